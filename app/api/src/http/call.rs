@@ -1,0 +1,207 @@
+//! One request's credential, and what its operations add to the response.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::{Arc, OnceLock};
+
+use axum::extract::ConnectInfo;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, header};
+use cookie::{Cookie, SameSite};
+use foldback_model::{ApiError, ApiResult, ErrorCode};
+use foldback_service::accounts::{SESSION_DAYS, WithSession};
+use foldback_service::{Caller, Created, Page, Service, Visitor};
+use tokio::sync::OnceCell;
+
+const SESSION_COOKIE: &str = "foldback_session";
+
+/// What all requests share.
+#[derive(Clone)]
+pub struct Site {
+    pub service: Service,
+    /// Where browsers reach the server, such as `https://tasks.example.com`, if not where they say in `Host`.
+    pub public_origin: Option<Arc<str>>,
+}
+
+#[derive(Clone)]
+pub struct Call(Arc<Inner>);
+
+struct Inner {
+    visitor: Visitor,
+    presented: Presented,
+    https: bool,
+    caller: OnceCell<Caller>,
+    status: OnceLock<u16>,
+    next_cursor: OnceLock<String>,
+    cookie: OnceLock<String>,
+}
+
+enum Presented {
+    Nothing,
+    Key(String),
+    Session(String),
+}
+
+impl Presented {
+    /// A bad `Authorization` header never falls back to the cookie.
+    fn from(headers: &HeaderMap) -> Self {
+        if let Some(value) = headers.get(header::AUTHORIZATION) {
+            let parts = value.to_str().unwrap_or_default().split_once(' ');
+            let token =
+                parts.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
+            return Self::Key(token.unwrap_or_default().into());
+        }
+        let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+        let session = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == SESSION_COOKIE);
+        session.map_or(Self::Nothing, |cookie| Self::Session(cookie.value().into()))
+    }
+}
+
+impl Site {
+    /// Whether the request says that it comes from one of our pages; `None` if it does not say.
+    fn trusts_origin(&self, request: &Parts) -> Option<bool> {
+        let origin = request.headers.get(header::ORIGIN)?.to_str().unwrap_or_default();
+        let host = request.headers.get(header::HOST).and_then(|host| host.to_str().ok());
+        let same_host =
+            origin.split_once("://").zip(host).is_some_and(|((_, theirs), ours)| theirs.eq_ignore_ascii_case(ours));
+        Some(same_host || self.public_origin.as_deref() == Some(origin))
+    }
+}
+
+impl Call {
+    pub fn new(site: &Site, request: &Parts) -> Self {
+        let peer = request.extensions.get::<ConnectInfo<SocketAddr>>();
+        let address = peer.map_or(IpAddr::V4(Ipv4Addr::LOCALHOST), |peer| peer.ip());
+        Self(Arc::new(Inner {
+            visitor: Visitor { service: site.service.clone(), address },
+            presented: Presented::from(&request.headers),
+            https: site.public_origin.as_ref().is_some_and(|origin| origin.starts_with("https:")),
+            caller: OnceCell::new(),
+            status: OnceLock::new(),
+            next_cursor: OnceLock::new(),
+            cookie: OnceLock::new(),
+        }))
+    }
+
+    /// The request whose page is being rendered.
+    pub(crate) fn current() -> ApiResult<Self> {
+        leptos::context::use_context().ok_or_else(|| ApiError::internal("a server function ran outside a request"))
+    }
+
+    /// Asks the database once per request, however many operations a page runs.
+    pub(crate) async fn authenticate(&self) -> ApiResult<()> {
+        let Inner { visitor, presented, caller, .. } = &*self.0;
+        let authenticate = || async {
+            match presented {
+                Presented::Key(token) => visitor.with_key(token).await,
+                Presented::Session(token) => visitor.with_session(token).await,
+                Presented::Nothing => {
+                    Err(ErrorCode::Unauthenticated.because("Sign in, or send a key as a bearer token"))
+                }
+            }
+        };
+        caller.get_or_try_init(authenticate).await.map(drop)
+    }
+
+    /// A browser adds the cookie to any site's request, so a write must show that it comes from ours.
+    pub(super) fn check_origin(&self, site: &Site, request: &Parts, public: bool) -> ApiResult<()> {
+        let allowed = match (&self.0.presented, site.trusts_origin(request)) {
+            _ if request.method.is_safe() => true,
+            (Presented::Key(_), _) if !public => true,
+            (_, Some(trusted)) => trusted,
+            (_, None) => public,
+        };
+        let problem = "This request's Origin header does not name this server. Behind a proxy, set --public-url.";
+        if allowed { Ok(()) } else { Err(ErrorCode::UntrustedOrigin.because(problem)) }
+    }
+
+    pub fn has_key(&self) -> bool {
+        matches!(self.0.presented, Presented::Key(_))
+    }
+
+    /// The first one set stands.
+    pub(crate) fn set_status(&self, status: u16) {
+        self.0.status.get_or_init(|| status);
+    }
+
+    pub fn status(&self) -> Option<u16> {
+        self.0.status.get().copied()
+    }
+
+    pub(super) fn next_cursor(&self) -> Option<&String> {
+        self.0.next_cursor.get()
+    }
+
+    pub(super) fn cookie(&self) -> Option<&String> {
+        self.0.cookie.get()
+    }
+}
+
+/// The first argument of a service function. Its type decides whether the operation needs a credential.
+pub(crate) trait Principal {
+    const PUBLIC: bool;
+
+    fn of(call: &Call) -> ApiResult<&Self>;
+}
+
+impl Principal for Caller {
+    const PUBLIC: bool = false;
+
+    fn of(call: &Call) -> ApiResult<&Self> {
+        call.0.caller.get().ok_or_else(|| ApiError::internal("an operation ran before authentication"))
+    }
+}
+
+impl Principal for Visitor {
+    const PUBLIC: bool = true;
+
+    fn of(call: &Call) -> ApiResult<&Self> {
+        Ok(&call.0.visitor)
+    }
+}
+
+pub(crate) fn is_public<P: Principal + 'static, I, F>(_: impl Fn(&'static P, I) -> F) -> bool {
+    P::PUBLIC
+}
+
+/// What a service function returns: the body `T`, and perhaps something for the status line or a header.
+pub(crate) trait Outcome<T> {
+    fn deliver(self, call: &Call) -> T;
+}
+
+impl<T> Outcome<T> for T {
+    fn deliver(self, _: &Call) -> T {
+        self
+    }
+}
+
+impl<T> Outcome<Vec<T>> for Page<T> {
+    fn deliver(self, call: &Call) -> Vec<T> {
+        if let Some(cursor) = self.next {
+            call.0.next_cursor.get_or_init(|| cursor);
+        }
+        self.items
+    }
+}
+
+impl<T> Outcome<T> for Created<T> {
+    fn deliver(self, call: &Call) -> T {
+        if !self.fresh {
+            call.set_status(200);
+        }
+        self.value
+    }
+}
+
+impl<T> Outcome<T> for WithSession<T> {
+    fn deliver(self, call: &Call) -> T {
+        let days = if self.token.is_some() { SESSION_DAYS } else { 0 };
+        let cookie = Cookie::build((SESSION_COOKIE, self.token.unwrap_or_default()))
+            .path("/")
+            .http_only(true)
+            .secure(call.0.https)
+            .same_site(SameSite::Lax)
+            .max_age(cookie::time::Duration::days(days.into()));
+        call.0.cookie.get_or_init(|| cookie.to_string());
+        self.value
+    }
+}

@@ -1,0 +1,13 @@
+//! Serves the operation table over HTTP.
+
+mod call;
+mod decode;
+mod openapi;
+mod operation;
+mod router;
+
+pub use call::{Call, Site};
+pub(crate) use call::{Outcome, Principal, is_public};
+pub use decode::IGNORED_FIELDS;
+pub use operation::{Operation, Route, operations};
+pub use router::{error_response, router};

@@ -1,0 +1,27 @@
+use foldback_model::*;
+
+operations! {
+    /// Check that the server and its database answer.
+    GET "/health" 200 accounts::get_health(GetHealth) -> Health;
+    /// Create the first owner and their company, with the token that the server printed.
+    POST "/auth/setup" 201 accounts::set_up(SetUp) -> SignedIn;
+    /// Start a session.
+    POST "/auth/sign-in/email" 200 accounts::sign_in(SignIn) -> SignedIn;
+    /// Create an account from an invitation, and start a session.
+    POST "/auth/sign-up/email" 200 accounts::sign_up(SignUp) -> SignedIn;
+    /// End this session.
+    POST "/auth/sign-out" 200 accounts::sign_out(SignOut) -> Done;
+    /// Describe this session.
+    GET "/auth/get-session" 200 accounts::get_session(GetSession) -> SignedIn;
+    /// Change your password and end your other sessions.
+    POST "/auth/change-password" 200 accounts::change_password(ChangePassword) -> Done;
+    /// Describe the calling user and their companies.
+    GET "/cli-auth/me" 200 accounts::get_me(GetMe) -> Me;
+
+    /// Make a key that acts as you.
+    POST "/board-api-keys" 201 accounts::create_board_key(CreateBoardKey) -> NewBoardKey;
+    /// List your keys, newest first.
+    GET "/board-api-keys" 200 accounts::list_board_keys(ListBoardKeys) -> Vec<BoardKey>;
+    /// Revoke one of your keys.
+    DELETE "/board-api-keys/{keyId}" 200 accounts::revoke_board_key(RevokeBoardKey) -> Done;
+}

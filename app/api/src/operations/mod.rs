@@ -1,0 +1,21 @@
+//! The operation table, a file per subject.
+
+mod accounts;
+mod agents;
+mod approvals;
+mod companies;
+mod issues;
+mod projects;
+
+pub use accounts::*;
+pub use agents::*;
+pub use approvals::*;
+pub use companies::*;
+pub use issues::*;
+pub use projects::*;
+
+#[cfg(feature = "ssr")]
+pub(crate) fn all() -> Vec<crate::http::Operation> {
+    let subjects = [accounts::rows, companies::rows, projects::rows, issues::rows, agents::rows, approvals::rows];
+    subjects.iter().flat_map(|subject| subject()).collect()
+}

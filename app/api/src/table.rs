@@ -1,0 +1,46 @@
+//! The operation table's syntax.
+
+/// Each row names a function of the service, and gives its REST method, path and success status. It becomes
+/// a server function of the same name and an [`Operation`](crate::http::Operation) in this module's `rows()`.
+/// The doc comment is the text in OpenAPI.
+macro_rules! operations {
+    ($(
+        $(#[doc = $doc:literal])+
+        $method:ident $path:literal $status:literal $subject:ident::$name:ident($input:ident) -> $output:ty;
+    )+) => { pastey::paste! {
+        $(
+            $(#[doc = $doc])+
+            #[leptos::server(name = [<$name:camel Fn>], prefix = "/rpc", endpoint = "" $name, input = server_fn::codec::Json)]
+            pub async fn $name(#[server(flatten)] input: $input) -> Result<$output, foldback_model::ApiError> {
+                [<run_ $name>]($crate::http::Call::current()?, input).await
+            }
+
+            #[cfg(feature = "ssr")]
+            async fn [<run_ $name>](call: $crate::http::Call, input: $input) -> foldback_model::ApiResult<$output> {
+                if !$crate::http::is_public(foldback_service::$subject::$name) {
+                    call.authenticate().await?;
+                }
+                let outcome = foldback_service::$subject::$name($crate::http::Principal::of(&call)?, input).await?;
+                Ok($crate::http::Outcome::deliver(outcome, &call))
+            }
+        )+
+
+        #[cfg(feature = "ssr")]
+        pub(super) fn rows() -> Vec<$crate::http::Operation> {
+            vec![$(
+                $crate::http::Operation::new(
+                    $crate::http::Route {
+                        name: stringify!($name),
+                        subject: stringify!($subject),
+                        doc: concat!($($doc),+),
+                        method: axum::http::Method::$method,
+                        path: concat!("/api", $path),
+                        status: $status,
+                        public: $crate::http::is_public(foldback_service::$subject::$name),
+                    },
+                    [<run_ $name>],
+                ),
+            )+]
+        }
+    }};
+}

@@ -1,0 +1,46 @@
+//! The company-wide record of changes.
+
+use macro_rules_attribute::apply;
+use serde_json::Value;
+use uuid::Uuid;
+
+use crate::{Cursor, Limit, Name, Offset, Time};
+
+choice! {
+    ActorType in "actor_type" {
+        User = "user" "Person",
+        Agent = "agent" "Agent",
+        System = "system" "System",
+    }
+}
+
+#[apply(Output!)]
+#[cfg_attr(feature = "server", derive(sqlx::FromRow))]
+pub struct AuditEvent {
+    pub id: Uuid,
+    pub seq: i64,
+    pub action: String,
+    pub actor_type: ActorType,
+    pub actor_id: String,
+    pub responsible_user_id: Option<String>,
+    pub entity_type: String,
+    pub entity_id: String,
+    /// Ids and field names, never text.
+    pub details: Value,
+    pub created_at: Time,
+}
+
+#[apply(Input!)]
+#[derive(Default)]
+pub struct ListAuditEvents {
+    pub company_id: Uuid,
+    #[serde(default)]
+    pub action: Vec<Name>,
+    #[serde(default)]
+    pub entity_id: Vec<Name>,
+    #[serde(default)]
+    pub actor_id: Vec<Name>,
+    pub limit: Option<Limit>,
+    pub offset: Option<Offset>,
+    pub cursor: Option<Cursor>,
+}

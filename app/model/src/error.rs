@@ -1,0 +1,125 @@
+//! The one error type, and the stable code and status of each failure.
+
+use std::fmt::{self, Display};
+
+use macro_rules_attribute::apply;
+use serde_json::{Value, json};
+use server_fn::codec::JsonEncoding;
+use server_fn::error::{FromServerFnError, ServerFnErrorErr};
+
+pub type ApiResult<T> = Result<T, ApiError>;
+
+#[apply(Output!)]
+#[derive(Eq)]
+pub struct ApiError {
+    /// For people; its wording may change.
+    pub error: String,
+    pub code: ErrorCode,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<Value>>,
+}
+
+macro_rules! error_codes {
+    ($($status:literal => $($code:ident)|+,)+) => {
+        /// For programs; a code never changes its meaning.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "server", derive(schemars::JsonSchema))]
+        #[serde(rename_all = "snake_case")]
+        pub enum ErrorCode {
+            $($($code,)+)+
+        }
+
+        impl ErrorCode {
+            pub fn status(self) -> u16 {
+                match self {
+                    $($(Self::$code)|+ => $status,)+
+                }
+            }
+        }
+    };
+}
+
+error_codes! {
+    400 => InvalidInput | InvalidJson,
+    401 => Unauthenticated | WrongPassword,
+    403 => Forbidden | BoardRequired | AdminRequired | ManagerRequired | ReadOnly | UntrustedOrigin,
+    404 => NotFound,
+    405 => MethodNotAllowed,
+    409 => AlreadyExists | Ambiguous | AgentNotActive | ApprovalRequired | IssueIsOpen | NotEmpty,
+    413 => TooLarge,
+    422 => AlreadyDecided | AssigneeRequired | TwoAssignees | Cycle | TooDeep | InheritsPrivacy | LastOwner
+        | NotAMember | NotRevocable | PersonalProject | ProjectOwner | TimeInPast | Unsupported,
+    429 => RateLimited,
+    500 => Internal,
+    503 => Unavailable,
+}
+
+impl ErrorCode {
+    pub fn because(self, message: impl Into<String>) -> ApiError {
+        ApiError { error: message.into(), code: self, details: None }
+    }
+}
+
+impl ApiError {
+    /// Says nothing of the id that was asked for, so that hidden and missing cannot differ.
+    pub fn not_found(noun: &str) -> Self {
+        ErrorCode::NotFound.because(format!("{noun} not found"))
+    }
+
+    /// `field` is a dotted path into the request.
+    pub fn invalid(field: &str, problem: impl Display) -> Self {
+        let path: Vec<_> = field.split('.').collect();
+        let details = json!([{ "code": ErrorCode::InvalidInput, "path": path, "message": problem.to_string() }]);
+        Self { details: Some(Box::new(details)), ..ErrorCode::InvalidInput.because(format!("{field}: {problem}")) }
+    }
+
+    /// Logs the cause and keeps it from the caller.
+    #[cfg(feature = "server")]
+    pub fn internal(cause: impl Display) -> Self {
+        tracing::error!(%cause, "request failed");
+        ErrorCode::Internal.because("Foldback failed; the server's log has the cause")
+    }
+
+    pub fn status(&self) -> u16 {
+        self.code.status()
+    }
+}
+
+impl Display for ApiError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.error)
+    }
+}
+
+impl std::error::Error for ApiError {}
+
+impl FromServerFnError for ApiError {
+    type Encoder = JsonEncoding;
+
+    fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
+        match error {
+            ServerFnErrorErr::Request(_) => ErrorCode::Unavailable.because("Cannot reach the server. Try again."),
+            other => ErrorCode::Internal.because(other.to_string()),
+        }
+    }
+}
+
+#[cfg(feature = "server")]
+impl From<sqlx::Error> for ApiError {
+    // Only `Display` is logged: it leaves out the detail in which PostgreSQL quotes a row.
+    fn from(error: sqlx::Error) -> Self {
+        let out_of_service = match &error {
+            sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => true,
+            // Connection trouble, exhausted resources, shutdown.
+            sqlx::Error::Database(error) => {
+                error.code().is_some_and(|code| ["08", "53", "57"].iter().any(|class| code.starts_with(class)))
+            }
+            _ => false,
+        };
+        if !out_of_service {
+            return Self::internal(error);
+        }
+        tracing::error!(%error, "database unavailable");
+        ErrorCode::Unavailable.because("The database is unavailable. Try again shortly.")
+    }
+}

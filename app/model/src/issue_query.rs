@@ -1,0 +1,60 @@
+//! Listing and counting tasks.
+
+use macro_rules_attribute::apply;
+use uuid::Uuid;
+
+use crate::{Cursor, Direction, IssueRef, IssueStatus, Limit, Moment, Offset, Priority, Prose, UserId, Visibility};
+
+choice! {
+    IssueSort {
+        Priority = "priority" "Priority",
+        Updated = "updated" "Last updated",
+        Created = "created" "Newest",
+        Id = "id" "Id",
+    }
+}
+
+/// Filters combine with AND; the values of one filter with OR.
+#[apply(Input!)]
+#[derive(Default)]
+pub struct IssueQuery {
+    pub company_id: Uuid,
+    #[serde(default)]
+    pub status: Vec<IssueStatus>,
+    #[serde(default)]
+    pub priority: Vec<Priority>,
+    #[serde(default)]
+    pub visibility: Vec<Visibility>,
+    /// `me` stands for you.
+    #[serde(default)]
+    pub assignee_user_id: Vec<UserId>,
+    #[serde(default)]
+    pub assignee_agent_id: Vec<Uuid>,
+    /// `me` stands for you.
+    #[serde(default)]
+    pub responsible_user_id: Vec<UserId>,
+    #[serde(default)]
+    pub project_id: Vec<Uuid>,
+    #[serde(default)]
+    pub parent_id: Vec<IssueRef>,
+    #[serde(default)]
+    pub descendant_of: Vec<IssueRef>,
+    /// An identifier, or words that each start a word of the task's own text or of one comment.
+    pub q: Option<Prose<500>>,
+    pub updated_since: Option<Moment>,
+    /// Defaults to `priority`: most urgent first, then newest.
+    pub sort_field: Option<IssueSort>,
+    /// Defaults to `desc`, or to `asc` when sorting by `id`.
+    pub sort_dir: Option<Direction>,
+    /// Needs `sortField=id` in ascending order.
+    pub after_id: Option<Uuid>,
+    /// Defaults to 500.
+    pub limit: Option<Limit>,
+    pub offset: Option<Offset>,
+    pub cursor: Option<Cursor>,
+}
+
+#[apply(Output!)]
+pub struct Count {
+    pub count: i64,
+}

@@ -1,0 +1,170 @@
+//! Projects, and the members of private ones.
+
+use chrono::NaiveDate;
+use macro_rules_attribute::apply;
+use uuid::Uuid;
+
+use crate::{
+    Cursor, Day, IdempotencyKey, KeyRef, Limit, Line, Markdown, Moment, Name, Offset, Patch, SubjectType, Time, UserId,
+    Visibility,
+};
+
+choice! {
+    ProjectStatus in "project_status" {
+        Backlog = "backlog" "Backlog",
+        Planned = "planned" "Planned",
+        InProgress = "in_progress" "In progress",
+        Completed = "completed" "Completed",
+        Cancelled = "cancelled" "Cancelled",
+    }
+}
+
+#[apply(Output!)]
+#[cfg_attr(feature = "server", derive(sqlx::FromRow))]
+pub struct Project {
+    pub id: Uuid,
+    pub company_id: Uuid,
+    pub name: String,
+    pub url_key: String,
+    pub description: Option<String>,
+    pub status: ProjectStatus,
+    pub lead_agent_id: Option<Uuid>,
+    pub target_date: Option<NaiveDate>,
+    pub color: Option<String>,
+    pub visibility: Visibility,
+    /// Whoever created it, or the person whom the creating agent acted for.
+    pub privacy_owner_user_id: Option<String>,
+    /// Set on the project that holds one person's loose private tasks.
+    pub personal_owner_user_id: Option<String>,
+    /// Always empty: Foldback has no goals.
+    #[cfg_attr(feature = "server", sqlx(skip))]
+    pub goal_ids: Vec<Uuid>,
+    pub archived_at: Option<Time>,
+    pub created_at: Time,
+    pub updated_at: Time,
+}
+
+impl Project {
+    pub fn is_personal(&self) -> bool {
+        self.personal_owner_user_id.is_some()
+    }
+
+    pub fn is_owned_by(&self, user_id: &str) -> bool {
+        [&self.privacy_owner_user_id, &self.personal_owner_user_id].iter().any(|id| id.as_deref() == Some(user_id))
+    }
+}
+
+#[apply(Input!)]
+pub struct CreateProject {
+    pub company_id: Uuid,
+    pub name: Name,
+    pub description: Option<Markdown>,
+    pub status: Option<ProjectStatus>,
+    pub lead_agent_id: Option<Uuid>,
+    pub target_date: Option<Day>,
+    pub color: Option<Line<40>>,
+    pub visibility: Option<Visibility>,
+    pub idempotency_key: Option<IdempotencyKey>,
+}
+
+impl CreateProject {
+    pub fn named(company_id: Uuid, name: Name) -> Self {
+        Self {
+            company_id,
+            name,
+            description: None,
+            status: None,
+            lead_agent_id: None,
+            target_date: None,
+            color: None,
+            visibility: None,
+            idempotency_key: None,
+        }
+    }
+}
+
+#[apply(Input!)]
+#[derive(Default)]
+pub struct ListProjects {
+    pub company_id: Uuid,
+    #[serde(default)]
+    pub include_archived: bool,
+    pub limit: Option<Limit>,
+    pub offset: Option<Offset>,
+    pub cursor: Option<Cursor>,
+}
+
+/// Names one project. `companyId` tells apart equal `urlKey`s in several of your companies.
+#[apply(Input!)]
+pub struct ProjectPath {
+    pub id: KeyRef,
+    pub company_id: Option<Uuid>,
+}
+
+impl From<Uuid> for ProjectPath {
+    fn from(id: Uuid) -> Self {
+        Self { id: id.into(), company_id: None }
+    }
+}
+
+#[apply(Input!)]
+pub struct UpdateProject {
+    pub id: KeyRef,
+    pub company_id: Option<Uuid>,
+    pub name: Option<Name>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    pub description: Patch<Markdown>,
+    pub status: Option<ProjectStatus>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    pub lead_agent_id: Patch<Uuid>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    pub target_date: Patch<Day>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    pub color: Patch<Line<40>>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    pub archived_at: Patch<Moment>,
+    pub visibility: Option<Visibility>,
+}
+
+impl UpdateProject {
+    /// Changes nothing.
+    pub fn of(id: Uuid) -> Self {
+        Self {
+            id: id.into(),
+            company_id: None,
+            name: None,
+            description: Patch::Keep,
+            status: None,
+            lead_agent_id: Patch::Keep,
+            target_date: Patch::Keep,
+            color: Patch::Keep,
+            archived_at: Patch::Keep,
+            visibility: None,
+        }
+    }
+}
+
+#[apply(Output!)]
+pub struct ProjectMember {
+    pub id: Uuid,
+    pub project_id: Uuid,
+    pub subject_type: SubjectType,
+    pub subject_id: String,
+    pub subject_display_name: String,
+    pub created_at: Time,
+}
+
+#[apply(Input!)]
+pub struct AddProjectMember {
+    pub id: KeyRef,
+    pub company_id: Option<Uuid>,
+    pub subject_type: SubjectType,
+    pub subject_id: UserId,
+}
+
+#[apply(Input!)]
+pub struct RemoveProjectMember {
+    pub id: KeyRef,
+    pub company_id: Option<Uuid>,
+    pub member_id: Uuid,
+}

@@ -1,0 +1,169 @@
+//! The ways in which a request names a task, a project, an agent or a person.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use macro_rules_attribute::apply;
+use uuid::Uuid;
+
+use crate::{ApiError, ApiResult, Name, UserId};
+
+/// A task's UUID, or its identifier in any letter case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct IssueRef {
+    id: Option<Uuid>,
+    identifier: Option<String>,
+}
+
+travels_as_string!([] IssueRef, { "type": "string", "description": "A UUID, or an identifier such as ACM-7" });
+
+impl IssueRef {
+    pub fn id(&self) -> Option<Uuid> {
+        self.id
+    }
+
+    pub fn identifier(&self) -> Option<&str> {
+        self.identifier.as_deref()
+    }
+}
+
+impl From<Uuid> for IssueRef {
+    fn from(id: Uuid) -> Self {
+        Self { id: Some(id), identifier: None }
+    }
+}
+
+impl FromStr for IssueRef {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        if let Ok(id) = text.parse::<Uuid>() {
+            return Ok(id.into());
+        }
+        text.split_once('-')
+            .filter(|(prefix, _)| (1..=20).contains(&prefix.len()) && prefix.chars().all(|c| c.is_ascii_alphabetic()))
+            .and_then(|(prefix, number)| Some(format!("{}-{}", prefix.to_uppercase(), number.parse::<u32>().ok()?)))
+            .map(|identifier| Self { id: None, identifier: Some(identifier) })
+            .ok_or_else(|| "must be a UUID or a task identifier such as ACM-7".into())
+    }
+}
+
+impl Display for IssueRef {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.id {
+            Some(id) => id.fmt(formatter),
+            None => formatter.write_str(self.identifier().unwrap_or_default()),
+        }
+    }
+}
+
+/// The UUID or the `urlKey` of a project or an agent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KeyRef(String);
+
+travels_as_string!([] KeyRef, { "type": "string", "description": "A UUID or a urlKey" });
+
+impl KeyRef {
+    pub fn id(&self) -> Option<Uuid> {
+        self.0.parse().ok()
+    }
+
+    pub fn url_key(&self) -> Option<&str> {
+        self.id().is_none().then_some(&self.0)
+    }
+}
+
+impl From<Uuid> for KeyRef {
+    fn from(id: Uuid) -> Self {
+        Self(id.to_string())
+    }
+}
+
+impl FromStr for KeyRef {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Ok(Self(text.parse::<Name>()?.to_lowercase()))
+    }
+}
+
+impl Display for KeyRef {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+choice! {
+    SubjectType in "subject_type" {
+        User = "user" "Person",
+        Agent = "agent" "Agent",
+    }
+}
+
+/// Someone who can be assigned work or given access.
+#[apply(Output!)]
+#[derive(Eq, Hash)]
+pub enum Subject {
+    User(String),
+    Agent(Uuid),
+}
+
+impl Subject {
+    pub fn parse(subject_type: SubjectType, subject_id: &UserId) -> ApiResult<Self> {
+        match subject_type {
+            SubjectType::User => Ok(Self::User(subject_id.to_string())),
+            SubjectType::Agent => {
+                subject_id.parse().map(Self::Agent).map_err(|_| ApiError::invalid("subjectId", "must be a UUID"))
+            }
+        }
+    }
+
+    /// From a pair of columns of which at most one is set.
+    pub fn either(user_id: Option<&str>, agent_id: Option<Uuid>) -> Option<Self> {
+        agent_id.map(Self::Agent).or_else(|| user_id.map(|id| Self::User(id.into())))
+    }
+
+    pub fn subject_type(&self) -> SubjectType {
+        match self {
+            Self::User(_) => SubjectType::User,
+            Self::Agent(_) => SubjectType::Agent,
+        }
+    }
+
+    pub fn id(&self) -> String {
+        match self {
+            Self::User(id) => id.clone(),
+            Self::Agent(id) => id.to_string(),
+        }
+    }
+
+    pub fn user_id(&self) -> Option<&str> {
+        match self {
+            Self::User(id) => Some(id),
+            Self::Agent(_) => None,
+        }
+    }
+
+    pub fn agent_id(&self) -> Option<Uuid> {
+        match self {
+            Self::User(_) => None,
+            Self::Agent(id) => Some(*id),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identifiers_ignore_case_spaces_and_leading_zeros() {
+        assert_eq!(" acm-007 ".parse::<IssueRef>().unwrap().identifier(), Some("ACM-7"));
+    }
+
+    #[test]
+    fn a_shortened_uuid_is_not_a_reference() {
+        assert!("3f2a9c1e-77aa".parse::<IssueRef>().is_err());
+    }
+}

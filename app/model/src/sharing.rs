@@ -1,0 +1,89 @@
+//! Who reads a private task, and why.
+
+use macro_rules_attribute::apply;
+use uuid::Uuid;
+
+use crate::{IssueRef, Moment, SubjectType, Time, UserId, Visibility};
+
+choice! {
+    AccessSource in "access_source" {
+        Owner = "owner" "Owner",
+        Assignee = "assignee" "Assignee",
+        Assignment = "assignment" "Granted by assignment",
+        Explicit = "explicit" "Shared",
+        Project = "project" "Project member",
+    }
+}
+
+impl AccessSource {
+    /// Whether the reason is a grant, which can be revoked, rather than a role, which must change.
+    pub fn is_grant(self) -> bool {
+        matches!(self, Self::Assignment | Self::Explicit)
+    }
+}
+
+/// One reason why one subject reads a task.
+#[apply(Output!)]
+pub struct AccessGrant {
+    pub id: Uuid,
+    /// The task on which the reason is held; null if it is held on a project.
+    pub issue_id: Option<Uuid>,
+    pub project_id: Option<Uuid>,
+    /// That task's identifier, or that project's name.
+    pub scope_name: String,
+    pub subject_type: SubjectType,
+    pub subject_id: String,
+    pub subject_display_name: String,
+    pub source: AccessSource,
+    pub inherited: bool,
+    pub granted_by_user_id: Option<String>,
+    pub created_at: Time,
+    pub expires_at: Option<Time>,
+    pub revoked_at: Option<Time>,
+}
+
+#[apply(Input!)]
+pub struct ShareIssue {
+    pub id: IssueRef,
+    pub subject_type: SubjectType,
+    pub subject_id: UserId,
+    /// When the grant ends. On a grant that is already active, this moves its end.
+    pub expires_at: Option<Moment>,
+}
+
+#[apply(Input!)]
+pub struct RevokeGrant {
+    pub id: IssueRef,
+    pub grant_id: Uuid,
+}
+
+choice! {
+    /// A handoff source counts as a parent.
+    PublishBlocker {
+        Project = "project" "project",
+        Parent = "parent" "parent task",
+    }
+}
+
+#[apply(Output!)]
+#[derive(Copy)]
+pub struct PrivacyConstraints {
+    pub public_blocked_by: Option<PublishBlocker>,
+    pub leaves_personal_project: bool,
+}
+
+/// Everything that the sharing panel shows.
+#[apply(Output!)]
+pub struct Sharing {
+    pub visibility: Visibility,
+    pub grants: Vec<AccessGrant>,
+    /// Grants on an open task, which count again if it turns private.
+    pub dormant_grants: Vec<AccessGrant>,
+    /// Whether access also flows from work that you cannot read.
+    pub others_inherit: bool,
+    /// Whether a seal keeps out the readers of the work above. `inheritAccess` lifts it.
+    pub sealed: bool,
+    /// Whether the run of another task created this one. `handoffFromId: null` cuts that edge.
+    pub handed_off: bool,
+    pub constraints: PrivacyConstraints,
+}

@@ -1,0 +1,159 @@
+//! Text that has been cleaned and measured.
+
+use std::fmt::{self, Display};
+use std::ops::Deref;
+use std::str::FromStr;
+
+pub type Name = Line<200>;
+pub type Title = Line<500>;
+pub type UserId = Line<200>;
+pub type Token = Line<200>;
+pub type IdempotencyKey = Line<255>;
+pub type Markdown = Prose<200_000>;
+pub type Note = Prose<20_000>;
+
+fn check(text: &str, max: usize) -> Result<(), String> {
+    if text.chars().nth(max).is_some() {
+        Err(format!("must be at most {max} characters"))
+    } else if text.contains('\0') {
+        Err("must not contain NUL (U+0000)".into())
+    } else {
+        Ok(())
+    }
+}
+
+macro_rules! wraps_string {
+    ([$($generics:tt)*] $name:ty, $schema:tt) => {
+        impl<$($generics)*> Deref for $name {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl<$($generics)*> Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str(&self.0)
+            }
+        }
+
+        travels_as_string!([$($generics)*] $name, $schema);
+    };
+}
+
+/// One trimmed line that is not blank. Pasted line ends and tabs become spaces.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line<const MAX: usize>(String);
+
+wraps_string!([const MAX: usize] Line<MAX>, { "type": "string", "minLength": 1, "maxLength": MAX });
+
+impl<const MAX: usize> FromStr for Line<MAX> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        check(text.trim(), MAX)?;
+        let parts: Vec<_> = text.split(char::is_control).map(str::trim).filter(|part| !part.is_empty()).collect();
+        if parts.is_empty() { Err("must not be blank".into()) } else { Ok(Self(parts.join(" "))) }
+    }
+}
+
+/// Any number of lines, each ending in LF.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Prose<const MAX: usize>(String);
+
+wraps_string!([const MAX: usize] Prose<MAX>, { "type": "string", "maxLength": MAX });
+
+impl<const MAX: usize> Prose<MAX> {
+    /// The text, unless it is blank.
+    pub fn content(&self) -> Option<&str> {
+        (!self.0.trim().is_empty()).then_some(&self.0)
+    }
+}
+
+impl<const MAX: usize> FromStr for Prose<MAX> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        check(&text, MAX)?;
+        Ok(Self(text))
+    }
+}
+
+/// An address in lower case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Email(String);
+
+wraps_string!([] Email, { "type": "string", "format": "email", "maxLength": 254 });
+
+impl FromStr for Email {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let address = text.parse::<Line<254>>()?.to_lowercase();
+        let stray = |c: char| c.is_whitespace() || "@<>,;".contains(c);
+        match address.split_once('@') {
+            Some((local, domain)) if [local, domain].iter().all(|part| !part.is_empty() && !part.contains(stray)) => {
+                Ok(Self(address))
+            }
+            _ => Err("must be an address such as ada@example.com".into()),
+        }
+    }
+}
+
+/// Exactly what was typed. `MIN` is 0 where an existing password is being checked.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Password<const MIN: usize = 0>(String);
+
+pub type NewPassword = Password<8>;
+
+wraps_string!([const MIN: usize] Password<MIN>, { "type": "string", "minLength": MIN, "maxLength": 1024 });
+
+impl<const MIN: usize> FromStr for Password<MIN> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        check(text, 1024)?;
+        if text.chars().count() < MIN {
+            return Err(format!("must be at least {MIN} characters"));
+        }
+        Ok(Self(text.into()))
+    }
+}
+
+impl<const MIN: usize> fmt::Debug for Password<MIN> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Password(…)")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_trimmed_and_joined() {
+        assert_eq!(&*" Ship\r\n\tit  now ".parse::<Title>().unwrap(), "Ship it  now");
+        assert_eq!(" \n".parse::<Title>(), Err("must not be blank".into()));
+    }
+
+    #[test]
+    fn limits_count_characters_not_bytes() {
+        assert!("한".repeat(500).parse::<Title>().is_ok());
+        assert_eq!("a".repeat(501).parse::<Title>(), Err("must be at most 500 characters".into()));
+    }
+
+    #[test]
+    fn prose_keeps_indentation_and_unifies_line_ends() {
+        assert_eq!(&*"    code\r\nnext\rlast".parse::<Markdown>().unwrap(), "    code\nnext\nlast");
+    }
+
+    #[test]
+    fn an_email_ignores_case_and_stray_spaces() {
+        assert_eq!(&*" Ada@Example.COM\n".parse::<Email>().unwrap(), "ada@example.com");
+        for wrong in ["ada", "@example.com", "a@b@c", "Ada <ada@example.com>"] {
+            assert!(wrong.parse::<Email>().is_err(), "{wrong}");
+        }
+    }
+}

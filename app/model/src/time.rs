@@ -1,0 +1,75 @@
+//! Times and days as callers write them.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use chrono::{DateTime, NaiveDate, NaiveTime, SecondsFormat, Utc};
+
+pub type Time = DateTime<Utc>;
+
+/// A moment with its offset, or a bare day, which means its start in UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Moment(pub Time);
+
+travels_as_string!([] Moment, { "type": "string", "format": "date-time" });
+
+impl FromStr for Moment {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let exact = DateTime::parse_from_rfc3339(text.trim()).map(|time| time.to_utc());
+        exact
+            .or_else(|_| text.parse::<Day>().map(|day| day.0.and_time(NaiveTime::MIN).and_utc()))
+            .map(Self)
+            .map_err(|_| "must be a time with its offset, such as 2030-01-31T09:00:00Z, or a day, 2030-01-31".into())
+    }
+}
+
+impl Display for Moment {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0.to_rfc3339_opts(SecondsFormat::AutoSi, true))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Day(pub NaiveDate);
+
+travels_as_string!([] Day, { "type": "string", "format": "date" });
+
+impl FromStr for Day {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        // A year of any other length is either a day written first or beyond what PostgreSQL stores.
+        Some(text.trim())
+            .filter(|text| text.find('-') == Some(4))
+            .and_then(|text| text.parse().ok())
+            .map(Self)
+            .ok_or_else(|| "must be a day written as year-month-day, such as 2030-01-31".into())
+    }
+}
+
+impl Display for Day {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_moment_agree() {
+        for text in ["2030-01-31", " 2030-1-31 ", "2030-01-31 00:00:00z", "2030-01-31T09:00:00+09:00"] {
+            assert_eq!(text.parse::<Moment>().unwrap().to_string(), "2030-01-31T00:00:00Z", "{text}");
+        }
+    }
+
+    #[test]
+    fn ambiguous_times_are_refused() {
+        for text in ["01/02/2030", "01-02-03", "2030-01-31T09:00:00", "-9999-01-01"] {
+            assert!(text.parse::<Moment>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The principal behind a request.
+
+use std::net::IpAddr;
+
+use foldback_model::{AgentRole, ApiResult, ErrorCode, IssueRef, Role, Time, User};
+use sqlx::PgPool;
+use uuid::Uuid;
+
+use super::member::{Member, Need, board_required};
+use crate::Service;
+
+/// Whoever is at the other end, before any credential is checked.
+#[derive(Clone)]
+pub struct Visitor {
+    pub service: Service,
+    pub address: IpAddr,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Credential {
+    Session { id: Uuid, expires_at: Time },
+    BoardKey(Uuid),
+    AgentKey(Uuid),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ActingAgent {
+    pub id: Uuid,
+    pub role: AgentRole,
+    pub can_create_agents: bool,
+    pub can_assign_tasks: bool,
+}
+
+/// A user, or an agent together with the user whom it acts for. It lasts for one request.
+#[derive(Clone)]
+pub struct Caller {
+    pub(super) visitor: Visitor,
+    pub(super) credential: Credential,
+    pub(super) user: User,
+    pub(super) agent: Option<ActingAgent>,
+    /// In the order joined. An agent has only its own company.
+    pub(super) roles: Vec<(Uuid, Role)>,
+    pub(super) current_issue: Option<Uuid>,
+}
+
+impl Caller {
+    pub fn user_id(&self) -> &str {
+        &self.user.id
+    }
+
+    pub fn agent_id(&self) -> Option<Uuid> {
+        self.agent.map(|agent| agent.id)
+    }
+
+    pub fn credential(&self) -> Credential {
+        self.credential
+    }
+
+    /// Acts from within a task, so that the tasks created next are handed off from it.
+    pub async fn working_on(mut self, issue: &IssueRef) -> ApiResult<Self> {
+        self.current_issue = Some(self.issue(issue).await?.id);
+        Ok(self)
+    }
+
+    pub(crate) fn current_issue(&self) -> Option<Uuid> {
+        self.current_issue
+    }
+
+    pub(crate) fn visitor(&self) -> &Visitor {
+        &self.visitor
+    }
+
+    pub(crate) fn pool(&self) -> &PgPool {
+        &self.visitor.service.pool
+    }
+
+    /// The calling user, unless an agent is calling for them.
+    pub(crate) fn person(&self) -> ApiResult<&User> {
+        if self.agent.is_some() { Err(board_required()) } else { Ok(&self.user) }
+    }
+
+    pub(crate) fn roles(&self) -> &[(Uuid, Role)] {
+        &self.roles
+    }
+
+    /// The caller's companies, or the one among them that a request narrows them to.
+    pub(crate) fn company_ids(&self, only: Option<Uuid>) -> Vec<Uuid> {
+        self.roles.iter().map(|(id, _)| *id).filter(|id| only.is_none_or(|only| only == *id)).collect()
+    }
+
+    pub(crate) fn member(&self, company_id: Uuid, need: Need) -> ApiResult<Member> {
+        let (_, role) = self.roles.iter().find(|(id, _)| *id == company_id).ok_or_else(not_a_member)?;
+        let member = Member { company_id, user_id: self.user.id.clone(), role: *role, agent: self.agent };
+        member.require(need)?;
+        Ok(member)
+    }
+}
+
+/// The same whether or not the company exists.
+pub(super) fn not_a_member() -> foldback_model::ApiError {
+    ErrorCode::Forbidden.because("You are not a member of this company")
+}

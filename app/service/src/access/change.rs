@@ -1,0 +1,86 @@
+//! One write transaction in one company.
+
+use foldback_model::{ApiResult, ErrorCode};
+use serde_json::Value;
+use sqlx::{PgConnection, Postgres, Transaction};
+use uuid::Uuid;
+
+use super::caller::{ActingAgent, Caller, not_a_member};
+use super::member::{Member, Need};
+use crate::audit::{self, Entry};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lock {
+    /// For writes that only read the privacy tree. They run side by side.
+    Shared,
+    /// For writes that change the privacy tree or take authority away.
+    Exclusive,
+}
+
+impl Lock {
+    pub async fn take(self, db: &mut PgConnection, company_id: Uuid) -> ApiResult<()> {
+        let key = company_id.as_u64_pair().1.cast_signed();
+        match self {
+            Self::Shared => sqlx::query!("SELECT FROM pg_advisory_xact_lock_shared($1)", key).execute(db).await?,
+            Self::Exclusive => sqlx::query!("SELECT FROM pg_advisory_xact_lock($1)", key).execute(db).await?,
+        };
+        Ok(())
+    }
+}
+
+pub(crate) struct Change {
+    pub tx: Transaction<'static, Postgres>,
+    pub member: Member,
+    entries: Vec<Entry>,
+}
+
+impl Caller {
+    /// Locks first and authorizes second, so that the authority cannot end before the commit.
+    pub(crate) async fn change(&self, company_id: Uuid, lock: Lock, need: Need) -> ApiResult<Change> {
+        // Whoever is refused anyway does not get to hold the lock.
+        let mut member = self.member(company_id, need)?;
+        let mut tx = self.pool().begin().await?;
+        lock.take(&mut tx, company_id).await?;
+        let now = sqlx::query!(
+            r#"SELECT m.role AS "role!", a.role AS agent_role, a.can_create_agents, a.can_assign_tasks
+               FROM active_memberships m LEFT JOIN working_agents a ON a.id = $3
+               WHERE m.company_id = $1 AND m.user_id = $2"#,
+            company_id,
+            self.user.id,
+            self.agent_id(),
+        )
+        .fetch_optional(&mut *tx)
+        .await?
+        .ok_or_else(not_a_member)?;
+        member.role = now.role;
+        if let Some(agent) = &mut member.agent {
+            *agent = ActingAgent {
+                id: agent.id,
+                role: now.agent_role.ok_or_else(|| ErrorCode::Unauthenticated.because("This agent was terminated"))?,
+                can_create_agents: now.can_create_agents == Some(true),
+                can_assign_tasks: now.can_assign_tasks == Some(true),
+            };
+        }
+        member.require(need)?;
+        Ok(Change { tx, member, entries: Vec::new() })
+    }
+}
+
+impl Change {
+    pub fn audit(&mut self, action: &'static str, entity_id: impl ToString, details: Value) {
+        self.entries.push(Entry::new(action, entity_id, details));
+    }
+
+    pub fn is_audited(&self) -> bool {
+        !self.entries.is_empty()
+    }
+
+    /// Commits with the audit entries. Without one it rolls back, so no write can go unrecorded.
+    pub async fn commit(mut self) -> ApiResult<()> {
+        if !self.is_audited() {
+            return Ok(self.tx.rollback().await?);
+        }
+        audit::record(&mut self.tx, self.member.company_id, self.member.actor(), self.entries).await?;
+        Ok(self.tx.commit().await?)
+    }
+}

@@ -1,0 +1,97 @@
+//! A caller's standing in one company.
+
+use foldback_model::{ApiError, ApiResult, ErrorCode, Role, Subject};
+use sqlx::{Postgres, QueryBuilder};
+use uuid::Uuid;
+
+use super::caller::ActingAgent;
+use crate::audit::Actor;
+
+/// What an operation asks of its caller. An agent has the role of the user whom it acts for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Need {
+    /// Any role; agents too.
+    Reader,
+    /// Any role; no agents.
+    Person,
+    /// Any role but viewer; agents too.
+    Writer,
+    /// Any role but viewer; no agents.
+    Board,
+    /// Owner or admin; no agents.
+    Admin,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Member {
+    pub(super) company_id: Uuid,
+    pub(super) user_id: String,
+    pub(super) role: Role,
+    pub(super) agent: Option<ActingAgent>,
+}
+
+/// Paperclip's command line matches this wording.
+pub(super) fn board_required() -> ApiError {
+    ErrorCode::BoardRequired.because("Board access required")
+}
+
+impl Member {
+    pub fn company_id(&self) -> Uuid {
+        self.company_id
+    }
+
+    /// The calling user, or the one whom the calling agent acts for.
+    pub fn user_id(&self) -> &str {
+        &self.user_id
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    pub fn agent(&self) -> Option<ActingAgent> {
+        self.agent
+    }
+
+    pub fn agent_id(&self) -> Option<Uuid> {
+        self.agent.map(|agent| agent.id)
+    }
+
+    /// The calling user; none when an agent calls.
+    pub fn person_id(&self) -> Option<&str> {
+        self.agent.is_none().then_some(&self.user_id)
+    }
+
+    pub fn subject(&self) -> Subject {
+        self.agent_id().map_or_else(|| Subject::User(self.user_id.clone()), Subject::Agent)
+    }
+
+    pub fn actor(&self) -> Actor<'_> {
+        self.agent_id().map_or(Actor::User(&self.user_id), |id| Actor::Agent(id, &self.user_id))
+    }
+
+    pub fn require(&self, need: Need) -> ApiResult<()> {
+        match need {
+            Need::Person | Need::Board | Need::Admin if self.agent.is_some() => Err(board_required()),
+            Need::Admin if self.role < Role::Admin => {
+                Err(ErrorCode::AdminRequired.because("Only an owner or an admin may do this"))
+            }
+            Need::Writer | Need::Board if self.role < Role::Member => {
+                Err(ErrorCode::ReadOnly.because("A viewer, and an agent that acts for one, can only read"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the user manages readable work that has these owners.
+    pub(super) fn user_manages(&self, owners: [&Option<String>; 2]) -> bool {
+        let owns = owners.iter().any(|owner| owner.as_deref() == Some(&self.user_id));
+        self.role >= Role::Admin || (owns && self.role >= Role::Member)
+    }
+
+    /// Appends one of the predicate's relations, such as `readable_issues`, as this member sees it.
+    pub fn push_relation(&self, query: &mut QueryBuilder<Postgres>, relation: &'static str) {
+        query.push(relation).push("(").push_bind(self.company_id);
+        query.push(", ").push_bind(&self.user_id).push(", ").push_bind(self.agent_id()).push(")");
+    }
+}

@@ -1,0 +1,19 @@
+//! Who is calling, and what they may touch.
+//!
+//! The handles here have private fields. Holding a [`ReadableIssue`] proves that the predicate admitted the
+//! caller during this request, and holding a [`Change`] that the company's lock is taken.
+
+mod authenticate;
+mod caller;
+mod change;
+mod issue;
+mod member;
+mod project;
+pub(crate) mod reasons;
+pub(crate) mod unfiltered;
+
+pub use caller::{Caller, Credential, Visitor};
+pub(crate) use change::{Change, Lock};
+pub(crate) use issue::{ManagedIssue, ReadableIssue};
+pub(crate) use member::{Member, Need};
+pub(crate) use project::ReadableProject;

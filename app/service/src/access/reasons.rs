@@ -1,0 +1,197 @@
+//! Keeps `access_reasons` true to the tasks, in the transaction that changes them.
+
+use foldback_model::{AccessSource, ApiResult, ErrorCode, Subject, Time};
+use serde_json::json;
+use uuid::Uuid;
+
+use super::Change;
+use crate::Created;
+
+/// What a grant is held on.
+#[derive(Clone, Copy)]
+pub(crate) enum Scope {
+    Issue(Uuid),
+    Project(Uuid),
+}
+
+/// Makes the `owner` and `assignee` reasons of these tasks match their rows. An open task has none.
+pub(crate) async fn sync_roles(change: &mut Change, issue_ids: &[Uuid]) -> ApiResult<()> {
+    sqlx::query!(
+        "WITH due AS (
+             SELECT DISTINCT i.company_id, i.id AS issue_id, role.* FROM issues i, LATERAL (VALUES
+                 ('owner'::access_source, i.responsible_user_id, NULL::uuid),
+                 ('owner', i.created_by_user_id, NULL),
+                 ('assignee', i.assignee_user_id, i.assignee_agent_id)
+             ) role (source, user_id, agent_id)
+             WHERE i.id = ANY ($1) AND i.visibility = 'private' AND num_nonnulls(role.user_id, role.agent_id) = 1
+         ), lapsed AS (
+             DELETE FROM access_reasons r
+             WHERE r.issue_id = ANY ($1) AND r.source IN ('owner', 'assignee') AND NOT EXISTS (
+                 SELECT FROM due WHERE due.issue_id = r.issue_id AND due.source = r.source
+                     AND (due.user_id, due.agent_id) IS NOT DISTINCT FROM (r.user_id, r.agent_id)
+             )
+         )
+         INSERT INTO access_reasons (company_id, issue_id, source, user_id, agent_id) SELECT * FROM due
+         ON CONFLICT DO NOTHING",
+        issue_ids,
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    Ok(())
+}
+
+/// Leaves an `assignment` grant for the assignee of each of these tasks that is private.
+pub(crate) async fn grant_to_assignees(change: &mut Change, issue_ids: &[Uuid]) -> ApiResult<()> {
+    let grants = sqlx::query!(
+        r#"INSERT INTO access_reasons (company_id, issue_id, source, user_id, agent_id, granted_by_user_id)
+           SELECT i.company_id, i.id, 'assignment', i.assignee_user_id, i.assignee_agent_id, $2 FROM issues i
+           WHERE i.id = ANY ($1) AND i.visibility = 'private' AND (
+               i.assignee_agent_id IS NOT NULL
+               OR (i.company_id, i.assignee_user_id) IN (SELECT company_id, user_id FROM active_memberships)
+           )
+           ON CONFLICT DO NOTHING RETURNING id, scope_id, user_id, agent_id"#,
+        issue_ids,
+        change.member.user_id(),
+    )
+    .fetch_all(&mut *change.tx)
+    .await?;
+    for grant in grants {
+        if let Some(subject) = Subject::either(grant.user_id.as_deref(), grant.agent_id) {
+            change.audit("issue.access_granted", grant.scope_id, details(grant.id, &subject, AccessSource::Assignment));
+        }
+    }
+    Ok(())
+}
+
+/// An agent that makes private work can go on with it.
+pub(crate) async fn keep_acting_agent_in(change: &mut Change, issue_id: Uuid) -> ApiResult<()> {
+    if let Some(agent) = change.member.agent_id().map(Subject::Agent)
+        && !holds_reason(change, &agent, issue_id).await?
+    {
+        grant(change, Scope::Issue(issue_id), &agent, None).await?;
+    }
+    Ok(())
+}
+
+/// Whether this subject, taken alone, holds a reason on a scope of the task.
+pub(crate) async fn holds_reason(change: &mut Change, subject: &Subject, issue_id: Uuid) -> ApiResult<bool> {
+    let query = sqlx::query_scalar!(
+        r#"SELECT EXISTS (
+               SELECT FROM issues i JOIN live_reasons r ON r.scope_id = ANY (i.scopes)
+               WHERE i.id = $1 AND (r.user_id = $2 OR r.agent_id = $3)
+           ) AS "holds!""#,
+        issue_id,
+        subject.user_id(),
+        subject.agent_id(),
+    );
+    Ok(query.fetch_one(&mut *change.tx).await?)
+}
+
+/// Shares a task or adds a project member. If that grant is live already, only its end can move.
+pub(crate) async fn grant(
+    change: &mut Change,
+    scope: Scope,
+    subject: &Subject,
+    expires_at: Option<Time>,
+) -> ApiResult<Created<Uuid>> {
+    let (scope_id, issue_id, project_id, source, action) = match scope {
+        Scope::Issue(id) => (id, Some(id), None, AccessSource::Explicit, "issue.access_granted"),
+        Scope::Project(id) => (id, None, Some(id), AccessSource::Project, "project.access_granted"),
+    };
+    let held = sqlx::query!(
+        r#"SELECT id, expires_at, coalesce(expires_at <= statement_timestamp(), false) AS "expired!"
+           FROM access_reasons
+           WHERE scope_id = $1 AND source = $2 AND (user_id = $3 OR agent_id = $4) AND revoked_at IS NULL"#,
+        scope_id,
+        source,
+        subject.user_id(),
+        subject.agent_id(),
+    )
+    .fetch_optional(&mut *change.tx)
+    .await?;
+    match held {
+        Some(held) if held.expired => {
+            sqlx::query!("UPDATE access_reasons SET revoked_at = expires_at WHERE id = $1", held.id)
+                .execute(&mut *change.tx)
+                .await?;
+        }
+        Some(held) => {
+            if held.expires_at != expires_at {
+                sqlx::query!("UPDATE access_reasons SET expires_at = $2 WHERE id = $1", held.id, expires_at)
+                    .execute(&mut *change.tx)
+                    .await?;
+                change.audit("issue.access_rescheduled", scope_id, details(held.id, subject, source));
+            }
+            return Ok(Created::earlier(held.id));
+        }
+        None => {}
+    }
+    let id = sqlx::query_scalar!(
+        "INSERT INTO access_reasons
+             (company_id, issue_id, project_id, user_id, agent_id, source, granted_by_user_id, expires_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id",
+        change.member.company_id(),
+        issue_id,
+        project_id,
+        subject.user_id(),
+        subject.agent_id(),
+        source,
+        change.member.user_id(),
+        expires_at,
+    )
+    .fetch_one(&mut *change.tx)
+    .await?;
+    change.audit(action, scope_id, details(id, subject, source));
+    Ok(Created::fresh(id))
+}
+
+pub(crate) async fn revoke(change: &mut Change, id: Uuid) -> ApiResult<Option<Time>> {
+    let ended = sqlx::query!(
+        "UPDATE access_reasons SET revoked_at = now() WHERE id = $1
+         RETURNING scope_id, source, user_id, agent_id, revoked_at",
+        id,
+    )
+    .fetch_one(&mut *change.tx)
+    .await?;
+    let action = if ended.source == AccessSource::Project { "project.access_revoked" } else { "issue.access_revoked" };
+    if let Some(subject) = Subject::either(ended.user_id.as_deref(), ended.agent_id) {
+        change.audit(action, ended.scope_id, details(id, &subject, ended.source));
+    }
+    Ok(ended.revoked_at)
+}
+
+/// Ends what others gave a departing member, so that a later invitation does not bring it back.
+pub(crate) async fn revoke_all_given_to(change: &mut Change, user_id: &str) -> ApiResult<()> {
+    sqlx::query!(
+        "UPDATE access_reasons r SET revoked_at = now()
+         WHERE r.company_id = $1 AND r.user_id = $2 AND r.revoked_at IS NULL AND r.source NOT IN ('owner', 'assignee')
+             AND NOT EXISTS (SELECT FROM projects p WHERE p.id = r.project_id AND p.privacy_owner_user_id = $2)",
+        change.member.company_id(),
+        user_id,
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    Ok(())
+}
+
+/// Refuses anyone who cannot be given work or access in this company. `field` is where the request named them.
+pub(crate) async fn require_active(change: &mut Change, subject: &Subject, field: &str) -> ApiResult<()> {
+    let active = sqlx::query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM active_memberships WHERE company_id = $1 AND user_id = $2)
+               OR EXISTS (SELECT FROM working_agents WHERE company_id = $1 AND id = $3) AS "active!""#,
+        change.member.company_id(),
+        subject.user_id(),
+        subject.agent_id(),
+    )
+    .fetch_one(&mut *change.tx)
+    .await?;
+    let expected = match subject {
+        Subject::User(_) => "a member of this company",
+        Subject::Agent(_) => "an agent of this company that is approved and not terminated",
+    };
+    if active { Ok(()) } else { Err(ErrorCode::NotAMember.because(format!("{field} must name {expected}"))) }
+}
+
+fn details(grant_id: Uuid, subject: &Subject, source: AccessSource) -> serde_json::Value {
+    json!({ "grantId": grant_id, "subjectType": subject.subject_type(), "subjectId": subject.id(), "source": source })
+}

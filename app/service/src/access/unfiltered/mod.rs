@@ -1,0 +1,11 @@
+//! The queries that see hidden tasks, because privacy flows through them. They read ids and flags, never text.
+
+mod cascade;
+mod edges;
+mod shape;
+
+pub(crate) use cascade::{Start, cascade};
+pub(crate) use edges::{Edge, Edges, Sources};
+pub(crate) use shape::{
+    detach_from_issue, detach_from_project, first_private_of_chain, make_room_under, require_depth,
+};

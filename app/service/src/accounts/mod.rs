@@ -1,0 +1,43 @@
+//! People's accounts and the credentials that they hold.
+
+mod attempts;
+mod board_keys;
+mod enrol;
+mod passwords;
+mod sessions;
+
+pub use board_keys::{create_board_key, list_board_keys, revoke_board_key};
+pub use enrol::{AddUser, AddedUser, add_user, has_users, new_setup_token, set_up, sign_up};
+use foldback_model::{ApiResult, ErrorCode, GetHealth, GetMe, Health, Me, MyMembership};
+pub use sessions::{SESSION_DAYS, WithSession, change_password, get_session, sign_in, sign_out};
+
+use crate::{Caller, Credential, Visitor};
+
+pub async fn get_health(visitor: &Visitor, _: GetHealth) -> ApiResult<Health> {
+    Ok(Health {
+        status: "ok".into(),
+        deployment_mode: "authenticated".into(),
+        deployment_exposure: "private".into(),
+        bootstrap_status: if has_users(&visitor.service).await? { "ready" } else { "bootstrap_pending" }.into(),
+    })
+}
+
+pub async fn get_me(caller: &Caller, _: GetMe) -> ApiResult<Me> {
+    let user =
+        caller.person().map_err(|_| ErrorCode::Unauthenticated.because("This route needs a person's credential"))?;
+    let key_id = match caller.credential() {
+        Credential::BoardKey(id) | Credential::AgentKey(id) => Some(id),
+        Credential::Session { .. } => None,
+    };
+    let membership =
+        |&(company_id, membership_role)| MyMembership { company_id, membership_role, status: "active".into() };
+    Ok(Me {
+        user: user.clone(),
+        user_id: user.id.clone(),
+        is_instance_admin: false,
+        company_ids: caller.company_ids(None),
+        memberships: caller.roles().iter().map(membership).collect(),
+        source: if key_id.is_some() { "board_key" } else { "session" }.into(),
+        key_id,
+    })
+}

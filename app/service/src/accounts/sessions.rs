@@ -1,0 +1,99 @@
+//! Signing in and out, and changing a password.
+
+use foldback_model::{
+    ApiResult, ChangePassword, Done, ErrorCode, GetSession, Session, SignIn, SignOut, SignedIn, User,
+};
+use sqlx::PgExecutor;
+use uuid::Uuid;
+
+use super::{attempts, passwords};
+use crate::audit::{self, Actor};
+use crate::{Caller, Credential, Visitor, tokens};
+
+pub const SESSION_DAYS: i32 = 30;
+
+/// A reply that also replaces the browser's session token, or clears it.
+pub struct WithSession<T> {
+    pub value: T,
+    pub token: Option<String>,
+}
+
+pub async fn sign_in(visitor: &Visitor, input: SignIn) -> ApiResult<WithSession<SignedIn>> {
+    let pool = &visitor.service.pool;
+    let account = sqlx::query!("SELECT id, name, email, password_hash FROM users WHERE email = $1", &*input.email)
+        .fetch_optional(pool)
+        .await?;
+    let stored = account.as_ref().and_then(|account| account.password_hash.as_deref());
+    attempts::check_password(visitor, &input.email, &input.password, stored).await?;
+    let account = account.ok_or(sqlx::Error::RowNotFound)?;
+    open(pool, User { id: account.id, name: account.name, email: account.email }).await
+}
+
+pub(super) async fn open(db: impl PgExecutor<'_>, user: User) -> ApiResult<WithSession<SignedIn>> {
+    let (id, token) = (Uuid::new_v4(), tokens::generate("")?);
+    let expires_at = sqlx::query_scalar!(
+        "WITH expired AS (DELETE FROM sessions WHERE user_id = $3 AND expires_at < now())
+         INSERT INTO sessions (id, token_hash, user_id, expires_at)
+         VALUES ($1, $2, $3, now() + make_interval(days => $4)) RETURNING expires_at",
+        id,
+        tokens::digest(&token),
+        user.id,
+        SESSION_DAYS,
+    )
+    .fetch_one(db)
+    .await?;
+    let session = Session { id, user_id: user.id.clone(), expires_at: Some(expires_at) };
+    Ok(WithSession { value: SignedIn { session, user }, token: Some(token) })
+}
+
+pub async fn get_session(caller: &Caller, _: GetSession) -> ApiResult<SignedIn> {
+    let user = caller.person()?.clone();
+    let (id, expires_at) = match caller.credential() {
+        Credential::Session { id, expires_at } => (id, Some(expires_at)),
+        Credential::BoardKey(id) | Credential::AgentKey(id) => (id, None),
+    };
+    Ok(SignedIn { session: Session { id, user_id: user.id.clone(), expires_at }, user })
+}
+
+fn session_id(caller: &Caller) -> Option<Uuid> {
+    match caller.credential() {
+        Credential::Session { id, .. } => Some(id),
+        Credential::BoardKey(_) | Credential::AgentKey(_) => None,
+    }
+}
+
+pub async fn sign_out(caller: &Caller, _: SignOut) -> ApiResult<WithSession<Done>> {
+    caller.person()?;
+    sqlx::query!("DELETE FROM sessions WHERE id = $1", session_id(caller)).execute(caller.pool()).await?;
+    Ok(WithSession { value: Done::OK, token: None })
+}
+
+pub async fn change_password(caller: &Caller, input: ChangePassword) -> ApiResult<Done> {
+    let user = caller.person()?;
+    let stored =
+        sqlx::query_scalar!("SELECT password_hash FROM users WHERE id = $1", user.id).fetch_one(caller.pool()).await?;
+    if stored.is_some() {
+        let current = input.current_password.as_deref().unwrap_or_default();
+        attempts::check_password(caller.visitor(), &user.email, current, stored.as_deref()).await.map_err(|error| {
+            match error.code {
+                // Not 401, which would tell a client that its session has ended.
+                ErrorCode::WrongPassword => ErrorCode::Forbidden.because("The current password is wrong"),
+                _ => error,
+            }
+        })?;
+    }
+    let hash = passwords::hash(&caller.visitor().service, &input.new_password).await?;
+    let mut tx = caller.pool().begin().await?;
+    sqlx::query!(
+        "WITH ended AS (DELETE FROM sessions WHERE user_id = $1 AND id IS DISTINCT FROM $3)
+         UPDATE users SET password_hash = $2 WHERE id = $1",
+        user.id,
+        hash,
+        session_id(caller),
+    )
+    .execute(&mut *tx)
+    .await?;
+    audit::record_for_account(&mut tx, Actor::User(&user.id), &user.id, "user.password_changed", &user.id).await?;
+    tx.commit().await?;
+    Ok(Done::OK)
+}

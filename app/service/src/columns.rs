@@ -1,0 +1,25 @@
+//! Column lists that several queries share. Macros, so that `concat!` keeps each query a constant.
+
+/// What an `Issue` needs from `i`, but for its description.
+macro_rules! issue_columns {
+    () => {
+        "i.id, i.company_id, i.identifier, i.issue_number, i.title, i.status, i.priority, i.visibility, i.project_id,
+         i.parent_id, i.assignee_user_id, i.assignee_agent_id, i.responsible_user_id, i.created_by_user_id,
+         i.created_by_agent_id, i.started_at, i.completed_at, i.cancelled_at, i.created_at, i.updated_at"
+    };
+}
+
+/// What a `Project` needs from `p`.
+macro_rules! project_columns {
+    () => {
+        "p.id, p.company_id, p.name, p.url_key, p.description, p.status, p.lead_agent_id, p.target_date, p.color,
+         p.visibility, p.privacy_owner_user_id, p.personal_owner_user_id, p.archived_at, p.created_at, p.updated_at"
+    };
+}
+
+macro_rules! comment_columns {
+    () => {
+        "id, company_id, issue_id, body, author_type, author_user_id, author_agent_id, on_behalf_of_user_id,
+         created_at, deleted_at"
+    };
+}

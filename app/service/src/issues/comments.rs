@@ -1,0 +1,116 @@
+//! A task's thread. A comment is as readable as its task.
+
+use foldback_model::{
+    ActorType, AddComment, ApiError, ApiResult, Comment, DeleteComment, Direction, ErrorCode, Issue, IssueStatus,
+    ListComments,
+};
+use serde_json::json;
+use sqlx::PgExecutor;
+use uuid::Uuid;
+
+use super::{search, update};
+use crate::access::{Change, Lock, ReadableIssue};
+use crate::idempotency::{self, Claim};
+use crate::paging::{Age, Window};
+use crate::{Caller, Created, Page, markdown};
+
+pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Created<Comment>> {
+    let body = input.body.content().ok_or_else(|| ApiError::invalid("body", "must not be blank"))?;
+    let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
+    let id = match idempotency::claim(&mut change.tx, caller, ("comment", issue.id), &input.idempotency_key).await? {
+        Claim::New(id) => id,
+        Claim::Replay(id) => return find(&mut *change.tx, &issue, id).await.map(Created::earlier),
+    };
+    if input.reopen == Some(true) && issue.status.is_closed() {
+        update::save(&mut change, &issue, &Issue { status: IssueStatus::Todo, ..issue.clone() }).await?;
+        change.audit("issue.updated", issue.id, json!({ "fields": ["status"] }));
+    } else {
+        sqlx::query!("UPDATE issues SET updated_at = clock_timestamp() WHERE id = $1", issue.id)
+            .execute(&mut *change.tx)
+            .await?;
+    }
+    let comment = append(&mut change, &issue, id, body).await?;
+    change.commit().await?;
+    Ok(Created::fresh(comment))
+}
+
+pub(super) async fn append(change: &mut Change, issue: &ReadableIssue, id: Uuid, body: &str) -> ApiResult<Comment> {
+    let member = &change.member;
+    let comment = sqlx::query_as(concat!(
+        "INSERT INTO issue_comments
+             (id, company_id, issue_id, body, author_type, author_user_id, author_agent_id, on_behalf_of_user_id)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING ",
+        comment_columns!(),
+    ))
+    .bind(id)
+    .bind(issue.company_id)
+    .bind(issue.id)
+    .bind(body)
+    .bind(if member.agent().is_some() { ActorType::Agent } else { ActorType::User })
+    .bind(member.person_id())
+    .bind(member.agent_id())
+    .bind(member.agent().map(|_| member.user_id()))
+    .fetch_one(&mut *change.tx)
+    .await?;
+    search::index(change, issue.id, id, &[body]).await?;
+    change.audit("issue.comment_added", issue.id, json!({ "commentId": id }));
+    Ok(comment)
+}
+
+pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Page<Comment>> {
+    macro_rules! select {
+        ($beyond:literal, $order:literal) => {
+            concat!(
+                "SELECT ",
+                comment_columns!(),
+                " FROM issue_comments WHERE issue_id = $1 AND (created_at, id) ",
+                $beyond,
+                " ($2, $3) ORDER BY created_at ",
+                $order,
+                ", id ",
+                $order,
+                " LIMIT $4 OFFSET $5"
+            )
+        };
+    }
+    let issue = caller.issue(&input.id).await?;
+    let order = input.order.unwrap_or(Direction::Desc);
+    let start = match input.after.or(input.after_comment_id) {
+        Some(id) => Age::new(find(caller.pool(), &issue, id).await?.created_at, id),
+        None => Age::start(order),
+    };
+    let window = Window::new(input.limit, input.offset, &input.cursor, start)?;
+    let sql = if order == Direction::Asc { select!(">", "ASC") } else { select!("<", "DESC") };
+    let query = sqlx::query_as(sql).bind(issue.id).bind(window.after.time()).bind(window.after.id());
+    let comments: Vec<Comment> = query.bind(window.fetch).bind(window.offset).fetch_all(caller.pool()).await?;
+    let mut page = window.page(comments, |comment| Age::new(comment.created_at, comment.id));
+    for comment in page.items.iter_mut().filter(|_| input.html) {
+        comment.body_html = Some(markdown::render(&comment.body));
+    }
+    Ok(page)
+}
+
+pub async fn delete_comment(caller: &Caller, input: DeleteComment) -> ApiResult<Comment> {
+    let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
+    let comment = find(&mut *change.tx, &issue, input.comment_id).await?;
+    if comment.author() != Some(change.member.subject()) {
+        return Err(ErrorCode::Forbidden.because("Only its author may delete a comment"));
+    }
+    if comment.deleted_at.is_some() {
+        return Ok(comment);
+    }
+    let sql = concat!(
+        "WITH unindexed AS (DELETE FROM search_entries WHERE source_id = $1)
+         UPDATE issue_comments SET body = '', deleted_at = now() WHERE id = $1 RETURNING ",
+        comment_columns!(),
+    );
+    let tombstone = sqlx::query_as(sql).bind(comment.id).fetch_one(&mut *change.tx).await?;
+    change.audit("issue.comment_deleted", issue.id, json!({ "commentId": comment.id }));
+    change.commit().await?;
+    Ok(tombstone)
+}
+
+async fn find(db: impl PgExecutor<'_>, issue: &ReadableIssue, id: Uuid) -> ApiResult<Comment> {
+    let sql = concat!("SELECT ", comment_columns!(), " FROM issue_comments WHERE issue_id = $1 AND id = $2");
+    sqlx::query_as(sql).bind(issue.id).bind(id).fetch_optional(db).await?.ok_or_else(|| ApiError::not_found("Comment"))
+}

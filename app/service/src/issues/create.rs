@@ -1,0 +1,104 @@
+//! Creating a task.
+
+use foldback_model::{
+    ApiResult, CreateIssue, CreatedIssue, ErrorCode, Issue, IssueStatus, Markdown, Priority, Subject,
+};
+use serde_json::json;
+use uuid::Uuid;
+
+use super::placement::Birthplace;
+use super::{assignment, search};
+use crate::access::{Change, Lock, Need, reasons};
+use crate::idempotency::{self, Claim};
+use crate::{Caller, Created};
+
+pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Created<CreatedIssue>> {
+    let mut change = caller.change(input.company_id, Lock::Shared, Need::Writer).await?;
+    let id =
+        match idempotency::claim(&mut change.tx, caller, ("issue", input.company_id), &input.idempotency_key).await? {
+            Claim::New(id) => id,
+            Claim::Replay(id) => {
+                let issue = change.issue(&id.into()).await?.into_inner();
+                let deduplication_reason = Some("idempotency_key".into());
+                return Ok(Created::earlier(CreatedIssue { issue, deduplicated: true, deduplication_reason }));
+            }
+        };
+    let birthplace = Birthplace::resolve(&mut change, caller, &input).await?;
+    let responsible_user_id = input.responsible_user_id.as_deref().unwrap_or(caller.user_id());
+    check_people(&mut change, &input, responsible_user_id).await?;
+    let issue = insert(&mut change, id, &input, birthplace, responsible_user_id).await?;
+
+    change.audit("issue.created", id, json!({ "visibility": issue.visibility }));
+    search::index_issue(&mut change, &issue).await?;
+    if issue.visibility.is_private() {
+        reasons::sync_roles(&mut change, &[id]).await?;
+        reasons::grant_to_assignees(&mut change, &[id]).await?;
+        reasons::keep_acting_agent_in(&mut change, id).await?;
+    }
+    change.commit().await?;
+    Ok(Created::fresh(CreatedIssue { issue, deduplicated: false, deduplication_reason: None }))
+}
+
+async fn check_people(change: &mut Change, input: &CreateIssue, responsible_user_id: &str) -> ApiResult<()> {
+    let assignee = Subject::either(input.assignee_user_id.as_deref(), input.assignee_agent_id);
+    if let Some(assignee) = &assignee {
+        assignment::require_right_to_assign(&change.member, assignee)?;
+    }
+    if responsible_user_id != change.member.user_id() {
+        if change.member.agent().is_some() {
+            return Err(ErrorCode::Forbidden.because("An agent's tasks belong to the user whom it acts for"));
+        }
+        reasons::require_active(change, &Subject::User(responsible_user_id.into()), "responsibleUserId").await?;
+    }
+    assignment::require_at_most_one(input.assignee_user_id.as_deref(), input.assignee_agent_id)?;
+    if let Some(assignee) = &assignee {
+        assignment::require_assignable(change, assignee).await?;
+    }
+    assignment::require_assignee_for(input.status, assignee.as_ref())
+}
+
+async fn insert(
+    change: &mut Change,
+    id: Uuid,
+    input: &CreateIssue,
+    birthplace: Birthplace,
+    responsible_user_id: &str,
+) -> ApiResult<Issue> {
+    let (edges, scopes) = birthplace.settle(change, id, input.visibility, responsible_user_id).await?;
+    let assigned = input.assignee_user_id.is_some() || input.assignee_agent_id.is_some();
+    let query = sqlx::query_as(concat!(
+        "WITH counter AS (
+             INSERT INTO issue_counters VALUES ($2, 1)
+             ON CONFLICT (company_id) DO UPDATE SET last_number = issue_counters.last_number + 1 RETURNING last_number
+         )
+         INSERT INTO issues AS i (
+             id, company_id, issue_number, identifier, title, description, status, priority,
+             project_id, project_sealed, parent_id, handoff_from_id, scopes, assignee_user_id, assignee_agent_id,
+             responsible_user_id, created_by_user_id, created_by_agent_id, started_at, completed_at, cancelled_at
+         )
+         SELECT $1, $2, last_number, issue_prefix || '-' || last_number, $3, $4, $5, $6,
+             $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,
+             CASE $5 WHEN 'in_progress' THEN now() END, CASE $5 WHEN 'done' THEN now() END,
+             CASE $5 WHEN 'cancelled' THEN now() END
+         FROM counter, companies WHERE companies.id = $2
+         RETURNING i.description, ",
+        issue_columns!(),
+    ))
+    .bind(id)
+    .bind(input.company_id)
+    .bind(&*input.title)
+    .bind(input.description.as_ref().and_then(Markdown::content))
+    .bind(input.status.unwrap_or(if assigned { IssueStatus::Todo } else { IssueStatus::Backlog }))
+    .bind(input.priority.unwrap_or(Priority::Medium))
+    .bind(edges.project.source)
+    .bind(edges.project.sealed)
+    .bind(edges.parent.source)
+    .bind(edges.handoff.source)
+    .bind(scopes)
+    .bind(input.assignee_user_id.as_deref())
+    .bind(input.assignee_agent_id)
+    .bind(responsible_user_id)
+    .bind(change.member.person_id())
+    .bind(change.member.agent_id());
+    Ok(query.fetch_one(&mut *change.tx).await?)
+}

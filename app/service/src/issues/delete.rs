@@ -1,0 +1,31 @@
+//! Deleting a task.
+
+use foldback_model::{ApiResult, ErrorCode, Issue, IssuePath};
+use serde_json::json;
+
+use crate::Caller;
+use crate::access::Lock;
+use crate::access::unfiltered::{self, Start};
+
+pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue> {
+    let (mut change, issue) = caller.change_issue(&input.id, Lock::Exclusive).await?;
+    issue.managed()?;
+    // Hidden subtasks must not refuse the delete, or the refusal would reveal them.
+    let has_subtasks = sqlx::query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM readable_issues($1, $2, NULL) WHERE parent_id = $3) AS "found!""#,
+        issue.company_id,
+        caller.user_id(),
+        issue.id,
+    )
+    .fetch_one(&mut *change.tx)
+    .await?;
+    if has_subtasks {
+        return Err(ErrorCode::NotEmpty.because("This task has subtasks; move or delete them first"));
+    }
+    let detached = unfiltered::detach_from_issue(&mut change, issue.id).await?;
+    sqlx::query!("DELETE FROM issues WHERE id = $1", issue.id).execute(&mut *change.tx).await?;
+    unfiltered::cascade(&mut change, Start { issues: detached, ..Start::default() }).await?;
+    change.audit("issue.deleted", issue.id, json!({}));
+    change.commit().await?;
+    Ok(issue.into_inner())
+}

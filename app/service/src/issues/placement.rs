@@ -1,0 +1,213 @@
+//! Where a task hangs in the privacy tree: at its creation, and when it is moved, hidden or published.
+
+use foldback_model::{
+    ApiError, ApiResult, Choice, CreateIssue, ErrorCode, MAX_DEPTH, Patch, PublishBlocker, UpdateIssue, Visibility,
+};
+use serde_json::json;
+use uuid::Uuid;
+
+use crate::Caller;
+use crate::access::unfiltered::{self, Edge, Edges, Sources, Start};
+use crate::access::{Change, ReadableIssue, reasons};
+use crate::projects::personal_project;
+
+fn cannot_be_open(blocker: PublishBlocker) -> ApiError {
+    ApiError {
+        details: Some(Box::new(json!({ "publicBlockedBy": blocker }))),
+        ..ErrorCode::InheritsPrivacy.because(format!("A task cannot be open while its {} is private", blocker.label()))
+    }
+}
+
+/// The place that a new task asks for, all of it readable by the caller.
+pub(super) struct Birthplace {
+    parent: Option<ReadableIssue>,
+    edges: Edges,
+    /// Whether the project is the parent's, rather than named in the request.
+    project_by_default: bool,
+}
+
+impl Birthplace {
+    pub async fn resolve(change: &mut Change, caller: &Caller, input: &CreateIssue) -> ApiResult<Self> {
+        let parent = match &input.parent_id {
+            Some(reference) => Some(change.issue(reference).await?),
+            None => None,
+        };
+        let parents_project = parent.as_ref().map(|parent| parent.edges().project).unwrap_or_default();
+        let project = match input.project_id {
+            Patch::Keep => parents_project,
+            Patch::Clear => Edge::default(),
+            Patch::Set(id) => {
+                let source = Some(change.project(id).await?.id);
+                if source == parents_project.source { parents_project } else { Edge::to(source) }
+            }
+        };
+        let handoff = match caller.current_issue() {
+            Some(id) => Some(change.issue(&id.into()).await?.id),
+            None => None,
+        };
+        let edges =
+            Edges { project, parent: Edge::to(parent.as_ref().map(|parent| parent.id)), handoff: Edge::to(handoff) };
+        Ok(Self { parent, edges, project_by_default: input.project_id.is_keep() })
+    }
+
+    /// The edges and scopes of the new task `id`.
+    pub async fn settle(
+        self,
+        change: &mut Change,
+        id: Uuid,
+        wish: Option<Visibility>,
+        responsible_user_id: &str,
+    ) -> ApiResult<(Edges, Vec<Uuid>)> {
+        let mut edges = self.edges;
+        if let Some(parent) = &self.parent {
+            unfiltered::require_depth(change, parent, 1).await?;
+        }
+        let mut sources = Sources::load(&mut *change.tx, &edges).await?;
+        if self.project_by_default && sources.personal_owner.is_some() {
+            edges.project = Edge::default();
+            sources = Sources::load(&mut *change.tx, &edges).await?;
+        }
+        match (wish, sources.any_private()) {
+            (Some(Visibility::Open), true) => {
+                return Err(cannot_be_open(sources.publish_blocker().unwrap_or(PublishBlocker::Project)));
+            }
+            (None | Some(Visibility::Open), false) => return Ok((edges, Vec::new())),
+            (Some(Visibility::Private), false) if edges.project.source.is_none() => {
+                edges.project = Edge::to(Some(personal_project(change, responsible_user_id).await?));
+                sources = Sources::load(&mut *change.tx, &edges).await?;
+            }
+            _ => {}
+        }
+        let too_many = edges.scopes(id, sources.scopes()).len() > MAX_DEPTH as usize;
+        if let Some(handoff) = edges.handoff.source.filter(|_| too_many && sources.handoff_is_private()) {
+            edges.handoff = Edge::to(Some(unfiltered::first_private_of_chain(change, handoff).await?));
+            sources = Sources::load(&mut *change.tx, &edges).await?;
+        }
+        Ok((edges, edges.scopes(id, sources.scopes())))
+    }
+}
+
+/// Whether an update may change the privacy tree, and so needs the exclusive lock.
+pub(super) fn touches_tree(input: &UpdateIssue) -> bool {
+    let names_an_edge = !input.parent_id.is_keep() || !input.project_id.is_keep() || !input.handoff_from_id.is_keep();
+    names_an_edge || input.visibility.is_some() || input.inherit_access.is_some() || input.responsible_user_id.is_some()
+}
+
+/// What an update does to a task's place, once the caller is known to be allowed it.
+pub(super) struct Move {
+    edges: Edges,
+    new_parent: Option<ReadableIssue>,
+    wish: Option<Visibility>,
+    names_project: bool,
+}
+
+impl Move {
+    pub async fn authorize(change: &mut Change, issue: &ReadableIssue, input: &UpdateIssue) -> ApiResult<Self> {
+        let before = issue.edges();
+        let (mut edges, mut new_parent, mut into_private) = (before, None, false);
+        if let Some(reference) = input.parent_id.new_value() {
+            new_parent = Some(change.issue(reference).await?).filter(|parent| Some(parent.id) != issue.parent_id);
+        }
+        if let Some(parent) = &new_parent {
+            edges.parent = Edge::to(Some(parent.id));
+            into_private |= parent.visibility.is_private();
+        }
+        if let Some(id) = input.project_id.new_value() {
+            let project = change.project(*id).await?;
+            if Some(project.id) != issue.project_id {
+                edges.project = Edge::to(Some(project.id));
+                into_private |= project.visibility.is_private();
+            }
+        }
+        let cleared =
+            [input.project_id == Patch::Clear, input.parent_id == Patch::Clear, !input.handoff_from_id.is_keep()];
+        for (edge, cleared) in edges.all_mut().into_iter().zip(cleared) {
+            edge.source = edge.source.filter(|_| !cleared);
+            edge.sealed &= !cleared && input.inherit_access != Some(true);
+        }
+
+        let private = issue.visibility.is_private();
+        let moves_private_work = edges != before && (private || into_private);
+        let publishes = private && input.visibility == Some(Visibility::Open);
+        if moves_private_work || publishes || !input.handoff_from_id.is_keep() || input.inherit_access.is_some() {
+            issue.managed()?;
+        }
+        if !private && input.visibility == Some(Visibility::Private) {
+            issue.require_managing_user()?;
+        }
+        if input.inherit_access == Some(false) {
+            return Err(ErrorCode::Unsupported.because("inheritAccess can only be true; move the task out instead"));
+        }
+        Ok(Self { edges, new_parent, wish: input.visibility, names_project: input.project_id.new_value().is_some() })
+    }
+
+    /// Writes the edges and cascades. The task's other fields, `responsible_user_id` among them, are already written.
+    pub async fn apply(
+        mut self,
+        change: &mut Change,
+        issue: &ReadableIssue,
+        responsible_user_id: &str,
+    ) -> ApiResult<()> {
+        let mut moved = match &self.new_parent {
+            Some(parent) => unfiltered::make_room_under(change, issue, parent).await?,
+            None => Vec::new(),
+        };
+        let was_private = issue.visibility.is_private();
+        let private = self.wish.map_or(was_private, Visibility::is_private);
+        let sources = Sources::load(&mut *change.tx, &self.edges).await?;
+        let in_personal_project = sources.personal_owner.is_some();
+        if self.wish == Some(Visibility::Open) {
+            let named_personal = (in_personal_project && self.names_project).then_some(PublishBlocker::Project);
+            if let Some(blocker) = sources.publish_blocker().or(named_personal) {
+                return Err(cannot_be_open(blocker));
+            }
+            self.edges.project.source = self.edges.project.source.filter(|_| !in_personal_project);
+        } else {
+            let turns_loose = private && !was_private && self.edges.project.source.is_none() && !sources.any_private();
+            // Left in the old project, a task that was handed over would stay open to its former owner.
+            let handed_over = !self.names_project
+                && in_personal_project
+                && sources.personal_owner == issue.responsible_user_id
+                && issue.responsible_user_id.as_deref() != Some(responsible_user_id);
+            if turns_loose || handed_over {
+                self.edges.project = Edge::to(Some(personal_project(change, responsible_user_id).await?));
+            }
+        }
+        if (self.edges, private) == (issue.edges(), was_private) {
+            return Ok(());
+        }
+        self.write_edges(change, issue).await?;
+        moved.push(issue.id);
+        unfiltered::cascade(change, Start { issues: moved, wish: Some((issue.id, private)), project: None }).await?;
+        if private && !was_private {
+            reasons::keep_acting_agent_in(change, issue.id).await?;
+        }
+        Ok(())
+    }
+
+    async fn write_edges(&self, change: &mut Change, issue: &ReadableIssue) -> ApiResult<()> {
+        let (before, Edges { project, parent, handoff }) = (issue.edges(), self.edges);
+        if handoff.source != before.handoff.source {
+            change.audit("issue.updated", issue.id, json!({ "fields": ["handoffFromId"] }));
+        }
+        let lifted = |(old, new): (&Edge, Edge)| old.sealed && !new.sealed && old.source == new.source;
+        if before.all().iter().zip(self.edges.all()).any(lifted) {
+            change.audit("issue.unsealed", issue.id, json!({}));
+        }
+        sqlx::query!(
+            "UPDATE issues SET project_id = $2, project_sealed = $3, parent_id = $4, parent_sealed = $5,
+                 handoff_from_id = $6, handoff_sealed = $7
+             WHERE id = $1",
+            issue.id,
+            project.source,
+            project.sealed,
+            parent.source,
+            parent.sealed,
+            handoff.source,
+            handoff.sealed,
+        )
+        .execute(&mut *change.tx)
+        .await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,119 @@
+//! Who reads a private task and why; sharing and revoking. All of it is for the task's managers.
+
+use chrono::Utc;
+use foldback_model::{
+    AccessGrant, ApiError, ApiResult, ErrorCode, IssuePath, PrivacyConstraints, RevokeGrant, ShareIssue, Sharing,
+    Subject,
+};
+use sqlx::PgExecutor;
+use uuid::Uuid;
+
+use crate::access::reasons::{self, Scope};
+use crate::access::unfiltered::Sources;
+use crate::access::{Lock, ManagedIssue};
+use crate::{Caller, Created};
+
+pub async fn list_access_grants(caller: &Caller, input: IssuePath) -> ApiResult<Vec<AccessGrant>> {
+    let issue = caller.issue(&input.id).await?;
+    reasons_on(caller.pool(), issue.managed()?, issue.scopes()).await
+}
+
+pub async fn get_privacy_constraints(caller: &Caller, input: IssuePath) -> ApiResult<PrivacyConstraints> {
+    let issue = caller.issue(&input.id).await?;
+    Ok(constraints(&Sources::load(caller.pool(), &issue.managed()?.edges()).await?))
+}
+
+pub async fn get_sharing(caller: &Caller, input: IssuePath) -> ApiResult<Sharing> {
+    let issue = caller.issue(&input.id).await?;
+    let issue = issue.managed()?;
+    let edges = issue.edges();
+    let private = issue.visibility.is_private();
+    // The responsible user's personal project adds nobody whom the panel does not already name.
+    let others_inherit = sqlx::query_scalar!(
+        r#"SELECT EXISTS (
+               SELECT FROM unnest($3::uuid[]) scope (id)
+               WHERE NOT EXISTS (SELECT FROM readable_issues($1, $2, NULL) WHERE id = scope.id)
+                   AND NOT EXISTS (SELECT FROM readable_projects($1, $2, NULL) WHERE id = scope.id)
+                   AND NOT EXISTS (SELECT FROM projects WHERE id = scope.id AND personal_owner_user_id = $4)
+           ) AS "found!""#,
+        issue.company_id,
+        caller.user_id(),
+        issue.scopes(),
+        issue.responsible_user_id,
+    )
+    .fetch_one(caller.pool())
+    .await?;
+    Ok(Sharing {
+        visibility: issue.visibility,
+        grants: reasons_on(caller.pool(), issue, issue.scopes()).await?,
+        dormant_grants: if private { Vec::new() } else { reasons_on(caller.pool(), issue, &[issue.id]).await? },
+        others_inherit,
+        sealed: edges.all().iter().any(|edge| edge.sealed),
+        handed_off: edges.handoff.source.is_some(),
+        constraints: constraints(&Sources::load(caller.pool(), &edges).await?),
+    })
+}
+
+pub async fn share_issue(caller: &Caller, input: ShareIssue) -> ApiResult<Created<AccessGrant>> {
+    let subject = Subject::parse(input.subject_type, &input.subject_id)?;
+    let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
+    let issue = issue.managed()?;
+    if !issue.visibility.is_private() {
+        return Err(ErrorCode::IssueIsOpen.because("Everyone in the company reads this task; make it private first"));
+    }
+    let expires_at = input.expires_at.map(|end| end.0);
+    if expires_at.is_some_and(|end| end <= Utc::now()) {
+        return Err(ErrorCode::TimeInPast.because("expiresAt must be in the future"));
+    }
+    reasons::require_active(&mut change, &subject, "subjectId").await?;
+    let made = reasons::grant(&mut change, Scope::Issue(issue.id), &subject, expires_at).await?;
+    let grant = own_grant(&mut *change.tx, issue, made.value).await?;
+    change.commit().await?;
+    Ok(Created { value: grant, fresh: made.fresh })
+}
+
+pub async fn revoke_access_grant(caller: &Caller, input: RevokeGrant) -> ApiResult<AccessGrant> {
+    let (mut change, issue) = caller.change_issue(&input.id, Lock::Exclusive).await?;
+    let mut grant = own_grant(&mut *change.tx, issue.managed()?, input.grant_id).await?;
+    if !grant.source.is_grant() {
+        let problem = "Owners and assignees read a task by their role; change the role to end it";
+        return Err(ErrorCode::NotRevocable.because(problem));
+    }
+    grant.revoked_at = reasons::revoke(&mut change, grant.id).await?;
+    change.commit().await?;
+    Ok(grant)
+}
+
+fn constraints(sources: &Sources) -> PrivacyConstraints {
+    PrivacyConstraints {
+        public_blocked_by: sources.publish_blocker(),
+        leaves_personal_project: sources.personal_owner.is_some(),
+    }
+}
+
+async fn own_grant(db: impl PgExecutor<'_>, issue: ManagedIssue<'_>, id: Uuid) -> ApiResult<AccessGrant> {
+    let grants = reasons_on(db, issue, &[issue.id]).await?;
+    grants.into_iter().find(|grant| grant.id == id).ok_or_else(|| ApiError::not_found("Grant"))
+}
+
+/// The rows that the predicate itself tests, on those of `scopes` that the manager reads.
+async fn reasons_on(db: impl PgExecutor<'_>, issue: ManagedIssue<'_>, scopes: &[Uuid]) -> ApiResult<Vec<AccessGrant>> {
+    let query = sqlx::query_as!(
+        AccessGrant,
+        r#"WITH scope (id, name) AS (
+               SELECT id, identifier FROM readable_issues($1, $2, NULL) WHERE id = ANY ($3)
+               UNION ALL SELECT id, name FROM readable_projects($1, $2, NULL) WHERE id = ANY ($3)
+           )
+           SELECT r.id AS "id!", r.issue_id, r.project_id, scope.name AS "scope_name!",
+               r.subject_type AS "subject_type!", r.subject_id AS "subject_id!",
+               r.subject_name AS "subject_display_name!", r.source AS "source!", r.scope_id <> $4 AS "inherited!",
+               r.granted_by_user_id, r.created_at AS "created_at!", r.expires_at, r.revoked_at
+           FROM scope JOIN named_reasons r ON r.scope_id = scope.id
+           ORDER BY r.scope_id <> $4, r.source, r.created_at, r.id"#,
+        issue.company_id,
+        issue.member().user_id(),
+        scopes,
+        issue.id,
+    );
+    Ok(query.fetch_all(db).await?)
+}

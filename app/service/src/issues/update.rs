@@ -1,0 +1,111 @@
+//! Changing a task.
+
+use foldback_model::{ApiResult, Issue, IssueStatus, Subject, UpdateIssue, UpdatedIssue};
+
+use super::placement::{self, Move};
+use super::{assignment, comments, search};
+use crate::access::{Change, Lock, ReadableIssue, reasons};
+use crate::{Caller, audit};
+
+pub async fn update_issue(caller: &Caller, input: UpdateIssue) -> ApiResult<UpdatedIssue> {
+    let touches_tree = placement::touches_tree(&input);
+    let lock = if touches_tree { Lock::Exclusive } else { Lock::Shared };
+    let (mut change, before) = caller.change_issue(&input.id, lock).await?;
+    let planned = Move::authorize(&mut change, &before, &input).await?;
+    let next = edited(&before, &input);
+    check_people(&mut change, &before, &next).await?;
+    assignment::require_assignee_for(input.status, next.assignee().as_ref())?;
+
+    let mut issue = save(&mut change, &before, &next).await?;
+    if touches_tree {
+        planned.apply(&mut change, &before, next.responsible_user_id.as_deref().unwrap_or(caller.user_id())).await?;
+        issue = reread(&mut change, &before).await?;
+    }
+    let reassigned = issue.assignee() != before.assignee();
+    if issue.visibility.is_private() && (reassigned || issue.responsible_user_id != before.responsible_user_id) {
+        reasons::sync_roles(&mut change, &[issue.id]).await?;
+    }
+    if issue.visibility.is_private() && reassigned {
+        reasons::grant_to_assignees(&mut change, &[issue.id]).await?;
+    }
+    if (&issue.title, &issue.description) != (&before.title, &before.description) {
+        search::index_issue(&mut change, &issue).await?;
+    }
+    let changes = audit::differences(&*before, &issue);
+    if !changes.is_empty() {
+        change.audit("issue.updated", issue.id, audit::field_names(&changes));
+    }
+    let comment = match input.comment.as_ref().and_then(|comment| comment.content()) {
+        Some(body) => Some(comments::append(&mut change, &before, uuid::Uuid::new_v4(), body).await?),
+        None => None,
+    };
+    if !change.is_audited() {
+        issue.updated_at = before.updated_at;
+    }
+    change.commit().await?;
+    Ok(UpdatedIssue { issue, comment, changes })
+}
+
+/// The task with the request's plain fields applied.
+fn edited(before: &Issue, input: &UpdateIssue) -> Issue {
+    let mut next = before.clone();
+    let reopened = (input.reopen == Some(true) && before.status.is_closed()).then_some(IssueStatus::Todo);
+    next.status = input.status.or(reopened).unwrap_or(before.status);
+    next.priority = input.priority.unwrap_or(before.priority);
+    next.title = input.title.as_deref().unwrap_or(&before.title).into();
+    next.responsible_user_id = input.responsible_user_id.as_deref().map(Into::into).or(next.responsible_user_id);
+    input.description.apply(&mut next.description, |text| text.content().map(Into::into));
+    input.assignee_user_id.apply(&mut next.assignee_user_id, |id| Some(id.to_string()));
+    input.assignee_agent_id.apply(&mut next.assignee_agent_id, |id| Some(*id));
+    next
+}
+
+async fn check_people(change: &mut Change, before: &ReadableIssue, next: &Issue) -> ApiResult<()> {
+    let new_responsible = next.responsible_user_id.clone().filter(|id| Some(id) != before.responsible_user_id.as_ref());
+    if new_responsible.is_some() {
+        before.managed()?;
+    }
+    let new_assignee = next.assignee().filter(|assignee| Some(assignee) != before.assignee().as_ref());
+    if let Some(assignee) = &new_assignee {
+        assignment::require_right_to_assign(&change.member, assignee)?;
+        if before.visibility.is_private() && !reasons::holds_reason(change, assignee, before.id).await? {
+            before.require_managing_user()?;
+        }
+    }
+    assignment::require_at_most_one(next.assignee_user_id.as_deref(), next.assignee_agent_id)?;
+    if let Some(assignee) = &new_assignee {
+        assignment::require_assignable(change, assignee).await?;
+    }
+    match new_responsible {
+        Some(id) => reasons::require_active(change, &Subject::User(id), "responsibleUserId").await,
+        None => Ok(()),
+    }
+}
+
+/// Writes the plain fields of `next`, and the times that follow from its status.
+pub(super) async fn save(change: &mut Change, issue: &ReadableIssue, next: &Issue) -> ApiResult<Issue> {
+    let query = sqlx::query_as(concat!(
+        "UPDATE issues i SET title = $2, description = $3, status = $4, priority = $5,
+             assignee_user_id = $6, assignee_agent_id = $7, responsible_user_id = $8, updated_at = clock_timestamp(),
+             started_at = coalesce(started_at, CASE $4 WHEN 'in_progress' THEN now() END),
+             completed_at = CASE $4 WHEN 'done' THEN coalesce(completed_at, now()) END,
+             cancelled_at = CASE $4 WHEN 'cancelled' THEN coalesce(cancelled_at, now()) END
+         WHERE id = $1 RETURNING i.description, ",
+        issue_columns!(),
+    ))
+    .bind(issue.id)
+    .bind(&next.title)
+    .bind(&next.description)
+    .bind(next.status)
+    .bind(next.priority)
+    .bind(&next.assignee_user_id)
+    .bind(next.assignee_agent_id)
+    .bind(&next.responsible_user_id);
+    Ok(query.fetch_one(&mut *change.tx).await?)
+}
+
+/// The caller sees the result of their own change, even if it was the last that they may see.
+async fn reread(change: &mut Change, issue: &ReadableIssue) -> ApiResult<Issue> {
+    let query = sqlx::query_as(concat!("SELECT i.description, ", issue_columns!(), " FROM issues i WHERE id = $1"));
+    Ok(query.bind(issue.id).fetch_one(&mut *change.tx).await?)
+}

@@ -1,0 +1,27 @@
+//! Every rule and all SQL. No HTTP and no views.
+//!
+//! An operation is a function of a [`Caller`] (or, before sign-in, a [`Visitor`]) and an input from the
+//! model. It reaches tasks and projects only through the handles that `access` makes.
+
+#[macro_use]
+mod columns;
+
+mod access;
+pub mod accounts;
+pub mod agents;
+pub mod approvals;
+pub mod audit;
+pub mod companies;
+mod idempotency;
+pub mod issues;
+mod markdown;
+mod paging;
+pub mod projects;
+mod service;
+mod tokens;
+mod url_key;
+
+pub use access::{Caller, Credential, Visitor};
+pub use idempotency::Created;
+pub use paging::Page;
+pub use service::{MIGRATIONS, Service, Settings};

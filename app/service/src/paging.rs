@@ -1,0 +1,79 @@
+//! Keyset paging. A cursor holds the sort key of the last row served, so it names nothing that could be hidden.
+
+use chrono::{DateTime, Utc};
+use foldback_model::{ApiError, ApiResult, Cursor, Direction, Limit, Moment, Offset, Time};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use uuid::Uuid;
+
+const DEFAULT_LIMIT: i32 = 100;
+
+#[derive(Debug)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// The cursor of the following page, if there is one.
+    pub next: Option<String>,
+}
+
+pub(crate) struct Window<K> {
+    /// One more than the page holds, to learn whether another follows.
+    pub fetch: i64,
+    pub offset: i64,
+    pub after: K,
+}
+
+impl<K: DeserializeOwned> Window<K> {
+    /// Without a cursor, the window begins after `start`.
+    pub fn new(limit: Option<Limit>, offset: Option<Offset>, cursor: &Option<Cursor>, start: K) -> ApiResult<Self> {
+        let after = match cursor {
+            None => start,
+            Some(cursor) => hex::decode(&**cursor)
+                .ok()
+                .and_then(|json| serde_json::from_slice(&json).ok())
+                .ok_or_else(bad_cursor)?,
+        };
+        let limit = limit.map_or(DEFAULT_LIMIT, Limit::get);
+        Ok(Self { fetch: i64::from(limit) + 1, offset: offset.map_or(0, Offset::get).into(), after })
+    }
+}
+
+impl<K: Serialize> Window<K> {
+    pub fn page<T>(&self, mut items: Vec<T>, key: impl FnOnce(&T) -> K) -> Page<T> {
+        let more = items.len() as i64 == self.fetch;
+        if more {
+            items.pop();
+        }
+        let next = items.last().filter(|_| more).and_then(|last| serde_json::to_vec(&key(last)).ok()).map(hex::encode);
+        Page { items, next }
+    }
+}
+
+pub(crate) fn bad_cursor() -> ApiError {
+    ApiError::invalid("cursor", "must come from the Link header of this list, in the same order")
+}
+
+/// The sort key of lists that run by creation time.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Age(Moment, Uuid);
+
+impl Age {
+    pub fn new(created_at: Time, id: Uuid) -> Self {
+        Self(Moment(created_at), id)
+    }
+
+    /// Ahead of every row of a list that runs in this direction.
+    pub fn start(direction: Direction) -> Self {
+        match direction {
+            Direction::Asc => Self::new(DateTime::UNIX_EPOCH, Uuid::nil()),
+            Direction::Desc => Self::new(DateTime::<Utc>::MAX_UTC, Uuid::max()),
+        }
+    }
+
+    pub fn time(self) -> Time {
+        self.0.0
+    }
+
+    pub fn id(self) -> Uuid {
+        self.1
+    }
+}

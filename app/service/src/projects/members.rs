@@ -1,0 +1,59 @@
+//! Who reads a private project. On an open one the list is dormant.
+
+use foldback_model::{
+    AddProjectMember, ApiError, ApiResult, ErrorCode, ProjectMember, ProjectPath, RemoveProjectMember, Subject,
+    SubjectType,
+};
+use sqlx::PgExecutor;
+use uuid::Uuid;
+
+use super::edit::personal_project_refuses;
+use crate::Caller;
+use crate::access::ReadableProject;
+use crate::access::reasons::{self, Scope};
+
+pub async fn list_project_members(caller: &Caller, input: ProjectPath) -> ApiResult<Vec<ProjectMember>> {
+    members(caller.pool(), &caller.project(&input.id, input.company_id).await?).await
+}
+
+pub async fn add_project_member(caller: &Caller, input: AddProjectMember) -> ApiResult<ProjectMember> {
+    let subject = Subject::parse(input.subject_type, &input.subject_id)?;
+    let (mut change, project) = caller.change_project(&input.id, input.company_id).await?;
+    project.require_manager()?;
+    if project.is_personal() {
+        return Err(personal_project_refuses("takes no members; share its tasks one by one"));
+    }
+    reasons::require_active(&mut change, &subject, "subjectId").await?;
+    let id = reasons::grant(&mut change, Scope::Project(project.id), &subject, None).await?.value;
+    let member = find(&mut *change.tx, &project, id).await?;
+    change.commit().await?;
+    Ok(member)
+}
+
+pub async fn remove_project_member(caller: &Caller, input: RemoveProjectMember) -> ApiResult<ProjectMember> {
+    let (mut change, project) = caller.change_project(&input.id, input.company_id).await?;
+    let member = find(&mut *change.tx, &project, input.member_id).await?;
+    project.require_manager()?;
+    if member.subject_type == SubjectType::User && project.is_owned_by(&member.subject_id) {
+        return Err(ErrorCode::ProjectOwner.because("A project's owner cannot be removed from it"));
+    }
+    reasons::revoke(&mut change, member.id).await?;
+    change.commit().await?;
+    Ok(member)
+}
+
+async fn find(db: impl PgExecutor<'_>, project: &ReadableProject, id: Uuid) -> ApiResult<ProjectMember> {
+    let members = members(db, project).await?;
+    members.into_iter().find(|member| member.id == id).ok_or_else(|| ApiError::not_found("Project member"))
+}
+
+async fn members(db: impl PgExecutor<'_>, project: &ReadableProject) -> ApiResult<Vec<ProjectMember>> {
+    let query = sqlx::query_as!(
+        ProjectMember,
+        r#"SELECT id AS "id!", scope_id AS "project_id!", subject_type AS "subject_type!",
+               subject_id AS "subject_id!", subject_name AS "subject_display_name!", created_at AS "created_at!"
+           FROM named_reasons WHERE scope_id = $1 ORDER BY created_at, user_id IS NULL, id"#,
+        project.id,
+    );
+    Ok(query.fetch_all(db).await?)
+}

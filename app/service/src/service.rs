@@ -1,0 +1,60 @@
+//! What every operation runs on: the database and the operator's settings.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sqlx::PgPool;
+use sqlx::migrate::Migrator;
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use tokio::sync::Semaphore;
+
+pub static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
+
+/// Each hash takes 19 MB, so a burst of sign-ins queues rather than fills the memory.
+const CONCURRENT_HASHES: usize = 2;
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Wrong passwords allowed per account and address in a quarter of an hour.
+    pub sign_in_attempts: i32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { sign_in_attempts: 10 }
+    }
+}
+
+#[derive(Clone)]
+pub struct Service {
+    pub(crate) pool: PgPool,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) hashers: Arc<Semaphore>,
+}
+
+impl Service {
+    /// Over a database that is already migrated.
+    pub fn new(pool: PgPool, settings: Settings) -> Self {
+        Self { pool, settings: Arc::new(settings), hashers: Arc::new(Semaphore::new(CONCURRENT_HASHES)) }
+    }
+
+    /// Connects and migrates.
+    pub async fn open(options: PgConnectOptions, connections: u32, settings: Settings) -> sqlx::Result<Self> {
+        // Compiling a plan takes longer than running any of ours.
+        let options = options.options([("jit", "off"), ("client_min_messages", "warning")]);
+        let pool = PgPoolOptions::new()
+            .max_connections(connections)
+            .acquire_timeout(Duration::from_secs(10))
+            .test_before_acquire(false)
+            .connect_with(options)
+            .await?;
+        MIGRATIONS.run(&pool).await?;
+        Ok(Self::new(pool, settings))
+    }
+
+    /// Waits for the transactions in flight.
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+}

@@ -1,0 +1,17 @@
+//! Bearer secrets. Only their digests are stored.
+
+use foldback_model::{ApiError, ApiResult};
+use sha2::{Digest, Sha256};
+
+pub const BOARD_KEY_PREFIX: &str = "pcp_board_";
+pub const AGENT_KEY_PREFIX: &str = "pcp_";
+
+pub fn generate(prefix: &str) -> ApiResult<String> {
+    let mut bytes = [0; 24];
+    getrandom::fill(&mut bytes).map_err(ApiError::internal)?;
+    Ok(format!("{prefix}{}", hex::encode(bytes)))
+}
+
+pub fn digest(token: &str) -> Vec<u8> {
+    Sha256::digest(token).to_vec()
+}

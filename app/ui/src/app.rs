@@ -1,0 +1,60 @@
+//! The document and its routes.
+
+use leptos::prelude::*;
+use leptos_meta::{MetaTags, provide_meta_context};
+use leptos_router::components::{FlatRoutes, Route, Router};
+use leptos_router::path;
+
+use crate::pages::*;
+use crate::screen::{Overlays, Screen};
+
+pub fn document(options: LeptosOptions) -> impl IntoView {
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1" />
+                <link rel="icon" href="/favicon.svg" />
+                <link rel="stylesheet" href="/pkg/foldback.css" />
+                <HydrationScripts options />
+                <MetaTags />
+            </head>
+            <body>
+                <App />
+            </body>
+        </html>
+    }
+}
+
+#[component]
+pub fn App() -> impl IntoView {
+    provide_meta_context();
+    provide_context(Screen::new());
+    // With this set, the router keeps the old page up until the new one has its data.
+    let routing = RwSignal::new(false);
+    view! {
+        <Router set_is_routing=routing>
+            <div class="fixed inset-x-0 top-0 z-10 h-0.5 animate-pulse bg-accent" hidden=move || !routing.get() />
+            <FlatRoutes fallback=NotFoundPage>
+                <Route path=path!("/sign-in") view=SignInPage />
+                <Route path=path!("/setup/:token") view=SetUpPage />
+                <Route path=path!("/invite/:token") view=InvitePage />
+                <Route path=path!("/companies/new") view=NewCompanyPage />
+                <Route path=path!("/") view=IssueListPage />
+                <Route path=path!("/issues/:id") view=IssuePage />
+                <Route path=path!("/projects/:id") view=ProjectPage />
+                <Route path=path!("/agents/:id") view=AgentPage />
+                <Route path=path!("/:company/issues") view=IssueListPage />
+                <Route path=path!("/:company/issues/new") view=NewIssuePage />
+                <Route path=path!("/:company/projects") view=ProjectListPage />
+                <Route path=path!("/:company/agents") view=AgentListPage />
+                <Route path=path!("/:company/members") view=MembersPage />
+                <Route path=path!("/:company/audit") view=AuditPage />
+                <Route path=path!("/:company/settings") view=SettingsPage />
+                <Route path=path!("/:company/account") view=AccountPage />
+            </FlatRoutes>
+            <Overlays />
+        </Router>
+    }
+}

@@ -1,0 +1,175 @@
+//! Forms. The browser holds what is typed, so a failed save or a reload of the page's data never loses it.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use foldback_model::{ApiError, ApiResult, ErrorCode, Visibility};
+use icondata_lu::{LuGlobe, LuLock};
+use leptos::ev::{KeyboardEvent, SubmitEvent};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos::wasm_bindgen::JsCast;
+use web_sys::{FormData, HtmlFormElement, HtmlTextAreaElement};
+
+use super::icon;
+use crate::directory::Options;
+use crate::screen::{Then, screen};
+
+/// A submitted form. Fields are named as they are labelled, so that an error names what the user sees.
+pub struct Fields(FormData);
+
+impl Fields {
+    pub fn text(&self, label: &str) -> String {
+        self.0.get(label).as_string().unwrap_or_default()
+    }
+
+    pub fn get<T: FromStr<Err: Display>>(&self, label: &str) -> ApiResult<T> {
+        self.text(label).parse().map_err(|problem| ApiError::invalid(label, problem))
+    }
+
+    pub fn option<T: FromStr<Err: Display>>(&self, label: &str) -> ApiResult<Option<T>> {
+        if self.text(label).trim().is_empty() { Ok(None) } else { self.get(label).map(Some) }
+    }
+}
+
+#[component]
+pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
+    /// The label of the submit button.
+    verb: &'static str,
+    submit: impl Fn(Fields) -> F + 'static,
+    /// Puts the button beside the fields.
+    #[prop(optional)]
+    inline: bool,
+    children: Children,
+) -> impl IntoView {
+    let (screen, pending, problem) = (screen(), RwSignal::new(false), RwSignal::new(None::<ApiError>));
+    let on_submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        let form: HtmlFormElement = event_target(&event);
+        let Some(data) = FormData::new_with_form(&form).ok().filter(|_| !pending.get_untracked()) else { return };
+        let saving = submit(Fields(data));
+        pending.set(true);
+        spawn_local(async move {
+            let outcome = saving.await;
+            pending.try_set(false);
+            problem.try_set(outcome.as_ref().err().cloned());
+            if let Ok(then) = outcome {
+                if matches!(then, Then::Refresh) {
+                    form.reset();
+                    form.closest("details")
+                        .into_iter()
+                        .flatten()
+                        .for_each(|details| drop(details.remove_attribute("open")));
+                }
+                screen.follow(then);
+            }
+        });
+    };
+    let explain = |error: ApiError| {
+        // In another tab, so that what is typed here survives.
+        let sign_in = (error.code == ErrorCode::Unauthenticated)
+            .then(|| view! { " " <a class="link" href="/sign-in" target="_blank">"Sign in again, then retry."</a> });
+        view! { <p role="alert" class="w-full rounded-md bg-bad-wash px-3 py-2 text-bad wrap-anywhere">{error.error} {sign_in}</p> }
+    };
+    let layout = if inline {
+        "flex flex-wrap items-end gap-2 [&>label]:flex-1 [&>label]:basis-36"
+    } else {
+        "grid grid-cols-1 gap-4"
+    };
+    view! {
+        <form method="post" class=layout on:submit=on_submit>
+            {children()}
+            <button class="button primary justify-self-start" disabled=move || pending.get() || !screen.hydrated.get()>
+                {verb}
+            </button>
+            {move || problem.get().map(explain)}
+        </form>
+    }
+}
+
+#[component]
+pub fn Input(
+    label: &'static str,
+    #[prop(default = "text")] kind: &'static str,
+    #[prop(optional, into)] value: String,
+    #[prop(default = "off")] autocomplete: &'static str,
+    #[prop(optional)] placeholder: Option<&'static str>,
+    #[prop(optional)] optional: bool,
+) -> impl IntoView {
+    view! {
+        <label class="field">
+            {label}
+            <input class="control" name=label type=kind value=value autocomplete=autocomplete placeholder=placeholder required=!optional />
+        </label>
+    }
+}
+
+#[component]
+pub fn TextArea(
+    label: &'static str,
+    #[prop(optional, into)] value: String,
+    #[prop(default = "Markdown")] placeholder: &'static str,
+) -> impl IntoView {
+    let submit_on_control_enter = |event: KeyboardEvent| {
+        let area = event.target().and_then(|target| target.dyn_into::<HtmlTextAreaElement>().ok());
+        if let Some(form) = area
+            .and_then(|area| area.form())
+            .filter(|_| event.key() == "Enter" && (event.ctrl_key() || event.meta_key()))
+        {
+            let _ = form.request_submit();
+        }
+    };
+    view! {
+        <label class="field">
+            {label}
+            <textarea
+                class="control max-h-[60vh] min-h-24 py-2 field-sizing-content"
+                name=label
+                aria-label=label
+                placeholder=placeholder
+                prop:defaultValue=value
+                on:keydown=submit_on_control_enter
+            />
+        </label>
+    }
+}
+
+#[component]
+pub fn Select(label: &'static str, options: Options, #[prop(optional, into)] value: String) -> impl IntoView {
+    let option = |(option, label): (String, String)| {
+        let selected = option == value;
+        view! { <option value=option selected=selected>{label}</option> }
+    };
+    view! {
+        <label class="field">
+            {label}
+            <select class="control" name=label aria-label=label>{options.into_iter().map(option).collect_view()}</select>
+        </label>
+    }
+}
+
+/// Submits `Visibility`.
+#[component]
+pub fn VisibilityChoice(
+    /// Who reads it if it is private.
+    private_readers: &'static str,
+) -> impl IntoView {
+    let choice = |visibility: Visibility, glyph, name, readers| {
+        view! {
+            <label class="card flex cursor-pointer items-start gap-3 p-3 has-checked:border-accent has-checked:bg-accent-wash">
+                <input type="radio" name="Visibility" value=visibility.to_string() checked=!visibility.is_private() class="mt-1 accent-indigo-600" />
+                <span class="grid gap-0.5">
+                    <span class="flex items-center gap-1.5 font-medium">{icon(glyph)} {name}</span>
+                    <span class="hint">{readers}</span>
+                </span>
+            </label>
+        }
+    };
+    view! {
+        <fieldset class="grid gap-2 sm:grid-cols-2">
+            <legend class="mb-1.5 font-medium">"Who can read it"</legend>
+            {choice(Visibility::Open, LuGlobe, "Open", "Everyone in the company")}
+            {choice(Visibility::Private, LuLock, "Private", private_readers)}
+        </fieldset>
+    }
+}

@@ -1,0 +1,83 @@
+//! Keys, and secrets that are shown once.
+
+use chrono::Utc;
+use foldback_model::{ApiResult, Time};
+use leptos::prelude::*;
+use uuid::Uuid;
+
+use super::{Button, ago, empty};
+use crate::screen::{Question, Then, screen};
+
+#[component]
+pub fn Secret(label: &'static str, value: RwSignal<Option<String>>) -> impl IntoView {
+    let screen = screen();
+    move || {
+        let text = value.get()?;
+        let copied = text.clone();
+        let copy = move |_| {
+            // The clipboard exists only over HTTPS and on localhost.
+            if window().is_secure_context() {
+                let _ = window().navigator().clipboard().write_text(&copied);
+                screen.say("Copied");
+            } else {
+                screen.say("Select the text and copy it");
+            }
+        };
+        Some(view! {
+            <div class="grid gap-2 rounded-lg bg-good-wash p-3">
+                <p class="font-medium text-good">{label} ". Copy it now: it is not shown again."</p>
+                <div class="flex gap-2">
+                    <input class="control font-mono text-xs" readonly aria-label=label value=text />
+                    <button class="button" on:click=copy>"Copy"</button>
+                </div>
+            </div>
+        })
+    }
+}
+
+pub struct KeyRow {
+    pub id: Uuid,
+    pub name: String,
+    pub note: Option<String>,
+    pub expires_at: Option<Time>,
+    pub last_used_at: Option<Time>,
+    pub revoked: bool,
+    pub may_revoke: bool,
+}
+
+pub fn key_rows<F>(keys: Vec<KeyRow>, revoke: impl Fn(Uuid) -> F + Copy + Send + 'static) -> AnyView
+where
+    F: Future<Output = ApiResult<Then>> + 'static,
+{
+    if keys.is_empty() {
+        return empty("No keys yet.");
+    }
+    let row = |key: KeyRow| {
+        let expired = key.expires_at.is_some_and(|end| end < Utc::now());
+        let question = Question {
+            title: format!("Revoke {}?", key.name),
+            text: "Whatever uses it stops working at once.".into(),
+            verb: "Revoke",
+        };
+        let label = format!("Revoke {}", key.name);
+        let state = match (key.revoked, expired) {
+            (true, _) => view! { <span class="badge">"Revoked"</span> }.into_any(),
+            (_, true) => view! { <span class="badge">"Expired"</span> }.into_any(),
+            _ if key.may_revoke => {
+                view! { <Button class="quiet" label question action=move || revoke(key.id)>"Revoke"</Button> }
+                    .into_any()
+            }
+            _ => ().into_any(),
+        };
+        let used = key.last_used_at.map_or("Never used".into_any(), |at| ("Used ", ago(at)).into_any());
+        let ends = key.expires_at.filter(|_| !expired && !key.revoked).map(|end| (" · expires ", ago(end)));
+        view! {
+            <li class="row">
+                <span class="truncate font-medium">{key.name}</span>
+                <span class="hint grow">{key.note.map(|note| note + " · ")} {used} {ends}</span>
+                {state}
+            </li>
+        }
+    };
+    view! { <ul class="rows">{keys.into_iter().map(row).collect_view()}</ul> }.into_any()
+}

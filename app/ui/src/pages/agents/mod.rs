@@ -1,0 +1,6 @@
+mod detail;
+mod keys;
+mod list;
+
+pub use detail::AgentPage;
+pub use list::AgentListPage;

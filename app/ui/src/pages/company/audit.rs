@@ -1,0 +1,61 @@
+use foldback_api::list_audit_events;
+use foldback_model::{ActorType, ApiResult, AuditEvent, ListAuditEvents, Subject, Workspace};
+use leptos::prelude::*;
+
+use crate::components::{Heading, ago, page_offset, pager, paging_limit, person};
+use crate::page::{Address, page};
+
+#[component]
+pub fn AuditPage() -> impl IntoView {
+    page(load, view)
+}
+
+async fn load(address: Address) -> ApiResult<(Workspace, Vec<AuditEvent>)> {
+    let workspace = address.workspace().await?;
+    let (company_id, limit, offset) = (workspace.company.id, paging_limit(), page_offset(&address)?);
+    let events = list_audit_events(ListAuditEvents { company_id, limit, offset, ..Default::default() }).await?;
+    Ok((workspace, events))
+}
+
+fn view(workspace: &Workspace, mut events: Vec<AuditEvent>, address: Address) -> AnyView {
+    let pager = pager(&mut events, &address, ["Newer", "Older"]);
+    view! {
+        <Heading title="Audit log" />
+        <p class="-mt-3 text-soft">"Every change, to private work too. It holds ids and field names, never text."</p>
+        <ul class="rows">{events.into_iter().map(|event| row(workspace, event)).collect_view()}</ul>
+        {pager}
+    }
+    .into_any()
+}
+
+fn row(workspace: &Workspace, event: AuditEvent) -> AnyView {
+    let actor = match event.actor_type {
+        ActorType::User => Some(Subject::User(event.actor_id)),
+        ActorType::Agent => event.actor_id.parse().ok().map(Subject::Agent),
+        ActorType::System => None,
+    };
+    let named =
+        |id: &str| workspace.directory.iter().find(|entry| entry.subject.id() == id).map(|entry| entry.name.clone());
+    let entity = named(&event.entity_id).unwrap_or_else(|| event.entity_id.chars().take(8).collect());
+    let entity = match event.entity_type.as_str() {
+        kind @ ("issue" | "project" | "agent" | "approval") => {
+            view! { <a class="link" href=format!("/{kind}s/{}", event.entity_id)>{entity}</a> }.into_any()
+        }
+        _ => entity.into_any(),
+    };
+    let fields =
+        event.details["fields"].as_array().into_iter().flatten().filter_map(|field| field.as_str().map(String::from));
+    let values =
+        ["role", "visibility", "source"].into_iter().filter_map(|key| event.details[key].as_str().map(String::from));
+    let details: Vec<_> = fields.chain(event.details["subjectId"].as_str().and_then(named)).chain(values).collect();
+    view! {
+        <li class="row flex-wrap">
+            <span class="w-40 shrink-0">{actor.map_or("Operator".into_any(), |actor| person(workspace, &actor))}</span>
+            <code class="w-52 shrink-0 text-xs">{event.action}</code>
+            <span class="w-28 shrink-0 truncate">{entity}</span>
+            <span class="hint flex-1 truncate">{details.join(", ")}</span>
+            <span class="hint">{ago(event.created_at)}</span>
+        </li>
+    }
+    .into_any()
+}

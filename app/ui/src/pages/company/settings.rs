@@ -1,0 +1,43 @@
+use foldback_api::update_company;
+use foldback_model::{Company, UpdateCompany, Workspace};
+use leptos::prelude::*;
+
+use crate::components::{Fields, Form, Heading, Input, Select, TextArea};
+use crate::page::{Address, page};
+use crate::screen::{Then, screen};
+
+#[component]
+pub fn SettingsPage() -> impl IntoView {
+    page(|address: Address| async move { Ok((address.workspace().await?, ())) }, |workspace, (), _| view(workspace))
+}
+
+fn view(workspace: &Workspace) -> AnyView {
+    let screen = screen();
+    let Company { id, name, description, require_board_approval_for_new_agents: approves, .. } =
+        workspace.company.clone();
+    let submit = move |fields: Fields| async move {
+        update_company(UpdateCompany {
+            company_id: id,
+            name: Some(fields.get("Company name")?),
+            description: fields.option("Description")?.into(),
+            require_board_approval_for_new_agents: fields.option("New agents")?,
+            ..Default::default()
+        })
+        .await?;
+        screen.say("Saved");
+        Ok(Then::Refresh)
+    };
+    let hiring =
+        vec![("true".into(), "Wait for the board's approval".into()), ("false".into(), "Start at once".into())];
+    view! {
+        <div class="grid max-w-2xl grid-cols-1 gap-5">
+            <Heading title="Settings" />
+            <Form verb="Save" submit>
+                <Input label="Company name" value=name />
+                <TextArea label="Description" placeholder="What it does" value=description.unwrap_or_default() />
+                <Select label="New agents" options=hiring value=approves.to_string() />
+            </Form>
+        </div>
+    }
+    .into_any()
+}

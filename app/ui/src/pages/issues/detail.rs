@@ -1,0 +1,145 @@
+//! One task: its text, subtasks and thread, beside its properties and its sharing.
+
+use foldback_api::{delete_issue, get_issue, get_sharing, list_comments, list_issues, update_issue};
+use foldback_model::{
+    ApiResult, Comment, Direction, GetIssue, Issue, IssueDetail, IssueQuery, IssueSort, ListComments, Sharing,
+    UpdateIssue, Workspace,
+};
+use icondata_lu::{LuChevronRight, LuPlus};
+use leptos::prelude::*;
+
+use super::{properties, sharing, thread};
+use crate::components::{
+    Button, Disclosure, Fields, Form, Heading, Input, Section, TextArea, icon, issue_rows, page_offset, pager,
+    paging_limit, private_badge,
+};
+use crate::directory::Directory;
+use crate::page::{Address, page, workspace_of};
+use crate::screen::{Question, Then};
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Data {
+    detail: IssueDetail,
+    subtasks: Vec<Issue>,
+    comments: Vec<Comment>,
+    /// For managers only.
+    sharing: Option<Sharing>,
+}
+
+#[component]
+pub fn IssuePage() -> impl IntoView {
+    page(load, view)
+}
+
+async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
+    let detail = get_issue(GetIssue { id: address.segment("id", "Task")?, html: true }).await?;
+    let Issue { id, company_id, .. } = detail.issue;
+    let subtasks = IssueQuery {
+        company_id,
+        parent_id: vec![id.into()],
+        sort_field: Some(IssueSort::Created),
+        sort_dir: Some(Direction::Asc),
+        limit: paging_limit(),
+        ..IssueQuery::default()
+    };
+    let comments =
+        ListComments { html: true, limit: paging_limit(), offset: page_offset(&address)?, ..ListComments::of(id) };
+    let sharing = async { if detail.can_manage { get_sharing(id.into()).await.map(Some) } else { Ok(None) } };
+    let (workspace, subtasks, comments, sharing) =
+        futures::try_join!(workspace_of(company_id), list_issues(subtasks), list_comments(comments), sharing)?;
+    Ok((workspace, Data { detail, subtasks, comments, sharing }))
+}
+
+fn view(workspace: &Workspace, Data { detail, subtasks, mut comments, sharing }: Data, address: Address) -> AnyView {
+    let issue = &detail.issue;
+    let pager = pager(&mut comments, &address, ["Later comments", "Earlier comments"]);
+    let (title, badge) = (issue.title.clone(), private_badge(issue.visibility));
+    let description = detail.description_html.clone().filter(|html| !html.is_empty());
+    view! {
+        <div class="grid grid-cols-1 items-start gap-8 lg:grid-cols-[minmax(0,1fr)_21rem]">
+            <div class="grid grid-cols-1 gap-7">
+                <div class="grid grid-cols-1 gap-3">
+                    {breadcrumb(workspace, &detail)}
+                    <Heading title>{badge}</Heading>
+                    {description.map(|html| view! { <div class="prose" inner_html=html /> })}
+                    {workspace.may_write().then(|| editor(issue))}
+                </div>
+                {subtask_list(workspace, issue, subtasks)}
+                {thread::view(workspace, issue, comments, pager)}
+            </div>
+            <aside class="grid grid-cols-1 gap-5">
+                {sharing::view(workspace, issue, sharing)}
+                {properties::view(workspace, &detail)}
+                {detail.can_manage.then(|| delete_button(workspace, issue))}
+            </aside>
+        </div>
+    }
+    .into_any()
+}
+
+fn breadcrumb(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
+    let root = match &detail.project {
+        Some(project) => (format!("/projects/{}", project.id), project.name.clone()),
+        None => (workspace.path("issues"), "Tasks".into()),
+    };
+    let ancestors =
+        detail.ancestors.iter().rev().map(|above| (format!("/issues/{}", above.identifier), above.title.clone()));
+    let crumb = |(href, text): (String, String)| {
+        view! { <a class="max-w-48 truncate hover:text-ink" href=href>{text}</a> {icon(LuChevronRight)} }
+    };
+    view! {
+        <nav aria-label="Breadcrumb" class="flex flex-wrap items-center gap-1 text-soft">
+            {[root].into_iter().chain(ancestors).map(crumb).collect_view()}
+            <span class="font-medium text-ink">{detail.issue.identifier.clone()}</span>
+        </nav>
+    }
+    .into_any()
+}
+
+fn editor(issue: &Issue) -> AnyView {
+    let (id, title, description) = (issue.id, issue.title.clone(), issue.description.clone().unwrap_or_default());
+    let submit = move |fields: Fields| async move {
+        let (title, description) = (Some(fields.get("Title")?), fields.option("Description")?.into());
+        update_issue(UpdateIssue { title, description, ..UpdateIssue::of(id) }).await.map(|_| Then::Refresh)
+    };
+    view! {
+        <Disclosure label="Edit">
+            <Form verb="Save" submit>
+                <Input label="Title" value=title />
+                <TextArea label="Description" value=description />
+            </Form>
+        </Disclosure>
+    }
+    .into_any()
+}
+
+fn subtask_list(workspace: &Workspace, issue: &Issue, subtasks: Vec<Issue>) -> AnyView {
+    let link = |section| format!("{}?parent={}", workspace.path(section), issue.identifier);
+    let all = paging_limit().is_some_and(|limit| subtasks.len() as i32 == limit.get()).then(|| link("issues"));
+    let add = workspace.may_write().then(|| link("issues/new"));
+    let rows = (!subtasks.is_empty()).then(|| issue_rows(workspace, subtasks));
+    if rows.is_none() && add.is_none() {
+        return ().into_any();
+    }
+    view! {
+        <Section title="Subtasks">
+            {rows}
+            <div class="flex gap-2">
+                {add.map(|href| view! { <a class="button" href=href>{icon(LuPlus)} "Add subtask"</a> })}
+                {all.map(|href| view! { <a class="button" href=href>"Show all"</a> })}
+            </div>
+        </Section>
+    }
+    .into_any()
+}
+
+fn delete_button(workspace: &Workspace, issue: &Issue) -> AnyView {
+    let (id, list) = (issue.id, workspace.path("issues"));
+    let text = "Its comments go with it. This cannot be undone.".into();
+    let question = Question { title: format!("Delete {}?", issue.identifier), text, verb: "Delete" };
+    let action = move || {
+        let list = list.clone();
+        async move { delete_issue(id.into()).await.map(|_| Then::Go(list)) }
+    };
+    view! { <Button class="danger justify-self-start" question action>"Delete task"</Button> }.into_any()
+}

@@ -1,0 +1,10 @@
+mod detail;
+mod list;
+mod new;
+mod properties;
+mod sharing;
+mod thread;
+
+pub use detail::IssuePage;
+pub use list::IssueListPage;
+pub use new::NewIssuePage;

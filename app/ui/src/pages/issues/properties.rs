@@ -1,0 +1,82 @@
+//! A task's fields, each saved as it is changed.
+
+use foldback_api::update_issue;
+use foldback_model::{IssueDetail, IssueStatus, Priority, Subject, UpdateIssue, Workspace};
+use leptos::prelude::*;
+
+use crate::components::{Picker, ago};
+use crate::directory::{Directory, Options, options_of, or_none, parse_subject, subject_value};
+use crate::screen::{Then, screen};
+
+pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
+    let (screen, issue) = (screen(), &detail.issue);
+    let id = issue.id;
+    let save = move |update| screen.act(async move { update_issue(update).await.map(|_| Then::Refresh) });
+    let row = |label: &'static str, options: Options, value: String, allowed: bool, set: fn(&mut UpdateIssue, &str)| {
+        let pick = move |value: String| {
+            let mut update = UpdateIssue::of(id);
+            set(&mut update, &value);
+            save(update);
+        };
+        view! { <dt>{label}</dt> <dd><Picker label options value pick disabled=!allowed /></dd> }
+    };
+    let writes = workspace.may_write();
+    let moves = if issue.visibility.is_private() { detail.can_manage } else { writes };
+    let (assignee, responsible) = (issue.assignee(), issue.responsible_user_id.clone().map(Subject::User));
+    let value_of = |subject: &Option<Subject>| subject.as_ref().map(subject_value).unwrap_or_default();
+    let assignees = or_none("Nobody", workspace.subject_options(assignee.as_ref(), |_| true));
+    let people = workspace.subject_options(responsible.as_ref(), |subject| subject.user_id().is_some());
+    let projects = or_none("None", workspace.project_options(issue.project_id));
+    let parent = detail.ancestors.first().map(|parent| parent.identifier.clone()).unwrap_or_default();
+    let move_under = move |text: String| {
+        screen.act(async move {
+            let parent = Some(text.trim()).filter(|text| !text.is_empty()).map(str::parse).transpose();
+            let parent = parent.map_err(|problem| foldback_model::ApiError::invalid("Parent", problem))?;
+            update_issue(UpdateIssue { parent_id: parent.into(), ..UpdateIssue::of(id) }).await.map(|_| Then::Refresh)
+        });
+    };
+    let hidden_parent = issue.parent_id.is_some() && parent.is_empty();
+    let detach = (hidden_parent && moves).then(|| {
+        view! { <button class="button quiet" on:click=move |_| move_under(String::new())>"Move out"</button> }
+    });
+    view! {
+        <dl class="properties">
+            {row("Status", options_of::<IssueStatus>(), issue.status.to_string(), writes, |update, value| {
+                update.status = value.parse().ok();
+            })}
+            {row("Priority", options_of::<Priority>(), issue.priority.to_string(), writes, |update, value| {
+                update.priority = value.parse().ok();
+            })}
+            {row("Assignee", assignees, value_of(&assignee), writes, |update, value| {
+                let subject = parse_subject(value);
+                update.assignee_user_id = subject.as_ref().and_then(|subject| subject.user_id()?.parse().ok()).into();
+                update.assignee_agent_id = subject.and_then(|subject| subject.agent_id()).into();
+            })}
+            {row("Responsible", people, value_of(&responsible), detail.can_manage, |update, value| {
+                update.responsible_user_id = parse_subject(value).and_then(|subject| subject.id().parse().ok());
+            })}
+            {row("Project", projects, issue.project_id.map(|id| id.to_string()).unwrap_or_default(), moves, |update, value| {
+                update.project_id = value.parse().ok().into();
+            })}
+            <dt>"Parent"</dt>
+            <dd class="flex items-center gap-1">
+                <input
+                    class="control"
+                    aria-label="Parent"
+                    placeholder=if hidden_parent { "A private task".into() } else { format!("None, or {}-…", workspace.company.issue_prefix) }
+                    value=parent.clone()
+                    prop:value=parent
+                    disabled=move || !moves || !screen.hydrated.get()
+                    on:change:target=move |event| move_under(event.target().value())
+                />
+                {detach}
+            </dd>
+            <dt>"Created"</dt>
+            <dd class="px-2.5 py-1.5">
+                {ago(issue.created_at)}
+                {issue.creator().map(|creator| format!(" by {}", workspace.name_of(&creator)))}
+            </dd>
+        </dl>
+    }
+    .into_any()
+}

@@ -1,0 +1,182 @@
+//! A task's sharing panel.
+
+use foldback_api::{revoke_access_grant, share_issue, update_issue};
+use foldback_model::{
+    AccessGrant, AccessSource, ApiError, Choice, Issue, Patch, RevokeGrant, ShareIssue, Sharing, Subject, UpdateIssue,
+    Visibility, Workspace,
+};
+use leptos::prelude::*;
+use uuid::Uuid;
+
+use crate::components::{Button, Reader, Reason, add_reader, ago, audience_panel, reader_list};
+use crate::directory::Directory;
+use crate::screen::{Question, Then, screen};
+
+pub fn view(workspace: &Workspace, issue: &Issue, sharing: Option<Sharing>) -> AnyView {
+    let everyone = format!("Everyone in {} can read this task.", workspace.company.name);
+    let (summary, content) = match (issue.visibility, sharing) {
+        (Visibility::Open, None) => (everyone, ().into_any()),
+        (Visibility::Open, Some(sharing)) => (everyone, open_content(workspace, issue, &sharing)),
+        (Visibility::Private, None) => {
+            ("Only chosen people can read this task. Its owner decides who.".into(), ().into_any())
+        }
+        (Visibility::Private, Some(sharing)) => {
+            let summary = if sharing.others_inherit {
+                "These can read this task and its subtasks. More people inherit access from work above it that you cannot read."
+            } else {
+                "Only these can read this task. They read its subtasks too."
+            };
+            (summary.into(), private_content(workspace, issue, &sharing))
+        }
+    };
+    audience_panel(issue.visibility, summary, content)
+}
+
+fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyView {
+    let id = issue.id;
+    let shared_here = sharing.grants.iter().filter(|grant| !grant.inherited && grant.source == AccessSource::Explicit);
+    let present: Vec<_> =
+        shared_here.filter_map(subject_of).chain(issue.responsible_user_id.clone().map(Subject::User)).collect();
+    let share = move |subject: Subject| async move {
+        let subject_id = subject.id().parse().map_err(|problem| ApiError::invalid("subjectId", problem))?;
+        share_issue(ShareIssue { id: id.into(), subject_type: subject.subject_type(), subject_id, expires_at: None })
+            .await
+            .map(drop)
+    };
+    let seal = sharing.sealed.then(|| {
+        let text = "Everyone who reads the work above this task will read it and its subtasks.".into();
+        let question = Question { title: "Lift the seal?".into(), text, verb: "Lift seal" };
+        let note = "Sealed: this task was private before the work above it was, so that work's readers do not read it.";
+        transition(note, question, UpdateIssue { inherit_access: Some(true), ..UpdateIssue::of(id) }, false)
+    });
+    let handoff = sharing.handed_off.then(|| {
+        let text = "Whoever reads this task only through the one that it came from will lose it.".into();
+        let question = Question { title: "Cut the handoff?".into(), text, verb: "Cut handoff" };
+        let note = "An agent created this task while it worked on another.";
+        transition(note, question, UpdateIssue { handoff_from_id: Patch::Clear, ..UpdateIssue::of(id) }, false)
+    });
+    view! {
+        {reader_list(workspace, readers(issue, sharing, &sharing.grants))}
+        {add_reader(workspace, &present, share)}
+        {seal}
+        {handoff}
+        {publish(workspace, issue, sharing)}
+    }
+    .into_any()
+}
+
+fn publish(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyView {
+    let blocker = sharing.constraints.public_blocked_by;
+    let note = blocker
+        .map(|blocker| format!("It cannot be open while its {} is private.", blocker.label()))
+        .unwrap_or_default();
+    let leaves = if sharing.constraints.leaves_personal_project { " It leaves its personal project." } else { "" };
+    let text = format!(
+        "Everyone in {} will read it and its thread. Its subtasks stay private.{leaves}",
+        workspace.company.name
+    );
+    let question = Question { title: format!("Publish {}?", issue.identifier), text, verb: "Publish" };
+    transition(
+        &note,
+        question,
+        UpdateIssue { visibility: Some(Visibility::Open), ..UpdateIssue::of(issue.id) },
+        blocker.is_some(),
+    )
+}
+
+fn open_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyView {
+    let me = Some(workspace.me());
+    let owners = [&issue.responsible_user_id, &issue.created_by_user_id].map(|id| id.clone().map(Subject::User));
+    let stays = owners.contains(&me)
+        || issue.assignee() == me
+        || sharing.dormant_grants.iter().any(|grant| subject_of(grant) == me);
+    let warning = if stays { "" } else { "\n\nYou are none of these, so you will lose access yourself." };
+    let text = format!(
+        "Only its owners, its assignee and those it is shared with will read it. Its subtasks turn private too.{warning}"
+    );
+    let question = Question { title: format!("Make {} private?", issue.identifier), text, verb: "Make private" };
+    let dormant = (!sharing.dormant_grants.is_empty()).then(|| {
+        view! {
+            <div class="grid gap-2.5">
+                <p class="hint">"These grants count again if it turns private:"</p>
+                {reader_list(workspace, readers(issue, sharing, &sharing.dormant_grants))}
+            </div>
+        }
+    });
+    let update = UpdateIssue { visibility: Some(Visibility::Private), ..UpdateIssue::of(issue.id) };
+    (dormant, transition("", question, update, false)).into_any()
+}
+
+/// A button, named as its question's verb, that updates the task.
+fn transition(note: &str, question: Question, update: UpdateIssue, disabled: bool) -> AnyView {
+    let verb = question.verb;
+    let action = move || {
+        let update = update.clone();
+        async move { update_issue(update).await.map(|_| Then::Refresh) }
+    };
+    view! {
+        <div class="flex items-center gap-3">
+            <Button question action disabled>{verb}</Button>
+            <p class="hint">{note.to_owned()}</p>
+        </div>
+    }
+    .into_any()
+}
+
+fn subject_of(grant: &AccessGrant) -> Option<Subject> {
+    Subject::parse(grant.subject_type, &grant.subject_id.parse().ok()?).ok()
+}
+
+fn readers(issue: &Issue, sharing: &Sharing, grants: &[AccessGrant]) -> Vec<Reader> {
+    let mut readers: Vec<Reader> = Vec::new();
+    for (grant, subject) in grants.iter().filter_map(|grant| Some((grant, subject_of(grant)?))) {
+        let end = (grant.source.is_grant() && !grant.inherited).then(|| revoke_button(issue.id, sharing, grant));
+        let reason = Reason { text: reason_text(grant), end };
+        match readers.iter_mut().find(|reader| reader.subject == subject) {
+            Some(reader) => reader.reasons.push(reason),
+            None => readers.push(Reader { subject, reasons: vec![reason] }),
+        }
+    }
+    readers
+}
+
+fn reason_text(grant: &AccessGrant) -> AnyView {
+    let href = grant.project_id.map_or_else(|| format!("/issues/{}", grant.scope_name), |id| format!("/projects/{id}"));
+    let origin = grant.inherited.then(|| view! { " · from " <a class="link" href=href>{grant.scope_name.clone()}</a> });
+    (grant.source.label(), origin, grant.expires_at.map(|end| (" · ends ", ago(end)))).into_any()
+}
+
+fn revoke_button(issue_id: Uuid, sharing: &Sharing, grant: &AccessGrant) -> AnyView {
+    let (screen, grant_id, name) = (screen(), grant.id, &grant.subject_display_name);
+    let describe = |other: &AccessGrant| {
+        let origin = if other.inherited { format!(", from {}", other.scope_name) } else { String::new() };
+        format!("• {}{origin}", other.source.label())
+    };
+    let others = sharing.grants.iter().filter(|other| other.subject_id == grant.subject_id && other.id != grant_id);
+    let others: Vec<_> = others.map(describe).collect();
+    let (text, outcome) = if !sharing.visibility.is_private() {
+        (format!("{name} reads this task for as long as it is open."), "Grant revoked".into())
+    } else if !others.is_empty() {
+        (
+            format!("{name} will still read this task, because of:\n{}", others.join("\n")),
+            format!("{name} still reads this task"),
+        )
+    } else if sharing.others_inherit {
+        (format!("{name} may still inherit access from work above that you cannot read."), "Grant revoked".into())
+    } else {
+        let text =
+            format!("{name} loses this task at once, and its subtasks unless they have a reason of their own there.");
+        (text, format!("{name} no longer reads this task"))
+    };
+    let question = Question { title: format!("Revoke this grant from {name}?"), text, verb: "Revoke" };
+    let action = move || {
+        let outcome: String = outcome.clone();
+        async move {
+            revoke_access_grant(RevokeGrant { id: issue_id.into(), grant_id }).await?;
+            screen.say(outcome);
+            Ok(Then::Refresh)
+        }
+    };
+    let label = format!("Revoke from {name}: {}", grant.source.label());
+    view! { <Button class="quiet" label question action>"Revoke"</Button> }.into_any()
+}

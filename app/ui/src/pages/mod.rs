@@ -1,0 +1,13 @@
+//! A folder per noun. Each page is a `load` that calls server functions, and a view of what it returns.
+
+mod agents;
+mod company;
+mod entry;
+mod issues;
+mod projects;
+
+pub use agents::{AgentListPage, AgentPage};
+pub use company::{AccountPage, AuditPage, MembersPage, SettingsPage};
+pub use entry::{InvitePage, NewCompanyPage, NotFoundPage, SetUpPage, SignInPage};
+pub use issues::{IssueListPage, IssuePage, NewIssuePage};
+pub use projects::{ProjectListPage, ProjectPage};

@@ -1,0 +1,151 @@
+//! What outlives a page: messages, confirmations, and the running of actions.
+
+use std::time::Duration;
+
+use foldback_model::{ApiResult, ErrorCode};
+use futures::channel::oneshot;
+use leptos::html::Dialog;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::hooks::use_navigate;
+
+const MESSAGE_TIME: Duration = Duration::from_secs(8);
+
+/// What follows an action that succeeded.
+pub enum Then {
+    /// Load the page's data again.
+    Refresh,
+    Go(String),
+    Stay,
+}
+
+#[derive(Clone)]
+pub struct Question {
+    pub title: String,
+    pub text: String,
+    /// The label of the button that goes ahead.
+    pub verb: &'static str,
+}
+
+#[derive(Clone, PartialEq)]
+struct Message {
+    text: String,
+    failed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Screen {
+    /// Rises whenever the page should load its data again.
+    pub revision: RwSignal<u32>,
+    /// False until the WASM has taken over. Controls that need it are disabled until then.
+    pub hydrated: RwSignal<bool>,
+    destination: RwSignal<Option<String>>,
+    message: RwSignal<Option<Message>>,
+    question: RwSignal<Option<Question>>,
+    answer: StoredValue<Option<oneshot::Sender<bool>>>,
+}
+
+pub fn screen() -> Screen {
+    expect_context()
+}
+
+impl Screen {
+    pub fn new() -> Self {
+        Self {
+            revision: RwSignal::new(0),
+            hydrated: RwSignal::new(false),
+            destination: RwSignal::new(None),
+            message: RwSignal::new(None),
+            question: RwSignal::new(None),
+            answer: StoredValue::new(None),
+        }
+    }
+
+    /// Runs a one-click action, and reports its failure.
+    pub fn act(self, action: impl Future<Output = ApiResult<Then>> + 'static) {
+        spawn_local(async move {
+            match action.await {
+                Ok(then) => self.follow(then),
+                Err(error) => {
+                    // A refusal puts the controls back. Without a server, loading would only lose typed text.
+                    if ![ErrorCode::Unavailable, ErrorCode::Unauthenticated].contains(&error.code) {
+                        self.follow(Then::Refresh);
+                    }
+                    self.show(Message { text: error.error, failed: true });
+                }
+            }
+        });
+    }
+
+    pub fn follow(self, then: Then) {
+        match then {
+            Then::Refresh => self.revision.update(|revision| *revision += 1),
+            Then::Go(path) => self.destination.set(Some(path)),
+            Then::Stay => {}
+        }
+    }
+
+    pub fn say(self, text: impl Into<String>) {
+        self.show(Message { text: text.into(), failed: false });
+    }
+
+    fn show(self, message: Message) {
+        self.message.set(Some(message.clone()));
+        set_timeout(move || self.message.update(|shown| drop(shown.take_if(|shown| *shown == message))), MESSAGE_TIME);
+    }
+
+    pub async fn confirm(self, question: Question) -> bool {
+        let (sender, receiver) = oneshot::channel();
+        self.answer.set_value(Some(sender));
+        self.question.set(Some(question));
+        receiver.await.unwrap_or(false)
+    }
+
+    fn reply(self, yes: bool) {
+        self.question.set(None);
+        if let Some(sender) = self.answer.write_value().take() {
+            let _ = sender.send(yes);
+        }
+    }
+}
+
+#[component]
+pub fn Overlays() -> impl IntoView {
+    let (screen, navigate, dialog) = (screen(), use_navigate(), NodeRef::<Dialog>::new());
+    Effect::new(move || screen.hydrated.set(true));
+    Effect::new(move || {
+        if let Some(path) = screen.destination.get() {
+            untrack(|| navigate(&path, Default::default()));
+        }
+    });
+    Effect::new(move || match (dialog.get(), screen.question.read().is_some()) {
+        (Some(dialog), true) => drop(dialog.show_modal()),
+        (Some(dialog), false) => dialog.close(),
+        (None, _) => {}
+    });
+    let part = move |read: fn(Question) -> String| move || screen.question.get().map(read);
+    view! {
+        <dialog
+            node_ref=dialog
+            on:cancel=move |_: leptos::ev::Event| screen.reply(false)
+            aria-labelledby="question"
+            data-hydrated=move || screen.hydrated.get()
+            class="card m-auto w-112 max-w-[calc(100vw-2rem)] p-5 text-ink shadow-xl backdrop:bg-black/40"
+        >
+            <h2 id="question" class="text-base wrap-anywhere">{part(|question| question.title)}</h2>
+            <p class="mt-2 leading-relaxed whitespace-pre-line text-soft wrap-anywhere">{part(|question| question.text)}</p>
+            <div class="mt-5 flex justify-end gap-2">
+                <button class="button" on:click=move |_| screen.reply(false)>"Cancel"</button>
+                <button class="button primary" on:click=move |_| screen.reply(true)>
+                    {part(|question| question.verb.into())}
+                </button>
+            </div>
+        </dialog>
+        <div role="status" class="pointer-events-none fixed inset-x-4 bottom-5 z-10 flex justify-center">
+            {move || screen.message.get().map(|Message { text, failed }| {
+                let colours = if failed { "bg-bad" } else { "bg-ink" };
+                view! { <p class=format!("rounded-lg px-4 py-2.5 text-canvas shadow-lg {colours}")>{text}</p> }
+            })}
+        </div>
+    }
+}

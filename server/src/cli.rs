@@ -1,0 +1,40 @@
+//! The command line.
+
+use clap::{Parser, Subcommand};
+
+use crate::database::Storage;
+use crate::serve::Serve;
+use crate::user::AddUser;
+
+#[derive(Parser)]
+#[command(name = "foldback", version, about)]
+pub struct Cli {
+    #[command(flatten)]
+    storage: Storage,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the UI and the API
+    Serve(Serve),
+    /// Manage accounts
+    #[command(subcommand)]
+    User(UserCommand),
+}
+
+#[derive(Subcommand)]
+enum UserCommand {
+    /// Add a person to a company, creating either if it is new, and print a key for them
+    Add(AddUser),
+}
+
+impl Cli {
+    pub async fn run(self) -> anyhow::Result<()> {
+        match self.command {
+            Command::Serve(serve) => serve.run(&self.storage).await,
+            Command::User(UserCommand::Add(add)) => add.run(&self.storage).await,
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Chooses between the operator's PostgreSQL and our own, and opens the service on it.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use foldback_service::{Service, Settings};
+
+use crate::postgres::{LocalPostgres, Purpose};
+
+#[derive(clap::Args)]
+pub struct Storage {
+    /// Where Foldback keeps its data
+    #[arg(long, global = true, env = "FOLDBACK_DATA_DIR", default_value = "data", value_name = "FOLDER")]
+    data_dir: PathBuf,
+    /// An external PostgreSQL, version 15 or later; without it, Foldback runs its own
+    #[arg(long, global = true, env = "DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    database_url: Option<String>,
+    /// The most connections to keep to the database
+    #[arg(long, global = true, env = "FOLDBACK_DB_CONNECTIONS", default_value_t = 16, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u32).range(2..=90))]
+    db_connections: u32,
+}
+
+pub struct Database {
+    pub service: Service,
+    local: Option<LocalPostgres>,
+}
+
+impl Storage {
+    pub async fn open(&self, purpose: Purpose, settings: Settings) -> anyhow::Result<Database> {
+        let (options, local) = match self.database_url.as_deref().map(str::trim).filter(|url| !url.is_empty()) {
+            Some(url) => (url.parse().context("DATABASE_URL is not a PostgreSQL URL")?, None),
+            None => {
+                let local = LocalPostgres::open(&self.data_dir, purpose).await?;
+                (local.connect_options(), Some(local))
+            }
+        };
+        let opened = Service::open(options, self.db_connections, settings).await;
+        match opened.context("cannot open the database") {
+            Ok(service) => Ok(Database { service, local }),
+            Err(error) => {
+                if let Some(local) = local {
+                    local.close().await?;
+                }
+                Err(error)
+            }
+        }
+    }
+}
+
+impl Database {
+    /// Lets other commands use the database, and restarts our own PostgreSQL whenever it dies.
+    /// Returns only if that fails.
+    pub async fn supervise(&mut self) -> anyhow::Error {
+        match &mut self.local {
+            Some(local) => local.supervise().await,
+            None => std::future::pending().await,
+        }
+    }
+
+    pub async fn close(self) -> anyhow::Result<()> {
+        // A request that outlived the drain may still hold a connection.
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(5), self.service.close()).await;
+        match self.local {
+            Some(local) => local.close().await,
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! A sample company, made through the same operations that people and agents use.
+
+use std::net::Ipv4Addr;
+
+use anyhow::{Context, anyhow};
+use foldback_model::{ErrorCode, IssueRef, Role};
+use foldback_service::accounts::{self, AddUser};
+use foldback_service::{Caller, Service, Visitor, agents, approvals, issues, projects};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+const COMPANY: &str = "Acme (sample)";
+const PASSWORD: &str = "sample-password";
+/// First name, last name, role, and what there is to see as them.
+const PEOPLE: [(&str, &str, Role, &str); 4] = [
+    ("Olivia", "Owner", Role::Owner, "runs a private acquisition"),
+    ("Adam", "Admin", Role::Admin, "reads none of it, although an admin"),
+    ("Maya", "Member", Role::Member, "was given one branch of it"),
+    ("Victor", "Viewer", Role::Viewer, "reads open work and changes nothing"),
+];
+
+fn email(first_name: &str) -> String {
+    format!("{}@example.com", first_name.to_lowercase())
+}
+
+fn input<T: DeserializeOwned>(fields: Value) -> anyhow::Result<T> {
+    Ok(serde_json::from_value(fields)?)
+}
+
+/// Fills an empty database, and says how to sign in. A database in real use never gets the well-known password.
+pub async fn prepare(service: &Service) -> anyhow::Result<String> {
+    let visitor = Visitor { service: service.clone(), address: Ipv4Addr::LOCALHOST.into() };
+    let agent_key = if accounts::has_users(service).await? {
+        let credentials = input(json!({ "email": email(PEOPLE[0].0), "password": PASSWORD }))?;
+        match accounts::sign_in(&visitor, credentials).await {
+            Err(error) if [ErrorCode::WrongPassword, ErrorCode::RateLimited].contains(&error.code) => {
+                return Ok("This database is in use, so --demo adds nothing. Give it a --data-dir of its own.\n".into());
+            }
+            signed_in => signed_in.map(|_| None)?,
+        }
+    } else {
+        Some(fill(&visitor).await.context("cannot create the sample company")?)
+    };
+    let people =
+        PEOPLE.map(|(name, _, role, story)| format!("  {:<20} {:<7} {story}\n", email(name), role.to_string()));
+    let agent =
+        agent_key.map(|key| format!("\nThe agent Scout acts for Olivia with the key {key}\n")).unwrap_or_default();
+    Ok(format!("Sign in to {COMPANY} with the password {PASSWORD} as:\n\n{}{agent}", people.concat()))
+}
+
+struct Sample {
+    company_id: Uuid,
+    olivia: Caller,
+    adam: Caller,
+    maya: Caller,
+}
+
+/// Returns Scout's key.
+async fn fill(visitor: &Visitor) -> anyhow::Result<String> {
+    let (mut callers, mut company_id) = (Vec::new(), Uuid::nil());
+    for (first, last, role, _) in PEOPLE {
+        let person = AddUser {
+            email: input(email(first).into())?,
+            name: input(format!("{first} {last}").into())?,
+            company: input(COMPANY.into())?,
+            role,
+            password: input(PASSWORD.into())?,
+        };
+        let added = accounts::add_user(&visitor.service, person).await?;
+        company_id = added.company_id;
+        callers.push(visitor.with_key(&added.api_key).await?);
+    }
+    let [olivia, adam, maya, _] = callers.try_into().map_err(|_| anyhow!("the sample has four people"))?;
+    let sample = Sample { company_id, olivia, adam, maya };
+
+    let atlas = sample.hire(json!({ "name": "Atlas", "role": "ceo", "title": "Chief executive" }), true).await?;
+    let scout = sample.hire(json!({ "name": "Scout", "role": "researcher", "reportsTo": atlas }), true).await?;
+    let forge = sample.hire(json!({ "name": "Forge", "role": "engineer", "reportsTo": atlas }), true).await?;
+    sample
+        .hire(json!({ "name": "Pixel", "role": "designer", "reportsTo": atlas, "budgetMonthlyCents": 5000 }), false)
+        .await?;
+    let key =
+        agents::create_agent_key(&sample.olivia, input(json!({ "id": scout, "name": "Sample key" }))?).await?.token;
+
+    sample.open_work(forge).await?;
+    sample.private_work(&visitor.with_key(&key).await?).await?;
+    Ok(key)
+}
+
+impl Sample {
+    fn here<T: DeserializeOwned>(&self, mut fields: Value) -> anyhow::Result<T> {
+        fields["companyId"] = json!(self.company_id);
+        input(fields)
+    }
+
+    async fn hire(&self, fields: Value, approve: bool) -> anyhow::Result<Uuid> {
+        let hire = agents::hire_agent(&self.adam, self.here(fields)?).await?.value;
+        if let Some(approval) = hire.approval.filter(|_| approve) {
+            approvals::approve(&self.olivia, input(json!({ "id": approval.id }))?).await?;
+        }
+        Ok(hire.agent.id)
+    }
+
+    async fn task(&self, by: &Caller, fields: Value) -> anyhow::Result<IssueRef> {
+        Ok(issues::create_issue(by, self.here(fields)?).await?.value.issue.id.into())
+    }
+
+    async fn comment(by: &Caller, task: &IssueRef, body: &str) -> anyhow::Result<()> {
+        issues::add_comment(by, input(json!({ "id": task, "body": body }))?).await?;
+        Ok(())
+    }
+
+    async fn open_work(&self, forge: Uuid) -> anyhow::Result<()> {
+        let Self { adam, maya, .. } = self;
+        let project =
+            json!({ "name": "Website", "status": "in_progress", "description": "The public site and its docs." });
+        let project = projects::create_project(adam, self.here(project)?).await?.value.id;
+        let launch = json!({
+            "title": "Launch the new pricing page", "projectId": project, "priority": "high", "status": "in_progress",
+            "assigneeUserId": maya.user_id(), "description": "Three plans, **monthly and yearly**.\n\n- [x] Agree the plans\n- [ ] Ship",
+        });
+        let launch = self.task(adam, launch).await?;
+        Self::comment(maya, &launch, "The copy is final. Forge has the comparison table.").await?;
+        for (title, status) in
+            [("Build the plan comparison table", "in_review"), ("Redirect the old pricing URLs", "done")]
+        {
+            self.task(maya, json!({ "title": title, "parentId": launch, "status": status, "assigneeAgentId": forge }))
+                .await?;
+        }
+        self.task(adam, json!({ "title": "Renew the TLS certificates", "priority": "critical", "status": "todo" }))
+            .await?;
+        self.task(maya, json!({ "title": "Tidy the changelog", "priority": "low", "projectId": project })).await?;
+        Ok(())
+    }
+
+    async fn private_work(&self, scout: &Caller) -> anyhow::Result<()> {
+        let Self { olivia, adam, maya, .. } = self;
+        let deal = json!({
+            "title": "Acquire Globex", "visibility": "private", "priority": "high", "status": "in_progress",
+            "assigneeUserId": olivia.user_id(), "description": "Confidential until the board has voted.",
+        });
+        let deal = self.task(olivia, deal).await?;
+        self.task(olivia, json!({ "title": "Settle the offer price", "parentId": deal, "priority": "high" })).await?;
+        let diligence = json!({ "title": "Technical due diligence", "parentId": deal, "status": "todo" });
+        let diligence = self.task(olivia, diligence).await?;
+        let share = json!({ "id": diligence, "subjectType": "user", "subjectId": maya.user_id() });
+        issues::share_issue(olivia, input(share)?).await?;
+        let licences = json!({ "title": "Review their open-source licences", "parentId": diligence, "assigneeAgentId": scout.agent_id() });
+        let licences = self.task(olivia, licences).await?;
+        Self::comment(scout, &licences, "Two of 214 dependencies are AGPL. Both run on the server.").await?;
+        Self::comment(maya, &licences, "I will ask what replacing them would take.").await?;
+
+        let people =
+            projects::create_project(adam, self.here(json!({ "name": "People", "visibility": "private" }))?).await?;
+        let member = json!({ "id": people.value.id, "subjectType": "user", "subjectId": olivia.user_id() });
+        projects::add_project_member(adam, input(member)?).await?;
+        self.task(adam, json!({ "title": "Prepare the salary review", "projectId": people.value.id })).await?;
+        self.task(maya, json!({ "title": "Draft my conference talk", "visibility": "private" })).await?;
+        Ok(())
+    }
+}

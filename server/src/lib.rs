@@ -1,0 +1,13 @@
+//! The `foldback` command: its flags, its database and its HTTP server.
+
+mod assets;
+mod cli;
+mod database;
+mod demo;
+mod pages;
+mod postgres;
+mod serve;
+mod user;
+
+pub use cli::Cli;
+pub use serve::app;

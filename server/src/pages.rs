@@ -1,0 +1,56 @@
+//! Renders the UI's pages on the server.
+
+use std::sync::{Arc, OnceLock};
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+use foldback_api::http::{Call, Site};
+use leptos::config::LeptosOptions;
+use leptos::context::provide_context;
+use leptos::nonce::use_nonce;
+
+use crate::assets;
+
+pub fn router(site: Site) -> Router {
+    // A second router in one process, as in tests, finds it done.
+    let _ = any_spawner::Executor::init_tokio();
+    Router::new().fallback(get(respond)).with_state(site)
+}
+
+async fn respond(State(site): State<Site>, request: Request) -> Response {
+    let (request, body) = request.into_parts();
+    if let Some(asset) = assets::respond(&request) {
+        return asset;
+    }
+    let call = Call::new(&site, &request);
+    let next: String = url::form_urlencoded::byte_serialize(request.uri.to_string().as_bytes()).collect();
+    let nonce = Arc::new(OnceLock::new());
+    let render = {
+        let (call, nonce) = (call.clone(), nonce.clone());
+        let document = move || {
+            nonce.get_or_init(|| use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default());
+            foldback_ui::document(LeptosOptions::builder().output_name("foldback").build())
+        };
+        leptos_axum::render_app_async_with_context(move || provide_context(call.clone()), document)
+    };
+    let mut response = render(Request::from_parts(request, body)).await;
+    match call.status().and_then(|status| StatusCode::from_u16(status).ok()) {
+        Some(StatusCode::UNAUTHORIZED) if !call.has_key() => {
+            response = Redirect::to(&format!("/sign-in?next={next}")).into_response();
+        }
+        Some(status) => *response.status_mut() = status,
+        None => {}
+    }
+    let policy = format!(
+        "default-src 'self'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{}'; img-src 'self' data:; \
+         base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+        nonce.get().map_or("", String::as_str),
+    );
+    let headers = response.headers_mut();
+    headers.extend(HeaderValue::try_from(policy).map(|policy| (header::CONTENT_SECURITY_POLICY, policy)));
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response
+}

@@ -1,0 +1,140 @@
+//! Creates, starts and stops the cluster in `<data folder>/postgres`.
+
+use std::fs::{self, DirBuilder, File};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, chown};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use nix::fcntl::{FcntlArg, FdFlag, fcntl};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use sqlx::postgres::{PgConnectOptions, PgSslMode};
+use tokio::process::{Child, Command};
+
+use super::programs::{Account, Programs};
+
+const POLL: Duration = Duration::from_millis(20);
+const STOP_TIMEOUT: Duration = Duration::from_secs(60);
+const PID_FILE: &str = "data/postmaster.pid";
+
+pub struct Cluster {
+    folder: PathBuf,
+    /// Keeps the folder open for [`Self::path_through`].
+    handle: File,
+    account: Option<Account>,
+}
+
+impl Cluster {
+    pub fn at(data_dir: &Path) -> anyhow::Result<Self> {
+        let folder = std::path::absolute(data_dir)?.join("postgres");
+        DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+        fs::set_permissions(&folder, fs::Permissions::from_mode(0o700))?;
+        Ok(Self { handle: File::open(&folder)?, folder, account: Account::unprivileged()? })
+    }
+
+    pub fn connect_options(&self) -> PgConnectOptions {
+        let options = PgConnectOptions::new_without_pgpass().socket(self.path_through(&self.handle)).port(5432);
+        options.username("foldback").database("postgres").ssl_mode(PgSslMode::Disable)
+    }
+
+    /// A short path to the folder that needs no right to its ancestors. The real one may be too long for a
+    /// socket, or lie under a home that is closed to PostgreSQL's account.
+    fn path_through(&self, handle: &File) -> PathBuf {
+        if cfg!(target_os = "linux") {
+            format!("/proc/self/fd/{}", handle.as_raw_fd()).into()
+        } else {
+            self.folder.clone()
+        }
+    }
+
+    /// Returns once it accepts connections. What a killed server left running is stopped first.
+    pub async fn start(&self) -> anyhow::Result<Child> {
+        // Every PostgreSQL process inherits this locked handle, so the lock is free only when all have ended.
+        let handle = self.stop().await?;
+        fcntl(&handle, FcntlArg::F_SETFD(FdFlag::empty()))?;
+        let reachable = self.path_through(&handle);
+        self.hand_over(&self.folder)?;
+        let version =
+            fs::read_to_string(self.folder.join("data/PG_VERSION")).ok().and_then(|text| text.trim().parse().ok());
+        let programs = Programs::find(self.account, version)?;
+        if !self.folder.join("data").exists() {
+            self.create(&programs, &reachable).await?;
+        }
+        // Their process ids may belong to other programs by now, which PostgreSQL would take for itself.
+        for stale in [PID_FILE, ".s.PGSQL.5432.lock"] {
+            let _ = fs::remove_file(self.folder.join(stale));
+        }
+        let log = File::options().create(true).append(true).open(self.folder.join("postgres.log"))?;
+        let log_start = log.metadata()?.len() as usize;
+        let mut command = programs.command("postgres");
+        command.arg("-D").arg(reachable.join("data")).arg("-k").arg(&reachable);
+        // Terse errors, because their details quote rows.
+        command.args(["-c", "listen_addresses=", "-c", "log_error_verbosity=terse", "-c", "log_checkpoints=off"]);
+        // In a group of its own, so that Ctrl-C reaches us first and requests can drain.
+        command.process_group(0).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        let mut process = Command::from(command).spawn().context("cannot start PostgreSQL")?;
+        while self.pid_file_line(7).as_deref() != Some("ready") {
+            if process.try_wait()?.is_some() {
+                let log = fs::read(self.folder.join("postgres.log"))?;
+                bail!("PostgreSQL did not start:\n{}", String::from_utf8_lossy(&log[log_start..]).trim_end());
+            }
+            tokio::time::sleep(POLL).await;
+        }
+        Ok(process)
+    }
+
+    /// Under another name until it is whole, so that an interrupted first start leaves nothing half made.
+    async fn create(&self, programs: &Programs, reachable: &Path) -> anyhow::Result<()> {
+        let _ = fs::remove_dir_all(self.folder.join("data.new"));
+        let mut command = programs.command("initdb");
+        command
+            .args(["--encoding=UTF8", "--locale=C", "--auth=trust", "--username=foldback"])
+            .arg(reachable.join("data.new"));
+        let output = Command::from(command).output().await.context("cannot run initdb")?;
+        if !output.status.success() {
+            bail!("initdb failed:\n{}", String::from_utf8_lossy(&output.stderr).trim_end());
+        }
+        Ok(fs::rename(self.folder.join("data.new"), self.folder.join("data"))?)
+    }
+
+    /// Gives the files to PostgreSQL's account, as a folder that was copied or made by another user needs.
+    fn hand_over(&self, path: &Path) -> anyhow::Result<()> {
+        let Some(account) = self.account else { return Ok(()) };
+        let metadata = path.symlink_metadata()?;
+        if metadata.uid() == account.uid || metadata.is_symlink() {
+            return Ok(());
+        }
+        if metadata.is_dir() {
+            path.read_dir()?.try_for_each(|entry| self.hand_over(&entry?.path()))?;
+        }
+        Ok(chown(path, Some(account.uid), Some(account.gid))?)
+    }
+
+    /// Shuts PostgreSQL down cleanly if it runs, and returns the folder, locked.
+    pub async fn stop(&self) -> anyhow::Result<File> {
+        let handle = File::open(&self.folder)?;
+        let (deadline, mut signalled) = (Instant::now() + STOP_TIMEOUT, false);
+        while handle.try_lock().is_err() {
+            if !signalled
+                && let Some(pid) = self.pid_file_line(0).and_then(|pid| pid.parse().ok()).filter(|pid| *pid > 1)
+            {
+                signalled = true;
+                // It may be gone already, with its workers about to follow.
+                let _ = kill(Pid::from_raw(pid), Signal::SIGINT);
+            }
+            if Instant::now() > deadline {
+                bail!("the PostgreSQL in {} does not stop", self.folder.display());
+            }
+            tokio::time::sleep(POLL).await;
+        }
+        Ok(handle)
+    }
+
+    fn pid_file_line(&self, index: usize) -> Option<String> {
+        Some(fs::read_to_string(self.folder.join(PID_FILE)).ok()?.lines().nth(index)?.trim().into())
+    }
+}

@@ -1,0 +1,57 @@
+//! `foldback user add`.
+
+use std::io::stdin;
+
+use anyhow::{Context, anyhow};
+use clap::builder::BoolishValueParser;
+use foldback_model::{Email, Name, NewPassword, Role};
+use foldback_service::{Settings, accounts};
+
+use crate::database::Storage;
+use crate::postgres::Purpose;
+
+#[derive(clap::Args)]
+pub struct AddUser {
+    #[arg(long, env = "FOLDBACK_EMAIL")]
+    email: Email,
+    #[arg(long, env = "FOLDBACK_NAME")]
+    name: Name,
+    /// The company's name or id; a new name creates the company
+    #[arg(long, env = "FOLDBACK_COMPANY")]
+    company: Name,
+    /// owner, admin, member or viewer; a new company's first user is an owner
+    #[arg(long, env = "FOLDBACK_ROLE")]
+    role: Role,
+    /// Read a password from the first line of standard input; without one, the account has only its key
+    #[arg(long, env = "FOLDBACK_PASSWORD_STDIN", value_parser = BoolishValueParser::new())]
+    password_stdin: bool,
+    /// Print {userId, companyId, apiKey}
+    #[arg(long, env = "FOLDBACK_JSON", value_parser = BoolishValueParser::new())]
+    json: bool,
+}
+
+impl AddUser {
+    pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
+        let Self { email, name, company, role, password_stdin, json } = self;
+        let password = password_stdin.then(read_password).transpose()?;
+        let database = storage.open(Purpose::Command, Settings::default()).await?;
+        let request = accounts::AddUser { email: email.clone(), name, company, role, password };
+        let added = accounts::add_user(&database.service, request).await;
+        database.close().await?;
+        let added = added?;
+        if !added.is_new {
+            eprintln!("{email} had an account already; its name and password are unchanged.");
+        }
+        if json {
+            println!("{}", serde_json::to_string(&added)?);
+        } else {
+            println!("User:    {}\nCompany: {}\nAPI key: {}", added.user_id, added.company_id, added.api_key);
+        }
+        Ok(())
+    }
+}
+
+fn read_password() -> anyhow::Result<NewPassword> {
+    let line = stdin().lines().next().transpose().context("cannot read the password")?.unwrap_or_default();
+    line.trim_start_matches('\u{feff}').parse().map_err(|problem| anyhow!("the password {problem}"))
+}

@@ -1,0 +1,48 @@
+// The sharing panel of a task or a project.
+
+import { expect, type Locator, type Page } from '@playwright/test';
+
+import { answer, button, choose, section } from './pages';
+
+export function panel(page: Page): Locator {
+  return section(page, 'Sharing');
+}
+
+export function readers(page: Page): Locator {
+  return panel(page).getByRole('list', { name: 'Readers' }).locator('> li');
+}
+
+export function reader(page: Page, name: string): Locator {
+  return panel(page).getByRole('listitem', { name, exact: true });
+}
+
+export function reasons(page: Page, name: string): Locator {
+  return reader(page, name).getByRole('listitem');
+}
+
+/** Submits the form, and leaves any caution open. */
+export async function offerTo(page: Page, option: string): Promise<void> {
+  await choose(panel(page), 'Add a person or agent', option);
+  await button(panel(page), 'Share').click();
+}
+
+export async function shareWith(page: Page, name: string): Promise<void> {
+  await offerTo(page, name);
+  await expect(reasons(page, name).getByRole('button')).not.toHaveCount(0);
+}
+
+export function revokeButton(page: Page, name: string): Locator {
+  return button(panel(page), `Revoke from ${name}: Shared`);
+}
+
+export async function revoke(page: Page, name: string): Promise<void> {
+  await revokeButton(page, name).click();
+  await answer(page, 'Revoke');
+  await expect(revokeButton(page, name)).toHaveCount(0);
+}
+
+export async function changeVisibility(page: Page, verb: 'Make private' | 'Publish'): Promise<void> {
+  await button(panel(page), verb).click();
+  await answer(page, verb);
+  await expect(panel(page).getByRole('heading')).toHaveText(verb === 'Publish' ? 'Open' : 'Private');
+}

@@ -1,0 +1,54 @@
+// Making and finding tasks.
+
+import { expect, type Locator, type Page } from '@playwright/test';
+
+import { field, follow, goToSection, heading, submit } from './pages';
+
+export interface Task {
+  identifier: string;
+  path: string;
+}
+
+function currentTask(page: Page): Task {
+  const path = new URL(page.url()).pathname;
+  return { identifier: path.replace('/issues/', ''), path };
+}
+
+async function saveTask(page: Page, title: string): Promise<Task> {
+  await submit(page, 'Create task', { Title: title });
+  await expect(heading(page)).toHaveText(title);
+  await expect(page).toHaveURL(/\/issues\/[A-Z]+-\d+$/);
+  return currentTask(page);
+}
+
+/** From the task list or a project. Ends on the new task. */
+export async function createTask(page: Page, title: string, visibility: 'Open' | 'Private' = 'Open'): Promise<Task> {
+  await page.getByRole('link', { name: 'New task' }).click();
+  await page.getByRole('radio', { name: new RegExp(`^${visibility}`) }).check();
+  return saveTask(page, title);
+}
+
+/** From the parent. Ends on the new task. */
+export async function createSubtask(page: Page, title: string): Promise<Task> {
+  await page.getByRole('link', { name: 'Add subtask' }).click();
+  await expect(heading(page)).toHaveText('New subtask');
+  return saveTask(page, title);
+}
+
+export async function openTask(page: Page, title: string): Promise<Task> {
+  await goToSection(page, 'Tasks');
+  await follow(page, title);
+  await expect(page).toHaveURL(/\/issues\/[A-Z]+-\d+$/);
+  return currentTask(page);
+}
+
+/** The links to tasks in a list. */
+export function taskRows(page: Page): Locator {
+  return page.getByRole('main').locator('li > a[href^="/issues/"]');
+}
+
+export async function search(page: Page, text: string): Promise<void> {
+  await field(page, 'Search').fill(text);
+  await field(page, 'Search').press('Enter');
+  await expect(page).toHaveURL((url) => url.searchParams.get('q') === text);
+}

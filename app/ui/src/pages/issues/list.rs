@@ -85,7 +85,7 @@ fn filters(workspace: &Workspace, address: &Address) -> AnyView {
             {picker("status", "Status", or_none("Any status", options_of::<IssueStatus>()))}
             {picker("assignee", "Assignee", or_none("Any assignee", workspace.subject_options(None, |_| true)))}
             {picker("project", "Project", or_none("Any project", workspace.project_options(address.text("project").parse().ok())))}
-            {picker("visibility", "Visibility", or_none("Open or private", options_of::<Visibility>()))}
+            {picker("visibility", "Visibility", or_none("Any visibility", options_of::<Visibility>()))}
             {picker("sort", "Order", sorts)}
         </div>
     }

@@ -1,0 +1,111 @@
+use std::collections::HashSet;
+
+use foldback_testkit::*;
+
+fn search(text: &str) -> String {
+    text.bytes().fold("q=".into(), |query, byte| format!("{query}%{byte:02X}"))
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn filters_take_commas_or_repeats_and_combine(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let project = owner.project("Site", "open").await;
+    owner.task(json!({ "title": "a", "status": "todo", "assigneeUserId": owner.id, "projectId": project })).await;
+    owner.task(json!({ "title": "b", "status": "done", "assigneeUserId": maya.id, "parentId": "ACM-1" })).await;
+    owner.task(json!({ "title": "c", "priority": "high", "parentId": "ACM-2", "projectId": null })).await;
+    for (query, expected) in [
+        ("", "cba"),
+        ("status=todo,done", "ba"),
+        ("status=TODO&status=+done+&status=", "ba"),
+        (&format!("assigneeUserId=me,{}&status=done", maya.id), "b"),
+        (&format!("projectId={project}"), "ba"),
+        ("parentId=acm-1", "b"),
+        ("descendantOf=ACM-1", "cb"),
+        ("priority=high&visibility=open", "c"),
+        ("updatedSince=2999-01-01", ""),
+        ("sortField=created&sortDir=asc", "abc"),
+    ] {
+        assert_eq!(owner.titles(query).await.concat(), expected, "{query}");
+        assert_eq!(owner.get(&format!("C/issues/count?{query}")).await.is(200)["count"], expected.len(), "{query}");
+    }
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn paging_returns_each_task_once_and_says_when_more_follow(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    acme.app
+        .sql(
+            "INSERT INTO issues (id, company_id, issue_number, identifier, title, status, priority, scopes)
+             SELECT gen_random_uuid(), c.id, n, 'ACM-' || n, 'T', 'todo', (enum_range(NULL::issue_priority))[1 + n % 4], '{}'
+             FROM companies c, generate_series(1, 1200) n",
+        )
+        .await;
+    acme.owner.get("C/issues?limit=5000").await.fails(400, "limit: must be a whole number from 1 to 1000");
+    for order in ["", "sortField=updated", "sortField=created&sortDir=asc", "sortField=id", "sortDir=asc&offset=0"] {
+        let (mut next, mut sizes, mut seen) = (Some(format!("C/issues?{order}")), Vec::new(), HashSet::new());
+        while let Some(path) = next {
+            let reply = acme.owner.get(&path).await;
+            let page = reply.is(200);
+            sizes.push(page.items().len());
+            seen.extend(page.each("id").into_iter().map(String::from));
+            next = reply.next();
+        }
+        assert_eq!((sizes, seen.len()), (vec![500, 500, 200], 1200), "{order}");
+    }
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn search_finds_words_however_they_are_typed(pool: PgPool) {
+    let owner = Company::new(pool).await.owner;
+    for title in ["Ouvrir l'École", "ПРОВЕРИТЬ отчёт", "東京都の予算 🚀", "예산을 검토하기", "100% done_deal"]
+    {
+        owner.task(json!({ "title": title })).await;
+    }
+    for (typed, identifier) in [
+        (" ECOLE ouv", "ACM-1"),
+        ("e\u{301}cole", "ACM-1"),
+        ("проверить ОТЧЕТ", "ACM-2"),
+        ("予算", "ACM-3"),
+        ("🚀", "ACM-3"),
+        ("예산", "ACM-4"),
+        ("deal", "ACM-5"),
+        ("acm-2", "ACM-2"),
+    ] {
+        let found = owner.get(&format!("C/issues?{}", search(typed))).await.is(200);
+        assert_eq!(found.each("identifier"), [identifier], "{typed}");
+    }
+    for typed in ["%", "' OR 1=1 --", "\\", "!a & (b"] {
+        assert_eq!(owner.titles(&search(typed)).await, [""; 0], "{typed}");
+    }
+    owner.update("ACM-5", json!({ "title": "Renamed" })).await.is(200);
+    assert_eq!(owner.titles("q=deal").await, [""; 0]);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_long_description_is_cut_between_characters(pool: PgPool) {
+    let owner = Company::new(pool).await.owner;
+    let text: String =
+        (0..200_000).map(|n: u32| char::from_u32(0xAC00 + n.wrapping_mul(n / 7) % 11_172).unwrap()).collect();
+    let task = owner.task(json!({ "description": text })).await;
+    let listed = &owner.get("C/issues").await.is(200)[0];
+    assert_eq!(listed["description"], text.chars().take(1200).collect::<String>());
+    assert_eq!(listed["descriptionTruncated"], true);
+    assert_eq!(owner.issue(&task).await["description"], text);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn private_work_moves_neither_counts_nor_pages(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, outsider) = (&acme.owner, acme.member("maya").await);
+    let open = owner.task(json!({ "title": "budget a" })).await;
+    owner.task(json!({ "title": "budget b" })).await;
+    let observe = async || {
+        let page = outsider.get("C/issues?q=budget&sortField=updated&limit=1").await;
+        (page.next(), page.text, outsider.get("C/issues/count?q=budget").await.text, outsider.issue(&open).await)
+    };
+    let before = observe().await;
+    let secret = owner.task(json!({ "title": "budget c", "parentId": open, "visibility": "private" })).await;
+    owner.update(&secret, json!({ "priority": "critical", "comment": "budget" })).await.is(200);
+    assert_eq!(observe().await, before);
+}

@@ -1,0 +1,15 @@
+//! The API, called as clients call it, on a database per test.
+#![allow(clippy::unwrap_used, reason = "a test should stop where its set-up fails")]
+
+mod accounts;
+mod bad_input;
+mod comments;
+mod hiring;
+mod lists;
+mod members;
+mod projects;
+mod protocol;
+mod races;
+mod sharing;
+mod tasks;
+mod transitions;

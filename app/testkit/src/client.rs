@@ -1,0 +1,123 @@
+use axum::body::{Body, to_bytes};
+use axum::http::Request;
+use serde_json::{Value, json};
+use tower::ServiceExt;
+
+use crate::{App, Json, Reply};
+
+/// One caller. A path that starts with `C` is in their company; one that starts with `/` is taken as it is;
+/// any other is under `/api`.
+#[derive(Clone)]
+pub struct Client {
+    /// The user's id, or the agent's.
+    pub id: String,
+    pub(crate) subject_type: &'static str,
+    pub(crate) company_id: String,
+    app: App,
+    headers: Vec<(&'static str, String)>,
+}
+
+impl App {
+    pub fn nobody(&self) -> Client {
+        let headers = vec![("host", "foldback.test".into())];
+        Client { id: String::new(), subject_type: "user", company_id: String::new(), app: self.clone(), headers }
+    }
+}
+
+impl Client {
+    pub fn with(&self, name: &'static str, value: &str) -> Self {
+        let mut client = self.clone();
+        client.headers.retain(|(other, _)| *other != name);
+        client.headers.push((name, value.into()));
+        client
+    }
+
+    pub fn with_key(&self, token: &str) -> Self {
+        self.with("authorization", &format!("Bearer {token}"))
+    }
+
+    /// As a browser on our own pages, holding the cookie that this reply set.
+    pub fn with_session(&self, reply: &Reply) -> Self {
+        let cookie = reply.header("set-cookie").unwrap().split(';').next().unwrap();
+        self.with("cookie", cookie).with("origin", "http://foldback.test")
+    }
+
+    /// `{subjectType, subjectId}`.
+    pub fn subject(&self) -> Value {
+        json!({ "subjectType": self.subject_type, "subjectId": self.id })
+    }
+
+    pub async fn send(&self, method: &str, path: &str, body: impl Into<Body>) -> Reply {
+        let uri = match path.split_at(1) {
+            ("C", rest) => format!("/api/companies/{}{rest}", self.company_id),
+            ("/", _) => path.into(),
+            _ => format!("/api/{path}"),
+        };
+        let request = Request::builder().method(method).uri(uri);
+        let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
+        let (head, body) =
+            self.app.router.clone().oneshot(request.body(body.into()).unwrap()).await.unwrap().into_parts();
+        let text = String::from_utf8(to_bytes(body, usize::MAX).await.unwrap().into()).unwrap();
+        Reply { status: head.status.as_u16(), headers: head.headers, text }
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        self.send("GET", path, ()).await
+    }
+
+    pub async fn delete(&self, path: &str) -> Reply {
+        self.send("DELETE", path, ()).await
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Reply {
+        self.send("POST", path, body.to_string()).await
+    }
+
+    pub async fn patch(&self, path: &str, body: Value) -> Reply {
+        self.send("PATCH", path, body.to_string()).await
+    }
+
+    /// Creates a task and returns its id. The title may be left out.
+    pub async fn task(&self, mut fields: Value) -> String {
+        if fields["title"].is_null() {
+            fields["title"] = "A task".into();
+        }
+        self.post("C/issues", fields).await.is(201)["id"].text().into()
+    }
+
+    pub async fn private_task(&self) -> String {
+        self.task(json!({ "visibility": "private" })).await
+    }
+
+    pub async fn project(&self, name: &str, visibility: &str) -> String {
+        self.post("C/projects", json!({ "name": name, "visibility": visibility })).await.is(201)["id"].text().into()
+    }
+
+    pub async fn update(&self, task: &str, fields: Value) -> Reply {
+        self.patch(&format!("issues/{task}"), fields).await
+    }
+
+    /// Returns the grant's id.
+    pub async fn share(&self, task: &str, with: &Client) -> String {
+        self.post(&format!("issues/{task}/access-grants"), with.subject()).await.is(201)["id"].text().into()
+    }
+
+    pub async fn revoke(&self, task: &str, grant: &str) -> Reply {
+        self.post(&format!("issues/{task}/access-grants/{grant}/revoke"), json!({})).await
+    }
+
+    pub async fn issue(&self, task: &str) -> Value {
+        self.get(&format!("issues/{task}")).await.is(200)
+    }
+
+    pub async fn reads(&self, task: &str) -> bool {
+        let reply = self.get(&format!("issues/{task}")).await;
+        assert!([200, 404].contains(&reply.status), "{}", reply.text);
+        reply.status == 200
+    }
+
+    /// The titles that the task list gives for this query string.
+    pub async fn titles(&self, query: &str) -> Vec<String> {
+        self.get(&format!("C/issues?{query}")).await.is(200).each("title").into_iter().map(Into::into).collect()
+    }
+}

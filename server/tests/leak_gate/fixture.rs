@@ -1,0 +1,112 @@
+//! Private work with a marker in every kind of content, and everyone who must not read it.
+
+use foldback_testkit::*;
+
+/// Every marker starts with this. `MARKchild` alone is shared, with those who are granted the child.
+pub const MARK: &str = "MARK";
+
+/// What each placeholder of a probe stands for.
+pub type Targets = Vec<(&'static str, String)>;
+
+pub struct Outsider {
+    pub name: &'static str,
+    pub client: Client,
+    pub reads_child: bool,
+}
+
+pub struct Fixture {
+    pub app: App,
+    pub reader: Client,
+    pub outsiders: Vec<Outsider>,
+    /// Things that exist and are hidden.
+    pub hidden: Targets,
+    /// The same placeholders, with values that nothing has.
+    pub missing: Targets,
+    /// Things that stay the same in both calls.
+    pub common: Targets,
+}
+
+impl Fixture {
+    pub async fn new(pool: PgPool) -> Self {
+        let app = App::serving(pool, foldback::app);
+        let acme = app.company("Acme").await;
+        let reader = acme.member("reader").await;
+        let agent = acme.agent("Scout", &reader).await;
+        let open = reader.task(json!({ "title": "Open" })).await;
+
+        // Made open and hidden afterwards, so that anything copied meanwhile would show.
+        let project = json!({ "name": "MARKproject", "description": "MARKabout" });
+        let project = reader.post("C/projects", project).await.is(201)["id"].text().to_owned();
+        let task =
+            json!({ "title": "MARKtitle", "description": "MARKdescription", "projectId": project, "parentId": open });
+        let task = reader.task(task).await;
+        let comment = reader.post(&format!("issues/{task}/comments"), json!({ "body": "MARKcomment" })).await.is(201);
+        let child = reader.task(json!({ "title": "MARKchild", "parentId": task })).await;
+        reader.task(json!({ "title": "MARKsibling", "parentId": task })).await;
+        reader.patch(&format!("projects/{project}"), json!({ "visibility": "private" })).await.is(200);
+        let grant = reader.share(&task, &agent).await;
+        let membership = reader.post(&format!("projects/{project}/access-members"), agent.subject()).await.is(201);
+
+        let (member, revoked, removed) =
+            (acme.member("member").await, acme.member("revoked").await, acme.member("removed").await);
+        reader.revoke(&task, &reader.share(&task, &revoked).await).await.is(200);
+        reader.share(&task, &removed).await;
+        acme.owner.delete(&format!("C/members/{}", removed.id)).await.is(200);
+        let (grantee, managing_grantee) = (acme.member("grantee").await, acme.person("deputy", Role::Admin).await);
+        reader.share(&child, &grantee).await;
+        reader.share(&child, &managing_grantee).await;
+        let outsiders = [
+            ("a member", member.clone(), false),
+            ("the owner", acme.owner.clone(), false),
+            ("an admin", acme.person("admin", Role::Admin).await, false),
+            ("a viewer", acme.person("viewer", Role::Viewer).await, false),
+            ("a revoked grantee", revoked, false),
+            ("a removed grantee", removed, false),
+            ("a grantee of the child", grantee, true),
+            ("an admin who is granted the child", managing_grantee, true),
+            ("a granted agent that acts for an outsider", member.agent_acting_for_me(&agent.id).await, false),
+            ("an agent without a grant that acts for a reader", acme.agent("Other", &reader).await, false),
+            ("another company", app.company("Globex").await.owner, false),
+            ("nobody", app.nobody(), false),
+        ];
+
+        let id = |record: &Value| record["id"].text().to_owned();
+        let hidden = vec![
+            ("$task", task),
+            ("$identifier", "ACM-2".into()),
+            ("$comment", id(&comment)),
+            ("$grant", grant),
+            ("$project", project),
+            ("$slug", "markproject".into()),
+            ("$membership", id(&membership)),
+        ];
+        let unused = |(place, (name, _)): (usize, &(&'static str, String))| match *name {
+            "$identifier" => (*name, "ACM-9".into()),
+            "$slug" => (*name, "no-such-key".into()),
+            _ => (*name, format!("{}{place:04}", &UNUSED[..32])),
+        };
+        Self {
+            missing: hidden.iter().enumerate().map(unused).collect(),
+            hidden,
+            common: vec![
+                ("$company", acme.id),
+                ("$open", open),
+                ("$child", child),
+                ("$member", member.id),
+                ("$agent", agent.id),
+                ("$unused", UNUSED.into()),
+            ],
+            outsiders: outsiders.map(|(name, client, reads_child)| Outsider { name, client, reads_child }).into(),
+            reader,
+            app,
+        }
+    }
+
+    pub fn fill(&self, template: &str, targets: &Targets) -> String {
+        // Hidden ones first: `$membership` starts with `$member`.
+        targets
+            .iter()
+            .chain(&self.common)
+            .fold(template.into(), |text: String, (name, value)| text.replace(name, value))
+    }
+}

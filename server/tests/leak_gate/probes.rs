@@ -1,0 +1,195 @@
+//! What to send to each operation and page. Whatever is added to the product needs a line here.
+
+use foldback_testkit::{Value, json};
+
+pub enum Probe {
+    /// Names or lists hidden work. It must write nothing, and answer as it does for missing work.
+    Guarded(Value),
+    /// The same, and the reader must get these markers from it.
+    Shows(Value, &'static [&'static str]),
+    /// Has nothing to do with tasks and may write, so only its reply is searched for markers.
+    Unrelated(Value),
+}
+
+use Probe::{Guarded, Shows, Unrelated};
+
+/// The task by id and by identifier, with these fields.
+fn on_task(fields: Value) -> Vec<Probe> {
+    ["$task", "$identifier"].map(|id| Guarded(merged(&fields, "id", id))).into()
+}
+
+fn on_project(fields: Value) -> Vec<Probe> {
+    ["$project", "$slug"].map(|id| Guarded(merged(&fields, "id", id))).into()
+}
+
+fn in_company(fields: Value) -> Value {
+    merged(&fields, "companyId", "$company")
+}
+
+fn merged(fields: &Value, name: &str, value: &str) -> Value {
+    let mut fields = fields.clone();
+    fields[name] = value.into();
+    fields
+}
+
+fn and(mut probes: Vec<Probe>, more: impl IntoIterator<Item = Probe>) -> Vec<Probe> {
+    probes.extend(more);
+    probes
+}
+
+pub fn of_operation(name: &str) -> Option<Vec<Probe>> {
+    tasks(name).or_else(|| projects(name)).or_else(|| unrelated(name).map(|input| vec![Unrelated(input)]))
+}
+
+fn task_filters() -> Vec<Probe> {
+    let filters = [
+        json!({ "parentId": ["$task"] }),
+        json!({ "parentId": ["$open"], "sortField": "updated" }),
+        json!({ "descendantOf": ["$identifier"] }),
+        json!({ "projectId": ["$project"] }),
+        json!({ "q": "$identifier" }),
+        json!({ "q": "$task" }),
+        json!({ "q": "$slug" }),
+        json!({ "visibility": ["private"] }),
+    ];
+    filters.map(|filter| Guarded(in_company(filter))).into()
+}
+
+fn tasks(name: &str) -> Option<Vec<Probe>> {
+    let member = json!({ "subjectType": "user", "subjectId": "$member" });
+    Some(match name {
+        "create_issue" => [
+            json!({ "title": "x", "parentId": "$task" }),
+            json!({ "title": "x", "parentId": "$identifier", "visibility": "open" }),
+            json!({ "title": "x", "projectId": "$project", "assigneeUserId": "$unused" }),
+        ]
+        .map(|fields| Guarded(in_company(fields)))
+        .into(),
+        "list_issues" => and(
+            task_filters(),
+            [
+                Shows(in_company(json!({})), &["MARKtitle", "MARKdescription", "MARKchild", "MARKsibling"]),
+                Shows(in_company(json!({ "q": "MARKcomment" })), &["MARKtitle"]),
+                Shows(in_company(json!({ "descendantOf": ["$open"] })), &["MARKsibling"]),
+            ],
+        ),
+        "count_issues" => task_filters(),
+        "get_issue" => and(
+            on_task(json!({})),
+            [
+                Shows(json!({ "id": "$task", "html": true }), &["MARKtitle", "MARKdescription", "MARKabout"]),
+                Shows(json!({ "id": "$child" }), &["MARKtitle", "MARKproject"]),
+                Guarded(json!({ "id": "$open" })),
+            ],
+        ),
+        "update_issue" => [
+            json!({ "id": "$task", "visibility": "open" }),
+            json!({ "id": "$identifier", "assigneeUserId": "$member", "comment": "x" }),
+            json!({ "id": "$task", "status": "in_progress" }),
+            json!({ "id": "$task", "title": "" }),
+            json!({ "id": "$open", "parentId": "$task" }),
+            json!({ "id": "$open", "projectId": "$project" }),
+            json!({ "id": "$child", "parentId": "$identifier" }),
+            json!({ "id": "$child", "projectId": "$project" }),
+        ]
+        .map(Guarded)
+        .into(),
+        "delete_issue" => on_task(json!({})),
+        "add_comment" => and(on_task(json!({ "body": "x" })), on_task(json!({ "body": "" }))),
+        "list_comments" => vec![
+            Shows(json!({ "id": "$identifier", "html": true }), &["MARKcomment"]),
+            Guarded(json!({ "id": "$open", "after": "$comment" })),
+        ],
+        "delete_comment" => and(
+            on_task(json!({ "commentId": "$comment" })),
+            [Guarded(json!({ "id": "$open", "commentId": "$comment" }))],
+        ),
+        "list_access_grants" | "get_sharing" => {
+            and(on_task(json!({})), [Shows(json!({ "id": "$child" }), &["MARKproject", "ACM-2"])])
+        }
+        "get_privacy_constraints" => and(on_task(json!({})), [Guarded(json!({ "id": "$child" }))]),
+        "share_issue" => on_task(member),
+        "revoke_access_grant" => {
+            and(on_task(json!({ "grantId": "$grant" })), [Guarded(json!({ "id": "$child", "grantId": "$grant" }))])
+        }
+        "list_audit_events" => vec![Guarded(in_company(json!({ "limit": 1000 })))],
+        _ => return None,
+    })
+}
+
+fn projects(name: &str) -> Option<Vec<Probe>> {
+    Some(match name {
+        "list_projects" => vec![Shows(in_company(json!({ "includeArchived": true })), &["MARKproject", "MARKabout"])],
+        "get_workspace" => vec![Shows(json!({ "company": "ACM" }), &["MARKproject"])],
+        "get_project" => and(on_project(json!({})), [Shows(json!({ "id": "$project" }), &["MARKproject"])]),
+        "update_project" => {
+            and(on_project(json!({ "visibility": "open" })), on_project(json!({ "leadAgentId": "$unused" })))
+        }
+        "delete_project" | "list_project_members" => on_project(json!({})),
+        "add_project_member" => on_project(json!({ "subjectType": "user", "subjectId": "$member" })),
+        "remove_project_member" => on_project(json!({ "memberId": "$membership" })),
+        _ => return None,
+    })
+}
+
+fn unrelated(name: &str) -> Option<Value> {
+    let account = json!({ "token": "x", "name": "x", "email": "x@example.com", "password": "long enough" });
+    Some(match name {
+        "get_health" | "sign_out" | "get_session" | "get_me" | "create_board_key" | "list_board_keys"
+        | "list_companies" | "get_own_agent" => json!({}),
+        "set_up" => merged(&account, "companyName", "x"),
+        "sign_up" => account,
+        "sign_in" => json!({ "email": "reader@example.com", "password": "x" }),
+        "change_password" => json!({ "currentPassword": "long enough", "newPassword": "long enough" }),
+        "revoke_board_key" => json!({ "keyId": "$unused" }),
+        "create_company" => json!({ "name": "x" }),
+        "get_company" | "update_company" | "list_members" | "create_invitation" | "list_invitations"
+        | "list_agents" | "list_approvals" => in_company(json!({})),
+        "update_member" => in_company(json!({ "memberId": "$member", "membershipRole": "member" })),
+        "remove_member" => in_company(json!({ "memberId": "$unused" })),
+        "revoke_invitation" => in_company(json!({ "inviteId": "$unused" })),
+        "get_invitation" | "accept_invitation" => json!({ "token": "x" }),
+        "create_project" | "hire_agent" => in_company(json!({ "name": "x" })),
+        "get_agent" | "create_agent_key" | "list_agent_keys" => json!({ "id": "$agent" }),
+        "revoke_agent_key" => json!({ "id": "$agent", "keyId": "$unused" }),
+        "get_approval" | "approve" | "reject" => json!({ "id": "$unused" }),
+        _ => return None,
+    })
+}
+
+/// The URLs that try a route, each with the markers that the reader must find there.
+pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str])>> {
+    Some(match route {
+        "/" => vec![("/", &["MARKtitle"]), ("/no/such/page", &[])],
+        "/sign-in" => vec![("/sign-in", &[])],
+        "/setup/{token}" => vec![("/setup/x", &[])],
+        "/invite/{token}" => vec![("/invite/x", &[])],
+        "/companies/new" => vec![("/companies/new", &[])],
+        "/issues/{id}" => vec![
+            ("/issues/$task", &["MARKtitle", "MARKdescription", "MARKcomment", "MARKsibling"]),
+            ("/issues/$identifier", &["MARKtitle"]),
+            ("/issues/$child", &["MARKtitle", "MARKproject"]),
+            ("/issues/$open", &["MARKtitle"]),
+        ],
+        "/projects/{id}" => {
+            vec![("/projects/$project", &["MARKabout", "MARKtitle"]), ("/projects/$slug", &["MARKabout"])]
+        }
+        "/agents/{id}" => vec![("/agents/$agent", &[])],
+        "/{company}/issues" => vec![
+            ("/ACM/issues?parent=$task", &["MARKsibling"]),
+            ("/ACM/issues?project=$project", &["MARKtitle"]),
+            ("/ACM/issues?q=$identifier", &["MARKtitle"]),
+        ],
+        "/{company}/issues/new" => vec![
+            ("/ACM/issues/new?parent=$task", &["MARKtitle"]),
+            ("/ACM/issues/new?project=$project", &["MARKproject"]),
+        ],
+        "/{company}/projects" => vec![("/ACM/projects", &["MARKabout"])],
+        "/{company}/agents" => vec![("/ACM/agents", &[])],
+        "/{company}/members" => vec![("/ACM/members", &[])],
+        "/{company}/audit" => vec![("/ACM/audit", &[])],
+        "/{company}/settings" => vec![("/ACM/settings", &[])],
+        "/{company}/account" => vec![("/ACM/account", &[])],
+        _ => return None,
+    })
+}

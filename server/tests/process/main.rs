@@ -1,0 +1,123 @@
+//! The life cycle of the binary and of the PostgreSQL that it runs.
+#![allow(clippy::unwrap_used, clippy::expect_used, reason = "a test should stop where its set-up fails")]
+
+mod server;
+
+use std::fs;
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Output;
+
+use foldback_testkit::{Json, MIGRATIONS, PgPool, Value};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use server::{Server, add_user, eventually, foldback};
+use sqlx::ConnectOptions;
+
+const PID_FILE: &str = "postgres/data/postmaster.pid";
+
+fn serve(data_dir: &Path) -> Server {
+    Server::start(foldback(data_dir).arg("serve"))
+}
+
+/// Returns their key, and the path of their company's tasks.
+fn owner(data_dir: &Path) -> (String, String) {
+    let output = add_user(data_dir, "ada@example.com", "owner", "long enough\r\n");
+    let added: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+    (added["apiKey"].text().into(), format!("/api/companies/{}/issues", added["companyId"].text()))
+}
+
+fn postgres_of(data_dir: &Path) -> Pid {
+    Pid::from_raw(fs::read_to_string(data_dir.join(PID_FILE)).unwrap().lines().next().unwrap().parse().unwrap())
+}
+
+#[track_caller]
+fn assert_refused(output: &Output, cause: &str) {
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+}
+
+#[test]
+fn one_server_owns_a_folder_and_commands_work_with_or_without_it() {
+    let root = tempfile::tempdir().unwrap();
+    let folder = root.path().join("My data, é").join("long".repeat(40));
+    let server = serve(&folder);
+    assert!(server.greeting.contains("/setup/"), "{}", server.greeting);
+    assert_eq!(fs::metadata(folder.join("postgres")).unwrap().permissions().mode() & 0o777, 0o700);
+    assert_refused(&foldback(&folder).arg("serve").output().unwrap(), "another Foldback server is using");
+
+    assert_refused(&add_user(&folder, "ada@example.com", "member", "long enough"), "must be an owner");
+    let (key, tasks) = owner(&folder);
+    assert_eq!(server.call("POST", &tasks, &key, r#"{"title":"Kept"}"#).0, 201);
+    drop(server);
+
+    assert_refused(&add_user(&folder, "ada@example.com", "owner", "another password"), "never sets");
+    assert!(add_user(&folder, "Bo@Example.com", "Viewer", "his password\n").status.success());
+    assert!(!folder.join(PID_FILE).exists());
+    let server = serve(&folder);
+    assert!(!server.greeting.contains("/setup/"));
+    assert_eq!(server.call("GET", &tasks, &key, "").1.each("title"), ["Kept"]);
+    assert_eq!(
+        server.call("POST", "/api/auth/sign-in/email", "", r#"{"email":"bo@example.com","password":"his password"}"#).0,
+        200
+    );
+}
+
+#[test]
+fn nothing_is_lost_when_either_process_is_killed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, (key, tasks)) = (folder.path(), owner(folder.path()));
+    let create = |server: &Server| assert_eq!(server.call("POST", &tasks, &key, r#"{"title":"Kept"}"#).0, 201);
+    for kill_postgres_too in [false, true] {
+        let mut server = serve(folder);
+        create(&server);
+        server.signal(Signal::SIGKILL);
+        server.wait();
+        if kill_postgres_too {
+            kill(postgres_of(folder), Signal::SIGKILL).unwrap();
+        }
+    }
+    let server = serve(folder);
+    let first = postgres_of(folder);
+    kill(first, Signal::SIGKILL).unwrap();
+    eventually("restarted", || {
+        fs::read_to_string(folder.join(PID_FILE))
+            .is_ok_and(|file| file.contains("ready") && !file.starts_with(&format!("{first}\n")))
+    });
+    eventually("healthy", || server.call("GET", &tasks, &key, "").0 == 200);
+    assert_eq!(server.call("GET", &tasks, &key, "").1.each("identifier"), ["ACM-2", "ACM-1"]);
+}
+
+#[test]
+fn sigterm_finishes_the_request_in_flight_and_stops_postgres() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut server = serve(folder.path());
+    let ((key, tasks), body) = (owner(folder.path()), r#"{"title":"Late"}"#);
+    let mut stream = TcpStream::connect(&server.address).unwrap();
+    let head =
+        format!("Host: x\r\nAuthorization: Bearer {key}\r\nExpect: 100-continue\r\nContent-Length: {}", body.len());
+    write!(stream, "POST {tasks} HTTP/1.1\r\n{head}\r\n\r\n").unwrap();
+    stream.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
+
+    server.signal(Signal::SIGTERM);
+    eventually("stopped listening", || TcpStream::connect(&server.address).is_err());
+    stream.write_all(body.as_bytes()).unwrap();
+    assert!(std::io::read_to_string(stream).unwrap().starts_with("HTTP/1.1 201"));
+    assert!(server.wait().success());
+    assert!(!folder.path().join(PID_FILE).exists());
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_demo_fills_an_external_database_once(pool: PgPool) {
+    let folder = tempfile::tempdir().unwrap();
+    let url = pool.connect_options().to_url_lossy();
+    let start = || Server::start(foldback(folder.path()).args(["serve", "--demo"]).env("DATABASE_URL", url.as_str()));
+    let first = start();
+    let key = first.greeting.split_whitespace().find(|word| word.starts_with("pcp_")).unwrap();
+    let second = start();
+    assert!(second.greeting.contains("maya@example.com"));
+    assert_eq!(second.call("GET", "/api/issues/ACM-9", key, "").1["visibility"], "private");
+    assert_eq!(sqlx::query_scalar::<_, i64>("SELECT count(*) FROM companies").fetch_one(&pool).await.unwrap(), 1);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}

@@ -1,0 +1,86 @@
+//! The real binary, run on loopback with an empty environment.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::time::Duration;
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde_json::Value;
+
+pub fn foldback(data_dir: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_foldback"));
+    command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).env("FOLDBACK_DATA_DIR", data_dir);
+    command.env("FOLDBACK_LISTEN", "127.0.0.1:0");
+    command
+}
+
+pub fn add_user(data_dir: &Path, email: &str, role: &str, password: &str) -> Output {
+    let mut command = foldback(data_dir);
+    command.args(["user", "add", "--name", "Ada", "--company", " acme", "--password-stdin", "--json"]);
+    command
+        .args(["--email", email, "--role", role])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(password.as_bytes()).unwrap();
+    child.wait_with_output().unwrap()
+}
+
+pub fn eventually(what: &str, condition: impl Fn() -> bool) {
+    assert!(
+        (0..1200).any(|_| condition() || {
+            std::thread::sleep(Duration::from_millis(50));
+            false
+        }),
+        "never {what}"
+    );
+}
+
+pub struct Server {
+    process: Child,
+    pub address: String,
+    /// What it printed before it was ready.
+    pub greeting: String,
+}
+
+impl Server {
+    pub fn start(command: &mut Command) -> Self {
+        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
+        let (mut lines, mut greeting) = (BufReader::new(process.stdout.take().unwrap()).lines(), String::new());
+        loop {
+            let line = lines.next().expect("the server exited").unwrap();
+            if let Some(address) = line.strip_prefix("Foldback is ready at http://") {
+                return Self { process, address: address.into(), greeting };
+            }
+            greeting += &(line + "\n");
+        }
+    }
+
+    pub fn call(&self, method: &str, path: &str, key: &str, body: &str) -> (u16, Value) {
+        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
+        let request = ureq::http::Request::builder().method(method).uri(format!("http://{}{path}", self.address));
+        let mut response =
+            agent.run(request.header("authorization", format!("Bearer {key}")).body(body).unwrap()).unwrap();
+        (response.status().as_u16(), serde_json::from_reader(response.body_mut().as_reader()).unwrap_or_default())
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill(Pid::from_raw(self.process.id().cast_signed()), signal).unwrap();
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
+        self.process.wait().unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if self.process.try_wait().unwrap().is_none() {
+            self.signal(Signal::SIGTERM);
+            self.wait();
+        }
+    }
+}

@@ -8,6 +8,8 @@ CREATE TABLE users (
     email         text NOT NULL UNIQUE,
     name          text NOT NULL,
     password_hash text,
+    -- Made through an invitation, so nobody has checked that the email is theirs.
+    signed_up     boolean NOT NULL DEFAULT false,
     created_at    timestamptz NOT NULL DEFAULT now()
 );
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use foldback_service::{Service, Settings};
 
 use crate::postgres::{LocalPostgres, Purpose};
@@ -36,7 +36,8 @@ impl Storage {
             }
         };
         let opened = Service::open(options, self.db_connections, settings).await;
-        match opened.context("cannot open the database") {
+        // As text, because these errors repeat their causes.
+        match opened.map_err(|error| anyhow!("cannot open the database: {error}")) {
             Ok(service) => Ok(Database { service, local }),
             Err(error) => {
                 if let Some(local) = local {

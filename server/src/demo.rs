@@ -66,6 +66,7 @@ async fn fill(visitor: &Visitor) -> anyhow::Result<String> {
             company: input(COMPANY.into())?,
             role,
             password: input(PASSWORD.into())?,
+            vouched: false,
         };
         let added = accounts::add_user(&visitor.service, person).await?;
         company_id = added.company_id;

@@ -30,6 +30,9 @@ pub struct Serve {
     /// Where browsers reach the server, when a proxy stands in front of it
     #[arg(long, env = "FOLDBACK_PUBLIC_URL", value_parser = parse_origin, value_name = "URL")]
     public_url: Option<String>,
+    /// Take the client's address, which limits password guessing, from the last entry of X-Forwarded-For
+    #[arg(long, env = "FOLDBACK_BEHIND_PROXY", value_parser = BoolishValueParser::new())]
+    behind_proxy: bool,
     /// Fill an empty database with a sample company, and print how to sign in to it
     #[arg(long, env = "FOLDBACK_DEMO", value_parser = BoolishValueParser::new())]
     demo: bool,
@@ -77,7 +80,8 @@ impl Serve {
         let url = self.public_url.clone().unwrap_or(format!("http://{}", listener.local_addr()?));
         self.greet(&database.service, &url).await?;
 
-        let site = Site { service: database.service.clone(), public_origin: self.public_url.map(Into::into) };
+        let mut site = Site::new(database.service.clone());
+        (site.public_origin, site.behind_proxy) = (self.public_url.map(Into::into), self.behind_proxy);
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let (drain, draining) = oneshot::channel::<()>();
         let server = axum::serve(listener, app(site).into_make_service_with_connect_info::<SocketAddr>());

@@ -25,6 +25,9 @@ pub struct AddUser {
     /// Read a password from the first line of standard input; without one, the account has only its key
     #[arg(long, env = "FOLDBACK_PASSWORD_STDIN", value_parser = BoolishValueParser::new())]
     password_stdin: bool,
+    /// Accept an existing account that was made through an invitation, although its email was never checked
+    #[arg(long, env = "FOLDBACK_VOUCH", value_parser = BoolishValueParser::new())]
+    vouch: bool,
     /// Print {userId, companyId, apiKey}
     #[arg(long, env = "FOLDBACK_JSON", value_parser = BoolishValueParser::new())]
     json: bool,
@@ -32,10 +35,10 @@ pub struct AddUser {
 
 impl AddUser {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
-        let Self { email, name, company, role, password_stdin, json } = self;
+        let Self { email, name, company, role, password_stdin, vouch, json } = self;
         let password = password_stdin.then(read_password).transpose()?;
         let database = storage.open(Purpose::Command, Settings::default()).await?;
-        let request = accounts::AddUser { email: email.clone(), name, company, role, password };
+        let request = accounts::AddUser { email: email.clone(), name, company, role, password, vouched: vouch };
         let added = accounts::add_user(&database.service, request).await;
         database.close().await?;
         let added = added?;

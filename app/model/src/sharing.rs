@@ -3,7 +3,7 @@
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
-use crate::{IssueRef, Moment, SubjectType, Time, UserId, Visibility};
+use crate::{IssueRef, Moment, Patch, SubjectType, Time, UserId, Visibility};
 
 choice! {
     AccessSource in "access_source" {
@@ -47,8 +47,9 @@ pub struct ShareIssue {
     pub id: IssueRef,
     pub subject_type: SubjectType,
     pub subject_id: UserId,
-    /// When the grant ends. On a grant that is already active, this moves its end.
-    pub expires_at: Option<Moment>,
+    /// When the grant ends. On an active grant, a time moves its end and `null` removes it.
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    pub expires_at: Patch<Moment>,
 }
 
 #[apply(Input!)]

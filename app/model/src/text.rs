@@ -54,7 +54,12 @@ impl<const MAX: usize> FromStr for Line<MAX> {
     fn from_str(text: &str) -> Result<Self, String> {
         check(text.trim(), MAX)?;
         let parts: Vec<_> = text.split(char::is_control).map(str::trim).filter(|part| !part.is_empty()).collect();
-        if parts.is_empty() { Err("must not be blank".into()) } else { Ok(Self(parts.join(" "))) }
+        let is_invisible = |c| matches!(c, ' ' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}');
+        if parts.iter().all(|part| part.chars().all(is_invisible)) {
+            Err("must not be blank".into())
+        } else {
+            Ok(Self(parts.join(" ")))
+        }
     }
 }
 
@@ -135,7 +140,7 @@ mod tests {
     #[test]
     fn a_line_is_trimmed_and_joined() {
         assert_eq!(&*" Ship\r\n\tit  now ".parse::<Title>().unwrap(), "Ship it  now");
-        assert_eq!(" \n".parse::<Title>(), Err("must not be blank".into()));
+        assert_eq!(" \u{200B}\n".parse::<Title>(), Err("must not be blank".into()));
     }
 
     #[test]

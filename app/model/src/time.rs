@@ -17,7 +17,12 @@ impl FromStr for Moment {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let exact = DateTime::parse_from_rfc3339(text.trim()).map(|time| time.to_utc());
+        // In a query string, the `+` of an offset arrives as a space.
+        let with_plus =
+            text.trim().rsplit_once(' ').map(|(time, offset)| format!("{time}+{offset}")).unwrap_or_default();
+        let exact = DateTime::parse_from_rfc3339(text.trim())
+            .or(DateTime::parse_from_rfc3339(&with_plus))
+            .map(|time| time.to_utc());
         exact
             .or_else(|_| text.parse::<Day>().map(|day| day.0.and_time(NaiveTime::MIN).and_utc()))
             .map(Self)
@@ -61,7 +66,13 @@ mod tests {
 
     #[test]
     fn spellings_of_one_moment_agree() {
-        for text in ["2030-01-31", " 2030-1-31 ", "2030-01-31 00:00:00z", "2030-01-31T09:00:00+09:00"] {
+        for text in [
+            "2030-01-31",
+            " 2030-1-31 ",
+            "2030-01-31 00:00:00z",
+            "2030-01-31T09:00:00+09:00",
+            "2030-01-31T09:00:00 09:00",
+        ] {
             assert_eq!(text.parse::<Moment>().unwrap().to_string(), "2030-01-31T00:00:00Z", "{text}");
         }
     }

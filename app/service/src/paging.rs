@@ -33,7 +33,9 @@ impl<K: DeserializeOwned> Window<K> {
                 .ok_or_else(bad_cursor)?,
         };
         let limit = limit.map_or(DEFAULT_LIMIT, Limit::get);
-        Ok(Self { fetch: i64::from(limit) + 1, offset: offset.map_or(0, Offset::get).into(), after })
+        // A cursor lies past the offset of the request that it came from.
+        let offset = offset.filter(|_| cursor.is_none()).map_or(0, Offset::get).into();
+        Ok(Self { fetch: i64::from(limit) + 1, offset, after })
     }
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::PgPool;
 use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::{Connection, PgPool};
 use tokio::sync::Semaphore;
 
 pub static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
@@ -31,12 +31,14 @@ pub struct Service {
     pub(crate) pool: PgPool,
     pub(crate) settings: Arc<Settings>,
     pub(crate) hashers: Arc<Semaphore>,
+    pub(crate) password_checks: Arc<Semaphore>,
 }
 
 impl Service {
     /// Over a database that is already migrated.
     pub fn new(pool: PgPool, settings: Settings) -> Self {
-        Self { pool, settings: Arc::new(settings), hashers: Arc::new(Semaphore::new(CONCURRENT_HASHES)) }
+        let turns = || Arc::new(Semaphore::new(CONCURRENT_HASHES));
+        Self { pool, settings: Arc::new(settings), hashers: turns(), password_checks: turns() }
     }
 
     /// Connects and migrates.
@@ -46,7 +48,11 @@ impl Service {
         let pool = PgPoolOptions::new()
             .max_connections(connections)
             .acquire_timeout(Duration::from_secs(10))
+            // A connection that has just been used needs no ping; one that has rested may have lost its server.
             .test_before_acquire(false)
+            .before_acquire(|connection, state| {
+                Box::pin(async move { Ok(state.idle_for < Duration::from_secs(1) || connection.ping().await.is_ok()) })
+            })
             .connect_with(options)
             .await?;
         MIGRATIONS.run(&pool).await?;

@@ -19,8 +19,14 @@ impl App {
 
     async fn enrol(&self, company: &str, name: &str, role: Role) -> Client {
         let email = format!("{name}@example.com").parse().unwrap();
-        let person =
-            AddUser { email, name: name.parse().unwrap(), company: company.parse().unwrap(), role, password: None };
+        let person = AddUser {
+            email,
+            name: name.parse().unwrap(),
+            company: company.parse().unwrap(),
+            role,
+            password: None,
+            vouched: false,
+        };
         let added = add_user(&self.service, person).await.unwrap();
         let mut client = self.nobody().with_key(&added.api_key);
         (client.id, client.company_id) = (added.user_id, added.company_id.to_string());

@@ -34,7 +34,7 @@ impl App {
 
     pub fn serving(pool: PgPool, router: fn(Site) -> Router) -> Self {
         let service = Service::new(pool.clone(), Settings::default());
-        Self { router: router(Site { service: service.clone(), public_origin: None }), service, pool }
+        Self { router: router(Site::new(service.clone())), service, pool }
     }
 
     /// Runs SQL, to reach a state that the API only reaches with time.

@@ -36,7 +36,7 @@ pub fn App() -> impl IntoView {
     view! {
         <Router set_is_routing=routing>
             <div class="fixed inset-x-0 top-0 z-10 h-0.5 animate-pulse bg-accent" hidden=move || !routing.get() />
-            <FlatRoutes fallback=NotFoundPage>
+            <FlatRoutes fallback=|| ()>
                 <Route path=path!("/sign-in") view=SignInPage />
                 <Route path=path!("/setup/:token") view=SetUpPage />
                 <Route path=path!("/invite/:token") view=InvitePage />
@@ -53,6 +53,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/:company/audit") view=AuditPage />
                 <Route path=path!("/:company/settings") view=SettingsPage />
                 <Route path=path!("/:company/account") view=AccountPage />
+                <Route path=path!("/*rest") view=NotFoundPage />
             </FlatRoutes>
             <Overlays />
         </Router>

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use foldback_api::{get_workspace, set_page_status};
-use foldback_model::{ApiError, ApiResult, ErrorCode, GetWorkspace, Workspace};
+use foldback_model::{ApiError, ApiResult, ErrorCode, GetWorkspace, Role, Workspace};
 use leptos::either::Either;
 use leptos::prelude::*;
 use leptos_meta::Title;
@@ -64,6 +64,12 @@ impl Address {
         let company = self.path.get_str("company").map(|_| self.segment("company", "Company")).transpose()?;
         get_workspace(GetWorkspace { company }).await
     }
+}
+
+/// For a page that is all form. The service refuses the save in any case.
+pub fn require_role(workspace: Workspace, role: Role) -> ApiResult<Workspace> {
+    let refusal = || ErrorCode::Forbidden.because(format!("This page needs the role {role} or a higher one"));
+    if workspace.role >= role { Ok(workspace) } else { Err(refusal()) }
 }
 
 pub async fn workspace_of(company_id: Uuid) -> ApiResult<Workspace> {

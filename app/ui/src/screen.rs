@@ -7,7 +7,7 @@ use futures::channel::oneshot;
 use leptos::html::Dialog;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use leptos_router::hooks::use_navigate;
+use leptos_router::hooks::{use_location, use_navigate};
 
 const MESSAGE_TIME: Duration = Duration::from_secs(8);
 
@@ -39,6 +39,8 @@ pub struct Screen {
     pub revision: RwSignal<u32>,
     /// False until the WASM has taken over. Controls that need it are disabled until then.
     pub hydrated: RwSignal<bool>,
+    /// A key or link that has just been made, shown until the user leaves the page.
+    pub secret: RwSignal<Option<String>>,
     destination: RwSignal<Option<String>>,
     message: RwSignal<Option<Message>>,
     question: RwSignal<Option<Question>>,
@@ -54,6 +56,7 @@ impl Screen {
         Self {
             revision: RwSignal::new(0),
             hydrated: RwSignal::new(false),
+            secret: RwSignal::new(None),
             destination: RwSignal::new(None),
             message: RwSignal::new(None),
             question: RwSignal::new(None),
@@ -113,6 +116,12 @@ impl Screen {
 pub fn Overlays() -> impl IntoView {
     let (screen, navigate, dialog) = (screen(), use_navigate(), NodeRef::<Dialog>::new());
     Effect::new(move || screen.hydrated.set(true));
+    let path = use_location().pathname;
+    Effect::new(move || {
+        path.track();
+        screen.reply(false);
+        screen.secret.set(None);
+    });
     Effect::new(move || {
         if let Some(path) = screen.destination.get() {
             untrack(|| navigate(&path, Default::default()));

@@ -38,6 +38,8 @@ impl Cluster {
 
     pub fn connect_options(&self) -> PgConnectOptions {
         let options = PgConnectOptions::new_without_pgpass().socket(self.path_through(&self.handle)).port(5432);
+        // Overrules a PGOPTIONS that is meant for another database.
+        let options = options.options([("search_path", "public")]);
         options.username("foldback").database("postgres").ssl_mode(PgSslMode::Disable)
     }
 
@@ -64,6 +66,7 @@ impl Cluster {
         if !self.folder.join("data").exists() {
             self.create(&programs, &reachable).await?;
         }
+        fs::set_permissions(self.folder.join("data"), fs::Permissions::from_mode(0o700))?;
         // Their process ids may belong to other programs by now, which PostgreSQL would take for itself.
         for stale in [PID_FILE, ".s.PGSQL.5432.lock"] {
             let _ = fs::remove_file(self.folder.join(stale));

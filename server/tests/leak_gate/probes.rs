@@ -160,7 +160,8 @@ fn unrelated(name: &str) -> Option<Value> {
 /// The URLs that try a route, each with the markers that the reader must find there.
 pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str])>> {
     Some(match route {
-        "/" => vec![("/", &["MARKtitle"]), ("/no/such/page", &[])],
+        "/" => vec![("/", &["MARKtitle"])],
+        "/{*rest}" => vec![("/no/such/page", &[]), ("/favicon.ico", &[])],
         "/sign-in" => vec![("/sign-in", &[])],
         "/setup/{token}" => vec![("/setup/x", &[])],
         "/invite/{token}" => vec![("/invite/x", &[])],

@@ -49,13 +49,15 @@ pub struct Server {
 impl Server {
     pub fn start(command: &mut Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
-        let (mut lines, mut greeting) = (BufReader::new(process.stdout.take().unwrap()).lines(), String::new());
+        let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
+        let mut server = Self { process, address: String::new(), greeting: String::new() };
         loop {
             let line = lines.next().expect("the server exited").unwrap();
             if let Some(address) = line.strip_prefix("Foldback is ready at http://") {
-                return Self { process, address: address.into(), greeting };
+                server.address = address.into();
+                return server;
             }
-            greeting += &(line + "\n");
+            server.greeting += &(line + "\n");
         }
     }
 

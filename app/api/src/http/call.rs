@@ -16,10 +16,13 @@ const SESSION_COOKIE: &str = "foldback_session";
 
 /// What all requests share.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Site {
     pub service: Service,
     /// Where browsers reach the server, such as `https://tasks.example.com`, if not where they say in `Host`.
     pub public_origin: Option<Arc<str>>,
+    /// Whether a proxy appends the client's address to `X-Forwarded-For`.
+    pub behind_proxy: bool,
 }
 
 #[derive(Clone)]
@@ -57,6 +60,18 @@ impl Presented {
 }
 
 impl Site {
+    pub fn new(service: Service) -> Self {
+        Self { service, public_origin: None, behind_proxy: false }
+    }
+
+    fn client_address(&self, request: &Parts) -> IpAddr {
+        // Only the last entry is the proxy's own word.
+        let forwarded = request.headers.get_all("x-forwarded-for").iter().next_back().filter(|_| self.behind_proxy);
+        let forwarded = forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
+        let peer = request.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
+        forwarded.or(peer).unwrap_or(Ipv4Addr::LOCALHOST.into())
+    }
+
     /// Whether the request says that it comes from one of our pages; `None` if it does not say.
     fn trusts_origin(&self, request: &Parts) -> Option<bool> {
         let origin = request.headers.get(header::ORIGIN)?.to_str().unwrap_or_default();
@@ -69,10 +84,8 @@ impl Site {
 
 impl Call {
     pub fn new(site: &Site, request: &Parts) -> Self {
-        let peer = request.extensions.get::<ConnectInfo<SocketAddr>>();
-        let address = peer.map_or(IpAddr::V4(Ipv4Addr::LOCALHOST), |peer| peer.ip());
         Self(Arc::new(Inner {
-            visitor: Visitor { service: site.service.clone(), address },
+            visitor: Visitor { service: site.service.clone(), address: site.client_address(request) },
             presented: Presented::from(&request.headers),
             https: site.public_origin.as_ref().is_some_and(|origin| origin.starts_with("https:")),
             caller: OnceCell::new(),

@@ -6,6 +6,7 @@ use axum::body::{Body, to_bytes};
 use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::request::Parts;
 use foldback_model::{ApiError, ApiResult, ErrorCode, JsonObject};
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
 use super::Operation;
@@ -16,12 +17,13 @@ const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 /// Errors quote the caller's input, which may be huge.
 const MAX_QUOTED_CHARS: usize = 600;
 
-/// Paperclip's clients send these, and Foldback has no use for them.
+/// Clients send these, and a write that has no use for one ignores it.
 pub const IGNORED_FIELDS: &[&str] = &[
     "allowDuplicate",
     "billingCode",
     "goalId",
     "goalIds",
+    "idempotencyKey",
     "interrupt",
     "labelIds",
     "requestDepth",
@@ -31,20 +33,28 @@ pub const IGNORED_FIELDS: &[&str] = &[
 ];
 
 pub(super) async fn fields(operation: &Operation, request: &mut Parts, body: Body) -> ApiResult<JsonObject> {
-    let mut fields = if request.method.is_safe() { JsonObject::new() } else { from_body(body).await? };
-    let mut others = from_query(operation, request)?;
+    let mut given = if request.method.is_safe() { Vec::new() } else { from_body(body).await? };
+    let query = from_query(operation, request)?;
+    // A list that left out a filter would look complete, so nothing is ignored on a read.
+    let ignored = |name: &str| {
+        !operation.route.method.is_safe() && operation.field(name).is_none() && IGNORED_FIELDS.contains(&name)
+    };
+    // A link to the next page overrules the cursor in the body that is sent to it again.
+    let overruled = |name: &str| name == "cursor" && query.iter().any(|(name, _)| name == "cursor");
+    given.retain(|(name, _)| !ignored(name) && !overruled(name));
+    given.extend(query);
     let path = RawPathParams::from_request_parts(request, &()).await.map_err(|_| not_utf8("path"))?;
-    others.extend(path.iter().map(|(name, value)| (name.to_owned(), value.into())));
+    given.extend(path.iter().map(|(name, value)| (name.to_owned(), value.into())));
     if let Some(key) = request.headers.get("idempotency-key").filter(|_| operation.field("idempotencyKey").is_some()) {
         let key = str::from_utf8(key.as_bytes()).map_err(|_| not_utf8("Idempotency-Key header"))?;
-        others.push(("idempotencyKey".into(), key.into()));
+        given.push(("idempotencyKey".into(), key.into()));
     }
-    for (name, value) in others {
+    let mut fields = JsonObject::new();
+    for (name, value) in given {
         if fields.insert(name.clone(), value.clone()).is_some_and(|earlier| earlier != value && !earlier.is_null()) {
             return Err(ApiError::invalid(&clipped(&name), "is given twice, with different values"));
         }
     }
-    fields.retain(|name, _| operation.field(name).is_some() || !IGNORED_FIELDS.contains(&name.as_str()));
     for (name, value) in &fields {
         check_storable(value, 1).map_err(|problem| ApiError::invalid(&clipped(name), problem))?;
     }
@@ -55,16 +65,32 @@ fn not_utf8(part: &str) -> ApiError {
     ErrorCode::InvalidInput.because(format!("The {part} is not valid UTF-8"))
 }
 
-async fn from_body(body: Body) -> ApiResult<JsonObject> {
+/// Reads an object's entries one by one, where a map would drop the first of two with one name.
+struct Entries;
+
+impl<'de> Visitor<'de> for Entries {
+    type Value = Vec<(String, Value)>;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
+}
+
+async fn from_body(body: Body) -> ApiResult<Vec<(String, Value)>> {
     let bytes = tokio::time::timeout(BODY_TIMEOUT, to_bytes(body, MAX_BODY_BYTES))
         .await
         .map_err(|_| ErrorCode::InvalidInput.because("The body did not arrive within a minute"))?
         .map_err(|_| ErrorCode::TooLarge.because("The body is larger than 2 MiB"))?;
     let text = str::from_utf8(&bytes).map_err(|_| not_utf8("body"))?.trim_start_matches('\u{feff}');
     if text.trim().is_empty() {
-        return Ok(JsonObject::new());
+        return Ok(Vec::new());
     }
-    serde_json::from_str(text).map_err(|error| {
+    let mut json = serde_json::Deserializer::from_str(text);
+    json.deserialize_map(Entries).and_then(|entries| json.end().map(|()| entries)).map_err(|error| {
         let problem = error.to_string().replace("recursion limit exceeded", "it is nested too deeply");
         ErrorCode::InvalidJson.because(format!("The body is not a JSON object: {}", clipped(&problem)))
     })

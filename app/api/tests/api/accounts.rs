@@ -61,8 +61,8 @@ async fn a_wrong_password_and_an_unknown_account_look_the_same(pool: PgPool) {
 async fn guessing_is_limited_and_signing_in_is_not(pool: PgPool) {
     let app = App::new(pool);
     let session = first_owner(&app).await;
-    for _ in 0..12 {
-        sign_in(&app, "ada@example.com", PASSWORD).await.is(200);
+    for reply in futures::future::join_all((0..14).map(|_| sign_in(&app, "ada@example.com", PASSWORD))).await {
+        reply.is(200);
     }
     let guesses = futures::future::join_all((0..14).map(|_| sign_in(&app, "ada@example.com", "guess"))).await;
     assert_eq!(guesses.iter().filter(|reply| reply.status == 401).count(), 10);
@@ -136,4 +136,33 @@ async fn a_board_key_is_shown_once_and_can_expire_or_be_revoked(pool: PgPool) {
     owner.with_key(token).get("companies").await.is(401);
     acme.app.sql("UPDATE board_keys SET expires_at = now()").await;
     owner.get("companies").await.is(401);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn behind_a_proxy_one_guesser_does_not_lock_out_the_rest(pool: PgPool) {
+    let app = App::serving(pool, |mut site| {
+        site.behind_proxy = true;
+        foldback_api::http::router(site)
+    });
+    first_owner(&app).await;
+    let from = async |addresses: &str, password: &str| {
+        let credentials = json!({ "email": "ada@example.com", "password": password });
+        app.nobody().with("x-forwarded-for", addresses).post("auth/sign-in/email", credentials).await
+    };
+    for claimed in 0..10 {
+        from(&format!("192.0.2.{claimed}, 198.51.100.1"), "guess").await.is(401);
+    }
+    from("198.51.100.1", PASSWORD).await.is(429);
+    from("198.51.100.2", PASSWORD).await.is(200);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_sign_in_that_overlaps_a_password_change_does_not_outlive_it(pool: PgPool) {
+    let app = App::new(pool);
+    let session = first_owner(&app).await;
+    let change =
+        session.post("auth/change-password", json!({ "currentPassword": PASSWORD, "newPassword": "long enough" }));
+    let until_refused = async { while sign_in(&app, "ada@example.com", PASSWORD).await.status == 200 {} };
+    futures::join!(change, until_refused).0.is(200);
+    assert_eq!(sqlx::query_scalar::<_, i64>("SELECT count(*) FROM sessions").fetch_one(&app.pool).await.unwrap(), 1);
 }

@@ -1,3 +1,4 @@
+use foldback_service::accounts::{AddUser, add_user};
 use foldback_testkit::*;
 
 async fn invite(by: &Client, fields: Value) -> String {
@@ -79,6 +80,10 @@ async fn removal_ends_keys_agents_and_grants_and_a_return_does_not_restore_them(
     acme.owner.share(&shared, &maya).await;
 
     acme.owner.delete(&format!("C/members/{}", maya.id)).await.is(200);
+    assert_eq!(
+        acme.owner.get(&format!("C/audit?entityId={shared}")).await.is(200)[0]["action"],
+        "issue.access_revoked"
+    );
     maya.get("C/issues").await.is(403);
     assert!(!maya.reads(&open).await && !maya.reads(&own).await);
     agent.get("C/issues").await.is(401);
@@ -116,4 +121,31 @@ async fn one_person_works_in_several_companies_with_a_role_in_each(pool: PgPool)
     viewer.update("ACM-1", json!({ "priority": "low" })).await.fails(403, "read_only");
     let foreign = acme.owner.get(&format!("companies/{}", own["id"].text())).await.is(403);
     assert_eq!(foreign, acme.owner.get(&format!("companies/{UNUSED}")).await.is(403));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_operator_must_vouch_for_an_email_that_someone_claimed(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let token = invite(&acme.app.company("Globex").await.owner, json!({})).await;
+    sign_up(&acme.app, &token, "cfo@example.com").await.is(200);
+    let add = async |vouched| {
+        let (email, name, company) =
+            ("cfo@example.com".parse().unwrap(), "C".parse().unwrap(), "Acme".parse().unwrap());
+        add_user(&acme.app.service, AddUser { email, name, company, role: Role::Admin, password: None, vouched }).await
+    };
+    assert!(add(false).await.unwrap_err().error.contains("--vouch"));
+    assert!(!add(true).await.unwrap().is_new);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn hiding_the_work_of_someone_who_left_keeps_a_reader(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let (task, project) = (maya.task(json!({})).await, maya.project("Site", "open").await);
+    owner.delete(&format!("C/members/{}", maya.id)).await.is(200);
+    owner.update(&task, json!({ "visibility": "private" })).await.fails(422, "responsibleUserId");
+    owner.update(&task, json!({ "visibility": "private", "responsibleUserId": owner.id })).await.is(200);
+    for visibility in ["private", "open"] {
+        owner.patch(&format!("projects/{project}"), json!({ "visibility": visibility })).await.is(200);
+    }
 }

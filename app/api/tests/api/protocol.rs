@@ -45,3 +45,18 @@ async fn openapi_describes_every_operation(pool: PgPool) {
         &document["paths"]["/api/companies/{companyId}/issues"]["post"]["requestBody"]["content"]["application/json"];
     assert_eq!(body["schema"]["required"], json!(["title"]));
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_server_function_pages_by_sending_its_body_to_the_link(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    for title in ["a", "b", "c", "d"] {
+        acme.owner.task(json!({ "title": title })).await;
+    }
+    let (mut next, mut titles) = (Some("/rpc/list_issues".to_owned()), String::new());
+    while let Some(path) = next {
+        let reply = acme.owner.post(&path, json!({ "companyId": acme.id, "limit": 1, "offset": 1 })).await;
+        titles += &reply.is(200).each("title").concat();
+        next = reply.next();
+    }
+    assert_eq!(titles, "cba");
+}

@@ -119,6 +119,7 @@ async fn sharing_is_repeatable_can_expire_and_refuses_what_makes_no_sense(pool: 
 
     let grant = owner.share(&task, &maya).await;
     assert_eq!(owner.post(&path, until("2999-01-01")).await.is(200)["id"], grant);
+    assert_eq!(owner.post(&path, maya.subject()).await.is(200)["expiresAt"], "2999-01-01T00:00:00Z");
     acme.app.sql("UPDATE access_reasons SET expires_at = now() WHERE expires_at IS NOT NULL").await;
     assert!(!maya.reads(&task).await);
     assert_ne!(owner.share(&task, &maya).await, grant);

@@ -84,6 +84,9 @@ async fn a_retried_create_makes_one_task_and_checks_access_again(pool: PgPool) {
     assert_eq!(owner.titles("").await, ["Secret"]);
 
     maya.task(json!({ "title": "Secret", "idempotencyKey": "once" })).await;
+    maya.post("C/issues", json!({ "title": "x", "visibility": "private", "idempotencyKey": "once" }))
+        .await
+        .fails(409, "open");
     let grants = owner.get("issues/ACM-1/access-grants").await.is(200);
     let grant = grants.items().iter().find(|grant| grant["subjectId"] == agent.id).unwrap();
     owner.revoke("ACM-1", grant["id"].text()).await.is(200);

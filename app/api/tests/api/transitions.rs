@@ -70,6 +70,7 @@ async fn hiding_a_parent_does_not_take_over_the_secrets_beneath_it(pool: PgPool)
     assert!(owner.reads(&open_child).await && noor.reads(&open_child).await && !owner.reads(&secret).await);
 
     assert_eq!(maya.get(&format!("issues/{secret}/sharing")).await.is(200)["sealed"], true);
+    assert_eq!(owner.get("C/audit?action=issue.sealed").await.is(200).each("entityId"), [&secret]);
     set(&maya, &secret, "open").await.fails(422, "inherits_privacy");
     maya.update(&secret, json!({ "inheritAccess": true })).await.is(200);
     assert!(owner.reads(&secret).await);
@@ -88,6 +89,7 @@ async fn deleting_refuses_visible_subtasks_and_detaches_hidden_ones(pool: PgPool
     owner.delete(&format!("issues/{parent}")).await.fails(409, "not_empty");
     owner.delete(&format!("issues/{visible}")).await.is(200);
     owner.delete(&format!("issues/{parent}")).await.is(200);
+    assert_eq!(owner.get(&format!("C/audit?entityId={hidden}")).await.is(200)[0]["action"], "issue.detached");
     let hidden = maya.issue(&hidden).await;
     assert!(hidden["parentId"].is_null() && hidden["visibility"] == "private");
 }

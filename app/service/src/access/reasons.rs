@@ -1,6 +1,6 @@
 //! Keeps `access_reasons` true to the tasks, in the transaction that changes them.
 
-use foldback_model::{AccessSource, ApiResult, ErrorCode, Subject, Time};
+use foldback_model::{AccessSource, ApiResult, ErrorCode, Moment, Patch, Subject, Time};
 use serde_json::json;
 use uuid::Uuid;
 
@@ -68,7 +68,7 @@ pub(crate) async fn keep_acting_agent_in(change: &mut Change, issue_id: Uuid) ->
     if let Some(agent) = change.member.agent_id().map(Subject::Agent)
         && !holds_reason(change, &agent, issue_id).await?
     {
-        grant(change, Scope::Issue(issue_id), &agent, None).await?;
+        grant(change, Scope::Issue(issue_id), &agent).await?;
     }
     Ok(())
 }
@@ -87,13 +87,19 @@ pub(crate) async fn holds_reason(change: &mut Change, subject: &Subject, issue_i
     Ok(query.fetch_one(&mut *change.tx).await?)
 }
 
-/// Shares a task or adds a project member. If that grant is live already, only its end can move.
-pub(crate) async fn grant(
+/// Shares a task or adds a project member, unless that grant is live already.
+pub(crate) async fn grant(change: &mut Change, scope: Scope, subject: &Subject) -> ApiResult<Created<Uuid>> {
+    grant_until(change, scope, subject, Patch::Keep).await
+}
+
+/// Also sets the grant's end, or moves that of the live one.
+pub(crate) async fn grant_until(
     change: &mut Change,
     scope: Scope,
     subject: &Subject,
-    expires_at: Option<Time>,
+    end: Patch<Moment>,
 ) -> ApiResult<Created<Uuid>> {
+    let expires_at = end.new_value().map(|end| end.0);
     let (scope_id, issue_id, project_id, source, action) = match scope {
         Scope::Issue(id) => (id, Some(id), None, AccessSource::Explicit, "issue.access_granted"),
         Scope::Project(id) => (id, None, Some(id), AccessSource::Project, "project.access_granted"),
@@ -116,7 +122,7 @@ pub(crate) async fn grant(
                 .await?;
         }
         Some(held) => {
-            if held.expires_at != expires_at {
+            if !end.is_keep() && held.expires_at != expires_at {
                 sqlx::query!("UPDATE access_reasons SET expires_at = $2 WHERE id = $1", held.id, expires_at)
                     .execute(&mut *change.tx)
                     .await?;
@@ -153,43 +159,58 @@ pub(crate) async fn revoke(change: &mut Change, id: Uuid) -> ApiResult<Option<Ti
     )
     .fetch_one(&mut *change.tx)
     .await?;
-    let action = if ended.source == AccessSource::Project { "project.access_revoked" } else { "issue.access_revoked" };
     if let Some(subject) = Subject::either(ended.user_id.as_deref(), ended.agent_id) {
-        change.audit(action, ended.scope_id, details(id, &subject, ended.source));
+        change.audit(revocation(ended.source), ended.scope_id, details(id, &subject, ended.source));
     }
     Ok(ended.revoked_at)
 }
 
 /// Ends what others gave a departing member, so that a later invitation does not bring it back.
 pub(crate) async fn revoke_all_given_to(change: &mut Change, user_id: &str) -> ApiResult<()> {
-    sqlx::query!(
+    let revoked = sqlx::query!(
         "UPDATE access_reasons r SET revoked_at = now()
          WHERE r.company_id = $1 AND r.user_id = $2 AND r.revoked_at IS NULL AND r.source NOT IN ('owner', 'assignee')
-             AND NOT EXISTS (SELECT FROM projects p WHERE p.id = r.project_id AND p.privacy_owner_user_id = $2)",
+             AND NOT EXISTS (SELECT FROM projects p WHERE p.id = r.project_id AND p.privacy_owner_user_id = $2)
+         RETURNING id, scope_id, source",
         change.member.company_id(),
         user_id,
     )
-    .execute(&mut *change.tx)
+    .fetch_all(&mut *change.tx)
     .await?;
+    for ended in revoked {
+        change.audit(
+            revocation(ended.source),
+            ended.scope_id,
+            details(ended.id, &Subject::User(user_id.into()), ended.source),
+        );
+    }
     Ok(())
 }
 
-/// Refuses anyone who cannot be given work or access in this company. `field` is where the request named them.
-pub(crate) async fn require_active(change: &mut Change, subject: &Subject, field: &str) -> ApiResult<()> {
-    let active = sqlx::query_scalar!(
+/// Whether the subject can be given work or access in this company.
+pub(crate) async fn is_active(change: &mut Change, subject: &Subject) -> ApiResult<bool> {
+    let query = sqlx::query_scalar!(
         r#"SELECT EXISTS (SELECT FROM active_memberships WHERE company_id = $1 AND user_id = $2)
                OR EXISTS (SELECT FROM working_agents WHERE company_id = $1 AND id = $3) AS "active!""#,
         change.member.company_id(),
         subject.user_id(),
         subject.agent_id(),
-    )
-    .fetch_one(&mut *change.tx)
-    .await?;
+    );
+    Ok(query.fetch_one(&mut *change.tx).await?)
+}
+
+/// `field` is where the request named the subject.
+pub(crate) async fn require_active(change: &mut Change, subject: &Subject, field: &str) -> ApiResult<()> {
+    let active = is_active(change, subject).await?;
     let expected = match subject {
         Subject::User(_) => "a member of this company",
         Subject::Agent(_) => "an agent of this company that is approved and not terminated",
     };
     if active { Ok(()) } else { Err(ErrorCode::NotAMember.because(format!("{field} must name {expected}"))) }
+}
+
+fn revocation(source: AccessSource) -> &'static str {
+    if source == AccessSource::Project { "project.access_revoked" } else { "issue.access_revoked" }
 }
 
 fn details(grant_id: Uuid, subject: &Subject, source: AccessSource) -> serde_json::Value {

@@ -17,6 +17,8 @@ pub(super) async fn check_password(
     stored: Option<&str>,
 ) -> ApiResult<()> {
     let Visitor { service, address } = visitor;
+    // An attempt counts until it proves right, so only a few may be undecided at once.
+    let _turn = service.password_checks.acquire().await.map_err(ApiError::internal)?;
     let limit = service.settings.sign_in_attempts;
     let wider = limit.saturating_mul(WIDER);
     // Narrowest first: once an address is refused, it no longer counts against the account.
@@ -36,7 +38,7 @@ pub(super) async fn check_password(
         }
     }
     if !passwords::matches(service, password, stored).await? {
-        return Err(ErrorCode::WrongPassword.because("Wrong email or password"));
+        return Err(wrong_password());
     }
     for (place, (bucket, _)) in buckets.iter().enumerate() {
         sqlx::query!(
@@ -48,6 +50,10 @@ pub(super) async fn check_password(
         .await?;
     }
     Ok(())
+}
+
+pub(super) fn wrong_password() -> ApiError {
+    ErrorCode::WrongPassword.because("Wrong email or password")
 }
 
 fn too_many(seconds: i32) -> ApiError {

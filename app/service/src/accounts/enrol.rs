@@ -51,6 +51,7 @@ pub async fn sign_up(visitor: &Visitor, input: SignUp) -> ApiResult<WithSession<
     let mut tx = visitor.service.pool.begin().await?;
     let invitation = invitations::spend(&mut tx, &input.token, &input.email).await?;
     let user = insert_user(&mut tx, &input.email, &input.name, Some(hash)).await?;
+    sqlx::query!("UPDATE users SET signed_up = true WHERE id = $1", user.id).execute(&mut *tx).await?;
     members::admit(&mut tx, Actor::User(&user.id), invitation.company_id, &user.id, invitation.role).await?;
     let session = sessions::open(&mut *tx, user).await?;
     tx.commit().await?;
@@ -77,6 +78,8 @@ pub struct AddUser {
     pub company: Name,
     pub role: Role,
     pub password: Option<NewPassword>,
+    /// Whether the operator vouches for an account that someone made for themselves.
+    pub vouched: bool,
 }
 
 #[derive(Debug, serde::Serialize)]
@@ -94,10 +97,11 @@ pub struct AddedUser {
 pub async fn add_user(service: &Service, input: AddUser) -> ApiResult<AddedUser> {
     let mut tx = service.pool.begin().await?;
     companies::lock_founding(&mut tx).await?;
-    let existing = sqlx::query!("SELECT id, password_hash FROM users WHERE email = $1", &*input.email)
+    let existing = sqlx::query!("SELECT id, password_hash, signed_up FROM users WHERE email = $1", &*input.email)
         .fetch_optional(&mut *tx)
         .await?;
     let is_new = existing.is_none();
+    let unproven = existing.as_ref().is_some_and(|user| user.signed_up) && input.password.is_none() && !input.vouched;
     let user_id = match (existing, &input.password) {
         (Some(user), Some(password))
             if !passwords::matches(service, password, user.password_hash.as_deref()).await? =>
@@ -112,13 +116,13 @@ pub async fn add_user(service: &Service, input: AddUser) -> ApiResult<AddedUser>
         }
         (None, None) => insert_user(&mut tx, &input.email, &input.name, None).await?.id,
     };
-    let company_id = join_or_found(&mut tx, &input, &user_id).await?;
+    let company_id = join_or_found(&mut tx, &input, &user_id, unproven).await?;
     let key = board_keys::mint(&mut tx, Actor::Operator, Uuid::new_v4(), &user_id, "foldback user add", None).await?;
     tx.commit().await?;
     Ok(AddedUser { user_id, company_id, api_key: key.token, is_new })
 }
 
-async fn join_or_found(db: &mut PgConnection, input: &AddUser, user_id: &str) -> ApiResult<Uuid> {
+async fn join_or_found(db: &mut PgConnection, input: &AddUser, user_id: &str, unproven: bool) -> ApiResult<Uuid> {
     let wanted = input.company.to_lowercase();
     let mut companies = sqlx::query!(
         "SELECT c.id, c.name, m.role FROM companies c
@@ -128,6 +132,10 @@ async fn join_or_found(db: &mut PgConnection, input: &AddUser, user_id: &str) ->
     .fetch_all(&mut *db)
     .await?;
     companies.retain(|company| company.name.to_lowercase() == wanted || company.id.to_string() == wanted);
+    if unproven && companies.iter().all(|company| company.role.is_none()) {
+        let problem = "someone signed up with this email, which was never checked; add --vouch if you know who";
+        return Err(ErrorCode::AlreadyExists.because(problem));
+    }
     match &companies[..] {
         [] if wanted.parse::<Uuid>().is_ok() => Err(ApiError::not_found("Company")),
         [] if input.role != Role::Owner => Err(ErrorCode::LastOwner

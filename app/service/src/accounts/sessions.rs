@@ -26,7 +26,15 @@ pub async fn sign_in(visitor: &Visitor, input: SignIn) -> ApiResult<WithSession<
     let stored = account.as_ref().and_then(|account| account.password_hash.as_deref());
     attempts::check_password(visitor, &input.email, &input.password, stored).await?;
     let account = account.ok_or(sqlx::Error::RowNotFound)?;
-    open(pool, User { id: account.id, name: account.name, email: account.email }).await
+    // The password may have been changed while it was checked. The lock holds a change back until we are done.
+    let mut tx = pool.begin().await?;
+    let current = sqlx::query_scalar!("SELECT password_hash FROM users WHERE id = $1 FOR SHARE", account.id);
+    if current.fetch_one(&mut *tx).await? != account.password_hash {
+        return Err(attempts::wrong_password());
+    }
+    let session = open(&mut *tx, User { id: account.id, name: account.name, email: account.email }).await?;
+    tx.commit().await?;
+    Ok(session)
 }
 
 pub(super) async fn open(db: impl PgExecutor<'_>, user: User) -> ApiResult<WithSession<SignedIn>> {
@@ -84,15 +92,10 @@ pub async fn change_password(caller: &Caller, input: ChangePassword) -> ApiResul
     }
     let hash = passwords::hash(&caller.visitor().service, &input.new_password).await?;
     let mut tx = caller.pool().begin().await?;
-    sqlx::query!(
-        "WITH ended AS (DELETE FROM sessions WHERE user_id = $1 AND id IS DISTINCT FROM $3)
-         UPDATE users SET password_hash = $2 WHERE id = $1",
-        user.id,
-        hash,
-        session_id(caller),
-    )
-    .execute(&mut *tx)
-    .await?;
+    sqlx::query!("UPDATE users SET password_hash = $2 WHERE id = $1", user.id, hash).execute(&mut *tx).await?;
+    sqlx::query!("DELETE FROM sessions WHERE user_id = $1 AND id IS DISTINCT FROM $2", user.id, session_id(caller))
+        .execute(&mut *tx)
+        .await?;
     audit::record_for_account(&mut tx, Actor::User(&user.id), &user.id, "user.password_changed", &user.id).await?;
     tx.commit().await?;
     Ok(Done::OK)

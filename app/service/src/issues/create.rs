@@ -1,7 +1,7 @@
 //! Creating a task.
 
 use foldback_model::{
-    ApiResult, CreateIssue, CreatedIssue, ErrorCode, Issue, IssueStatus, Markdown, Priority, Subject,
+    ApiResult, CreateIssue, CreatedIssue, ErrorCode, Issue, IssueStatus, Markdown, Priority, Subject, Visibility,
 };
 use serde_json::json;
 use uuid::Uuid;
@@ -19,6 +19,9 @@ pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Crea
             Claim::New(id) => id,
             Claim::Replay(id) => {
                 let issue = change.issue(&id.into()).await?.into_inner();
+                if input.visibility == Some(Visibility::Private) && !issue.visibility.is_private() {
+                    return Err(ErrorCode::AlreadyExists.because("This idempotency key made a task that is open"));
+                }
                 let deduplication_reason = Some("idempotency_key".into());
                 return Ok(Created::earlier(CreatedIssue { issue, deduplicated: true, deduplication_reason }));
             }

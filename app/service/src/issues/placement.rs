@@ -1,7 +1,8 @@
 //! Where a task hangs in the privacy tree: at its creation, and when it is moved, hidden or published.
 
 use foldback_model::{
-    ApiError, ApiResult, Choice, CreateIssue, ErrorCode, MAX_DEPTH, Patch, PublishBlocker, UpdateIssue, Visibility,
+    ApiError, ApiResult, Choice, CreateIssue, ErrorCode, MAX_DEPTH, Patch, PublishBlocker, Subject, UpdateIssue,
+    Visibility,
 };
 use serde_json::json;
 use uuid::Uuid;
@@ -170,6 +171,9 @@ impl Move {
                 && sources.personal_owner == issue.responsible_user_id
                 && issue.responsible_user_id.as_deref() != Some(responsible_user_id);
             if turns_loose || handed_over {
+                // The personal project of someone who has left has no reader.
+                reasons::require_active(change, &Subject::User(responsible_user_id.into()), "responsibleUserId")
+                    .await?;
                 self.edges.project = Edge::to(Some(personal_project(change, responsible_user_id).await?));
             }
         }

@@ -61,12 +61,11 @@ pub async fn share_issue(caller: &Caller, input: ShareIssue) -> ApiResult<Create
     if !issue.visibility.is_private() {
         return Err(ErrorCode::IssueIsOpen.because("Everyone in the company reads this task; make it private first"));
     }
-    let expires_at = input.expires_at.map(|end| end.0);
-    if expires_at.is_some_and(|end| end <= Utc::now()) {
+    if input.expires_at.new_value().is_some_and(|end| end.0 <= Utc::now()) {
         return Err(ErrorCode::TimeInPast.because("expiresAt must be in the future"));
     }
     reasons::require_active(&mut change, &subject, "subjectId").await?;
-    let made = reasons::grant(&mut change, Scope::Issue(issue.id), &subject, expires_at).await?;
+    let made = reasons::grant_until(&mut change, Scope::Issue(issue.id), &subject, input.expires_at).await?;
     let grant = own_grant(&mut *change.tx, issue, made.value).await?;
     change.commit().await?;
     Ok(Created { value: grant, fresh: made.fresh })

@@ -14,7 +14,9 @@ pub async fn update_issue(caller: &Caller, input: UpdateIssue) -> ApiResult<Upda
     let planned = Move::authorize(&mut change, &before, &input).await?;
     let next = edited(&before, &input);
     check_people(&mut change, &before, &next).await?;
-    assignment::require_assignee_for(input.status, next.assignee().as_ref())?;
+    if (next.status, next.assignee()) != (before.status, before.assignee()) {
+        assignment::require_assignee_for(Some(next.status), next.assignee().as_ref())?;
+    }
 
     let mut issue = save(&mut change, &before, &next).await?;
     if touches_tree {

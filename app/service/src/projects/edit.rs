@@ -50,9 +50,9 @@ pub async fn create_project(caller: &Caller, input: CreateProject) -> ApiResult<
     .await?;
     change.audit("project.created", id, json!({ "visibility": visibility }));
     // The owner is a member from the start, so that making the project private never shuts them out.
-    reasons::grant(&mut change, Scope::Project(id), &Subject::User(caller.user_id().into()), None).await?;
+    reasons::grant(&mut change, Scope::Project(id), &Subject::User(caller.user_id().into())).await?;
     if let Some(agent_id) = caller.agent_id().filter(|_| visibility.is_private()) {
-        reasons::grant(&mut change, Scope::Project(id), &Subject::Agent(agent_id), None).await?;
+        reasons::grant(&mut change, Scope::Project(id), &Subject::Agent(agent_id)).await?;
     }
     let project = change.project(id).await?.into_inner();
     change.commit().await?;
@@ -72,7 +72,7 @@ pub(crate) async fn personal_project(change: &mut Change, user_id: &str) -> ApiR
     .await?;
     if let Some(id) = made {
         change.audit("project.created", id, json!({ "visibility": Visibility::Private }));
-        reasons::grant(change, Scope::Project(id), &Subject::User(user_id.into()), None).await?;
+        reasons::grant(change, Scope::Project(id), &Subject::User(user_id.into())).await?;
         return Ok(id);
     }
     let existing = sqlx::query_scalar!(
@@ -119,9 +119,19 @@ pub async fn update_project(caller: &Caller, input: UpdateProject) -> ApiResult<
     change.audit("project.updated", next.id, audit::field_names(&changes));
     if next.visibility != before.visibility {
         unfiltered::cascade(&mut change, Start { project: Some(next.id), ..Start::default() }).await?;
+        keep_a_manager(&mut change, &next).await?;
     }
     change.commit().await?;
     Ok(next)
+}
+
+/// The admin who hides a project whose owner has left joins it, or nobody could ever open it again.
+async fn keep_a_manager(change: &mut Change, project: &Project) -> ApiResult<()> {
+    let owner = Subject::User(project.privacy_owner_user_id.clone().unwrap_or_default());
+    if project.visibility.is_private() && !reasons::is_active(change, &owner).await? {
+        reasons::grant(change, Scope::Project(project.id), &change.member.subject()).await?;
+    }
+    Ok(())
 }
 
 fn edited(before: &Project, input: &UpdateProject) -> Project {

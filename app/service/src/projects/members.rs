@@ -24,7 +24,7 @@ pub async fn add_project_member(caller: &Caller, input: AddProjectMember) -> Api
         return Err(personal_project_refuses("takes no members; share its tasks one by one"));
     }
     reasons::require_active(&mut change, &subject, "subjectId").await?;
-    let id = reasons::grant(&mut change, Scope::Project(project.id), &subject, None).await?.value;
+    let id = reasons::grant(&mut change, Scope::Project(project.id), &subject).await?.value;
     let member = find(&mut *change.tx, &project, id).await?;
     change.commit().await?;
     Ok(member)

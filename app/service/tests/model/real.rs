@@ -45,6 +45,7 @@ impl Real {
                 company: input(name.clone().into()),
                 role,
                 password: None,
+                vouched: false,
             };
             let added = add_user(&visitor.service, person).await?;
             company = added.company_id;

@@ -43,7 +43,7 @@ pub fn reader_list(workspace: &Workspace, readers: Vec<Reader>) -> AnyView {
     let reader = |Reader { subject, reasons }| {
         let (name, agent) = (workspace.name_of(&subject), subject.agent_id().is_some());
         let aside = if agent {
-            "only for people who can read"
+            "agent, while acting for a reader"
         } else if subject == workspace.me() {
             "you"
         } else {

@@ -9,7 +9,7 @@ use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::wasm_bindgen::JsCast;
-use web_sys::{FormData, HtmlFormElement, HtmlTextAreaElement};
+use web_sys::{FormData, HtmlFormElement, HtmlOptionElement, HtmlSelectElement, HtmlTextAreaElement};
 
 use super::icon;
 use crate::directory::Options;
@@ -140,10 +140,15 @@ pub fn Select(label: &'static str, options: Options, #[prop(optional, into)] val
         let selected = option == value;
         view! { <option value=option selected=selected>{label}</option> }
     };
+    // Marks every option as touched, so that rendering `selected` again cannot undo the user's choice.
+    let keep_choice = |select: HtmlSelectElement| {
+        let options = (0..select.length()).filter_map(|index| select.item(index)?.dyn_into::<HtmlOptionElement>().ok());
+        options.for_each(|option| option.set_selected(option.selected()));
+    };
     view! {
         <label class="field">
             {label}
-            <select class="control" name=label aria-label=label>{options.into_iter().map(option).collect_view()}</select>
+            <select class="control" name=label aria-label=label on:change:target=move |event| keep_choice(event.target())>{options.into_iter().map(option).collect_view()}</select>
         </label>
     }
 }

@@ -9,10 +9,10 @@ use super::{Button, ago, empty};
 use crate::screen::{Question, Then, screen};
 
 #[component]
-pub fn Secret(label: &'static str, value: RwSignal<Option<String>>) -> impl IntoView {
+pub fn Secret(label: &'static str) -> impl IntoView {
     let screen = screen();
     move || {
-        let text = value.get()?;
+        let text = screen.secret.get()?;
         let copied = text.clone();
         let copy = move |_| {
             // The clipboard exists only over HTTPS and on localhost.
@@ -52,6 +52,8 @@ where
     if keys.is_empty() {
         return empty("No keys yet.");
     }
+    let screen = screen();
+    let revoke = move |id| async move { revoke(id).await.inspect(|_| screen.secret.set(None)) };
     let row = |key: KeyRow| {
         let expired = key.expires_at.is_some_and(|end| end < Utc::now());
         let question = Question {

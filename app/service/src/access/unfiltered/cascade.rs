@@ -49,6 +49,9 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
             (true, false) => published.push(node.id),
             _ => {}
         }
+        if edges.all().iter().zip(node.edges.all()).any(|(new, old)| new.sealed && !old.sealed) {
+            change.audit("issue.sealed", node.id, json!({}));
+        }
         if (edges, &scopes) != (node.edges, &node.scopes) {
             rewritten.push((node.id, edges, scopes.clone()));
         }

@@ -94,16 +94,26 @@ pub(crate) async fn first_private_of_chain(change: &mut Change, issue_id: Uuid) 
 /// Cuts every edge that leads to this task, and returns the tasks that hung from it.
 pub(crate) async fn detach_from_issue(change: &mut Change, issue_id: Uuid) -> ApiResult<Vec<Uuid>> {
     let query = sqlx::query_scalar!(
-        "UPDATE issues SET parent_id = nullif(parent_id, $1), handoff_from_id = nullif(handoff_from_id, $1)
+        "UPDATE issues SET parent_id = nullif(parent_id, $1), handoff_from_id = nullif(handoff_from_id, $1),
+             updated_at = CASE parent_id WHEN $1 THEN now() ELSE updated_at END
          WHERE parent_id = $1 OR handoff_from_id = $1 RETURNING id",
         issue_id,
     );
-    Ok(query.fetch_all(&mut *change.tx).await?)
+    let detached = query.fetch_all(&mut *change.tx).await?;
+    Ok(audit_detached(change, detached, issue_id))
 }
 
 /// Takes every task out of this project, and returns them.
 pub(crate) async fn detach_from_project(change: &mut Change, project_id: Uuid) -> ApiResult<Vec<Uuid>> {
-    let query =
-        sqlx::query_scalar!("UPDATE issues SET project_id = NULL WHERE project_id = $1 RETURNING id", project_id);
-    Ok(query.fetch_all(&mut *change.tx).await?)
+    let query = sqlx::query_scalar!(
+        "UPDATE issues SET project_id = NULL, updated_at = now() WHERE project_id = $1 RETURNING id",
+        project_id
+    );
+    let detached = query.fetch_all(&mut *change.tx).await?;
+    Ok(audit_detached(change, detached, project_id))
+}
+
+fn audit_detached(change: &mut Change, issue_ids: Vec<Uuid>, from: Uuid) -> Vec<Uuid> {
+    issue_ids.iter().for_each(|id| change.audit("issue.detached", id, json!({ "fromId": from })));
+    issue_ids
 }

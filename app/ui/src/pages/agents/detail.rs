@@ -8,9 +8,8 @@ use crate::page::{Address, page, workspace_of};
 
 #[component]
 pub fn AgentPage() -> impl IntoView {
-    let token = RwSignal::new(None);
     page(load, move |workspace, (agent, keys): (Agent, _), _| {
-        let keys = keys::view(workspace, &agent, keys, token);
+        let keys = keys::view(workspace, &agent, keys);
         view! { <Heading title=agent.name><span class="badge">{agent.status.label()}</span></Heading> {keys} }
             .into_any()
     })

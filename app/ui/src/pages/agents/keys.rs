@@ -4,10 +4,10 @@ use leptos::prelude::*;
 
 use crate::components::{Fields, Form, Input, KeyRow, Secret, Section, key_rows};
 use crate::directory::Directory;
-use crate::screen::Then;
+use crate::screen::{Then, screen};
 
-pub fn view(workspace: &Workspace, agent: &Agent, keys: Vec<AgentKey>, token: RwSignal<Option<String>>) -> AnyView {
-    let id = agent.id;
+pub fn view(workspace: &Workspace, agent: &Agent, keys: Vec<AgentKey>) -> AnyView {
+    let (id, token) = (agent.id, screen().secret);
     let submit = move |fields: Fields| async move {
         let name = fields.option("Key name")?;
         let key = CreateAgentKey { id: id.into(), company_id: None, name, scope: None, idempotency_key: None };
@@ -32,7 +32,7 @@ pub fn view(workspace: &Workspace, agent: &Agent, keys: Vec<AgentKey>, token: Rw
     view! {
         <Section title="Keys" hint="With a key that you make, the agent acts for you: it reads only what you both can.">
             {form}
-            <Secret label="New key" value=token />
+            <Secret label="New key" />
             {rows}
         </Section>
     }

@@ -14,8 +14,7 @@ use crate::screen::{Then, screen};
 
 #[component]
 pub fn AccountPage() -> impl IntoView {
-    let token = RwSignal::new(None);
-    page(load, move |workspace, keys, address| view(workspace, keys, &address, token))
+    page(load, view)
 }
 
 async fn load(address: Address) -> ApiResult<(Workspace, Vec<BoardKey>)> {
@@ -23,14 +22,14 @@ async fn load(address: Address) -> ApiResult<(Workspace, Vec<BoardKey>)> {
     futures::try_join!(address.workspace(), list_board_keys(keys))
 }
 
-fn view(workspace: &Workspace, mut keys: Vec<BoardKey>, address: &Address, token: RwSignal<Option<String>>) -> AnyView {
-    let (screen, pager) = (screen(), pager(&mut keys, address, ["Newer", "Older"]));
+fn view(workspace: &Workspace, mut keys: Vec<BoardKey>, address: Address) -> AnyView {
+    let (screen, pager) = (screen(), pager(&mut keys, &address, ["Newer", "Older"]));
     let create = move |fields: Fields| async move {
         let expires_at = if fields.text("Lasts") == "forever" { Patch::Clear } else { Patch::Keep };
         let key =
             create_board_key(CreateBoardKey { name: fields.option("Key name")?, expires_at, idempotency_key: None })
                 .await?;
-        token.set(Some(key.token));
+        screen.secret.set(Some(key.token));
         Ok(Then::Refresh)
     };
     let change = move |fields: Fields| async move {
@@ -60,7 +59,7 @@ fn view(workspace: &Workspace, mut keys: Vec<BoardKey>, address: &Address, token
                     <Input label="Key name" placeholder="What will use it" />
                     <Select label="Lasts" options=lives />
                 </Form>
-                <Secret label="New key" value=token />
+                <Secret label="New key" />
                 {rows}
                 {pager}
             </Section>

@@ -18,8 +18,7 @@ type Data = (Vec<Membership>, Vec<Invitation>);
 
 #[component]
 pub fn MembersPage() -> impl IntoView {
-    let link = RwSignal::new(None);
-    page(load, move |workspace, data, _| view(workspace, data, link))
+    page(load, view)
 }
 
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
@@ -35,13 +34,13 @@ fn roles_up_to(highest: Role) -> Options {
     Role::ALL.iter().filter(|role| **role <= highest).map(|role| (role.to_string(), role.label().into())).collect()
 }
 
-fn view(workspace: &Workspace, (members, invitations): Data, link: RwSignal<Option<String>>) -> AnyView {
+fn view(workspace: &Workspace, (members, invitations): Data, _: Address) -> AnyView {
     view! {
         <div class="grid max-w-3xl grid-cols-1 gap-5">
             <Heading title="Members" />
             <ul class="rows">{members.into_iter().map(|member| member_row(workspace, member)).collect_view()}</ul>
             <p class="hint -mt-2">"Viewers only read. Admins and owners also manage people. No role reads other people's private work."</p>
-            {workspace.is_admin().then(|| invitation_section(workspace, invitations, link))}
+            {workspace.is_admin().then(|| invitation_section(workspace, invitations))}
         </div>
     }
     .into_any()
@@ -95,8 +94,8 @@ fn member_row(
     .into_any()
 }
 
-fn invitation_section(workspace: &Workspace, invitations: Vec<Invitation>, link: RwSignal<Option<String>>) -> AnyView {
-    let (company_id, roles) = (workspace.company.id, roles_up_to(workspace.role));
+fn invitation_section(workspace: &Workspace, invitations: Vec<Invitation>) -> AnyView {
+    let (company_id, roles, link) = (workspace.company.id, roles_up_to(workspace.role), screen().secret);
     let submit = move |fields: Fields| async move {
         let (role, email) = (fields.option("Role")?, fields.option("Email")?);
         let invitation = create_invitation(CreateInvitation { company_id, role, email, idempotency_key: None }).await?;
@@ -124,7 +123,7 @@ fn invitation_section(workspace: &Workspace, invitations: Vec<Invitation>, link:
                 <Input label="Email" placeholder="Optional: only this address" optional=true />
                 <Select label="Role" options=roles value=Role::Member.to_string() />
             </Form>
-            <Secret label="Invitation link" value=link />
+            <Secret label="Invitation link" />
             {rows}
         </Section>
     }

@@ -1,14 +1,17 @@
 use foldback_api::update_company;
-use foldback_model::{Company, UpdateCompany, Workspace};
+use foldback_model::{Company, Role, UpdateCompany, Workspace};
 use leptos::prelude::*;
 
 use crate::components::{Fields, Form, Heading, Input, Select, TextArea};
-use crate::page::{Address, page};
+use crate::page::{Address, page, require_role};
 use crate::screen::{Then, screen};
 
 #[component]
 pub fn SettingsPage() -> impl IntoView {
-    page(|address: Address| async move { Ok((address.workspace().await?, ())) }, |workspace, (), _| view(workspace))
+    page(
+        |address: Address| async move { Ok((require_role(address.workspace().await?, Role::Admin)?, ())) },
+        |workspace, (), _| view(workspace),
+    )
 }
 
 fn view(workspace: &Workspace) -> AnyView {

@@ -1,13 +1,15 @@
 //! The new-task form.
 
 use foldback_api::{create_issue, get_issue};
-use foldback_model::{ApiResult, CreateIssue, GetIssue, IssueDetail, Patch, Priority, Subject, Visibility, Workspace};
+use foldback_model::{
+    ApiResult, CreateIssue, GetIssue, IssueDetail, Patch, Priority, Role, Subject, Visibility, Workspace,
+};
 use leptos::prelude::*;
 use uuid::Uuid;
 
 use crate::components::{Fields, Form, Heading, Input, Select, TextArea, VisibilityChoice};
 use crate::directory::{Directory, options_of, or_none, parse_subject};
-use crate::page::{Address, page};
+use crate::page::{Address, page, require_role};
 use crate::screen::Then;
 
 #[component]
@@ -16,7 +18,7 @@ pub fn NewIssuePage() -> impl IntoView {
 }
 
 async fn load(address: Address) -> ApiResult<(Workspace, Option<IssueDetail>)> {
-    let workspace = address.workspace().await?;
+    let workspace = require_role(address.workspace().await?, Role::Member)?;
     let parent = match address.option("parent")? {
         Some(id) => Some(get_issue(GetIssue { id, html: false }).await?),
         None => None,

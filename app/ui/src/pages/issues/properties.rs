@@ -1,7 +1,7 @@
 //! A task's fields, each saved as it is changed.
 
 use foldback_api::update_issue;
-use foldback_model::{IssueDetail, IssueStatus, Priority, Subject, UpdateIssue, Workspace};
+use foldback_model::{ApiError, ErrorCode, IssueDetail, IssueStatus, Priority, Subject, UpdateIssue, Workspace};
 use leptos::prelude::*;
 
 use crate::components::{Picker, ago};
@@ -31,8 +31,13 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
     let move_under = move |text: String| {
         screen.act(async move {
             let parent = Some(text.trim()).filter(|text| !text.is_empty()).map(str::parse).transpose();
-            let parent = parent.map_err(|problem| foldback_model::ApiError::invalid("Parent", problem))?;
-            update_issue(UpdateIssue { parent_id: parent.into(), ..UpdateIssue::of(id) }).await.map(|_| Then::Refresh)
+            let parent = parent.map_err(|problem| ApiError::invalid("Parent", problem))?;
+            match update_issue(UpdateIssue { parent_id: parent.into(), ..UpdateIssue::of(id) }).await {
+                Err(error) if error.code == ErrorCode::NotFound => {
+                    Err(ApiError::invalid("Parent", "names no task that you can read"))
+                }
+                moved => moved.map(|_| Then::Refresh),
+            }
         });
     };
     let hidden_parent = issue.parent_id.is_some() && parent.is_empty();

@@ -39,9 +39,14 @@ fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> A
         shared_here.filter_map(subject_of).chain(issue.responsible_user_id.clone().map(Subject::User)).collect();
     let share = move |subject: Subject| async move {
         let subject_id = subject.id().parse().map_err(|problem| ApiError::invalid("subjectId", problem))?;
-        share_issue(ShareIssue { id: id.into(), subject_type: subject.subject_type(), subject_id, expires_at: None })
-            .await
-            .map(drop)
+        share_issue(ShareIssue {
+            id: id.into(),
+            subject_type: subject.subject_type(),
+            subject_id,
+            expires_at: Patch::Keep,
+        })
+        .await
+        .map(drop)
     };
     let seal = sharing.sealed.then(|| {
         let text = "Everyone who reads the work above this task will read it and its subtasks.".into();
@@ -128,22 +133,34 @@ fn subject_of(grant: &AccessGrant) -> Option<Subject> {
 }
 
 fn readers(issue: &Issue, sharing: &Sharing, grants: &[AccessGrant]) -> Vec<Reader> {
-    let mut readers: Vec<Reader> = Vec::new();
-    for (grant, subject) in grants.iter().filter_map(|grant| Some((grant, subject_of(grant)?))) {
-        let end = (grant.source.is_grant() && !grant.inherited).then(|| revoke_button(issue.id, sharing, grant));
-        let reason = Reason { text: reason_text(grant), end };
-        match readers.iter_mut().find(|reader| reader.subject == subject) {
-            Some(reader) => reader.reasons.push(reason),
-            None => readers.push(Reader { subject, reasons: vec![reason] }),
+    let mut subjects = Vec::new();
+    for subject in grants.iter().filter_map(subject_of) {
+        if !subjects.contains(&subject) {
+            subjects.push(subject);
         }
     }
-    readers
+    let reader = |subject: Subject| {
+        let held: Vec<_> = grants.iter().filter(|grant| grant.subject_id == subject.id()).collect();
+        // One line for the same reason inherited from several places.
+        let alike =
+            |a: &&AccessGrant, b: &&AccessGrant| a.inherited && (a.source, a.expires_at) == (b.source, b.expires_at);
+        Reader { reasons: held.chunk_by(alike).map(|line| reason(issue, sharing, line)).collect(), subject }
+    };
+    subjects.into_iter().map(reader).collect()
 }
 
-fn reason_text(grant: &AccessGrant) -> AnyView {
-    let href = grant.project_id.map_or_else(|| format!("/issues/{}", grant.scope_name), |id| format!("/projects/{id}"));
-    let origin = grant.inherited.then(|| view! { " · from " <a class="link" href=href>{grant.scope_name.clone()}</a> });
-    (grant.source.label(), origin, grant.expires_at.map(|end| (" · ends ", ago(end)))).into_any()
+fn reason(issue: &Issue, sharing: &Sharing, line: &[&AccessGrant]) -> Reason {
+    let origin = |(place, grant): (usize, &&AccessGrant)| {
+        let href =
+            grant.project_id.map_or_else(|| format!("/issues/{}", grant.scope_name), |id| format!("/projects/{id}"));
+        view! { {if place == 0 { " · from " } else { ", " }} <a class="link" href=href>{grant.scope_name.clone()}</a> }
+    };
+    let (grant, origins) =
+        (line[0], line.iter().filter(|grant| grant.inherited).enumerate().map(origin).collect_view());
+    Reason {
+        text: (grant.source.label(), origins, grant.expires_at.map(|end| (" · ends ", ago(end)))).into_any(),
+        end: (grant.source.is_grant() && !grant.inherited).then(|| revoke_button(issue.id, sharing, grant)),
+    }
 }
 
 fn revoke_button(issue_id: Uuid, sharing: &Sharing, grant: &AccessGrant) -> AnyView {

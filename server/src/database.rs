@@ -1,6 +1,8 @@
 //! Chooses between the operator's PostgreSQL and our own, and opens the service on it.
 
-use std::path::PathBuf;
+use std::fs::DirBuilder;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use foldback_service::{Service, Settings};
@@ -27,11 +29,18 @@ pub struct Database {
 }
 
 impl Storage {
+    /// Made, closed to other users, if it is not there.
+    pub fn data_dir(&self) -> anyhow::Result<&Path> {
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(&self.data_dir);
+        made.with_context(|| format!("cannot use the data folder {}", self.data_dir.display()))?;
+        Ok(&self.data_dir)
+    }
+
     pub async fn open(&self, purpose: Purpose, settings: Settings) -> anyhow::Result<Database> {
         let (options, local) = match self.database_url.as_deref().map(str::trim).filter(|url| !url.is_empty()) {
             Some(url) => (url.parse().context("DATABASE_URL is not a PostgreSQL URL")?, None),
             None => {
-                let local = LocalPostgres::open(&self.data_dir, purpose).await?;
+                let local = LocalPostgres::open(self.data_dir()?, purpose).await?;
                 (local.connect_options(), Some(local))
             }
         };

@@ -75,16 +75,16 @@ async fn fill(visitor: &Visitor) -> anyhow::Result<String> {
     let [olivia, adam, maya, _] = callers.try_into().map_err(|_| anyhow!("the sample has four people"))?;
     let sample = Sample { company_id, olivia, adam, maya };
 
-    let atlas = sample.hire(json!({ "name": "Atlas", "role": "ceo", "title": "Chief executive" }), true).await?;
-    let scout = sample.hire(json!({ "name": "Scout", "role": "researcher", "reportsTo": atlas }), true).await?;
-    let forge = sample.hire(json!({ "name": "Forge", "role": "engineer", "reportsTo": atlas }), true).await?;
-    sample
-        .hire(json!({ "name": "Pixel", "role": "designer", "reportsTo": atlas, "budgetMonthlyCents": 5000 }), false)
-        .await?;
-    let key =
-        agents::create_agent_key(&sample.olivia, input(json!({ "id": scout, "name": "Sample key" }))?).await?.token;
+    let atlas = sample.hire(json!({ "name": "Atlas", "role": "ceo", "title": "Chief executive" })).await?;
+    let scout = sample.hire(json!({ "name": "Scout", "role": "researcher", "reportsTo": atlas })).await?;
+    let forge = sample.hire(json!({ "name": "Forge", "role": "engineer", "reportsTo": atlas })).await?;
+    let key_for = async |user, agent| -> anyhow::Result<String> {
+        Ok(agents::create_agent_key(user, input(json!({ "id": agent, "name": "Sample key" }))?).await?.token)
+    };
+    let (key, atlas_key) = (key_for(&sample.olivia, scout).await?, key_for(&sample.adam, atlas).await?);
 
     sample.open_work(forge).await?;
+    sample.governance(&visitor.with_key(&atlas_key).await?, forge).await?;
     sample.private_work(&visitor.with_key(&key).await?).await?;
     Ok(key)
 }
@@ -95,9 +95,9 @@ impl Sample {
         input(fields)
     }
 
-    async fn hire(&self, fields: Value, approve: bool) -> anyhow::Result<Uuid> {
+    async fn hire(&self, fields: Value) -> anyhow::Result<Uuid> {
         let hire = agents::hire_agent(&self.adam, self.here(fields)?).await?.value;
-        if let Some(approval) = hire.approval.filter(|_| approve) {
+        if let Some(approval) = hire.approval {
             approvals::approve(&self.olivia, input(json!({ "id": approval.id }))?).await?;
         }
         Ok(hire.agent.id)
@@ -133,6 +133,34 @@ impl Sample {
             .await?;
         self.task(maya, json!({ "title": "Tidy the changelog", "priority": "low", "projectId": project })).await?;
         Ok(())
+    }
+
+    /// A history with a change worth rolling back, and a hire that waits for the board.
+    async fn governance(&self, atlas: &Caller, forge: Uuid) -> anyhow::Result<()> {
+        let first = json!({
+            "id": forge, "title": "Web engineer", "budgetMonthlyCents": 20000, "reason": "Ready for the website",
+            "capabilities": "Builds the website, and asks for a review before every release.",
+            "adapterConfig": { "command": "forge", "timeoutSec": 600, "env": { "DEPLOY_TOKEN": "sample-token" } },
+        });
+        agents::update_agent(&self.adam, input(first)?).await?;
+        let rash = json!({
+            "id": forge, "reason": "Ship faster", "capabilities": "Builds the website, and merges at once before every release.",
+            "adapterConfig": { "timeoutSec": 60, "env": { "DEPLOY_TOKEN": "another-sample-token" } },
+        });
+        agents::update_agent(atlas, input(rash)?).await?;
+
+        let pixel = json!({
+            "name": "Pixel", "role": "designer", "reportsTo": atlas.agent_id(), "budgetMonthlyCents": 5000,
+            "capabilities": "Draws the pages that Forge builds.", "sourceIssueId": "ACM-1",
+        });
+        let hire = agents::hire_agent(atlas, self.here(pixel)?).await?.value;
+        let approval = hire.approval.context("the sample company approves its hires")?;
+        let report = format!(
+            "## Summary\nACM-2 needs a designer.\n\n## Actions\n- Proposed [Pixel](/agents/{}).\n\n\
+             ## Next\n- The board decides the [hire](/approvals/{}).",
+            hire.agent.id, approval.id,
+        );
+        Self::comment(atlas, &input("ACM-1".into())?, &report).await
     }
 
     async fn private_work(&self, scout: &Caller) -> anyhow::Result<()> {

@@ -6,6 +6,7 @@ mod database;
 mod demo;
 mod pages;
 mod postgres;
+mod secret_key;
 mod serve;
 mod user;
 

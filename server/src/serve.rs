@@ -18,6 +18,7 @@ use url::Url;
 
 use crate::database::{Database, Storage};
 use crate::postgres::Purpose;
+use crate::secret_key::KeySource;
 use crate::{demo, pages};
 
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
@@ -40,6 +41,8 @@ pub struct Serve {
     #[arg(long, env = "FOLDBACK_SIGN_IN_ATTEMPTS", default_value_t = Settings::default().sign_in_attempts)]
     #[arg(value_parser = clap::value_parser!(i32).range(1..), value_name = "N")]
     sign_in_attempts: i32,
+    #[command(flatten)]
+    secrets: KeySource,
 }
 
 fn parse_origin(text: &str) -> anyhow::Result<String> {
@@ -69,12 +72,14 @@ impl Serve {
         };
         let mut settings = Settings::default();
         settings.sign_in_attempts = self.sign_in_attempts;
+        settings.secret_key = Some(self.secrets.key(storage)?);
         let mut database = storage.open(Purpose::Server, settings).await?;
         let served = self.serve(&mut database, stop).await;
         served.and(database.close().await)
     }
 
     async fn serve(self, database: &mut Database, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+        self.secrets.check(&database.service).await?;
         let listener =
             TcpListener::bind(self.listen.trim()).await.with_context(|| format!("cannot listen on {}", self.listen))?;
         let url = self.public_url.clone().unwrap_or(format!("http://{}", listener.local_addr()?));

@@ -1,10 +1,10 @@
-//! Agents, and how they are hired.
+//! Agents.
 
 use macro_rules_attribute::apply;
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
-use crate::{Approval, Cents, Cursor, IdempotencyKey, KeyRef, Limit, Name, Note, Offset, Time};
+use crate::{Cursor, KeyRef, Limit, Offset, Time};
 
 pub type JsonObject = Map<String, Value>;
 
@@ -51,27 +51,76 @@ choice! {
     }
 }
 
+/// Stands for a secret in every reply. Sent back, it keeps the stored value.
+pub const SECRET_MASK: &str = "***REDACTED***";
+
+/// What the ledger records of an agent.
 #[apply(Output!)]
-pub struct Agent {
-    pub id: Uuid,
-    pub company_id: Uuid,
+pub struct AgentConfig {
     pub name: String,
-    pub url_key: String,
     pub role: AgentRole,
     pub title: Option<String>,
     pub icon: Option<String>,
-    pub status: AgentStatus,
     pub reports_to: Option<Uuid>,
     pub capabilities: Option<String>,
     pub adapter_type: String,
     /// Empty, like `runtimeConfig`, for an agent that is neither this one nor the CEO.
     pub adapter_config: Value,
     pub runtime_config: Value,
+    /// 0 means no limit.
     pub budget_monthly_cents: i32,
     pub permissions: Permissions,
     pub metadata: Option<Value>,
+}
+
+#[apply(Output!)]
+pub struct Agent {
+    pub id: Uuid,
+    pub company_id: Uuid,
+    pub url_key: String,
+    pub status: AgentStatus,
+    #[serde(flatten)]
+    pub config: AgentConfig,
+    /// Of the configuration as it stands; `expectedRevision` takes it.
+    pub revision_number: i32,
     pub created_at: Time,
     pub updated_at: Time,
+}
+
+#[apply(Output!)]
+pub struct AgentDetail {
+    #[serde(flatten)]
+    pub agent: Agent,
+    /// Its manager first.
+    pub chain_of_command: Vec<Manager>,
+    pub access: AgentAccess,
+    /// The approval that hired it, if you can read it.
+    pub hire_approval_id: Option<Uuid>,
+}
+
+#[apply(Output!)]
+pub struct Manager {
+    pub id: Uuid,
+    pub name: String,
+    pub role: AgentRole,
+    pub title: Option<String>,
+}
+
+#[apply(Output!)]
+pub struct AgentAccess {
+    pub can_assign_tasks: bool,
+    /// Always empty: `permissions` is all that an agent holds.
+    pub grants: Vec<String>,
+}
+
+#[apply(Output!)]
+pub struct OrgNode {
+    pub id: Uuid,
+    pub name: String,
+    pub role: AgentRole,
+    pub title: Option<String>,
+    pub status: AgentStatus,
+    pub reports: Vec<OrgNode>,
 }
 
 #[apply(Output!)]
@@ -79,60 +128,6 @@ pub struct Agent {
 pub struct Permissions {
     pub can_create_agents: bool,
     pub can_assign_tasks: bool,
-}
-
-#[apply(Input!)]
-#[derive(Copy, Default)]
-pub struct RequestedPermissions {
-    /// Defaults to true for a CEO only.
-    pub can_create_agents: Option<bool>,
-    /// Defaults to true.
-    pub can_assign_tasks: Option<bool>,
-}
-
-#[apply(Input!)]
-pub struct HireAgent {
-    pub company_id: Uuid,
-    pub name: Name,
-    pub role: Option<AgentRole>,
-    pub title: Option<Name>,
-    pub icon: Option<Name>,
-    pub reports_to: Option<Uuid>,
-    pub capabilities: Option<Note>,
-    pub adapter_type: Option<AdapterType>,
-    pub adapter_config: Option<JsonObject>,
-    pub runtime_config: Option<JsonObject>,
-    pub budget_monthly_cents: Option<Cents>,
-    pub permissions: Option<RequestedPermissions>,
-    pub metadata: Option<JsonObject>,
-    pub idempotency_key: Option<IdempotencyKey>,
-}
-
-impl HireAgent {
-    pub fn named(company_id: Uuid, name: Name) -> Self {
-        Self {
-            company_id,
-            name,
-            role: None,
-            title: None,
-            icon: None,
-            reports_to: None,
-            capabilities: None,
-            adapter_type: None,
-            adapter_config: None,
-            runtime_config: None,
-            budget_monthly_cents: None,
-            permissions: None,
-            metadata: None,
-            idempotency_key: None,
-        }
-    }
-}
-
-#[apply(Output!)]
-pub struct Hire {
-    pub agent: Agent,
-    pub approval: Option<Approval>,
 }
 
 #[apply(Input!)]
@@ -144,11 +139,23 @@ pub struct ListAgents {
     pub cursor: Option<Cursor>,
 }
 
+/// Names one agent. `companyId` tells apart equal `urlKey`s in several of your companies.
 #[apply(Input!)]
-pub struct GetAgent {
+pub struct AgentPath {
     pub id: KeyRef,
     pub company_id: Option<Uuid>,
 }
 
+impl From<Uuid> for AgentPath {
+    fn from(id: Uuid) -> Self {
+        Self { id: id.into(), company_id: None }
+    }
+}
+
 #[apply(Input!)]
 pub struct GetOwnAgent {}
+
+#[apply(Input!)]
+pub struct GetOrg {
+    pub company_id: Uuid,
+}

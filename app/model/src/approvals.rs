@@ -4,7 +4,7 @@ use macro_rules_attribute::apply;
 use serde_json::Value;
 use uuid::Uuid;
 
-use crate::{Cursor, Limit, Note, Offset, Time};
+use crate::{Cursor, IdempotencyKey, IssueRef, JsonObject, Limit, Markdown, Note, Offset, Subject, Time};
 
 choice! {
     ApprovalType in "approval_type" {
@@ -25,6 +25,12 @@ choice! {
     }
 }
 
+impl ApprovalStatus {
+    pub fn is_undecided(self) -> bool {
+        matches!(self, Self::Pending | Self::RevisionRequested)
+    }
+}
+
 #[apply(Output!)]
 #[cfg_attr(feature = "server", derive(sqlx::FromRow))]
 pub struct Approval {
@@ -35,6 +41,8 @@ pub struct Approval {
     pub payload: Value,
     pub requested_by_agent_id: Option<Uuid>,
     pub requested_by_user_id: Option<String>,
+    /// The requesting user, or the one whom the requesting agent acted for.
+    pub responsible_user_id: Option<String>,
     pub decision_note: Option<String>,
     pub decided_by_user_id: Option<String>,
     pub decided_at: Option<Time>,
@@ -44,8 +52,26 @@ pub struct Approval {
 
 impl Approval {
     pub fn hired_agent_id(&self) -> Option<Uuid> {
-        self.payload.get("agentId")?.as_str()?.parse().ok()
+        self.payload.get("agentId").filter(|_| self.r#type == ApprovalType::HireAgent)?.as_str()?.parse().ok()
     }
+
+    pub fn requester(&self) -> Option<Subject> {
+        Subject::either(self.requested_by_user_id.as_deref(), self.requested_by_agent_id)
+    }
+}
+
+#[apply(Input!)]
+pub struct CreateApproval {
+    pub company_id: Uuid,
+    pub r#type: ApprovalType,
+    /// For `hire_agent`, the fields of a hire. Otherwise free-form; `title` names the request in the UI.
+    pub payload: JsonObject,
+    /// A task to link. Only those who read every such task will read the approval.
+    pub issue_id: Option<IssueRef>,
+    pub issue_ids: Option<Vec<IssueRef>>,
+    /// An agent may name only itself.
+    pub requested_by_agent_id: Option<Uuid>,
+    pub idempotency_key: Option<IdempotencyKey>,
 }
 
 #[apply(Input!)]
@@ -60,7 +86,7 @@ pub struct ListApprovals {
 }
 
 #[apply(Input!)]
-pub struct GetApproval {
+pub struct ApprovalPath {
     pub id: Uuid,
 }
 
@@ -68,4 +94,44 @@ pub struct GetApproval {
 pub struct Decision {
     pub id: Uuid,
     pub decision_note: Option<Note>,
+}
+
+#[apply(Input!)]
+pub struct ResubmitApproval {
+    pub id: Uuid,
+    /// Replaces the payload. For a hire, it holds the fields to change in the pending agent.
+    pub payload: Option<JsonObject>,
+}
+
+#[apply(Output!)]
+pub struct ApprovalComment {
+    pub id: Uuid,
+    pub company_id: Uuid,
+    pub approval_id: Uuid,
+    pub body: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body_html: Option<String>,
+    pub author_user_id: Option<String>,
+    pub author_agent_id: Option<Uuid>,
+    pub on_behalf_of_user_id: Option<String>,
+    pub created_at: Time,
+}
+
+#[apply(Input!)]
+pub struct AddApprovalComment {
+    pub id: Uuid,
+    pub body: Markdown,
+    pub idempotency_key: Option<IdempotencyKey>,
+}
+
+#[apply(Input!)]
+#[derive(Default)]
+pub struct ListApprovalComments {
+    pub id: Uuid,
+    /// Adds `bodyHtml`: the body, rendered and sanitised.
+    #[serde(default)]
+    pub html: bool,
+    pub limit: Option<Limit>,
+    pub offset: Option<Offset>,
+    pub cursor: Option<Cursor>,
 }

@@ -75,3 +75,14 @@ pub struct DeleteComment {
     pub id: IssueRef,
     pub comment_id: Uuid,
 }
+
+#[apply(Input!)]
+pub struct RenderMarkdown {
+    pub company_id: Uuid,
+    pub text: Markdown,
+}
+
+#[apply(Output!)]
+pub struct Rendered {
+    pub html: String,
+}

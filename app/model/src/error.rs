@@ -45,10 +45,11 @@ error_codes! {
     403 => Forbidden | BoardRequired | AdminRequired | ManagerRequired | ReadOnly | UntrustedOrigin,
     404 => NotFound,
     405 => MethodNotAllowed,
-    409 => AlreadyExists | Ambiguous | AgentNotActive | ApprovalRequired | IssueIsOpen | NotEmpty,
+    409 => AlreadyExists | Ambiguous | AgentNotActive | ApprovalRequired | IssueIsOpen | NotEmpty
+        | HasHistory | PendingApprovalAgentConfigFrozen | StaleRevision,
     413 => TooLarge,
     422 => AlreadyDecided | AssigneeRequired | TwoAssignees | Cycle | TooDeep | InheritsPrivacy | LastOwner
-        | NotAMember | NotRevocable | PersonalProject | ProjectOwner | TimeInPast | Unsupported,
+        | NotAMember | NotRevocable | PersonalProject | NoRevisionRequested | ProjectOwner | TimeInPast | Unsupported,
     429 => RateLimited,
     500 => Internal,
     503 => Unavailable,

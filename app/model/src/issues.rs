@@ -78,6 +78,11 @@ pub struct Issue {
 }
 
 impl Issue {
+    /// `ACM`, of `ACM-7`.
+    pub fn prefix(&self) -> &str {
+        self.identifier.split('-').next().unwrap_or_default()
+    }
+
     pub fn assignee(&self) -> Option<Subject> {
         Subject::either(self.assignee_user_id.as_deref(), self.assignee_agent_id)
     }

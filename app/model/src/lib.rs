@@ -6,12 +6,16 @@
 #[macro_use]
 mod macros;
 
+mod agent_edits;
 mod agents;
+mod approval_links;
 mod approvals;
 mod audit;
 mod auth;
 mod comments;
 mod companies;
+#[cfg(feature = "server")]
+mod decode;
 mod error;
 mod issue_query;
 mod issues;
@@ -21,16 +25,21 @@ mod paging;
 mod patch;
 mod projects;
 mod references;
+mod revisions;
 mod sharing;
 mod text;
 mod time;
 
+pub use agent_edits::*;
 pub use agents::*;
+pub use approval_links::*;
 pub use approvals::*;
 pub use audit::*;
 pub use auth::*;
 pub use comments::*;
 pub use companies::*;
+#[cfg(feature = "server")]
+pub use decode::*;
 pub use error::*;
 pub use issue_query::*;
 pub use issues::*;
@@ -41,6 +50,7 @@ pub use paging::*;
 pub use patch::*;
 pub use projects::*;
 pub use references::*;
+pub use revisions::*;
 pub use sharing::*;
 pub use text::*;
 pub use time::*;

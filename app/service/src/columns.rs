@@ -23,3 +23,17 @@ macro_rules! comment_columns {
          created_at, deleted_at"
     };
 }
+
+macro_rules! agent_columns {
+    () => {
+        "id, company_id, url_key, status, config_of(agents) AS config, revision_number, created_at, updated_at"
+    };
+}
+
+/// What an `Approval` needs from `a`.
+macro_rules! approval_columns {
+    () => {
+        "a.id, a.company_id, a.type, a.status, a.payload, a.requested_by_agent_id, a.requested_by_user_id,
+         a.responsible_user_id, a.decision_note, a.decided_by_user_id, a.decided_at, a.created_at, a.updated_at"
+    };
+}

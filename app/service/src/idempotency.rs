@@ -24,6 +24,7 @@ impl<T> Created<T> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum Claim {
     /// The id to create the thing under.
     New(Uuid),

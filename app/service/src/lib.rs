@@ -14,7 +14,7 @@ pub mod audit;
 pub mod companies;
 mod idempotency;
 pub mod issues;
-mod markdown;
+pub mod markdown;
 mod paging;
 pub mod projects;
 mod service;

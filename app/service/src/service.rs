@@ -8,6 +8,8 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{Connection, PgPool};
 use tokio::sync::Semaphore;
 
+use crate::agents::SecretKey;
+
 pub static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
 
 /// Each hash takes 19 MB, so a burst of sign-ins queues rather than fills the memory.
@@ -18,11 +20,13 @@ const CONCURRENT_HASHES: usize = 2;
 pub struct Settings {
     /// Wrong passwords allowed per account and address in a quarter of an hour.
     pub sign_in_attempts: i32,
+    /// Without one, no secret can be stored.
+    pub secret_key: Option<SecretKey>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { sign_in_attempts: 10 }
+        Self { sign_in_attempts: 10, secret_key: None }
     }
 }
 

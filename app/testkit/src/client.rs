@@ -116,6 +116,27 @@ impl Client {
         reply.status == 200
     }
 
+    /// Asks for a board approval and returns its id. The payload may be left out.
+    pub async fn request(&self, mut fields: Value) -> String {
+        fields["type"] = "request_board_approval".into();
+        if fields["payload"].is_null() {
+            fields["payload"] = json!({ "title": "A request" });
+        }
+        self.post("C/approvals", fields).await.is(201)["id"].text().into()
+    }
+
+    pub async fn revisions(&self, agent: &str) -> Value {
+        self.get(&format!("agents/{agent}/config-revisions")).await.is(200)
+    }
+
+    pub async fn roll_back(&self, revision: &Value) -> Reply {
+        self.post(
+            &format!("agents/{}/config-revisions/{}/rollback", revision["agentId"].text(), revision["id"].text()),
+            json!({}),
+        )
+        .await
+    }
+
     /// The titles that the task list gives for this query string.
     pub async fn titles(&self, query: &str) -> Vec<String> {
         self.get(&format!("C/issues?{query}")).await.is(200).each("title").into_iter().map(Into::into).collect()

@@ -19,6 +19,8 @@ pub use sqlx::PgPool;
 /// A well-formed id that nothing has.
 pub const UNUSED: &str = "00000000-0000-4000-8000-00000000dead";
 
+pub const SECRET_KEY: &str = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f";
+
 #[derive(Clone)]
 pub struct App {
     pub service: Service,
@@ -33,7 +35,9 @@ impl App {
     }
 
     pub fn serving(pool: PgPool, router: fn(Site) -> Router) -> Self {
-        let service = Service::new(pool.clone(), Settings::default());
+        let mut settings = Settings::default();
+        settings.secret_key = SECRET_KEY.parse().ok();
+        let service = Service::new(pool.clone(), settings);
         Self { router: router(Site::new(service.clone())), service, pool }
     }
 

@@ -45,10 +45,13 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/issues/:id") view=IssuePage />
                 <Route path=path!("/projects/:id") view=ProjectPage />
                 <Route path=path!("/agents/:id") view=AgentPage />
+                <Route path=path!("/approvals/:id") view=ApprovalPage />
                 <Route path=path!("/:company/issues") view=IssueListPage />
                 <Route path=path!("/:company/issues/new") view=NewIssuePage />
                 <Route path=path!("/:company/projects") view=ProjectListPage />
                 <Route path=path!("/:company/agents") view=AgentListPage />
+                <Route path=path!("/:company/agents/new") view=NewAgentPage />
+                <Route path=path!("/:company/approvals") view=ApprovalListPage />
                 <Route path=path!("/:company/members") view=MembersPage />
                 <Route path=path!("/:company/audit") view=AuditPage />
                 <Route path=path!("/:company/settings") view=SettingsPage />

@@ -7,6 +7,7 @@ use futures::channel::oneshot;
 use leptos::html::Dialog;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_location, use_navigate};
 
 const MESSAGE_TIME: Duration = Duration::from_secs(8);
@@ -44,6 +45,7 @@ pub struct Screen {
     destination: RwSignal<Option<String>>,
     message: RwSignal<Option<Message>>,
     question: RwSignal<Option<Question>>,
+    evidence: RwSignal<Option<ViewFn>>,
     answer: StoredValue<Option<oneshot::Sender<bool>>>,
 }
 
@@ -60,6 +62,7 @@ impl Screen {
             destination: RwSignal::new(None),
             message: RwSignal::new(None),
             question: RwSignal::new(None),
+            evidence: RwSignal::new(None),
             answer: StoredValue::new(None),
         }
     }
@@ -104,7 +107,14 @@ impl Screen {
         receiver.await.unwrap_or(false)
     }
 
+    /// With a view of what is at stake under the question.
+    pub async fn confirm_showing(self, question: Question, evidence: impl Into<ViewFn>) -> bool {
+        self.evidence.set(Some(evidence.into()));
+        self.confirm(question).await
+    }
+
     fn reply(self, yes: bool) {
+        self.evidence.set(None);
         self.question.set(None);
         if let Some(sender) = self.answer.write_value().take() {
             let _ = sender.send(yes);
@@ -116,15 +126,17 @@ impl Screen {
 pub fn Overlays() -> impl IntoView {
     let (screen, navigate, dialog) = (screen(), use_navigate(), NodeRef::<Dialog>::new());
     Effect::new(move || screen.hydrated.set(true));
-    let path = use_location().pathname;
+    let here = use_location().pathname;
     Effect::new(move || {
-        path.track();
+        here.track();
         screen.reply(false);
         screen.secret.set(None);
     });
     Effect::new(move || {
         if let Some(path) = screen.destination.get() {
-            untrack(|| navigate(&path, Default::default()));
+            // A change to the query alone keeps the reader's place on the page.
+            let scroll = path.split('?').next() != Some(&here.get_untracked());
+            untrack(|| navigate(&path, NavigateOptions { scroll, ..Default::default() }));
         }
     });
     Effect::new(move || match (dialog.get(), screen.question.read().is_some()) {
@@ -139,10 +151,11 @@ pub fn Overlays() -> impl IntoView {
             on:cancel=move |_: leptos::ev::Event| screen.reply(false)
             aria-labelledby="question"
             data-hydrated=move || screen.hydrated.get()
-            class="card m-auto w-112 max-w-[calc(100vw-2rem)] p-5 text-ink shadow-xl backdrop:bg-black/40"
+            class="card m-auto w-112 has-[.card]:w-fit max-w-[calc(100vw-2rem)] p-5 text-ink shadow-xl backdrop:bg-black/40"
         >
             <h2 id="question" class="text-base wrap-anywhere">{part(|question| question.title)}</h2>
             <p class="mt-2 leading-relaxed whitespace-pre-line text-soft wrap-anywhere">{part(|question| question.text)}</p>
+            {move || screen.evidence.get().map(|evidence| view! { <div class="card mt-4 w-152 max-w-full p-4">{evidence.run()}</div> })}
             <div class="mt-5 flex justify-end gap-2">
                 <button class="button" on:click=move |_| screen.reply(false)>"Cancel"</button>
                 <button class="button primary" on:click=move |_| screen.reply(true)>

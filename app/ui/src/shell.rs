@@ -48,6 +48,7 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
                     {link("issues", "Tasks", LuListTodo)}
                     {link("projects", "Projects", LuFolder)}
                     {link("agents", "Agents", LuBot)}
+                    {link("approvals", "Approvals", LuInbox)}
                     {link("members", "Members", LuUsers)}
                     {workspace.is_admin().then(|| link("audit", "Audit log", LuScrollText))}
                     {workspace.is_admin().then(|| link("settings", "Settings", LuSettings))}

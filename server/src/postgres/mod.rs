@@ -6,8 +6,7 @@
 mod cluster;
 mod programs;
 
-use std::fs::{DirBuilder, File, TryLockError};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{File, TryLockError};
 use std::path::Path;
 
 use anyhow::{Context, bail};
@@ -35,7 +34,6 @@ pub struct LocalPostgres {
 impl LocalPostgres {
     pub async fn open(data_dir: &Path, purpose: Purpose) -> anyhow::Result<Self> {
         let in_folder = || format!("cannot use the data folder {}", data_dir.display());
-        DirBuilder::new().recursive(true).mode(0o700).create(data_dir).with_context(in_folder)?;
         let lock_file =
             |name| File::options().create(true).append(true).open(data_dir.join(name)).with_context(in_folder);
         let (startup_lock, server_lock) = (lock_file("startup.lock")?, lock_file("server.lock")?);

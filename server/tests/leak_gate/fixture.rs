@@ -43,6 +43,13 @@ impl Fixture {
         let comment = reader.post(&format!("issues/{task}/comments"), json!({ "body": "MARKcomment" })).await.is(201);
         let child = reader.task(json!({ "title": "MARKchild", "parentId": task })).await;
         reader.task(json!({ "title": "MARKsibling", "parentId": task })).await;
+        let approval = reader.request(json!({ "payload": { "title": "MARKrequest" }, "issueIds": [task, open] })).await;
+        reader.post(&format!("approvals/{approval}/comments"), json!({ "body": "MARKremark" })).await.is(201);
+        let hire = reader.post("C/agent-hires", json!({ "name": "Pending", "sourceIssueId": task })).await.is(201);
+        let hire = hire["approval"]["id"].text().to_owned();
+        reader.post(&format!("approvals/{hire}/request-revision"), json!({ "decisionNote": "MARKnote" })).await.is(200);
+        let open_approval = acme.owner.request(json!({})).await;
+        reader.post(&format!("issues/{task}/approvals"), json!({ "approvalId": open_approval })).await.is(201);
         reader.patch(&format!("projects/{project}"), json!({ "visibility": "private" })).await.is(200);
         let grant = reader.share(&task, &agent).await;
         let membership = reader.post(&format!("projects/{project}/access-members"), agent.subject()).await.is(201);
@@ -55,6 +62,7 @@ impl Fixture {
         let (grantee, managing_grantee) = (acme.member("grantee").await, acme.person("deputy", Role::Admin).await);
         reader.share(&child, &grantee).await;
         reader.share(&child, &managing_grantee).await;
+        let ceo = acme.hire(json!({ "name": "CEO", "role": "ceo" })).await;
         let outsiders = [
             ("a member", member.clone(), false),
             ("the owner", acme.owner.clone(), false),
@@ -66,6 +74,7 @@ impl Fixture {
             ("an admin who is granted the child", managing_grantee, true),
             ("a granted agent that acts for an outsider", member.agent_acting_for_me(&agent.id).await, false),
             ("an agent without a grant that acts for a reader", acme.agent("Other", &reader).await, false),
+            ("a CEO that acts for an outsider", member.agent_acting_for_me(&ceo).await, false),
             ("another company", app.company("Globex").await.owner, false),
             ("nobody", app.nobody(), false),
         ];
@@ -76,6 +85,8 @@ impl Fixture {
             ("$identifier", "ACM-2".into()),
             ("$comment", id(&comment)),
             ("$grant", grant),
+            ("$approval", approval),
+            ("$hire", hire),
             ("$project", project),
             ("$slug", "markproject".into()),
             ("$membership", id(&membership)),
@@ -91,8 +102,10 @@ impl Fixture {
             common: vec![
                 ("$company", acme.id),
                 ("$open", open),
+                ("$unrestricted", open_approval),
                 ("$child", child),
                 ("$member", member.id),
+                ("$revision", id(&reader.revisions(&agent.id).await[0])),
                 ("$agent", agent.id),
                 ("$unused", UNUSED.into()),
             ],

@@ -6,7 +6,7 @@ mod fixture;
 mod probes;
 
 use fixture::{Fixture, MARK, Outsider, Targets};
-use foldback_api::http::{Operation, operations};
+use foldback_api::http::{Operation, documents, operations};
 use foldback_testkit::*;
 use probes::Probe;
 
@@ -38,7 +38,7 @@ async fn no_operation_leaks(pool: PgPool) {
                     .await
             };
             if let Probe::Shows(_, markers) = probe {
-                assert_shown(&send(&fixture.reader, &fixture.hidden).await, markers, &what);
+                assert_shown(&fixture, &send(&fixture.reader, &fixture.hidden).await, markers, &what);
             }
             for outsider in &fixture.outsiders {
                 let hidden = send(&outsider.client, &fixture.hidden).await;
@@ -64,7 +64,7 @@ async fn no_page_leaks(pool: PgPool) {
         for (url, markers) in probes::of_page(route).unwrap_or_else(|| panic!("{route} has no probe in the leak gate"))
         {
             let (hidden, missing) = (fixture.fill(url, &fixture.hidden), fixture.fill(url, &fixture.missing));
-            assert_shown(&fixture.reader.get(&hidden).await, markers, url);
+            assert_shown(&fixture, &fixture.reader.get(&hidden).await, markers, url);
             for outsider in &fixture.outsiders {
                 let (hidden, missing) = futures::join!(outsider.client.get(&hidden), outsider.client.get(&missing));
                 assert_hidden(&fixture, outsider, &hidden, Some(&missing), url);
@@ -72,6 +72,15 @@ async fn no_page_leaks(pool: PgPool) {
         }
     }
     assert!(fixture.app.dump().await == before, "a page wrote something");
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn no_document_depends_on_the_data(pool: PgPool) {
+    let fixture = Fixture::new(pool).await;
+    for document in documents() {
+        assert_eq!(fixture.reader.get(document.path).await.text, document.body);
+        assert!(!document.body.contains(MARK), "{}", document.path);
+    }
 }
 
 async fn call(client: &Client, operation: &Operation, door: Door, mut input: Value) -> Reply {
@@ -89,9 +98,13 @@ async fn call(client: &Client, operation: &Operation, door: Door, mut input: Val
     client.send(method, &format!("{path}?{}", query.join("&")), ()).await
 }
 
-fn assert_shown(reply: &Reply, markers: &[&str], what: &str) {
+fn assert_shown(fixture: &Fixture, reply: &Reply, markers: &[&str], what: &str) {
     for marker in markers {
-        assert!(reply.text.contains(marker), "{what} does not show {marker} to its reader: {}", reply.text);
+        assert!(
+            reply.text.contains(&fixture.fill(marker, &fixture.hidden)),
+            "{what} does not show {marker} to its reader: {}",
+            reply.text
+        );
     }
 }
 
@@ -101,7 +114,10 @@ fn assert_hidden(fixture: &Fixture, outsider: &Outsider, hidden: &Reply, missing
     assert!(hidden.status < 500, "{what} fails for {who}: {}", hidden.text);
     assert_eq!(hidden.header("cache-control"), Some("no-store"), "{what} may be cached");
     let identifier = Some("ACM-2").filter(|_| !what.contains("$identifier"));
-    for marker in [MARK].into_iter().chain(identifier) {
+    // The audit log holds every id by design.
+    let hire =
+        Some(fixture.fill("$hire", &fixture.hidden)).filter(|_| !what.contains("$hire") && !what.contains("audit"));
+    for marker in [MARK].into_iter().chain(identifier).chain(hire.as_deref()) {
         assert!(!seen.contains(marker), "{what} shows {who} {:.80}", &seen[seen.find(marker).unwrap()..]);
     }
     if let Some(missing) = missing {

@@ -38,7 +38,10 @@ fn and(mut probes: Vec<Probe>, more: impl IntoIterator<Item = Probe>) -> Vec<Pro
 }
 
 pub fn of_operation(name: &str) -> Option<Vec<Probe>> {
-    tasks(name).or_else(|| projects(name)).or_else(|| unrelated(name).map(|input| vec![Unrelated(input)]))
+    tasks(name)
+        .or_else(|| projects(name))
+        .or_else(|| approvals(name))
+        .or_else(|| unrelated(name).map(|input| vec![Unrelated(input)]))
 }
 
 fn task_filters() -> Vec<Probe> {
@@ -132,6 +135,39 @@ fn projects(name: &str) -> Option<Vec<Probe>> {
     })
 }
 
+fn approvals(name: &str) -> Option<Vec<Probe>> {
+    let on_approval =
+        |fields: Value| -> Vec<Probe> { ["$approval", "$hire"].map(|id| Guarded(merged(&fields, "id", id))).into() };
+    let both_ends = [("$task", "$unrestricted"), ("$open", "$approval"), ("$child", "$hire")];
+    Some(match name {
+        "create_approval" => vec![
+            Guarded(in_company(
+                json!({ "type": "request_board_approval", "payload": {}, "issueIds": ["$open", "$task"] }),
+            )),
+            Guarded(in_company(json!({ "type": "hire_agent", "payload": {}, "issueId": "$identifier" }))),
+        ],
+        "hire_agent" | "create_agent" => {
+            vec![Guarded(in_company(json!({ "name": "x", "sourceIssueIds": ["$open", "$task"] })))]
+        }
+        "list_approvals" => vec![Shows(in_company(json!({})), &["MARKrequest", "MARKnote"])],
+        "get_approval" => and(on_approval(json!({})), [Shows(json!({ "id": "$approval" }), &["MARKrequest"])]),
+        "approve" | "reject" | "request_revision" | "withdraw_approval" => on_approval(json!({ "decisionNote": "x" })),
+        "resubmit_approval" => on_approval(json!({ "payload": { "name": "x" } })),
+        "add_approval_comment" => on_approval(json!({ "body": "x" })),
+        "list_approval_comments" => vec![Shows(json!({ "id": "$approval", "html": true }), &["MARKremark"])],
+        "list_approval_issues" => {
+            and(on_approval(json!({})), [Shows(json!({ "id": "$unrestricted" }), &["MARKtitle"])])
+        }
+        "list_issue_approvals" => and(on_task(json!({})), [Shows(json!({ "id": "$open" }), &["MARKrequest"])]),
+        "link_approval" | "unlink_approval" => {
+            both_ends.map(|(id, approval)| Guarded(json!({ "id": id, "approvalId": approval }))).into()
+        }
+        "get_agent" => vec![Shows(json!({ "id": "pending" }), &["$hire"])],
+        "render_markdown" => vec![Guarded(in_company(json!({ "text": "$identifier /approvals/$approval" })))],
+        _ => return None,
+    })
+}
+
 fn unrelated(name: &str) -> Option<Value> {
     let account = json!({ "token": "x", "name": "x", "email": "x@example.com", "password": "long enough" });
     Some(match name {
@@ -144,15 +180,25 @@ fn unrelated(name: &str) -> Option<Value> {
         "revoke_board_key" => json!({ "keyId": "$unused" }),
         "create_company" => json!({ "name": "x" }),
         "get_company" | "update_company" | "list_members" | "create_invitation" | "list_invitations"
-        | "list_agents" | "list_approvals" => in_company(json!({})),
+        | "list_agents" | "get_org" => in_company(json!({})),
         "update_member" => in_company(json!({ "memberId": "$member", "membershipRole": "member" })),
         "remove_member" => in_company(json!({ "memberId": "$unused" })),
         "revoke_invitation" => in_company(json!({ "inviteId": "$unused" })),
         "get_invitation" | "accept_invitation" => json!({ "token": "x" }),
-        "create_project" | "hire_agent" => in_company(json!({ "name": "x" })),
-        "get_agent" | "create_agent_key" | "list_agent_keys" => json!({ "id": "$agent" }),
+        "create_project" => in_company(json!({ "name": "x" })),
+        "create_agent_key"
+        | "list_agent_keys"
+        | "update_agent"
+        | "update_agent_permissions"
+        | "pause_agent"
+        | "resume_agent"
+        | "delete_agent" => json!({ "id": "$agent" }),
         "revoke_agent_key" => json!({ "id": "$agent", "keyId": "$unused" }),
-        "get_approval" | "approve" | "reject" => json!({ "id": "$unused" }),
+        "get_agent_configuration" | "list_config_revisions" | "diff_config" => json!({ "id": "pending" }),
+        "terminate_agent" => json!({ "id": "pending" }),
+        "get_config_revision" | "preview_rollback" | "roll_back_config" => {
+            json!({ "id": "$agent", "revisionId": "$revision" })
+        }
         _ => return None,
     })
 }
@@ -170,12 +216,19 @@ pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str]
             ("/issues/$task", &["MARKtitle", "MARKdescription", "MARKcomment", "MARKsibling"]),
             ("/issues/$identifier", &["MARKtitle"]),
             ("/issues/$child", &["MARKtitle", "MARKproject"]),
-            ("/issues/$open", &["MARKtitle"]),
+            ("/issues/$open", &["MARKtitle", "MARKrequest"]),
         ],
         "/projects/{id}" => {
             vec![("/projects/$project", &["MARKabout", "MARKtitle"]), ("/projects/$slug", &["MARKabout"])]
         }
-        "/agents/{id}" => vec![("/agents/$agent", &[])],
+        "/agents/{id}" => vec![("/agents/$agent", &[]), ("/agents/pending", &["$hire"])],
+        "/approvals/{id}" => vec![
+            ("/approvals/$approval", &["MARKrequest", "MARKremark", "MARKtitle"]),
+            ("/approvals/$hire", &["MARKnote"]),
+            ("/approvals/$unrestricted", &["MARKtitle"]),
+        ],
+        "/{company}/approvals" => vec![("/ACM/approvals", &["MARKrequest"]), ("/ACM/approvals?show=settled", &[])],
+        "/{company}/agents/new" => vec![("/ACM/agents/new?task=$task", &["MARKtitle"])],
         "/{company}/issues" => vec![
             ("/ACM/issues?parent=$task", &["MARKsibling"]),
             ("/ACM/issues?project=$project", &["MARKtitle"]),

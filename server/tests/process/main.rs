@@ -119,5 +119,23 @@ async fn the_demo_fills_an_external_database_once(pool: PgPool) {
     assert!(second.greeting.contains("maya@example.com"));
     assert_eq!(second.call("GET", "/api/issues/ACM-9", key, "").1["visibility"], "private");
     assert_eq!(sqlx::query_scalar::<_, i64>("SELECT count(*) FROM companies").fetch_one(&pool).await.unwrap(), 1);
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    assert!(!folder.path().join("postgres").exists());
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_server_with_the_wrong_secret_key_says_so(pool: PgPool) {
+    let (first, second) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let serve = |folder: &Path| {
+        let mut command = foldback(folder);
+        command.args(["serve", "--demo"]).env("DATABASE_URL", pool.connect_options().to_url_lossy().as_str());
+        command
+    };
+    drop(Server::start(&mut serve(first.path())));
+    let key_file = first.path().join("secret.key");
+    assert_eq!(fs::metadata(&key_file).unwrap().permissions().mode() & 0o777, 0o600);
+
+    assert_refused(&serve(second.path()).output().unwrap(), "secret key is not the one");
+    assert_refused(&serve(second.path()).env("FOLDBACK_SECRET_KEY", "short").output().unwrap(), "64 hexadecimal");
+    drop(Server::start(serve(second.path()).env("FOLDBACK_SECRET_KEY", fs::read_to_string(key_file).unwrap())));
+    drop(Server::start(serve(second.path()).arg("--abandon-secrets")));
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use axum::extract::ConnectInfo;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, HeaderValue, header};
 use cookie::{Cookie, SameSite};
 use foldback_model::{ApiError, ApiResult, ErrorCode};
 use foldback_service::accounts::{SESSION_DAYS, WithSession};
@@ -13,6 +13,7 @@ use foldback_service::{Caller, Created, Page, Service, Visitor};
 use tokio::sync::OnceCell;
 
 const SESSION_COOKIE: &str = "foldback_session";
+const RUN_HEADER: &str = "X-Paperclip-Run-Id";
 
 /// What all requests share.
 #[derive(Clone)]
@@ -31,6 +32,7 @@ pub struct Call(Arc<Inner>);
 struct Inner {
     visitor: Visitor,
     presented: Presented,
+    run_id: Option<HeaderValue>,
     https: bool,
     caller: OnceCell<Caller>,
     status: OnceLock<u16>,
@@ -87,6 +89,7 @@ impl Call {
         Self(Arc::new(Inner {
             visitor: Visitor { service: site.service.clone(), address: site.client_address(request) },
             presented: Presented::from(&request.headers),
+            run_id: request.headers.get(RUN_HEADER).filter(|value| !value.is_empty()).cloned(),
             https: site.public_origin.as_ref().is_some_and(|origin| origin.starts_with("https:")),
             caller: OnceCell::new(),
             status: OnceLock::new(),
@@ -102,15 +105,18 @@ impl Call {
 
     /// Asks the database once per request, however many operations a page runs.
     pub(crate) async fn authenticate(&self) -> ApiResult<()> {
-        let Inner { visitor, presented, caller, .. } = &*self.0;
+        let Inner { visitor, presented, caller, run_id, .. } = &*self.0;
         let authenticate = || async {
-            match presented {
+            let caller = match presented {
                 Presented::Key(token) => visitor.with_key(token).await,
                 Presented::Session(token) => visitor.with_session(token).await,
                 Presented::Nothing => {
                     Err(ErrorCode::Unauthenticated.because("Sign in, or send a key as a bearer token"))
                 }
-            }
+            }?;
+            let Some(run_id) = run_id.as_ref().filter(|_| caller.agent_id().is_some()) else { return Ok(caller) };
+            let run_id = run_id.to_str().ok().and_then(|text| text.parse().ok());
+            run_id.map(|id| caller.in_run(id)).ok_or_else(|| ApiError::invalid(RUN_HEADER, "must be a UUID"))
         };
         caller.get_or_try_init(authenticate).await.map(drop)
     }

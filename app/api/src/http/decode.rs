@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::body::{Body, to_bytes};
 use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::request::Parts;
-use foldback_model::{ApiError, ApiResult, ErrorCode, JsonObject};
+use foldback_model::{ApiError, ApiResult, ErrorCode, JsonObject, clipped};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
@@ -14,8 +14,6 @@ use super::Operation;
 const MAX_BODY_BYTES: usize = 2 << 20;
 const MAX_NESTING: usize = 32;
 const BODY_TIMEOUT: Duration = Duration::from_secs(60);
-/// Errors quote the caller's input, which may be huge.
-const MAX_QUOTED_CHARS: usize = 600;
 
 /// Clients send these, and a write that has no use for one ignores it.
 pub const IGNORED_FIELDS: &[&str] = &[
@@ -134,16 +132,4 @@ fn check_storable(value: &Value, depth: usize) -> Result<(), String> {
         }
         _ => Ok(()),
     }
-}
-
-pub(super) fn explain(error: serde_path_to_error::Error<serde_json::Error>) -> ApiError {
-    let (path, problem) = (clipped(&error.path().to_string()), error.inner().to_string());
-    match problem.strip_prefix("missing field `").map(|rest| rest.trim_end_matches('`')) {
-        Some(name) => ApiError::invalid(format!("{path}.{name}").trim_start_matches('.'), "is required"),
-        None => ApiError::invalid(&path, clipped(&problem)),
-    }
-}
-
-fn clipped(text: &str) -> String {
-    text.chars().take(MAX_QUOTED_CHARS).collect()
 }

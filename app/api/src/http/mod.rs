@@ -2,6 +2,7 @@
 
 mod call;
 mod decode;
+mod documents;
 mod openapi;
 mod operation;
 mod router;
@@ -9,5 +10,6 @@ mod router;
 pub use call::{Call, Site};
 pub(crate) use call::{Outcome, Principal, is_public};
 pub use decode::IGNORED_FIELDS;
+pub use documents::{Document, documents};
 pub use operation::{Operation, Route, operations};
 pub use router::{error_response, router};

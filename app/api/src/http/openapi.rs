@@ -1,7 +1,5 @@
 //! The OpenAPI document, made from the operation table.
 
-use std::sync::LazyLock;
-
 use axum::http::Method;
 use foldback_model::{ApiError, JsonObject};
 use schemars::SchemaGenerator;
@@ -10,12 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Operation, operations};
 
-pub(super) fn document() -> &'static Value {
-    static DOCUMENT: LazyLock<Value> = LazyLock::new(build);
-    &DOCUMENT
-}
-
-fn build() -> Value {
+pub(super) fn document() -> Value {
     let settings =
         SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
     let mut generator = settings.for_serialize().into_generator();

@@ -4,14 +4,14 @@ use std::pin::Pin;
 use std::sync::LazyLock;
 
 use axum::http::Method;
-use foldback_model::{ApiError, ApiResult, JsonObject};
+use foldback_model::{ApiError, ApiResult, JsonObject, decode};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Call, decode};
+use super::Call;
 
 type Reply = Pin<Box<dyn Future<Output = ApiResult<Vec<u8>>> + Send>>;
 
@@ -54,8 +54,7 @@ impl Operation {
             input: generator.subschema_for::<I>().to_value(),
             output: SchemaGenerator::subschema_for::<O>,
             run: Box::new(move |call, fields| {
-                let output =
-                    run(call, serde_path_to_error::deserialize(Value::Object(fields)).map_err(decode::explain)?);
+                let output = run(call, decode("", fields)?);
                 Ok(Box::pin(async move { serde_json::to_vec(&output.await?).map_err(ApiError::internal) }))
             }),
         }

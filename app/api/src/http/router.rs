@@ -7,10 +7,14 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, any, get, on, post};
 use foldback_model::{ApiError, ApiResult, ErrorCode};
 
-use super::{Call, Operation, Site, decode, openapi, operations};
+use super::{Call, Operation, Site, decode, documents, operations};
 
 pub fn router(site: Site) -> Router {
-    let mut router = Router::new().route("/api/openapi.json", get(async || json(200, openapi::document().to_string())));
+    let mut router = Router::new();
+    for document in documents() {
+        router = router
+            .route(document.path, get(async || ([(header::CONTENT_TYPE, document.content_type)], &*document.body)));
+    }
     for operation in operations() {
         let handler = move |State(site): State<Site>, request: Request| async move {
             handle(operation, site, request).await.unwrap_or_else(|error| error_response(&error))

@@ -20,6 +20,8 @@ operations! {
     GET "/issues/{id}/comments" 200 issues::list_comments(ListComments) -> Vec<Comment>;
     /// Empty a comment, leaving a tombstone. For its author.
     DELETE "/issues/{id}/comments/{commentId}" 200 issues::delete_comment(DeleteComment) -> Comment;
+    /// Render Markdown as a comment of this company would be rendered. Stores nothing.
+    POST "/companies/{companyId}/markdown" 200 markdown::render_markdown(RenderMarkdown) -> Rendered;
 
     /// List every reason why someone reads a private task. For its manager.
     GET "/issues/{id}/access-grants" 200 issues::list_access_grants(IssuePath) -> Vec<AccessGrant>;

@@ -2,14 +2,19 @@
 #![allow(clippy::unwrap_used, reason = "a test should stop where its set-up fails")]
 
 mod accounts;
+mod approval_links;
+mod approvals;
+mod authority;
 mod bad_input;
 mod comments;
 mod hiring;
+mod ledger;
 mod lists;
 mod members;
 mod projects;
 mod protocol;
 mod races;
+mod secrets;
 mod sharing;
 mod tasks;
 mod transitions;

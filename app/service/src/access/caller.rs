@@ -41,6 +41,7 @@ pub struct Caller {
     /// In the order joined. An agent has only its own company.
     pub(super) roles: Vec<(Uuid, Role)>,
     pub(super) current_issue: Option<Uuid>,
+    pub(super) run_id: Option<Uuid>,
 }
 
 impl Caller {
@@ -60,6 +61,11 @@ impl Caller {
     pub async fn working_on(mut self, issue: &IssueRef) -> ApiResult<Self> {
         self.current_issue = Some(self.issue(issue).await?.id);
         Ok(self)
+    }
+
+    /// Names the run that an agent says it is in, for the record. It grants nothing.
+    pub fn in_run(self, run_id: Uuid) -> Self {
+        Self { run_id: self.agent.map(|_| run_id), ..self }
     }
 
     pub(crate) fn current_issue(&self) -> Option<Uuid> {
@@ -90,7 +96,8 @@ impl Caller {
 
     pub(crate) fn member(&self, company_id: Uuid, need: Need) -> ApiResult<Member> {
         let (_, role) = self.roles.iter().find(|(id, _)| *id == company_id).ok_or_else(not_a_member)?;
-        let member = Member { company_id, user_id: self.user.id.clone(), role: *role, agent: self.agent };
+        let member =
+            Member { company_id, user_id: self.user.id.clone(), role: *role, agent: self.agent, run_id: self.run_id };
         member.require(need)?;
         Ok(member)
     }

@@ -28,6 +28,7 @@ pub(crate) struct Member {
     pub(super) user_id: String,
     pub(super) role: Role,
     pub(super) agent: Option<ActingAgent>,
+    pub(super) run_id: Option<Uuid>,
 }
 
 /// Paperclip's command line matches this wording.
@@ -55,6 +56,10 @@ impl Member {
 
     pub fn agent_id(&self) -> Option<Uuid> {
         self.agent.map(|agent| agent.id)
+    }
+
+    pub fn run_id(&self) -> Option<Uuid> {
+        self.run_id
     }
 
     /// The calling user; none when an agent calls.

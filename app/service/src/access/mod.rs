@@ -3,6 +3,7 @@
 //! The handles here have private fields. Holding a [`ReadableIssue`] proves that the predicate admitted the
 //! caller during this request, and holding a [`Change`] that the company's lock is taken.
 
+mod approval;
 mod authenticate;
 mod caller;
 mod change;
@@ -12,6 +13,7 @@ mod project;
 pub(crate) mod reasons;
 pub(crate) mod unfiltered;
 
+pub(crate) use approval::ReadableApproval;
 pub use caller::{Caller, Credential, Visitor};
 pub(crate) use change::{Change, Lock};
 pub(crate) use issue::{ManagedIssue, ReadableIssue};

@@ -1,110 +1,162 @@
-//! Hiring an agent.
+//! Creating an agent, with or without the board's approval.
 
 use foldback_model::{
-    AdapterType, AgentRole, AgentStatus, ApiResult, Choice, ErrorCode, Hire, HireAgent, Note, Permissions, Subject,
+    AdapterType, Agent, AgentRole, AgentStatus, ApiError, ApiResult, Choice, ErrorCode, Hire, HireAgent, JsonObject,
+    Patch, RevisionSource, UpdateAgent, decode,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::AgentRecord;
-use crate::access::{Change, Lock, Member, Need, reasons};
+use super::ledger::{self, Cause};
+use super::{AgentRecord, authority, config, secrets};
+use crate::access::{Change, Lock, Need};
+use crate::approvals::{self, Request};
 use crate::idempotency::{self, Claim};
 use crate::url_key::url_key;
-use crate::{Caller, Created, approvals, companies};
+use crate::{Caller, Created, companies};
 
 pub async fn hire_agent(caller: &Caller, input: HireAgent) -> ApiResult<Created<Hire>> {
+    hire(caller, input, true).await
+}
+
+pub async fn create_agent(caller: &Caller, input: HireAgent) -> ApiResult<Created<Agent>> {
+    let Created { value, fresh } = hire(caller, input, false).await?;
+    Ok(Created { value: value.agent, fresh })
+}
+
+async fn hire(caller: &Caller, input: HireAgent, may_wait: bool) -> ApiResult<Created<Hire>> {
     let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Writer).await?;
-    let permissions = permissions_within_reach(&change.member, &input)?;
+    let request = Request::about(&mut change, caller, &input.source_issue_id, &input.source_issue_ids).await?;
     let id =
         match idempotency::claim(&mut change.tx, caller, ("agent", input.company_id), &input.idempotency_key).await? {
             Claim::New(id) => id,
             Claim::Replay(id) => {
                 let agent = AgentRecord::load(&mut change, id).await?.shown_to(&change.member);
-                return Ok(Created::earlier(Hire { agent, approval: approvals::of_hire(&mut change, id).await? }));
+                let approval = approvals::of_hire(&mut *change.tx, &change.member, id).await?;
+                return Ok(Created::earlier(Hire { agent, approval }));
             }
         };
-    if input
-        .adapter_config
-        .as_ref()
-        .is_some_and(|config| ["env", "headers"].iter().any(|key| config.contains_key(*key)))
-    {
-        return Err(ErrorCode::Unsupported.because("adapterConfig cannot hold secrets (env, headers)"));
+    let waits = companies::load(&mut *change.tx, input.company_id).await?.require_board_approval_for_new_agents;
+    let agent = insert(&mut change, caller, id, input, waits).await?;
+    if waits && !may_wait {
+        return Err(ErrorCode::ApprovalRequired.because("This company approves new agents; use POST …/agent-hires"));
     }
-    if let Some(manager) = input.reports_to {
-        reasons::require_active(&mut change, &Subject::Agent(manager), "reportsTo").await?;
-    }
-    let needs_approval =
-        companies::load(&mut *change.tx, input.company_id).await?.require_board_approval_for_new_agents;
-    let name = free_name(&mut change, &input.name).await?;
-    let agent = sqlx::query_as!(
-        AgentRecord,
-        "INSERT INTO agents (id, company_id, name, url_key, role, title, icon, status, reports_to, capabilities,
-             adapter_type, adapter_config, runtime_config, budget_monthly_cents, can_create_agents, can_assign_tasks, metadata)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) RETURNING *",
-        id,
-        input.company_id,
-        name,
-        url_key(&name, "agent"),
-        input.role.unwrap_or(AgentRole::General),
-        input.title.as_deref(),
-        input.icon.as_deref(),
-        if needs_approval { AgentStatus::PendingApproval } else { AgentStatus::Idle },
-        input.reports_to,
-        input.capabilities.as_ref().and_then(Note::content),
-        input.adapter_type.unwrap_or(AdapterType::Process).as_str(),
-        json!(input.adapter_config.unwrap_or_default()),
-        json!(input.runtime_config.unwrap_or_default()),
-        input.budget_monthly_cents.map_or(0, |cents| cents.get()),
-        permissions.can_create_agents,
-        permissions.can_assign_tasks,
-        input.metadata.map(Into::<serde_json::Value>::into),
-    )
-    .fetch_one(&mut *change.tx)
-    .await?
-    .shown_to(&change.member);
-    change.audit("agent.hire_created", id, json!({}));
-    let approval = if needs_approval { Some(approvals::request_hire(&mut change, &agent).await?) } else { None };
-    change.commit().await?;
-    Ok(Created::fresh(Hire { agent, approval }))
+    let approval = if waits {
+        Some(request.submit_hire(&mut change, Uuid::new_v4(), id, payload_of(&agent)).await?)
+    } else {
+        None
+    };
+    Ok(Created::fresh(Hire { agent: agent.commit(change).await?, approval }))
 }
 
-/// A hire never gets more than its requester holds.
-fn permissions_within_reach(member: &Member, input: &HireAgent) -> ApiResult<Permissions> {
-    let (asked, is_ceo) = (input.permissions.unwrap_or_default(), input.role == Some(AgentRole::Ceo));
-    let may_assign = member.agent().is_none_or(|agent| agent.can_assign_tasks);
-    if let Some(requester) = member.agent() {
-        if !requester.can_create_agents {
-            return Err(ErrorCode::Forbidden.because("This agent lacks canCreateAgents"));
-        }
-        if (is_ceo && requester.role != AgentRole::Ceo) || (asked.can_assign_tasks == Some(true) && !may_assign) {
-            return Err(ErrorCode::Forbidden.because("A hire cannot get a role or permission that its requester lacks"));
-        }
+/// Creates the pending agent that an approval's payload describes. Returns it and the payload to store.
+pub(crate) async fn hire_for_approval(
+    change: &mut Change,
+    caller: &Caller,
+    mut payload: JsonObject,
+) -> ApiResult<(Uuid, Value)> {
+    refuse_fields(&payload, &["sourceIssueId", "sourceIssueIds", "idempotencyKey"])?;
+    payload.insert("companyId".into(), json!(change.member.company_id()));
+    let agent = insert(change, caller, Uuid::new_v4(), decode("payload", payload)?, true).await?;
+    Ok((agent.id, payload_of(&agent)))
+}
+
+/// Applies a resubmitted payload to the pending agent, and returns the payload to store.
+pub(crate) async fn revise_hire(
+    change: &mut Change,
+    caller: &Caller,
+    agent_id: Uuid,
+    mut payload: JsonObject,
+) -> ApiResult<Value> {
+    payload.retain(|field, value| field != "agentId" || *value != json!(agent_id));
+    refuse_fields(&payload, &["id", "status", "expectedRevision"])?;
+    payload.insert("id".into(), json!(agent_id));
+    let (agent, edit): (_, UpdateAgent) = (AgentRecord::load(change, agent_id).await?, decode("payload", payload)?);
+    let mut next = config::edited(change, caller, (agent_id, &agent.config), &edit).await?;
+    config::grant(&mut next, edit.permissions.unwrap_or_default());
+    authority::require_within_reach(&change.member, &next)?;
+    ledger::save(change, &agent, &next, Cause::new(RevisionSource::Resubmit, &edit.reason)).await?;
+    Ok(payload_of(&AgentRecord::load(change, agent_id).await?))
+}
+
+fn refuse_fields(payload: &JsonObject, fields: &[&str]) -> ApiResult<()> {
+    let stray = fields.iter().find(|field| payload.contains_key(**field));
+    stray.map_or(Ok(()), |field| Err(ApiError::invalid(&format!("payload.{field}"), "is not a field of the agent")))
+}
+
+/// What the board is asked to approve.
+fn payload_of(agent: &AgentRecord) -> Value {
+    let mut payload = secrets::masked_snapshot(json!(agent.config));
+    payload["agentId"] = json!(agent.id);
+    payload
+}
+
+/// Inserts a blank agent and edits it, so that revision 1 is written as every other is.
+async fn insert(
+    change: &mut Change,
+    caller: &Caller,
+    id: Uuid,
+    input: HireAgent,
+    waits: bool,
+) -> ApiResult<AgentRecord> {
+    let requester = match change.member.agent_id() {
+        Some(id) => Some(AgentRecord::load(change, id).await?.config),
+        None => None,
+    };
+    // With no board to look at it, an agent's hire stays within the agent's own budget.
+    let ceiling = requester.as_ref().filter(|_| !waits).map_or(0, |requester| requester.budget_monthly_cents);
+    let default_runtime = json!({ "heartbeat": { "enabled": false, "maxConcurrentRuns": 20 } });
+    let blank: AgentRecord = sqlx::query_as(concat!(
+        "INSERT INTO agents (id, company_id, name, url_key, role, status, adapter_type, adapter_config, runtime_config,
+             budget_monthly_cents, can_create_agents, can_assign_tasks)
+         VALUES ($1, $2, '', '', 'general', $3, $4, '{}', $5, $6, $7, $8) RETURNING ",
+        agent_columns!(),
+    ))
+    .bind(id)
+    .bind(change.member.company_id())
+    .bind(if waits { AgentStatus::PendingApproval } else { AgentStatus::Idle })
+    .bind(AdapterType::Process.as_str())
+    .bind(if input.runtime_config.is_none() { default_runtime } else { json!({}) })
+    .bind(ceiling)
+    .bind(input.role == Some(AgentRole::Ceo))
+    .bind(requester.is_none_or(|requester| requester.permissions.can_assign_tasks))
+    .fetch_one(&mut *change.tx)
+    .await?;
+
+    let edit = as_edit(id, input);
+    let mut next = config::edited(change, caller, (id, &blank.config), &edit).await?;
+    config::grant(&mut next, edit.permissions.unwrap_or_default());
+    authority::require_within_reach(&change.member, &next)?;
+    if ceiling > 0 {
+        authority::require_no_raise(&change.member, ceiling, next.budget_monthly_cents)?;
     }
-    Ok(Permissions {
-        can_create_agents: asked.can_create_agents.unwrap_or(is_ceo),
-        can_assign_tasks: asked.can_assign_tasks.unwrap_or(may_assign),
-    })
+    next.name = free_name(change, &next.name).await?;
+    ledger::save(change, &blank, &next, Cause::new(RevisionSource::Create, &edit.reason)).await?;
+    AgentRecord::load(change, id).await
+}
+
+fn as_edit(id: Uuid, hire: HireAgent) -> UpdateAgent {
+    UpdateAgent {
+        name: Some(hire.name),
+        role: hire.role,
+        title: Patch::from(hire.title),
+        icon: hire.icon.into(),
+        reports_to: hire.reports_to.into(),
+        capabilities: hire.capabilities.into(),
+        adapter_type: hire.adapter_type,
+        adapter_config: hire.adapter_config,
+        runtime_config: hire.runtime_config,
+        budget_monthly_cents: hire.budget_monthly_cents,
+        metadata: hire.metadata.into(),
+        permissions: hire.permissions,
+        reason: hire.reason,
+        ..UpdateAgent::of(id)
+    }
 }
 
 /// `QA`, or else `QA 2`, `QA 3`, …
 async fn free_name(change: &mut Change, name: &str) -> ApiResult<String> {
-    let taken = sqlx::query_scalar!(
-        "SELECT url_key FROM agents WHERE company_id = $1 AND status <> 'terminated'",
-        change.member.company_id(),
-    )
-    .fetch_all(&mut *change.tx)
-    .await?;
-    let taken: std::collections::HashSet<_> = taken.into_iter().collect();
+    let taken = ledger::taken_keys(change).await?;
     let mut names = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name} {number}")));
     Ok(names.find(|name| !taken.contains(&url_key(name, "agent"))).unwrap_or_default())
-}
-
-/// Gives a pending agent the outcome of its approval.
-pub(crate) async fn settle_hire(change: &mut Change, agent_id: Uuid, approved: bool) -> ApiResult<()> {
-    let status = if approved { AgentStatus::Idle } else { AgentStatus::Terminated };
-    sqlx::query!("UPDATE agents SET status = $2, updated_at = now() WHERE id = $1", agent_id, status)
-        .execute(&mut *change.tx)
-        .await?;
-    change.audit("agent.updated", agent_id, json!({ "fields": ["status"] }));
-    Ok(())
 }

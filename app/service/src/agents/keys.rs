@@ -1,12 +1,12 @@
 //! Keys with which an agent acts for one person: whoever made the key.
 
 use foldback_model::{
-    AgentKey, ApiError, ApiResult, CreateAgentKey, Direction, Done, ErrorCode, KeyScope, KeyScopeKind, ListAgentKeys,
-    NewAgentKey, RevokeAgentKey,
+    AgentKey, ApiError, ApiResult, CreateAgentKey, Direction, Done, KeyScope, KeyScopeKind, ListAgentKeys, NewAgentKey,
+    RevokeAgentKey,
 };
 use serde_json::json;
 
-use super::AgentRecord;
+use super::{AgentRecord, lifecycle};
 use crate::access::{Lock, Need};
 use crate::paging::{Age, Window};
 use crate::{Caller, Page, idempotency, tokens};
@@ -14,9 +14,7 @@ use crate::{Caller, Page, idempotency, tokens};
 pub async fn create_agent_key(caller: &Caller, input: CreateAgentKey) -> ApiResult<NewAgentKey> {
     let (_, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
     let mut change = caller.change(agent.company_id, Lock::Shared, Need::Board).await?;
-    if !AgentRecord::load(&mut change, agent.id).await?.status.is_working() {
-        return Err(ErrorCode::AgentNotActive.because("An agent that is awaiting approval or terminated gets no key"));
-    }
+    lifecycle::require_working(&AgentRecord::load(&mut change, agent.id).await?)?;
     let claim = idempotency::claim(&mut change.tx, caller, ("agent_key", agent.id), &input.idempotency_key).await?;
     let token = tokens::generate(tokens::AGENT_KEY_PREFIX)?;
     let key = sqlx::query_as!(

@@ -1,42 +1,73 @@
-//! Agents and their keys.
+//! Agents: who may change them, the ledger of their configurations, and their keys.
 
+mod authority;
+mod config;
+mod diff;
 mod hire;
+mod history;
 mod keys;
+mod ledger;
+mod lifecycle;
+mod org;
 mod record;
+mod secret_key;
+pub(crate) mod secrets;
+mod update;
+mod validate;
 
-use foldback_model::{Agent, ApiResult, Direction, ErrorCode, GetAgent, GetOwnAgent, ListAgents};
-pub use hire::hire_agent;
-pub(crate) use hire::settle_hire;
+use foldback_model::{
+    Agent, AgentAccess, AgentDetail, AgentPath, ApiResult, Direction, ErrorCode, GetOwnAgent, ListAgents,
+};
+pub use hire::{create_agent, hire_agent};
+pub(crate) use hire::{hire_for_approval, revise_hire};
+pub use history::{diff_config, get_config_revision, list_config_revisions, preview_rollback};
 pub use keys::{create_agent_key, list_agent_keys, revoke_agent_key};
+pub(crate) use lifecycle::settle_hire;
+pub use lifecycle::{delete_agent, pause_agent, resume_agent, terminate_agent};
+pub use org::get_org;
 use record::AgentRecord;
+pub use secret_key::{SecretKey, adopt_secret_key};
+pub use update::{roll_back_config, update_agent, update_agent_permissions};
 
 use crate::access::Need;
 use crate::paging::{Age, Window};
-use crate::{Caller, Page};
+use crate::{Caller, Page, approvals};
 
-pub async fn get_agent(caller: &Caller, input: GetAgent) -> ApiResult<Agent> {
+pub async fn get_agent(caller: &Caller, input: AgentPath) -> ApiResult<AgentDetail> {
     let (member, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
+    Ok(AgentDetail {
+        chain_of_command: org::chain_of_command(caller.pool(), &agent).await?,
+        access: AgentAccess { can_assign_tasks: agent.config.permissions.can_assign_tasks, grants: Vec::new() },
+        hire_approval_id: approvals::of_hire(caller.pool(), &member, agent.id).await?.map(|approval| approval.id),
+        agent: agent.shown_to(&member),
+    })
+}
+
+pub async fn get_agent_configuration(caller: &Caller, input: AgentPath) -> ApiResult<Agent> {
+    let (member, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
+    authority::require_insight(&member, agent.id)?;
     Ok(agent.shown_to(&member))
 }
 
-pub async fn get_own_agent(caller: &Caller, _: GetOwnAgent) -> ApiResult<Agent> {
+pub async fn get_own_agent(caller: &Caller, _: GetOwnAgent) -> ApiResult<AgentDetail> {
     let id = caller.agent_id().ok_or_else(|| ErrorCode::Unauthenticated.because("This route needs an agent's key"))?;
-    get_agent(caller, GetAgent { id: id.into(), company_id: None }).await
+    get_agent(caller, id.into()).await
 }
 
 pub async fn list_agents(caller: &Caller, input: ListAgents) -> ApiResult<Page<Agent>> {
     let member = caller.member(input.company_id, Need::Reader)?;
     let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Asc))?;
-    let records = sqlx::query_as!(
-        AgentRecord,
-        "SELECT * FROM agents WHERE company_id = $1 AND status <> 'terminated' AND (created_at, id) > ($2, $3)
-         ORDER BY created_at, id LIMIT $4 OFFSET $5",
-        member.company_id(),
-        window.after.time(),
-        window.after.id(),
-        window.fetch,
-        window.offset,
-    )
+    let records: Vec<AgentRecord> = sqlx::query_as(concat!(
+        "SELECT ",
+        agent_columns!(),
+        " FROM agents WHERE company_id = $1 AND status <> 'terminated' AND (created_at, id) > ($2, $3)
+         ORDER BY created_at, id LIMIT $4 OFFSET $5"
+    ))
+    .bind(member.company_id())
+    .bind(window.after.time())
+    .bind(window.after.id())
+    .bind(window.fetch)
+    .bind(window.offset)
     .fetch_all(caller.pool())
     .await?;
     let agents = records.into_iter().map(|record| record.shown_to(&member)).collect();

@@ -85,7 +85,7 @@ pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Pa
     let comments: Vec<Comment> = query.bind(window.fetch).bind(window.offset).fetch_all(caller.pool()).await?;
     let mut page = window.page(comments, |comment| Age::new(comment.created_at, comment.id));
     for comment in page.items.iter_mut().filter(|_| input.html) {
-        comment.body_html = Some(markdown::render(&comment.body));
+        comment.body_html = Some(markdown::render(&comment.body, issue.prefix()));
     }
     Ok(page)
 }

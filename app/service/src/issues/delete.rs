@@ -3,9 +3,9 @@
 use foldback_model::{ApiResult, ErrorCode, Issue, IssuePath};
 use serde_json::json;
 
-use crate::Caller;
 use crate::access::Lock;
 use crate::access::unfiltered::{self, Start};
+use crate::{Caller, approvals};
 
 pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Exclusive).await?;
@@ -22,6 +22,7 @@ pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue>
     if has_subtasks {
         return Err(ErrorCode::NotEmpty.because("This task has subtasks; move or delete them first"));
     }
+    approvals::outlive_issue(&mut change, &issue).await?;
     let detached = unfiltered::detach_from_issue(&mut change, issue.id).await?;
     sqlx::query!("DELETE FROM issues WHERE id = $1", issue.id).execute(&mut *change.tx).await?;
     unfiltered::cascade(&mut change, Start { issues: detached, ..Start::default() }).await?;

@@ -15,19 +15,22 @@ pub async fn get_issue(caller: &Caller, input: GetIssue) -> ApiResult<IssueDetai
         ancestors: ancestors(caller, &issue).await?,
         project,
         can_manage: issue.managed().is_ok(),
-        description_html: input.html.then(|| markdown::render(issue.description.as_deref().unwrap_or_default())),
+        description_html: input
+            .html
+            .then(|| markdown::render(issue.description.as_deref().unwrap_or_default(), issue.prefix())),
         issue: issue.into_inner(),
     })
 }
 
 async fn ancestors(caller: &Caller, issue: &ReadableIssue) -> ApiResult<Vec<IssueEdge>> {
     let Some(parent_id) = issue.parent_id else { return Ok(Vec::new()) };
+    // Behind `reader`, the agent's id is no constant to specialise on, so PostgreSQL keeps one plan.
     let query = sqlx::query_as(
-        "WITH RECURSIVE above AS (
-             SELECT i.*, 1 AS step FROM readable_issues($1, $2, $3) i WHERE i.id = $4
+        "WITH RECURSIVE reader AS MATERIALIZED (SELECT $3::uuid AS agent), above AS (
+             SELECT i.*, 1 AS step FROM reader, readable_issues($1, $2, agent) i WHERE i.id = $4
              UNION ALL
-             SELECT i.*, step + 1 FROM above,
-                 LATERAL (SELECT * FROM readable_issues($1, $2, $3) WHERE id = above.parent_id OFFSET 0) i
+             SELECT i.*, step + 1 FROM above, reader,
+                 LATERAL (SELECT * FROM readable_issues($1, $2, agent) WHERE id = above.parent_id OFFSET 0) i
          )
          SELECT id, identifier, title, status, priority, visibility, assignee_user_id, assignee_agent_id
          FROM above ORDER BY step",

@@ -7,7 +7,7 @@ use sqlx::postgres::PgHasArrayType;
 use sqlx::{Encode, Postgres, QueryBuilder, Type};
 use uuid::Uuid;
 
-use super::search;
+use super::search::{self, Matches};
 use crate::access::{Member, Need};
 use crate::paging::{Window, bad_cursor};
 use crate::{Caller, Page};
@@ -72,7 +72,7 @@ pub async fn list_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Page<I
     let mut query = Query::new(concat!("SELECT ", issue_columns!()));
     query.push(format_args!(", left(i.description, {}) AS description FROM ", DESCRIPTION_CHARS + 1));
     member.push_relation(&mut query, "readable_issues");
-    push_filters(&mut query, &member, &input);
+    push_filters(&mut query, &member, &input, search::matches(caller, &input).await?);
     let columns = sort_columns(sort);
     if let Some(after) = &window.after {
         query.push(format_args!(
@@ -97,13 +97,13 @@ pub async fn count_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Count
     let member = caller.member(input.company_id, Need::Reader)?;
     let mut query = Query::new("SELECT count(*) FROM ");
     member.push_relation(&mut query, "readable_issues_in_bulk");
-    push_filters(&mut query, &member, &input);
+    push_filters(&mut query, &member, &input, search::matches(caller, &input).await?);
     Ok(Count {
         count: query.build_query_scalar().persistent(has_one_good_plan(&input)).fetch_one(caller.pool()).await?,
     })
 }
 
-/// A rare word and a common one need different plans, so a search is planned anew each time.
+/// Few matches and many need different plans, so a search is planned anew each time.
 fn has_one_good_plan(input: &IssueQuery) -> bool {
     input.q.is_none()
 }
@@ -117,7 +117,7 @@ fn shorten_description(issue: &mut Issue) {
     }
 }
 
-fn push_filters(query: &mut Query, member: &Member, input: &IssueQuery) {
+fn push_filters(query: &mut Query, member: &Member, input: &IssueQuery, matches: Option<Matches>) {
     let users = |ids: &[UserId]| -> Vec<String> {
         ids.iter().map(|id| if id.eq_ignore_ascii_case("me") { member.user_id() } else { id }.to_owned()).collect()
     };
@@ -146,8 +146,8 @@ fn push_filters(query: &mut Query, member: &Member, input: &IssueQuery) {
     if !input.descendant_of.is_empty() {
         push_descendants(query, member, &input.descendant_of);
     }
-    if let Some(text) = input.q.as_ref().and_then(|q| q.content()) {
-        push_search(query, member, text);
+    if let Some(matches) = &matches {
+        push_search(query, member, matches);
     }
 }
 
@@ -180,12 +180,18 @@ fn push_descendants(query: &mut Query, member: &Member, roots: &[IssueRef]) {
     query.push(" WHERE parent_id = below.id OFFSET 0) child) SELECT id FROM below WHERE NOT is_root))");
 }
 
-fn push_search(query: &mut Query, member: &Member, text: &str) {
-    query.push(" AND i.id IN (SELECT issue_id FROM search_entries WHERE company_id = ").push_bind(member.company_id());
-    query.push(" AND words @@ ").push_bind(search::prefix_query(text)).push("::tsquery");
-    if let Ok(reference) = text.parse::<IssueRef>() {
+fn push_search(query: &mut Query, member: &Member, matches: &Matches) {
+    query.push(" AND i.id IN (");
+    match &matches.few {
+        Some(ids) => query.push("SELECT unnest(").push_bind(ids).push(")"),
+        None => query
+            .push("SELECT issue_id FROM search_entries WHERE words @@ ")
+            .push_bind(&matches.words)
+            .push("::tsquery"),
+    };
+    if let Some(reference) = &matches.reference {
         query.push(" UNION ALL ");
-        push_readable_ids(query, member, &[reference]);
+        push_readable_ids(query, member, std::slice::from_ref(reference));
     }
     query.push(")");
 }

@@ -2,16 +2,42 @@
 
 use std::collections::BTreeSet;
 
-use foldback_model::{ApiResult, Issue};
+use foldback_model::{ApiResult, Issue, IssueQuery, IssueRef};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use uuid::Uuid;
 
+use crate::Caller;
 use crate::access::Change;
 
 const MAX_WORD_CHARS: usize = 64;
 /// A `tsvector` holds less than a megabyte.
 const MAX_INDEXED_BYTES: usize = 900_000;
+const FEW_MATCHES: i64 = 2000;
+
+/// What a list's `q` matches, hidden tasks included. It only narrows a query on the predicate's relation.
+pub(super) struct Matches {
+    pub words: String,
+    /// The tasks, unless they are so many that walking the list in order finds a page sooner.
+    pub few: Option<Vec<Uuid>>,
+    pub reference: Option<IssueRef>,
+}
+
+/// Asks the index first, because the planner cannot tell a rare prefix from a common one.
+pub(super) async fn matches(caller: &Caller, input: &IssueQuery) -> ApiResult<Option<Matches>> {
+    let Some(text) = input.q.as_ref().and_then(|q| q.content()) else { return Ok(None) };
+    let words = prefix_query(text);
+    let ids = sqlx::query_scalar!(
+        "WITH found AS MATERIALIZED (SELECT issue_id, company_id FROM search_entries WHERE words @@ $2::text::tsquery)
+         SELECT issue_id FROM found WHERE company_id = $1 LIMIT $3",
+        input.company_id,
+        words,
+        FEW_MATCHES + 1,
+    )
+    .fetch_all(caller.pool())
+    .await?;
+    Ok(Some(Matches { words, few: (ids.len() as i64 <= FEW_MATCHES).then_some(ids), reference: text.parse().ok() }))
+}
 
 pub(super) async fn index_issue(change: &mut Change, issue: &Issue) -> ApiResult<()> {
     index(change, issue.id, issue.id, &[&issue.title, issue.description.as_deref().unwrap_or_default()]).await
@@ -39,7 +65,7 @@ pub(super) async fn index(change: &mut Change, issue_id: Uuid, source_id: Uuid, 
 }
 
 /// A `tsquery` for text in which each of these words starts a word. Words hold no quotes or backslashes.
-pub(super) fn prefix_query(text: &str) -> String {
+fn prefix_query(text: &str) -> String {
     let terms: BTreeSet<_> = words(text).iter().map(|word| format!("'{word}':*")).collect();
     Vec::from_iter(terms).join(" & ")
 }

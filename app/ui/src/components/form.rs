@@ -16,11 +16,19 @@ use crate::directory::Options;
 use crate::screen::{Then, screen};
 
 /// A submitted form. Fields are named as they are labelled, so that an error names what the user sees.
-pub struct Fields(FormData);
+pub struct Fields {
+    data: FormData,
+    verb: String,
+}
 
 impl Fields {
+    /// The label of the button that was pressed; empty if a shortcut submitted the form.
+    pub fn verb(&self) -> &str {
+        &self.verb
+    }
+
     pub fn text(&self, label: &str) -> String {
-        self.0.get(label).as_string().unwrap_or_default()
+        self.data.get(label).as_string().unwrap_or_default()
     }
 
     pub fn get<T: FromStr<Err: Display>>(&self, label: &str) -> ApiResult<T> {
@@ -36,6 +44,9 @@ impl Fields {
 pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
     /// The label of the submit button.
     verb: &'static str,
+    /// The labels of further submit buttons.
+    #[prop(optional)]
+    others: &'static [&'static str],
     submit: impl Fn(Fields) -> F + 'static,
     /// Puts the button beside the fields.
     #[prop(optional)]
@@ -47,7 +58,10 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
         event.prevent_default();
         let form: HtmlFormElement = event_target(&event);
         let Some(data) = FormData::new_with_form(&form).ok().filter(|_| !pending.get_untracked()) else { return };
-        let saving = submit(Fields(data));
+        let saving = submit(Fields {
+            data,
+            verb: event.submitter().and_then(|button| button.text_content()).unwrap_or_default(),
+        });
         pending.set(true);
         spawn_local(async move {
             let outcome = saving.await;
@@ -71,6 +85,7 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
             .then(|| view! { " " <a class="link" href="/sign-in" target="_blank">"Sign in again, then retry."</a> });
         view! { <p role="alert" class="w-full rounded-md bg-bad-wash px-3 py-2 text-bad wrap-anywhere">{error.error} {sign_in}</p> }
     };
+    let busy = move || pending.get() || !screen.hydrated.get();
     let layout = if inline {
         "flex flex-wrap items-end gap-2 [&>label]:flex-1 [&>label]:basis-36"
     } else {
@@ -79,9 +94,10 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
     view! {
         <form method="post" class=layout on:submit=on_submit>
             {children()}
-            <button class="button primary justify-self-start" disabled=move || pending.get() || !screen.hydrated.get()>
-                {verb}
-            </button>
+            <div class="flex flex-wrap gap-2">
+                <button class="button primary" disabled=busy>{verb}</button>
+                {others.iter().map(|verb| view! { <button class="button" disabled=busy>{*verb}</button> }).collect_view()}
+            </div>
             {move || problem.get().map(explain)}
         </form>
     }

@@ -75,8 +75,10 @@ where
         let ends = key.expires_at.filter(|_| !expired && !key.revoked).map(|end| (" · expires ", ago(end)));
         view! {
             <li class="row">
-                <span class="truncate font-medium">{key.name}</span>
-                <span class="hint grow">{key.note.map(|note| note + " · ")} {used} {ends}</span>
+                <div class="min-w-0 grow">
+                    <p class="truncate font-medium">{key.name}</p>
+                    <p class="hint">{key.note.map(|note| note + " · ")} {used} {ends}</p>
+                </div>
                 {state}
             </li>
         }

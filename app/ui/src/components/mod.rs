@@ -1,17 +1,23 @@
 //! The parts that pages share.
 
+mod approval_links;
 mod audience;
+mod comments;
 mod controls;
 mod form;
 mod issue_rows;
 mod keys;
 mod layout;
 mod marks;
+mod values;
 
+pub use approval_links::{approval_badge, approval_title, link_form, link_row};
 pub use audience::{Reader, Reason, add_reader, audience_panel, reader_list};
+pub use comments::{CommentCard, comment_box, comment_list};
 pub use controls::{Button, Picker};
 pub use form::{Fields, Form, Input, Select, TextArea, VisibilityChoice};
 pub use issue_rows::issue_rows;
 pub use keys::{KeyRow, Secret, key_rows};
 pub use layout::{Disclosure, Heading, Section, empty, page_offset, pager, paging_limit};
 pub use marks::{Avatar, ago, icon, person, priority_mark, private_badge, status_mark};
+pub use values::{diff_view, dollars, field_name, field_rows};

@@ -1,12 +1,14 @@
 //! A folder per noun. Each page is a `load` that calls server functions, and a view of what it returns.
 
 mod agents;
+mod approvals;
 mod company;
 mod entry;
 mod issues;
 mod projects;
 
-pub use agents::{AgentListPage, AgentPage};
+pub use agents::{AgentListPage, AgentPage, NewAgentPage};
+pub use approvals::{ApprovalListPage, ApprovalPage};
 pub use company::{AccountPage, AuditPage, MembersPage, SettingsPage};
 pub use entry::{InvitePage, NewCompanyPage, NotFoundPage, SetUpPage, SignInPage};
 pub use issues::{IssueListPage, IssuePage, NewIssuePage};

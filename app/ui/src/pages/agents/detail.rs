@@ -1,23 +1,90 @@
-use foldback_api::{get_agent, list_agent_keys};
-use foldback_model::{Agent, AgentKey, ApiResult, Choice, GetAgent, ListAgentKeys, Workspace};
-use leptos::prelude::*;
+//! One agent: its configuration and history, beside its permissions and keys.
 
-use super::keys;
-use crate::components::Heading;
+use foldback_api::{get_agent, list_agent_keys, update_agent};
+use foldback_model::{
+    Agent, AgentDetail, AgentKey, AgentPath, AgentStatus, ApiResult, Limit, ListAgentKeys, Subject, Workspace,
+};
+use leptos::prelude::*;
+use serde_json::{Value, json};
+
+use super::config_form::{changed_fields, config_fields, typed};
+use super::history::{self, History};
+use super::{keys, standing};
+use crate::components::{Disclosure, Fields, Form, Heading, Section, field_rows};
+use crate::directory::{Directory, subject_value};
 use crate::page::{Address, page, workspace_of};
+use crate::screen::Then;
+
+type Data = (AgentDetail, History, Vec<AgentKey>);
 
 #[component]
 pub fn AgentPage() -> impl IntoView {
-    page(load, move |workspace, (agent, keys): (Agent, _), _| {
-        let keys = keys::view(workspace, &agent, keys);
-        view! { <Heading title=agent.name><span class="badge">{agent.status.label()}</span></Heading> {keys} }
-            .into_any()
-    })
+    page(load, view)
 }
 
-async fn load(address: Address) -> ApiResult<(Workspace, (Agent, Vec<AgentKey>))> {
-    let agent = get_agent(GetAgent { id: address.segment("id", "Agent")?, company_id: None }).await?;
-    let keys = ListAgentKeys { id: agent.id.into(), company_id: None, limit: None, offset: None, cursor: None };
-    let (workspace, keys) = futures::try_join!(workspace_of(agent.company_id), list_agent_keys(keys))?;
-    Ok((workspace, (agent, keys)))
+async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
+    let detail = get_agent(AgentPath { id: address.segment("id", "Agent")?, company_id: None }).await?;
+    let Agent { id, company_id, .. } = detail.agent;
+    let keys = ListAgentKeys {
+        id: id.into(),
+        company_id: None,
+        limit: Some(Limit::clamped(i32::MAX)),
+        offset: None,
+        cursor: None,
+    };
+    let (workspace, history, keys) =
+        futures::try_join!(workspace_of(company_id), history::load(id, &address), list_agent_keys(keys))?;
+    Ok((workspace, (detail, history, keys)))
+}
+
+fn view(workspace: &Workspace, (detail, history, keys): Data, address: Address) -> AnyView {
+    let agent = &detail.agent;
+    let (title, badge, controls) =
+        (agent.config.name.clone(), standing::status_badge(agent.status), standing::controls(workspace, agent));
+    let chain = detail.chain_of_command.iter().rev().map(|manager| {
+        view! { " › " <a class="hover:text-ink" href=format!("/agents/{}", manager.id)>{manager.name.clone()}</a> }
+    });
+    let pending = agent.status == AgentStatus::PendingApproval;
+    let approval =
+        detail.hire_approval_id.map(|id| view! { <a class="link" href=format!("/approvals/{id}")>"Hire approval"</a> });
+    let tasks = format!("{}?assignee={}", workspace.path("issues"), subject_value(&Subject::Agent(agent.id)));
+    view! {
+        <div class="grid grid-cols-1 gap-1">
+            <nav aria-label="Chain of command" class="text-soft">
+                <a class="hover:text-ink" href=workspace.path("agents")>"Agents"</a>
+                {chain.collect_view()}
+            </nav>
+            <Heading title>{badge} {controls}</Heading>
+            <p class="flex gap-4"><a class="link" href=tasks>"Assigned tasks"</a> {approval}</p>
+        </div>
+        {pending.then(|| view! { <p class="rounded-md bg-accent-wash px-3 py-2 text-accent">"It cannot work or be changed until the board approves its hire."</p> })}
+        <div class="split">
+            <div class="grid grid-cols-1 gap-7">
+                {configuration(workspace, agent)}
+                {history::view(workspace, agent, history, &address)}
+            </div>
+            <aside class="grid grid-cols-1 gap-7">{standing::permissions(workspace, agent)} {keys::view(workspace, agent, keys)}</aside>
+        </div>
+    }
+    .into_any()
+}
+
+fn configuration(workspace: &Workspace, agent: &Agent) -> AnyView {
+    let mut shown = json!(agent.config);
+    (shown["name"], shown["permissions"]) = (Value::Null, Value::Null);
+    let (id, revision, config) = (agent.id, agent.revision_number, agent.config.clone());
+    let submit = move |fields: Fields| {
+        let changed = changed_fields(&fields, Some(&config));
+        async move {
+            let mut update = Value::Object(changed?);
+            (update["id"], update["expectedRevision"]) = (json!(id), json!(revision));
+            update_agent(typed(update)?).await.map(|_| Then::Refresh)
+        }
+    };
+    let editor = (workspace.may_write() && agent.status.is_working()).then(|| {
+        let inputs = config_fields(workspace, Some(id), Some(&agent.config));
+        view! { <Disclosure label="Edit configuration"><Form verb="Save" submit>{inputs}</Form></Disclosure> }
+    });
+    let fields = field_rows(workspace, &shown);
+    view! { <Section title="Configuration"><div class="card p-4">{fields}</div> {editor}</Section> }.into_any()
 }

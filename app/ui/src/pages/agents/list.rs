@@ -1,68 +1,76 @@
-use foldback_api::{approve, hire_agent, list_agents, list_approvals, reject};
-use foldback_model::*;
+//! The company's agents, as an org chart.
+
+use foldback_api::get_org;
+use foldback_model::{ApiResult, Choice, DirectoryEntry, GetOrg, OrgNode, Workspace};
+use icondata_lu::LuPlus;
 use leptos::prelude::*;
+use uuid::Uuid;
 
-use crate::components::{Avatar, Button, Disclosure, Fields, Form, Heading, Input, Select, empty};
-use crate::directory::{Directory, options_of};
+use super::standing::status_badge;
+use crate::components::{Avatar, Heading, empty, icon};
+use crate::directory::Directory;
 use crate::page::{Address, page};
-use crate::screen::Then;
-
-type Data = (Vec<Agent>, Vec<Approval>);
 
 #[component]
 pub fn AgentListPage() -> impl IntoView {
     page(load, view)
 }
 
-async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
+async fn load(address: Address) -> ApiResult<(Workspace, Vec<OrgNode>)> {
     let workspace = address.workspace().await?;
-    let (company_id, limit) = (workspace.company.id, Some(Limit::clamped(i32::MAX)));
-    let pending = ListApprovals { company_id, status: vec![ApprovalStatus::Pending], limit, ..Default::default() };
-    let data = futures::try_join!(
-        list_agents(ListAgents { company_id, limit, ..Default::default() }),
-        list_approvals(pending)
-    )?;
-    Ok((workspace, data))
+    let org = get_org(GetOrg { company_id: workspace.company.id }).await?;
+    Ok((workspace, org))
 }
 
-fn view(workspace: &Workspace, (agents, approvals): Data, _: Address) -> AnyView {
-    let company_id = workspace.company.id;
-    let submit = move |fields: Fields| async move {
-        let hire = HireAgent { role: fields.option("Role")?, ..HireAgent::named(company_id, fields.get("Name")?) };
-        hire_agent(hire).await.map(|_| Then::Refresh)
-    };
-    let form = workspace.may_write().then(|| {
-        view! {
-            <Disclosure label="Hire an agent">
-                <Form verb="Hire" inline=true submit>
-                    <Input label="Name" />
-                    <Select label="Role" options={options_of::<AgentRole>()} value="general" />
-                </Form>
-            </Disclosure>
-        }
-    });
-    let row = |agent: Agent| {
-        let approval =
-            approvals.iter().find(|approval| approval.hired_agent_id() == Some(agent.id) && workspace.may_write());
-        let decide = approval.map(|&Approval { id, .. }| view! {
-            <Button action=move || async move { approve(Decision { id, decision_note: None }).await.map(|_| Then::Refresh) }>"Approve"</Button>
-            <Button action=move || async move { reject(Decision { id, decision_note: None }).await.map(|_| Then::Refresh) }>"Reject"</Button>
-        });
-        let name = agent.name.clone();
-        view! {
-            <li class="row">
-                <Avatar name agent=true />
-                <a class="link" href=format!("/agents/{}", agent.id)>{agent.name}</a>
-                <span class="hint grow">{agent.role.label()}</span>
-                {decide}
-                <span class="badge">{agent.status.label()}</span>
-            </li>
-        }
-    };
-    let rows = if agents.is_empty() {
-        empty("No agents yet.")
+fn view(workspace: &Workspace, org: Vec<OrgNode>, _: Address) -> AnyView {
+    let hire = workspace.may_write().then(|| workspace.path("agents/new"));
+    let terminated = terminated(workspace, &org);
+    let chart = if org.is_empty() {
+        empty("No agents yet. Hire one, then give it a key.")
     } else {
-        view! { <ul class="rows">{agents.into_iter().map(row).collect_view()}</ul> }.into_any()
+        view! { <ul aria-label="Org chart" class="org">{org.into_iter().map(branch).collect_view()}</ul> }.into_any()
     };
-    view! { <Heading title="Agents" /> {form} {rows} }.into_any()
+    view! {
+        <div class="grid max-w-3xl grid-cols-1 gap-5">
+            <Heading title="Agents">{hire.map(|href| view! { <a class="button primary" href=href>{icon(LuPlus)} "Hire an agent"</a> })}</Heading>
+            {chart}
+            {terminated}
+        </div>
+    }
+    .into_any()
+}
+
+fn branch(node: OrgNode) -> AnyView {
+    let about = node.title.map_or(node.role.label().into(), |title| format!("{title} · {}", node.role.label()));
+    let reports =
+        (!node.reports.is_empty()).then(|| view! { <ul>{node.reports.into_iter().map(branch).collect_view()}</ul> });
+    let name = node.name.clone();
+    view! {
+        <li>
+            <a class="row card" href=format!("/agents/{}", node.id)>
+                <Avatar name agent=true />
+                <span class="truncate font-medium">{node.name}</span>
+                <span class="hint flex-1 truncate">{about}</span>
+                {status_badge(node.status)}
+            </a>
+            {reports}
+        </li>
+    }
+    .into_any()
+}
+
+fn charts(team: &[OrgNode], id: Uuid) -> bool {
+    team.iter().any(|node| node.id == id || charts(&node.reports, id))
+}
+
+/// They are off the chart, but their history can still be read.
+fn terminated(workspace: &Workspace, org: &[OrgNode]) -> Option<AnyView> {
+    let inactive = workspace.directory.iter().filter(|entry| !entry.active);
+    let link = |entry: &DirectoryEntry| {
+        let id = entry.subject.agent_id().filter(|id| !charts(org, *id))?;
+        Some(view! { <a class="link" href=format!("/agents/{id}")>{entry.name.clone()}</a> })
+    };
+    let links: Vec<_> = inactive.filter_map(link).collect();
+    (!links.is_empty())
+        .then(|| view! { <p class="flex flex-wrap gap-x-3 text-soft">"Terminated:" {links}</p> }.into_any())
 }

@@ -1,4 +1,4 @@
-//! One task: its text, subtasks and thread, beside its properties and its sharing.
+//! One task: its text, subtasks, approvals and thread, beside its properties and its sharing.
 
 use foldback_api::{delete_issue, get_issue, get_sharing, list_comments, list_issues, update_issue};
 use foldback_model::{
@@ -8,7 +8,7 @@ use foldback_model::{
 use icondata_lu::{LuChevronRight, LuPlus};
 use leptos::prelude::*;
 
-use super::{properties, sharing, thread};
+use super::{approvals, properties, sharing, thread};
 use crate::components::{
     Button, Disclosure, Fields, Form, Heading, Input, Section, TextArea, icon, issue_rows, page_offset, pager,
     paging_limit, private_badge,
@@ -22,6 +22,7 @@ struct Data {
     detail: IssueDetail,
     subtasks: Vec<Issue>,
     comments: Vec<Comment>,
+    approvals: approvals::Links,
     /// For managers only.
     sharing: Option<Sharing>,
 }
@@ -45,18 +46,27 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let comments =
         ListComments { html: true, limit: paging_limit(), offset: page_offset(&address)?, ..ListComments::of(id) };
     let sharing = async { if detail.can_manage { get_sharing(id.into()).await.map(Some) } else { Ok(None) } };
-    let (workspace, subtasks, comments, sharing) =
-        futures::try_join!(workspace_of(company_id), list_issues(subtasks), list_comments(comments), sharing)?;
-    Ok((workspace, Data { detail, subtasks, comments, sharing }))
+    let (workspace, subtasks, comments, approvals, sharing) = futures::try_join!(
+        workspace_of(company_id),
+        list_issues(subtasks),
+        list_comments(comments),
+        approvals::load(&detail.issue),
+        sharing
+    )?;
+    Ok((workspace, Data { detail, subtasks, comments, approvals, sharing }))
 }
 
-fn view(workspace: &Workspace, Data { detail, subtasks, mut comments, sharing }: Data, address: Address) -> AnyView {
+fn view(
+    workspace: &Workspace,
+    Data { detail, subtasks, mut comments, approvals, sharing }: Data,
+    address: Address,
+) -> AnyView {
     let issue = &detail.issue;
     let pager = pager(&mut comments, &address, ["Later comments", "Earlier comments"]);
     let (title, badge) = (issue.title.clone(), private_badge(issue.visibility));
     let description = detail.description_html.clone().filter(|html| !html.is_empty());
     view! {
-        <div class="grid grid-cols-1 items-start gap-8 lg:grid-cols-[minmax(0,1fr)_21rem]">
+        <div class="split">
             <div class="grid grid-cols-1 gap-7">
                 <div class="grid grid-cols-1 gap-3">
                     {breadcrumb(workspace, &detail)}
@@ -65,6 +75,7 @@ fn view(workspace: &Workspace, Data { detail, subtasks, mut comments, sharing }:
                     {workspace.may_write().then(|| editor(issue))}
                 </div>
                 {subtask_list(workspace, issue, subtasks)}
+                {approvals::view(workspace, issue, approvals)}
                 {thread::view(workspace, issue, comments, pager)}
             </div>
             <aside class="grid grid-cols-1 gap-5">

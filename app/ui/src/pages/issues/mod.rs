@@ -1,3 +1,4 @@
+mod approvals;
 mod detail;
 mod list;
 mod new;

@@ -44,7 +44,7 @@ fn view(workspace: &Workspace, (project, mut issues, members): Data, address: Ad
             {badge}
             {new_task.map(|href| view! { <a class="button primary" href=href>{icon(LuPlus)} "New task"</a> })}
         </Heading>
-        <div class="grid grid-cols-1 items-start gap-8 lg:grid-cols-[minmax(0,1fr)_21rem]">
+        <div class="split">
             <div class="grid grid-cols-1 gap-4">
                 {project.description.clone().map(|text| view! { <p class="whitespace-pre-line wrap-anywhere">{text}</p> })}
                 {workspace.may_write().then(|| editor(&project))}

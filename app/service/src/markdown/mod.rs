@@ -1,11 +1,23 @@
 //! Markdown to HTML that is safe to put in a page.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
+mod links;
+
+use foldback_model::{ApiResult, RenderMarkdown, Rendered};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream, html};
+
+use crate::access::Need;
+use crate::{Caller, companies};
 
 /// Deeper markup is flattened, because an HTML parser's time grows with the square of the nesting.
 const MAX_NESTING: usize = 40;
 
-pub fn render(markdown: &str) -> String {
+pub async fn render_markdown(caller: &Caller, input: RenderMarkdown) -> ApiResult<Rendered> {
+    let company = companies::load(caller.pool(), caller.member(input.company_id, Need::Reader)?.company_id()).await?;
+    Ok(Rendered { html: render(&input.text, &company.issue_prefix) })
+}
+
+/// `prefix` is that of the company's tasks, whose identifiers become links.
+pub(crate) fn render(markdown: &str, prefix: &str) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut depth = 0;
     let events = Parser::new_ext(markdown, options).filter(|event| match event {
@@ -19,8 +31,22 @@ pub fn render(markdown: &str) -> String {
         }
         _ => true,
     });
+    let mut verbatim = 0;
+    let events = TextMergeStream::new(events.map(defuse)).flat_map(|mut event| {
+        match &mut event {
+            Event::Text(text) if verbatim == 0 => return links::linked(text, prefix),
+            Event::Start(Tag::Link { dest_url, .. }) => {
+                *dest_url = links::local_target(dest_url.clone(), prefix);
+                verbatim += 1;
+            }
+            Event::Start(Tag::CodeBlock(_)) => verbatim += 1,
+            Event::End(TagEnd::Link | TagEnd::CodeBlock) => verbatim -= 1,
+            _ => {}
+        }
+        vec![event]
+    });
     let mut unchecked = String::new();
-    html::push_html(&mut unchecked, events.map(defuse));
+    html::push_html(&mut unchecked, events);
     ammonia::clean(&unchecked)
 }
 
@@ -42,7 +68,29 @@ fn defuse(event: Event<'_>) -> Event<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::MAX_NESTING;
+
+    fn render(markdown: &str) -> String {
+        super::render(markdown, "ACM")
+    }
+
+    fn targets(markdown: &str) -> Vec<String> {
+        render(markdown).split("href=\"").skip(1).map(|rest| rest.split('"').next().unwrap().into()).collect()
+    }
+
+    #[test]
+    fn identifiers_paths_and_urls_become_links() {
+        let text = "See acm-7, (ACM-8) and ACM-9의 /approvals/3f-2a. More: https://example.com/ACM-1?a=1.";
+        let expected =
+            ["/issues/ACM-7", "/issues/ACM-8", "/issues/ACM-9", "/approvals/3f-2a", "https://example.com/ACM-1?a=1"];
+        assert_eq!(targets(text), expected);
+        assert_eq!(targets("[@Scout](agent://42) [ACM-1](/ACM/issues/ACM-2)"), ["/agents/42", "/issues/ACM-2"]);
+    }
+
+    #[test]
+    fn code_and_lookalikes_stay_text() {
+        assert_eq!(targets("`ACM-7` UTF-8 XACM-7 ACM-7b src/agents/mod\n\n    ACM-8"), [""; 0]);
+    }
 
     #[test]
     fn html_stays_text() {

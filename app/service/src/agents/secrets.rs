@@ -1,0 +1,179 @@
+//! The values under `env` and `headers`, at any depth of an agent's settings. Stored, each is a string of
+//! ciphertext; shown, each is a mask.
+
+use foldback_model::{ApiError, ApiResult, JsonObject, SECRET_MASK, clipped};
+use serde_json::{Value, json};
+
+/// Where settings say that their secrets are sent.
+const DESTINATIONS: [&str; 2] = ["url", "command"];
+
+pub(super) fn holds_secrets(key: &str) -> bool {
+    ["env", "headers"].iter().any(|name| name.eq_ignore_ascii_case(key))
+}
+
+/// In Paperclip's shapes: an object for a variable, a string for a header.
+pub(super) fn mask_in(container: &str) -> Value {
+    if container.eq_ignore_ascii_case("env") {
+        json!({ "type": "plain", "value": SECRET_MASK })
+    } else {
+        SECRET_MASK.into()
+    }
+}
+
+pub(super) fn mask(settings: &mut Value) {
+    match settings {
+        Value::Array(items) => items.iter_mut().for_each(mask),
+        Value::Object(fields) => {
+            for (key, value) in fields {
+                match value.as_object_mut().filter(|_| holds_secrets(key)) {
+                    Some(secrets) => secrets.values_mut().for_each(|secret| *secret = mask_in(key)),
+                    None => mask(value),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+pub(crate) fn masked(settings: &Value) -> Value {
+    let mut settings = settings.clone();
+    mask(&mut settings);
+    settings
+}
+
+/// A whole configuration, in which only the two kinds of settings hold secrets.
+pub(super) fn masked_snapshot(mut snapshot: Value) -> Value {
+    for field in ["adapterConfig", "runtimeConfig"] {
+        snapshot.get_mut(field).into_iter().for_each(mask);
+    }
+    snapshot
+}
+
+/// Encrypts a named secret.
+pub(super) type Seal<'a> = &'a mut dyn FnMut(&str, &str) -> ApiResult<String>;
+
+/// Applies an RFC 7396 patch to stored settings, or to nothing if `replace`. `field` names them in errors.
+pub(super) fn merge(
+    field: &str,
+    stored: &Value,
+    patch: &JsonObject,
+    replace: bool,
+    seal: Seal<'_>,
+) -> ApiResult<Value> {
+    let mut patch = Value::Object(patch.clone());
+    tag(&mut patch, field, seal)?;
+    let mut merged = if replace { json!({}) } else { stored.clone() };
+    json_patch::merge(&mut merged, &patch);
+    untag(&mut merged, stored, field, false)?;
+    Ok(merged)
+}
+
+/// Makes each secret of a patch `[ciphertext]` if it came in clear and `[]` if it came as the mask, so that
+/// the three cases can be told apart after the merge.
+fn tag(patch: &mut Value, path: &str, seal: Seal<'_>) -> ApiResult<()> {
+    for (key, value) in children(patch) {
+        let path = format!("{path}.{}", clipped(&key));
+        match value {
+            _ if !holds_secrets(&key) => tag(value, &path, seal)?,
+            Value::Null => {}
+            Value::Object(secrets) => {
+                for (name, secret) in secrets.iter_mut().filter(|(_, secret)| !secret.is_null()) {
+                    let clear = clear_text(&key, name, secret)
+                        .map_err(|problem| ApiError::invalid(&format!("{path}.{}", clipped(name)), problem))?;
+                    *secret = if clear == SECRET_MASK { json!([]) } else { json!([seal(name, clear)?]) };
+                }
+            }
+            _ => return Err(ApiError::invalid(&path, "must be an object of names and values")),
+        }
+    }
+    Ok(())
+}
+
+/// Its errors never quote the secret.
+fn clear_text<'a>(container: &str, name: &str, secret: &'a Value) -> Result<&'a str, &'static str> {
+    let text = if secret["type"] == "plain" { secret["value"].as_str() } else { secret.as_str() };
+    let text = text.ok_or(r#"must be a string or {"type": "plain", "value": …}"#)?;
+    let is_header = container.eq_ignore_ascii_case("headers");
+    let allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || (is_header && "!#$%&'*+-.^`|~".contains(c));
+    if name.is_empty() || !name.chars().all(allowed) {
+        Err("is not a valid name")
+    } else if is_header && text.contains(['\r', '\n']) {
+        Err("must be one line")
+    } else {
+        Ok(text)
+    }
+}
+
+/// Leaves ciphertext only. Where the destination has changed, it drops each secret that did not come in clear.
+fn untag(merged: &mut Value, stored: &Value, path: &str, redirected: bool) -> ApiResult<()> {
+    let redirected = redirected || DESTINATIONS.iter().any(|key| merged[key] != stored[key]);
+    let in_array = merged.is_array();
+    for (key, value) in children(merged) {
+        let stored = key.parse::<usize>().ok().filter(|_| in_array).map_or(&stored[&key], |index| &stored[index]);
+        let path = format!("{path}.{}", clipped(&key));
+        let Some(secrets) = value.as_object_mut().filter(|_| holds_secrets(&key)) else {
+            untag(value, stored, &path, redirected)?;
+            continue;
+        };
+        for (name, tagged) in std::mem::take(secrets) {
+            let sealed = match (&tagged[0], &stored[&name]) {
+                _ if tagged.is_null() => continue,
+                (Value::Null, Value::Null) => {
+                    return Err(ApiError::invalid(
+                        &format!("{path}.{}", clipped(&name)),
+                        "is masked, but has no stored value to keep",
+                    ));
+                }
+                (Value::Null, _) if redirected => continue,
+                (Value::Null, kept) => kept,
+                (fresh, _) => fresh,
+            };
+            secrets.insert(name, sealed.clone());
+        }
+    }
+    Ok(())
+}
+
+/// The objects and arrays within an object or array, and whatever stands where secrets should.
+fn children(value: &mut Value) -> Vec<(String, &mut Value)> {
+    let all: Vec<_> = match value {
+        Value::Object(fields) => fields.iter_mut().map(|(key, value)| (key.clone(), value)).collect(),
+        Value::Array(items) => items.iter_mut().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
+        _ => Vec::new(),
+    };
+    all.into_iter().filter(|(key, value)| value.is_object() || value.is_array() || holds_secrets(key)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn merged(stored: Value, patch: Value) -> ApiResult<Value> {
+        merge("config", &stored, patch.as_object().unwrap(), false, &mut |_, secret| Ok(format!("sealed {secret}")))
+    }
+
+    #[test]
+    fn a_secret_is_kept_replaced_or_removed() {
+        let stored = json!({ "env": { "A": "a", "B": "b", "C": "c", "D": "d" } });
+        let patch = json!({ "env": { "B": mask_in("env"), "C": "new", "D": null } });
+        assert_eq!(merged(stored, patch).unwrap(), json!({ "env": { "A": "a", "B": "b", "C": "sealed new" } }));
+    }
+
+    #[test]
+    fn a_nested_destination_guards_only_the_secrets_beside_it() {
+        let stored = json!({ "env": { "A": "a" }, "tools": [{ "url": "x", "headers": { "B": "b" } }] });
+        let tools = |url| json!({ "tools": [{ "url": url, "headers": { "B": SECRET_MASK } }] });
+        assert_eq!(merged(stored.clone(), tools("x")).unwrap(), stored);
+        assert_eq!(
+            merged(stored, tools("y")).unwrap(),
+            json!({ "env": { "A": "a" }, "tools": [{ "url": "y", "headers": {} }] })
+        );
+    }
+
+    #[test]
+    fn a_caller_cannot_supply_ciphertext_or_move_a_secret() {
+        let stored = json!({ "env": { "A": "a" } });
+        assert!(merged(stored.clone(), json!({ "env": { "B": ["a"] } })).is_err());
+        assert!(merged(stored, json!({ "headers": { "A": SECRET_MASK } })).is_err());
+    }
+}

@@ -1,0 +1,121 @@
+//! An approval's way from pending to settled. A hired agent's status moves with it, in the same transaction.
+
+use foldback_model::ApprovalStatus::{Approved, Cancelled, Pending, Rejected, RevisionRequested};
+use foldback_model::{ApiResult, Approval, ApprovalStatus, Choice, Decision, ErrorCode, Note, ResubmitApproval};
+use serde_json::json;
+use uuid::Uuid;
+
+use crate::Caller;
+use crate::access::{Change, Lock, Need, ReadableApproval};
+use crate::agents::{self, secrets};
+
+pub async fn approve(caller: &Caller, input: Decision) -> ApiResult<Approval> {
+    decide(caller, input, Approved).await
+}
+
+pub async fn reject(caller: &Caller, input: Decision) -> ApiResult<Approval> {
+    decide(caller, input, Rejected).await
+}
+
+pub async fn request_revision(caller: &Caller, input: Decision) -> ApiResult<Approval> {
+    decide(caller, input, RevisionRequested).await
+}
+
+async fn decide(caller: &Caller, input: Decision, outcome: ApprovalStatus) -> ApiResult<Approval> {
+    let (change, approval) = caller.change_approval(input.id, Lock::Exclusive, Need::Board).await?;
+    settle(change, approval, outcome, &input).await
+}
+
+pub async fn withdraw_approval(caller: &Caller, input: Decision) -> ApiResult<Approval> {
+    let (change, approval) = caller.change_approval(input.id, Lock::Exclusive, Need::Writer).await?;
+    let answers_for_it =
+        change.member.person_id().is_some_and(|id| approval.responsible_user_id.as_deref() == Some(id));
+    if !change.member.requested(&approval) && !answers_for_it {
+        return Err(
+            ErrorCode::Forbidden.because("Only its requester, or the person they acted for, withdraws an approval")
+        );
+    }
+    settle(change, approval, Cancelled, &input).await
+}
+
+/// Repeating the outcome that it already has changes nothing, but for a further request for revision.
+async fn settle(
+    mut change: Change,
+    approval: ReadableApproval,
+    outcome: ApprovalStatus,
+    input: &Decision,
+) -> ApiResult<Approval> {
+    let note = input.decision_note.as_ref().and_then(Note::content);
+    let asks_for_more = outcome.is_undecided() && note.is_some() && note != approval.decision_note.as_deref();
+    if approval.status == outcome && !asks_for_more {
+        return Ok(approval.into_inner());
+    }
+    if !approval.status.is_undecided() {
+        return Err(ErrorCode::AlreadyDecided
+            .because(format!("This approval is {} already", approval.status.label().to_lowercase())));
+    }
+    write_status(&mut change, approval.id, outcome, note).await?;
+    if let Some(agent_id) = approval.hired_agent_id().filter(|_| !outcome.is_undecided()) {
+        agents::settle_hire(&mut change, agent_id, outcome == Approved).await?;
+    }
+    commit(change, approval.id).await
+}
+
+pub async fn resubmit_approval(caller: &Caller, input: ResubmitApproval) -> ApiResult<Approval> {
+    let (mut change, approval) = caller.change_approval(input.id, Lock::Exclusive, Need::Writer).await?;
+    if change.member.agent().is_some() && !change.member.requested(&approval) {
+        return Err(ErrorCode::Forbidden.because("An agent resubmits only its own requests"));
+    }
+    if approval.status != RevisionRequested {
+        return Err(
+            ErrorCode::NoRevisionRequested.because("An approval is resubmitted only after a revision was requested")
+        );
+    }
+    if let Some(payload) = input.payload {
+        let payload = match approval.hired_agent_id() {
+            Some(agent_id) => agents::revise_hire(&mut change, caller, agent_id, payload).await?,
+            None => secrets::masked(&payload.into()),
+        };
+        sqlx::query!("UPDATE approvals SET payload = $2 WHERE id = $1", approval.id, payload)
+            .execute(&mut *change.tx)
+            .await?;
+    }
+    write_status(&mut change, approval.id, Pending, None).await?;
+    commit(change, approval.id).await
+}
+
+/// For a pending agent that is terminated. The agent is company-wide, so this needs no right to read the approval.
+pub(crate) async fn cancel_hire(change: &mut Change, agent_id: Uuid) -> ApiResult<()> {
+    let query = sqlx::query_scalar!("SELECT id FROM approvals WHERE hired_agent_id = $1", agent_id);
+    let id = query.fetch_one(&mut *change.tx).await?;
+    write_status(change, id, Cancelled, Some("The agent was terminated.")).await
+}
+
+async fn write_status(change: &mut Change, id: Uuid, status: ApprovalStatus, note: Option<&str>) -> ApiResult<()> {
+    sqlx::query!(
+        "UPDATE approvals SET status = $2, decision_note = $3, decided_by_user_id = $4, updated_at = now(),
+             decided_at = CASE WHEN $2::approval_status <> 'pending' THEN now() END
+         WHERE id = $1",
+        id,
+        status,
+        note,
+        change.member.person_id().filter(|_| status != Pending),
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    let action = match status {
+        Pending => "approval.resubmitted",
+        RevisionRequested => "approval.revision_requested",
+        Approved => "approval.approved",
+        Rejected => "approval.rejected",
+        Cancelled => "approval.cancelled",
+    };
+    change.audit(action, id, json!({}));
+    Ok(())
+}
+
+async fn commit(mut change: Change, id: Uuid) -> ApiResult<Approval> {
+    let approval = change.approval(id).await?.into_inner();
+    change.commit().await?;
+    Ok(approval)
+}

@@ -1,0 +1,58 @@
+//! Requests that wait for the board, and their links to tasks.
+
+mod comments;
+mod decide;
+mod links;
+mod request;
+
+pub use comments::{add_approval_comment, list_approval_comments};
+pub(crate) use decide::cancel_hire;
+pub use decide::{approve, reject, request_revision, resubmit_approval, withdraw_approval};
+use foldback_model::{ApiResult, Approval, ApprovalPath, Direction, ListApprovals};
+pub(crate) use links::outlive_issue;
+pub use links::{link_approval, list_approval_issues, list_issue_approvals, unlink_approval};
+pub(crate) use request::Request;
+pub use request::create_approval;
+use sqlx::PgExecutor;
+use uuid::Uuid;
+
+use crate::access::{Member, Need};
+use crate::paging::{Age, Window};
+use crate::{Caller, Page};
+
+pub async fn list_approvals(caller: &Caller, input: ListApprovals) -> ApiResult<Page<Approval>> {
+    let member = caller.member(input.company_id, Need::Reader)?;
+    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let mut approvals: Vec<Approval> = sqlx::query_as(concat!(
+        "SELECT ",
+        approval_columns!(),
+        " FROM readable_approvals($1, $2, $3) a WHERE (cardinality($4) = 0 OR status = ANY ($4))
+         AND (created_at, id) < ($5, $6) ORDER BY created_at DESC, id DESC LIMIT $7 OFFSET $8"
+    ))
+    .bind(member.company_id())
+    .bind(member.user_id())
+    .bind(member.agent_id())
+    .bind(&input.status)
+    .bind(window.after.time())
+    .bind(window.after.id())
+    .bind(window.fetch)
+    .bind(window.offset)
+    .fetch_all(caller.pool())
+    .await?;
+    approvals.iter_mut().for_each(|approval| member.trim_payload(approval));
+    Ok(window.page(approvals, |approval| Age::new(approval.created_at, approval.id)))
+}
+
+pub async fn get_approval(caller: &Caller, input: ApprovalPath) -> ApiResult<Approval> {
+    Ok(caller.approval(input.id).await?.into_inner())
+}
+
+/// The approval that hires this agent, if there is one that the member reads.
+pub(crate) async fn of_hire(db: impl PgExecutor<'_>, member: &Member, agent_id: Uuid) -> ApiResult<Option<Approval>> {
+    let sql =
+        concat!("SELECT ", approval_columns!(), " FROM readable_approvals($1, $2, $3) a WHERE hired_agent_id = $4");
+    let query = sqlx::query_as(sql).bind(member.company_id()).bind(member.user_id()).bind(member.agent_id());
+    let mut approval = query.bind(agent_id).fetch_optional(db).await?;
+    approval.iter_mut().for_each(|approval| member.trim_payload(approval));
+    Ok(approval)
+}

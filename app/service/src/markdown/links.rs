@@ -1,0 +1,48 @@
+//! Turns identifiers, entity paths and URLs into links. Nothing is looked up, so a link reveals nothing.
+
+use std::sync::LazyLock;
+
+use pulldown_cmark::{CowStr, Event, LinkType, Tag, TagEnd};
+use regex_lite::Regex;
+
+#[expect(clippy::unwrap_used, reason = "the pattern is a constant, and the tests use it")]
+static LINKABLE: LazyLock<Regex> = LazyLock::new(|| {
+    let url = r#"https?://[^\s<>"]*[^\s<>".,;:!?')\]]"#;
+    let path = r"\B/(?:issues|agents|approvals|projects)/[0-9a-z]+(?:-[0-9a-z]+)*";
+    Regex::new(&format!(r"(?i){url}|{path}|\b(?<prefix>[a-z]+)-[0-9]+\b")).unwrap()
+});
+
+/// `prefix` is that of the company's tasks.
+pub fn linked<'a>(text: &str, prefix: &str) -> Vec<Event<'a>> {
+    let (mut events, mut end) = (Vec::new(), 0);
+    let plain = |text: &str| Event::Text(text.to_owned().into());
+    for captures in LINKABLE.captures_iter(text) {
+        let Some(found) = captures.get(0) else { continue };
+        let target = match captures.name("prefix") {
+            Some(other) if !other.as_str().eq_ignore_ascii_case(prefix) => continue,
+            Some(_) => format!("/issues/{}", found.as_str().to_uppercase()),
+            None => found.as_str().into(),
+        };
+        let link = Tag::Link { link_type: LinkType::Inline, dest_url: target.into(), title: "".into(), id: "".into() };
+        events.extend([
+            plain(&text[end..found.start()]),
+            Event::Start(link),
+            plain(found.as_str()),
+            Event::End(TagEnd::Link),
+        ]);
+        end = found.end();
+    }
+    events.push(plain(&text[end..]));
+    events
+}
+
+/// Paperclip's agents write `agent://<id>` and `/ACM/issues/ACM-7`.
+pub fn local_target<'a>(target: CowStr<'a>, prefix: &str) -> CowStr<'a> {
+    if let Some((noun @ ("agent" | "project" | "issue" | "approval"), id)) = target.split_once("://") {
+        return format!("/{noun}s/{id}").into();
+    }
+    match target.split('/').collect::<Vec<_>>()[..] {
+        ["", company, section, id] if company == prefix && id != "new" => format!("/{section}/{id}").into(),
+        _ => target,
+    }
+}

@@ -1,0 +1,93 @@
+//! A comment, and the box that writes one. Tasks and approvals share them.
+
+use foldback_api::render_markdown;
+use foldback_model::{ApiError, ApiResult, Markdown, RenderMarkdown, Subject, Time, Workspace};
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+use leptos::wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlTextAreaElement};
+
+use super::{Fields, Form, TextArea, ago, person};
+use crate::directory::Directory;
+use crate::screen::{Then, screen};
+
+const TEMPLATE: &str = "## Summary\n\n\n## Actions\n- \n\n## Next\n- ";
+
+pub struct CommentCard {
+    pub author: Option<Subject>,
+    pub on_behalf_of_user_id: Option<String>,
+    pub created_at: Time,
+    /// Sanitised by the server.
+    pub html: String,
+    pub action: Option<AnyView>,
+}
+
+pub fn comment_list(workspace: &Workspace, comments: Vec<CommentCard>) -> AnyView {
+    if comments.is_empty() {
+        return view! { <p class="text-soft">"No comments yet."</p> }.into_any();
+    }
+    let card = |comment: CommentCard| {
+        let acts_for =
+            comment.on_behalf_of_user_id.map(|id| format!("for {} · ", workspace.name_of(&Subject::User(id))));
+        view! {
+            <li class="card grid grid-cols-1 gap-2 p-3">
+                <div class="flex items-center gap-2 font-medium">
+                    {comment.author.map(|author| person(workspace, &author))}
+                    <span class="hint grow">{acts_for} {ago(comment.created_at)}</span>
+                    {comment.action}
+                </div>
+                <div class="prose" inner_html=comment.html />
+            </li>
+        }
+    };
+    view! { <ol class="grid grid-cols-1 gap-3">{comments.into_iter().map(card).collect_view()}</ol> }.into_any()
+}
+
+/// `audience` says who will read the comment.
+pub fn comment_box<F>(
+    workspace: &Workspace,
+    audience: &'static str,
+    add: impl Fn(Markdown) -> F + Copy + Send + 'static,
+) -> AnyView
+where
+    F: Future<Output = ApiResult<()>> + 'static,
+{
+    if !workspace.may_write() {
+        return ().into_any();
+    }
+    let (screen, company_id, preview) = (screen(), workspace.company.id, RwSignal::new(None::<String>));
+    let submit = move |fields: Fields| async move { add(fields.get("Comment")?).await.map(|()| Then::Refresh) };
+    let add_template = move |click| {
+        let Some(area) = text_area(&click) else { return };
+        let typed = area.value();
+        area.set_value(format!("{}\n\n{TEMPLATE}", typed.trim_end()).trim_start());
+        let _ = area.focus();
+    };
+    let show_preview = move |click| {
+        let typed = text_area(&click).map(|area| area.value()).unwrap_or_default();
+        screen.act(async move {
+            let text = typed.parse().map_err(|problem| ApiError::invalid("Comment", problem))?;
+            preview.try_set(Some(render_markdown(RenderMarkdown { company_id, text }).await?.html));
+            Ok(Then::Stay)
+        });
+    };
+    let waiting = move || !screen.hydrated.get();
+    view! {
+        <Form verb="Add comment" submit>
+            <div class="grid grid-cols-1 gap-1.5" on:input=move |_| preview.set(None)>
+                <TextArea label="Comment" placeholder=audience />
+                <div class="flex flex-wrap items-center gap-1">
+                    <span class="hint grow">"Markdown. Task identifiers and URLs become links."</span>
+                    <button type="button" class="button quiet" disabled=waiting on:click=add_template>"Summary / Actions / Next"</button>
+                    <button type="button" class="button quiet" disabled=waiting on:click=show_preview>"Preview"</button>
+                </div>
+                {move || preview.get().map(|html| view! { <section aria-label="Preview" class="prose card bg-shade p-3" inner_html=html /> })}
+            </div>
+        </Form>
+    }
+    .into_any()
+}
+
+fn text_area(click: &MouseEvent) -> Option<HtmlTextAreaElement> {
+    event_target::<Element>(click).closest("form").ok()??.query_selector("textarea").ok()??.dyn_into().ok()
+}

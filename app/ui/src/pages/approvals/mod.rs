@@ -1,0 +1,8 @@
+mod decision;
+mod detail;
+mod list;
+mod request;
+
+pub use detail::ApprovalPage;
+pub use list::ApprovalListPage;
+pub use request::request_form;

@@ -1,0 +1,49 @@
+//! Where the key for agents' secrets comes from.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use anyhow::{Context, anyhow};
+use clap::builder::BoolishValueParser;
+use foldback_service::Service;
+use foldback_service::agents::{SecretKey, adopt_secret_key};
+
+use crate::database::Storage;
+
+#[derive(clap::Args)]
+pub struct KeySource {
+    /// 64 hexadecimal digits that encrypt agents' secrets; without it, secret.key in the data folder does
+    #[arg(long, env = "FOLDBACK_SECRET_KEY", hide_env_values = true, value_name = "HEX")]
+    secret_key: Option<String>,
+    /// Start although the stored secrets were encrypted with another key; they must then be entered again
+    #[arg(long, env = "FOLDBACK_ABANDON_SECRETS", value_parser = BoolishValueParser::new())]
+    abandon_secrets: bool,
+}
+
+impl KeySource {
+    pub fn key(&self, storage: &Storage) -> anyhow::Result<SecretKey> {
+        // Parsed here, because clap would print a mistyped key.
+        if let Some(text) = self.secret_key.as_deref().filter(|text| !text.trim().is_empty()) {
+            return text.parse().map_err(|problem| anyhow!("--secret-key: {problem}"));
+        }
+        let path = storage.data_dir()?.join("secret.key");
+        read_or_create(&path).with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    pub async fn check(&self, service: &Service) -> anyhow::Result<()> {
+        let remedy = "Restore secret.key or FOLDBACK_SECRET_KEY, or start once with --abandon-secrets.";
+        adopt_secret_key(service, self.abandon_secrets).await.map_err(|error| anyhow!("{error}. {remedy}"))
+    }
+}
+
+fn read_or_create(path: &Path) -> anyhow::Result<SecretKey> {
+    let mut file = File::options().create(true).append(true).mode(0o600).open(path)?;
+    file.lock()?;
+    if file.metadata()?.len() == 0 {
+        file.write_all(format!("{}\n", SecretKey::generate()?.to_hex()).as_bytes())?;
+        file.sync_all()?;
+    }
+    fs::read_to_string(path)?.parse().map_err(|problem| anyhow!("{problem}"))
+}

@@ -35,6 +35,16 @@ export function row(scope: Scope, text: string): Locator {
   return scope.getByRole('listitem').filter({ hasText: text });
 }
 
+/** The status beside the heading of an agent or an approval. */
+export function statusBadge(page: Page): Locator {
+  return page.locator('h1 + * > .badge');
+}
+
+/** The value beside `name` in a list of fields or of changes. */
+export function property(scope: Scope, name: string): Locator {
+  return scope.locator(`dt:text-is("${name}") + dd`);
+}
+
 /** The message at the foot of the screen. */
 export function toast(page: Page): Locator {
   return page.getByRole('status');

@@ -33,3 +33,14 @@ test('an agent key acts for the person who made it', async ({ signIn, withKey })
   await expect(row(maya, 'Build machine')).toContainText('Acts for Maya Member');
   expect(await (await forge.get('/api/agents/me')).json()).toMatchObject({ name: 'Forge' });
 });
+
+test('revoking a new key takes it out of the copy box', async ({ signIn }) => {
+  const maya = await signIn('maya');
+  await goToSection(maya, 'Account and keys');
+  await submit(maya, 'Create key', { 'Key name': 'Laptop' });
+  await expect(field(maya, 'New key')).toBeVisible();
+  await button(maya, 'Revoke Laptop').click();
+  await answer(maya, 'Revoke');
+  await expect(row(maya, 'Laptop')).toContainText('Revoked');
+  await expect(field(maya, 'New key')).toHaveCount(0);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from '../support/fixtures';
-import { answer, button, follow, toast, visit } from '../support/pages';
+import { answer, button, choose, chosen, follow, pick, toast, visit } from '../support/pages';
 import { changeVisibility, panel, reasons, revokeButton, shareWith } from '../support/sharing';
 import { createSubtask, createTask, openTask } from '../support/tasks';
 
@@ -50,4 +50,23 @@ test('making a task private hides its subtasks, and publishing it leaves them pr
 
   await changeVisibility(maya, 'Publish');
   expect(await adamGets()).toEqual([200, 404]);
+});
+
+test('someone chosen but not yet added stays chosen when a property changes', async ({ signIn }) => {
+  const olivia = await signIn('olivia');
+  await openTask(olivia, 'Acquire Globex');
+  await choose(olivia, 'Add a person or agent', 'Maya Member');
+  await pick(olivia, 'Priority', 'Low');
+  await expect(chosen(olivia, 'Add a person or agent')).toHaveText('Maya Member');
+});
+
+test('a reason inherited from several tasks takes one line', async ({ signIn }) => {
+  const olivia = await signIn('olivia');
+  const deal = await openTask(olivia, 'Acquire Globex');
+  await shareWith(olivia, 'Maya Member');
+  const diligence = await openTask(olivia, 'Technical due diligence');
+  await follow(olivia, 'Review their open-source licences');
+  await expect(reasons(olivia, 'Maya Member')).toHaveText([
+    `Shared · from ${diligence.identifier}, ${deal.identifier}`,
+  ]);
 });

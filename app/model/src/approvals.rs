@@ -4,7 +4,7 @@ use macro_rules_attribute::apply;
 use serde_json::Value;
 use uuid::Uuid;
 
-use crate::{Cursor, IdempotencyKey, IssueRef, JsonObject, Limit, Markdown, Note, Offset, Subject, Time};
+use crate::{Cursor, IdempotencyKey, IssueRef, JsonObject, Limit, Markdown, Moment, Note, Offset, Subject, Time};
 
 choice! {
     ApprovalType in "approval_type" {
@@ -94,6 +94,8 @@ pub struct ApprovalPath {
 pub struct Decision {
     pub id: Uuid,
     pub decision_note: Option<Note>,
+    /// The `updatedAt` that you read. Refuses the decision if the approval has changed since.
+    pub expected_updated_at: Option<Moment>,
 }
 
 #[apply(Input!)]

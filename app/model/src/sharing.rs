@@ -80,6 +80,8 @@ pub struct Sharing {
     pub grants: Vec<AccessGrant>,
     /// Grants on an open task, which count again if it turns private.
     pub dormant_grants: Vec<AccessGrant>,
+    /// Agents among the readers whose adapter a non-reader has changed since they got access.
+    pub reconfigured: Vec<Reconfiguration>,
     /// Whether access also flows from work that you cannot read.
     pub others_inherit: bool,
     /// Whether a seal keeps out the readers of the work above. `inheritAccess` lifts it.
@@ -87,4 +89,14 @@ pub struct Sharing {
     /// Whether the run of another task created this one. `handoffFromId: null` cuts that edge.
     pub handed_off: bool,
     pub constraints: PrivacyConstraints,
+}
+
+/// Whoever sets an agent's adapter can direct what it reads to themselves.
+#[apply(Output!)]
+pub struct Reconfiguration {
+    pub agent_id: Uuid,
+    /// The latest such revision.
+    pub revision_number: i32,
+    /// Who made it, or whom the agent that made it acted for.
+    pub user_id: String,
 }

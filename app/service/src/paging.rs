@@ -2,11 +2,13 @@
 
 use chrono::{DateTime, Utc};
 use foldback_model::{ApiError, ApiResult, Cursor, Direction, Limit, Moment, Offset, Time};
+use futures::{Stream, TryStreamExt};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
 const DEFAULT_LIMIT: i32 = 100;
+const MAX_PAGE_BYTES: usize = 16 << 20;
 
 #[derive(Debug)]
 pub struct Page<T> {
@@ -40,8 +42,30 @@ impl<K: DeserializeOwned> Window<K> {
 }
 
 impl<K: Serialize> Window<K> {
-    pub fn page<T>(&self, mut items: Vec<T>, key: impl FnOnce(&T) -> K) -> Page<T> {
-        let more = items.len() as i64 == self.fetch;
+    pub fn page<T>(&self, items: Vec<T>, key: impl FnOnce(&T) -> K) -> Page<T> {
+        Self::cut(items.len() as i64 == self.fetch, items, key)
+    }
+
+    /// For rows that may each be large: the page ends early once it holds 16 MiB.
+    pub async fn bounded_page<T: Serialize>(
+        &self,
+        mut rows: impl Stream<Item = sqlx::Result<T>> + Unpin,
+        key: impl FnOnce(&T) -> K,
+    ) -> ApiResult<Page<T>> {
+        let (mut items, mut bytes) = (Vec::new(), 0);
+        while let Some(row) = rows.try_next().await? {
+            let full = bytes > MAX_PAGE_BYTES;
+            bytes += serde_json::to_vec(&row).map_err(ApiError::internal)?.len();
+            items.push(row);
+            if full {
+                return Ok(Self::cut(true, items, key));
+            }
+        }
+        Ok(self.page(items, key))
+    }
+
+    /// With `more`, the last item is the first of the next page.
+    fn cut<T>(more: bool, mut items: Vec<T>, key: impl FnOnce(&T) -> K) -> Page<T> {
         if more {
             items.pop();
         }

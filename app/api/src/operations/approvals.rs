@@ -13,7 +13,7 @@ operations! {
     POST "/approvals/{id}/reject" 200 approvals::reject(Decision) -> Approval;
     /// Send it back to its requester. For the board.
     POST "/approvals/{id}/request-revision" 200 approvals::request_revision(Decision) -> Approval;
-    /// Put it before the board again after a revision was requested. For its requester and the board.
+    /// Put it before the board again after a revision was requested. Only its requester, or the person they acted for, changes the payload.
     POST "/approvals/{id}/resubmit" 200 approvals::resubmit_approval(ResubmitApproval) -> Approval;
     /// Cancel it. A hired agent is terminated. For its requester, and the person they acted for.
     POST "/approvals/{id}/withdraw" 200 approvals::withdraw_approval(Decision) -> Approval;

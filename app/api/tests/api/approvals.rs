@@ -30,7 +30,8 @@ async fn an_approval_goes_back_for_revision_and_is_then_decided(pool: PgPool) {
     );
     assert_eq!(act(owner, &id, "approve", json!({})).await.is(200)["decidedByUserId"], owner.id);
     act(&agent, &id, "withdraw", json!({})).await.fails(422, "already_decided");
-    let actions = ["approved", "resubmitted", "revision_requested", "created"].map(|verb| format!("approval.{verb}"));
+    let actions = ["approved", "resubmitted", "revision_requested", "revision_requested", "created"]
+        .map(|verb| format!("approval.{verb}"));
     assert_eq!(owner.get(&format!("C/audit?entityId={id}")).await.is(200).each("action"), actions);
 }
 
@@ -141,4 +142,24 @@ async fn without_approval_an_agents_hire_stays_within_its_own_budget(pool: PgPoo
     assert!(
         hire["approval"].is_null() && hire["agent"]["status"] == "idle" && hire["agent"]["budgetMonthlyCents"] == 500
     );
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_resubmitted_hire_holds_only_what_was_sent_and_is_read_again_before_a_decision(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let hire = owner
+        .post("C/agent-hires", json!({ "name": "QA", "role": "ceo", "adapterConfig": { "bad": 1 } }))
+        .await
+        .is(201);
+    let id = hire["approval"]["id"].text();
+    let seen = act(&maya, id, "request-revision", json!({})).await.is(200);
+    let payload =
+        json!({ "payload": { "agentId": hire["agent"]["id"], "role": "qa", "adapterConfig": { "good": 1 } } });
+    act(&maya, id, "resubmit", payload.clone()).await.fails(403, "Only its requester");
+    let again = act(owner, id, "resubmit", payload).await.is(200);
+    assert_eq!(again["payload"]["adapterConfig"], json!({ "good": 1 }));
+    assert_eq!(again["payload"]["permissions"]["canCreateAgents"], false);
+    act(&maya, id, "approve", json!({ "expectedUpdatedAt": seen["updatedAt"] })).await.fails(409, "stale_revision");
+    act(&maya, id, "approve", json!({ "expectedUpdatedAt": again["updatedAt"] })).await.is(200);
 }

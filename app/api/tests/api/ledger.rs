@@ -138,7 +138,7 @@ async fn a_bad_change_names_its_fault_and_makes_no_revision(pool: PgPool) {
         (json!({ "adapterConfig": [] }), 400, "adapterConfig"),
         (json!({ "adapterConfig": { "args": "-v" } }), 400, "adapterConfig.args"),
         (json!({ "adapterConfig": { "timeoutSec": -1 } }), 400, "adapterConfig.timeoutSec"),
-        (json!({ "adapterConfig": { "url": "https://me:pw@example.com" } }), 400, "adapterConfig.url"),
+        (json!({ "adapterConfig": { "url": "https://token@example.com" } }), 400, "adapterConfig.url"),
         (json!({ "adapterConfig": { "env": "A=1" } }), 400, "adapterConfig.env"),
         (json!({ "adapterConfig": { "env": { "A B": "1" } } }), 400, "not a valid name"),
         (json!({ "adapterConfig": { "env": { "A": "***REDACTED***" } } }), 400, "no stored value"),
@@ -155,4 +155,23 @@ async fn a_bad_change_names_its_fault_and_makes_no_revision(pool: PgPool) {
     roll_back(&history[2], json!({ "expectedRevision": 1 })).await.fails(409, "stale_revision");
     roll_back(&owner.revisions(&report).await[0], json!({})).await.fails(404, "Revision not found");
     assert_eq!(acme.app.dump().await, before);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn numbers_come_back_as_they_were_sent(pool: PgPool) {
+    let owner = with_forge(pool).await.0.owner;
+    let numbers = [f64::MAX, 0.945_270_695_553_922_3, 1.602_176_634e-19];
+    let agent = owner.patch(FORGE, json!({ "adapterConfig": { "numbers": numbers } })).await.is(200);
+    assert_eq!(agent["adapterConfig"]["numbers"], json!(numbers));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_page_of_large_revisions_ends_early_and_says_so(pool: PgPool) {
+    let owner = with_forge(pool).await.0.owner;
+    for n in 0..20 {
+        owner.patch(FORGE, json!({ "adapterConfig": { "prompt": "x".repeat(500_000 + n) } })).await.is(200);
+    }
+    let first = owner.get("agents/forge/config-revisions").await;
+    let rest = owner.get(&first.next().unwrap()).await;
+    assert_eq!([first, rest].map(|page| page.is(200).items().len()), [17, 4]);
 }

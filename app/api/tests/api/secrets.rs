@@ -92,3 +92,11 @@ async fn a_new_destination_gets_only_the_secrets_that_are_sent_again(pool: PgPoo
         acme.owner.roll_back(&original).await.is(200);
     }
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_new_destination_drops_the_runtime_secrets_too(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    acme.hire(json!({ "name": "Forge", "runtimeConfig": { "env": { "TOKEN": "hush" } } })).await;
+    assert_eq!(set(&acme, json!({ "cwd": "/work" })).await["runtimeConfig"]["env"]["TOKEN"]["value"], MASK);
+    assert_eq!(set(&acme, json!({ "url": "https://b.test/" })).await["runtimeConfig"]["env"], json!({}));
+}

@@ -46,12 +46,18 @@ pub(super) fn require_no_raise(member: &Member, from: i32, to: i32) -> ApiResult
     Ok(())
 }
 
+pub(super) fn require_right_to_hire(member: &Member) -> ApiResult<()> {
+    if member.agent().is_none_or(|agent| agent.can_create_agents) {
+        Ok(())
+    } else {
+        Err(forbidden("This agent lacks canCreateAgents"))
+    }
+}
+
 /// A hire never gets more than the agent that asks for it holds.
 pub(super) fn require_within_reach(member: &Member, hire: &AgentConfig) -> ApiResult<()> {
+    require_right_to_hire(member)?;
     let Some(requester) = member.agent() else { return Ok(()) };
-    if !requester.can_create_agents {
-        return Err(forbidden("This agent lacks canCreateAgents"));
-    }
     if (hire.role == AgentRole::Ceo && !governs(member))
         || (hire.permissions.can_assign_tasks && !requester.can_assign_tasks)
     {

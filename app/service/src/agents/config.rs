@@ -1,7 +1,7 @@
 //! Works out the configuration that a request asks for.
 
 use foldback_model::{AgentConfig, ApiResult, Choice, ErrorCode, RequestedPermissions, UpdateAgent};
-use serde_json::Value;
+use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::secrets;
@@ -9,11 +9,13 @@ use crate::Caller;
 use crate::access::Change;
 
 /// Everything but `status` and `permissions`, which are not for every caller to apply.
+/// With `whole`, the settings that are sent replace the stored ones instead of merging into them.
 pub(super) async fn edited(
     change: &mut Change,
     caller: &Caller,
     (agent_id, before): (Uuid, &AgentConfig),
     edit: &UpdateAgent,
+    whole: bool,
 ) -> ApiResult<AgentConfig> {
     let mut next = before.clone();
     next.name = edit.name.as_deref().unwrap_or(&before.name).into();
@@ -26,18 +28,23 @@ pub(super) async fn edited(
     edit.capabilities.apply(&mut next.capabilities, |text| text.content().map(Into::into));
     edit.metadata.apply(&mut next.metadata, |fields| Some(Value::Object(fields.clone())));
 
-    let (key, mut used_key) = (caller.visitor().service.settings.secret_key.as_ref(), None);
-    for (field, settings, patch, replace) in [
-        ("adapterConfig", &mut next.adapter_config, &edit.adapter_config, edit.replace_adapter_config == Some(true)),
-        ("runtimeConfig", &mut next.runtime_config, &edit.runtime_config, false),
+    let stored = json!({ "adapterConfig": before.adapter_config, "runtimeConfig": before.runtime_config });
+    let (mut base, mut patch) = (stored.clone(), json!({}));
+    for (field, sent, replace) in [
+        ("adapterConfig", &edit.adapter_config, whole || edit.replace_adapter_config == Some(true)),
+        ("runtimeConfig", &edit.runtime_config, whole),
     ] {
-        let Some(patch) = patch else { continue };
-        *settings = secrets::merge(field, settings, patch, replace, &mut |name, secret| {
-            used_key = key;
-            key.ok_or_else(|| ErrorCode::Unavailable.because("This server has no secret key"))?
-                .seal(agent_id, name, secret)
-        })?;
+        if let Some(sent) = sent {
+            patch[field] = json!(sent);
+            base[field] = if replace { json!({}) } else { base[field].take() };
+        }
     }
+    let (key, mut used_key) = (caller.visitor().service.settings.secret_key.as_ref(), None);
+    let mut merged = secrets::merge(&stored, base, patch, &mut |name, secret| {
+        used_key = key;
+        key.ok_or_else(|| ErrorCode::Unavailable.because("This server has no secret key"))?.seal(agent_id, name, secret)
+    })?;
+    (next.adapter_config, next.runtime_config) = (merged["adapterConfig"].take(), merged["runtimeConfig"].take());
     if let Some(key) = used_key {
         key.claim_database(change).await?;
     }

@@ -68,11 +68,14 @@ pub(crate) async fn revise_hire(
     agent_id: Uuid,
     mut payload: JsonObject,
 ) -> ApiResult<Value> {
-    payload.retain(|field, value| field != "agentId" || *value != json!(agent_id));
-    refuse_fields(&payload, &["id", "status", "expectedRevision"])?;
+    // The stored payload, edited and sent back, still names the agent, and means all that it says and no more.
+    let whole = payload.get("agentId") == Some(&json!(agent_id)) && payload.remove("agentId").is_some();
+    refuse_fields(&payload, &["id", "companyId", "status", "expectedRevision"])?;
     payload.insert("id".into(), json!(agent_id));
     let (agent, edit): (_, UpdateAgent) = (AgentRecord::load(change, agent_id).await?, decode("payload", payload)?);
-    let mut next = config::edited(change, caller, (agent_id, &agent.config), &edit).await?;
+    let mut next = config::edited(change, caller, (agent_id, &agent.config), &edit, whole).await?;
+    // The right to hire came with the role.
+    next.permissions.can_create_agents &= next.role == AgentRole::Ceo || agent.config.role != AgentRole::Ceo;
     config::grant(&mut next, edit.permissions.unwrap_or_default());
     authority::require_within_reach(&change.member, &next)?;
     ledger::save(change, &agent, &next, Cause::new(RevisionSource::Resubmit, &edit.reason)).await?;
@@ -99,6 +102,7 @@ async fn insert(
     input: HireAgent,
     waits: bool,
 ) -> ApiResult<AgentRecord> {
+    authority::require_right_to_hire(&change.member)?;
     let requester = match change.member.agent_id() {
         Some(id) => Some(AgentRecord::load(change, id).await?.config),
         None => None,
@@ -124,7 +128,7 @@ async fn insert(
     .await?;
 
     let edit = as_edit(id, input);
-    let mut next = config::edited(change, caller, (id, &blank.config), &edit).await?;
+    let mut next = config::edited(change, caller, (id, &blank.config), &edit, false).await?;
     config::grant(&mut next, edit.permissions.unwrap_or_default());
     authority::require_within_reach(&change.member, &next)?;
     if ceiling > 0 {
@@ -157,6 +161,7 @@ fn as_edit(id: Uuid, hire: HireAgent) -> UpdateAgent {
 /// `QA`, or else `QA 2`, `QA 3`, …
 async fn free_name(change: &mut Change, name: &str) -> ApiResult<String> {
     let taken = ledger::taken_keys(change).await?;
-    let mut names = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name} {number}")));
+    // Cut to leave room for the number within the limit on names.
+    let mut names = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name:.190} {number}")));
     Ok(names.find(|name| !taken.contains(&url_key(name, "agent"))).unwrap_or_default())
 }

@@ -93,9 +93,9 @@ pub async fn list_config_revisions(caller: &Caller, input: ListRevisions) -> Api
         newest - window.fetch + 1,
         newest,
     )
-    .fetch_all(caller.pool())
-    .await?;
-    Ok(window.page(revisions.into_iter().map(StoredRevision::shown).collect(), |revision| revision.revision_number))
+    .map(StoredRevision::shown)
+    .fetch(caller.pool());
+    window.bounded_page(revisions, |revision| revision.revision_number).await
 }
 
 pub async fn get_config_revision(caller: &Caller, input: RevisionPath) -> ApiResult<ConfigRevision> {

@@ -1,7 +1,7 @@
 //! The values under `env` and `headers`, at any depth of an agent's settings. Stored, each is a string of
 //! ciphertext; shown, each is a mask.
 
-use foldback_model::{ApiError, ApiResult, JsonObject, SECRET_MASK, clipped};
+use foldback_model::{ApiError, ApiResult, SECRET_MASK, clipped};
 use serde_json::{Value, json};
 
 /// Where settings say that their secrets are sent.
@@ -52,34 +52,36 @@ pub(super) fn masked_snapshot(mut snapshot: Value) -> Value {
 /// Encrypts a named secret.
 pub(super) type Seal<'a> = &'a mut dyn FnMut(&str, &str) -> ApiResult<String>;
 
-/// Applies an RFC 7396 patch to stored settings, or to nothing if `replace`. `field` names them in errors.
-pub(super) fn merge(
-    field: &str,
-    stored: &Value,
-    patch: &JsonObject,
-    replace: bool,
-    seal: Seal<'_>,
-) -> ApiResult<Value> {
-    let mut patch = Value::Object(patch.clone());
-    tag(&mut patch, field, seal)?;
-    let mut merged = if replace { json!({}) } else { stored.clone() };
-    json_patch::merge(&mut merged, &patch);
-    untag(&mut merged, stored, field, false)?;
-    Ok(merged)
+/// Applies an RFC 7396 patch to `base`, which is `stored` less whatever is being replaced.
+/// All three are objects of `adapterConfig` and `runtimeConfig`.
+pub(super) fn merge(stored: &Value, mut base: Value, mut patch: Value, seal: Seal<'_>) -> ApiResult<Value> {
+    tag(&mut patch, "", seal)?;
+    json_patch::merge(&mut base, &patch);
+    let redirected = is_redirected(&base["adapterConfig"], &stored["adapterConfig"]);
+    untag(&mut base, stored, "", redirected)?;
+    Ok(base)
+}
+
+fn is_redirected(settings: &Value, stored: &Value) -> bool {
+    DESTINATIONS.iter().any(|key| settings[key] != stored[key])
+}
+
+fn below(path: &str, key: &str) -> String {
+    format!("{path}.{}", clipped(key)).trim_start_matches('.').into()
 }
 
 /// Makes each secret of a patch `[ciphertext]` if it came in clear and `[]` if it came as the mask, so that
 /// the three cases can be told apart after the merge.
 fn tag(patch: &mut Value, path: &str, seal: Seal<'_>) -> ApiResult<()> {
     for (key, value) in children(patch) {
-        let path = format!("{path}.{}", clipped(&key));
+        let path = below(path, &key);
         match value {
             _ if !holds_secrets(&key) => tag(value, &path, seal)?,
             Value::Null => {}
             Value::Object(secrets) => {
                 for (name, secret) in secrets.iter_mut().filter(|(_, secret)| !secret.is_null()) {
                     let clear = clear_text(&key, name, secret)
-                        .map_err(|problem| ApiError::invalid(&format!("{path}.{}", clipped(name)), problem))?;
+                        .map_err(|problem| ApiError::invalid(&below(&path, name), problem))?;
                     *secret = if clear == SECRET_MASK { json!([]) } else { json!([seal(name, clear)?]) };
                 }
             }
@@ -106,11 +108,11 @@ fn clear_text<'a>(container: &str, name: &str, secret: &'a Value) -> Result<&'a 
 
 /// Leaves ciphertext only. Where the destination has changed, it drops each secret that did not come in clear.
 fn untag(merged: &mut Value, stored: &Value, path: &str, redirected: bool) -> ApiResult<()> {
-    let redirected = redirected || DESTINATIONS.iter().any(|key| merged[key] != stored[key]);
+    let redirected = redirected || is_redirected(merged, stored);
     let in_array = merged.is_array();
     for (key, value) in children(merged) {
         let stored = key.parse::<usize>().ok().filter(|_| in_array).map_or(&stored[&key], |index| &stored[index]);
-        let path = format!("{path}.{}", clipped(&key));
+        let path = below(path, &key);
         let Some(secrets) = value.as_object_mut().filter(|_| holds_secrets(&key)) else {
             untag(value, stored, &path, redirected)?;
             continue;
@@ -119,10 +121,7 @@ fn untag(merged: &mut Value, stored: &Value, path: &str, redirected: bool) -> Ap
             let sealed = match (&tagged[0], &stored[&name]) {
                 _ if tagged.is_null() => continue,
                 (Value::Null, Value::Null) => {
-                    return Err(ApiError::invalid(
-                        &format!("{path}.{}", clipped(&name)),
-                        "is masked, but has no stored value to keep",
-                    ));
+                    return Err(ApiError::invalid(&below(&path, &name), "is masked, but has no stored value to keep"));
                 }
                 (Value::Null, _) if redirected => continue,
                 (Value::Null, kept) => kept,
@@ -149,7 +148,7 @@ mod tests {
     use super::*;
 
     fn merged(stored: Value, patch: Value) -> ApiResult<Value> {
-        merge("config", &stored, patch.as_object().unwrap(), false, &mut |_, secret| Ok(format!("sealed {secret}")))
+        merge(&stored, stored.clone(), patch, &mut |_, secret| Ok(format!("sealed {secret}")))
     }
 
     #[test]

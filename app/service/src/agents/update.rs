@@ -25,7 +25,7 @@ pub async fn update_agent(caller: &Caller, input: UpdateAgent) -> ApiResult<Agen
         authority::require_no_raise(&change.member, agent.config.budget_monthly_cents, budget.get())?;
     }
     require_editable(&agent, input.expected_revision)?;
-    let next = config::edited(&mut change, caller, (agent.id, &agent.config), &input).await?;
+    let next = config::edited(&mut change, caller, (agent.id, &agent.config), &input, false).await?;
     ledger::save(&mut change, &agent, &next, Cause::new(RevisionSource::Patch, &input.reason)).await?;
     if let Some(status) = input.status {
         lifecycle::set_status(&mut change, &agent, status).await?;

@@ -18,7 +18,7 @@ const WORDS: Rule = Rule(
     "must be an array of strings",
 );
 const ADDRESS: Rule =
-    Rule(is_address, "must be an http or https URL with no password in it; put credentials under headers");
+    Rule(is_address, "must be an http or https URL with no user or password in it; put credentials under headers");
 
 const RULES: [(&str, Rule); 13] = [
     ("adapterConfig.command", TEXT),
@@ -38,7 +38,7 @@ const RULES: [(&str, Rule); 13] = [
 
 fn is_address(value: &Value) -> bool {
     let url = value.as_str().and_then(|text| Url::parse(text).ok());
-    url.is_some_and(|url| ["http", "https"].contains(&url.scheme()) && url.password().is_none())
+    url.is_some_and(|url| ["http", "https"].contains(&url.scheme()) && !url.authority().contains('@'))
 }
 
 pub(super) fn validate(config: &AgentConfig) -> ApiResult<()> {

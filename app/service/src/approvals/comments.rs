@@ -39,7 +39,7 @@ pub async fn add_approval_comment(caller: &Caller, input: AddApprovalComment) ->
 pub async fn list_approval_comments(caller: &Caller, input: ListApprovalComments) -> ApiResult<Page<ApprovalComment>> {
     let approval = caller.approval(input.id).await?;
     let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Asc))?;
-    let mut comments = sqlx::query_as!(
+    let comments = sqlx::query_as!(
         ApprovalComment,
         "SELECT *, NULL::text AS body_html FROM approval_comments WHERE approval_id = $1 AND (created_at, id) > ($2, $3)
          ORDER BY created_at, id LIMIT $4 OFFSET $5",
@@ -49,11 +49,11 @@ pub async fn list_approval_comments(caller: &Caller, input: ListApprovalComments
         window.fetch,
         window.offset,
     )
-    .fetch_all(caller.pool())
-    .await?;
+    .fetch(caller.pool());
+    let mut page = window.bounded_page(comments, |comment| Age::new(comment.created_at, comment.id)).await?;
     if input.html {
         let prefix = companies::load(caller.pool(), approval.company_id).await?.issue_prefix;
-        comments.iter_mut().for_each(|comment| comment.body_html = Some(markdown::render(&comment.body, &prefix)));
+        page.items.iter_mut().for_each(|comment| comment.body_html = Some(markdown::render(&comment.body, &prefix)));
     }
-    Ok(window.page(comments, |comment| Age::new(comment.created_at, comment.id)))
+    Ok(page)
 }

@@ -28,14 +28,19 @@ async fn decide(caller: &Caller, input: Decision, outcome: ApprovalStatus) -> Ap
 
 pub async fn withdraw_approval(caller: &Caller, input: Decision) -> ApiResult<Approval> {
     let (change, approval) = caller.change_approval(input.id, Lock::Exclusive, Need::Writer).await?;
-    let answers_for_it =
-        change.member.person_id().is_some_and(|id| approval.responsible_user_id.as_deref() == Some(id));
-    if !change.member.requested(&approval) && !answers_for_it {
-        return Err(
-            ErrorCode::Forbidden.because("Only its requester, or the person they acted for, withdraws an approval")
-        );
-    }
+    require_requester(&approval)?;
     settle(change, approval, Cancelled, &input).await
+}
+
+fn require_requester(approval: &ReadableApproval) -> ApiResult<()> {
+    let member = approval.member();
+    if member.requested(approval)
+        || member.person_id().is_some_and(|id| approval.responsible_user_id.as_deref() == Some(id))
+    {
+        return Ok(());
+    }
+    Err(ErrorCode::Forbidden
+        .because("Only its requester, or the person they acted for, withdraws or rewrites a request"))
 }
 
 /// Repeating the outcome that it already has changes nothing, but for a further request for revision.
@@ -54,6 +59,9 @@ async fn settle(
         return Err(ErrorCode::AlreadyDecided
             .because(format!("This approval is {} already", approval.status.label().to_lowercase())));
     }
+    if input.expected_updated_at.is_some_and(|seen| seen.0 != approval.updated_at) {
+        return Err(ErrorCode::StaleRevision.because("This approval has changed since you read it; load it again"));
+    }
     write_status(&mut change, approval.id, outcome, note).await?;
     if let Some(agent_id) = approval.hired_agent_id().filter(|_| !outcome.is_undecided()) {
         agents::settle_hire(&mut change, agent_id, outcome == Approved).await?;
@@ -63,8 +71,9 @@ async fn settle(
 
 pub async fn resubmit_approval(caller: &Caller, input: ResubmitApproval) -> ApiResult<Approval> {
     let (mut change, approval) = caller.change_approval(input.id, Lock::Exclusive, Need::Writer).await?;
-    if change.member.agent().is_some() && !change.member.requested(&approval) {
-        return Err(ErrorCode::Forbidden.because("An agent resubmits only its own requests"));
+    // Anyone else on the board may put it back as it is, but not put words in the requester's mouth.
+    if input.payload.is_some() || change.member.agent().is_some() {
+        require_requester(&approval)?;
     }
     if approval.status != RevisionRequested {
         return Err(
@@ -99,7 +108,7 @@ async fn write_status(change: &mut Change, id: Uuid, status: ApprovalStatus, not
         id,
         status,
         note,
-        change.member.person_id().filter(|_| status != Pending),
+        change.member.person_id().filter(|_| ![Pending, Cancelled].contains(&status)),
     )
     .execute(&mut *change.tx)
     .await?;

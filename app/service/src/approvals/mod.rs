@@ -23,7 +23,7 @@ use crate::{Caller, Page};
 pub async fn list_approvals(caller: &Caller, input: ListApprovals) -> ApiResult<Page<Approval>> {
     let member = caller.member(input.company_id, Need::Reader)?;
     let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
-    let mut approvals: Vec<Approval> = sqlx::query_as(concat!(
+    let approvals = sqlx::query_as(concat!(
         "SELECT ",
         approval_columns!(),
         " FROM readable_approvals($1, $2, $3) a WHERE (cardinality($4) = 0 OR status = ANY ($4))
@@ -37,10 +37,11 @@ pub async fn list_approvals(caller: &Caller, input: ListApprovals) -> ApiResult<
     .bind(window.after.id())
     .bind(window.fetch)
     .bind(window.offset)
-    .fetch_all(caller.pool())
-    .await?;
-    approvals.iter_mut().for_each(|approval| member.trim_payload(approval));
-    Ok(window.page(approvals, |approval| Age::new(approval.created_at, approval.id)))
+    .fetch(caller.pool());
+    let mut page =
+        window.bounded_page(approvals, |approval: &Approval| Age::new(approval.created_at, approval.id)).await?;
+    page.items.iter_mut().for_each(|approval| member.trim_payload(approval));
+    Ok(page)
 }
 
 pub async fn get_approval(caller: &Caller, input: ApprovalPath) -> ApiResult<Approval> {

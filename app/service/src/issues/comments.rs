@@ -82,8 +82,8 @@ pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Pa
     let window = Window::new(input.limit, input.offset, &input.cursor, start)?;
     let sql = if order == Direction::Asc { select!(">", "ASC") } else { select!("<", "DESC") };
     let query = sqlx::query_as(sql).bind(issue.id).bind(window.after.time()).bind(window.after.id());
-    let comments: Vec<Comment> = query.bind(window.fetch).bind(window.offset).fetch_all(caller.pool()).await?;
-    let mut page = window.page(comments, |comment| Age::new(comment.created_at, comment.id));
+    let comments = query.bind(window.fetch).bind(window.offset).fetch(caller.pool());
+    let mut page = window.bounded_page(comments, |comment: &Comment| Age::new(comment.created_at, comment.id)).await?;
     for comment in page.items.iter_mut().filter(|_| input.html) {
         comment.body_html = Some(markdown::render(&comment.body, issue.prefix()));
     }

@@ -2,8 +2,8 @@
 
 use chrono::Utc;
 use foldback_model::{
-    AccessGrant, ApiError, ApiResult, ErrorCode, IssuePath, PrivacyConstraints, RevokeGrant, ShareIssue, Sharing,
-    Subject,
+    AccessGrant, ApiError, ApiResult, ErrorCode, IssuePath, PrivacyConstraints, Reconfiguration, RevokeGrant,
+    ShareIssue, Sharing, Subject,
 };
 use sqlx::PgExecutor;
 use uuid::Uuid;
@@ -43,9 +43,11 @@ pub async fn get_sharing(caller: &Caller, input: IssuePath) -> ApiResult<Sharing
     )
     .fetch_one(caller.pool())
     .await?;
+    let grants = reasons_on(caller.pool(), issue, issue.scopes()).await?;
     Ok(Sharing {
         visibility: issue.visibility,
-        grants: reasons_on(caller.pool(), issue, issue.scopes()).await?,
+        reconfigured: reconfigurations(caller.pool(), &grants).await?,
+        grants,
         dormant_grants: if private { Vec::new() } else { reasons_on(caller.pool(), issue, &[issue.id]).await? },
         others_inherit,
         sealed: edges.all().iter().any(|edge| edge.sealed),
@@ -88,6 +90,29 @@ fn constraints(sources: &Sources) -> PrivacyConstraints {
         public_blocked_by: sources.publish_blocker(),
         leaves_personal_project: sources.personal_owner.is_some(),
     }
+}
+
+/// Judged on the scopes that these reasons are on, so that it tells nothing of who reads the hidden ones.
+async fn reconfigurations(db: impl PgExecutor<'_>, grants: &[AccessGrant]) -> ApiResult<Vec<Reconfiguration>> {
+    let ids: Vec<_> = grants.iter().map(|grant| grant.id).collect();
+    let scopes: Vec<_> = grants.iter().filter_map(|grant| grant.issue_id.or(grant.project_id)).collect();
+    let query = sqlx::query_as!(
+        Reconfiguration,
+        r#"SELECT reader.agent_id AS "agent_id!", latest.revision_number, latest.user_id AS "user_id!"
+           FROM (SELECT agent_id, min(created_at) AS since FROM access_reasons WHERE id = ANY ($1) GROUP BY 1) reader,
+           LATERAL (
+               SELECT revision_number, user_id FROM agent_config_revisions,
+                   coalesce(changed_by_user_id, on_behalf_of_user_id) user_id
+               WHERE agent_id = reader.agent_id AND created_at > since
+                   AND (before_snapshot -> 'adapterType', before_snapshot -> 'adapterConfig')
+                       <> (after_snapshot -> 'adapterType', after_snapshot -> 'adapterConfig')
+                   AND NOT EXISTS (SELECT FROM admits($2, user_id, changed_by_agent_id))
+               ORDER BY created_at DESC LIMIT 1
+           ) latest"#,
+        &ids,
+        &scopes,
+    );
+    Ok(query.fetch_all(db).await?)
 }
 
 async fn own_grant(db: impl PgExecutor<'_>, issue: ManagedIssue<'_>, id: Uuid) -> ApiResult<AccessGrant> {

@@ -7,9 +7,10 @@ use regex_lite::Regex;
 
 #[expect(clippy::unwrap_used, reason = "the pattern is a constant, and the tests use it")]
 static LINKABLE: LazyLock<Regex> = LazyLock::new(|| {
-    let url = r#"https?://[^\s<>"]*[^\s<>".,;:!?')\]]"#;
-    let path = r"\B/(?:issues|agents|approvals|projects)/[0-9a-z]+(?:-[0-9a-z]+)*";
-    Regex::new(&format!(r"(?i){url}|{path}|\b(?<prefix>[a-z]+)-[0-9]+\b")).unwrap()
+    let (plain, bracketed) = (r#"[^\s<>"()]"#, r#"\([^\s<>"()]{0,200}\)"#);
+    let url = format!(r#"https?://(?:{plain}|{bracketed})*(?:[^\s<>"().,;:!?'\]]|{bracketed})"#);
+    let path = r"(?:/(?<company>[a-z]+))?/(?:issues|agents|approvals|projects)/(?:-?[^\x00-/:-@\[-`{-\x7F])+";
+    Regex::new(&format!(r"(?i){url}|(?:^|[\s(])(?<path>{path})|\b(?<prefix>[a-z]+)-[0-9]+\b")).unwrap()
 });
 
 /// `prefix` is that of the company's tasks.
@@ -17,13 +18,13 @@ pub fn linked<'a>(text: &str, prefix: &str) -> Vec<Event<'a>> {
     let (mut events, mut end) = (Vec::new(), 0);
     let plain = |text: &str| Event::Text(text.to_owned().into());
     for captures in LINKABLE.captures_iter(text) {
-        let Some(found) = captures.get(0) else { continue };
-        let target = match captures.name("prefix") {
+        let Some(found) = captures.name("path").or(captures.get(0)) else { continue };
+        let dest_url = match captures.name("prefix").or(captures.name("company")) {
             Some(other) if !other.as_str().eq_ignore_ascii_case(prefix) => continue,
-            Some(_) => format!("/issues/{}", found.as_str().to_uppercase()),
-            None => found.as_str().into(),
+            _ if captures.name("prefix").is_some() => format!("/issues/{}", found.as_str().to_uppercase()).into(),
+            _ => local_target(found.as_str().to_owned().into(), prefix),
         };
-        let link = Tag::Link { link_type: LinkType::Inline, dest_url: target.into(), title: "".into(), id: "".into() };
+        let link = Tag::Link { link_type: LinkType::Inline, dest_url, title: "".into(), id: "".into() };
         events.extend([
             plain(&text[end..found.start()]),
             Event::Start(link),

@@ -35,6 +35,15 @@ pub(crate) fn render(markdown: &str, prefix: &str) -> String {
     let events = TextMergeStream::new(events.map(defuse)).flat_map(|mut event| {
         match &mut event {
             Event::Text(text) if verbatim == 0 => return links::linked(text, prefix),
+            // An image within a link: links do not nest.
+            Event::Start(Tag::Link { .. }) if verbatim > 0 => {
+                verbatim += 1;
+                return Vec::new();
+            }
+            Event::End(TagEnd::Link) if verbatim > 1 => {
+                verbatim -= 1;
+                return Vec::new();
+            }
             Event::Start(Tag::Link { dest_url, .. }) => {
                 *dest_url = links::local_target(dest_url.clone(), prefix);
                 verbatim += 1;
@@ -88,8 +97,17 @@ mod tests {
     }
 
     #[test]
+    fn a_link_ends_where_people_expect() {
+        let text = "(https://a.test/Foo_(bar)) /ACM/agents/7 /agents/한국, [![a](/x)](/y)";
+        assert_eq!(targets(text), ["https://a.test/Foo_(bar)", "/agents/7", "/agents/%ED%95%9C%EA%B5%AD", "/y"]);
+    }
+
+    #[test]
     fn code_and_lookalikes_stay_text() {
-        assert_eq!(targets("`ACM-7` UTF-8 XACM-7 ACM-7b src/agents/mod\n\n    ACM-8"), [""; 0]);
+        assert_eq!(
+            targets("`ACM-7` UTF-8 XACM-7 ACM-7b src/agents/mod ../issues/x 경로/issues/x /XYZ/issues/x\n\n    ACM-8"),
+            [""; 0]
+        );
     }
 
     #[test]

@@ -159,7 +159,9 @@ pub fn Select(label: &'static str, options: Options, #[prop(optional, into)] val
     // Marks every option as touched, so that rendering `selected` again cannot undo the user's choice.
     let keep_choice = |select: HtmlSelectElement| {
         let options = (0..select.length()).filter_map(|index| select.item(index)?.dyn_into::<HtmlOptionElement>().ok());
-        options.for_each(|option| option.set_selected(option.selected()));
+        let chosen = select.selected_index();
+        options.for_each(|option| option.set_selected(true));
+        select.set_selected_index(chosen);
     };
     view! {
         <label class="field">

@@ -71,7 +71,12 @@ pub fn config_fields(workspace: &Workspace, agent_id: Option<Uuid>, config: Opti
 /// The fields of a hire or a PATCH that turn `config` into what the form holds.
 pub fn changed_fields(fields: &Fields, config: Option<&AgentConfig>) -> ApiResult<JsonObject> {
     let current = current(config);
-    let line = |label| fields.option::<foldback_model::Line<4000>>(label).map(|text| json!(text));
+    // A text field drops line ends. That must not count as a change, which would drop the secrets.
+    let destination = |label, key: &str| {
+        let (typed, stored) = (fields.text(label), &current["adapterConfig"][key]);
+        let untouched = stored.as_str().is_some_and(|stored| stored.replace(['\r', '\n'], "").trim() == typed.trim());
+        if untouched { stored.clone() } else { json!(Some(typed.trim()).filter(|text| !text.is_empty())) }
+    };
     let seconds = |label| match fields.text(label).trim() {
         "" => Ok(Value::Null),
         text => text
@@ -90,8 +95,8 @@ pub fn changed_fields(fields: &Fields, config: Option<&AgentConfig>) -> ApiResul
         ("capabilities", json!(fields.option::<Note>("Capabilities")?)),
         ("budgetMonthlyCents", json!(cents(&fields.text("Monthly budget"))?)),
         ("adapterType", json!(fields.text("Adapter"))),
-        ("adapterConfig.command", line("Command")?),
-        ("adapterConfig.url", line("URL")?),
+        ("adapterConfig.command", destination("Command", "command")),
+        ("adapterConfig.url", destination("URL", "url")),
         ("adapterConfig.timeoutSec", seconds("Timeout")?),
         (
             "runtimeConfig.heartbeat.enabled",

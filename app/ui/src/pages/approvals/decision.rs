@@ -2,7 +2,7 @@
 
 use foldback_api::{approve, reject, request_revision, resubmit_approval, withdraw_approval};
 use foldback_model::{
-    AgentConfig, ApiError, Approval, ApprovalStatus, Choice, Decision, ResubmitApproval, Subject, Workspace,
+    AgentConfig, ApiError, Approval, ApprovalStatus, Choice, Decision, Moment, ResubmitApproval, Subject, Workspace,
 };
 use leptos::prelude::*;
 
@@ -26,10 +26,13 @@ pub fn view(workspace: &Workspace, approval: &Approval) -> AnyView {
             .into_any()
         }
     };
-    let withdraw = (open && approval.responsible_user_id.as_ref() == Some(&workspace.user.id)).then(|| {
+    let withdraw = (open && answers_for(workspace, approval)).then(|| {
         let question = Question { title: "Withdraw this request?".into(), text: finality(approval), verb: "Withdraw" };
-        let action =
-            move || async move { withdraw_approval(Decision { id, decision_note: None }).await.map(|_| Then::Refresh) };
+        let action = move || async move {
+            withdraw_approval(Decision { id, decision_note: None, expected_updated_at: None })
+                .await
+                .map(|_| Then::Refresh)
+        };
         view! { <Button class="danger justify-self-start" question action>"Withdraw"</Button> }
     });
     view! {
@@ -43,6 +46,10 @@ pub fn view(workspace: &Workspace, approval: &Approval) -> AnyView {
     .into_any()
 }
 
+fn answers_for(workspace: &Workspace, approval: &Approval) -> bool {
+    workspace.may_write() && approval.responsible_user_id.as_ref() == Some(&workspace.user.id)
+}
+
 fn finality(approval: &Approval) -> String {
     format!(
         "This cannot be undone.{}",
@@ -51,12 +58,12 @@ fn finality(approval: &Approval) -> String {
 }
 
 fn decision_form(approval: &Approval) -> AnyView {
-    let (screen, id) = (screen(), approval.id);
+    let (screen, id, expected_updated_at) = (screen(), approval.id, Some(Moment(approval.updated_at)));
     let question = Question { title: "Reject this request?".into(), text: finality(approval), verb: "Reject" };
     let submit = move |fields: Fields| {
         let question = question.clone();
         async move {
-            let decision = Decision { id, decision_note: fields.option("Note")? };
+            let decision = Decision { id, decision_note: fields.option("Note")?, expected_updated_at };
             match fields.verb() {
                 "Approve" => approve(decision).await?,
                 "Request revision" => request_revision(decision).await?,
@@ -73,7 +80,7 @@ fn decision_form(approval: &Approval) -> AnyView {
 }
 
 pub fn resubmit_form(workspace: &Workspace, approval: &Approval) -> Option<AnyView> {
-    if approval.status != ApprovalStatus::RevisionRequested || !workspace.may_write() {
+    if approval.status != ApprovalStatus::RevisionRequested || !answers_for(workspace, approval) {
         return None;
     }
     let (id, payload) = (approval.id, approval.payload.as_object()?.clone());

@@ -2,8 +2,8 @@
 
 use foldback_api::{revoke_access_grant, share_issue, update_issue};
 use foldback_model::{
-    AccessGrant, AccessSource, ApiError, Choice, Issue, Patch, RevokeGrant, ShareIssue, Sharing, Subject, UpdateIssue,
-    Visibility, Workspace,
+    AccessGrant, AccessSource, ApiError, Choice, Issue, Patch, Reconfiguration, RevokeGrant, ShareIssue, Sharing,
+    Subject, UpdateIssue, Visibility, Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
@@ -62,10 +62,24 @@ fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> A
     });
     view! {
         {reader_list(workspace, readers(issue, sharing, &sharing.grants))}
+        {sharing.reconfigured.iter().map(|change| reconfiguration(workspace, change)).collect_view()}
         {add_reader(workspace, &present, share)}
         {seal}
         {handoff}
         {publish(workspace, issue, sharing)}
+    }
+    .into_any()
+}
+
+fn reconfiguration(workspace: &Workspace, change: &Reconfiguration) -> AnyView {
+    let [agent, user] = [Subject::Agent(change.agent_id), Subject::User(change.user_id.clone())]
+        .map(|subject| workspace.name_of(&subject));
+    let href = format!("/agents/{}?to={}", change.agent_id, change.revision_number);
+    view! {
+        <p role="note" class="bg-bad-wash text-xs text-bad">
+            {format!("Since {agent} got access, its adapter was changed for {user}, outside this list of readers. ")}
+            <a class="underline" href=href>{format!("See revision {}", change.revision_number)}</a>
+        </p>
     }
     .into_any()
 }

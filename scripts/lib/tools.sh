@@ -64,7 +64,7 @@ cargo_install() {
 }
 
 need_node_packages() {
-    has npm && (($(node --print 'parseInt(process.versions.node)') >= 20)) || conda_install 'nodejs>=20'
+    if ! has npm || (($(node --print 'parseInt(process.versions.node)') < 20)); then conda_install 'nodejs>=20'; fi
     if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then
         say "Installing Tailwind, Playwright and the linters"
         npm ci --ignore-scripts --no-audit --no-fund --silent >&2

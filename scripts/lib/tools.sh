@@ -2,7 +2,7 @@
 # Sourced by the scripts beside this folder. Finds the build tools, and installs those that are missing
 # into one cache folder outside the checkout.
 
-readonly RUST_VERSION=1.96.0 OLDEST_RUST_MINOR=94 CARGO_LEPTOS_VERSION=0.3.11 MICROMAMBA_VERSION=2.9.0
+readonly RUST_VERSION=1.96.0 OLDEST_RUST_MINOR=96 CARGO_LEPTOS_VERSION=0.3.11 MICROMAMBA_VERSION=2.9.0
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 

@@ -178,6 +178,12 @@ impl Sample {
         let licences = json!({ "title": "Review their open-source licences", "parentId": diligence, "assigneeAgentId": scout.agent_id() });
         let licences = self.task(olivia, licences).await?;
         Self::comment(scout, &licences, "Two of 214 dependencies are AGPL. Both run on the server.").await?;
+        let findings = json!({
+            "id": licences, "key": "findings", "title": "Licence findings",
+            "body": "| Licence | Dependencies |\n|---|--:|\n| MIT or Apache | 212 |\n| AGPL | 2 |\n\nBoth bear on ACM-7.",
+        });
+        issues::put_document(olivia, input(findings)?).await?;
+        issues::update_issue(olivia, input(json!({ "id": "ACM-7", "blockedByIssueIds": [licences] }))?).await?;
         Self::comment(maya, &licences, "I will ask what replacing them would take.").await?;
 
         let people =

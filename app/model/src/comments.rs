@@ -20,6 +20,8 @@ pub struct Comment {
     pub author_user_id: Option<String>,
     pub author_agent_id: Option<Uuid>,
     pub on_behalf_of_user_id: Option<String>,
+    /// `{kind, tone, title}` on a notice from the system, whose body is plain text.
+    pub presentation: Option<serde_json::Value>,
     pub created_at: Time,
     pub deleted_at: Option<Time>,
 }

@@ -48,7 +48,7 @@ error_codes! {
     409 => AlreadyExists | Ambiguous | AgentNotActive | ApprovalRequired | IssueIsOpen | NotEmpty
         | HasHistory | PendingApprovalAgentConfigFrozen | StaleRevision,
     413 => TooLarge,
-    422 => AlreadyDecided | AssigneeRequired | TwoAssignees | Cycle | TooDeep | InheritsPrivacy | LastOwner
+    422 => AlreadyDecided | AssigneeRequired | TwoAssignees | Cycle | TooDeep | TooMany | InheritsPrivacy | LastOwner
         | NotAMember | NotRevocable | PersonalProject | NoRevisionRequested | ProjectOwner | TimeInPast | Unsupported,
     429 => RateLimited,
     500 => Internal,

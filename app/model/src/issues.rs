@@ -3,7 +3,10 @@
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
-use crate::{Comment, IdempotencyKey, IssueRef, JsonObject, Markdown, Patch, Project, Subject, Time, Title, UserId};
+use crate::{
+    Comment, DocumentSummary, IdempotencyKey, IssueRef, JsonObject, Markdown, Patch, Project, Relations, Subject, Time,
+    Title, UserId,
+};
 
 /// How many levels tasks may nest, the top one included.
 pub const MAX_DEPTH: i32 = 64;
@@ -114,6 +117,9 @@ pub struct IssueDetail {
     pub ancestors: Vec<IssueEdge>,
     /// Null if there is none or you cannot read it.
     pub project: Option<Project>,
+    #[serde(flatten)]
+    pub relations: Relations,
+    pub document_summaries: Vec<DocumentSummary>,
     /// Whether you may share, publish, move or delete it.
     pub can_manage: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -126,6 +132,17 @@ pub struct GetIssue {
     /// Adds `descriptionHtml`: the description, rendered and sanitised.
     #[serde(default)]
     pub html: bool,
+    /// Lets an admin read a task that is not shared with them. It leaves an audit row and a notice on the task.
+    #[serde(default)]
+    pub break_glass: bool,
+    /// Why the glass is broken, for the notice.
+    pub reason: Option<Title>,
+}
+
+impl GetIssue {
+    pub fn of(id: IssueRef) -> Self {
+        Self { id, html: false, break_glass: false, reason: None }
+    }
 }
 
 /// Names one task.
@@ -158,6 +175,8 @@ pub struct CreateIssue {
     pub assignee_agent_id: Option<Uuid>,
     /// Defaults to you, or to the person whom you act for.
     pub responsible_user_id: Option<UserId>,
+    /// The tasks that it waits for.
+    pub blocked_by_issue_ids: Option<Vec<IssueRef>>,
     pub idempotency_key: Option<IdempotencyKey>,
 }
 
@@ -175,6 +194,7 @@ impl CreateIssue {
             assignee_user_id: None,
             assignee_agent_id: None,
             responsible_user_id: None,
+            blocked_by_issue_ids: None,
             idempotency_key: None,
         }
     }
@@ -212,6 +232,8 @@ pub struct UpdateIssue {
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
     pub assignee_agent_id: Patch<Uuid>,
     pub responsible_user_id: Option<UserId>,
+    /// Replaces the blockers that you can read. Locked ones stay, whether or not you send them back.
+    pub blocked_by_issue_ids: Option<Vec<IssueRef>>,
     /// A comment to add with the change.
     pub comment: Option<Markdown>,
     /// True moves a done or cancelled task back to `todo`.
@@ -235,6 +257,7 @@ impl UpdateIssue {
             assignee_user_id: Patch::Keep,
             assignee_agent_id: Patch::Keep,
             responsible_user_id: None,
+            blocked_by_issue_ids: None,
             comment: None,
             reopen: None,
         }

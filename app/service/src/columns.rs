@@ -20,7 +20,7 @@ macro_rules! project_columns {
 macro_rules! comment_columns {
     () => {
         "id, company_id, issue_id, body, author_type, author_user_id, author_agent_id, on_behalf_of_user_id,
-         created_at, deleted_at"
+         presentation, created_at, deleted_at"
     };
 }
 

@@ -73,6 +73,10 @@ impl Client {
         self.send("POST", path, body.to_string()).await
     }
 
+    pub async fn put(&self, path: &str, body: Value) -> Reply {
+        self.send("PUT", path, body.to_string()).await
+    }
+
     pub async fn patch(&self, path: &str, body: Value) -> Reply {
         self.send("PATCH", path, body.to_string()).await
     }

@@ -43,6 +43,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/companies/new") view=NewCompanyPage />
                 <Route path=path!("/") view=IssueListPage />
                 <Route path=path!("/issues/:id") view=IssuePage />
+                <Route path=path!("/issues/:id/documents/:key") view=DocumentPage />
                 <Route path=path!("/projects/:id") view=ProjectPage />
                 <Route path=path!("/agents/:id") view=AgentPage />
                 <Route path=path!("/approvals/:id") view=ApprovalPage />

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use foldback_api::{get_workspace, set_page_status};
-use foldback_model::{ApiError, ApiResult, ErrorCode, GetWorkspace, Role, Workspace};
+use foldback_api::{get_me, get_workspace, set_page_status};
+use foldback_model::{ApiError, ApiResult, ErrorCode, GetMe, GetWorkspace, Me, Role, Workspace};
 use leptos::either::Either;
 use leptos::prelude::*;
 use leptos_meta::Title;
@@ -15,6 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
+use crate::pages::BreakGlass;
 use crate::screen::screen;
 use crate::shell::{Doorway, shell};
 
@@ -134,12 +135,16 @@ struct Problem {
     error: ApiError,
     /// Always the user's first company, so that it says nothing of what was asked for.
     workspace: Option<Box<Workspace>>,
+    /// Whether a task was not found, and the user is an admin of any company.
+    offers_break_glass: bool,
 }
 
 impl Problem {
     async fn around(error: ApiError) -> Self {
         set_page_status(error.status());
-        Self { error, workspace: get_workspace(GetWorkspace::default()).await.ok().map(Box::new) }
+        let is_admin = |me: Me| me.memberships.iter().any(|membership| membership.membership_role >= Role::Admin);
+        let offers_break_glass = error == ApiError::not_found("Task") && get_me(GetMe {}).await.is_ok_and(is_admin);
+        Self { error, offers_break_glass, workspace: get_workspace(GetWorkspace::default()).await.ok().map(Box::new) }
     }
 
     fn view(self) -> AnyView {
@@ -157,13 +162,15 @@ impl Problem {
             }
             _ => ("", "Go to your tasks", "/".into()),
         };
+        let on_task_page = self.offers_break_glass && location.pathname.get_untracked().starts_with("/issues/");
         let content = view! {
             <Title text="Foldback" />
-            <div class="mx-auto grid max-w-md justify-items-center gap-3 py-16 text-center">
+            <div class="mx-auto grid max-w-md justify-items-center gap-3 pt-16 pb-4 text-center">
                 <h1>{self.error.error}</h1>
                 <p class="text-soft">{hint}</p>
                 <a class="button" href=href>{label}</a>
             </div>
+            {on_task_page.then(BreakGlass)}
         };
         match self.workspace {
             Some(workspace) => shell(&workspace, content.into_any()),

@@ -42,7 +42,11 @@ impl Fixture {
         let task = reader.task(task).await;
         let comment = reader.post(&format!("issues/{task}/comments"), json!({ "body": "MARKcomment" })).await.is(201);
         let child = reader.task(json!({ "title": "MARKchild", "parentId": task })).await;
-        reader.task(json!({ "title": "MARKsibling", "parentId": task })).await;
+        let sibling = reader.task(json!({ "title": "MARKsibling", "description": "ACM-1", "parentId": task })).await;
+        reader.update(&open, json!({ "blockedByIssueIds": [sibling], "description": "ACM-4" })).await.is(200);
+        reader.update(&sibling, json!({ "blockedByIssueIds": [task] })).await.is(200);
+        let plan = json!({ "title": "MARKheading", "body": "MARKdocument", "changeSummary": "MARKsummary" });
+        let plan = reader.put(&format!("issues/{task}/documents/plan"), plan).await.is(201);
         let approval = reader.request(json!({ "payload": { "title": "MARKrequest" }, "issueIds": [task, open] })).await;
         reader.post(&format!("approvals/{approval}/comments"), json!({ "body": "MARKremark" })).await.is(201);
         let hire = reader.post("C/agent-hires", json!({ "name": "Pending", "sourceIssueId": task })).await.is(201);
@@ -85,6 +89,7 @@ impl Fixture {
             ("$identifier", "ACM-2".into()),
             ("$comment", id(&comment)),
             ("$grant", grant),
+            ("$version", plan["latestRevisionId"].text().into()),
             ("$approval", approval),
             ("$hire", hire),
             ("$project", project),

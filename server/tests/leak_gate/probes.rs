@@ -41,6 +41,7 @@ pub fn of_operation(name: &str) -> Option<Vec<Probe>> {
     tasks(name)
         .or_else(|| projects(name))
         .or_else(|| approvals(name))
+        .or_else(|| documents(name))
         .or_else(|| unrelated(name).map(|input| vec![Unrelated(input)]))
 }
 
@@ -63,6 +64,7 @@ fn tasks(name: &str) -> Option<Vec<Probe>> {
     Some(match name {
         "create_issue" => [
             json!({ "title": "x", "parentId": "$task" }),
+            json!({ "title": "x", "blockedByIssueIds": ["$open", "$identifier"] }),
             json!({ "title": "x", "parentId": "$identifier", "visibility": "open" }),
             json!({ "title": "x", "projectId": "$project", "assigneeUserId": "$unused" }),
         ]
@@ -73,6 +75,7 @@ fn tasks(name: &str) -> Option<Vec<Probe>> {
             [
                 Shows(in_company(json!({})), &["MARKtitle", "MARKdescription", "MARKchild", "MARKsibling"]),
                 Shows(in_company(json!({ "q": "MARKcomment" })), &["MARKtitle"]),
+                Shows(in_company(json!({ "q": "MARKdocument" })), &["MARKtitle"]),
                 Shows(in_company(json!({ "descendantOf": ["$open"] })), &["MARKsibling"]),
             ],
         ),
@@ -80,9 +83,12 @@ fn tasks(name: &str) -> Option<Vec<Probe>> {
         "get_issue" => and(
             on_task(json!({})),
             [
-                Shows(json!({ "id": "$task", "html": true }), &["MARKtitle", "MARKdescription", "MARKabout"]),
+                Shows(
+                    json!({ "id": "$task", "html": true }),
+                    &["MARKtitle", "MARKdescription", "MARKabout", "MARKheading"],
+                ),
                 Shows(json!({ "id": "$child" }), &["MARKtitle", "MARKproject"]),
-                Guarded(json!({ "id": "$open" })),
+                Shows(json!({ "id": "$open" }), &["MARKsibling", "MARKtitle"]),
             ],
         ),
         "update_issue" => [
@@ -91,6 +97,7 @@ fn tasks(name: &str) -> Option<Vec<Probe>> {
             json!({ "id": "$task", "status": "in_progress" }),
             json!({ "id": "$task", "title": "" }),
             json!({ "id": "$open", "parentId": "$task" }),
+            json!({ "id": "$open", "blockedByIssueIds": ["$task"] }),
             json!({ "id": "$open", "projectId": "$project" }),
             json!({ "id": "$child", "parentId": "$identifier" }),
             json!({ "id": "$child", "projectId": "$project" }),
@@ -131,6 +138,21 @@ fn projects(name: &str) -> Option<Vec<Probe>> {
         "delete_project" | "list_project_members" => on_project(json!({})),
         "add_project_member" => on_project(json!({ "subjectType": "user", "subjectId": "$member" })),
         "remove_project_member" => on_project(json!({ "memberId": "$membership" })),
+        _ => return None,
+    })
+}
+
+fn documents(name: &str) -> Option<Vec<Probe>> {
+    let plan = json!({ "id": "$task", "key": "plan" });
+    Some(match name {
+        "put_document" => {
+            and(on_task(json!({ "key": "plan", "body": "x" })), on_task(json!({ "key": "new", "body": "x" })))
+        }
+        "list_documents" => vec![Shows(json!({ "id": "$identifier" }), &["MARKheading", "MARKdocument"])],
+        "get_document" => vec![Shows(plan, &["MARKheading", "MARKdocument"])],
+        "delete_document" => on_task(json!({ "key": "plan" })),
+        "list_document_revisions" => vec![Shows(plan, &["MARKdocument", "MARKsummary"])],
+        "restore_document_revision" => on_task(json!({ "key": "plan", "revisionId": "$version" })),
         _ => return None,
     })
 }
@@ -218,6 +240,7 @@ pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str]
             ("/issues/$child", &["MARKtitle", "MARKproject"]),
             ("/issues/$open", &["MARKtitle", "MARKrequest"]),
         ],
+        "/issues/{id}/documents/{key}" => vec![("/issues/$task/documents/plan", &["MARKdocument", "MARKsummary"])],
         "/projects/{id}" => {
             vec![("/projects/$project", &["MARKabout", "MARKtitle"]), ("/projects/$slug", &["MARKabout"])]
         }

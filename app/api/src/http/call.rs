@@ -33,6 +33,7 @@ struct Inner {
     visitor: Visitor,
     presented: Presented,
     run_id: Option<HeaderValue>,
+    from_own_page: bool,
     https: bool,
     caller: OnceCell<Caller>,
     status: OnceLock<u16>,
@@ -74,6 +75,12 @@ impl Site {
         forwarded.or(peer).unwrap_or(Ipv4Addr::LOCALHOST.into())
     }
 
+    /// A link does not count, even on our own pages, because anyone can put one in a comment.
+    fn is_from_own_script(&self, request: &Parts) -> bool {
+        let says = |name, value| request.headers.get(name).is_some_and(|sent| sent == value);
+        self.trusts_origin(request).unwrap_or(says("sec-fetch-site", "same-origin") && says("sec-fetch-mode", "cors"))
+    }
+
     /// Whether the request says that it comes from one of our pages; `None` if it does not say.
     fn trusts_origin(&self, request: &Parts) -> Option<bool> {
         let origin = request.headers.get(header::ORIGIN)?.to_str().unwrap_or_default();
@@ -90,6 +97,7 @@ impl Call {
             visitor: Visitor { service: site.service.clone(), address: site.client_address(request) },
             presented: Presented::from(&request.headers),
             run_id: request.headers.get(RUN_HEADER).filter(|value| !value.is_empty()).cloned(),
+            from_own_page: site.is_from_own_script(request),
             https: site.public_origin.as_ref().is_some_and(|origin| origin.starts_with("https:")),
             caller: OnceCell::new(),
             status: OnceLock::new(),
@@ -105,11 +113,14 @@ impl Call {
 
     /// Asks the database once per request, however many operations a page runs.
     pub(crate) async fn authenticate(&self) -> ApiResult<()> {
-        let Inner { visitor, presented, caller, run_id, .. } = &*self.0;
+        let Inner { visitor, presented, caller, run_id, from_own_page, .. } = &*self.0;
         let authenticate = || async {
             let caller = match presented {
                 Presented::Key(token) => visitor.with_key(token).await,
-                Presented::Session(token) => visitor.with_session(token).await,
+                Presented::Session(token) => visitor
+                    .with_session(token)
+                    .await
+                    .map(|caller| if *from_own_page { caller.on_own_page() } else { caller }),
                 Presented::Nothing => {
                     Err(ErrorCode::Unauthenticated.because("Sign in, or send a key as a bearer token"))
                 }

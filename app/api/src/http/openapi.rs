@@ -48,7 +48,9 @@ fn describe(operation: &Operation, generator: &mut SchemaGenerator) -> Value {
         "tags": [route.subject],
         "responses": { route.status.to_string(): success, "default": failure },
     });
-    if route.status == 201 && (operation.field("idempotencyKey").is_some() || operation.field("subjectId").is_some()) {
+    if route.status == 201
+        && ["idempotencyKey", "subjectId", "baseRevisionId"].iter().any(|name| operation.field(name).is_some())
+    {
         described["responses"]["200"] = json!({ "description": "It existed already", "content": success["content"] });
     }
     if route.public {

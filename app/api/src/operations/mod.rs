@@ -4,6 +4,7 @@ mod accounts;
 mod agents;
 mod approvals;
 mod companies;
+mod documents;
 mod issues;
 mod projects;
 
@@ -11,11 +12,13 @@ pub use accounts::*;
 pub use agents::*;
 pub use approvals::*;
 pub use companies::*;
+pub use documents::*;
 pub use issues::*;
 pub use projects::*;
 
 #[cfg(feature = "ssr")]
 pub(crate) fn all() -> Vec<crate::http::Operation> {
-    let subjects = [accounts::rows, companies::rows, projects::rows, issues::rows, agents::rows, approvals::rows];
+    let subjects =
+        [accounts::rows, companies::rows, projects::rows, issues::rows, documents::rows, agents::rows, approvals::rows];
     subjects.iter().flat_map(|subject| subject()).collect()
 }

@@ -92,6 +92,15 @@ impl Visitor {
         agent: Option<ActingAgent>,
         roles: Vec<(Uuid, Role)>,
     ) -> Caller {
-        Caller { visitor: self.clone(), credential, user, agent, roles, current_issue: None, run_id: None }
+        Caller {
+            visitor: self.clone(),
+            credential,
+            user,
+            agent,
+            roles,
+            current_issue: None,
+            run_id: None,
+            deliberate: !matches!(credential, Credential::Session { .. }),
+        }
     }
 }

@@ -42,6 +42,8 @@ pub struct Caller {
     pub(super) roles: Vec<(Uuid, Role)>,
     pub(super) current_issue: Option<Uuid>,
     pub(super) run_id: Option<Uuid>,
+    /// False while a link or another site could have made the request in the caller's name.
+    pub(super) deliberate: bool,
 }
 
 impl Caller {
@@ -66,6 +68,11 @@ impl Caller {
     /// Names the run that an agent says it is in, for the record. It grants nothing.
     pub fn in_run(self, run_id: Uuid) -> Self {
         Self { run_id: self.agent.map(|_| run_id), ..self }
+    }
+
+    /// Vouches that a request with a session came from a script of our own pages.
+    pub fn on_own_page(self) -> Self {
+        Self { deliberate: true, ..self }
     }
 
     pub(crate) fn current_issue(&self) -> Option<Uuid> {

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use foldback_model::{ApiError, ApiResult, ErrorCode, Issue, IssueRef};
+use foldback_model::{ApiError, ApiResult, ErrorCode, Issue, IssueRef, Role};
 use uuid::Uuid;
 
 use super::unfiltered::{Edge, Edges};
@@ -76,9 +76,42 @@ impl Caller {
         change.member.require(Need::Writer)?;
         Ok((change, issue))
     }
+
+    /// The one way past the predicate. The change must be committed, with its audit row, before the task is shown.
+    pub(crate) async fn break_glass(&self, reference: &IssueRef) -> ApiResult<(Change, ReadableIssue)> {
+        let overseen =
+            self.company_ids(None).into_iter().filter(|id| self.deliberate && self.member(*id, Need::Admin).is_ok());
+        let company_id = sqlx::query_scalar!(
+            "SELECT company_id FROM issues WHERE company_id = ANY ($1) AND (id = $2 OR identifier = $3)",
+            &overseen.collect::<Vec<_>>(),
+            reference.id(),
+            reference.identifier(),
+        );
+        let company_id = company_id.fetch_optional(self.pool()).await?.ok_or_else(hidden_or_missing)?;
+        let mut change = self.change(company_id, Lock::Shared, Need::Reader).await?;
+        change.member.require(Need::Admin).map_err(|_| hidden_or_missing())?;
+        let sql =
+            select_issue!("FROM issues i WHERE company_id = $1 AND (id = $2 OR identifier = $3) FOR NO KEY UPDATE");
+        let query = sqlx::query_as(sql).bind(company_id).bind(reference.id()).bind(reference.identifier());
+        let row = query.fetch_optional(&mut *change.tx).await?.ok_or_else(hidden_or_missing)?;
+        // As a viewer, so that the handle manages nothing.
+        let member = Member { role: Role::Viewer, ..change.member.clone() };
+        Ok((change, ReadableIssue { row, member }))
+    }
 }
 
 impl Change {
+    /// The id and identifier of each of these tasks that the caller reads.
+    pub async fn readable_among(&mut self, references: &[IssueRef]) -> ApiResult<Vec<(Uuid, String)>> {
+        let ids: Vec<_> = references.iter().filter_map(IssueRef::id).collect();
+        let identifiers: Vec<_> = references.iter().filter_map(IssueRef::identifier).collect();
+        let query = sqlx::query_as(
+            "SELECT id, identifier FROM readable_issues($1, $2, $3) WHERE id = ANY ($4) OR identifier = ANY ($5)",
+        );
+        let query = query.bind(self.member.company_id()).bind(self.member.user_id()).bind(self.member.agent_id());
+        Ok(query.bind(ids).bind(identifiers).fetch_all(&mut *self.tx).await?)
+    }
+
     /// Another task of the same company that the request names.
     pub async fn issue(&mut self, reference: &IssueRef) -> ApiResult<ReadableIssue> {
         let sql = select_issue!(

@@ -2,13 +2,13 @@
 
 use foldback_model::{
     ActorType, AddComment, ApiError, ApiResult, Comment, DeleteComment, Direction, ErrorCode, Issue, IssueStatus,
-    ListComments,
+    ListComments, TextKind,
 };
 use serde_json::json;
 use sqlx::PgExecutor;
 use uuid::Uuid;
 
-use super::{search, update};
+use super::{texts, update};
 use crate::access::{Change, Lock, ReadableIssue};
 use crate::idempotency::{self, Claim};
 use crate::paging::{Age, Window};
@@ -52,7 +52,7 @@ pub(super) async fn append(change: &mut Change, issue: &ReadableIssue, id: Uuid,
     .bind(member.agent().map(|_| member.user_id()))
     .fetch_one(&mut *change.tx)
     .await?;
-    search::index(change, issue.id, id, &[body]).await?;
+    texts::record(change, issue, (TextKind::Comment, id), &[body]).await?;
     change.audit("issue.comment_added", issue.id, json!({ "commentId": id }));
     Ok(comment)
 }
@@ -85,7 +85,10 @@ pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Pa
     let comments = query.bind(window.fetch).bind(window.offset).fetch(caller.pool());
     let mut page = window.bounded_page(comments, |comment: &Comment| Age::new(comment.created_at, comment.id)).await?;
     for comment in page.items.iter_mut().filter(|_| input.html) {
-        comment.body_html = Some(markdown::render(&comment.body, issue.prefix()));
+        comment.body_html = Some(match comment.author_type {
+            ActorType::System => ammonia::clean_text(&comment.body),
+            ActorType::User | ActorType::Agent => markdown::render(&comment.body, issue.prefix()),
+        });
     }
     Ok(page)
 }
@@ -100,11 +103,11 @@ pub async fn delete_comment(caller: &Caller, input: DeleteComment) -> ApiResult<
         return Ok(comment);
     }
     let sql = concat!(
-        "WITH unindexed AS (DELETE FROM search_entries WHERE source_id = $1)
-         UPDATE issue_comments SET body = '', deleted_at = now() WHERE id = $1 RETURNING ",
+        "UPDATE issue_comments SET body = '', deleted_at = now() WHERE id = $1 RETURNING ",
         comment_columns!(),
     );
     let tombstone = sqlx::query_as(sql).bind(comment.id).fetch_one(&mut *change.tx).await?;
+    texts::forget(&mut change, comment.id).await?;
     change.audit("issue.comment_deleted", issue.id, json!({ "commentId": comment.id }));
     change.commit().await?;
     Ok(tombstone)

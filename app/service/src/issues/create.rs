@@ -7,7 +7,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::placement::Birthplace;
-use super::{assignment, search};
+use super::{assignment, blockers, texts};
 use crate::access::{Change, Lock, Need, reasons};
 use crate::idempotency::{self, Claim};
 use crate::{Caller, Created};
@@ -27,12 +27,16 @@ pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Crea
             }
         };
     let birthplace = Birthplace::resolve(&mut change, caller, &input).await?;
+    let blockers = blockers::resolve(&mut change, None, &input.blocked_by_issue_ids).await?;
     let responsible_user_id = input.responsible_user_id.as_deref().unwrap_or(caller.user_id());
     check_people(&mut change, &input, responsible_user_id).await?;
     let issue = insert(&mut change, id, &input, birthplace, responsible_user_id).await?;
 
     change.audit("issue.created", id, json!({ "visibility": issue.visibility }));
-    search::index_issue(&mut change, &issue).await?;
+    texts::record_issue(&mut change, &issue).await?;
+    if let Some(blockers) = blockers {
+        blockers::replace(&mut change, id, &blockers).await?;
+    }
     if issue.visibility.is_private() {
         reasons::sync_roles(&mut change, &[id]).await?;
         reasons::grant_to_assignees(&mut change, &[id]).await?;

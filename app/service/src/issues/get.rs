@@ -1,12 +1,18 @@
 //! One task, with as much of its surroundings as the caller reads.
 
-use foldback_model::{ApiResult, GetIssue, IssueDetail, IssueEdge};
+use foldback_model::{ApiResult, ErrorCode, GetIssue, IssueDetail, IssueEdge};
 
+use super::{break_glass, documents, relations};
 use crate::access::ReadableIssue;
 use crate::{Caller, markdown};
 
 pub async fn get_issue(caller: &Caller, input: GetIssue) -> ApiResult<IssueDetail> {
-    let issue = caller.issue(&input.id).await?;
+    let issue = match caller.issue(&input.id).await {
+        Err(error) if input.break_glass && error.code == ErrorCode::NotFound => {
+            break_glass::read(caller, &input.id, input.reason.as_ref()).await?
+        }
+        found => found?,
+    };
     let project = match issue.project_id {
         Some(id) => issue.member().find_project(caller.pool(), id).await?,
         None => None,
@@ -14,6 +20,8 @@ pub async fn get_issue(caller: &Caller, input: GetIssue) -> ApiResult<IssueDetai
     Ok(IssueDetail {
         ancestors: ancestors(caller, &issue).await?,
         project,
+        relations: relations::relations(caller, &issue).await?,
+        document_summaries: documents::summaries(caller.pool(), &issue).await?,
         can_manage: issue.managed().is_ok(),
         description_html: input
             .html

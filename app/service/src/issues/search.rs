@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use foldback_model::{ApiResult, Issue, IssueQuery, IssueRef};
+use foldback_model::{ApiResult, IssueQuery, IssueRef};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use uuid::Uuid;
@@ -39,11 +39,8 @@ pub(super) async fn matches(caller: &Caller, input: &IssueQuery) -> ApiResult<Op
     Ok(Some(Matches { words, few: (ids.len() as i64 <= FEW_MATCHES).then_some(ids), reference: text.parse().ok() }))
 }
 
-pub(super) async fn index_issue(change: &mut Change, issue: &Issue) -> ApiResult<()> {
-    index(change, issue.id, issue.id, &[&issue.title, issue.description.as_deref().unwrap_or_default()]).await
-}
-
-pub(super) async fn index(change: &mut Change, issue_id: Uuid, source_id: Uuid, texts: &[&str]) -> ApiResult<()> {
+/// Returns whether the source had no entry before.
+pub(super) async fn index(change: &mut Change, issue_id: Uuid, source_id: Uuid, texts: &[&str]) -> ApiResult<bool> {
     let (mut seen, mut bytes) = (BTreeSet::new(), 0);
     for word in texts.iter().flat_map(|text| words(text)) {
         let size = word.len();
@@ -51,17 +48,16 @@ pub(super) async fn index(change: &mut Change, issue_id: Uuid, source_id: Uuid, 
             bytes += size;
         }
     }
-    sqlx::query!(
-        "INSERT INTO search_entries (source_id, company_id, issue_id, words) VALUES ($1, $2, $3, array_to_tsvector($4))
-         ON CONFLICT (source_id) DO UPDATE SET words = excluded.words",
+    let query = sqlx::query_scalar!(
+        r#"INSERT INTO search_entries (source_id, company_id, issue_id, words) VALUES ($1, $2, $3, array_to_tsvector($4))
+         ON CONFLICT (source_id) DO UPDATE SET words = excluded.words
+         RETURNING NOT EXISTS (SELECT FROM search_entries earlier WHERE earlier.source_id = $1) AS "is_new!""#,
         source_id,
         change.member.company_id(),
         issue_id,
         &Vec::from_iter(seen),
-    )
-    .execute(&mut *change.tx)
-    .await?;
-    Ok(())
+    );
+    Ok(query.fetch_one(&mut *change.tx).await?)
 }
 
 /// A `tsquery` for text in which each of these words starts a word. Words hold no quotes or backslashes.

@@ -3,14 +3,15 @@
 use foldback_model::{ApiResult, Issue, IssueStatus, Subject, UpdateIssue, UpdatedIssue};
 
 use super::placement::{self, Move};
-use super::{assignment, comments, search};
+use super::{assignment, blockers, comments, texts};
 use crate::access::{Change, Lock, ReadableIssue, reasons};
 use crate::{Caller, audit};
 
 pub async fn update_issue(caller: &Caller, input: UpdateIssue) -> ApiResult<UpdatedIssue> {
     let touches_tree = placement::touches_tree(&input);
-    let lock = if touches_tree { Lock::Exclusive } else { Lock::Shared };
+    let lock = if touches_tree || input.blocked_by_issue_ids.is_some() { Lock::Exclusive } else { Lock::Shared };
     let (mut change, before) = caller.change_issue(&input.id, lock).await?;
+    let blockers = blockers::resolve(&mut change, Some(&before), &input.blocked_by_issue_ids).await?;
     let planned = Move::authorize(&mut change, &before, &input).await?;
     let next = edited(&before, &input);
     check_people(&mut change, &before, &next).await?;
@@ -18,6 +19,9 @@ pub async fn update_issue(caller: &Caller, input: UpdateIssue) -> ApiResult<Upda
         assignment::require_assignee_for(Some(next.status), next.assignee().as_ref())?;
     }
 
+    if let Some(blockers) = blockers {
+        blockers::replace(&mut change, before.id, &blockers).await?;
+    }
     let mut issue = save(&mut change, &before, &next).await?;
     if touches_tree {
         planned.apply(&mut change, &before, next.responsible_user_id.as_deref().unwrap_or(caller.user_id())).await?;
@@ -31,7 +35,7 @@ pub async fn update_issue(caller: &Caller, input: UpdateIssue) -> ApiResult<Upda
         reasons::grant_to_assignees(&mut change, &[issue.id]).await?;
     }
     if (&issue.title, &issue.description) != (&before.title, &before.description) {
-        search::index_issue(&mut change, &issue).await?;
+        texts::record_issue(&mut change, &issue).await?;
     }
     let changes = audit::differences(&*before, &issue);
     if !changes.is_empty() {

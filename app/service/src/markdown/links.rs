@@ -13,6 +13,9 @@ static LINKABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i){url}|(?:^|[\s(])(?<path>{path})|\b(?<prefix>[a-z]+)-[0-9]+\b")).unwrap()
 });
 
+#[expect(clippy::unwrap_used, reason = "the pattern is a constant, and the tests use it")]
+static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b[A-Za-z]+-[0-9]+\b").unwrap());
+
 /// `prefix` is that of the company's tasks.
 pub fn linked<'a>(text: &str, prefix: &str) -> Vec<Event<'a>> {
     let (mut events, mut end) = (Vec::new(), 0);
@@ -35,6 +38,12 @@ pub fn linked<'a>(text: &str, prefix: &str) -> Vec<Event<'a>> {
     }
     events.push(plain(&text[end..]));
     events
+}
+
+/// The identifiers of the company's tasks that a text holds, in links too, as they were typed.
+pub fn identifiers<'a>(text: &'a str, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+    let found = IDENTIFIER.find_iter(text).map(|found| found.as_str());
+    found.filter(move |found| found.split_once('-').is_some_and(|(theirs, _)| theirs.eq_ignore_ascii_case(prefix)))
 }
 
 /// Paperclip's agents write `agent://<id>` and `/ACM/issues/ACM-7`.

@@ -3,6 +3,7 @@
 mod links;
 
 use foldback_model::{ApiResult, RenderMarkdown, Rendered};
+pub(crate) use links::identifiers;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream, html};
 
 use crate::access::Need;

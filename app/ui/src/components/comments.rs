@@ -2,18 +2,20 @@
 
 use foldback_api::render_markdown;
 use foldback_model::{ApiError, ApiResult, Markdown, RenderMarkdown, Subject, Time, Workspace};
+use icondata_lu::LuTriangleAlert;
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlTextAreaElement};
 
-use super::{Fields, Form, TextArea, ago, person};
+use super::{Fields, Form, TextArea, ago, icon, person};
 use crate::directory::Directory;
 use crate::screen::{Then, screen};
 
 const TEMPLATE: &str = "## Summary\n\n\n## Actions\n- \n\n## Next\n- ";
 
 pub struct CommentCard {
+    /// None for a notice from the system.
     pub author: Option<Subject>,
     pub on_behalf_of_user_id: Option<String>,
     pub created_at: Time,
@@ -30,9 +32,9 @@ pub fn comment_list(workspace: &Workspace, comments: Vec<CommentCard>) -> AnyVie
         let acts_for =
             comment.on_behalf_of_user_id.map(|id| format!("for {} · ", workspace.name_of(&Subject::User(id))));
         view! {
-            <li class="card grid grid-cols-1 gap-2 p-3">
+            <li class=format!("card grid grid-cols-1 gap-2 p-3 {}", if comment.author.is_none() { "bg-bad-wash text-bad" } else { "" })>
                 <div class="flex items-center gap-2 font-medium">
-                    {comment.author.map(|author| person(workspace, &author))}
+                    {comment.author.as_ref().map_or_else(|| (icon(LuTriangleAlert), "Notice").into_any(), |author| person(workspace, author))}
                     <span class="hint grow">{acts_for} {ago(comment.created_at)}</span>
                     {comment.action}
                 </div>

@@ -11,5 +11,5 @@ pub use agents::{AgentListPage, AgentPage, NewAgentPage};
 pub use approvals::{ApprovalListPage, ApprovalPage};
 pub use company::{AccountPage, AuditPage, MembersPage, SettingsPage};
 pub use entry::{InvitePage, NewCompanyPage, NotFoundPage, SetUpPage, SignInPage};
-pub use issues::{IssueListPage, IssuePage, NewIssuePage};
+pub use issues::{BreakGlass, DocumentPage, IssueListPage, IssuePage, NewIssuePage};
 pub use projects::{ProjectListPage, ProjectPage};

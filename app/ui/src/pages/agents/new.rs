@@ -18,7 +18,7 @@ pub fn NewAgentPage() -> impl IntoView {
 async fn load(address: Address) -> ApiResult<(Workspace, Option<Issue>)> {
     let workspace = require_role(address.workspace().await?, Role::Member)?;
     let Some(id) = address.option("task")? else { return Ok((workspace, None)) };
-    Ok((workspace, Some(get_issue(GetIssue { id, html: false }).await?.issue)))
+    Ok((workspace, Some(get_issue(GetIssue::of(id)).await?.issue)))
 }
 
 fn view(workspace: &Workspace, source: Option<Issue>, _: Address) -> AnyView {

@@ -2,7 +2,8 @@ use foldback_api::list_audit_events;
 use foldback_model::{ActorType, ApiResult, AuditEvent, ListAuditEvents, Subject, Workspace};
 use leptos::prelude::*;
 
-use crate::components::{Heading, ago, page_offset, pager, paging_limit, person};
+use crate::components::{Filters, Heading, ago, empty, page_offset, pager, paging_limit, person};
+use crate::directory::{Directory, or_none, parse_subject, subject_value};
 use crate::page::{Address, page};
 
 #[component]
@@ -13,16 +14,34 @@ pub fn AuditPage() -> impl IntoView {
 async fn load(address: Address) -> ApiResult<(Workspace, Vec<AuditEvent>)> {
     let workspace = address.workspace().await?;
     let (company_id, limit, offset) = (workspace.company.id, paging_limit(), page_offset(&address)?);
-    let events = list_audit_events(ListAuditEvents { company_id, limit, offset, ..Default::default() }).await?;
+    let (action, entity_id) = (Vec::from_iter(address.option("action")?), Vec::from_iter(address.option("entity")?));
+    let actor_id = Vec::from_iter(parse_subject(&address.text("actor")).and_then(|actor| actor.id().parse().ok()));
+    let events =
+        list_audit_events(ListAuditEvents { company_id, action, entity_id, actor_id, limit, offset, cursor: None })
+            .await?;
     Ok((workspace, events))
 }
 
 fn view(workspace: &Workspace, mut events: Vec<AuditEvent>, address: Address) -> AnyView {
     let pager = pager(&mut events, &address, ["Newer", "Older"]);
+    let filters = Filters { path: workspace.path("audit"), address: &address };
+    let actors = workspace.directory.iter().map(|entry| (subject_value(&entry.subject), entry.name.clone())).collect();
+    let rows = if events.is_empty() {
+        empty("No change matches these filters.")
+    } else {
+        view! { <ul class="rows">{events.into_iter().map(|event| row(workspace, event)).collect_view()}</ul> }
+            .into_any()
+    };
+    let glass = format!("{}?action=issue.break_glass_read", workspace.path("audit"));
     view! {
-        <Heading title="Audit log" />
+        <Heading title="Audit log"><a class="button" href=glass>"Break-glass reads"</a></Heading>
         <p class="-mt-3 text-soft">"Every change, to private work too. It holds ids and field names, never text."</p>
-        <ul class="rows">{events.into_iter().map(|event| row(workspace, event)).collect_view()}</ul>
+        <div role="search" class="grid grid-cols-2 gap-2 lg:grid-cols-5">
+            {filters.text("action", "Action", "An action, such as issue.created")}
+            {filters.text("entity", "Entity", "The id of a task, project, agent or person")}
+            {filters.picker("actor", "Actor", or_none("Anyone", actors))}
+        </div>
+        {rows}
         {pager}
     }
     .into_any()

@@ -1,4 +1,4 @@
-//! One task: its text, subtasks, approvals and thread, beside its properties and its sharing.
+//! One task: its text and all that hangs off it, beside its properties and its sharing.
 
 use foldback_api::{delete_issue, get_issue, get_sharing, list_comments, list_issues, update_issue};
 use foldback_model::{
@@ -8,7 +8,7 @@ use foldback_model::{
 use icondata_lu::{LuChevronRight, LuPlus};
 use leptos::prelude::*;
 
-use super::{approvals, properties, sharing, thread};
+use super::{approvals, documents, properties, relations, sharing, thread};
 use crate::components::{
     Button, Disclosure, Fields, Form, Heading, Input, Section, TextArea, icon, issue_rows, page_offset, pager,
     paging_limit, private_badge,
@@ -33,7 +33,7 @@ pub fn IssuePage() -> impl IntoView {
 }
 
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
-    let detail = get_issue(GetIssue { id: address.segment("id", "Task")?, html: true }).await?;
+    let detail = get_issue(GetIssue { html: true, ..GetIssue::of(address.segment("id", "Task")?) }).await?;
     let Issue { id, company_id, .. } = detail.issue;
     let subtasks = IssueQuery {
         company_id,
@@ -75,6 +75,8 @@ fn view(
                     {workspace.may_write().then(|| editor(issue))}
                 </div>
                 {subtask_list(workspace, issue, subtasks)}
+                {documents::view(workspace, &detail)}
+                {relations::view(workspace, &detail)}
                 {approvals::view(workspace, issue, approvals)}
                 {thread::view(workspace, issue, comments, pager)}
             </div>

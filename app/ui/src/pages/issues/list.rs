@@ -5,10 +5,9 @@ use foldback_model::{ApiResult, Issue, IssueQuery, IssueSort, IssueStatus, Subje
 use icondata_lu::LuPlus;
 use leptos::prelude::*;
 
-use crate::components::{Heading, Picker, empty, icon, issue_rows, page_offset, pager, paging_limit};
-use crate::directory::{Directory, Options, options_of, or_none, parse_subject};
+use crate::components::{Filters, Heading, empty, icon, issue_rows, page_offset, pager, paging_limit};
+use crate::directory::{Directory, options_of, or_none, parse_subject};
 use crate::page::{Address, page};
-use crate::screen::{Then, screen};
 
 #[component]
 pub fn IssueListPage() -> impl IntoView {
@@ -59,34 +58,17 @@ fn view(workspace: &Workspace, (mut issues, count): (Vec<Issue>, i64), address: 
 }
 
 fn filters(workspace: &Workspace, address: &Address) -> AnyView {
-    let screen = screen();
-    let setter = |name: &'static str| {
-        let (address, path) = (address.clone(), workspace.path("issues"));
-        move |value: String| {
-            screen.follow(Then::Go(format!("{path}{}", address.with(name, &value).trim_end_matches('?'))))
-        }
-    };
-    let picker = |name, label: &str, options: Options| view! { <Picker label options value=address.text(name) pick=setter(name) /> };
+    let filters = Filters { path: workspace.path("issues"), address };
     let mut sorts = options_of::<IssueSort>();
     sorts.retain(|(value, _)| *value != IssueSort::Id.to_string());
-    let (search, typed) = (setter("q"), address.text("q"));
     view! {
         <div role="search" class="grid grid-cols-2 gap-2 lg:grid-cols-7">
-            <input
-                type="search"
-                class="control col-span-2"
-                aria-label="Search"
-                placeholder="Search, then press Enter"
-                value=typed.clone()
-                prop:value=typed
-                disabled=move || !screen.hydrated.get()
-                on:change:target=move |event| search(event.target().value())
-            />
-            {picker("status", "Status", or_none("Any status", options_of::<IssueStatus>()))}
-            {picker("assignee", "Assignee", or_none("Any assignee", workspace.subject_options(None, |_| true)))}
-            {picker("project", "Project", or_none("Any project", workspace.project_options(address.text("project").parse().ok())))}
-            {picker("visibility", "Visibility", or_none("Any visibility", options_of::<Visibility>()))}
-            {picker("sort", "Order", sorts)}
+            {filters.text("q", "Search", "Search, then press Enter")}
+            {filters.picker("status", "Status", or_none("Any status", options_of::<IssueStatus>()))}
+            {filters.picker("assignee", "Assignee", or_none("Any assignee", workspace.subject_options(None, |_| true)))}
+            {filters.picker("project", "Project", or_none("Any project", workspace.project_options(address.text("project").parse().ok())))}
+            {filters.picker("visibility", "Visibility", or_none("Any visibility", options_of::<Visibility>()))}
+            {filters.picker("sort", "Order", sorts)}
         </div>
     }
     .into_any()

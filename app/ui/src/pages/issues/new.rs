@@ -20,7 +20,7 @@ pub fn NewIssuePage() -> impl IntoView {
 async fn load(address: Address) -> ApiResult<(Workspace, Option<IssueDetail>)> {
     let workspace = require_role(address.workspace().await?, Role::Member)?;
     let parent = match address.option("parent")? {
-        Some(id) => Some(get_issue(GetIssue { id, html: false }).await?),
+        Some(id) => Some(get_issue(GetIssue::of(id)).await?),
         None => None,
     };
     Ok((workspace, parent))

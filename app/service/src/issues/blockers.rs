@@ -1,0 +1,64 @@
+//! Setting the tasks that a task waits for.
+
+use foldback_model::{ApiError, ApiResult, ErrorCode, IssueRef};
+use serde_json::json;
+use uuid::Uuid;
+
+use crate::access::{Change, ReadableIssue, unfiltered};
+
+const MAX_BLOCKERS: usize = 200;
+
+/// The readable tasks among `references`. The locked stubs of `current` may be sent back, and are passed over.
+pub(super) async fn resolve(
+    change: &mut Change,
+    current: Option<&ReadableIssue>,
+    references: &Option<Vec<IssueRef>>,
+) -> ApiResult<Option<Vec<Uuid>>> {
+    let Some(references) = references else { return Ok(None) };
+    if references.len() > MAX_BLOCKERS {
+        return Err(ApiError::invalid("blockedByIssueIds", format!("must name at most {MAX_BLOCKERS} tasks")));
+    }
+    let mut shown = match current {
+        Some(issue) => unfiltered::ties(&mut *change.tx, issue).await?,
+        None => Vec::new(),
+    };
+    shown.retain(|tie| tie.outbound && tie.source_id.is_none());
+    let readable = change.readable_among(references).await?;
+    let known =
+        || readable.iter().map(|(id, name)| (*id, &**name)).chain(shown.iter().map(|tie| (tie.id, &*tie.identifier)));
+    if !references
+        .iter()
+        .all(|reference| known().any(|(id, name)| reference.id() == Some(id) || reference.identifier() == Some(name)))
+    {
+        return Err(ApiError::not_found("Task"));
+    }
+    Ok(Some(readable.into_iter().map(|(id, _)| id).collect()))
+}
+
+/// Replaces the blockers that the caller reads; the others are not theirs to remove. On a task that others can
+/// name already, it needs the exclusive lock, or two requests could close a cycle between them.
+pub(super) async fn replace(change: &mut Change, issue_id: Uuid, blockers: &[Uuid]) -> ApiResult<()> {
+    if unfiltered::waits_for(change, blockers, issue_id).await? {
+        return Err(ErrorCode::Cycle.because("A task cannot wait for itself, or for a task that waits for it"));
+    }
+    let member = &change.member;
+    let changed = sqlx::query_scalar!(
+        r#"WITH removed AS (
+               DELETE FROM issue_blockers WHERE issue_id = $4 AND blocker_id <> ALL ($5)
+                   AND EXISTS (SELECT FROM readable_issues($1, $2, $3) WHERE id = blocker_id)
+               RETURNING 1
+           ), added AS (
+               INSERT INTO issue_blockers SELECT $1, $4, unnest($5::uuid[]) ON CONFLICT DO NOTHING RETURNING 1
+           )
+           SELECT EXISTS (TABLE removed UNION ALL TABLE added) AS "changed!""#,
+        member.company_id(),
+        member.user_id(),
+        member.agent_id(),
+        issue_id,
+        blockers,
+    );
+    if changed.fetch_one(&mut *change.tx).await? {
+        change.audit("issue.blockers_updated", issue_id, json!({}));
+    }
+    Ok(())
+}

@@ -1,0 +1,31 @@
+//! An admin's deliberate, recorded read of a task that is not shared with them.
+
+use chrono::Utc;
+use foldback_model::{ApiResult, IssueRef, Title};
+use serde_json::json;
+
+use crate::Caller;
+use crate::access::ReadableIssue;
+
+/// The audit row and the notice are committed before the task is handed over. For a caller who may not do this,
+/// every task is as missing as it was.
+pub(super) async fn read(caller: &Caller, reference: &IssueRef, reason: Option<&Title>) -> ApiResult<ReadableIssue> {
+    let (mut change, issue) = caller.break_glass(reference).await?;
+    let (admin, time) = (caller.person()?, Utc::now().format("%Y-%m-%d %H:%M UTC"));
+    let reason = reason.map_or("They gave no reason.".into(), |reason| format!("Their reason: {reason}"));
+    let body =
+        format!("{} ({}) used break-glass access to read this task at {time}. {reason}", admin.name, admin.email);
+    let notice = sqlx::query_scalar!(
+        "INSERT INTO issue_comments (id, company_id, issue_id, body, author_type, presentation)
+         VALUES (gen_random_uuid(), $1, $2, $3, 'system', $4) RETURNING id",
+        issue.company_id,
+        issue.id,
+        body,
+        json!({ "kind": "system_notice", "tone": "warning", "title": "Break-glass read" }),
+    )
+    .fetch_one(&mut *change.tx)
+    .await?;
+    change.audit("issue.break_glass_read", issue.id, json!({ "commentId": notice }));
+    change.commit().await?;
+    Ok(issue)
+}

@@ -1,0 +1,111 @@
+//! Shows a task's blockers and mentions. A far end that the caller cannot read becomes a locked stub.
+
+use std::collections::{HashMap, HashSet};
+
+use foldback_model::{ApiResult, Blocker, IssueEdge, LockedStub, Mention, MentionSource, Related, Relations};
+use uuid::Uuid;
+
+use crate::Caller;
+use crate::access::ReadableIssue;
+use crate::access::unfiltered::{self, Tie};
+
+pub(super) async fn relations(caller: &Caller, issue: &ReadableIssue) -> ApiResult<Relations> {
+    let ties = unfiltered::ties(caller.pool(), issue).await?;
+    if ties.is_empty() {
+        return Ok(Relations::default());
+    }
+    let chain = if ties.iter().any(|tie| tie.outbound && tie.source_id.is_none()) {
+        chain(caller, issue).await?
+    } else {
+        Chain::new()
+    };
+    let ids: Vec<_> = ties.iter().map(|tie| tie.id).chain(chain.values().flatten().map(|(id, _)| *id)).collect();
+    let readable = readable_edges(caller, issue, &ids).await?;
+    let related = |id: Uuid, identifier: &str| match readable.get(&id) {
+        Some(edge) => Related::Readable(edge.clone()),
+        None => Related::Locked(LockedStub { id, identifier: identifier.into(), locked: true }),
+    };
+
+    let mut relations = Relations::default();
+    for tie in &ties {
+        let far_end = related(tie.id, &tie.identifier);
+        match (tie.source_id, tie.outbound) {
+            (None, true) => {
+                let terminal_blockers =
+                    terminals(tie.id, &chain, &readable).into_iter().map(|(id, name)| related(*id, name)).collect();
+                relations.blocked_by.push(Blocker { issue: far_end, terminal_blockers });
+            }
+            (None, false) => relations.blocks.push(far_end),
+            (Some(_), true) => add_mention(&mut relations.related_work.outbound, far_end, tie),
+            (Some(_), false) => add_mention(&mut relations.related_work.inbound, far_end, tie),
+        }
+    }
+    let outbound = relations.related_work.outbound.iter();
+    relations.referenced_issue_identifiers = outbound.map(|mention| mention.issue.identifier().into()).collect();
+    Ok(relations)
+}
+
+/// Ties with one far end come one after another.
+fn add_mention(mentions: &mut Vec<Mention>, issue: Related, tie: &Tie) {
+    let text_is_readable = tie.outbound || matches!(issue, Related::Readable(_));
+    if mentions.last().is_none_or(|last| last.issue.id() != tie.id) {
+        mentions.push(Mention { issue, mention_count: None, sources: Vec::new() });
+    }
+    if let (Some(mention), Some(kind), Some(source_record_id), true) =
+        (mentions.last_mut(), tie.source_kind, tie.source_id, text_is_readable)
+    {
+        mention.sources.push(MentionSource { kind, source_record_id });
+        mention.mention_count = Some(mention.sources.len());
+    }
+}
+
+/// For each readable, unfinished task that the task waits for, the id and identifier of its own blockers.
+type Chain = HashMap<Uuid, Vec<(Uuid, String)>>;
+
+async fn chain(caller: &Caller, issue: &ReadableIssue) -> ApiResult<Chain> {
+    let links = sqlx::query!(
+        r#"WITH RECURSIVE link AS (
+               SELECT issue_id, blocker_id FROM issue_blockers WHERE issue_id = $4
+               UNION
+               SELECT next.issue_id, next.blocker_id FROM link JOIN issue_blockers next ON next.issue_id = link.blocker_id
+               WHERE EXISTS (
+                   SELECT FROM readable_issues($1, $2, $3) WHERE id = link.blocker_id AND status NOT IN ('done', 'cancelled')
+               )
+           )
+           SELECT issue_id AS "issue_id!", id, identifier FROM link JOIN issues ON id = blocker_id ORDER BY issue_number"#,
+        issue.company_id,
+        caller.user_id(),
+        caller.agent_id(),
+        issue.id,
+    );
+    let mut chain = Chain::new();
+    for link in links.fetch_all(caller.pool()).await? {
+        chain.entry(link.issue_id).or_default().push((link.id, link.identifier));
+    }
+    Ok(chain)
+}
+
+/// A locked task counts as unfinished, because its status is not the caller's to know.
+fn terminals<'a>(start: Uuid, chain: &'a Chain, readable: &HashMap<Uuid, IssueEdge>) -> Vec<&'a (Uuid, String)> {
+    let waits_for = |id: Uuid| {
+        let blockers = chain.get(&id).into_iter().flatten();
+        blockers.filter(|(id, _)| readable.get(id).is_none_or(|edge| !edge.status.is_closed()))
+    };
+    let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), Vec::from_iter(waits_for(start).rev()));
+    while let Some(task) = pending.pop() {
+        if seen.insert(task.0) {
+            found.extend(waits_for(task.0).next().is_none().then_some(task));
+            pending.extend(waits_for(task.0).rev());
+        }
+    }
+    found
+}
+
+async fn readable_edges(caller: &Caller, issue: &ReadableIssue, ids: &[Uuid]) -> ApiResult<HashMap<Uuid, IssueEdge>> {
+    let query = sqlx::query_as(
+        "SELECT id, identifier, title, status, priority, visibility, assignee_user_id, assignee_agent_id
+         FROM readable_issues($1, $2, $3) WHERE id = ANY ($4)",
+    );
+    let query = query.bind(issue.company_id).bind(caller.user_id()).bind(caller.agent_id()).bind(ids);
+    Ok(query.fetch_all(caller.pool()).await?.into_iter().map(|edge: IssueEdge| (edge.id, edge)).collect())
+}

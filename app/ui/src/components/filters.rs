@@ -1,0 +1,42 @@
+//! Controls whose value lives in the URL.
+
+use leptos::prelude::*;
+
+use super::Picker;
+use crate::directory::Options;
+use crate::page::Address;
+use crate::screen::{Then, screen};
+
+/// The filters of the list at `path`.
+pub struct Filters<'a> {
+    pub path: String,
+    pub address: &'a Address,
+}
+
+impl Filters<'_> {
+    fn setter(&self, name: &'static str) -> impl Fn(String) + use<> {
+        let (screen, address, path) = (screen(), self.address.clone(), self.path.clone());
+        move |value| screen.follow(Then::Go(format!("{path}{}", address.with(name, &value).trim_end_matches('?'))))
+    }
+
+    pub fn picker(&self, name: &'static str, label: &'static str, options: Options) -> AnyView {
+        view! { <Picker label options value=self.address.text(name) pick=self.setter(name) /> }.into_any()
+    }
+
+    pub fn text(&self, name: &'static str, label: &'static str, placeholder: &'static str) -> AnyView {
+        let (hydrated, set, typed) = (screen().hydrated, self.setter(name), self.address.text(name));
+        view! {
+            <input
+                type="search"
+                class="control col-span-2"
+                aria-label=label
+                placeholder=placeholder
+                value=typed.clone()
+                prop:value=typed
+                disabled=move || !hydrated.get()
+                on:change:target=move |event| set(event.target().value())
+            />
+        }
+        .into_any()
+    }
+}

@@ -1,0 +1,51 @@
+//! The list of a task's documents.
+
+use foldback_api::put_document;
+use foldback_model::{DocumentSummary, IssueDetail, PutDocument, Workspace};
+use icondata_lu::LuScrollText;
+use leptos::prelude::*;
+
+use crate::components::{Disclosure, Fields, Form, Input, Section, TextArea, ago, icon};
+use crate::directory::Directory;
+use crate::screen::Then;
+
+pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
+    let (id, documents) = (detail.issue.id, &detail.document_summaries);
+    if documents.is_empty() && !workspace.may_write() {
+        return ().into_any();
+    }
+    let row = |document: &DocumentSummary| {
+        let href = format!("/issues/{}/documents/{}", detail.issue.identifier, document.key);
+        view! {
+            <li>
+                <a class="row" href=href>
+                    {icon(LuScrollText)}
+                    <span class="grow truncate font-medium">{document.title.clone().unwrap_or(document.key.clone())}</span>
+                    <span class="hint shrink-0">{format!("Revision {} · ", document.latest_revision_number)} {ago(document.updated_at)}</span>
+                </a>
+            </li>
+        }
+    };
+    let rows =
+        (!documents.is_empty()).then(|| view! { <ul class="rows">{documents.iter().map(row).collect_view()}</ul> });
+    let submit = move |fields: Fields| async move {
+        let (key, title, body) = (fields.get("Key")?, fields.option("Document title")?, fields.get("Text")?);
+        let document =
+            PutDocument { id: id.into(), key, format: None, title, body, change_summary: None, base_revision_id: None };
+        put_document(document).await.map(|_| Then::Refresh)
+    };
+    let form = workspace.may_write().then(|| {
+        view! {
+            <Disclosure label="New document">
+                <Form verb="Create document" submit>
+                    <div class="grid gap-4 sm:grid-cols-2">
+                        <Input label="Document title" optional=true />
+                        <Input label="Key" placeholder="Its name in links, such as plan" />
+                    </div>
+                    <TextArea label="Text" />
+                </Form>
+            </Disclosure>
+        }
+    });
+    view! { <Section title="Documents">{rows} {form}</Section> }.into_any()
+}

@@ -2,7 +2,7 @@
 
 import { expect, type Locator, type Page } from '@playwright/test';
 
-import { field, follow, goToSection, heading, submit } from './pages';
+import { field, follow, goToSection, heading, section, submit, unfold } from './pages';
 
 export interface Task {
   identifier: string;
@@ -51,4 +51,16 @@ export async function search(page: Page, text: string): Promise<void> {
   await field(page, 'Search').fill(text);
   await field(page, 'Search').press('Enter');
   await expect(page).toHaveURL((url) => url.searchParams.get('q') === text);
+}
+
+/** From a task. Ends on the new document. */
+export async function createDocument(page: Page, key: string, title: string, text: string): Promise<void> {
+  await unfold(page, 'New document');
+  await submit(page, 'Create document', { 'Document title': title, Key: key, Text: text });
+  await follow(page, title);
+}
+
+/** A task's blockers and mentions. */
+export function relatedWork(page: Page): Locator {
+  return section(page, 'Related work').getByRole('listitem');
 }

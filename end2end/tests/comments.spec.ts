@@ -1,5 +1,5 @@
 import { expect, test } from '../support/fixtures';
-import { field, follow, pick, reload, section, submit } from '../support/pages';
+import { field, heading, pick, reload, section, submit } from '../support/pages';
 import { openTask } from '../support/tasks';
 
 test('a comment is Markdown, and HTML in it stays text', async ({ signIn }) => {
@@ -28,6 +28,7 @@ test('a draft survives a property change, but does not follow to another task', 
   await pick(maya, 'Priority', 'Low');
   await expect(field(maya, 'Comment')).toHaveValue('Half a thought');
 
-  await follow(maya, 'Build the plan comparison table');
+  await section(maya, 'Subtasks').getByRole('link', { name: 'Build the plan comparison table' }).click();
+  await expect(heading(maya)).toHaveText('Build the plan comparison table');
   await expect(field(maya, 'Comment')).toHaveValue('');
 });

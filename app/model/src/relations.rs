@@ -39,6 +39,7 @@ pub struct Blocker {
     #[serde(flatten)]
     pub issue: Related,
     /// Where its own chain of unfinished blockers ends: at a task that nothing blocks, or at a locked one.
+    /// The first ten.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub terminal_blockers: Vec<Related>,
 }
@@ -58,6 +59,7 @@ pub struct Mention {
     /// How many texts hold the mention. Left out, like `sources`, when they are in a locked task.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mention_count: Option<usize>,
+    /// The first ten.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<MentionSource>,
 }

@@ -67,7 +67,7 @@ async fn a_hidden_blocker_is_a_stub_that_outsiders_can_neither_follow_nor_remove
 async fn a_mention_follows_the_texts_that_hold_it(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     let target = owner.task(json!({})).await;
-    let task = owner.task(json!({ "description": "See acm-1, ACM-2, ACM-99 and UTF-8." })).await;
+    let task = owner.task(json!({ "description": "See _acm-1_, ACM-2, ACM-99 and UTF-8." })).await;
     let comment = owner.post("issues/ACM-2/comments", json!({ "body": "[It](/issues/ACM-1)" })).await.is(201);
     owner.put("issues/ACM-2/documents/plan", json!({ "body": "ACM-1" })).await.is(201);
     assert_eq!(owner.issue(&task).await["referencedIssueIdentifiers"], json!(["ACM-1"]));
@@ -95,4 +95,19 @@ async fn only_a_reader_mentions_a_private_task_and_others_see_a_stub(pool: PgPoo
     let seen = outsider.issue(&open).await["relatedWork"].take();
     assert_eq!(seen["outbound"][0]["issue"], stub(&secret, "ACM-1"));
     assert_eq!(seen["inbound"], json!([{ "issue": stub(&secret, "ACM-1") }]));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_planted_identifier_does_not_reveal_what_the_next_editor_reads(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (reader, outsider, plan) = (&acme.owner, acme.member("maya").await, "issues/ACM-2/documents/plan");
+    reader.private_task().await;
+    let bait = outsider.task(json!({ "description": "ACM-1" })).await;
+    let first = outsider.put(plan, json!({ "body": "ACM-1" })).await.is(201)["latestRevisionId"].take();
+
+    reader.update(&bait, json!({ "title": "Edited", "description": "acm-01, edited" })).await.is(200);
+    let second = reader.put(plan, json!({ "body": "ACM-1, edited", "baseRevisionId": first })).await.is(200);
+    reader.put(plan, json!({ "body": "Gone", "baseRevisionId": second["latestRevisionId"] })).await.is(200);
+    reader.post(&format!("{plan}/revisions/{}/restore", first.text()), json!({})).await.is(200);
+    assert_eq!(outsider.issue(&bait).await["relatedWork"]["outbound"], json!([]));
 }

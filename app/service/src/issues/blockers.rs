@@ -18,14 +18,12 @@ pub(super) async fn resolve(
     if references.len() > MAX_BLOCKERS {
         return Err(ApiError::invalid("blockedByIssueIds", format!("must name at most {MAX_BLOCKERS} tasks")));
     }
-    let mut shown = match current {
-        Some(issue) => unfiltered::ties(&mut *change.tx, issue).await?,
+    let shown = match current {
+        Some(issue) => unfiltered::blockers_of(change, issue).await?,
         None => Vec::new(),
     };
-    shown.retain(|tie| tie.outbound && tie.source_id.is_none());
     let readable = change.readable_among(references).await?;
-    let known =
-        || readable.iter().map(|(id, name)| (*id, &**name)).chain(shown.iter().map(|tie| (tie.id, &*tie.identifier)));
+    let known = || readable.iter().chain(&shown).map(|(id, name)| (*id, name.as_str()));
     if !references
         .iter()
         .all(|reference| known().any(|(id, name)| reference.id() == Some(id) || reference.identifier() == Some(name)))

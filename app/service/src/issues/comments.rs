@@ -52,7 +52,7 @@ pub(super) async fn append(change: &mut Change, issue: &ReadableIssue, id: Uuid,
     .bind(member.agent().map(|_| member.user_id()))
     .fetch_one(&mut *change.tx)
     .await?;
-    texts::record(change, issue, (TextKind::Comment, id), &[body]).await?;
+    texts::record(change, issue, (TextKind::Comment, id), &[body], &[]).await?;
     change.audit("issue.comment_added", issue.id, json!({ "commentId": id }));
     Ok(comment)
 }

@@ -33,7 +33,7 @@ pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Crea
     let issue = insert(&mut change, id, &input, birthplace, responsible_user_id).await?;
 
     change.audit("issue.created", id, json!({ "visibility": issue.visibility }));
-    texts::record_issue(&mut change, &issue).await?;
+    texts::record_issue(&mut change, &issue, None).await?;
     if let Some(blockers) = blockers {
         blockers::replace(&mut change, id, &blockers).await?;
     }

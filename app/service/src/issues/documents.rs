@@ -57,8 +57,8 @@ pub async fn list_documents(caller: &Caller, input: ListDocuments) -> ApiResult<
 
 pub async fn put_document(caller: &Caller, input: PutDocument) -> ApiResult<Created<Document>> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
-    let current = find(&mut *change.tx, &issue, &input.key).await?.map(|document| document.summary);
-    let latest = current.as_ref().map(|summary| summary.latest_revision_id);
+    let current = find(&mut *change.tx, &issue, &input.key).await?;
+    let latest = current.as_ref().map(|document| document.summary.latest_revision_id);
     if input.base_revision_id != latest {
         let problem = match (latest, input.base_revision_id) {
             (None, _) => "This document does not exist, or was deleted; leave out baseRevisionId to create it",
@@ -73,8 +73,10 @@ pub async fn put_document(caller: &Caller, input: PutDocument) -> ApiResult<Crea
     if current.is_none() && summaries(&mut *change.tx, &issue).await?.len() >= MAX_DOCUMENTS {
         return Err(ErrorCode::TooMany.because(format!("A task has at most {MAX_DOCUMENTS} documents")));
     }
-    let title = input.title.as_deref().or(current.as_ref().and_then(|summary| summary.title.as_deref()));
-    let document = append(change, &issue, &input.key, (title, &input.body), input.change_summary.as_deref()).await?;
+    let title = input.title.as_deref().or(current.as_ref().and_then(|document| document.summary.title.as_deref()));
+    let earlier: Vec<_> = current.iter().flat_map(texts_of).collect();
+    let document =
+        append(change, &issue, &input.key, (title, &input.body), input.change_summary.as_deref(), &earlier).await?;
     Ok(Created { value: document, fresh: current.is_none() })
 }
 
@@ -90,7 +92,12 @@ pub async fn restore_document_revision(caller: &Caller, input: RestoreDocumentRe
     .await?
     .ok_or_else(|| ApiError::not_found("Revision"))?;
     let summary = format!("Restored revision {}", old.revision_number);
-    append(change, &issue, &input.key, (old.title.as_deref(), &old.body), Some(&summary)).await
+    let not_typed = [texts_of(&document), [old.title.as_deref().unwrap_or_default(), &old.body]].concat();
+    append(change, &issue, &input.key, (old.title.as_deref(), &old.body), Some(&summary), &not_typed).await
+}
+
+fn texts_of(document: &Document) -> [&str; 2] {
+    [document.summary.title.as_deref().unwrap_or_default(), &document.body]
 }
 
 /// Commits the next revision. The task's row lock keeps their numbers in order.
@@ -100,6 +107,7 @@ async fn append(
     key: &DocumentKey,
     (title, body): (Option<&str>, &str),
     change_summary: Option<&str>,
+    not_typed: &[&str],
 ) -> ApiResult<Document> {
     let revision = sqlx::query!(
         "WITH touched AS (UPDATE issues SET updated_at = clock_timestamp() WHERE id = $2), document AS (
@@ -121,8 +129,14 @@ async fn append(
     )
     .fetch_one(&mut *change.tx)
     .await?;
-    texts::record(&mut change, issue, (TextKind::Document, revision.document_id), &[title.unwrap_or_default(), body])
-        .await?;
+    texts::record(
+        &mut change,
+        issue,
+        (TextKind::Document, revision.document_id),
+        &[title.unwrap_or_default(), body],
+        not_typed,
+    )
+    .await?;
     let action = if revision.revision_number == 1 { "issue.document_created" } else { "issue.document_updated" };
     change.audit(
         action,
@@ -138,7 +152,9 @@ pub async fn delete_document(caller: &Caller, input: DeleteDocument) -> ApiResul
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
     let id = existing(&mut *change.tx, &issue, &input.key).await?.summary.id;
     change.member.require(Need::Board)?;
-    sqlx::query!("DELETE FROM documents WHERE id = $1", id).execute(&mut *change.tx).await?;
+    sqlx::query!(
+        "WITH touched AS (UPDATE issues SET updated_at = clock_timestamp() WHERE id = $2) DELETE FROM documents WHERE id = $1",
+ id, issue.id).execute(&mut *change.tx).await?;
     texts::forget(&mut change, id).await?;
     change.audit("issue.document_deleted", issue.id, json!({ "documentId": id }));
     change.commit().await?;

@@ -9,6 +9,9 @@ use crate::Caller;
 use crate::access::ReadableIssue;
 use crate::access::unfiltered::{self, Tie};
 
+/// How many terminal blockers are named for each blocker, and how many sources for each mention.
+const MAX_EXAMPLES: usize = 10;
+
 pub(super) async fn relations(caller: &Caller, issue: &ReadableIssue) -> ApiResult<Relations> {
     let ties = unfiltered::ties(caller.pool(), issue).await?;
     if ties.is_empty() {
@@ -54,8 +57,10 @@ fn add_mention(mentions: &mut Vec<Mention>, issue: Related, tie: &Tie) {
     if let (Some(mention), Some(kind), Some(source_record_id), true) =
         (mentions.last_mut(), tie.source_kind, tie.source_id, text_is_readable)
     {
-        mention.sources.push(MentionSource { kind, source_record_id });
-        mention.mention_count = Some(mention.sources.len());
+        mention
+            .sources
+            .extend((mention.sources.len() < MAX_EXAMPLES).then_some(MentionSource { kind, source_record_id }));
+        *mention.mention_count.get_or_insert(0) += 1;
     }
 }
 
@@ -92,7 +97,7 @@ fn terminals<'a>(start: Uuid, chain: &'a Chain, readable: &HashMap<Uuid, IssueEd
         blockers.filter(|(id, _)| readable.get(id).is_none_or(|edge| !edge.status.is_closed()))
     };
     let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), Vec::from_iter(waits_for(start).rev()));
-    while let Some(task) = pending.pop() {
+    while let Some(task) = pending.pop().filter(|_| found.len() < MAX_EXAMPLES) {
         if seen.insert(task.0) {
             found.extend(waits_for(task.0).next().is_none().then_some(task));
             pending.extend(waits_for(task.0).rev());

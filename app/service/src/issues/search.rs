@@ -39,8 +39,7 @@ pub(super) async fn matches(caller: &Caller, input: &IssueQuery) -> ApiResult<Op
     Ok(Some(Matches { words, few: (ids.len() as i64 <= FEW_MATCHES).then_some(ids), reference: text.parse().ok() }))
 }
 
-/// Returns whether the source had no entry before.
-pub(super) async fn index(change: &mut Change, issue_id: Uuid, source_id: Uuid, texts: &[&str]) -> ApiResult<bool> {
+pub(super) async fn index(change: &mut Change, issue_id: Uuid, source_id: Uuid, texts: &[&str]) -> ApiResult<()> {
     let (mut seen, mut bytes) = (BTreeSet::new(), 0);
     for word in texts.iter().flat_map(|text| words(text)) {
         let size = word.len();
@@ -48,16 +47,17 @@ pub(super) async fn index(change: &mut Change, issue_id: Uuid, source_id: Uuid, 
             bytes += size;
         }
     }
-    let query = sqlx::query_scalar!(
-        r#"INSERT INTO search_entries (source_id, company_id, issue_id, words) VALUES ($1, $2, $3, array_to_tsvector($4))
-         ON CONFLICT (source_id) DO UPDATE SET words = excluded.words
-         RETURNING NOT EXISTS (SELECT FROM search_entries earlier WHERE earlier.source_id = $1) AS "is_new!""#,
+    sqlx::query!(
+        "INSERT INTO search_entries (source_id, company_id, issue_id, words) VALUES ($1, $2, $3, array_to_tsvector($4))
+         ON CONFLICT (source_id) DO UPDATE SET words = excluded.words",
         source_id,
         change.member.company_id(),
         issue_id,
         &Vec::from_iter(seen),
-    );
-    Ok(query.fetch_one(&mut *change.tx).await?)
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    Ok(())
 }
 
 /// A `tsquery` for text in which each of these words starts a word. Words hold no quotes or backslashes.

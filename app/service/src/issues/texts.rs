@@ -9,28 +9,38 @@ use super::search;
 use crate::access::Change;
 use crate::markdown;
 
-pub(super) async fn record_issue(change: &mut Change, issue: &Issue) -> ApiResult<()> {
-    let texts = [&*issue.title, issue.description.as_deref().unwrap_or_default()];
-    record(change, issue, (TextKind::Description, issue.id), &texts).await
+const MAX_NEW_MENTIONS: usize = 200;
+
+/// `earlier` is the task before this write.
+pub(super) async fn record_issue(change: &mut Change, issue: &Issue, earlier: Option<&Issue>) -> ApiResult<()> {
+    fn texts(issue: &Issue) -> Vec<&str> {
+        vec![&issue.title, issue.description.as_deref().unwrap_or_default()]
+    }
+    record(change, issue, (TextKind::Description, issue.id), &texts(issue), &earlier.map(texts).unwrap_or_default())
+        .await
 }
 
-/// An identifier makes a mention only if the writer reads its task. One that an earlier writer made stays for as
-/// long as the identifier does.
+/// An identifier makes a mention only if whoever typed it reads its task, so those in `not_typed` make none:
+/// anyone could plant them and learn what the next editor reads. A mention stays for as long as its identifier.
 pub(super) async fn record(
     change: &mut Change,
     issue: &Issue,
     (kind, source_id): (TextKind, Uuid),
     texts: &[&str],
+    not_typed: &[&str],
 ) -> ApiResult<()> {
-    let is_first_version = search::index(change, issue.id, source_id, texts).await?;
-    let named: BTreeSet<_> = texts.iter().flat_map(|text| markdown::identifiers(text, issue.prefix())).collect();
-    if named.is_empty() && is_first_version {
+    search::index(change, issue.id, source_id, texts).await?;
+    let identifiers = |texts: &[&str]| -> BTreeSet<String> {
+        let found = texts.iter().flat_map(|text| markdown::identifiers(text, issue.prefix()));
+        found.filter_map(|text| Some(text.parse::<IssueRef>().ok()?.to_string())).collect()
+    };
+    let (named, inherited) = (identifiers(texts), identifiers(not_typed));
+    if named.is_empty() && inherited.is_empty() {
         return Ok(());
     }
-    let references: Vec<IssueRef> = named.iter().filter_map(|identifier| identifier.parse().ok()).collect();
-    let targets: Vec<_> = change.readable_among(&references).await?.into_iter().map(|(id, _)| id).collect();
-    let identifiers: Vec<_> =
-        references.iter().filter_map(|reference| reference.identifier().map(String::from)).collect();
+    let typed: Vec<_> =
+        named.difference(&inherited).take(MAX_NEW_MENTIONS).filter_map(|text| text.parse().ok()).collect();
+    let targets: Vec<_> = change.readable_among(&typed).await?.into_iter().map(|(id, _)| id).collect();
     sqlx::query!(
         "WITH dropped AS (
              DELETE FROM issue_mentions USING issues target
@@ -43,7 +53,7 @@ pub(super) async fn record(
         source_id,
         kind,
         &targets,
-        &identifiers,
+        &Vec::from_iter(named),
     )
     .execute(&mut *change.tx)
     .await?;

@@ -35,7 +35,7 @@ pub async fn update_issue(caller: &Caller, input: UpdateIssue) -> ApiResult<Upda
         reasons::grant_to_assignees(&mut change, &[issue.id]).await?;
     }
     if (&issue.title, &issue.description) != (&before.title, &before.description) {
-        texts::record_issue(&mut change, &issue).await?;
+        texts::record_issue(&mut change, &issue, Some(&before)).await?;
     }
     let changes = audit::differences(&*before, &issue);
     if !changes.is_empty() {

@@ -14,7 +14,7 @@ static LINKABLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[expect(clippy::unwrap_used, reason = "the pattern is a constant, and the tests use it")]
-static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b[A-Za-z]+-[0-9]+\b").unwrap());
+static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| Regex::new("[A-Za-z0-9]+-[0-9][A-Za-z0-9]*").unwrap());
 
 /// `prefix` is that of the company's tasks.
 pub fn linked<'a>(text: &str, prefix: &str) -> Vec<Event<'a>> {
@@ -40,7 +40,7 @@ pub fn linked<'a>(text: &str, prefix: &str) -> Vec<Event<'a>> {
     events
 }
 
-/// The identifiers of the company's tasks that a text holds, in links too, as they were typed.
+/// The words of a text, in links too, that begin as the company's task identifiers do.
 pub fn identifiers<'a>(text: &'a str, prefix: &'a str) -> impl Iterator<Item = &'a str> {
     let found = IDENTIFIER.find_iter(text).map(|found| found.as_str());
     found.filter(move |found| found.split_once('-').is_some_and(|(theirs, _)| theirs.eq_ignore_ascii_case(prefix)))

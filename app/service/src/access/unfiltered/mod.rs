@@ -7,7 +7,7 @@ mod shape;
 
 pub(crate) use cascade::{Start, cascade};
 pub(crate) use edges::{Edge, Edges, Sources};
-pub(crate) use relations::{Tie, ties, waits_for};
+pub(crate) use relations::{Tie, blockers_of, ties, waits_for};
 pub(crate) use shape::{
     detach_from_issue, detach_from_project, first_private_of_chain, make_room_under, require_depth,
 };

@@ -29,7 +29,7 @@ interface Fixtures {
 function isComplaint(message: ConsoleMessage): boolean {
   if (message.type() === 'warning') return /hydrat/i.test(message.text());
   // The browser logs every refusal, and the tests provoke them on purpose. A missing asset is no refusal.
-  const refusal = /^Failed to load resource: .* status of 4\d\d/.test(message.text());
+  const refusal = /^Failed to load resource: .* status of 4\d\d|^WebSocket .* failed: (HTTP Authentication|.* code: 40[13])/.test(message.text());
   const asset = /\.(css|js|svg|wasm)$/.test(message.location().url);
   return message.type() === 'error' && (!refusal || asset);
 }

@@ -61,13 +61,19 @@ SELECT md5('comment' || n || '.' || k)::uuid, :'company', id, 'Sample comment ' 
     'sample-' || person
 FROM plan, generate_series(1, 3) k;
 
--- The sample text is plain ASCII words, for which this split equals the server's.
+-- The sample text is plain ASCII words, for which this split equals the server's. `^` marks a title's words.
 INSERT INTO search_entries (source_id, company_id, issue_id, words)
 SELECT source_id, :'company', issue_id, array_to_tsvector(array_remove(string_to_array(lower(content), ' '), ''))
 FROM (
-    SELECT id, id, title || ' ' || description FROM issues
+    SELECT id, id, title || ' ^' || replace(title, ' ', ' ^') || ' ' || description FROM issues
     UNION ALL SELECT id, issue_id, body FROM issue_comments
 ) source (source_id, issue_id, content);
+
+-- The reader answers for a twentieth of the open tasks, so that their attention feed is long.
+UPDATE issues SET responsible_user_id = :'reader' WHERE visibility = 'open' AND issue_number % 20 = 0;
+
+INSERT INTO audit_events (company_id, action, actor_type, actor_id, entity_type, entity_id, details, created_at)
+SELECT company_id, 'issue.created', 'user', created_by_user_id, 'issue', id, '{}', created_at FROM issues;
 
 COMMIT;
 VACUUM ANALYZE;

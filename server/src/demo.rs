@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use anyhow::{Context, anyhow};
 use foldback_model::{ErrorCode, IssueRef, Role};
 use foldback_service::accounts::{self, AddUser};
-use foldback_service::{Caller, Service, Visitor, agents, approvals, issues, projects};
+use foldback_service::{Caller, Service, Visitor, agents, approvals, issues, overview, projects};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -123,6 +123,17 @@ impl Sample {
         });
         let launch = self.task(adam, launch).await?;
         Self::comment(maya, &launch, "The copy is final. Forge has the comparison table.").await?;
+        let product = json!({
+            "id": launch, "type": "pull_request", "provider": "github", "title": "Add the pricing page",
+            "url": "https://example.com/acme/site/pull/42", "reviewState": "needs_board_review",
+        });
+        issues::create_work_product(maya, input(product)?).await?;
+        let cards =
+            [("My work", json!({ "assigneeUserId": ["me"] })), ("Urgent", json!({ "priority": ["critical", "high"] }))];
+        for (prompt, query) in cards {
+            overview::create_status_card(adam, self.here(json!({ "interestPrompt": prompt, "queries": [query] }))?)
+                .await?;
+        }
         for (title, status) in
             [("Build the plan comparison table", "in_review"), ("Redirect the old pricing URLs", "done")]
         {
@@ -178,6 +189,10 @@ impl Sample {
         let licences = json!({ "title": "Review their open-source licences", "parentId": diligence, "assigneeAgentId": scout.agent_id() });
         let licences = self.task(olivia, licences).await?;
         Self::comment(scout, &licences, "Two of 214 dependencies are AGPL. Both run on the server.").await?;
+        let options = json!([{ "id": "replace", "label": "Replace them" }, { "id": "license", "label": "Buy commercial licences" }]);
+        let question = json!({ "id": "agpl", "prompt": "Which way should I cost?", "selectionMode": "single", "options": options });
+        let questions = json!({ "id": licences, "kind": "ask_user_questions", "payload": { "version": 1, "questions": [question] } });
+        issues::create_interaction(scout, input(questions)?).await?;
         let findings = json!({
             "id": licences, "key": "findings", "title": "Licence findings",
             "body": "| Licence | Dependencies |\n|---|--:|\n| MIT or Apache | 212 |\n| AGPL | 2 |\n\nBoth bear on ACM-7.",

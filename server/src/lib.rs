@@ -4,6 +4,7 @@ mod assets;
 mod cli;
 mod database;
 mod demo;
+mod files;
 mod pages;
 mod postgres;
 mod secret_key;

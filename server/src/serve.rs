@@ -9,6 +9,7 @@ use axum::http::{HeaderValue, header};
 use axum::serve::ListenerExt;
 use clap::builder::BoolishValueParser;
 use foldback_api::http::{Site, router};
+use foldback_model::PrivacyMode;
 use foldback_service::{Service, Settings, accounts};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -19,7 +20,7 @@ use url::Url;
 use crate::database::{Database, Storage};
 use crate::postgres::Purpose;
 use crate::secret_key::KeySource;
-use crate::{demo, pages};
+use crate::{demo, files, pages};
 
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -41,6 +42,14 @@ pub struct Serve {
     #[arg(long, env = "FOLDBACK_SIGN_IN_ATTEMPTS", default_value_t = Settings::default().sign_in_attempts)]
     #[arg(value_parser = clap::value_parser!(i32).range(1..), value_name = "N")]
     sign_in_attempts: i32,
+    /// The largest attachment, in MiB
+    #[arg(long, env = "FOLDBACK_MAX_UPLOAD_MIB", default_value_t = Settings::default().max_upload_bytes >> 20)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=50_000), value_name = "N")]
+    max_upload_mib: u64,
+    /// enforce; shadow, which lets every member read every task and logs what enforce would deny; or off
+    #[arg(long, env = "PAPERCLIP_ISSUE_PRIVACY_MODE", default_value = "enforce", value_name = "MODE")]
+    #[arg(value_parser = |mode: &str| mode.parse::<PrivacyMode>().map_err(|problem| format!("PAPERCLIP_ISSUE_PRIVACY_MODE {problem}")))]
+    privacy_mode: PrivacyMode,
     #[command(flatten)]
     secrets: KeySource,
 }
@@ -73,6 +82,15 @@ impl Serve {
         let mut settings = Settings::default();
         settings.sign_in_attempts = self.sign_in_attempts;
         settings.secret_key = Some(self.secrets.key(storage)?);
+        settings.files = files::open(storage.data_dir()?)?;
+        settings.max_upload_bytes = self.max_upload_mib << 20;
+        settings.privacy_mode = self.privacy_mode;
+        if self.privacy_mode != PrivacyMode::Enforce {
+            tracing::warn!(
+                "PAPERCLIP_ISSUE_PRIVACY_MODE is {}: every member can read every private task",
+                self.privacy_mode
+            );
+        }
         let mut database = storage.open(Purpose::Server, settings).await?;
         let served = self.serve(&mut database, stop).await;
         served.and(database.close().await)
@@ -91,11 +109,13 @@ impl Serve {
         let (drain, draining) = oneshot::channel::<()>();
         let server = axum::serve(listener, app(site).into_make_service_with_connect_info::<SocketAddr>());
         let server = tokio::spawn(server.with_graceful_shutdown(async { drop(draining.await) }).into_future());
+        let sweeper = tokio::spawn(files::keep_sweeping(database.service.clone()));
         let outcome = tokio::select! {
             () = stop => Ok(()),
             error = database.supervise() => Err(error),
         };
         drop(drain);
+        sweeper.abort();
         if tokio::time::timeout(DRAIN_TIMEOUT, server).await.is_err() {
             tracing::warn!("stopping with requests unfinished");
         }

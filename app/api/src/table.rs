@@ -21,7 +21,9 @@ macro_rules! operations {
                     call.authenticate().await?;
                 }
                 let outcome = foldback_service::$subject::$name($crate::http::Principal::of(&call)?, input).await?;
-                Ok($crate::http::Outcome::deliver(outcome, &call))
+                let reply: $output = $crate::http::Outcome::deliver(outcome, &call);
+                call.served(stringify!($name), &reply).await?;
+                Ok(reply)
             }
         )+
 

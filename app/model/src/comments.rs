@@ -38,6 +38,8 @@ pub struct AddComment {
     pub body: Markdown,
     /// True also moves a done or cancelled task back to `todo`.
     pub reopen: Option<bool>,
+    /// Attachments of this task that belong to the comment.
+    pub attachment_ids: Option<Vec<Uuid>>,
     pub idempotency_key: Option<IdempotencyKey>,
 }
 

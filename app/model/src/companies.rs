@@ -3,7 +3,7 @@
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
-use crate::{Cents, IdempotencyKey, Name, Note, Patch, Role, Subject, Time, User, Visibility};
+use crate::{Cents, IdempotencyKey, Name, Note, Patch, Role, SidebarBadges, Subject, Time, User, Visibility};
 
 #[apply(Output!)]
 pub struct Company {
@@ -60,6 +60,17 @@ pub struct Workspace {
     pub companies: Vec<Company>,
     pub directory: Vec<DirectoryEntry>,
     pub projects: Vec<ProjectEntry>,
+    pub badges: SidebarBadges,
+    pub privacy_mode: PrivacyMode,
+}
+
+choice! {
+    /// `shadow` and `off` let every member read every task. Writing and managing are enforced in all three.
+    PrivacyMode {
+        Enforce = "enforce" "Enforced",
+        Shadow = "shadow" "Shadow",
+        Off = "off" "Off",
+    }
 }
 
 /// A person or an agent. Those who have left stay listed, because old work still names them.

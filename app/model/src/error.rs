@@ -46,8 +46,9 @@ error_codes! {
     404 => NotFound,
     405 => MethodNotAllowed,
     409 => AlreadyExists | Ambiguous | AgentNotActive | ApprovalRequired | IssueIsOpen | NotEmpty
-        | HasHistory | PendingApprovalAgentConfigFrozen | StaleRevision,
+        | HasHistory | HoldAlreadyReleased | InteractionAlreadyResolved | PendingApprovalAgentConfigFrozen | StaleRevision,
     413 => TooLarge,
+    416 => RangeNotSatisfiable,
     422 => AlreadyDecided | AssigneeRequired | TwoAssignees | Cycle | TooDeep | TooMany | InheritsPrivacy | LastOwner
         | NotAMember | NotRevocable | PersonalProject | NoRevisionRequested | ProjectOwner | TimeInPast | Unsupported,
     429 => RateLimited,
@@ -65,6 +66,11 @@ impl ApiError {
     /// Says nothing of the id that was asked for, so that hidden and missing cannot differ.
     pub fn not_found(noun: &str) -> Self {
         ErrorCode::NotFound.because(format!("{noun} not found"))
+    }
+
+    /// If this says that something was not found, says so of `noun` instead.
+    pub fn about(self, noun: &str) -> Self {
+        if self.code == ErrorCode::NotFound { Self::not_found(noun) } else { self }
     }
 
     /// `field` is a dotted path into the request.

@@ -4,8 +4,8 @@ use macro_rules_attribute::apply;
 use uuid::Uuid;
 
 use crate::{
-    Comment, DocumentSummary, IdempotencyKey, IssueRef, JsonObject, Markdown, Patch, Project, Relations, Subject, Time,
-    Title, UserId,
+    BlockerAttention, Comment, Cursor, Document, DocumentSummary, IdempotencyKey, IssueRef, JsonObject, Limit,
+    Markdown, Offset, Patch, Project, Relations, Subject, Time, Title, TreeState, UserId, WorkProduct,
 };
 
 /// How many levels tasks may nest, the top one included.
@@ -119,7 +119,12 @@ pub struct IssueDetail {
     pub project: Option<Project>,
     #[serde(flatten)]
     pub relations: Relations,
+    pub blocker_attention: BlockerAttention,
     pub document_summaries: Vec<DocumentSummary>,
+    /// The document `plan`.
+    pub plan_document: Option<Document>,
+    pub work_products: Vec<WorkProduct>,
+    pub tree_control: TreeState,
     /// Whether you may share, publish, move or delete it.
     pub can_manage: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -154,6 +159,21 @@ pub struct IssuePath {
 impl From<Uuid> for IssuePath {
     fn from(id: Uuid) -> Self {
         Self { id: id.into() }
+    }
+}
+
+/// A page of something that hangs off one task.
+#[apply(Input!)]
+pub struct ListOnIssue {
+    pub id: IssueRef,
+    pub limit: Option<Limit>,
+    pub offset: Option<Offset>,
+    pub cursor: Option<Cursor>,
+}
+
+impl ListOnIssue {
+    pub fn first(limit: i32, id: Uuid) -> Self {
+        Self { id: id.into(), limit: Some(Limit::clamped(limit)), offset: None, cursor: None }
     }
 }
 

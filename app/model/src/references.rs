@@ -94,6 +94,12 @@ impl Display for KeyRef {
     }
 }
 
+/// Names one record by its UUID.
+#[apply(Input!)]
+pub struct RecordPath {
+    pub id: Uuid,
+}
+
 choice! {
     SubjectType in "subject_type" {
         User = "user" "Person",

@@ -3,7 +3,7 @@
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
-use crate::IssueEdge;
+use crate::{IssueEdge, IssueStatus};
 
 /// The far end of a blocker or a mention.
 #[apply(Output!)]
@@ -87,4 +87,43 @@ pub struct Relations {
     pub related_work: RelatedWork,
     /// Those of `relatedWork.outbound`.
     pub referenced_issue_identifiers: Vec<String>,
+}
+
+choice! {
+    BlockerState {
+        None = "none" "Not blocked",
+        Covered = "covered" "Being worked on",
+        NeedsAttention = "needs_attention" "Needs attention",
+    }
+}
+
+/// Whether anyone is working on what a task waits for. A locked blocker counts as unfinished and unattended.
+#[apply(Output!)]
+pub struct BlockerAttention {
+    pub state: BlockerState,
+    pub unresolved_blocker_count: usize,
+    /// The first end of a chain of blockers that has no assignee, is in the backlog, or is locked.
+    pub terminal_blocker: Option<Related>,
+}
+
+impl Relations {
+    pub fn blocker_attention(&self) -> BlockerAttention {
+        let finished = |task: &Related| matches!(task, Related::Readable(edge) if edge.status.is_closed());
+        let attended = |task: &Related| {
+            matches!(task, Related::Readable(edge)
+                if edge.status != IssueStatus::Backlog && (edge.assignee_user_id.is_some() || edge.assignee_agent_id.is_some()))
+        };
+        let unresolved: Vec<_> = self.blocked_by.iter().filter(|blocker| !finished(&blocker.issue)).collect();
+        let mut ends = unresolved.iter().flat_map(|blocker| match &blocker.terminal_blockers[..] {
+            [] => std::slice::from_ref(&blocker.issue),
+            ends => ends,
+        });
+        let terminal_blocker = ends.find(|task| !attended(task)).cloned();
+        let state = match (unresolved.len(), &terminal_blocker) {
+            (0, _) => BlockerState::None,
+            (_, None) => BlockerState::Covered,
+            (_, Some(_)) => BlockerState::NeedsAttention,
+        };
+        BlockerAttention { state, unresolved_blocker_count: unresolved.len(), terminal_blocker }
+    }
 }

@@ -44,10 +44,13 @@ pub(crate) async fn record(
     let (actions, entity_ids, details): (Vec<_>, Vec<_>, Vec<_>) =
         entries.into_iter().map(|entry| (entry.action.to_owned(), entry.entity_id, entry.details)).collect();
     sqlx::query!(
-        "INSERT INTO audit_events
-             (company_id, actor_type, actor_id, responsible_user_id, action, entity_type, entity_id, details)
-         SELECT $1, $2, $3, $4, action, split_part(action, '.', 1), entity_id, details
-         FROM unnest($5::text[], $6::text[], $7::jsonb[]) entry (action, entity_id, details)",
+        "WITH recorded AS (
+             INSERT INTO audit_events
+                 (company_id, actor_type, actor_id, responsible_user_id, action, entity_type, entity_id, details)
+             SELECT $1, $2, $3, $4, action, split_part(action, '.', 1), entity_id, details
+             FROM unnest($5::text[], $6::text[], $7::jsonb[]) entry (action, entity_id, details)
+         )
+         SELECT FROM pg_notify('foldback', json_build_object('Commit', json_build_array($1::uuid, now()))::text)",
         company_id,
         actor_type,
         actor_id,

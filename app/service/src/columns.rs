@@ -37,3 +37,17 @@ macro_rules! approval_columns {
          a.responsible_user_id, a.decision_note, a.decided_by_user_id, a.decided_at, a.created_at, a.updated_at"
     };
 }
+
+/// What an `IssueEdge` needs from `i`.
+macro_rules! edge_columns {
+    () => {
+        "i.id, i.identifier, i.title, i.status, i.priority, i.visibility, i.assignee_user_id, i.assignee_agent_id"
+    };
+}
+
+macro_rules! asset_columns {
+    () => {
+        "*, id AS asset_id, CASE WHEN created_by_agent_id IS NULL THEN responsible_user_id END AS created_by_user_id,
+         asset_path(assets) AS content_path, asset_path(assets) AS open_path, asset_path(assets) || '?download=1' AS download_path"
+    };
+}

@@ -12,13 +12,18 @@ pub mod agents;
 pub mod approvals;
 pub mod audit;
 pub mod companies;
+pub mod files;
 mod idempotency;
 pub mod issues;
+pub mod live;
 pub mod markdown;
+pub mod overview;
 mod paging;
 pub mod projects;
+pub mod search;
 mod service;
 mod tokens;
+pub mod tree_control;
 mod url_key;
 
 pub use access::{Caller, Credential, Visitor};

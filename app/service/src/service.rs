@@ -3,12 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use foldback_model::PrivacyMode;
 use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{Connection, PgPool};
 use tokio::sync::Semaphore;
 
 use crate::agents::SecretKey;
+use crate::files::FileStore;
+use crate::live::Notices;
 
 pub static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
 
@@ -22,11 +25,21 @@ pub struct Settings {
     pub sign_in_attempts: i32,
     /// Without one, no secret can be stored.
     pub secret_key: Option<SecretKey>,
+    pub files: FileStore,
+    pub max_upload_bytes: u64,
+    /// Anything but `enforce` takes effect only through [`Service::open`].
+    pub privacy_mode: PrivacyMode,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { sign_in_attempts: 10, secret_key: None }
+        Self {
+            sign_in_attempts: 10,
+            secret_key: None,
+            files: FileStore::default(),
+            max_upload_bytes: 250 << 20,
+            privacy_mode: PrivacyMode::Enforce,
+        }
     }
 }
 
@@ -34,6 +47,7 @@ impl Default for Settings {
 pub struct Service {
     pub(crate) pool: PgPool,
     pub(crate) settings: Arc<Settings>,
+    pub(crate) notices: Notices,
     pub(crate) hashers: Arc<Semaphore>,
     pub(crate) password_checks: Arc<Semaphore>,
 }
@@ -42,13 +56,21 @@ impl Service {
     /// Over a database that is already migrated.
     pub fn new(pool: PgPool, settings: Settings) -> Self {
         let turns = || Arc::new(Semaphore::new(CONCURRENT_HASHES));
-        Self { pool, settings: Arc::new(settings), hashers: turns(), password_checks: turns() }
+        Self {
+            pool,
+            settings: Arc::new(settings),
+            notices: Notices::default(),
+            hashers: turns(),
+            password_checks: turns(),
+        }
     }
 
     /// Connects and migrates.
     pub async fn open(options: PgConnectOptions, connections: u32, settings: Settings) -> sqlx::Result<Self> {
+        let relaxed = if settings.privacy_mode == PrivacyMode::Enforce { "off" } else { "on" };
         // Compiling a plan takes longer than running any of ours.
-        let options = options.options([("jit", "off"), ("client_min_messages", "warning")]);
+        let options =
+            options.options([("jit", "off"), ("client_min_messages", "warning"), ("foldback.relaxed", relaxed)]);
         let pool = PgPoolOptions::new()
             .max_connections(connections)
             .acquire_timeout(Duration::from_secs(10))

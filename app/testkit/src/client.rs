@@ -13,8 +13,8 @@ pub struct Client {
     pub id: String,
     pub(crate) subject_type: &'static str,
     pub(crate) company_id: String,
-    app: App,
-    headers: Vec<(&'static str, String)>,
+    pub(crate) app: App,
+    pub(crate) headers: Vec<(&'static str, String)>,
 }
 
 impl App {
@@ -25,11 +25,26 @@ impl App {
 }
 
 impl Client {
-    pub fn with(&self, name: &'static str, value: &str) -> Self {
+    pub fn without(&self, name: &str) -> Self {
         let mut client = self.clone();
         client.headers.retain(|(other, _)| *other != name);
+        client
+    }
+
+    pub fn with(&self, name: &'static str, value: &str) -> Self {
+        let mut client = self.without(name);
         client.headers.push((name, value.into()));
         client
+    }
+
+    /// The same caller, for whom `C` stands for someone else's company.
+    pub fn in_company_of(&self, other: &Self) -> Self {
+        Self { company_id: other.company_id.clone(), ..self.clone() }
+    }
+
+    /// The same caller, at another server.
+    pub fn at(&self, app: &App) -> Self {
+        Self { app: app.clone(), ..self.clone() }
     }
 
     pub fn with_key(&self, token: &str) -> Self {
@@ -79,6 +94,13 @@ impl Client {
 
     pub async fn patch(&self, path: &str, body: Value) -> Reply {
         self.send("PATCH", path, body.to_string()).await
+    }
+
+    pub async fn upload(&self, path: &str, (name, kind): (&str, &str), content: &str) -> Reply {
+        let body = format!(
+            "--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\nContent-Type: {kind}\r\n\r\n{content}\r\n--cut--\r\n"
+        );
+        self.with("content-type", "multipart/form-data; boundary=cut").send("POST", path, body).await
     }
 
     /// Creates a task and returns its id. The title may be left out.

@@ -4,6 +4,10 @@
 mod client;
 mod company;
 mod reply;
+mod socket;
+
+use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 pub use client::Client;
@@ -11,21 +15,28 @@ pub use company::Company;
 use foldback_api::http::{Site, router};
 pub use foldback_model::Role;
 pub use foldback_service::MIGRATIONS;
+use foldback_service::files::FileStore;
 use foldback_service::{Service, Settings};
 pub use reply::{Json, Reply};
 pub use serde_json::{Value, json};
+pub use socket::Socket;
 pub use sqlx::PgPool;
+use tempfile::TempDir;
 
 /// A well-formed id that nothing has.
 pub const UNUSED: &str = "00000000-0000-4000-8000-00000000dead";
 
 pub const SECRET_KEY: &str = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f";
 
+/// How long a test waits for something that must happen.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
 #[derive(Clone)]
 pub struct App {
     pub service: Service,
     pub pool: PgPool,
     router: Router,
+    files: Arc<TempDir>,
 }
 
 impl App {
@@ -35,10 +46,21 @@ impl App {
     }
 
     pub fn serving(pool: PgPool, router: fn(Site) -> Router) -> Self {
-        let mut settings = Settings::default();
-        settings.secret_key = SECRET_KEY.parse().ok();
-        let service = Service::new(pool.clone(), settings);
-        Self { router: router(Site::new(service.clone())), service, pool }
+        let files = Arc::new(TempDir::new().unwrap());
+        let service = Service::new(pool.clone(), settings(&files));
+        Self { router: router(Site::new(service.clone())), service, pool, files }
+    }
+
+    /// A second server on the same data, with other settings. The test must close its service.
+    pub async fn beside(&self, configure: impl FnOnce(&mut Settings)) -> Self {
+        let mut settings = settings(&self.files);
+        configure(&mut settings);
+        let service = Service::open((*self.pool.connect_options()).clone(), 4, settings).await.unwrap();
+        Self { router: router(Site::new(service.clone())), service, ..self.clone() }
+    }
+
+    pub fn stored_files(&self) -> usize {
+        self.files.path().read_dir().unwrap().count()
     }
 
     /// Runs SQL, to reach a state that the API only reaches with time.
@@ -54,4 +76,22 @@ impl App {
         let rows: Vec<String> = sqlx::query_scalar(sqlx::AssertSqlSafe(sql)).fetch_all(&self.pool).await.unwrap();
         rows.join("\n")
     }
+}
+
+fn settings(files: &TempDir) -> Settings {
+    let mut settings = Settings::default();
+    settings.secret_key = SECRET_KEY.parse().ok();
+    settings.files = FileStore::in_folder(files.path()).unwrap();
+    settings
+}
+
+/// Polls until `check` gives a value.
+pub async fn eventually<T>(what: &str, check: impl AsyncFn() -> Option<T>) -> T {
+    for _ in 0..PATIENCE.as_millis() / 20 {
+        if let Some(value) = check().await {
+            return value;
+        }
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    panic!("never {what}");
 }

@@ -47,6 +47,10 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/projects/:id") view=ProjectPage />
                 <Route path=path!("/agents/:id") view=AgentPage />
                 <Route path=path!("/approvals/:id") view=ApprovalPage />
+                <Route path=path!("/:company/search") view=SearchPage />
+                <Route path=path!("/:company/inbox") view=InboxPage />
+                <Route path=path!("/:company/dashboard") view=DashboardPage />
+                <Route path=path!("/:company/activity") view=ActivityPage />
                 <Route path=path!("/:company/issues") view=IssueListPage />
                 <Route path=path!("/:company/issues/new") view=NewIssuePage />
                 <Route path=path!("/:company/projects") view=ProjectListPage />

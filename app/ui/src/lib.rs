@@ -3,6 +3,7 @@
 mod app;
 mod components;
 mod directory;
+mod live;
 mod page;
 mod pages;
 mod screen;

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::str::FromStr;
+use std::time::Duration;
 
 use foldback_api::{get_me, get_workspace, set_page_status};
 use foldback_model::{ApiError, ApiResult, ErrorCode, GetMe, GetWorkspace, Me, Role, Workspace};
@@ -13,11 +14,16 @@ use leptos_router::location::Url;
 use leptos_router::params::ParamsMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::json;
 use uuid::Uuid;
 
+use crate::live;
 use crate::pages::BreakGlass;
 use crate::screen::screen;
 use crate::shell::{Doorway, shell};
+
+/// Changes come in bursts, and one load answers a whole burst.
+const SETTLING_TIME: Duration = Duration::from_millis(200);
 
 /// What the URL asks for.
 #[derive(Clone, PartialEq)]
@@ -100,13 +106,30 @@ where
     F: Future<Output = ApiResult<T>> + Send + 'static,
     V: IntoView + 'static,
 {
-    let (address, revision) = (Address::current(), screen().revision);
-    let loaded = Resource::new(
-        move || (address(), revision.get()),
-        move |(address, _)| async move {
-            match load(address).await {
-                Ok(data) => Ok(data),
-                Err(error) => Err(Problem::around(error).await),
+    let (screen, address) = (screen(), Address::current());
+    let request = Memo::new(move |_| (address(), screen.revision.get()));
+    let fetch = move |(address, _)| async move {
+        match load(address).await {
+            Ok(data) => Ok(data),
+            Err(error) => Err(Problem::around(error).await),
+        }
+    };
+    let loaded = Resource::new(move || request.get(), fetch);
+    Effect::new(move || loaded.with(|data| screen.watched.set(live::watchable(&json!(data)))));
+    live::after_each_change(
+        move || screen.doubts.track(),
+        async move || {
+            live::sleep(SETTLING_TIME).await;
+            let Some(asked) = request.try_get_untracked() else { return };
+            let shown = json!(loaded.await);
+            let fresh = fetch(asked.clone()).await;
+            // A lost connection or an ended session must not take away what is being typed.
+            let passing = |problem: &Problem| problem.error.status() == 401 || problem.error.status() >= 500;
+            if !fresh.as_ref().is_err_and(passing)
+                && request.try_get_untracked() == Some(asked)
+                && json!(fresh) != shown
+            {
+                live::keeping_typed_text(|| loaded.set(Some(fresh)));
             }
         },
     );

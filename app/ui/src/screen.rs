@@ -9,6 +9,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_location, use_navigate};
+use uuid::Uuid;
+
+use crate::live;
 
 const MESSAGE_TIME: Duration = Duration::from_secs(8);
 
@@ -38,6 +41,11 @@ struct Message {
 pub struct Screen {
     /// Rises whenever the page should load its data again.
     pub revision: RwSignal<u32>,
+    /// Rises whenever the page's data may be out of date.
+    pub doubts: RwSignal<u32>,
+    /// The company whose changes to listen for, and the records whose loss to be told of.
+    pub company: RwSignal<Option<Uuid>>,
+    pub watched: RwSignal<Vec<Uuid>>,
     /// False until the WASM has taken over. Controls that need it are disabled until then.
     pub hydrated: RwSignal<bool>,
     /// A key or link that has just been made, shown until the user leaves the page.
@@ -57,6 +65,9 @@ impl Screen {
     pub fn new() -> Self {
         Self {
             revision: RwSignal::new(0),
+            doubts: RwSignal::new(0),
+            company: RwSignal::new(None),
+            watched: RwSignal::new(Vec::new()),
             hydrated: RwSignal::new(false),
             secret: RwSignal::new(None),
             destination: RwSignal::new(None),
@@ -77,7 +88,7 @@ impl Screen {
                     if ![ErrorCode::Unavailable, ErrorCode::Unauthenticated].contains(&error.code) {
                         self.follow(Then::Refresh);
                     }
-                    self.show(Message { text: error.error, failed: true });
+                    self.complain(error.error);
                 }
             }
         });
@@ -91,8 +102,17 @@ impl Screen {
         }
     }
 
+    /// Unlike a refresh, this leaves the page alone if nothing has changed or the server cannot be reached.
+    pub fn look_again(self) {
+        self.doubts.update(|doubts| *doubts += 1);
+    }
+
     pub fn say(self, text: impl Into<String>) {
         self.show(Message { text: text.into(), failed: false });
+    }
+
+    pub fn complain(self, text: String) {
+        self.show(Message { text, failed: true });
     }
 
     fn show(self, message: Message) {
@@ -126,6 +146,7 @@ impl Screen {
 pub fn Overlays() -> impl IntoView {
     let (screen, navigate, dialog) = (screen(), use_navigate(), NodeRef::<Dialog>::new());
     Effect::new(move || screen.hydrated.set(true));
+    live::follow(screen);
     let here = use_location().pathname;
     Effect::new(move || {
         here.track();

@@ -1,7 +1,7 @@
 //! The frames around pages: the app with its navigation, and the doorway before sign-in.
 
 use foldback_api::sign_out;
-use foldback_model::{SignOut, Workspace};
+use foldback_model::{PrivacyMode, SignOut, Workspace};
 use icondata_lu::*;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
@@ -14,10 +14,13 @@ const NEW_COMPANY: &str = "/companies/new";
 
 pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
     let (screen, path) = (screen(), use_location().pathname);
+    let company_id = workspace.company.id;
+    Effect::new(move || screen.company.set(Some(company_id)));
     let link = |section: &'static str, label: &'static str, glyph| {
         let current = move || {
             path.with(|path| path.split('/').any(|part| part == section) || (path == "/" && section == "issues"))
         };
+        let waiting = Some(workspace.badges.approvals).filter(|count| section == "approvals" && *count > 0);
         view! {
             <a
                 href=workspace.path(section)
@@ -26,6 +29,7 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
             >
                 {icon(glyph)}
                 {label}
+                {waiting.map(|count| view! { <span aria-hidden="true" title="Pending in the whole company" class="badge ml-auto bg-line">{count}</span> })}
             </a>
         }
     };
@@ -37,6 +41,13 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
     companies.push((NEW_COMPANY.into(), "New company…".into()));
     let leave = async || sign_out(SignOut {}).await.map(|_| Then::Go("/sign-in".into()));
     let (tasks, name, account) = (workspace.path("issues"), workspace.user.name.clone(), workspace.path("account"));
+    let warning = (workspace.privacy_mode != PrivacyMode::Enforce).then(|| {
+        let text = format!(
+            "Privacy is not enforced: this server runs in {} mode, so every member can read every private task.",
+            workspace.privacy_mode
+        );
+        view! { <p role="alert" class="rounded-md bg-bad-wash px-3 py-2 font-medium text-bad">{text}</p> }
+    });
     view! {
         <div class="min-h-dvh md:grid md:grid-cols-[14rem_minmax(0,1fr)]">
             <header class="flex flex-col gap-3 border-b bg-shade p-3 md:sticky md:top-0 md:h-dvh md:border-r md:border-b-0">
@@ -45,10 +56,14 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
                     <Picker label="Company" options=companies value=tasks pick=move |path| screen.follow(Then::Go(path)) />
                 </div>
                 <nav aria-label="Sections" class="flex gap-0.5 overflow-x-auto md:grow md:flex-col">
+                    {link("search", "Search", LuSearch)}
+                    {link("inbox", "Inbox", LuInbox)}
+                    {link("dashboard", "Dashboard", LuLayoutDashboard)}
                     {link("issues", "Tasks", LuListTodo)}
                     {link("projects", "Projects", LuFolder)}
                     {link("agents", "Agents", LuBot)}
-                    {link("approvals", "Approvals", LuInbox)}
+                    {link("approvals", "Approvals", LuStamp)}
+                    {link("activity", "Activity", LuActivity)}
                     {link("members", "Members", LuUsers)}
                     {workspace.is_admin().then(|| link("audit", "Audit log", LuScrollText))}
                     {workspace.is_admin().then(|| link("settings", "Settings", LuSettings))}
@@ -62,7 +77,7 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
                     <Button class="quiet" action=leave>"Sign out"</Button>
                 </div>
             </header>
-            <main class="mx-auto grid w-full max-w-6xl grid-cols-1 content-start gap-5 p-4 md:px-8 md:py-6">{content}</main>
+            <main class="mx-auto grid w-full max-w-6xl grid-cols-1 content-start gap-5 p-4 md:px-8 md:py-6">{warning} {content}</main>
         </div>
     }
     .into_any()
@@ -70,6 +85,8 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
 
 #[component]
 pub fn Doorway(children: Children) -> impl IntoView {
+    let screen = screen();
+    Effect::new(move || screen.company.set(None));
     view! {
         <main class="grid min-h-dvh content-center justify-items-center gap-6 bg-shade p-4">
             <p class="flex items-center gap-2 text-lg font-semibold tracking-tight">

@@ -44,7 +44,7 @@ impl Fixture {
         let child = reader.task(json!({ "title": "MARKchild", "parentId": task })).await;
         let sibling = reader.task(json!({ "title": "MARKsibling", "description": "ACM-1", "parentId": task })).await;
         reader.update(&open, json!({ "blockedByIssueIds": [sibling], "description": "ACM-4" })).await.is(200);
-        reader.update(&sibling, json!({ "blockedByIssueIds": [task] })).await.is(200);
+        reader.update(&sibling, json!({ "blockedByIssueIds": [task], "status": "blocked" })).await.is(200);
         let plan = json!({ "title": "MARKheading", "body": "MARKdocument", "changeSummary": "MARKsummary" });
         let plan = reader.put(&format!("issues/{task}/documents/plan"), plan).await.is(201);
         let approval = reader.request(json!({ "payload": { "title": "MARKrequest" }, "issueIds": [task, open] })).await;
@@ -52,6 +52,28 @@ impl Fixture {
         let hire = reader.post("C/agent-hires", json!({ "name": "Pending", "sourceIssueId": task })).await.is(201);
         let hire = hire["approval"]["id"].text().to_owned();
         reader.post(&format!("approvals/{hire}/request-revision"), json!({ "decisionNote": "MARKnote" })).await.is(200);
+        let file = reader
+            .upload(&format!("C/issues/{task}/attachments"), ("MARKfile", "text/plain"), "MARKbytes")
+            .await
+            .is(201);
+        let draft = reader.upload("C/assets/images", ("MARKdraft", "image/png"), "MARKpixels").await.is(201);
+        let add = async |to: &str, route: &str, fields: Value| {
+            reader.post(&format!("issues/{to}/{route}"), fields).await.is(201)
+        };
+        let product =
+            add(&task, "work-products", json!({ "type": "branch", "provider": "git", "title": "MARKproduct" })).await;
+        let interaction = add(
+            &task,
+            "interactions",
+            json!({ "kind": "request_confirmation", "payload": { "prompt": "MARKprompt" } }),
+        )
+        .await;
+        let hold = add(&task, "tree-holds", json!({ "mode": "pause", "reason": "MARKreason" })).await;
+        let wide_hold = add(&open, "tree-holds", json!({ "mode": "restore" })).await;
+        let card = reader
+            .post("C/status-cards", json!({ "interestPrompt": "Everything", "queries": [{}, { "q": "mark" }] }))
+            .await
+            .is(201);
         let open_approval = acme.owner.request(json!({})).await;
         reader.post(&format!("issues/{task}/approvals"), json!({ "approvalId": open_approval })).await.is(201);
         reader.patch(&format!("projects/{project}"), json!({ "visibility": "private" })).await.is(200);
@@ -89,6 +111,11 @@ impl Fixture {
             ("$identifier", "ACM-2".into()),
             ("$comment", id(&comment)),
             ("$grant", grant),
+            ("$file", id(&file)),
+            ("$draft", id(&draft)),
+            ("$product", id(&product)),
+            ("$interaction", id(&interaction)),
+            ("$hold", id(&hold["hold"])),
             ("$version", plan["latestRevisionId"].text().into()),
             ("$approval", approval),
             ("$hire", hire),
@@ -107,6 +134,8 @@ impl Fixture {
             common: vec![
                 ("$company", acme.id),
                 ("$open", open),
+                ("$wide", id(&wide_hold["hold"])),
+                ("$card", id(&card)),
                 ("$unrestricted", open_approval),
                 ("$child", child),
                 ("$member", member.id),

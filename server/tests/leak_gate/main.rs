@@ -4,6 +4,7 @@
 
 mod fixture;
 mod probes;
+mod streams;
 
 use fixture::{Fixture, MARK, Outsider, Targets};
 use foldback_api::http::{Operation, documents, operations};

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use axum::extract::ConnectInfo;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::http::{HeaderValue, header};
 use cookie::{Cookie, SameSite};
 use foldback_model::{ApiError, ApiResult, ErrorCode};
 use foldback_service::accounts::{SESSION_DAYS, WithSession};
@@ -49,7 +49,12 @@ enum Presented {
 
 impl Presented {
     /// A bad `Authorization` header never falls back to the cookie.
-    fn from(headers: &HeaderMap) -> Self {
+    fn from(Parts { headers, uri, .. }: &Parts) -> Self {
+        // Only the socket takes a key in its URL, where proxies log it, because some clients cannot send it otherwise.
+        let query = uri.query().filter(|_| uri.path().ends_with("/events/ws")).unwrap_or_default();
+        if let Some((_, token)) = form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "token") {
+            return Self::Key(token.trim().into());
+        }
         if let Some(value) = headers.get(header::AUTHORIZATION) {
             let parts = value.to_str().unwrap_or_default().split_once(' ');
             let token =
@@ -95,7 +100,7 @@ impl Call {
     pub fn new(site: &Site, request: &Parts) -> Self {
         Self(Arc::new(Inner {
             visitor: Visitor { service: site.service.clone(), address: site.client_address(request) },
-            presented: Presented::from(&request.headers),
+            presented: Presented::from(request),
             run_id: request.headers.get(RUN_HEADER).filter(|value| !value.is_empty()).cloned(),
             from_own_page: site.is_from_own_script(request),
             https: site.public_origin.as_ref().is_some_and(|origin| origin.starts_with("https:")),
@@ -113,29 +118,40 @@ impl Call {
 
     /// Asks the database once per request, however many operations a page runs.
     pub(crate) async fn authenticate(&self) -> ApiResult<()> {
-        let Inner { visitor, presented, caller, run_id, from_own_page, .. } = &*self.0;
-        let authenticate = || async {
-            let caller = match presented {
-                Presented::Key(token) => visitor.with_key(token).await,
-                Presented::Session(token) => visitor
-                    .with_session(token)
-                    .await
-                    .map(|caller| if *from_own_page { caller.on_own_page() } else { caller }),
-                Presented::Nothing => {
-                    Err(ErrorCode::Unauthenticated.because("Sign in, or send a key as a bearer token"))
-                }
-            }?;
-            let Some(run_id) = run_id.as_ref().filter(|_| caller.agent_id().is_some()) else { return Ok(caller) };
-            let run_id = run_id.to_str().ok().and_then(|text| text.parse().ok());
-            run_id.map(|id| caller.in_run(id)).ok_or_else(|| ApiError::invalid(RUN_HEADER, "must be a UUID"))
-        };
-        caller.get_or_try_init(authenticate).await.map(drop)
+        self.0.caller.get_or_try_init(|| self.authenticate_again()).await.map(drop)
     }
 
-    /// A browser adds the cookie to any site's request, so a write must show that it comes from ours.
+    /// For a request that lasts: its credential may have ended meanwhile.
+    pub(super) async fn authenticate_again(&self) -> ApiResult<Caller> {
+        let Inner { visitor, presented, run_id, from_own_page, .. } = &*self.0;
+        let caller = match presented {
+            Presented::Key(token) => visitor.with_key(token).await?,
+            Presented::Session(token) if *from_own_page => visitor.with_session(token).await?.on_own_page(),
+            Presented::Session(token) => visitor.with_session(token).await?,
+            Presented::Nothing => {
+                return Err(ErrorCode::Unauthenticated.because("Sign in, or send a key as a bearer token"));
+            }
+        };
+        let Some(run_id) = run_id.as_ref().filter(|_| caller.agent_id().is_some()) else { return Ok(caller) };
+        let run_id = run_id.to_str().ok().and_then(|text| text.parse().ok());
+        run_id.map(|id| caller.in_run(id)).ok_or_else(|| ApiError::invalid(RUN_HEADER, "must be a UUID"))
+    }
+
+    pub(super) fn caller(&self) -> ApiResult<&Caller> {
+        self.0.caller.get().ok_or_else(|| ApiError::internal("an operation ran before authentication"))
+    }
+
+    pub(crate) async fn served(&self, operation: &str, reply: &(impl serde::Serialize + Sync)) -> ApiResult<()> {
+        match self.0.caller.get() {
+            Some(caller) => caller.served(operation, reply).await,
+            None => Ok(()),
+        }
+    }
+
+    /// A browser adds the cookie to any site's request, so a write or a socket must show that it comes from ours.
     pub(super) fn check_origin(&self, site: &Site, request: &Parts, public: bool) -> ApiResult<()> {
         let allowed = match (&self.0.presented, site.trusts_origin(request)) {
-            _ if request.method.is_safe() => true,
+            _ if request.method.is_safe() && !request.headers.contains_key(header::SEC_WEBSOCKET_KEY) => true,
             (Presented::Key(_), _) if !public => true,
             (_, Some(trusted)) => trusted,
             (_, None) => public,
@@ -177,7 +193,7 @@ impl Principal for Caller {
     const PUBLIC: bool = false;
 
     fn of(call: &Call) -> ApiResult<&Self> {
-        call.0.caller.get().ok_or_else(|| ApiError::internal("an operation ran before authentication"))
+        call.caller()
     }
 }
 

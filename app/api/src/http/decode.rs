@@ -24,6 +24,8 @@ pub const IGNORED_FIELDS: &[&str] = &[
     "idempotencyKey",
     "interrupt",
     "labelIds",
+    "refreshPolicy",
+    "releasePolicy",
     "requestDepth",
     "requestedCompanyId",
     "resume",

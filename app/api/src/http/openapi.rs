@@ -6,14 +6,14 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::{Operation, operations};
+use super::{Operation, Transport, operations, streams};
 
 pub(super) fn document() -> Value {
     let settings =
         SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
     let mut generator = settings.for_serialize().into_generator();
     let mut paths = json!({});
-    for operation in operations() {
+    for operation in operations().iter().chain(streams()) {
         paths[operation.route.path][operation.route.method.as_str().to_lowercase()] =
             describe(operation, &mut generator);
     }
@@ -22,7 +22,7 @@ pub(super) fn document() -> Value {
         "info": {
             "title": "Foldback",
             "version": env!("CARGO_PKG_VERSION"),
-            "description": "Each operation is also served at `POST /rpc/{operationId}`, with its parameters in the JSON body.",
+            "description": "Each operation not tagged `streams` is also served at `POST /rpc/{operationId}`, with its parameters in the JSON body.",
         },
         "security": [{ "key": [] }, { "session": [] }],
         "paths": paths,
@@ -76,6 +76,16 @@ fn describe(operation: &Operation, generator: &mut SchemaGenerator) -> Value {
         let schema =
             json!({ "type": "object", "properties": body, "required": required, "additionalProperties": false });
         described["requestBody"] = json!({ "required": !required.is_empty(), "content": content(schema) });
+    }
+    let bytes = json!({ "type": "string", "contentMediaType": "application/octet-stream" });
+    match operation.transport {
+        Transport::Upload => {
+            let form = json!({ "type": "object", "properties": { "file": bytes }, "required": ["file"] });
+            described["requestBody"] =
+                json!({ "required": true, "content": { "multipart/form-data": { "schema": form } } });
+        }
+        Transport::Download => described["responses"]["200"]["content"] = json!({ "*/*": { "schema": bytes } }),
+        Transport::Json | Transport::Socket => {}
     }
     described
 }

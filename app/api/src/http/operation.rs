@@ -1,10 +1,12 @@
 //! One row of the operation table, with its types erased.
 
-use std::pin::Pin;
 use std::sync::LazyLock;
 
+use axum::extract::Request;
 use axum::http::Method;
+use axum::response::Response;
 use foldback_model::{ApiError, ApiResult, JsonObject, decode};
+use futures::future::BoxFuture;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
@@ -12,8 +14,19 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Call;
+use super::router::json;
 
-type Reply = Pin<Box<dyn Future<Output = ApiResult<Vec<u8>>> + Send>>;
+type Handler =
+    Box<dyn Fn(Call, JsonObject, Request) -> ApiResult<BoxFuture<'static, ApiResult<Response>>> + Send + Sync>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Transport {
+    Json,
+    Upload,
+    Download,
+    Socket,
+}
 
 pub struct Route {
     /// The server function's name, and the `operationId`.
@@ -29,10 +42,11 @@ pub struct Route {
 
 pub struct Operation {
     pub route: Route,
+    pub transport: Transport,
     /// The JSON Schema of the input, with nothing left as a reference.
     pub(super) input: Value,
     pub(super) output: fn(&mut SchemaGenerator) -> Schema,
-    run: Box<dyn Fn(Call, JsonObject) -> ApiResult<Reply> + Send + Sync>,
+    run: Handler,
 }
 
 pub fn operations() -> &'static [Operation] {
@@ -47,16 +61,35 @@ impl Operation {
         O: Serialize + JsonSchema,
         F: Future<Output = ApiResult<O>> + Send + 'static,
     {
+        let status = route.status;
+        Self::streaming::<I, O, _>(route, Transport::Json, move |call: Call, input, _| {
+            let output = run(call.clone(), input);
+            async move {
+                let body = serde_json::to_vec(&output.await?).map_err(ApiError::internal)?;
+                Ok(json(call.status().unwrap_or(status), body))
+            }
+        })
+    }
+
+    /// `run` gets the request too, and makes the response itself.
+    pub(super) fn streaming<I, O, F>(
+        route: Route,
+        transport: Transport,
+        run: impl Fn(Call, I, Request) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        I: DeserializeOwned + JsonSchema,
+        O: JsonSchema,
+        F: Future<Output = ApiResult<Response>> + Send + 'static,
+    {
         let mut generator =
             SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator();
         Self {
             route,
+            transport,
             input: generator.subschema_for::<I>().to_value(),
             output: SchemaGenerator::subschema_for::<O>,
-            run: Box::new(move |call, fields| {
-                let output = run(call, decode("", fields)?);
-                Ok(Box::pin(async move { serde_json::to_vec(&output.await?).map_err(ApiError::internal) }))
-            }),
+            run: Box::new(move |call, fields, request| Ok(Box::pin(run(call, decode("", fields)?, request)))),
         }
     }
 
@@ -73,8 +106,8 @@ impl Operation {
         self.input.get("properties")?.get(name)
     }
 
-    /// Checks `fields` against the input type, runs the operation, and returns its output as JSON.
-    pub(super) async fn run(&self, call: Call, fields: JsonObject) -> ApiResult<Vec<u8>> {
-        (self.run)(call, fields)?.await
+    /// Checks `fields` against the input type, and runs the operation.
+    pub(super) async fn run(&self, call: Call, fields: JsonObject, request: Request) -> ApiResult<Response> {
+        (self.run)(call, fields, request)?.await
     }
 }

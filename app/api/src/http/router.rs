@@ -1,13 +1,14 @@
 //! Mounts every operation on its REST route and on `/rpc`, behind one handler.
 
 use axum::Router;
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, any, get, on, post};
 use foldback_model::{ApiError, ApiResult, ErrorCode};
 
-use super::{Call, Operation, Site, decode, documents, operations};
+use super::{Call, Operation, Site, Transport, decode, documents, operations, streams};
 
 pub fn router(site: Site) -> Router {
     let mut router = Router::new();
@@ -15,12 +16,15 @@ pub fn router(site: Site) -> Router {
         router = router
             .route(document.path, get(async || ([(header::CONTENT_TYPE, document.content_type)], &*document.body)));
     }
-    for operation in operations() {
+    for operation in operations().iter().chain(streams()) {
         let handler = move |State(site): State<Site>, request: Request| async move {
             handle(operation, site, request).await.unwrap_or_else(|error| error_response(&error))
         };
         let method = MethodFilter::try_from(operation.route.method.clone()).unwrap_or(MethodFilter::POST);
-        router = router.route(operation.route.path, on(method, handler)).route(&operation.rpc_path(), post(handler));
+        router = router.route(operation.route.path, on(method, handler));
+        if operation.transport == Transport::Json {
+            router = router.route(&operation.rpc_path(), post(handler));
+        }
     }
     let unknown = any(async || error_response(&ApiError::not_found("Route")));
     router
@@ -33,18 +37,18 @@ pub fn router(site: Site) -> Router {
 }
 
 async fn handle(operation: &Operation, site: Site, request: Request) -> ApiResult<Response> {
-    let (mut request, body) = request.into_parts();
+    let (mut request, mut body) = request.into_parts();
     let call = Call::new(&site, &request);
     // Before the input is read, so that a stranger learns nothing and costs little.
     if !operation.route.public {
         call.authenticate().await?;
     }
     call.check_origin(&site, &request, operation.route.public)?;
-    let fields = decode::fields(operation, &mut request, body).await?;
-    let output = operation.run(call.clone(), fields).await?;
-
-    let mut response = json(call.status().unwrap_or(operation.route.status), output);
-    let link = call.next_cursor().map(|cursor| next_link(&request.uri, cursor));
+    let json_body = if operation.transport == Transport::Json { std::mem::take(&mut body) } else { Body::empty() };
+    let fields = decode::fields(operation, &mut request, json_body).await?;
+    let uri = request.uri.clone();
+    let mut response = operation.run(call.clone(), fields, Request::from_parts(request, body)).await?;
+    let link = call.next_cursor().map(|cursor| next_link(&uri, cursor));
     for (name, value) in [(header::LINK, link.as_ref()), (header::SET_COOKIE, call.cookie())] {
         if let Some(value) = value {
             response.headers_mut().insert(name, HeaderValue::try_from(value).map_err(ApiError::internal)?);
@@ -69,7 +73,7 @@ pub fn error_response(error: &ApiError) -> Response {
     response
 }
 
-fn json(status: u16, body: impl Into<axum::body::Body>) -> Response {
+pub(super) fn json(status: u16, body: impl Into<Body>) -> Response {
     let status = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
     (status, headers.map(|(name, value)| (name, HeaderValue::from_static(value))), body.into()).into_response()

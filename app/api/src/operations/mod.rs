@@ -6,7 +6,9 @@ mod approvals;
 mod companies;
 mod documents;
 mod issues;
+mod overview;
 mod projects;
+mod task_records;
 
 pub use accounts::*;
 pub use agents::*;
@@ -14,11 +16,22 @@ pub use approvals::*;
 pub use companies::*;
 pub use documents::*;
 pub use issues::*;
+pub use overview::*;
 pub use projects::*;
+pub use task_records::*;
 
 #[cfg(feature = "ssr")]
 pub(crate) fn all() -> Vec<crate::http::Operation> {
-    let subjects =
-        [accounts::rows, companies::rows, projects::rows, issues::rows, documents::rows, agents::rows, approvals::rows];
+    let subjects = [
+        accounts::rows,
+        companies::rows,
+        projects::rows,
+        issues::rows,
+        documents::rows,
+        task_records::rows,
+        overview::rows,
+        agents::rows,
+        approvals::rows,
+    ];
     subjects.iter().flat_map(|subject| subject()).collect()
 }

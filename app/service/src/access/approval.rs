@@ -23,7 +23,10 @@ impl Caller {
     pub(crate) async fn approval(&self, id: Uuid) -> ApiResult<ReadableApproval> {
         let query = sqlx::query_scalar!("SELECT company_id FROM approvals WHERE id = $1", id);
         let company_id = query.fetch_optional(self.pool()).await?.unwrap_or_default();
-        self.member(company_id, Need::Reader).map_err(|_| hidden_or_missing())?.approval(self.pool(), id).await
+        let approval =
+            self.member(company_id, Need::Reader).map_err(|_| hidden_or_missing())?.approval(self.pool(), id).await?;
+        self.note_opened(id);
+        Ok(approval)
     }
 
     pub(crate) async fn change_approval(

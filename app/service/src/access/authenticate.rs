@@ -100,6 +100,7 @@ impl Visitor {
             roles,
             current_issue: None,
             run_id: None,
+            opened: Default::default(),
             deliberate: !matches!(credential, Credential::Session { .. }),
         }
     }

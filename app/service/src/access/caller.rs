@@ -1,13 +1,15 @@
 //! The principal behind a request.
 
+use std::collections::BTreeSet;
 use std::net::IpAddr;
+use std::sync::{Arc, Mutex};
 
-use foldback_model::{AgentRole, ApiResult, ErrorCode, IssueRef, Role, Time, User};
+use foldback_model::{AgentRole, ApiResult, ErrorCode, IssueRef, PrivacyMode, Role, Time, User};
 use sqlx::PgPool;
 use uuid::Uuid;
 
 use super::member::{Member, Need, board_required};
-use crate::Service;
+use crate::{Service, Settings};
 
 /// Whoever is at the other end, before any credential is checked.
 #[derive(Clone)]
@@ -44,6 +46,8 @@ pub struct Caller {
     pub(super) run_id: Option<Uuid>,
     /// False while a link or another site could have made the request in the caller's name.
     pub(super) deliberate: bool,
+    /// The private work that a handle was made on, until [`Self::served`] takes note of it.
+    pub(super) opened: Arc<Mutex<BTreeSet<Uuid>>>,
 }
 
 impl Caller {
@@ -81,6 +85,18 @@ impl Caller {
 
     pub(crate) fn visitor(&self) -> &Visitor {
         &self.visitor
+    }
+
+    pub(crate) fn service(&self) -> &Service {
+        &self.visitor.service
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.visitor.service.settings
+    }
+
+    pub(crate) fn privacy_mode(&self) -> PrivacyMode {
+        self.settings().privacy_mode
     }
 
     pub(crate) fn pool(&self) -> &PgPool {

@@ -1,6 +1,6 @@
 //! One write transaction in one company.
 
-use foldback_model::{ApiResult, ErrorCode};
+use foldback_model::{ApiResult, ErrorCode, PrivacyMode};
 use serde_json::Value;
 use sqlx::{PgConnection, Postgres, Transaction};
 use uuid::Uuid;
@@ -40,6 +40,9 @@ impl Caller {
         // Whoever is refused anyway does not get to hold the lock.
         let mut member = self.member(company_id, need)?;
         let mut tx = self.pool().begin().await?;
+        if self.privacy_mode() != PrivacyMode::Enforce {
+            sqlx::query!("SET LOCAL foldback.relaxed = 'off'").execute(&mut *tx).await?;
+        }
         lock.take(&mut tx, company_id).await?;
         let now = sqlx::query!(
             r#"SELECT m.role AS "role!", a.role AS agent_role, a.can_create_agents, a.can_assign_tasks

@@ -2,7 +2,8 @@
 
 use std::ops::Deref;
 
-use foldback_model::{ApiError, ApiResult, ErrorCode, Issue, IssueRef, Role};
+use foldback_model::{ApiError, ApiResult, ErrorCode, Issue, IssueRef, PrivacyMode, Role};
+use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use super::unfiltered::{Edge, Edges};
@@ -56,7 +57,33 @@ impl Caller {
         .fetch_optional(self.pool())
         .await?
         .ok_or_else(hidden_or_missing)?;
-        Ok(ReadableIssue { member: self.member(row.issue.company_id, Need::Reader)?, row })
+        let mut member = self.member(row.issue.company_id, Need::Reader)?;
+        if row.issue.visibility.is_private() {
+            self.note_opened(row.issue.id);
+            if self.privacy_mode() != PrivacyMode::Enforce && !self.is_admitted(&row.scopes).await? {
+                // Only reading is relaxed, so the handle must manage nothing.
+                member.role = Role::Viewer;
+            }
+        }
+        Ok(ReadableIssue { member, row })
+    }
+
+    async fn is_admitted(&self, scopes: &[Uuid]) -> ApiResult<bool> {
+        let query = sqlx::query!("SELECT FROM admits($1, $2, $3)", scopes, self.user_id(), self.agent_id());
+        Ok(query.execute(self.pool()).await?.rows_affected() > 0)
+    }
+
+    /// The task of a `noun` that a request named by its own id. If the task is hidden, it is the `noun` that is missing.
+    pub(crate) async fn issue_holding(&self, issue_id: Option<Uuid>, noun: &str) -> ApiResult<ReadableIssue> {
+        self.issue(&issue_id.unwrap_or_default().into()).await.map_err(|error| error.about(noun))
+    }
+
+    pub(crate) async fn change_issue_holding(
+        &self,
+        issue_id: Option<Uuid>,
+        noun: &str,
+    ) -> ApiResult<(Change, ReadableIssue)> {
+        self.change_issue(&issue_id.unwrap_or_default().into(), Lock::Shared).await.map_err(|error| error.about(noun))
     }
 
     /// Begins a write to a task, and keeps other writers off its row.
@@ -100,18 +127,24 @@ impl Caller {
     }
 }
 
-impl Change {
+impl Member {
     /// The id and identifier of each of these tasks that the caller reads.
-    pub async fn readable_among(&mut self, references: &[IssueRef]) -> ApiResult<Vec<(Uuid, String)>> {
+    pub async fn readable_among(
+        &self,
+        db: impl PgExecutor<'_>,
+        references: &[IssueRef],
+    ) -> ApiResult<Vec<(Uuid, String)>> {
         let ids: Vec<_> = references.iter().filter_map(IssueRef::id).collect();
         let identifiers: Vec<_> = references.iter().filter_map(IssueRef::identifier).collect();
         let query = sqlx::query_as(
-            "SELECT id, identifier FROM readable_issues($1, $2, $3) WHERE id = ANY ($4) OR identifier = ANY ($5)",
+            "SELECT id, identifier FROM readable_issues($1, $2, $3) WHERE id = ANY ($4) OR identifier = ANY ($5) ORDER BY issue_number",
         );
-        let query = query.bind(self.member.company_id()).bind(self.member.user_id()).bind(self.member.agent_id());
-        Ok(query.bind(ids).bind(identifiers).fetch_all(&mut *self.tx).await?)
+        let query = query.bind(self.company_id()).bind(self.user_id()).bind(self.agent_id());
+        Ok(query.bind(ids).bind(identifiers).fetch_all(db).await?)
     }
+}
 
+impl Change {
     /// Another task of the same company that the request names.
     pub async fn issue(&mut self, reference: &IssueRef) -> ApiResult<ReadableIssue> {
         let sql = select_issue!(

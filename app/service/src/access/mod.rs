@@ -11,6 +11,7 @@ mod issue;
 mod member;
 mod project;
 pub(crate) mod reasons;
+mod served;
 pub(crate) mod unfiltered;
 
 pub(crate) use approval::ReadableApproval;

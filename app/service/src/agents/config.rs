@@ -39,7 +39,7 @@ pub(super) async fn edited(
             base[field] = if replace { json!({}) } else { base[field].take() };
         }
     }
-    let (key, mut used_key) = (caller.visitor().service.settings.secret_key.as_ref(), None);
+    let (key, mut used_key) = (caller.settings().secret_key.as_ref(), None);
     let mut merged = secrets::merge(&stored, base, patch, &mut |name, secret| {
         used_key = key;
         key.ok_or_else(|| ErrorCode::Unavailable.because("This server has no secret key"))?.seal(agent_id, name, secret)

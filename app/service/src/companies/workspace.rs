@@ -3,7 +3,7 @@
 use foldback_model::{ApiError, ApiResult, DirectoryEntry, GetWorkspace, ProjectEntry, Subject, Workspace};
 
 use crate::Caller;
-use crate::access::Need;
+use crate::access::{Need, unfiltered};
 
 pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Workspace> {
     let user = caller.person()?.clone();
@@ -43,5 +43,6 @@ pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Wo
     .fetch_all(caller.pool())
     .await?;
     projects.sort_by_cached_key(|project| project.name.to_lowercase());
-    Ok(Workspace { user, role: member.role(), company, companies, directory, projects })
+    let (badges, privacy_mode) = (unfiltered::badges(caller.pool(), &member).await?, caller.privacy_mode());
+    Ok(Workspace { user, role: member.role(), company, companies, directory, projects, badges, privacy_mode })
 }

@@ -22,7 +22,7 @@ pub(super) async fn resolve(
         Some(issue) => unfiltered::blockers_of(change, issue).await?,
         None => Vec::new(),
     };
-    let readable = change.readable_among(references).await?;
+    let readable = change.member.readable_among(&mut *change.tx, references).await?;
     let known = || readable.iter().chain(&shown).map(|(id, name)| (*id, name.as_str()));
     if !references
         .iter()

@@ -12,14 +12,14 @@ use super::{texts, update};
 use crate::access::{Change, Lock, ReadableIssue};
 use crate::idempotency::{self, Claim};
 use crate::paging::{Age, Window};
-use crate::{Caller, Created, Page, markdown};
+use crate::{Caller, Created, Page, files, markdown};
 
 pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Created<Comment>> {
     let body = input.body.content().ok_or_else(|| ApiError::invalid("body", "must not be blank"))?;
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
     let id = match idempotency::claim(&mut change.tx, caller, ("comment", issue.id), &input.idempotency_key).await? {
         Claim::New(id) => id,
-        Claim::Replay(id) => return find(&mut *change.tx, &issue, id).await.map(Created::earlier),
+        Claim::Replay(id) => return find_comment(&mut *change.tx, &issue, id).await.map(Created::earlier),
     };
     if input.reopen == Some(true) && issue.status.is_closed() {
         update::save(&mut change, &issue, &Issue { status: IssueStatus::Todo, ..issue.clone() }).await?;
@@ -30,6 +30,9 @@ pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Create
             .await?;
     }
     let comment = append(&mut change, &issue, id, body).await?;
+    if let Some(attachment_ids) = &input.attachment_ids {
+        files::give_to_comment(&mut change, &issue, id, attachment_ids).await?;
+    }
     change.commit().await?;
     Ok(Created::fresh(comment))
 }
@@ -76,7 +79,7 @@ pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Pa
     let issue = caller.issue(&input.id).await?;
     let order = input.order.unwrap_or(Direction::Desc);
     let start = match input.after.or(input.after_comment_id) {
-        Some(id) => Age::new(find(caller.pool(), &issue, id).await?.created_at, id),
+        Some(id) => Age::new(find_comment(caller.pool(), &issue, id).await?.created_at, id),
         None => Age::start(order),
     };
     let window = Window::new(input.limit, input.offset, &input.cursor, start)?;
@@ -95,7 +98,7 @@ pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Pa
 
 pub async fn delete_comment(caller: &Caller, input: DeleteComment) -> ApiResult<Comment> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
-    let comment = find(&mut *change.tx, &issue, input.comment_id).await?;
+    let comment = find_comment(&mut *change.tx, &issue, input.comment_id).await?;
     if comment.author() != Some(change.member.subject()) {
         return Err(ErrorCode::Forbidden.because("Only its author may delete a comment"));
     }
@@ -113,7 +116,7 @@ pub async fn delete_comment(caller: &Caller, input: DeleteComment) -> ApiResult<
     Ok(tombstone)
 }
 
-async fn find(db: impl PgExecutor<'_>, issue: &ReadableIssue, id: Uuid) -> ApiResult<Comment> {
+pub(crate) async fn find_comment(db: impl PgExecutor<'_>, issue: &ReadableIssue, id: Uuid) -> ApiResult<Comment> {
     let sql = concat!("SELECT ", comment_columns!(), " FROM issue_comments WHERE issue_id = $1 AND id = $2");
     sqlx::query_as(sql).bind(issue.id).bind(id).fetch_optional(db).await?.ok_or_else(|| ApiError::not_found("Comment"))
 }

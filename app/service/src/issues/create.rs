@@ -10,7 +10,7 @@ use super::placement::Birthplace;
 use super::{assignment, blockers, texts};
 use crate::access::{Change, Lock, Need, reasons};
 use crate::idempotency::{self, Claim};
-use crate::{Caller, Created};
+use crate::{Caller, Created, tree_control};
 
 pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Created<CreatedIssue>> {
     let mut change = caller.change(input.company_id, Lock::Shared, Need::Writer).await?;
@@ -30,7 +30,10 @@ pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Crea
     let blockers = blockers::resolve(&mut change, None, &input.blocked_by_issue_ids).await?;
     let responsible_user_id = input.responsible_user_id.as_deref().unwrap_or(caller.user_id());
     check_people(&mut change, &input, responsible_user_id).await?;
-    let issue = insert(&mut change, id, &input, birthplace, responsible_user_id).await?;
+    let issue = insert(&mut change, id, &input, &birthplace, responsible_user_id).await?;
+    if let Some(parent) = &birthplace.parent {
+        tree_control::join_pauses(&mut change, parent, id).await?;
+    }
 
     change.audit("issue.created", id, json!({ "visibility": issue.visibility }));
     texts::record_issue(&mut change, &issue, None).await?;
@@ -68,7 +71,7 @@ async fn insert(
     change: &mut Change,
     id: Uuid,
     input: &CreateIssue,
-    birthplace: Birthplace,
+    birthplace: &Birthplace,
     responsible_user_id: &str,
 ) -> ApiResult<Issue> {
     let (edges, scopes) = birthplace.settle(change, id, input.visibility, responsible_user_id).await?;

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::access::Lock;
 use crate::access::unfiltered::{self, Start};
-use crate::{Caller, approvals};
+use crate::{Caller, approvals, files};
 
 pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Exclusive).await?;
@@ -28,5 +28,6 @@ pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue>
     unfiltered::cascade(&mut change, Start { issues: detached, ..Start::default() }).await?;
     change.audit("issue.deleted", issue.id, json!({}));
     change.commit().await?;
+    files::sweep_files(caller.service()).await;
     Ok(issue.into_inner())
 }

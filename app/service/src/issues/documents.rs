@@ -28,13 +28,13 @@ pub(super) async fn summaries(db: impl PgExecutor<'_>, issue: &ReadableIssue) ->
     Ok(sqlx::query_as(select_documents!("", "ORDER BY created_at, id")).bind(issue.id).fetch_all(db).await?)
 }
 
-async fn find(db: impl PgExecutor<'_>, issue: &ReadableIssue, key: &DocumentKey) -> ApiResult<Option<Document>> {
+pub(super) async fn find(db: impl PgExecutor<'_>, issue: &ReadableIssue, key: &str) -> ApiResult<Option<Document>> {
     let query = sqlx::query_as(select_documents!(", 'markdown' AS format, body", "AND key = $2"));
-    Ok(query.bind(issue.id).bind(key.to_string()).fetch_optional(db).await?)
+    Ok(query.bind(issue.id).bind(key).fetch_optional(db).await?)
 }
 
 async fn existing(db: impl PgExecutor<'_>, issue: &ReadableIssue, key: &DocumentKey) -> ApiResult<Document> {
-    find(db, issue, key).await?.ok_or_else(|| ApiError::not_found("Document"))
+    find(db, issue, &key.to_string()).await?.ok_or_else(|| ApiError::not_found("Document"))
 }
 
 pub async fn get_document(caller: &Caller, input: GetDocument) -> ApiResult<Document> {
@@ -57,7 +57,7 @@ pub async fn list_documents(caller: &Caller, input: ListDocuments) -> ApiResult<
 
 pub async fn put_document(caller: &Caller, input: PutDocument) -> ApiResult<Created<Document>> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
-    let current = find(&mut *change.tx, &issue, &input.key).await?;
+    let current = find(&mut *change.tx, &issue, &input.key.to_string()).await?;
     let latest = current.as_ref().map(|document| document.summary.latest_revision_id);
     if input.base_revision_id != latest {
         let problem = match (latest, input.base_revision_id) {
@@ -153,8 +153,13 @@ pub async fn delete_document(caller: &Caller, input: DeleteDocument) -> ApiResul
     let id = existing(&mut *change.tx, &issue, &input.key).await?.summary.id;
     change.member.require(Need::Board)?;
     sqlx::query!(
-        "WITH touched AS (UPDATE issues SET updated_at = clock_timestamp() WHERE id = $2) DELETE FROM documents WHERE id = $1",
- id, issue.id).execute(&mut *change.tx).await?;
+        "WITH touched AS (UPDATE issues SET updated_at = clock_timestamp() WHERE id = $2)
+         DELETE FROM documents WHERE id = $1",
+        id,
+        issue.id
+    )
+    .execute(&mut *change.tx)
+    .await?;
     texts::forget(&mut change, id).await?;
     change.audit("issue.document_deleted", issue.id, json!({ "documentId": id }));
     change.commit().await?;

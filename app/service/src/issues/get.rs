@@ -2,9 +2,9 @@
 
 use foldback_model::{ApiResult, ErrorCode, GetIssue, IssueDetail, IssueEdge};
 
-use super::{break_glass, documents, relations};
+use super::{break_glass, documents, relations, work_products};
 use crate::access::ReadableIssue;
-use crate::{Caller, markdown};
+use crate::{Caller, markdown, tree_control};
 
 pub async fn get_issue(caller: &Caller, input: GetIssue) -> ApiResult<IssueDetail> {
     let issue = match caller.issue(&input.id).await {
@@ -13,21 +13,42 @@ pub async fn get_issue(caller: &Caller, input: GetIssue) -> ApiResult<IssueDetai
         }
         found => found?,
     };
-    let project = match issue.project_id {
-        Some(id) => issue.member().find_project(caller.pool(), id).await?,
-        None => None,
-    };
+    detail(caller, issue, input.html).await
+}
+
+pub(super) async fn detail(caller: &Caller, issue: ReadableIssue, html: bool) -> ApiResult<IssueDetail> {
+    let db = caller.pool();
+    // Most tasks have none of these, and one query finds that out.
+    let has = sqlx::query!(
+        r#"SELECT EXISTS (SELECT FROM issue_blockers WHERE issue_id = $1 OR blocker_id = $1)
+                   OR EXISTS (SELECT FROM issue_mentions WHERE issue_id = $1 OR target_id = $1) AS "relations!",
+               EXISTS (SELECT FROM documents WHERE issue_id = $1) AS "documents!",
+               EXISTS (SELECT FROM work_products WHERE issue_id = $1) AS "work_products!",
+               EXISTS (SELECT FROM tree_hold_members WHERE issue_id = $1 AND held) AS "holds!""#,
+        issue.id
+    )
+    .fetch_one(db)
+    .await?;
+    let relations = only_if(has.relations, relations::relations(caller, &issue)).await?;
+    let project = issue.member().find_project(db, issue.project_id.unwrap_or_default());
     Ok(IssueDetail {
         ancestors: ancestors(caller, &issue).await?,
-        project,
-        relations: relations::relations(caller, &issue).await?,
-        document_summaries: documents::summaries(caller.pool(), &issue).await?,
+        project: only_if(issue.project_id.is_some(), project).await?,
+        blocker_attention: relations.blocker_attention(),
+        relations,
+        document_summaries: only_if(has.documents, documents::summaries(db, &issue)).await?,
+        plan_document: only_if(has.documents, documents::find(db, &issue, "plan")).await?,
+        work_products: only_if(has.work_products, work_products::of(db, &issue)).await?,
+        tree_control: only_if(has.holds, tree_control::state(db, &issue)).await?,
         can_manage: issue.managed().is_ok(),
-        description_html: input
-            .html
+        description_html: html
             .then(|| markdown::render(issue.description.as_deref().unwrap_or_default(), issue.prefix())),
         issue: issue.into_inner(),
     })
+}
+
+async fn only_if<T: Default>(needed: bool, load: impl Future<Output = ApiResult<T>>) -> ApiResult<T> {
+    if needed { load.await } else { Ok(T::default()) }
 }
 
 async fn ancestors(caller: &Caller, issue: &ReadableIssue) -> ApiResult<Vec<IssueEdge>> {

@@ -1,28 +1,41 @@
-//! Tasks, their threads, documents, relations and their sharing.
+//! Tasks, and what hangs off them.
 
 mod assignment;
 mod blockers;
 mod break_glass;
 mod comments;
+mod context;
 mod create;
 mod delete;
 mod documents;
+mod filters;
 mod get;
+mod interactions;
 mod list;
 mod placement;
+mod questions;
 mod relations;
-mod search;
 mod sharing;
 mod texts;
 mod update;
+mod work_products;
 
+pub(crate) use comments::find_comment;
 pub use comments::{add_comment, delete_comment, list_comments};
+pub use context::get_heartbeat_context;
 pub use create::create_issue;
 pub use delete::delete_issue;
 pub use documents::{
     delete_document, get_document, list_document_revisions, list_documents, put_document, restore_document_revision,
 };
+pub(crate) use filters::push_filters;
 pub use get::get_issue;
+pub use interactions::{
+    accept_interaction, cancel_interaction, create_interaction, list_interactions, reject_interaction,
+    respond_to_interaction,
+};
 pub use list::{count_issues, list_issues};
+pub(crate) use relations::readable_edges;
 pub use sharing::{get_privacy_constraints, get_sharing, list_access_grants, revoke_access_grant, share_issue};
 pub use update::update_issue;
+pub use work_products::{create_work_product, delete_work_product, list_work_products, update_work_product};

@@ -21,7 +21,7 @@ fn cannot_be_open(blocker: PublishBlocker) -> ApiError {
 
 /// The place that a new task asks for, all of it readable by the caller.
 pub(super) struct Birthplace {
-    parent: Option<ReadableIssue>,
+    pub parent: Option<ReadableIssue>,
     edges: Edges,
     /// Whether the project is the parent's, rather than named in the request.
     project_by_default: bool,
@@ -53,7 +53,7 @@ impl Birthplace {
 
     /// The edges and scopes of the new task `id`.
     pub async fn settle(
-        self,
+        &self,
         change: &mut Change,
         id: Uuid,
         wish: Option<Visibility>,

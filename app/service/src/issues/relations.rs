@@ -3,27 +3,25 @@
 use std::collections::{HashMap, HashSet};
 
 use foldback_model::{ApiResult, Blocker, IssueEdge, LockedStub, Mention, MentionSource, Related, Relations};
+use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use crate::Caller;
-use crate::access::ReadableIssue;
 use crate::access::unfiltered::{self, Tie};
+use crate::access::{Member, ReadableIssue};
 
 /// How many terminal blockers are named for each blocker, and how many sources for each mention.
 const MAX_EXAMPLES: usize = 10;
 
 pub(super) async fn relations(caller: &Caller, issue: &ReadableIssue) -> ApiResult<Relations> {
     let ties = unfiltered::ties(caller.pool(), issue).await?;
-    if ties.is_empty() {
-        return Ok(Relations::default());
-    }
     let chain = if ties.iter().any(|tie| tie.outbound && tie.source_id.is_none()) {
         chain(caller, issue).await?
     } else {
         Chain::new()
     };
     let ids: Vec<_> = ties.iter().map(|tie| tie.id).chain(chain.values().flatten().map(|(id, _)| *id)).collect();
-    let readable = readable_edges(caller, issue, &ids).await?;
+    let readable = readable_edges(caller.pool(), issue.member(), &ids).await?;
     let related = |id: Uuid, identifier: &str| match readable.get(&id) {
         Some(edge) => Related::Readable(edge.clone()),
         None => Related::Locked(LockedStub { id, identifier: identifier.into(), locked: true }),
@@ -106,11 +104,13 @@ fn terminals<'a>(start: Uuid, chain: &'a Chain, readable: &HashMap<Uuid, IssueEd
     found
 }
 
-async fn readable_edges(caller: &Caller, issue: &ReadableIssue, ids: &[Uuid]) -> ApiResult<HashMap<Uuid, IssueEdge>> {
-    let query = sqlx::query_as(
-        "SELECT id, identifier, title, status, priority, visibility, assignee_user_id, assignee_agent_id
-         FROM readable_issues($1, $2, $3) WHERE id = ANY ($4)",
-    );
-    let query = query.bind(issue.company_id).bind(caller.user_id()).bind(caller.agent_id()).bind(ids);
-    Ok(query.fetch_all(caller.pool()).await?.into_iter().map(|edge: IssueEdge| (edge.id, edge)).collect())
+pub(crate) async fn readable_edges(
+    db: impl PgExecutor<'_>,
+    member: &Member,
+    ids: &[Uuid],
+) -> ApiResult<HashMap<Uuid, IssueEdge>> {
+    let query =
+        sqlx::query_as(concat!("SELECT ", edge_columns!(), " FROM readable_issues($1, $2, $3) i WHERE id = ANY ($4)"));
+    let query = query.bind(member.company_id()).bind(member.user_id()).bind(member.agent_id()).bind(ids);
+    Ok(query.fetch_all(db).await?.into_iter().map(|edge: IssueEdge| (edge.id, edge)).collect())
 }

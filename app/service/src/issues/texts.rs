@@ -1,13 +1,12 @@
-//! What follows from writing a task's own text, a comment or a document: it can be found, and it mentions.
+//! What follows from writing a task's own text, a comment or a document: it can be found, it mentions, and it embeds.
 
 use std::collections::BTreeSet;
 
 use foldback_model::{ApiResult, Issue, IssueRef, TextKind};
 use uuid::Uuid;
 
-use super::search;
 use crate::access::Change;
-use crate::markdown;
+use crate::{files, markdown, search};
 
 const MAX_NEW_MENTIONS: usize = 200;
 
@@ -30,6 +29,7 @@ pub(super) async fn record(
     not_typed: &[&str],
 ) -> ApiResult<()> {
     search::index(change, issue.id, source_id, texts).await?;
+    files::adopt_drafts(change, issue, texts).await?;
     let identifiers = |texts: &[&str]| -> BTreeSet<String> {
         let found = texts.iter().flat_map(|text| markdown::identifiers(text, issue.prefix()));
         found.filter_map(|text| Some(text.parse::<IssueRef>().ok()?.to_string())).collect()
@@ -40,7 +40,8 @@ pub(super) async fn record(
     }
     let typed: Vec<_> =
         named.difference(&inherited).take(MAX_NEW_MENTIONS).filter_map(|text| text.parse().ok()).collect();
-    let targets: Vec<_> = change.readable_among(&typed).await?.into_iter().map(|(id, _)| id).collect();
+    let targets: Vec<_> =
+        change.member.readable_among(&mut *change.tx, &typed).await?.into_iter().map(|(id, _)| id).collect();
     sqlx::query!(
         "WITH dropped AS (
              DELETE FROM issue_mentions USING issues target

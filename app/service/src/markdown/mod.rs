@@ -7,7 +7,7 @@ pub(crate) use links::identifiers;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream, html};
 
 use crate::access::Need;
-use crate::{Caller, companies};
+use crate::{Caller, companies, files};
 
 /// Deeper markup is flattened, because an HTML parser's time grows with the square of the nesting.
 const MAX_NESTING: usize = 40;
@@ -32,8 +32,8 @@ pub(crate) fn render(markdown: &str, prefix: &str) -> String {
         }
         _ => true,
     });
-    let mut verbatim = 0;
-    let events = TextMergeStream::new(events.map(defuse)).flat_map(|mut event| {
+    let (mut verbatim, mut images) = (0, Vec::new());
+    let events = TextMergeStream::new(events.map(|event| defuse(event, &mut images))).flat_map(|mut event| {
         match &mut event {
             Event::Text(text) if verbatim == 0 => return links::linked(text, prefix),
             // An image within a link: links do not nest.
@@ -60,13 +60,22 @@ pub(crate) fn render(markdown: &str, prefix: &str) -> String {
     ammonia::clean(&unchecked)
 }
 
-/// HTML stays text. An image becomes a link, because fetching it would tell its host who reads the task.
-fn defuse(event: Event<'_>) -> Event<'_> {
+/// HTML stays text. An image from elsewhere becomes a link, because fetching it would tell its host who reads the task.
+/// `images` says of each open image whether it is one of ours.
+fn defuse<'a>(event: Event<'a>, images: &mut Vec<bool>) -> Event<'a> {
     match event {
+        Event::Start(Tag::Image { ref dest_url, .. })
+            if files::named_by(dest_url).is_some_and(|(_, rest)| rest.is_empty()) =>
+        {
+            images.push(true);
+            event
+        }
+        Event::End(TagEnd::Image) if images.pop() == Some(true) => event,
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
         Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
         Event::Start(Tag::Image { link_type, dest_url, title, id }) => {
+            images.push(false);
             Event::Start(Tag::Link { link_type, dest_url, title, id })
         }
         Event::End(TagEnd::Image) => Event::End(TagEnd::Link),
@@ -122,6 +131,13 @@ mod tests {
         assert!(!render("[x](javascript:alert(1))").contains("href"));
         let image = render("![chart](https://example.com/c.png)");
         assert!(image.contains(r#"<a href="https://example.com/c.png""#) && !image.contains("<img"), "{image}");
+    }
+
+    #[test]
+    fn only_an_uploaded_image_is_shown() {
+        let path = "/api/assets/00000000-0000-4000-8000-000000000001/content";
+        assert_eq!(render(&format!("![a]({path})")), format!("<p><img src=\"{path}\" alt=\"a\"></p>\n"));
+        assert!(!render(&format!("![a]({path}/../../../issues/ACM-1?breakGlass=true)")).contains("<img"));
     }
 
     #[test]

@@ -49,6 +49,7 @@ pub fn comment_list(workspace: &Workspace, comments: Vec<CommentCard>) -> AnyVie
 pub fn comment_box<F>(
     workspace: &Workspace,
     audience: &'static str,
+    images: bool,
     add: impl Fn(Markdown) -> F + Copy + Send + 'static,
 ) -> AnyView
 where
@@ -77,9 +78,9 @@ where
     view! {
         <Form verb="Add comment" submit>
             <div class="grid grid-cols-1 gap-1.5" on:input=move |_| preview.set(None)>
-                <TextArea label="Comment" placeholder=audience />
+                <TextArea label="Comment" placeholder=audience images />
                 <div class="flex flex-wrap items-center gap-1">
-                    <span class="hint grow">"Markdown. Task identifiers and URLs become links."</span>
+                    <span class="hint grow">"Markdown. Task identifiers and URLs become links." {images.then_some(" Paste an image to add it.")}</span>
                     <button type="button" class="button quiet" disabled=waiting on:click=add_template>"Summary / Actions / Next"</button>
                     <button type="button" class="button quiet" disabled=waiting on:click=show_preview>"Preview"</button>
                 </div>

@@ -9,9 +9,12 @@ use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::wasm_bindgen::JsCast;
-use web_sys::{FormData, HtmlFormElement, HtmlOptionElement, HtmlSelectElement, HtmlTextAreaElement};
+use web_sys::{
+    Element, FormData, HtmlFormElement, HtmlInputElement, HtmlOptionElement, HtmlSelectElement, HtmlTextAreaElement,
+};
 
 use super::icon;
+use super::uploads::embed_images;
 use crate::directory::Options;
 use crate::screen::{Then, screen};
 
@@ -29,6 +32,11 @@ impl Fields {
 
     pub fn text(&self, label: &str) -> String {
         self.data.get(label).as_string().unwrap_or_default()
+    }
+
+    /// Every value of a group of checkboxes.
+    pub fn all(&self, label: &str) -> impl Iterator<Item = String> {
+        self.data.get_all(label).into_iter().filter_map(|value| value.as_string())
     }
 
     pub fn get<T: FromStr<Err: Display>>(&self, label: &str) -> ApiResult<T> {
@@ -64,9 +72,19 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
         });
         pending.set(true);
         spawn_local(async move {
-            let outcome = saving.await;
+            let mut outcome = saving.await;
             pending.try_set(false);
-            problem.try_set(outcome.as_ref().err().cloned());
+            if let (Err(error), Some(pinned)) = (&mut outcome, pinned_in(&form))
+                && error.code == ErrorCode::StaleRevision
+            {
+                error.error = "Someone changed this while you typed. Read their version on this page; sending again overrides it.".into();
+                pinned.set_value(&pinned.default_value());
+                screen.look_again();
+            }
+            // The page may have been drawn again meanwhile, and this form's signals with it.
+            if let Some(Some(error)) = problem.try_set(outcome.as_ref().err().cloned()) {
+                screen.complain(error.error);
+            }
             if let Ok(then) = outcome {
                 if matches!(then, Then::Refresh) {
                     form.reset();
@@ -91,8 +109,13 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
     } else {
         "grid grid-cols-1 gap-4"
     };
+    // Setting a value, even its own, stops it from following the attribute.
+    let pin = |event: leptos::ev::Event| {
+        let form = event_target::<Element>(&event).closest("form").ok().flatten();
+        form.and_then(|form| pinned_in(&form)).inspect(|pinned| pinned.set_value(&pinned.value()));
+    };
     view! {
-        <form method="post" class=layout on:submit=on_submit>
+        <form method="post" class=layout on:submit=on_submit on:input=pin>
             {children()}
             <div class="flex flex-wrap gap-2">
                 <button class="button primary" disabled=busy>{verb}</button>
@@ -101,6 +124,16 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
             {move || problem.get().map(explain)}
         </form>
     }
+}
+
+/// Submits `Version`: the version of a record that was on the page when the user began to type.
+#[component]
+pub fn Pinned(version: String) -> impl IntoView {
+    view! { <input hidden name="Version" value=version /> }
+}
+
+fn pinned_in(form: &Element) -> Option<HtmlInputElement> {
+    form.query_selector("[name=Version]").ok()??.dyn_into().ok()
 }
 
 #[component]
@@ -125,7 +158,16 @@ pub fn TextArea(
     label: &'static str,
     #[prop(optional, into)] value: String,
     #[prop(default = "Markdown")] placeholder: &'static str,
+    /// Whether images may be pasted or dropped in. Only a task can take them over from their uploader.
+    #[prop(optional)]
+    images: bool,
 ) -> impl IntoView {
+    let screen = screen();
+    let embed = move |event: &leptos::ev::Event, transfer| {
+        if images && embed_images(screen, event_target(event), transfer) {
+            event.prevent_default();
+        }
+    };
     let submit_on_control_enter = |event: KeyboardEvent| {
         let area = event.target().and_then(|target| target.dyn_into::<HtmlTextAreaElement>().ok());
         if let Some(form) = area
@@ -145,6 +187,8 @@ pub fn TextArea(
                 placeholder=placeholder
                 prop:defaultValue=value
                 on:keydown=submit_on_control_enter
+                on:paste=move |event| embed(&event, event.clipboard_data())
+                on:drop=move |event| embed(&event, event.data_transfer())
             />
         </label>
     }

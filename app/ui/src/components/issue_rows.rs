@@ -1,6 +1,6 @@
 //! Tasks as a list.
 
-use foldback_model::{Issue, Workspace};
+use foldback_model::{Issue, IssueEdge, Workspace};
 use leptos::prelude::*;
 
 use super::{Avatar, ago, priority_mark, private_badge, status_mark};
@@ -28,4 +28,24 @@ pub fn issue_rows(workspace: &Workspace, issues: Vec<Issue>) -> AnyView {
         }
     };
     view! { <ul class="rows @container">{issues.into_iter().map(row).collect_view()}</ul> }.into_any()
+}
+
+/// A compact list, for inside a card.
+pub fn edge_rows(tasks: &[IssueEdge]) -> AnyView {
+    if tasks.is_empty() {
+        return view! { <p class="text-soft">"No tasks."</p> }.into_any();
+    }
+    let row = |task: &IssueEdge| {
+        view! {
+            <li>
+                <a class="flex items-center gap-2.5 py-1 hover:underline" href=format!("/issues/{}", task.identifier)>
+                    {status_mark(task.status)}
+                    <span class="shrink-0 text-xs text-soft tabular-nums">{task.identifier.clone()}</span>
+                    <span class="truncate">{task.title.clone()}</span>
+                    {private_badge(task.visibility)}
+                </a>
+            </li>
+        }
+    };
+    view! { <ul>{tasks.iter().map(row).collect_view()}</ul> }.into_any()
 }

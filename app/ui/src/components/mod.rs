@@ -1,5 +1,6 @@
 //! The parts that pages share.
 
+mod activity;
 mod approval_links;
 mod audience;
 mod comments;
@@ -10,16 +11,19 @@ mod issue_rows;
 mod keys;
 mod layout;
 mod marks;
+mod uploads;
 mod values;
 
+pub use activity::activity_rows;
 pub use approval_links::{approval_badge, approval_title, link_form, link_row};
 pub use audience::{Reader, Reason, add_reader, audience_panel, reader_list};
 pub use comments::{CommentCard, comment_box, comment_list};
 pub use controls::{Button, Picker};
 pub use filters::Filters;
-pub use form::{Fields, Form, Input, Select, TextArea, VisibilityChoice};
-pub use issue_rows::issue_rows;
+pub use form::{Fields, Form, Input, Pinned, Select, TextArea, VisibilityChoice};
+pub use issue_rows::{edge_rows, issue_rows};
 pub use keys::{KeyRow, Secret, key_rows};
 pub use layout::{Disclosure, Heading, Section, empty, page_offset, pager, paging_limit};
 pub use marks::{Avatar, ago, icon, person, priority_mark, private_badge, status_mark};
+pub use uploads::{files_in, upload};
 pub use values::{diff_view, dollars, field_name, field_rows};

@@ -5,6 +5,7 @@ mod approvals;
 mod company;
 mod entry;
 mod issues;
+mod overview;
 mod projects;
 
 pub use agents::{AgentListPage, AgentPage, NewAgentPage};
@@ -12,4 +13,5 @@ pub use approvals::{ApprovalListPage, ApprovalPage};
 pub use company::{AccountPage, AuditPage, MembersPage, SettingsPage};
 pub use entry::{InvitePage, NewCompanyPage, NotFoundPage, SetUpPage, SignInPage};
 pub use issues::{BreakGlass, DocumentPage, IssueListPage, IssuePage, NewIssuePage};
+pub use overview::{ActivityPage, DashboardPage, InboxPage, SearchPage};
 pub use projects::{ProjectListPage, ProjectPage};

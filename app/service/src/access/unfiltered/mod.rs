@@ -4,6 +4,7 @@ mod cascade;
 mod edges;
 mod relations;
 mod shape;
+mod totals;
 
 pub(crate) use cascade::{Start, cascade};
 pub(crate) use edges::{Edge, Edges, Sources};
@@ -11,3 +12,4 @@ pub(crate) use relations::{Tie, blockers_of, ties, waits_for};
 pub(crate) use shape::{
     detach_from_issue, detach_from_project, first_private_of_chain, make_room_under, require_depth,
 };
+pub(crate) use totals::{badges, dashboard};

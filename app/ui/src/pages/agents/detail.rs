@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::config_form::{changed_fields, config_fields, typed};
 use super::history::{self, History};
 use super::{keys, standing};
-use crate::components::{Disclosure, Fields, Form, Heading, Section, field_rows};
+use crate::components::{Disclosure, Fields, Form, Heading, Pinned, Section, field_rows};
 use crate::directory::{Directory, subject_value};
 use crate::page::{Address, page, workspace_of};
 use crate::screen::Then;
@@ -72,18 +72,18 @@ fn view(workspace: &Workspace, (detail, history, keys): Data, address: Address) 
 fn configuration(workspace: &Workspace, agent: &Agent) -> AnyView {
     let mut shown = json!(agent.config);
     (shown["name"], shown["permissions"]) = (Value::Null, Value::Null);
-    let (id, revision, config) = (agent.id, agent.revision_number, agent.config.clone());
+    let (id, version, config) = (agent.id, agent.revision_number.to_string(), agent.config.clone());
     let submit = move |fields: Fields| {
         let changed = changed_fields(&fields, Some(&config));
         async move {
             let mut update = Value::Object(changed?);
-            (update["id"], update["expectedRevision"]) = (json!(id), json!(revision));
+            (update["id"], update["expectedRevision"]) = (json!(id), json!(fields.get::<i32>("Version")?));
             update_agent(typed(update)?).await.map(|_| Then::Refresh)
         }
     };
     let editor = (workspace.may_write() && agent.status.is_working()).then(|| {
         let inputs = config_fields(workspace, Some(id), Some(&agent.config));
-        view! { <Disclosure label="Edit configuration"><Form verb="Save" submit>{inputs}</Form></Disclosure> }
+        view! { <Disclosure label="Edit configuration"><Form verb="Save" submit>{inputs} <Pinned version /></Form></Disclosure> }
     });
     let fields = field_rows(workspace, &shown);
     view! { <Section title="Configuration"><div class="card p-4">{fields}</div> {editor}</Section> }.into_any()

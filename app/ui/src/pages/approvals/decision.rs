@@ -7,7 +7,7 @@ use foldback_model::{
 use leptos::prelude::*;
 
 use super::request::{RequestFields, payload_from};
-use crate::components::{Button, Disclosure, Fields, Form, TextArea, ago};
+use crate::components::{Button, Disclosure, Fields, Form, Pinned, TextArea, ago};
 use crate::directory::Directory;
 use crate::pages::agents::{changed_fields, config_fields};
 use crate::screen::{Question, Then, screen};
@@ -58,12 +58,13 @@ fn finality(approval: &Approval) -> String {
 }
 
 fn decision_form(approval: &Approval) -> AnyView {
-    let (screen, id, expected_updated_at) = (screen(), approval.id, Some(Moment(approval.updated_at)));
+    let (screen, id, version) = (screen(), approval.id, Moment(approval.updated_at).to_string());
     let question = Question { title: "Reject this request?".into(), text: finality(approval), verb: "Reject" };
     let submit = move |fields: Fields| {
         let question = question.clone();
         async move {
-            let decision = Decision { id, decision_note: fields.option("Note")?, expected_updated_at };
+            let decision =
+                Decision { id, decision_note: fields.option("Note")?, expected_updated_at: fields.option("Version")? };
             match fields.verb() {
                 "Approve" => approve(decision).await?,
                 "Request revision" => request_revision(decision).await?,
@@ -76,7 +77,7 @@ fn decision_form(approval: &Approval) -> AnyView {
     };
     let others: &[_] =
         if approval.status == ApprovalStatus::Pending { &["Request revision", "Reject"] } else { &["Reject"] };
-    view! { <Form verb="Approve" others submit><TextArea label="Note" placeholder="Optional; the requester reads it" /></Form> }.into_any()
+    view! { <Form verb="Approve" others submit><TextArea label="Note" placeholder="Optional; the requester reads it" /> <Pinned version /></Form> }.into_any()
 }
 
 pub fn resubmit_form(workspace: &Workspace, approval: &Approval) -> Option<AnyView> {

@@ -100,6 +100,6 @@ fn thread(workspace: &Workspace, id: Uuid, mut comments: Vec<ApprovalComment>, a
         add_approval_comment(AddApprovalComment { id, body, idempotency_key: None }).await.map(drop)
     };
     let comments = comment_list(workspace, comments.into_iter().map(card).collect());
-    let form = comment_box(workspace, "Whoever reads this approval will see it", add);
+    let form = comment_box(workspace, "Whoever reads this approval will see it", false, add);
     view! { <Section title="Thread">{comments} {pager} {form}</Section> }.into_any()
 }

@@ -1,5 +1,5 @@
 use foldback_api::list_audit_events;
-use foldback_model::{ActorType, ApiResult, AuditEvent, ListAuditEvents, Subject, Workspace};
+use foldback_model::{ApiResult, AuditEvent, ListAuditEvents, Workspace};
 use leptos::prelude::*;
 
 use crate::components::{Filters, Heading, ago, empty, page_offset, pager, paging_limit, person};
@@ -48,11 +48,7 @@ fn view(workspace: &Workspace, mut events: Vec<AuditEvent>, address: Address) ->
 }
 
 fn row(workspace: &Workspace, event: AuditEvent) -> AnyView {
-    let actor = match event.actor_type {
-        ActorType::User => Some(Subject::User(event.actor_id)),
-        ActorType::Agent => event.actor_id.parse().ok().map(Subject::Agent),
-        ActorType::System => None,
-    };
+    let actor = event.actor_type.subject(&event.actor_id);
     let named =
         |id: &str| workspace.directory.iter().find(|entry| entry.subject.id() == id).map(|entry| entry.name.clone());
     let entity = named(&event.entity_id).unwrap_or_else(|| event.entity_id.chars().take(8).collect());

@@ -1,14 +1,19 @@
 //! One task: its text and all that hangs off it, beside its properties and its sharing.
 
-use foldback_api::{delete_issue, get_issue, get_sharing, list_comments, list_issues, update_issue};
+use foldback_api::{
+    delete_issue, get_issue, get_sharing, list_attachments, list_comments, list_interactions, list_issues, update_issue,
+};
 use foldback_model::{
-    ApiResult, Comment, Direction, GetIssue, Issue, IssueDetail, IssueQuery, IssueSort, ListComments, Sharing,
-    UpdateIssue, Workspace,
+    ApiResult, Attachment, Comment, Direction, GetIssue, Interaction, Issue, IssueDetail, IssueQuery, IssueSort,
+    ListComments, ListOnIssue, Sharing, UpdateIssue, Workspace,
 };
 use icondata_lu::{LuChevronRight, LuPlus};
 use leptos::prelude::*;
 
-use super::{approvals, documents, properties, relations, sharing, thread};
+use super::{
+    approvals, attachments, documents, interactions, properties, relations, sharing, thread, tree_control,
+    work_products,
+};
 use crate::components::{
     Button, Disclosure, Fields, Form, Heading, Input, Section, TextArea, icon, issue_rows, page_offset, pager,
     paging_limit, private_badge,
@@ -22,6 +27,8 @@ struct Data {
     detail: IssueDetail,
     subtasks: Vec<Issue>,
     comments: Vec<Comment>,
+    files: Vec<Attachment>,
+    interactions: Vec<Interaction>,
     approvals: approvals::Links,
     /// For managers only.
     sharing: Option<Sharing>,
@@ -46,19 +53,21 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let comments =
         ListComments { html: true, limit: paging_limit(), offset: page_offset(&address)?, ..ListComments::of(id) };
     let sharing = async { if detail.can_manage { get_sharing(id.into()).await.map(Some) } else { Ok(None) } };
-    let (workspace, subtasks, comments, approvals, sharing) = futures::try_join!(
+    let (workspace, subtasks, comments, files, interactions, approvals, sharing) = futures::try_join!(
         workspace_of(company_id),
         list_issues(subtasks),
         list_comments(comments),
+        list_attachments(ListOnIssue::first(1000, id)),
+        list_interactions(ListOnIssue::first(100, id)),
         approvals::load(&detail.issue),
         sharing
     )?;
-    Ok((workspace, Data { detail, subtasks, comments, approvals, sharing }))
+    Ok((workspace, Data { detail, subtasks, comments, files, interactions, approvals, sharing }))
 }
 
 fn view(
     workspace: &Workspace,
-    Data { detail, subtasks, mut comments, approvals, sharing }: Data,
+    Data { detail, subtasks, mut comments, files, interactions, approvals, sharing }: Data,
     address: Address,
 ) -> AnyView {
     let issue = &detail.issue;
@@ -71,11 +80,15 @@ fn view(
                 <div class="grid grid-cols-1 gap-3">
                     {breadcrumb(workspace, &detail)}
                     <Heading title>{badge}</Heading>
+                    {tree_control::banner(&detail)}
                     {description.map(|html| view! { <div class="prose" inner_html=html /> })}
                     {workspace.may_write().then(|| editor(issue))}
                 </div>
+                {interactions::view(workspace, interactions)}
                 {subtask_list(workspace, issue, subtasks)}
                 {documents::view(workspace, &detail)}
+                {attachments::view(workspace, issue, files)}
+                {work_products::view(workspace, &detail)}
                 {relations::view(workspace, &detail)}
                 {approvals::view(workspace, issue, approvals)}
                 {thread::view(workspace, issue, comments, pager)}
@@ -83,7 +96,11 @@ fn view(
             <aside class="grid grid-cols-1 gap-5">
                 {sharing::view(workspace, issue, sharing)}
                 {properties::view(workspace, &detail)}
-                {detail.can_manage.then(|| delete_button(workspace, issue))}
+                <div class="actions">
+                    <a class="button" href=format!("{}?task={}", workspace.path("activity"), issue.identifier)>"History"</a>
+                    {workspace.may_write().then(|| tree_control::view(&detail))}
+                    {detail.can_manage.then(|| delete_button(workspace, issue))}
+                </div>
             </aside>
         </div>
     }
@@ -119,7 +136,7 @@ fn editor(issue: &Issue) -> AnyView {
         <Disclosure label="Edit">
             <Form verb="Save" submit>
                 <Input label="Title" value=title />
-                <TextArea label="Description" value=description />
+                <TextArea label="Description" value=description images=true />
             </Form>
         </Disclosure>
     }
@@ -148,11 +165,11 @@ fn subtask_list(workspace: &Workspace, issue: &Issue, subtasks: Vec<Issue>) -> A
 
 fn delete_button(workspace: &Workspace, issue: &Issue) -> AnyView {
     let (id, list) = (issue.id, workspace.path("issues"));
-    let text = "Its comments go with it. This cannot be undone.".into();
+    let text = "Its comments, documents and files go with it. This cannot be undone.".into();
     let question = Question { title: format!("Delete {}?", issue.identifier), text, verb: "Delete" };
     let action = move || {
         let list = list.clone();
         async move { delete_issue(id.into()).await.map(|_| Then::Go(list)) }
     };
-    view! { <Button class="danger justify-self-start" question action>"Delete task"</Button> }.into_any()
+    view! { <Button class="danger" question action>"Delete task"</Button> }.into_any()
 }

@@ -10,7 +10,7 @@ use foldback_model::{
 use leptos::prelude::*;
 
 use crate::components::{
-    Button, Disclosure, Fields, Form, Heading, Input, Section, TextArea, ago, page_offset, pager, paging_limit,
+    Button, Disclosure, Fields, Form, Heading, Input, Pinned, Section, TextArea, ago, page_offset, pager, paging_limit,
     private_badge,
 };
 use crate::directory::Directory;
@@ -61,7 +61,7 @@ fn view(workspace: &Workspace, (issue, key, document, mut revisions): Data, addr
 }
 
 fn editor(document: &Document, key: DocumentKey) -> AnyView {
-    let (id, base_revision_id) = (document.summary.issue_id, Some(document.summary.latest_revision_id));
+    let (id, version) = (document.summary.issue_id, document.summary.latest_revision_id.to_string());
     let (title, body) = (document.summary.title.clone().unwrap_or_default(), document.body.clone());
     let submit = move |fields: Fields| {
         let key = key.clone();
@@ -75,7 +75,7 @@ fn editor(document: &Document, key: DocumentKey) -> AnyView {
                 title,
                 body,
                 change_summary,
-                base_revision_id,
+                base_revision_id: fields.option("Version")?,
             })
             .await
             .map(|_| Then::Refresh)
@@ -85,7 +85,8 @@ fn editor(document: &Document, key: DocumentKey) -> AnyView {
         <Disclosure label="Edit">
             <Form verb="Save" submit>
                 <Input label="Title" value=title optional=true />
-                <TextArea label="Text" value=body />
+                <TextArea label="Text" value=body images=true />
+                <Pinned version />
                 <Input label="What changed" placeholder="Optional" optional=true />
             </Form>
         </Disclosure>

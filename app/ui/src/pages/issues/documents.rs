@@ -42,7 +42,7 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
                         <Input label="Document title" optional=true />
                         <Input label="Key" placeholder="Its name in links, such as plan" />
                     </div>
-                    <TextArea label="Text" />
+                    <TextArea label="Text" images=true />
                 </Form>
             </Disclosure>
         }

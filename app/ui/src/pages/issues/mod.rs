@@ -1,14 +1,18 @@
 mod approvals;
+mod attachments;
 mod break_glass;
 mod detail;
 mod document;
 mod documents;
+mod interactions;
 mod list;
 mod new;
 mod properties;
 mod relations;
 mod sharing;
 mod thread;
+mod tree_control;
+mod work_products;
 
 pub use break_glass::BreakGlass;
 pub use detail::IssuePage;

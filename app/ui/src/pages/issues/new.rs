@@ -48,7 +48,7 @@ fn view(workspace: &Workspace, parent: Option<IssueDetail>, address: Address) ->
             {under}
             <Form verb="Create task" submit>
                 <Input label="Title" />
-                <TextArea label="Description" />
+                <TextArea label="Description" images=true />
                 <div class="grid gap-4 sm:grid-cols-3">
                     <Select label="Priority" options={options_of::<Priority>()} value=Priority::Medium.to_string() />
                     <Select label="Assignee" options=assignees />

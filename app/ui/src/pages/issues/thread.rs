@@ -11,7 +11,9 @@ use crate::screen::{Question, Then};
 pub fn view(workspace: &Workspace, issue: &Issue, newest_first: Vec<Comment>, pager: Option<AnyView>) -> AnyView {
     let id = issue.id;
     let add = move |body| async move {
-        add_comment(AddComment { id: id.into(), body, reopen: None, idempotency_key: None }).await.map(drop)
+        add_comment(AddComment { id: id.into(), body, reopen: None, attachment_ids: None, idempotency_key: None })
+            .await
+            .map(drop)
     };
     let audience = if issue.visibility.is_private() {
         "Only this task's readers will see it"
@@ -19,7 +21,7 @@ pub fn view(workspace: &Workspace, issue: &Issue, newest_first: Vec<Comment>, pa
         "Everyone in the company will see it"
     };
     let cards = newest_first.into_iter().rev().map(|comment| card(workspace, comment)).collect();
-    let (comments, form) = (comment_list(workspace, cards), comment_box(workspace, audience, add));
+    let (comments, form) = (comment_list(workspace, cards), comment_box(workspace, audience, true, add));
     view! { <Section title="Thread">{pager} {comments} {form}</Section> }.into_any()
 }
 

@@ -1,5 +1,7 @@
 //! What to send to each operation and page. Whatever is added to the product needs a line here.
 
+mod surfaces;
+
 use foldback_testkit::{Value, json};
 
 pub enum Probe {
@@ -42,6 +44,8 @@ pub fn of_operation(name: &str) -> Option<Vec<Probe>> {
         .or_else(|| projects(name))
         .or_else(|| approvals(name))
         .or_else(|| documents(name))
+        .or_else(|| surfaces::on_a_task(name))
+        .or_else(|| surfaces::across_tasks(name))
         .or_else(|| unrelated(name).map(|input| vec![Unrelated(input)]))
 }
 
@@ -235,7 +239,18 @@ pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str]
         "/invite/{token}" => vec![("/invite/x", &[])],
         "/companies/new" => vec![("/companies/new", &[])],
         "/issues/{id}" => vec![
-            ("/issues/$task", &["MARKtitle", "MARKdescription", "MARKcomment", "MARKsibling"]),
+            (
+                "/issues/$task",
+                &[
+                    "MARKtitle",
+                    "MARKdescription",
+                    "MARKcomment",
+                    "MARKsibling",
+                    "MARKfile",
+                    "MARKproduct",
+                    "MARKprompt",
+                ],
+            ),
             ("/issues/$identifier", &["MARKtitle"]),
             ("/issues/$child", &["MARKtitle", "MARKproject"]),
             ("/issues/$open", &["MARKtitle", "MARKrequest"]),
@@ -261,6 +276,14 @@ pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str]
             ("/ACM/issues/new?parent=$task", &["MARKtitle"]),
             ("/ACM/issues/new?project=$project", &["MARKproject"]),
         ],
+        "/{company}/search" => {
+            vec![("/ACM/search?q=mark", &["ACM-2", "ACM-4"]), ("/ACM/search?q=$identifier", &["MARKtitle"])]
+        }
+        "/{company}/inbox" => vec![("/ACM/inbox", &["MARKprompt", "MARKrequest"])],
+        "/{company}/dashboard" => vec![("/ACM/dashboard", &["MARKtitle"])],
+        "/{company}/activity" => {
+            vec![("/ACM/activity", &["MARKtitle"]), ("/ACM/activity?task=$identifier", &["MARKtitle"])]
+        }
         "/{company}/projects" => vec![("/ACM/projects", &["MARKabout"])],
         "/{company}/agents" => vec![("/ACM/agents", &[])],
         "/{company}/members" => vec![("/ACM/members", &[])],

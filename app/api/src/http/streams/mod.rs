@@ -1,0 +1,55 @@
+//! The rows of the operation table that are not JSON both ways, and so have no server function.
+
+mod download;
+mod socket;
+mod upload;
+
+use std::sync::LazyLock;
+
+use axum::http::Method;
+use foldback_model::{Attachment, Frame};
+
+use super::operation::Transport;
+use super::{Operation, Route};
+
+fn route(name: &'static str, method: Method, path: &'static str, status: u16, doc: &'static str) -> Route {
+    Route { name, subject: "streams", doc, method, path, status, public: false }
+}
+
+pub fn streams() -> &'static [Operation] {
+    static ALL: LazyLock<[Operation; 5]> = LazyLock::new(|| {
+        let (get, post) = (|| Method::GET, || Method::POST);
+        let attach = "Attach a file to a task. `issueCommentId` may name one of its comments.";
+        let draft = "Upload a draft image. It is yours alone until you embed its `contentPath` in a task.";
+        let fetch = "Download a file, or the part that `Range` names.";
+        let listen = "Open a WebSocket that tells of each change that you can read.";
+        [
+            Operation::streaming::<_, Attachment, _>(
+                route("upload_attachment", post(), "/api/companies/{companyId}/issues/{id}/attachments", 201, attach),
+                Transport::Upload,
+                upload::attachment,
+            ),
+            Operation::streaming::<_, Attachment, _>(
+                route("upload_image", post(), "/api/companies/{companyId}/assets/images", 201, draft),
+                Transport::Upload,
+                upload::image,
+            ),
+            Operation::streaming::<_, (), _>(
+                route("download_attachment", get(), "/api/attachments/{id}/content", 200, fetch),
+                Transport::Download,
+                download::file,
+            ),
+            Operation::streaming::<_, (), _>(
+                route("download_asset", get(), "/api/assets/{id}/content", 200, fetch),
+                Transport::Download,
+                download::file,
+            ),
+            Operation::streaming::<_, Frame, _>(
+                route("open_socket", get(), "/api/companies/{companyId}/events/ws", 101, listen),
+                Transport::Socket,
+                socket::open,
+            ),
+        ]
+    });
+    &*ALL
+}

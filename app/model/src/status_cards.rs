@@ -1,0 +1,95 @@
+//! Saved task queries. Everyone in the company sees a card; what it finds depends on who looks.
+
+use macro_rules_attribute::apply;
+use uuid::Uuid;
+
+use crate::{
+    IdempotencyKey, IssueEdge, IssueQuery, IssueRef, IssueStatus, Line, Name, Priority, Prose, Time, UserId, Visibility,
+};
+
+/// The task list's filters of the same names.
+#[apply(Input!)]
+#[derive(Default)]
+#[serde(default)]
+pub struct CardQuery {
+    pub q: Option<Prose<500>>,
+    pub status: Vec<IssueStatus>,
+    pub priority: Vec<Priority>,
+    pub visibility: Vec<Visibility>,
+    /// `me` stands for whoever looks.
+    pub assignee_user_id: Vec<UserId>,
+    pub assignee_agent_id: Vec<Uuid>,
+    pub project_id: Vec<Uuid>,
+    pub parent_id: Vec<IssueRef>,
+}
+
+impl CardQuery {
+    pub fn in_company(self, company_id: Uuid) -> IssueQuery {
+        let Self { q, status, priority, visibility, assignee_user_id, assignee_agent_id, project_id, parent_id } = self;
+        let people = IssueQuery { company_id, assignee_user_id, assignee_agent_id, ..IssueQuery::default() };
+        IssueQuery { q, status, priority, visibility, project_id, parent_id, ..people }
+    }
+}
+
+#[apply(Output!)]
+#[cfg_attr(feature = "server", derive(sqlx::FromRow))]
+pub struct StatusCard {
+    pub id: Uuid,
+    pub company_id: Uuid,
+    pub title: String,
+    pub interest_prompt: String,
+    /// Always `active`.
+    pub state: String,
+    /// A task is on the card if it matches any of them.
+    #[cfg_attr(feature = "server", sqlx(json))]
+    pub queries: Vec<CardQuery>,
+    pub query_version: i32,
+    /// Whoever made it, or whom the agent that made it acted for.
+    pub responsible_user_id: String,
+    pub created_at: Time,
+    pub updated_at: Time,
+    /// Of the tasks that you can read.
+    #[cfg_attr(feature = "server", sqlx(skip))]
+    pub watched_issue_count: i64,
+    /// The five most recently updated of them.
+    #[cfg_attr(feature = "server", sqlx(skip))]
+    pub issues: Vec<IssueEdge>,
+}
+
+#[apply(Input!)]
+pub struct CreateStatusCard {
+    pub company_id: Uuid,
+    /// What the card watches, in words. Without `queries`, these words are searched for.
+    pub interest_prompt: Line<500>,
+    /// Defaults to the prompt.
+    pub title: Option<Name>,
+    pub queries: Option<Vec<CardQuery>>,
+    /// Ignored: a card is worked out whenever it is read.
+    pub agent_id: Option<Uuid>,
+    pub idempotency_key: Option<IdempotencyKey>,
+}
+
+#[apply(Input!)]
+pub struct UpdateStatusCard {
+    pub id: Uuid,
+    pub title: Option<Name>,
+    pub interest_prompt: Option<Line<500>>,
+    pub queries: Option<Vec<CardQuery>>,
+}
+
+#[apply(Output!)]
+pub struct CardDryRun {
+    pub card_id: Uuid,
+    pub query_version: i32,
+    pub queries: Vec<QueryOutcome>,
+    /// The tasks that the prompt names and that you can read.
+    pub mentioned_issues: Vec<IssueEdge>,
+}
+
+#[apply(Output!)]
+pub struct QueryOutcome {
+    pub query: CardQuery,
+    pub count: i64,
+    /// The 20 most recently updated.
+    pub issues: Vec<IssueEdge>,
+}

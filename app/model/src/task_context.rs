@@ -1,0 +1,35 @@
+//! What an agent needs to take up a task, in one reply.
+
+use macro_rules_attribute::apply;
+use uuid::Uuid;
+
+use crate::{Attachment, Comment, Document, IssueDetail, IssueEdge, IssueRef, Project, Time};
+
+#[apply(Input!)]
+pub struct GetHeartbeatContext {
+    pub id: IssueRef,
+    /// A comment of this task, to return as `wakeComment`.
+    pub wake_comment_id: Option<Uuid>,
+}
+
+#[apply(Output!)]
+pub struct HeartbeatContext {
+    pub issue: IssueDetail,
+    pub ancestors: Vec<IssueEdge>,
+    pub project: Option<Project>,
+    /// Always null: Foldback has no goals.
+    pub goal: (),
+    pub comment_cursor: CommentCursor,
+    pub wake_comment: Option<Comment>,
+    /// The latest 100.
+    pub attachments: Vec<Attachment>,
+    /// The document `continuation-summary`, in which one run leaves notes for the next.
+    pub continuation_summary: Option<Document>,
+}
+
+#[apply(Output!)]
+pub struct CommentCursor {
+    pub total_comments: i64,
+    pub latest_comment_id: Option<Uuid>,
+    pub latest_comment_at: Option<Time>,
+}

@@ -1,0 +1,148 @@
+//! Pausing or cancelling a task together with everything under it.
+
+use std::collections::BTreeMap;
+
+use macro_rules_attribute::apply;
+use uuid::Uuid;
+
+use crate::{IdempotencyKey, IssueEdge, IssueRef, Reason, Time};
+
+choice! {
+    HoldMode in "hold_mode" {
+        Pause = "pause" "Pause",
+        Resume = "resume" "Resume",
+        Cancel = "cancel" "Cancel",
+        Restore = "restore" "Restore",
+    }
+}
+
+choice! {
+    HoldStatus {
+        Active = "active" "Active",
+        Released = "released" "Released",
+    }
+}
+
+#[apply(Input!)]
+pub struct PreviewTreeControl {
+    pub id: IssueRef,
+    pub mode: HoldMode,
+}
+
+/// Covers the tasks that you can read, and ends at any that you cannot.
+#[apply(Output!)]
+pub struct TreePreview {
+    pub root_issue_id: Uuid,
+    pub mode: HoldMode,
+    pub totals: TreeTotals,
+    pub counts_by_status: BTreeMap<String, usize>,
+    pub issues: Vec<TreeIssue>,
+    /// Those of `issues` that would stay as they are.
+    pub skipped_issues: Vec<TreeIssue>,
+    pub affected_agents: Vec<AffectedAgent>,
+    pub warnings: Vec<TreeWarning>,
+}
+
+#[apply(Output!)]
+pub struct TreeTotals {
+    pub total_issues: usize,
+    pub affected_issues: usize,
+    pub skipped_issues: usize,
+    pub affected_agents: usize,
+}
+
+#[apply(Output!)]
+#[cfg_attr(feature = "server", derive(sqlx::FromRow))]
+pub struct TreeIssue {
+    #[serde(flatten)]
+    #[cfg_attr(feature = "server", sqlx(flatten))]
+    pub issue: IssueEdge,
+    /// 0 for the root.
+    pub depth: i32,
+    pub skipped: bool,
+}
+
+#[apply(Output!)]
+pub struct AffectedAgent {
+    pub agent_id: Uuid,
+    pub issue_count: usize,
+}
+
+#[apply(Output!)]
+pub struct TreeWarning {
+    pub code: String,
+    pub message: String,
+}
+
+#[apply(Input!)]
+pub struct CreateTreeHold {
+    pub id: IssueRef,
+    pub mode: HoldMode,
+    pub reason: Option<Reason>,
+    pub idempotency_key: Option<IdempotencyKey>,
+}
+
+#[apply(Output!)]
+pub struct TreeHold {
+    pub id: Uuid,
+    pub company_id: Uuid,
+    pub root_issue_id: Uuid,
+    pub mode: HoldMode,
+    /// A resume or a restore is released from the start.
+    pub status: HoldStatus,
+    pub reason: Option<String>,
+    pub created_by_user_id: String,
+    pub created_at: Time,
+    pub release_reason: Option<String>,
+    pub released_by_user_id: Option<String>,
+    pub released_at: Option<Time>,
+    /// Those that you can read. Left out of a list of holds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub members: Option<Vec<HoldMember>>,
+}
+
+#[apply(Output!)]
+pub struct HoldMember {
+    pub issue_id: Uuid,
+    pub issue_identifier: String,
+    pub issue_title: String,
+    pub depth: i32,
+    pub skipped: bool,
+}
+
+#[apply(Output!)]
+pub struct CreatedTreeHold {
+    pub hold: TreeHold,
+    pub preview: TreePreview,
+}
+
+#[apply(Input!)]
+pub struct TreeHoldPath {
+    pub id: IssueRef,
+    pub hold_id: Uuid,
+}
+
+#[apply(Input!)]
+pub struct ReleaseTreeHold {
+    pub id: IssueRef,
+    pub hold_id: Uuid,
+    pub reason: Option<Reason>,
+}
+
+#[apply(Output!)]
+#[derive(Default)]
+pub struct TreeState {
+    pub active_pause_hold: Option<PauseHold>,
+    /// Whether a hold cancelled this task, so that `restore` brings it back.
+    pub restorable: bool,
+}
+
+/// The ids and the reason are null when you cannot read the hold's root.
+#[apply(Output!)]
+pub struct PauseHold {
+    pub hold_id: Option<Uuid>,
+    pub root_issue_id: Option<Uuid>,
+    pub is_root: bool,
+    pub mode: HoldMode,
+    pub reason: Option<String>,
+}

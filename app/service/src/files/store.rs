@@ -1,0 +1,74 @@
+//! The bytes of files, and the removal of those that no row owns.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use foldback_model::{ApiError, ApiResult, ErrorCode};
+use futures::stream::BoxStream;
+use object_store::buffered::BufWriter;
+use object_store::local::LocalFileSystem;
+use object_store::memory::InMemory;
+use object_store::{GetOptions, ObjectStore, ObjectStoreExt};
+use uuid::Uuid;
+
+use crate::Service;
+
+/// The smallest part that S3 takes.
+const PART_BYTES: usize = 5 << 20;
+
+pub type Content = BoxStream<'static, object_store::Result<Bytes>>;
+
+/// By default in memory, for commands that handle no files.
+#[derive(Clone, Debug)]
+pub struct FileStore(Arc<dyn ObjectStore>);
+
+impl Default for FileStore {
+    fn default() -> Self {
+        Self(Arc::new(InMemory::new()))
+    }
+}
+
+impl FileStore {
+    pub fn in_folder(folder: &Path) -> object_store::Result<Self> {
+        Ok(Self(Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true))))
+    }
+
+    pub(super) fn writer(&self, id: Uuid) -> BufWriter {
+        BufWriter::with_capacity(self.0.clone(), id.to_string().into(), PART_BYTES).with_max_concurrency(1)
+    }
+
+    pub(super) async fn read(&self, id: Uuid, range: Option<Range<u64>>) -> ApiResult<Content> {
+        let options = GetOptions { range: range.map(Into::into), ..GetOptions::default() };
+        Ok(self.0.get_opts(&id.to_string().into(), options).await.map_err(unavailable)?.into_stream())
+    }
+
+    async fn remove(&self, id: Uuid) -> ApiResult<()> {
+        match self.0.delete(&id.to_string().into()).await {
+            Err(object_store::Error::NotFound { .. }) => Ok(()),
+            removed => removed.map_err(unavailable),
+        }
+    }
+}
+
+pub(super) fn unavailable(error: impl std::fmt::Display) -> ApiError {
+    tracing::error!(%error, "file store unavailable");
+    ErrorCode::Unavailable.because("The file store is full or unavailable; the server's log has the cause")
+}
+
+/// What it cannot remove now is logged, and stays listed for the next sweep.
+pub async fn sweep_files(service: &Service) {
+    let sweep = async {
+        let mut tx = service.pool.begin().await?;
+        let due = sqlx::query_scalar!(
+            "DELETE FROM loose_files
+             WHERE id IN (SELECT id FROM loose_files WHERE remove_after <= now() FOR UPDATE SKIP LOCKED) RETURNING id"
+        );
+        for id in due.fetch_all(&mut *tx).await? {
+            service.settings.files.remove(id).await?;
+        }
+        ApiResult::Ok(tx.commit().await?)
+    };
+    drop(sweep.await);
+}

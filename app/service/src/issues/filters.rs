@@ -1,0 +1,89 @@
+//! The task list's filters, as conditions on a task `i`.
+
+use foldback_model::{IssueQuery, IssueRef, UserId};
+use sqlx::postgres::PgHasArrayType;
+use sqlx::{Encode, Postgres, QueryBuilder, Type};
+
+use crate::access::Member;
+use crate::search::Matches;
+
+type Query = QueryBuilder<Postgres>;
+
+/// Each condition starts with `AND`.
+pub(crate) fn push_filters(query: &mut Query, member: &Member, input: &IssueQuery, matches: Option<Matches>) {
+    let users = |ids: &[UserId]| -> Vec<String> {
+        ids.iter().map(|id| if id.eq_ignore_ascii_case("me") { member.user_id() } else { id }.to_owned()).collect()
+    };
+    push_any(query, "status", &input.status);
+    push_any(query, "priority", &input.priority);
+    push_any(query, "visibility", &input.visibility);
+    push_any(query, "assignee_user_id", &users(&input.assignee_user_id));
+    push_any(query, "assignee_agent_id", &input.assignee_agent_id);
+    push_any(query, "responsible_user_id", &users(&input.responsible_user_id));
+    if let Some(since) = input.updated_since {
+        query.push(" AND i.updated_at > ").push_bind(since.0);
+    }
+    // A hidden project or task matches nothing, as an unused id does.
+    if !input.project_id.is_empty() {
+        push_any(query, "project_id", &input.project_id);
+        query.push(" AND i.project_id = ANY (ARRAY(SELECT id FROM ");
+        member.push_relation(query, "readable_projects");
+        query.push(" WHERE id = ANY (").push_bind(&input.project_id).push(")))");
+    }
+    if !input.parent_id.is_empty() {
+        query.push(" AND i.parent_id = ANY (ARRAY(");
+        push_readable_ids(query, member, &input.parent_id);
+        query.push("))");
+    }
+    if !input.descendant_of.is_empty() {
+        push_descendants(query, member, &input.descendant_of);
+    }
+    if let Some(matches) = &matches {
+        push_search(query, member, matches);
+    }
+}
+
+fn push_any<T>(query: &mut Query, column: &str, values: &[T])
+where
+    T: for<'a> Encode<'a, Postgres> + Type<Postgres> + PgHasArrayType,
+{
+    match values {
+        [] => query,
+        // Only plain equality lets an index deliver the rows in order.
+        [value] => query.push(format_args!(" AND i.{column} = ")).push_bind(value),
+        _ => query.push(format_args!(" AND i.{column} = ANY (")).push_bind(values).push(")"),
+    };
+}
+
+fn push_readable_ids(query: &mut Query, member: &Member, references: &[IssueRef]) {
+    let ids: Vec<_> = references.iter().filter_map(IssueRef::id).collect();
+    let identifiers: Vec<_> = references.iter().filter_map(IssueRef::identifier).collect();
+    query.push("SELECT id FROM ");
+    member.push_relation(query, "readable_issues");
+    query.push(" WHERE id = ANY (").push_bind(ids).push(") OR identifier = ANY (").push_bind(identifiers).push(")");
+}
+
+/// The walk stops at a hidden task, so that it does not reveal where that task hangs.
+fn push_descendants(query: &mut Query, member: &Member, roots: &[IssueRef]) {
+    query.push(" AND i.id = ANY (ARRAY(WITH RECURSIVE below (id, is_root) AS (SELECT id, true FROM (");
+    push_readable_ids(query, member, roots);
+    query.push(") roots UNION SELECT child.id, false FROM below, LATERAL (SELECT id FROM ");
+    member.push_relation(query, "readable_issues");
+    query.push(" WHERE parent_id = below.id OFFSET 0) child) SELECT id FROM below WHERE NOT is_root))");
+}
+
+fn push_search(query: &mut Query, member: &Member, matches: &Matches) {
+    query.push(" AND i.id IN (");
+    match &matches.few {
+        Some(ids) => query.push("SELECT unnest(").push_bind(ids).push(")"),
+        None => query
+            .push("SELECT issue_id FROM search_entries WHERE words @@ ")
+            .push_bind(&matches.words)
+            .push("::tsquery"),
+    };
+    if let Some(reference) = &matches.reference {
+        query.push(" UNION ALL ");
+        push_readable_ids(query, member, std::slice::from_ref(reference));
+    }
+    query.push(")");
+}

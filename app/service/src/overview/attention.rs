@@ -1,0 +1,109 @@
+//! What waits for a person. It is worked out on each read, so it cannot outlive access.
+
+use foldback_model::{
+    ApiError, ApiResult, Attention, AttentionItem, AttentionKind, AttentionSubject, DecisionVerb, Direction,
+    GetAttention, IssueEdge, Severity, Time,
+};
+use uuid::Uuid;
+
+use crate::access::Need;
+use crate::paging::{Age, Window};
+use crate::{Caller, issues};
+
+/// Requests wait for any reader; a stalled task waits for the people who answer for it.
+macro_rules! waiting {
+    ($select:literal) => {
+        concat!(
+            "WITH waiting (kind, id, since, issue_id, title, status) AS (
+                 SELECT 'approval', id, updated_at, NULL::uuid, left(CASE type
+                     WHEN 'hire_agent' THEN 'Hire ' || (payload ->> 'name') ELSE payload ->> 'title' END, 200), status::text
+                 FROM readable_approvals($1, $2, NULL) WHERE status = 'pending'
+                 UNION ALL
+                 SELECT 'issue_thread_interaction', x.id, x.created_at, i.id,
+                     coalesce(x.title, left(coalesce(payload ->> 'prompt', payload #>> '{questions,0,prompt}'), 200)), x.kind::text
+                 FROM interactions x JOIN readable_issues($1, $2, NULL) i ON i.id = x.issue_id
+                 WHERE x.company_id = $1 AND x.status = 'pending' AND i.status NOT IN ('done', 'cancelled')
+                 UNION ALL
+                 SELECT CASE status WHEN 'blocked' THEN 'blocker_attention' ELSE 'review' END, id, updated_at, id, title, status::text
+                 FROM readable_issues($1, $2, NULL)
+                 WHERE status IN ('in_review', 'blocked') AND (responsible_user_id = $2 OR assignee_user_id = $2)
+                 UNION ALL
+                 SELECT 'agent_error_alert', id, updated_at, NULL, name, status::text FROM agents WHERE company_id = $1 AND status = 'error'
+             ) ",
+            $select
+        )
+    };
+}
+
+#[derive(sqlx::FromRow)]
+struct Waiting {
+    kind: String,
+    id: Uuid,
+    since: Time,
+    issue_id: Option<Uuid>,
+    title: Option<String>,
+    /// For an interaction, its kind.
+    status: String,
+}
+
+pub async fn get_attention(caller: &Caller, input: GetAttention) -> ApiResult<Attention> {
+    let member = caller.member(input.company_id, Need::Person)?;
+    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let counts = sqlx::query_as(waiting!("SELECT kind, count(*) FROM waiting GROUP BY 1"));
+    let rows = sqlx::query_as(waiting!(
+        "SELECT * FROM waiting WHERE (since, id) < ($3, $4) ORDER BY since DESC, id DESC LIMIT $5 OFFSET $6"
+    ));
+    let rows = rows.bind(member.company_id()).bind(member.user_id()).bind(window.after.time()).bind(window.after.id());
+    let (counts, rows): (Vec<(String, i64)>, Vec<Waiting>) = futures::try_join!(
+        counts.bind(member.company_id()).bind(member.user_id()).fetch_all(caller.pool()),
+        rows.bind(window.fetch).bind(window.offset).fetch_all(caller.pool()),
+    )?;
+    let page = window.page(rows, |row| Age::new(row.since, row.id));
+    let task_ids: Vec<_> = page.items.iter().filter_map(|row| row.issue_id).collect();
+    let tasks = issues::readable_edges(caller.pool(), &member, &task_ids).await?;
+    let items = page.items.into_iter().map(|row| item(row.issue_id.and_then(|id| tasks.get(&id)).cloned(), row));
+    Ok(Attention {
+        total_count: counts.iter().map(|(_, count)| count).sum(),
+        counts_by_source_kind: counts.into_iter().collect(),
+        items: items.collect::<ApiResult<_>>()?,
+        next_cursor: page.next,
+    })
+}
+
+fn item(task: Option<IssueEdge>, row: Waiting) -> ApiResult<AttentionItem> {
+    use Severity::{High, Medium};
+    let source_kind = row.kind.parse().map_err(ApiError::internal)?;
+    let (kind, severity, why, verbs): (_, _, _, &[_]) = match source_kind {
+        AttentionKind::Approval => {
+            ("approval", High, "It waits for a decision by the board.", &["Approve", "Reject", "Request revision"])
+        }
+        AttentionKind::Interaction if row.status == "request_confirmation" => {
+            ("interaction", High, "Work waits for a confirmation.", &["Accept", "Reject"])
+        }
+        AttentionKind::Interaction => ("interaction", High, "Work waits for an answer.", &["Respond"]),
+        AttentionKind::Blocked => ("issue", Medium, "Your task is blocked.", &[]),
+        AttentionKind::Review => ("issue", Medium, "Your task is ready for review.", &[]),
+        AttentionKind::AgentError => ("agent", High, "Its latest run failed.", &[]),
+    };
+    let verb = |label: &&str| DecisionVerb { id: label.to_lowercase().replace(' ', "_"), label: (*label).into() };
+    let identifier = task.as_ref().map(|task| task.identifier.clone());
+    Ok(AttentionItem {
+        id: format!("{source_kind}:{}", row.id),
+        source_kind,
+        subject: AttentionSubject {
+            kind: kind.into(),
+            id: row.id,
+            title: row.title.unwrap_or("A request".into()),
+            href: identifier
+                .as_ref()
+                .map_or(format!("/{kind}s/{}", row.id), |identifier| format!("/issues/{identifier}")),
+            identifier,
+            status: if source_kind == AttentionKind::Interaction { "pending".into() } else { row.status },
+        },
+        why_now: why.into(),
+        severity,
+        related_issue: task,
+        decision_verbs: verbs.iter().map(verb).collect(),
+        activity_at: row.since,
+    })
+}

@@ -1,0 +1,90 @@
+//! Every place where a literal text occurs, for programs. It scans, because the text may start inside a word.
+
+use foldback_model::{
+    ApiError, ApiResult, Extract, ExtractKind, Extracted, ExtractedIssue, ExtractedMatch, MatchSource,
+};
+use futures::TryStreamExt;
+use regex_lite::Regex;
+
+use super::snippets::excerpt;
+use crate::Caller;
+use crate::access::Need;
+use crate::paging::Window;
+
+const MAX_MATCHES: usize = 20;
+const URL_CHARACTER: &str = r#"[^\s<>"'()\[\]]"#;
+
+/// Means the same to PostgreSQL and to `regex_lite`, and folds case without a locale.
+fn pattern(contains: &str, kind: ExtractKind) -> String {
+    let either_case = |c: char| {
+        let cases = [c.to_lowercase().collect::<Vec<_>>(), c.to_uppercase().collect(), vec![c]];
+        let codes = cases.iter().filter(|case| case.len() == 1).map(|case| format!(r"\U{:08X}", u32::from(case[0])));
+        format!("[{}]", codes.collect::<String>())
+    };
+    let literal: String = contains.chars().map(either_case).collect();
+    match kind {
+        ExtractKind::Literal => literal,
+        ExtractKind::Url if contains.contains("://") => format!("[A-Za-z]*{literal}{URL_CHARACTER}*"),
+        ExtractKind::Url => format!("https?://{URL_CHARACTER}*{literal}{URL_CHARACTER}*"),
+    }
+}
+
+pub async fn extract(caller: &Caller, input: Extract) -> ApiResult<Extracted> {
+    let member = caller.member(input.company_id, Need::Reader)?;
+    let (window, kind) =
+        (Window::new(input.limit, input.offset, &None, ())?, input.kind.unwrap_or(ExtractKind::Literal));
+    let pattern = pattern(&input.contains, kind);
+    let regex = Regex::new(&pattern).map_err(ApiError::internal)?;
+    let mut texts = sqlx::query!(
+        r#"WITH found AS MATERIALIZED (SELECT issue_id, source_id, place FROM issue_texts WHERE company_id = $1 AND body ~ $4),
+           page AS (
+               SELECT id, identifier, title, issue_number FROM readable_issues($1, $2, $3)
+               WHERE id IN (SELECT issue_id FROM found) ORDER BY issue_number DESC LIMIT $5 OFFSET $6
+           )
+           SELECT id AS "id!", identifier AS "identifier!", title AS "title!", found.source_id AS "source_id!",
+               field AS "field!", key, body AS "body!"
+           FROM page JOIN found ON issue_id = id,
+               LATERAL (SELECT field, key, body FROM issue_texts WHERE source_id = found.source_id AND place = found.place OFFSET 0) text
+           ORDER BY issue_number DESC, place, source_id"#,
+        member.company_id(),
+        member.user_id(),
+        member.agent_id(),
+        pattern,
+        window.fetch,
+        window.offset,
+    )
+    .fetch(caller.pool());
+    let (mut results, mut truncated) = (Vec::<ExtractedIssue>::new(), false);
+    while let Some(text) = texts.try_next().await? {
+        let mut issue = results.pop_if(|last| last.issue_id == text.id).unwrap_or(ExtractedIssue {
+            issue_id: text.id,
+            identifier: text.identifier,
+            title: text.title,
+            matches: Vec::new(),
+        });
+        for found in regex.find_iter(&text.body) {
+            let value = found.as_str().trim_end_matches(|c| kind == ExtractKind::Url && ".,;:!?".contains(c));
+            if issue
+                .matches
+                .iter()
+                .any(|other| (&*other.value, other.source.id, &other.field) == (value, text.source_id, &text.field))
+            {
+                continue;
+            }
+            if issue.matches.len() == MAX_MATCHES {
+                truncated = true;
+                break;
+            }
+            let r#type = if text.source_id == text.id { "issue".into() } else { text.field.clone() };
+            issue.matches.push(ExtractedMatch {
+                value: value.into(),
+                field: text.field.clone(),
+                excerpt: excerpt(&text.body, found.range()),
+                source: MatchSource { r#type, id: text.source_id, document_key: text.key.clone() },
+            });
+        }
+        results.push(issue);
+    }
+    let page = window.page(results, |_| ());
+    Ok(Extracted { has_more: page.next.is_some(), truncated: truncated || page.next.is_some(), results: page.items })
+}

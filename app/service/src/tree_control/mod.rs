@@ -1,0 +1,107 @@
+//! Holds on a task and everything under it. They show and touch only the tasks that the caller reads.
+
+mod apply;
+mod preview;
+
+pub(crate) use apply::join_pauses;
+pub use apply::{create_tree_hold, release_tree_hold};
+use foldback_model::{
+    ApiError, ApiResult, Direction, HoldMember, HoldMode, HoldStatus, IssuePath, ListOnIssue, PauseHold, TreeHold,
+    TreeHoldPath, TreeState,
+};
+pub use preview::preview_tree_control;
+use sqlx::{PgConnection, PgExecutor};
+use uuid::Uuid;
+
+use crate::access::ReadableIssue;
+use crate::paging::{Age, Window};
+use crate::{Caller, Page};
+
+pub async fn list_tree_holds(caller: &Caller, input: ListOnIssue) -> ApiResult<Page<TreeHold>> {
+    let root = caller.issue(&input.id).await?;
+    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    Ok(window.page(holds(caller.pool(), &root, None, &window).await?, |hold| Age::new(hold.created_at, hold.id)))
+}
+
+pub async fn get_tree_hold(caller: &Caller, input: TreeHoldPath) -> ApiResult<TreeHold> {
+    let root = caller.issue(&input.id).await?;
+    find(&mut *caller.pool().acquire().await?, &root, input.hold_id).await
+}
+
+pub async fn get_tree_state(caller: &Caller, input: IssuePath) -> ApiResult<TreeState> {
+    state(caller.pool(), &caller.issue(&input.id).await?).await
+}
+
+pub(crate) async fn state(db: impl PgExecutor<'_>, issue: &ReadableIssue) -> ApiResult<TreeState> {
+    let member = issue.member();
+    let holds = sqlx::query!(
+        r#"SELECT hold_id, root_issue_id, mode AS "mode!", reason, created_at,
+               EXISTS (SELECT FROM readable_issues($1, $2, $3) WHERE id = root_issue_id) AS "reads_root!"
+           FROM held_issues WHERE issue_id = $4 ORDER BY 6 DESC, depth"#,
+        member.company_id(),
+        member.user_id(),
+        member.agent_id(),
+        issue.id,
+    )
+    .fetch_all(db)
+    .await?;
+    Ok(TreeState {
+        restorable: holds.iter().any(|hold| hold.mode == HoldMode::Cancel && hold.created_at == issue.cancelled_at),
+        active_pause_hold: holds.into_iter().find(|hold| hold.mode == HoldMode::Pause).map(|hold| PauseHold {
+            hold_id: hold.hold_id.filter(|_| hold.reads_root),
+            root_issue_id: hold.root_issue_id.filter(|_| hold.reads_root),
+            is_root: hold.root_issue_id == Some(issue.id),
+            mode: hold.mode,
+            reason: hold.reason.filter(|_| hold.reads_root),
+        }),
+    })
+}
+
+async fn holds(
+    db: impl PgExecutor<'_>,
+    root: &ReadableIssue,
+    only: Option<Uuid>,
+    window: &Window<Age>,
+) -> ApiResult<Vec<TreeHold>> {
+    let rows = sqlx::query!(
+        "SELECT * FROM tree_holds WHERE root_issue_id = $1 AND id = coalesce($2, id) AND (created_at, id) < ($3, $4)
+         ORDER BY created_at DESC, id DESC LIMIT $5 OFFSET $6",
+        root.id,
+        only,
+        window.after.time(),
+        window.after.id(),
+        window.fetch,
+        window.offset,
+    );
+    let holds = rows.map(|row| TreeHold {
+        id: row.id,
+        company_id: row.company_id,
+        root_issue_id: row.root_issue_id,
+        mode: row.mode,
+        status: if row.released_at.is_some() { HoldStatus::Released } else { HoldStatus::Active },
+        reason: row.reason,
+        created_by_user_id: row.created_by_user_id,
+        created_at: row.created_at,
+        release_reason: row.release_reason,
+        released_by_user_id: row.released_by_user_id,
+        released_at: row.released_at,
+        members: None,
+    });
+    Ok(holds.fetch_all(db).await?)
+}
+
+/// With the members that the caller reads.
+async fn find(db: &mut PgConnection, root: &ReadableIssue, id: Uuid) -> ApiResult<TreeHold> {
+    let any = Window::new(None, None, &None, Age::start(Direction::Desc))?;
+    let hold = holds(&mut *db, root, Some(id), &any).await?.pop().ok_or_else(|| ApiError::not_found("Hold"))?;
+    let members = sqlx::query_as!(
+        HoldMember,
+        r#"SELECT issue_id, identifier AS "issue_identifier!", title AS "issue_title!", depth, skipped
+           FROM tree_hold_members JOIN readable_issues($1, $2, $3) ON id = issue_id WHERE hold_id = $4 ORDER BY depth, issue_number"#,
+        root.company_id,
+        root.member().user_id(),
+        root.member().agent_id(),
+        id,
+    );
+    Ok(TreeHold { members: Some(members.fetch_all(db).await?), ..hold })
+}

@@ -1,0 +1,74 @@
+//! Which tasks a hold would reach, and what it would leave alone.
+
+use std::collections::BTreeMap;
+
+use foldback_model::{
+    AffectedAgent, ApiResult, HoldMode, PreviewTreeControl, TreeIssue, TreePreview, TreeTotals, TreeWarning,
+};
+use sqlx::PgExecutor;
+
+use crate::Caller;
+use crate::access::{Need, ReadableIssue};
+
+pub async fn preview_tree_control(caller: &Caller, input: PreviewTreeControl) -> ApiResult<TreePreview> {
+    let root = caller.issue(&input.id).await?;
+    root.member().require(Need::Board)?;
+    preview(caller.pool(), &root, input.mode).await
+}
+
+/// The walk stops at a hidden task, so that it does not reveal where that task hangs.
+pub(super) async fn preview(db: impl PgExecutor<'_>, root: &ReadableIssue, mode: HoldMode) -> ApiResult<TreePreview> {
+    let issues: Vec<TreeIssue> = sqlx::query_as(concat!(
+        "WITH RECURSIVE tree (id, depth) AS (
+             SELECT $3::uuid, 0
+             UNION ALL SELECT child.id, depth + 1 FROM tree,
+                 LATERAL (SELECT id FROM readable_issues($1, $2, NULL) WHERE parent_id = tree.id OFFSET 0) child
+         )
+         SELECT ",
+        edge_columns!(),
+        ", depth, CASE $4
+             WHEN 'resume' THEN NOT EXISTS (SELECT FROM held_issues WHERE issue_id = i.id AND mode = 'pause')
+             WHEN 'restore' THEN NOT EXISTS (
+                 SELECT FROM held_issues h WHERE issue_id = i.id AND mode = 'cancel' AND h.created_at = i.cancelled_at
+             )
+             ELSE i.status IN ('done', 'cancelled')
+         END AS skipped
+         FROM tree, LATERAL (SELECT * FROM issues WHERE id = tree.id OFFSET 0) i ORDER BY depth, i.issue_number"
+    ))
+    .bind(root.company_id)
+    .bind(root.member().user_id())
+    .bind(root.id)
+    .bind(mode)
+    .fetch_all(db)
+    .await?;
+
+    let (mut counts_by_status, mut agents) = (BTreeMap::new(), BTreeMap::new());
+    for TreeIssue { issue, skipped, .. } in &issues {
+        *counts_by_status.entry(issue.status.to_string()).or_default() += 1;
+        if let Some(id) = issue.assignee_agent_id.filter(|_| !skipped) {
+            *agents.entry(id).or_default() += 1;
+        }
+    }
+    let skipped_issues: Vec<_> = issues.iter().filter(|issue| issue.skipped).cloned().collect();
+    let totals = TreeTotals {
+        total_issues: issues.len(),
+        affected_issues: issues.len() - skipped_issues.len(),
+        skipped_issues: skipped_issues.len(),
+        affected_agents: agents.len(),
+    };
+    let nothing =
+        || TreeWarning { code: "no_affected_issues".into(), message: format!("There is no task here to {mode}") };
+    Ok(TreePreview {
+        root_issue_id: root.id,
+        mode,
+        warnings: Vec::from_iter((totals.affected_issues == 0).then(nothing)),
+        affected_agents: agents
+            .into_iter()
+            .map(|(agent_id, issue_count)| AffectedAgent { agent_id, issue_count })
+            .collect(),
+        totals,
+        counts_by_status,
+        issues,
+        skipped_issues,
+    })
+}

@@ -1,0 +1,69 @@
+//! A task's files.
+
+use foldback_api::delete_attachment;
+use foldback_model::{Attachment, Issue, RecordPath, Workspace};
+use icondata_lu::LuPaperclip;
+use leptos::prelude::*;
+use web_sys::HtmlInputElement;
+
+use crate::components::{Button, Section, ago, files_in, icon, upload};
+use crate::directory::Directory;
+use crate::screen::{Question, Then, screen};
+
+pub fn view(workspace: &Workspace, issue: &Issue, files: Vec<Attachment>) -> AnyView {
+    let (screen, writes) = (screen(), workspace.may_write());
+    if files.is_empty() && !writes {
+        return ().into_any();
+    }
+    let rows = (!files.is_empty())
+        .then(|| view! { <ul class="rows">{files.into_iter().map(|file| row(file, writes)).collect_view()}</ul> });
+    let (company_id, id) = (issue.company_id, issue.id);
+    let attach = move |input: HtmlInputElement| {
+        let files = files_in(input.files());
+        input.set_value("");
+        screen.act(async move {
+            for file in files {
+                screen.say(format!("Uploading {}…", file.name()));
+                upload(&format!("/api/companies/{company_id}/issues/{id}/attachments"), &file).await?;
+                screen.say(format!("Attached {}", file.name()));
+            }
+            Ok(Then::Refresh)
+        });
+    };
+    let picker = writes.then(|| {
+        view! {
+            <label class="button relative justify-self-start focus-within:outline-2">
+                {icon(LuPaperclip)}
+                "Attach files"
+                <input type="file" multiple class="sr-only" disabled=move || !screen.hydrated.get() on:change:target=move |event| attach(event.target()) />
+            </label>
+        }
+    });
+    view! { <Section title="Attachments">{rows} {picker}</Section> }.into_any()
+}
+
+fn size(bytes: i64) -> String {
+    match bytes {
+        ..1000 => format!("{bytes} B"),
+        1000..1_000_000 => format!("{} kB", bytes / 1000),
+        _ => format!("{}.{} MB", bytes / 1_000_000, bytes / 100_000 % 10),
+    }
+}
+
+fn row(file: Attachment, writes: bool) -> impl IntoView {
+    let (id, name) = (file.id, file.original_filename);
+    let delete = writes.then(|| {
+        let question =
+            Question { title: format!("Delete {name}?"), text: "This cannot be undone.".into(), verb: "Delete" };
+        let action = move || async move { delete_attachment(RecordPath { id }).await.map(|_| Then::Refresh) };
+        view! { <Button class="quiet" label=format!("Delete {name}") question action>"Delete"</Button> }
+    });
+    view! {
+        <li class="row">
+            {icon(LuPaperclip)}
+            <a class="link truncate" href=file.content_path target="_blank" rel="external">{name}</a>
+            <span class="hint ml-auto shrink-0">{format!("{} · ", size(file.byte_size))} {ago(file.created_at)}</span>
+            {delete}
+        </li>
+    }
+}

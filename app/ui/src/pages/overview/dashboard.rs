@@ -1,0 +1,66 @@
+//! The company at a glance: totals, status cards and the latest changes.
+
+use foldback_api::{get_dashboard, list_activity, list_status_cards};
+use foldback_model::{Activity, ApiResult, Dashboard, GetCompany, Limit, ListActivity, StatusCard, Workspace};
+use leptos::prelude::*;
+
+use super::cards;
+use crate::components::{Heading, Section, activity_rows};
+use crate::directory::Directory;
+use crate::page::{Address, page};
+
+type Data = (Dashboard, Vec<StatusCard>, Vec<Activity>);
+
+#[component]
+pub fn DashboardPage() -> impl IntoView {
+    page(load, view)
+}
+
+async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
+    let workspace = address.workspace().await?;
+    let company_id = workspace.company.id;
+    let latest = ListActivity { company_id, limit: Some(Limit::clamped(8)), ..ListActivity::default() };
+    let data = futures::try_join!(
+        get_dashboard(GetCompany { company_id }),
+        list_status_cards(GetCompany { company_id }),
+        list_activity(latest)
+    )?;
+    Ok((workspace, data))
+}
+
+fn view(
+    workspace: &Workspace,
+    (Dashboard { agents, tasks, pending_approvals, .. }, cards, feed): Data,
+    _: Address,
+) -> AnyView {
+    let tile = |(label, number, section): (&'static str, i64, &str)| {
+        view! {
+            <li>
+                <a class="card grid gap-1 p-4 hover:bg-shade" href=workspace.path(section)>
+                    <span class="text-soft">{label}</span>
+                    <span class="text-2xl font-semibold tracking-tight tabular-nums">{number}</span>
+                </a>
+            </li>
+        }
+    };
+    let tiles = [
+        ("Unfinished tasks", tasks.open, "issues"),
+        ("In progress", tasks.in_progress, "issues?status=in_progress"),
+        ("Blocked", tasks.blocked, "issues?status=blocked"),
+        ("Done", tasks.done, "issues?status=done"),
+        ("Pending approvals", pending_approvals, "approvals"),
+        ("Agents ready", agents.active, "agents"),
+        ("Agents running", agents.running, "agents"),
+        ("Agents paused or failing", agents.paused + agents.error, "agents"),
+    ];
+    let (tiles, rows, all) = (tiles.map(tile), activity_rows(workspace, &feed), workspace.path("activity"));
+    view! {
+        <Heading title="Dashboard" />
+        <Section title="Totals" hint="For the whole company. They count private work that you may not be able to open.">
+            <ul class="grid grid-cols-2 gap-3 lg:grid-cols-4">{tiles}</ul>
+        </Section>
+        {cards::view(workspace, cards)}
+        <Section title="Latest changes">{rows} <a class="button justify-self-start" href=all>"All activity"</a></Section>
+    }
+    .into_any()
+}

@@ -1,0 +1,65 @@
+//! The routes that are not JSON: uploads, downloads and the socket.
+
+use foldback_api::http::{Operation, streams};
+use foldback_testkit::*;
+
+use crate::fixture::{Fixture, MARK, Targets};
+use crate::{assert_hidden, assert_shown};
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn no_stream_leaks(pool: PgPool) {
+    let fixture = Fixture::new(pool).await;
+    for operation in streams() {
+        match operation.route.name {
+            "upload_attachment" => transfer(&fixture, operation, "$task", &[]).await,
+            "download_attachment" | "download_asset" => {
+                transfer(&fixture, operation, "$file", &["MARKbytes"]).await;
+                transfer(&fixture, operation, "$draft", &["MARKpixels"]).await;
+            }
+            // It names nothing but the company; what it stores is probed as `$draft`.
+            "upload_image" => {}
+            "open_socket" => socket(&fixture).await,
+            name => panic!("{name} has no probe in the leak gate"),
+        }
+    }
+}
+
+async fn transfer(fixture: &Fixture, operation: &Operation, id: &str, markers: &[&str]) {
+    let path = operation.route.path.replace("{companyId}", "$company").replace("{id}", id);
+    let send = async |client: &Client, targets: &Targets| match fixture.fill(&path, targets) {
+        path if markers.is_empty() => client.upload(&path, ("x", "text/plain"), "x").await,
+        path => client.get(&path).await,
+    };
+    assert_shown(fixture, &send(&fixture.reader, &fixture.hidden).await, markers, &path);
+    let before = (fixture.app.dump().await, fixture.app.stored_files());
+    for outsider in &fixture.outsiders {
+        let (hidden, missing) =
+            (send(&outsider.client, &fixture.hidden).await, send(&outsider.client, &fixture.missing).await);
+        assert_hidden(fixture, outsider, &hidden, Some(&missing), &path);
+    }
+    assert!((fixture.app.dump().await, fixture.app.stored_files()) == before, "{path} wrote something");
+}
+
+async fn socket(fixture: &Fixture) {
+    let [task, approval, project, open] =
+        ["$task", "$approval", "$project", "$open"].map(|name| fixture.fill(name, &fixture.hidden));
+    let (reader, mut sockets) = (&fixture.reader, Vec::new());
+    for outsider in &fixture.outsiders {
+        match outsider.client.in_company_of(reader).socket("").await {
+            Ok(socket) => sockets.push((outsider.name, socket)),
+            Err(status) => assert!([401, 403].contains(&status), "{} gets {status}", outsider.name),
+        }
+    }
+    let mut readers_socket = reader.socket("").await.unwrap();
+    reader.update(&task, json!({ "comment": "MARKlive", "priority": "low" })).await.is(200);
+    reader.post(&format!("approvals/{approval}/comments"), json!({ "body": "MARKlive" })).await.is(201);
+    reader.patch(&format!("projects/{project}"), json!({ "color": "red" })).await.is(200);
+    reader.request(json!({ "issueIds": [open, task] })).await;
+    let last = reader.task(json!({})).await;
+
+    let heard = json!(readers_socket.frames_before(&last).await).to_string();
+    assert!(["title", "request", "project"].iter().all(|kind| heard.contains(&format!("{MARK}{kind}"))), "{heard}");
+    for (who, mut socket) in sockets {
+        assert_eq!(socket.frames_before(&last).await, [Value::Null; 0], "the socket of {who}");
+    }
+}

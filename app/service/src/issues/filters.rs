@@ -5,7 +5,7 @@ use sqlx::postgres::PgHasArrayType;
 use sqlx::{Encode, Postgres, QueryBuilder, Type};
 
 use crate::access::Member;
-use crate::search::Matches;
+use crate::search::{Matches, Plan};
 
 type Query = QueryBuilder<Postgres>;
 
@@ -72,18 +72,18 @@ fn push_descendants(query: &mut Query, member: &Member, roots: &[IssueRef]) {
     query.push(" WHERE parent_id = below.id OFFSET 0) child) SELECT id FROM below WHERE NOT is_root))");
 }
 
-fn push_search(query: &mut Query, member: &Member, matches: &Matches) {
-    query.push(" AND i.id IN (");
-    match &matches.few {
-        Some(ids) => query.push("SELECT unnest(").push_bind(ids).push(")"),
-        None => query
-            .push("SELECT issue_id FROM search_entries WHERE words @@ ")
-            .push_bind(&matches.words)
+fn push_search(query: &mut Query, member: &Member, Matches { words, plan, reference }: &Matches) {
+    match plan {
+        Plan::Few(ids) => query.push(" AND (i.id IN (SELECT unnest(").push_bind(ids).push(")"),
+        Plan::Join => query.push(" AND (i.id IN (SELECT issue_id FROM search_entries WHERE words @@ ").push_bind(words).push("::tsquery"),
+        Plan::Walk => query
+            .push(" AND (EXISTS (SELECT FROM (SELECT words FROM search_entries WHERE issue_id = i.id OFFSET 0) e WHERE words @@ ")
+            .push_bind(words)
             .push("::tsquery"),
     };
-    if let Some(reference) = &matches.reference {
-        query.push(" UNION ALL ");
+    if let Some(reference) = reference {
+        query.push(if matches!(plan, Plan::Walk) { ") OR i.id IN (" } else { " UNION ALL " });
         push_readable_ids(query, member, std::slice::from_ref(reference));
     }
-    query.push(")");
+    query.push("))");
 }

@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::push_filters;
 use crate::access::Need;
 use crate::paging::{Window, bad_cursor};
-use crate::search::Matches;
+use crate::search::{Matches, Plan};
 use crate::{Caller, Page};
 
 const DEFAULT_LIMIT: i32 = 500;
@@ -70,7 +70,7 @@ pub async fn list_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Page<I
     let mut query = Query::new(concat!("SELECT ", issue_columns!()));
     query.push(format_args!(", left(i.description, {}) AS description FROM ", DESCRIPTION_CHARS + 1));
     member.push_relation(&mut query, "readable_issues");
-    push_filters(query.push(" i WHERE true"), &member, &input, Matches::of(caller, &input).await?);
+    push_filters(query.push(" i WHERE true"), &member, &input, Matches::for_a_page(caller, &input).await?);
     let columns = sort_columns(sort);
     if let Some(after) = &window.after {
         query.push(format_args!(
@@ -85,8 +85,7 @@ pub async fn list_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Page<I
     query.push(format_args!(" ORDER BY {} LIMIT ", order.join(", "))).push_bind(window.fetch);
     query.push(" OFFSET ").push_bind(window.offset);
 
-    let mut issues: Vec<Issue> =
-        query.build_query_as().persistent(has_one_good_plan(&input)).fetch_all(caller.pool()).await?;
+    let mut issues: Vec<Issue> = query.build_query_as().fetch_all(caller.pool()).await?;
     issues.iter_mut().for_each(shorten_description);
     Ok(window.page(issues, |issue| Some(Position::of(issue, sort))))
 }
@@ -94,16 +93,11 @@ pub async fn list_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Page<I
 pub async fn count_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Count> {
     let member = caller.member(input.company_id, Need::Reader)?;
     let mut query = Query::new("SELECT count(*) FROM ");
-    member.push_relation(&mut query, "readable_issues_in_bulk");
-    push_filters(query.push(" i WHERE true"), &member, &input, Matches::of(caller, &input).await?);
-    Ok(Count {
-        count: query.build_query_scalar().persistent(has_one_good_plan(&input)).fetch_one(caller.pool()).await?,
-    })
-}
-
-/// Few matches and many need different plans, so a search is planned anew each time.
-fn has_one_good_plan(input: &IssueQuery) -> bool {
-    input.q.is_none()
+    let matches = Matches::for_a_count(caller, &input).await?;
+    let few = matches.as_ref().is_some_and(|matches| matches!(matches.plan, Plan::Few(_)));
+    member.push_relation(&mut query, if few { "readable_issues" } else { "readable_issues_in_bulk" });
+    push_filters(query.push(" i WHERE true"), &member, &input, matches);
+    Ok(Count { count: query.build_query_scalar().fetch_one(caller.pool()).await? })
 }
 
 fn shorten_description(issue: &mut Issue) {

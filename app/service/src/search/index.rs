@@ -13,46 +13,56 @@ use crate::access::Change;
 pub(super) const IN_TITLE: &str = "^";
 /// A `tsvector` holds less than a megabyte.
 const MAX_INDEXED_BYTES: usize = 900_000;
-const FEW_MATCHES: i64 = 4000;
+const FEW_MATCHES: i64 = 8000;
 
 /// What a `q` matches, hidden tasks included. It only narrows a query on the predicate's relation.
 pub(crate) struct Matches {
     pub words: String,
-    /// The tasks, unless they are so many that walking the list in order finds a page sooner.
-    pub few: Option<Vec<Uuid>>,
+    pub plan: Plan,
     pub reference: Option<IssueRef>,
 }
 
+/// How to find the matches. The planner cannot choose, because it cannot tell a rare prefix from a common one.
+pub(crate) enum Plan {
+    /// Fetch these tasks.
+    Few(Vec<Uuid>),
+    /// Test each task in the list's order, until the page is full.
+    Walk,
+    /// Visit them all.
+    Join,
+}
+
 impl Matches {
-    pub async fn of(caller: &Caller, input: &IssueQuery) -> ApiResult<Option<Self>> {
-        match Self::unprobed(input) {
-            Some(matches) => matches.probed(caller, input.company_id).await.map(Some),
-            None => Ok(None),
-        }
+    /// For a query that visits every match.
+    pub fn all(input: &IssueQuery) -> Option<Self> {
+        let text = input.q.as_ref()?.content()?;
+        Some(Self { words: prefix_query(text, ""), plan: Plan::Join, reference: text.parse().ok() })
     }
 
-    /// Leaves the plan to PostgreSQL, and saves a query.
-    pub fn unprobed(input: &IssueQuery) -> Option<Self> {
-        input.q.as_ref()?.content().map(|text| Self::new(text, ""))
+    pub async fn for_a_page(caller: &Caller, input: &IssueQuery) -> ApiResult<Option<Self>> {
+        let Some(all) = Self::all(input) else { return Ok(None) };
+        Ok(Some(Self { plan: plan(caller, input.company_id, &all.words).await?, ..all }))
     }
 
-    pub(super) fn new(text: &str, mark: &str) -> Self {
-        Self { words: prefix_query(text, mark), few: None, reference: text.parse().ok() }
+    pub async fn for_a_count(caller: &Caller, input: &IssueQuery) -> ApiResult<Option<Self>> {
+        let few = Self::for_a_page(caller, input).await?.filter(|matches| matches!(matches.plan, Plan::Few(_)));
+        Ok(few.or_else(|| Self::all(input)))
     }
+}
 
-    /// Asks the index first, because the planner cannot tell a rare prefix from a common one.
-    pub(super) async fn probed(self, caller: &Caller, company_id: Uuid) -> ApiResult<Self> {
-        let ids = sqlx::query_scalar!(
-            "WITH found AS MATERIALIZED (SELECT issue_id, company_id FROM search_entries WHERE words @@ $2::text::tsquery)
-             SELECT issue_id FROM found WHERE company_id = $1 LIMIT $3",
-            company_id,
-            self.words,
-            FEW_MATCHES + 1,
-        )
-        .fetch_all(caller.pool())
-        .await?;
-        Ok(Self { few: (ids.len() as i64 <= FEW_MATCHES).then_some(ids), ..self })
-    }
+/// Ids are random, so the first hundred entries are a sample. It spares the index a word that is everywhere.
+pub(super) async fn plan(caller: &Caller, company_id: Uuid, words: &str) -> ApiResult<Plan> {
+    let few = sqlx::query_scalar!(
+        "WITH sample AS (SELECT company_id, words FROM search_entries ORDER BY source_id LIMIT 100),
+             found AS MATERIALIZED (SELECT issue_id, company_id FROM search_entries WHERE words @@ $2::text::tsquery)
+         SELECT CASE WHEN (SELECT count(*) FROM sample WHERE company_id = $1 AND words @@ $2::text::tsquery) < 10
+             THEN ARRAY(SELECT issue_id FROM found WHERE company_id = $1 LIMIT $3) END",
+        company_id,
+        words,
+        FEW_MATCHES + 1,
+    );
+    let few = few.fetch_one(caller.pool()).await?.filter(|ids| ids.len() as i64 <= FEW_MATCHES);
+    Ok(few.map_or(Plan::Walk, Plan::Few))
 }
 
 /// In a task's own entry, the first text is the title.

@@ -13,7 +13,7 @@ pub use extract::extract;
 use foldback_model::{
     ApiResult, Limit, Offset, ResultType, Search, SearchResult, SearchResults, SearchScope, SearchSort,
 };
-pub(crate) use index::{Matches, index};
+pub(crate) use index::{Matches, Plan, index};
 
 use crate::Caller;
 use crate::access::Need;
@@ -35,12 +35,16 @@ pub async fn search(caller: &Caller, input: Search) -> ApiResult<SearchResults> 
     if terms.is_empty() {
         return Ok(SearchResults { query, ..SearchResults::default() });
     }
-    let (mut found, truncated) = match scope {
-        SearchScope::Projects | SearchScope::Agents => (Vec::new(), false),
-        _ => ranking::tasks(caller, &member, &input, &query).await?,
+    let tasks = async {
+        match scope {
+            SearchScope::Projects | SearchScope::Agents => Ok((Vec::new(), false)),
+            _ => ranking::tasks(caller, &member, &input, &query).await,
+        }
     };
+    let ((mut found, truncated), named) =
+        futures::try_join!(tasks, named::projects_and_agents(caller, &member, scope, &terms))?;
     if input.status.is_empty() && input.priority.is_empty() && input.project_id.is_empty() {
-        found.extend(named::projects_and_agents(caller, &member, scope, &terms).await?);
+        found.extend(named);
     }
     found.sort_by(|a, b| {
         let priority = |found: &Found| found.result.issue.as_ref().map(|issue| std::cmp::Reverse(issue.priority));

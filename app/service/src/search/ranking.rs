@@ -1,35 +1,45 @@
 //! Picks the tasks that a search ranks, and scores each by where its words are.
 
-use foldback_model::{ApiResult, IssueEdge, IssueQuery, IssueRef, ResultType, Search, SearchResult, SearchScope, Time};
-use sqlx::QueryBuilder;
+use std::collections::HashMap;
+
+use foldback_model::{ApiResult, IssueEdge, IssueQuery, ResultType, Search, SearchResult, SearchScope, Time};
+use sqlx::{AssertSqlSafe, QueryBuilder};
 use uuid::Uuid;
 
-use super::index::IN_TITLE;
+use super::index::{IN_TITLE, plan};
 use super::words::prefix_query;
-use super::{Found, Matches};
+use super::{Found, Matches, Plan};
 use crate::access::Member;
 use crate::{Caller, issues};
 
 /// The latest this many title matches are ranked, and as many matches of any kind.
 const MAX_RANKED: usize = 250;
+/// Those of the task `i`. The offset keeps the planner off the word index, which is slow for a common word.
+const ENTRIES: &str = "(SELECT * FROM search_entries WHERE issue_id = i.id OFFSET 0) e";
+const IS_DOCUMENT: &str = "EXISTS (SELECT FROM documents WHERE id = e.source_id OFFSET 0)";
 
 #[derive(sqlx::FromRow)]
-struct Scored {
+struct Candidate {
     #[sqlx(flatten)]
     issue: IssueEdge,
     created_at: Time,
     updated_at: Time,
+}
+
+/// A text that holds the words.
+#[derive(sqlx::FromRow)]
+struct Entry {
+    issue_id: Uuid,
+    source_id: Uuid,
     in_title: bool,
-    in_own_text: bool,
-    document_ids: Vec<Uuid>,
-    comment_ids: Vec<Uuid>,
+    is_document: bool,
 }
 
 /// The condition on a search entry `e`.
 fn within(scope: Option<SearchScope>) -> &'static str {
     match scope {
         Some(SearchScope::Issues) => "e.source_id = e.issue_id",
-        Some(SearchScope::Documents) => "EXISTS (SELECT FROM documents WHERE id = e.source_id)",
+        Some(SearchScope::Documents) => IS_DOCUMENT,
         Some(SearchScope::Comments) => "EXISTS (SELECT FROM issue_comments WHERE id = e.source_id)",
         _ => "true",
     }
@@ -42,85 +52,90 @@ pub(super) async fn tasks(
     input: &Search,
     text: &str,
 ) -> ApiResult<(Vec<Found>, bool)> {
-    let mut ids = latest(caller, member, input, Matches::new(text, "")).await?;
-    let truncated = ids.len() > MAX_RANKED;
-    ids.truncate(MAX_RANKED);
+    let (words, title_words) = (prefix_query(text, ""), prefix_query(text, IN_TITLE));
+    let by_words = async |words: &String| {
+        let matches =
+            Matches { words: words.clone(), plan: plan(caller, input.company_id, words).await?, reference: None };
+        latest(caller, member, input, matches).await
+    };
+    let mut candidates = by_words(&words).await?;
+    let truncated = candidates.len() > MAX_RANKED;
+    candidates.truncate(MAX_RANKED);
     if truncated && !matches!(input.scope, Some(SearchScope::Comments | SearchScope::Documents)) {
-        ids.extend(latest(caller, member, input, Matches::new(text, IN_TITLE)).await?.into_iter().take(MAX_RANKED));
+        candidates.extend(by_words(&title_words).await?.into_iter().take(MAX_RANKED));
     }
-    if ids.is_empty() {
-        return Ok((Vec::new(), false));
+    let mut named = None;
+    if let Ok(reference) = text.parse() {
+        let matches = Matches { words: String::new(), plan: Plan::Few(Vec::new()), reference: Some(reference) };
+        let task = latest(caller, member, input, matches).await?.pop();
+        named = task.as_ref().map(|task| task.issue.id);
+        candidates.extend(task);
     }
-    let mut query =
-        QueryBuilder::new(concat!("SELECT ", edge_columns!(), ", i.created_at, i.updated_at, matched.* FROM "));
-    member.push_relation(&mut query, "readable_issues");
-    query.push(" i, LATERAL (SELECT coalesce(bool_or(words @@ ").push_bind(prefix_query(text, IN_TITLE));
-    query.push(format_args!(
-        "::tsquery), false) AS in_title, coalesce(bool_or(source_id = i.id), false) AS in_own_text,
-             coalesce(array_agg(source_id ORDER BY source_id) FILTER (WHERE is_document), '{{}}') AS document_ids,
-             coalesce(array_agg(source_id ORDER BY source_id) FILTER (WHERE source_id <> i.id AND NOT is_document), '{{}}') AS comment_ids
-         FROM (
-             SELECT *, source_id <> i.id AND EXISTS (SELECT FROM documents WHERE id = source_id) AS is_document
-             FROM search_entries WHERE issue_id = i.id OFFSET 0
-         ) e WHERE {} AND words @@ ",
+    let candidates: HashMap<_, _> = candidates.into_iter().map(|candidate| (candidate.issue.id, candidate)).collect();
+
+    let source = if truncated {
+        format!("unnest($1::uuid[]) i (id), LATERAL {ENTRIES} WHERE words @@ $2::tsquery")
+    } else {
+        "(SELECT * FROM search_entries WHERE words @@ $2::tsquery OFFSET 0) e WHERE issue_id = ANY ($1)".into()
+    };
+    let sql = format!(
+        "SELECT issue_id, source_id, words @@ $3::tsquery AS in_title, source_id <> issue_id AND {IS_DOCUMENT} AS is_document
+         FROM {source} AND {} ORDER BY source_id",
         within(input.scope),
-    ));
-    query.push_bind(prefix_query(text, "")).push("::tsquery) matched WHERE i.id = ANY (").push_bind(ids).push(")");
-    let scored: Vec<Scored> = query.build_query_as().fetch_all(caller.pool()).await?;
-    let reference = text.parse().ok();
-    Ok((scored.into_iter().map(|scored| found(scored, reference.as_ref())).collect(), truncated))
+    );
+    let query = sqlx::query_as::<_, Entry>(AssertSqlSafe(sql))
+        .bind(Vec::from_iter(candidates.keys().copied()))
+        .bind(words)
+        .bind(title_words);
+    let mut entries: HashMap<Uuid, Vec<Entry>> = HashMap::new();
+    for entry in query.fetch_all(caller.pool()).await? {
+        entries.entry(entry.issue_id).or_default().push(entry);
+    }
+    let scored = candidates
+        .into_iter()
+        .map(|(id, task)| score(task, &entries.remove(&id).unwrap_or_default(), named == Some(id)));
+    Ok((scored.collect(), truncated))
 }
 
-async fn latest(caller: &Caller, member: &Member, input: &Search, matches: Matches) -> ApiResult<Vec<Uuid>> {
+async fn latest(caller: &Caller, member: &Member, input: &Search, matches: Matches) -> ApiResult<Vec<Candidate>> {
     let Search { company_id, status, priority, project_id, .. } = input.clone();
-    let (words, matches) = (matches.words.clone(), matches.probed(caller, company_id).await?);
-    let mut query = QueryBuilder::new("SELECT id FROM ");
+    let mut query = QueryBuilder::new(concat!("SELECT ", edge_columns!(), ", i.created_at, i.updated_at FROM "));
     member.push_relation(&mut query, "readable_issues");
-    let filters = IssueQuery { company_id, status, priority, project_id, ..IssueQuery::default() };
-    let names_a_task = matches.reference.clone();
-    issues::push_filters(query.push(" i WHERE true"), member, &filters, Some(matches));
-    if input.scope.is_some_and(|scope| scope != SearchScope::All) && names_a_task.is_none() {
-        query.push(format_args!(
-            " AND EXISTS (SELECT FROM search_entries e WHERE issue_id = i.id AND {} AND words @@ ",
-            within(input.scope)
-        ));
-        query.push_bind(words).push("::tsquery)");
+    query.push(" i WHERE true");
+    if input.scope.is_some_and(|scope| scope != SearchScope::All) && matches.reference.is_none() {
+        query.push(format_args!(" AND EXISTS (SELECT FROM {ENTRIES} WHERE {} AND words @@ ", within(input.scope)));
+        query.push_bind(&matches.words).push("::tsquery)");
     }
-    query.push(" ORDER BY ");
-    if let Some(reference) = &names_a_task {
-        query.push("(i.id = ").push_bind(reference.id()).push(" OR i.identifier = ").push_bind(reference.identifier());
-        query.push(") IS TRUE DESC, ");
-    }
-    query.push(format_args!("i.updated_at DESC, i.issue_number DESC LIMIT {}", MAX_RANKED + 1));
-    Ok(query.build_query_scalar().persistent(false).fetch_all(caller.pool()).await?)
+    issues::push_filters(
+        &mut query,
+        member,
+        &IssueQuery { company_id, status, priority, project_id, ..IssueQuery::default() },
+        Some(matches),
+    );
+    query.push(format_args!(" ORDER BY i.updated_at DESC, i.issue_number DESC LIMIT {}", MAX_RANKED + 1));
+    Ok(query.build_query_as().fetch_all(caller.pool()).await?)
 }
 
-fn found(scored: Scored, reference: Option<&IssueRef>) -> Found {
-    let Scored { issue, created_at, updated_at, in_title, in_own_text, document_ids, comment_ids } = scored;
-    let named =
-        reference.is_some_and(|named| named.id() == Some(issue.id) || named.identifier() == Some(&issue.identifier));
-    let weights = [
-        (named, 1000),
-        (in_title, 100),
-        (in_own_text, 40),
-        (!document_ids.is_empty(), 20),
-        (!issue.status.is_closed(), 3),
-    ];
-    let score = weights.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<i32>()
-        + 4 * comment_ids.len().min(4) as i32;
+fn score(Candidate { issue, created_at, updated_at }: Candidate, entries: &[Entry], named: bool) -> Found {
+    let own = entries.iter().find(|entry| entry.source_id == issue.id);
+    let document = entries.iter().find(|entry| entry.is_document);
+    let comments: Vec<_> =
+        entries.iter().filter(|entry| entry.source_id != issue.id && !entry.is_document).take(4).collect();
+    let in_title = own.is_some_and(|entry| entry.in_title);
+    let weights =
+        [(named, 1000), (in_title, 100), (own.is_some(), 40), (document.is_some(), 20), (!issue.status.is_closed(), 3)];
     Found {
-        source_ids: in_own_text
-            .then_some(&issue.id)
+        source_ids: [own, document, comments.first().copied()]
             .into_iter()
-            .chain(document_ids.first())
-            .chain(comment_ids.first())
-            .copied()
+            .flatten()
+            .map(|entry| entry.source_id)
             .collect(),
         created_at,
         result: SearchResult {
             id: issue.id,
             r#type: ResultType::Issue,
-            score,
+            score: weights.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<i32>()
+                + 4 * comments.len() as i32,
             title: issue.title.clone(),
             href: format!("/issues/{}", issue.identifier),
             matched_fields: Vec::from_iter(named.then(|| "identifier".into())),

@@ -15,6 +15,8 @@ export const SAMPLE_PASSWORD = 'sample-password';
 interface Fixtures {
   /** Whether the server starts with the sample company. Change it with `test.use`. */
   demo: boolean;
+  /** The server's settings, as environment variables. Change them with `test.use`. */
+  environment: NodeJS.ProcessEnv;
   server: Server;
   /** A signed-out page in its own browser context. */
   open: (path: string) => Promise<Page>;
@@ -36,9 +38,10 @@ function isComplaint(message: ConsoleMessage): boolean {
 
 export const test = base.extend<Fixtures>({
   demo: [true, { option: true }],
+  environment: [{}, { option: true }],
 
-  server: async ({ demo }, use, testInfo) => {
-    const server = await startServer(demo);
+  server: async ({ demo, environment }, use, testInfo) => {
+    const server = await startServer(demo, environment);
     await use(server);
     await server.stop();
     if (testInfo.status !== testInfo.expectedStatus) await testInfo.attach('server output', { body: server.output() });

@@ -17,16 +17,16 @@ const READY = /Foldback is ready at (\S+)\n/;
 
 /** Without the caller's database and settings. */
 function cleanEnvironment(): NodeJS.ProcessEnv {
-  const settings = /^(DATABASE_URL|FOLDBACK_(DEMO|PUBLIC_URL|SIGN_IN_ATTEMPTS))$/;
+  const settings = /^(DATABASE_URL|(FOLDBACK|PAPERCLIP)_.*)$/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !settings.test(name)));
 }
 
-export async function startServer(demo: boolean): Promise<Server> {
+export async function startServer(demo: boolean, environment: NodeJS.ProcessEnv): Promise<Server> {
   const binary = process.env.FOLDBACK_BINARY;
   if (!binary) throw new Error('Set FOLDBACK_BINARY to the foldback binary, or run scripts/test');
   const folder = await mkdtemp(join(tmpdir(), 'foldback-end2end-'));
   const args = ['serve', '--listen', '127.0.0.1:0', '--data-dir', folder, ...(demo ? ['--demo'] : [])];
-  const child = spawn(binary, args, { env: cleanEnvironment(), stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(binary, args, { env: { ...cleanEnvironment(), ...environment }, stdio: ['ignore', 'pipe', 'pipe'] });
 
   let output = '';
   const ended = new Promise<void>((resolve) => {

@@ -1,6 +1,6 @@
 // Making and finding tasks.
 
-import { expect, type Locator, type Page } from '@playwright/test';
+import { expect, type APIRequestContext, type Locator, type Page } from '@playwright/test';
 
 import { field, follow, goToSection, heading, section, submit, unfold } from './pages';
 
@@ -63,4 +63,18 @@ export async function createDocument(page: Page, key: string, title: string, tex
 /** A task's blockers and mentions. */
 export function relatedWork(page: Page): Locator {
   return section(page, 'Related work').getByRole('listitem');
+}
+
+export function comments(page: Page): Locator {
+  return section(page, 'Thread').getByRole('listitem');
+}
+
+/** A task's questions and confirmations. */
+export function interactions(page: Page): Locator {
+  return section(page, 'Questions').getByRole('listitem');
+}
+
+/** Has an agent put a question or a confirmation on a task. */
+export async function ask(agent: APIRequestContext, task: Task, interaction: object): Promise<void> {
+  await expect(await agent.post(`/api${task.path}/interactions`, { data: interaction })).toBeOK();
 }

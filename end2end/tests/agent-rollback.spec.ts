@@ -56,9 +56,8 @@ test('a form that went stale is refused, and keeps what was typed', async ({ sig
   await expect(await scout.patch(`/api${new URL(olivia.url()).pathname}`, { data })).toBeOK();
 
   await button(olivia, 'Save').click();
-  await expect(olivia.getByRole('alert')).toContainText('This agent is at revision 2 by now');
+  await expect(olivia.getByRole('alert')).toContainText('Someone changed this while you typed');
   await expect(field(olivia, 'Capabilities')).toHaveValue('Reads contracts with care.');
-  await reload(olivia);
   await expect(revisions(olivia)).toHaveCount(2);
   await expect(property(configuration(olivia), 'Capabilities')).toHaveText('Reads licences.');
 });

@@ -1,6 +1,6 @@
 import { revision } from '../support/agents';
 import { expect, test } from '../support/fixtures';
-import { button, field, reload, section, submit, unfold } from '../support/pages';
+import { button, field, section, submit, unfold } from '../support/pages';
 import { createDocument, openTask } from '../support/tasks';
 
 test('a document is written, edited and restored, and a stale edit is refused', async ({ signIn, scout }) => {
@@ -28,11 +28,25 @@ test('a document is written, edited and restored, and a stale edit is refused', 
     const { latestRevisionId } = (await (await scout.get(path)).json()) as { latestRevisionId: string };
     await expect(await scout.put(path, { data: { body: 'By author', baseRevisionId: latestRevisionId } })).toBeOK();
 
-    await button(maya, 'Save').click();
-    await expect(maya.getByRole('alert')).toContainText('was changed after the revision that you edited');
+    await expect(text).toHaveText('By author');
     await expect(field(maya, 'Text')).toHaveValue('By release');
-    await reload(maya);
+
+    await button(maya, 'Save').click();
+    await expect(maya.getByRole('alert')).toContainText('Someone changed this while you typed');
+    await expect(field(maya, 'Text')).toHaveValue('By release');
     await expect(text).toHaveText('By author');
     await expect(revisions).toHaveCount(4);
+  });
+
+  await test.step('a second save overrides theirs', async () => {
+    await button(maya, 'Save').click();
+    await expect(text).toHaveText('By release');
+    await expect(revisions).toHaveCount(5);
+  });
+
+  await test.step('the next edit starts from the latest revision', async () => {
+    await unfold(maya, 'Edit');
+    await submit(maya, 'Save', { Text: 'By date' });
+    await expect(text).toHaveText('By date');
   });
 });

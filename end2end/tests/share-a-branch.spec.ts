@@ -69,7 +69,6 @@ test('one branch of a private task is shared, traced and revoked', async ({ sign
     await revoke(olivia, 'Scout');
     await expect(readers(olivia)).toHaveText([/Olivia Owner/]);
 
-    await taskRows(maya).filter({ hasText: 'Falcon leases' }).click();
     await expect(heading(maya)).toHaveText('Task not found');
     for (const { path } of [child, grandchild]) {
       expect(await scoutGets(path)).toBe(404);

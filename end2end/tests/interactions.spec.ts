@@ -1,0 +1,39 @@
+import type { Locator } from '@playwright/test';
+
+import { expect, test } from '../support/fixtures';
+import { button, field, goToSection, heading, row, submit } from '../support/pages';
+import { ask, interactions, openTask } from '../support/tasks';
+
+const LICENCES = 'Review their open-source licences';
+
+test("an agent's question is answered from the inbox, and its confirmations are settled", async ({ signIn, scout }) => {
+  const olivia = await signIn('olivia');
+  const waiting = row(olivia.getByRole('main'), LICENCES);
+
+  await test.step('the question', async () => {
+    await goToSection(olivia, 'Inbox');
+    await waiting.getByRole('link').click();
+    await expect(heading(olivia)).toHaveText(LICENCES);
+    await field(olivia, 'Buy commercial licences').check();
+    await button(olivia, 'Answer').click();
+    await expect(interactions(olivia)).toContainText('Answered by Olivia Owner');
+    await expect(interactions(olivia)).toContainText('Which way should I cost? Buy commercial licences');
+    await goToSection(olivia, 'Inbox');
+    await expect(waiting).toHaveCount(0);
+  });
+
+  await test.step('one confirmation is accepted, and another declined', async () => {
+    const task = await openTask(olivia, LICENCES);
+    const card = (prompt: string): Locator => interactions(olivia).filter({ hasText: prompt });
+    const request = (prompt: string): Promise<void> =>
+      ask(scout, task, { kind: 'request_confirmation', payload: { version: 1, prompt } });
+    await request('Ask for a quote?');
+    await button(card('Ask for a quote?'), 'Confirm').click();
+    await expect(card('Ask for a quote?')).toContainText('Confirmed by Olivia Owner');
+    await request('Sign it?');
+    await submit(card('Sign it?'), 'Decline', { Reason: 'Too dear' });
+    await expect(card('Sign it?')).toContainText('by Olivia Owner: Too dear');
+    const settled: unknown = await (await scout.get(`/api${task.path}/interactions`)).json();
+    expect((settled as { status: string }[]).map(({ status }) => status).sort()).toEqual(['accepted', 'answered', 'rejected']);
+  });
+});

@@ -137,7 +137,7 @@ pub struct TreeState {
     pub restorable: bool,
 }
 
-/// The ids and the reason are null when you cannot read the hold's root.
+/// The ids and the reason are null unless the hold's root is this task or one of its `ancestors`.
 #[apply(Output!)]
 pub struct PauseHold {
     pub hold_id: Option<Uuid>,

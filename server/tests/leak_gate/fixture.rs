@@ -58,7 +58,7 @@ impl Fixture {
             .is(201);
         let draft = reader.upload("C/assets/images", ("MARKdraft", "image/png"), "MARKpixels").await.is(201);
         let add = async |to: &str, route: &str, fields: Value| {
-            reader.post(&format!("issues/{to}/{route}"), fields).await.is(201)
+            reader.post(&format!("issues/{to}/{route}"), fields).await.is(if route == "tree-holds" { 200 } else { 201 })
         };
         let product =
             add(&task, "work-products", json!({ "type": "branch", "provider": "git", "title": "MARKproduct" })).await;

@@ -26,7 +26,7 @@ fn shadow_warns_and_records_what_it_would_deny_and_an_unknown_mode_does_not_star
     let [adas_key, bobs_key] = [&ada, &bob].map(|user| user["apiKey"].as_str().unwrap());
     let (_, task) = server.call("POST", &tasks, adas_key, r#"{"title": "Secret", "visibility": "private"}"#);
     for key in [adas_key, bobs_key] {
-        for path in [&tasks, "/api/issues/ACM-1/comments"] {
+        for path in [&tasks, "/api/issues/ACM-1/comments", &tasks.replace("issues", "activity?entityType=issue")] {
             assert_eq!(server.call("GET", path, key, "").0, 200);
         }
     }
@@ -38,6 +38,10 @@ fn shadow_warns_and_records_what_it_would_deny_and_an_unknown_mode_does_not_star
         records.map(|record| ["operation", "entityId", "userId"].map(|field| record[field].clone())).collect();
     assert_eq!(
         denied,
-        ["list_issues", "list_comments"].map(|operation| [operation.into(), task["id"].clone(), bob["userId"].clone()])
+        ["list_issues", "list_comments", "list_activity"].map(|operation| [
+            operation.into(),
+            task["id"].clone(),
+            bob["userId"].clone()
+        ])
     );
 }

@@ -37,7 +37,7 @@ operations! {
     /// Learn whether a task is paused.
     GET "/issues/{id}/tree-control/state" 200 tree_control::get_tree_state(IssuePath) -> TreeState;
     /// Pause, resume, cancel or restore a task and the tasks under it that you can read. For the board.
-    POST "/issues/{id}/tree-holds" 201 tree_control::create_tree_hold(CreateTreeHold) -> CreatedTreeHold;
+    POST "/issues/{id}/tree-holds" 200 tree_control::create_tree_hold(CreateTreeHold) -> CreatedTreeHold;
     /// List the holds that were placed on this task, newest first.
     GET "/issues/{id}/tree-holds" 200 tree_control::list_tree_holds(ListOnIssue) -> Vec<TreeHold>;
     /// Read a hold with its tasks.

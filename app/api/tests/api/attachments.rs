@@ -103,7 +103,8 @@ async fn a_draft_is_its_uploaders_until_they_embed_it_and_then_follows_that_task
     let embeds = format!("![shot]({path})");
     let statuses = async || [ada.get(path).await.status, bob.get(path).await.status, adas_agent.get(path).await.status];
 
-    bob.task(json!({ "description": embeds })).await;
+    let planted = bob.task(json!({ "description": embeds })).await;
+    ada.update(&planted, json!({ "title": "Renamed" })).await.is(200);
     assert_eq!(statuses().await, [200, 404, 404]);
     let secret = ada.private_task().await;
     ada.post(&format!("issues/{secret}/comments"), json!({ "body": embeds })).await.is(201);
@@ -120,7 +121,7 @@ async fn a_comment_takes_only_its_own_tasks_attachments(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     let (task, other) = (owner.task(json!({})).await, owner.task(json!({})).await);
     let comment = json!({ "body": "See", "attachmentIds": [owner.upload(UPLOAD, TEXT, "x").await.is(201)["id"]] });
-    owner.post(&format!("issues/{other}/comments"), comment.clone()).await.fails(404, "File not found");
+    owner.post(&format!("issues/{other}/comments"), comment.clone()).await.fails(400, "attachmentIds");
     let comment = owner.post(&format!("issues/{task}/comments"), comment).await.is(201);
     assert_eq!(owner.get("issues/ACM-1/attachments").await.is(200)[0]["issueCommentId"], comment["id"]);
 }

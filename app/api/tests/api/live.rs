@@ -77,7 +77,7 @@ async fn every_row_of_a_large_change_arrives_once(pool: PgPool) {
         owner.task(json!({ "parentId": root })).await;
     }
     let mut socket = owner.socket("").await.unwrap();
-    owner.post("issues/ACM-1/tree-holds", json!({ "mode": "cancel" })).await.is(201);
+    owner.post("issues/ACM-1/tree-holds", json!({ "mode": "cancel" })).await.is(200);
     let frames = socket.frames_before(&owner.task(json!({})).await).await;
     let cancelled = frames.iter().filter(|frame| frame["payload"]["action"] == "issue.cancelled");
     let identifiers: Vec<_> = cancelled.map(|frame| frame["payload"]["details"]["identifier"].text()).collect();

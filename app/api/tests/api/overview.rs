@@ -10,7 +10,7 @@ async fn totals_count_private_work_and_follow_every_change(pool: PgPool) {
     ada.update("ACM-2", json!({ "status": "done" })).await.is(200);
     ada.delete("issues/ACM-3").await.is(200);
     assert_eq!(totals().await, json!({ "open": 7, "inProgress": 0, "blocked": 6, "done": 1 }));
-    ada.post("issues/ACM-1/tree-holds", json!({ "mode": "cancel" })).await.is(201);
+    ada.post("issues/ACM-1/tree-holds", json!({ "mode": "cancel" })).await.is(200);
     assert_eq!(totals().await, json!({ "open": 0, "inProgress": 0, "blocked": 0, "done": 1 }));
     ada.request(json!({ "issueId": root })).await;
     assert_eq!(acme.owner.get("C/sidebar-badges").await.is(200)["approvals"], 1);
@@ -52,10 +52,11 @@ async fn a_card_is_worked_out_for_whoever_looks(pool: PgPool) {
     assert_eq!(card["issues"].each("title"), ["Secret launch", "Open launch"]);
 
     let path = format!("status-cards/{}", card["id"].text());
+    assert_eq!(owner.patch(&path, json!({ "interestPrompt": "hers" })).await.is(200)["issues"].each("title"), ["Hers"]);
     let edit = json!({ "interestPrompt": "ACM-1 ACM-2", "queries": [{ "q": "launch" }, { "assigneeUserId": ["me"] }] });
     ada.patch(&path, edit.clone()).await.fails(403, "whoever made a card");
     owner.put(&format!("{path}/query"), json!({ "queries": [{ "colour": "red" }] })).await.fails(400, "colour");
-    assert_eq!(owner.patch(&path, edit).await.is(200)["queryVersion"], 2);
+    assert_eq!(owner.patch(&path, edit).await.is(200)["queryVersion"], 3);
     let hers = &ada.get("C/status-cards").await.is(200)[0];
     assert_eq!((hers["issues"].each("title"), &hers["watchedIssueCount"]), (vec!["Hers", "Open launch"], &json!(2)));
     let dry_run = ada.get(&format!("{path}/dry-run")).await.is(200);

@@ -52,7 +52,7 @@ async fn text_without_spaces_is_found_and_marked(pool: PgPool) {
 async fn an_old_title_leads_a_common_word_and_hidden_matches_change_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (owner, ada) = (&acme.owner, acme.member("ada").await);
-    owner.task(json!({ "title": "Zebra" })).await;
+    owner.task(json!({ "title": "Zebra", "priority": "critical" })).await;
     for _ in 0..251 {
         owner.task(json!({ "description": "zebra" })).await;
     }
@@ -61,6 +61,7 @@ async fn an_old_title_leads_a_common_word_and_hidden_matches_change_nothing(pool
         json!([found["results"][0]["title"], found["hasMore"], found["truncated"]]),
         json!(["Zebra", true, true])
     );
+    assert_eq!(search(owner, "q=zebra&sort=priority").await["results"][0]["title"], "Zebra");
     ada.task(json!({ "title": "Zebra", "visibility": "private" })).await;
     assert_eq!(search(owner, "q=zebra").await, found);
 }
@@ -78,6 +79,8 @@ async fn extract_finds_a_literal_anywhere_and_whole_urls(pool: PgPool) {
     };
     assert_eq!(values("contains=%D1%80%D0%B8%D0%B2").await, ("рив РИВ".into(), false));
     assert_eq!(values("contains=0%25").await, ("0%".into(), false));
+    owner.post("issues/ACM-2/comments", json!({ "body": "(HTTP://a.test/x_(y)/z)。" })).await.is(201);
+    assert_eq!(values("contains=a.test&kind=url").await, ("HTTP://a.test/x_(y)/z".into(), false));
     assert_eq!(values("contains=.*").await, (String::new(), false));
     assert_eq!(values("contains=/PULL/&kind=url&limit=1").await, ("https://example.com/pull/8".into(), true));
     assert_eq!(

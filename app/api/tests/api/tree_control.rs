@@ -1,7 +1,7 @@
 use foldback_testkit::*;
 
 async fn hold(by: &Client, task: &str, mode: &str) -> Value {
-    by.post(&format!("issues/{task}/tree-holds"), json!({ "mode": mode, "reason": "Why" })).await.is(201)
+    by.post(&format!("issues/{task}/tree-holds"), json!({ "mode": mode, "reason": "Why" })).await.is(200)
 }
 
 async fn pause_of(reader: &Client, task: &str) -> Value {
@@ -51,8 +51,27 @@ async fn a_release_shows_and_frees_only_what_its_caller_reads(pool: PgPool) {
     assert_eq!(released["members"].each("issueIdentifier"), ["ACM-1", "ACM-2", "ACM-3", "ACM-5"]);
     acme.owner.post(&format!("{path}/release"), json!({})).await.fails(409, "hold_already_released");
     assert_eq!([pause_of(&ada, "ACM-2").await.is_null(), pause_of(&ada, "ACM-4").await.is_null()], [true, false]);
-    hold(&ada, "ACM-4", "resume").await;
+    ada.post(&format!("{path}/release"), json!({})).await.is(200);
     assert!(pause_of(&ada, "ACM-4").await.is_null());
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_pause_reaches_what_is_moved_in_or_reopened_and_a_resume_what_was_moved_out(pool: PgPool) {
+    let (_, ada) = tree(pool).await;
+    let outside = ada.task(json!({})).await;
+    ada.task(json!({ "parentId": outside })).await;
+    hold(&ada, "ACM-1", "pause").await;
+    for (task, change) in [
+        ("ACM-5", json!({ "parentId": "ACM-1" })),
+        ("ACM-3", json!({ "reopen": true })),
+        ("ACM-2", json!({ "parentId": null })),
+    ] {
+        ada.update(task, change).await.is(200);
+    }
+    let paused = async || futures::future::join_all(["ACM-6", "ACM-3", "ACM-2"].map(|task| pause_of(&ada, task))).await;
+    assert!(paused().await.iter().all(Value::is_object));
+    hold(&ada, "ACM-1", "resume").await;
+    assert!(paused().await.iter().all(Value::is_null));
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -60,7 +79,8 @@ async fn a_reader_of_the_child_learns_of_the_pause_but_not_of_its_root(pool: PgP
     let (acme, ada) = tree(pool).await;
     let child = ada.task(json!({ "parentId": "ACM-4" })).await;
     ada.share(&child, &acme.owner).await;
-    hold(&ada, "ACM-4", "pause").await;
+    let path = format!("issues/ACM-1/tree-holds/{}", hold(&ada, "ACM-1", "pause").await["hold"]["id"].text());
+    assert_eq!(acme.owner.get(&path).await.is(200)["members"].each("issueIdentifier"), ["ACM-1", "ACM-2", "ACM-3"]);
     let expected = json!({ "holdId": null, "rootIssueId": null, "isRoot": false, "mode": "pause", "reason": null });
     assert_eq!(pause_of(&acme.owner, &child).await, expected);
 }

@@ -36,6 +36,7 @@ impl Caller {
         if !matches.is_empty() {
             return Err(ErrorCode::Ambiguous.because("Several projects have this urlKey; use the project's id"));
         }
+        self.note_opened(project.id);
         Ok(ReadableProject { member: self.member(project.company_id, Need::Reader)?, project })
     }
 

@@ -9,13 +9,14 @@ use uuid::Uuid;
 use super::Caller;
 
 /// Ids that anyone may see, whatever they name.
-const DISCLOSED: [&str; 4] = ["parentId", "projectId", "entityId", "details"];
+const DISCLOSED: [&str; 2] = ["parentId", "projectId"];
 
 impl Caller {
     /// Every operation and every frame passes its reply through here before it is sent. Whatever holds a task's
     /// text also holds its id, or was reached through a handle on it.
     pub async fn served(&self, operation: &str, reply: &(impl serde::Serialize + Sync)) -> ApiResult<()> {
-        if self.privacy_mode() != PrivacyMode::Shadow {
+        // The audit log holds every id by design.
+        if self.privacy_mode() != PrivacyMode::Shadow || operation == "list_audit_events" {
             return Ok(());
         }
         let mut ids = std::mem::take(&mut *self.opened.lock().map_err(ApiError::internal)?);

@@ -3,6 +3,7 @@
 mod store;
 mod upload;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use foldback_model::{ApiError, ApiResult, Attachment, Direction, Done, ErrorCode, Issue, ListOnIssue, RecordPath};
@@ -92,10 +93,19 @@ pub(crate) fn named_by(path: &str) -> Option<(Uuid, &str)> {
     Some((id.parse().ok()?, rest.strip_prefix("/content")?))
 }
 
-/// Hands to the task those of the writer's own drafts that these texts embed.
-pub(crate) async fn adopt_drafts(change: &mut Change, issue: &Issue, texts: &[&str]) -> ApiResult<()> {
-    let paths = texts.iter().flat_map(|text| text.match_indices("/api/a").map(|(start, _)| &text[start..]));
-    let ids: Vec<_> = paths.filter_map(named_by).map(|(id, _)| id).collect();
+/// Hands to the task those of the writer's own drafts that these texts embed. Anyone could have planted a path in
+/// `not_typed`, so those count for nothing.
+pub(crate) async fn adopt_drafts(
+    change: &mut Change,
+    issue: &Issue,
+    texts: &[&str],
+    not_typed: &[&str],
+) -> ApiResult<()> {
+    let named = |texts: &[&str]| -> HashSet<Uuid> {
+        let paths = texts.iter().flat_map(|text| text.match_indices("/api/a").map(|(start, _)| &text[start..]));
+        paths.filter_map(named_by).map(|(id, _)| id).collect()
+    };
+    let ids: Vec<_> = named(texts).difference(&named(not_typed)).copied().collect();
     if ids.is_empty() {
         return Ok(());
     }
@@ -121,11 +131,17 @@ pub(crate) async fn give_to_comment(
     ids: &[Uuid],
 ) -> ApiResult<()> {
     let complete = sqlx::query_scalar!(
-        r#"WITH given AS (UPDATE assets SET issue_comment_id = $2 WHERE issue_id = $1 AND id = ANY ($3) RETURNING id)
+        r#"WITH given AS (
+               UPDATE assets SET issue_comment_id = $2 WHERE issue_id = $1 AND id = ANY ($3) AND issue_comment_id IS NULL RETURNING id
+           )
            SELECT $3 <@ ARRAY(TABLE given) AS "complete!""#,
         issue.id,
         comment_id,
         ids,
     );
-    if complete.fetch_one(&mut *change.tx).await? { Ok(()) } else { Err(ApiError::not_found(NOUN)) }
+    if complete.fetch_one(&mut *change.tx).await? {
+        Ok(())
+    } else {
+        Err(ApiError::invalid("attachmentIds", "must name files of this task that belong to no comment yet"))
+    }
 }

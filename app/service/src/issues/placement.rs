@@ -7,10 +7,10 @@ use foldback_model::{
 use serde_json::json;
 use uuid::Uuid;
 
-use crate::Caller;
 use crate::access::unfiltered::{self, Edge, Edges, Sources, Start};
 use crate::access::{Change, ReadableIssue, reasons};
 use crate::projects::personal_project;
+use crate::{Caller, tree_control};
 
 fn cannot_be_open(blocker: PublishBlocker) -> ApiError {
     ApiError {
@@ -150,7 +150,11 @@ impl Move {
         responsible_user_id: &str,
     ) -> ApiResult<()> {
         let mut moved = match &self.new_parent {
-            Some(parent) => unfiltered::make_room_under(change, issue, parent).await?,
+            Some(parent) => {
+                let lost_a_handoff = unfiltered::make_room_under(change, issue, parent).await?;
+                tree_control::join_pauses(change, parent, issue.id).await?;
+                lost_a_handoff
+            }
             None => Vec::new(),
         };
         let was_private = issue.visibility.is_private();

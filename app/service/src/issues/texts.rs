@@ -29,7 +29,7 @@ pub(super) async fn record(
     not_typed: &[&str],
 ) -> ApiResult<()> {
     search::index(change, issue.id, source_id, texts).await?;
-    files::adopt_drafts(change, issue, texts).await?;
+    files::adopt_drafts(change, issue, texts, not_typed).await?;
     let identifiers = |texts: &[&str]| -> BTreeSet<String> {
         let found = texts.iter().flat_map(|text| markdown::identifiers(text, issue.prefix()));
         found.filter_map(|text| Some(text.parse::<IssueRef>().ok()?.to_string())).collect()

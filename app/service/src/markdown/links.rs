@@ -3,14 +3,14 @@
 use std::sync::LazyLock;
 
 use pulldown_cmark::{CowStr, Event, LinkType, Tag, TagEnd};
-use regex_lite::Regex;
+use regex::Regex;
 
 #[expect(clippy::unwrap_used, reason = "the pattern is a constant, and the tests use it")]
 static LINKABLE: LazyLock<Regex> = LazyLock::new(|| {
-    let (plain, bracketed) = (r#"[^\s<>"()]"#, r#"\([^\s<>"()]{0,200}\)"#);
+    let (plain, bracketed) = (r#"[^\s<>"()]"#, r#"\([^\s<>"()]*\)"#);
     let url = format!(r#"https?://(?:{plain}|{bracketed})*(?:[^\s<>"().,;:!?'\]]|{bracketed})"#);
     let path = r"(?:/(?<company>[a-z]+))?/(?:issues|agents|approvals|projects)/(?:-?[^\x00-/:-@\[-`{-\x7F])+";
-    Regex::new(&format!(r"(?i){url}|(?:^|[\s(])(?<path>{path})|\b(?<prefix>[a-z]+)-[0-9]+\b")).unwrap()
+    Regex::new(&format!(r"(?i){url}|(?:^|[\s(])(?<path>{path})|(?-u:\b(?<prefix>[a-z]+)-[0-9]+\b)")).unwrap()
 });
 
 #[expect(clippy::unwrap_used, reason = "the pattern is a constant, and the tests use it")]

@@ -51,9 +51,7 @@ pub async fn dry_run_status_card(caller: &Caller, input: RecordPath) -> ApiResul
 
 pub async fn create_status_card(caller: &Caller, input: CreateStatusCard) -> ApiResult<Created<StatusCard>> {
     let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Writer).await?;
-    let queries = input
-        .queries
-        .unwrap_or_else(|| vec![CardQuery { q: input.interest_prompt.parse().ok(), ..CardQuery::default() }]);
+    let queries = input.queries.unwrap_or_else(|| search_for(&input.interest_prompt));
     check(&queries)?;
     let id = match idempotency::claim(&mut change.tx, caller, ("status_card", input.company_id), &input.idempotency_key)
         .await?
@@ -85,8 +83,10 @@ pub async fn create_status_card(caller: &Caller, input: CreateStatusCard) -> Api
 }
 
 pub async fn update_status_card(caller: &Caller, input: UpdateStatusCard) -> ApiResult<StatusCard> {
-    let mut change = change_card(caller, input.id).await?;
-    input.queries.as_deref().map(check).transpose()?;
+    let (mut change, card) = change_card(caller, input.id).await?;
+    let follows_prompt = card.queries == search_for(&card.interest_prompt);
+    let queries = input.queries.or(input.interest_prompt.as_deref().filter(|_| follows_prompt).map(search_for));
+    queries.as_deref().map(check).transpose()?;
     sqlx::query!(
         "UPDATE status_cards SET title = coalesce($2, title), interest_prompt = coalesce($3, interest_prompt),
              queries = coalesce($4, queries), query_version = query_version + (coalesce($4, queries) <> queries)::integer,
@@ -95,7 +95,7 @@ pub async fn update_status_card(caller: &Caller, input: UpdateStatusCard) -> Api
         input.id,
         input.title.as_deref(),
         input.interest_prompt.as_deref(),
-        input.queries.map(|queries| json!(queries)),
+        queries.map(|queries| json!(queries)),
     )
     .execute(&mut *change.tx)
     .await?;
@@ -107,11 +107,15 @@ pub async fn update_status_card(caller: &Caller, input: UpdateStatusCard) -> Api
 pub use update_status_card as set_status_card_query;
 
 pub async fn delete_status_card(caller: &Caller, input: RecordPath) -> ApiResult<Done> {
-    let mut change = change_card(caller, input.id).await?;
+    let (mut change, _) = change_card(caller, input.id).await?;
     sqlx::query!("DELETE FROM status_cards WHERE id = $1", input.id).execute(&mut *change.tx).await?;
     change.audit("status_card.deleted", input.id, json!({}));
     change.commit().await?;
     Ok(Done::OK)
+}
+
+fn search_for(prompt: &str) -> Vec<CardQuery> {
+    vec![CardQuery { q: prompt.parse().ok(), ..CardQuery::default() }]
 }
 
 fn check(queries: &[CardQuery]) -> ApiResult<()> {
@@ -135,11 +139,11 @@ async fn find(caller: &Caller, id: Uuid) -> ApiResult<(Member, StatusCard)> {
     Ok((caller.member(card.company_id, Need::Reader)?, card))
 }
 
-async fn change_card(caller: &Caller, id: Uuid) -> ApiResult<Change> {
+async fn change_card(caller: &Caller, id: Uuid) -> ApiResult<(Change, StatusCard)> {
     let (_, card) = find(caller, id).await?;
     let change = caller.change(card.company_id, Lock::Shared, Need::Writer).await?;
     if card.responsible_user_id == caller.user_id() || change.member.role() >= Role::Admin {
-        return Ok(change);
+        return Ok((change, card));
     }
     Err(ErrorCode::Forbidden.because("Only whoever made a card, or an admin, changes it"))
 }

@@ -4,7 +4,7 @@ use foldback_model::{
     ApiError, ApiResult, Extract, ExtractKind, Extracted, ExtractedIssue, ExtractedMatch, MatchSource,
 };
 use futures::TryStreamExt;
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::snippets::excerpt;
 use crate::Caller;
@@ -12,9 +12,10 @@ use crate::access::Need;
 use crate::paging::Window;
 
 const MAX_MATCHES: usize = 20;
-const URL_CHARACTER: &str = r#"[^\s<>"'()\[\]]"#;
+/// One character of a URL, or a pair of brackets within it. CJK punctuation ends one too.
+const URL_PART: &str = r#"(?:[^\s<>"'()\[\]\u00A0\u3000-\u303F\uFF01-\uFF0F]|\([^\s()]*\))"#;
 
-/// Means the same to PostgreSQL and to `regex_lite`, and folds case without a locale.
+/// Means the same to PostgreSQL and to `regex`, and folds case without a locale.
 fn pattern(contains: &str, kind: ExtractKind) -> String {
     let either_case = |c: char| {
         let cases = [c.to_lowercase().collect::<Vec<_>>(), c.to_uppercase().collect(), vec![c]];
@@ -24,8 +25,8 @@ fn pattern(contains: &str, kind: ExtractKind) -> String {
     let literal: String = contains.chars().map(either_case).collect();
     match kind {
         ExtractKind::Literal => literal,
-        ExtractKind::Url if contains.contains("://") => format!("[A-Za-z]*{literal}{URL_CHARACTER}*"),
-        ExtractKind::Url => format!("https?://{URL_CHARACTER}*{literal}{URL_CHARACTER}*"),
+        ExtractKind::Url if contains.contains("://") => format!("[A-Za-z]*{literal}{URL_PART}*"),
+        ExtractKind::Url => format!("[Hh][Tt][Tt][Pp][Ss]?://{URL_PART}*{literal}{URL_PART}*"),
     }
 }
 
@@ -84,6 +85,7 @@ pub async fn extract(caller: &Caller, input: Extract) -> ApiResult<Extracted> {
             });
         }
         results.push(issue);
+        tokio::task::yield_now().await;
     }
     let page = window.page(results, |_| ());
     Ok(Extracted { has_more: page.next.is_some(), truncated: truncated || page.next.is_some(), results: page.items })

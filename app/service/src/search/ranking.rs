@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use foldback_model::{ApiResult, IssueEdge, IssueQuery, ResultType, Search, SearchResult, SearchScope, Time};
+use foldback_model::{
+    ApiResult, IssueEdge, IssueQuery, ResultType, Search, SearchResult, SearchScope, SearchSort, Time,
+};
 use sqlx::{AssertSqlSafe, QueryBuilder};
 use uuid::Uuid;
 
@@ -61,7 +63,10 @@ pub(super) async fn tasks(
     let mut candidates = by_words(&words).await?;
     let truncated = candidates.len() > MAX_RANKED;
     candidates.truncate(MAX_RANKED);
-    if truncated && !matches!(input.scope, Some(SearchScope::Comments | SearchScope::Documents)) {
+    if truncated
+        && input.sort.is_none_or(|sort| sort == SearchSort::Relevance)
+        && !matches!(input.scope, Some(SearchScope::Comments | SearchScope::Documents))
+    {
         candidates.extend(by_words(&title_words).await?.into_iter().take(MAX_RANKED));
     }
     let mut named = None;
@@ -112,7 +117,12 @@ async fn latest(caller: &Caller, member: &Member, input: &Search, matches: Match
         &IssueQuery { company_id, status, priority, project_id, ..IssueQuery::default() },
         Some(matches),
     );
-    query.push(format_args!(" ORDER BY i.updated_at DESC, i.issue_number DESC LIMIT {}", MAX_RANKED + 1));
+    let first = match input.sort {
+        Some(SearchSort::Priority) => "i.priority DESC, ",
+        Some(SearchSort::Created) => "",
+        _ => "i.updated_at DESC, ",
+    };
+    query.push(format_args!(" ORDER BY {first}i.issue_number DESC LIMIT {}", MAX_RANKED + 1));
     Ok(query.build_query_as().fetch_all(caller.pool()).await?)
 }
 

@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-use foldback_model::{ApiResult, Highlight, SearchResult, Snippet};
+use foldback_model::{ApiError, ApiResult, Highlight, SearchResult, Snippet};
 use futures::TryStreamExt;
+use tokio::task::spawn_blocking;
 
 use super::{Found, words};
 use crate::Caller;
 
 const CHARS_BEFORE: usize = 50;
 const CHARS_AFTER: usize = 150;
+/// Cutting more than this into words would hold up other requests.
+const LONG_BYTES: usize = 4 << 10;
 const FIELDS: [&str; 4] = ["title", "description", "document", "comment"];
 
 pub(super) async fn quote(caller: &Caller, mut page: Vec<Found>, terms: &[String]) -> ApiResult<Vec<SearchResult>> {
@@ -21,7 +24,13 @@ pub(super) async fn quote(caller: &Caller, mut page: Vec<Found>, terms: &[String
     .fetch(caller.pool());
     while let Some(text) = texts.try_next().await? {
         if let Some(found) = page.iter_mut().find(|found| found.result.id == text.issue_id) {
-            found.result.snippets.extend(snippet(&text.field, &text.body, terms));
+            let (is_long, terms) = (text.body.len() > LONG_BYTES, terms.to_vec());
+            let quote = move || snippet(&text.field, &text.body, &terms);
+            found.result.snippets.extend(if is_long {
+                spawn_blocking(quote).await.map_err(ApiError::internal)?
+            } else {
+                quote()
+            });
         }
     }
     let finish = |Found { mut result, .. }| {

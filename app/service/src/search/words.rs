@@ -35,7 +35,9 @@ fn kind(c: char) -> Kind {
 }
 
 pub(super) fn words(text: &str) -> Vec<String> {
-    let is_accent = |c: &char| matches!(c, '\u{300}'..='\u{36F}' | '\u{FE0F}');
+    // With the vowel marks of Hebrew and Arabic, which are mostly left out in writing.
+    let is_accent =
+        |c: &char| matches!(c, '\u{300}'..='\u{36F}' | '\u{591}'..='\u{6FF}' | '\u{FE0F}') && is_combining_mark(*c);
     let folded: String = text.nfkd().filter(|c| !is_accent(c)).nfc().flat_map(char::to_lowercase).collect();
     let chars: Vec<char> = folded.replace('ς', "σ").replace('ß', "ss").chars().collect();
     let mut words = Vec::new();
@@ -85,6 +87,11 @@ mod tests {
     #[test]
     fn case_accents_and_width_are_folded() {
         assert_eq!(words("ÉCOLE, Straße! ＡＢＣ ΟΔΟΣ οδός"), ["ecole", "strasse", "abc", "οδοσ", "οδοσ"]);
+    }
+
+    #[test]
+    fn vowel_marks_are_folded() {
+        assert_eq!(words("مُحَمَّد שָׁלוֹם"), words("محمد שלום"));
     }
 
     #[test]

@@ -1,34 +1,40 @@
 //! Placing and releasing holds.
 
+use std::collections::BTreeSet;
+
 use foldback_model::{
     ApiResult, CreateTreeHold, CreatedTreeHold, ErrorCode, HoldMode, Reason, ReleaseTreeHold, TreeHold, TreePreview,
 };
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{find, preview};
+use super::{find, members, preview};
+use crate::Caller;
 use crate::access::{Change, Lock, Need, ReadableIssue};
 use crate::idempotency::{self, Claim};
-use crate::{Caller, Created};
 
-pub async fn create_tree_hold(caller: &Caller, input: CreateTreeHold) -> ApiResult<Created<CreatedTreeHold>> {
+pub async fn create_tree_hold(caller: &Caller, input: CreateTreeHold) -> ApiResult<CreatedTreeHold> {
     let (mut change, root) = caller.change_issue(&input.id, Lock::Exclusive).await?;
     change.member.require(Need::Board)?;
     let preview = preview::preview(&mut *change.tx, &root, input.mode).await?;
     let claim = idempotency::claim(&mut change.tx, caller, ("tree_hold", root.id), &input.idempotency_key).await?;
     let (Claim::New(id) | Claim::Replay(id)) = claim;
-    let fresh = matches!(claim, Claim::New(_));
-    if fresh {
+    if let Claim::New(_) = claim {
         insert(&mut change, id, &preview, input.reason.as_ref().and_then(Reason::content)).await?;
         change.audit("issue.tree_hold_created", root.id, json!({ "holdId": id, "mode": input.mode }));
-        let affected: Vec<_> = preview.issues.iter().filter(|task| !task.skipped).map(|task| task.issue.id).collect();
+        let mut affected: Vec<_> =
+            preview.issues.iter().filter(|task| !task.skipped).map(|task| task.issue.id).collect();
+        if input.mode == HoldMode::Resume {
+            affected.extend(moved_out(&mut change, &affected).await?);
+        }
         take_effect(&mut change, input.mode, &affected).await?;
     }
     let hold = find(&mut change.tx, &root, id).await?;
     change.commit().await?;
-    Ok(Created { value: CreatedTreeHold { hold, preview }, fresh })
+    Ok(CreatedTreeHold { hold, preview })
 }
 
+/// A pause holds the finished tasks too, in case they are reopened.
 async fn insert(change: &mut Change, id: Uuid, preview: &TreePreview, reason: Option<&str>) -> ApiResult<()> {
     let members = preview.issues.iter().map(
         |task| json!({ "id": task.issue.id, "depth": task.depth, "status": task.issue.status, "skipped": task.skipped }),
@@ -38,7 +44,7 @@ async fn insert(change: &mut Change, id: Uuid, preview: &TreePreview, reason: Op
              INSERT INTO tree_holds (id, company_id, root_issue_id, mode, reason, created_by_user_id, released_at)
              VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN NOT $7 THEN now() END)
          )
-         INSERT INTO tree_hold_members SELECT $2, $1, id, depth, status, skipped, $7 AND NOT skipped
+         INSERT INTO tree_hold_members SELECT $2, $1, id, depth, status, skipped, $7 AND ($4 = 'pause' OR NOT skipped)
          FROM jsonb_to_recordset($8) member (id uuid, depth integer, status issue_status, skipped boolean)",
         id,
         change.member.company_id(),
@@ -52,6 +58,19 @@ async fn insert(change: &mut Change, id: Uuid, preview: &TreePreview, reason: Op
     .execute(&mut *change.tx)
     .await?;
     Ok(())
+}
+
+/// The tasks that pauses rooted among these still hold elsewhere.
+async fn moved_out(change: &mut Change, issue_ids: &[Uuid]) -> ApiResult<BTreeSet<Uuid>> {
+    let holds = sqlx::query_scalar!(
+        "SELECT id FROM tree_holds WHERE root_issue_id = ANY ($1) AND mode = 'pause' AND released_at IS NULL",
+        issue_ids
+    );
+    let holds = holds.fetch_all(&mut *change.tx).await?;
+    let held = BTreeSet::from_iter(
+        members(&mut change.tx, &change.member, &holds).await?.iter().map(|member| member.issue_id),
+    );
+    Ok(&held - &issue_ids.iter().copied().collect())
 }
 
 async fn take_effect(change: &mut Change, mode: HoldMode, issue_ids: &[Uuid]) -> ApiResult<()> {
@@ -110,11 +129,10 @@ pub async fn release_tree_hold(caller: &Caller, input: ReleaseTreeHold) -> ApiRe
     let (mut change, root) = caller.change_issue(&input.id, Lock::Exclusive).await?;
     let hold = find(&mut change.tx, &root, input.hold_id).await?;
     change.member.require(Need::Board)?;
-    if hold.released_at.is_some() {
-        return Err(ErrorCode::HoldAlreadyReleased.because("This hold is released already"));
-    }
     let freed = sqlx::query_scalar!(
-        "WITH hold AS (UPDATE tree_holds SET released_at = now(), released_by_user_id = $2, release_reason = $3 WHERE id = $1)
+        "WITH hold AS (
+             UPDATE tree_holds SET released_at = now(), released_by_user_id = $2, release_reason = $3 WHERE id = $1 AND released_at IS NULL
+         )
          UPDATE tree_hold_members SET held = false WHERE hold_id = $1 AND held AND issue_id = ANY ($4) RETURNING issue_id",
         hold.id,
         change.member.user_id(),
@@ -123,6 +141,10 @@ pub async fn release_tree_hold(caller: &Caller, input: ReleaseTreeHold) -> ApiRe
     )
     .fetch_all(&mut *change.tx)
     .await?;
+    // Whoever released it first may not have read all its tasks.
+    if hold.released_at.is_some() && freed.is_empty() {
+        return Err(ErrorCode::HoldAlreadyReleased.because("This hold is released already"));
+    }
     change.audit("issue.tree_hold_released", root.id, json!({ "holdId": hold.id, "mode": hold.mode }));
     if hold.mode == HoldMode::Pause {
         freed.iter().for_each(|id| change.audit("issue.resumed", id, json!({})));
@@ -132,11 +154,19 @@ pub async fn release_tree_hold(caller: &Caller, input: ReleaseTreeHold) -> ApiRe
     Ok(hold)
 }
 
-/// A subtask made under a paused task is paused with it.
+/// A task that is made or moved under a paused one is paused with it, and so are the subtasks that the caller reads.
 pub(crate) async fn join_pauses(change: &mut Change, parent: &ReadableIssue, issue_id: Uuid) -> ApiResult<()> {
     sqlx::query!(
-        "INSERT INTO tree_hold_members SELECT i.company_id, hold_id, i.id, depth + 1, i.status, false, true
-         FROM held_issues, issues i WHERE issue_id = $1 AND mode = 'pause' AND i.id = $2",
+        "WITH RECURSIVE joining (hold_id, id, depth, status) AS (
+             SELECT hold_id, i.id, depth + 1, i.status FROM held_issues, issues i WHERE issue_id = $4 AND mode = 'pause' AND i.id = $5
+             UNION ALL SELECT hold_id, child.id, depth + 1, child.status FROM joining,
+                 LATERAL (SELECT id, status FROM readable_issues($1, $2, $3) WHERE parent_id = joining.id OFFSET 0) child
+         )
+         INSERT INTO tree_hold_members SELECT $1, *, false, true FROM joining
+         ON CONFLICT (hold_id, issue_id) DO UPDATE SET held = true, depth = excluded.depth",
+        parent.company_id,
+        change.member.user_id(),
+        change.member.agent_id(),
         parent.id,
         issue_id,
     )

@@ -13,7 +13,7 @@ pub use preview::preview_tree_control;
 use sqlx::{PgConnection, PgExecutor};
 use uuid::Uuid;
 
-use crate::access::ReadableIssue;
+use crate::access::{Member, ReadableIssue};
 use crate::paging::{Age, Window};
 use crate::{Caller, Page};
 
@@ -35,8 +35,11 @@ pub async fn get_tree_state(caller: &Caller, input: IssuePath) -> ApiResult<Tree
 pub(crate) async fn state(db: impl PgExecutor<'_>, issue: &ReadableIssue) -> ApiResult<TreeState> {
     let member = issue.member();
     let holds = sqlx::query!(
-        r#"SELECT hold_id, root_issue_id, mode AS "mode!", reason, created_at,
-               EXISTS (SELECT FROM readable_issues($1, $2, $3) WHERE id = root_issue_id) AS "reads_root!"
+        r#"WITH RECURSIVE above AS (
+               SELECT id, parent_id FROM issues WHERE id = $4
+               UNION ALL SELECT i.id, i.parent_id FROM above JOIN readable_issues($1, $2, $3) i ON i.id = above.parent_id
+           )
+           SELECT hold_id, root_issue_id, mode AS "mode!", reason, created_at, root_issue_id IN (SELECT id FROM above) AS "reads_root!"
            FROM held_issues WHERE issue_id = $4 ORDER BY 6 DESC, depth"#,
         member.company_id(),
         member.user_id(),
@@ -94,14 +97,25 @@ async fn holds(
 async fn find(db: &mut PgConnection, root: &ReadableIssue, id: Uuid) -> ApiResult<TreeHold> {
     let any = Window::new(None, None, &None, Age::start(Direction::Desc))?;
     let hold = holds(&mut *db, root, Some(id), &any).await?.pop().ok_or_else(|| ApiError::not_found("Hold"))?;
+    Ok(TreeHold { members: Some(members(db, root.member(), &[id]).await?), ..hold })
+}
+
+/// Leaves out hidden tasks, and those under them, which would reveal where a hidden task hangs.
+async fn members(db: &mut PgConnection, reader: &Member, hold_ids: &[Uuid]) -> ApiResult<Vec<HoldMember>> {
     let members = sqlx::query_as!(
         HoldMember,
-        r#"SELECT issue_id, identifier AS "issue_identifier!", title AS "issue_title!", depth, skipped
-           FROM tree_hold_members JOIN readable_issues($1, $2, $3) ON id = issue_id WHERE hold_id = $4 ORDER BY depth, issue_number"#,
-        root.company_id,
-        root.member().user_id(),
-        root.member().agent_id(),
-        id,
+        r#"WITH RECURSIVE unshown (id) AS (
+               SELECT issue_id FROM tree_hold_members
+               WHERE hold_id = ANY ($4) AND NOT EXISTS (SELECT FROM readable_issues($1, $2, $3) WHERE id = issue_id)
+               UNION SELECT child.id FROM unshown JOIN issues child ON child.parent_id = unshown.id
+           )
+           SELECT issue_id, identifier AS "issue_identifier!", title AS "issue_title!", depth, skipped
+           FROM tree_hold_members JOIN readable_issues($1, $2, $3) ON id = issue_id
+           WHERE hold_id = ANY ($4) AND (depth = 0 OR id NOT IN (TABLE unshown)) ORDER BY depth, issue_number"#,
+        reader.company_id(),
+        reader.user_id(),
+        reader.agent_id(),
+        hold_ids,
     );
-    Ok(TreeHold { members: Some(members.fetch_all(db).await?), ..hold })
+    Ok(members.fetch_all(db).await?)
 }

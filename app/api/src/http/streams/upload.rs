@@ -14,6 +14,7 @@ use crate::http::router::json;
 
 /// Room for the boundaries and the other fields.
 const FRAMING_BYTES: u64 = 64 << 10;
+const MAX_NAME_CHARS: usize = 255;
 const STALL: Duration = Duration::from_secs(60);
 
 pub(super) async fn attachment(call: Call, input: UploadAttachment, request: Request) -> ApiResult<Response> {
@@ -54,7 +55,10 @@ async fn receive(upload: &mut Upload, call: &Call, mut request: Request) -> ApiR
             "file" => {
                 let name =
                     field.file_name().and_then(|path| path.rsplit(['/', '\\']).find(|name| !name.trim().is_empty()));
-                let name = name.unwrap_or("file").parse().map_err(|problem| ApiError::invalid("filename", problem))?;
+                // Browsers send a quote as %22. Of a name that is too long, the end has the extension.
+                let name = name.unwrap_or("file").replace("%22", "\"");
+                let name = &name[name.char_indices().nth_back(MAX_NAME_CHARS - 1).map_or(0, |(start, _)| start)..];
+                let name = name.parse().map_err(|problem| ApiError::invalid("filename", problem))?;
                 let kind = field.content_type().and_then(|kind| kind.parse::<mime::Mime>().ok());
                 let kind = kind.filter(|kind| kind.essence_str().len() < 256).unwrap_or(mime::APPLICATION_OCTET_STREAM);
                 let chunks = stream::try_unfold(&mut field, |field| async {

@@ -17,6 +17,8 @@ interface Fixtures {
   demo: boolean;
   /** The server's settings, as environment variables. Change them with `test.use`. */
   environment: NodeJS.ProcessEnv;
+  /** Further options of `foldback serve`, with their values. Change them with `test.use`. */
+  flags: Record<string, string>;
   server: Server;
   /** A signed-out page in its own browser context. */
   open: (path: string) => Promise<Page>;
@@ -39,9 +41,10 @@ function isComplaint(message: ConsoleMessage): boolean {
 export const test = base.extend<Fixtures>({
   demo: [true, { option: true }],
   environment: [{}, { option: true }],
+  flags: [{}, { option: true }],
 
-  server: async ({ demo, environment }, use, testInfo) => {
-    const server = await startServer(demo, environment);
+  server: async ({ demo, environment, flags }, use, testInfo) => {
+    const server = await startServer(demo, environment, Object.entries(flags).flat());
     await use(server);
     await server.stop();
     if (testInfo.status !== testInfo.expectedStatus) await testInfo.attach('server output', { body: server.output() });

@@ -21,11 +21,11 @@ function cleanEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !settings.test(name)));
 }
 
-export async function startServer(demo: boolean, environment: NodeJS.ProcessEnv): Promise<Server> {
+export async function startServer(demo: boolean, environment: NodeJS.ProcessEnv, extra: string[]): Promise<Server> {
   const binary = process.env.FOLDBACK_BINARY;
   if (!binary) throw new Error('Set FOLDBACK_BINARY to the foldback binary, or run scripts/test');
   const folder = await mkdtemp(join(tmpdir(), 'foldback-end2end-'));
-  const args = ['serve', '--listen', '127.0.0.1:0', '--data-dir', folder, ...(demo ? ['--demo'] : [])];
+  const args = ['serve', '--listen', '127.0.0.1:0', '--data-dir', folder, ...(demo ? ['--demo'] : []), ...extra];
   const child = spawn(binary, args, { env: { ...cleanEnvironment(), ...environment }, stdio: ['ignore', 'pipe', 'pipe'] });
 
   let output = '';

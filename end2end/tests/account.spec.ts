@@ -24,7 +24,7 @@ test('after signing out, a task asks for the right password and then opens', asy
 
   await visit(olivia, task.path);
   await submitSignIn(olivia, 'olivia@example.com', 'not-her-password');
-  await expect(olivia.getByRole('alert')).toHaveText('Wrong email or password');
+  await expect(olivia.getByRole('alert')).toHaveText('Wrong email or password', { useInnerText: true });
   await expect(field(olivia, 'Email')).toHaveValue('olivia@example.com');
   await submitSignIn(olivia, 'olivia@example.com', SAMPLE_PASSWORD);
   await expect(heading(olivia)).toHaveText('Acquire Globex');
@@ -34,14 +34,14 @@ test('changing the password signs out other browsers and retires the old one', a
   const [here, elsewhere] = [await signIn('maya'), await signIn('maya')];
   await goToSection(here, 'Account and keys');
   await submit(here, 'Change password', { 'Current password': 'not-her-password', 'New password': 'a-new-password' });
-  await expect(here.getByRole('alert')).toHaveText('The current password is wrong');
+  await expect(here.getByRole('alert')).toHaveText('The current password is wrong', { useInnerText: true });
   await submit(here, 'Change password', { 'Current password': SAMPLE_PASSWORD });
   await expect(toast(here)).toContainText('Password changed.');
   await goToSection(here, 'Tasks');
 
   await reload(elsewhere);
   await submitSignIn(elsewhere, 'maya@example.com', SAMPLE_PASSWORD);
-  await expect(elsewhere.getByRole('alert')).toHaveText('Wrong email or password');
+  await expect(elsewhere.getByRole('alert')).toHaveText('Wrong email or password', { useInnerText: true });
   await submitSignIn(elsewhere, 'maya@example.com', 'a-new-password');
   await expect(heading(elsewhere)).toHaveText('Tasks');
 });

@@ -32,7 +32,7 @@ test('a refusal, a preview and a confirmation outlast an update', async ({ signI
   const maya = await signIn('maya');
   const task = await createTask(maya, 'Order new laptops');
   await unfold(maya, 'Add work product');
-  await submit(maya, 'Add product', { Product: 'The quote', Provider: 'email', Link: 'not a link' });
+  await submit(maya, 'Add product', { Product: 'The quote', Provider: 'email', URL: 'not a link' });
   await expect(maya.getByRole('alert')).toBeVisible();
   await submit(maya, 'Preview', { Comment: 'Half a thought' });
   await expect(section(maya, 'Preview')).toHaveText('Half a thought');

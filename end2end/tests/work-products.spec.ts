@@ -8,11 +8,11 @@ test('a work product is added and removed, and its link must be a web address', 
   const products = section(maya, 'Work products');
   await unfold(maya, 'Add work product');
   await choose(products, 'Kind', 'Pull request');
-  await submit(products, 'Add product', { Product: 'Sort by date', Provider: 'github', Link: 'javascript:alert(1)' });
+  await submit(products, 'Add product', { Product: 'Sort by date', Provider: 'github', URL: 'javascript:alert(1)' });
   await expect(products.getByRole('alert')).toContainText('must be an http or https URL');
   await expect(field(products, 'Product')).toHaveValue('Sort by date');
 
-  await submit(products, 'Add product', { Link: 'https://example.com/pull/7' });
+  await submit(products, 'Add product', { URL: 'https://example.com/pull/7' });
   await expect(products.getByRole('listitem')).toContainText('Pull request · github');
   await expect(products.getByRole('link', { name: 'Sort by date' })).toHaveAttribute('href', 'https://example.com/pull/7');
 

@@ -22,6 +22,9 @@ enum Command {
     /// Manage accounts
     #[command(subcommand)]
     User(UserCommand),
+    /// The sample company's scripted agent, which the server starts itself
+    #[command(hide = true)]
+    DemoAgent,
 }
 
 #[derive(Subcommand)]
@@ -34,6 +37,7 @@ impl Cli {
     pub async fn run(self) -> anyhow::Result<()> {
         match self.command {
             Command::Serve(serve) => serve.run(&self.storage).await,
+            Command::DemoAgent => crate::demo::agent::run().await,
             Command::User(UserCommand::Add(add)) => add.run(&self.storage).await,
         }
     }

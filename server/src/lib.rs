@@ -7,9 +7,11 @@ mod demo;
 mod files;
 mod pages;
 mod postgres;
+mod runner;
 mod secret_key;
 mod serve;
 mod user;
 
 pub use cli::Cli;
+pub use runner::Runner;
 pub use serve::app;

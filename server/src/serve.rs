@@ -19,6 +19,7 @@ use url::Url;
 
 use crate::database::{Database, Storage};
 use crate::postgres::Purpose;
+use crate::runner::{Runner, RunnerFlags};
 use crate::secret_key::KeySource;
 use crate::{demo, files, pages};
 
@@ -52,9 +53,11 @@ pub struct Serve {
     privacy_mode: PrivacyMode,
     #[command(flatten)]
     secrets: KeySource,
+    #[command(flatten)]
+    runs: RunnerFlags,
 }
 
-fn parse_origin(text: &str) -> anyhow::Result<String> {
+pub fn parse_origin(text: &str) -> anyhow::Result<String> {
     let url = Url::parse(text)?;
     ensure!(
         ["http", "https"].contains(&url.scheme()) && url.path() == "/",
@@ -84,6 +87,12 @@ impl Serve {
         settings.secret_key = Some(self.secrets.key(storage)?);
         settings.files = files::open(storage.data_dir()?)?;
         settings.max_upload_bytes = self.max_upload_mib << 20;
+        settings.workspaces = std::path::absolute(storage.data_dir()?)?.join("workspaces");
+        settings.launch = self.runs.policy();
+        if self.demo {
+            let line = vec![std::env::current_exe()?.display().to_string(), "demo-agent".into()];
+            settings.launch.commands.insert(demo::COMMAND.into(), line);
+        }
         settings.privacy_mode = self.privacy_mode;
         if self.privacy_mode != PrivacyMode::Enforce {
             tracing::warn!(
@@ -103,6 +112,7 @@ impl Serve {
         let url = self.public_url.clone().unwrap_or(format!("http://{}", listener.local_addr()?));
         self.greet(&database.service, &url).await?;
 
+        let runner = Runner::start(database.service.clone(), &url, self.runs.max_runs);
         let mut site = Site::new(database.service.clone());
         (site.public_origin, site.behind_proxy) = (self.public_url.map(Into::into), self.behind_proxy);
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
@@ -114,6 +124,7 @@ impl Serve {
             () = stop => Ok(()),
             error = database.supervise() => Err(error),
         };
+        runner.stop().await;
         drop(drain);
         sweeper.abort();
         if tokio::time::timeout(DRAIN_TIMEOUT, server).await.is_err() {

@@ -12,7 +12,8 @@ macro_rules! operations {
             $(#[doc = $doc])+
             #[leptos::server(name = [<$name:camel Fn>], prefix = "/rpc", endpoint = "" $name, input = server_fn::codec::Json)]
             pub async fn $name(#[server(flatten)] input: $input) -> Result<$output, foldback_model::ApiError> {
-                [<run_ $name>]($crate::http::Call::current()?, input).await
+                // Boxed, because a page joins many of these, and their sum would overflow a thread's stack.
+                Box::pin([<run_ $name>]($crate::http::Call::current()?, input)).await
             }
 
             #[cfg(feature = "ssr")]

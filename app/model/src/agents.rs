@@ -83,6 +83,11 @@ pub struct Agent {
     pub config: AgentConfig,
     /// Of the configuration as it stands; `expectedRevision` takes it.
     pub revision_number: i32,
+    pub spent_monthly_cents: i64,
+    /// `manual` or `budget`.
+    pub pause_reason: Option<String>,
+    /// When its latest run was queued.
+    pub last_heartbeat_at: Option<Time>,
     pub created_at: Time,
     pub updated_at: Time,
 }
@@ -96,6 +101,8 @@ pub struct AgentDetail {
     pub access: AgentAccess,
     /// The approval that hired it, if you can read it.
     pub hire_approval_id: Option<Uuid>,
+    /// What would make a run fail, or what it would pass over, under this server's limits.
+    pub launch_warnings: Vec<String>,
 }
 
 #[apply(Output!)]

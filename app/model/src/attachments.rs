@@ -15,6 +15,8 @@ pub struct Attachment {
     /// Null for a draft image that no task embeds yet.
     pub issue_id: Option<Uuid>,
     pub issue_comment_id: Option<Uuid>,
+    /// Set on a run's stored response, which follows the run.
+    pub run_id: Option<Uuid>,
     pub original_filename: String,
     pub content_type: String,
     pub byte_size: i64,

@@ -20,6 +20,7 @@ pub struct Comment {
     pub author_user_id: Option<String>,
     pub author_agent_id: Option<Uuid>,
     pub on_behalf_of_user_id: Option<String>,
+    pub created_by_run_id: Option<Uuid>,
     /// `{kind, tone, title}` on a notice from the system, whose body is plain text.
     pub presentation: Option<serde_json::Value>,
     pub created_at: Time,

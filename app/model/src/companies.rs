@@ -13,6 +13,7 @@ pub struct Company {
     pub status: String,
     pub issue_prefix: String,
     pub budget_monthly_cents: i32,
+    pub spent_monthly_cents: i64,
     pub require_board_approval_for_new_agents: bool,
     pub created_at: Time,
     pub updated_at: Time,

@@ -46,10 +46,10 @@ error_codes! {
     404 => NotFound,
     405 => MethodNotAllowed,
     409 => AlreadyExists | Ambiguous | AgentNotActive | ApprovalRequired | IssueIsOpen | NotEmpty
-        | HasHistory | HoldAlreadyReleased | InteractionAlreadyResolved | PendingApprovalAgentConfigFrozen | StaleRevision,
+        | CheckoutConflict | IssuePaused | IssueWriteAssigneeRunLock | HasHistory | HoldAlreadyReleased | InteractionAlreadyResolved | PendingApprovalAgentConfigFrozen | StaleRevision,
     413 => TooLarge,
     416 => RangeNotSatisfiable,
-    422 => AlreadyDecided | AssigneeRequired | TwoAssignees | Cycle | TooDeep | TooMany | InheritsPrivacy | LastOwner
+    422 => AgentJwtRunIdMismatch | Blocked | OverBudget | AlreadyDecided | AssigneeRequired | TwoAssignees | Cycle | TooDeep | TooMany | InheritsPrivacy | LastOwner
         | NotAMember | NotRevocable | PersonalProject | NoRevisionRequested | ProjectOwner | TimeInPast | Unsupported,
     429 => RateLimited,
     500 => Internal,

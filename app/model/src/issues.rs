@@ -73,6 +73,12 @@ pub struct Issue {
     pub responsible_user_id: Option<String>,
     pub created_by_user_id: Option<String>,
     pub created_by_agent_id: Option<Uuid>,
+    /// The run that has it checked out.
+    pub checkout_run_id: Option<Uuid>,
+    /// The same as `checkoutRunId`.
+    pub execution_run_id: Option<Uuid>,
+    /// The run that created it.
+    pub origin_run_id: Option<Uuid>,
     pub started_at: Option<Time>,
     pub completed_at: Option<Time>,
     pub cancelled_at: Option<Time>,

@@ -13,6 +13,33 @@ pub struct Dashboard {
     pub agents: AgentTotals,
     pub tasks: TaskTotals,
     pub pending_approvals: i64,
+    pub costs: CostTotals,
+    pub budgets: BudgetTotals,
+    /// The last 14 days, oldest first.
+    pub run_activity: Vec<RunDay>,
+}
+
+#[apply(Output!)]
+pub struct CostTotals {
+    pub month_spend_cents: i64,
+    pub month_budget_cents: i32,
+    pub month_utilization_percent: f64,
+}
+
+#[apply(Output!)]
+pub struct BudgetTotals {
+    pub active_incidents: i64,
+    /// Paused for their spending.
+    pub paused_agents: i64,
+}
+
+#[apply(Output!)]
+pub struct RunDay {
+    pub date: chrono::NaiveDate,
+    pub succeeded: i64,
+    /// With those that timed out.
+    pub failed: i64,
+    pub total: i64,
 }
 
 #[apply(Output!)]
@@ -50,6 +77,7 @@ choice! {
         Interaction = "issue_thread_interaction" "Question",
         Blocked = "blocker_attention" "Blocked",
         Review = "review" "Review",
+        FailedRun = "failed_run" "Failed run",
         AgentError = "agent_error_alert" "Agent error",
     }
 }
@@ -94,7 +122,7 @@ pub struct AttentionItem {
 
 #[apply(Output!)]
 pub struct AttentionSubject {
-    /// `approval`, `interaction`, `issue` or `agent`.
+    /// `approval`, `interaction`, `issue`, `run` or `agent`.
     pub kind: String,
     pub id: Uuid,
     pub title: String,

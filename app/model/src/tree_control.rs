@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
-use crate::{IdempotencyKey, IssueEdge, IssueRef, Reason, Time};
+use crate::{IdempotencyKey, IssueEdge, IssueRef, Reason, RunStatus, Time};
 
 choice! {
     HoldMode in "hold_mode" {
@@ -39,6 +39,8 @@ pub struct TreePreview {
     pub issues: Vec<TreeIssue>,
     /// Those of `issues` that would stay as they are.
     pub skipped_issues: Vec<TreeIssue>,
+    /// The runs that a pause or a cancellation would stop.
+    pub active_runs: Vec<ActiveRun>,
     pub affected_agents: Vec<AffectedAgent>,
     pub warnings: Vec<TreeWarning>,
 }
@@ -60,6 +62,14 @@ pub struct TreeIssue {
     /// 0 for the root.
     pub depth: i32,
     pub skipped: bool,
+}
+
+#[apply(Output!)]
+pub struct ActiveRun {
+    pub id: Uuid,
+    pub issue_id: Uuid,
+    pub agent_id: Uuid,
+    pub status: RunStatus,
 }
 
 #[apply(Output!)]

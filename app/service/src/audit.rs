@@ -28,6 +28,7 @@ pub(crate) enum Actor<'a> {
     Agent(Uuid, &'a str),
     /// Whoever runs the `foldback` command.
     Operator,
+    Server,
 }
 
 pub(crate) async fn record(
@@ -36,10 +37,14 @@ pub(crate) async fn record(
     actor: Actor<'_>,
     entries: Vec<Entry>,
 ) -> ApiResult<()> {
+    if entries.is_empty() {
+        return Ok(());
+    }
     let (actor_type, actor_id, responsible_user_id) = match actor {
         Actor::User(id) => (ActorType::User, id.to_owned(), Some(id)),
         Actor::Agent(id, user_id) => (ActorType::Agent, id.to_string(), Some(user_id)),
         Actor::Operator => (ActorType::System, "operator".to_owned(), None),
+        Actor::Server => (ActorType::System, "foldback".to_owned(), None),
     };
     let (actions, entity_ids, details): (Vec<_>, Vec<_>, Vec<_>) =
         entries.into_iter().map(|entry| (entry.action.to_owned(), entry.entity_id, entry.details)).collect();
@@ -84,7 +89,8 @@ pub(crate) async fn record_for_account(
 
 /// The fields in which two replies differ, with both values, leaving out the times that follow from them.
 pub(crate) fn differences(before: &impl serde::Serialize, after: &impl serde::Serialize) -> foldback_model::JsonObject {
-    const DERIVED: [&str; 5] = ["updatedAt", "startedAt", "completedAt", "cancelledAt", "urlKey"];
+    const DERIVED: [&str; 7] =
+        ["checkoutRunId", "executionRunId", "updatedAt", "startedAt", "completedAt", "cancelledAt", "urlKey"];
     let (before, after) = (json!(before), json!(after));
     let fields = after.as_object().into_iter().flatten();
     fields

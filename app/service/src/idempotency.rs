@@ -49,12 +49,11 @@ impl Claim {
 pub(crate) async fn claim(
     db: &mut PgConnection,
     caller: &Caller,
-    (noun, container): (&str, Uuid),
+    scope: (&str, Uuid),
     key: &Option<IdempotencyKey>,
 ) -> ApiResult<Claim> {
     let id = Uuid::new_v4();
-    let Some(key) = key else { return Ok(Claim::New(id)) };
-    let digest = tokens::digest(&json!([caller.user_id(), caller.agent_id(), noun, container, key]).to_string());
+    let Some(digest) = digest(caller, scope, key) else { return Ok(Claim::New(id)) };
     let held = sqlx::query_scalar!(
         "INSERT INTO idempotency_keys (digest, entity_id) VALUES ($1, $2)
          ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING entity_id",
@@ -64,4 +63,19 @@ pub(crate) async fn claim(
     .fetch_one(db)
     .await?;
     Ok(if held == id { Claim::New(id) } else { Claim::Replay(held) })
+}
+
+/// For a create that turned out to join something that existed: a replay then finds that.
+pub(crate) async fn redirect(db: &mut PgConnection, digest: Option<Vec<u8>>, id: Uuid) -> ApiResult<()> {
+    sqlx::query!("UPDATE idempotency_keys SET entity_id = $2 WHERE digest = $1", digest, id).execute(db).await?;
+    Ok(())
+}
+
+pub(crate) fn digest(
+    caller: &Caller,
+    (noun, container): (&str, Uuid),
+    key: &Option<IdempotencyKey>,
+) -> Option<Vec<u8>> {
+    key.as_ref()
+        .map(|key| tokens::digest(&json!([caller.user_id(), caller.agent_id(), noun, container, key]).to_string()))
 }

@@ -1,5 +1,6 @@
 //! What every operation runs on: the database and the operator's settings.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use tokio::sync::Semaphore;
 use crate::agents::SecretKey;
 use crate::files::FileStore;
 use crate::live::Notices;
+use crate::runs::LaunchPolicy;
 
 pub static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
 
@@ -27,6 +29,9 @@ pub struct Settings {
     pub secret_key: Option<SecretKey>,
     pub files: FileStore,
     pub max_upload_bytes: u64,
+    pub launch: LaunchPolicy,
+    /// The folder that holds execution workspaces.
+    pub workspaces: PathBuf,
     /// Anything but `enforce` takes effect only through [`Service::open`].
     pub privacy_mode: PrivacyMode,
 }
@@ -38,6 +43,8 @@ impl Default for Settings {
             secret_key: None,
             files: FileStore::default(),
             max_upload_bytes: 250 << 20,
+            launch: LaunchPolicy::default(),
+            workspaces: "workspaces".into(),
             privacy_mode: PrivacyMode::Enforce,
         }
     }

@@ -4,6 +4,7 @@
 mod client;
 mod company;
 mod reply;
+mod runs;
 mod socket;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use foldback_service::MIGRATIONS;
 use foldback_service::files::FileStore;
 use foldback_service::{Service, Settings};
 pub use reply::{Json, Reply};
+pub use runs::Running;
 pub use serde_json::{Value, json};
 pub use socket::Socket;
 pub use sqlx::PgPool;
@@ -46,8 +48,14 @@ impl App {
     }
 
     pub fn serving(pool: PgPool, router: fn(Site) -> Router) -> Self {
+        Self::configured(pool, router, |_| ())
+    }
+
+    pub fn configured(pool: PgPool, router: fn(Site) -> Router, configure: impl FnOnce(&mut Settings)) -> Self {
         let files = Arc::new(TempDir::new().unwrap());
-        let service = Service::new(pool.clone(), settings(&files));
+        let mut settings = settings(&files);
+        configure(&mut settings);
+        let service = Service::new(pool.clone(), settings);
         Self { router: router(Site::new(service.clone())), service, pool, files }
     }
 
@@ -60,7 +68,7 @@ impl App {
     }
 
     pub fn stored_files(&self) -> usize {
-        self.files.path().read_dir().unwrap().count()
+        self.files.path().read_dir().unwrap().filter(|entry| entry.as_ref().unwrap().path().is_file()).count()
     }
 
     /// Runs SQL, to reach a state that the API only reaches with time.
@@ -82,6 +90,8 @@ fn settings(files: &TempDir) -> Settings {
     let mut settings = Settings::default();
     settings.secret_key = SECRET_KEY.parse().ok();
     settings.files = FileStore::in_folder(files.path()).unwrap();
+    settings.workspaces = files.path().join("workspaces");
+    settings.launch.commands.insert("true".into(), vec!["true".into()]);
     settings
 }
 

@@ -47,6 +47,9 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/projects/:id") view=ProjectPage />
                 <Route path=path!("/agents/:id") view=AgentPage />
                 <Route path=path!("/approvals/:id") view=ApprovalPage />
+                <Route path=path!("/runs/:id") view=RunPage />
+                <Route path=path!("/:company/runs") view=RunListPage />
+                <Route path=path!("/:company/costs") view=CostsPage />
                 <Route path=path!("/:company/search") view=SearchPage />
                 <Route path=path!("/:company/inbox") view=InboxPage />
                 <Route path=path!("/:company/dashboard") view=DashboardPage />

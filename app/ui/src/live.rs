@@ -10,10 +10,8 @@ use gloo_net::websocket::Message;
 use gloo_net::websocket::futures::WebSocket;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use leptos::wasm_bindgen::JsCast;
 use serde_json::Value;
 use uuid::Uuid;
-use web_sys::HtmlInputElement;
 
 use crate::screen::Screen;
 
@@ -43,16 +41,6 @@ pub fn after_each_change(source: impl Fn() + 'static, mut work: impl AsyncFnMut(
     });
 }
 
-/// A form keeps its text when the page is drawn again, but a field that stands alone, such as a filter, would not.
-pub fn keeping_typed_text(draw: impl FnOnce()) {
-    let field = document().active_element().and_then(|element| element.dyn_into::<HtmlInputElement>().ok());
-    let typed = field.filter(|field| field.form().is_none()).map(|field| (field.value(), field));
-    draw();
-    if let Some((text, field)) = typed.filter(|(text, field)| *text != field.default_value()) {
-        request_animation_frame(move || field.set_value(&text));
-    }
-}
-
 /// Holds one socket open to the company that the page belongs to.
 pub fn follow(screen: Screen) {
     let company = Memo::new(move |_| screen.company.get());
@@ -63,7 +51,7 @@ pub fn follow(screen: Screen) {
         on_cleanup(move || handle.abort());
         let (sender, mut changes) = mpsc::unbounded();
         Effect::new(move || {
-            watched.track();
+            watched.with(|_| ());
             let _ = sender.unbounded_send(());
         });
         let reconnect = async move {
@@ -93,6 +81,9 @@ async fn listen(screen: Screen, company_id: Uuid, watch_changes: &mut mpsc::Unbo
     screen.look_again();
     loop {
         match select(socket.next(), watch_changes.next()).await {
+            Either::Left((Some(Ok(Message::Text(frame))), _))
+                if frame.contains(r#""type":"heartbeat.run.log""#)
+                    && !location().pathname().ok()?.starts_with("/runs/") => {}
             Either::Left((Some(Ok(_)), _)) => screen.look_again(),
             Either::Right((Some(()), _)) => drop(socket.send(watch()).await),
             _ => return Some(()),
@@ -100,11 +91,12 @@ async fn listen(screen: Screen, company_id: Uuid, watch_changes: &mut mpsc::Unbo
     }
 }
 
-/// The records in a page's data that can turn unreadable: tasks and projects have a visibility, approvals a decision.
+/// The records in a page's data that can turn unreadable: tasks and projects have a visibility, approvals a decision,
+/// and runs a log.
 pub fn watchable(data: &Value) -> Vec<Uuid> {
     let (mut ids, mut pending) = (Vec::new(), std::collections::VecDeque::from([data]));
     while let Some(value) = pending.pop_front().filter(|_| ids.len() < MAX_WATCHED) {
-        if ["visibility", "decidedAt"].iter().any(|field| value.get(field).is_some()) {
+        if ["visibility", "decidedAt", "logBytes"].iter().any(|field| value.get(field).is_some()) {
             ids.extend(value["id"].as_str().and_then(|id| id.parse::<Uuid>().ok()));
         }
         pending.extend(value.as_array().into_iter().flatten());

@@ -129,7 +129,7 @@ where
                 && request.try_get_untracked() == Some(asked)
                 && json!(fresh) != shown
             {
-                live::keeping_typed_text(|| loaded.set(Some(fresh)));
+                loaded.set(Some(fresh));
             }
         },
     );

@@ -88,7 +88,7 @@ impl Screen {
                     if ![ErrorCode::Unavailable, ErrorCode::Unauthenticated].contains(&error.code) {
                         self.follow(Then::Refresh);
                     }
-                    self.complain(error.error);
+                    self.show(Message { text: error.error, failed: true });
                 }
             }
         });
@@ -109,10 +109,6 @@ impl Screen {
 
     pub fn say(self, text: impl Into<String>) {
         self.show(Message { text: text.into(), failed: false });
-    }
-
-    pub fn complain(self, text: String) {
-        self.show(Message { text, failed: true });
     }
 
     fn show(self, message: Message) {

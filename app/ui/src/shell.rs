@@ -55,7 +55,7 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
                     <img src="/favicon.svg" alt="Foldback" class="ml-1 size-6" />
                     <Picker label="Company" options=companies value=tasks pick=move |path| screen.follow(Then::Go(path)) />
                 </div>
-                <nav aria-label="Sections" class="flex gap-0.5 overflow-x-auto md:grow md:flex-col">
+                <nav aria-label="Sections" class="flex flex-wrap gap-0.5 md:grow md:flex-col md:flex-nowrap md:overflow-y-auto">
                     {link("search", "Search", LuSearch)}
                     {link("inbox", "Inbox", LuInbox)}
                     {link("dashboard", "Dashboard", LuLayoutDashboard)}
@@ -63,6 +63,8 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
                     {link("projects", "Projects", LuFolder)}
                     {link("agents", "Agents", LuBot)}
                     {link("approvals", "Approvals", LuStamp)}
+                    {link("runs", "Runs", LuTerminal)}
+                    {link("costs", "Costs", LuCoins)}
                     {link("activity", "Activity", LuActivity)}
                     {link("members", "Members", LuUsers)}
                     {workspace.is_admin().then(|| link("audit", "Audit log", LuScrollText))}

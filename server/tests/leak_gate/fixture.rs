@@ -17,6 +17,8 @@ pub struct Outsider {
 pub struct Fixture {
     pub app: App,
     pub reader: Client,
+    /// A run on the open task that has read the private one.
+    pub running: Running,
     pub outsiders: Vec<Outsider>,
     /// Things that exist and are hidden.
     pub hidden: Targets,
@@ -68,7 +70,6 @@ impl Fixture {
             json!({ "kind": "request_confirmation", "payload": { "prompt": "MARKprompt" } }),
         )
         .await;
-        let hold = add(&task, "tree-holds", json!({ "mode": "pause", "reason": "MARKreason" })).await;
         let wide_hold = add(&open, "tree-holds", json!({ "mode": "restore" })).await;
         let card = reader
             .post("C/status-cards", json!({ "interestPrompt": "Everything", "queries": [{}, { "q": "mark" }] }))
@@ -80,6 +81,9 @@ impl Fixture {
         let grant = reader.share(&task, &agent).await;
         let membership = reader.post(&format!("projects/{project}/access-members"), agent.subject()).await.is(201);
 
+        let (runs, running) = Box::pin(crate::fixture_runs::plant(&acme, &reader, &agent.id, [&task, &open])).await;
+        let hold = add(&task, "tree-holds", json!({ "mode": "pause", "reason": "MARKreason" })).await;
+
         let (member, revoked, removed) =
             (acme.member("member").await, acme.member("revoked").await, acme.member("removed").await);
         reader.revoke(&task, &reader.share(&task, &revoked).await).await.is(200);
@@ -89,6 +93,8 @@ impl Fixture {
         reader.share(&child, &grantee).await;
         reader.share(&child, &managing_grantee).await;
         let ceo = acme.hire(json!({ "name": "CEO", "role": "ceo" })).await;
+        member.wake(&agent.id, None).await;
+        let outsiders_run = acme.next_run().await.unwrap().client;
         let outsiders = [
             ("a member", member.clone(), false),
             ("the owner", acme.owner.clone(), false),
@@ -101,12 +107,13 @@ impl Fixture {
             ("a granted agent that acts for an outsider", member.agent_acting_for_me(&agent.id).await, false),
             ("an agent without a grant that acts for a reader", acme.agent("Other", &reader).await, false),
             ("a CEO that acts for an outsider", member.agent_acting_for_me(&ceo).await, false),
+            ("a run of a granted agent for an outsider", outsiders_run, false),
             ("another company", app.company("Globex").await.owner, false),
             ("nobody", app.nobody(), false),
         ];
 
         let id = |record: &Value| record["id"].text().to_owned();
-        let hidden = vec![
+        let mut hidden = vec![
             ("$task", task),
             ("$identifier", "ACM-2".into()),
             ("$comment", id(&comment)),
@@ -123,6 +130,7 @@ impl Fixture {
             ("$slug", "markproject".into()),
             ("$membership", id(&membership)),
         ];
+        hidden.extend(runs);
         let unused = |(place, (name, _)): (usize, &(&'static str, String))| match *name {
             "$identifier" => (*name, "ACM-9".into()),
             "$slug" => (*name, "no-such-key".into()),
@@ -145,6 +153,7 @@ impl Fixture {
             ],
             outsiders: outsiders.map(|(name, client, reads_child)| Outsider { name, client, reads_child }).into(),
             reader,
+            running,
             app,
         }
     }

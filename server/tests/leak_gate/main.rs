@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test should stop where its set-up fails")]
 
 mod fixture;
+mod fixture_runs;
 mod probes;
 mod streams;
 
@@ -19,7 +20,7 @@ enum Door {
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn no_operation_leaks(pool: PgPool) {
-    let fixture = Fixture::new(pool).await;
+    let fixture = Box::pin(Fixture::new(pool)).await;
     let mut probes = Vec::new();
     for operation in operations() {
         let name = operation.route.name;
@@ -57,7 +58,7 @@ async fn no_operation_leaks(pool: PgPool) {
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn no_page_leaks(pool: PgPool) {
-    let fixture = Fixture::new(pool).await;
+    let fixture = Box::pin(Fixture::new(pool)).await;
     let before = fixture.app.dump().await;
     let routes = leptos_axum::generate_route_list(foldback_ui::App);
     assert!(routes.iter().any(|route| route.path() == "/issues/{id}"));
@@ -77,7 +78,7 @@ async fn no_page_leaks(pool: PgPool) {
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn no_document_depends_on_the_data(pool: PgPool) {
-    let fixture = Fixture::new(pool).await;
+    let fixture = Box::pin(Fixture::new(pool)).await;
     for document in documents() {
         assert_eq!(fixture.reader.get(document.path).await.text, document.body);
         assert!(!document.body.contains(MARK), "{}", document.path);

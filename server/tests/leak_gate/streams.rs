@@ -1,23 +1,35 @@
-//! The routes that are not JSON: uploads, downloads and the socket.
+//! The routes that are not JSON: uploads, downloads, the socket and MCP.
 
-use foldback_api::http::{Operation, streams};
+use foldback_api::http::{Operation, streams, tools};
 use foldback_testkit::*;
 
 use crate::fixture::{Fixture, MARK, Targets};
+use crate::probes::{self, Probe};
 use crate::{assert_hidden, assert_shown};
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn no_stream_leaks(pool: PgPool) {
-    let fixture = Fixture::new(pool).await;
+    let fixture = Box::pin(Fixture::new(pool)).await;
     for operation in streams() {
         match operation.route.name {
             "upload_attachment" => transfer(&fixture, operation, "$task", &[]).await,
             "download_attachment" | "download_asset" => {
                 transfer(&fixture, operation, "$file", &["MARKbytes"]).await;
                 transfer(&fixture, operation, "$draft", &["MARKpixels"]).await;
+                transfer(&fixture, operation, "$response", &["MARKresponse"]).await;
             }
             // It names nothing but the company; what it stores is probed as `$draft`.
             "upload_image" => {}
+            "export_training_data" => {
+                transfer(
+                    &fixture,
+                    operation,
+                    "",
+                    &["MARKtitle", "MARKcomment", "MARKrequest", "MARKprompt", "MARKwake"],
+                )
+                .await
+            }
+            "call_mcp" => mcp(&fixture).await,
             "open_socket" => socket(&fixture).await,
             name => panic!("{name} has no probe in the leak gate"),
         }
@@ -55,11 +67,45 @@ async fn socket(fixture: &Fixture) {
     reader.post(&format!("approvals/{approval}/comments"), json!({ "body": "MARKlive" })).await.is(201);
     reader.patch(&format!("projects/{project}"), json!({ "color": "red" })).await.is(200);
     reader.request(json!({ "issueIds": [open, task] })).await;
+    fixture.running.run.log(2, foldback_model::LogStream::Stdout, "MARKlog".into()).await.unwrap();
+    fixture.running.succeed().await;
     let last = reader.task(json!({})).await;
 
     let heard = json!(readers_socket.frames_before(&last).await).to_string();
-    assert!(["title", "request", "project"].iter().all(|kind| heard.contains(&format!("{MARK}{kind}"))), "{heard}");
+    assert!(
+        ["title", "request", "project", "log"].iter().all(|kind| heard.contains(&format!("{MARK}{kind}"))),
+        "{heard}"
+    );
     for (who, mut socket) in sockets {
         assert_eq!(socket.frames_before(&last).await, [Value::Null; 0], "the socket of {who}");
     }
+}
+
+/// Each tool gets the probes of its operation.
+async fn mcp(fixture: &Fixture) {
+    let before = fixture.app.dump().await;
+    for name in tools().map(|operation| operation.route.name) {
+        for probe in probes::of_operation(name).unwrap() {
+            let (input, markers) = match &probe {
+                Probe::Shows(input, markers) => (input, *markers),
+                Probe::Guarded(input) | Probe::Unrelated(input) => (input, &[][..]),
+            };
+            let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": name, "arguments": input } }).to_string();
+            let send = async |client: &Client, targets: &Targets| {
+                let client = client
+                    .with("content-type", "application/json")
+                    .with("accept", "application/json, text/event-stream");
+                client.send("POST", "mcp", fixture.fill(&call, targets)).await
+            };
+            if !markers.is_empty() {
+                assert_shown(fixture, &send(&fixture.reader, &fixture.hidden).await, markers, &call);
+            }
+            for outsider in &fixture.outsiders {
+                let (hidden, missing) =
+                    (send(&outsider.client, &fixture.hidden).await, send(&outsider.client, &fixture.missing).await);
+                assert_hidden(fixture, outsider, &hidden, Some(&missing), &call);
+            }
+        }
+    }
+    assert!(fixture.app.dump().await == before, "a tool wrote something");
 }

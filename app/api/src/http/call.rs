@@ -134,7 +134,7 @@ impl Call {
         };
         let Some(run_id) = run_id.as_ref().filter(|_| caller.agent_id().is_some()) else { return Ok(caller) };
         let run_id = run_id.to_str().ok().and_then(|text| text.parse().ok());
-        run_id.map(|id| caller.in_run(id)).ok_or_else(|| ApiError::invalid(RUN_HEADER, "must be a UUID"))
+        caller.in_run(run_id.ok_or_else(|| ApiError::invalid(RUN_HEADER, "must be a UUID"))?).await
     }
 
     pub(super) fn caller(&self) -> ApiResult<&Caller> {

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::Operation;
 
-const MAX_BODY_BYTES: usize = 2 << 20;
+pub(super) const MAX_BODY_BYTES: usize = 2 << 20;
 const MAX_NESTING: usize = 32;
 const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -19,6 +19,7 @@ const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 pub const IGNORED_FIELDS: &[&str] = &[
     "allowDuplicate",
     "billingCode",
+    "forceFreshSession",
     "goalId",
     "goalIds",
     "idempotencyKey",
@@ -55,6 +56,10 @@ pub(super) async fn fields(operation: &Operation, request: &mut Parts, body: Bod
             return Err(ApiError::invalid(&clipped(&name), "is given twice, with different values"));
         }
     }
+    storable(fields)
+}
+
+pub(super) fn storable(fields: JsonObject) -> ApiResult<JsonObject> {
     for (name, value) in &fields {
         check_storable(value, 1).map_err(|problem| ApiError::invalid(&clipped(name), problem))?;
     }

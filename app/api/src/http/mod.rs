@@ -14,4 +14,4 @@ pub use decode::IGNORED_FIELDS;
 pub use documents::{Document, documents};
 pub use operation::{Operation, Route, Transport, operations};
 pub use router::{error_response, router};
-pub use streams::streams;
+pub use streams::{streams, tools};

@@ -85,6 +85,9 @@ fn describe(operation: &Operation, generator: &mut SchemaGenerator) -> Value {
                 json!({ "required": true, "content": { "multipart/form-data": { "schema": form } } });
         }
         Transport::Download => described["responses"]["200"]["content"] = json!({ "*/*": { "schema": bytes } }),
+        Transport::Mcp => {
+            described["requestBody"] = json!({ "required": true, "content": content(json!({ "type": "object" })) })
+        }
         Transport::Json | Transport::Socket => {}
     }
     described

@@ -26,6 +26,7 @@ pub enum Transport {
     Upload,
     Download,
     Socket,
+    Mcp,
 }
 
 pub struct Route {

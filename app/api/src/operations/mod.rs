@@ -4,20 +4,24 @@ mod accounts;
 mod agents;
 mod approvals;
 mod companies;
+mod costs;
 mod documents;
 mod issues;
 mod overview;
 mod projects;
+mod runs;
 mod task_records;
 
 pub use accounts::*;
 pub use agents::*;
 pub use approvals::*;
 pub use companies::*;
+pub use costs::*;
 pub use documents::*;
 pub use issues::*;
 pub use overview::*;
 pub use projects::*;
+pub use runs::*;
 pub use task_records::*;
 
 #[cfg(feature = "ssr")]
@@ -32,6 +36,8 @@ pub(crate) fn all() -> Vec<crate::http::Operation> {
         overview::rows,
         agents::rows,
         approvals::rows,
+        runs::rows,
+        costs::rows,
     ];
     subjects.iter().flat_map(|subject| subject()).collect()
 }

@@ -22,9 +22,10 @@ fn hidden_or_missing() -> ApiError {
 impl Caller {
     pub(crate) async fn approval(&self, id: Uuid) -> ApiResult<ReadableApproval> {
         let query = sqlx::query_scalar!("SELECT company_id FROM approvals WHERE id = $1", id);
-        let company_id = query.fetch_optional(self.pool()).await?.unwrap_or_default();
-        let approval =
-            self.member(company_id, Need::Reader).map_err(|_| hidden_or_missing())?.approval(self.pool(), id).await?;
+        let approval = self
+            .member_holding(query.fetch_optional(self.pool()).await?, "Approval")?
+            .approval(self.pool(), id)
+            .await?;
         self.note_opened(id);
         Ok(approval)
     }

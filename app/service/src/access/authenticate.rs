@@ -3,8 +3,8 @@
 use foldback_model::{ApiError, ApiResult, ErrorCode, Role, User};
 use uuid::Uuid;
 
-use super::caller::{ActingAgent, Caller, Credential, Visitor};
-use crate::tokens::{self, BOARD_KEY_PREFIX};
+use super::caller::{ActingAgent, Caller, Credential, NamedRun, Visitor};
+use crate::tokens::{self, BOARD_KEY_PREFIX, RUN_TOKEN_PREFIX};
 
 fn rejected() -> ApiError {
     ErrorCode::Unauthenticated.because("This key or session is unknown, expired or revoked")
@@ -14,6 +14,8 @@ impl Visitor {
     pub async fn with_key(&self, token: &str) -> ApiResult<Caller> {
         if token.starts_with(BOARD_KEY_PREFIX) {
             self.with_board_key(token).await
+        } else if token.starts_with(RUN_TOKEN_PREFIX) {
+            self.with_run_token(token).await
         } else {
             self.with_agent_key(token).await
         }
@@ -85,6 +87,31 @@ impl Visitor {
         Ok(self.caller(Credential::AgentKey(row.id), user, Some(agent), vec![(row.company_id, row.role)]))
     }
 
+    async fn with_run_token(&self, token: &str) -> ApiResult<Caller> {
+        let row = sqlx::query!(
+            r#"SELECT r.id, r.company_id, r.agent_id, r.working_on_id, u.id AS user_id, u.name, u.email, m.role AS "role!",
+                   a.role AS "agent_role!", a.can_create_agents AS "can_create_agents!", a.can_assign_tasks AS "can_assign_tasks!"
+               FROM runs r
+               JOIN working_agents a ON a.id = r.agent_id
+               JOIN active_memberships m ON m.company_id = r.company_id AND m.user_id = r.responsible_user_id
+               JOIN users u ON u.id = r.responsible_user_id
+               WHERE r.token_hash = $1 AND r.status = 'running' AND r.lease_ends_at > now()"#,
+            tokens::digest(token),
+        )
+        .fetch_optional(&self.service.pool)
+        .await?
+        .ok_or_else(|| ErrorCode::Unauthenticated.because("This run token is unknown, or its run has ended"))?;
+        let user = User { id: row.user_id, name: row.name, email: row.email };
+        let agent = ActingAgent {
+            id: row.agent_id,
+            role: row.agent_role,
+            can_create_agents: row.can_create_agents,
+            can_assign_tasks: row.can_assign_tasks,
+        };
+        let caller = self.caller(Credential::RunToken(row.id), user, Some(agent), vec![(row.company_id, row.role)]);
+        Ok(Caller { run: Some(NamedRun { id: row.id, live: true }), current_issue: row.working_on_id, ..caller })
+    }
+
     fn caller(
         &self,
         credential: Credential,
@@ -99,7 +126,7 @@ impl Visitor {
             agent,
             roles,
             current_issue: None,
-            run_id: None,
+            run: None,
             opened: Default::default(),
             deliberate: !matches!(credential, Credential::Session { .. }),
         }

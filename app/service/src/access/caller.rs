@@ -23,6 +23,21 @@ pub enum Credential {
     Session { id: Uuid, expires_at: Time },
     BoardKey(Uuid),
     AgentKey(Uuid),
+    RunToken(Uuid),
+}
+
+/// The run that an agent calls from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NamedRun {
+    pub id: Uuid,
+    /// Whether it is running, for this agent and this user. Otherwise it is only the agent's word, for the ledger.
+    pub live: bool,
+}
+
+impl NamedRun {
+    pub fn live_id(self) -> Option<Uuid> {
+        self.live.then_some(self.id)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +58,7 @@ pub struct Caller {
     /// In the order joined. An agent has only its own company.
     pub(super) roles: Vec<(Uuid, Role)>,
     pub(super) current_issue: Option<Uuid>,
-    pub(super) run_id: Option<Uuid>,
+    pub(super) run: Option<NamedRun>,
     /// False while a link or another site could have made the request in the caller's name.
     pub(super) deliberate: bool,
     /// The private work that a handle was made on, until [`Self::served`] takes note of it.
@@ -69,9 +84,34 @@ impl Caller {
         Ok(self)
     }
 
-    /// Names the run that an agent says it is in, for the record. It grants nothing.
-    pub fn in_run(self, run_id: Uuid) -> Self {
-        Self { run_id: self.agent.map(|_| run_id), ..self }
+    /// Takes note of the run that an agent says it is in. It grants nothing but checkout.
+    pub async fn in_run(self, id: Uuid) -> ApiResult<Self> {
+        match self.credential {
+            Credential::RunToken(own) if own != id => {
+                Err(ErrorCode::AgentJwtRunIdMismatch
+                    .because("X-Paperclip-Run-Id names another run than the token does"))
+            }
+            Credential::AgentKey(_) => {
+                let live = sqlx::query_scalar!(
+                    "SELECT working_on_id FROM runs WHERE id = $1 AND agent_id = $2 AND responsible_user_id = $3 AND status = 'running'",
+                    id,
+                    self.agent_id(),
+                    self.user.id,
+                );
+                let live = live.fetch_optional(self.pool()).await?;
+                Ok(Self { run: Some(NamedRun { id, live: live.is_some() }), current_issue: live.flatten(), ..self })
+            }
+            _ => Ok(self),
+        }
+    }
+
+    pub(crate) fn live_run_id(&self) -> Option<Uuid> {
+        self.run.and_then(NamedRun::live_id)
+    }
+
+    /// The caller's company, if they have just one.
+    pub fn sole_company(&self) -> Option<Uuid> {
+        if let [(only, _)] = self.roles[..] { Some(only) } else { None }
     }
 
     /// Vouches that a request with a session came from a script of our own pages.
@@ -120,7 +160,7 @@ impl Caller {
     pub(crate) fn member(&self, company_id: Uuid, need: Need) -> ApiResult<Member> {
         let (_, role) = self.roles.iter().find(|(id, _)| *id == company_id).ok_or_else(not_a_member)?;
         let member =
-            Member { company_id, user_id: self.user.id.clone(), role: *role, agent: self.agent, run_id: self.run_id };
+            Member { company_id, user_id: self.user.id.clone(), role: *role, agent: self.agent, run: self.run };
         member.require(need)?;
         Ok(member)
     }

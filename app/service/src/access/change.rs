@@ -7,6 +7,7 @@ use uuid::Uuid;
 
 use super::caller::{ActingAgent, Caller, not_a_member};
 use super::member::{Member, Need};
+use crate::Service;
 use crate::audit::{self, Entry};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +29,21 @@ impl Lock {
     }
 }
 
+/// Privacy is enforced in it, whatever the mode.
+async fn begin(service: &Service, company_id: Uuid, lock: Lock) -> ApiResult<Transaction<'static, Postgres>> {
+    let mut tx = service.pool.begin().await?;
+    if service.settings.privacy_mode != PrivacyMode::Enforce {
+        sqlx::query!("SET LOCAL foldback.relaxed = 'off'").execute(&mut *tx).await?;
+    }
+    lock.take(&mut tx, company_id).await?;
+    Ok(tx)
+}
+
+/// For what the server does of its own accord.
+pub(crate) async fn lock_company(service: &Service, company_id: Uuid) -> ApiResult<Transaction<'static, Postgres>> {
+    begin(service, company_id, Lock::Exclusive).await
+}
+
 pub(crate) struct Change {
     pub tx: Transaction<'static, Postgres>,
     pub member: Member,
@@ -39,11 +55,7 @@ impl Caller {
     pub(crate) async fn change(&self, company_id: Uuid, lock: Lock, need: Need) -> ApiResult<Change> {
         // Whoever is refused anyway does not get to hold the lock.
         let mut member = self.member(company_id, need)?;
-        let mut tx = self.pool().begin().await?;
-        if self.privacy_mode() != PrivacyMode::Enforce {
-            sqlx::query!("SET LOCAL foldback.relaxed = 'off'").execute(&mut *tx).await?;
-        }
-        lock.take(&mut tx, company_id).await?;
+        let mut tx = begin(self.service(), company_id, lock).await?;
         let now = sqlx::query!(
             r#"SELECT m.role AS "role!", a.role AS agent_role, a.can_create_agents, a.can_assign_tasks
                FROM active_memberships m LEFT JOIN working_agents a ON a.id = $3

@@ -4,7 +4,7 @@ use foldback_model::{ApiError, ApiResult, ErrorCode, Role, Subject};
 use sqlx::{Postgres, QueryBuilder};
 use uuid::Uuid;
 
-use super::caller::ActingAgent;
+use super::caller::{ActingAgent, NamedRun};
 use crate::audit::Actor;
 
 /// What an operation asks of its caller. An agent has the role of the user whom it acts for.
@@ -28,7 +28,7 @@ pub(crate) struct Member {
     pub(super) user_id: String,
     pub(super) role: Role,
     pub(super) agent: Option<ActingAgent>,
-    pub(super) run_id: Option<Uuid>,
+    pub(super) run: Option<NamedRun>,
 }
 
 /// Paperclip's command line matches this wording.
@@ -59,7 +59,11 @@ impl Member {
     }
 
     pub fn run_id(&self) -> Option<Uuid> {
-        self.run_id
+        self.run.map(|run| run.id)
+    }
+
+    pub fn live_run_id(&self) -> Option<Uuid> {
+        self.run.and_then(NamedRun::live_id)
     }
 
     /// The calling user; none when an agent calls.

@@ -11,12 +11,14 @@ mod issue;
 mod member;
 mod project;
 pub(crate) mod reasons;
+mod run;
 mod served;
 pub(crate) mod unfiltered;
 
 pub(crate) use approval::ReadableApproval;
 pub use caller::{Caller, Credential, Visitor};
-pub(crate) use change::{Change, Lock};
+pub(crate) use change::{Change, Lock, lock_company};
 pub(crate) use issue::{ManagedIssue, ReadableIssue};
 pub(crate) use member::{Member, Need};
 pub(crate) use project::ReadableProject;
+pub(crate) use run::{ReadableRun, RunQuery, link_run};

@@ -26,7 +26,7 @@ pub async fn get_me(caller: &Caller, _: GetMe) -> ApiResult<Me> {
     let user =
         caller.person().map_err(|_| ErrorCode::Unauthenticated.because("This route needs a person's credential"))?;
     let key_id = match caller.credential() {
-        Credential::BoardKey(id) | Credential::AgentKey(id) => Some(id),
+        Credential::BoardKey(id) | Credential::AgentKey(id) | Credential::RunToken(id) => Some(id),
         Credential::Session { .. } => None,
     };
     let membership =

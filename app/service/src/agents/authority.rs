@@ -22,7 +22,7 @@ pub(super) fn require_governor(member: &Member) -> ApiResult<()> {
 }
 
 /// The right to read an agent's settings and history.
-pub(super) fn require_insight(member: &Member, agent_id: Uuid) -> ApiResult<()> {
+pub(crate) fn require_insight(member: &Member, agent_id: Uuid) -> ApiResult<()> {
     if governs(member) || member.agent_id() == Some(agent_id) {
         return Ok(());
     }

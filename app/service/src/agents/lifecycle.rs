@@ -52,22 +52,24 @@ pub(super) async fn set_status(change: &mut Change, agent: &AgentRecord, status:
         }
         _ => require_working(agent)?,
     }
-    write_status(change, agent.id, status).await
+    write_status(change, agent.id, status, "manual").await
 }
 
 /// Gives a pending agent the outcome of its approval.
 pub(crate) async fn settle_hire(change: &mut Change, agent_id: Uuid, approved: bool) -> ApiResult<()> {
-    write_status(change, agent_id, if approved { AgentStatus::Idle } else { AgentStatus::Terminated }).await
+    write_status(change, agent_id, if approved { AgentStatus::Idle } else { AgentStatus::Terminated }, "manual").await
 }
 
-async fn write_status(change: &mut Change, agent_id: Uuid, status: AgentStatus) -> ApiResult<()> {
+/// `why` is kept if the status is `paused`.
+pub(crate) async fn write_status(change: &mut Change, agent_id: Uuid, status: AgentStatus, why: &str) -> ApiResult<()> {
     sqlx::query!(
         "WITH keys AS (
              UPDATE agent_keys SET revoked_at = now() WHERE agent_id = $1 AND revoked_at IS NULL AND $2::agent_status = 'terminated'
          )
-         UPDATE agents SET status = $2, updated_at = now() WHERE id = $1",
+         UPDATE agents SET status = $2, pause_reason = CASE $2 WHEN 'paused' THEN $3 END, updated_at = now() WHERE id = $1",
         agent_id,
         status,
+        why,
     )
     .execute(&mut *change.tx)
     .await?;

@@ -15,6 +15,7 @@ pub(crate) mod secrets;
 mod update;
 mod validate;
 
+pub(crate) use authority::require_insight;
 use foldback_model::{
     Agent, AgentAccess, AgentDetail, AgentPath, ApiResult, Direction, ErrorCode, GetOwnAgent, ListAgents,
 };
@@ -22,11 +23,12 @@ pub use hire::{create_agent, hire_agent};
 pub(crate) use hire::{hire_for_approval, revise_hire};
 pub use history::{diff_config, get_config_revision, list_config_revisions, preview_rollback};
 pub use keys::{create_agent_key, list_agent_keys, revoke_agent_key};
-pub(crate) use lifecycle::settle_hire;
 pub use lifecycle::{delete_agent, pause_agent, resume_agent, terminate_agent};
+pub(crate) use lifecycle::{settle_hire, write_status};
 pub use org::get_org;
-use record::AgentRecord;
+pub(crate) use record::AgentRecord;
 pub use secret_key::{SecretKey, adopt_secret_key};
+pub(crate) use update::resume_with_budget;
 pub use update::{roll_back_config, update_agent, update_agent_permissions};
 
 use crate::access::Need;
@@ -35,7 +37,10 @@ use crate::{Caller, Page, approvals};
 
 pub async fn get_agent(caller: &Caller, input: AgentPath) -> ApiResult<AgentDetail> {
     let (member, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
+    let launch = caller.settings().launch.resolve(&agent, caller.settings());
+    let warns = require_insight(&member, agent.id).is_ok();
     Ok(AgentDetail {
+        launch_warnings: if warns { launch.map_or_else(|why| vec![why], |(_, warnings)| warnings) } else { Vec::new() },
         chain_of_command: org::chain_of_command(caller.pool(), &agent).await?,
         access: AgentAccess { can_assign_tasks: agent.config.permissions.can_assign_tasks, grants: Vec::new() },
         hire_approval_id: approvals::of_hire(caller.pool(), &member, agent.id).await?.map(|approval| approval.id),

@@ -18,6 +18,9 @@ pub(crate) struct AgentRecord {
     #[sqlx(json)]
     pub config: AgentConfig,
     pub revision_number: i32,
+    pub spent_monthly_cents: i64,
+    pub pause_reason: Option<String>,
+    pub last_heartbeat_at: Option<Time>,
     pub created_at: Time,
     pub updated_at: Time,
 }
@@ -57,6 +60,14 @@ impl AgentRecord {
         found.ok_or_else(|| ApiError::not_found("Agent"))
     }
 
+    /// For the server's own work.
+    pub async fn by_id(db: impl sqlx::PgExecutor<'_>, id: Uuid) -> ApiResult<Self> {
+        Ok(sqlx::query_as(concat!("SELECT ", agent_columns!(), " FROM agents WHERE id = $1"))
+            .bind(id)
+            .fetch_one(db)
+            .await?)
+    }
+
     /// Commits, and returns the agent as it then stands.
     pub async fn commit(self, mut change: Change) -> ApiResult<Agent> {
         let agent = Self::load(&mut change, self.id).await?.shown_to(&change.member);
@@ -65,11 +76,24 @@ impl AgentRecord {
     }
 
     pub fn shown_to(self, member: &Member) -> Agent {
-        let Self { id, company_id, url_key, status, mut config, revision_number, created_at, updated_at } = self;
+        let Self { id, company_id, url_key, status, mut config, revision_number, created_at, updated_at, .. } = self;
+        let Self { spent_monthly_cents, pause_reason, last_heartbeat_at, .. } = self;
         let sees_settings = authority::require_insight(member, id).is_ok();
         for settings in [&mut config.adapter_config, &mut config.runtime_config] {
             if sees_settings { secrets::mask(settings) } else { *settings = json!({}) }
         }
-        Agent { id, company_id, url_key, status, config, revision_number, created_at, updated_at }
+        Agent {
+            id,
+            company_id,
+            url_key,
+            status,
+            config,
+            revision_number,
+            spent_monthly_cents,
+            pause_reason,
+            last_heartbeat_at,
+            created_at,
+            updated_at,
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! Changing an agent's configuration: by PATCH, by its permissions route, and by rollback.
 
 use foldback_model::{
-    Agent, AgentStatus, ApiError, ApiResult, ErrorCode, RequestedPermissions, RevisionNumber, RevisionSource, RollBack,
-    UpdateAgent, UpdatePermissions,
+    Agent, AgentConfig, AgentStatus, ApiError, ApiResult, ErrorCode, RequestedPermissions, RevisionNumber,
+    RevisionSource, RollBack, UpdateAgent, UpdatePermissions,
 };
 use serde_json::json;
 
@@ -10,6 +10,7 @@ use super::history::StoredRevision;
 use super::ledger::{self, Cause};
 use super::{AgentRecord, authority, config, diff, lifecycle};
 use crate::Caller;
+use crate::access::Change;
 
 pub async fn update_agent(caller: &Caller, input: UpdateAgent) -> ApiResult<Agent> {
     let (mut change, agent) = AgentRecord::change(caller, &input.id, input.company_id).await?;
@@ -55,6 +56,21 @@ pub async fn roll_back_config(caller: &Caller, input: RollBack) -> ApiResult<Age
     let cause = Cause { restores: Some(revision.id), ..Cause::new(RevisionSource::Rollback, &input.reason) };
     ledger::save(&mut change, &agent, &next, cause).await?;
     agent.commit(change).await
+}
+
+/// The board's answer to an overspend. An agent that a person paused stays paused.
+pub(crate) async fn resume_with_budget(change: &mut Change, agent_id: uuid::Uuid, cents: i32) -> ApiResult<()> {
+    let agent = AgentRecord::load(change, agent_id).await?;
+    if !agent.status.is_working() {
+        return Ok(());
+    }
+    let (next, reason) =
+        (AgentConfig { budget_monthly_cents: cents, ..agent.config.clone() }, "The budget was reached".parse().ok());
+    ledger::save(change, &agent, &next, Cause::new(RevisionSource::Patch, &reason)).await?;
+    if agent.pause_reason.as_deref() == Some("budget") {
+        lifecycle::set_status(change, &agent, AgentStatus::Idle).await?;
+    }
+    Ok(())
 }
 
 fn require_editable(agent: &AgentRecord, expected: Option<RevisionNumber>) -> ApiResult<()> {

@@ -8,6 +8,8 @@ use uuid::Uuid;
 use crate::Caller;
 use crate::access::{Change, Lock, Need, ReadableApproval};
 use crate::agents::{self, secrets};
+use crate::costs::budgets;
+use crate::runs::wakes;
 
 pub async fn approve(caller: &Caller, input: Decision) -> ApiResult<Approval> {
     decide(caller, input, Approved).await
@@ -66,6 +68,10 @@ async fn settle(
     if let Some(agent_id) = approval.hired_agent_id().filter(|_| !outcome.is_undecided()) {
         agents::settle_hire(&mut change, agent_id, outcome == Approved).await?;
     }
+    if outcome == Approved {
+        budgets::raise(&mut change, approval.id, None).await?;
+    }
+    wakes::decided(&mut change, &approval, outcome.as_str()).await?;
     commit(change, approval.id).await
 }
 
@@ -100,7 +106,12 @@ pub(crate) async fn cancel_hire(change: &mut Change, agent_id: Uuid) -> ApiResul
     write_status(change, id, Cancelled, Some("The agent was terminated.")).await
 }
 
-async fn write_status(change: &mut Change, id: Uuid, status: ApprovalStatus, note: Option<&str>) -> ApiResult<()> {
+pub(crate) async fn write_status(
+    change: &mut Change,
+    id: Uuid,
+    status: ApprovalStatus,
+    note: Option<&str>,
+) -> ApiResult<()> {
     sqlx::query!(
         "UPDATE approvals SET status = $2, decision_note = $3, decided_by_user_id = $4, updated_at = now(),
              decided_at = CASE WHEN $2::approval_status <> 'pending' THEN now() END

@@ -6,8 +6,8 @@ mod links;
 mod request;
 
 pub use comments::{add_approval_comment, list_approval_comments};
-pub(crate) use decide::cancel_hire;
 pub use decide::{approve, reject, request_revision, resubmit_approval, withdraw_approval};
+pub(crate) use decide::{cancel_hire, write_status};
 use foldback_model::{ApiResult, Approval, ApprovalPath, Direction, ListApprovals};
 pub(crate) use links::outlive_issue;
 pub use links::{link_approval, list_approval_issues, list_issue_approvals, unlink_approval};

@@ -65,6 +65,7 @@ async fn load_all(db: impl PgExecutor<'_>, ids: &[Uuid]) -> ApiResult<Vec<Compan
     let query = sqlx::query_as!(
         Company,
         r#"SELECT id, name, description, 'active' AS "status!", issue_prefix, budget_monthly_cents,
+               (SELECT coalesce(sum(cost_cents), 0)::bigint FROM this_months_costs WHERE company_id = id) AS "spent_monthly_cents!",
                require_board_approval_for_new_agents, created_at, updated_at
            FROM companies WHERE id = ANY ($1) ORDER BY array_position($1, id)"#,
         ids,

@@ -9,6 +9,7 @@ use std::ops::Range;
 use foldback_model::{ApiError, ApiResult, Attachment, Direction, Done, ErrorCode, Issue, ListOnIssue, RecordPath};
 use serde_json::json;
 pub use store::{Content, FileStore, sweep_files};
+pub(crate) use upload::store_response;
 pub use upload::{Upload, begin_attachment, begin_image};
 use uuid::Uuid;
 
@@ -34,7 +35,9 @@ pub async fn open_file(caller: &Caller, id: Uuid) -> ApiResult<ReadableFile<'_>>
     let sql = concat!("SELECT ", asset_columns!(), " FROM assets WHERE id = $1 AND company_id = ANY ($2)");
     let found = sqlx::query_as(sql).bind(id).bind(caller.company_ids(None)).fetch_optional(caller.pool()).await?;
     let attachment: Attachment = found.ok_or_else(|| ApiError::not_found(NOUN))?;
-    if attachment.issue_id.is_some() || !is_uploader(caller, &attachment) {
+    if let Some(run_id) = attachment.run_id {
+        caller.run(run_id).await.map_err(|error| error.about(NOUN))?;
+    } else if attachment.issue_id.is_some() || !is_uploader(caller, &attachment) {
         caller.issue_holding(attachment.issue_id, NOUN).await?;
     }
     Ok(ReadableFile { attachment, store: &caller.settings().files })
@@ -71,6 +74,9 @@ pub async fn delete_attachment(caller: &Caller, input: RecordPath) -> ApiResult<
         Some(_) => caller.change_issue_holding(file.issue_id, NOUN).await?.0,
         None => caller.change(file.company_id, Lock::Shared, Need::Writer).await?,
     };
+    if file.run_id.is_some() {
+        return Err(ErrorCode::HasHistory.because("A run's response is part of its record, and stays"));
+    }
     if caller.agent_id().is_some() && !is_uploader(caller, &file) {
         return Err(ErrorCode::Forbidden.because("An agent deletes only the files that it uploaded"));
     }
@@ -110,7 +116,7 @@ pub(crate) async fn adopt_drafts(
         return Ok(());
     }
     let adopted = sqlx::query_scalar!(
-        "UPDATE assets SET issue_id = $2 WHERE id = ANY ($3) AND company_id = $1 AND issue_id IS NULL
+        "UPDATE assets SET issue_id = $2 WHERE id = ANY ($3) AND company_id = $1 AND issue_id IS NULL AND run_id IS NULL
              AND responsible_user_id = $4 AND created_by_agent_id IS NOT DISTINCT FROM $5 RETURNING id",
         issue.company_id,
         issue.id,

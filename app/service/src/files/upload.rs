@@ -69,9 +69,7 @@ impl Upload {
         if self.issue_id.is_none() && !content_type.starts_with("image/") {
             return Err(ErrorCode::Unsupported.because("A draft must be an image; attach other files to a task"));
         }
-        sqlx::query!("INSERT INTO loose_files VALUES ($1, now() + interval '1 day')", self.id)
-            .execute(&self.service.pool)
-            .await?;
+        expect_file(&self.service, self.id).await?;
         let (mut writer, mut digest, mut bytes) = (self.service.settings.files.writer(self.id), Sha256::new(), 0);
         let copy = async {
             while let Some(chunk) = chunks.try_next().await? {
@@ -141,4 +139,31 @@ impl Upload {
         sweep_files(&self.service).await;
         Ok(())
     }
+}
+
+async fn expect_file(service: &Service, id: Uuid) -> ApiResult<()> {
+    sqlx::query!("INSERT INTO loose_files VALUES ($1, now() + interval '1 day')", id).execute(&service.pool).await?;
+    Ok(())
+}
+
+pub(crate) async fn store_response(service: &Service, run_id: Uuid, text: &str) -> ApiResult<()> {
+    let id = Uuid::new_v4();
+    expect_file(service, id).await?;
+    let mut writer = service.settings.files.writer(id);
+    writer.write_all(text.as_bytes()).await.and(writer.shutdown().await).map_err(unavailable)?;
+    sqlx::query!(
+        "WITH stored AS (
+             INSERT INTO assets (id, company_id, run_id, original_filename, content_type, byte_size, sha256, responsible_user_id, created_by_agent_id)
+             SELECT $1, company_id, id, 'response.txt', 'text/plain', $3, $4, responsible_user_id, agent_id FROM runs WHERE id = $2
+             ON CONFLICT DO NOTHING RETURNING id
+         )
+         DELETE FROM loose_files WHERE id = (TABLE stored)",
+        id,
+        run_id,
+        text.len() as i64,
+        hex::encode(Sha256::digest(text)),
+    )
+    .execute(&service.pool)
+    .await?;
+    Ok(())
 }

@@ -15,16 +15,7 @@ pub(super) async fn read(caller: &Caller, reference: &IssueRef, reason: Option<&
     let reason = reason.map_or("They gave no reason.".into(), |reason| format!("Their reason: {reason}"));
     let body =
         format!("{} ({}) used break-glass access to read this task at {time}. {reason}", admin.name, admin.email);
-    let notice = sqlx::query_scalar!(
-        "INSERT INTO issue_comments (id, company_id, issue_id, body, author_type, presentation)
-         VALUES (gen_random_uuid(), $1, $2, $3, 'system', $4) RETURNING id",
-        issue.company_id,
-        issue.id,
-        body,
-        json!({ "kind": "system_notice", "tone": "warning", "title": "Break-glass read" }),
-    )
-    .fetch_one(&mut *change.tx)
-    .await?;
+    let notice = super::post_notice(&mut change.tx, issue.id, "Break-glass read", &body).await?;
     change.audit("issue.break_glass_read", issue.id, json!({ "commentId": notice }));
     change.commit().await?;
     Ok(issue)

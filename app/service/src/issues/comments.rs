@@ -12,6 +12,7 @@ use super::{texts, update};
 use crate::access::{Change, Lock, ReadableIssue};
 use crate::idempotency::{self, Claim};
 use crate::paging::{Age, Window};
+use crate::runs::wakes;
 use crate::{Caller, Created, Page, files, markdown};
 
 pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Created<Comment>> {
@@ -21,8 +22,9 @@ pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Create
         Claim::New(id) => id,
         Claim::Replay(id) => return find_comment(&mut *change.tx, &issue, id).await.map(Created::earlier),
     };
-    if input.reopen == Some(true) && issue.status.is_closed() {
-        update::save(&mut change, &issue, &Issue { status: IssueStatus::Todo, ..issue.clone() }).await?;
+    let (mut task, reopens) = (Issue::clone(&issue), input.reopen == Some(true) && issue.status.is_closed());
+    if reopens {
+        task = update::save(&mut change, &issue, &Issue { status: IssueStatus::Todo, ..task }).await?;
         change.audit("issue.updated", issue.id, json!({ "fields": ["status"] }));
     } else {
         sqlx::query!("UPDATE issues SET updated_at = clock_timestamp() WHERE id = $1", issue.id)
@@ -30,6 +32,7 @@ pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Create
             .await?;
     }
     let comment = append(&mut change, &issue, id, body).await?;
+    wakes::commented(&mut change, &task, reopens, id, body).await?;
     if let Some(attachment_ids) = &input.attachment_ids {
         files::give_to_comment(&mut change, &issue, id, attachment_ids).await?;
     }
@@ -41,8 +44,8 @@ pub(super) async fn append(change: &mut Change, issue: &ReadableIssue, id: Uuid,
     let member = &change.member;
     let comment = sqlx::query_as(concat!(
         "INSERT INTO issue_comments
-             (id, company_id, issue_id, body, author_type, author_user_id, author_agent_id, on_behalf_of_user_id)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING ",
+             (id, company_id, issue_id, body, author_type, author_user_id, author_agent_id, on_behalf_of_user_id, created_by_run_id)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING ",
         comment_columns!(),
     ))
     .bind(id)
@@ -53,11 +56,29 @@ pub(super) async fn append(change: &mut Change, issue: &ReadableIssue, id: Uuid,
     .bind(member.person_id())
     .bind(member.agent_id())
     .bind(member.agent().map(|_| member.user_id()))
+    .bind(member.live_run_id())
     .fetch_one(&mut *change.tx)
     .await?;
     texts::record(change, issue, (TextKind::Comment, id), &[body], &[]).await?;
     change.audit("issue.comment_added", issue.id, json!({ "commentId": id }));
     Ok(comment)
+}
+
+/// A warning from the system, in plain text. Nobody can delete it.
+pub(crate) async fn post_notice(
+    db: &mut sqlx::PgConnection,
+    issue_id: Uuid,
+    title: &str,
+    body: &str,
+) -> ApiResult<Uuid> {
+    let notice = sqlx::query_scalar!(
+        "INSERT INTO issue_comments (id, company_id, issue_id, body, author_type, presentation)
+         SELECT gen_random_uuid(), company_id, id, $2, 'system', $3 FROM issues WHERE id = $1 RETURNING id",
+        issue_id,
+        body,
+        json!({ "kind": "system_notice", "tone": "warning", "title": title }),
+    );
+    Ok(notice.fetch_one(db).await?)
 }
 
 pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Page<Comment>> {

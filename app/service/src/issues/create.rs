@@ -10,6 +10,7 @@ use super::placement::Birthplace;
 use super::{assignment, blockers, texts};
 use crate::access::{Change, Lock, Need, reasons};
 use crate::idempotency::{self, Claim};
+use crate::runs::wakes;
 use crate::{Caller, Created, tree_control};
 
 pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Created<CreatedIssue>> {
@@ -45,6 +46,7 @@ pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Crea
         reasons::grant_to_assignees(&mut change, &[id]).await?;
         reasons::keep_acting_agent_in(&mut change, id).await?;
     }
+    wakes::task_changed(&mut change, None, &issue).await?;
     change.commit().await?;
     Ok(Created::fresh(CreatedIssue { issue, deduplicated: false, deduplication_reason: None }))
 }
@@ -84,12 +86,13 @@ async fn insert(
          INSERT INTO issues AS i (
              id, company_id, issue_number, identifier, title, description, status, priority,
              project_id, project_sealed, parent_id, handoff_from_id, scopes, assignee_user_id, assignee_agent_id,
-             responsible_user_id, created_by_user_id, created_by_agent_id, started_at, completed_at, cancelled_at
+             responsible_user_id, created_by_user_id, created_by_agent_id, started_at, completed_at, cancelled_at,
+             assigned_by_user_id, origin_run_id
          )
          SELECT $1, $2, last_number, issue_prefix || '-' || last_number, $3, $4, $5, $6,
              $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,
              CASE $5 WHEN 'in_progress' THEN now() END, CASE $5 WHEN 'done' THEN now() END,
-             CASE $5 WHEN 'cancelled' THEN now() END
+             CASE $5 WHEN 'cancelled' THEN now() END, $17, $18
          FROM counter, companies WHERE companies.id = $2
          RETURNING i.description, ",
         issue_columns!(),
@@ -109,6 +112,8 @@ async fn insert(
     .bind(input.assignee_agent_id)
     .bind(responsible_user_id)
     .bind(change.member.person_id())
-    .bind(change.member.agent_id());
+    .bind(change.member.agent_id())
+    .bind(input.assignee_agent_id.map(|_| change.member.user_id()))
+    .bind(change.member.live_run_id());
     Ok(query.fetch_one(&mut *change.tx).await?)
 }

@@ -13,6 +13,7 @@ use super::questions;
 use crate::access::{Change, Lock, Need, ReadableIssue};
 use crate::idempotency::{self, Claim};
 use crate::paging::{Age, Window};
+use crate::runs::wakes;
 use crate::{Caller, Created, Page};
 
 pub async fn create_interaction(caller: &Caller, input: CreateInteraction) -> ApiResult<Created<Interaction>> {
@@ -131,6 +132,14 @@ async fn settle(
     )
     .fetch_one(&mut *change.tx)
     .await?;
+    let wakes_assignee = match interaction.continuation_policy {
+        ContinuationPolicy::None => false,
+        ContinuationPolicy::WakeAssignee => outcome != Cancelled,
+        ContinuationPolicy::WakeAssigneeOnAccept => matches!(outcome, Accepted | Answered),
+    };
+    if wakes_assignee {
+        wakes::answered(&mut change, &issue, id).await?;
+    }
     change.audit("issue.interaction_resolved", issue.id, json!({ "interactionId": id, "status": outcome }));
     change.commit().await?;
     Ok(settled)

@@ -20,8 +20,8 @@ mod texts;
 mod update;
 mod work_products;
 
-pub(crate) use comments::find_comment;
 pub use comments::{add_comment, delete_comment, list_comments};
+pub(crate) use comments::{find_comment, post_notice};
 pub use context::get_heartbeat_context;
 pub use create::create_issue;
 pub use delete::delete_issue;
@@ -37,5 +37,6 @@ pub use interactions::{
 pub use list::{count_issues, list_issues};
 pub(crate) use relations::readable_edges;
 pub use sharing::{get_privacy_constraints, get_sharing, list_access_grants, revoke_access_grant, share_issue};
+pub(crate) use update::apply_update;
 pub use update::update_issue;
 pub use work_products::{create_work_product, delete_work_product, list_work_products, update_work_product};

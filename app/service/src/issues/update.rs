@@ -4,51 +4,72 @@ use foldback_model::{ApiResult, Issue, IssueStatus, Subject, UpdateIssue, Update
 
 use super::placement::{self, Move};
 use super::{assignment, blockers, comments, texts};
-use crate::access::{Change, Lock, ReadableIssue, reasons};
+use crate::access::{Change, Lock, ReadableIssue, reasons, unfiltered};
+use crate::runs::{checkout, wakes};
 use crate::{Caller, audit};
 
 pub async fn update_issue(caller: &Caller, input: UpdateIssue) -> ApiResult<UpdatedIssue> {
     let touches_tree = placement::touches_tree(&input);
     let lock = if touches_tree || input.blocked_by_issue_ids.is_some() { Lock::Exclusive } else { Lock::Shared };
     let (mut change, before) = caller.change_issue(&input.id, lock).await?;
-    let blockers = blockers::resolve(&mut change, Some(&before), &input.blocked_by_issue_ids).await?;
-    let planned = Move::authorize(&mut change, &before, &input).await?;
-    let next = edited(&before, &input);
-    check_people(&mut change, &before, &next).await?;
+    checkout::require_not_anothers(&before)?;
+    let updated = apply_update(&mut change, &before, &input).await?;
+    change.commit().await?;
+    Ok(updated)
+}
+
+/// An update that moves the task or sets its blockers needs the exclusive lock.
+pub(crate) async fn apply_update(
+    change: &mut Change,
+    before: &ReadableIssue,
+    input: &UpdateIssue,
+) -> ApiResult<UpdatedIssue> {
+    let blockers = blockers::resolve(change, Some(before), &input.blocked_by_issue_ids).await?;
+    let planned = Move::authorize(change, before, input).await?;
+    let next = edited(before, input);
+    check_people(change, before, &next).await?;
     if (next.status, next.assignee()) != (before.status, before.assignee()) {
         assignment::require_assignee_for(Some(next.status), next.assignee().as_ref())?;
     }
 
+    let mut was_blocked = false;
     if let Some(blockers) = blockers {
-        blockers::replace(&mut change, before.id, &blockers).await?;
+        was_blocked = unfiltered::is_blocked(&mut *change.tx, before.id).await?;
+        blockers::replace(change, before.id, &blockers).await?;
     }
-    let mut issue = save(&mut change, &before, &next).await?;
-    if touches_tree {
-        planned.apply(&mut change, &before, next.responsible_user_id.as_deref().unwrap_or(caller.user_id())).await?;
-        issue = reread(&mut change, &before).await?;
+    let mut issue = save(change, before, &next).await?;
+    if placement::touches_tree(input) {
+        planned.apply(change, before, next.responsible_user_id.as_deref().unwrap_or(before.member().user_id())).await?;
+        issue = reread(change, before).await?;
     }
     let reassigned = issue.assignee() != before.assignee();
     if issue.visibility.is_private() && (reassigned || issue.responsible_user_id != before.responsible_user_id) {
-        reasons::sync_roles(&mut change, &[issue.id]).await?;
+        reasons::sync_roles(change, &[issue.id]).await?;
     }
     if issue.visibility.is_private() && reassigned {
-        reasons::grant_to_assignees(&mut change, &[issue.id]).await?;
+        reasons::grant_to_assignees(change, &[issue.id]).await?;
     }
     if (&issue.title, &issue.description) != (&before.title, &before.description) {
-        texts::record_issue(&mut change, &issue, Some(&before)).await?;
+        texts::record_issue(change, &issue, Some(before)).await?;
     }
-    let changes = audit::differences(&*before, &issue);
+    let changes = audit::differences(&**before, &issue);
     if !changes.is_empty() {
         change.audit("issue.updated", issue.id, audit::field_names(&changes));
     }
     let comment = match input.comment.as_ref().and_then(|comment| comment.content()) {
-        Some(body) => Some(comments::append(&mut change, &before, uuid::Uuid::new_v4(), body).await?),
+        Some(body) => Some(comments::append(change, before, uuid::Uuid::new_v4(), body).await?),
         None => None,
     };
+    wakes::task_changed(change, Some(before), &issue).await?;
+    if was_blocked && change.member.agent_id() != issue.assignee_agent_id {
+        wakes::for_assigners(change, &[issue.id], wakes::BLOCKERS_RESOLVED).await?;
+    }
+    if let Some(comment) = &comment {
+        wakes::commented(change, &issue, before.status.is_closed(), comment.id, &comment.body).await?;
+    }
     if !change.is_audited() {
         issue.updated_at = before.updated_at;
     }
-    change.commit().await?;
     Ok(UpdatedIssue { issue, comment, changes })
 }
 
@@ -93,6 +114,8 @@ pub(super) async fn save(change: &mut Change, issue: &ReadableIssue, next: &Issu
     let query = sqlx::query_as(concat!(
         "UPDATE issues i SET title = $2, description = $3, status = $4, priority = $5,
              assignee_user_id = $6, assignee_agent_id = $7, responsible_user_id = $8, updated_at = clock_timestamp(),
+             assigned_by_user_id = CASE WHEN assignee_agent_id IS DISTINCT FROM $7 THEN $9 ELSE assigned_by_user_id END,
+             checkout_run_id = CASE WHEN assignee_agent_id = $7 AND $4 NOT IN ('done', 'cancelled') THEN checkout_run_id END,
              started_at = coalesce(started_at, CASE $4 WHEN 'in_progress' THEN now() END),
              completed_at = CASE $4 WHEN 'done' THEN coalesce(completed_at, now()) END,
              cancelled_at = CASE $4 WHEN 'cancelled' THEN coalesce(cancelled_at, now()) END
@@ -106,7 +129,8 @@ pub(super) async fn save(change: &mut Change, issue: &ReadableIssue, next: &Issu
     .bind(next.priority)
     .bind(&next.assignee_user_id)
     .bind(next.assignee_agent_id)
-    .bind(&next.responsible_user_id);
+    .bind(&next.responsible_user_id)
+    .bind(issue.member().user_id());
     Ok(query.fetch_one(&mut *change.tx).await?)
 }
 

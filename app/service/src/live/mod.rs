@@ -1,10 +1,12 @@
 //! Tells open sockets what has changed. A notice holds ids; each reader's frames are read through the predicate.
 
 mod notices;
+mod runs;
 
 use chrono::Utc;
 use foldback_model::{Activity, ApiError, ApiResult, Direction, Frame, MAX_WATCHED, Time, Watch};
 pub(crate) use notices::{Notice, Notices};
+use runs::Record;
 use serde_json::{Value, json};
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::TryRecvError;
@@ -24,26 +26,27 @@ pub struct Subscription {
     /// The times of the commits that are yet to be told, and how far the telling has come.
     commits: Vec<Time>,
     told: Option<Age>,
+    records: Vec<Record>,
     watched: Vec<Uuid>,
 }
 
 pub async fn subscribe(caller: &Caller, company_id: Uuid) -> ApiResult<Subscription> {
     caller.member(company_id, Need::Reader)?;
     let notices = caller.service().notices.subscribe(caller.pool()).await?;
-    Ok(Subscription { company_id, notices, commits: Vec::new(), told: None, watched: Vec::new() })
+    Ok(Subscription { company_id, notices, commits: Vec::new(), told: None, records: Vec::new(), watched: Vec::new() })
 }
 
 impl Subscription {
     /// Waits until there may be frames. False when notices were missed, which must end the subscription.
     /// It can be cancelled without losing any.
     pub async fn due(&mut self) -> bool {
-        while self.commits.is_empty() {
+        while self.commits.is_empty() && self.records.is_empty() {
             let notice = self.notices.recv().await;
             if !notice.is_ok_and(|notice| self.take(notice)) {
                 return false;
             }
         }
-        while self.told.is_none() && self.commits.len() < BATCH {
+        while self.told.is_none() && self.commits.len() + self.records.len() < BATCH {
             match self.notices.try_recv() {
                 Ok(notice) if self.take(notice) => {}
                 Err(TryRecvError::Empty) => break,
@@ -56,7 +59,12 @@ impl Subscription {
     fn take(&mut self, notice: Notice) -> bool {
         match notice {
             Notice::Commit(company_id, at) if company_id == self.company_id => self.commits.push(at),
-            Notice::Commit(..) => {}
+            Notice::RunEvent(company_id, run_id, place) | Notice::RunLog(company_id, run_id, place)
+                if company_id == self.company_id =>
+            {
+                self.records.push(Record { run_id, is_log: matches!(notice, Notice::RunLog(..)), place });
+            }
+            Notice::Commit(..) | Notice::RunEvent(..) | Notice::RunLog(..) => {}
             Notice::Gap => return false,
         }
         true
@@ -76,6 +84,8 @@ impl Subscription {
     pub async fn frames(&mut self, caller: &Caller) -> ApiResult<Vec<Frame>> {
         let member = caller.member(self.company_id, Need::Reader)?;
         let mut frames = self.activity(caller, &member).await?;
+        let about_runs = runs::frames(caller, &member, std::mem::take(&mut self.records)).await?;
+        frames.extend(about_runs.into_iter().map(|(kind, payload)| self.frame(kind, payload)));
         caller.served("open_socket", &frames).await?;
         if self.drop_unreadable(caller, &member).await? {
             frames.push(self.frame("access.lost", json!({})));
@@ -112,7 +122,8 @@ impl Subscription {
         let readable = sqlx::query_scalar!(
             r#"SELECT id AS "id!" FROM readable_issues($1, $2, $3) WHERE id = ANY ($4)
                UNION ALL SELECT id FROM readable_projects($1, $2, $3) WHERE id = ANY ($4)
-               UNION ALL SELECT id FROM readable_approvals($1, $2, $3) WHERE id = ANY ($4)"#,
+               UNION ALL SELECT id FROM readable_approvals($1, $2, $3) WHERE id = ANY ($4)
+               UNION ALL SELECT id FROM readable_runs($1, $2, $3) WHERE id = ANY ($4)"#,
             member.company_id(),
             member.user_id(),
             member.agent_id(),

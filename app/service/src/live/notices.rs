@@ -19,6 +19,10 @@ const RETRY: Duration = Duration::from_secs(1);
 pub(crate) enum Notice {
     /// A company, and the time that the audit rows of one of its transactions share.
     Commit(Uuid, Time),
+    /// A company, a run, and the number of its new event.
+    RunEvent(Uuid, Uuid, i64),
+    /// A company, a run, and where its new log line ends.
+    RunLog(Uuid, Uuid, i64),
     /// The connection was lost, and some notices with it.
     Gap,
 }

@@ -11,6 +11,7 @@ use crate::{Caller, companies, files};
 
 /// Deeper markup is flattened, because an HTML parser's time grows with the square of the nesting.
 const MAX_NESTING: usize = 40;
+const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
 
 pub async fn render_markdown(caller: &Caller, input: RenderMarkdown) -> ApiResult<Rendered> {
     let company = companies::load(caller.pool(), caller.member(input.company_id, Need::Reader)?.company_id()).await?;
@@ -19,9 +20,8 @@ pub async fn render_markdown(caller: &Caller, input: RenderMarkdown) -> ApiResul
 
 /// `prefix` is that of the company's tasks, whose identifiers become links.
 pub(crate) fn render(markdown: &str, prefix: &str) -> String {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut depth = 0;
-    let events = Parser::new_ext(markdown, options).filter(|event| match event {
+    let events = Parser::new_ext(markdown, OPTIONS).filter(|event| match event {
         Event::Start(_) => {
             depth += 1;
             depth <= MAX_NESTING
@@ -58,6 +58,18 @@ pub(crate) fn render(markdown: &str, prefix: &str) -> String {
     let mut unchecked = String::new();
     html::push_html(&mut unchecked, events);
     ammonia::clean(&unchecked)
+}
+
+/// The words that a reader sees.
+pub(crate) fn plain(markdown: &str) -> String {
+    let pieces = Parser::new_ext(markdown, OPTIONS).map(|event| match event {
+        Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => text,
+        Event::Start(_) | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link) => {
+            "".into()
+        }
+        _ => " ".into(),
+    });
+    pieces.fold(String::new(), |text, piece| text + &piece)
 }
 
 /// HTML stays text. An image from elsewhere becomes a link, because fetching it would tell its host who reads the task.

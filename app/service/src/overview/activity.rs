@@ -23,7 +23,9 @@ pub(crate) fn readable(member: &Member) -> QueryBuilder<Postgres> {
              (SELECT coalesce(jsonb_object_agg(key, value), '{{}}') FROM jsonb_each(details) WHERE key IN ({SHOWN_DETAILS}))
                  || entity.names AS details
          FROM audit_events e, LATERAL (
-             SELECT '{{}}'::jsonb AS names WHERE entity_type IN ('agent', 'member', 'company', 'status_card')"
+             SELECT '{{}}'::jsonb AS names WHERE entity_type IN ('agent', 'member', 'company')
+             UNION ALL SELECT jsonb_build_object('name', title) FROM status_cards
+                 WHERE id = CASE entity_type WHEN 'status_card' THEN entity_id::uuid END"
     ));
     for (kind, relation, names) in [
         ("issue", "readable_issues", "'identifier', identifier, 'issueTitle', title"),

@@ -28,6 +28,11 @@ macro_rules! waiting {
                  FROM readable_issues($1, $2, NULL)
                  WHERE status IN ('in_review', 'blocked') AND (responsible_user_id = $2 OR assignee_user_id = $2)
                  UNION ALL
+                 SELECT 'failed_run', id, finished_at, issue_id, (SELECT name FROM agents WHERE id = agent_id) || ': ' || left(error, 200), status::text
+                 FROM readable_runs($1, $2, NULL) r
+                 WHERE responsible_user_id = $2 AND status IN ('failed', 'timed_out', 'interrupted') AND finished_at > now() - interval '7 days'
+                     AND NOT EXISTS (SELECT FROM runs WHERE agent_id = r.agent_id AND created_at > r.created_at AND issue_id IS NOT DISTINCT FROM r.issue_id)
+                 UNION ALL
                  SELECT 'agent_error_alert', id, updated_at, NULL, name, status::text FROM agents WHERE company_id = $1 AND status = 'error'
              ) ",
             $select
@@ -83,6 +88,7 @@ fn item(task: Option<IssueEdge>, row: Waiting) -> ApiResult<AttentionItem> {
         AttentionKind::Interaction => ("interaction", High, "Work waits for an answer.", &["Respond"]),
         AttentionKind::Blocked => ("issue", Medium, "Your task is blocked.", &[]),
         AttentionKind::Review => ("issue", Medium, "Your task is ready for review.", &[]),
+        AttentionKind::FailedRun => ("run", High, "It ran for you and did not finish.", &["Retry"]),
         AttentionKind::AgentError => ("agent", High, "Its latest run failed.", &[]),
     };
     let verb = |label: &&str| DecisionVerb { id: label.to_lowercase().replace(' ', "_"), label: (*label).into() };
@@ -96,6 +102,7 @@ fn item(task: Option<IssueEdge>, row: Waiting) -> ApiResult<AttentionItem> {
             title: row.title.unwrap_or("A request".into()),
             href: identifier
                 .as_ref()
+                .filter(|_| source_kind != AttentionKind::FailedRun)
                 .map_or(format!("/{kind}s/{}", row.id), |identifier| format!("/issues/{identifier}")),
             identifier,
             status: if source_kind == AttentionKind::Interaction { "pending".into() } else { row.status },

@@ -7,7 +7,7 @@ use futures::TryStreamExt;
 use tokio::task::spawn_blocking;
 
 use super::{Found, words};
-use crate::Caller;
+use crate::{Caller, markdown};
 
 const CHARS_BEFORE: usize = 50;
 const CHARS_AFTER: usize = 150;
@@ -25,7 +25,11 @@ pub(super) async fn quote(caller: &Caller, mut page: Vec<Found>, terms: &[String
     while let Some(text) = texts.try_next().await? {
         if let Some(found) = page.iter_mut().find(|found| found.result.id == text.issue_id) {
             let (is_long, terms) = (text.body.len() > LONG_BYTES, terms.to_vec());
-            let quote = move || snippet(&text.field, &text.body, &terms);
+            let quote = move || {
+                let readable = Some(&text.body).filter(|_| text.field != "title").map(|body| markdown::plain(body));
+                // The words may be in a link's address only.
+                readable.iter().chain([&text.body]).find_map(|body| snippet(&text.field, body, &terms))
+            };
             found.result.snippets.extend(if is_long {
                 spawn_blocking(quote).await.map_err(ApiError::internal)?
             } else {

@@ -12,11 +12,12 @@ use super::{find, members, preview};
 use crate::Caller;
 use crate::access::{Change, Lock, Need, ReadableIssue};
 use crate::idempotency::{self, Claim};
+use crate::runs::wakes;
 
 pub async fn create_tree_hold(caller: &Caller, input: CreateTreeHold) -> ApiResult<CreatedTreeHold> {
     let (mut change, root) = caller.change_issue(&input.id, Lock::Exclusive).await?;
     change.member.require(Need::Board)?;
-    let preview = preview::preview(&mut *change.tx, &root, input.mode).await?;
+    let preview = preview::preview(&mut change.tx, &root, input.mode).await?;
     let claim = idempotency::claim(&mut change.tx, caller, ("tree_hold", root.id), &input.idempotency_key).await?;
     let (Claim::New(id) | Claim::Replay(id)) = claim;
     if let Claim::New(_) = claim {
@@ -104,6 +105,9 @@ async fn take_effect(change: &mut Change, mode: HoldMode, issue_ids: &[Uuid]) ->
         }
     };
     issue_ids.iter().for_each(|id| change.audit(action, id, json!({})));
+    if matches!(mode, HoldMode::Resume | HoldMode::Restore) {
+        wakes::for_assigners(change, issue_ids, "issue_resumed").await?;
+    }
     Ok(())
 }
 
@@ -148,6 +152,7 @@ pub async fn release_tree_hold(caller: &Caller, input: ReleaseTreeHold) -> ApiRe
     change.audit("issue.tree_hold_released", root.id, json!({ "holdId": hold.id, "mode": hold.mode }));
     if hold.mode == HoldMode::Pause {
         freed.iter().for_each(|id| change.audit("issue.resumed", id, json!({})));
+        wakes::for_assigners(&mut change, &freed, "issue_resumed").await?;
     }
     let hold = find(&mut change.tx, &root, hold.id).await?;
     change.commit().await?;

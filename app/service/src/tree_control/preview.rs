@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use foldback_model::{
-    AffectedAgent, ApiResult, HoldMode, PreviewTreeControl, TreeIssue, TreePreview, TreeTotals, TreeWarning,
+    ActiveRun, AffectedAgent, ApiResult, HoldMode, PreviewTreeControl, TreeIssue, TreePreview, TreeTotals, TreeWarning,
 };
-use sqlx::PgExecutor;
+use sqlx::PgConnection;
 
 use crate::Caller;
 use crate::access::{Need, ReadableIssue};
@@ -13,11 +13,11 @@ use crate::access::{Need, ReadableIssue};
 pub async fn preview_tree_control(caller: &Caller, input: PreviewTreeControl) -> ApiResult<TreePreview> {
     let root = caller.issue(&input.id).await?;
     root.member().require(Need::Board)?;
-    preview(caller.pool(), &root, input.mode).await
+    preview(&mut *caller.pool().acquire().await?, &root, input.mode).await
 }
 
 /// The walk stops at a hidden task, so that it does not reveal where that task hangs.
-pub(super) async fn preview(db: impl PgExecutor<'_>, root: &ReadableIssue, mode: HoldMode) -> ApiResult<TreePreview> {
+pub(super) async fn preview(db: &mut PgConnection, root: &ReadableIssue, mode: HoldMode) -> ApiResult<TreePreview> {
     let issues: Vec<TreeIssue> = sqlx::query_as(concat!(
         "WITH RECURSIVE tree (id, depth) AS (
              SELECT $3::uuid, 0
@@ -39,8 +39,15 @@ pub(super) async fn preview(db: impl PgExecutor<'_>, root: &ReadableIssue, mode:
     .bind(root.member().user_id())
     .bind(root.id)
     .bind(mode)
-    .fetch_all(db)
+    .fetch_all(&mut *db)
     .await?;
+    let active_runs = sqlx::query_as!(
+        ActiveRun,
+        r#"SELECT id, issue_id AS "issue_id!", agent_id, status FROM runs
+           WHERE issue_id = ANY ($1) AND (status = 'queued' OR status = 'running') ORDER BY created_at"#,
+        &Vec::from_iter(issues.iter().filter(|task| !task.skipped).map(|task| task.issue.id)),
+    );
+    let active_runs = active_runs.fetch_all(db).await?;
 
     let (mut counts_by_status, mut agents) = (BTreeMap::new(), BTreeMap::new());
     for TreeIssue { issue, skipped, .. } in &issues {
@@ -70,5 +77,6 @@ pub(super) async fn preview(db: impl PgExecutor<'_>, root: &ReadableIssue, mode:
         counts_by_status,
         issues,
         skipped_issues,
+        active_runs,
     })
 }

@@ -12,10 +12,11 @@ fn verb(action: &str) -> String {
         "issue.comment_added" | "approval.comment_added" => "commented on",
         "issue.comment_deleted" => "deleted a comment on",
         "issue.made_private" => "restricted",
-        "issue.access_granted" | "project.access_granted" => "shared",
+        "issue.access_granted" | "project.access_granted" => "gave someone access to",
         "issue.access_revoked" | "project.access_revoked" => "revoked a grant on",
         "issue.access_rescheduled" => "rescheduled a grant on",
         "issue.break_glass_read" => "broke the glass on",
+        "issue.run_refused" => "did not start a run on",
         "issue.blockers_updated" => "changed the blockers of",
         "issue.approval_linked" => "linked an approval to",
         "issue.approval_unlinked" => "unlinked an approval from",
@@ -67,7 +68,12 @@ pub fn activity_rows(workspace: &Workspace, feed: &[Activity]) -> AnyView {
     let row = |activity: &Activity| {
         let actor = activity.actor_type.subject(&activity.actor_id);
         let name = actor.as_ref().map_or("Foldback".into(), |actor| workspace.name_of(actor));
-        let fields = activity.details["fields"].as_array().into_iter().flatten().filter_map(|field| field.as_str());
+        let fields = activity.details["fields"]
+            .as_array()
+            .filter(|_| activity.action != "agent.created")
+            .into_iter()
+            .flatten()
+            .filter_map(|field| field.as_str());
         let fields = fields.map(|field| field_name(&[field.trim_end_matches("Id").into()]).to_lowercase());
         let values = ["status", "mode", "role"].into_iter().filter_map(|key| activity.details[key].as_str());
         let aside: Vec<_> = fields.chain(values.map(|value| value.replace('_', " "))).collect();

@@ -58,7 +58,7 @@ where
     if !workspace.may_write() {
         return ().into_any();
     }
-    let (screen, company_id, preview) = (screen(), workspace.company.id, RwSignal::new(None::<String>));
+    let (screen, company_id) = (screen(), workspace.company.id);
     let submit = move |fields: Fields| async move { add(fields.get("Comment")?).await.map(|()| Then::Refresh) };
     let add_template = move |click| {
         let Some(area) = text_area(&click) else { return };
@@ -66,29 +66,37 @@ where
         area.set_value(format!("{}\n\n{TEMPLATE}", typed.trim_end()).trim_start());
         let _ = area.focus();
     };
-    let show_preview = move |click| {
+    let show_preview = move |click: MouseEvent| {
         let typed = text_area(&click).map(|area| area.value()).unwrap_or_default();
         screen.act(async move {
             let text = typed.parse().map_err(|problem| ApiError::invalid("Comment", problem))?;
-            preview.try_set(Some(render_markdown(RenderMarkdown { company_id, text }).await?.html));
+            set_preview(&click, &render_markdown(RenderMarkdown { company_id, text }).await?.html);
             Ok(Then::Stay)
         });
     };
     let waiting = move || !screen.hydrated.get();
     view! {
-        <Form verb="Add comment" submit>
-            <div class="grid grid-cols-1 gap-1.5" on:input=move |_| preview.set(None)>
+        <Form verb="Add comment" submit on:reset=|event| set_preview(&event, "")>
+            <div class="grid grid-cols-1 gap-1.5" on:input=|event| set_preview(&event, "")>
                 <TextArea label="Comment" placeholder=audience images />
                 <div class="flex flex-wrap items-center gap-1">
-                    <span class="hint grow">"Markdown. Task identifiers and URLs become links." {images.then_some(" Paste an image to add it.")}</span>
+                    <span class="hint grow">{if images { "Markdown. Paste an image to add it." } else { "Markdown." }}</span>
                     <button type="button" class="button quiet" disabled=waiting on:click=add_template>"Summary / Actions / Next"</button>
                     <button type="button" class="button quiet" disabled=waiting on:click=show_preview>"Preview"</button>
                 </div>
-                {move || preview.get().map(|html| view! { <section aria-label="Preview" class="prose card bg-shade p-3" inner_html=html /> })}
+                <section aria-label="Preview" class="prose card bg-shade p-3 empty:hidden" />
             </div>
         </Form>
     }
     .into_any()
+}
+
+/// Kept in the DOM, like the text that it shows. `html` is sanitised by the server.
+fn set_preview(event: &web_sys::Event, html: &str) {
+    let form = event_target::<Element>(event).closest("form").ok().flatten();
+    if let Some(preview) = form.and_then(|form| form.query_selector("section").ok()?) {
+        preview.set_inner_html(html);
+    }
 }
 
 fn text_area(click: &MouseEvent) -> Option<HtmlTextAreaElement> {

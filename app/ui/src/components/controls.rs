@@ -2,6 +2,7 @@
 
 use foldback_model::ApiResult;
 use leptos::prelude::*;
+use web_sys::{HtmlFormElement, HtmlInputElement};
 
 use crate::directory::Options;
 use crate::screen::{Question, Then, screen};
@@ -65,5 +66,43 @@ pub fn Picker(
         >
             {options.into_iter().map(option).collect_view()}
         </select>
+    }
+}
+
+/// A text field that acts when it is left or Enter is pressed. Drawing the page again leaves what is being typed alone.
+#[component]
+pub fn Field(
+    label: &'static str,
+    kind: &'static str,
+    #[prop(into)] placeholder: String,
+    value: String,
+    commit: impl Fn(String) + 'static,
+    /// Whether the typed text is certain to become the value, and so may stay meanwhile.
+    #[prop(optional)]
+    certain: bool,
+    #[prop(optional)] disabled: bool,
+) -> impl IntoView {
+    let hydrated = screen().hydrated;
+    // Only a form's reset makes a field follow its `value` attribute again.
+    let changed = move |input: HtmlInputElement| {
+        let typed = input.value();
+        if certain {
+            input.set_default_value(&typed);
+        }
+        input.form().inspect(HtmlFormElement::reset);
+        commit(typed);
+    };
+    view! {
+        <form class="contents" on:submit=|event| event.prevent_default()>
+            <input
+                type=kind
+                class="control col-span-2"
+                aria-label=label
+                placeholder=placeholder
+                value=value
+                disabled=move || disabled || !hydrated.get()
+                on:change:target=move |event| changed(event.target())
+            />
+        </form>
     }
 }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::Picker;
+use super::{Field, Picker};
 use crate::directory::Options;
 use crate::page::Address;
 use crate::screen::{Then, screen};
@@ -24,19 +24,6 @@ impl Filters<'_> {
     }
 
     pub fn text(&self, name: &'static str, label: &'static str, placeholder: &'static str) -> AnyView {
-        let (hydrated, set, typed) = (screen().hydrated, self.setter(name), self.address.text(name));
-        view! {
-            <input
-                type="search"
-                class="control col-span-2"
-                aria-label=label
-                placeholder=placeholder
-                value=typed.clone()
-                prop:value=typed
-                disabled=move || !hydrated.get()
-                on:change:target=move |event| set(event.target().value())
-            />
-        }
-        .into_any()
+        view! { <Field kind="search" label placeholder value=self.address.text(name) commit=self.setter(name) certain=true /> }.into_any()
     }
 }

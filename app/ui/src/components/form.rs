@@ -61,19 +61,22 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
     inline: bool,
     children: Children,
 ) -> impl IntoView {
-    let (screen, pending, problem) = (screen(), RwSignal::new(false), RwSignal::new(None::<ApiError>));
+    // Being busy and having failed are kept in the DOM, which outlives signals when the page is drawn again.
+    let screen = screen();
     let on_submit = move |event: SubmitEvent| {
         event.prevent_default();
         let form: HtmlFormElement = event_target(&event);
-        let Some(data) = FormData::new_with_form(&form).ok().filter(|_| !pending.get_untracked()) else { return };
+        let Some(data) = FormData::new_with_form(&form).ok().filter(|_| !form.has_attribute("data-busy")) else {
+            return;
+        };
         let saving = submit(Fields {
             data,
             verb: event.submitter().and_then(|button| button.text_content()).unwrap_or_default(),
         });
-        pending.set(true);
+        let _ = form.toggle_attribute("data-busy");
         spawn_local(async move {
             let mut outcome = saving.await;
-            pending.try_set(false);
+            let _ = form.remove_attribute("data-busy");
             if let (Err(error), Some(pinned)) = (&mut outcome, pinned_in(&form))
                 && error.code == ErrorCode::StaleRevision
             {
@@ -81,10 +84,7 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
                 pinned.set_value(&pinned.default_value());
                 screen.look_again();
             }
-            // The page may have been drawn again meanwhile, and this form's signals with it.
-            if let Some(Some(error)) = problem.try_set(outcome.as_ref().err().cloned()) {
-                screen.complain(error.error);
-            }
+            explain(&form, outcome.as_ref().err());
             if let Ok(then) = outcome {
                 if matches!(then, Then::Refresh) {
                     form.reset();
@@ -97,13 +97,7 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
             }
         });
     };
-    let explain = |error: ApiError| {
-        // In another tab, so that what is typed here survives.
-        let sign_in = (error.code == ErrorCode::Unauthenticated)
-            .then(|| view! { " " <a class="link" href="/sign-in" target="_blank">"Sign in again, then retry."</a> });
-        view! { <p role="alert" class="w-full rounded-md bg-bad-wash px-3 py-2 text-bad wrap-anywhere">{error.error} {sign_in}</p> }
-    };
-    let busy = move || pending.get() || !screen.hydrated.get();
+    let busy = move || !screen.hydrated.get();
     let layout = if inline {
         "flex flex-wrap items-end gap-2 [&>label]:flex-1 [&>label]:basis-36"
     } else {
@@ -117,13 +111,25 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
     view! {
         <form method="post" class=layout on:submit=on_submit on:input=pin>
             {children()}
-            <div class="flex flex-wrap gap-2">
+            <div class="flex flex-wrap gap-2 in-data-busy:opacity-55">
                 <button class="button primary" disabled=busy>{verb}</button>
                 {others.iter().map(|verb| view! { <button class="button" disabled=busy>{*verb}</button> }).collect_view()}
             </div>
-            {move || problem.get().map(explain)}
+            <p hidden role="alert" class="w-full rounded-md bg-bad-wash px-3 py-2 text-bad wrap-anywhere">
+                <span />
+                // In another tab, so that what is typed here survives.
+                <a hidden class="link ml-1" href="/sign-in" target="_blank">"Sign in again, then retry."</a>
+            </p>
         </form>
     }
+}
+
+fn explain(form: &Element, error: Option<&ApiError>) -> Option<()> {
+    let alert = form.last_element_child()?;
+    alert.first_element_child()?.set_text_content(error.map(|error| &*error.error));
+    let signed_out = error.is_some_and(|error| error.code == ErrorCode::Unauthenticated);
+    alert.last_element_child()?.toggle_attribute_with_force("hidden", !signed_out).ok()?;
+    alert.toggle_attribute_with_force("hidden", error.is_none()).ok().map(drop)
 }
 
 /// Submits `Version`: the version of a record that was on the page when the user began to type.

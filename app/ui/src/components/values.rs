@@ -1,9 +1,12 @@
 //! JSON fields as people read them, and the changes to them.
 
-use foldback_model::{AgentRole, Choice, FieldChange, SECRET_MASK, SpanKind, Subject, TextSpan, Workspace};
+use foldback_model::{
+    AgentRole, ApiError, ApiResult, Cents, Choice, FieldChange, SECRET_MASK, SpanKind, Subject, TextSpan, Workspace,
+};
 use leptos::prelude::*;
 use serde_json::Value;
 
+use super::Fields;
 use crate::directory::Directory;
 
 /// Listed first, in this order. The rest follow by name.
@@ -14,10 +17,32 @@ pub fn dollars(cents: i64) -> String {
     if cents % 100 == 0 { (cents / 100).to_string() } else { format!("{}.{:02}", cents / 100, cents % 100) }
 }
 
+pub fn money(cents: i64) -> String {
+    format!("${}", dollars(cents))
+}
+
+/// The dollars typed into a field; None if it is empty.
+pub fn cents(fields: &Fields, label: &str) -> ApiResult<Option<Cents>> {
+    let (text, problem) =
+        (fields.text(label), "must be dollars such as 1200 or 12.50, with no comma, up to 21 million");
+    let parse = || parse_dollars(&text).map(Cents::clamped).ok_or_else(|| ApiError::invalid(label, problem));
+    (!text.trim().is_empty()).then(parse).transpose()
+}
+
+fn parse_dollars(text: &str) -> Option<i32> {
+    let amount = text.trim().trim_start_matches('$').trim();
+    let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
+    let digits = format!("{whole}{fraction:0<2}");
+    digits.parse().ok().filter(|_| fraction.len() <= 2 && digits.chars().all(|c| c.is_ascii_digit()))
+}
+
 /// `adapterConfig.env.TOKEN` reads "Adapter › Env › TOKEN".
 pub fn field_name(path: &[String]) -> String {
     let word = |key: &String| match key.as_str() {
         "budgetMonthlyCents" => "Monthly budget".into(),
+        "limitCents" => "Budget".into(),
+        "spentCents" => "Spent".into(),
+        "proposedBudgetCents" => "Proposed budget".into(),
         "adapterConfig" => "Adapter".into(),
         "runtimeConfig" => "Runtime".into(),
         "url" => "URL".into(),
@@ -42,9 +67,12 @@ fn field_value(workspace: &Workspace, path: &[String], value: &Value) -> String 
         _ if is_masked(value) => "••••••".into(),
         ("budgetMonthlyCents", Value::Number(cents)) => match cents.as_i64() {
             Some(0) => "No limit".into(),
-            Some(cents @ 1..) => format!("${}", dollars(cents)),
+            Some(cents @ 1..) => money(cents),
             _ => value.to_string(),
         },
+        ("limitCents" | "spentCents" | "proposedBudgetCents", Value::Number(cents)) => {
+            cents.as_i64().map_or(value.to_string(), money)
+        }
         ("reportsTo", Value::String(id)) => id.parse().map_or(id.clone(), |id| workspace.name_of(&Subject::Agent(id))),
         ("role", Value::String(role)) => role.parse::<AgentRole>().map_or(role.clone(), |role| role.label().into()),
         (_, Value::String(text)) => text.clone(),
@@ -108,5 +136,16 @@ fn span(TextSpan { kind, text }: TextSpan) -> AnyView {
         SpanKind::Added => {
             view! { <ins class="rounded-sm bg-good-wash px-0.5 text-good no-underline">{text}</ins> }.into_any()
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_dollars;
+
+    #[test]
+    fn a_budget_is_read_as_people_type_it() {
+        assert_eq!([" $12 ", "12.5", "0.07"].map(parse_dollars), [1200, 1250, 7].map(Some));
+        assert_eq!(["12,50", "-1", "1.234", "1e3", "99999999"].map(parse_dollars), [None; 5]);
     }
 }

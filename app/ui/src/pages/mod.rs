@@ -7,6 +7,7 @@ mod entry;
 mod issues;
 mod overview;
 mod projects;
+mod runs;
 
 pub use agents::{AgentListPage, AgentPage, NewAgentPage};
 pub use approvals::{ApprovalListPage, ApprovalPage};
@@ -15,3 +16,4 @@ pub use entry::{InvitePage, NewCompanyPage, NotFoundPage, SetUpPage, SignInPage}
 pub use issues::{BreakGlass, DocumentPage, IssueListPage, IssuePage, NewIssuePage};
 pub use overview::{ActivityPage, DashboardPage, InboxPage, SearchPage};
 pub use projects::{ProjectListPage, ProjectPage};
+pub use runs::{CostsPage, RunListPage, RunPage};

@@ -1,5 +1,6 @@
 //! What to send to each operation and page. Whatever is added to the product needs a line here.
 
+mod runs;
 mod surfaces;
 
 use foldback_testkit::{Value, json};
@@ -44,6 +45,7 @@ pub fn of_operation(name: &str) -> Option<Vec<Probe>> {
         .or_else(|| projects(name))
         .or_else(|| approvals(name))
         .or_else(|| documents(name))
+        .or_else(|| runs::of_runs(name))
         .or_else(|| surfaces::on_a_task(name))
         .or_else(|| surfaces::across_tasks(name))
         .or_else(|| unrelated(name).map(|input| vec![Unrelated(input)]))
@@ -259,7 +261,7 @@ pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str]
         "/projects/{id}" => {
             vec![("/projects/$project", &["MARKabout", "MARKtitle"]), ("/projects/$slug", &["MARKabout"])]
         }
-        "/agents/{id}" => vec![("/agents/$agent", &[]), ("/agents/pending", &["$hire"])],
+        "/agents/{id}" => vec![("/agents/$agent", &["MARKwake"]), ("/agents/pending", &["$hire"])],
         "/approvals/{id}" => vec![
             ("/approvals/$approval", &["MARKrequest", "MARKremark", "MARKtitle"]),
             ("/approvals/$hire", &["MARKnote"]),
@@ -284,6 +286,11 @@ pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str]
         "/{company}/activity" => {
             vec![("/ACM/activity", &["MARKtitle"]), ("/ACM/activity?task=$identifier", &["MARKtitle"])]
         }
+        "/runs/{id}" => {
+            vec![("/runs/$run", &["MARKlog", "MARKerror", "MARKtitle"]), ("/runs/$spill", &["MARKlog", "MARKfolder"])]
+        }
+        "/{company}/runs" => vec![("/ACM/runs", &["MARKwake", "MARKerror"])],
+        "/{company}/costs" => vec![("/ACM/costs", &[])],
         "/{company}/projects" => vec![("/ACM/projects", &["MARKabout"])],
         "/{company}/agents" => vec![("/ACM/agents", &[])],
         "/{company}/members" => vec![("/ACM/members", &[])],

@@ -63,7 +63,9 @@ pub fn across_tasks(name: &str) -> Option<Vec<Probe>> {
         "extract" => {
             vec![Shows(in_company(json!({ "contains": "ark" })), &["MARKtitle", "MARKcomment", "MARKdocument"])]
         }
-        "get_attention" => vec![Shows(in_company(json!({})), &["MARKrequest", "MARKprompt", "MARKsibling"])],
+        "get_attention" => {
+            vec![Shows(in_company(json!({})), &["MARKrequest", "MARKprompt", "MARKsibling", "MARKerror"])]
+        }
         "list_activity" => vec![
             Shows(in_company(json!({ "limit": 1000 })), &["MARKtitle", "MARKproject", "MARKrequest", "$hire"]),
             Shows(in_company(json!({ "entityId": "$identifier" })), &["MARKtitle"]),

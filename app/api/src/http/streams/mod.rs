@@ -1,6 +1,8 @@
 //! The rows of the operation table that are not JSON both ways, and so have no server function.
 
 mod download;
+mod export;
+mod mcp;
 mod socket;
 mod upload;
 
@@ -11,19 +13,32 @@ use foldback_model::{Attachment, Frame};
 
 use super::operation::Transport;
 use super::{Operation, Route};
+pub use mcp::tools;
 
 fn route(name: &'static str, method: Method, path: &'static str, status: u16, doc: &'static str) -> Route {
     Route { name, subject: "streams", doc, method, path, status, public: false }
 }
 
 pub fn streams() -> &'static [Operation] {
-    static ALL: LazyLock<[Operation; 5]> = LazyLock::new(|| {
+    static ALL: LazyLock<[Operation; 7]> = LazyLock::new(|| {
         let (get, post) = (|| Method::GET, || Method::POST);
         let attach = "Attach a file to a task. `issueCommentId` may name one of its comments.";
         let draft = "Upload a draft image. It is yours alone until you embed its `contentPath` in a task.";
         let fetch = "Download a file, or the part that `Range` names.";
         let listen = "Open a WebSocket that tells of each change that you can read.";
+        let export = "Export the tasks that you can read as JSON Lines, with their comments, decisions and runs.";
+        let tools = "Call the MCP server, over streamable HTTP.";
         [
+            Operation::streaming::<_, (), _>(
+                route("export_training_data", get(), "/api/companies/{companyId}/training-export", 200, export),
+                Transport::Download,
+                export::training_data,
+            ),
+            Operation::streaming::<_, serde_json::Value, _>(
+                route("call_mcp", post(), "/api/mcp", 200, tools),
+                Transport::Mcp,
+                mcp::serve,
+            ),
             Operation::streaming::<_, Attachment, _>(
                 route("upload_attachment", post(), "/api/companies/{companyId}/issues/{id}/attachments", 201, attach),
                 Transport::Upload,

@@ -1,11 +1,13 @@
 //! The queries that see hidden tasks, because privacy flows through them. They read ids and flags, never text.
 
+mod assignments;
 mod cascade;
 mod edges;
 mod relations;
 mod shape;
 mod totals;
 
+pub(crate) use assignments::{concerned_by, is_blocked, no_longer_blocked, ready_assignments};
 pub(crate) use cascade::{Start, cascade};
 pub(crate) use edges::{Edge, Edges, Sources};
 pub(crate) use relations::{Tie, blockers_of, ties, waits_for};

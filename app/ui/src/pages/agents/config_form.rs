@@ -1,14 +1,14 @@
 //! The form for an agent's configuration. It sends only what was changed, so settings that it does not show survive.
 
 use foldback_model::{
-    AdapterType, AgentConfig, AgentRole, ApiError, ApiResult, JsonObject, Name, Note, Reason, Subject, Workspace,
+    AdapterType, AgentConfig, AgentRole, ApiError, ApiResult, Cents, JsonObject, Name, Note, Reason, Subject, Workspace,
 };
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::components::{Fields, Input, Select, TextArea, dollars};
+use crate::components::{Fields, Input, Select, TextArea, cents, dollars};
 use crate::directory::{Directory, options_of, or_none, parse_subject, subject_value};
 
 /// Stands for a stored secret in a text area.
@@ -93,7 +93,7 @@ pub fn changed_fields(fields: &Fields, config: Option<&AgentConfig>) -> ApiResul
         ("role", json!(fields.text("Role"))),
         ("reportsTo", json!(parse_subject(&fields.text("Reports to")).and_then(|manager| manager.agent_id()))),
         ("capabilities", json!(fields.option::<Note>("Capabilities")?)),
-        ("budgetMonthlyCents", json!(cents(&fields.text("Monthly budget"))?)),
+        ("budgetMonthlyCents", json!(cents(fields, "Monthly budget")?.unwrap_or(Cents::clamped(0)))),
         ("adapterType", json!(fields.text("Adapter"))),
         ("adapterConfig.command", destination("Command", "command")),
         ("adapterConfig.url", destination("URL", "url")),
@@ -143,24 +143,9 @@ fn changed_secrets(text: &str, separator: &str, stored: &Value) -> Result<JsonOb
     Ok(changed)
 }
 
-fn cents(text: &str) -> ApiResult<i32> {
-    let amount = text.trim().trim_start_matches('$').trim();
-    let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
-    let digits = format!("{whole}{fraction:0<2}");
-    let valid = fraction.len() <= 2 && digits.chars().all(|c| c.is_ascii_digit());
-    let problem = "must be dollars such as 1200 or 12.50, with no comma, up to 21 million";
-    digits.parse().ok().filter(|_| valid).ok_or_else(|| ApiError::invalid("Monthly budget", problem))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_budget_is_read_as_people_type_it() {
-        assert_eq!(["", " $12 ", "12.5", "0.07"].map(|text| cents(text).unwrap()), [0, 1200, 1250, 7]);
-        assert!(["12,50", "-1", "1.234", "1e3", "99999999"].iter().all(|text| cents(text).is_err()));
-    }
 
     #[test]
     fn only_the_secrets_that_were_touched_are_sent() {

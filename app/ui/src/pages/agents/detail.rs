@@ -1,8 +1,9 @@
 //! One agent: its configuration and history, beside its permissions and keys.
 
-use foldback_api::{get_agent, list_agent_keys, update_agent};
+use foldback_api::{get_agent, list_agent_keys, list_runs, update_agent};
 use foldback_model::{
-    Agent, AgentDetail, AgentKey, AgentPath, AgentStatus, ApiResult, Limit, ListAgentKeys, Subject, Workspace,
+    Agent, AgentDetail, AgentKey, AgentPath, AgentStatus, ApiResult, Limit, ListAgentKeys, ListRuns, Run, Subject,
+    Workspace,
 };
 use leptos::prelude::*;
 use serde_json::{Value, json};
@@ -10,12 +11,12 @@ use serde_json::{Value, json};
 use super::config_form::{changed_fields, config_fields, typed};
 use super::history::{self, History};
 use super::{keys, standing};
-use crate::components::{Disclosure, Fields, Form, Heading, Pinned, Section, field_rows};
+use crate::components::{Disclosure, Fields, Form, Heading, Pinned, Section, field_rows, money, run_rows, wake_button};
 use crate::directory::{Directory, subject_value};
 use crate::page::{Address, page, workspace_of};
 use crate::screen::Then;
 
-type Data = (AgentDetail, History, Vec<AgentKey>);
+type Data = (AgentDetail, History, Vec<AgentKey>, Vec<Run>);
 
 #[component]
 pub fn AgentPage() -> impl IntoView {
@@ -32,12 +33,17 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
         offset: None,
         cursor: None,
     };
-    let (workspace, history, keys) =
-        futures::try_join!(workspace_of(company_id), history::load(id, &address), list_agent_keys(keys))?;
-    Ok((workspace, (detail, history, keys)))
+    let runs = ListRuns { company_id, agent_id: Some(id), limit: Some(Limit::clamped(5)), ..ListRuns::default() };
+    let (workspace, history, keys, runs) = futures::try_join!(
+        workspace_of(company_id),
+        history::load(id, &address),
+        list_agent_keys(keys),
+        list_runs(runs)
+    )?;
+    Ok((workspace, (detail, history, keys, runs)))
 }
 
-fn view(workspace: &Workspace, (detail, history, keys): Data, address: Address) -> AnyView {
+fn view(workspace: &Workspace, (detail, history, keys, runs): Data, address: Address) -> AnyView {
     let agent = &detail.agent;
     let (title, badge, controls) =
         (agent.config.name.clone(), standing::status_badge(agent.status), standing::controls(workspace, agent));
@@ -60,11 +66,42 @@ fn view(workspace: &Workspace, (detail, history, keys): Data, address: Address) 
         {pending.then(|| view! { <p class="rounded-md bg-accent-wash px-3 py-2 text-accent">"It cannot work or be changed until the board approves its hire."</p> })}
         <div class="split">
             <div class="grid grid-cols-1 gap-7">
+                {run_section(workspace, &detail, runs)}
                 {configuration(workspace, agent)}
                 {history::view(workspace, agent, history, &address)}
             </div>
             <aside class="grid grid-cols-1 gap-7">{standing::permissions(workspace, agent)} {keys::view(workspace, agent, keys)}</aside>
         </div>
+    }
+    .into_any()
+}
+
+fn run_section(
+    workspace: &Workspace,
+    AgentDetail { agent, launch_warnings, .. }: &AgentDetail,
+    runs: Vec<Run>,
+) -> AnyView {
+    let destination = if agent.config.adapter_type == "http" { "url" } else { "command" };
+    let started_here = agent.config.adapter_config[destination].as_str().is_some_and(|text| !text.is_empty());
+    let notes = match started_here {
+        true => launch_warnings.iter().map(|warning| view! { <p role="note" class="notice wrap-anywhere">{warning.clone()}</p> }).collect_view().into_any(),
+        false => view! { <p class="text-soft">"It has no command or URL, so Foldback does not start it. It can work elsewhere, with a key."</p> }.into_any(),
+    };
+    let stopped = (agent.pause_reason.as_deref() == Some("budget"))
+        .then(|| view! { <p class="notice">"Paused because it reached its budget. " <a class="underline" href=workspace.path("costs")>"Decide how to go on"</a></p> });
+    let wake = (started_here && workspace.may_write() && agent.status.is_working())
+        .then(|| wake_button("Run now", agent.id, None));
+    let (all, spent) =
+        (format!("{}?agent=agent:{}", workspace.path("runs"), agent.id), money(agent.spent_monthly_cents));
+    let all = (!runs.is_empty()).then(|| view! { <a class="button" href=all>"All runs"</a> });
+    let rows = (!runs.is_empty()).then(|| run_rows(workspace, runs));
+    view! {
+        <Section title="Runs">
+            {stopped}
+            {notes}
+            {rows}
+            <div class="actions items-center">{wake} {all} <span class="hint">{format!("{spent} spent this month")}</span></div>
+        </Section>
     }
     .into_any()
 }

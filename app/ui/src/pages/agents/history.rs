@@ -81,7 +81,7 @@ fn summary(workspace: &Workspace, revision: &ConfigRevision, page: u16, unfolded
     let run = revision
         .run_id
         .map(|id| id.to_string())
-        .map(|id| view! { <span class="badge" title=id.clone()>{format!("Run {id:.8}")}</span> });
+        .map(|id| view! { <a class="badge hover:text-ink" href=format!("/runs/{id}")>{format!("Run {id:.8}")}</a> });
     view! {
         <a
             href=format!("/agents/{}?page={page}&to={}", revision.agent_id, revision.revision_number)

@@ -1,8 +1,8 @@
 use foldback_api::update_company;
-use foldback_model::{Company, Role, UpdateCompany, Workspace};
+use foldback_model::{Cents, Company, Role, UpdateCompany, Workspace};
 use leptos::prelude::*;
 
-use crate::components::{Fields, Form, Heading, Input, Select, TextArea};
+use crate::components::{Fields, Form, Heading, Input, Select, TextArea, cents, dollars};
 use crate::page::{Address, page, require_role};
 use crate::screen::{Then, screen};
 
@@ -24,12 +24,14 @@ fn view(workspace: &Workspace) -> AnyView {
             name: Some(fields.get("Company name")?),
             description: fields.option("Description")?.into(),
             require_board_approval_for_new_agents: fields.option("New agents")?,
-            ..Default::default()
+            budget_monthly_cents: cents(&fields, "Monthly budget")?.or(Some(Cents::clamped(0))),
         })
         .await?;
         screen.say("Saved");
         Ok(Then::Refresh)
     };
+    let budget =
+        Some(workspace.company.budget_monthly_cents.into()).filter(|cents| *cents > 0).map(dollars).unwrap_or_default();
     let hiring =
         vec![("true".into(), "Wait for the board's approval".into()), ("false".into(), "Start at once".into())];
     view! {
@@ -39,6 +41,7 @@ fn view(workspace: &Workspace) -> AnyView {
                 <Input label="Company name" value=name />
                 <TextArea label="Description" placeholder="What it does" value=description.unwrap_or_default() />
                 <Select label="New agents" options=hiring value=approves.to_string() />
+                <Input label="Monthly budget" placeholder="Dollars for all agents together; empty for no limit" value=budget optional=true />
             </Form>
         </div>
     }

@@ -11,7 +11,7 @@ use icondata_lu::{LuChevronRight, LuPlus};
 use leptos::prelude::*;
 
 use super::{
-    approvals, attachments, documents, interactions, properties, relations, sharing, thread, tree_control,
+    approvals, attachments, documents, interactions, properties, relations, runs, sharing, thread, tree_control,
     work_products,
 };
 use crate::components::{
@@ -30,6 +30,7 @@ struct Data {
     files: Vec<Attachment>,
     interactions: Vec<Interaction>,
     approvals: approvals::Links,
+    runs: runs::Runs,
     /// For managers only.
     sharing: Option<Sharing>,
 }
@@ -53,21 +54,22 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let comments =
         ListComments { html: true, limit: paging_limit(), offset: page_offset(&address)?, ..ListComments::of(id) };
     let sharing = async { if detail.can_manage { get_sharing(id.into()).await.map(Some) } else { Ok(None) } };
-    let (workspace, subtasks, comments, files, interactions, approvals, sharing) = futures::try_join!(
+    let (workspace, subtasks, comments, files, interactions, approvals, runs, sharing) = futures::try_join!(
         workspace_of(company_id),
         list_issues(subtasks),
         list_comments(comments),
         list_attachments(ListOnIssue::first(1000, id)),
         list_interactions(ListOnIssue::first(100, id)),
         approvals::load(&detail.issue),
+        runs::load(&detail.issue),
         sharing
     )?;
-    Ok((workspace, Data { detail, subtasks, comments, files, interactions, approvals, sharing }))
+    Ok((workspace, Data { detail, subtasks, comments, files, interactions, approvals, runs, sharing }))
 }
 
 fn view(
     workspace: &Workspace,
-    Data { detail, subtasks, mut comments, files, interactions, approvals, sharing }: Data,
+    Data { detail, subtasks, mut comments, files, interactions, approvals, runs, sharing }: Data,
     address: Address,
 ) -> AnyView {
     let issue = &detail.issue;
@@ -85,12 +87,15 @@ fn view(
                     {workspace.may_write().then(|| editor(issue))}
                 </div>
                 {interactions::view(workspace, interactions)}
-                {subtask_list(workspace, issue, subtasks)}
-                {documents::view(workspace, &detail)}
-                {attachments::view(workspace, issue, files)}
-                {work_products::view(workspace, &detail)}
-                {relations::view(workspace, &detail)}
-                {approvals::view(workspace, issue, approvals)}
+                <div class="briefs">
+                    {subtask_list(workspace, issue, subtasks)}
+                    {documents::view(workspace, &detail)}
+                    {attachments::view(workspace, issue, files)}
+                    {work_products::view(workspace, &detail)}
+                    {relations::view(workspace, &detail)}
+                    {approvals::view(workspace, issue, approvals)}
+                    {runs::view(workspace, issue, runs)}
+                </div>
                 {thread::view(workspace, issue, comments, pager)}
             </div>
             <aside class="grid grid-cols-1 gap-5">

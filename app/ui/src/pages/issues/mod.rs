@@ -9,6 +9,7 @@ mod list;
 mod new;
 mod properties;
 mod relations;
+mod runs;
 mod sharing;
 mod thread;
 mod tree_control;

@@ -4,7 +4,7 @@ use foldback_api::update_issue;
 use foldback_model::{ApiError, ErrorCode, IssueDetail, IssueStatus, Priority, Subject, UpdateIssue, Workspace};
 use leptos::prelude::*;
 
-use crate::components::{Picker, ago};
+use crate::components::{Field, Picker, ago};
 use crate::directory::{Directory, Options, options_of, or_none, parse_subject, subject_value};
 use crate::screen::{Then, screen};
 
@@ -65,14 +65,13 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
             })}
             <dt>"Parent"</dt>
             <dd class="flex items-center gap-1">
-                <input
-                    class="control"
-                    aria-label="Parent"
+                <Field
+                    kind="text"
+                    label="Parent"
                     placeholder=if hidden_parent { "A private task".into() } else { format!("None, or {}-…", workspace.company.issue_prefix) }
-                    value=parent.clone()
-                    prop:value=parent
-                    disabled=move || !moves || !screen.hydrated.get()
-                    on:change:target=move |event| move_under(event.target().value())
+                    value=parent
+                    disabled=!moves
+                    commit=move_under
                 />
                 {detach}
             </dd>

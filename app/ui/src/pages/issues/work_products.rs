@@ -25,7 +25,7 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
                 <Form verb="Add product" submit=move |fields| add(fields, id)>
                     <div class="grid gap-4 sm:grid-cols-2">
                         <Input label="Product" placeholder="What it is called" />
-                        <Input label="Link" placeholder="https://…" optional=true />
+                        <Input label="URL" placeholder="https://…" optional=true />
                         <Select label="Kind" options={options_of::<WorkProductType>()} />
                         <Input label="Provider" placeholder="Where it lives, such as github" />
                     </div>
@@ -42,7 +42,7 @@ async fn add(fields: Fields, id: Uuid) -> ApiResult<Then> {
         r#type: fields.get("Kind")?,
         provider: fields.get("Provider")?,
         title: fields.get("Product")?,
-        url: fields.option("Link")?,
+        url: fields.option("URL")?,
         external_id: None,
         status: None,
         review_state: None,

@@ -5,7 +5,7 @@ use foldback_model::{Activity, ApiResult, Dashboard, GetCompany, Limit, ListActi
 use leptos::prelude::*;
 
 use super::cards;
-use crate::components::{Heading, Section, activity_rows};
+use crate::components::{Bar, Heading, Section, activity_rows, bar_chart, money};
 use crate::directory::Directory;
 use crate::page::{Address, page};
 
@@ -30,10 +30,10 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
 
 fn view(
     workspace: &Workspace,
-    (Dashboard { agents, tasks, pending_approvals, .. }, cards, feed): Data,
+    (Dashboard { agents, tasks, pending_approvals, costs, run_activity, .. }, cards, feed): Data,
     _: Address,
 ) -> AnyView {
-    let tile = |(label, number, section): (&'static str, i64, &str)| {
+    let tile = |(label, number, section): (&'static str, String, &str)| {
         view! {
             <li>
                 <a class="card grid gap-1 p-4 hover:bg-shade" href=workspace.path(section)>
@@ -49,15 +49,30 @@ fn view(
         ("Blocked", tasks.blocked, "issues?status=blocked"),
         ("Done", tasks.done, "issues?status=done"),
         ("Pending approvals", pending_approvals, "approvals"),
-        ("Agents ready", agents.active, "agents"),
         ("Agents running", agents.running, "agents"),
-        ("Agents paused or failing", agents.paused + agents.error, "agents"),
+        ("Agents stopped", agents.paused + agents.error, "agents"),
     ];
-    let (tiles, rows, all) = (tiles.map(tile), activity_rows(workspace, &feed), workspace.path("activity"));
+    let tiles = tiles.map(|(label, count, section)| tile((label, count.to_string(), section)));
+    let spent = tile(("Spent this month", money(costs.month_spend_cents), "costs"));
+    let days = run_activity.iter().map(|day| Bar {
+        label: day.date.format("%b %-d").to_string(),
+        text: format!("{} runs, {} succeeded, {} failed", day.total, day.succeeded, day.failed),
+        parts: vec![
+            (day.succeeded, "fill-good"),
+            (day.failed, "fill-bad"),
+            (day.total - day.succeeded - day.failed, "fill-line"),
+        ],
+    });
+    let chart = run_activity
+        .iter()
+        .any(|day| day.total > 0)
+        .then(|| bar_chart("Runs by day", days.collect(), |top| format!("{top} runs")));
+    let (rows, all) = (activity_rows(workspace, &feed), workspace.path("activity"));
     view! {
         <Heading title="Dashboard" />
         <Section title="Totals" hint="For the whole company. They count private work that you may not be able to open.">
-            <ul class="grid grid-cols-2 gap-3 lg:grid-cols-4">{tiles}</ul>
+            <ul class="grid grid-cols-2 gap-3 lg:grid-cols-4">{tiles} {spent}</ul>
+            {chart}
         </Section>
         {cards::view(workspace, cards)}
         <Section title="Latest changes">{rows} <a class="button justify-self-start" href=all>"All activity"</a></Section>

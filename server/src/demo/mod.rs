@@ -1,5 +1,7 @@
 //! A sample company, made through the same operations that people and agents use.
 
+pub mod agent;
+
 use std::net::Ipv4Addr;
 
 use anyhow::{Context, anyhow};
@@ -10,6 +12,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+/// What the scripted agent's `adapterConfig.command` names.
+pub const COMMAND: &str = "demo";
 const COMPANY: &str = "Acme (sample)";
 const PASSWORD: &str = "sample-password";
 /// First name, last name, role, and what there is to see as them.
@@ -46,7 +50,10 @@ pub async fn prepare(service: &Service) -> anyhow::Result<String> {
         PEOPLE.map(|(name, _, role, story)| format!("  {:<20} {:<7} {story}\n", email(name), role.to_string()));
     let agent =
         agent_key.map(|key| format!("\nThe agent Scout acts for Olivia with the key {key}\n")).unwrap_or_default();
-    Ok(format!("Sign in to {COMPANY} with the password {PASSWORD} as:\n\n{}{agent}", people.concat()))
+    Ok(format!(
+        "Sign in to {COMPANY} with the password {PASSWORD} as:\n\n{}\nAssign a task to the agent Demo script to see a run.\n{agent}",
+        people.concat()
+    ))
 }
 
 struct Sample {
@@ -78,6 +85,12 @@ async fn fill(visitor: &Visitor) -> anyhow::Result<String> {
     let atlas = sample.hire(json!({ "name": "Atlas", "role": "ceo", "title": "Chief executive" })).await?;
     let scout = sample.hire(json!({ "name": "Scout", "role": "researcher", "reportsTo": atlas })).await?;
     let forge = sample.hire(json!({ "name": "Forge", "role": "engineer", "reportsTo": atlas })).await?;
+    let scripted = json!({
+        "name": "Demo script", "role": "general", "title": "A scripted agent with no model", "reportsTo": atlas,
+        "capabilities": "Assign it a task: it reads it, comments, hands off a subtask and asks for an approval.",
+        "adapterConfig": { "command": COMMAND, "timeoutSec": 60 },
+    });
+    sample.hire(scripted).await?;
     let key_for = async |user, agent| -> anyhow::Result<String> {
         Ok(agents::create_agent_key(user, input(json!({ "id": agent, "name": "Sample key" }))?).await?.token)
     };

@@ -1,0 +1,146 @@
+use foldback_service::runs::keep_up;
+use foldback_testkit::*;
+
+/// Plays every queued run, and gives each one's reason and user.
+async fn drain(acme: &Company) -> Vec<(String, String)> {
+    let mut played = Vec::new();
+    while let Some(run) = acme.next_run().await {
+        let user = run.client.run(&run.id).await["responsibleUserId"].take();
+        played.push((run.variable("WAKE_REASON").into(), user.text().into()));
+        run.succeed().await;
+    }
+    played
+}
+
+fn for_user(reason: &str, user: &Client) -> (String, String) {
+    (reason.into(), user.id.clone())
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn wakes_coalesce_for_one_user_and_never_across_users(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (ada, bob, agent) = (acme.member("ada").await, acme.member("bob").await, acme.worker("Scout").await);
+    ada.task(json!({ "assigneeAgentId": agent, "status": "backlog" })).await;
+    ada.task(json!({ "assigneeAgentId": acme.hire(json!({ "name": "Elsewhere" })).await })).await;
+    assert_eq!(drain(&acme).await, []);
+
+    ada.update("ACM-1", json!({ "status": "todo", "responsibleUserId": bob.id })).await.is(200);
+    for (by, body) in [(&ada, "One".into()), (&ada, "Two".into()), (&bob, format!("[@Scout](agent://{agent})"))] {
+        by.post("issues/ACM-1/comments", json!({ "body": body })).await.is(201);
+    }
+    let first = acme.next_run().await.unwrap();
+    assert!(first.run.briefing.prompt.contains("# Task ACM-1: A task") && first.run.briefing.prompt.contains("Two"));
+    assert_eq!(ada.run(&first.id).await["responsibleUserId"], ada.id);
+    assert!(acme.next_run().await.is_none(), "one run at a time on a task");
+    assert_eq!(
+        first.client.post("issues/ACM-1/comments", json!({ "body": "Mine" })).await.is(201)["createdByRunId"],
+        first.id
+    );
+    first.succeed().await;
+    assert_eq!(drain(&acme).await, [for_user("issue_comment_mentioned", &bob)]);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_last_blocker_and_a_resume_wake_for_whoever_assigned(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (ada, bob, agent) = (acme.member("ada").await, acme.member("bob").await, acme.worker("Scout").await);
+    let blockers = [bob.task(json!({})).await, bob.task(json!({})).await];
+    let task =
+        ada.task(json!({ "assigneeAgentId": agent, "visibility": "private", "blockedByIssueIds": blockers })).await;
+    assert_eq!(drain(&acme).await, []);
+    futures::future::join_all(blockers.iter().map(|blocker| bob.update(blocker, json!({ "status": "done" })))).await;
+    let run = acme.next_run().await.unwrap();
+    assert_eq!([run.variable("WAKE_REASON"), run.variable("TASK_ID")], ["issue_blockers_resolved", &task]);
+
+    ada.post("issues/ACM-3/tree-holds", json!({ "mode": "pause" })).await.is(200);
+    keep_up(&acme.app.service).await.unwrap();
+    assert_eq!(ada.run(&run.id).await["errorCode"], "issue_held");
+    ada.post("issues/ACM-3/tree-holds", json!({ "mode": "resume" })).await.is(200);
+    assert_eq!(drain(&acme).await, [for_user("issue_resumed", &ada)]);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn every_decision_reaches_the_requester_and_the_assignee_once(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (ada, bob) = (acme.member("ada").await, acme.member("bob").await);
+    let requester = ada.agent_acting_for_me(&acme.worker("Scout").await).await;
+    let task = bob.task(json!({ "assigneeAgentId": acme.worker("Forge").await })).await;
+    drain(&acme).await;
+    for (verb, outcome) in [("approve", "approved"), ("reject", "rejected"), ("request-revision", "revision_requested")]
+    {
+        let approval = requester.request(json!({ "issueId": task })).await;
+        acme.owner.post(&format!("approvals/{approval}/{verb}"), json!({ "decisionNote": "The note" })).await.is(200);
+        let mut users = Vec::new();
+        while let Some(run) = acme.next_run().await {
+            let told = ["APPROVAL_ID", "APPROVAL_STATUS", "LINKED_ISSUE_IDS"].map(|name| run.variable(name));
+            assert_eq!(told, [&approval, outcome, &task]);
+            assert!(run.run.briefing.prompt.contains("The note"));
+            users.push(ada.run(&run.id).await["responsibleUserId"] == ada.id);
+            run.succeed().await;
+        }
+        users.sort_unstable();
+        assert_eq!(users, [false, true]);
+    }
+
+    let hidden = ada.request(json!({ "issueIds": [task, ada.private_task().await] })).await;
+    ada.post(&format!("approvals/{hidden}/approve"), json!({})).await.is(200);
+    assert_eq!(drain(&acme).await, []);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn two_agents_stop_waking_each_other_until_a_person_acts(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let agents = [acme.worker("Ping").await, acme.worker("Pong").await];
+    acme.owner.task(json!({ "assigneeAgentId": agents[0] })).await;
+    let mention_both = json!({ "body": format!("agent://{} agent://{}", agents[0], agents[1]) });
+    let mut runs = 0;
+    while let Some(run) = acme.next_run().await {
+        run.client.post("issues/ACM-1/comments", mention_both.clone()).await.is(201);
+        run.succeed().await;
+        runs += 1;
+    }
+    assert_eq!(runs, 17);
+    assert!(
+        acme.owner.get("issues/ACM-1/comments").await.is(200)[0]["body"].text().contains("too many times in a row")
+    );
+    acme.owner.post("issues/ACM-1/comments", mention_both).await.is(201);
+    assert_eq!(drain(&acme).await.len(), 2);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_timer_acts_for_whoever_switched_it_on(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
+    let set = async |by: &Client, heartbeat: Value| {
+        by.patch("agents/scout", json!({ "runtimeConfig": { "heartbeat": heartbeat } })).await.is(200);
+        keep_up(&acme.app.service).await.unwrap();
+        keep_up(&acme.app.service).await.unwrap();
+    };
+    set(&ada, json!({ "enabled": true, "intervalSec": 3600 })).await;
+    assert_eq!(drain(&acme).await, []);
+    set(&acme.owner, json!({ "intervalSec": 0.000_001, "wakeOnDemand": false })).await;
+    assert_eq!(drain(&acme).await, [for_user("heartbeat_timer", &ada)]);
+    assert_eq!(ada.wake(&agent, None).await["status"], "skipped");
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_wake_by_hand_is_repeatable_and_respects_the_agents_limits(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
+    owner.patch("agents/scout", json!({ "runtimeConfig": { "heartbeat": { "maxConcurrentRuns": 1 } } })).await.is(200);
+    acme.agent("Peer", owner).await.post("agents/scout/wakeup", json!({})).await.is(403);
+    let first = owner.post("agents/scout/wakeup", json!({ "idempotencyKey": "k" })).await.is(202);
+    let run = acme.next_run().await.unwrap();
+    assert_eq!(owner.post("agents/scout/wakeup", json!({ "idempotencyKey": "k" })).await.is(202)["id"], first["id"]);
+    owner.wake(&agent, Some(&owner.task(json!({})).await)).await;
+    assert!(acme.next_run().await.is_none());
+    assert_eq!(owner.get("C/live-runs").await.is(200).each("status"), ["queued", "running"]);
+
+    owner.post("agents/scout/pause", json!({})).await.is(200);
+    owner.post("agents/scout/wakeup", json!({})).await.fails(409, "paused");
+    keep_up(&acme.app.service).await.unwrap();
+    run.client.get("agents/me").await.fails(401, "run has ended");
+    assert!(acme.next_run().await.is_none());
+    owner.post("agents/scout/resume", json!({})).await.is(200);
+    assert_eq!(drain(&acme).await, [for_user("on_demand", owner)]);
+}

@@ -1,0 +1,170 @@
+//! Spending and budgets. Money is in cents, and months are those of UTC.
+
+use chrono::NaiveDate;
+use macro_rules_attribute::apply;
+use uuid::Uuid;
+
+use crate::{Cents, IdempotencyKey, IssueRef, KeyRef, Moment, Name, Note, Offset, Time, Usage};
+
+#[apply(Input!)]
+pub struct ReportCost {
+    pub company_id: Uuid,
+    pub agent_id: Uuid,
+    pub provider: Name,
+    pub model: Name,
+    pub cost_cents: Cents,
+    /// Defaults to now.
+    pub occurred_at: Option<Moment>,
+    /// Defaults to the run's task.
+    pub issue_id: Option<IssueRef>,
+    pub project_id: Option<Uuid>,
+    /// Defaults to the run that reports.
+    pub heartbeat_run_id: Option<Uuid>,
+    pub input_tokens: Option<Offset>,
+    pub cached_input_tokens: Option<Offset>,
+    pub output_tokens: Option<Offset>,
+    pub idempotency_key: Option<IdempotencyKey>,
+}
+
+#[apply(Output!)]
+pub struct CostEvent {
+    pub id: Uuid,
+    pub company_id: Uuid,
+    pub agent_id: Uuid,
+    pub issue_id: Option<Uuid>,
+    pub project_id: Option<Uuid>,
+    pub heartbeat_run_id: Option<Uuid>,
+    pub provider: String,
+    pub model: String,
+    pub cost_cents: i32,
+    pub input_tokens: i32,
+    pub cached_input_tokens: i32,
+    pub output_tokens: i32,
+    pub occurred_at: Time,
+    pub created_at: Time,
+}
+
+/// Without `from` and `to`, this month.
+#[apply(Input!)]
+#[derive(Default)]
+pub struct CostPeriod {
+    pub company_id: Uuid,
+    /// The first day.
+    pub from: Option<Moment>,
+    /// The last day.
+    pub to: Option<Moment>,
+}
+
+#[apply(Output!)]
+pub struct CostSummary {
+    pub company_id: Uuid,
+    pub spend_cents: i64,
+    pub budget_cents: i32,
+    pub utilization_percent: f64,
+    /// The days on which something was spent.
+    pub days: Vec<DailyCost>,
+}
+
+#[apply(Output!)]
+pub struct DailyCost {
+    pub date: NaiveDate,
+    pub cost_cents: i64,
+}
+
+#[apply(Output!)]
+#[cfg_attr(feature = "server", derive(sqlx::FromRow))]
+pub struct AgentCost {
+    pub agent_id: Uuid,
+    pub agent_name: String,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "server", sqlx(flatten))]
+    pub usage: Usage,
+}
+
+/// Over a task and the tasks under it that you can read.
+#[apply(Output!)]
+#[cfg_attr(feature = "server", derive(sqlx::FromRow))]
+pub struct IssueCost {
+    pub issue_id: Uuid,
+    pub issue_count: i64,
+    pub run_count: i64,
+    pub runtime_ms: i64,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "server", sqlx(flatten))]
+    pub usage: Usage,
+}
+
+#[apply(Input!)]
+pub struct SetCompanyBudget {
+    pub company_id: Uuid,
+    /// 0 means no limit.
+    pub budget_monthly_cents: Cents,
+}
+
+#[apply(Input!)]
+pub struct SetAgentBudget {
+    pub id: KeyRef,
+    pub company_id: Option<Uuid>,
+    /// 0 means no limit.
+    pub budget_monthly_cents: Cents,
+}
+
+#[apply(Output!)]
+pub struct BudgetOverview {
+    pub policies: Vec<BudgetPolicy>,
+    pub active_incidents: Vec<BudgetIncident>,
+    /// Paused for their spending.
+    pub paused_agent_count: i64,
+    pub pending_approval_count: usize,
+}
+
+#[apply(Output!)]
+pub struct BudgetPolicy {
+    /// `company` or `agent`.
+    pub scope_type: String,
+    pub scope_id: Uuid,
+    pub amount: i32,
+    pub observed_amount: i64,
+    pub warn_percent: i32,
+    /// Always true.
+    pub hard_stop_enabled: bool,
+    /// `ok`, `warning` or `hard_stop`.
+    pub status: String,
+}
+
+#[apply(Output!)]
+pub struct BudgetIncident {
+    pub id: Uuid,
+    pub company_id: Uuid,
+    /// `company` or `agent`.
+    pub scope_type: String,
+    pub scope_id: Uuid,
+    pub amount_limit: i32,
+    pub amount_observed: i64,
+    /// `open`, `resolved` or `dismissed`.
+    pub status: String,
+    pub approval_id: Uuid,
+    pub created_at: Time,
+}
+
+choice! {
+    IncidentAction {
+        RaiseBudgetAndResume = "raise_budget_and_resume" "Raise the budget and resume",
+        KeepPaused = "keep_paused" "Keep paused",
+    }
+}
+
+#[apply(Input!)]
+pub struct ResolveIncident {
+    pub company_id: Uuid,
+    pub id: Uuid,
+    pub action: IncidentAction,
+    /// The new budget. Defaults to the one that the approval proposes.
+    pub amount: Option<Cents>,
+    pub decision_note: Option<Note>,
+}
+
+/// Of a budget of which 0 means no limit.
+pub fn utilization_percent(spent: i64, budget: i32) -> f64 {
+    if budget > 0 { (spent as f64 * 10_000.0 / f64::from(budget)).round() / 100.0 } else { 0.0 }
+}

@@ -1,0 +1,164 @@
+//! An agent at work: one start of its adapter, for one person.
+
+use macro_rules_attribute::apply;
+use serde_json::Value;
+use uuid::Uuid;
+
+use crate::{
+    Cursor, IdempotencyKey, IssueEdge, IssueRef, IssueStatus, JsonObject, KeyRef, Limit, Name, Note, Offset, Time,
+};
+
+choice! {
+    RunStatus in "run_status" {
+        Queued = "queued" "Queued",
+        Running = "running" "Running",
+        Succeeded = "succeeded" "Succeeded",
+        Interrupted = "interrupted" "Interrupted",
+        Failed = "failed" "Failed",
+        Cancelled = "cancelled" "Cancelled",
+        TimedOut = "timed_out" "Timed out",
+    }
+}
+
+impl RunStatus {
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Queued | Self::Running)
+    }
+}
+
+choice! {
+    WakeSource in "wake_source" {
+        Timer = "timer" "Timer",
+        Assignment = "assignment" "Assignment",
+        OnDemand = "on_demand" "By hand",
+        Automation = "automation" "Event",
+    }
+}
+
+/// All that is shown of a run that you cannot read, and `content` of one that you can.
+#[apply(Output!)]
+pub struct Run {
+    pub id: Uuid,
+    pub company_id: Uuid,
+    pub agent_id: Uuid,
+    pub agent_name: String,
+    pub adapter_type: String,
+    pub invocation_source: WakeSource,
+    pub status: RunStatus,
+    pub started_at: Option<Time>,
+    pub finished_at: Option<Time>,
+    pub created_at: Time,
+    pub updated_at: Time,
+    pub duration_ms: Option<i64>,
+    pub cost_usd: f64,
+    pub usage_json: Usage,
+    pub redacted: bool,
+    #[serde(flatten)]
+    pub content: Option<RunContent>,
+}
+
+#[apply(Output!)]
+#[derive(Default)]
+#[cfg_attr(feature = "server", derive(sqlx::FromRow))]
+pub struct Usage {
+    pub cost_cents: i64,
+    pub input_tokens: i64,
+    pub cached_input_tokens: i64,
+    pub output_tokens: i64,
+}
+
+#[apply(Output!)]
+#[cfg_attr(feature = "server", derive(sqlx::FromRow))]
+pub struct RunContent {
+    /// The same as `id`.
+    pub run_id: Uuid,
+    /// Whom the agent acts for.
+    pub responsible_user_id: String,
+    pub trigger_detail: Option<String>,
+    pub wake_reason: String,
+    pub issue_id: Option<Uuid>,
+    pub issue_identifier: Option<String>,
+    pub context_snapshot: Value,
+    /// How many further wakes it answers.
+    pub coalesced_count: i32,
+    pub execution_workspace_id: Option<Uuid>,
+    pub exit_code: Option<i32>,
+    pub signal: Option<String>,
+    pub error: Option<String>,
+    pub error_code: Option<String>,
+    /// Null in a list, like the two excerpts.
+    pub result_json: Option<Value>,
+    pub stdout_excerpt: Option<String>,
+    pub stderr_excerpt: Option<String>,
+    /// Where to download what the adapter answered.
+    pub response_path: Option<String>,
+    pub log_bytes: i64,
+}
+
+#[apply(Input!)]
+#[derive(Default)]
+pub struct ListRuns {
+    pub company_id: Uuid,
+    pub agent_id: Option<Uuid>,
+    #[serde(default)]
+    pub status: Vec<RunStatus>,
+    pub limit: Option<Limit>,
+    pub offset: Option<Offset>,
+    pub cursor: Option<Cursor>,
+}
+
+#[apply(Output!)]
+pub struct RunIssue {
+    /// The same as `id`.
+    pub issue_id: Uuid,
+    #[serde(flatten)]
+    pub issue: IssueEdge,
+}
+
+#[apply(Input!)]
+pub struct WakeAgent {
+    pub id: KeyRef,
+    pub company_id: Option<Uuid>,
+    /// Defaults to `on_demand`.
+    pub source: Option<WakeSource>,
+    pub trigger_detail: Option<Name>,
+    pub reason: Option<Name>,
+    /// Given to the run. `issueId` or `taskId` names its task.
+    pub payload: Option<JsonObject>,
+    pub idempotency_key: Option<IdempotencyKey>,
+}
+
+#[apply(Output!)]
+#[serde(untagged)]
+pub enum Woken {
+    Queued(Box<Run>),
+    /// `status` is `skipped`.
+    Skipped {
+        status: String,
+        reason: String,
+    },
+}
+
+choice! {
+    Verdict {
+        Succeeded = "succeeded" "Succeeded",
+        Failed = "failed" "Failed",
+    }
+}
+
+#[apply(Input!)]
+pub struct FinishRun {
+    pub id: Uuid,
+    /// Defaults to `succeeded`.
+    pub status: Option<Verdict>,
+    pub error: Option<Note>,
+    pub result_json: Option<JsonObject>,
+}
+
+#[apply(Input!)]
+pub struct Checkout {
+    pub id: IssueRef,
+    pub agent_id: Uuid,
+    /// The task must have one of these, unless this agent has it in progress already.
+    pub expected_statuses: Vec<IssueStatus>,
+}

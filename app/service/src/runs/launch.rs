@@ -1,0 +1,189 @@
+//! What an agent's configuration may start. Whoever can edit an agent could otherwise run code beside the database.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use foldback_model::SECRET_MASK;
+use serde_json::Value;
+use url::Url;
+
+use crate::Settings;
+use crate::agents::AgentRecord;
+
+/// A shorter value is no secret, and masking it would garble the log.
+const SHORTEST_SECRET: usize = 4;
+/// The operator's own variables that are safe to show.
+const PLAIN_VARIABLES: [&str; 7] = ["HOME", "LANG", "LC_ALL", "PATH", "SHELL", "TERM", "USER"];
+const LONGEST_WAIT_SECONDS: f64 = 30.0 * 86_400.0;
+
+/// The operator's limits.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LaunchPolicy {
+    /// What `adapterConfig.command` may name: a program and its arguments.
+    pub commands: BTreeMap<String, Vec<String>>,
+    /// The variables that may reach a process, each with the server's own value if it has one.
+    pub variables: BTreeMap<String, Option<String>>,
+    /// The loopback, link-local and private origins that HTTP may reach.
+    pub origins: BTreeSet<String>,
+    /// Lifts the limits on commands and variables.
+    pub trusted: bool,
+}
+
+pub enum Launch {
+    Process(ProcessLaunch),
+    Http(HttpLaunch),
+}
+
+#[non_exhaustive]
+pub struct ProcessLaunch {
+    pub program: String,
+    pub arguments: Vec<String>,
+    pub folder: Option<PathBuf>,
+    pub variables: BTreeMap<String, String>,
+    pub timeout: Option<Duration>,
+    /// Between SIGTERM and SIGKILL.
+    pub grace: Duration,
+}
+
+#[non_exhaustive]
+pub struct HttpLaunch {
+    pub url: Url,
+    pub may_be_private: bool,
+    pub method: String,
+    pub headers: BTreeMap<String, String>,
+    pub template: Value,
+    /// For the request.
+    pub timeout: Duration,
+    /// For the whole run, when the answer is 202.
+    pub deadline: Duration,
+}
+
+fn seconds(setting: &Value, scale: f64) -> Option<Duration> {
+    setting
+        .as_f64()
+        .filter(|amount| *amount > 0.0)
+        .map(|amount| Duration::from_secs_f64((amount * scale).min(LONGEST_WAIT_SECONDS)))
+}
+
+/// The names and clear values under `env` or `headers`.
+fn opened(agent: &AgentRecord, container: &str, settings: &Settings) -> Result<BTreeMap<String, String>, String> {
+    let open = |(name, sealed): (&String, &Value)| {
+        let value = settings.secret_key.as_ref().and_then(|key| key.open(agent.id, name, sealed.as_str()?));
+        Ok((
+            name.clone(),
+            value.ok_or_else(|| format!("The secret {name} was stored under another key; enter it again"))?,
+        ))
+    };
+    agent.config.adapter_config[container].as_object().into_iter().flatten().map(open).collect()
+}
+
+impl LaunchPolicy {
+    /// Also gives a warning for each setting that it passes over.
+    pub(crate) fn resolve(&self, agent: &AgentRecord, settings: &Settings) -> Result<(Launch, Vec<String>), String> {
+        if agent.config.adapter_type == "http" { self.http(agent, settings) } else { self.process(agent, settings) }
+    }
+
+    fn process(&self, agent: &AgentRecord, settings: &Settings) -> Result<(Launch, Vec<String>), String> {
+        let (config, mut warnings) = (&agent.config.adapter_config, Vec::new());
+        let name = config["command"]
+            .as_str()
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .ok_or("This agent has no command")?;
+        let mut line = match self.commands.iter().find(|(allowed, _)| allowed.eq_ignore_ascii_case(name)) {
+            Some((_, line)) => line.clone(),
+            None if self.trusted => vec![name.into()],
+            None => {
+                let allowed = Vec::from_iter(self.commands.keys().map(String::as_str)).join(", ");
+                let allowed = if allowed.is_empty() { "none" } else { &allowed };
+                return Err(format!(
+                    "The command {name} is not one that the operator named with --agent-command (allowed: {allowed})"
+                ));
+            }
+        };
+        let arguments: Vec<_> =
+            config["args"].as_array().into_iter().flatten().filter_map(Value::as_str).map(String::from).collect();
+        let folder = config["cwd"].as_str().filter(|path| !path.trim().is_empty()).map(PathBuf::from);
+        if self.trusted {
+            line.extend(arguments);
+        } else if !arguments.is_empty() || folder.is_some() {
+            warnings.push("args and cwd are ignored, because the operator fixes each command line".into());
+        }
+        let mut variables: BTreeMap<_, _> =
+            self.variables.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?))).collect();
+        for (name, value) in opened(agent, "env", settings)? {
+            if self.trusted || self.variables.contains_key(&name) {
+                variables.insert(name, value);
+            } else {
+                warnings.push(format!(
+                    "The variable {name} is not passed on, because the operator did not allow it with --agent-env"
+                ));
+            }
+        }
+        let launch = ProcessLaunch {
+            program: line.first().cloned().unwrap_or_default(),
+            arguments: line.into_iter().skip(1).collect(),
+            folder: folder.filter(|_| self.trusted),
+            variables,
+            timeout: seconds(&config["timeoutSec"], 1.0),
+            grace: if config["graceSec"].is_null() {
+                Duration::from_secs(15)
+            } else {
+                seconds(&config["graceSec"], 1.0).unwrap_or_default()
+            },
+        };
+        Ok((Launch::Process(launch), warnings))
+    }
+
+    fn http(&self, agent: &AgentRecord, settings: &Settings) -> Result<(Launch, Vec<String>), String> {
+        let config = &agent.config.adapter_config;
+        let url: Url = config["url"].as_str().and_then(|text| text.parse().ok()).ok_or("This agent has no URL")?;
+        let may_be_private = self.origins.contains(&url.origin().ascii_serialization());
+        if !may_be_private && crate::outbound::names_private_host(&url) {
+            return Err(crate::outbound::refusal(&url));
+        }
+        let deadline = seconds(&config["timeoutSec"], 1.0);
+        let launch = HttpLaunch {
+            method: config["method"].as_str().unwrap_or("POST").trim().to_uppercase(),
+            headers: opened(agent, "headers", settings)?,
+            template: config["payloadTemplate"].clone(),
+            timeout: seconds(&config["timeoutMs"], 0.001).or(deadline).unwrap_or(Duration::from_secs(300)),
+            deadline: deadline.unwrap_or(Duration::from_secs(3600)),
+            url,
+            may_be_private,
+        };
+        Ok((Launch::Http(launch), Vec::new()))
+    }
+
+    /// What no record of this agent's runs may show, longest first.
+    pub(crate) fn secrets_of(&self, agent: &AgentRecord, settings: &Settings) -> Vec<String> {
+        let own = ["env", "headers"]
+            .into_iter()
+            .flat_map(|container| opened(agent, container, settings).unwrap_or_default().into_values());
+        let operators = self.variables.iter().filter(|(name, _)| !PLAIN_VARIABLES.contains(&name.as_str()));
+        let mut secrets: Vec<_> = own.chain(operators.filter_map(|(_, value)| value.clone())).collect();
+        let tokens: Vec<_> =
+            secrets.iter().filter_map(|secret| secret.strip_prefix("Bearer ")).map(String::from).collect();
+        secrets.extend(tokens);
+        secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        secrets
+    }
+}
+
+pub(super) fn masked(text: &str, secrets: &[String]) -> String {
+    secrets.iter().fold(text.into(), |text, secret| text.replace(secret, SECRET_MASK))
+}
+
+pub(super) fn masked_json(value: Value, secrets: &[String]) -> Value {
+    match value {
+        Value::String(text) => masked(&text, secrets).into(),
+        Value::Array(items) => items.into_iter().map(|item| masked_json(item, secrets)).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().map(|(name, item)| (masked(&name, secrets), masked_json(item, secrets))).collect()
+        }
+        other => other,
+    }
+}

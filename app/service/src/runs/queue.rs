@@ -1,0 +1,247 @@
+//! The worker's side of runs: claim one, hold its lease, record its output, and end it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use chrono::Utc;
+use foldback_model::{AgentStatus, ApiResult, LogLine, LogStream, RunStatus};
+use serde_json::{Value, json};
+use sqlx::PgConnection;
+use uuid::Uuid;
+
+use super::ending::{self, Ending};
+use super::{Briefing, Launch, briefing, launch, log, records, workspaces};
+use crate::access::lock_company;
+use crate::agents::AgentRecord;
+use crate::audit::{self, Actor, Entry};
+use crate::live::Notice;
+use crate::{Service, files, issues, tokens};
+
+/// A run whose server has not renewed it for this long is interrupted.
+pub const LEASE: Duration = Duration::from_secs(15);
+/// How far agents may go in waking each other before a person must act again.
+const MAX_CHAIN_DEPTH: i32 = 16;
+const MAX_CHAIN_RUNS: i64 = 200;
+const EXCERPT_BYTES: usize = 8 << 10;
+
+/// A run that this server has started, and must end with [`Self::finish`].
+#[non_exhaustive]
+pub struct Claimed {
+    pub id: Uuid,
+    pub agent_id: Uuid,
+    pub token: String,
+    /// What to start, or why nothing can be.
+    pub launch: Result<Launch, String>,
+    pub briefing: Briefing,
+    /// The workspace's folder, for a process with a task.
+    pub workspace: Option<PathBuf>,
+    /// To mask in everything that is recorded, longest first.
+    pub secrets: Vec<String>,
+    service: Service,
+}
+
+/// Says when a run has changed, on any server.
+pub struct Changes(tokio::sync::broadcast::Receiver<Notice>);
+
+impl Changes {
+    pub async fn of(service: &Service) -> ApiResult<Self> {
+        Ok(Self(service.notices.subscribe(&service.pool).await?))
+    }
+
+    /// Also returns when it may have missed one.
+    pub async fn next(&mut self, only: Option<Uuid>) {
+        loop {
+            match self.0.recv().await {
+                Ok(Notice::RunEvent(_, id, _)) if only.is_none_or(|only| only == id) => return,
+                Ok(Notice::RunEvent(..) | Notice::RunLog(..) | Notice::Commit(..)) => {}
+                Err(tokio::sync::broadcast::error::RecvError::Closed) => std::future::pending().await,
+                Ok(Notice::Gap) | Err(_) => return,
+            }
+        }
+    }
+}
+
+/// Looks at each agent's oldest wake only, so a backlog costs nothing.
+async fn next_due(db: &mut PgConnection, company_id: Option<Uuid>) -> ApiResult<Option<(Uuid, Uuid)>> {
+    let due = sqlx::query!(
+        r#"SELECT next.id AS "id!", a.company_id AS "company_id!" FROM agents a, LATERAL (
+               SELECT id, created_at FROM runs r WHERE agent_id = a.id AND status = 'queued' AND NOT EXISTS (
+                   SELECT FROM runs WHERE agent_id = a.id AND status = 'running' AND issue_id IS NOT DISTINCT FROM r.issue_id
+               ) ORDER BY created_at LIMIT 1
+           ) next
+           WHERE a.company_id = coalesce($1, a.company_id) AND EXISTS (
+               SELECT FROM runnable_agents WHERE id = a.id AND next.id IS NOT NULL
+                   AND greatest(coalesce((heartbeat ->> 'maxConcurrentRuns')::numeric, 20), 1)
+                       > (SELECT count(*) FROM runs WHERE agent_id = a.id AND status = 'running')
+               OFFSET 0
+           )
+           ORDER BY next.created_at LIMIT 1"#,
+        company_id,
+    );
+    Ok(due.map(|row| (row.id, row.company_id)).fetch_optional(db).await?)
+}
+
+/// Starts the run that has waited longest and may start now. The company's lock makes one server the winner.
+pub async fn claim(service: &Service) -> ApiResult<Option<Claimed>> {
+    loop {
+        let Some((_, company_id)) = next_due(&mut *service.pool.acquire().await?, None).await? else { return Ok(None) };
+        let mut tx = lock_company(service, company_id).await?;
+        let Some((id, _)) = next_due(&mut tx, Some(company_id)).await? else { continue };
+        let claimed = if refuse(&mut tx, id).await? { None } else { Some(start(service, &mut tx, id).await?) };
+        tx.commit().await?;
+        if claimed.is_some() {
+            return Ok(claimed);
+        }
+    }
+}
+
+/// Cancels a run that must not start, and says why on its task.
+async fn refuse(db: &mut PgConnection, id: Uuid) -> ApiResult<bool> {
+    let run = sqlx::query!(
+        r#"SELECT r.company_id, i.id AS "issue_id?", a.name AS agent, u.name AS user,
+               EXISTS (SELECT FROM active_memberships WHERE company_id = r.company_id AND user_id = u.id) AS "is_member!",
+               EXISTS (SELECT FROM meets_needs(r.id, r.company_id, u.id, a.id)) AS "reads!",
+               EXISTS (SELECT FROM held_issues WHERE issue_id = i.id AND (mode = 'pause' OR created_at = i.cancelled_at)) AS "held!",
+               r.chain_depth > $2 OR (SELECT count(*) FROM runs WHERE chain_id = r.chain_id AND started_at IS NOT NULL) >= $3 AS "loops!"
+           FROM runs r JOIN agents a ON a.id = r.agent_id JOIN users u ON u.id = r.responsible_user_id
+           LEFT JOIN issues i ON i.id = r.issue_id WHERE r.id = $1"#,
+        id,
+        MAX_CHAIN_DEPTH,
+        MAX_CHAIN_RUNS,
+    )
+    .fetch_one(&mut *db)
+    .await?;
+    let (agent, user) = (&run.agent, &run.user);
+    let (code, why) = if run.held {
+        ("issue_held", "The task was paused or cancelled".into())
+    } else if !run.is_member {
+        ("responsible_user_left", format!("{agent} was to act for {user}, who is no longer a member"))
+    } else if !run.reads {
+        (
+            "issue_not_readable",
+            format!("{agent} was to act for {user}, and the two do not both have access to this work"),
+        )
+    } else if run.loops {
+        (
+            "wake_limit",
+            format!("Agents have woken each other too many times in a row; {agent} waits until a person acts"),
+        )
+    } else {
+        return Ok(false);
+    };
+    if let Some(issue_id) = run.issue_id.filter(|_| !run.held) {
+        let notice =
+            issues::post_notice(db, issue_id, "Run not started", &format!("A run did not start. {why}.")).await?;
+        audit::record(
+            db,
+            run.company_id,
+            Actor::Server,
+            vec![Entry::new("issue.run_refused", issue_id, json!({ "commentId": notice }))],
+        )
+        .await?;
+    }
+    ending::end(db, id, &Ending::because(RunStatus::Cancelled, code, why)).await
+}
+
+async fn start(service: &Service, db: &mut PgConnection, id: Uuid) -> ApiResult<Claimed> {
+    let token = tokens::generate(tokens::RUN_TOKEN_PREFIX)?;
+    // A task that is its agent's and ready is checked out here, so that the agent need not.
+    let run = sqlx::query!(
+        r#"WITH run AS (
+               UPDATE runs r SET status = 'running', started_at = clock_timestamp(), token_hash = $2,
+                   lease_ends_at = clock_timestamp() + make_interval(secs => $3), adapter_type = a.adapter_type
+               FROM agents a WHERE r.id = $1 AND a.id = r.agent_id RETURNING r.*
+           ), taken AS (
+               UPDATE issues i SET status = 'in_progress', checkout_run_id = run.id, started_at = coalesce(i.started_at, now()),
+                   updated_at = clock_timestamp()
+               FROM run WHERE i.id = run.issue_id AND i.assignee_agent_id = run.agent_id AND i.checkout_run_id IS NULL
+                   AND (i.status IN ('todo', 'in_progress') OR (i.status = 'blocked' AND run.wake_reason = 'issue_blockers_resolved'))
+                   AND NOT EXISTS (SELECT FROM open_blockers WHERE issue_id = i.id)
+                   AND EXISTS (SELECT FROM active_memberships WHERE company_id = i.company_id AND user_id = run.responsible_user_id AND role >= 'member')
+               RETURNING i.id
+           )
+           SELECT company_id, agent_id, responsible_user_id, (TABLE taken) AS taken FROM run"#,
+        id,
+        tokens::digest(&token),
+        LEASE.as_secs_f64(),
+    )
+    .fetch_one(&mut *db)
+    .await?;
+    let entries = Vec::from_iter(run.taken.map(|task| Entry::new("issue.checked_out", task, json!({}))));
+    audit::record(db, run.company_id, Actor::Agent(run.agent_id, &run.responsible_user_id), entries).await?;
+    ending::set_agent_status(db, run.agent_id, AgentStatus::Running).await?;
+    records::note_status(&mut *db, id, RunStatus::Running, None).await?;
+
+    let (agent, settings) = (AgentRecord::by_id(&mut *db, run.agent_id).await?, &service.settings);
+    let (mut launch, warnings) = settings
+        .launch
+        .resolve(&agent, settings)
+        .map_or_else(|why| (Err(why), Vec::new()), |(launch, warnings)| (Ok(launch), warnings));
+    for warning in warnings {
+        records::note(&mut *db, id, "warning", &warning, json!({})).await?;
+    }
+    let mut workspace = None;
+    if matches!(&launch, Ok(Launch::Process(process)) if process.folder.is_none()) {
+        match workspaces::provide(service, db, id).await? {
+            Ok(folder) => workspace = folder,
+            Err(why) => launch = Err(why),
+        }
+    }
+    let secrets = [vec![token.clone()], settings.launch.secrets_of(&agent, settings)].concat();
+    let briefing = briefing::of(db, id).await?;
+    Ok(Claimed { id, agent_id: run.agent_id, token, launch, briefing, workspace, secrets, service: service.clone() })
+}
+
+impl Claimed {
+    /// Renews the lease. False once the run has been ended from elsewhere.
+    pub async fn renew(&self) -> ApiResult<bool> {
+        let renewed = sqlx::query!(
+            "UPDATE runs SET lease_ends_at = clock_timestamp() + make_interval(secs => $2) WHERE id = $1 AND status = 'running'",
+            self.id,
+            LEASE.as_secs_f64(),
+        );
+        Ok(renewed.execute(&self.service.pool).await?.rows_affected() > 0)
+    }
+
+    pub fn masked(&self, text: &str) -> String {
+        launch::masked(text, &self.secrets)
+    }
+
+    pub async fn note(&self, kind: &str, message: &str, payload: Value) -> ApiResult<()> {
+        records::note(
+            &self.service.pool,
+            self.id,
+            kind,
+            &self.masked(message),
+            launch::masked_json(payload, &self.secrets),
+        )
+        .await
+    }
+
+    /// `chunk` is masked already, because a secret may span two of them.
+    pub async fn log(&self, seq: i64, stream: LogStream, chunk: String) -> ApiResult<()> {
+        log::append(&self.service.pool, self.id, &LogLine { ts: Utc::now(), stream, chunk, seq }).await
+    }
+
+    /// Keeps the output even of a run that was ended from elsewhere. `stdout` is stored as the run's response.
+    pub async fn finish(&self, mut ending: Ending, stdout: &str, stderr: &str) -> ApiResult<()> {
+        let [out, err] = [stdout, stderr].map(|text| {
+            text[text.ceil_char_boundary(text.len().saturating_sub(EXCERPT_BYTES))..].replace('\0', "\u{FFFD}")
+        });
+        ending.error = ending.error.map(|error| self.masked(&error));
+        ending.result = ending.result.or(Some(json!({ "stdout": out, "stderr": err })));
+        let company_id = sqlx::query_scalar!(
+            "UPDATE runs SET stdout_excerpt = $2, stderr_excerpt = $3 WHERE id = $1 RETURNING company_id",
+            self.id,
+            out,
+            err,
+        );
+        let company_id = company_id.fetch_one(&self.service.pool).await?;
+        if !stdout.is_empty() && files::store_response(&self.service, self.id, stdout).await.is_err() {
+            self.note("warning", "The response could not be stored", json!({})).await?;
+        }
+        let mut tx = lock_company(&self.service, company_id).await?;
+        ending::end(&mut tx, self.id, &ending).await?;
+        Ok(tx.commit().await?)
+    }
+}

@@ -1,0 +1,88 @@
+//! What happens with time: leases run out, authority ends, and timers fire. Every server may do it at once.
+
+use foldback_model::{ApiResult, RunStatus, WakeSource};
+use sqlx::PgExecutor;
+use uuid::Uuid;
+
+use super::ending::{self, Ending};
+use super::wakes::{self, Wake};
+use crate::Service;
+use crate::access::lock_company;
+
+pub async fn keep_up(service: &Service) -> ApiResult<()> {
+    for (company_id, id, ending) in overdue(&service.pool).await? {
+        let mut tx = lock_company(service, company_id).await?;
+        ending::end(&mut tx, id, &ending).await?;
+        tx.commit().await?;
+    }
+    for (company_id, agent_id, _) in timers_due(&service.pool, None).await? {
+        let mut tx = lock_company(service, company_id).await?;
+        if let Some((_, _, user_id)) = timers_due(&mut *tx, Some(agent_id)).await?.pop() {
+            wakes::enqueue(
+                &mut tx,
+                None,
+                Wake { source: WakeSource::Timer, ..Wake::new(agent_id, &user_id, None, "heartbeat_timer") },
+            )
+            .await?;
+        }
+        tx.commit().await?;
+    }
+    Ok(())
+}
+
+async fn overdue(db: impl PgExecutor<'_>) -> ApiResult<Vec<(Uuid, Uuid, Ending)>> {
+    let runs = sqlx::query!(
+        r#"SELECT company_id AS "company_id!", id AS "id!", cause AS "cause!" FROM (
+               SELECT company_id, id, CASE
+                   WHEN lease_ends_at < now() THEN 'lease'
+                   WHEN NOT EXISTS (SELECT FROM runnable_agents WHERE id = r.agent_id OFFSET 0) THEN 'agent'
+                   WHEN NOT EXISTS (SELECT FROM active_memberships WHERE company_id = r.company_id AND user_id = r.responsible_user_id) THEN 'user'
+                   WHEN EXISTS (
+                       SELECT FROM held_issues h JOIN issues i ON i.id = h.issue_id
+                       WHERE (i.id = r.issue_id OR i.checkout_run_id = r.id) AND (mode = 'pause' OR h.created_at = i.cancelled_at)
+                   ) THEN 'hold'
+               END AS cause FROM runs r WHERE status = 'running'
+               UNION ALL
+               SELECT a.company_id, r.id, 'agent' FROM agents a,
+                   LATERAL (SELECT id FROM runs WHERE agent_id = a.id AND status = 'queued' LIMIT 100) r WHERE a.status = 'terminated'
+           ) live WHERE cause IS NOT NULL"#
+    );
+    let endings = runs.map(|run| {
+        let (status, code, why) = match run.cause.as_str() {
+            "lease" => (RunStatus::Interrupted, "server_lost", "The server that ran it stopped"),
+            "agent" => (RunStatus::Cancelled, "agent_stopped", "Its agent was paused or terminated, or is over budget"),
+            "user" => {
+                (RunStatus::Cancelled, "responsible_user_left", "The person whom it acted for is no longer a member")
+            }
+            _ => (RunStatus::Cancelled, "issue_held", "The task was paused or cancelled"),
+        };
+        (run.company_id, run.id, Ending::because(status, code, why))
+    });
+    Ok(endings.fetch_all(db).await?)
+}
+
+/// The company, the agent, and whoever switched its timer on. The interval counts from that moment, or from the
+/// last timer run.
+async fn timers_due(db: impl PgExecutor<'_>, only: Option<Uuid>) -> ApiResult<Vec<(Uuid, Uuid, String)>> {
+    let due = sqlx::query!(
+        r#"WITH timer AS MATERIALIZED (
+               SELECT company_id, id, now() - make_interval(secs => least((heartbeat ->> 'intervalSec')::float8, 1e9)) AS quiet_since
+               FROM wakeable_agents a
+               WHERE id = coalesce($1, id) AND heartbeat -> 'enabled' = 'true' AND heartbeat -> 'intervalSec' > '0'
+           ), due AS MATERIALIZED (
+               SELECT * FROM timer t WHERE EXISTS (SELECT FROM runnable_agents WHERE id = t.id OFFSET 0)
+                   AND NOT EXISTS (SELECT FROM runs WHERE agent_id = t.id AND invocation_source = 'timer' AND created_at > quiet_since)
+                   AND NOT EXISTS (SELECT FROM runs WHERE agent_id = t.id AND issue_id IS NULL AND status = 'queued')
+                   AND NOT EXISTS (SELECT FROM runs WHERE agent_id = t.id AND issue_id IS NULL AND status = 'running')
+           )
+           SELECT due.company_id AS "company_id!", id AS "id!", switched.user_id AS "user_id!" FROM due, LATERAL (
+               SELECT coalesce(changed_by_user_id, on_behalf_of_user_id) AS user_id, created_at FROM agent_config_revisions
+               WHERE agent_id = due.id AND before_snapshot #> '{runtimeConfig,heartbeat,enabled}' IS DISTINCT FROM 'true'
+               ORDER BY created_at DESC LIMIT 1
+           ) switched
+           WHERE switched.created_at <= quiet_since
+               AND EXISTS (SELECT FROM active_memberships WHERE company_id = due.company_id AND user_id = switched.user_id)"#,
+        only,
+    );
+    Ok(due.map(|row| (row.company_id, row.id, row.user_id)).fetch_all(db).await?)
+}

@@ -1,0 +1,267 @@
+//! The folders that runs work in, and the record of what was done to them.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use foldback_model::{
+    ApiError, ApiResult, Direction, ErrorCode, ExecutionWorkspace, GetLog, ListOperations, ListWorkspaces, Log,
+    LogLine, LogStream, Patch, RecordPath, UpdateWorkspace, WorkspaceOperation, WorkspaceStatus,
+};
+use serde_json::json;
+use sqlx::{PgConnection, PgExecutor};
+use uuid::Uuid;
+
+use crate::access::{Lock, Member, Need};
+use crate::paging::{Age, Window};
+use crate::{Caller, Page, Service};
+
+const NOUN: &str = "Workspace";
+
+fn folder(service: &Service, id: Uuid) -> PathBuf {
+    service.settings.workspaces.join(id.to_string())
+}
+
+/// Gives a run the folder of its task's tree. Files outlast a run, so the tree ends where visibility changes or the
+/// run's access does, and a folder that has held anything that the run must not show is passed over.
+pub(super) async fn provide(
+    service: &Service,
+    db: &mut PgConnection,
+    run_id: Uuid,
+) -> ApiResult<Result<Option<PathBuf>, String>> {
+    let chosen = sqlx::query_scalar!(
+        r#"WITH RECURSIVE run AS (SELECT company_id AS company, responsible_user_id AS person, agent_id AS agent, issue_id FROM runs WHERE id = $1),
+           above AS (
+               SELECT id, identifier, parent_id, visibility, 0 AS step FROM issues WHERE id = (SELECT issue_id FROM run)
+               UNION ALL
+               SELECT i.id, i.identifier, i.parent_id, i.visibility, step + 1 FROM above, run, readable_issues(company, person, agent) i
+               WHERE i.id = above.parent_id AND i.visibility = above.visibility
+           ), root AS (SELECT * FROM above ORDER BY step DESC LIMIT 1),
+           kept AS (
+               UPDATE execution_workspaces SET last_used_at = now() WHERE id = (
+                   SELECT w.id FROM run, root, execution_workspaces w, meets_needs(w.id, company, person, agent)
+                   WHERE source_issue_id = root.id AND status = 'active' AND (root.visibility = 'private' OR NOT EXISTS (
+                       SELECT FROM needs JOIN issues i ON i.id = needs.issue_id WHERE holder_id = w.id AND i.visibility = 'private'
+                   ))
+                   ORDER BY w.created_at LIMIT 1
+               ) RETURNING id
+           ), made AS (
+               INSERT INTO execution_workspaces (company_id, source_issue_id, name)
+               SELECT company, id, identifier FROM run, root WHERE NOT EXISTS (TABLE kept) RETURNING id
+           ), linked AS (
+               INSERT INTO needs SELECT company, workspace.id, task FROM run, (TABLE kept UNION ALL TABLE made) workspace,
+                   (SELECT id FROM root UNION SELECT issue_id FROM needs WHERE holder_id = $1) needed (task)
+               ON CONFLICT DO NOTHING
+           )
+           UPDATE runs SET workspace_id = (TABLE kept UNION ALL TABLE made) WHERE id = $1 RETURNING workspace_id"#,
+        run_id,
+    );
+    let Some(id) = chosen.fetch_one(&mut *db).await? else { return Ok(Ok(None)) };
+    let (path, made) = (folder(service, id), tokio::fs::create_dir_all(folder(service, id)).await);
+    let outcome = made
+        .map(|()| format!("Using {}", path.display()))
+        .map_err(|error| format!("Cannot create the workspace: {error}"));
+    record(db, id, Some(run_id), "workspace_provision", &outcome).await?;
+    Ok(outcome.map(|_| Some(path)))
+}
+
+/// An operation needs what its run needs, now and later. One without a run needs what the workspace does.
+async fn record(
+    db: &mut PgConnection,
+    workspace_id: Uuid,
+    run_id: Option<Uuid>,
+    phase: &str,
+    outcome: &Result<String, String>,
+) -> ApiResult<()> {
+    let (Ok(log) | Err(log)) = outcome;
+    sqlx::query!(
+        "INSERT INTO workspace_operations (company_id, workspace_id, run_id, phase, succeeded, log)
+         SELECT company_id, id, $2, $3, $4, $5 FROM execution_workspaces WHERE id = $1",
+        workspace_id,
+        run_id,
+        phase,
+        outcome.is_ok(),
+        log,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// `only` is a workspace, or a task that it needs.
+async fn readable(
+    service: &Service,
+    db: impl PgExecutor<'_>,
+    member: &Member,
+    (only, status): (Option<Uuid>, Option<WorkspaceStatus>),
+    window: &Window<Age>,
+) -> ApiResult<Vec<ExecutionWorkspace>> {
+    let rows = sqlx::query!(
+        "SELECT w.* FROM execution_workspaces w, meets_needs(w.id, $1, $2, $3) WHERE company_id = $1 AND status = coalesce($5, status)
+             AND ($4::uuid IS NULL OR id = $4 OR EXISTS (SELECT FROM needs WHERE holder_id = w.id AND issue_id = $4))
+             AND (created_at, id) < ($6, $7) ORDER BY created_at DESC, id DESC LIMIT $8 OFFSET $9",
+        member.company_id(),
+        member.user_id(),
+        member.agent_id(),
+        only,
+        status,
+        window.after.time(),
+        window.after.id(),
+        window.fetch,
+        window.offset,
+    );
+    let workspaces = rows.map(|row| ExecutionWorkspace {
+        id: row.id,
+        company_id: row.company_id,
+        source_issue_id: row.source_issue_id,
+        name: row.name,
+        status: row.status,
+        cwd: folder(service, row.id).display().to_string(),
+        last_used_at: row.last_used_at,
+        created_at: row.created_at,
+    });
+    Ok(workspaces.fetch_all(db).await?)
+}
+
+fn everything() -> ApiResult<Window<Age>> {
+    Window::new(None, None, &None, Age::start(Direction::Desc))
+}
+
+async fn find(service: &Service, db: impl PgExecutor<'_>, member: &Member, id: Uuid) -> ApiResult<ExecutionWorkspace> {
+    let found = readable(service, db, member, (Some(id), None), &everything()?).await?;
+    found.into_iter().find(|workspace| workspace.id == id).ok_or_else(|| ApiError::not_found(NOUN))
+}
+
+pub async fn get_execution_workspace(caller: &Caller, input: RecordPath) -> ApiResult<ExecutionWorkspace> {
+    let company_id = sqlx::query_scalar!("SELECT company_id FROM execution_workspaces WHERE id = $1", input.id);
+    let member = caller.member_holding(company_id.fetch_optional(caller.pool()).await?, NOUN)?;
+    find(caller.service(), caller.pool(), &member, input.id).await
+}
+
+pub async fn list_execution_workspaces(caller: &Caller, input: ListWorkspaces) -> ApiResult<Page<ExecutionWorkspace>> {
+    let member = caller.member(input.company_id, Need::Reader)?;
+    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let task = match input.issue_id {
+        Some(task) => Some(member.readable_among(caller.pool(), &[task]).await?.pop().unwrap_or_default().0),
+        None => None,
+    };
+    let workspaces = readable(caller.service(), caller.pool(), &member, (task, input.status), &window).await?;
+    Ok(window.page(workspaces, |workspace| Age::new(workspace.created_at, workspace.id)))
+}
+
+pub async fn update_execution_workspace(caller: &Caller, input: UpdateWorkspace) -> ApiResult<ExecutionWorkspace> {
+    let (service, id) = (caller.service(), input.id);
+    let company_id = get_execution_workspace(caller, RecordPath { id }).await?.company_id;
+    let mut change = caller.change(company_id, Lock::Exclusive, Need::Board).await?;
+    let before = find(service, &mut *change.tx, &change.member, id).await?;
+    let source = match &input.source_issue_id {
+        Patch::Set(reference) => Some(change.issue(reference).await?.id),
+        Patch::Clear => None,
+        Patch::Keep => before.source_issue_id,
+    };
+    let archives = match (before.status, input.status) {
+        (WorkspaceStatus::Archived, Some(WorkspaceStatus::Active)) => {
+            return Err(
+                ErrorCode::Unsupported.because("An archived workspace's files are gone; the next run makes a new one")
+            );
+        }
+        (status, wanted) => wanted.is_some_and(|wanted| wanted != status),
+    };
+    let busy = sqlx::query!("SELECT FROM runs WHERE status = 'running' AND workspace_id = $1", id);
+    if archives && busy.execute(&mut *change.tx).await?.rows_affected() > 0 {
+        return Err(ErrorCode::NotEmpty.because("A run is working in this workspace"));
+    }
+    sqlx::query!(
+        "WITH linked AS (INSERT INTO needs SELECT $2, $1, $5::uuid WHERE $5 IS NOT NULL ON CONFLICT DO NOTHING)
+         UPDATE execution_workspaces SET name = coalesce($3, name), status = coalesce($4, status), source_issue_id = $5 WHERE id = $1",
+        id,
+        company_id,
+        input.name.as_deref(),
+        input.status,
+        source,
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    change.audit(if archives { "workspace.archived" } else { "workspace.updated" }, id, json!({}));
+    let workspace = find(service, &mut *change.tx, &change.member, id).await?;
+    change.commit().await?;
+    if archives {
+        let outcome = match tokio::fs::remove_dir_all(folder(service, id)).await {
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(format!("Cannot remove {}: {error}", workspace.cwd))
+            }
+            _ => Ok(format!("Removed {}", workspace.cwd)),
+        };
+        record(&mut *caller.pool().acquire().await?, id, None, "workspace_teardown", &outcome).await?;
+    }
+    Ok(workspace)
+}
+
+/// `of` is an operation, its run or its workspace.
+async fn operations(
+    caller: &Caller,
+    member: &Member,
+    of: Uuid,
+    window: &Window<Age>,
+) -> ApiResult<Page<WorkspaceOperation>> {
+    let operations = sqlx::query_as!(
+        WorkspaceOperation,
+        r#"SELECT id, company_id, workspace_id AS execution_workspace_id, run_id AS heartbeat_run_id, phase, log AS stdout_excerpt,
+               CASE WHEN succeeded THEN 'succeeded' ELSE 'failed' END AS "status!", created_at
+           FROM workspace_operations o, meets_needs(coalesce(run_id, workspace_id), $1, $2, $3)
+           WHERE company_id = $1 AND (id = $4 OR run_id = $4 OR workspace_id = $4) AND (created_at, id) < ($5, $6)
+           ORDER BY created_at DESC, id DESC LIMIT $7 OFFSET $8"#,
+        member.company_id(),
+        member.user_id(),
+        member.agent_id(),
+        of,
+        window.after.time(),
+        window.after.id(),
+        window.fetch,
+        window.offset,
+    );
+    Ok(window
+        .page(operations.fetch_all(caller.pool()).await?, |operation| Age::new(operation.created_at, operation.id)))
+}
+
+pub async fn list_run_operations(caller: &Caller, input: ListOperations) -> ApiResult<Page<WorkspaceOperation>> {
+    let run = caller.run(input.id).await?;
+    operations(
+        caller,
+        run.member(),
+        run.id,
+        &Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?,
+    )
+    .await
+}
+
+pub async fn list_workspace_operations(caller: &Caller, input: ListOperations) -> ApiResult<Page<WorkspaceOperation>> {
+    let member =
+        caller.member(get_execution_workspace(caller, RecordPath { id: input.id }).await?.company_id, Need::Reader)?;
+    operations(
+        caller,
+        &member,
+        input.id,
+        &Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?,
+    )
+    .await
+}
+
+pub async fn get_operation_log(caller: &Caller, input: GetLog) -> ApiResult<Log> {
+    let company_id = sqlx::query_scalar!("SELECT company_id FROM workspace_operations WHERE id = $1", input.id);
+    let member = caller.member_holding(company_id.fetch_optional(caller.pool()).await?, "Operation")?;
+    let operation = operations(caller, &member, input.id, &everything()?)
+        .await?
+        .items
+        .pop()
+        .ok_or_else(|| ApiError::not_found("Operation"))?;
+    let line = LogLine { ts: operation.created_at, stream: LogStream::System, chunk: operation.stdout_excerpt, seq: 1 };
+    let content = Some(format!("{}\n", json!(line)))
+        .filter(|line| input.offset.is_none_or(|offset| (offset.get() as usize) < line.len()));
+    Ok(Log {
+        run_id: operation.heartbeat_run_id,
+        store: "database".into(),
+        log_ref: operation.id,
+        content: content.unwrap_or_default(),
+        next_offset: None,
+    })
+}

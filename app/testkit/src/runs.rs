@@ -1,0 +1,52 @@
+use foldback_service::runs::Ending;
+use foldback_service::runs::queue::{self, Claimed};
+use serde_json::{Value, json};
+
+use crate::{Client, Company};
+
+/// A run that the test itself plays the agent of.
+pub struct Running {
+    pub id: String,
+    pub run: Claimed,
+    /// Holds its token.
+    pub client: Client,
+}
+
+impl Company {
+    /// Hires an agent that has a command, and so is woken. Returns its id.
+    pub async fn worker(&self, name: &str) -> String {
+        self.hire(json!({ "name": name, "adapterConfig": { "command": "true" } })).await
+    }
+
+    /// Starts the next run, as a server would.
+    pub async fn next_run(&self) -> Option<Running> {
+        let run = queue::claim(&self.app.service).await.unwrap()?;
+        let mut client = self.owner.with_key(&run.token);
+        (client.id, client.subject_type) = (run.agent_id.to_string(), "agent");
+        Some(Running { id: run.id.to_string(), run, client })
+    }
+}
+
+impl Running {
+    pub fn variable(&self, name: &str) -> &str {
+        &self.run.briefing.variables[&*format!("PAPERCLIP_{name}")]
+    }
+
+    pub async fn succeed(&self) {
+        self.run.finish(Ending::success(), "", "").await.unwrap();
+    }
+}
+
+impl Client {
+    pub async fn wake(&self, agent: &str, task: Option<&str>) -> Value {
+        self.post(&format!("agents/{agent}/wakeup"), json!({ "payload": { "issueId": task } })).await.is(202)
+    }
+
+    pub async fn run(&self, id: &str) -> Value {
+        self.get(&format!("heartbeat-runs/{id}")).await.is(200)
+    }
+
+    pub async fn reads_run(&self, id: &str) -> bool {
+        self.get(&format!("heartbeat-runs/{id}/log")).await.status == 200
+    }
+}

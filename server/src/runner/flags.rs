@@ -1,0 +1,61 @@
+//! What the operator lets agents start.
+
+use std::env;
+
+use anyhow::{Context, ensure};
+use clap::builder::BoolishValueParser;
+use foldback_service::runs::LaunchPolicy;
+
+use crate::serve::parse_origin;
+
+#[derive(clap::Args)]
+pub struct RunnerFlags {
+    /// A command that an agent may name; repeatable, or one a line in the variable
+    #[arg(long, env = "FOLDBACK_AGENT_COMMAND", value_delimiter = '\n', value_parser = parse_command)]
+    #[arg(value_name = "NAME=PROGRAM ARGS")]
+    agent_command: Vec<(String, Vec<String>)>,
+    /// A variable that reaches agents' processes, with the agent's value or else this server's; repeatable
+    #[arg(long, env = "FOLDBACK_AGENT_ENV", value_delimiter = ',', value_parser = parse_name, value_name = "NAME")]
+    agent_env: Vec<String>,
+    /// A loopback or private origin that outbound HTTP may reach; repeatable
+    #[arg(long, env = "FOLDBACK_ALLOW_ORIGIN", value_delimiter = ',', value_parser = parse_origin, value_name = "URL")]
+    allow_origin: Vec<String>,
+    /// Let agents name any command, arguments, folder and variables; whoever edits an agent can then read all data
+    #[arg(long, env = "FOLDBACK_TRUST_AGENT_COMMANDS", value_parser = BoolishValueParser::new())]
+    trust_agent_commands: bool,
+    /// The most runs that this server carries out at once; 0 leaves them to other servers
+    #[arg(long, env = "FOLDBACK_MAX_RUNS", default_value_t = 8, value_name = "N")]
+    pub max_runs: usize,
+}
+
+fn parse_command(text: &str) -> anyhow::Result<(String, Vec<String>)> {
+    let (name, line) =
+        text.split_once('=').filter(|(name, _)| !name.trim().is_empty()).context("expected NAME=PROGRAM ARGS")?;
+    let mut words =
+        shlex::split(line.trim()).filter(|words| !words.is_empty()).context("expected a program, and closed quotes")?;
+    // A run starts in another folder.
+    if words[0].contains('/') {
+        words[0] = std::path::absolute(&words[0])?.display().to_string();
+    }
+    Ok((name.trim().into(), words))
+}
+
+fn parse_name(text: &str) -> anyhow::Result<String> {
+    let name = text.trim();
+    ensure!(
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'),
+        "expected a variable's name, with no value"
+    );
+    Ok(name.into())
+}
+
+impl RunnerFlags {
+    pub fn policy(&self) -> LaunchPolicy {
+        let mut policy = LaunchPolicy::default();
+        policy.commands.extend(self.agent_command.iter().cloned());
+        policy.variables.extend(self.agent_env.iter().map(|name| (name.clone(), env::var(name).ok())));
+        policy.origins.extend(self.allow_origin.iter().cloned());
+        policy.trusted = self.trust_agent_commands;
+        policy
+    }
+}

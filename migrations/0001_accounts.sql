@@ -1,7 +1,7 @@
 -- People, companies, and the credentials that they hold. Tokens are stored as SHA-256 digests.
 
 CREATE TYPE member_role AS ENUM ('viewer', 'member', 'admin', 'owner');
-CREATE TYPE actor_type AS ENUM ('user', 'agent', 'system');
+CREATE TYPE actor_type AS ENUM ('user', 'agent', 'system', 'plugin');
 
 CREATE TABLE users (
     id            text PRIMARY KEY,

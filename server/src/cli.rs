@@ -3,6 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use crate::database::Storage;
+use crate::inspection::Issuer;
 use crate::serve::Serve;
 use crate::user::AddUser;
 
@@ -18,10 +19,13 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Serve the UI and the API
-    Serve(Serve),
+    Serve(Box<Serve>),
     /// Manage accounts
     #[command(subcommand)]
     User(UserCommand),
+    /// Issue permits with which an operator inspects private work
+    #[command(subcommand)]
+    Inspection(Issuer),
     /// The sample company's scripted agent, which the server starts itself
     #[command(hide = true)]
     DemoAgent,
@@ -37,6 +41,7 @@ impl Cli {
     pub async fn run(self) -> anyhow::Result<()> {
         match self.command {
             Command::Serve(serve) => serve.run(&self.storage).await,
+            Command::Inspection(issuer) => issuer.run(&self.storage).await,
             Command::DemoAgent => crate::demo::agent::run().await,
             Command::User(UserCommand::Add(add)) => add.run(&self.storage).await,
         }

@@ -2,9 +2,12 @@
 
 mod assets;
 mod cli;
+mod courier;
 mod database;
 mod demo;
 mod files;
+mod inspection;
+mod outbound;
 mod pages;
 mod postgres;
 mod runner;
@@ -13,5 +16,6 @@ mod serve;
 mod user;
 
 pub use cli::Cli;
+pub use courier::Courier;
 pub use runner::Runner;
 pub use serve::app;

@@ -1,4 +1,4 @@
-//! Where the key for agents' secrets comes from.
+//! Where the key for stored secrets comes from.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -14,7 +14,7 @@ use crate::database::Storage;
 
 #[derive(clap::Args)]
 pub struct KeySource {
-    /// 64 hexadecimal digits that encrypt agents' secrets; without it, secret.key in the data folder does
+    /// 64 hexadecimal digits that encrypt stored secrets; without it, secret.key in the data folder does
     #[arg(long, env = "FOLDBACK_SECRET_KEY", hide_env_values = true, value_name = "HEX")]
     secret_key: Option<String>,
     /// Start although the stored secrets were encrypted with another key; they must then be entered again

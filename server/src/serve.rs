@@ -17,7 +17,9 @@ use tokio::sync::oneshot;
 use tower_http::set_header::SetResponseHeaderLayer;
 use url::Url;
 
+use crate::courier::Courier;
 use crate::database::{Database, Storage};
+use crate::inspection::InspectionFlags;
 use crate::postgres::Purpose;
 use crate::runner::{Runner, RunnerFlags};
 use crate::secret_key::KeySource;
@@ -55,6 +57,8 @@ pub struct Serve {
     secrets: KeySource,
     #[command(flatten)]
     runs: RunnerFlags,
+    #[command(flatten)]
+    inspection: InspectionFlags,
 }
 
 pub fn parse_origin(text: &str) -> anyhow::Result<String> {
@@ -107,13 +111,15 @@ impl Serve {
 
     async fn serve(self, database: &mut Database, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
         self.secrets.check(&database.service).await?;
+        let mut site = Site::new(database.service.clone());
+        site.permits = self.inspection.permits()?;
         let listener =
             TcpListener::bind(self.listen.trim()).await.with_context(|| format!("cannot listen on {}", self.listen))?;
         let url = self.public_url.clone().unwrap_or(format!("http://{}", listener.local_addr()?));
         self.greet(&database.service, &url).await?;
 
         let runner = Runner::start(database.service.clone(), &url, self.runs.max_runs);
-        let mut site = Site::new(database.service.clone());
+        let courier = Courier::start(database.service.clone(), &url);
         (site.public_origin, site.behind_proxy) = (self.public_url.map(Into::into), self.behind_proxy);
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let (drain, draining) = oneshot::channel::<()>();
@@ -125,7 +131,7 @@ impl Serve {
             error = database.supervise() => Err(error),
         };
         runner.stop().await;
-        drop(drain);
+        drop((drain, courier));
         sweeper.abort();
         if tokio::time::timeout(DRAIN_TIMEOUT, server).await.is_err() {
             tracing::warn!("stopping with requests unfinished");

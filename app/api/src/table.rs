@@ -18,9 +18,7 @@ macro_rules! operations {
 
             #[cfg(feature = "ssr")]
             async fn [<run_ $name>](call: $crate::http::Call, input: $input) -> foldback_model::ApiResult<$output> {
-                if !$crate::http::is_public(foldback_service::$subject::$name) {
-                    call.authenticate().await?;
-                }
+                call.admit($crate::http::gate_of(foldback_service::$subject::$name)).await?;
                 let outcome = foldback_service::$subject::$name($crate::http::Principal::of(&call)?, input).await?;
                 let reply: $output = $crate::http::Outcome::deliver(outcome, &call);
                 call.served(stringify!($name), &reply).await?;
@@ -39,7 +37,7 @@ macro_rules! operations {
                         method: axum::http::Method::$method,
                         path: concat!("/api", $path),
                         status: $status,
-                        public: $crate::http::is_public(foldback_service::$subject::$name),
+                        gate: $crate::http::gate_of(foldback_service::$subject::$name),
                     },
                     [<run_ $name>],
                 ),

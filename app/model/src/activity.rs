@@ -32,7 +32,7 @@ impl ActorType {
     /// None for the system.
     pub fn subject(self, actor_id: &str) -> Option<Subject> {
         match self {
-            Self::User => Some(Subject::User(actor_id.into())),
+            Self::User | Self::Plugin => Some(Subject::User(actor_id.into())),
             Self::Agent => actor_id.parse().ok().map(Subject::Agent),
             Self::System => None,
         }

@@ -11,6 +11,7 @@ choice! {
         User = "user" "Person",
         Agent = "agent" "Agent",
         System = "system" "System",
+        Plugin = "plugin" "Plugin",
     }
 }
 

@@ -49,7 +49,7 @@ error_codes! {
         | CheckoutConflict | IssuePaused | IssueWriteAssigneeRunLock | HasHistory | HoldAlreadyReleased | InteractionAlreadyResolved | PendingApprovalAgentConfigFrozen | StaleRevision,
     413 => TooLarge,
     416 => RangeNotSatisfiable,
-    422 => AgentJwtRunIdMismatch | Blocked | OverBudget | AlreadyDecided | AssigneeRequired | TwoAssignees | Cycle | TooDeep | TooMany | InheritsPrivacy | LastOwner
+    422 => BadQuery | NotLinked | WrongCode | AgentJwtRunIdMismatch | Blocked | OverBudget | AlreadyDecided | AssigneeRequired | TwoAssignees | Cycle | TooDeep | TooMany | InheritsPrivacy | LastOwner
         | NotAMember | NotRevocable | PersonalProject | NoRevisionRequested | ProjectOwner | TimeInPast | Unsupported,
     429 => RateLimited,
     500 => Internal,

@@ -26,9 +26,21 @@ impl Entry {
 pub(crate) enum Actor<'a> {
     User(&'a str),
     Agent(Uuid, &'a str),
+    Plugin(&'a str),
     /// Whoever runs the `foldback` command.
     Operator,
     Server,
+}
+
+impl Actor<'_> {
+    pub fn actor_type(self) -> ActorType {
+        match self {
+            Self::User(_) => ActorType::User,
+            Self::Agent(..) => ActorType::Agent,
+            Self::Plugin(_) => ActorType::Plugin,
+            Self::Operator | Self::Server => ActorType::System,
+        }
+    }
 }
 
 pub(crate) async fn record(
@@ -40,11 +52,12 @@ pub(crate) async fn record(
     if entries.is_empty() {
         return Ok(());
     }
-    let (actor_type, actor_id, responsible_user_id) = match actor {
-        Actor::User(id) => (ActorType::User, id.to_owned(), Some(id)),
-        Actor::Agent(id, user_id) => (ActorType::Agent, id.to_string(), Some(user_id)),
-        Actor::Operator => (ActorType::System, "operator".to_owned(), None),
-        Actor::Server => (ActorType::System, "foldback".to_owned(), None),
+    let (actor_id, responsible_user_id) = match actor {
+        Actor::User(id) => (id.to_owned(), Some(id)),
+        Actor::Agent(id, user_id) => (id.to_string(), Some(user_id)),
+        Actor::Plugin(id) => (id.to_owned(), None),
+        Actor::Operator => ("operator".to_owned(), None),
+        Actor::Server => ("foldback".to_owned(), None),
     };
     let (actions, entity_ids, details): (Vec<_>, Vec<_>, Vec<_>) =
         entries.into_iter().map(|entry| (entry.action.to_owned(), entry.entity_id, entry.details)).collect();
@@ -57,7 +70,7 @@ pub(crate) async fn record(
          )
          SELECT FROM pg_notify('foldback', json_build_object('Commit', json_build_array($1::uuid, now()))::text)",
         company_id,
-        actor_type,
+        actor.actor_type(),
         actor_id,
         responsible_user_id,
         &actions,

@@ -4,6 +4,8 @@ use std::net::IpAddr;
 
 use url::{Host, Url};
 
+use crate::Settings;
+
 /// Loopback, link-local, private, shared and otherwise not routed on the internet.
 pub fn is_private(address: IpAddr) -> bool {
     match address.to_canonical() {
@@ -20,8 +22,14 @@ pub fn is_private(address: IpAddr) -> bool {
     }
 }
 
-/// What can be told without a lookup. The sender checks again what the name resolves to.
-pub(crate) fn names_private_host(url: &Url) -> bool {
+/// Whether the operator has listed the URL's origin. If not, refuses a host that is private on its face; the sender
+/// checks what a name resolves to.
+pub(crate) fn may_be_private(url: &Url, settings: &Settings) -> Result<bool, String> {
+    let listed = settings.launch.origins.contains(&url.origin().ascii_serialization());
+    if !listed && names_private_host(url) { Err(refusal(url)) } else { Ok(listed) }
+}
+
+fn names_private_host(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => is_private(address.into()),
         Some(Host::Ipv6(address)) => is_private(address.into()),

@@ -17,6 +17,12 @@ pub struct Page<T> {
     pub next: Option<String>,
 }
 
+impl<T> Default for Page<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), next: None }
+    }
+}
+
 pub(crate) struct Window<K> {
     /// One more than the page holds, to learn whether another follows.
     pub fetch: i64,

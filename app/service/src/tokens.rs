@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 pub const BOARD_KEY_PREFIX: &str = "pcp_board_";
 pub const RUN_TOKEN_PREFIX: &str = "pcp_run_";
+pub const PLUGIN_TOKEN_PREFIX: &str = "pcp_plugin_";
 pub const AGENT_KEY_PREFIX: &str = "pcp_";
 
 pub fn generate(prefix: &str) -> ApiResult<String> {

@@ -3,6 +3,7 @@
 
 mod client;
 mod company;
+mod plugins;
 mod reply;
 mod runs;
 mod socket;

@@ -62,6 +62,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/:company/approvals") view=ApprovalListPage />
                 <Route path=path!("/:company/members") view=MembersPage />
                 <Route path=path!("/:company/audit") view=AuditPage />
+                <Route path=path!("/:company/integrations") view=IntegrationsPage />
                 <Route path=path!("/:company/settings") view=SettingsPage />
                 <Route path=path!("/:company/account") view=AccountPage />
                 <Route path=path!("/*rest") view=NotFoundPage />

@@ -68,6 +68,7 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
                     {link("activity", "Activity", LuActivity)}
                     {link("members", "Members", LuUsers)}
                     {workspace.is_admin().then(|| link("audit", "Audit log", LuScrollText))}
+                    {workspace.is_admin().then(|| link("integrations", "Integrations", LuPlug))}
                     {workspace.is_admin().then(|| link("settings", "Settings", LuSettings))}
                     {link("account", "Account and keys", LuKeyRound)}
                 </nav>

@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::runner::direct_client;
+use crate::outbound::direct_client;
 
 const DISCLAIMER: &str = "_I am a script, not a model._";
 

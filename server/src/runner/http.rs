@@ -1,26 +1,15 @@
 //! The `http` adapter.
 
-use std::error::Error;
-
 use foldback_model::LogStream;
-use foldback_service::outbound;
 use foldback_service::runs::queue::Claimed;
 use foldback_service::runs::{Ending, HttpLaunch};
-use reqwest::{Client, ClientBuilder, StatusCode, redirect};
+use reqwest::StatusCode;
 use serde_json::json;
-use tokio::net::lookup_host;
 use tokio::time::{sleep, timeout};
 
 use super::output::{Pipe, Sink};
 use super::{Halt, failed, halted, timed_out};
-
-/// A redirect or a proxy would lead past the check of the address.
-#[allow(deprecated, reason = "sqlx brings ring already, and one provider is enough")]
-pub(crate) fn direct_client() -> ClientBuilder {
-    // It fails only if it has been done.
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    Client::builder().no_proxy().redirect(redirect::Policy::none())
-}
+use crate::outbound;
 
 pub(super) async fn run(run: &Claimed, launch: &HttpLaunch, api_url: &str, sink: &Sink, halt: Halt) -> Ending {
     let work = async {
@@ -44,21 +33,7 @@ pub(super) async fn run(run: &Claimed, launch: &HttpLaunch, api_url: &str, sink:
 
 async fn call(run: &Claimed, launch: &HttpLaunch, api_url: &str, sink: &Sink) -> Result<StatusCode, String> {
     let (url, origin) = (&launch.url, launch.url.origin().ascii_serialization());
-    let mut client = direct_client();
-    if let Some(name) = url.domain() {
-        let found = lookup_host((name, 0)).await.map_err(|error| format!("Cannot find {name}: {error}"))?;
-        let addresses: Vec<_> = found.collect();
-        if !launch.may_be_private && addresses.iter().any(|address| outbound::is_private(address.ip())) {
-            return Err(outbound::refusal(url));
-        }
-        // The request goes to the addresses that were checked, whatever the name means by then.
-        client = client.resolve_to_addrs(name, &addresses);
-    }
-    let explain = |error: reqwest::Error| {
-        let error = error.without_url();
-        let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
-        format!("Cannot call {origin}: {}", cause.unwrap_or(&error))
-    };
+    let (client, explain) = (outbound::client_for(url, launch.may_be_private).await?, |error| outbound::explain(url, error));
 
     let mut body = if launch.template.is_object() { launch.template.clone() } else { json!({}) };
     (body["agentId"], body["runId"], body["context"]) =
@@ -66,7 +41,7 @@ async fn call(run: &Claimed, launch: &HttpLaunch, api_url: &str, sink: &Sink) ->
     (body["apiUrl"], body["apiKey"]) = (json!(api_url), json!(run.token));
     body["paperclipRuntimeTools"] = json!({ "mcpEndpoint": format!("{api_url}/api/mcp"), "bearerToken": run.token });
     let method = launch.method.parse().map_err(|_| format!("{} is not an HTTP method", launch.method))?;
-    let request = client.build().map_err(explain)?.request(method, url.clone());
+    let request = client.request(method, url.clone());
     let request = launch.headers.iter().fold(request, |request, (name, value)| request.header(name, value)).json(&body);
 
     let _ = run.note("adapter.invoke", &format!("Called {origin}"), json!({ "adapterType": "http" })).await;

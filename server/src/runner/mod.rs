@@ -13,7 +13,6 @@ use foldback_model::RunStatus;
 use foldback_service::Service;
 use foldback_service::runs::queue::{self, Changes, Claimed, LEASE};
 use foldback_service::runs::{self, Ending, Launch};
-pub(crate) use http::direct_client;
 use tokio::sync::{mpsc, watch};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};

@@ -17,6 +17,7 @@ pub struct Outsider {
 pub struct Fixture {
     pub app: App,
     pub reader: Client,
+    pub plugin: Client,
     /// A run on the open task that has read the private one.
     pub running: Running,
     pub outsiders: Vec<Outsider>,
@@ -84,6 +85,7 @@ impl Fixture {
         let (runs, running) = Box::pin(crate::fixture_runs::plant(&acme, &reader, &agent.id, [&task, &open])).await;
         let hold = add(&task, "tree-holds", json!({ "mode": "pause", "reason": "MARKreason" })).await;
 
+        let (chat, plugin) = Box::pin(crate::fixture_chat::plant(&acme, &reader, &task)).await;
         let (member, revoked, removed) =
             (acme.member("member").await, acme.member("revoked").await, acme.member("removed").await);
         reader.revoke(&task, &reader.share(&task, &revoked).await).await.is(200);
@@ -108,6 +110,7 @@ impl Fixture {
             ("an agent without a grant that acts for a reader", acme.agent("Other", &reader).await, false),
             ("a CEO that acts for an outsider", member.agent_acting_for_me(&ceo).await, false),
             ("a run of a granted agent for an outsider", outsiders_run, false),
+            ("a plugin", plugin.clone(), false),
             ("another company", app.company("Globex").await.owner, false),
             ("nobody", app.nobody(), false),
         ];
@@ -139,7 +142,7 @@ impl Fixture {
         Self {
             missing: hidden.iter().enumerate().map(unused).collect(),
             hidden,
-            common: vec![
+            common: [
                 ("$company", acme.id),
                 ("$open", open),
                 ("$wide", id(&wide_hold["hold"])),
@@ -150,9 +153,13 @@ impl Fixture {
                 ("$revision", id(&reader.revisions(&agent.id).await[0])),
                 ("$agent", agent.id),
                 ("$unused", UNUSED.into()),
-            ],
+            ]
+            .into_iter()
+            .chain(chat)
+            .collect(),
             outsiders: outsiders.map(|(name, client, reads_child)| Outsider { name, client, reads_child }).into(),
             reader,
+            plugin,
             running,
             app,
         }

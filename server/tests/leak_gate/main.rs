@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test should stop where its set-up fails")]
 
 mod fixture;
+mod fixture_chat;
 mod fixture_runs;
 mod probes;
 mod streams;
@@ -74,6 +75,18 @@ async fn no_page_leaks(pool: PgPool) {
         }
     }
     assert!(fixture.app.dump().await == before, "a page wrote something");
+}
+
+/// So that the probes of the host's methods are not all refused at the door.
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_plugin_reads_the_open_task_and_no_trace_of_the_rest(pool: PgPool) {
+    let fixture = Box::pin(Fixture::new(pool)).await;
+    let [open, task] = ["$open", "$task"].map(|name| fixture.fill(name, &fixture.hidden));
+    for method in ["get", "getSubtree", "getOrchestrationSummary"] {
+        let reply = fixture.plugin.host(&format!("issues.{method}"), json!({ "issueId": open })).await;
+        assert!(reply.status == 200 && reply.text.contains(&open), "{}", reply.text);
+        assert!([&task, "\"locked\"", ":4242"].iter().all(|trace| !reply.text.contains(trace)), "{}", reply.text);
+    }
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]

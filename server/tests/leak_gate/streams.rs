@@ -31,6 +31,13 @@ async fn no_stream_leaks(pool: PgPool) {
             }
             "call_mcp" => mcp(&fixture).await,
             "open_socket" => socket(&fixture).await,
+            // A server that takes permits is tested with the real binary.
+            "inspect" => {
+                let query = json!({ "operation": "list", "resource": "tasks", "companyId": fixture.fill("$company", &fixture.hidden) });
+                for outsider in &fixture.outsiders {
+                    outsider.client.post(operation.route.path, query.clone()).await.fails(403, "not enabled");
+                }
+            }
             name => panic!("{name} has no probe in the leak gate"),
         }
     }

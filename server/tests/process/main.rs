@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a test should stop where its set-up fails")]
 
 mod crash;
+mod inspection;
 mod privacy_mode;
 mod server;
 

@@ -53,7 +53,7 @@ impl Server {
         let mut server = Self { process, address: String::new(), greeting: String::new() };
         loop {
             let line = lines.next().expect("the server exited").unwrap();
-            if let Some(address) = line.strip_prefix("Foldback is ready at http://") {
+            if let Some((_, address)) = line.split_once(" is ready at http://") {
                 server.address = address.into();
                 return server;
             }
@@ -62,10 +62,14 @@ impl Server {
     }
 
     pub fn call(&self, method: &str, path: &str, key: &str, body: &str) -> (u16, Value) {
+        self.send(method, path, &[("authorization", &format!("Bearer {key}"))], body)
+    }
+
+    pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> (u16, Value) {
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
         let request = ureq::http::Request::builder().method(method).uri(format!("http://{}{path}", self.address));
-        let mut response =
-            agent.run(request.header("authorization", format!("Bearer {key}")).body(body).unwrap()).unwrap();
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let mut response = agent.run(request.body(body).unwrap()).unwrap();
         (response.status().as_u16(), serde_json::from_reader(response.body_mut().as_reader()).unwrap_or_default())
     }
 

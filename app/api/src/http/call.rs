@@ -8,9 +8,11 @@ use axum::http::request::Parts;
 use axum::http::{HeaderValue, header};
 use cookie::{Cookie, SameSite};
 use foldback_model::{ApiError, ApiResult, ErrorCode};
-use foldback_service::accounts::{SESSION_DAYS, WithSession};
-use foldback_service::{Caller, Created, Page, Service, Visitor};
+use foldback_service::accounts::SESSION_DAYS;
+use foldback_service::{Caller, PluginCaller, Service, Visitor};
 use tokio::sync::OnceCell;
+
+use super::{Gate, Permits};
 
 const SESSION_COOKIE: &str = "foldback_session";
 const RUN_HEADER: &str = "X-Paperclip-Run-Id";
@@ -24,6 +26,8 @@ pub struct Site {
     pub public_origin: Option<Arc<str>>,
     /// Whether a proxy appends the client's address to `X-Forwarded-For`.
     pub behind_proxy: bool,
+    /// Without it, inspection is off.
+    pub permits: Option<Arc<dyn Permits>>,
 }
 
 #[derive(Clone)]
@@ -36,6 +40,8 @@ struct Inner {
     from_own_page: bool,
     https: bool,
     caller: OnceCell<Caller>,
+    plugin: OnceCell<PluginCaller>,
+    permits: Option<Arc<dyn Permits>>,
     status: OnceLock<u16>,
     next_cursor: OnceLock<String>,
     cookie: OnceLock<String>,
@@ -69,7 +75,7 @@ impl Presented {
 
 impl Site {
     pub fn new(service: Service) -> Self {
-        Self { service, public_origin: None, behind_proxy: false }
+        Self { service, public_origin: None, behind_proxy: false, permits: None }
     }
 
     fn client_address(&self, request: &Parts) -> IpAddr {
@@ -105,6 +111,8 @@ impl Call {
             from_own_page: site.is_from_own_script(request),
             https: site.public_origin.as_ref().is_some_and(|origin| origin.starts_with("https:")),
             caller: OnceCell::new(),
+            plugin: OnceCell::new(),
+            permits: site.permits.clone(),
             status: OnceLock::new(),
             next_cursor: OnceLock::new(),
             cookie: OnceLock::new(),
@@ -117,8 +125,13 @@ impl Call {
     }
 
     /// Asks the database once per request, however many operations a page runs.
-    pub(crate) async fn authenticate(&self) -> ApiResult<()> {
-        self.0.caller.get_or_try_init(|| self.authenticate_again()).await.map(drop)
+    pub(crate) async fn admit(&self, gate: Gate) -> ApiResult<()> {
+        let token = if let Presented::Key(token) = &self.0.presented { token } else { "" };
+        match gate {
+            Gate::Public => Ok(()),
+            Gate::Member => self.0.caller.get_or_try_init(|| self.authenticate_again()).await.map(drop),
+            Gate::Plugin => self.0.plugin.get_or_try_init(|| self.0.visitor.with_plugin_token(token)).await.map(drop),
+        }
     }
 
     /// For a request that lasts: its credential may have ended meanwhile.
@@ -139,6 +152,18 @@ impl Call {
 
     pub(super) fn caller(&self) -> ApiResult<&Caller> {
         self.0.caller.get().ok_or_else(|| ApiError::internal("an operation ran before authentication"))
+    }
+
+    pub(super) fn plugin(&self) -> ApiResult<&PluginCaller> {
+        self.0.plugin.get().ok_or_else(|| ApiError::internal("a host method ran before authentication"))
+    }
+
+    pub(super) fn visitor(&self) -> &Visitor {
+        &self.0.visitor
+    }
+
+    pub(super) fn permits(&self) -> Option<&dyn Permits> {
+        self.0.permits.as_deref()
     }
 
     pub(crate) async fn served(&self, operation: &str, reply: &(impl serde::Serialize + Sync)) -> ApiResult<()> {
@@ -173,81 +198,27 @@ impl Call {
         self.0.status.get().copied()
     }
 
+    pub(super) fn set_next_cursor(&self, cursor: String) {
+        self.0.next_cursor.get_or_init(|| cursor);
+    }
+
+    /// With no token, it clears the cookie.
+    pub(super) fn set_session(&self, token: Option<String>) {
+        let days = if token.is_some() { SESSION_DAYS } else { 0 };
+        let cookie = Cookie::build((SESSION_COOKIE, token.unwrap_or_default()))
+            .path("/")
+            .http_only(true)
+            .secure(self.0.https)
+            .same_site(SameSite::Lax)
+            .max_age(cookie::time::Duration::days(days.into()));
+        self.0.cookie.get_or_init(|| cookie.to_string());
+    }
+
     pub(super) fn next_cursor(&self) -> Option<&String> {
         self.0.next_cursor.get()
     }
 
     pub(super) fn cookie(&self) -> Option<&String> {
         self.0.cookie.get()
-    }
-}
-
-/// The first argument of a service function. Its type decides whether the operation needs a credential.
-pub(crate) trait Principal {
-    const PUBLIC: bool;
-
-    fn of(call: &Call) -> ApiResult<&Self>;
-}
-
-impl Principal for Caller {
-    const PUBLIC: bool = false;
-
-    fn of(call: &Call) -> ApiResult<&Self> {
-        call.caller()
-    }
-}
-
-impl Principal for Visitor {
-    const PUBLIC: bool = true;
-
-    fn of(call: &Call) -> ApiResult<&Self> {
-        Ok(&call.0.visitor)
-    }
-}
-
-pub(crate) fn is_public<P: Principal + 'static, I, F>(_: impl Fn(&'static P, I) -> F) -> bool {
-    P::PUBLIC
-}
-
-/// What a service function returns: the body `T`, and perhaps something for the status line or a header.
-pub(crate) trait Outcome<T> {
-    fn deliver(self, call: &Call) -> T;
-}
-
-impl<T> Outcome<T> for T {
-    fn deliver(self, _: &Call) -> T {
-        self
-    }
-}
-
-impl<T> Outcome<Vec<T>> for Page<T> {
-    fn deliver(self, call: &Call) -> Vec<T> {
-        if let Some(cursor) = self.next {
-            call.0.next_cursor.get_or_init(|| cursor);
-        }
-        self.items
-    }
-}
-
-impl<T> Outcome<T> for Created<T> {
-    fn deliver(self, call: &Call) -> T {
-        if !self.fresh {
-            call.set_status(200);
-        }
-        self.value
-    }
-}
-
-impl<T> Outcome<T> for WithSession<T> {
-    fn deliver(self, call: &Call) -> T {
-        let days = if self.token.is_some() { SESSION_DAYS } else { 0 };
-        let cookie = Cookie::build((SESSION_COOKIE, self.token.unwrap_or_default()))
-            .path("/")
-            .http_only(true)
-            .secure(call.0.https)
-            .same_site(SameSite::Lax)
-            .max_age(cookie::time::Duration::days(days.into()));
-        call.0.cookie.get_or_init(|| cookie.to_string());
-        self.value
     }
 }

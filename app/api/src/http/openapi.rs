@@ -1,12 +1,12 @@
 //! The OpenAPI document, made from the operation table.
 
 use axum::http::Method;
-use foldback_model::{ApiError, JsonObject};
+use foldback_model::{ApiError, InspectionQuery, JsonObject};
 use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::{Operation, Transport, operations, streams};
+use super::{Gate, Operation, PERMIT_HEADER, Transport, operations, streams};
 
 pub(super) fn document() -> Value {
     let settings =
@@ -30,6 +30,8 @@ pub(super) fn document() -> Value {
             "schemas": generator.take_definitions(true),
             "securitySchemes": {
                 "key": { "type": "http", "scheme": "bearer" },
+                "plugin": { "type": "http", "scheme": "bearer" },
+                "permit": { "type": "apiKey", "in": "header", "name": PERMIT_HEADER },
                 "session": { "type": "apiKey", "in": "cookie", "name": "foldback_session" },
             },
         },
@@ -53,13 +55,15 @@ fn describe(operation: &Operation, generator: &mut SchemaGenerator) -> Value {
     {
         described["responses"]["200"] = json!({ "description": "It existed already", "content": success["content"] });
     }
-    if route.public {
-        described["security"] = json!([]);
+    match route.gate {
+        Gate::Public => described["security"] = json!([]),
+        Gate::Plugin => described["security"] = json!([{ "plugin": [] }]),
+        Gate::Member => {}
     }
 
     let has_body = ![Method::GET, Method::DELETE].contains(&route.method);
     let is_required =
-        |name: &str| operation.input["required"].as_array().is_some_and(|names| names.contains(&name.into()));
+        |name: &str| operation.input["required"].as_array().is_some_and(|names| names.contains(&name.into())) && (route.gate, name) != (Gate::Plugin, "companyId");
     let (mut parameters, mut body) = (Vec::new(), JsonObject::new());
     for (name, schema) in operation.input["properties"].as_object().into_iter().flatten() {
         let in_path = operation.path_parameters().any(|parameter| parameter == name);
@@ -87,6 +91,10 @@ fn describe(operation: &Operation, generator: &mut SchemaGenerator) -> Value {
         Transport::Download => described["responses"]["200"]["content"] = json!({ "*/*": { "schema": bytes } }),
         Transport::Mcp => {
             described["requestBody"] = json!({ "required": true, "content": content(json!({ "type": "object" })) })
+        }
+        Transport::Inspection => {
+            described["security"] = json!([{ "permit": [] }]);
+            described["requestBody"] = json!({ "required": true, "content": content(generator.subschema_for::<InspectionQuery>().to_value()) });
         }
         Transport::Json | Transport::Socket => {}
     }

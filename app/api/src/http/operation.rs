@@ -13,8 +13,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Call;
 use super::router::json;
+use super::{Call, Gate};
 
 type Handler =
     Box<dyn Fn(Call, JsonObject, Request) -> ApiResult<BoxFuture<'static, ApiResult<Response>>> + Send + Sync>;
@@ -27,6 +27,7 @@ pub enum Transport {
     Download,
     Socket,
     Mcp,
+    Inspection,
 }
 
 pub struct Route {
@@ -37,8 +38,7 @@ pub struct Route {
     pub method: Method,
     pub path: &'static str,
     pub status: u16,
-    /// Whether it works without a credential.
-    pub public: bool,
+    pub gate: Gate,
 }
 
 pub struct Operation {

@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, any, get, on, post};
 use foldback_model::{ApiError, ApiResult, ErrorCode};
 
-use super::{Call, Operation, Site, Transport, decode, documents, operations, streams};
+use super::{Call, Gate, Operation, Site, Transport, decode, documents, operations, streams};
 
 pub fn router(site: Site) -> Router {
     let mut router = Router::new();
@@ -40,12 +40,13 @@ async fn handle(operation: &Operation, site: Site, request: Request) -> ApiResul
     let (mut request, mut body) = request.into_parts();
     let call = Call::new(&site, &request);
     // Before the input is read, so that a stranger learns nothing and costs little.
-    if !operation.route.public {
-        call.authenticate().await?;
-    }
-    call.check_origin(&site, &request, operation.route.public)?;
+    call.admit(operation.route.gate).await?;
+    call.check_origin(&site, &request, operation.route.gate == Gate::Public)?;
     let json_body = if operation.transport == Transport::Json { std::mem::take(&mut body) } else { Body::empty() };
-    let fields = decode::fields(operation, &mut request, json_body).await?;
+    let mut fields = decode::fields(operation, &mut request, json_body).await?;
+    if operation.route.gate == Gate::Plugin {
+        fields.entry("companyId").or_insert(call.plugin()?.company_id().to_string().into());
+    }
     let uri = request.uri.clone();
     let mut response = operation.run(call.clone(), fields, Request::from_parts(request, body)).await?;
     let link = call.next_cursor().map(|cursor| next_link(&uri, cursor));

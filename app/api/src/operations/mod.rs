@@ -3,11 +3,13 @@
 mod accounts;
 mod agents;
 mod approvals;
+mod chat;
 mod companies;
 mod costs;
 mod documents;
 mod issues;
 mod overview;
+mod plugins;
 mod projects;
 mod runs;
 mod task_records;
@@ -15,11 +17,13 @@ mod task_records;
 pub use accounts::*;
 pub use agents::*;
 pub use approvals::*;
+pub use chat::*;
 pub use companies::*;
 pub use costs::*;
 pub use documents::*;
 pub use issues::*;
 pub use overview::*;
+pub use plugins::*;
 pub use projects::*;
 pub use runs::*;
 pub use task_records::*;
@@ -38,6 +42,8 @@ pub(crate) fn all() -> Vec<crate::http::Operation> {
         approvals::rows,
         runs::rows,
         costs::rows,
+        plugins::rows,
+        chat::rows,
     ];
     subjects.iter().flat_map(|subject| subject()).collect()
 }

@@ -18,6 +18,7 @@ mod lists;
 mod live;
 mod members;
 mod overview;
+mod plugins;
 mod privacy_modes;
 mod projects;
 mod protocol;

@@ -4,7 +4,7 @@ use foldback_model::{ApiError, ApiResult, ErrorCode, Role, User};
 use uuid::Uuid;
 
 use super::caller::{ActingAgent, Caller, Credential, NamedRun, Visitor};
-use crate::tokens::{self, BOARD_KEY_PREFIX, RUN_TOKEN_PREFIX};
+use crate::tokens::{self, BOARD_KEY_PREFIX, PLUGIN_TOKEN_PREFIX, RUN_TOKEN_PREFIX};
 
 fn rejected() -> ApiError {
     ErrorCode::Unauthenticated.because("This key or session is unknown, expired or revoked")
@@ -16,6 +16,8 @@ impl Visitor {
             self.with_board_key(token).await
         } else if token.starts_with(RUN_TOKEN_PREFIX) {
             self.with_run_token(token).await
+        } else if token.starts_with(PLUGIN_TOKEN_PREFIX) {
+            Err(ErrorCode::Unauthenticated.because("A plugin's token works only under /api/plugin-host"))
         } else {
             self.with_agent_key(token).await
         }
@@ -93,7 +95,7 @@ impl Visitor {
                    a.role AS "agent_role!", a.can_create_agents AS "can_create_agents!", a.can_assign_tasks AS "can_assign_tasks!"
                FROM runs r
                JOIN working_agents a ON a.id = r.agent_id
-               JOIN active_memberships m ON m.company_id = r.company_id AND m.user_id = r.responsible_user_id
+               JOIN acting_members m ON m.company_id = r.company_id AND m.user_id = r.responsible_user_id
                JOIN users u ON u.id = r.responsible_user_id
                WHERE r.token_hash = $1 AND r.status = 'running' AND r.lease_ends_at > now()"#,
             tokens::digest(token),
@@ -112,7 +114,7 @@ impl Visitor {
         Ok(Caller { run: Some(NamedRun { id: row.id, live: true }), current_issue: row.working_on_id, ..caller })
     }
 
-    fn caller(
+    pub(super) fn caller(
         &self,
         credential: Credential,
         user: User,

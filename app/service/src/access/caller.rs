@@ -19,11 +19,22 @@ pub struct Visitor {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Credential {
     Session { id: Uuid, expires_at: Time },
     BoardKey(Uuid),
     AgentKey(Uuid),
     RunToken(Uuid),
+    PluginToken(Uuid),
+    /// The server reads in the name of a message's audience.
+    Delivery(Uuid),
+}
+
+impl Credential {
+    pub fn id(self) -> Uuid {
+        let (Self::Session { id, .. } | Self::BoardKey(id) | Self::AgentKey(id) | Self::RunToken(id) | Self::PluginToken(id) | Self::Delivery(id)) = self;
+        id
+    }
 }
 
 /// The run that an agent calls from.

@@ -58,7 +58,7 @@ impl Caller {
         let mut tx = begin(self.service(), company_id, lock).await?;
         let now = sqlx::query!(
             r#"SELECT m.role AS "role!", a.role AS agent_role, a.can_create_agents, a.can_assign_tasks
-               FROM active_memberships m LEFT JOIN working_agents a ON a.id = $3
+               FROM acting_members m LEFT JOIN working_agents a ON a.id = $3
                WHERE m.company_id = $1 AND m.user_id = $2"#,
             company_id,
             self.user.id,

@@ -76,12 +76,21 @@ impl Member {
     }
 
     pub fn actor(&self) -> Actor<'_> {
-        self.agent_id().map_or(Actor::User(&self.user_id), |id| Actor::Agent(id, &self.user_id))
+        match self.agent_id() {
+            Some(id) => Actor::Agent(id, &self.user_id),
+            None if self.is_outsider() => Actor::Plugin(&self.user_id),
+            None => Actor::User(&self.user_id),
+        }
+    }
+
+    /// Whether the caller is a plugin, or an agent that a plugin woke.
+    pub fn is_outsider(&self) -> bool {
+        super::is_plugin(&self.user_id)
     }
 
     pub fn require(&self, need: Need) -> ApiResult<()> {
         match need {
-            Need::Person | Need::Board | Need::Admin if self.agent.is_some() => Err(board_required()),
+            Need::Person | Need::Board | Need::Admin if self.agent.is_some() || self.is_outsider() => Err(board_required()),
             Need::Admin if self.role < Role::Admin => {
                 Err(ErrorCode::AdminRequired.because("Only an owner or an admin may do this"))
             }
@@ -95,7 +104,7 @@ impl Member {
     /// Whether the user manages readable work that has these owners.
     pub(super) fn user_manages(&self, owners: [&Option<String>; 2]) -> bool {
         let owns = owners.iter().any(|owner| owner.as_deref() == Some(&self.user_id));
-        self.role >= Role::Admin || (owns && self.role >= Role::Member)
+        self.role >= Role::Admin || (owns && self.role >= Role::Member && !self.is_outsider())
     }
 
     /// Appends one of the predicate's relations, such as `readable_issues`, as this member sees it.

@@ -24,6 +24,7 @@ pub(crate) async fn sync_roles(change: &mut Change, issue_ids: &[Uuid]) -> ApiRe
                  ('assignee', i.assignee_user_id, i.assignee_agent_id)
              ) role (source, user_id, agent_id)
              WHERE i.id = ANY ($1) AND i.visibility = 'private' AND num_nonnulls(role.user_id, role.agent_id) = 1
+                 AND is_plugin(role.user_id) IS NOT TRUE
          ), lapsed AS (
              DELETE FROM access_reasons r
              WHERE r.issue_id = ANY ($1) AND r.source IN ('owner', 'assignee') AND NOT EXISTS (
@@ -99,6 +100,9 @@ pub(crate) async fn grant_until(
     subject: &Subject,
     end: Patch<Moment>,
 ) -> ApiResult<Created<Uuid>> {
+    if subject.user_id().is_some_and(super::is_plugin) {
+        return Err(ErrorCode::Forbidden.because("A plugin, and an agent that acts for one, can own nothing"));
+    }
     let expires_at = end.new_value().map(|end| end.0);
     let (scope_id, issue_id, project_id, source, action) = match scope {
         Scope::Issue(id) => (id, Some(id), None, AccessSource::Explicit, "issue.access_granted"),

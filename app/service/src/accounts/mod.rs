@@ -26,8 +26,8 @@ pub async fn get_me(caller: &Caller, _: GetMe) -> ApiResult<Me> {
     let user =
         caller.person().map_err(|_| ErrorCode::Unauthenticated.because("This route needs a person's credential"))?;
     let key_id = match caller.credential() {
-        Credential::BoardKey(id) | Credential::AgentKey(id) | Credential::RunToken(id) => Some(id),
         Credential::Session { .. } => None,
+        key => Some(key.id()),
     };
     let membership =
         |&(company_id, membership_role)| MyMembership { company_id, membership_role, status: "active".into() };

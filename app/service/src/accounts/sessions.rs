@@ -58,7 +58,7 @@ pub async fn get_session(caller: &Caller, _: GetSession) -> ApiResult<SignedIn> 
     let user = caller.person()?.clone();
     let (id, expires_at) = match caller.credential() {
         Credential::Session { id, expires_at } => (id, Some(expires_at)),
-        Credential::BoardKey(id) | Credential::AgentKey(id) | Credential::RunToken(id) => (id, None),
+        other => (other.id(), None),
     };
     Ok(SignedIn { session: Session { id, user_id: user.id.clone(), expires_at }, user })
 }
@@ -66,7 +66,7 @@ pub async fn get_session(caller: &Caller, _: GetSession) -> ApiResult<SignedIn> 
 fn session_id(caller: &Caller) -> Option<Uuid> {
     match caller.credential() {
         Credential::Session { id, .. } => Some(id),
-        Credential::BoardKey(_) | Credential::AgentKey(_) | Credential::RunToken(_) => None,
+        _ => None,
     }
 }
 

@@ -1,4 +1,4 @@
-//! The key that agents' secrets are encrypted with.
+//! The key that agents' and receivers' secrets are encrypted with.
 
 use std::fmt;
 use std::str::FromStr;
@@ -12,7 +12,7 @@ use crate::access::Change;
 use crate::{Service, tokens};
 
 /// AES-SIV is deterministic, so two stored values are equal exactly when the secrets are. Diffs and
-/// "nothing changed" therefore never decrypt. The agent and the name are bound in, so a value cannot be moved.
+/// "nothing changed" therefore never decrypt. The holder and the name are bound in, so a value cannot be moved.
 #[derive(Clone)]
 pub struct SecretKey([u8; 32]);
 
@@ -31,20 +31,20 @@ impl SecretKey {
         hex::encode(tokens::digest(&self.to_hex()))
     }
 
-    pub(super) fn seal(&self, agent_id: Uuid, name: &str, secret: &str) -> ApiResult<String> {
-        let sealed = Aes128Siv::new(&self.0.into()).encrypt([agent_id.as_bytes(), name.as_bytes()], secret.as_bytes());
+    pub(crate) fn seal(&self, holder_id: Uuid, name: &str, secret: &str) -> ApiResult<String> {
+        let sealed = Aes128Siv::new(&self.0.into()).encrypt([holder_id.as_bytes(), name.as_bytes()], secret.as_bytes());
         sealed.map(hex::encode).map_err(ApiError::internal)
     }
 
-    /// None if it was sealed with another key, or for another agent or name.
-    pub fn open(&self, agent_id: Uuid, name: &str, sealed: &str) -> Option<String> {
+    /// None if it was sealed with another key, or for another holder or name.
+    pub fn open(&self, holder_id: Uuid, name: &str, sealed: &str) -> Option<String> {
         let secret =
-            Aes128Siv::new(&self.0.into()).decrypt([agent_id.as_bytes(), name.as_bytes()], &hex::decode(sealed).ok()?);
+            Aes128Siv::new(&self.0.into()).decrypt([holder_id.as_bytes(), name.as_bytes()], &hex::decode(sealed).ok()?);
         String::from_utf8(secret.ok()?).ok()
     }
 
     /// Records that the database now holds secrets under this key, unless it holds some under another.
-    pub(super) async fn claim_database(&self, change: &mut Change) -> ApiResult<()> {
+    pub(crate) async fn claim_database(&self, change: &mut Change) -> ApiResult<()> {
         let in_use = sqlx::query_scalar!(
             "INSERT INTO secret_key_in_use (fingerprint) VALUES ($1)
              ON CONFLICT (only_row) DO UPDATE SET only_row = true RETURNING fingerprint",

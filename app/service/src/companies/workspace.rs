@@ -16,7 +16,8 @@ pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Wo
         .clone();
     let member = caller.member(company.id, Need::Person)?;
     let entries = sqlx::query!(
-        r#"SELECT u.id AS user_id, NULL::uuid AS agent_id, u.name AS "name!", m.removed_at IS NULL AS "active!"
+        r#"SELECT u.id AS user_id, NULL::uuid AS agent_id,
+               u.name || CASE WHEN is_plugin(u.id) THEN ' (plugin)' ELSE '' END AS "name!", m.removed_at IS NULL AS "active!"
            FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.company_id = $1
            UNION ALL
            SELECT NULL, id, name, id IN (SELECT id FROM working_agents WHERE company_id = $1)

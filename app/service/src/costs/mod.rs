@@ -9,11 +9,13 @@ use foldback_model::{
     Offset, ReportCost, utilization_percent,
 };
 use serde_json::json;
+use sqlx::PgPool;
+use uuid::Uuid;
 
-use crate::access::{Lock, Need};
+use crate::access::{Lock, Need, ReadableIssue};
 use crate::agents::AgentRecord;
 use crate::idempotency::{self, Claim};
-use crate::{Caller, Created, companies};
+use crate::{Caller, Created, companies, issues};
 
 pub async fn report_cost(caller: &Caller, input: ReportCost) -> ApiResult<Created<CostEvent>> {
     let occurred_at = input.occurred_at.map_or(Utc::now(), |moment| moment.0);
@@ -123,23 +125,17 @@ pub async fn list_costs_by_agent(caller: &Caller, input: CostPeriod) -> ApiResul
 
 pub async fn get_issue_costs(caller: &Caller, input: IssuePath) -> ApiResult<IssueCost> {
     let issue = caller.issue(&input.id).await?;
+    of_tasks(caller.pool(), &issue, &issues::readable_tree(caller.pool(), &issue).await?).await
+}
+
+pub(crate) async fn of_tasks(db: &PgPool, root: &ReadableIssue, readable_ids: &[Uuid]) -> ApiResult<IssueCost> {
     let costs = sqlx::query_as(concat!(
-        "WITH RECURSIVE tree (id) AS (
-             SELECT $4::uuid
-             UNION ALL SELECT child.id FROM tree, LATERAL (SELECT id FROM readable_issues($1, $2, $3) WHERE parent_id = tree.id OFFSET 0) child
-         )
-         SELECT $4 AS issue_id, (SELECT count(*) FROM tree) AS issue_count, * FROM (
+        "SELECT $1 AS issue_id, cardinality($2::uuid[])::bigint AS issue_count, * FROM (
              SELECT count(*) AS run_count, coalesce(extract(epoch FROM sum(finished_at - started_at)) * 1000, 0)::bigint AS runtime_ms
-             FROM runs WHERE issue_id IN (TABLE tree) AND started_at IS NOT NULL
+             FROM runs WHERE issue_id = ANY ($2) AND started_at IS NOT NULL
          ) runs, (SELECT ",
         usage_columns!(),
-        " FROM cost_events WHERE issue_id IN (TABLE tree)) usage"
+        " FROM cost_events WHERE issue_id = ANY ($2)) usage"
     ));
-    Ok(costs
-        .bind(issue.company_id)
-        .bind(caller.user_id())
-        .bind(caller.agent_id())
-        .bind(issue.id)
-        .fetch_one(caller.pool())
-        .await?)
+    Ok(costs.bind(root.id).bind(readable_ids).fetch_one(db).await?)
 }

@@ -6,7 +6,7 @@ mod upload;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use foldback_model::{ApiError, ApiResult, Attachment, Direction, Done, ErrorCode, Issue, ListOnIssue, RecordPath};
+use foldback_model::{ApiError, ApiResult, Attachment, Direction, Done, ErrorCode, FileContent, Issue, ListOnIssue, RecordPath};
 use serde_json::json;
 pub use store::{Content, FileStore, sweep_files};
 pub(crate) use upload::store_response;
@@ -28,6 +28,10 @@ pub struct ReadableFile<'a> {
 impl ReadableFile<'_> {
     pub async fn content(&self, range: Option<Range<u64>>) -> ApiResult<Content> {
         self.store.read(self.attachment.id, range).await
+    }
+
+    pub(crate) async fn encoded(&self) -> ApiResult<FileContent> {
+        self.store.encoded(&self.attachment).await
     }
 }
 

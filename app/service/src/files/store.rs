@@ -4,8 +4,10 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
-use foldback_model::{ApiError, ApiResult, ErrorCode};
+use foldback_model::{ApiError, ApiResult, Attachment, ErrorCode, FileContent};
+use futures::TryStreamExt;
 use futures::stream::BoxStream;
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
@@ -37,6 +39,19 @@ impl FileStore {
 
     pub(super) fn writer(&self, id: Uuid) -> BufWriter {
         BufWriter::with_capacity(self.0.clone(), id.to_string().into(), PART_BYTES).with_max_concurrency(1)
+    }
+
+    /// Holds the whole file in memory, so the caller checks its size first.
+    pub(crate) async fn encoded(&self, file: &Attachment) -> ApiResult<FileContent> {
+        let chunks: Vec<_> = self.read(file.id, None).await?.try_collect().await.map_err(unavailable)?;
+        Ok(FileContent {
+            attachment_id: file.id,
+            content_type: file.content_type.clone(),
+            byte_size: file.byte_size,
+            sha256: file.sha256.clone(),
+            original_filename: file.original_filename.clone(),
+            content_base64: BASE64_STANDARD.encode(chunks.concat()),
+        })
     }
 
     pub(super) async fn read(&self, id: Uuid, range: Option<Range<u64>>) -> ApiResult<Content> {

@@ -1,12 +1,37 @@
 //! Setting the tasks that a task waits for.
 
-use foldback_model::{ApiError, ApiResult, ErrorCode, IssueRef};
+use std::collections::BTreeSet;
+
+use foldback_model::{ApiError, ApiResult, ErrorCode, IssueRef, UpdateIssue};
 use serde_json::json;
 use uuid::Uuid;
 
-use crate::access::{Change, ReadableIssue, unfiltered};
+use crate::Caller;
+use crate::access::{Change, Lock, ReadableIssue, unfiltered};
 
 const MAX_BLOCKERS: usize = 200;
+
+#[derive(Clone, Copy)]
+pub(crate) enum BlockerEdit {
+    Replace,
+    Add,
+    Remove,
+}
+
+pub(crate) async fn edit_blockers(caller: &Caller, task: &IssueRef, edit: BlockerEdit, named: Vec<IssueRef>) -> ApiResult<()> {
+    let (mut change, issue) = caller.change_issue(task, Lock::Exclusive).await?;
+    let named = BTreeSet::from_iter(resolve(&mut change, Some(&issue), &Some(named)).await?.unwrap_or_default());
+    let all: Vec<_> = unfiltered::blockers_of(&mut change, &issue).await?.into_iter().map(|(id, _)| id.into()).collect();
+    let shown: BTreeSet<_> = change.member.readable_among(&mut *change.tx, &all).await?.into_iter().map(|(id, _)| id).collect();
+    let next = match edit {
+        BlockerEdit::Replace => named,
+        BlockerEdit::Add => &shown | &named,
+        BlockerEdit::Remove => &shown - &named,
+    };
+    let blocked_by_issue_ids = Some(next.into_iter().map(Into::into).collect());
+    super::apply_update(&mut change, &issue, &UpdateIssue { blocked_by_issue_ids, ..UpdateIssue::of(issue.id) }).await?;
+    change.commit().await
+}
 
 /// The readable tasks among `references`. The locked stubs of `current` may be sent back, and are passed over.
 pub(super) async fn resolve(
@@ -18,7 +43,7 @@ pub(super) async fn resolve(
     if references.len() > MAX_BLOCKERS {
         return Err(ApiError::invalid("blockedByIssueIds", format!("must name at most {MAX_BLOCKERS} tasks")));
     }
-    let shown = match current {
+    let shown = match current.filter(|_| !change.member.is_outsider()) {
         Some(issue) => unfiltered::blockers_of(change, issue).await?,
         None => Vec::new(),
     };

@@ -52,7 +52,7 @@ pub(super) async fn append(change: &mut Change, issue: &ReadableIssue, id: Uuid,
     .bind(issue.company_id)
     .bind(issue.id)
     .bind(body)
-    .bind(if member.agent().is_some() { ActorType::Agent } else { ActorType::User })
+    .bind(member.actor().actor_type())
     .bind(member.person_id())
     .bind(member.agent_id())
     .bind(member.agent().map(|_| member.user_id()))
@@ -111,7 +111,7 @@ pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Pa
     for comment in page.items.iter_mut().filter(|_| input.html) {
         comment.body_html = Some(match comment.author_type {
             ActorType::System => ammonia::clean_text(&comment.body),
-            ActorType::User | ActorType::Agent => markdown::render(&comment.body, issue.prefix()),
+            ActorType::User | ActorType::Agent | ActorType::Plugin => markdown::render(&comment.body, issue.prefix()),
         });
     }
     Ok(page)

@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::placement::Birthplace;
 use super::{assignment, blockers, texts};
-use crate::access::{Change, Lock, Need, reasons};
+use crate::access::{Change, Lock, Need, is_plugin, reasons};
 use crate::idempotency::{self, Claim};
 use crate::runs::wakes;
 use crate::{Caller, Created, tree_control};
@@ -52,6 +52,9 @@ pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Crea
 }
 
 async fn check_people(change: &mut Change, input: &CreateIssue, responsible_user_id: &str) -> ApiResult<()> {
+    if change.member.is_outsider() && input.visibility == Some(Visibility::Private) {
+        return Err(ErrorCode::Forbidden.because("A plugin, and an agent that acts for one, creates open work only"));
+    }
     let assignee = Subject::either(input.assignee_user_id.as_deref(), input.assignee_agent_id);
     if let Some(assignee) = &assignee {
         assignment::require_right_to_assign(&change.member, assignee)?;
@@ -110,7 +113,7 @@ async fn insert(
     .bind(scopes)
     .bind(input.assignee_user_id.as_deref())
     .bind(input.assignee_agent_id)
-    .bind(responsible_user_id)
+    .bind(Some(responsible_user_id).filter(|id| !is_plugin(id)))
     .bind(change.member.person_id())
     .bind(change.member.agent_id())
     .bind(input.assignee_agent_id.map(|_| change.member.user_id()))

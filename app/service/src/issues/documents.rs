@@ -6,9 +6,10 @@ use foldback_model::{
 };
 use serde_json::json;
 use sqlx::PgExecutor;
+use uuid::Uuid;
 
 use super::texts;
-use crate::access::{Change, Lock, Need, ReadableIssue};
+use crate::access::{Change, Lock, Member, Need, ReadableIssue};
 use crate::paging::{Age, Window};
 use crate::{Caller, Created, Page, markdown};
 
@@ -19,17 +20,23 @@ macro_rules! select_documents {
     ($columns:literal, $rest:literal) => {
         concat!(
             "SELECT id, company_id, issue_id, key, title, latest_revision_id, latest_revision_number, updated_by_user_id,
-                 updated_by_agent_id, created_at, updated_at", $columns, " FROM current_documents WHERE issue_id = $1 ", $rest
+                 updated_by_agent_id, created_at, updated_at", $columns, " FROM current_documents WHERE ", $rest
         )
     };
 }
 
 pub(super) async fn summaries(db: impl PgExecutor<'_>, issue: &ReadableIssue) -> ApiResult<Vec<DocumentSummary>> {
-    Ok(sqlx::query_as(select_documents!("", "ORDER BY created_at, id")).bind(issue.id).fetch_all(db).await?)
+    Ok(sqlx::query_as(select_documents!("", "issue_id = $1 ORDER BY created_at, id")).bind(issue.id).fetch_all(db).await?)
+}
+
+pub(crate) async fn readable_summaries(db: impl PgExecutor<'_>, member: &Member, issue_ids: &[Uuid]) -> ApiResult<Vec<DocumentSummary>> {
+    let sql = select_documents!("", "issue_id IN (SELECT id FROM readable_issues($1, $2, $3) WHERE id = ANY ($4)) ORDER BY created_at, id");
+    let query = sqlx::query_as(sql).bind(member.company_id()).bind(member.user_id()).bind(member.agent_id());
+    Ok(query.bind(issue_ids).fetch_all(db).await?)
 }
 
 pub(super) async fn find(db: impl PgExecutor<'_>, issue: &ReadableIssue, key: &str) -> ApiResult<Option<Document>> {
-    let query = sqlx::query_as(select_documents!(", 'markdown' AS format, body", "AND key = $2"));
+    let query = sqlx::query_as(select_documents!(", 'markdown' AS format, body", "issue_id = $1 AND key = $2"));
     Ok(query.bind(issue.id).bind(key).fetch_optional(db).await?)
 }
 
@@ -48,7 +55,7 @@ pub async fn list_documents(caller: &Caller, input: ListDocuments) -> ApiResult<
     let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Asc))?;
     let sql = select_documents!(
         ", 'markdown' AS format, body",
-        "AND (created_at, id) > ($2, $3) ORDER BY created_at, id LIMIT $4 OFFSET $5"
+        "issue_id = $1 AND (created_at, id) > ($2, $3) ORDER BY created_at, id LIMIT $4 OFFSET $5"
     );
     let query = sqlx::query_as(sql).bind(issue.id).bind(window.after.time()).bind(window.after.id());
     let documents = query.bind(window.fetch).bind(window.offset).fetch(caller.pool());

@@ -1,11 +1,11 @@
 //! Listing and counting tasks. Every query here selects from the predicate's relations.
 
 use foldback_model::{ApiError, ApiResult, Count, Direction, Issue, IssueQuery, IssueSort, Limit, Moment, Priority};
-use sqlx::{Postgres, QueryBuilder};
+use sqlx::{PgPool, Postgres, QueryBuilder};
 use uuid::Uuid;
 
 use super::push_filters;
-use crate::access::Need;
+use crate::access::{Member, Need, ReadableIssue};
 use crate::paging::{Window, bad_cursor};
 use crate::search::{Matches, Plan};
 use crate::{Caller, Page};
@@ -67,10 +67,8 @@ pub async fn list_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Page<I
     let limit = input.limit.or(Some(Limit::clamped(DEFAULT_LIMIT)));
     let window = Window::new(limit, input.offset, &input.cursor, input.after_id.map(Position::Id))?;
 
-    let mut query = Query::new(concat!("SELECT ", issue_columns!()));
-    query.push(format_args!(", left(i.description, {}) AS description FROM ", DESCRIPTION_CHARS + 1));
-    member.push_relation(&mut query, "readable_issues");
-    push_filters(query.push(" i WHERE true"), &member, &input, Matches::for_a_page(caller, &input).await?);
+    let mut query = select(&member);
+    push_filters(query.push(" WHERE true"), &member, &input, Matches::for_a_page(caller, &input).await?);
     let columns = sort_columns(sort);
     if let Some(after) = &window.after {
         query.push(format_args!(
@@ -84,10 +82,7 @@ pub async fn list_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Page<I
     let order: Vec<_> = columns.iter().map(|column| format!("{column} {direction}")).collect();
     query.push(format_args!(" ORDER BY {} LIMIT ", order.join(", "))).push_bind(window.fetch);
     query.push(" OFFSET ").push_bind(window.offset);
-
-    let mut issues: Vec<Issue> = query.build_query_as().fetch_all(caller.pool()).await?;
-    issues.iter_mut().for_each(shorten_description);
-    Ok(window.page(issues, |issue| Some(Position::of(issue, sort))))
+    Ok(window.page(fetch(caller.pool(), query).await?, |issue| Some(Position::of(issue, sort))))
 }
 
 pub async fn count_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Count> {
@@ -98,6 +93,44 @@ pub async fn count_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Count
     member.push_relation(&mut query, if few { "readable_issues" } else { "readable_issues_in_bulk" });
     push_filters(query.push(" i WHERE true"), &member, &input, matches);
     Ok(Count { count: query.build_query_scalar().fetch_one(caller.pool()).await? })
+}
+
+/// The task, and those under it that the caller reaches without passing a hidden one.
+pub(crate) async fn readable_tree(db: &PgPool, root: &ReadableIssue) -> ApiResult<Vec<Uuid>> {
+    let ids = sqlx::query_scalar!(
+        r#"WITH RECURSIVE tree (id) AS (
+               SELECT $4::uuid
+               UNION ALL SELECT child.id FROM tree, LATERAL (SELECT id FROM readable_issues($1, $2, $3) WHERE parent_id = tree.id OFFSET 0) child
+           )
+           SELECT id AS "id!" FROM tree"#,
+        root.company_id,
+        root.member().user_id(),
+        root.member().agent_id(),
+        root.id,
+    );
+    Ok(ids.fetch_all(db).await?)
+}
+
+/// As a list shows them, in the order of `ids`.
+pub(crate) async fn readable_tasks(db: &PgPool, member: &Member, ids: &[Uuid]) -> ApiResult<Vec<Issue>> {
+    let mut query = select(member);
+    query.push(" JOIN unnest(").push_bind(ids).push(") WITH ORDINALITY wanted (id, place) USING (id) ORDER BY place");
+    fetch(db, query).await
+}
+
+/// Ends in the readable tasks `i`.
+fn select(member: &Member) -> Query {
+    let mut query = Query::new(concat!("SELECT ", issue_columns!()));
+    query.push(format_args!(", left(i.description, {}) AS description FROM ", DESCRIPTION_CHARS + 1));
+    member.push_relation(&mut query, "readable_issues");
+    query.push(" i");
+    query
+}
+
+async fn fetch(db: &PgPool, mut query: Query) -> ApiResult<Vec<Issue>> {
+    let mut issues: Vec<Issue> = query.build_query_as().fetch_all(db).await?;
+    issues.iter_mut().for_each(shorten_description);
+    Ok(issues)
 }
 
 fn shorten_description(issue: &mut Issue) {

@@ -20,11 +20,13 @@ mod texts;
 mod update;
 mod work_products;
 
+pub(crate) use blockers::{BlockerEdit, edit_blockers};
 pub use comments::{add_comment, delete_comment, list_comments};
 pub(crate) use comments::{find_comment, post_notice};
 pub use context::get_heartbeat_context;
 pub use create::create_issue;
 pub use delete::delete_issue;
+pub(crate) use documents::readable_summaries;
 pub use documents::{
     delete_document, get_document, list_document_revisions, list_documents, put_document, restore_document_revision,
 };
@@ -35,7 +37,8 @@ pub use interactions::{
     respond_to_interaction,
 };
 pub use list::{count_issues, list_issues};
-pub(crate) use relations::readable_edges;
+pub(crate) use list::{readable_tasks, readable_tree};
+pub(crate) use relations::{readable_blockers, readable_edges};
 pub use sharing::{get_privacy_constraints, get_sharing, list_access_grants, revoke_access_grant, share_issue};
 pub(crate) use update::apply_update;
 pub use update::update_issue;

@@ -1,9 +1,10 @@
-//! Shows a task's blockers and mentions. A far end that the caller cannot read becomes a locked stub.
+//! Shows a task's blockers and mentions. A far end that the caller cannot read becomes a locked stub, and for
+//! a plugin the edge vanishes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use foldback_model::{ApiResult, Blocker, IssueEdge, LockedStub, Mention, MentionSource, Related, Relations};
-use sqlx::PgExecutor;
+use foldback_model::{ApiResult, Blocker, BlockerEdges, IssueEdge, LockedStub, Mention, MentionSource, Related, Relations};
+use sqlx::{PgExecutor, PgPool};
 use uuid::Uuid;
 
 use crate::Caller;
@@ -14,14 +15,18 @@ use crate::access::{Member, ReadableIssue};
 const MAX_EXAMPLES: usize = 10;
 
 pub(super) async fn relations(caller: &Caller, issue: &ReadableIssue) -> ApiResult<Relations> {
-    let ties = unfiltered::ties(caller.pool(), issue).await?;
-    let chain = if ties.iter().any(|tie| tie.outbound && tie.source_id.is_none()) {
-        chain(caller, issue).await?
+    let mut ties = unfiltered::ties(caller.pool(), issue).await?;
+    let mut chain = if ties.iter().any(|tie| tie.outbound && tie.source_id.is_none()) {
+        chain(caller.pool(), issue.member(), &[issue.id]).await?
     } else {
         Chain::new()
     };
     let ids: Vec<_> = ties.iter().map(|tie| tie.id).chain(chain.values().flatten().map(|(id, _)| *id)).collect();
     let readable = readable_edges(caller.pool(), issue.member(), &ids).await?;
+    if issue.member().is_outsider() {
+        ties.retain(|tie| readable.contains_key(&tie.id));
+        drop_hidden(&mut chain, &readable);
+    }
     let related = |id: Uuid, identifier: &str| match readable.get(&id) {
         Some(edge) => Related::Readable(edge.clone()),
         None => Related::Locked(LockedStub { id, identifier: identifier.into(), locked: true }),
@@ -46,6 +51,39 @@ pub(super) async fn relations(caller: &Caller, issue: &ReadableIssue) -> ApiResu
     Ok(relations)
 }
 
+/// The edges between these readable tasks and other readable ones, in a fixed number of queries.
+pub(crate) async fn readable_blockers(db: &PgPool, member: &Member, issue_ids: &[Uuid]) -> ApiResult<BTreeMap<Uuid, BlockerEdges>> {
+    let mut chain = chain(db, member, issue_ids).await?;
+    let waiting = sqlx::query!(
+        r#"SELECT blocker_id, issue_id FROM issue_blockers JOIN readable_issues($1, $2, $3) ON id = issue_id
+           WHERE blocker_id = ANY ($4) ORDER BY issue_number"#,
+        member.company_id(),
+        member.user_id(),
+        member.agent_id(),
+        issue_ids,
+    )
+    .fetch_all(db)
+    .await?;
+    let ids: Vec<_> = chain.values().flatten().map(|(id, _)| *id).chain(waiting.iter().map(|row| row.issue_id)).collect();
+    let readable = readable_edges(db, member, &ids).await?;
+    drop_hidden(&mut chain, &readable);
+    let related = |id: &Uuid| readable.get(id).cloned().map(Related::Readable);
+    let blocker = |(id, _): &(Uuid, String)| {
+        let terminal_blockers = terminals(*id, &chain, &readable).into_iter().filter_map(|(id, _)| related(id)).collect();
+        Some(Blocker { issue: related(id)?, terminal_blockers })
+    };
+    let edges = |id: &Uuid| BlockerEdges { blocked_by: chain.get(id).into_iter().flatten().filter_map(blocker).collect(), blocks: Vec::new() };
+    let mut by_task: BTreeMap<_, _> = issue_ids.iter().map(|id| (*id, edges(id))).collect();
+    for row in waiting {
+        by_task.entry(row.blocker_id).or_default().blocks.extend(related(&row.issue_id));
+    }
+    Ok(by_task)
+}
+
+fn drop_hidden(chain: &mut Chain, readable: &HashMap<Uuid, IssueEdge>) {
+    chain.values_mut().for_each(|blockers| blockers.retain(|(id, _)| readable.contains_key(id)));
+}
+
 /// Ties with one far end come one after another.
 fn add_mention(mentions: &mut Vec<Mention>, issue: Related, tie: &Tie) {
     let text_is_readable = tie.outbound || matches!(issue, Related::Readable(_));
@@ -65,10 +103,10 @@ fn add_mention(mentions: &mut Vec<Mention>, issue: Related, tie: &Tie) {
 /// For each readable, unfinished task that the task waits for, the id and identifier of its own blockers.
 type Chain = HashMap<Uuid, Vec<(Uuid, String)>>;
 
-async fn chain(caller: &Caller, issue: &ReadableIssue) -> ApiResult<Chain> {
+async fn chain(db: &PgPool, member: &Member, issue_ids: &[Uuid]) -> ApiResult<Chain> {
     let links = sqlx::query!(
         r#"WITH RECURSIVE link AS (
-               SELECT issue_id, blocker_id FROM issue_blockers WHERE issue_id = $4
+               SELECT issue_id, blocker_id FROM issue_blockers WHERE issue_id = ANY ($4)
                UNION
                SELECT next.issue_id, next.blocker_id FROM link JOIN issue_blockers next ON next.issue_id = link.blocker_id
                WHERE EXISTS (
@@ -76,13 +114,13 @@ async fn chain(caller: &Caller, issue: &ReadableIssue) -> ApiResult<Chain> {
                )
            )
            SELECT issue_id AS "issue_id!", id, identifier FROM link JOIN issues ON id = blocker_id ORDER BY issue_number"#,
-        issue.company_id,
-        caller.user_id(),
-        caller.agent_id(),
-        issue.id,
+        member.company_id(),
+        member.user_id(),
+        member.agent_id(),
+        issue_ids,
     );
     let mut chain = Chain::new();
-    for link in links.fetch_all(caller.pool()).await? {
+    for link in links.fetch_all(db).await? {
         chain.entry(link.issue_id).or_default().push((link.id, link.identifier));
     }
     Ok(chain)
@@ -90,6 +128,10 @@ async fn chain(caller: &Caller, issue: &ReadableIssue) -> ApiResult<Chain> {
 
 /// A locked task counts as unfinished, because its status is not the caller's to know.
 fn terminals<'a>(start: Uuid, chain: &'a Chain, readable: &HashMap<Uuid, IssueEdge>) -> Vec<&'a (Uuid, String)> {
+    // A finished task may be in the chain as the start of another.
+    if readable.get(&start).is_some_and(|edge| edge.status.is_closed()) {
+        return Vec::new();
+    }
     let waits_for = |id: Uuid| {
         let blockers = chain.get(&id).into_iter().flatten();
         blockers.filter(|(id, _)| readable.get(id).is_none_or(|edge| !edge.status.is_closed()))

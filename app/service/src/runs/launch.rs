@@ -140,10 +140,7 @@ impl LaunchPolicy {
     fn http(&self, agent: &AgentRecord, settings: &Settings) -> Result<(Launch, Vec<String>), String> {
         let config = &agent.config.adapter_config;
         let url: Url = config["url"].as_str().and_then(|text| text.parse().ok()).ok_or("This agent has no URL")?;
-        let may_be_private = self.origins.contains(&url.origin().ascii_serialization());
-        if !may_be_private && crate::outbound::names_private_host(&url) {
-            return Err(crate::outbound::refusal(&url));
-        }
+        let may_be_private = crate::outbound::may_be_private(&url, settings)?;
         let deadline = seconds(&config["timeoutSec"], 1.0);
         let launch = HttpLaunch {
             method: config["method"].as_str().unwrap_or("POST").trim().to_uppercase(),

@@ -3,7 +3,7 @@
 use foldback_model::{
     ApiError, ApiResult, GetLog, Log, LogLine, LogStream, Offset, RecordPath, Transcript, TranscriptEntry,
 };
-use sqlx::PgPool;
+use sqlx::{PgExecutor, PgPool};
 use uuid::Uuid;
 
 use super::records;
@@ -28,16 +28,16 @@ pub(super) async fn append(db: &PgPool, run_id: Uuid, line: &LogLine) -> ApiResu
 }
 
 /// The whole lines that overlap these bytes, with the offset at which each ends.
-async fn lines(caller: &Caller, run: &ReadableRun, from: i64, to: i64) -> ApiResult<Vec<(i64, String)>> {
+pub(crate) async fn log_lines(db: impl PgExecutor<'_>, run_id: Uuid, from: i64, to: i64) -> ApiResult<Vec<(i64, String)>> {
     let lines = sqlx::query!(
         "SELECT end_offset, line FROM run_log_lines WHERE run_id = $1 AND end_offset > $2
              AND end_offset <= coalesce((SELECT min(end_offset) FROM run_log_lines WHERE run_id = $1 AND end_offset >= $3), $3)
          ORDER BY end_offset",
-        run.id,
+        run_id,
         from,
         to,
     );
-    Ok(lines.map(|row| (row.end_offset, row.line)).fetch_all(caller.pool()).await?)
+    Ok(lines.map(|row| (row.end_offset, row.line)).fetch_all(db).await?)
 }
 
 fn size(run: &ReadableRun) -> i64 {
@@ -47,7 +47,7 @@ fn size(run: &ReadableRun) -> i64 {
 pub async fn get_run_log(caller: &Caller, input: GetLog) -> ApiResult<Log> {
     let (run, from) = (caller.run(input.id).await?, i64::from(input.offset.map_or(0, Offset::get)));
     let lines =
-        lines(caller, &run, from, from + i64::from(input.limit_bytes.map_or(DEFAULT_BYTES, |bytes| bytes.get())))
+        log_lines(caller.pool(), run.id, from, from + i64::from(input.limit_bytes.map_or(DEFAULT_BYTES, |bytes| bytes.get())))
             .await?;
     Ok(Log {
         run_id: Some(run.id),
@@ -65,7 +65,7 @@ pub async fn get_run_transcript(caller: &Caller, input: RecordPath) -> ApiResult
     let mut parts: Vec<_> = events
         .map(|event| TranscriptEntry { at: event.created_at, stream: LogStream::System, text: event.message + "\n" })
         .collect();
-    for (_, line) in lines(caller, &run, from, size(&run)).await? {
+    for (_, line) in log_lines(caller.pool(), run.id, from, size(&run)).await? {
         let LogLine { ts, stream, chunk, .. } = serde_json::from_str(&line).map_err(ApiError::internal)?;
         parts.push(TranscriptEntry { at: ts, stream, text: chunk });
     }

@@ -20,6 +20,7 @@ pub use ending::Ending;
 pub use export::TrainingExport;
 use foldback_model::{ApiResult, Direction, IssuePath, ListOnIssue, ListRuns, RecordPath, Run, RunIssue, RunStatus};
 pub use launch::{HttpLaunch, Launch, LaunchPolicy, ProcessLaunch};
+pub(crate) use log::log_lines;
 pub use log::{get_run_log, get_run_transcript};
 pub use records::list_run_events;
 pub use upkeep::keep_up;

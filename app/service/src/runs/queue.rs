@@ -99,7 +99,7 @@ pub async fn claim(service: &Service) -> ApiResult<Option<Claimed>> {
 async fn refuse(db: &mut PgConnection, id: Uuid) -> ApiResult<bool> {
     let run = sqlx::query!(
         r#"SELECT r.company_id, i.id AS "issue_id?", a.name AS agent, u.name AS user,
-               EXISTS (SELECT FROM active_memberships WHERE company_id = r.company_id AND user_id = u.id) AS "is_member!",
+               EXISTS (SELECT FROM acting_members WHERE company_id = r.company_id AND user_id = u.id) AS "is_member!",
                EXISTS (SELECT FROM meets_needs(r.id, r.company_id, u.id, a.id)) AS "reads!",
                EXISTS (SELECT FROM held_issues WHERE issue_id = i.id AND (mode = 'pause' OR created_at = i.cancelled_at)) AS "held!",
                r.chain_depth > $2 OR (SELECT count(*) FROM runs WHERE chain_id = r.chain_id AND started_at IS NOT NULL) >= $3 AS "loops!"
@@ -157,7 +157,7 @@ async fn start(service: &Service, db: &mut PgConnection, id: Uuid) -> ApiResult<
                FROM run WHERE i.id = run.issue_id AND i.assignee_agent_id = run.agent_id AND i.checkout_run_id IS NULL
                    AND (i.status IN ('todo', 'in_progress') OR (i.status = 'blocked' AND run.wake_reason = 'issue_blockers_resolved'))
                    AND NOT EXISTS (SELECT FROM open_blockers WHERE issue_id = i.id)
-                   AND EXISTS (SELECT FROM active_memberships WHERE company_id = i.company_id AND user_id = run.responsible_user_id AND role >= 'member')
+                   AND EXISTS (SELECT FROM acting_members WHERE company_id = i.company_id AND user_id = run.responsible_user_id AND role >= 'member')
                RETURNING i.id
            )
            SELECT company_id, agent_id, responsible_user_id, (TABLE taken) AS taken FROM run"#,

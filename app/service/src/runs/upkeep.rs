@@ -36,7 +36,7 @@ async fn overdue(db: impl PgExecutor<'_>) -> ApiResult<Vec<(Uuid, Uuid, Ending)>
                SELECT company_id, id, CASE
                    WHEN lease_ends_at < now() THEN 'lease'
                    WHEN NOT EXISTS (SELECT FROM runnable_agents WHERE id = r.agent_id OFFSET 0) THEN 'agent'
-                   WHEN NOT EXISTS (SELECT FROM active_memberships WHERE company_id = r.company_id AND user_id = r.responsible_user_id) THEN 'user'
+                   WHEN NOT EXISTS (SELECT FROM acting_members WHERE company_id = r.company_id AND user_id = r.responsible_user_id) THEN 'user'
                    WHEN EXISTS (
                        SELECT FROM held_issues h JOIN issues i ON i.id = h.issue_id
                        WHERE (i.id = r.issue_id OR i.checkout_run_id = r.id) AND (mode = 'pause' OR h.created_at = i.cancelled_at)

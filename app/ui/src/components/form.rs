@@ -39,6 +39,10 @@ impl Fields {
         self.data.get_all(label).into_iter().filter_map(|value| value.as_string())
     }
 
+    pub fn chosen<T: FromStr<Err: Display>>(&self, label: &str) -> ApiResult<Vec<T>> {
+        self.all(label).map(|value| value.parse().map_err(|problem| ApiError::invalid(label, problem))).collect()
+    }
+
     pub fn get<T: FromStr<Err: Display>>(&self, label: &str) -> ApiResult<T> {
         self.text(label).parse().map_err(|problem| ApiError::invalid(label, problem))
     }

@@ -1,5 +1,6 @@
 //! What to send to each operation and page. Whatever is added to the product needs a line here.
 
+mod outsiders;
 mod runs;
 mod surfaces;
 
@@ -46,6 +47,8 @@ pub fn of_operation(name: &str) -> Option<Vec<Probe>> {
         .or_else(|| approvals(name))
         .or_else(|| documents(name))
         .or_else(|| runs::of_runs(name))
+        .or_else(|| outsiders::of_plugin_host(name))
+        .or_else(|| outsiders::of_integrations(name))
         .or_else(|| surfaces::on_a_task(name))
         .or_else(|| surfaces::across_tasks(name))
         .or_else(|| unrelated(name).map(|input| vec![Unrelated(input)]))
@@ -295,6 +298,7 @@ pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str]
         "/{company}/agents" => vec![("/ACM/agents", &[])],
         "/{company}/members" => vec![("/ACM/members", &[])],
         "/{company}/audit" => vec![("/ACM/audit", &[])],
+        "/{company}/integrations" => vec![("/ACM/integrations", &[])],
         "/{company}/settings" => vec![("/ACM/settings", &[])],
         "/{company}/account" => vec![("/ACM/account", &[])],
         _ => return None,

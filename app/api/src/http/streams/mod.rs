@@ -2,6 +2,7 @@
 
 mod download;
 mod export;
+mod inspection;
 mod mcp;
 mod socket;
 mod upload;
@@ -12,23 +13,30 @@ use axum::http::Method;
 use foldback_model::{Attachment, Frame};
 
 use super::operation::Transport;
-use super::{Operation, Route};
+use super::{Gate, Operation, Route};
+pub use inspection::{PERMIT_HEADER, Permits};
 pub use mcp::tools;
 
 fn route(name: &'static str, method: Method, path: &'static str, status: u16, doc: &'static str) -> Route {
-    Route { name, subject: "streams", doc, method, path, status, public: false }
+    Route { name, subject: "streams", doc, method, path, status, gate: Gate::Member }
 }
 
 pub fn streams() -> &'static [Operation] {
-    static ALL: LazyLock<[Operation; 7]> = LazyLock::new(|| {
+    static ALL: LazyLock<[Operation; 8]> = LazyLock::new(|| {
         let (get, post) = (|| Method::GET, || Method::POST);
         let attach = "Attach a file to a task. `issueCommentId` may name one of its comments.";
         let draft = "Upload a draft image. It is yours alone until you embed its `contentPath` in a task.";
         let fetch = "Download a file, or the part that `Range` names.";
         let listen = "Open a WebSocket that tells of each change that you can read.";
         let export = "Export the tasks that you can read as JSON Lines, with their comments, decisions and runs.";
+        let inspect = "Read with a signed inspection permit, past task access. Off unless the operator enables it.";
         let tools = "Call the MCP server, over streamable HTTP.";
         [
+            Operation::streaming::<_, serde_json::Value, _>(
+                Route { gate: Gate::Public, ..route("inspect", post(), "/api/customer-success/v1/read", 200, inspect) },
+                Transport::Inspection,
+                inspection::read,
+            ),
             Operation::streaming::<_, (), _>(
                 route("export_training_data", get(), "/api/companies/{companyId}/training-export", 200, export),
                 Transport::Download,

@@ -1,8 +1,10 @@
-//! The queries that see hidden tasks, because privacy flows through them. They read ids and flags, never text.
+//! The queries that see hidden tasks, because privacy flows through them. But for inspection, they read ids and
+//! flags, never text.
 
 mod assignments;
 mod cascade;
 mod edges;
+mod inspection;
 mod relations;
 mod shape;
 mod totals;
@@ -10,6 +12,7 @@ mod totals;
 pub(crate) use assignments::{concerned_by, is_blocked, no_longer_blocked, ready_assignments};
 pub(crate) use cascade::{Start, cascade};
 pub(crate) use edges::{Edge, Edges, Sources};
+pub use inspection::inspect;
 pub(crate) use relations::{Tie, blockers_of, ties, waits_for};
 pub(crate) use shape::{
     detach_from_issue, detach_from_project, first_private_of_chain, make_room_under, require_depth,

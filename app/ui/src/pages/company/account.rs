@@ -1,28 +1,33 @@
-//! The user's own keys and password.
+//! The user's own keys, chat identities and password.
 
-use foldback_api::{change_password, create_board_key, list_board_keys, revoke_board_key};
+use foldback_api::{change_password, create_board_key, list_board_keys, list_receivers, revoke_board_key};
 use foldback_model::{
-    ApiResult, BoardKey, ChangePassword, CreateBoardKey, ListBoardKeys, Patch, RevokeBoardKey, Workspace,
+    ApiResult, BoardKey, ChangePassword, CreateBoardKey, GetCompany, ListBoardKeys, Patch, Receiver, RevokeBoardKey, Workspace,
 };
 use leptos::prelude::*;
 
+use super::identities;
 use crate::components::{
     Fields, Form, Heading, Input, KeyRow, Secret, Section, Select, key_rows, page_offset, pager, paging_limit,
 };
 use crate::page::{Address, page};
 use crate::screen::{Then, screen};
 
+type Data = (Vec<BoardKey>, Vec<Receiver>);
+
 #[component]
 pub fn AccountPage() -> impl IntoView {
     page(load, view)
 }
 
-async fn load(address: Address) -> ApiResult<(Workspace, Vec<BoardKey>)> {
+async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let keys = ListBoardKeys { limit: paging_limit(), offset: page_offset(&address)?, cursor: None };
-    futures::try_join!(address.workspace(), list_board_keys(keys))
+    let workspace = address.workspace().await?;
+    let data = futures::try_join!(list_board_keys(keys), list_receivers(GetCompany { company_id: workspace.company.id }))?;
+    Ok((workspace, data))
 }
 
-fn view(workspace: &Workspace, mut keys: Vec<BoardKey>, address: Address) -> AnyView {
+fn view(workspace: &Workspace, (mut keys, receivers): Data, address: Address) -> AnyView {
     let (screen, pager) = (screen(), pager(&mut keys, &address, ["Newer", "Older"]));
     let create = move |fields: Fields| async move {
         let expires_at = if fields.text("Lasts") == "forever" { Patch::Clear } else { Patch::Keep };
@@ -63,6 +68,7 @@ fn view(workspace: &Workspace, mut keys: Vec<BoardKey>, address: Address) -> Any
                 {rows}
                 {pager}
             </Section>
+            {identities::view(receivers)}
             <Section title="Password" hint="Changing it ends your other sessions, but not your keys.">
                 <Form verb="Change password" inline=true submit=change>
                     <Input label="Current password" kind="password" autocomplete="current-password" />

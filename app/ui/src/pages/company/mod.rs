@@ -1,5 +1,6 @@
 mod account;
 mod audit;
+mod identities;
 mod members;
 mod settings;
 

@@ -11,7 +11,7 @@ use icondata_lu::{LuChevronRight, LuPlus};
 use leptos::prelude::*;
 
 use super::{
-    approvals, attachments, documents, interactions, properties, relations, runs, sharing, thread, tree_control,
+    approvals, attachments, documents, interactions, properties, publications, relations, runs, sharing, thread, tree_control,
     work_products,
 };
 use crate::components::{
@@ -31,6 +31,7 @@ struct Data {
     interactions: Vec<Interaction>,
     approvals: approvals::Links,
     runs: runs::Runs,
+    publications: publications::Publications,
     /// For managers only.
     sharing: Option<Sharing>,
 }
@@ -54,7 +55,7 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let comments =
         ListComments { html: true, limit: paging_limit(), offset: page_offset(&address)?, ..ListComments::of(id) };
     let sharing = async { if detail.can_manage { get_sharing(id.into()).await.map(Some) } else { Ok(None) } };
-    let (workspace, subtasks, comments, files, interactions, approvals, runs, sharing) = futures::try_join!(
+    let (workspace, subtasks, comments, files, interactions, approvals, runs, publications, sharing) = futures::try_join!(
         workspace_of(company_id),
         list_issues(subtasks),
         list_comments(comments),
@@ -62,18 +63,20 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
         list_interactions(ListOnIssue::first(100, id)),
         approvals::load(&detail.issue),
         runs::load(&detail.issue),
+        publications::load(&detail.issue),
         sharing
     )?;
-    Ok((workspace, Data { detail, subtasks, comments, files, interactions, approvals, runs, sharing }))
+    Ok((workspace, Data { detail, subtasks, comments, files, interactions, approvals, runs, publications, sharing }))
 }
 
 fn view(
     workspace: &Workspace,
-    Data { detail, subtasks, mut comments, files, interactions, approvals, runs, sharing }: Data,
+    Data { detail, subtasks, mut comments, files, interactions, approvals, runs, publications, sharing }: Data,
     address: Address,
 ) -> AnyView {
     let issue = &detail.issue;
     let pager = pager(&mut comments, &address, ["Later comments", "Earlier comments"]);
+    let sendable = publications::subjects(&comments, &runs.0);
     let (title, badge) = (issue.title.clone(), private_badge(issue.visibility));
     let description = detail.description_html.clone().filter(|html| !html.is_empty());
     view! {
@@ -95,6 +98,7 @@ fn view(
                     {relations::view(workspace, &detail)}
                     {approvals::view(workspace, issue, approvals)}
                     {runs::view(workspace, issue, runs)}
+                    {publications::view(workspace, issue, sendable, publications)}
                 </div>
                 {thread::view(workspace, issue, comments, pager)}
             </div>

@@ -8,6 +8,7 @@ mod interactions;
 mod list;
 mod new;
 mod properties;
+mod publications;
 mod relations;
 mod runs;
 mod sharing;

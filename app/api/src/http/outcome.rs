@@ -1,0 +1,42 @@
+//! Turns what a service function returns into a body, a status and headers.
+
+use foldback_service::accounts::WithSession;
+use foldback_service::{Created, Page};
+
+use super::Call;
+
+/// What a service function returns: the body `T`, and perhaps something for the status line or a header.
+pub(crate) trait Outcome<T> {
+    fn deliver(self, call: &Call) -> T;
+}
+
+impl<T> Outcome<T> for T {
+    fn deliver(self, _: &Call) -> T {
+        self
+    }
+}
+
+impl<T> Outcome<Vec<T>> for Page<T> {
+    fn deliver(self, call: &Call) -> Vec<T> {
+        if let Some(cursor) = self.next {
+            call.set_next_cursor(cursor);
+        }
+        self.items
+    }
+}
+
+impl<T> Outcome<T> for Created<T> {
+    fn deliver(self, call: &Call) -> T {
+        if !self.fresh {
+            call.set_status(200);
+        }
+        self.value
+    }
+}
+
+impl<T> Outcome<T> for WithSession<T> {
+    fn deliver(self, call: &Call) -> T {
+        call.set_session(self.token);
+        self.value
+    }
+}

@@ -1,0 +1,77 @@
+//! Callers who are not at the other end as members: plugins, and the audiences of messages.
+
+use std::net::Ipv4Addr;
+
+use foldback_model::{ApiResult, Capability, ErrorCode, Role, User};
+use uuid::Uuid;
+
+use super::{Caller, Credential, Need, Visitor};
+use crate::{Service, tokens};
+
+/// As in the SQL function `is_plugin`. No reason can be held by a user whose id starts with it.
+const PRINCIPAL_PREFIX: &str = "plugin:";
+
+pub(crate) fn is_plugin(user_id: &str) -> bool {
+    user_id.starts_with(PRINCIPAL_PREFIX)
+}
+
+pub(crate) fn plugin_principal(plugin_id: Uuid) -> String {
+    format!("{PRINCIPAL_PREFIX}{plugin_id}")
+}
+
+/// A plugin. It is not a [`Caller`], so only the host's methods take it.
+pub struct PluginCaller {
+    caller: Caller,
+    company_id: Uuid,
+    can_read: bool,
+    can_write: bool,
+}
+
+impl PluginCaller {
+    pub fn company_id(&self) -> Uuid {
+        self.company_id
+    }
+
+    pub(crate) fn id(&self) -> Uuid {
+        self.caller.credential.id()
+    }
+
+    /// The caller as whom it uses the ordinary operations.
+    pub(crate) fn with(&self, capability: Capability, company_id: Uuid) -> ApiResult<&Caller> {
+        self.caller.member(company_id, Need::Reader)?;
+        let held = if capability == Capability::Read { self.can_read } else { self.can_write };
+        held.then_some(&self.caller).ok_or_else(|| ErrorCode::Forbidden.because(format!("This plugin lacks the capability {capability}")))
+    }
+}
+
+fn nameless(id: String) -> User {
+    User { id, name: String::new(), email: String::new() }
+}
+
+impl Visitor {
+    pub async fn with_plugin_token(&self, token: &str) -> ApiResult<PluginCaller> {
+        let row = sqlx::query!(
+            r#"SELECT id, company_id, principal_id, can_read, can_write, use_is_unrecorded(last_used_at) AS "unrecorded!"
+               FROM plugins WHERE token_hash = $1 AND enabled"#,
+            tokens::digest(token),
+        )
+        .fetch_optional(&self.service.pool)
+        .await?
+        .ok_or_else(|| ErrorCode::Unauthenticated.because("Send the token of an enabled plugin as a bearer token"))?;
+        if row.unrecorded {
+            sqlx::query!("UPDATE plugins SET last_used_at = now() WHERE id = $1", row.id).execute(&self.service.pool).await?;
+        }
+        let roles = vec![(row.company_id, if row.can_write { Role::Member } else { Role::Viewer })];
+        let caller = self.caller(Credential::PluginToken(row.id), nameless(row.principal_id), None, roles);
+        Ok(PluginCaller { caller, company_id: row.company_id, can_read: row.can_read, can_write: row.can_write })
+    }
+}
+
+impl Service {
+    /// Reads what a member reads, who must just have been found active. With no recipient, it reads as a plugin.
+    pub(crate) fn audience(&self, delivery_id: Uuid, company_id: Uuid, recipient: Option<String>) -> Caller {
+        let visitor = Visitor { service: self.clone(), address: Ipv4Addr::UNSPECIFIED.into() };
+        let user = nameless(recipient.unwrap_or(PRINCIPAL_PREFIX.into()));
+        visitor.caller(Credential::Delivery(delivery_id), user, None, vec![(company_id, Role::Viewer)])
+    }
+}

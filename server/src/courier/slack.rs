@@ -1,0 +1,68 @@
+//! Slack's `chat.postMessage`.
+
+use foldback_service::outbox::{Message, Outcome};
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Client, RequestBuilder, Response};
+use serde_json::{Value, json};
+use url::Url;
+
+/// Slack advises at most 4,000 characters, and splits or cuts a longer message. The rest is for the link.
+const MAX_TEXT_CHARS: usize = 3_500;
+const MAX_REPLY_BYTES: usize = 1 << 20;
+const TRANSIENT_ERRORS: [&str; 6] = ["fatal_error", "internal_error", "rate_limited", "ratelimited", "request_timeout", "service_unavailable"];
+
+pub fn request(client: &Client, base: &Url, token: &str, message: &Message, link: Option<String>) -> RequestBuilder {
+    let link = link.map(|link| format!("\n<{link}>")).unwrap_or_default();
+    let body = json!({
+        "channel": message.address, "text": escaped(&message.text) + &link,
+        "mrkdwn": false, "parse": "none", "link_names": false, "unfurl_links": false, "unfurl_media": false,
+    });
+    let url = format!("{}/chat.postMessage", base.as_str().trim_end_matches('/'));
+    client.post(url).bearer_auth(token).header(CONTENT_TYPE, "application/json; charset=utf-8").body(body.to_string())
+}
+
+/// Slack's mentions and links all begin with `<`.
+fn escaped(text: &str) -> String {
+    let (mut escaped, mut length) = (String::new(), 0);
+    for c in text.chars() {
+        let piece = match c {
+            '&' => "&amp;".into(),
+            '<' => "&lt;".into(),
+            '>' => "&gt;".into(),
+            other => other.to_string(),
+        };
+        length += piece.chars().count();
+        if length > MAX_TEXT_CHARS {
+            return escaped + "…";
+        }
+        escaped += &piece;
+    }
+    escaped
+}
+
+/// Slack answers 200 to a refusal too.
+pub async fn verdict(mut response: Response) -> Result<(), Outcome> {
+    let (pause, mut body) = (super::retry_after(&response), Vec::new());
+    while let (true, Ok(Some(chunk))) = (body.len() < MAX_REPLY_BYTES, response.chunk().await) {
+        body.extend(chunk);
+    }
+    let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
+    // Anything else might quote the message.
+    let is_code = |code: &&str| code.len() <= 60 && code.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+    match (reply["ok"].as_bool(), reply["error"].as_str().filter(is_code)) {
+        (Some(true), _) => Ok(()),
+        (_, Some(code)) if TRANSIENT_ERRORS.contains(&code) => Err(pause.map_or(Outcome::Postponed(format!("Slack answered {code}")), Outcome::Throttled)),
+        (_, Some(code)) => Err(Outcome::Failed(format!("Slack answered {code}"))),
+        _ => Err(Outcome::Failed("The answer was not Slack's; check the receiver's URL".into())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_text_is_cut_between_entities() {
+        assert_eq!(escaped(&format!("a{}", "&".repeat(9_000))), format!("a{}…", "&amp;".repeat(699)));
+    }
+}

@@ -1,0 +1,166 @@
+use std::fs;
+use std::path::Path;
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
+use foldback_api::http::PERMIT_HEADER;
+use foldback_testkit::{Json, UNUSED, Value, json};
+use jsonwebtoken::{Algorithm, EncodingKey};
+use tempfile::TempDir;
+
+use crate::server::{Server, add_user, foldback};
+
+/// A server that holds one private task, and its issuer.
+struct Stack {
+    server: Server,
+    issuer: Option<Server>,
+    key: String,
+    company: String,
+    grant: String,
+    task: Value,
+    folder: TempDir,
+}
+
+fn issuer(folder: &Path, arguments: &[&str]) -> String {
+    let output = foldback(folder).arg("inspection").args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap().trim().into()
+}
+
+fn signing_key(folder: &Path) -> EncodingKey {
+    EncodingKey::from_ed_der(&fs::read(folder.join("inspection/key.der")).unwrap())
+}
+
+fn claims(permit: &str) -> Value {
+    serde_json::from_slice(&BASE64.decode(permit.split('.').nth(1).unwrap()).unwrap()).unwrap()
+}
+
+impl Stack {
+    fn start() -> Self {
+        let folder = TempDir::new().unwrap();
+        let keys = issuer(folder.path(), &["key"]);
+        let consumer = Server::start(foldback(folder.path()).args(["inspection", "serve", "--listen", "127.0.0.1:0"]));
+        let server = Server::start(foldback(folder.path()).arg("serve").envs([
+            ("PAPERCLIP_CUSTOMER_SUCCESS_INSPECTION_ENABLED", "true"),
+            ("PAPERCLIP_CUSTOMER_SUCCESS_INSPECTION_JWKS", &keys),
+            ("PAPERCLIP_CUSTOMER_SUCCESS_CLOUD_ORIGIN", &format!("http://{}", consumer.address)),
+            ("PAPERCLIP_CLOUD_STACK_ID", "ours"),
+        ]));
+        let ada: Value = serde_json::from_slice(&add_user(folder.path(), "ada@example.com", "owner", "long enough").stdout).unwrap();
+        let (key, company) = (ada["apiKey"].text().to_owned(), ada["companyId"].text().to_owned());
+        let grant = issuer(folder.path(), &["grant", "--company", &company, "--stack-id", "ours", "--reason", "A test"]);
+        let mut stack = Self { server, issuer: Some(consumer), key, company, grant, task: Value::Null, folder };
+        stack.task = stack.post("C/issues", json!({ "title": "Secret", "visibility": "private" }));
+        stack
+    }
+
+    fn post(&self, path: &str, body: Value) -> Value {
+        let path = format!("/api/{}", path.replace("C/", &format!("companies/{}/", self.company)));
+        let (status, reply) = self.server.call("POST", &path, &self.key, &body.to_string());
+        assert!(status < 300, "{reply}");
+        reply
+    }
+
+    fn query(&self, mut fields: Value) -> Value {
+        fields["companyId"] = json!(self.company);
+        fields
+    }
+
+    fn sign(&self, query: &Value) -> String {
+        issuer(self.folder.path(), &["sign", &self.grant, &query.to_string()])
+    }
+
+    fn present(&self, permit: &str, query: &Value, more: &[(&str, &str)]) -> (u16, Value) {
+        let headers = [&[(PERMIT_HEADER, permit)], more].concat();
+        self.server.send("POST", "/api/customer-success/v1/read", &headers, &query.to_string())
+    }
+
+    fn read(&self, fields: Value) -> (u16, Value) {
+        let query = self.query(fields);
+        self.present(&self.sign(&query), &query, &[])
+    }
+}
+
+#[test]
+fn a_permit_reads_private_work_of_its_company_and_leaves_only_the_issuers_trail() {
+    let stack = Stack::start();
+    let (id, comments) = (&stack.task["id"], format!("issues/{}/comments", stack.task["id"].text()));
+    for body in ["One", "Two"] {
+        stack.post(&comments, json!({ "body": body }));
+    }
+    assert_eq!(stack.read(json!({ "operation": "get", "resource": "tasks", "resourceId": id })).1["title"], "Secret");
+    let (_, page) = stack.read(json!({ "operation": "list", "resource": "comments", "parentId": id, "limit": 1 }));
+    assert_eq!((page["items"].each("body"), &page["nextOffset"]), (vec!["One"], &json!(1)));
+    for resource in ["tasks", "documents", "projects", "runs", "runEvents", "approvals", "activity", "assets"] {
+        assert!(stack.read(json!({ "operation": "list", "resource": resource })).1["items"].is_array(), "{resource}");
+    }
+    for operation in ["runs.log", "assets.content"] {
+        assert_eq!(stack.read(json!({ "operation": operation, "resourceId": UNUSED })).0, 404);
+    }
+    assert_eq!(stack.read(json!({ "operation": "get", "resource": "tasks" })).0, 422);
+    let globex = stack.post("companies", json!({ "name": "Globex" }));
+    let theirs = stack.post(&format!("companies/{}/issues", globex["id"].text()), json!({ "title": "Theirs" }));
+    assert_eq!(stack.read(json!({ "operation": "get", "resource": "tasks", "resourceId": theirs["id"] })).0, 404);
+
+    assert_eq!(stack.server.call("GET", &format!("/api/{comments}"), &stack.key, "").1.items().len(), 2);
+    let trail = fs::read_to_string(stack.folder.path().join("inspection/trail.jsonl")).unwrap();
+    assert!(trail.matches("\"consumed\"").count() == 14 && !trail.contains("Secret"), "{trail}");
+}
+
+#[test]
+fn every_other_permit_and_every_other_holder_is_refused() {
+    let mut stack = Stack::start();
+    let query = stack.query(json!({ "operation": "list", "resource": "tasks" }));
+    let refused = |stack: &Stack, permit: &str, body: &Value, more: &[(&str, &str)], why: &str| {
+        let (status, reply) = stack.present(permit, body, more);
+        assert!(status == 403 && reply["error"].text().contains(why), "expected {why}: {status} {reply}");
+    };
+    let permit = stack.sign(&query);
+    let (header, key) = (jsonwebtoken::decode_header(&permit).unwrap(), signing_key(stack.folder.path()));
+    let now = claims(&permit)["iat"].as_i64().unwrap();
+    let changes = [
+        (json!({ "iat": now - 100, "exp": now - 50 }), "expired"),
+        (json!({ "iat": now + 600, "exp": now + 650 }), "not valid yet"),
+        (json!({ "exp": now + 600 }), "more than a minute"),
+        (json!({ "sub": "theirs" }), "another server"),
+        (json!({ "aud": "other" }), "audience"),
+        (json!({ "query": { "operation": "list", "resource": "tasks", "companyId": UNUSED } }), "issuer has refused"),
+    ];
+    for (change, why) in changes {
+        let mut changed = claims(&stack.sign(&query));
+        changed.as_object_mut().unwrap().extend(change.as_object().unwrap().clone());
+        refused(&stack, &jsonwebtoken::encode(&header, &changed, &key).unwrap(), &changed["query"], &[], why);
+    }
+
+    let stranger = TempDir::new().unwrap();
+    issuer(stranger.path(), &["key"]);
+    let wrong_key = jsonwebtoken::encode(&header, &claims(&permit), &signing_key(stranger.path())).unwrap();
+    let mut symmetric = header.clone();
+    symmetric.alg = Algorithm::HS256;
+    let wrong_algorithm = jsonwebtoken::encode(&symmetric, &claims(&permit), &EncodingKey::from_secret(b"key")).unwrap();
+    let mut widened = claims(&permit);
+    widened["jti"] = json!("another");
+    let altered = permit.replace(permit.split('.').nth(1).unwrap(), &BASE64.encode(widened.to_string()));
+    for forged in [wrong_key, wrong_algorithm, altered] {
+        refused(&stack, &forged, &query, &[], "signature");
+    }
+
+    let permit = stack.sign(&query);
+    refused(&stack, &permit, &stack.query(json!({ "operation": "list", "resource": "comments" })), &[], "permit's query");
+    let hire = stack.post("C/agent-hires", json!({ "name": "Scout" }));
+    stack.post(&format!("approvals/{}/approve", hire["approval"]["id"].text()), json!({}));
+    let agent = stack.post("agents/scout/keys", json!({}));
+    let plugin = stack.post("C/plugins", json!({ "name": "x", "capabilities": ["issues.read"] }));
+    for token in [&*stack.key, agent["token"].text(), plugin["token"].text()] {
+        refused(&stack, &permit, &query, &[("authorization", &format!("Bearer {token}"))], "cookie or a key");
+    }
+    refused(&stack, &permit, &query, &[("cookie", "any=thing")], "cookie or a key");
+    assert_eq!(stack.server.send("GET", "/api/issues/ACM-1", &[(PERMIT_HEADER, &permit)], "").0, 401);
+
+    assert_eq!(stack.present(&permit, &query, &[]).0, 200);
+    refused(&stack, &permit, &query, &[], "issuer has refused");
+    let unused = stack.sign(&query);
+    issuer(stack.folder.path(), &["revoke", &stack.grant]);
+    refused(&stack, &unused, &query, &[], "issuer has refused");
+    stack.issuer = None;
+    refused(&stack, &unused, &query, &[], "cannot be reached");
+}

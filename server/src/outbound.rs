@@ -8,6 +8,7 @@ use tokio::net::lookup_host;
 use url::Url;
 
 /// A redirect or a proxy would lead past the check of the address.
+#[allow(deprecated, reason = "sqlx brings ring already, and one provider is enough")]
 pub fn direct_client() -> ClientBuilder {
     // It fails only if it has been done.
     let _ = rustls::crypto::ring::default_provider().install_default();

@@ -1,7 +1,8 @@
 //! Registering plugins. What they may call is in [`crate::plugin_host`].
 
 use foldback_model::{
-    ApiError, ApiResult, Capability, ErrorCode, GetCompany, Plugin, PluginWithToken, RecordPath, RegisterPlugin, UpdatePlugin,
+    ApiError, ApiResult, Capability, ErrorCode, GetCompany, Plugin, PluginWithToken, RecordPath, RegisterPlugin,
+    UpdatePlugin,
 };
 use serde_json::json;
 use sqlx::PgExecutor;
@@ -15,7 +16,9 @@ const MAX_PLUGINS: usize = 100;
 
 pub async fn register_plugin(caller: &Caller, input: RegisterPlugin) -> ApiResult<PluginWithToken> {
     let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Admin).await?;
-    let id = idempotency::claim(&mut change.tx, caller, ("plugin", input.company_id), &input.idempotency_key).await?.unrepeatable()?;
+    let id = idempotency::claim(&mut change.tx, caller, ("plugin", input.company_id), &input.idempotency_key)
+        .await?
+        .unrepeatable()?;
     if load(&mut *change.tx, input.company_id, None).await?.len() >= MAX_PLUGINS {
         return Err(ErrorCode::TooMany.because(format!("A company has at most {MAX_PLUGINS} plugins")));
     }
@@ -68,7 +71,9 @@ pub async fn update_plugin(caller: &Caller, input: UpdatePlugin) -> ApiResult<Pl
 
 pub async fn rotate_plugin_token(caller: &Caller, RecordPath { id }: RecordPath) -> ApiResult<PluginWithToken> {
     let (mut change, token) = (change_plugin(caller, id).await?, tokens::generate(PLUGIN_TOKEN_PREFIX)?);
-    sqlx::query!("UPDATE plugins SET token_hash = $2 WHERE id = $1", id, tokens::digest(&token)).execute(&mut *change.tx).await?;
+    sqlx::query!("UPDATE plugins SET token_hash = $2 WHERE id = $1", id, tokens::digest(&token))
+        .execute(&mut *change.tx)
+        .await?;
     let plugin = find(&mut change, id).await?;
     change.audit("plugin.token_rotated", id, json!({}));
     change.commit().await?;
@@ -76,12 +81,16 @@ pub async fn rotate_plugin_token(caller: &Caller, RecordPath { id }: RecordPath)
 }
 
 async fn change_plugin(caller: &Caller, id: Uuid) -> ApiResult<Change> {
-    let company_id = sqlx::query_scalar!("SELECT company_id FROM plugins WHERE id = $1", id).fetch_optional(caller.pool()).await?;
+    let company_id =
+        sqlx::query_scalar!("SELECT company_id FROM plugins WHERE id = $1", id).fetch_optional(caller.pool()).await?;
     caller.change(caller.member_holding(company_id, "Plugin")?.company_id(), Lock::Exclusive, Need::Admin).await
 }
 
 pub(crate) async fn find(change: &mut Change, id: Uuid) -> ApiResult<Plugin> {
-    load(&mut *change.tx, change.member.company_id(), Some(id)).await?.pop().ok_or_else(|| ApiError::not_found("Plugin"))
+    load(&mut *change.tx, change.member.company_id(), Some(id))
+        .await?
+        .pop()
+        .ok_or_else(|| ApiError::not_found("Plugin"))
 }
 
 async fn load(db: impl PgExecutor<'_>, company_id: Uuid, only: Option<Uuid>) -> ApiResult<Vec<Plugin>> {
@@ -96,7 +105,12 @@ async fn load(db: impl PgExecutor<'_>, company_id: Uuid, only: Option<Uuid>) -> 
         company_id,
         name: row.name,
         principal_id: row.principal_id,
-        capabilities: row.can_read.then_some(Capability::Read).into_iter().chain(row.can_write.then_some(Capability::Write)).collect(),
+        capabilities: row
+            .can_read
+            .then_some(Capability::Read)
+            .into_iter()
+            .chain(row.can_write.then_some(Capability::Write))
+            .collect(),
         enabled: row.enabled,
         last_used_at: row.last_used_at,
         created_at: row.created_at,

@@ -71,7 +71,8 @@ async fn carry(attempt: Attempt, site_url: Arc<str>) {
 }
 
 async fn send(attempt: &Attempt, site_url: &str) -> Result<(), Outcome> {
-    let ((url, may_be_private), secret) = (attempt.target().map_err(Outcome::Failed)?, attempt.secret().map_err(Outcome::Failed)?);
+    let ((url, may_be_private), secret) =
+        (attempt.target().map_err(Outcome::Failed)?, attempt.secret().map_err(Outcome::Failed)?);
     let client = client_for(&url, may_be_private).await.map_err(Outcome::Postponed)?;
     let message = attempt.compose().await?;
     let link = message.path.as_ref().map(|path| format!("{site_url}{path}"));
@@ -81,11 +82,17 @@ async fn send(attempt: &Attempt, site_url: &str) -> Result<(), Outcome> {
     };
     let response = request.send().await.map_err(|error| Outcome::Postponed(explain(&url, error)))?;
     match (response.status(), retry_after(&response)) {
-        (status, _) if status.is_success() && attempt.receiver_kind == ReceiverKind::Slack => slack::verdict(response).await,
+        (status, _) if status.is_success() && attempt.receiver_kind == ReceiverKind::Slack => {
+            slack::verdict(response).await
+        }
         (status, _) if status.is_success() => Ok(()),
         (StatusCode::GONE, _) => Err(Outcome::Gone),
-        (StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE, Some(pause)) => Err(Outcome::Throttled(pause)),
-        (status, _) if status.is_redirection() => Err(Outcome::Postponed(format!("The receiver answered {status}, and redirects are not followed"))),
+        (StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE, Some(pause)) => {
+            Err(Outcome::Throttled(pause))
+        }
+        (status, _) if status.is_redirection() => {
+            Err(Outcome::Postponed(format!("The receiver answered {status}, and redirects are not followed")))
+        }
         (status, _) => Err(Outcome::Postponed(format!("The receiver answered {status}"))),
     }
 }
@@ -93,6 +100,8 @@ async fn send(attempt: &Attempt, site_url: &str) -> Result<(), Outcome> {
 /// In seconds, or as a date.
 fn retry_after(response: &Response) -> Option<Duration> {
     let text = response.headers().get(RETRY_AFTER)?.to_str().ok()?.trim();
-    let until = || DateTime::parse_from_rfc2822(text).ok().map(|time| (time.to_utc() - Utc::now()).to_std().unwrap_or_default());
+    let until = || {
+        DateTime::parse_from_rfc2822(text).ok().map(|time| (time.to_utc() - Utc::now()).to_std().unwrap_or_default())
+    };
     text.parse().ok().map(Duration::from_secs).or_else(until)
 }

@@ -9,7 +9,8 @@ use url::Url;
 /// Slack advises at most 4,000 characters, and splits or cuts a longer message. The rest is for the link.
 const MAX_TEXT_CHARS: usize = 3_500;
 const MAX_REPLY_BYTES: usize = 1 << 20;
-const TRANSIENT_ERRORS: [&str; 6] = ["fatal_error", "internal_error", "rate_limited", "ratelimited", "request_timeout", "service_unavailable"];
+const TRANSIENT_ERRORS: [&str; 6] =
+    ["fatal_error", "internal_error", "rate_limited", "ratelimited", "request_timeout", "service_unavailable"];
 
 pub fn request(client: &Client, base: &Url, token: &str, message: &Message, link: Option<String>) -> RequestBuilder {
     let link = link.map(|link| format!("\n<{link}>")).unwrap_or_default();
@@ -51,7 +52,9 @@ pub async fn verdict(mut response: Response) -> Result<(), Outcome> {
     let is_code = |code: &&str| code.len() <= 60 && code.chars().all(|c| c.is_ascii_lowercase() || c == '_');
     match (reply["ok"].as_bool(), reply["error"].as_str().filter(is_code)) {
         (Some(true), _) => Ok(()),
-        (_, Some(code)) if TRANSIENT_ERRORS.contains(&code) => Err(pause.map_or(Outcome::Postponed(format!("Slack answered {code}")), Outcome::Throttled)),
+        (_, Some(code)) if TRANSIENT_ERRORS.contains(&code) => {
+            Err(pause.map_or(Outcome::Postponed(format!("Slack answered {code}")), Outcome::Throttled))
+        }
         (_, Some(code)) => Err(Outcome::Failed(format!("Slack answered {code}"))),
         _ => Err(Outcome::Failed("The answer was not Slack's; check the receiver's URL".into())),
     }

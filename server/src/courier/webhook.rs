@@ -10,11 +10,19 @@ use serde_json::json;
 use sha2::Sha256;
 use url::Url;
 
-pub fn request(client: &Client, url: &Url, secret: &str, attempt: &Attempt, message: &Message, link: Option<String>) -> Result<RequestBuilder, Outcome> {
+pub fn request(
+    client: &Client,
+    url: &Url,
+    secret: &str,
+    attempt: &Attempt,
+    message: &Message,
+    link: Option<String>,
+) -> Result<RequestBuilder, Outcome> {
     let mut body = json!({ "type": attempt.kind, "timestamp": attempt.created_at, "text": message.text, "url": link, "data": message.data });
     body[if message.is_direct { "recipient" } else { "channel" }] = json!(message.address);
     let (id, timestamp, body) = (format!("msg_{}", attempt.id.simple()), Utc::now().timestamp(), body.to_string());
-    let signature = sign(secret, &format!("{id}.{timestamp}.{body}")).ok_or(Outcome::Failed("The signing secret is damaged".into()))?;
+    let signature = sign(secret, &format!("{id}.{timestamp}.{body}"))
+        .ok_or(Outcome::Failed("The signing secret is damaged".into()))?;
     let request = client.post(url.clone()).header("webhook-id", id).header("webhook-timestamp", timestamp);
     Ok(request.header("webhook-signature", signature).header(CONTENT_TYPE, "application/json").body(body))
 }

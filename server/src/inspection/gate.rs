@@ -65,8 +65,11 @@ fn setting<T>(name: &str, text: &Option<String>, parse: impl FnOnce(&str) -> any
 
 fn parse_keys(text: &str) -> anyhow::Result<JwkSet> {
     let set: JwkSet = serde_json::from_str(text)?;
-    let is_ed25519 = |key: DecodingKey| key.family() == AlgorithmFamily::Ed && key.try_get_as_bytes().is_ok_and(|bytes| bytes.len() == 32);
-    let usable = set.keys.iter().all(|key| key.common.key_id.is_some() && DecodingKey::from_jwk(key).is_ok_and(is_ed25519));
+    let is_ed25519 = |key: DecodingKey| {
+        key.family() == AlgorithmFamily::Ed && key.try_get_as_bytes().is_ok_and(|bytes| bytes.len() == 32)
+    };
+    let usable =
+        set.keys.iter().all(|key| key.common.key_id.is_some() && DecodingKey::from_jwk(key).is_ok_and(is_ed25519));
     ensure!(usable && !set.keys.is_empty(), "expected Ed25519 keys, each with a kid");
     Ok(set)
 }
@@ -92,7 +95,13 @@ impl Permits for Gate {
             if claims.query != *query {
                 return Err("The body must be the permit's query".into());
             }
-            let consumed = self.client.post(self.consume_url.clone()).header(PERMIT_HEADER, permit).json(&JsonObject::new()).send().await;
+            let consumed = self
+                .client
+                .post(self.consume_url.clone())
+                .header(PERMIT_HEADER, permit)
+                .json(&JsonObject::new())
+                .send()
+                .await;
             if !consumed.map_err(|_| "The permit's issuer cannot be reached")?.status().is_success() {
                 return Err("The permit's issuer has refused it".into());
             }

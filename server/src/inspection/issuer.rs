@@ -61,7 +61,13 @@ impl Issuer {
             }
             Self::Grant { company, stack_id, reason, minutes } => {
                 let (id, expires_at) = (Uuid::new_v4(), Utc::now() + TimeDelta::minutes(minutes));
-                ledger.grant(&Grant { id, stack_id: stack_id.to_string(), company_id: company, reason: reason.to_string(), expires_at })?;
+                ledger.grant(&Grant {
+                    id,
+                    stack_id: stack_id.to_string(),
+                    company_id: company,
+                    reason: reason.to_string(),
+                    expires_at,
+                })?;
                 println!("{id}");
             }
             Self::Sign { grant, query } => {
@@ -72,7 +78,8 @@ impl Issuer {
             Self::Revoke { grant } => ledger.revoke(grant)?,
             Self::Serve { listen } => {
                 ledger.public_keys()?;
-                let listener = TcpListener::bind(listen.trim()).await.with_context(|| format!("cannot listen on {listen}"))?;
+                let listener =
+                    TcpListener::bind(listen.trim()).await.with_context(|| format!("cannot listen on {listen}"))?;
                 println!("The issuer is ready at http://{}", listener.local_addr()?);
                 axum::serve(listener, Router::new().route(CONSUME_PATH, post(consume)).with_state(ledger)).await?;
             }

@@ -36,7 +36,11 @@ impl Ledger {
     pub fn open(data_dir: &Path) -> anyhow::Result<Self> {
         let folder = data_dir.join("inspection");
         for part in ["grants", "used"] {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder.join(part)).with_context(|| format!("cannot use {}", folder.display()))?;
+            DirBuilder::new()
+                .recursive(true)
+                .mode(0o700)
+                .create(folder.join(part))
+                .with_context(|| format!("cannot use {}", folder.display()))?;
         }
         Ok(Self(folder))
     }
@@ -69,7 +73,8 @@ impl Ledger {
     }
 
     fn key(&self) -> anyhow::Result<(EncodingKey, Jwk)> {
-        let der = fs::read(self.0.join("key.der")).context("there is no key; make one with `foldback inspection key`")?;
+        let der =
+            fs::read(self.0.join("key.der")).context("there is no key; make one with `foldback inspection key`")?;
         let key = EncodingKey::from_ed_der(&der);
         let mut public = Jwk::from_encoding_key(&key, Algorithm::EdDSA).context("key.der is damaged")?;
         public.common.key_id = Some(public.thumbprint(ThumbprintHash::SHA256)?);
@@ -93,7 +98,8 @@ impl Ledger {
     }
 
     fn live_grant(&self, id: Uuid, query: &JsonObject) -> anyhow::Result<Grant> {
-        let text = fs::read(self.0.join(format!("grants/{id}.json"))).map_err(|_| anyhow!("the grant is unknown or revoked"))?;
+        let text = fs::read(self.0.join(format!("grants/{id}.json")))
+            .map_err(|_| anyhow!("the grant is unknown or revoked"))?;
         let grant: Grant = serde_json::from_slice(&text)?;
         ensure!(grant.expires_at > Utc::now(), "the grant has expired");
         let company_id = query.get("companyId").and_then(|id| id.as_str()?.parse().ok());
@@ -111,7 +117,8 @@ impl Ledger {
         let claims = Claims::verify(permit, &self.public_keys()?).map_err(|why| anyhow!(why))?;
         let verdict = self.spend(&claims);
         let refusal = verdict.as_ref().err().map(ToString::to_string);
-        let entry = json!({ "grantId": claims.grant_id, "permitId": claims.jti, "query": claims.query, "reason": refusal });
+        let entry =
+            json!({ "grantId": claims.grant_id, "permitId": claims.jti, "query": claims.query, "reason": refusal });
         self.record(if verdict.is_ok() { "consumed" } else { "refused" }, entry)?;
         verdict
     }

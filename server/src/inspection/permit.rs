@@ -62,12 +62,19 @@ impl Claims {
     }
 
     pub fn verify(permit: &str, keys: &JwkSet) -> Result<Self, &'static str> {
-        let header = jsonwebtoken::decode_header(permit).ok().filter(|header| header.typ.as_deref() == Some(TYPE) && header.crit.is_none());
+        let header = jsonwebtoken::decode_header(permit)
+            .ok()
+            .filter(|header| header.typ.as_deref() == Some(TYPE) && header.crit.is_none());
         let header = header.ok_or("This is not an inspection permit")?;
-        let key = header.kid.and_then(|id| DecodingKey::from_jwk(keys.find(&id)?).ok()).ok_or("The permit names no known key")?;
+        let key = header
+            .kid
+            .and_then(|id| DecodingKey::from_jwk(keys.find(&id)?).ok())
+            .ok_or("The permit names no known key")?;
         let mut validation = Validation::new(Algorithm::EdDSA);
         (validation.validate_exp, validation.validate_aud) = (false, false);
-        let claims: Self = jsonwebtoken::decode(permit, &key, &validation).map_err(|_| "The permit's signature or claims are not valid")?.claims;
+        let claims: Self = jsonwebtoken::decode(permit, &key, &validation)
+            .map_err(|_| "The permit's signature or claims are not valid")?
+            .claims;
         if (claims.v, &*claims.iss, &*claims.aud) != (1, ISSUER, AUDIENCE) || claims.jti.is_empty() {
             return Err("The permit is of another version, issuer or audience");
         }

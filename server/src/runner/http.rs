@@ -33,7 +33,8 @@ pub(super) async fn run(run: &Claimed, launch: &HttpLaunch, api_url: &str, sink:
 
 async fn call(run: &Claimed, launch: &HttpLaunch, api_url: &str, sink: &Sink) -> Result<StatusCode, String> {
     let (url, origin) = (&launch.url, launch.url.origin().ascii_serialization());
-    let (client, explain) = (outbound::client_for(url, launch.may_be_private).await?, |error| outbound::explain(url, error));
+    let (client, explain) =
+        (outbound::client_for(url, launch.may_be_private).await?, |error| outbound::explain(url, error));
 
     let mut body = if launch.template.is_object() { launch.template.clone() } else { json!({}) };
     (body["agentId"], body["runId"], body["context"]) =

@@ -14,7 +14,8 @@ async fn a_silent_receiver_holds_up_no_other_and_its_message_outlives_the_courie
     }
     let sent = |outbox: &[Value]| outbox.iter().filter(|delivery| delivery["status"] == "sent").count();
     let outbox = office.carry_until(|outbox| sent(outbox) == 3).await;
-    let tried = outbox.items().iter().filter(|delivery| delivery["receiverName"] == "silent" && delivery["attempts"] != 0);
+    let tried =
+        outbox.items().iter().filter(|delivery| delivery["receiverName"] == "silent" && delivery["attempts"] != 0);
     assert_eq!(tried.count(), 1, "{outbox}");
 
     office.acme.app.sql("UPDATE receivers SET url = replace(url, 'silent', 'awake')").await;
@@ -47,7 +48,8 @@ async fn a_redirect_is_not_followed_and_a_message_that_has_failed_can_be_retried
 async fn a_private_origin_that_the_operator_did_not_list_is_not_called(pool: PgPool) {
     let office = Office::new(pool).await;
     let (owner, unlisted) = (&office.acme.owner, crate::mock::Mock::start().await);
-    let connect = async |url: &str| owner.post("C/receivers", json!({ "kind": "webhook", "name": "x", "url": url })).await;
+    let connect =
+        async |url: &str| owner.post("C/receivers", json!({ "kind": "webhook", "name": "x", "url": url })).await;
     connect(&unlisted.origin).await.fails(422, "--allow-origin");
     connect("ftp://hooks.invalid").await.fails(400, "https://");
     let by_name = connect(&unlisted.origin.replace("http://127.0.0.1", "https://localhost")).await.is(201);

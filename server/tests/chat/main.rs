@@ -20,9 +20,11 @@ struct Office {
 impl Office {
     async fn new(pool: PgPool) -> Self {
         let mock = Mock::start().await;
-        let app = App::configured(pool, foldback::app, |settings| settings.launch.origins.extend([mock.origin.clone()]));
+        let app =
+            App::configured(pool, foldback::app, |settings| settings.launch.origins.extend([mock.origin.clone()]));
         let acme = app.company("Acme").await;
-        let slack = json!({ "kind": "slack", "name": "Slack", "url": format!("{}/api", mock.origin), "token": BOT_TOKEN });
+        let slack =
+            json!({ "kind": "slack", "name": "Slack", "url": format!("{}/api", mock.origin), "token": BOT_TOKEN });
         let slack = acme.owner.post("C/receivers", slack).await.is(201)["id"].text().into();
         Self { acme, mock, slack }
     }

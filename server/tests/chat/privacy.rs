@@ -28,7 +28,11 @@ async fn what_turns_private_in_the_outbox_reaches_no_channel_and_no_plugin(pool:
     assert_eq!(received.len(), 3);
     assert!(received.iter().all(|message| message.text.contains("Plain") && !message.text.contains("Secret")));
     let dump = office.acme.app.dump().await;
-    assert!(dump.lines().filter(|row| row.starts_with("deliveries")).all(|row| !row.contains("Secret") && !row.contains("Plain")));
+    assert!(
+        dump.lines()
+            .filter(|row| row.starts_with("deliveries"))
+            .all(|row| !row.contains("Secret") && !row.contains("Plain"))
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -111,6 +115,9 @@ async fn an_identity_needs_the_code_that_was_sent_to_it(pool: PgPool) {
     }
     confirm(&others).await.fails(422, "tried too often");
     let code = ask(" <@umaya> ").await;
-    assert_eq!(confirm(&format!(" {} ", code.to_lowercase())).await.is(200), json!({ "address": "UMAYA", "verified": true }));
+    assert_eq!(
+        confirm(&format!(" {} ", code.to_lowercase())).await.is(200),
+        json!({ "address": "UMAYA", "verified": true })
+    );
     maya.put(&path, json!({ "address": "UOTHER" })).await.is(429);
 }

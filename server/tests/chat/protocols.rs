@@ -15,7 +15,10 @@ async fn a_title_cannot_ping_a_slack_channel(pool: PgPool) {
     assert_eq!(office.drain().await.each("status"), ["sent"]);
     let message = office.mock.take().remove(0).body;
     let text = "New: ACM-1 &lt;!channel&gt; @here &amp; &lt;https://a.test|b&gt;\nBacklog · Medium priority\n<https://foldback.test/issues/ACM-1>";
-    assert_eq!([&message["text"], &message["parse"], &message["link_names"]], [&json!(text), &json!("none"), &json!(false)]);
+    assert_eq!(
+        [&message["text"], &message["parse"], &message["link_names"]],
+        [&json!(text), &json!("none"), &json!(false)]
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -43,18 +46,21 @@ async fn slacks_refusals_fail_a_message_and_its_troubles_postpone_it(pool: PgPoo
 async fn a_plugins_webhook_is_signed_keeps_its_id_on_a_retry_and_ends_with_410(pool: PgPool) {
     let office = Office::new(pool).await;
     let (owner, plugin) = (&office.acme.owner, office.acme.plugin(&["issues.read"]).await);
-    let webhook = plugin.host("webhooks.subscribe", json!({ "url": format!("{}/hook", office.mock.origin) })).await.is(200);
+    let webhook =
+        plugin.host("webhooks.subscribe", json!({ "url": format!("{}/hook", office.mock.origin) })).await.is(200);
     office.mock.will_answer(StatusCode::INTERNAL_SERVER_ERROR);
     let task = owner.task(json!({ "title": "Grüße" })).await;
     office.carry_until(has_problem).await;
     office.skip_waits().await;
     office.drain().await;
 
-    let (received, key) = (office.mock.take(), BASE64_STANDARD.decode(&webhook["secret"].text()["whsec_".len()..]).unwrap());
+    let (received, key) =
+        (office.mock.take(), BASE64_STANDARD.decode(&webhook["secret"].text()["whsec_".len()..]).unwrap());
     assert!((24..=64).contains(&key.len()));
     assert_eq!(received[0].headers["webhook-id"], received[1].headers["webhook-id"]);
     for message in received {
-        let [id, time, signature] = ["id", "timestamp", "signature"].map(|name| message.headers[format!("webhook-{name}")].to_str().unwrap());
+        let [id, time, signature] =
+            ["id", "timestamp", "signature"].map(|name| message.headers[format!("webhook-{name}")].to_str().unwrap());
         let mac = Hmac::<Sha256>::new_from_slice(&key).unwrap().chain_update(format!("{id}.{time}.{}", message.text));
         mac.verify_slice(&BASE64_STANDARD.decode(signature.strip_prefix("v1,").unwrap()).unwrap()).unwrap();
         assert_eq!([&message.body["type"], &message.body["data"]["issue"]["title"]], ["issue.created", "Grüße"]);

@@ -45,9 +45,11 @@ impl Stack {
             ("PAPERCLIP_CUSTOMER_SUCCESS_CLOUD_ORIGIN", &format!("http://{}", consumer.address)),
             ("PAPERCLIP_CLOUD_STACK_ID", "ours"),
         ]));
-        let ada: Value = serde_json::from_slice(&add_user(folder.path(), "ada@example.com", "owner", "long enough").stdout).unwrap();
+        let ada: Value =
+            serde_json::from_slice(&add_user(folder.path(), "ada@example.com", "owner", "long enough").stdout).unwrap();
         let (key, company) = (ada["apiKey"].text().to_owned(), ada["companyId"].text().to_owned());
-        let grant = issuer(folder.path(), &["grant", "--company", &company, "--stack-id", "ours", "--reason", "A test"]);
+        let grant =
+            issuer(folder.path(), &["grant", "--company", &company, "--stack-id", "ours", "--reason", "A test"]);
         let mut stack = Self { server, issuer: Some(consumer), key, company, grant, task: Value::Null, folder };
         stack.task = stack.post("C/issues", json!({ "title": "Secret", "visibility": "private" }));
         stack
@@ -136,7 +138,8 @@ fn every_other_permit_and_every_other_holder_is_refused() {
     let wrong_key = jsonwebtoken::encode(&header, &claims(&permit), &signing_key(stranger.path())).unwrap();
     let mut symmetric = header.clone();
     symmetric.alg = Algorithm::HS256;
-    let wrong_algorithm = jsonwebtoken::encode(&symmetric, &claims(&permit), &EncodingKey::from_secret(b"key")).unwrap();
+    let wrong_algorithm =
+        jsonwebtoken::encode(&symmetric, &claims(&permit), &EncodingKey::from_secret(&[7; 32]).unwrap()).unwrap();
     let mut widened = claims(&permit);
     widened["jti"] = json!("another");
     let altered = permit.replace(permit.split('.').nth(1).unwrap(), &BASE64.encode(widened.to_string()));
@@ -145,7 +148,13 @@ fn every_other_permit_and_every_other_holder_is_refused() {
     }
 
     let permit = stack.sign(&query);
-    refused(&stack, &permit, &stack.query(json!({ "operation": "list", "resource": "comments" })), &[], "permit's query");
+    refused(
+        &stack,
+        &permit,
+        &stack.query(json!({ "operation": "list", "resource": "comments" })),
+        &[],
+        "permit's query",
+    );
     let hire = stack.post("C/agent-hires", json!({ "name": "Scout" }));
     stack.post(&format!("approvals/{}/approve", hire["approval"]["id"].text()), json!({}));
     let agent = stack.post("agents/scout/keys", json!({}));

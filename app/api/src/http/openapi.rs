@@ -62,8 +62,10 @@ fn describe(operation: &Operation, generator: &mut SchemaGenerator) -> Value {
     }
 
     let has_body = ![Method::GET, Method::DELETE].contains(&route.method);
-    let is_required =
-        |name: &str| operation.input["required"].as_array().is_some_and(|names| names.contains(&name.into())) && (route.gate, name) != (Gate::Plugin, "companyId");
+    let is_required = |name: &str| {
+        operation.input["required"].as_array().is_some_and(|names| names.contains(&name.into()))
+            && (route.gate, name) != (Gate::Plugin, "companyId")
+    };
     let (mut parameters, mut body) = (Vec::new(), JsonObject::new());
     for (name, schema) in operation.input["properties"].as_object().into_iter().flatten() {
         let in_path = operation.path_parameters().any(|parameter| parameter == name);

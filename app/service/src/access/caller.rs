@@ -21,7 +21,10 @@ pub struct Visitor {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Credential {
-    Session { id: Uuid, expires_at: Time },
+    Session {
+        id: Uuid,
+        expires_at: Time,
+    },
     BoardKey(Uuid),
     AgentKey(Uuid),
     RunToken(Uuid),
@@ -32,7 +35,12 @@ pub enum Credential {
 
 impl Credential {
     pub fn id(self) -> Uuid {
-        let (Self::Session { id, .. } | Self::BoardKey(id) | Self::AgentKey(id) | Self::RunToken(id) | Self::PluginToken(id) | Self::Delivery(id)) = self;
+        let (Self::Session { id, .. }
+        | Self::BoardKey(id)
+        | Self::AgentKey(id)
+        | Self::RunToken(id)
+        | Self::PluginToken(id)
+        | Self::Delivery(id)) = self;
         id
     }
 }

@@ -90,7 +90,9 @@ impl Member {
 
     pub fn require(&self, need: Need) -> ApiResult<()> {
         match need {
-            Need::Person | Need::Board | Need::Admin if self.agent.is_some() || self.is_outsider() => Err(board_required()),
+            Need::Person | Need::Board | Need::Admin if self.agent.is_some() || self.is_outsider() => {
+                Err(board_required())
+            }
             Need::Admin if self.role < Role::Admin => {
                 Err(ErrorCode::AdminRequired.because("Only an owner or an admin may do this"))
             }

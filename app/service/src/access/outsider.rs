@@ -40,7 +40,8 @@ impl PluginCaller {
     pub(crate) fn with(&self, capability: Capability, company_id: Uuid) -> ApiResult<&Caller> {
         self.caller.member(company_id, Need::Reader)?;
         let held = if capability == Capability::Read { self.can_read } else { self.can_write };
-        held.then_some(&self.caller).ok_or_else(|| ErrorCode::Forbidden.because(format!("This plugin lacks the capability {capability}")))
+        held.then_some(&self.caller)
+            .ok_or_else(|| ErrorCode::Forbidden.because(format!("This plugin lacks the capability {capability}")))
     }
 }
 
@@ -59,7 +60,9 @@ impl Visitor {
         .await?
         .ok_or_else(|| ErrorCode::Unauthenticated.because("Send the token of an enabled plugin as a bearer token"))?;
         if row.unrecorded {
-            sqlx::query!("UPDATE plugins SET last_used_at = now() WHERE id = $1", row.id).execute(&self.service.pool).await?;
+            sqlx::query!("UPDATE plugins SET last_used_at = now() WHERE id = $1", row.id)
+                .execute(&self.service.pool)
+                .await?;
         }
         let roles = vec![(row.company_id, if row.can_write { Role::Member } else { Role::Viewer })];
         let caller = self.caller(Credential::PluginToken(row.id), nameless(row.principal_id), None, roles);

@@ -24,7 +24,10 @@ pub async fn put_channel(caller: &Caller, input: PutChannel) -> ApiResult<Channe
 
 pub(crate) async fn save(change: &mut Change, input: &PutChannel) -> ApiResult<Channel> {
     if input.events.iter().any(|event| !MessageKind::EVENTS.contains(event)) {
-        return Err(ApiError::invalid("events", format!("must be among {}", MessageKind::EVENTS.map(|event| event.to_string()).join(", "))));
+        return Err(ApiError::invalid(
+            "events",
+            format!("must be among {}", MessageKind::EVENTS.map(|event| event.to_string()).join(", ")),
+        ));
     }
     let events = Vec::from_iter(BTreeSet::from_iter(input.events.iter().copied()));
     let channel = sqlx::query_as!(
@@ -43,7 +46,11 @@ pub(crate) async fn save(change: &mut Change, input: &PutChannel) -> ApiResult<C
     )
     .fetch_one(&mut *change.tx)
     .await?;
-    change.audit("channel.saved", channel.id, json!({ "receiverId": input.id, "events": events, "digest": input.digest }));
+    change.audit(
+        "channel.saved",
+        channel.id,
+        json!({ "receiverId": input.id, "events": events, "digest": input.digest }),
+    );
     Ok(channel)
 }
 
@@ -71,6 +78,7 @@ pub async fn send_digest(caller: &Caller, RecordPath { id }: RecordPath) -> ApiR
 }
 
 async fn change_channel(caller: &Caller, id: Uuid) -> ApiResult<Change> {
-    let company_id = sqlx::query_scalar!("SELECT company_id FROM channels WHERE id = $1", id).fetch_optional(caller.pool()).await?;
+    let company_id =
+        sqlx::query_scalar!("SELECT company_id FROM channels WHERE id = $1", id).fetch_optional(caller.pool()).await?;
     caller.change(caller.member_holding(company_id, "Channel")?.company_id(), Lock::Exclusive, Need::Admin).await
 }

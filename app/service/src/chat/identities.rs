@@ -1,6 +1,8 @@
 //! Linking a person to an address in chat. They prove that it is theirs with a code that is sent there.
 
-use foldback_model::{ApiError, ApiResult, ChatIdentity, ConfirmIdentity, Done, ErrorCode, LinkIdentity, ReceiverKind, RecordPath};
+use foldback_model::{
+    ApiError, ApiResult, ChatIdentity, ConfirmIdentity, Done, ErrorCode, LinkIdentity, ReceiverKind, RecordPath,
+};
 use serde_json::json;
 use sqlx::PgPool;
 use uuid::Uuid;
@@ -18,7 +20,8 @@ pub async fn link_identity(caller: &Caller, input: LinkIdentity) -> ApiResult<Ch
     if receiver.plugin_id.is_some() {
         return Err(receivers::missing());
     }
-    let address = if receiver.kind == ReceiverKind::Slack { slack_member_id(&input.address)? } else { input.address.to_string() };
+    let address =
+        if receiver.kind == ReceiverKind::Slack { slack_member_id(&input.address)? } else { input.address.to_string() };
     let asked = sqlx::query!(
         "WITH asked AS (
              INSERT INTO chat_identities AS i (company_id, receiver_id, user_id, address) VALUES ($1, $2, $3, $4)
@@ -53,7 +56,10 @@ fn slack_member_id(typed: &str) -> ApiResult<String> {
     if id.len() > 2 && id.starts_with(['U', 'W']) && id.chars().all(|c| c.is_ascii_alphanumeric()) {
         return Ok(id);
     }
-    Err(ApiError::invalid("address", "must be your Slack member id, such as U012AB3CD; your Slack profile's menu copies it"))
+    Err(ApiError::invalid(
+        "address",
+        "must be your Slack member id, such as U012AB3CD; your Slack profile's menu copies it",
+    ))
 }
 
 /// Made as the message leaves, so that the outbox never holds it. Returns the address too, which it alone proves.
@@ -83,7 +89,9 @@ pub async fn confirm_identity(caller: &Caller, input: ConfirmIdentity) -> ApiRes
         CODE_MINUTES,
         MAX_GUESSES,
     );
-    let spent = || ErrorCode::WrongCode.because("No code is waiting: it has expired, or was tried too often. Ask for a new one.");
+    let spent = || {
+        ErrorCode::WrongCode.because("No code is waiting: it has expired, or was tried too often. Ask for a new one.")
+    };
     let guess = guess.fetch_optional(&mut *change.tx).await?.ok_or_else(spent)?;
     if !guess.right {
         change.audit("receiver.identity_refused", receiver.id, json!({}));
@@ -91,12 +99,21 @@ pub async fn confirm_identity(caller: &Caller, input: ConfirmIdentity) -> ApiRes
         return Err(ErrorCode::WrongCode.because("That is not the code that was sent"));
     }
     // Whoever has just proved the address takes it over.
-    sqlx::query!("DELETE FROM chat_identities WHERE receiver_id = $1 AND address = $2 AND user_id <> $3", receiver.id, guess.address, caller.user_id())
-        .execute(&mut *change.tx)
-        .await?;
-    sqlx::query!("UPDATE chat_identities SET verified_at = now(), code_hash = NULL WHERE receiver_id = $1 AND user_id = $2", receiver.id, caller.user_id())
-        .execute(&mut *change.tx)
-        .await?;
+    sqlx::query!(
+        "DELETE FROM chat_identities WHERE receiver_id = $1 AND address = $2 AND user_id <> $3",
+        receiver.id,
+        guess.address,
+        caller.user_id()
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    sqlx::query!(
+        "UPDATE chat_identities SET verified_at = now(), code_hash = NULL WHERE receiver_id = $1 AND user_id = $2",
+        receiver.id,
+        caller.user_id()
+    )
+    .execute(&mut *change.tx)
+    .await?;
     change.audit("receiver.identity_linked", receiver.id, json!({}));
     change.commit().await?;
     Ok(ChatIdentity { address: guess.address, verified: true })
@@ -104,7 +121,9 @@ pub async fn confirm_identity(caller: &Caller, input: ConfirmIdentity) -> ApiRes
 
 pub async fn unlink_identity(caller: &Caller, RecordPath { id }: RecordPath) -> ApiResult<Done> {
     let (mut change, receiver) = change_receiver(caller, id, Need::Person).await?;
-    sqlx::query!("DELETE FROM chat_identities WHERE receiver_id = $1 AND user_id = $2", id, caller.user_id()).execute(&mut *change.tx).await?;
+    sqlx::query!("DELETE FROM chat_identities WHERE receiver_id = $1 AND user_id = $2", id, caller.user_id())
+        .execute(&mut *change.tx)
+        .await?;
     if receiver.identity.is_some() {
         change.audit("receiver.identity_unlinked", id, json!({}));
     }

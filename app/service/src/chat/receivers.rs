@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use foldback_model::{
-    ApiError, ApiResult, Channel, ChatIdentity, CreateReceiver, Done, ErrorCode, GetCompany, MessageKind, NewReceiver, Receiver, ReceiverKind,
-    RecordPath, UpdateReceiver,
+    ApiError, ApiResult, Channel, ChatIdentity, CreateReceiver, Done, ErrorCode, GetCompany, MessageKind, NewReceiver,
+    Receiver, ReceiverKind, RecordPath, UpdateReceiver,
 };
 use serde_json::json;
 use sqlx::PgConnection;
@@ -30,7 +30,9 @@ pub(crate) struct Draft<'a> {
 
 pub async fn create_receiver(caller: &Caller, input: CreateReceiver) -> ApiResult<NewReceiver> {
     let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Admin).await?;
-    let id = idempotency::claim(&mut change.tx, caller, ("receiver", input.company_id), &input.idempotency_key).await?.unrepeatable()?;
+    let id = idempotency::claim(&mut change.tx, caller, ("receiver", input.company_id), &input.idempotency_key)
+        .await?
+        .unrepeatable()?;
     let url = input.url.as_deref().or((input.kind == ReceiverKind::Slack).then_some(SLACK_API));
     let url = url.ok_or_else(|| ApiError::invalid("url", "is required for a webhook"))?;
     let draft = Draft { id, kind: input.kind, name: &input.name, url, token: input.token.as_deref(), plugin_id: None };
@@ -46,12 +48,18 @@ pub(crate) async fn insert(caller: &Caller, change: &mut Change, draft: Draft<'_
     if !["http", "https"].contains(&url.scheme()) {
         return Err(ApiError::invalid("url", "must start with https://"));
     }
-    let listed = outbound::may_be_private(&url, caller.settings()).map_err(|why| ErrorCode::Unsupported.because(why))?;
+    let listed =
+        outbound::may_be_private(&url, caller.settings()).map_err(|why| ErrorCode::Unsupported.because(why))?;
     if url.scheme() == "http" && !listed {
-        return Err(ApiError::invalid("url", "must start with https://, unless the operator has listed it with --allow-origin"));
+        return Err(ApiError::invalid(
+            "url",
+            "must start with https://, unless the operator has listed it with --allow-origin",
+        ));
     }
     // Hexadecimal digits are base64 too, which is how Standard Webhooks reads a secret.
-    let secret = (draft.kind == ReceiverKind::Webhook && draft.token.is_none()).then(|| tokens::generate("whsec_")).transpose()?;
+    let secret = (draft.kind == ReceiverKind::Webhook && draft.token.is_none())
+        .then(|| tokens::generate("whsec_"))
+        .transpose()?;
     let sealed = match &secret {
         Some(secret) => seal(caller, change, draft.id, secret).await?,
         None => seal(caller, change, draft.id, bot_token(draft.kind, draft.token)?).await?,
@@ -84,7 +92,11 @@ fn bot_token(kind: ReceiverKind, token: Option<&str>) -> ApiResult<&str> {
 }
 
 async fn seal(caller: &Caller, change: &mut Change, id: Uuid, secret: &str) -> ApiResult<String> {
-    let key = caller.settings().secret_key.as_ref().ok_or_else(|| ErrorCode::Unavailable.because("This server has no secret key"))?;
+    let key = caller
+        .settings()
+        .secret_key
+        .as_ref()
+        .ok_or_else(|| ErrorCode::Unavailable.because("This server has no secret key"))?;
     key.claim_database(change).await?;
     key.seal(id, SECRET_NAME, secret)
 }
@@ -103,10 +115,16 @@ pub async fn update_receiver(caller: &Caller, input: UpdateReceiver) -> ApiResul
         None => None,
     };
     let enabled = input.enabled.unwrap_or(before.enabled);
-    sqlx::query!("UPDATE receivers SET enabled = $2, sealed_secret = coalesce($3, sealed_secret) WHERE id = $1", input.id, enabled, sealed)
-        .execute(&mut *change.tx)
-        .await?;
-    let fields: Vec<_> = (enabled != before.enabled).then_some("enabled").into_iter().chain(sealed.map(|_| "token")).collect();
+    sqlx::query!(
+        "UPDATE receivers SET enabled = $2, sealed_secret = coalesce($3, sealed_secret) WHERE id = $1",
+        input.id,
+        enabled,
+        sealed
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    let fields: Vec<_> =
+        (enabled != before.enabled).then_some("enabled").into_iter().chain(sealed.map(|_| "token")).collect();
     if !fields.is_empty() {
         change.audit("receiver.updated", input.id, json!({ "fields": fields }));
     }
@@ -126,8 +144,10 @@ pub(crate) async fn remove(mut change: Change, id: Uuid) -> ApiResult<Done> {
 }
 
 pub(crate) async fn change_receiver(caller: &Caller, id: Uuid, need: Need) -> ApiResult<(Change, Receiver)> {
-    let company_id = sqlx::query_scalar!("SELECT company_id FROM receivers WHERE id = $1", id).fetch_optional(caller.pool()).await?;
-    let mut change = caller.change(caller.member_holding(company_id, "Receiver")?.company_id(), Lock::Exclusive, need).await?;
+    let company_id =
+        sqlx::query_scalar!("SELECT company_id FROM receivers WHERE id = $1", id).fetch_optional(caller.pool()).await?;
+    let mut change =
+        caller.change(caller.member_holding(company_id, "Receiver")?.company_id(), Lock::Exclusive, need).await?;
     let receiver = find(&mut change, id).await?;
     Ok((change, receiver))
 }

@@ -135,7 +135,11 @@ pub async fn resolve_budget_incident(caller: &Caller, input: ResolveIncident) ->
 }
 
 /// One, or else the open ones.
-pub(crate) async fn incidents(db: impl PgExecutor<'_>, company_id: Uuid, only: Option<Uuid>) -> ApiResult<Vec<BudgetIncident>> {
+pub(crate) async fn incidents(
+    db: impl PgExecutor<'_>,
+    company_id: Uuid,
+    only: Option<Uuid>,
+) -> ApiResult<Vec<BudgetIncident>> {
     let incidents = sqlx::query_as!(
         BudgetIncident,
         r#"SELECT i.id, i.company_id, CASE WHEN agent_id IS NULL THEN 'company' ELSE 'agent' END AS "scope_type!",

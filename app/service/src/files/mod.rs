@@ -6,7 +6,9 @@ mod upload;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use foldback_model::{ApiError, ApiResult, Attachment, Direction, Done, ErrorCode, FileContent, Issue, ListOnIssue, RecordPath};
+use foldback_model::{
+    ApiError, ApiResult, Attachment, Direction, Done, ErrorCode, FileContent, Issue, ListOnIssue, RecordPath,
+};
 use serde_json::json;
 pub use store::{Content, FileStore, sweep_files};
 pub(crate) use upload::store_response;

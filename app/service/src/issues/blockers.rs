@@ -18,18 +18,26 @@ pub(crate) enum BlockerEdit {
     Remove,
 }
 
-pub(crate) async fn edit_blockers(caller: &Caller, task: &IssueRef, edit: BlockerEdit, named: Vec<IssueRef>) -> ApiResult<()> {
+pub(crate) async fn edit_blockers(
+    caller: &Caller,
+    task: &IssueRef,
+    edit: BlockerEdit,
+    named: Vec<IssueRef>,
+) -> ApiResult<()> {
     let (mut change, issue) = caller.change_issue(task, Lock::Exclusive).await?;
     let named = BTreeSet::from_iter(resolve(&mut change, Some(&issue), &Some(named)).await?.unwrap_or_default());
-    let all: Vec<_> = unfiltered::blockers_of(&mut change, &issue).await?.into_iter().map(|(id, _)| id.into()).collect();
-    let shown: BTreeSet<_> = change.member.readable_among(&mut *change.tx, &all).await?.into_iter().map(|(id, _)| id).collect();
+    let all: Vec<_> =
+        unfiltered::blockers_of(&mut change, &issue).await?.into_iter().map(|(id, _)| id.into()).collect();
+    let shown: BTreeSet<_> =
+        change.member.readable_among(&mut *change.tx, &all).await?.into_iter().map(|(id, _)| id).collect();
     let next = match edit {
         BlockerEdit::Replace => named,
         BlockerEdit::Add => &shown | &named,
         BlockerEdit::Remove => &shown - &named,
     };
     let blocked_by_issue_ids = Some(next.into_iter().map(Into::into).collect());
-    super::apply_update(&mut change, &issue, &UpdateIssue { blocked_by_issue_ids, ..UpdateIssue::of(issue.id) }).await?;
+    super::apply_update(&mut change, &issue, &UpdateIssue { blocked_by_issue_ids, ..UpdateIssue::of(issue.id) })
+        .await?;
     change.commit().await
 }
 

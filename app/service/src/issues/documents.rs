@@ -26,11 +26,21 @@ macro_rules! select_documents {
 }
 
 pub(super) async fn summaries(db: impl PgExecutor<'_>, issue: &ReadableIssue) -> ApiResult<Vec<DocumentSummary>> {
-    Ok(sqlx::query_as(select_documents!("", "issue_id = $1 ORDER BY created_at, id")).bind(issue.id).fetch_all(db).await?)
+    Ok(sqlx::query_as(select_documents!("", "issue_id = $1 ORDER BY created_at, id"))
+        .bind(issue.id)
+        .fetch_all(db)
+        .await?)
 }
 
-pub(crate) async fn readable_summaries(db: impl PgExecutor<'_>, member: &Member, issue_ids: &[Uuid]) -> ApiResult<Vec<DocumentSummary>> {
-    let sql = select_documents!("", "issue_id IN (SELECT id FROM readable_issues($1, $2, $3) WHERE id = ANY ($4)) ORDER BY created_at, id");
+pub(crate) async fn readable_summaries(
+    db: impl PgExecutor<'_>,
+    member: &Member,
+    issue_ids: &[Uuid],
+) -> ApiResult<Vec<DocumentSummary>> {
+    let sql = select_documents!(
+        "",
+        "issue_id IN (SELECT id FROM readable_issues($1, $2, $3) WHERE id = ANY ($4)) ORDER BY created_at, id"
+    );
     let query = sqlx::query_as(sql).bind(member.company_id()).bind(member.user_id()).bind(member.agent_id());
     Ok(query.bind(issue_ids).fetch_all(db).await?)
 }

@@ -3,7 +3,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use foldback_model::{ApiResult, Blocker, BlockerEdges, IssueEdge, LockedStub, Mention, MentionSource, Related, Relations};
+use foldback_model::{
+    ApiResult, Blocker, BlockerEdges, IssueEdge, LockedStub, Mention, MentionSource, Related, Relations,
+};
 use sqlx::{PgExecutor, PgPool};
 use uuid::Uuid;
 
@@ -52,7 +54,11 @@ pub(super) async fn relations(caller: &Caller, issue: &ReadableIssue) -> ApiResu
 }
 
 /// The edges between these readable tasks and other readable ones, in a fixed number of queries.
-pub(crate) async fn readable_blockers(db: &PgPool, member: &Member, issue_ids: &[Uuid]) -> ApiResult<BTreeMap<Uuid, BlockerEdges>> {
+pub(crate) async fn readable_blockers(
+    db: &PgPool,
+    member: &Member,
+    issue_ids: &[Uuid],
+) -> ApiResult<BTreeMap<Uuid, BlockerEdges>> {
     let mut chain = chain(db, member, issue_ids).await?;
     let waiting = sqlx::query!(
         r#"SELECT blocker_id, issue_id FROM issue_blockers JOIN readable_issues($1, $2, $3) ON id = issue_id
@@ -64,15 +70,20 @@ pub(crate) async fn readable_blockers(db: &PgPool, member: &Member, issue_ids: &
     )
     .fetch_all(db)
     .await?;
-    let ids: Vec<_> = chain.values().flatten().map(|(id, _)| *id).chain(waiting.iter().map(|row| row.issue_id)).collect();
+    let ids: Vec<_> =
+        chain.values().flatten().map(|(id, _)| *id).chain(waiting.iter().map(|row| row.issue_id)).collect();
     let readable = readable_edges(db, member, &ids).await?;
     drop_hidden(&mut chain, &readable);
     let related = |id: &Uuid| readable.get(id).cloned().map(Related::Readable);
     let blocker = |(id, _): &(Uuid, String)| {
-        let terminal_blockers = terminals(*id, &chain, &readable).into_iter().filter_map(|(id, _)| related(id)).collect();
+        let terminal_blockers =
+            terminals(*id, &chain, &readable).into_iter().filter_map(|(id, _)| related(id)).collect();
         Some(Blocker { issue: related(id)?, terminal_blockers })
     };
-    let edges = |id: &Uuid| BlockerEdges { blocked_by: chain.get(id).into_iter().flatten().filter_map(blocker).collect(), blocks: Vec::new() };
+    let edges = |id: &Uuid| BlockerEdges {
+        blocked_by: chain.get(id).into_iter().flatten().filter_map(blocker).collect(),
+        blocks: Vec::new(),
+    };
     let mut by_task: BTreeMap<_, _> = issue_ids.iter().map(|id| (*id, edges(id))).collect();
     for row in waiting {
         by_task.entry(row.blocker_id).or_default().blocks.extend(related(&row.issue_id));

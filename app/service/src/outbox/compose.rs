@@ -42,14 +42,19 @@ impl Attempt {
         let address = match recipient {
             Some(user_id) if self.kind == MessageKind::LinkCode => return self.link_code(user_id).await,
             Some(user_id) => {
-                let known = sqlx::query_scalar!("SELECT address FROM known_recipients WHERE receiver_id = $1 AND user_id = $2", self.receiver_id, user_id);
+                let known = sqlx::query_scalar!(
+                    "SELECT address FROM known_recipients WHERE receiver_id = $1 AND user_id = $2",
+                    self.receiver_id,
+                    user_id
+                );
                 known.fetch_optional(db).await?.flatten()
             }
             None => self.channel.clone(),
         };
         let Some(address) = address else { return Ok(Err("The recipient has left, or is no longer linked")) };
         let audience = self.service.audience(self.id, self.company_id, recipient.map(Into::into));
-        let content = if self.kind == MessageKind::Digest { self.digest(&audience).await? } else { self.task(&audience).await? };
+        let content =
+            if self.kind == MessageKind::Digest { self.digest(&audience).await? } else { self.task(&audience).await? };
         Ok(content.map(|content| (address, content)))
     }
 
@@ -57,7 +62,9 @@ impl Attempt {
         let Some((address, code)) = identities::new_code(&self.service.pool, self.receiver_id, user_id).await? else {
             return Ok(Err("The code is no longer wanted"));
         };
-        let text = format!("Your Foldback link code is {code}. Enter it on your account page, and give it to nobody. If you did not ask for it, ignore it.");
+        let text = format!(
+            "Your Foldback link code is {code}. Enter it on your account page, and give it to nobody. If you did not ask for it, ignore it."
+        );
         Ok(Ok((address, (text, None, json!({ "code": code })))))
     }
 
@@ -80,9 +87,15 @@ impl Attempt {
             format!("{author} commented on {heading}\n{}", comment.body)
         } else if let Some(id) = self.run_id {
             let run = audience.run(id).await?.into_inner();
-            let output = run.content.iter().flat_map(|run| [&run.error, &run.stdout_excerpt]).flatten().map(|text| text.trim());
+            let output =
+                run.content.iter().flat_map(|run| [&run.error, &run.stdout_excerpt]).flatten().map(|text| text.trim());
             data["run"] = json!(run);
-            format!("{}'s run on {heading}: {}\n{}", run.agent_name, run.status.label(), Vec::from_iter(output).join("\n"))
+            format!(
+                "{}'s run on {heading}: {}\n{}",
+                run.agent_name,
+                run.status.label(),
+                Vec::from_iter(output).join("\n")
+            )
         } else if self.kind == MessageKind::IssueUpdated {
             format!("Changed: {heading}\n{standing}")
         } else {
@@ -106,7 +119,10 @@ impl Attempt {
         if tasks.is_empty() {
             return Ok(Err("No open task has changed"));
         }
-        let lines: Vec<_> = tasks.iter().map(|task| format!("• {} {} ({})", task.identifier, task.title, task.status.label())).collect();
+        let lines: Vec<_> = tasks
+            .iter()
+            .map(|task| format!("• {} {} ({})", task.identifier, task.title, task.status.label()))
+            .collect();
         let text = format!("Tasks changed since {}: {count}\n{}", since.format("%-d %B, %H:%M UTC"), lines.join("\n"));
         Ok(Ok((text, None, json!({ "since": since, "count": count, "issues": tasks }))))
     }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use foldback_model::{
-    ApiError, ApiResult, Delivery, Direction, Done, ErrorCode, ListDeliveries, ListOnIssue, MessageKind, Publish, RecordPath,
+    ApiError, ApiResult, Delivery, Direction, Done, ErrorCode, ListDeliveries, ListOnIssue, MessageKind, Publish,
+    RecordPath,
 };
 use serde_json::json;
 use sqlx::{Postgres, QueryBuilder};
@@ -40,7 +41,12 @@ pub async fn publish(caller: &Caller, input: Publish) -> ApiResult<Vec<Delivery>
         change.audit("issue.sent", issue.id, json!({ "receiverId": receiver_id, "channelId": input.channel_id, "recipientUserIds": input.recipient_user_ids }));
     }
     let mut query = select(&change.member);
-    query.push(" AND d.issue_id = ").push_bind(issue.id).push(" AND publication_id = ").push_bind(id).push(" ORDER BY d.created_at");
+    query
+        .push(" AND d.issue_id = ")
+        .push_bind(issue.id)
+        .push(" AND publication_id = ")
+        .push_bind(id)
+        .push(" ORDER BY d.created_at");
     let deliveries = query.build_query_as().fetch_all(&mut *change.tx).await?;
     change.commit().await?;
     Ok(deliveries)
@@ -68,7 +74,12 @@ async fn destination(change: &mut Change, input: &Publish) -> ApiResult<(Uuid, V
     let noun = match (input.channel_id, input.receiver_id, people.len()) {
         (Some(_), None, 0) => "Channel",
         (None, Some(_), 1..=MAX_RECIPIENTS) => "Receiver",
-        _ => return Err(ApiError::invalid("channelId", format!("is needed, or else receiverId with 1 to {MAX_RECIPIENTS} recipientUserIds"))),
+        _ => {
+            return Err(ApiError::invalid(
+                "channelId",
+                format!("is needed, or else receiverId with 1 to {MAX_RECIPIENTS} recipientUserIds"),
+            ));
+        }
     };
     let receiver = sqlx::query!(
         r#"SELECT id, enabled, ARRAY(SELECT user_id FROM known_recipients WHERE receiver_id = r.id) AS "linked!" FROM receivers r
@@ -82,7 +93,8 @@ async fn destination(change: &mut Change, input: &Publish) -> ApiResult<(Uuid, V
         return Err(ErrorCode::Unsupported.because("This receiver is disabled"));
     }
     if let Some(stranger) = people.iter().find(|id| !receiver.linked.contains(id)) {
-        return Err(ErrorCode::NotLinked.because(format!("{stranger} is not a member who has linked an identity with this receiver")));
+        return Err(ErrorCode::NotLinked
+            .because(format!("{stranger} is not a member who has linked an identity with this receiver")));
     }
     Ok((receiver.id, if people.is_empty() { vec![None] } else { people.into_iter().map(Some).collect() }))
 }
@@ -103,7 +115,11 @@ fn select(member: &Member) -> QueryBuilder<Postgres> {
 
 async fn page(caller: &Caller, mut query: QueryBuilder<Postgres>, window: Window<Age>) -> ApiResult<Page<Delivery>> {
     query.push(" AND (d.created_at, d.id) < (").push_bind(window.after.time()).push(", ").push_bind(window.after.id());
-    query.push(") ORDER BY d.created_at DESC, d.id DESC LIMIT ").push_bind(window.fetch).push(" OFFSET ").push_bind(window.offset);
+    query
+        .push(") ORDER BY d.created_at DESC, d.id DESC LIMIT ")
+        .push_bind(window.fetch)
+        .push(" OFFSET ")
+        .push_bind(window.offset);
     let deliveries = query.build_query_as().fetch_all(caller.pool()).await?;
     Ok(window.page(deliveries, |delivery: &Delivery| Age::new(delivery.created_at, delivery.id)))
 }
@@ -124,15 +140,20 @@ pub async fn list_deliveries(caller: &Caller, input: ListDeliveries) -> ApiResul
 }
 
 pub async fn retry_delivery(caller: &Caller, RecordPath { id }: RecordPath) -> ApiResult<Done> {
-    let company_id = sqlx::query_scalar!("SELECT company_id FROM deliveries WHERE id = $1", id).fetch_optional(caller.pool()).await?;
-    let mut change = caller.change(caller.member_holding(company_id, "Delivery")?.company_id(), Lock::Shared, Need::Admin).await?;
+    let company_id = sqlx::query_scalar!("SELECT company_id FROM deliveries WHERE id = $1", id)
+        .fetch_optional(caller.pool())
+        .await?;
+    let mut change =
+        caller.change(caller.member_holding(company_id, "Delivery")?.company_id(), Lock::Shared, Need::Admin).await?;
     let retried = sqlx::query!(
         "UPDATE deliveries SET status = 'pending', due_at = now(), attempts = CASE status WHEN 'failed' THEN 0 ELSE attempts END
          WHERE id = $1 AND status IN ('pending', 'failed')",
         id
     );
     if retried.execute(&mut *change.tx).await?.rows_affected() == 0 {
-        return Err(ErrorCode::AlreadyDecided.because("Only a message that is waiting or has failed can be tried again"));
+        return Err(
+            ErrorCode::AlreadyDecided.because("Only a message that is waiting or has failed can be tried again")
+        );
     }
     change.audit("delivery.retried", id, json!({}));
     change.commit().await?;

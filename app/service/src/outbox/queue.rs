@@ -97,13 +97,22 @@ impl Attempt {
 
     /// Slack's bot token, or the webhook's signing secret.
     pub fn secret(&self) -> Result<String, String> {
-        let secret = self.service.settings.secret_key.as_ref().and_then(|key| key.open(self.receiver_id, SECRET_NAME, &self.sealed_secret));
+        let secret = self
+            .service
+            .settings
+            .secret_key
+            .as_ref()
+            .and_then(|key| key.open(self.receiver_id, SECRET_NAME, &self.sealed_secret));
         secret.ok_or_else(|| "The receiver's secret was encrypted with another key than this server's".into())
     }
 
     /// Frees the receiver after `pause`, or later if it has asked for that.
     pub async fn settle(self, outcome: Outcome, pause: Duration) -> ApiResult<()> {
-        let backoff = usize::try_from(self.attempts - 1).ok().and_then(|failures| BACKOFF.get(failures)).copied().map(Duration::from_secs);
+        let backoff = usize::try_from(self.attempts - 1)
+            .ok()
+            .and_then(|failures| BACKOFF.get(failures))
+            .copied()
+            .map(Duration::from_secs);
         let (gone, mut pause) = (outcome == Outcome::Gone, pause);
         let (status, problem, wait) = match outcome {
             Outcome::Sent => (DeliveryStatus::Sent, None, None),
@@ -112,10 +121,13 @@ impl Attempt {
             Outcome::Postponed(why) | Outcome::Failed(why) => (DeliveryStatus::Failed, Some(why), None),
             Outcome::Throttled(asked) => {
                 pause = asked.clamp(Duration::from_secs(1), MAX_PAUSE);
-                let status = if self.attempts < MAX_ATTEMPTS { DeliveryStatus::Pending } else { DeliveryStatus::Failed };
+                let status =
+                    if self.attempts < MAX_ATTEMPTS { DeliveryStatus::Pending } else { DeliveryStatus::Failed };
                 (status, Some(format!("The receiver asked for a pause of {} s", asked.as_secs())), None)
             }
-            Outcome::Gone => (DeliveryStatus::Failed, Some("The receiver answered 410 Gone, and was disabled".into()), None),
+            Outcome::Gone => {
+                (DeliveryStatus::Failed, Some("The receiver answered 410 Gone, and was disabled".into()), None)
+            }
         };
         sqlx::query!(
             "WITH freed AS (

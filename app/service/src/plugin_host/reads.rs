@@ -2,8 +2,9 @@
 
 use foldback_model::Capability::Read;
 use foldback_model::{
-    ApiResult, Attachment, BlockerEdges, Comment, Direction, Document, DocumentSummary, ErrorCode, FileContent, GetDocument, GetIssue,
-    HostAttachment, HostDocument, HostIssue, HostPage, HostQuery, Interaction, Issue, IssueDetail, IssueQuery, IssueRef, ListComments, ListOnIssue,
+    ApiResult, Attachment, BlockerEdges, Comment, Direction, Document, DocumentSummary, ErrorCode, FileContent,
+    GetDocument, GetIssue, HostAttachment, HostDocument, HostIssue, HostPage, HostQuery, Interaction, Issue,
+    IssueDetail, IssueQuery, IssueRef, ListComments, ListOnIssue,
 };
 
 use crate::{Caller, Page, PluginCaller, files, issues};
@@ -41,7 +42,16 @@ pub async fn host_get_issue(plugin: &PluginCaller, input: HostIssue) -> ApiResul
 
 pub async fn host_list_comments(plugin: &PluginCaller, input: HostPage) -> ApiResult<Page<Comment>> {
     let HostPage { company_id, issue_id: id, limit, offset, cursor } = input;
-    let query = ListComments { id, limit, offset, cursor, order: Some(Direction::Asc), after: None, after_comment_id: None, html: false };
+    let query = ListComments {
+        id,
+        limit,
+        offset,
+        cursor,
+        order: Some(Direction::Asc),
+        after: None,
+        after_comment_id: None,
+        html: false,
+    };
     soft(issues::list_comments(plugin.with(Read, company_id)?, query).await)
 }
 
@@ -53,8 +63,12 @@ pub async fn host_list_interactions(plugin: &PluginCaller, input: HostPage) -> A
     soft(issues::list_interactions(plugin.with(Read, input.company_id)?, on_issue(input)).await)
 }
 
-pub async fn host_get_attachment_content(plugin: &PluginCaller, input: HostAttachment) -> ApiResult<Option<FileContent>> {
-    let Some(file) = soft(files::open_file(plugin.with(Read, input.company_id)?, input.attachment_id).await.map(Some))? else {
+pub async fn host_get_attachment_content(
+    plugin: &PluginCaller,
+    input: HostAttachment,
+) -> ApiResult<Option<FileContent>> {
+    let Some(file) = soft(files::open_file(plugin.with(Read, input.company_id)?, input.attachment_id).await.map(Some))?
+    else {
         return Ok(None);
     };
     let limit = input.max_bytes.map_or(MAX_FILE_BYTES, |bytes| bytes.get().min(MAX_FILE_BYTES));
@@ -81,5 +95,8 @@ pub async fn host_get_relations(plugin: &PluginCaller, input: HostIssue) -> ApiR
 
 pub(super) async fn relations(caller: &Caller, reference: &IssueRef) -> ApiResult<BlockerEdges> {
     let issue = caller.issue(reference).await?;
-    Ok(issues::readable_blockers(caller.pool(), issue.member(), &[issue.id]).await?.remove(&issue.id).unwrap_or_default())
+    Ok(issues::readable_blockers(caller.pool(), issue.member(), &[issue.id])
+        .await?
+        .remove(&issue.id)
+        .unwrap_or_default())
 }

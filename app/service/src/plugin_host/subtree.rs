@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use foldback_model::Capability::Read;
-use foldback_model::{ApiResult, ApprovalState, Assignee, ErrorCode, HostSubtree, HostSummary, Issue, OrchestrationSummary, Run, Subtree};
+use foldback_model::{
+    ApiResult, ApprovalState, Assignee, ErrorCode, HostSubtree, HostSummary, Issue, OrchestrationSummary, Run, Subtree,
+};
 use uuid::Uuid;
 
 use crate::access::{Member, ReadableIssue, RunQuery};
@@ -14,7 +16,8 @@ const MAX_TASKS: usize = 10_000;
 async fn tree(caller: &Caller, root: &ReadableIssue) -> ApiResult<Vec<Uuid>> {
     let ids = issues::readable_tree(caller.pool(), root).await?;
     if ids.len() > MAX_TASKS {
-        return Err(ErrorCode::TooMany.because(format!("This subtree has more than {MAX_TASKS} tasks; page through issues.list")));
+        return Err(ErrorCode::TooMany
+            .because(format!("This subtree has more than {MAX_TASKS} tasks; page through issues.list")));
     }
     Ok(ids)
 }
@@ -41,7 +44,8 @@ pub async fn host_get_subtree(plugin: &PluginCaller, input: HostSubtree) -> ApiR
         subtree.relations = Some(issues::readable_blockers(db, member, ids).await?);
     }
     if input.include_documents {
-        subtree.documents = Some(by_task(ids, issues::readable_summaries(db, member, ids).await?, |document| Some(document.issue_id)));
+        subtree.documents =
+            Some(by_task(ids, issues::readable_summaries(db, member, ids).await?, |document| Some(document.issue_id)));
     }
     if input.include_active_runs {
         let active = runs(caller, member, ids, "status IN ('queued', 'running')").await?;
@@ -53,7 +57,10 @@ pub async fn host_get_subtree(plugin: &PluginCaller, input: HostSubtree) -> ApiR
     Ok(subtree)
 }
 
-pub async fn host_get_orchestration_summary(plugin: &PluginCaller, input: HostSummary) -> ApiResult<OrchestrationSummary> {
+pub async fn host_get_orchestration_summary(
+    plugin: &PluginCaller,
+    input: HostSummary,
+) -> ApiResult<OrchestrationSummary> {
     let caller = plugin.with(Read, input.company_id)?;
     let (root, db) = (caller.issue(&input.issue_id).await?, caller.pool());
     let ids = if input.include_subtree == Some(false) { vec![root.id] } else { tree(caller, &root).await? };
@@ -87,7 +94,8 @@ async fn runs(caller: &Caller, member: &Member, issue_ids: &[Uuid], condition: &
 
 async fn assignees(caller: &Caller, tasks: &[Issue]) -> ApiResult<BTreeMap<Uuid, Assignee>> {
     let ids: Vec<_> = tasks.iter().filter_map(|task| task.assignee_agent_id).collect();
-    let agents = sqlx::query_as!(Assignee, "SELECT id, name, role, title, status FROM agents WHERE id = ANY ($1)", &ids);
+    let agents =
+        sqlx::query_as!(Assignee, "SELECT id, name, role, title, status FROM agents WHERE id = ANY ($1)", &ids);
     Ok(agents.fetch_all(caller.pool()).await?.into_iter().map(|agent| (agent.id, agent)).collect())
 }
 

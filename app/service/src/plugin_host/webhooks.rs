@@ -1,12 +1,15 @@
 //! A plugin's webhooks. Each is a receiver with one channel, and so gets open work only.
 
 use foldback_model::Capability::Read;
-use foldback_model::{ApiError, ApiResult, Done, ErrorCode, GetCompany, MessageKind, NewReceiver, PutChannel, Receiver, ReceiverKind, Subscribe, Unsubscribe};
+use foldback_model::{
+    ApiError, ApiResult, Done, ErrorCode, GetCompany, MessageKind, NewReceiver, PutChannel, Receiver, ReceiverKind,
+    Subscribe, Unsubscribe,
+};
 use uuid::Uuid;
 
 use crate::access::{Lock, Need};
-use crate::chat::receivers::{self, Draft};
 use crate::chat::channels;
+use crate::chat::receivers::{self, Draft};
 use crate::{PluginCaller, plugins};
 
 const MAX_WEBHOOKS: usize = 10;
@@ -18,7 +21,14 @@ pub async fn host_subscribe(plugin: &PluginCaller, input: Subscribe) -> ApiResul
         return Err(ErrorCode::TooMany.because(format!("A plugin has at most {MAX_WEBHOOKS} webhooks")));
     }
     let (id, name) = (Uuid::new_v4(), plugins::find(&mut change, plugin.id()).await?.name);
-    let draft = Draft { id, kind: ReceiverKind::Webhook, name: &name, url: &input.url, token: None, plugin_id: Some(plugin.id()) };
+    let draft = Draft {
+        id,
+        kind: ReceiverKind::Webhook,
+        name: &name,
+        url: &input.url,
+        token: None,
+        plugin_id: Some(plugin.id()),
+    };
     let secret = receivers::insert(caller, &mut change, draft).await?;
     let events = input.events.unwrap_or(MessageKind::EVENTS.into());
     let address = name.parse().map_err(ApiError::internal)?;
@@ -35,7 +45,8 @@ pub async fn host_list_webhooks(plugin: &PluginCaller, input: GetCompany) -> Api
 }
 
 pub async fn host_unsubscribe(plugin: &PluginCaller, input: Unsubscribe) -> ApiResult<Done> {
-    let mut change = plugin.with(Read, input.company_id)?.change(input.company_id, Lock::Exclusive, Need::Reader).await?;
+    let mut change =
+        plugin.with(Read, input.company_id)?.change(input.company_id, Lock::Exclusive, Need::Reader).await?;
     if receivers::find(&mut change, input.id).await?.plugin_id != Some(plugin.id()) {
         return Err(receivers::missing());
     }

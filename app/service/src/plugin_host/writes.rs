@@ -2,7 +2,8 @@
 
 use foldback_model::Capability::Write;
 use foldback_model::{
-    AddComment, ApiError, ApiResult, BlockerEdges, Comment, CreateIssue, CreatedIssue, HostBlockers, HostComment, HostUpdate, UpdatedIssue, clipped, decode,
+    AddComment, ApiError, ApiResult, BlockerEdges, Comment, CreateIssue, CreatedIssue, HostBlockers, HostComment,
+    HostUpdate, UpdatedIssue, clipped, decode,
 };
 
 use super::reads::relations;
@@ -25,7 +26,11 @@ pub async fn host_update_issue(plugin: &PluginCaller, input: HostUpdate) -> ApiR
 
 pub async fn host_create_comment(plugin: &PluginCaller, input: HostComment) -> ApiResult<Created<Comment>> {
     let HostComment { company_id, issue_id: id, body, idempotency_key } = input;
-    issues::add_comment(plugin.with(Write, company_id)?, AddComment { id, body, idempotency_key, reopen: None, attachment_ids: None }).await
+    issues::add_comment(
+        plugin.with(Write, company_id)?,
+        AddComment { id, body, idempotency_key, reopen: None, attachment_ids: None },
+    )
+    .await
 }
 
 pub async fn host_set_blocked_by(plugin: &PluginCaller, input: HostBlockers) -> ApiResult<BlockerEdges> {

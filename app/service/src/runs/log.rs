@@ -28,7 +28,12 @@ pub(super) async fn append(db: &PgPool, run_id: Uuid, line: &LogLine) -> ApiResu
 }
 
 /// The whole lines that overlap these bytes, with the offset at which each ends.
-pub(crate) async fn log_lines(db: impl PgExecutor<'_>, run_id: Uuid, from: i64, to: i64) -> ApiResult<Vec<(i64, String)>> {
+pub(crate) async fn log_lines(
+    db: impl PgExecutor<'_>,
+    run_id: Uuid,
+    from: i64,
+    to: i64,
+) -> ApiResult<Vec<(i64, String)>> {
     let lines = sqlx::query!(
         "SELECT end_offset, line FROM run_log_lines WHERE run_id = $1 AND end_offset > $2
              AND end_offset <= coalesce((SELECT min(end_offset) FROM run_log_lines WHERE run_id = $1 AND end_offset >= $3), $3)
@@ -46,9 +51,13 @@ fn size(run: &ReadableRun) -> i64 {
 
 pub async fn get_run_log(caller: &Caller, input: GetLog) -> ApiResult<Log> {
     let (run, from) = (caller.run(input.id).await?, i64::from(input.offset.map_or(0, Offset::get)));
-    let lines =
-        log_lines(caller.pool(), run.id, from, from + i64::from(input.limit_bytes.map_or(DEFAULT_BYTES, |bytes| bytes.get())))
-            .await?;
+    let lines = log_lines(
+        caller.pool(),
+        run.id,
+        from,
+        from + i64::from(input.limit_bytes.map_or(DEFAULT_BYTES, |bytes| bytes.get())),
+    )
+    .await?;
     Ok(Log {
         run_id: Some(run.id),
         store: "database".into(),

@@ -16,20 +16,32 @@ fn hosted_read(fields: Value) -> Vec<Probe> {
 pub fn of_plugin_host(name: &str) -> Option<Vec<Probe>> {
     let guarded = |fields: Value| Guarded(in_company(fields));
     Some(match name {
-        "host_list_issues" => {
-            [json!({}), json!({ "parentId": "$task" }), json!({ "projectId": "$project" }), json!({ "q": "$identifier" })]
-                .map(guarded)
-                .into()
-        }
-        "host_get_issue" | "host_list_comments" | "host_list_attachments" | "host_list_interactions" | "host_list_documents"
-        | "host_get_relations" | "host_get_orchestration_summary" => hosted_read(json!({})),
+        "host_list_issues" => [
+            json!({}),
+            json!({ "parentId": "$task" }),
+            json!({ "projectId": "$project" }),
+            json!({ "q": "$identifier" }),
+        ]
+        .map(guarded)
+        .into(),
+        "host_get_issue"
+        | "host_list_comments"
+        | "host_list_attachments"
+        | "host_list_interactions"
+        | "host_list_documents"
+        | "host_get_relations"
+        | "host_get_orchestration_summary" => hosted_read(json!({})),
         "host_get_document" => hosted(json!({ "key": "plan" })),
-        "host_get_attachment_content" => ["$file", "$draft", "$response"].map(|id| guarded(json!({ "attachmentId": id }))).into(),
+        "host_get_attachment_content" => {
+            ["$file", "$draft", "$response"].map(|id| guarded(json!({ "attachmentId": id }))).into()
+        }
         "host_get_subtree" => hosted_read(
             json!({ "includeRelations": true, "includeDocuments": true, "includeActiveRuns": true, "includeAssignees": true }),
         ),
         "host_create_issue" => {
-            [json!({ "title": "x", "parentId": "$task" }), json!({ "title": "x", "projectId": "$project" })].map(guarded).into()
+            [json!({ "title": "x", "parentId": "$task" }), json!({ "title": "x", "projectId": "$project" })]
+                .map(guarded)
+                .into()
         }
         "host_update_issue" => and(
             hosted(json!({ "patch": { "visibility": "open" } })),

@@ -33,9 +33,15 @@ pub(super) async fn read(call: Call, _: NoParameters, request: Request) -> ApiRe
     if [header::COOKIE, header::AUTHORIZATION].iter().any(|name| request.headers.contains_key(name)) {
         return Err(refuse("An inspection permit cannot be used with a cookie or a key"));
     }
-    let permit = request.headers.get(PERMIT_HEADER).and_then(|value| value.to_str().ok()).filter(|permit| permit.len() <= MAX_PERMIT_CHARS);
-    let permit = permit.ok_or_else(|| refuse(&format!("Send a permit of at most {MAX_PERMIT_CHARS} characters in {PERMIT_HEADER}")))?;
-    let body = timeout(BODY_TIMEOUT, to_bytes(body, MAX_PERMIT_CHARS)).await.ok().and_then(Result::ok).unwrap_or_default();
+    let permit = request
+        .headers
+        .get(PERMIT_HEADER)
+        .and_then(|value| value.to_str().ok())
+        .filter(|permit| permit.len() <= MAX_PERMIT_CHARS);
+    let permit = permit
+        .ok_or_else(|| refuse(&format!("Send a permit of at most {MAX_PERMIT_CHARS} characters in {PERMIT_HEADER}")))?;
+    let body =
+        timeout(BODY_TIMEOUT, to_bytes(body, MAX_PERMIT_CHARS)).await.ok().and_then(Result::ok).unwrap_or_default();
     let query: JsonObject = serde_json::from_slice(&body).map_err(|_| refuse("The body must be the permit's query"))?;
     permits.redeem(permit, &query).await.map_err(|why| refuse(&why))?;
     let query = decode("", query).map_err(|error| ApiError { code: ErrorCode::BadQuery, ..error })?;

@@ -2,7 +2,8 @@
 
 use foldback_api::{change_password, create_board_key, list_board_keys, list_receivers, revoke_board_key};
 use foldback_model::{
-    ApiResult, BoardKey, ChangePassword, CreateBoardKey, GetCompany, ListBoardKeys, Patch, Receiver, RevokeBoardKey, Workspace,
+    ApiResult, BoardKey, ChangePassword, CreateBoardKey, GetCompany, ListBoardKeys, Patch, Receiver, RevokeBoardKey,
+    Workspace,
 };
 use leptos::prelude::*;
 
@@ -23,7 +24,8 @@ pub fn AccountPage() -> impl IntoView {
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let keys = ListBoardKeys { limit: paging_limit(), offset: page_offset(&address)?, cursor: None };
     let workspace = address.workspace().await?;
-    let data = futures::try_join!(list_board_keys(keys), list_receivers(GetCompany { company_id: workspace.company.id }))?;
+    let data =
+        futures::try_join!(list_board_keys(keys), list_receivers(GetCompany { company_id: workspace.company.id }))?;
     Ok((workspace, data))
 }
 

@@ -1,7 +1,7 @@
 //! A receiver's channels, with what each subscribes to.
 
 use foldback_api::{delete_channel, put_channel, send_digest};
-use foldback_model::{Channel, Choice, DigestPeriod, MessageKind, PutChannel, RecordPath};
+use foldback_model::{Bounded, Channel, Choice, DigestPeriod, MessageKind, PutChannel, RecordPath};
 use leptos::prelude::*;
 use uuid::Uuid;
 
@@ -10,7 +10,8 @@ use crate::directory::{options_of, or_none};
 use crate::screen::{Question, Then};
 
 pub fn rows(channels: Vec<Channel>) -> Option<AnyView> {
-    (!channels.is_empty()).then(|| view! { <ul class="rows">{channels.into_iter().map(row).collect_view()}</ul> }.into_any())
+    (!channels.is_empty())
+        .then(|| view! { <ul class="rows">{channels.into_iter().map(row).collect_view()}</ul> }.into_any())
 }
 
 fn row(channel: Channel) -> AnyView {
@@ -41,7 +42,7 @@ fn row(channel: Channel) -> AnyView {
 pub fn form(id: Uuid, channel: Option<&Channel>) -> AnyView {
     let submit = move |fields: Fields| async move {
         let (address, events) = (fields.get("Channel")?, fields.chosen("Post as it happens")?);
-        let (digest, digest_hour) = (fields.option("Digest")?, fields.option("Hour")?);
+        let (digest, digest_hour) = (fields.option("Digest")?, fields.option("Hour")?.map(Bounded::clamped));
         put_channel(PutChannel { id, address, events, digest, digest_hour }).await.map(|_| Then::Refresh)
     };
     let address = match channel {

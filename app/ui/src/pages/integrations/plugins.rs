@@ -16,7 +16,8 @@ pub fn view(workspace: &Workspace, plugins: Vec<Plugin>) -> AnyView {
         secret.set(Some(plugin.token));
         Ok(Then::Refresh)
     };
-    let rows = (!plugins.is_empty()).then(|| view! { <ul class="rows">{plugins.into_iter().map(row).collect_view()}</ul> });
+    let rows =
+        (!plugins.is_empty()).then(|| view! { <ul class="rows">{plugins.into_iter().map(row).collect_view()}</ul> });
     view! {
         <Section title="Plugins" hint="Programs that call the host API with a token. They never get private work.">
             {rows}
@@ -30,7 +31,8 @@ pub fn view(workspace: &Workspace, plugins: Vec<Plugin>) -> AnyView {
 
 fn capabilities(held: &[Capability]) -> AnyView {
     let checked = held.iter().map(ToString::to_string).collect();
-    view! { <Checkboxes label="Capabilities" options=options_of::<Capability>() checked /> }.into_any()
+    let options = options_of::<Capability>();
+    view! { <Checkboxes label="Capabilities" options checked /> }.into_any()
 }
 
 fn row(plugin: Plugin) -> AnyView {

@@ -11,8 +11,8 @@ use icondata_lu::{LuChevronRight, LuPlus};
 use leptos::prelude::*;
 
 use super::{
-    approvals, attachments, documents, interactions, properties, publications, relations, runs, sharing, thread, tree_control,
-    work_products,
+    approvals, attachments, documents, interactions, properties, publications, relations, runs, sharing, thread,
+    tree_control, work_products,
 };
 use crate::components::{
     Button, Disclosure, Fields, Form, Heading, Input, Section, TextArea, icon, issue_rows, page_offset, pager,

@@ -1,7 +1,9 @@
 //! Sending a task, its latest comment or its latest run's output to chat.
 
 use foldback_api::{list_publications, list_receivers, publish};
-use foldback_model::{ApiError, ApiResult, Comment, Delivery, GetCompany, Issue, ListOnIssue, Publish, Receiver, Run, Subject, Workspace};
+use foldback_model::{
+    ApiError, ApiResult, Comment, Delivery, GetCompany, Issue, ListOnIssue, Publish, Receiver, Run, Subject, Workspace,
+};
 use leptos::prelude::*;
 use uuid::Uuid;
 
@@ -64,7 +66,8 @@ fn destinations(workspace: &Workspace, issue: &Issue, receivers: &[Receiver]) ->
 async fn send(id: Uuid, fields: Fields) -> ApiResult<Then> {
     let (what, to) = (fields.text("What"), fields.text("To"));
     let (direct, named) = (to.split_once(' '), |kind: &str| what.strip_prefix(kind)?.parse().ok());
-    let recipient = direct.map(|(_, user)| user.parse()).transpose().map_err(|problem| ApiError::invalid("To", problem))?;
+    let recipient =
+        direct.map(|(_, user)| user.parse()).transpose().map_err(|problem| ApiError::invalid("To", problem))?;
     let message = Publish {
         id: id.into(),
         channel_id: to.parse().ok(),

@@ -20,7 +20,7 @@ export function reasons(page: Page, name: string): Locator {
   return reader(page, name).getByRole('listitem');
 }
 
-/** Submits the form, and leaves any caution open. */
+/** Submits the form, and leaves the preview open. */
 export async function offerTo(page: Page, option: string): Promise<void> {
   await choose(panel(page), 'Add a person or agent', option);
   await button(panel(page), 'Share').click();
@@ -28,6 +28,7 @@ export async function offerTo(page: Page, option: string): Promise<void> {
 
 export async function shareWith(page: Page, name: string): Promise<void> {
   await offerTo(page, name);
+  await answer(page, 'Share');
   await expect(reasons(page, name).getByRole('button')).not.toHaveCount(0);
 }
 
@@ -45,4 +46,9 @@ export async function changeVisibility(page: Page, verb: 'Make private' | 'Publi
   await button(panel(page), verb).click();
   await answer(page, verb);
   await expect(panel(page).getByRole('heading')).toHaveText(verb === 'Publish' ? 'Open' : 'Private');
+}
+
+/** The people and agents that the open preview names on one side. */
+export function previewed(page: Page, side: 'Gains access' | 'Loses access'): Locator {
+  return page.getByRole('dialog').getByRole('list', { name: side }).getByRole('listitem');
 }

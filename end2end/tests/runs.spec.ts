@@ -49,7 +49,8 @@ test('a run on a private task is a locked row for others, and its page is not fo
   const [maya, adam] = [await signIn('maya'), await signIn('adam')];
   await goToSection(adam, 'Runs');
   const task = await createTask(maya, 'Plan my sabbatical', 'Private');
-  await pick(maya, 'Assignee', 'Demo script (agent)');
+  await choose(maya, 'Assignee', 'Demo script (agent)');
+  await answer(maya, 'Change');
   await runs(maya).filter({ hasText: 'Succeeded' }).getByRole('link').click();
   await expect(log(maya)).toContainText(`Done with ${task.identifier}.`);
 

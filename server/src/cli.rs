@@ -2,6 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
+use crate::audit::Verify;
 use crate::database::Storage;
 use crate::inspection::Issuer;
 use crate::serve::Serve;
@@ -23,6 +24,9 @@ enum Command {
     /// Manage accounts
     #[command(subcommand)]
     User(UserCommand),
+    /// Check the audit log
+    #[command(subcommand)]
+    Audit(AuditCommand),
     /// Issue permits with which an operator inspects private work
     #[command(subcommand)]
     Inspection(Issuer),
@@ -37,10 +41,17 @@ enum UserCommand {
     Add(AddUser),
 }
 
+#[derive(Subcommand)]
+enum AuditCommand {
+    /// Name the first row that was altered, removed or reordered, or else print each company's head hash
+    Verify(Verify),
+}
+
 impl Cli {
     pub async fn run(self) -> anyhow::Result<()> {
         match self.command {
             Command::Serve(serve) => serve.run(&self.storage).await,
+            Command::Audit(AuditCommand::Verify(verify)) => verify.run(&self.storage).await,
             Command::Inspection(issuer) => issuer.run(&self.storage).await,
             Command::DemoAgent => crate::demo::agent::run().await,
             Command::User(UserCommand::Add(add)) => add.run(&self.storage).await,

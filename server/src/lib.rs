@@ -1,6 +1,7 @@
 //! The `foldback` command: its flags, its database and its HTTP server.
 
 mod assets;
+mod audit;
 mod cli;
 mod courier;
 mod database;

@@ -23,7 +23,7 @@ use crate::inspection::InspectionFlags;
 use crate::postgres::Purpose;
 use crate::runner::{Runner, RunnerFlags};
 use crate::secret_key::KeySource;
-use crate::{demo, files, pages};
+use crate::{audit, demo, files, pages};
 
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -126,6 +126,7 @@ impl Serve {
         let server = axum::serve(listener, app(site).into_make_service_with_connect_info::<SocketAddr>());
         let server = tokio::spawn(server.with_graceful_shutdown(async { drop(draining.await) }).into_future());
         let sweeper = tokio::spawn(files::keep_sweeping(database.service.clone()));
+        let chainer = tokio::spawn(audit::keep_chaining(database.service.clone()));
         let outcome = tokio::select! {
             () = stop => Ok(()),
             error = database.supervise() => Err(error),
@@ -133,6 +134,7 @@ impl Serve {
         runner.stop().await;
         drop((drain, courier));
         sweeper.abort();
+        chainer.abort();
         if tokio::time::timeout(DRAIN_TIMEOUT, server).await.is_err() {
             tracing::warn!("stopping with requests unfinished");
         }

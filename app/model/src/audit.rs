@@ -45,3 +45,11 @@ pub struct ListAuditEvents {
     pub offset: Option<Offset>,
     pub cursor: Option<Cursor>,
 }
+
+/// The end of a company's hash chain. Saved elsewhere, it lets `foldback audit verify` detect a rewritten log.
+#[apply(Output!)]
+pub struct AuditHead {
+    /// How many rows it covers. The latest second's may not be among them yet.
+    pub rows: i64,
+    pub hash: Option<String>,
+}

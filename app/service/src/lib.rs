@@ -21,6 +21,7 @@ pub mod live;
 pub mod markdown;
 pub mod outbound;
 pub mod outbox;
+pub mod oversight;
 pub mod overview;
 mod paging;
 pub mod plugin_host;

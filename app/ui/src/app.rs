@@ -43,6 +43,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/companies/new") view=NewCompanyPage />
                 <Route path=path!("/") view=IssueListPage />
                 <Route path=path!("/issues/:id") view=IssuePage />
+                <Route path=path!("/issues/:id/access") view=IssueAccessPage />
                 <Route path=path!("/issues/:id/documents/:key") view=DocumentPage />
                 <Route path=path!("/projects/:id") view=ProjectPage />
                 <Route path=path!("/agents/:id") view=AgentPage />
@@ -61,6 +62,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/:company/agents/new") view=NewAgentPage />
                 <Route path=path!("/:company/approvals") view=ApprovalListPage />
                 <Route path=path!("/:company/members") view=MembersPage />
+                <Route path=path!("/:company/access-review") view=AccessReviewPage />
                 <Route path=path!("/:company/audit") view=AuditPage />
                 <Route path=path!("/:company/integrations") view=IntegrationsPage />
                 <Route path=path!("/:company/settings") view=SettingsPage />

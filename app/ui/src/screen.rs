@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use foldback_model::{ApiResult, ErrorCode};
+use foldback_model::{ApiResult, DirectoryEntry, ErrorCode};
 use futures::channel::oneshot;
 use leptos::html::Dialog;
 use leptos::prelude::*;
@@ -50,6 +50,8 @@ pub struct Screen {
     pub hydrated: RwSignal<bool>,
     /// A key or link that has just been made, shown until the user leaves the page.
     pub secret: RwSignal<Option<String>>,
+    /// The names in the open company, for questions that outlive the view that asked them.
+    pub directory: StoredValue<Vec<DirectoryEntry>>,
     destination: RwSignal<Option<String>>,
     message: RwSignal<Option<Message>>,
     question: RwSignal<Option<Question>>,
@@ -70,6 +72,7 @@ impl Screen {
             watched: RwSignal::new(Vec::new()),
             hydrated: RwSignal::new(false),
             secret: RwSignal::new(None),
+            directory: StoredValue::new(Vec::new()),
             destination: RwSignal::new(None),
             message: RwSignal::new(None),
             question: RwSignal::new(None),

@@ -15,6 +15,7 @@ const NEW_COMPANY: &str = "/companies/new";
 pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
     let (screen, path) = (screen(), use_location().pathname);
     let company_id = workspace.company.id;
+    screen.directory.set_value(workspace.directory.clone());
     Effect::new(move || screen.company.set(Some(company_id)));
     let link = |section: &'static str, label: &'static str, glyph| {
         let current = move || {
@@ -67,6 +68,7 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
                     {link("costs", "Costs", LuCoins)}
                     {link("activity", "Activity", LuActivity)}
                     {link("members", "Members", LuUsers)}
+                    {workspace.may_write().then(|| link("access-review", "Access review", LuShieldCheck))}
                     {workspace.is_admin().then(|| link("audit", "Audit log", LuScrollText))}
                     {workspace.is_admin().then(|| link("integrations", "Integrations", LuPlug))}
                     {workspace.is_admin().then(|| link("settings", "Settings", LuSettings))}

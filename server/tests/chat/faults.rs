@@ -1,4 +1,5 @@
 use axum::http::StatusCode;
+use foldback::Courier;
 use foldback_testkit::*;
 
 use crate::{Office, has_problem};
@@ -40,7 +41,7 @@ async fn a_redirect_is_not_followed_and_a_message_that_has_failed_can_be_retried
     let retry = format!("deliveries/{}/retry", failed["id"].text());
     owner.post(&retry, json!({})).await.is(202);
     assert_eq!(office.drain().await.each("status"), ["sent"]);
-    owner.post(&retry, json!({})).await.is(409);
+    owner.post(&retry, json!({})).await.fails(422, "already_decided");
     assert!(office.mock.take().iter().all(|message| message.path == "/hook"));
 }
 
@@ -52,9 +53,15 @@ async fn a_private_origin_that_the_operator_did_not_list_is_not_called(pool: PgP
         async |url: &str| owner.post("C/receivers", json!({ "kind": "webhook", "name": "x", "url": url })).await;
     connect(&unlisted.origin).await.fails(422, "--allow-origin");
     connect("ftp://hooks.invalid").await.fails(400, "https://");
-    let by_name = connect(&unlisted.origin.replace("http://127.0.0.1", "https://localhost")).await.is(201);
-    office.channel(by_name["id"].text(), "all", &["issue.created"]).await;
+    connect(&unlisted.origin.replace("127.0.0.1", "localhost")).await.fails(422, "--allow-origin");
+
+    office.channel(&office.slack, "#all", &["issue.created"]).await;
     owner.task(json!({})).await;
-    assert!(office.carry_until(has_problem).await[0]["problem"].text().contains("--allow-origin"));
-    assert!(unlisted.take().is_empty());
+    let delisted = office.acme.app.beside(|_| ()).await;
+    let courier = Courier::start(delisted.service.clone(), "https://foldback.test");
+    let outbox =
+        eventually("refused", async || Some(office.outbox().await).filter(|outbox| has_problem(outbox.items()))).await;
+    assert!(outbox[0]["problem"].text().contains("--allow-origin") && office.mock.take().is_empty(), "{outbox}");
+    drop(courier);
+    delisted.service.close().await;
 }

@@ -139,7 +139,7 @@ fn assert_hidden(fixture: &Fixture, outsider: &Outsider, hidden: &Reply, missing
         // A page may repeat what was asked for, and a readable task keeps its bare parentId and projectId.
         let anonymous = |reply| {
             let targets = fixture.hidden.iter().chain(&fixture.missing);
-            targets.fold(everything_in(reply), |text, (name, value)| text.replace(value, name))
+            targets.fold(everything_in(reply).replace("%2D", "-"), |text, (name, value)| text.replace(value, name))
         };
         assert!(
             anonymous(hidden) == anonymous(missing),

@@ -1,6 +1,6 @@
 //! The routes that are not JSON: uploads, downloads, the socket and MCP.
 
-use foldback_api::http::{Operation, streams, tools};
+use foldback_api::http::{streams, tools};
 use foldback_testkit::*;
 
 use crate::fixture::{Fixture, MARK, Targets};
@@ -11,23 +11,24 @@ use crate::{assert_hidden, assert_shown};
 async fn no_stream_leaks(pool: PgPool) {
     let fixture = Box::pin(Fixture::new(pool)).await;
     for operation in streams() {
+        let path = |id: &str| operation.route.path.replace("{companyId}", "$company").replace("{id}", id);
         match operation.route.name {
-            "upload_attachment" => transfer(&fixture, operation, "$task", &[]).await,
+            "upload_attachment" => transfer(&fixture, &path("$task"), &[]).await,
             "download_attachment" | "download_asset" => {
-                transfer(&fixture, operation, "$file", &["MARKbytes"]).await;
-                transfer(&fixture, operation, "$draft", &["MARKpixels"]).await;
-                transfer(&fixture, operation, "$response", &["MARKresponse"]).await;
+                transfer(&fixture, &path("$file"), &["MARKbytes"]).await;
+                transfer(&fixture, &path("$draft"), &["MARKpixels"]).await;
+                transfer(&fixture, &path("$response"), &["MARKresponse"]).await;
             }
             // It names nothing but the company; what it stores is probed as `$draft`.
             "upload_image" => {}
             "export_training_data" => {
-                transfer(
-                    &fixture,
-                    operation,
-                    "",
-                    &["MARKtitle", "MARKcomment", "MARKrequest", "MARKprompt", "MARKwake"],
-                )
-                .await
+                transfer(&fixture, &path(""), &["MARKtitle", "MARKcomment", "MARKrequest", "MARKprompt", "MARKwake"])
+                    .await
+            }
+            "export_access_review" => {
+                for format in ["json", "csv"] {
+                    transfer(&fixture, &format!("{}?format={format}", path("")), &["MARKtitle", "MARKproject"]).await;
+                }
             }
             "call_mcp" => mcp(&fixture).await,
             "open_socket" => socket(&fixture).await,
@@ -43,18 +44,17 @@ async fn no_stream_leaks(pool: PgPool) {
     }
 }
 
-async fn transfer(fixture: &Fixture, operation: &Operation, id: &str, markers: &[&str]) {
-    let path = operation.route.path.replace("{companyId}", "$company").replace("{id}", id);
-    let send = async |client: &Client, targets: &Targets| match fixture.fill(&path, targets) {
+async fn transfer(fixture: &Fixture, path: &str, markers: &[&str]) {
+    let send = async |client: &Client, targets: &Targets| match fixture.fill(path, targets) {
         path if markers.is_empty() => client.upload(&path, ("x", "text/plain"), "x").await,
         path => client.get(&path).await,
     };
-    assert_shown(fixture, &send(&fixture.reader, &fixture.hidden).await, markers, &path);
+    assert_shown(fixture, &send(&fixture.reader, &fixture.hidden).await, markers, path);
     let before = (fixture.app.dump().await, fixture.app.stored_files());
     for outsider in &fixture.outsiders {
         let (hidden, missing) =
             (send(&outsider.client, &fixture.hidden).await, send(&outsider.client, &fixture.missing).await);
-        assert_hidden(fixture, outsider, &hidden, Some(&missing), &path);
+        assert_hidden(fixture, outsider, &hidden, Some(&missing), path);
     }
     assert!((fixture.app.dump().await, fixture.app.stored_files()) == before, "{path} wrote something");
 }

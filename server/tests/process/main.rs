@@ -1,6 +1,7 @@
 //! The life cycle of the binary and of the PostgreSQL that it runs.
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a test should stop where its set-up fails")]
 
+mod audit;
 mod crash;
 mod inspection;
 mod privacy_mode;

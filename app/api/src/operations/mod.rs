@@ -8,6 +8,7 @@ mod companies;
 mod costs;
 mod documents;
 mod issues;
+mod oversight;
 mod overview;
 mod plugins;
 mod projects;
@@ -22,6 +23,7 @@ pub use companies::*;
 pub use costs::*;
 pub use documents::*;
 pub use issues::*;
+pub use oversight::*;
 pub use overview::*;
 pub use plugins::*;
 pub use projects::*;
@@ -37,6 +39,7 @@ pub(crate) fn all() -> Vec<crate::http::Operation> {
         issues::rows,
         documents::rows,
         task_records::rows,
+        oversight::rows,
         overview::rows,
         agents::rows,
         approvals::rows,

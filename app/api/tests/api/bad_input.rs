@@ -1,4 +1,4 @@
-use foldback_api::http::operations;
+use foldback_api::http::{Gate, operations};
 use foldback_testkit::*;
 
 fn nested(levels: usize) -> String {
@@ -80,10 +80,18 @@ async fn a_bad_path_or_query_names_its_fault(pool: PgPool) {
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn every_operation_refuses_an_unknown_field_and_broken_json(pool: PgPool) {
-    let owner = Company::new(pool).await.owner;
+    let acme = Company::new(pool).await;
+    let plugin = acme.plugin(&["issues.read", "issues.write"]).await;
     for operation in operations() {
-        owner.post(&operation.rpc_path(), json!({ "0typo": 1 })).await.fails(400, "0typo: unknown field");
-        owner.send("POST", &operation.rpc_path(), "{").await.fails(400, "invalid_json");
+        let caller = if operation.route.gate == Gate::Plugin { &plugin } else { &acme.owner };
+        // These pass what they do not know on to an update, once they have its task.
+        let body = match operation.route.name {
+            "preview_access" => json!({ "0typo": 1, "id": UNUSED }),
+            "host_update_issue" => json!({ "0typo": 1, "issueId": UNUSED }),
+            _ => json!({ "0typo": 1 }),
+        };
+        caller.post(&operation.rpc_path(), body).await.fails(400, "0typo: unknown field");
+        caller.send("POST", &operation.rpc_path(), "{").await.fails(400, "invalid_json");
     }
 }
 

@@ -1,10 +1,12 @@
 //! The API, called as clients call it, on a database per test.
 #![allow(clippy::unwrap_used, reason = "a test should stop where its set-up fails")]
 
+mod access_review;
 mod accounts;
 mod approval_links;
 mod approvals;
 mod attachments;
+mod audit_chain;
 mod authority;
 mod bad_input;
 mod break_glass;
@@ -17,6 +19,8 @@ mod ledger;
 mod lists;
 mod live;
 mod members;
+mod orphans;
+mod oversight;
 mod overview;
 mod plugins;
 mod privacy_modes;

@@ -104,7 +104,7 @@ impl Member {
     }
 
     /// Whether the user manages readable work that has these owners.
-    pub(super) fn user_manages(&self, owners: [&Option<String>; 2]) -> bool {
+    pub fn user_manages(&self, owners: [&Option<String>; 2]) -> bool {
         let owns = owners.iter().any(|owner| owner.as_deref() == Some(&self.user_id));
         self.role >= Role::Admin || (owns && self.role >= Role::Member && !self.is_outsider())
     }

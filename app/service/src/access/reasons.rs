@@ -2,6 +2,7 @@
 
 use foldback_model::{AccessSource, ApiResult, ErrorCode, Moment, Patch, Subject, Time};
 use serde_json::json;
+use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use super::Change;
@@ -26,15 +27,16 @@ pub(crate) async fn sync_roles(change: &mut Change, issue_ids: &[Uuid]) -> ApiRe
              WHERE i.id = ANY ($1) AND i.visibility = 'private' AND num_nonnulls(role.user_id, role.agent_id) = 1
                  AND is_plugin(role.user_id) IS NOT TRUE
          ), lapsed AS (
-             DELETE FROM access_reasons r
-             WHERE r.issue_id = ANY ($1) AND r.source IN ('owner', 'assignee') AND NOT EXISTS (
+             UPDATE access_reasons r SET revoked_at = now(), revoked_by_user_id = $2
+             WHERE r.scope_id = ANY ($1) AND r.revoked_at IS NULL AND r.source IN ('owner', 'assignee') AND NOT EXISTS (
                  SELECT FROM due WHERE due.issue_id = r.issue_id AND due.source = r.source
                      AND (due.user_id, due.agent_id) IS NOT DISTINCT FROM (r.user_id, r.agent_id)
              )
          )
-         INSERT INTO access_reasons (company_id, issue_id, source, user_id, agent_id) SELECT * FROM due
+         INSERT INTO access_reasons (company_id, issue_id, source, user_id, agent_id, granted_by_user_id) SELECT *, $2 FROM due
          ON CONFLICT DO NOTHING",
         issue_ids,
+        change.member.user_id(),
     )
     .execute(&mut *change.tx)
     .await?;
@@ -155,57 +157,66 @@ pub(crate) async fn grant_until(
     Ok(Created::fresh(id))
 }
 
-pub(crate) async fn revoke(change: &mut Change, id: Uuid) -> ApiResult<Option<Time>> {
-    let ended = sqlx::query!(
-        "UPDATE access_reasons SET revoked_at = now() WHERE id = $1
-         RETURNING scope_id, source, user_id, agent_id, revoked_at",
-        id,
+pub(crate) fn require_revocable(source: AccessSource) -> ApiResult<()> {
+    let problem = "Owners and assignees read a task by their role; change the role to end it";
+    source.is_grant().then_some(()).ok_or_else(|| ErrorCode::NotRevocable.because(problem))
+}
+
+/// Returns when they ended.
+pub(crate) async fn revoke(change: &mut Change, ids: &[Uuid]) -> ApiResult<Option<Time>> {
+    let revoked = sqlx::query!(
+        "UPDATE access_reasons SET revoked_at = now(), revoked_by_user_id = $2 WHERE id = ANY ($1)
+         RETURNING id, scope_id, source, user_id, agent_id, revoked_at",
+        ids,
+        change.member.user_id(),
     )
-    .fetch_one(&mut *change.tx)
+    .fetch_all(&mut *change.tx)
     .await?;
-    if let Some(subject) = Subject::either(ended.user_id.as_deref(), ended.agent_id) {
-        change.audit(revocation(ended.source), ended.scope_id, details(id, &subject, ended.source));
+    for ended in &revoked {
+        if let Some(subject) = Subject::either(ended.user_id.as_deref(), ended.agent_id) {
+            change.audit(revocation(ended.source), ended.scope_id, details(ended.id, &subject, ended.source));
+        }
     }
-    Ok(ended.revoked_at)
+    Ok(revoked.first().and_then(|ended| ended.revoked_at))
 }
 
 /// Ends what others gave a departing member, so that a later invitation does not bring it back.
 pub(crate) async fn revoke_all_given_to(change: &mut Change, user_id: &str) -> ApiResult<()> {
-    let revoked = sqlx::query!(
-        "UPDATE access_reasons r SET revoked_at = now()
+    let given = sqlx::query_scalar!(
+        "SELECT id FROM access_reasons r
          WHERE r.company_id = $1 AND r.user_id = $2 AND r.revoked_at IS NULL AND r.source NOT IN ('owner', 'assignee')
-             AND NOT EXISTS (SELECT FROM projects p WHERE p.id = r.project_id AND p.privacy_owner_user_id = $2)
-         RETURNING id, scope_id, source",
+             AND NOT EXISTS (SELECT FROM projects p WHERE p.id = r.project_id AND p.privacy_owner_user_id = $2)",
         change.member.company_id(),
         user_id,
-    )
-    .fetch_all(&mut *change.tx)
-    .await?;
-    for ended in revoked {
-        change.audit(
-            revocation(ended.source),
-            ended.scope_id,
-            details(ended.id, &Subject::User(user_id.into()), ended.source),
-        );
-    }
-    Ok(())
+    );
+    let given = given.fetch_all(&mut *change.tx).await?;
+    revoke(change, &given).await.map(drop)
 }
 
 /// Whether the subject can be given work or access in this company.
-pub(crate) async fn is_active(change: &mut Change, subject: &Subject) -> ApiResult<bool> {
+pub(crate) async fn is_active(db: impl PgExecutor<'_>, company_id: Uuid, subject: &Subject) -> ApiResult<bool> {
     let query = sqlx::query_scalar!(
         r#"SELECT EXISTS (SELECT FROM active_memberships WHERE company_id = $1 AND user_id = $2)
                OR EXISTS (SELECT FROM working_agents WHERE company_id = $1 AND id = $3) AS "active!""#,
-        change.member.company_id(),
+        company_id,
         subject.user_id(),
         subject.agent_id(),
     );
-    Ok(query.fetch_one(&mut *change.tx).await?)
+    Ok(query.fetch_one(db).await?)
 }
 
 /// `field` is where the request named the subject.
 pub(crate) async fn require_active(change: &mut Change, subject: &Subject, field: &str) -> ApiResult<()> {
-    let active = is_active(change, subject).await?;
+    require_active_in(&mut *change.tx, change.member.company_id(), subject, field).await
+}
+
+pub(crate) async fn require_active_in(
+    db: impl PgExecutor<'_>,
+    company_id: Uuid,
+    subject: &Subject,
+    field: &str,
+) -> ApiResult<()> {
+    let active = is_active(db, company_id, subject).await?;
     let expected = match subject {
         Subject::User(_) => "a member of this company",
         Subject::Agent(_) => "an agent of this company that is approved and not terminated",

@@ -71,14 +71,23 @@ pub(crate) async fn post_notice(
     title: &str,
     body: &str,
 ) -> ApiResult<Uuid> {
-    let notice = sqlx::query_scalar!(
+    post_notices(db, &[issue_id], title, body).await?.pop().ok_or_else(|| ApiError::not_found("Task"))
+}
+
+pub(crate) async fn post_notices(
+    db: &mut sqlx::PgConnection,
+    issue_ids: &[Uuid],
+    title: &str,
+    body: &str,
+) -> ApiResult<Vec<Uuid>> {
+    let notices = sqlx::query_scalar!(
         "INSERT INTO issue_comments (id, company_id, issue_id, body, author_type, presentation)
-         SELECT gen_random_uuid(), company_id, id, $2, 'system', $3 FROM issues WHERE id = $1 RETURNING id",
-        issue_id,
+         SELECT gen_random_uuid(), company_id, id, $2, 'system', $3 FROM issues WHERE id = ANY ($1) RETURNING id",
+        issue_ids,
         body,
         json!({ "kind": "system_notice", "tone": "warning", "title": title }),
     );
-    Ok(notice.fetch_one(db).await?)
+    Ok(notices.fetch_all(db).await?)
 }
 
 pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Page<Comment>> {

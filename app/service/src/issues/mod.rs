@@ -22,7 +22,7 @@ mod work_products;
 
 pub(crate) use blockers::{BlockerEdit, edit_blockers};
 pub use comments::{add_comment, delete_comment, list_comments};
-pub(crate) use comments::{find_comment, post_notice};
+pub(crate) use comments::{find_comment, post_notice, post_notices};
 pub use context::get_heartbeat_context;
 pub use create::create_issue;
 pub use delete::delete_issue;
@@ -39,6 +39,7 @@ pub use interactions::{
 pub use list::{count_issues, list_issues};
 pub(crate) use list::{readable_tasks, readable_tree};
 pub(crate) use relations::{readable_blockers, readable_edges};
+pub(crate) use sharing::{apply_revocation, apply_share, reasons_on};
 pub use sharing::{get_privacy_constraints, get_sharing, list_access_grants, revoke_access_grant, share_issue};
 pub(crate) use update::apply_update;
 pub use update::update_issue;

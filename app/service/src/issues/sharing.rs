@@ -2,15 +2,15 @@
 
 use chrono::Utc;
 use foldback_model::{
-    AccessGrant, ApiError, ApiResult, ErrorCode, IssuePath, PrivacyConstraints, Reconfiguration, RevokeGrant,
-    ShareIssue, Sharing, Subject,
+    AccessGrant, ApiError, ApiResult, ErrorCode, IssuePath, Moment, Patch, PrivacyConstraints, Reconfiguration,
+    RevokeGrant, ShareIssue, Sharing, Subject,
 };
 use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use crate::access::reasons::{self, Scope};
 use crate::access::unfiltered::Sources;
-use crate::access::{Lock, ManagedIssue};
+use crate::access::{Change, Lock, ManagedIssue};
 use crate::{Caller, Created};
 
 pub async fn list_access_grants(caller: &Caller, input: IssuePath) -> ApiResult<Vec<AccessGrant>> {
@@ -59,29 +59,44 @@ pub async fn get_sharing(caller: &Caller, input: IssuePath) -> ApiResult<Sharing
 pub async fn share_issue(caller: &Caller, input: ShareIssue) -> ApiResult<Created<AccessGrant>> {
     let subject = Subject::parse(input.subject_type, &input.subject_id)?;
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
-    let issue = issue.managed()?;
+    let grant = apply_share(&mut change, issue.managed()?, &subject, input.expires_at).await?;
+    change.commit().await?;
+    Ok(grant)
+}
+
+pub(crate) async fn apply_share(
+    change: &mut Change,
+    issue: ManagedIssue<'_>,
+    subject: &Subject,
+    end: Patch<Moment>,
+) -> ApiResult<Created<AccessGrant>> {
     if !issue.visibility.is_private() {
         return Err(ErrorCode::IssueIsOpen.because("Everyone in the company reads this task; make it private first"));
     }
-    if input.expires_at.new_value().is_some_and(|end| end.0 <= Utc::now()) {
-        return Err(ErrorCode::TimeInPast.because("expiresAt must be in the future"));
+    let past = || ErrorCode::TimeInPast.because("expiresAt must be in the future");
+    if end.new_value().is_some_and(|end| end.0 <= Utc::now()) {
+        return Err(past());
     }
-    reasons::require_active(&mut change, &subject, "subjectId").await?;
-    let made = reasons::grant_until(&mut change, Scope::Issue(issue.id), &subject, input.expires_at).await?;
-    let grant = own_grant(&mut *change.tx, issue, made.value).await?;
-    change.commit().await?;
-    Ok(Created { value: grant, fresh: made.fresh })
+    reasons::require_active(change, subject, "subjectId").await?;
+    let made = reasons::grant_until(change, Scope::Issue(issue.id), subject, end).await?;
+    Ok(Created { value: own_grant(&mut *change.tx, issue, made.value).await?.ok_or_else(past)?, fresh: made.fresh })
 }
 
 pub async fn revoke_access_grant(caller: &Caller, input: RevokeGrant) -> ApiResult<AccessGrant> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Exclusive).await?;
-    let mut grant = own_grant(&mut *change.tx, issue.managed()?, input.grant_id).await?;
-    if !grant.source.is_grant() {
-        let problem = "Owners and assignees read a task by their role; change the role to end it";
-        return Err(ErrorCode::NotRevocable.because(problem));
-    }
-    grant.revoked_at = reasons::revoke(&mut change, grant.id).await?;
+    let grant = apply_revocation(&mut change, issue.managed()?, input.grant_id).await?;
     change.commit().await?;
+    Ok(grant)
+}
+
+pub(crate) async fn apply_revocation(
+    change: &mut Change,
+    issue: ManagedIssue<'_>,
+    grant_id: Uuid,
+) -> ApiResult<AccessGrant> {
+    let mut grant = own_grant(&mut *change.tx, issue, grant_id).await?.ok_or_else(|| ApiError::not_found("Grant"))?;
+    reasons::require_revocable(grant.source)?;
+    grant.revoked_at = reasons::revoke(change, &[grant.id]).await?;
     Ok(grant)
 }
 
@@ -98,14 +113,11 @@ async fn reconfigurations(db: impl PgExecutor<'_>, grants: &[AccessGrant]) -> Ap
     let scopes: Vec<_> = grants.iter().filter_map(|grant| grant.issue_id.or(grant.project_id)).collect();
     let query = sqlx::query_as!(
         Reconfiguration,
-        r#"SELECT reader.agent_id AS "agent_id!", latest.revision_number, latest.user_id AS "user_id!"
+        r#"SELECT reader.agent_id AS "agent_id!", latest.revision_number AS "revision_number!", latest.user_id AS "user_id!"
            FROM (SELECT agent_id, min(created_at) AS since FROM access_reasons WHERE id = ANY ($1) GROUP BY 1) reader,
            LATERAL (
-               SELECT revision_number, user_id FROM agent_config_revisions,
-                   coalesce(changed_by_user_id, on_behalf_of_user_id) user_id
+               SELECT revision_number, user_id FROM adapter_changes
                WHERE agent_id = reader.agent_id AND created_at > since
-                   AND (before_snapshot -> 'adapterType', before_snapshot -> 'adapterConfig')
-                       <> (after_snapshot -> 'adapterType', after_snapshot -> 'adapterConfig')
                    AND NOT EXISTS (SELECT FROM admits($2, user_id, changed_by_agent_id))
                ORDER BY created_at DESC LIMIT 1
            ) latest"#,
@@ -115,28 +127,27 @@ async fn reconfigurations(db: impl PgExecutor<'_>, grants: &[AccessGrant]) -> Ap
     Ok(query.fetch_all(db).await?)
 }
 
-async fn own_grant(db: impl PgExecutor<'_>, issue: ManagedIssue<'_>, id: Uuid) -> ApiResult<AccessGrant> {
+async fn own_grant(db: impl PgExecutor<'_>, issue: ManagedIssue<'_>, id: Uuid) -> ApiResult<Option<AccessGrant>> {
     let grants = reasons_on(db, issue, &[issue.id]).await?;
-    grants.into_iter().find(|grant| grant.id == id).ok_or_else(|| ApiError::not_found("Grant"))
+    Ok(grants.into_iter().find(|grant| grant.id == id))
 }
 
 /// The rows that the predicate itself tests, on those of `scopes` that the manager reads.
-async fn reasons_on(db: impl PgExecutor<'_>, issue: ManagedIssue<'_>, scopes: &[Uuid]) -> ApiResult<Vec<AccessGrant>> {
+pub(crate) async fn reasons_on(
+    db: impl PgExecutor<'_>,
+    issue: ManagedIssue<'_>,
+    scopes: &[Uuid],
+) -> ApiResult<Vec<AccessGrant>> {
     let query = sqlx::query_as!(
         AccessGrant,
-        r#"WITH scope (id, name) AS (
-               SELECT id, identifier FROM readable_issues($1, $2, NULL) WHERE id = ANY ($3)
-               UNION ALL SELECT id, name FROM readable_projects($1, $2, NULL) WHERE id = ANY ($3)
-           )
-           SELECT r.id AS "id!", r.issue_id, r.project_id, scope.name AS "scope_name!",
+        r#"SELECT r.id AS "id!", r.issue_id, r.project_id, scope.name AS "scope_name!",
                r.subject_type AS "subject_type!", r.subject_id AS "subject_id!",
-               r.subject_name AS "subject_display_name!", r.source AS "source!", r.scope_id <> $4 AS "inherited!",
+               r.subject_name AS "subject_display_name!", r.source AS "source!", r.scope_id <> $3 AS "inherited!",
                r.granted_by_user_id, r.created_at AS "created_at!", r.expires_at, r.revoked_at
-           FROM scope JOIN named_reasons r ON r.scope_id = scope.id
-           ORDER BY r.scope_id <> $4, r.source, r.created_at, r.id"#,
-        issue.company_id,
-        issue.member().user_id(),
+           FROM readable_scopes($1, $2) scope JOIN named_reasons r ON r.scope_id = scope.id
+           ORDER BY r.scope_id <> $3, r.source, r.created_at, r.id"#,
         scopes,
+        issue.member().user_id(),
         issue.id,
     );
     Ok(query.fetch_all(db).await?)

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use crate::access::reasons::{self, Scope};
 use crate::access::unfiltered::{self, Start};
-use crate::access::{Change, Lock, Need};
+use crate::access::{Change, Lock, Need, ReadableProject};
 use crate::idempotency::{self, Claim};
 use crate::url_key::url_key;
 use crate::{Caller, Created, audit};
@@ -85,7 +85,17 @@ pub(crate) async fn personal_project(change: &mut Change, user_id: &str) -> ApiR
 
 pub async fn update_project(caller: &Caller, input: UpdateProject) -> ApiResult<Project> {
     let (mut change, before) = caller.change_project(&input.id, input.company_id).await?;
-    let mut next = edited(&before, &input);
+    let project = apply_update(&mut change, &before, &input).await?;
+    change.commit().await?;
+    Ok(project)
+}
+
+pub(crate) async fn apply_update(
+    change: &mut Change,
+    before: &ReadableProject,
+    input: &UpdateProject,
+) -> ApiResult<Project> {
+    let mut next = edited(before, input);
     if next.visibility != before.visibility {
         before.require_manager()?;
         if before.is_personal() {
@@ -93,9 +103,9 @@ pub async fn update_project(caller: &Caller, input: UpdateProject) -> ApiResult<
         }
     }
     if let Some(lead) = next.lead_agent_id.filter(|lead| Some(*lead) != before.lead_agent_id) {
-        reasons::require_active(&mut change, &Subject::Agent(lead), "leadAgentId").await?;
+        reasons::require_active(change, &Subject::Agent(lead), "leadAgentId").await?;
     }
-    let changes = audit::differences(&*before, &next);
+    let changes = audit::differences(&**before, &next);
     if changes.is_empty() {
         return Ok(next);
     }
@@ -118,17 +128,16 @@ pub async fn update_project(caller: &Caller, input: UpdateProject) -> ApiResult<
     .await?;
     change.audit("project.updated", next.id, audit::field_names(&changes));
     if next.visibility != before.visibility {
-        unfiltered::cascade(&mut change, Start { project: Some(next.id), ..Start::default() }).await?;
-        keep_a_manager(&mut change, &next).await?;
+        unfiltered::cascade(change, Start { project: Some(next.id), ..Start::default() }).await?;
+        keep_a_manager(change, &next).await?;
     }
-    change.commit().await?;
     Ok(next)
 }
 
 /// The admin who hides a project whose owner has left joins it, or nobody could ever open it again.
 async fn keep_a_manager(change: &mut Change, project: &Project) -> ApiResult<()> {
     let owner = Subject::User(project.privacy_owner_user_id.clone().unwrap_or_default());
-    if project.visibility.is_private() && !reasons::is_active(change, &owner).await? {
+    if project.visibility.is_private() && !reasons::is_active(&mut *change.tx, project.company_id, &owner).await? {
         reasons::grant(change, Scope::Project(project.id), &change.member.subject()).await?;
     }
     Ok(())

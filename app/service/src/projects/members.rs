@@ -9,8 +9,8 @@ use uuid::Uuid;
 
 use super::edit::personal_project_refuses;
 use crate::Caller;
-use crate::access::ReadableProject;
 use crate::access::reasons::{self, Scope};
+use crate::access::{Change, ReadableProject};
 
 pub async fn list_project_members(caller: &Caller, input: ProjectPath) -> ApiResult<Vec<ProjectMember>> {
     members(caller.pool(), &caller.project(&input.id, input.company_id).await?).await
@@ -19,26 +19,43 @@ pub async fn list_project_members(caller: &Caller, input: ProjectPath) -> ApiRes
 pub async fn add_project_member(caller: &Caller, input: AddProjectMember) -> ApiResult<ProjectMember> {
     let subject = Subject::parse(input.subject_type, &input.subject_id)?;
     let (mut change, project) = caller.change_project(&input.id, input.company_id).await?;
-    project.require_manager()?;
-    if project.is_personal() {
-        return Err(personal_project_refuses("takes no members; share its tasks one by one"));
-    }
-    reasons::require_active(&mut change, &subject, "subjectId").await?;
-    let id = reasons::grant(&mut change, Scope::Project(project.id), &subject).await?.value;
-    let member = find(&mut *change.tx, &project, id).await?;
+    let member = apply_addition(&mut change, &project, &subject).await?;
     change.commit().await?;
     Ok(member)
 }
 
+pub(crate) async fn apply_addition(
+    change: &mut Change,
+    project: &ReadableProject,
+    subject: &Subject,
+) -> ApiResult<ProjectMember> {
+    project.require_manager()?;
+    if project.is_personal() {
+        return Err(personal_project_refuses("takes no members; share its tasks one by one"));
+    }
+    reasons::require_active(change, subject, "subjectId").await?;
+    let id = reasons::grant(change, Scope::Project(project.id), subject).await?.value;
+    find(&mut *change.tx, project, id).await
+}
+
 pub async fn remove_project_member(caller: &Caller, input: RemoveProjectMember) -> ApiResult<ProjectMember> {
     let (mut change, project) = caller.change_project(&input.id, input.company_id).await?;
-    let member = find(&mut *change.tx, &project, input.member_id).await?;
+    let member = apply_removal(&mut change, &project, input.member_id).await?;
+    change.commit().await?;
+    Ok(member)
+}
+
+pub(crate) async fn apply_removal(
+    change: &mut Change,
+    project: &ReadableProject,
+    member_id: Uuid,
+) -> ApiResult<ProjectMember> {
+    let member = find(&mut *change.tx, project, member_id).await?;
     project.require_manager()?;
     if member.subject_type == SubjectType::User && project.is_owned_by(&member.subject_id) {
         return Err(ErrorCode::ProjectOwner.because("A project's owner cannot be removed from it"));
     }
-    reasons::revoke(&mut change, member.id).await?;
-    change.commit().await?;
+    reasons::revoke(change, &[member.id]).await?;
     Ok(member)
 }
 

@@ -3,10 +3,11 @@
 mod edit;
 mod members;
 
-pub(crate) use edit::personal_project;
+pub(crate) use edit::{apply_update, personal_project};
 pub use edit::{create_project, delete_project, update_project};
 use foldback_model::{ApiResult, Direction, ListProjects, Project, ProjectPath};
 pub use members::{add_project_member, list_project_members, remove_project_member};
+pub(crate) use members::{apply_addition, apply_removal};
 
 use crate::access::Need;
 use crate::paging::{Age, Window};

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test should stop where its set-up fails")]
 
 mod dice;
+mod oversight;
 mod real;
 mod rules;
 mod steps;
@@ -50,11 +51,20 @@ async fn replay(pool: PgPool, rolls: Vec<u128>) -> TestCaseResult {
         let outcome = advance(&mut world, &mut real, actor, step).await;
         outcome.map_err(|failure| TestCaseError::fail(format!("{failure}\nafter:{history}")))?;
     }
+    for (actor, task) in actors().into_iter().flat_map(|actor| (0..world.tasks.len()).map(move |task| (actor, task))) {
+        if world.tasks[task].private && world.manages(actor, Scope::Task(task)) {
+            oversight::check_task(&world, &real, actor, task).await?;
+        }
+    }
     Ok(())
 }
 
 async fn advance(world: &mut World, real: &mut Real, actor: Actor, step: Step) -> TestCaseResult {
-    let (expected, outcome) = (world.after(actor, step), real.apply(actor, step).await);
+    let expected = world.after(actor, step);
+    if let Some(preview) = real.preview(actor, step).await {
+        oversight::check_preview(real, actor, preview, (world, expected.as_ref().map_err(|status| *status)))?;
+    }
+    let outcome = real.apply(actor, step).await;
     prop_assert_eq!(
         outcome.as_ref().err().map(|error| error.status()),
         expected.as_ref().err().copied(),

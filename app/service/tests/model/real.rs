@@ -2,16 +2,16 @@
 
 use std::net::Ipv4Addr;
 
-use foldback_model::{ApiResult, Role, Subject};
+use foldback_model::{AccessChange, ApiResult, Role, Subject};
 use foldback_service::accounts::{AddUser, add_user};
-use foldback_service::{Caller, Service, Visitor, agents, companies, issues, projects};
+use foldback_service::{Caller, Service, Visitor, agents, companies, issues, oversight, projects};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use sqlx::PgPool;
 use uuid::Uuid;
 
 use crate::dice::actors;
-use crate::rules::{AGENTS, Actor, PROJECTS, Who};
+use crate::rules::{AGENTS, Actor, PROJECTS, Scope, Who};
 use crate::steps::{Edit, NewTask, ProjectEdit, Step};
 
 pub fn input<T: DeserializeOwned>(fields: Value) -> T {
@@ -88,8 +88,14 @@ impl Real {
         json!({ "assigneeUserId": subject.and_then(Subject::user_id), "assigneeAgentId": subject.and_then(Subject::agent_id) })
     }
 
-    fn invitation(&self, id: Uuid, who: Who) -> Value {
-        json!({ "id": id, "subjectType": self.subject(who).subject_type(), "subjectId": self.subject(who).id() })
+    fn grant(&self, who: Who) -> Value {
+        json!({ "subjectType": self.subject(who).subject_type(), "subjectId": self.subject(who).id() })
+    }
+
+    pub fn invitation(&self, id: Uuid, who: Who) -> Value {
+        let mut fields = self.grant(who);
+        fields["id"] = json!(id);
+        fields
     }
 
     /// The id of a live reason, or else one that nothing has.
@@ -132,7 +138,8 @@ impl Real {
         Ok(())
     }
 
-    async fn edit(&self, caller: &Caller, id: Uuid, edit: Edit) -> ApiResult<()> {
+    /// The request's fields.
+    async fn fields(&self, id: Uuid, edit: Edit) -> Value {
         let mut fields = match edit {
             Edit::Private(private) => json!({ "visibility": visibility(private) }),
             Edit::Parent(parent) => json!({ "parentId": parent.map(|parent| self.tasks[parent]) }),
@@ -141,15 +148,52 @@ impl Real {
             Edit::Responsible(user) => json!({ "responsibleUserId": self.users[user].user_id() }),
             Edit::Unseal => json!({ "inheritAccess": true }),
             Edit::CutHandoff => json!({ "handoffFromId": null }),
-            Edit::Share(who) => return issues::share_issue(caller, input(self.invitation(id, who))).await.map(drop),
-            Edit::Revoke(who, source) => {
-                let grant = json!({ "id": id, "grantId": self.reason_id(id, who, source).await });
-                return issues::revoke_access_grant(caller, input(grant)).await.map(drop);
-            }
-            Edit::Delete => return issues::delete_issue(caller, id.into()).await.map(drop),
+            Edit::Share(who) => self.grant(who),
+            Edit::Revoke(who, source) => json!({ "grantId": self.reason_id(id, who, source).await }),
+            Edit::Delete => json!({}),
         };
         fields["id"] = json!(id);
-        issues::update_issue(caller, input(fields)).await.map(drop)
+        fields
+    }
+
+    async fn edit(&self, caller: &Caller, id: Uuid, edit: Edit) -> ApiResult<()> {
+        let fields = self.fields(id, edit).await;
+        match edit {
+            Edit::Share(_) => issues::share_issue(caller, input(fields)).await.map(drop),
+            Edit::Revoke(..) => issues::revoke_access_grant(caller, input(fields)).await.map(drop),
+            Edit::Delete => issues::delete_issue(caller, input(fields)).await.map(drop),
+            _ => issues::update_issue(caller, input(fields)).await.map(drop),
+        }
+    }
+
+    /// With what the step acts on. None for a step that has no preview.
+    pub async fn preview(&self, actor: Actor, step: Step) -> Option<(Scope, ApiResult<AccessChange>)> {
+        match step {
+            Step::Create(_) | Step::Task(_, Edit::Delete) => None,
+            Step::Task(task, edit) => {
+                let id = self.tasks[task];
+                let fields = match (edit, self.fields(id, edit).await) {
+                    (Edit::Share(who), _) => json!({ "id": id, "grant": self.grant(who) }),
+                    (Edit::Revoke(..), fields) => json!({ "id": id, "revokeGrantId": fields["grantId"] }),
+                    (_, fields) => fields,
+                };
+                Some((Scope::Task(task), oversight::preview_access(self.caller(actor), input(fields)).await))
+            }
+            Step::Project(project, edit) => {
+                let id = self.projects[project];
+                let fields = match edit {
+                    ProjectEdit::Private(private) => json!({ "id": id, "visibility": visibility(private) }),
+                    ProjectEdit::Add(who) => json!({ "id": id, "grant": self.grant(who) }),
+                    ProjectEdit::Remove(who) => {
+                        json!({ "id": id, "removeMemberId": self.reason_id(id, who, "project").await })
+                    }
+                };
+                Some((
+                    Scope::Project(project),
+                    oversight::preview_project_access(self.caller(actor), input(fields)).await,
+                ))
+            }
+        }
     }
 
     async fn edit_project(&self, caller: &Caller, id: Uuid, edit: ProjectEdit) -> ApiResult<()> {

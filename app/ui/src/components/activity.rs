@@ -17,6 +17,7 @@ fn verb(action: &str) -> String {
         "issue.access_rescheduled" => "rescheduled a grant on",
         "issue.break_glass_read" => "broke the glass on",
         "issue.sent" => "sent a chat message about",
+        "issue.owner_appointed" | "project.owner_appointed" => "appointed a new owner of",
         "issue.run_refused" => "did not start a run on",
         "issue.blockers_updated" => "changed the blockers of",
         "issue.approval_linked" => "linked an approval to",

@@ -1,10 +1,13 @@
 //! The sharing panel, for tasks and for projects: who reads, and for which reasons.
 
-use foldback_model::{ApiError, ApiResult, Subject, Visibility, Workspace};
+use chrono::{TimeDelta, Utc};
+use foldback_model::{
+    AccessChange, ApiError, ApiResult, DirectoryEntry, Moment, NewGrant, Patch, Subject, Visibility, Workspace,
+};
 use icondata_lu::{LuGlobe, LuLock};
 use leptos::prelude::*;
 
-use super::{Avatar, Fields, Form, Select, icon};
+use super::{Avatar, Fields, Form, Select, confirm_change, icon};
 use crate::directory::{Directory, or_none, parse_subject};
 use crate::screen::{Question, Then, screen};
 
@@ -64,39 +67,59 @@ pub fn reader_list(workspace: &Workspace, readers: Vec<Reader>) -> AnyView {
         .into_any()
 }
 
-/// A form that adds anyone not in `present`, with a caution before an agent.
-pub fn add_reader<F>(
+const LIVES: [(i64, &str); 5] = [(1, "1 hour"), (24, "1 day"), (168, "1 week"), (720, "30 days"), (2_160, "90 days")];
+
+/// A form that adds anyone not in `present`, after a preview.
+pub fn add_reader<P, A>(
     workspace: &Workspace,
     present: &[Subject],
-    add: impl Fn(Subject) -> F + Copy + Send + 'static,
+    may_expire: bool,
+    preview: impl Fn(NewGrant) -> P + Copy + Send + 'static,
+    add: impl Fn(NewGrant) -> A + Copy + Send + 'static,
 ) -> AnyView
 where
-    F: Future<Output = ApiResult<()>> + 'static,
+    P: Future<Output = ApiResult<AccessChange>> + 'static,
+    A: Future<Output = ApiResult<()>> + 'static,
 {
     const LABEL: &str = "Add a person or agent";
-    let (screen, directory) = (screen(), workspace.directory.clone());
-    let submit = move |fields: Fields| {
+    let screen = screen();
+    let submit = move |fields: Fields| async move {
         let subject = parse_subject(&fields.text(LABEL));
-        let entry = directory.iter().find(|entry| Some(&entry.subject) == subject.as_ref()).cloned();
-        async move {
-            let entry = entry.ok_or_else(|| ApiError::invalid(LABEL, "choose someone first"))?;
-            if entry.subject.agent_id().is_some() && !screen.confirm(caution(&entry.name)).await {
-                return Ok(Then::Stay);
-            }
-            add(entry.subject).await?;
-            screen.say(format!("Shared with {}", entry.name));
-            Ok(Then::Refresh)
+        let entry = screen.directory.get_value().into_iter().find(|entry| Some(&entry.subject) == subject.as_ref());
+        let entry = entry.ok_or_else(|| ApiError::invalid(LABEL, "choose someone first"))?;
+        let life = fields.option("For")?.and_then(|hours: i64| LIVES.into_iter().find(|life| life.0 == hours));
+        let grant = NewGrant {
+            subject_type: entry.subject.subject_type(),
+            subject_id: entry.subject.id().parse().map_err(|problem| ApiError::invalid(LABEL, problem))?,
+            expires_at: life.map_or(Patch::Keep, |(hours, _)| Patch::Set(Moment(Utc::now() + TimeDelta::hours(hours)))),
+        };
+        if !confirm_change(screen, question(&entry, life.map(|life| life.1)), preview(grant.clone()).await?).await {
+            return Ok(Then::Stay);
         }
+        add(grant).await?;
+        screen.say(format!("Shared with {}", entry.name));
+        Ok(Then::Refresh)
     };
     let options = or_none("Choose…", workspace.subject_options(None, |subject| !present.contains(subject)));
-    view! { <Form verb="Share" inline=true submit><Select label=LABEL options /></Form> }.into_any()
+    let lives = or_none("No end", LIVES.map(|(hours, label)| (hours.to_string(), label.into())).into());
+    view! {
+        <Form verb="Share" inline=true submit>
+            <div class="w-full"><Select label=LABEL options /></div>
+            {may_expire.then(|| view! { <Select label="For" options=lives /> })}
+        </Form>
+    }
+    .into_any()
 }
 
-fn caution(agent: &str) -> Question {
+fn question(DirectoryEntry { name, subject, .. }: &DirectoryEntry, life: Option<&str>) -> Question {
+    let lasts = life.map_or("It lasts until you end it.".into(), |life| format!("It ends by itself in {life}."));
+    if subject.agent_id().is_none() {
+        return Question { title: format!("Share with {name}?"), text: lasts, verb: "Share" };
+    }
     let text = format!(
-        "{agent} will read this only while it acts for someone who can read it too.\n\n\
+        "{name} will read this only while it acts for someone who can read it too. {lasts}\n\n\
          But an agent can keep what it reads, in its memory, its files or other tools, and repeat it elsewhere. \
          Revoking does not take that back."
     );
-    Question { title: format!("Share with the agent {agent}?"), text, verb: "Share" }
+    Question { title: format!("Share with the agent {name}?"), text, verb: "Share" }
 }

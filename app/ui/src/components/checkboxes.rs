@@ -1,19 +1,26 @@
-//! A group of checkboxes, read with `Fields::chosen`.
+//! Checkboxes, read with `Fields::chosen`.
 
 use leptos::prelude::*;
+use leptos::tachys::view::keyed::keyed;
 
 use crate::directory::Options;
+
+/// Keyed by its value, or a tick would pass to whatever takes its place when the page is drawn again.
+pub fn checkbox(name: &'static str, value: String, label: String, checked: bool) -> AnyView {
+    let input = move |_, value: String| {
+        (
+            |_| (),
+            view! { <input type="checkbox" class="accent-indigo-600" name=name value=value aria-label=label.clone() checked=checked /> },
+        )
+    };
+    keyed([value], String::clone, input).into_any()
+}
 
 #[component]
 pub fn Checkboxes(label: &'static str, options: Options, #[prop(optional)] checked: Vec<String>) -> impl IntoView {
     let option = |(value, text): (String, String)| {
         let checked = checked.contains(&value);
-        view! {
-            <label class="flex items-center gap-2">
-                <input type="checkbox" class="accent-indigo-600" name=label value=value checked=checked />
-                {text}
-            </label>
-        }
+        view! { <label class="flex items-center gap-2">{checkbox(label, value, text.clone(), checked)} {text}</label> }
     };
     view! {
         <fieldset class="flex flex-wrap gap-x-5 gap-y-1.5">

@@ -12,10 +12,10 @@ mod runs;
 
 pub use agents::{AgentListPage, AgentPage, NewAgentPage};
 pub use approvals::{ApprovalListPage, ApprovalPage};
-pub use company::{AccountPage, AuditPage, MembersPage, SettingsPage};
+pub use company::{AccessReviewPage, AccountPage, AuditPage, MembersPage, SettingsPage};
 pub use entry::{InvitePage, NewCompanyPage, NotFoundPage, SetUpPage, SignInPage};
 pub use integrations::IntegrationsPage;
-pub use issues::{BreakGlass, DocumentPage, IssueListPage, IssuePage, NewIssuePage};
+pub use issues::{BreakGlass, DocumentPage, IssueAccessPage, IssueListPage, IssuePage, NewIssuePage};
 pub use overview::{ActivityPage, DashboardPage, InboxPage, SearchPage};
 pub use projects::{ProjectListPage, ProjectPage};
 pub use runs::{CostsPage, RunListPage, RunPage};

@@ -1,6 +1,7 @@
 //! What to send to each operation and page. Whatever is added to the product needs a line here.
 
 mod outsiders;
+mod oversight;
 mod runs;
 mod surfaces;
 
@@ -49,6 +50,7 @@ pub fn of_operation(name: &str) -> Option<Vec<Probe>> {
         .or_else(|| runs::of_runs(name))
         .or_else(|| outsiders::of_plugin_host(name))
         .or_else(|| outsiders::of_integrations(name))
+        .or_else(|| oversight::of_oversight(name))
         .or_else(|| surfaces::on_a_task(name))
         .or_else(|| surfaces::across_tasks(name))
         .or_else(|| unrelated(name).map(|input| vec![Unrelated(input)]))
@@ -260,6 +262,13 @@ pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str]
             ("/issues/$child", &["MARKtitle", "MARKproject"]),
             ("/issues/$open", &["MARKtitle", "MARKrequest"]),
         ],
+        "/issues/{id}/access" => {
+            vec![
+                ("/issues/$task/access", &["MARKtitle"]),
+                ("/issues/$child/access?who=agent:$agent", &["MARKproject", "ACM-2"]),
+            ]
+        }
+        "/{company}/access-review" => vec![("/ACM/access-review", &["MARKtitle", "MARKproject"])],
         "/issues/{id}/documents/{key}" => vec![("/issues/$task/documents/plan", &["MARKdocument", "MARKsummary"])],
         "/projects/{id}" => {
             vec![("/projects/$project", &["MARKabout", "MARKtitle"]), ("/projects/$slug", &["MARKabout"])]

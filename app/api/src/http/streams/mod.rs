@@ -22,13 +22,14 @@ fn route(name: &'static str, method: Method, path: &'static str, status: u16, do
 }
 
 pub fn streams() -> &'static [Operation] {
-    static ALL: LazyLock<[Operation; 8]> = LazyLock::new(|| {
+    static ALL: LazyLock<[Operation; 9]> = LazyLock::new(|| {
         let (get, post) = (|| Method::GET, || Method::POST);
         let attach = "Attach a file to a task. `issueCommentId` may name one of its comments.";
         let draft = "Upload a draft image. It is yours alone until you embed its `contentPath` in a task.";
         let fetch = "Download a file, or the part that `Range` names.";
         let listen = "Open a WebSocket that tells of each change that you can read.";
         let export = "Export the tasks that you can read as JSON Lines, with their comments, decisions and runs.";
+        let review = "Export the reasons on the private tasks that you manage, as a JSON array or as CSV.";
         let inspect = "Read with a signed inspection permit, past task access. Off unless the operator enables it.";
         let tools = "Call the MCP server, over streamable HTTP.";
         [
@@ -41,6 +42,11 @@ pub fn streams() -> &'static [Operation] {
                 route("export_training_data", get(), "/api/companies/{companyId}/training-export", 200, export),
                 Transport::Download,
                 export::training_data,
+            ),
+            Operation::streaming::<_, (), _>(
+                route("export_access_review", get(), "/api/companies/{companyId}/access-review", 200, review),
+                Transport::Download,
+                export::access_review,
             ),
             Operation::streaming::<_, serde_json::Value, _>(
                 route("call_mcp", post(), "/api/mcp", 200, tools),

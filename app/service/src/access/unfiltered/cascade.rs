@@ -79,20 +79,27 @@ fn settle(node: &Node, wish: bool, sources: &HashMap<Uuid, Source>) -> (Edges, V
     (edges, if private { edges.scopes(node.id, above.map(|source| &source.scopes[..])) } else { Vec::new() })
 }
 
+/// Of the tasks that a cascade from here would reach, those that the caller reads.
+pub(crate) async fn readable_descendants(
+    change: &mut Change,
+    issue_ids: &[Uuid],
+    project_id: Option<Uuid>,
+) -> ApiResult<Vec<Uuid>> {
+    let query = sqlx::query_scalar!(
+        "SELECT id FROM issues, admits(scopes, $3, NULL) WHERE id = ANY ((SELECT descendants($1, $2))::uuid[])",
+        issue_ids,
+        project_id,
+        change.member.user_id(),
+    );
+    Ok(query.fetch_all(&mut *change.tx).await?)
+}
+
 async fn load_descendants(change: &mut Change, start: &Start) -> ApiResult<Vec<Node>> {
     let rows = sqlx::query!(
-        r#"WITH RECURSIVE reached (id) AS (
-               (SELECT unnest($1::uuid[]) UNION SELECT id FROM issues WHERE project_id = $2)
-               UNION
-               SELECT below.id FROM reached, LATERAL (
-                   SELECT id FROM issues WHERE parent_id = reached.id
-                   UNION ALL SELECT id FROM issues WHERE handoff_from_id = reached.id
-               ) below
-           )
-           SELECT i.id, i.scopes, i.project_id, i.parent_id, i.handoff_from_id,
+        r#"SELECT i.id, i.scopes, i.project_id, i.parent_id, i.handoff_from_id,
                i.project_sealed, i.parent_sealed, i.handoff_sealed, i.responsible_user_id, i.created_by_user_id,
                EXISTS (SELECT FROM admits(i.scopes, $3, NULL)) AS "readable!"
-           FROM issues i WHERE i.id = ANY (ARRAY(SELECT id FROM reached))"#,
+           FROM issues i WHERE i.id = ANY ((SELECT descendants($1, $2))::uuid[])"#,
         &start.issues,
         start.project,
         change.member.user_id(),
@@ -162,11 +169,16 @@ async fn write(change: &mut Change, rewritten: &[(Uuid, Edges, Vec<Uuid>)]) -> A
         |(id, edges, scopes)| json!({ "id": id, "scopes": scopes, "sealed": edges.all().map(|edge| edge.sealed) }),
     );
     sqlx::query!(
-        "UPDATE issues i SET scopes = next.scopes,
+        "WITH next AS (SELECT * FROM jsonb_to_recordset($1) next (id uuid, scopes uuid[], sealed boolean[])), recorded AS (
+             INSERT INTO scope_changes (issue_id, before, user_id)
+             SELECT id, i.scopes, $2 FROM issues i JOIN next USING (id) WHERE i.scopes <> next.scopes
+         )
+         UPDATE issues i SET scopes = next.scopes,
              project_sealed = next.sealed[1], parent_sealed = next.sealed[2], handoff_sealed = next.sealed[3],
              updated_at = CASE WHEN i.visibility = 'open' THEN now() ELSE i.updated_at END
-         FROM jsonb_to_recordset($1) next (id uuid, scopes uuid[], sealed boolean[]) WHERE i.id = next.id",
+         FROM next WHERE i.id = next.id",
         rows.collect::<serde_json::Value>(),
+        change.member.user_id(),
     )
     .execute(&mut *change.tx)
     .await?;

@@ -10,7 +10,7 @@ mod shape;
 mod totals;
 
 pub(crate) use assignments::{concerned_by, is_blocked, no_longer_blocked, ready_assignments};
-pub(crate) use cascade::{Start, cascade};
+pub(crate) use cascade::{Start, cascade, readable_descendants};
 pub(crate) use edges::{Edge, Edges, Sources};
 pub use inspection::inspect;
 pub(crate) use relations::{Tie, blockers_of, ties, waits_for};

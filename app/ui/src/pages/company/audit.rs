@@ -1,17 +1,19 @@
-use foldback_api::list_audit_events;
-use foldback_model::{ApiResult, AuditEvent, ListAuditEvents, Workspace};
+use foldback_api::{get_audit_head, list_audit_events};
+use foldback_model::{ApiResult, AuditEvent, AuditHead, GetCompany, ListAuditEvents, Workspace};
 use leptos::prelude::*;
 
-use crate::components::{Filters, Heading, ago, empty, page_offset, pager, paging_limit, person};
+use crate::components::{Filters, Heading, Section, ago, empty, page_offset, pager, paging_limit, person};
 use crate::directory::{Directory, or_none, parse_subject, subject_value};
 use crate::page::{Address, page};
+
+type Data = (Vec<AuditEvent>, AuditHead);
 
 #[component]
 pub fn AuditPage() -> impl IntoView {
     page(load, view)
 }
 
-async fn load(address: Address) -> ApiResult<(Workspace, Vec<AuditEvent>)> {
+async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let workspace = address.workspace().await?;
     let (company_id, limit, offset) = (workspace.company.id, paging_limit(), page_offset(&address)?);
     let (action, entity_id) = (Vec::from_iter(address.option("action")?), Vec::from_iter(address.option("entity")?));
@@ -19,10 +21,10 @@ async fn load(address: Address) -> ApiResult<(Workspace, Vec<AuditEvent>)> {
     let events =
         list_audit_events(ListAuditEvents { company_id, action, entity_id, actor_id, limit, offset, cursor: None })
             .await?;
-    Ok((workspace, events))
+    Ok((workspace, (events, get_audit_head(GetCompany { company_id }).await?)))
 }
 
-fn view(workspace: &Workspace, mut events: Vec<AuditEvent>, address: Address) -> AnyView {
+fn view(workspace: &Workspace, (mut events, head): Data, address: Address) -> AnyView {
     let pager = pager(&mut events, &address, ["Newer", "Older"]);
     let filters = Filters { path: workspace.path("audit"), address: &address };
     let actors = workspace.directory.iter().map(|entry| (subject_value(&entry.subject), entry.name.clone())).collect();
@@ -32,6 +34,10 @@ fn view(workspace: &Workspace, mut events: Vec<AuditEvent>, address: Address) ->
         view! { <ul class="rows">{events.into_iter().map(|event| row(workspace, event)).collect_view()}</ul> }
             .into_any()
     };
+    let head = head.hash.map(|hash| {
+        let hint = format!("This hash covers {} rows. Keep it outside Foldback, and the operator can later check with foldback audit verify --head that none of them has changed.", head.rows);
+        view! { <Section title="Head of the chain"><p class="-mt-2 text-soft">{hint}</p> <code class="text-xs wrap-anywhere select-all">{hash}</code></Section> }
+    });
     let glass = format!("{}?action=issue.break_glass_read", workspace.path("audit"));
     view! {
         <Heading title="Audit log"><a class="button" href=glass>"Break-glass reads"</a></Heading>
@@ -43,6 +49,7 @@ fn view(workspace: &Workspace, mut events: Vec<AuditEvent>, address: Address) ->
         </div>
         {rows}
         {pager}
+        {head}
     }
     .into_any()
 }

@@ -1,20 +1,21 @@
 //! People, their roles, and invitations.
 
 use foldback_api::{
-    create_invitation, list_invitations, list_members, remove_member, revoke_invitation, update_member,
+    create_invitation, list_invitations, list_members, list_orphans, remove_member, revoke_invitation, update_member,
 };
 use foldback_model::{
-    ApiError, ApiResult, Choice, CreateInvitation, Invitation, Limit, ListInvitations, ListMembers, Membership,
-    RemoveMember, RevokeInvitation, Role, UpdateMember, UserId, Workspace,
+    ApiError, ApiResult, Choice, CreateInvitation, Invitation, Limit, ListInvitations, ListMembers, ListOrphans,
+    Membership, Orphan, RemoveMember, RevokeInvitation, Role, UpdateMember, UserId, Workspace,
 };
 use leptos::prelude::*;
 
+use super::orphans;
 use crate::components::{Avatar, Button, Fields, Form, Heading, Input, Picker, Secret, Section, Select, ago};
 use crate::directory::{Directory, Options};
 use crate::page::{Address, page};
 use crate::screen::{Question, Then, screen};
 
-type Data = (Vec<Membership>, Vec<Invitation>);
+type Data = (Vec<Membership>, Vec<Invitation>, Vec<Orphan>);
 
 #[component]
 pub fn MembersPage() -> impl IntoView {
@@ -26,20 +27,27 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let company_id = workspace.company.id;
     let members = list_members(ListMembers { company_id }).await?.members;
     let pending = ListInvitations { company_id, limit: Some(Limit::clamped(i32::MAX)), ..Default::default() };
-    let invitations = if workspace.is_admin() { list_invitations(pending).await? } else { Vec::new() };
-    Ok((workspace, (members, invitations)))
+    let orphaned = ListOrphans { company_id, limit: None, offset: None, cursor: None };
+    let (invitations, orphans) = if workspace.is_admin() {
+        futures::try_join!(list_invitations(pending), list_orphans(orphaned))?
+    } else {
+        Default::default()
+    };
+    Ok((workspace, (members, invitations, orphans)))
 }
 
 fn roles_up_to(highest: Role) -> Options {
     Role::ALL.iter().filter(|role| **role <= highest).map(|role| (role.to_string(), role.label().into())).collect()
 }
 
-fn view(workspace: &Workspace, (members, invitations): Data, _: Address) -> AnyView {
+fn view(workspace: &Workspace, (members, invitations, orphans): Data, _: Address) -> AnyView {
+    let orphans = orphans::view(workspace, &members, orphans);
     view! {
         <div class="grid max-w-3xl grid-cols-1 gap-5">
             <Heading title="Members" />
             <ul class="rows">{members.into_iter().map(|member| member_row(workspace, member)).collect_view()}</ul>
             <p class="hint -mt-2">"Viewers only read. Admins and owners also manage people. No role reads other people's private work."</p>
+            {orphans}
             {workspace.is_admin().then(|| invitation_section(workspace, invitations))}
         </div>
     }
@@ -76,7 +84,7 @@ fn member_row(
         ("Remove", format!("Remove {}", user.name))
     };
     let text = "Access ends at once, also for the agents that act for this person. What was shared with them is revoked, \
-                and private work that only they read is left with no reader.";
+                and an admin can give their private work a new owner on this page.";
     let question = Question { title: format!("{label}?"), text: text.into(), verb };
     let (options, role_label, name) =
         (roles_up_to(workspace.role.max(role)), format!("Role of {}", user.name), user.name.clone());

@@ -1,3 +1,4 @@
+mod access;
 mod approvals;
 mod attachments;
 mod break_glass;
@@ -16,6 +17,7 @@ mod thread;
 mod tree_control;
 mod work_products;
 
+pub use access::IssueAccessPage;
 pub use break_glass::BreakGlass;
 pub use detail::IssuePage;
 pub use document::DocumentPage;

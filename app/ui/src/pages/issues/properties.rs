@@ -1,22 +1,23 @@
 //! A task's fields, each saved as it is changed.
 
-use foldback_api::update_issue;
-use foldback_model::{ApiError, ErrorCode, IssueDetail, IssueStatus, Priority, Subject, UpdateIssue, Workspace};
+use foldback_api::{preview_access, update_issue};
+use foldback_model::{
+    AccessChange, ApiError, ApiResult, ErrorCode, IssueDetail, IssueStatus, Priority, Subject, UpdateIssue, Workspace,
+};
 use leptos::prelude::*;
 
-use crate::components::{Field, Picker, ago};
+use crate::components::{Field, Picker, ago, confirm_change};
 use crate::directory::{Directory, Options, options_of, or_none, parse_subject, subject_value};
-use crate::screen::{Then, screen};
+use crate::screen::{Question, Screen, Then, screen};
 
 pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
     let (screen, issue) = (screen(), &detail.issue);
-    let id = issue.id;
-    let save = move |update| screen.act(async move { update_issue(update).await.map(|_| Then::Refresh) });
+    let (id, manages) = (issue.id, detail.can_manage);
     let row = |label: &'static str, options: Options, value: String, allowed: bool, set: fn(&mut UpdateIssue, &str)| {
         let pick = move |value: String| {
             let mut update = UpdateIssue::of(id);
             set(&mut update, &value);
-            save(update);
+            screen.act(save(screen, manages, update));
         };
         view! { <dt>{label}</dt> <dd><Picker label options value pick disabled=!allowed /></dd> }
     };
@@ -32,11 +33,11 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
         screen.act(async move {
             let parent = Some(text.trim()).filter(|text| !text.is_empty()).map(str::parse).transpose();
             let parent = parent.map_err(|problem| ApiError::invalid("Parent", problem))?;
-            match update_issue(UpdateIssue { parent_id: parent.into(), ..UpdateIssue::of(id) }).await {
+            match save(screen, manages, UpdateIssue { parent_id: parent.into(), ..UpdateIssue::of(id) }).await {
                 Err(error) if error.code == ErrorCode::NotFound => {
                     Err(ApiError::invalid("Parent", "names no task that you can read"))
                 }
-                moved => moved.map(|_| Then::Refresh),
+                moved => moved,
             }
         });
     };
@@ -83,4 +84,15 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
         </dl>
     }
     .into_any()
+}
+
+/// Asks first if anyone would gain or lose a task. Only a manager can make such a change, or preview it.
+async fn save(screen: Screen, manages: bool, update: UpdateIssue) -> ApiResult<Then> {
+    let previews = manages && update.status.is_none() && update.priority.is_none();
+    let change = if previews { preview_access((&update).into()).await? } else { AccessChange::default() };
+    let question = Question { title: "Change who reads this?".into(), text: String::new(), verb: "Change" };
+    if change == AccessChange::default() || confirm_change(screen, question, change).await {
+        update_issue(update).await?;
+    }
+    Ok(Then::Refresh)
 }

@@ -1,19 +1,25 @@
 //! A task's sharing panel.
 
-use foldback_api::{revoke_access_grant, share_issue, update_issue};
+use foldback_api::{preview_access, revoke_access_grant, share_issue};
 use foldback_model::{
-    AccessGrant, AccessSource, ApiError, Choice, Issue, Patch, Reconfiguration, RevokeGrant, ShareIssue, Sharing,
-    Subject, UpdateIssue, Visibility, Workspace,
+    AccessGrant, AccessSource, Choice, Issue, NewGrant, Patch, PreviewAccess, Reconfiguration, RevokeGrant, ShareIssue,
+    Sharing, Subject, UpdateIssue, Visibility, Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
 
-use crate::components::{Button, Reader, Reason, add_reader, ago, audience_panel, reader_list};
+use crate::components::{
+    Button, Reader, Reason, add_reader, ago, audience_panel, confirm_change, reader_list, update_if_confirmed,
+};
 use crate::directory::Directory;
 use crate::screen::{Question, Then, screen};
 
 pub fn view(workspace: &Workspace, issue: &Issue, sharing: Option<Sharing>) -> AnyView {
     let everyone = format!("Everyone in {} can read this task.", workspace.company.name);
+    let href = format!("/issues/{}/access", issue.identifier);
+    let more = sharing
+        .is_some()
+        .then(|| view! { <p><a class="link text-xs" href=href>"Explain access, and see its history"</a></p> });
     let (summary, content) = match (issue.visibility, sharing) {
         (Visibility::Open, None) => (everyone, ().into_any()),
         (Visibility::Open, Some(sharing)) => (everyone, open_content(workspace, issue, &sharing)),
@@ -29,7 +35,7 @@ pub fn view(workspace: &Workspace, issue: &Issue, sharing: Option<Sharing>) -> A
             (summary.into(), private_content(workspace, issue, &sharing))
         }
     };
-    audience_panel(issue.visibility, summary, content)
+    audience_panel(issue.visibility, summary, (content, more).into_any())
 }
 
 fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyView {
@@ -37,22 +43,15 @@ fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> A
     let shared_here = sharing.grants.iter().filter(|grant| !grant.inherited && grant.source == AccessSource::Explicit);
     let present: Vec<_> =
         shared_here.filter_map(subject_of).chain(issue.responsible_user_id.clone().map(Subject::User)).collect();
-    let share = move |subject: Subject| async move {
-        let subject_id = subject.id().parse().map_err(|problem| ApiError::invalid("subjectId", problem))?;
-        share_issue(ShareIssue {
-            id: id.into(),
-            subject_type: subject.subject_type(),
-            subject_id,
-            expires_at: Patch::Keep,
-        })
-        .await
-        .map(drop)
+    let preview = move |grant| preview_access(PreviewAccess { grant: Some(grant), ..PreviewAccess::of(id) });
+    let share = move |NewGrant { subject_type, subject_id, expires_at }| async move {
+        share_issue(ShareIssue { id: id.into(), subject_type, subject_id, expires_at }).await.map(drop)
     };
     let seal = sharing.sealed.then(|| {
-        let text = "Everyone who reads the work above this task will read it and its subtasks.".into();
-        let question = Question { title: "Lift the seal?".into(), text, verb: "Lift seal" };
-        let note = "Sealed: this task was private before the work above it was, so that work's readers do not read it.";
-        transition(note, question, UpdateIssue { inherit_access: Some(true), ..UpdateIssue::of(id) }, false)
+        lift_seal(
+            id,
+            "Sealed: this task was private before the work above it was, so that work's readers do not read it.",
+        )
     });
     let handoff = sharing.handed_off.then(|| {
         let text = "Whoever reads this task only through the one that it came from will lose it.".into();
@@ -63,12 +62,18 @@ fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> A
     view! {
         {reader_list(workspace, readers(issue, sharing, &sharing.grants))}
         {sharing.reconfigured.iter().map(|change| reconfiguration(workspace, change)).collect_view()}
-        {add_reader(workspace, &present, share)}
+        {add_reader(workspace, &present, true, preview, share)}
         {seal}
         {handoff}
         {publish(workspace, issue, sharing)}
     }
     .into_any()
+}
+
+pub fn lift_seal(id: Uuid, note: &str) -> AnyView {
+    let text = "Everyone who reads the work above the task will read it and its subtasks.".into();
+    let question = Question { title: "Lift the seal?".into(), text, verb: "Lift seal" };
+    transition(note, question, UpdateIssue { inherit_access: Some(true), ..UpdateIssue::of(id) }, false)
 }
 
 fn reconfiguration(workspace: &Workspace, change: &Reconfiguration) -> AnyView {
@@ -128,14 +133,11 @@ fn open_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyV
 
 /// A button, named as its question's verb, that updates the task.
 fn transition(note: &str, question: Question, update: UpdateIssue, disabled: bool) -> AnyView {
-    let verb = question.verb;
-    let action = move || {
-        let update = update.clone();
-        async move { update_issue(update).await.map(|_| Then::Refresh) }
-    };
+    let (screen, verb) = (screen(), question.verb);
+    let action = move || update_if_confirmed(screen, question.clone(), update.clone());
     view! {
         <div class="flex items-center gap-3">
-            <Button question action disabled>{verb}</Button>
+            <Button action disabled>{verb}</Button>
             <p class="hint">{note.to_owned()}</p>
         </div>
     }
@@ -201,13 +203,18 @@ fn revoke_button(issue_id: Uuid, sharing: &Sharing, grant: &AccessGrant) -> AnyV
     };
     let question = Question { title: format!("Revoke this grant from {name}?"), text, verb: "Revoke" };
     let action = move || {
-        let outcome: String = outcome.clone();
+        let (question, outcome): (_, String) = (question.clone(), outcome.clone());
         async move {
+            let change =
+                preview_access(PreviewAccess { revoke_grant_id: Some(grant_id), ..PreviewAccess::of(issue_id) });
+            if !confirm_change(screen, question, change.await?).await {
+                return Ok(Then::Stay);
+            }
             revoke_access_grant(RevokeGrant { id: issue_id.into(), grant_id }).await?;
             screen.say(outcome);
             Ok(Then::Refresh)
         }
     };
     let label = format!("Revoke from {name}: {}", grant.source.label());
-    view! { <Button class="quiet" label question action>"Revoke"</Button> }.into_any()
+    view! { <Button class="quiet" label action>"Revoke"</Button> }.into_any()
 }

@@ -1,15 +1,15 @@
 //! A project's sharing panel.
 
-use foldback_api::{add_project_member, remove_project_member, update_project};
+use foldback_api::{add_project_member, preview_project_access, remove_project_member, update_project};
 use foldback_model::{
-    AddProjectMember, ApiError, Project, ProjectMember, RemoveProjectMember, Subject, UpdateProject, Visibility,
-    Workspace,
+    AddProjectMember, ApiResult, NewGrant, PreviewProjectAccess, Project, ProjectMember, RemoveProjectMember, Subject,
+    UpdateProject, Visibility, Workspace,
 };
 use leptos::prelude::*;
 
-use crate::components::{Button, Reader, Reason, add_reader, audience_panel, reader_list};
+use crate::components::{Button, Reader, Reason, add_reader, audience_panel, confirm_change, reader_list};
 use crate::directory::Directory;
-use crate::screen::{Question, Then};
+use crate::screen::{Question, Screen, Then, screen};
 
 pub fn view(workspace: &Workspace, project: &Project, members: Vec<ProjectMember>, manages: bool) -> AnyView {
     let (id, private, changeable) = (project.id, project.visibility.is_private(), manages && !project.is_personal());
@@ -20,15 +20,17 @@ pub fn view(workspace: &Workspace, project: &Project, members: Vec<ProjectMember
     };
     let readers: Vec<_> = members.iter().filter_map(|member| reader(project, member, changeable)).collect();
     let present: Vec<_> = readers.iter().map(|reader| reader.subject.clone()).collect();
-    let add = move |subject: Subject| async move {
-        let subject_id = subject.id().parse().map_err(|problem| ApiError::invalid("subjectId", problem))?;
-        let member =
-            AddProjectMember { id: id.into(), company_id: None, subject_type: subject.subject_type(), subject_id };
-        add_project_member(member).await.map(drop)
+    let preview = move |grant| {
+        preview_project_access(PreviewProjectAccess { grant: Some(grant), ..PreviewProjectAccess::of(id) })
+    };
+    let add = move |NewGrant { subject_type, subject_id, .. }| async move {
+        add_project_member(AddProjectMember { id: id.into(), company_id: None, subject_type, subject_id })
+            .await
+            .map(drop)
     };
     let content = view! {
         {private.then(|| reader_list(workspace, readers))}
-        {(private && changeable).then(|| add_reader(workspace, &present, add))}
+        {(private && changeable).then(|| add_reader(workspace, &present, false, preview, add))}
         {changeable.then(|| flip_button(workspace, project, &present))}
     };
     audience_panel(project.visibility, summary, content.into_any())
@@ -41,12 +43,11 @@ fn reader(project: &Project, member: &ProjectMember, changeable: bool) -> Option
     let end = (changeable && !owns).then(|| {
         let text = format!("{name} keeps only the tasks that they own, were assigned, or that are shared with them.");
         let question = Question { title: format!("Remove {name} from this project?"), text, verb: "Remove" };
-        let action = move || async move {
-            remove_project_member(RemoveProjectMember { id: id.into(), company_id: None, member_id })
-                .await
-                .map(|_| Then::Refresh)
-        };
-        view! { <Button class="quiet" label=format!("Remove {name}") question action>"Remove"</Button> }.into_any()
+        let preview = PreviewProjectAccess { remove_member_id: Some(member_id), ..PreviewProjectAccess::of(id) };
+        let remove = move || remove_project_member(RemoveProjectMember { id: id.into(), company_id: None, member_id });
+        let screen = screen();
+        let action = move || if_confirmed(screen, question.clone(), preview.clone(), remove());
+        view! { <Button class="quiet" label=format!("Remove {name}") action>"Remove"</Button> }.into_any()
     });
     Some(Reader {
         subject,
@@ -69,11 +70,27 @@ fn flip_button(workspace: &Workspace, project: &Project, members: &[Subject]) ->
         let text = format!("Every task in it turns private. Its members will be: {}.{warning}", names.join(", "));
         (Visibility::Private, Question { title: format!("Make {} private?", project.name), text, verb: "Make private" })
     };
-    let (id, verb) = (project.id, question.verb);
-    let action = move || async move {
-        update_project(UpdateProject { visibility: Some(visibility), ..UpdateProject::of(id) })
-            .await
-            .map(|_| Then::Refresh)
+    let (screen, id, verb, visibility) = (screen(), project.id, question.verb, Some(visibility));
+    let action = move || {
+        let flip = update_project(UpdateProject { visibility, ..UpdateProject::of(id) });
+        if_confirmed(
+            screen,
+            question.clone(),
+            PreviewProjectAccess { visibility, ..PreviewProjectAccess::of(id) },
+            flip,
+        )
     };
-    view! { <div><Button question action>{verb}</Button></div> }.into_any()
+    view! { <div><Button action>{verb}</Button></div> }.into_any()
+}
+
+async fn if_confirmed<T>(
+    screen: Screen,
+    question: Question,
+    preview: PreviewProjectAccess,
+    change: impl Future<Output = ApiResult<T>>,
+) -> ApiResult<Then> {
+    if confirm_change(screen, question, preview_project_access(preview).await?).await {
+        change.await?;
+    }
+    Ok(Then::Refresh)
 }

@@ -1,5 +1,8 @@
 //! The record of changes. It holds ids, action names and field names, never text.
 
+mod chain;
+
+pub use chain::{Verdict, extend_chains, get_audit_head, verify_chains};
 use foldback_model::{ActorType, ApiResult, AuditEvent, ListAuditEvents, Name};
 use serde_json::{Value, json};
 use sqlx::PgConnection;

@@ -1,0 +1,79 @@
+//! What a change would do to who reads what.
+
+use macro_rules_attribute::apply;
+use serde_json::json;
+use uuid::Uuid;
+
+use crate::{IssueRef, JsonObject, KeyRef, Moment, Patch, Subject, SubjectType, UpdateIssue, UserId, Visibility};
+
+#[apply(Input!)]
+pub struct NewGrant {
+    pub subject_type: SubjectType,
+    pub subject_id: UserId,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    pub expires_at: Patch<Moment>,
+}
+
+// Not an `Input!`, because the fields of the update are checked as those of one.
+/// Either `grant`, or `revokeGrantId`, or the fields of `update_issue`.
+#[apply(Output!)]
+pub struct PreviewAccess {
+    pub id: IssueRef,
+    pub grant: Option<NewGrant>,
+    pub revoke_grant_id: Option<Uuid>,
+    #[serde(flatten)]
+    pub update: JsonObject,
+}
+
+impl PreviewAccess {
+    /// Changes nothing.
+    pub fn of(id: impl Into<IssueRef>) -> Self {
+        Self { id: id.into(), grant: None, revoke_grant_id: None, update: JsonObject::new() }
+    }
+}
+
+impl From<&UpdateIssue> for PreviewAccess {
+    fn from(update: &UpdateIssue) -> Self {
+        let mut fields = json!(update).as_object().cloned().unwrap_or_default();
+        fields.remove("id");
+        Self { update: fields, ..Self::of(update.id.clone()) }
+    }
+}
+
+/// One of `visibility`, `grant` and `removeMemberId`.
+#[apply(Input!)]
+pub struct PreviewProjectAccess {
+    pub id: KeyRef,
+    pub company_id: Option<Uuid>,
+    pub visibility: Option<Visibility>,
+    pub grant: Option<NewGrant>,
+    pub remove_member_id: Option<Uuid>,
+}
+
+impl PreviewProjectAccess {
+    /// Changes nothing.
+    pub fn of(id: Uuid) -> Self {
+        Self { id: id.into(), company_id: None, visibility: None, grant: None, remove_member_id: None }
+    }
+}
+
+/// Counted over the tasks that you read before the change.
+#[apply(Output!)]
+#[derive(Default)]
+pub struct AccessChange {
+    pub gains: Vec<Affected>,
+    pub loses: Vec<Affected>,
+}
+
+#[apply(Output!)]
+pub struct Affected {
+    pub subject_type: SubjectType,
+    pub subject_id: String,
+    pub issue_count: i64,
+}
+
+impl Affected {
+    pub fn is(&self, subject: &Subject) -> bool {
+        (self.subject_type, &self.subject_id) == (subject.subject_type(), &subject.id())
+    }
+}

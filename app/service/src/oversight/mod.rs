@@ -1,0 +1,17 @@
+//! Who reads private work: before a change, now, and in the past. All of it comes from the rows that the predicate
+//! tests, and is for those who manage the work.
+
+mod explain;
+mod history;
+mod orphans;
+mod preview;
+mod readership;
+mod review;
+mod review_export;
+
+pub use explain::explain_access;
+pub use history::list_access_history;
+pub use orphans::{appoint_owner, list_orphans};
+pub use preview::{preview_access, preview_project_access};
+pub use review::{list_access_review, revoke_grants};
+pub use review_export::ReviewExport;

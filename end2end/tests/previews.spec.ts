@@ -1,0 +1,65 @@
+import { expect, test } from '../support/fixtures';
+import { answer, button, choose, chosen, field, follow, goToSection, heading, visit } from '../support/pages';
+import { offerTo, panel, previewed, reasons, revokeButton } from '../support/sharing';
+import { createSubtask, createTask, openTask } from '../support/tasks';
+
+test('each change of a task says first who gains and who loses, and Cancel leaves it alone', async ({ signIn }) => {
+  const olivia = await signIn('olivia');
+  const deal = await openTask(olivia, 'Acquire Globex');
+  await offerTo(olivia, 'Adam Admin');
+  await expect(previewed(olivia, 'Gains access')).toHaveText([/Adam Admin\s*4 tasks/]);
+  await answer(olivia, 'Share');
+
+  await goToSection(olivia, 'Tasks');
+  await createTask(olivia, 'Plan the offsite');
+  await createSubtask(olivia, 'Book the venue');
+  await follow(olivia, 'Plan the offsite');
+  await button(panel(olivia), 'Make private').click();
+  await expect(previewed(olivia, 'Loses access').filter({ hasText: 'Adam Admin' })).toContainText('2 tasks');
+  await answer(olivia, 'Make private');
+
+  await choose(olivia, 'Assignee', 'Maya Member');
+  await expect(previewed(olivia, 'Gains access')).toHaveText([/Maya Member\s*2 tasks/]);
+  await answer(olivia, 'Cancel');
+  await expect(chosen(olivia, 'Assignee')).toHaveText('Nobody');
+
+  await button(panel(olivia), 'Publish').click();
+  await expect(previewed(olivia, 'Gains access').filter({ hasText: 'Victor Viewer' })).toContainText('1 task');
+  await answer(olivia, 'Cancel');
+
+  await field(olivia, 'Parent').fill(deal.identifier);
+  await field(olivia, 'Parent').press('Enter');
+  await expect(previewed(olivia, 'Gains access')).toHaveText([/Adam Admin\s*2 tasks/]);
+  await answer(olivia, 'Change');
+
+  await follow(olivia, 'Acquire Globex');
+  await revokeButton(olivia, 'Adam Admin').click();
+  await expect(previewed(olivia, 'Loses access')).toHaveText([/Adam Admin\s*6 tasks/]);
+});
+
+test('hiding a project says who loses its tasks', async ({ signIn }) => {
+  const olivia = await signIn('olivia');
+  await goToSection(olivia, 'Projects');
+  await follow(olivia, 'Website');
+  await button(panel(olivia), 'Make private').click();
+  await expect(previewed(olivia, 'Loses access').filter({ hasText: 'Victor Viewer' })).toContainText(/\d+ tasks/);
+  await answer(olivia, 'Make private');
+  await expect(panel(olivia).getByRole('heading')).toHaveText('Private');
+});
+
+test('a share can end by itself, and the open page then clears', async ({ signIn }) => {
+  const [olivia, adam] = [await signIn('olivia'), await signIn('adam')];
+  const deal = await openTask(olivia, 'Acquire Globex');
+  await choose(panel(olivia), 'For', '1 week');
+  await offerTo(olivia, 'Adam Admin');
+  await answer(olivia, 'Share');
+  await expect(reasons(olivia, 'Adam Admin')).toContainText(['Shared · ends in 7 days']);
+  expect(await visit(adam, deal.path)).toBe(200);
+
+  const grants = `/api${deal.path}/access-grants`;
+  const all = (await (await olivia.request.get(grants)).json()) as { source: string; subjectId: string }[];
+  const subjectId = all.find((grant) => grant.source === 'explicit')?.subjectId;
+  const data = { subjectType: 'user', subjectId, expiresAt: new Date(Date.now() + 5000).toISOString() };
+  await expect(await olivia.request.post(grants, { data, headers: { Origin: new URL(olivia.url()).origin } })).toBeOK();
+  await expect(heading(adam)).toHaveText('Task not found', { timeout: 60_000 });
+});

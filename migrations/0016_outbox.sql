@@ -90,6 +90,8 @@ CREATE TABLE deliveries (
     status            delivery_status NOT NULL DEFAULT 'pending',
     attempts          integer NOT NULL DEFAULT 0,
     problem           text,
+    -- The attempts that went wrong; being asked to wait is not one.
+    failures          integer NOT NULL DEFAULT 0,
     due_at            timestamptz NOT NULL DEFAULT clock_timestamp(),
     created_at        timestamptz NOT NULL DEFAULT clock_timestamp(),
     CHECK (num_nonnulls(channel_id, recipient_user_id) = 1),
@@ -110,8 +112,10 @@ CREATE FUNCTION queue_changes() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO deliveries (company_id, receiver_id, channel_id, kind, issue_id, comment_id)
     SELECT e.company_id, receiver_id, channel_id, kind, entity_id::uuid, (details ->> 'commentId')::uuid
-    FROM added e JOIN subscriptions s ON s.company_id = e.company_id AND kind = CASE action
-        WHEN 'issue.created' THEN 'issue_created' WHEN 'issue.updated' THEN 'issue_updated' WHEN 'issue.comment_added' THEN 'comment_added'
+    FROM added e JOIN subscriptions s ON s.company_id = e.company_id AND kind = CASE
+        WHEN action = 'issue.created' THEN 'issue_created'
+        WHEN action = 'issue.comment_added' THEN 'comment_added'
+        WHEN action IN ('issue.updated', 'issue.cancelled', 'issue.restored', 'issue.checked_out', 'issue.released') THEN 'issue_updated'
     END::message_kind
     WHERE (SELECT visibility FROM issues WHERE id = CASE entity_type WHEN 'issue' THEN entity_id::uuid END) = 'open'
     ORDER BY seq;

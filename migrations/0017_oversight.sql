@@ -21,6 +21,14 @@ CREATE FUNCTION readable_scopes(ids uuid[], reader_user text) RETURNS TABLE (id 
     WHERE p.id = ANY (ids)
 $$;
 
+-- Whether any of a task's scopes is hidden from this person. Its responsible user's personal project adds no reader.
+CREATE FUNCTION inherits_hidden(scopes uuid[], reader_user text, responsible_user text) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT EXISTS (
+        SELECT unnest(scopes) EXCEPT SELECT id FROM readable_scopes(scopes, reader_user)
+        EXCEPT SELECT id FROM projects WHERE id = ANY (scopes) AND personal_owner_user_id = responsible_user
+    )
+$$;
+
 -- These tasks, this project's, and all under them by parent or handoff edges, hidden or not.
 CREATE FUNCTION descendants(tasks uuid[], project uuid) RETURNS uuid[] LANGUAGE sql STABLE AS $$
     WITH RECURSIVE reached (id) AS (

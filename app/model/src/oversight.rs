@@ -105,8 +105,10 @@ pub struct ReviewRow {
     pub expires_at: Option<Time>,
     /// The grant was left by an assignment that has since ended.
     pub old_assignment: bool,
-    /// Since this agent got the reason, a non-reader has changed its adapter.
+    /// Since this agent got the reason, someone who does not read the task now has changed its adapter.
     pub reconfigured: bool,
+    /// Whether more may read the task, through work above it that you cannot read.
+    pub inherits_hidden: bool,
 }
 
 #[apply(Input!)]
@@ -125,9 +127,10 @@ choice! {
         Lost = "lost" "lost access",
         Expired = "expired" "lost access, as the grant expired",
         Left = "left" "lost access, on leaving the company",
+        Rescheduled = "rescheduled" "had the end of a grant moved or removed",
         MadePrivate = "made_private" "The task turned private",
         Published = "published" "The task was opened to everyone",
-        HiddenChange = "hidden_change" "What it inherits from hidden or deleted work changed",
+        HiddenChange = "hidden_change" "Access through work that is hidden from you, or deleted, began or changed",
         BreakGlass = "break_glass" "Break-glass read",
     }
 }

@@ -4,7 +4,7 @@ use macro_rules_attribute::apply;
 use serde_json::json;
 use uuid::Uuid;
 
-use crate::{IssueRef, JsonObject, KeyRef, Moment, Patch, Subject, SubjectType, UpdateIssue, UserId, Visibility};
+use crate::{IssueRef, JsonObject, KeyRef, Moment, Patch, SubjectType, UpdateIssue, UserId, Visibility};
 
 #[apply(Input!)]
 pub struct NewGrant {
@@ -70,10 +70,4 @@ pub struct Affected {
     pub subject_type: SubjectType,
     pub subject_id: String,
     pub issue_count: i64,
-}
-
-impl Affected {
-    pub fn is(&self, subject: &Subject) -> bool {
-        (self.subject_type, &self.subject_id) == (subject.subject_type(), &subject.id())
-    }
 }

@@ -83,7 +83,7 @@ async fn send(attempt: &Attempt, site_url: &str) -> Result<(), Outcome> {
     let response = request.send().await.map_err(|error| Outcome::Postponed(explain(&url, error)))?;
     match (response.status(), retry_after(&response)) {
         (status, _) if status.is_success() && attempt.receiver_kind == ReceiverKind::Slack => {
-            slack::verdict(response).await
+            slack::verdict(response, message.is_direct).await
         }
         (status, _) if status.is_success() => Ok(()),
         (StatusCode::GONE, _) => Err(Outcome::Gone),

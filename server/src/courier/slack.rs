@@ -9,8 +9,16 @@ use url::Url;
 /// Slack advises at most 4,000 characters, and splits or cuts a longer message. The rest is for the link.
 const MAX_TEXT_CHARS: usize = 3_500;
 const MAX_REPLY_BYTES: usize = 1 << 20;
-const TRANSIENT_ERRORS: [&str; 6] =
-    ["fatal_error", "internal_error", "rate_limited", "ratelimited", "request_timeout", "service_unavailable"];
+const TRANSIENT_ERRORS: [&str; 8] = [
+    "fatal_error",
+    "internal_error",
+    "org_login_required",
+    "rate_limited",
+    "ratelimited",
+    "request_timeout",
+    "service_unavailable",
+    "team_added_to_org",
+];
 
 pub fn request(client: &Client, base: &Url, token: &str, message: &Message, link: Option<String>) -> RequestBuilder {
     let link = link.map(|link| format!("\n<{link}>")).unwrap_or_default();
@@ -42,15 +50,22 @@ fn escaped(text: &str) -> String {
 }
 
 /// Slack answers 200 to a refusal too.
-pub async fn verdict(mut response: Response) -> Result<(), Outcome> {
+pub async fn verdict(mut response: Response, is_direct: bool) -> Result<(), Outcome> {
     let (pause, mut body) = (super::retry_after(&response), Vec::new());
-    while let (true, Ok(Some(chunk))) = (body.len() < MAX_REPLY_BYTES, response.chunk().await) {
+    let cut_off = |_| Outcome::Postponed("Slack's answer was cut off".into());
+    while body.len() < MAX_REPLY_BYTES
+        && let Some(chunk) = response.chunk().await.map_err(cut_off)?
+    {
         body.extend(chunk);
     }
     let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
     // Anything else might quote the message.
     let is_code = |code: &&str| code.len() <= 60 && code.chars().all(|c| c.is_ascii_lowercase() || c == '_');
     match (reply["ok"].as_bool(), reply["error"].as_str().filter(is_code)) {
+        // Slack also takes a channel's name where it takes a member's id. Only a link code can get this far.
+        (Some(true), _) if is_direct && reply["channel"].as_str().is_some_and(|id| id.starts_with(['C', 'G'])) => {
+            Err(Outcome::Failed("That address is a channel's, not a member's".into()))
+        }
         (Some(true), _) => Ok(()),
         (_, Some(code)) if TRANSIENT_ERRORS.contains(&code) => {
             Err(pause.map_or(Outcome::Postponed(format!("Slack answered {code}")), Outcome::Throttled))

@@ -8,13 +8,22 @@ use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use super::output::{Pipe, Sink};
-use super::{Halt, failed, halted, timed_out};
+use super::{Halt, Slot, failed, halted, timed_out};
 use crate::outbound;
 
-pub(super) async fn run(run: &Claimed, launch: &HttpLaunch, api_url: &str, sink: &Sink, halt: Halt) -> Ending {
+pub(super) async fn run(
+    run: &Claimed,
+    launch: &HttpLaunch,
+    api_url: &str,
+    sink: &Sink,
+    halt: Halt,
+    slot: Slot,
+) -> Ending {
     let work = async {
         match timeout(launch.timeout, call(run, launch, api_url, sink)).await {
             Ok(Ok(StatusCode::ACCEPTED)) => {
+                // The work is elsewhere now, and may take an hour.
+                drop(slot);
                 let _ = run.note("lifecycle", "Accepted; waiting for the agent to finish the run", json!({})).await;
                 sleep(launch.deadline).await;
                 timed_out(launch.deadline)

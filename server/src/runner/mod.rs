@@ -13,7 +13,7 @@ use foldback_model::RunStatus;
 use foldback_service::Service;
 use foldback_service::runs::queue::{self, Changes, Claimed, LEASE};
 use foldback_service::runs::{self, Ending, Launch};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
@@ -25,6 +25,9 @@ pub struct Runner {
     stop: watch::Sender<()>,
     task: JoinHandle<()>,
 }
+
+/// One of the runs that this server may work on at once.
+type Slot = OwnedSemaphorePermit;
 
 /// Why a run must stop, once it must.
 type Halt = watch::Receiver<Option<Ending>>;
@@ -64,6 +67,7 @@ impl Runner {
 async fn dispatch(service: Service, api_url: Arc<str>, max_runs: usize, mut stopping: watch::Receiver<()>) {
     let (mut running, mut changes, mut tick) = (JoinSet::new(), None, interval(TICK));
     tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let slots = Arc::new(Semaphore::new(max_runs.min(Semaphore::MAX_PERMITS)));
     loop {
         tokio::select! {
             _ = stopping.changed() => break,
@@ -74,10 +78,10 @@ async fn dispatch(service: Service, api_url: Arc<str>, max_runs: usize, mut stop
         if changes.is_none() {
             changes = Changes::of(&service).await.ok();
         }
-        while running.len() < max_runs
+        while let Ok(slot) = slots.clone().try_acquire_owned()
             && let Ok(Some(run)) = queue::claim(&service).await
         {
-            running.spawn(carry_out(run, Changes::of(&service).await.ok(), api_url.clone(), stopping.clone()));
+            running.spawn(carry_out(run, slot, Changes::of(&service).await.ok(), api_url.clone(), stopping.clone()));
         }
     }
     running.join_all().await;
@@ -90,13 +94,19 @@ async fn next_change(changes: &mut Option<Changes>, only: Option<uuid::Uuid>) {
     }
 }
 
-async fn carry_out(run: Claimed, changes: Option<Changes>, api_url: Arc<str>, stopping: watch::Receiver<()>) {
+async fn carry_out(
+    run: Claimed,
+    slot: Slot,
+    changes: Option<Changes>,
+    api_url: Arc<str>,
+    stopping: watch::Receiver<()>,
+) {
     let ((order, halt), (sender, chunks)) = (watch::channel(None), mpsc::channel(16));
     let adapter = async {
-        let sender = sender;
+        let (sender, slot) = (sender, slot);
         match &run.launch {
             Ok(Launch::Process(launch)) => process::run(&run, launch, &api_url, &sender, halt).await,
-            Ok(Launch::Http(launch)) => http::run(&run, launch, &api_url, &sender, halt).await,
+            Ok(Launch::Http(launch)) => http::run(&run, launch, &api_url, &sender, halt, slot).await,
             Err(why) => failed(why),
         }
     };

@@ -1,6 +1,8 @@
 //! The `process` adapter.
 
+use std::fs::Permissions;
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
@@ -25,10 +27,11 @@ const GRACE_AT_SHUTDOWN: Duration = Duration::from_secs(3);
 
 pub(super) async fn run(run: &Claimed, launch: &ProcessLaunch, api_url: &str, sink: &Sink, halt: Halt) -> Ending {
     let supervised = async {
-        let scratch = tempfile::Builder::new().prefix("foldback-run-").tempdir()?;
+        let scratch =
+            tempfile::Builder::new().prefix("foldback-run-").permissions(Permissions::from_mode(0o700)).tempdir()?;
         let folder = launch.folder.as_deref().or(run.workspace.as_deref()).unwrap_or(scratch.path());
         let mut child = command(run, launch, api_url, scratch.path()).current_dir(folder).spawn()?;
-        let group = Group::of(&child)?;
+        let group = Group::of(&child, scratch.path())?;
         let invocation = json!({ "adapterType": "process", "command": launch.program, "cwd": folder });
         let _ = run.note("adapter.invoke", &format!("Started {}", launch.program), invocation).await;
 
@@ -78,16 +81,17 @@ fn command(run: &Claimed, launch: &ProcessLaunch, api_url: &str, scratch: &Path)
 /// Everything that the run has started. Dropping it kills them all.
 struct Group {
     id: Pid,
-    /// Kills them when its input closes, which it also does if this server is killed.
+    /// Kills them and removes their scratch folder when its input closes, as it does if this server is killed.
     _watchdog: Child,
 }
 
 impl Group {
-    fn of(leader: &Child) -> io::Result<Self> {
+    fn of(leader: &Child, scratch: &Path) -> io::Result<Self> {
         let id = Pid::from_raw(leader.id().ok_or(io::ErrorKind::NotFound)?.cast_signed());
         let mut watchdog = Command::new("/bin/sh");
         watchdog
-            .args(["-c", r#"read -r _; kill -s KILL -- "-$0""#, &id.to_string()])
+            .args(["-c", r#"read -r _; kill -s KILL -- "-$0"; rm -rf -- "$1""#, &id.to_string()])
+            .arg(scratch)
             .env_clear()
             .process_group(0)
             .kill_on_drop(true);

@@ -34,7 +34,7 @@ async fn a_redirect_is_not_followed_and_a_message_that_has_failed_can_be_retried
     assert!(office.carry_until(has_problem).await[0]["problem"].text().contains("redirects are not followed"));
 
     office.mock.will_answer(StatusCode::NOT_FOUND);
-    office.acme.app.sql("UPDATE deliveries SET attempts = 8").await;
+    office.acme.app.sql("UPDATE deliveries SET failures = 8").await;
     office.skip_waits().await;
     let failed = office.drain().await[0].take();
     assert_eq!([&failed["status"], &failed["problem"]], ["failed", "The receiver answered 404 Not Found"]);

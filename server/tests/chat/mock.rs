@@ -67,11 +67,12 @@ async fn answer(State(mock): State<Mock>, uri: Uri, headers: HeaderMap, text: St
 fn post_message(headers: &HeaderMap, body: &Value) -> Response {
     if headers["authorization"] != format!("Bearer {BOT_TOKEN}") {
         slack_error("invalid_auth")
-    } else if !body["channel"].text().starts_with(['#', 'C', 'U']) {
+    } else if !body["channel"].text().starts_with(['#', 'C', 'U', 'W']) {
         slack_error("channel_not_found")
     } else if body["text"].text().is_empty() {
         slack_error("no_text")
     } else {
-        Reply(json!({ "ok": true, "channel": body["channel"], "ts": "1.1" })).into_response()
+        let conversation = if body["channel"].text().starts_with('U') { "D1" } else { "C1" };
+        Reply(json!({ "ok": true, "channel": conversation, "ts": "1.1" })).into_response()
     }
 }

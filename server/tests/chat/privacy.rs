@@ -121,3 +121,15 @@ async fn an_identity_needs_the_code_that_was_sent_to_it(pool: PgPool) {
     );
     maya.put(&path, json!({ "address": "UOTHER" })).await.is(429);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_channel_whose_name_looks_like_a_member_id_cannot_be_linked(pool: PgPool) {
+    let office = Office::new(pool).await;
+    let (owner, path) = (&office.acme.owner, format!("receivers/{}/identity", office.slack));
+    owner.put(&path, json!({ "address": "watercooler" })).await.is(200);
+    assert_eq!(office.drain().await.each("status"), ["failed"]);
+    owner
+        .post(&format!("{path}/confirm"), json!({ "code": code_in(&office.mock.take()[0].body) }))
+        .await
+        .fails(422, "wrong_code");
+}

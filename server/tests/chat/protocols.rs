@@ -38,6 +38,13 @@ async fn slacks_refusals_fail_a_message_and_its_troubles_postpone_it(pool: PgPoo
     let throttled = office.carry_until(|outbox| outbox[1]["problem"].text().contains("600 s")).await[1].take();
     let next: foldback_model::Time = throttled["nextAttemptAt"].text().parse().unwrap();
     assert!((next - chrono::Utc::now()).num_minutes() >= 5, "{throttled}");
+    office.acme.app.sql("UPDATE deliveries SET attempts = 20").await;
+    office.mock.will_answer(slack_error("service_unavailable"));
+    office.skip_waits().await;
+    assert_eq!(
+        office.carry_until(|outbox| outbox[1]["problem"].text().contains("unavailable")).await[1]["status"],
+        "pending"
+    );
     office.skip_waits().await;
     assert_eq!(office.drain().await[1]["status"], "sent");
 }
@@ -67,7 +74,7 @@ async fn a_plugins_webhook_is_signed_keeps_its_id_on_a_retry_and_ends_with_410(p
     }
 
     office.mock.will_answer(StatusCode::GONE);
-    owner.update(&task, json!({ "priority": "low" })).await.is(200);
+    owner.post(&format!("issues/{task}/tree-holds"), json!({ "mode": "cancel" })).await;
     assert_eq!(office.drain().await[1]["status"], "failed");
     assert_eq!(plugin.host("webhooks.list", json!({})).await.is(200)[0]["enabled"], false);
     plugin.host("webhooks.unsubscribe", json!({ "id": webhook["id"] })).await.is(200);

@@ -59,3 +59,14 @@ async fn a_private_origin_that_the_operator_did_not_list_is_not_called(pool: PgP
     assert!(requests.is_empty());
     bench.runner.stop().await;
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn runs_that_wait_after_202_leave_the_servers_slots_to_others(pool: PgPool) {
+    let (origin, mut requests) = mock_agent().await;
+    let bench = Bench::new(pool, |policy| policy.origins.extend([origin.clone()])).await;
+    for _ in 0..6 {
+        bench.start("http", json!({ "url": format!("{origin}/202") })).await;
+        assert!(tokio::time::timeout(PATIENCE, requests.recv()).await.is_ok());
+    }
+    bench.runner.stop().await;
+}

@@ -37,8 +37,8 @@ operations! {
 
     /// Create an open task.
     POST "/plugin-host/issues.create" 200 plugin_host::host_create_issue(CreateIssue) -> CreatedIssue;
-    /// Change an open task.
-    POST "/plugin-host/issues.update" 200 plugin_host::host_update_issue(HostUpdate) -> UpdatedIssue;
+    /// Change an open task. The reply is null without `issues.read`.
+    POST "/plugin-host/issues.update" 200 plugin_host::host_update_issue(HostUpdate) -> Option<UpdatedIssue>;
     /// Comment on an open task.
     POST "/plugin-host/issues.createComment" 200 plugin_host::host_create_comment(HostComment) -> Comment;
     /// Replace a task's open blockers. Private ones stay.

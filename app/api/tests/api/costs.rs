@@ -80,3 +80,19 @@ async fn the_companys_budget_stops_every_agent_and_takes_an_admin_to_raise(pool:
     owner.post(&approve, json!({})).await.is(200);
     assert!(acme.next_run().await.is_some());
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn lowering_a_budget_to_what_is_spent_asks_the_board_too(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
+    spend(owner, &agent, 50, None).await.is(201);
+    assert_eq!(
+        owner.patch("agents/scout/budgets", json!({ "budgetMonthlyCents": 40 })).await.is(200)["status"],
+        "paused"
+    );
+    owner.patch("C/budgets", json!({ "budgetMonthlyCents": 40 })).await.is(200);
+    assert_eq!(
+        owner.get("C/budgets/overview").await.is(200)["activeIncidents"].each("scopeType"),
+        ["agent", "company"]
+    );
+}

@@ -37,3 +37,4 @@ mod tasks;
 mod transitions;
 mod tree_control;
 mod wakes;
+mod workspaces;

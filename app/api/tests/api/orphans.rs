@@ -34,3 +34,20 @@ async fn an_admin_gives_a_leavers_private_work_a_new_owner_without_reading_it(po
         2
     );
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_project_that_changes_hands_leaves_a_notice_below_a_seal_and_nothing_to_its_old_owner(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, leaver, maya) = (&acme.owner, acme.member("leaver").await, acme.member("maya").await);
+    let project = leaver.project("Secret", "open").await;
+    let sealed = maya.task(json!({ "projectId": project, "visibility": "private" })).await;
+    let below = maya.task(json!({ "parentId": sealed, "projectId": null })).await;
+    leaver.patch(&format!("projects/{project}"), json!({ "visibility": "private" })).await.is(200);
+    leaver.post(&format!("projects/{project}/access-members"), maya.subject()).await.is(201);
+    maya.update(&below, json!({ "projectId": project })).await.is(200);
+    owner.delete(&format!("C/members/{}", leaver.id)).await.is(200);
+    owner.post("C/orphaned-work/appoint", json!({ "ids": [project], "userId": owner.id })).await.is(200);
+
+    assert_eq!(owner.get(&format!("issues/{below}/comments")).await.is(200).each("authorType"), ["system"]);
+    assert!(!acme.member("leaver").await.reads(&below).await);
+}

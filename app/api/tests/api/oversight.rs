@@ -51,6 +51,8 @@ async fn an_explanation_has_paths_people_and_seals_but_no_hidden_scope(pool: PgP
     let through_hidden = explain(&adam, &child, &agent).await.is(200);
     assert_eq!((&through_hidden["canRead"], &through_hidden["reasons"]), (&json!(true), &json!([])));
 
+    assert_eq!(adam.get("C/access-review").await.is(200)[0]["inheritsHidden"], true);
+    assert!(adam.get(&format!("issues/{child}/access-history")).await.is(200).each("kind").contains(&"hidden_change"));
     let kept_out = explain(&maya, &sealed, owner).await.is(200);
     assert_eq!((&kept_out["canRead"], kept_out["seals"].each("identifier")), (&json!(false), vec!["ACM-2"]));
     explain(&agent, &child, owner).await.is(403);
@@ -69,7 +71,9 @@ async fn history_tells_who_gained_and_lost_a_task_and_by_whom(pool: PgPool) {
     acme.app.sql("UPDATE access_reasons SET expires_at = now() WHERE source = 'explicit' AND revoked_at IS NULL").await;
     let parent = maya.task(json!({ "visibility": "private", "projectId": project })).await;
     maya.share(&parent, &adam).await;
+    let end = json!({ "subjectType": "user", "subjectId": adam.id, "expiresAt": "2999-01-01" });
     maya.update(&task, json!({ "parentId": parent })).await.is(200);
+    maya.post(&format!("issues/{parent}/access-grants"), end).await.is(200);
     adam.get(&format!("issues/{task}/access-history")).await.is(403);
     owner.delete(&format!("C/members/{}", adam.id)).await.is(200);
 
@@ -98,6 +102,7 @@ async fn history_tells_who_gained_and_lost_a_task_and_by_whom(pool: PgPool) {
         "owner gained - maya",
         "owner expired - -",
         "adam gained ACM-2 maya",
+        "adam rescheduled ACM-2 maya",
         "adam left ACM-2 -",
     ];
     assert_eq!(lines, expected);

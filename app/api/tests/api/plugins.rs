@@ -21,6 +21,7 @@ async fn a_token_reaches_the_host_alone_within_its_capabilities_until_it_is_ende
     owner.patch(&path, json!({ "capabilities": ["issues.write"] })).await.is(200);
     plugin.host("issues.create", task.clone()).await.is(200);
     plugin.host("issues.list", json!({})).await.fails(403, "issues.read");
+    assert_eq!(plugin.host("issues.update", json!({ "issueId": "ACM-1" })).await.is(200), Value::Null);
     let rotated = plugin.with_key(owner.post(&format!("{path}/rotate-token"), json!({})).await.is(200)["token"].text());
     plugin.host("issues.create", task.clone()).await.is(401);
     rotated.host("issues.create", task.clone()).await.is(200);

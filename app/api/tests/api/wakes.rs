@@ -144,3 +144,43 @@ async fn a_wake_by_hand_is_repeatable_and_respects_the_agents_limits(pool: PgPoo
     owner.post("agents/scout/resume", json!({})).await.is(200);
     assert_eq!(drain(&acme).await, [for_user("on_demand", owner)]);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_blocker_that_is_deleted_or_cancelled_by_a_hold_wakes_too(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
+    for (method, route, body) in [("DELETE", "", ""), ("POST", "/tree-holds", r#"{"mode": "cancel"}"#)] {
+        let blocker = owner.task(json!({})).await;
+        owner.task(json!({ "assigneeAgentId": agent, "blockedByIssueIds": [blocker] })).await;
+        owner.send(method, &format!("issues/{blocker}{route}"), body).await;
+        assert_eq!(drain(&acme).await, [for_user("issue_blockers_resolved", owner)]);
+    }
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_assignment_that_is_undone_in_the_queue_starts_nothing(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
+    for undoing in [json!({ "status": "cancelled" }), json!({ "assigneeAgentId": null })] {
+        let task = owner.task(json!({ "assigneeAgentId": agent })).await;
+        owner.update(&task, undoing).await.is(200);
+        assert_eq!(drain(&acme).await, []);
+        assert_eq!(owner.get(&format!("issues/{task}/runs")).await.is(200).each("errorCode"), ["wake_obsolete"]);
+    }
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_decision_wakes_an_agent_for_each_person_and_names_no_task_hidden_from_the_runs_readers(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (ada, bob, agent) = (acme.member("ada").await, acme.member("bob").await, acme.worker("Scout").await);
+    let assigned = json!({ "assigneeAgentId": agent });
+    let (adas, bobs) = (ada.task(assigned.clone()).await, bob.task(assigned).await);
+    let (approval, secret) = (acme.owner.request(json!({ "issueIds": [adas, bobs] })).await, ada.private_task().await);
+    ada.share(&secret, &ada.agent_acting_for_me(&agent).await).await;
+    ada.post(&format!("issues/{secret}/approvals"), json!({ "approvalId": approval })).await.is(201);
+    drain(&acme).await;
+    acme.owner.post(&format!("approvals/{approval}/approve"), json!({})).await.is(200);
+    assert!(!bob.get("C/heartbeat-runs").await.text.contains(&secret));
+    let woken = drain(&acme).await;
+    assert!([&ada, &bob].iter().all(|user| woken.contains(&for_user("approval_approved", user))), "{woken:?}");
+}

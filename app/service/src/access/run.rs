@@ -117,11 +117,19 @@ impl Caller {
     }
 }
 
-/// From now on, only those who read all of these tasks read the run, or its workspace.
+/// From now on, only those who read all of these tasks read the run, or its workspace. Any run in that workspace may
+/// print its files, and so needs all of its private tasks.
 pub(crate) async fn link_run(db: &mut PgConnection, run_id: Uuid, issue_ids: &[Uuid]) -> ApiResult<()> {
     sqlx::query!(
-        "INSERT INTO needs SELECT company_id, holder, task FROM runs, unnest(ARRAY[id, workspace_id]) holder, unnest($2::uuid[]) task
-         WHERE id = $1 AND holder IS NOT NULL ORDER BY holder, task ON CONFLICT DO NOTHING",
+        "WITH run AS (SELECT company_id, id, workspace_id FROM runs WHERE id = $1), private AS (
+             SELECT id FROM issues WHERE visibility = 'private'
+                 AND id = ANY ($2 || ARRAY(SELECT issue_id FROM needs WHERE holder_id = (SELECT workspace_id FROM run)))
+         )
+         INSERT INTO needs
+         SELECT company_id, holder, task FROM run, unnest(ARRAY[id, workspace_id]) holder, unnest($2::uuid[]) task WHERE holder IS NOT NULL
+         UNION
+         SELECT r.company_id, r.id, private.id FROM run JOIN runs r ON r.status = 'running' AND r.workspace_id = run.workspace_id, private
+         ORDER BY 2, 3 ON CONFLICT DO NOTHING",
         run_id,
         issue_ids,
     )

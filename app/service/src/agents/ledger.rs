@@ -79,6 +79,9 @@ pub(super) async fn save(
         let fields = diff::changed_keys(&revision.before_snapshot, &revision.after_snapshot);
         change.audit(action, agent.id, json!({ "revisionId": revision.id, "fields": fields }));
     }
+    if next.budget_monthly_cents != agent.config.budget_monthly_cents {
+        crate::costs::budgets::stop_overspending(change, Some(agent)).await?;
+    }
     Ok(())
 }
 

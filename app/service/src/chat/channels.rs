@@ -64,14 +64,17 @@ pub async fn delete_channel(caller: &Caller, RecordPath { id }: RecordPath) -> A
 
 pub async fn send_digest(caller: &Caller, RecordPath { id }: RecordPath) -> ApiResult<Done> {
     let mut change = change_channel(caller, id).await?;
-    sqlx::query!(
+    let queued = sqlx::query!(
         "INSERT INTO deliveries (company_id, receiver_id, channel_id, kind, since)
          SELECT company_id, receiver_id, id, 'digest', now() - CASE digest WHEN 'weekly' THEN interval '7 days' ELSE '1 day' END
-         FROM channels WHERE id = $1",
+         FROM channels WHERE id = $1 AND receiver_id IN (SELECT id FROM live_receivers)",
         id,
     )
     .execute(&mut *change.tx)
     .await?;
+    if queued.rows_affected() == 0 {
+        return Err(ErrorCode::Unsupported.because("This receiver is disabled"));
+    }
     change.audit("channel.digest_requested", id, json!({}));
     change.commit().await?;
     Ok(Done::OK)

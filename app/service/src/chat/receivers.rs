@@ -48,6 +48,9 @@ pub(crate) async fn insert(caller: &Caller, change: &mut Change, draft: Draft<'_
     if !["http", "https"].contains(&url.scheme()) {
         return Err(ApiError::invalid("url", "must start with https://"));
     }
+    if draft.kind == ReceiverKind::Slack && url.query().or(url.fragment()).is_some() {
+        return Err(ApiError::invalid("url", format!("must be the base of Slack's API, such as {SLACK_API}")));
+    }
     let listed =
         outbound::may_be_private(&url, caller.settings()).map_err(|why| ErrorCode::Unsupported.because(why))?;
     if url.scheme() == "http" && !listed {
@@ -66,7 +69,7 @@ pub(crate) async fn insert(caller: &Caller, change: &mut Change, draft: Draft<'_
     };
     let inserted = sqlx::query!(
         "INSERT INTO receivers (id, company_id, kind, name, url, sealed_secret, plugin_id) SELECT $1, $2, $3, $4, $5, $6, $7
-         WHERE (SELECT count(*) FROM receivers WHERE company_id = $2) < $8",
+         WHERE $7::uuid IS NOT NULL OR (SELECT count(*) FROM receivers WHERE company_id = $2 AND plugin_id IS NULL) < $8",
         draft.id,
         change.member.company_id(),
         draft.kind,

@@ -52,6 +52,7 @@ pub async fn update_company(caller: &Caller, input: UpdateCompany) -> ApiResult<
     .fetch_one(&mut *change.tx)
     .await?;
     change.audit("company.updated", next.id, audit::field_names(&changes));
+    crate::costs::budgets::stop_overspending(&mut change, None).await?;
     change.commit().await?;
     Ok(next)
 }

@@ -34,25 +34,26 @@ pub async fn set_agent_budget(caller: &Caller, input: SetAgentBudget) -> ApiResu
     .await
 }
 
-/// Opens an incident for each limit over this agent that is reached, once for each amount and month.
-pub(super) async fn stop_overspending(change: &mut Change, agent: &AgentRecord) -> ApiResult<()> {
+/// Opens an incident if the company's limit or this agent's is reached, once for each amount and month.
+pub(crate) async fn stop_overspending(change: &mut Change, agent: Option<&AgentRecord>) -> ApiResult<()> {
     let reached = sqlx::query!(
         r#"SELECT agent_id, amount AS "amount!", spent AS "spent!", EXISTS (
                SELECT FROM budget_incidents i WHERE company_id = $1 AND i.agent_id IS NOT DISTINCT FROM b.agent_id
                    AND amount_limit = amount AND month_of(created_at) = month_of(now())
            ) AS "known!"
-           FROM budgets b WHERE company_id = $1 AND coalesce(agent_id, $2) = $2 AND spent >= amount"#,
-        agent.company_id,
-        agent.id,
+           FROM budgets b WHERE company_id = $1 AND (agent_id IS NULL OR agent_id = $2) AND spent >= amount"#,
+        change.member.company_id(),
+        agent.map(|agent| agent.id),
     );
     for budget in reached.fetch_all(&mut *change.tx).await? {
-        if budget.agent_id.is_some() && agent.status.is_working() && agent.status != AgentStatus::Paused {
+        let agent = agent.filter(|_| budget.agent_id.is_some());
+        if let Some(agent) = agent.filter(|agent| agent.status.is_working() && agent.status != AgentStatus::Paused) {
             agents::write_status(change, agent.id, AgentStatus::Paused, "budget").await?;
         }
         if budget.known {
             continue;
         }
-        let who = if budget.agent_id.is_some() { &agent.config.name } else { "The company" };
+        let who = agent.map_or("The company", |agent| &agent.config.name);
         let payload = json!({
             "title": format!("{who} has reached the monthly budget"), "limitCents": budget.amount, "spentCents": budget.spent,
             "summary": "Runs are stopped. Approving sets the proposed budget and lets them go on.",
@@ -63,7 +64,7 @@ pub(super) async fn stop_overspending(change: &mut Change, agent: &AgentRecord) 
             "WITH asked AS (INSERT INTO approvals (id, company_id, type, payload) VALUES ($1, $2, 'budget_override_required', $3))
              INSERT INTO budget_incidents (company_id, agent_id, approval_id, amount_limit, amount_observed) VALUES ($2, $4, $1, $5, $6)",
             id,
-            agent.company_id,
+            change.member.company_id(),
             payload,
             budget.agent_id,
             budget.amount,

@@ -78,7 +78,7 @@ pub async fn report_cost(caller: &Caller, input: ReportCost) -> ApiResult<Create
     .fetch_one(&mut *change.tx)
     .await?;
     change.audit("cost.reported", id, json!({ "agentId": agent.id }));
-    budgets::stop_overspending(&mut change, &agent).await?;
+    budgets::stop_overspending(&mut change, Some(&agent)).await?;
     change.commit().await?;
     Ok(Created::fresh(event))
 }

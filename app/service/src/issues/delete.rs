@@ -5,6 +5,7 @@ use serde_json::json;
 
 use crate::access::Lock;
 use crate::access::unfiltered::{self, Start};
+use crate::runs::{folders, wakes};
 use crate::{Caller, approvals, files};
 
 pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue> {
@@ -24,10 +25,18 @@ pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue>
     }
     approvals::outlive_issue(&mut change, &issue).await?;
     let detached = unfiltered::detach_from_issue(&mut change, issue.id).await?;
+    let waiting =
+        if issue.status.is_closed() { Vec::new() } else { unfiltered::waiting_for(&mut change, &[issue.id]).await? };
+    let workspaces = folders::archive_for(&mut change, issue.id).await?;
     sqlx::query!("DELETE FROM issues WHERE id = $1", issue.id).execute(&mut *change.tx).await?;
     unfiltered::cascade(&mut change, Start { issues: detached, ..Start::default() }).await?;
+    wakes::for_assigners(&mut change, &waiting, wakes::BLOCKERS_RESOLVED).await?;
     change.audit("issue.deleted", issue.id, json!({}));
     change.commit().await?;
     files::sweep_files(caller.service()).await;
+    for id in workspaces {
+        // The task is gone in any case, and the error is logged.
+        drop(folders::remove(caller.service(), id).await);
+    }
     Ok(issue.into_inner())
 }

@@ -28,17 +28,10 @@ pub async fn get_sharing(caller: &Caller, input: IssuePath) -> ApiResult<Sharing
     let issue = issue.managed()?;
     let edges = issue.edges();
     let private = issue.visibility.is_private();
-    // The responsible user's personal project adds nobody whom the panel does not already name.
     let others_inherit = sqlx::query_scalar!(
-        r#"SELECT EXISTS (
-               SELECT FROM unnest($3::uuid[]) scope (id)
-               WHERE NOT EXISTS (SELECT FROM readable_issues($1, $2, NULL) WHERE id = scope.id)
-                   AND NOT EXISTS (SELECT FROM readable_projects($1, $2, NULL) WHERE id = scope.id)
-                   AND NOT EXISTS (SELECT FROM projects WHERE id = scope.id AND personal_owner_user_id = $4)
-           ) AS "found!""#,
-        issue.company_id,
-        caller.user_id(),
+        r#"SELECT inherits_hidden($1, $2, $3) AS "found!""#,
         issue.scopes(),
+        caller.user_id(),
         issue.responsible_user_id,
     )
     .fetch_one(caller.pool())
@@ -46,7 +39,7 @@ pub async fn get_sharing(caller: &Caller, input: IssuePath) -> ApiResult<Sharing
     let grants = reasons_on(caller.pool(), issue, issue.scopes()).await?;
     Ok(Sharing {
         visibility: issue.visibility,
-        reconfigured: reconfigurations(caller.pool(), &grants).await?,
+        reconfigured: reconfigurations(caller.pool(), &grants, issue.scopes()).await?,
         grants,
         dormant_grants: if private { Vec::new() } else { reasons_on(caller.pool(), issue, &[issue.id]).await? },
         others_inherit,
@@ -107,10 +100,12 @@ fn constraints(sources: &Sources) -> PrivacyConstraints {
     }
 }
 
-/// Judged on the scopes that these reasons are on, so that it tells nothing of who reads the hidden ones.
-async fn reconfigurations(db: impl PgExecutor<'_>, grants: &[AccessGrant]) -> ApiResult<Vec<Reconfiguration>> {
+async fn reconfigurations(
+    db: impl PgExecutor<'_>,
+    grants: &[AccessGrant],
+    scopes: &[Uuid],
+) -> ApiResult<Vec<Reconfiguration>> {
     let ids: Vec<_> = grants.iter().map(|grant| grant.id).collect();
-    let scopes: Vec<_> = grants.iter().filter_map(|grant| grant.issue_id.or(grant.project_id)).collect();
     let query = sqlx::query_as!(
         Reconfiguration,
         r#"SELECT reader.agent_id AS "agent_id!", latest.revision_number AS "revision_number!", latest.user_id AS "user_id!"
@@ -122,7 +117,7 @@ async fn reconfigurations(db: impl PgExecutor<'_>, grants: &[AccessGrant]) -> Ap
                ORDER BY created_at DESC LIMIT 1
            ) latest"#,
         &ids,
-        &scopes,
+        scopes,
     );
     Ok(query.fetch_all(db).await?)
 }

@@ -146,7 +146,8 @@ pub async fn retry_delivery(caller: &Caller, RecordPath { id }: RecordPath) -> A
     let mut change =
         caller.change(caller.member_holding(company_id, "Delivery")?.company_id(), Lock::Shared, Need::Admin).await?;
     let retried = sqlx::query!(
-        "UPDATE deliveries SET status = 'pending', due_at = now(), attempts = CASE status WHEN 'failed' THEN 0 ELSE attempts END
+        "UPDATE deliveries SET status = 'pending', due_at = now(), attempts = CASE status WHEN 'failed' THEN 0 ELSE attempts END,
+             failures = CASE status WHEN 'failed' THEN 0 ELSE failures END
          WHERE id = $1 AND status IN ('pending', 'failed')",
         id
     );

@@ -34,6 +34,7 @@ pub struct Attempt {
     pub(super) run_id: Option<Uuid>,
     pub(super) since: Option<Time>,
     attempts: i32,
+    failures: i32,
     url: String,
     sealed_secret: String,
 }
@@ -64,7 +65,7 @@ pub async fn claim(service: &Service) -> ApiResult<Option<Attempt>> {
                UPDATE deliveries SET attempts = attempts + 1 WHERE id = (TABLE next) AND status = 'pending' AND due_at <= now() RETURNING *
            )
            UPDATE receivers r SET free_at = now() + make_interval(secs => $1) FROM taken d WHERE r.id = d.receiver_id
-           RETURNING d.id, d.company_id, d.receiver_id, d.kind, d.recipient_user_id, d.issue_id, d.comment_id, d.run_id, d.since, d.attempts, d.created_at,
+           RETURNING d.id, d.company_id, d.receiver_id, d.kind, d.recipient_user_id, d.issue_id, d.comment_id, d.run_id, d.since, d.attempts, d.failures, d.created_at,
                r.kind AS receiver_kind, r.url, r.sealed_secret, (SELECT address FROM channels WHERE id = d.channel_id) AS channel"#,
         LEASE.as_secs_f64(),
     );
@@ -83,6 +84,7 @@ pub async fn claim(service: &Service) -> ApiResult<Option<Attempt>> {
         run_id: row.run_id,
         since: row.since,
         attempts: row.attempts,
+        failures: row.failures,
         url: row.url,
         sealed_secret: row.sealed_secret,
     }))
@@ -108,7 +110,7 @@ impl Attempt {
 
     /// Frees the receiver after `pause`, or later if it has asked for that.
     pub async fn settle(self, outcome: Outcome, pause: Duration) -> ApiResult<()> {
-        let backoff = usize::try_from(self.attempts - 1)
+        let backoff = usize::try_from(self.failures)
             .ok()
             .and_then(|failures| BACKOFF.get(failures))
             .copied()
@@ -132,8 +134,10 @@ impl Attempt {
         sqlx::query!(
             "WITH freed AS (
                  UPDATE receivers SET free_at = now() + make_interval(secs => $3), enabled = enabled AND NOT $4 WHERE id = $2 RETURNING id
+             ), voided AS (
+                 UPDATE chat_identities SET code_hash = NULL WHERE receiver_id = $2 AND user_id = $8
              )
-             UPDATE deliveries SET status = $5, problem = $6, due_at = coalesce(now() + make_interval(secs => $7), due_at)
+             UPDATE deliveries SET failures = failures + ($7::float8 IS NOT NULL)::integer, status = $5, problem = $6, due_at = coalesce(now() + make_interval(secs => $7), due_at)
              WHERE id = $1 AND receiver_id = (TABLE freed)",
             self.id,
             self.receiver_id,
@@ -142,6 +146,8 @@ impl Attempt {
             status,
             problem,
             wait.map(|wait| wait.as_secs_f64()),
+            // A code that went astray proves nothing.
+            self.recipient_user_id.filter(|_| self.kind == MessageKind::LinkCode && status == DeliveryStatus::Failed),
         )
         .execute(&self.service.pool)
         .await?;

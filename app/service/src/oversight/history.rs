@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use foldback_model::AccessEventKind::{
-    self, BreakGlass, Expired, Gained, HiddenChange, Left, Lost, MadePrivate, Published,
+    self, BreakGlass, Expired, Gained, HiddenChange, Left, Lost, MadePrivate, Published, Rescheduled,
 };
-use foldback_model::{AccessEvent, ApiResult, ListOnIssue, Subject, Time};
+use foldback_model::{AccessEvent, ApiResult, Issue, ListOnIssue, Subject, Time};
 use uuid::Uuid;
 
 use crate::access::ManagedIssue;
@@ -44,15 +44,15 @@ pub async fn list_access_history(caller: &Caller, input: ListOnIssue) -> ApiResu
     let names: HashMap<_, _> =
         names.fetch_all(caller.pool()).await?.into_iter().map(|scope| (scope.id, scope.name)).collect();
 
-    let mut events = Vec::from_iter(eras.windows(2).filter_map(|pair| transition(&pair[0], &pair[1], &names)));
+    // A personal project's only reader is named as an owner anyway.
+    let personal =
+        sqlx::query_scalar!("SELECT id FROM projects WHERE id = ANY ($1) AND personal_owner_user_id IS NOT NULL", &all);
+    let personal = personal.fetch_all(caller.pool()).await?;
+    let hidden = all.into_iter().filter(|scope| !names.contains_key(scope) && !personal.contains(scope)).collect();
+
+    let mut events = transitions(&eras, &hidden);
     events.extend(reason_events(caller, issue.id, &eras, &names).await?);
-    let reads = sqlx::query!(
-        "SELECT actor_id, created_at FROM audit_events WHERE company_id = $1 AND entity_id = $2 AND action = 'issue.break_glass_read'",
-        issue.company_id,
-        issue.id.to_string(),
-    );
-    let reads = reads.fetch_all(caller.pool()).await?.into_iter();
-    events.extend(reads.map(|read| Turn { at: read.created_at, kind: BreakGlass, by: Some(read.actor_id) }.event()));
+    events.extend(audited_events(caller, &issue, &eras, &names).await?);
 
     events.sort_by_key(|event| event.at);
     let newest_first = events.into_iter().enumerate().take(window.after).rev();
@@ -75,16 +75,53 @@ async fn eras(caller: &Caller, issue: ManagedIssue<'_>) -> ApiResult<Vec<Era>> {
     Ok(eras)
 }
 
-fn transition(old: &Era, new: &Era, readable: &HashMap<Uuid, String>) -> Option<AccessEvent> {
-    let (kind, by) = match (old.scopes.is_empty(), new.scopes.is_empty()) {
-        (true, false) => (MadePrivate, new.by.clone()),
-        (false, true) => (Published, new.by.clone()),
-        _ => (&old.scopes ^ &new.scopes)
-            .iter()
-            .any(|scope| !readable.contains_key(scope))
-            .then_some((HiddenChange, None))?,
-    };
-    Some(Turn { at: new.since, kind, by }.event())
+fn transitions(eras: &[Era], hidden: &BTreeSet<Uuid>) -> Vec<AccessEvent> {
+    let (mut events, mut before) = (Vec::new(), None::<&Era>);
+    for era in eras {
+        let mut note = |kind, by| events.push(Turn { at: era.since, kind, by }.event());
+        match (before.map(|before| before.scopes.is_empty()), era.scopes.is_empty()) {
+            (Some(true), false) => note(MadePrivate, era.by.clone()),
+            (Some(false), true) => note(Published, era.by.clone()),
+            _ => {}
+        }
+        if &era.scopes & hidden != before.map(|before| &before.scopes & hidden).unwrap_or_default() {
+            note(HiddenChange, None);
+        }
+        before = Some(era);
+    }
+    events
+}
+
+/// What leaves no trace in the reasons: break-glass reads, and a grant's end being moved.
+async fn audited_events(
+    caller: &Caller,
+    issue: &Issue,
+    eras: &[Era],
+    names: &HashMap<Uuid, String>,
+) -> ApiResult<Vec<AccessEvent>> {
+    let rows = sqlx::query!(
+        r#"SELECT entity_id::uuid AS "scope!", action = 'issue.break_glass_read' AS "is_read!", responsible_user_id, created_at,
+               (details ->> 'subjectType')::subject_type, details ->> 'subjectId' AS subject_id
+           FROM audit_events WHERE company_id = $1 AND entity_id = ANY ($2) AND action IN ('issue.break_glass_read', 'issue.access_rescheduled')"#,
+        issue.company_id,
+        &Vec::from_iter(names.keys().chain([&issue.id]).map(Uuid::to_string)),
+    );
+    let events = rows.fetch_all(caller.pool()).await?.into_iter().filter_map(|row| {
+        let counted =
+            eras.iter().rfind(|era| era.since <= row.created_at).is_some_and(|era| era.scopes.contains(&row.scope));
+        let turn = Turn {
+            at: row.created_at,
+            kind: if row.is_read { BreakGlass } else { Rescheduled },
+            by: row.responsible_user_id,
+        };
+        (row.scope == issue.id || (counted && !row.is_read)).then(|| AccessEvent {
+            subject_type: row.subject_type,
+            subject_id: row.subject_id,
+            inherited_from: names.get(&row.scope).filter(|_| row.scope != issue.id).cloned(),
+            ..turn.event()
+        })
+    });
+    Ok(events.collect())
 }
 
 /// When the scope began to count for the task, and when it stopped, for each time that it did.

@@ -114,13 +114,20 @@ async fn hand_over_tasks(change: &mut Change, ids: &[Uuid], heir: &str) -> ApiRe
 
 /// Returns the topmost tasks that the heir reads by it.
 async fn hand_over_projects(change: &mut Change, ids: &[Uuid], heir: &str) -> ApiResult<Vec<Uuid>> {
+    // Kept when they left, so that they could come back to their own project.
+    let former = sqlx::query_scalar!(
+        r#"SELECT r.id AS "id!" FROM projects p JOIN live_reasons r ON scope_id = p.id AND user_id = privacy_owner_user_id WHERE p.id = ANY ($1)"#,
+        ids,
+    );
+    let former = former.fetch_all(&mut *change.tx).await?;
+    reasons::revoke(change, &former).await?;
     for id in ids {
         reasons::grant(change, Scope::Project(*id), &Subject::User(heir.into())).await?;
     }
     let topmost = sqlx::query_scalar!(
         "WITH handed AS (UPDATE projects SET privacy_owner_user_id = $2, updated_at = now() WHERE id = ANY ($1))
          SELECT id FROM issues i WHERE project_id = ANY ($1) AND NOT project_sealed
-             AND NOT EXISTS (SELECT FROM issues WHERE id = i.parent_id AND project_id = i.project_id)",
+             AND NOT EXISTS (SELECT FROM issues WHERE id = i.parent_id AND project_id = i.project_id AND NOT project_sealed AND NOT i.parent_sealed)",
         ids,
         heir,
     );

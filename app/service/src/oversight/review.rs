@@ -61,8 +61,8 @@ impl Review {
         }
         let rows = sqlx::query_as!(
             ReviewRow,
-            r#"WITH task AS (
-                   SELECT id, issue_number, identifier, title, scopes FROM issues, admits(scopes, $2, NULL)
+            r#"WITH task AS MATERIALIZED (
+                   SELECT id, issue_number, identifier, title, scopes, inherits_hidden(scopes, $2, responsible_user_id) FROM issues, admits(scopes, $2, NULL)
                    WHERE id = ANY ($1) AND ($3 OR $2 IN (responsible_user_id, created_by_user_id))
                ), scope AS (
                    SELECT * FROM readable_scopes(ARRAY(SELECT DISTINCT unnest(scopes) FROM task), $2)
@@ -81,9 +81,9 @@ impl Review {
                    scope_id <> task.id AS "inherited!", granted_by_user_id, created_at AS "created_at!", expires_at,
                    old_assignment AS "old_assignment!", EXISTS (
                        SELECT FROM rewiring w WHERE w.agent_id = r.agent_id AND latest > r.created_at AND NOT EXISTS (
-                           SELECT FROM admits(ARRAY(SELECT id FROM scope WHERE id = ANY (task.scopes)), w.user_id, w.changed_by_agent_id)
+                           SELECT FROM admits(task.scopes, w.user_id, w.changed_by_agent_id)
                        )
-                   ) AS "reconfigured!"
+                   ) AS "reconfigured!", inherits_hidden AS "inherits_hidden!"
                FROM task, unnest(task.scopes) held (id) JOIN reason r ON r.scope_id = held.id"#,
             &batch,
             member.user_id(),

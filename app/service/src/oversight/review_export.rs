@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::review::Review;
 use crate::Caller;
 
-const COLUMNS: [&str; 14] = [
+const COLUMNS: [&str; 15] = [
     "identifier",
     "title",
     "subjectType",
@@ -20,6 +20,7 @@ const COLUMNS: [&str; 14] = [
     "expiresAt",
     "oldAssignment",
     "reconfigured",
+    "inheritsHidden",
     "grantId",
 ];
 

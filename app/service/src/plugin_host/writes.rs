@@ -1,6 +1,6 @@
-//! Writes. A capability does not stand in for reading the task.
+//! Writes. A capability does not stand in for reading the task, and a reply does not stand in for `issues.read`.
 
-use foldback_model::Capability::Write;
+use foldback_model::Capability::{Read, Write};
 use foldback_model::{
     AddComment, ApiError, ApiResult, BlockerEdges, Comment, CreateIssue, CreatedIssue, HostBlockers, HostComment,
     HostUpdate, UpdatedIssue, clipped, decode,
@@ -14,14 +14,15 @@ pub async fn host_create_issue(plugin: &PluginCaller, input: CreateIssue) -> Api
     issues::create_issue(plugin.with(Write, input.company_id)?, input).await
 }
 
-pub async fn host_update_issue(plugin: &PluginCaller, input: HostUpdate) -> ApiResult<UpdatedIssue> {
+pub async fn host_update_issue(plugin: &PluginCaller, input: HostUpdate) -> ApiResult<Option<UpdatedIssue>> {
     let (caller, mut fields) = (plugin.with(Write, input.company_id)?, input.patch);
     for (name, value) in input.fields.into_iter().chain([("id".into(), input.issue_id.to_string().into())]) {
         if fields.insert(name.clone(), value).is_some() {
             return Err(ApiError::invalid(&clipped(&name), "is given twice"));
         }
     }
-    issues::update_issue(caller, decode("", fields)?).await
+    let updated = issues::update_issue(caller, decode("", fields)?).await?;
+    Ok(plugin.with(Read, input.company_id).is_ok().then_some(updated))
 }
 
 pub async fn host_create_comment(plugin: &PluginCaller, input: HostComment) -> ApiResult<Created<Comment>> {
@@ -48,5 +49,6 @@ pub async fn host_remove_blockers(plugin: &PluginCaller, input: HostBlockers) ->
 async fn edit(plugin: &PluginCaller, input: HostBlockers, edit: BlockerEdit) -> ApiResult<BlockerEdges> {
     let caller = plugin.with(Write, input.company_id)?;
     issues::edit_blockers(caller, &input.issue_id, edit, input.blocker_issue_ids).await?;
-    relations(caller, &input.issue_id).await
+    let Ok(reader) = plugin.with(Read, input.company_id) else { return Ok(BlockerEdges::default()) };
+    relations(reader, &input.issue_id).await
 }

@@ -5,6 +5,7 @@ mod by_hand;
 pub(crate) mod checkout;
 pub(crate) mod ending;
 mod export;
+pub(crate) mod folders;
 mod launch;
 mod log;
 pub mod queue;

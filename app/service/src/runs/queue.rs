@@ -10,7 +10,7 @@ use sqlx::PgConnection;
 use uuid::Uuid;
 
 use super::ending::{self, Ending};
-use super::{Briefing, Launch, briefing, launch, log, records, workspaces};
+use super::{Briefing, Launch, briefing, folders, launch, log, records};
 use crate::access::lock_company;
 use crate::agents::AgentRecord;
 use crate::audit::{self, Actor, Entry};
@@ -102,6 +102,8 @@ async fn refuse(db: &mut PgConnection, id: Uuid) -> ApiResult<bool> {
                EXISTS (SELECT FROM acting_members WHERE company_id = r.company_id AND user_id = u.id) AS "is_member!",
                EXISTS (SELECT FROM meets_needs(r.id, r.company_id, u.id, a.id)) AS "reads!",
                EXISTS (SELECT FROM held_issues WHERE issue_id = i.id AND (mode = 'pause' OR created_at = i.cancelled_at)) AS "held!",
+               r.wake_reason IN ('issue_assigned', 'issue_blockers_resolved', 'issue_resumed') AND r.invocation_source <> 'on_demand'
+                   AND r.context = '{}' AND (i.assignee_agent_id IS DISTINCT FROM a.id OR i.status IN ('done', 'cancelled')) AS "obsolete!",
                r.chain_depth > $2 OR (SELECT count(*) FROM runs WHERE chain_id = r.chain_id AND started_at IS NOT NULL) >= $3 AS "loops!"
            FROM runs r JOIN agents a ON a.id = r.agent_id JOIN users u ON u.id = r.responsible_user_id
            LEFT JOIN issues i ON i.id = r.issue_id WHERE r.id = $1"#,
@@ -114,6 +116,8 @@ async fn refuse(db: &mut PgConnection, id: Uuid) -> ApiResult<bool> {
     let (agent, user) = (&run.agent, &run.user);
     let (code, why) = if run.held {
         ("issue_held", "The task was paused or cancelled".into())
+    } else if run.obsolete {
+        ("wake_obsolete", "The task was closed or reassigned before the run could start".into())
     } else if !run.is_member {
         ("responsible_user_left", format!("{agent} was to act for {user}, who is no longer a member"))
     } else if !run.reads {
@@ -129,7 +133,7 @@ async fn refuse(db: &mut PgConnection, id: Uuid) -> ApiResult<bool> {
     } else {
         return Ok(false);
     };
-    if let Some(issue_id) = run.issue_id.filter(|_| !run.held) {
+    if let Some(issue_id) = run.issue_id.filter(|_| !run.held && !run.obsolete) {
         let notice =
             issues::post_notice(db, issue_id, "Run not started", &format!("A run did not start. {why}.")).await?;
         audit::record(
@@ -182,7 +186,7 @@ async fn start(service: &Service, db: &mut PgConnection, id: Uuid) -> ApiResult<
     }
     let mut workspace = None;
     if matches!(&launch, Ok(Launch::Process(process)) if process.folder.is_none()) {
-        match workspaces::provide(service, db, id).await? {
+        match folders::provide(service, db, id).await? {
             Ok(folder) => workspace = folder,
             Err(why) => launch = Err(why),
         }

@@ -37,6 +37,7 @@ async fn overdue(db: impl PgExecutor<'_>) -> ApiResult<Vec<(Uuid, Uuid, Ending)>
                    WHEN lease_ends_at < now() THEN 'lease'
                    WHEN NOT EXISTS (SELECT FROM runnable_agents WHERE id = r.agent_id OFFSET 0) THEN 'agent'
                    WHEN NOT EXISTS (SELECT FROM acting_members WHERE company_id = r.company_id AND user_id = r.responsible_user_id) THEN 'user'
+                   WHEN r.issue_id IS NOT NULL AND NOT EXISTS (SELECT FROM issues WHERE id = r.issue_id OFFSET 0) THEN 'deleted'
                    WHEN EXISTS (
                        SELECT FROM held_issues h JOIN issues i ON i.id = h.issue_id
                        WHERE (i.id = r.issue_id OR i.checkout_run_id = r.id) AND (mode = 'pause' OR h.created_at = i.cancelled_at)
@@ -54,6 +55,7 @@ async fn overdue(db: impl PgExecutor<'_>) -> ApiResult<Vec<(Uuid, Uuid, Ending)>
             "user" => {
                 (RunStatus::Cancelled, "responsible_user_left", "The person whom it acted for is no longer a member")
             }
+            "deleted" => (RunStatus::Cancelled, "issue_deleted", "The task was deleted"),
             _ => (RunStatus::Cancelled, "issue_held", "The task was paused or cancelled"),
         };
         (run.company_id, run.id, Ending::because(status, code, why))

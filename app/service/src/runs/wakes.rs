@@ -58,7 +58,11 @@ pub(super) async fn enqueue(db: &mut PgConnection, cause: Option<&Member>, wake:
                context = r.context || excluded.context, coalesced_count = r.coalesced_count + 1,
                chain_id = CASE WHEN excluded.chain_depth < r.chain_depth THEN excluded.chain_id ELSE r.chain_id END,
                chain_depth = least(r.chain_depth, excluded.chain_depth)
-           RETURNING id, coalesced_count, ARRAY(SELECT issue_id FROM approval_needs WHERE approval_id = $5) AS "needs!""#,
+           RETURNING id, coalesced_count, ARRAY(
+               SELECT issue_id FROM approval_needs WHERE approval_id = $5
+               UNION SELECT i.id FROM jsonb_array_elements_text($9 -> 'issueIds') named JOIN issues i ON i.id = named::uuid
+                   WHERE visibility = 'private'
+           ) AS "needs!""#,
         Uuid::new_v4(),
         wake.agent_id,
         wake.user_id,
@@ -98,8 +102,7 @@ async fn wake(change: &mut Change, wake: Wake<'_>) -> ApiResult<()> {
 /// After a task is created or changed, and its blockers are written.
 pub(crate) async fn task_changed(change: &mut Change, before: Option<&Issue>, task: &Issue) -> ApiResult<()> {
     if task.status.is_closed() && before.is_some_and(|before| !before.status.is_closed()) {
-        let freed = unfiltered::no_longer_blocked(change, task.id).await?;
-        for_assigners(change, &freed, BLOCKERS_RESOLVED).await?;
+        blockers_closed(change, &[task.id]).await?;
     }
     let Some(agent_id) = task.assignee_agent_id.filter(|_| is_workable(task.status)) else { return Ok(()) };
     let due = match before {
@@ -120,6 +123,11 @@ pub(crate) async fn task_changed(change: &mut Change, before: Option<&Issue>, ta
         .await?;
     }
     Ok(())
+}
+
+pub(crate) async fn blockers_closed(change: &mut Change, blocker_ids: &[Uuid]) -> ApiResult<()> {
+    let freed = unfiltered::waiting_for(change, blocker_ids).await?;
+    for_assigners(change, &freed, BLOCKERS_RESOLVED).await
 }
 
 fn is_workable(status: IssueStatus) -> bool {
@@ -173,7 +181,7 @@ async fn others(
     Ok(())
 }
 
-/// Tells the requester and the linked tasks' assignees of any outcome, each once.
+/// Tells the requester and the linked tasks' assignees of any outcome, once for each person that they act for.
 pub(crate) async fn decided(change: &mut Change, approval: &Approval, outcome: &str) -> ApiResult<()> {
     let reason = format!("approval_{outcome}");
     for (agent_id, user_id, issue_ids) in unfiltered::concerned_by(change, approval).await? {

@@ -1,91 +1,19 @@
-//! The folders that runs work in, and the record of what was done to them.
-
-use std::io::ErrorKind;
-use std::path::PathBuf;
+//! Reading and changing workspaces, and the record of what was done to them.
 
 use foldback_model::{
     ApiError, ApiResult, Direction, ErrorCode, ExecutionWorkspace, GetLog, ListOperations, ListWorkspaces, Log,
     LogLine, LogStream, Patch, RecordPath, UpdateWorkspace, WorkspaceOperation, WorkspaceStatus,
 };
 use serde_json::json;
-use sqlx::{PgConnection, PgExecutor};
+use sqlx::PgExecutor;
 use uuid::Uuid;
 
+use super::folders::{self, folder};
 use crate::access::{Lock, Member, Need};
 use crate::paging::{Age, Window};
 use crate::{Caller, Page, Service};
 
 const NOUN: &str = "Workspace";
-
-fn folder(service: &Service, id: Uuid) -> PathBuf {
-    service.settings.workspaces.join(id.to_string())
-}
-
-/// Gives a run the folder of its task's tree. Files outlast a run, so the tree ends where visibility changes or the
-/// run's access does, and a folder that has held anything that the run must not show is passed over.
-pub(super) async fn provide(
-    service: &Service,
-    db: &mut PgConnection,
-    run_id: Uuid,
-) -> ApiResult<Result<Option<PathBuf>, String>> {
-    let chosen = sqlx::query_scalar!(
-        r#"WITH RECURSIVE run AS (SELECT company_id AS company, responsible_user_id AS person, agent_id AS agent, issue_id FROM runs WHERE id = $1),
-           above AS (
-               SELECT id, identifier, parent_id, visibility, 0 AS step FROM issues WHERE id = (SELECT issue_id FROM run)
-               UNION ALL
-               SELECT i.id, i.identifier, i.parent_id, i.visibility, step + 1 FROM above, run, readable_issues(company, person, agent) i
-               WHERE i.id = above.parent_id AND i.visibility = above.visibility
-           ), root AS (SELECT * FROM above ORDER BY step DESC LIMIT 1),
-           kept AS (
-               UPDATE execution_workspaces SET last_used_at = now() WHERE id = (
-                   SELECT w.id FROM run, root, execution_workspaces w, meets_needs(w.id, company, person, agent)
-                   WHERE source_issue_id = root.id AND status = 'active' AND (root.visibility = 'private' OR NOT EXISTS (
-                       SELECT FROM needs JOIN issues i ON i.id = needs.issue_id WHERE holder_id = w.id AND i.visibility = 'private'
-                   ))
-                   ORDER BY w.created_at LIMIT 1
-               ) RETURNING id
-           ), made AS (
-               INSERT INTO execution_workspaces (company_id, source_issue_id, name)
-               SELECT company, id, identifier FROM run, root WHERE NOT EXISTS (TABLE kept) RETURNING id
-           ), linked AS (
-               INSERT INTO needs SELECT company, workspace.id, task FROM run, (TABLE kept UNION ALL TABLE made) workspace,
-                   (SELECT id FROM root UNION SELECT issue_id FROM needs WHERE holder_id = $1) needed (task)
-               ON CONFLICT DO NOTHING
-           )
-           UPDATE runs SET workspace_id = (TABLE kept UNION ALL TABLE made) WHERE id = $1 RETURNING workspace_id"#,
-        run_id,
-    );
-    let Some(id) = chosen.fetch_one(&mut *db).await? else { return Ok(Ok(None)) };
-    let (path, made) = (folder(service, id), tokio::fs::create_dir_all(folder(service, id)).await);
-    let outcome = made
-        .map(|()| format!("Using {}", path.display()))
-        .map_err(|error| format!("Cannot create the workspace: {error}"));
-    record(db, id, Some(run_id), "workspace_provision", &outcome).await?;
-    Ok(outcome.map(|_| Some(path)))
-}
-
-/// An operation needs what its run needs, now and later. One without a run needs what the workspace does.
-async fn record(
-    db: &mut PgConnection,
-    workspace_id: Uuid,
-    run_id: Option<Uuid>,
-    phase: &str,
-    outcome: &Result<String, String>,
-) -> ApiResult<()> {
-    let (Ok(log) | Err(log)) = outcome;
-    sqlx::query!(
-        "INSERT INTO workspace_operations (company_id, workspace_id, run_id, phase, succeeded, log)
-         SELECT company_id, id, $2, $3, $4, $5 FROM execution_workspaces WHERE id = $1",
-        workspace_id,
-        run_id,
-        phase,
-        outcome.is_ok(),
-        log,
-    )
-    .execute(db)
-    .await?;
-    Ok(())
-}
 
 /// `only` is a workspace, or a task that it needs.
 async fn readable(
@@ -185,13 +113,7 @@ pub async fn update_execution_workspace(caller: &Caller, input: UpdateWorkspace)
     let workspace = find(service, &mut *change.tx, &change.member, id).await?;
     change.commit().await?;
     if archives {
-        let outcome = match tokio::fs::remove_dir_all(folder(service, id)).await {
-            Err(error) if error.kind() != ErrorKind::NotFound => {
-                Err(format!("Cannot remove {}: {error}", workspace.cwd))
-            }
-            _ => Ok(format!("Removed {}", workspace.cwd)),
-        };
-        record(&mut *caller.pool().acquire().await?, id, None, "workspace_teardown", &outcome).await?;
+        folders::remove(service, id).await?;
     }
     Ok(workspace)
 }

@@ -105,6 +105,9 @@ async fn take_effect(change: &mut Change, mode: HoldMode, issue_ids: &[Uuid]) ->
         }
     };
     issue_ids.iter().for_each(|id| change.audit(action, id, json!({})));
+    if mode == HoldMode::Cancel {
+        wakes::blockers_closed(change, issue_ids).await?;
+    }
     if matches!(mode, HoldMode::Resume | HoldMode::Restore) {
         wakes::for_assigners(change, issue_ids, "issue_resumed").await?;
     }

@@ -1,7 +1,9 @@
 //! Asks before a change of access, showing who gains and who loses.
 
+use std::collections::HashMap;
+
 use foldback_api::{preview_access, update_issue};
-use foldback_model::{AccessChange, Affected, ApiResult, DirectoryEntry, UpdateIssue};
+use foldback_model::{AccessChange, Affected, ApiResult, DirectoryEntry, SubjectType, UpdateIssue};
 use leptos::prelude::*;
 
 use super::Avatar;
@@ -36,18 +38,23 @@ fn side(
     affected: &[Affected],
     directory: &[DirectoryEntry],
 ) -> Option<AnyView> {
-    let row = |entry: &DirectoryEntry| {
-        let count = affected.iter().find(|affected| affected.is(&entry.subject))?.issue_count;
-        let (name, agent) = (entry.name.clone(), entry.subject.agent_id().is_some());
-        Some(view! {
+    let names: HashMap<_, _> = directory.iter().map(|entry| (entry.subject.id(), &*entry.name)).collect();
+    let name =
+        |entry: &Affected| names.get(&entry.subject_id).map_or("Someone who has just joined", |name| name).to_owned();
+    let mut entries = Vec::from_iter(
+        affected.iter().map(|entry| (entry.subject_type == SubjectType::Agent, name(entry), entry.issue_count)),
+    );
+    entries.sort();
+    let row = |(agent, name, count): (bool, String, i64)| {
+        view! {
             <li class="flex items-center gap-2">
                 <Avatar name=name.clone() agent />
                 <span class="grow truncate">{name}</span>
                 <span class="shrink-0 text-soft">{if count == 1 { "1 task".into() } else { format!("{count} tasks") }}</span>
             </li>
-        })
+        }
     };
-    let rows = directory.iter().filter_map(row).collect_view();
+    let rows = entries.into_iter().map(row).collect_view();
     (!affected.is_empty()).then(|| {
         view! { <div><h3 class=format!("mb-2 font-medium {colour}")>{title}</h3> <ul aria-label=title class="grid grid-cols-1 gap-1.5">{rows}</ul></div> }.into_any()
     })

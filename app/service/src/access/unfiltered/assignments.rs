@@ -14,13 +14,13 @@ pub(crate) async fn is_blocked(db: impl PgExecutor<'_>, issue_id: Uuid) -> ApiRe
         > 0)
 }
 
-/// The agents' tasks that wait for this one, which has just been finished.
-pub(crate) async fn no_longer_blocked(change: &mut Change, blocker_id: Uuid) -> ApiResult<Vec<Uuid>> {
+/// The agents' tasks that wait for these, which are just ending.
+pub(crate) async fn waiting_for(change: &mut Change, blocker_ids: &[Uuid]) -> ApiResult<Vec<Uuid>> {
     // Two last blockers that finish together would each see the other unfinished, so they take turns.
     let waiting = sqlx::query_scalar!(
         "SELECT id FROM issue_blockers JOIN issues ON id = issue_id, pg_advisory_xact_lock(1, hashtext(issues.company_id::text))
-         WHERE blocker_id = $1 AND assignee_agent_id IS NOT NULL",
-        blocker_id,
+         WHERE blocker_id = ANY ($1) AND assignee_agent_id IS NOT NULL",
+        blocker_ids,
     );
     Ok(waiting.fetch_all(&mut *change.tx).await?)
 }
@@ -55,18 +55,18 @@ pub(crate) async fn concerned_by(
     let concerned = sqlx::query!(
         r#"WITH linked AS (
                SELECT issue_id FROM issue_approvals WHERE company_id = $1 AND approval_id = $2
-           ), pair (agent_id, user_id, rank) AS (
-               SELECT $3::uuid, $4::text, 0
-               UNION ALL SELECT assignee_agent_id, assigned_by_user_id, issue_number FROM linked JOIN issues ON id = issue_id
+           ), pair (agent_id, user_id) AS (
+               SELECT $3::uuid, $4::text
+               UNION ALL SELECT assignee_agent_id, assigned_by_user_id FROM linked JOIN issues ON id = issue_id
                    WHERE status NOT IN ('done', 'cancelled')
            )
-           SELECT DISTINCT ON (agent_id) agent_id AS "agent_id!", user_id AS "user_id!", ARRAY(
+           SELECT DISTINCT ON (agent_id, user_id) agent_id AS "agent_id!", user_id AS "user_id!", ARRAY(
                SELECT id FROM readable_issues($1, user_id, agent_id) WHERE id IN (
                    TABLE linked UNION SELECT issue_id FROM approval_needs WHERE approval_id = $2
                ) ORDER BY assignee_agent_id IS DISTINCT FROM agent_id, issue_number
            ) AS "issue_ids!"
            FROM pair WHERE num_nonnulls(agent_id, user_id) = 2 AND EXISTS (SELECT FROM readable_approvals($1, user_id, agent_id) WHERE id = $2)
-           ORDER BY agent_id, rank"#,
+           ORDER BY agent_id, user_id"#,
         approval.company_id,
         approval.id,
         approval.requested_by_agent_id,

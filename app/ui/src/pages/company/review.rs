@@ -72,12 +72,13 @@ fn view(workspace: &Workspace, mut rows: Vec<ReviewRow>, address: Address) -> An
 }
 
 fn task(rows: &[ReviewRow]) -> AnyView {
-    let ReviewRow { identifier, title, .. } = rows[0].clone();
+    let ReviewRow { identifier, title, inherits_hidden, .. } = rows[0].clone();
     let (href, label) = (format!("/issues/{identifier}"), identifier.clone());
     view! {
         <section aria-label=label class="rows">
             <a class="row bg-shade font-medium" href=href><span class="hint shrink-0">{identifier}</span> <span class="truncate">{title}</span></a>
             <ul class="py-1">{rows.iter().cloned().map(reason).collect_view()}</ul>
+            {inherits_hidden.then(|| view! { <p class="hint px-3 py-1.5">"More people inherit access from work above it that you cannot read."</p> })}
         </section>
     }
     .into_any()

@@ -12,12 +12,12 @@ use crate::screen::{Question, Screen, Then, screen};
 
 pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
     let (screen, issue) = (screen(), &detail.issue);
-    let (id, manages) = (issue.id, detail.can_manage);
+    let (id, standing) = (issue.id, (detail.can_manage, issue.visibility.is_private()));
     let row = |label: &'static str, options: Options, value: String, allowed: bool, set: fn(&mut UpdateIssue, &str)| {
         let pick = move |value: String| {
             let mut update = UpdateIssue::of(id);
             set(&mut update, &value);
-            screen.act(save(screen, manages, update));
+            screen.act(save(screen, standing, update));
         };
         view! { <dt>{label}</dt> <dd><Picker label options value pick disabled=!allowed /></dd> }
     };
@@ -33,7 +33,7 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
         screen.act(async move {
             let parent = Some(text.trim()).filter(|text| !text.is_empty()).map(str::parse).transpose();
             let parent = parent.map_err(|problem| ApiError::invalid("Parent", problem))?;
-            match save(screen, manages, UpdateIssue { parent_id: parent.into(), ..UpdateIssue::of(id) }).await {
+            match save(screen, standing, UpdateIssue { parent_id: parent.into(), ..UpdateIssue::of(id) }).await {
                 Err(error) if error.code == ErrorCode::NotFound => {
                     Err(ApiError::invalid("Parent", "names no task that you can read"))
                 }
@@ -86,12 +86,22 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
     .into_any()
 }
 
-/// Asks first if anyone would gain or lose a task. Only a manager can make such a change, or preview it.
-async fn save(screen: Screen, manages: bool, update: UpdateIssue) -> ApiResult<Then> {
-    let previews = manages && update.status.is_none() && update.priority.is_none();
-    let change = if previews { preview_access((&update).into()).await? } else { AccessChange::default() };
-    let question = Question { title: "Change who reads this?".into(), text: String::new(), verb: "Change" };
-    if change == AccessChange::default() || confirm_change(screen, question, change).await {
+/// Asks first if anyone would gain or lose a task. Others than its managers get no preview, and can only reassign it.
+async fn save(screen: Screen, (manages, private): (bool, bool), update: UpdateIssue) -> ApiResult<Then> {
+    let question = |text: &str| Question { title: "Change who reads this?".into(), text: text.into(), verb: "Change" };
+    let agreed = match (update.status.is_none() && update.priority.is_none(), manages) {
+        (true, true) => {
+            let change = preview_access((&update).into()).await?;
+            change == AccessChange::default() || confirm_change(screen, question(""), change).await
+        }
+        (true, false) if private => {
+            screen
+                .confirm(question("A new assignee keeps access until it is revoked, and the present one may lose it."))
+                .await
+        }
+        _ => true,
+    };
+    if agreed {
         update_issue(update).await?;
     }
     Ok(Then::Refresh)

@@ -23,7 +23,7 @@ test('costs add up live, and an agent that reaches its budget waits for a raise'
   const [agents, incident] = [section(olivia, 'By agent').getByRole('listitem'), section(olivia, 'Budget reached')];
   await spend(scout, 450);
   await spend(atlas, 125);
-  await expect(agents).toHaveText([/Scout.*750 tokens.*\$4\.50 of \$10$/, /Atlas.*\$1\.25$/]);
+  await expect(agents).toHaveText([/Scout.*750 tokens.*\$4\.50 of \$10$/s, /Atlas.*\$1\.25$/s]);
   await expect(section(olivia, 'This month')).toContainText('$5.75');
   const chart = olivia.getByRole('figure', { name: 'Spending by day' });
   await expect(chart.getByRole('listitem', { name: /: \$5\.75$/ }).locator('rect')).toBeVisible();

@@ -62,7 +62,7 @@ test("the activity feed leaves out private work, and narrows to one task's histo
   await expect(changes(adam).first()).toContainText('Olivia Owner commented on ACM-5 Tidy the changelog');
   await expect(adam.getByRole('main')).not.toContainText('Globex');
 
-  await olivia.getByRole('link', { name: 'History' }).click();
+  await olivia.getByRole('link', { name: 'History', exact: true }).click();
   await expect(changes(olivia)).toContainText(['Olivia Owner commented on ACM-5', 'Maya Member created ACM-5']);
   await expect(changes(olivia)).toHaveCount(2);
   await goToSection(olivia, 'Activity');

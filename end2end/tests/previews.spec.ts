@@ -38,13 +38,13 @@ test('each change of a task says first who gains and who loses, and Cancel leave
 });
 
 test('hiding a project says who loses its tasks', async ({ signIn }) => {
-  const olivia = await signIn('olivia');
-  await goToSection(olivia, 'Projects');
-  await follow(olivia, 'Website');
-  await button(panel(olivia), 'Make private').click();
-  await expect(previewed(olivia, 'Loses access').filter({ hasText: 'Victor Viewer' })).toContainText(/\d+ tasks/);
-  await answer(olivia, 'Make private');
-  await expect(panel(olivia).getByRole('heading')).toHaveText('Private');
+  const adam = await signIn('adam');
+  await goToSection(adam, 'Projects');
+  await follow(adam, 'Website');
+  await button(panel(adam), 'Make private').click();
+  await expect(previewed(adam, 'Loses access').filter({ hasText: 'Victor Viewer' })).toContainText(/\d+ tasks/);
+  await answer(adam, 'Make private');
+  await expect(panel(adam).getByRole('heading')).toHaveText('Private');
 });
 
 test('a share can end by itself, and the open page then clears', async ({ signIn }) => {

@@ -7,6 +7,7 @@ import { expect, test } from '../support/fixtures';
 import {
   answer,
   button,
+  choose,
   chosen,
   goToSection,
   heading,
@@ -31,7 +32,7 @@ test('the sample agent works on a task while its page is open, and closes it onc
   await expect(report).toContainText('I am a script, not a model.');
   await expect(taskRows(maya).filter({ hasText: `Check the result of ${task.identifier}` }).first()).toBeVisible();
   await expect(linkedApprovals(maya)).toContainText([`Close ${task.identifier}`]);
-  await expect(runs(maya)).toHaveText([/Succeeded.*Demo script.*Task assigned/]);
+  await expect(runs(maya)).toHaveText([/Succeeded.*Demo script.*Task assigned/s]);
   await expect(chosen(maya, 'Status')).toHaveText('In review');
 
   await openApproval(olivia, `Close ${task.identifier}`);
@@ -55,7 +56,7 @@ test('a run on a private task is a locked row for others, and its page is not fo
   await expect(log(maya)).toContainText(`Done with ${task.identifier}.`);
 
   const locked = row(adam.getByRole('main'), 'Demo script');
-  await expect(locked).toHaveText([/Succeeded.*Private run/]);
+  await expect(locked).toHaveText([/Succeeded.*Private run/s]);
   await expect(locked.getByRole('link')).toHaveCount(0);
   await reload(adam);
   expect(await adam.content()).not.toMatch(new RegExp(`sabbatical|${task.identifier}`));
@@ -74,7 +75,7 @@ test('a command that the operator did not name is warned of, and its run says wh
   await expect(statusBadge(maya)).toHaveText('Failed');
   await expect(maya.getByRole('note')).toContainText(why);
   await property(maya, 'Agent').getByRole('link').click();
-  await expect(runs(maya).first()).toHaveText(new RegExp(`Failed.*${why}`));
+  await expect(runs(maya).first()).toHaveText(new RegExp(`Failed.*${why}`, 's'));
 });
 
 test.describe('with a command that runs until it is stopped', () => {

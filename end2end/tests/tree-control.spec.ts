@@ -9,11 +9,11 @@ test('a tree is paused, resumed, cancelled and restored, each after a preview', 
   const [aside, dialog, notice] = [maya.getByRole('complementary'), maya.getByRole('dialog'), maya.getByRole('note')];
   await openTask(maya, LAUNCH);
 
-  async function preview(verb: string, why = ''): Promise<void> {
+  async function preview(verb: string, why = '', count = 2): Promise<void> {
     await unfold(maya, 'Tree control');
     await field(aside, 'Why').fill(why);
     await button(aside, verb).click();
-    await expect(dialog.getByRole('heading')).toHaveText(`${verb} 2 tasks?`);
+    await expect(dialog.getByRole('heading')).toHaveText(`${verb} ${count} tasks?`);
     await expect(dialog.getByRole('listitem')).toContainText([LAUNCH, TABLE]);
   }
 
@@ -24,7 +24,8 @@ test('a tree is paused, resumed, cancelled and restored, each after a preview', 
     await openTask(maya, TABLE);
     await expect(notice).toContainText('Paused with the work above it');
     await openTask(maya, LAUNCH);
-    await preview('Resume');
+    // The finished subtask was held too, in case it was reopened.
+    await preview('Resume', '', 3);
     await answer(maya, 'Resume tasks');
     await expect(notice).toHaveCount(0);
   });

@@ -76,6 +76,8 @@ async fn socket(fixture: &Fixture) {
     reader.request(json!({ "issueIds": [open, task] })).await;
     fixture.running.run.log(2, foldback_model::LogStream::Stdout, "MARKlog".into()).await.unwrap();
     fixture.running.succeed().await;
+    let cost = json!({ "agentId": fixture.fill("$agent", &fixture.hidden), "issueId": task, "provider": MARK, "model": MARK, "costCents": 1 });
+    reader.post("C/cost-events", cost).await.is(201);
     let last = reader.task(json!({})).await;
 
     let heard = json!(readers_socket.frames_before(&last).await).to_string();
@@ -84,7 +86,9 @@ async fn socket(fixture: &Fixture) {
         "{heard}"
     );
     for (who, mut socket) in sockets {
-        assert_eq!(socket.frames_before(&last).await, [Value::Null; 0], "the socket of {who}");
+        let mut frames = socket.frames_before(&last).await;
+        frames.retain(|frame| frame["type"] != "costs.changed" || frame["payload"] != json!({}));
+        assert_eq!(frames, [Value::Null; 0], "the socket of {who}");
     }
 }
 

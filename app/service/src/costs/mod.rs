@@ -77,6 +77,9 @@ pub async fn report_cost(caller: &Caller, input: ReportCost) -> ApiResult<Create
     )
     .fetch_one(&mut *change.tx)
     .await?;
+    sqlx::query!("SELECT FROM pg_notify('foldback', json_build_object('Spent', $1::uuid)::text)", input.company_id)
+        .execute(&mut *change.tx)
+        .await?;
     change.audit("cost.reported", id, json!({ "agentId": agent.id }));
     budgets::stop_overspending(&mut change, Some(&agent)).await?;
     change.commit().await?;

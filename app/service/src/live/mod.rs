@@ -27,20 +27,29 @@ pub struct Subscription {
     commits: Vec<Time>,
     told: Option<Age>,
     records: Vec<Record>,
+    spent: bool,
     watched: Vec<Uuid>,
 }
 
 pub async fn subscribe(caller: &Caller, company_id: Uuid) -> ApiResult<Subscription> {
     caller.member(company_id, Need::Reader)?;
     let notices = caller.service().notices.subscribe(caller.pool()).await?;
-    Ok(Subscription { company_id, notices, commits: Vec::new(), told: None, records: Vec::new(), watched: Vec::new() })
+    Ok(Subscription {
+        company_id,
+        notices,
+        commits: Vec::new(),
+        told: None,
+        records: Vec::new(),
+        spent: false,
+        watched: Vec::new(),
+    })
 }
 
 impl Subscription {
     /// Waits until there may be frames. False when notices were missed, which must end the subscription.
     /// It can be cancelled without losing any.
     pub async fn due(&mut self) -> bool {
-        while self.commits.is_empty() && self.records.is_empty() {
+        while self.commits.is_empty() && self.records.is_empty() && !self.spent {
             let notice = self.notices.recv().await;
             if !notice.is_ok_and(|notice| self.take(notice)) {
                 return false;
@@ -64,6 +73,7 @@ impl Subscription {
             {
                 self.records.push(Record { run_id, is_log: matches!(notice, Notice::RunLog(..)), place });
             }
+            Notice::Spent(company_id) => self.spent |= company_id == self.company_id,
             Notice::Commit(..) | Notice::RunEvent(..) | Notice::RunLog(..) => {}
             Notice::Gap => return false,
         }
@@ -86,6 +96,9 @@ impl Subscription {
         let mut frames = self.activity(caller, &member).await?;
         let about_runs = runs::frames(caller, &member, std::mem::take(&mut self.records)).await?;
         frames.extend(about_runs.into_iter().map(|(kind, payload)| self.frame(kind, payload)));
+        if std::mem::take(&mut self.spent) {
+            frames.push(self.frame("costs.changed", json!({})));
+        }
         caller.served("open_socket", &frames).await?;
         if self.drop_unreadable(caller, &member).await? {
             frames.push(self.frame("access.lost", json!({})));

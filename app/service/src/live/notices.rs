@@ -23,6 +23,8 @@ pub(crate) enum Notice {
     RunEvent(Uuid, Uuid, i64),
     /// A company, a run, and where its new log line ends.
     RunLog(Uuid, Uuid, i64),
+    /// A company whose spending has risen, which all of its members may know.
+    Spent(Uuid),
     /// The connection was lost, and some notices with it.
     Gap,
 }

@@ -24,8 +24,8 @@ pub(crate) fn readable(member: &Member) -> QueryBuilder<Postgres> {
                  || entity.names AS details
          FROM audit_events e, LATERAL (
              SELECT '{{}}'::jsonb AS names WHERE entity_type IN ('agent', 'member', 'company')
-             UNION ALL SELECT jsonb_build_object('name', title) FROM status_cards
-                 WHERE id = CASE entity_type WHEN 'status_card' THEN entity_id::uuid END"
+             UNION ALL SELECT jsonb_build_object('name', (SELECT title FROM status_cards WHERE id = entity_id::uuid))
+                 WHERE entity_type = 'status_card'"
     ));
     for (kind, relation, names) in [
         ("issue", "readable_issues", "'identifier', identifier, 'issueTitle', title"),

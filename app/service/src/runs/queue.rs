@@ -53,7 +53,7 @@ impl Changes {
         loop {
             match self.0.recv().await {
                 Ok(Notice::RunEvent(_, id, _)) if only.is_none_or(|only| only == id) => return,
-                Ok(Notice::RunEvent(..) | Notice::RunLog(..) | Notice::Commit(..)) => {}
+                Ok(Notice::RunEvent(..) | Notice::RunLog(..) | Notice::Commit(..) | Notice::Spent(_)) => {}
                 Err(tokio::sync::broadcast::error::RecvError::Closed) => std::future::pending().await,
                 Ok(Notice::Gap) | Err(_) => return,
             }

@@ -1,7 +1,9 @@
 //! Controls that act at once, without a form.
 
 use foldback_model::ApiResult;
+use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
+use leptos::wasm_bindgen::JsCast;
 use web_sys::{HtmlFormElement, HtmlInputElement};
 
 use crate::directory::Options;
@@ -76,7 +78,7 @@ pub fn Field(
     kind: &'static str,
     #[prop(into)] placeholder: String,
     value: String,
-    commit: impl Fn(String) + 'static,
+    commit: impl Fn(String) + Clone + 'static,
     /// Whether the typed text is certain to become the value, and so may stay meanwhile.
     #[prop(optional)]
     certain: bool,
@@ -84,16 +86,25 @@ pub fn Field(
 ) -> impl IntoView {
     let hydrated = screen().hydrated;
     // Only a form's reset makes a field follow its `value` attribute again.
-    let changed = move |input: HtmlInputElement| {
+    let changed = move |form: HtmlFormElement| {
+        let input = form.first_element_child().and_then(|input| input.dyn_into::<HtmlInputElement>().ok());
+        let Some(input) = input.filter(|input| input.value() != input.default_value()) else { return };
         let typed = input.value();
         if certain {
             input.set_default_value(&typed);
         }
-        input.form().inspect(HtmlFormElement::reset);
+        form.reset();
         commit(typed);
     };
+    // Once the page has been drawn again, Enter may submit without a change event.
+    let (on_change, on_submit) = (changed.clone(), changed);
+    let on_change = move |event| event_target::<HtmlInputElement>(&event).form().into_iter().for_each(&on_change);
+    let on_submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        on_submit(event_target(&event));
+    };
     view! {
-        <form class="contents" on:submit=|event| event.prevent_default()>
+        <form class="contents" on:submit=on_submit>
             <input
                 type=kind
                 class="control col-span-2"
@@ -101,7 +112,7 @@ pub fn Field(
                 placeholder=placeholder
                 value=value
                 disabled=move || disabled || !hydrated.get()
-                on:change:target=move |event| changed(event.target())
+                on:change=on_change
             />
         </form>
     }

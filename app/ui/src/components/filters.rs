@@ -14,7 +14,7 @@ pub struct Filters<'a> {
 }
 
 impl Filters<'_> {
-    fn setter(&self, name: &'static str) -> impl Fn(String) + use<> {
+    fn setter(&self, name: &'static str) -> impl Fn(String) + Clone + use<> {
         let (screen, address, path) = (screen(), self.address.clone(), self.path.clone());
         move |value| screen.follow(Then::Go(format!("{path}{}", address.with(name, &value).trim_end_matches('?'))))
     }

@@ -13,10 +13,15 @@ use crate::screen::{Question, Screen, Then, screen};
 pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
     let (screen, issue) = (screen(), &detail.issue);
     let (id, standing) = (issue.id, (detail.can_manage, issue.visibility.is_private()));
+    let in_backlog = issue.status == IssueStatus::Backlog;
     let row = |label: &'static str, options: Options, value: String, allowed: bool, set: fn(&mut UpdateIssue, &str)| {
         let pick = move |value: String| {
             let mut update = UpdateIssue::of(id);
             set(&mut update, &value);
+            // An agent is not woken for a task in the backlog.
+            if in_backlog && update.assignee_agent_id.new_value().is_some() {
+                update.status = Some(IssueStatus::Todo);
+            }
             screen.act(save(screen, standing, update));
         };
         view! { <dt>{label}</dt> <dd><Picker label options value pick disabled=!allowed /></dd> }
@@ -89,7 +94,8 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
 /// Asks first if anyone would gain or lose a task. Others than its managers get no preview, and can only reassign it.
 async fn save(screen: Screen, (manages, private): (bool, bool), update: UpdateIssue) -> ApiResult<Then> {
     let question = |text: &str| Question { title: "Change who reads this?".into(), text: text.into(), verb: "Change" };
-    let agreed = match (update.status.is_none() && update.priority.is_none(), manages) {
+    let touches_access = !update.assignee_agent_id.is_keep() || (update.status.is_none() && update.priority.is_none());
+    let agreed = match (touches_access, manages) {
         (true, true) => {
             let change = preview_access((&update).into()).await?;
             change == AccessChange::default() || confirm_change(screen, question(""), change).await

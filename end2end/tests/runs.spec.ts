@@ -56,9 +56,10 @@ test('a run on a private task is a locked row for others, and its page is not fo
   await expect(log(maya)).toContainText(`Done with ${task.identifier}.`);
 
   const locked = row(adam.getByRole('main'), 'Demo script');
+  // The socket says nothing of a hidden run.
+  await reload(adam);
   await expect(locked).toHaveText([/Succeeded.*Private run/s]);
   await expect(locked.getByRole('link')).toHaveCount(0);
-  await reload(adam);
   expect(await adam.content()).not.toMatch(new RegExp(`sabbatical|${task.identifier}`));
 
   expect(await visit(adam, maya.url())).toBe(404);

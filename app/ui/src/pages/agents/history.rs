@@ -78,10 +78,9 @@ fn summary(workspace: &Workspace, revision: &ConfigRevision, page: u16, unfolded
     } else {
         format!("{}: {}", revision.source.label(), fields.join(", "))
     };
-    let run = revision
-        .run_id
-        .map(|id| id.to_string())
-        .map(|id| view! { <a class="badge hover:text-ink" href=format!("/runs/{id}")>{format!("Run {id:.8}")}</a> });
+    let run = revision.run_id.map(|id| id.to_string()).map(|id| {
+        view! { <p class="px-3 pb-2 pl-13"><a class="badge hover:text-ink" href=format!("/runs/{id}")>{format!("Run {id:.8}")}</a></p> }
+    });
     view! {
         <a
             href=format!("/agents/{}?page={page}&to={}", revision.agent_id, revision.revision_number)
@@ -93,10 +92,10 @@ fn summary(workspace: &Workspace, revision: &ConfigRevision, page: u16, unfolded
             <span class="font-medium">{author.map(|author| person(workspace, &author))}</span>
             <span class="hint empty:hidden">{acts_for}</span>
             <span class="hint min-w-24 flex-1 truncate">{what}</span>
-            {run}
             <span class="hint">{ago(revision.created_at)}</span>
             {revision.reason.clone().map(|reason| view! { <q class="w-full pl-10 wrap-anywhere">{reason}</q> })}
         </a>
+        {run}
     }
     .into_any()
 }

@@ -89,8 +89,6 @@ CREATE INDEX issues_by_assignee_user ON issues (assignee_user_id, priority, issu
     WHERE assignee_user_id IS NOT NULL;
 CREATE INDEX issues_by_assignee_agent ON issues (assignee_agent_id, priority, issue_number)
     WHERE assignee_agent_id IS NOT NULL;
--- Without fastupdate, because a count probes this once per reason and would rescan the pending list each time.
-CREATE INDEX issues_by_scope ON issues USING gin (scopes) WITH (fastupdate = off) WHERE visibility = 'private';
 
 CREATE TABLE issue_comments (
     id                   uuid PRIMARY KEY,

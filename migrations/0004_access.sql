@@ -4,6 +4,7 @@ CREATE TYPE subject_type AS ENUM ('user', 'agent');
 CREATE TYPE access_source AS ENUM ('owner', 'assignee', 'assignment', 'explicit', 'project');
 
 -- One subject's reason on one scope. A share or a revocation is one row, however large the subtree.
+-- Tasks and people have no foreign key here: checking each row doubled the cost of hiding a large tree.
 CREATE TABLE access_reasons (
     id                 uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     company_id         uuid NOT NULL,
@@ -20,11 +21,8 @@ CREATE TABLE access_reasons (
     CHECK (num_nonnulls(issue_id, project_id) = 1),
     CHECK (num_nonnulls(user_id, agent_id) = 1),
     CHECK ((source = 'project') = (project_id IS NOT NULL)),
-    FOREIGN KEY (company_id, issue_id) REFERENCES issues (company_id, id) ON DELETE CASCADE,
     FOREIGN KEY (company_id, project_id) REFERENCES projects (company_id, id) ON DELETE CASCADE,
-    FOREIGN KEY (company_id, user_id) REFERENCES memberships,
-    FOREIGN KEY (company_id, agent_id) REFERENCES agents (company_id, id),
-    FOREIGN KEY (company_id, granted_by_user_id) REFERENCES memberships
+    FOREIGN KEY (company_id, agent_id) REFERENCES agents (company_id, id)
 );
 CREATE UNIQUE INDEX access_reasons_once ON access_reasons (scope_id, source, user_id, agent_id) NULLS NOT DISTINCT
     WHERE revoked_at IS NULL;
@@ -32,7 +30,7 @@ CREATE INDEX access_reasons_by_user ON access_reasons (user_id, scope_id) INCLUD
     WHERE revoked_at IS NULL AND user_id IS NOT NULL;
 CREATE INDEX access_reasons_by_agent ON access_reasons (agent_id, scope_id) INCLUDE (expires_at)
     WHERE revoked_at IS NULL AND agent_id IS NOT NULL;
-CREATE INDEX access_reasons_by_issue ON access_reasons (issue_id) WHERE issue_id IS NOT NULL;
+CREATE INDEX access_reasons_ended ON access_reasons (scope_id) WHERE revoked_at IS NOT NULL;
 CREATE INDEX access_reasons_by_project ON access_reasons (project_id) WHERE project_id IS NOT NULL;
 
 CREATE VIEW live_reasons AS
@@ -73,15 +71,32 @@ LANGUAGE sql STABLE AS $$
     WHERE p.company_id = company
 $$;
 
+-- These tasks, these projects', and all under them by parent or handoff edges, hidden or not.
+CREATE FUNCTION descendants(tasks uuid[], projects uuid[]) RETURNS uuid[] LANGUAGE sql STABLE AS $$
+    WITH RECURSIVE reached (id) AS (
+        (SELECT unnest(tasks) UNION SELECT i.id FROM unnest(projects) p (id), LATERAL (SELECT id FROM issues WHERE project_id = p.id OFFSET 0) i)
+        UNION
+        SELECT below.id FROM reached, LATERAL (
+            SELECT id FROM issues WHERE parent_id = reached.id
+            UNION ALL SELECT id FROM issues WHERE handoff_from_id = reached.id
+        ) below
+    )
+    SELECT ARRAY(TABLE reached)
+$$;
+
+-- The private tasks under a user's reasons, sealed ones included.
+CREATE FUNCTION within_reach(company uuid, reader_user text) RETURNS uuid[] LANGUAGE sql STABLE AS $$
+    SELECT descendants(
+        array_agg(scope_id) FILTER (WHERE (SELECT visibility FROM issues WHERE id = r.issue_id) = 'private'),
+        array_agg(scope_id) FILTER (WHERE (SELECT visibility FROM projects WHERE id = r.project_id) = 'private')
+    ) FROM live_reasons r WHERE user_id = reader_user AND company_id = company
+$$;
+
 -- The same rows as readable_issues, for queries that visit them all. It finds the private ones from the
 -- reader's reasons, so it never probes a task that the reader has nothing to do with.
 CREATE FUNCTION readable_issues_in_bulk(company uuid, reader_user text, reader_agent uuid) RETURNS SETOF issues
 LANGUAGE sql STABLE AS $$
     SELECT i.* FROM issues i WHERE i.company_id = company AND i.visibility = 'open'
     UNION ALL
-    SELECT i.* FROM readable_issues(company, reader_user, reader_agent) i WHERE i.id = ANY (ARRAY(
-        SELECT reached.id FROM live_reasons r,
-            LATERAL (SELECT id FROM issues WHERE visibility = 'private' AND scopes @> ARRAY[r.scope_id] OFFSET 0) reached
-        WHERE r.user_id = reader_user
-    ))
+    SELECT i.* FROM readable_issues(company, reader_user, reader_agent) i WHERE i.id = ANY ((SELECT within_reach(company, reader_user))::uuid[])
 $$;

@@ -26,9 +26,5 @@ LANGUAGE sql STABLE AS $$
     UNION ALL
     SELECT i.* FROM issues i WHERE i.company_id = company AND i.visibility = 'private' AND privacy_is_relaxed(reader_user)
     UNION ALL
-    SELECT i.* FROM readable_issues(company, reader_user, reader_agent) i WHERE NOT privacy_is_relaxed(reader_user) AND i.id = ANY (ARRAY(
-        SELECT reached.id FROM live_reasons r,
-            LATERAL (SELECT id FROM issues WHERE visibility = 'private' AND scopes @> ARRAY[r.scope_id] OFFSET 0) reached
-        WHERE r.user_id = reader_user
-    ))
+    SELECT i.* FROM readable_issues(company, reader_user, reader_agent) i WHERE NOT privacy_is_relaxed(reader_user) AND i.id = ANY ((SELECT within_reach(company, reader_user))::uuid[])
 $$;

@@ -5,13 +5,24 @@ ALTER TABLE access_reasons ADD revoked_by_user_id text;
 
 -- Each rewrite of a task's scopes. What they became is in the next row, or in the task.
 CREATE TABLE scope_changes (
-    issue_id   uuid NOT NULL REFERENCES issues ON DELETE CASCADE,
+    issue_id   uuid NOT NULL,
     seq        bigint GENERATED ALWAYS AS IDENTITY,
     before     uuid[] NOT NULL,
     user_id    text NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (issue_id, seq)
 );
+
+-- In place of foreign keys.
+CREATE FUNCTION forget_access() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM access_reasons WHERE scope_id = OLD.id AND revoked_at IS NULL;
+    DELETE FROM access_reasons WHERE scope_id = OLD.id AND revoked_at IS NOT NULL;
+    DELETE FROM scope_changes WHERE issue_id = OLD.id;
+    RETURN NULL;
+END
+$$;
+CREATE TRIGGER issues_take_their_access AFTER DELETE ON issues FOR EACH ROW EXECUTE FUNCTION forget_access();
 
 -- Those of these tasks and projects that a person reads, in every privacy mode.
 CREATE FUNCTION readable_scopes(ids uuid[], reader_user text) RETURNS TABLE (id uuid, name text) LANGUAGE sql STABLE AS $$
@@ -27,19 +38,6 @@ CREATE FUNCTION inherits_hidden(scopes uuid[], reader_user text, responsible_use
         SELECT unnest(scopes) EXCEPT SELECT id FROM readable_scopes(scopes, reader_user)
         EXCEPT SELECT id FROM projects WHERE id = ANY (scopes) AND personal_owner_user_id = responsible_user
     )
-$$;
-
--- These tasks, this project's, and all under them by parent or handoff edges, hidden or not.
-CREATE FUNCTION descendants(tasks uuid[], project uuid) RETURNS uuid[] LANGUAGE sql STABLE AS $$
-    WITH RECURSIVE reached (id) AS (
-        (SELECT unnest(tasks) UNION SELECT id FROM issues WHERE project_id = project)
-        UNION
-        SELECT below.id FROM reached, LATERAL (
-            SELECT id FROM issues WHERE parent_id = reached.id
-            UNION ALL SELECT id FROM issues WHERE handoff_from_id = reached.id
-        ) below
-    )
-    SELECT ARRAY(TABLE reached)
 $$;
 
 CREATE VIEW adapter_changes AS

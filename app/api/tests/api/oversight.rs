@@ -122,3 +122,19 @@ async fn an_expired_grant_ends_on_an_open_socket_with_no_job(pool: PgPool) {
     owner.update(&task, json!({ "priority": "high" })).await.is(200);
     assert_eq!(socket.frames_before(&owner.task(json!({})).await).await, [Value::Null; 0]);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn hiding_a_large_tree_is_one_audit_row_and_in_every_tasks_history(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, root) = (&acme.owner, acme.owner.task(json!({})).await);
+    let subtasks = "INSERT INTO issues (id, company_id, issue_number, identifier, title, status, priority, parent_id, scopes)
+        SELECT gen_random_uuid(), company_id, n, 'ACM-' || n, title, status, priority, id, scopes FROM issues, generate_series(2, 1001) n";
+    acme.app.sql(subtasks).await;
+    owner.update(&root, json!({ "visibility": "private" })).await.is(200);
+    let rows = owner.get("C/audit?action=issue.made_private").await.is(200);
+    assert_eq!((rows.each("entityId"), &rows[0]["details"]["issueCount"]), (vec![&*root], &json!(1001)));
+    assert!(owner.get("issues/ACM-1001/access-history").await.is(200).each("kind").contains(&"made_private"));
+
+    owner.delete("issues/ACM-1001").await.is(200);
+    assert_eq!(acme.app.dump().await.lines().filter(|row| row.starts_with("scope_changes")).count(), 1000);
+}

@@ -10,6 +10,8 @@ use super::member::{Member, Need};
 use crate::Service;
 use crate::audit::{self, Entry};
 
+const MAX_ITEMISED: usize = 1_000;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Lock {
     /// For writes that only read the privacy tree. They run side by side.
@@ -84,6 +86,19 @@ impl Caller {
 impl Change {
     pub fn audit(&mut self, action: &'static str, entity_id: impl ToString, details: Value) {
         self.entries.push(Entry::new(action, entity_id, details));
+    }
+
+    /// For what a cascade does to each task. A large one gets its first entry alone, with the count; access history
+    /// has the rest.
+    pub fn audit_each(&mut self, action: &'static str, entries: impl ExactSizeIterator<Item = (Uuid, Value)>) {
+        let count = entries.len();
+        let summed = count > MAX_ITEMISED;
+        for (id, mut details) in entries.take(if summed { 1 } else { count }) {
+            if summed {
+                details["issueCount"] = count.into();
+            }
+            self.audit(action, id, details);
+        }
     }
 
     pub fn is_audited(&self) -> bool {

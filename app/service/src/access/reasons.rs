@@ -34,7 +34,10 @@ pub(crate) async fn sync_roles(change: &mut Change, issue_ids: &[Uuid]) -> ApiRe
              )
          )
          INSERT INTO access_reasons (company_id, issue_id, source, user_id, agent_id, granted_by_user_id) SELECT *, $2 FROM due
-         ON CONFLICT DO NOTHING",
+         WHERE NOT EXISTS (
+             SELECT FROM live_reasons WHERE scope_id = due.issue_id AND source = due.source AND (user_id = due.user_id OR agent_id = due.agent_id)
+             OFFSET 0
+         )",
         issue_ids,
         change.member.user_id(),
     )
@@ -51,18 +54,21 @@ pub(crate) async fn grant_to_assignees(change: &mut Change, issue_ids: &[Uuid]) 
            WHERE i.id = ANY ($1) AND i.visibility = 'private' AND (
                i.assignee_agent_id IS NOT NULL
                OR (i.company_id, i.assignee_user_id) IN (SELECT company_id, user_id FROM active_memberships)
+           ) AND NOT EXISTS (
+               SELECT FROM live_reasons WHERE scope_id = i.id AND source = 'assignment'
+                   AND (user_id = i.assignee_user_id OR agent_id = i.assignee_agent_id) OFFSET 0
            )
-           ON CONFLICT DO NOTHING RETURNING id, scope_id, user_id, agent_id"#,
+           RETURNING id, scope_id, user_id, agent_id"#,
         issue_ids,
         change.member.user_id(),
     )
     .fetch_all(&mut *change.tx)
     .await?;
-    for grant in grants {
-        if let Some(subject) = Subject::either(grant.user_id.as_deref(), grant.agent_id) {
-            change.audit("issue.access_granted", grant.scope_id, details(grant.id, &subject, AccessSource::Assignment));
-        }
-    }
+    let entries = grants.into_iter().map(|grant| {
+        let subject = Subject::either(grant.user_id.as_deref(), grant.agent_id);
+        (grant.scope_id, json!(subject.map(|subject| details(grant.id, &subject, AccessSource::Assignment))))
+    });
+    change.audit_each("issue.access_granted", entries);
     Ok(())
 }
 

@@ -150,11 +150,12 @@ async fn reason_events(
     names: &HashMap<Uuid, String>,
 ) -> ApiResult<Vec<AccessEvent>> {
     let spans: HashMap<_, _> = names.keys().map(|scope| (*scope, spans(eras, *scope))).collect();
+    // The test of `revoked_at` lets PostgreSQL use both partial indexes.
     let reasons = sqlx::query!(
         r#"SELECT scope_id, r.user_id, agent_id, source, r.created_at, granted_by_user_id, revoked_at, revoked_by_user_id,
                CASE WHEN expires_at <= now() THEN expires_at END AS expired_at, m.removed_at
            FROM access_reasons r LEFT JOIN memberships m USING (company_id, user_id)
-           WHERE issue_id = ANY ($1) OR project_id = ANY ($1) ORDER BY r.created_at, source, id"#,
+           WHERE scope_id = ANY ($1) AND (revoked_at IS NULL OR revoked_at IS NOT NULL) ORDER BY r.created_at, source, id"#,
         &Vec::from_iter(names.keys().copied()),
     );
     let mut events = Vec::new();

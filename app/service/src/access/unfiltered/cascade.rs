@@ -59,7 +59,7 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
     }
     write(change, &rewritten).await?;
     for (ids, action) in [(&turned_private, "issue.made_private"), (&published, "issue.published")] {
-        ids.iter().for_each(|id| change.audit(action, id, json!({})));
+        change.audit_each(action, ids.iter().map(|id| (*id, json!({}))));
     }
     reasons::sync_roles(change, &[&turned_private[..], &published].concat()).await?;
     reasons::grant_to_assignees(change, &turned_private).await
@@ -88,7 +88,7 @@ pub(crate) async fn readable_descendants(
     let query = sqlx::query_scalar!(
         "SELECT id FROM issues, admits(scopes, $3, NULL) WHERE id = ANY ((SELECT descendants($1, $2))::uuid[])",
         issue_ids,
-        project_id,
+        project_id.as_slice(),
         change.member.user_id(),
     );
     Ok(query.fetch_all(&mut *change.tx).await?)
@@ -101,7 +101,7 @@ async fn load_descendants(change: &mut Change, start: &Start) -> ApiResult<Vec<N
                EXISTS (SELECT FROM admits(i.scopes, $3, NULL)) AS "readable!"
            FROM issues i WHERE i.id = ANY ((SELECT descendants($1, $2))::uuid[])"#,
         &start.issues,
-        start.project,
+        start.project.as_slice(),
         change.member.user_id(),
     )
     .fetch_all(&mut *change.tx)

@@ -171,11 +171,11 @@ pub fn Overlays() -> impl IntoView {
             on:cancel=move |_: leptos::ev::Event| screen.reply(false)
             aria-labelledby="question"
             data-hydrated=move || screen.hydrated.get()
-            class="card m-auto w-112 has-[.card]:w-fit max-w-[calc(100vw-2rem)] p-5 text-ink shadow-xl backdrop:bg-black/40"
+            class="card m-auto w-112 has-[.card]:w-162 max-w-[calc(100vw-2rem)] p-5 text-ink shadow-xl backdrop:bg-black/40"
         >
             <h2 id="question" class="text-base wrap-anywhere">{part(|question| question.title)}</h2>
             <p class="mt-2 leading-relaxed whitespace-pre-line text-soft wrap-anywhere">{part(|question| question.text)}</p>
-            {move || screen.evidence.get().map(|evidence| view! { <div class="card mt-4 w-152 max-w-full p-4">{evidence.run()}</div> })}
+            {move || screen.evidence.get().map(|evidence| view! { <div class="card mt-4 p-4">{evidence.run()}</div> })}
             <div class="mt-5 flex justify-end gap-2">
                 <button class="button" on:click=move |_| screen.reply(false)>"Cancel"</button>
                 <button class="button primary" on:click=move |_| screen.reply(true)>

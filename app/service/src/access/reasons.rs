@@ -19,12 +19,12 @@ pub(crate) enum Scope {
 pub(crate) async fn sync_roles(change: &mut Change, issue_ids: &[Uuid]) -> ApiResult<()> {
     sqlx::query!(
         "WITH due AS (
-             SELECT DISTINCT i.company_id, i.id AS issue_id, role.* FROM issues i, LATERAL (VALUES
+             SELECT i.company_id, i.id AS issue_id, role.* FROM issues i, LATERAL (VALUES
                  ('owner'::access_source, i.responsible_user_id, NULL::uuid),
-                 ('owner', i.created_by_user_id, NULL),
+                 ('owner', nullif(i.created_by_user_id, i.responsible_user_id), NULL),
                  ('assignee', i.assignee_user_id, i.assignee_agent_id)
              ) role (source, user_id, agent_id)
-             WHERE i.id = ANY ($1) AND i.visibility = 'private' AND num_nonnulls(role.user_id, role.agent_id) = 1
+             WHERE i.id IN (SELECT unnest($1::uuid[])) AND cardinality(i.scopes) > 0 AND num_nonnulls(role.user_id, role.agent_id) = 1
                  AND is_plugin(role.user_id) IS NOT TRUE
          ), lapsed AS (
              UPDATE access_reasons r SET revoked_at = now(), revoked_by_user_id = $2
@@ -51,7 +51,7 @@ pub(crate) async fn grant_to_assignees(change: &mut Change, issue_ids: &[Uuid]) 
     let grants = sqlx::query!(
         r#"INSERT INTO access_reasons (company_id, issue_id, source, user_id, agent_id, granted_by_user_id)
            SELECT i.company_id, i.id, 'assignment', i.assignee_user_id, i.assignee_agent_id, $2 FROM issues i
-           WHERE i.id = ANY ($1) AND i.visibility = 'private' AND (
+           WHERE i.id = ANY ($1) AND cardinality(i.scopes) > 0 AND (
                i.assignee_agent_id IS NOT NULL
                OR (i.company_id, i.assignee_user_id) IN (SELECT company_id, user_id FROM active_memberships)
            ) AND NOT EXISTS (

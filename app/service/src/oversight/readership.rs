@@ -9,7 +9,6 @@ use crate::access::{Change, unfiltered};
 
 pub(super) struct Readership {
     subjects: Vec<Subject>,
-    tasks: Vec<Uuid>,
     before: Snapshot,
 }
 
@@ -30,13 +29,16 @@ impl Readership {
         let subjects: Vec<_> =
             active.iter().filter_map(|row| Subject::either(row.user_id.as_deref(), row.agent_id)).collect();
         let tasks = unfiltered::readable_descendants(change, issue_ids, project_id).await?;
-        Ok(Self { before: Snapshot::take(change, &tasks, &subjects).await?, subjects, tasks })
+        Ok(Self { before: Snapshot::take(change, tasks, &subjects).await?, subjects })
     }
 
     pub async fn difference(self, change: &mut Change) -> ApiResult<AccessChange> {
-        let after = Snapshot::take(change, &self.tasks, &self.subjects).await?;
+        let ids = Vec::from_iter(self.before.scopes.keys().copied());
+        let tasks = sqlx::query!("SELECT id, scopes FROM issues JOIN unnest($1::uuid[]) wanted (id) USING (id)", &ids);
+        let tasks = tasks.fetch_all(&mut *change.tx).await?.into_iter().map(|task| (task.id, task.scopes)).collect();
+        let after = Snapshot::take(change, tasks, &self.subjects).await?;
         let (mut gains, mut loses) = (Tally::new(&self.subjects), Tally::new(&self.subjects));
-        for task in &self.tasks {
+        for task in &ids {
             match (self.before.readers(task), after.readers(task)) {
                 (None, None) => {}
                 (None, Some(kept)) => loses.add_all_but(kept),
@@ -52,11 +54,7 @@ impl Readership {
 }
 
 impl Snapshot {
-    async fn take(change: &mut Change, tasks: &[Uuid], subjects: &[Subject]) -> ApiResult<Self> {
-        let private =
-            sqlx::query!("SELECT id, scopes FROM issues WHERE id = ANY ($1) AND cardinality(scopes) > 0", tasks);
-        let scopes: HashMap<_, _> =
-            private.fetch_all(&mut *change.tx).await?.into_iter().map(|row| (row.id, row.scopes)).collect();
+    async fn take(change: &mut Change, scopes: HashMap<Uuid, Vec<Uuid>>, subjects: &[Subject]) -> ApiResult<Self> {
         let all = Vec::from_iter(BTreeSet::from_iter(scopes.values().flatten().copied()));
         let reasons = sqlx::query!(
             r#"SELECT scope_id AS "scope_id!", user_id, agent_id FROM live_reasons WHERE scope_id = ANY ($1)"#,
@@ -74,7 +72,8 @@ impl Snapshot {
 
     /// None for an open task.
     fn readers(&self, task: &Uuid) -> Option<BTreeSet<usize>> {
-        Some(self.scopes.get(task)?.iter().filter_map(|scope| self.holders.get(scope)).flatten().copied().collect())
+        let scopes = self.scopes.get(task).filter(|scopes| !scopes.is_empty())?;
+        Some(scopes.iter().filter_map(|scope| self.holders.get(scope)).flatten().copied().collect())
     }
 }
 

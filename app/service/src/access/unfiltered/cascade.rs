@@ -26,6 +26,14 @@ struct Node {
     scopes: Vec<Uuid>,
     /// Whether the actor managed it before this change.
     managed: bool,
+    assigned: bool,
+}
+
+struct Rewrite {
+    id: Uuid,
+    edges: Edges,
+    before: Vec<Uuid>,
+    scopes: Vec<Uuid>,
 }
 
 /// A task or a project, as the tasks under it see it.
@@ -40,12 +48,16 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
     let nodes = sources_first(load_descendants(change, &start).await?)?;
     let mut sources = load_outer_sources(change, &nodes, start.project).await?;
     let (mut rewritten, mut turned_private, mut published) = (Vec::new(), Vec::new(), Vec::new());
+    let mut assigned = Vec::new();
     for node in nodes {
         let was_private = !node.scopes.is_empty();
         let wish = start.wish.filter(|(id, _)| *id == node.id).map_or(was_private, |(_, private)| private);
         let (edges, scopes) = settle(&node, wish, &sources);
         match (was_private, !scopes.is_empty()) {
-            (false, true) => turned_private.push(node.id),
+            (false, true) => {
+                turned_private.push(node.id);
+                assigned.extend(node.assigned.then_some(node.id));
+            }
             (true, false) => published.push(node.id),
             _ => {}
         }
@@ -53,7 +65,7 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
             change.audit("issue.sealed", node.id, json!({}));
         }
         if (edges, &scopes) != (node.edges, &node.scopes) {
-            rewritten.push((node.id, edges, scopes.clone()));
+            rewritten.push(Rewrite { id: node.id, edges, before: node.scopes, scopes: scopes.clone() });
         }
         sources.insert(node.id, Source { turned_private: !was_private && !scopes.is_empty(), scopes });
     }
@@ -62,7 +74,7 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
         change.audit_each(action, ids.iter().map(|id| (*id, json!({}))));
     }
     reasons::sync_roles(change, &[&turned_private[..], &published].concat()).await?;
-    reasons::grant_to_assignees(change, &turned_private).await
+    reasons::grant_to_assignees(change, &assigned).await
 }
 
 /// A task's seals and scopes, once those of its sources are known.
@@ -79,25 +91,26 @@ fn settle(node: &Node, wish: bool, sources: &HashMap<Uuid, Source>) -> (Edges, V
     (edges, if private { edges.scopes(node.id, above.map(|source| &source.scopes[..])) } else { Vec::new() })
 }
 
-/// Of the tasks that a cascade from here would reach, those that the caller reads.
+/// Of the tasks that a cascade from here would reach, those that the caller reads, with their scopes.
 pub(crate) async fn readable_descendants(
     change: &mut Change,
     issue_ids: &[Uuid],
     project_id: Option<Uuid>,
-) -> ApiResult<Vec<Uuid>> {
-    let query = sqlx::query_scalar!(
-        "SELECT id FROM issues, admits(scopes, $3, NULL) WHERE id = ANY ((SELECT descendants($1, $2))::uuid[])",
+) -> ApiResult<HashMap<Uuid, Vec<Uuid>>> {
+    let query = sqlx::query!(
+        "SELECT id, scopes FROM issues, admits(scopes, $3, NULL) WHERE id = ANY ((SELECT descendants($1, $2))::uuid[])",
         issue_ids,
         project_id.as_slice(),
         change.member.user_id(),
     );
-    Ok(query.fetch_all(&mut *change.tx).await?)
+    Ok(query.fetch_all(&mut *change.tx).await?.into_iter().map(|task| (task.id, task.scopes)).collect())
 }
 
 async fn load_descendants(change: &mut Change, start: &Start) -> ApiResult<Vec<Node>> {
     let rows = sqlx::query!(
         r#"SELECT i.id, i.scopes, i.project_id, i.parent_id, i.handoff_from_id,
                i.project_sealed, i.parent_sealed, i.handoff_sealed, i.responsible_user_id, i.created_by_user_id,
+               num_nonnulls(i.assignee_user_id, i.assignee_agent_id) > 0 AS "assigned!",
                EXISTS (SELECT FROM admits(i.scopes, $3, NULL)) AS "readable!"
            FROM issues i WHERE i.id = ANY ((SELECT descendants($1, $2))::uuid[])"#,
         &start.issues,
@@ -115,6 +128,7 @@ async fn load_descendants(change: &mut Change, start: &Start) -> ApiResult<Vec<N
             handoff: Edge { source: row.handoff_from_id, sealed: row.handoff_sealed },
         },
         scopes: row.scopes,
+        assigned: row.assigned,
         managed: row.readable
             && member.agent.is_none()
             && member.user_manages([&row.responsible_user_id, &row.created_by_user_id]),
@@ -163,21 +177,26 @@ fn sources_first(nodes: Vec<Node>) -> ApiResult<Vec<Node>> {
     if waiting.is_empty() { Ok(ordered) } else { Err(ApiError::internal("the task tree holds a cycle")) }
 }
 
-async fn write(change: &mut Change, rewritten: &[(Uuid, Edges, Vec<Uuid>)]) -> ApiResult<()> {
-    // As JSON, because PostgreSQL has no arrays of arrays that differ in length.
-    let rows = rewritten.iter().map(
-        |(id, edges, scopes)| json!({ "id": id, "scopes": scopes, "sealed": edges.all().map(|edge| edge.sealed) }),
-    );
+async fn write(change: &mut Change, rewritten: &[Rewrite]) -> ApiResult<()> {
+    // As text, because PostgreSQL has no arrays of arrays that differ in length.
+    let literal = |scopes: &[Uuid]| format!("{{{}}}", Vec::from_iter(scopes.iter().map(Uuid::to_string)).join(","));
+    let column = |read: &dyn Fn(&Rewrite) -> bool| Vec::from_iter(rewritten.iter().map(read));
     sqlx::query!(
-        "WITH next AS (SELECT * FROM jsonb_to_recordset($1) next (id uuid, scopes uuid[], sealed boolean[])), recorded AS (
-             INSERT INTO scope_changes (issue_id, before, user_id)
-             SELECT id, i.scopes, $2 FROM issues i JOIN next USING (id) WHERE i.scopes <> next.scopes
+        "WITH next (id, before, scopes, project_sealed, parent_sealed, handoff_sealed) AS (
+             SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::boolean[], $5::boolean[], $6::boolean[])
+         ), recorded AS (
+             INSERT INTO scope_changes (issue_id, before, user_id) SELECT id, before::uuid[], $7 FROM next WHERE before <> scopes
          )
-         UPDATE issues i SET scopes = next.scopes,
-             project_sealed = next.sealed[1], parent_sealed = next.sealed[2], handoff_sealed = next.sealed[3],
+         UPDATE issues i SET scopes = next.scopes::uuid[],
+             project_sealed = next.project_sealed, parent_sealed = next.parent_sealed, handoff_sealed = next.handoff_sealed,
              updated_at = CASE WHEN i.visibility = 'open' THEN now() ELSE i.updated_at END
          FROM next WHERE i.id = next.id",
-        rows.collect::<serde_json::Value>(),
+        &Vec::from_iter(rewritten.iter().map(|task| task.id)),
+        &Vec::from_iter(rewritten.iter().map(|task| literal(&task.before))),
+        &Vec::from_iter(rewritten.iter().map(|task| literal(&task.scopes))),
+        &column(&|task| task.edges.project.sealed),
+        &column(&|task| task.edges.parent.sealed),
+        &column(&|task| task.edges.handoff.sealed),
         change.member.user_id(),
     )
     .execute(&mut *change.tx)

@@ -66,7 +66,7 @@ fn view(
     let chart = run_activity
         .iter()
         .any(|day| day.total > 0)
-        .then(|| bar_chart("Runs by day", days.collect(), |top| format!("{top} runs")));
+        .then(|| bar_chart("Runs by day", days.collect(), |top| format!("Runs a day, up to {top}")));
     let (rows, all) = (activity_rows(workspace, &feed), workspace.path("activity"));
     view! {
         <Heading title="Dashboard" />

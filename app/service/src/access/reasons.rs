@@ -1,4 +1,5 @@
 //! Keeps `access_reasons` true to the tasks, in the transaction that changes them.
+//! An array in a subquery hides its length from the planner, which would otherwise read every task for a long one.
 
 use foldback_model::{AccessSource, ApiResult, ErrorCode, Moment, Patch, Subject, Time};
 use serde_json::json;
@@ -24,11 +25,11 @@ pub(crate) async fn sync_roles(change: &mut Change, issue_ids: &[Uuid]) -> ApiRe
                  ('owner', nullif(i.created_by_user_id, i.responsible_user_id), NULL),
                  ('assignee', i.assignee_user_id, i.assignee_agent_id)
              ) role (source, user_id, agent_id)
-             WHERE i.id IN (SELECT unnest($1::uuid[])) AND cardinality(i.scopes) > 0 AND num_nonnulls(role.user_id, role.agent_id) = 1
+             WHERE i.id = ANY ((SELECT $1::uuid[])::uuid[]) AND cardinality(i.scopes) > 0 AND num_nonnulls(role.user_id, role.agent_id) = 1
                  AND is_plugin(role.user_id) IS NOT TRUE
          ), lapsed AS (
              UPDATE access_reasons r SET revoked_at = now(), revoked_by_user_id = $2
-             WHERE r.scope_id = ANY ($1) AND r.revoked_at IS NULL AND r.source IN ('owner', 'assignee') AND NOT EXISTS (
+             WHERE r.scope_id = ANY ((SELECT $1)::uuid[]) AND r.revoked_at IS NULL AND r.source IN ('owner', 'assignee') AND NOT EXISTS (
                  SELECT FROM due WHERE due.issue_id = r.issue_id AND due.source = r.source
                      AND (due.user_id, due.agent_id) IS NOT DISTINCT FROM (r.user_id, r.agent_id)
              )
@@ -51,7 +52,7 @@ pub(crate) async fn grant_to_assignees(change: &mut Change, issue_ids: &[Uuid]) 
     let grants = sqlx::query!(
         r#"INSERT INTO access_reasons (company_id, issue_id, source, user_id, agent_id, granted_by_user_id)
            SELECT i.company_id, i.id, 'assignment', i.assignee_user_id, i.assignee_agent_id, $2 FROM issues i
-           WHERE i.id = ANY ($1) AND cardinality(i.scopes) > 0 AND (
+           WHERE i.id = ANY ((SELECT $1::uuid[])::uuid[]) AND cardinality(i.scopes) > 0 AND (
                i.assignee_agent_id IS NOT NULL
                OR (i.company_id, i.assignee_user_id) IN (SELECT company_id, user_id FROM active_memberships)
            ) AND NOT EXISTS (

@@ -34,7 +34,8 @@ impl Readership {
 
     pub async fn difference(self, change: &mut Change) -> ApiResult<AccessChange> {
         let ids = Vec::from_iter(self.before.scopes.keys().copied());
-        let tasks = sqlx::query!("SELECT id, scopes FROM issues JOIN unnest($1::uuid[]) wanted (id) USING (id)", &ids);
+        // Hiding the array's length keeps the planner on the index.
+        let tasks = sqlx::query!("SELECT id, scopes FROM issues WHERE id = ANY ((SELECT $1::uuid[])::uuid[])", &ids);
         let tasks = tasks.fetch_all(&mut *change.tx).await?.into_iter().map(|task| (task.id, task.scopes)).collect();
         let after = Snapshot::take(change, tasks, &self.subjects).await?;
         let (mut gains, mut loses) = (Tally::new(&self.subjects), Tally::new(&self.subjects));

@@ -73,6 +73,7 @@ test('a rollback is refused if the agent changed while the dialog was open', asy
   await expectChangedFields(olivia.getByRole('dialog'), ['Title']);
 
   await expect(await scout.patch(path, { data: { capabilities: 'Reads licences.' } })).toBeOK();
+  await expect(olivia.locator('li[aria-label="Revision 3"]')).toBeAttached();
   await answer(olivia, 'Roll back');
   await expect(olivia.getByRole('alert')).toContainText('This agent is at revision 3 by now');
   expect(await (await scout.get(path)).json()).toMatchObject({ title: 'Analyst', capabilities: 'Reads licences.' });

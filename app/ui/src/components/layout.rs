@@ -2,6 +2,7 @@
 
 use foldback_model::{ApiResult, Limit, Offset};
 use leptos::prelude::*;
+use leptos::tachys::view::keyed::keyed;
 use leptos_meta::Title;
 
 use crate::page::Address;
@@ -42,6 +43,11 @@ pub fn Disclosure(label: &'static str, children: Children) -> impl IntoView {
             <div class="card mt-2 bg-shade p-4">{children()}</div>
         </details>
     }
+}
+
+/// Each row keeps its DOM, typed text included, wherever it moves. It is drawn again only when its key changes.
+pub fn keyed_rows(rows: impl IntoIterator<Item = (String, AnyView)>) -> AnyView {
+    keyed(Vec::from_iter(rows), |(key, _)| key.clone(), |_, (_, row)| (|_| (), row)).into_any()
 }
 
 pub fn empty(text: &'static str) -> AnyView {

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use uuid::Uuid;
 
 use crate::components::{
-    Fields, Form, Input, Section, ago, diff_view, field_name, page_offset, pager, paging_limit, person,
+    Fields, Form, Input, Section, ago, diff_view, field_name, keyed_rows, page_offset, pager, paging_limit, person,
 };
 use crate::directory::Directory;
 use crate::page::Address;
@@ -60,9 +60,15 @@ pub fn view(
         let details = (Some(revision.revision_number) == unfolded).then(|| {
             view! { <div class="grid grid-cols-1 gap-4 border-t p-4">{diff_view(workspace, &diff.changes)} {rollback_form(workspace, agent, &revision)}</div> }
         });
-        view! { <li aria-label=format!("Revision {}", revision.revision_number)>{summary(workspace, &revision, page, details.is_some())} {details}</li> }
+        let is_latest = revision.revision_number == agent.revision_number;
+        let key = format!(
+            "{:?}",
+            (revision.id, page, details.is_some(), is_latest, workspace.may_write() && agent.status.is_working())
+        );
+        let row = view! { <li aria-label=format!("Revision {}", revision.revision_number)>{summary(workspace, &revision, page, details.is_some())} {details}</li> };
+        (key, row.into_any())
     };
-    let (entries, compare) = (revisions.into_iter().map(entry).collect_view(), compare_form(agent, &diff));
+    let (entries, compare) = (keyed_rows(revisions.into_iter().map(entry)), compare_form(agent, &diff));
     view! { <Section title="History">{compare} {comparison} <ol class="rows">{entries}</ol> {pager}</Section> }
         .into_any()
 }

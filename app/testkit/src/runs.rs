@@ -21,6 +21,8 @@ impl Company {
     /// Starts the next run, as a server would.
     pub async fn next_run(&self) -> Option<Running> {
         let run = queue::claim(&self.app.service).await.unwrap()?;
+        // Nothing here renews the lease, and a test on a slow machine may outlast it.
+        self.app.sql(&format!("UPDATE runs SET lease_ends_at = 'infinity' WHERE id = '{}'", run.id)).await;
         let mut client = self.owner.with_key(&run.token);
         (client.id, client.subject_type) = (run.agent_id.to_string(), "agent");
         Some(Running { id: run.id.to_string(), run, client })

@@ -9,7 +9,10 @@ function installedBrowser(): string | undefined {
 }
 
 export default defineConfig({
-  testDir: 'tests',
+  projects: [
+    { name: 'browser', testDir: 'tests' },
+    { name: 'paperclip', testDir: 'paperclip', timeout: 600_000 },
+  ],
   outputDir: 'test-results',
   workers: 1,
   retries: 0,

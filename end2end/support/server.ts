@@ -1,12 +1,15 @@
 // The real binary, on a port and a data folder of its own.
 
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 
 export interface Server {
   url: string;
+  folder: string;
   /** The first group of `pattern` in what the server has printed. */
   printed(pattern: RegExp): string;
   output(): string;
@@ -21,12 +24,33 @@ function cleanEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !settings.test(name)));
 }
 
+/** A variable that the test scripts set. */
+export function setting(name: string): string {
+  const value = process.env[name];
+  if (!value) throw new Error(`Set ${name}, or run scripts/test`);
+  return value;
+}
+
+/** Starts a command of the binary on this data folder. */
+export function foldback(folder: string, args: string[], environment: NodeJS.ProcessEnv = {}): ChildProcessWithoutNullStreams {
+  return spawn(setting('FOLDBACK_BINARY'), ['--data-dir', folder, ...args], { env: { ...cleanEnvironment(), ...environment } });
+}
+
+export interface Outcome {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export async function outcome(child: ChildProcessWithoutNullStreams): Promise<Outcome> {
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  return { code, stdout, stderr };
+}
+
 export async function startServer(demo: boolean, environment: NodeJS.ProcessEnv, extra: string[]): Promise<Server> {
-  const binary = process.env.FOLDBACK_BINARY;
-  if (!binary) throw new Error('Set FOLDBACK_BINARY to the foldback binary, or run scripts/test');
   const folder = await mkdtemp(join(tmpdir(), 'foldback-end2end-'));
-  const args = ['serve', '--listen', '127.0.0.1:0', '--data-dir', folder, ...(demo ? ['--demo'] : []), ...extra];
-  const child = spawn(binary, args, { env: { ...cleanEnvironment(), ...environment }, stdio: ['ignore', 'pipe', 'pipe'] });
+  const args = ['serve', '--listen', '127.0.0.1:0', ...(demo ? ['--demo'] : []), ...extra];
+  const child = foldback(folder, args, environment);
 
   let output = '';
   const ended = new Promise<void>((resolve) => {
@@ -38,8 +62,8 @@ export async function startServer(demo: boolean, environment: NodeJS.ProcessEnv,
   });
   const ready = new Promise<void>((resolve) => {
     for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding('utf8').on('data', (text: string) => {
-        output += text;
+      stream.setEncoding('utf8').on('data', (chunk: string) => {
+        output += chunk;
         if (READY.test(output)) resolve();
       });
     }
@@ -58,5 +82,5 @@ export async function startServer(demo: boolean, environment: NodeJS.ProcessEnv,
   }
 
   await Promise.race([ready, ended.then(stop)]);
-  return { url: printed(READY), printed, output: () => output, stop };
+  return { url: printed(READY), folder, printed, output: () => output, stop };
 }

@@ -19,13 +19,13 @@ has() { command -v "$1" >/dev/null; }
 
 conda_install() {
     say "Installing $* into $FOLDBACK_CACHE"
-    local micromamba=micromamba verb=create
+    local micromamba=micromamba verb=create prefix=${conda_prefix:-$FOLDBACK_CACHE/conda}
     if ! has micromamba; then
         micromamba=$FOLDBACK_CACHE/bin/micromamba
         [[ -x $micromamba ]] || fetch_micromamba
     fi
-    [[ -d $FOLDBACK_CACHE/conda/conda-meta ]] && verb=install
-    "$micromamba" "$verb" --yes --quiet --root-prefix "$FOLDBACK_CACHE/mamba" --prefix "$FOLDBACK_CACHE/conda" \
+    [[ -d $prefix/conda-meta ]] && verb=install
+    "$micromamba" "$verb" --yes --quiet --root-prefix "$FOLDBACK_CACHE/mamba" --prefix "$prefix" \
         --override-channels --channel conda-forge "$@" >&2
     hash -r
 }
@@ -100,6 +100,18 @@ need_debian_package() {
     [[ $EUID == 0 ]] && has apt-get || return
     say "Installing $1"
     apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "$1" >/dev/null
+}
+
+need_browser() {
+    need_debian_package chromium || has google-chrome || playwright install chromium
+}
+
+# Sets FOLDBACK_BINARY.
+build_debug() {
+    cargo leptos build --frontend-only
+    cargo build --locked --workspace --all-targets
+    FOLDBACK_BINARY=$(realpath "$CARGO_TARGET_DIR")/debug/foldback
+    export FOLDBACK_BINARY
 }
 
 # The binary embeds the site, so the site is built first.

@@ -4,9 +4,10 @@ use clap::{Parser, Subcommand};
 
 use crate::audit::Verify;
 use crate::database::Storage;
+use crate::import::ImportPaperclip;
 use crate::inspection::Issuer;
 use crate::serve::Serve;
-use crate::user::AddUser;
+use crate::user::{AddUser, ResetPassword};
 
 #[derive(Parser)]
 #[command(name = "foldback", version, about)]
@@ -21,6 +22,11 @@ pub struct Cli {
 enum Command {
     /// Serve the UI and the API
     Serve(Box<Serve>),
+    /// Bring the database up to date, as every other command also does
+    Migrate,
+    /// Bring another program's data over
+    #[command(subcommand)]
+    Import(ImportCommand),
     /// Manage accounts
     #[command(subcommand)]
     User(UserCommand),
@@ -39,6 +45,14 @@ enum Command {
 enum UserCommand {
     /// Add a person to a company, creating either if it is new, and print a key for them
     Add(AddUser),
+    /// Print a one-time link with which a person chooses a new password
+    ResetPassword(ResetPassword),
+}
+
+#[derive(Subcommand)]
+enum ImportCommand {
+    /// Import every company of a Paperclip database; if it is interrupted, run it again
+    Paperclip(ImportPaperclip),
 }
 
 #[derive(Subcommand)]
@@ -53,6 +67,9 @@ impl Cli {
             Command::Serve(serve) => serve.run(&self.storage).await,
             Command::Audit(AuditCommand::Verify(verify)) => verify.run(&self.storage).await,
             Command::Inspection(issuer) => issuer.run(&self.storage).await,
+            Command::Migrate => self.storage.migrate().await,
+            Command::Import(ImportCommand::Paperclip(import)) => import.run(&self.storage).await,
+            Command::User(UserCommand::ResetPassword(reset)) => reset.run(&self.storage).await,
             Command::DemoAgent => crate::demo::agent::run().await,
             Command::User(UserCommand::Add(add)) => add.run(&self.storage).await,
         }

@@ -5,7 +5,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use foldback_service::{Service, Settings};
+use foldback_service::{MIGRATIONS, Service, Settings};
 
 use crate::postgres::{LocalPostgres, Purpose};
 
@@ -34,6 +34,15 @@ impl Storage {
         let made = DirBuilder::new().recursive(true).mode(0o700).create(&self.data_dir);
         made.with_context(|| format!("cannot use the data folder {}", self.data_dir.display()))?;
         Ok(&self.data_dir)
+    }
+
+    pub async fn migrate(&self) -> anyhow::Result<()> {
+        self.open(Purpose::Command, Settings::default()).await?.close().await?;
+        println!(
+            "The database is up to date, at migration {}.",
+            MIGRATIONS.iter().map(|file| file.version).max().unwrap_or_default()
+        );
+        Ok(())
     }
 
     pub async fn open(&self, purpose: Purpose, settings: Settings) -> anyhow::Result<Database> {

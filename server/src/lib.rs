@@ -7,6 +7,7 @@ mod courier;
 mod database;
 mod demo;
 mod files;
+mod import;
 mod inspection;
 mod outbound;
 mod pages;

@@ -1,4 +1,4 @@
-//! `foldback user add`.
+//! `foldback user`.
 
 use std::io::stdin;
 
@@ -9,6 +9,7 @@ use foldback_service::{Settings, accounts};
 
 use crate::database::Storage;
 use crate::postgres::Purpose;
+use crate::serve::parse_origin;
 
 #[derive(clap::Args)]
 pub struct AddUser {
@@ -57,4 +58,30 @@ impl AddUser {
 fn read_password() -> anyhow::Result<NewPassword> {
     let line = stdin().lines().next().transpose().context("cannot read the password")?.unwrap_or_default();
     line.trim_start_matches('\u{feff}').parse().map_err(|problem| anyhow!("the password {problem}"))
+}
+
+#[derive(clap::Args)]
+pub struct LinkOrigin {
+    /// Where browsers reach the server, for the links that are printed
+    #[arg(long, env = "FOLDBACK_PUBLIC_URL", value_parser = parse_origin, default_value = "http://127.0.0.1:3100", value_name = "URL")]
+    pub public_url: String,
+}
+
+#[derive(clap::Args)]
+pub struct ResetPassword {
+    #[arg(long, env = "FOLDBACK_EMAIL")]
+    email: Email,
+    #[command(flatten)]
+    origin: LinkOrigin,
+}
+
+impl ResetPassword {
+    pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
+        let database = storage.open(Purpose::Command, Settings::default()).await?;
+        let path = accounts::new_password_link(&database.service, &self.email).await;
+        database.close().await?;
+        println!("{}{}", self.origin.public_url, path?);
+        eprintln!("Send this link to {}. It sets their password, once, within 14 days.", self.email);
+        Ok(())
+    }
 }

@@ -57,6 +57,13 @@ pub struct SignUp {
 }
 
 #[apply(Input!)]
+pub struct SetPassword {
+    /// From the link that the operator gave you.
+    pub token: Token,
+    pub password: NewPassword,
+}
+
+#[apply(Input!)]
 pub struct SignOut {}
 
 #[apply(Input!)]

@@ -76,7 +76,7 @@ impl ListComments {
 }
 
 #[apply(Input!)]
-pub struct DeleteComment {
+pub struct CommentPath {
     pub id: IssueRef,
     pub comment_id: Uuid,
 }

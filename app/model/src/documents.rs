@@ -114,6 +114,8 @@ pub struct DeleteDocument {
 #[apply(Input!)]
 pub struct ListDocuments {
     pub id: IssueRef,
+    /// Changes nothing: Foldback writes no documents of its own.
+    pub include_system: Option<bool>,
     pub limit: Option<Limit>,
     pub offset: Option<Offset>,
     pub cursor: Option<Cursor>,

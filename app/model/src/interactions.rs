@@ -136,6 +136,8 @@ pub struct RespondToInteraction {
     pub id: IssueRef,
     pub interaction_id: Uuid,
     pub answers: Vec<Answer>,
+    /// Kept in the result.
+    pub summary_markdown: Option<Note>,
 }
 
 #[apply(Input!)]

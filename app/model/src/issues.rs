@@ -226,6 +226,28 @@ impl CreateIssue {
     }
 }
 
+#[apply(Input!)]
+pub struct CreateSubtask {
+    /// The parent.
+    pub id: IssueRef,
+    pub title: Title,
+    pub description: Option<Markdown>,
+    /// Added to the description, as a list.
+    pub acceptance_criteria: Option<Vec<Title>>,
+    /// True makes the parent wait for it.
+    pub block_parent_until_done: Option<bool>,
+    pub status: Option<IssueStatus>,
+    pub priority: Option<Priority>,
+    pub visibility: Option<Visibility>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    pub project_id: Patch<Uuid>,
+    pub assignee_user_id: Option<UserId>,
+    pub assignee_agent_id: Option<Uuid>,
+    pub responsible_user_id: Option<UserId>,
+    pub blocked_by_issue_ids: Option<Vec<IssueRef>>,
+    pub idempotency_key: Option<IdempotencyKey>,
+}
+
 #[apply(Output!)]
 pub struct CreatedIssue {
     #[serde(flatten)]

@@ -102,6 +102,8 @@ pub struct ListRuns {
     pub agent_id: Option<Uuid>,
     #[serde(default)]
     pub status: Vec<RunStatus>,
+    /// Among live runs: fills the list up to this many with the latest that have ended.
+    pub min_count: Option<Offset>,
     pub limit: Option<Limit>,
     pub offset: Option<Offset>,
     pub cursor: Option<Cursor>,

@@ -33,3 +33,16 @@ pub struct CommentCursor {
     pub latest_comment_id: Option<Uuid>,
     pub latest_comment_at: Option<Time>,
 }
+
+/// A task in an agent's inbox.
+#[apply(Output!)]
+pub struct Assignment {
+    #[serde(flatten)]
+    pub issue: crate::Issue,
+    /// `{id}` of the run that has it checked out.
+    pub active_run: Option<serde_json::Value>,
+    /// Whether every task that it waits for is finished.
+    pub dependency_ready: bool,
+    /// Those that you cannot read are left out.
+    pub unresolved_blocker_issue_ids: Vec<Uuid>,
+}

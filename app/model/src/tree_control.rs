@@ -156,3 +156,15 @@ pub struct PauseHold {
     pub mode: HoldMode,
     pub reason: Option<String>,
 }
+
+#[apply(Input!)]
+pub struct ListTreeHolds {
+    pub id: IssueRef,
+    pub status: Option<HoldStatus>,
+    pub mode: Option<HoldMode>,
+    #[serde(default)]
+    pub include_members: bool,
+    pub limit: Option<crate::Limit>,
+    pub offset: Option<crate::Offset>,
+    pub cursor: Option<crate::Cursor>,
+}

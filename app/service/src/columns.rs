@@ -51,7 +51,7 @@ macro_rules! edge_columns {
 
 macro_rules! asset_columns {
     () => {
-        "*, id AS asset_id, CASE WHEN created_by_agent_id IS NULL THEN responsible_user_id END AS created_by_user_id,
+        "*, coalesce(other_id, id) AS asset_id, CASE WHEN created_by_agent_id IS NULL THEN responsible_user_id END AS created_by_user_id,
          asset_path(assets) AS content_path, asset_path(assets) AS open_path, asset_path(assets) || '?download=1' AS download_path"
     };
 }

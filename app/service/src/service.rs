@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foldback_model::PrivacyMode;
-use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{Connection, PgPool};
 use tokio::sync::Semaphore;
@@ -13,9 +12,8 @@ use tokio::sync::Semaphore;
 use crate::agents::SecretKey;
 use crate::files::FileStore;
 use crate::live::Notices;
+use crate::migrations::{MIGRATIONS, migrate};
 use crate::runs::LaunchPolicy;
-
-pub static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
 
 /// Each hash takes 19 MB, so a burst of sign-ins queues rather than fills the memory.
 const CONCURRENT_HASHES: usize = 2;
@@ -78,6 +76,9 @@ impl Service {
         // Compiling a plan takes longer than running any of ours.
         let options =
             options.options([("jit", "off"), ("client_min_messages", "warning"), ("foldback.relaxed", relaxed)]);
+        for file in migrate(&options, &MIGRATIONS).await? {
+            tracing::debug!(file, "migrated");
+        }
         let pool = PgPoolOptions::new()
             .max_connections(connections)
             .acquire_timeout(Duration::from_secs(10))
@@ -88,7 +89,6 @@ impl Service {
             })
             .connect_with(options)
             .await?;
-        MIGRATIONS.run(&pool).await?;
         Ok(Self::new(pool, settings))
     }
 

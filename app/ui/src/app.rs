@@ -40,6 +40,8 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/sign-in") view=SignInPage />
                 <Route path=path!("/setup/:token") view=SetUpPage />
                 <Route path=path!("/invite/:token") view=InvitePage />
+                <Route path=path!("/password/:token") view=PasswordPage />
+                <Route path=path!("/cli-auth/:id") view=CliLoginPage />
                 <Route path=path!("/companies/new") view=NewCompanyPage />
                 <Route path=path!("/") view=IssueListPage />
                 <Route path=path!("/issues/:id") view=IssuePage />

@@ -28,7 +28,10 @@ async fn no_operation_leaks(pool: PgPool) {
         let found = probes::of_operation(name).unwrap_or_else(|| panic!("{name} has no probe in the leak gate"));
         probes.extend(found.into_iter().map(|probe| (operation, probe)));
     }
-    probes.sort_by_key(|(_, probe)| matches!(probe, Probe::Unrelated(_)));
+    // What may write comes late, and what ends the callers' keys last.
+    probes.sort_by_key(|(operation, probe)| {
+        (operation.route.name == "revoke_current_key", matches!(probe, Probe::Unrelated(_)))
+    });
 
     let before = fixture.app.dump().await;
     for (operation, probe) in &probes {

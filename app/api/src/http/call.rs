@@ -38,7 +38,8 @@ struct Inner {
     presented: Presented,
     run_id: Option<HeaderValue>,
     from_own_page: bool,
-    https: bool,
+    public_origin: Option<Arc<str>>,
+    host: Option<HeaderValue>,
     caller: OnceCell<Caller>,
     plugin: OnceCell<PluginCaller>,
     permits: Option<Arc<dyn Permits>>,
@@ -109,7 +110,8 @@ impl Call {
             presented: Presented::from(request),
             run_id: request.headers.get(RUN_HEADER).filter(|value| !value.is_empty()).cloned(),
             from_own_page: site.is_from_own_script(request),
-            https: site.public_origin.as_ref().is_some_and(|origin| origin.starts_with("https:")),
+            public_origin: site.public_origin.clone(),
+            host: request.headers.get(header::HOST).cloned(),
             caller: OnceCell::new(),
             plugin: OnceCell::new(),
             permits: site.permits.clone(),
@@ -185,6 +187,12 @@ impl Call {
         if allowed { Ok(()) } else { Err(ErrorCode::UntrustedOrigin.because(problem)) }
     }
 
+    /// Where the caller reaches this server.
+    pub(super) fn origin(&self) -> Option<String> {
+        let direct = || Some(format!("http://{}", self.0.host.as_ref()?.to_str().ok()?));
+        self.0.public_origin.as_deref().map(Into::into).or_else(direct)
+    }
+
     pub fn has_key(&self) -> bool {
         matches!(self.0.presented, Presented::Key(_))
     }
@@ -208,7 +216,7 @@ impl Call {
         let cookie = Cookie::build((SESSION_COOKIE, token.unwrap_or_default()))
             .path("/")
             .http_only(true)
-            .secure(self.0.https)
+            .secure(self.origin().is_some_and(|origin| origin.starts_with("https:")))
             .same_site(SameSite::Lax)
             .max_age(cookie::time::Duration::days(days.into()));
         self.0.cookie.get_or_init(|| cookie.to_string());

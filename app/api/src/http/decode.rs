@@ -18,10 +18,14 @@ const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 /// Clients send these, and a write that has no use for one ignores it.
 pub const IGNORED_FIELDS: &[&str] = &[
     "allowDuplicate",
+    "biller",
     "billingCode",
+    "billingType",
+    "costStatus",
     "forceFreshSession",
     "goalId",
     "goalIds",
+    "healthStatus",
     "idempotencyKey",
     "interrupt",
     "labelIds",

@@ -1,6 +1,7 @@
 //! Turns what a service function returns into a body, a status and headers.
 
-use foldback_service::accounts::WithSession;
+use foldback_model::NewChallenge;
+use foldback_service::accounts::{Unaddressed, WithSession};
 use foldback_service::{Created, Page};
 
 use super::Call;
@@ -38,5 +39,11 @@ impl<T> Outcome<T> for WithSession<T> {
     fn deliver(self, call: &Call) -> T {
         call.set_session(self.token);
         self.value
+    }
+}
+
+impl Outcome<NewChallenge> for Unaddressed {
+    fn deliver(self, call: &Call) -> NewChallenge {
+        NewChallenge { approval_url: call.origin().map(|origin| origin + &self.0.approval_path), ..self.0 }
     }
 }

@@ -15,8 +15,20 @@ operations! {
     GET "/auth/get-session" 200 accounts::get_session(GetSession) -> SignedIn;
     /// Change your password and end your other sessions.
     POST "/auth/change-password" 200 accounts::change_password(ChangePassword) -> Done;
+    /// Choose a password with the operator's one-time link, and start a session. It ends your other sessions.
+    POST "/auth/set-password" 200 accounts::set_password(SetPassword) -> SignedIn;
     /// Describe the calling user and their companies.
     GET "/cli-auth/me" 200 accounts::get_me(GetMe) -> Me;
+    /// Ask for a board key, which works once a person approves the request in a browser.
+    POST "/cli-auth/challenges" 201 accounts::create_cli_challenge(CreateChallenge) -> NewChallenge;
+    /// Learn whether that request has been approved.
+    GET "/cli-auth/challenges/{id}" 200 accounts::get_cli_challenge(ChallengePath) -> Challenge;
+    /// Let the command line's key act as you for 90 days.
+    POST "/cli-auth/challenges/{id}/approve" 200 accounts::approve_cli_challenge(ChallengePath) -> Challenge;
+    /// Refuse or withdraw that request.
+    POST "/cli-auth/challenges/{id}/cancel" 200 accounts::cancel_cli_challenge(ChallengePath) -> Challenge;
+    /// Revoke the board key that makes this request.
+    POST "/cli-auth/revoke-current" 200 accounts::revoke_current_key(RevokeCurrentKey) -> Done;
 
     /// Make a key that acts as you.
     POST "/board-api-keys" 201 accounts::create_board_key(CreateBoardKey) -> NewBoardKey;

@@ -3,6 +3,10 @@ use foldback_model::*;
 operations! {
     /// Create a task.
     POST "/companies/{companyId}/issues" 201 issues::create_issue(CreateIssue) -> CreatedIssue;
+    /// Create a subtask.
+    POST "/issues/{id}/children" 201 issues::create_subtask(CreateSubtask) -> CreatedIssue;
+    /// List the calling agent's first 500 tasks that are to do, in progress or blocked, most urgent first.
+    GET "/agents/me/inbox-lite" 200 issues::list_own_assignments(GetOwnAgent) -> Vec<Assignment>;
     /// List the tasks that you can read.
     GET "/companies/{companyId}/issues" 200 issues::list_issues(IssueQuery) -> Vec<Issue>;
     /// Count the tasks that the list would hold over all its pages.
@@ -18,8 +22,10 @@ operations! {
     POST "/issues/{id}/comments" 201 issues::add_comment(AddComment) -> Comment;
     /// List a task's comments, newest first unless `order` is `asc`.
     GET "/issues/{id}/comments" 200 issues::list_comments(ListComments) -> Vec<Comment>;
+    /// Read a comment.
+    GET "/issues/{id}/comments/{commentId}" 200 issues::get_comment(CommentPath) -> Comment;
     /// Empty a comment, leaving a tombstone. For its author.
-    DELETE "/issues/{id}/comments/{commentId}" 200 issues::delete_comment(DeleteComment) -> Comment;
+    DELETE "/issues/{id}/comments/{commentId}" 200 issues::delete_comment(CommentPath) -> Comment;
     /// Render Markdown as a comment of this company would be rendered. Stores nothing.
     POST "/companies/{companyId}/markdown" 200 markdown::render_markdown(RenderMarkdown) -> Rendered;
 

@@ -39,7 +39,7 @@ operations! {
     /// Pause, resume, cancel or restore a task and the tasks under it that you can read. For the board.
     POST "/issues/{id}/tree-holds" 200 tree_control::create_tree_hold(CreateTreeHold) -> CreatedTreeHold;
     /// List the holds that were placed on this task, newest first.
-    GET "/issues/{id}/tree-holds" 200 tree_control::list_tree_holds(ListOnIssue) -> Vec<TreeHold>;
+    GET "/issues/{id}/tree-holds" 200 tree_control::list_tree_holds(ListTreeHolds) -> Vec<TreeHold>;
     /// Read a hold with its tasks.
     GET "/issues/{id}/tree-holds/{holdId}" 200 tree_control::get_tree_hold(TreeHoldPath) -> TreeHold;
     /// End a pause, or make a cancellation final, for the tasks that you can read. For the board.

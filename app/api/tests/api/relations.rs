@@ -111,3 +111,19 @@ async fn a_planted_identifier_does_not_reveal_what_the_next_editor_reads(pool: P
     reader.post(&format!("{plan}/revisions/{}/restore", first.text()), json!({})).await.is(200);
     assert_eq!(outsider.issue(&bait).await["relatedWork"]["outbound"], json!([]));
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_agents_inbox_names_only_the_blockers_that_it_reads(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, agent) = (&acme.owner, acme.agent("Scout", &acme.owner).await);
+    let task =
+        owner.task(json!({ "assigneeAgentId": agent.id, "blockedByIssueIds": [owner.private_task().await] })).await;
+    let child = owner
+        .post(&format!("issues/{task}/children"), json!({ "title": "First", "blockParentUntilDone": true }))
+        .await
+        .is(201);
+    let inbox = agent.get("agents/me/inbox-lite").await.is(200);
+    assert_eq!((inbox.each("id"), &inbox[0]["unresolvedBlockerIssueIds"]), (vec![&*task], &json!([child["id"]])));
+    assert_eq!(inbox[0]["dependencyReady"], false);
+    owner.get("agents/me/inbox-lite").await.is(401);
+}

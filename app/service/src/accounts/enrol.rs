@@ -117,7 +117,8 @@ pub async fn add_user(service: &Service, input: AddUser) -> ApiResult<AddedUser>
         (None, None) => insert_user(&mut tx, &input.email, &input.name, None).await?.id,
     };
     let company_id = join_or_found(&mut tx, &input, &user_id, unproven).await?;
-    let key = board_keys::mint(&mut tx, Actor::Operator, Uuid::new_v4(), &user_id, "foldback user add", None).await?;
+    let key = board_keys::Key { id: Uuid::new_v4(), name: "foldback user add", expires_at: None };
+    let key = board_keys::mint(&mut tx, Actor::Operator, &user_id, key).await?;
     tx.commit().await?;
     Ok(AddedUser { user_id, company_id, api_key: key.token, is_new })
 }
@@ -125,8 +126,8 @@ pub async fn add_user(service: &Service, input: AddUser) -> ApiResult<AddedUser>
 async fn join_or_found(db: &mut PgConnection, input: &AddUser, user_id: &str, unproven: bool) -> ApiResult<Uuid> {
     let wanted = input.company.to_lowercase();
     let mut companies = sqlx::query!(
-        "SELECT c.id, c.name, m.role FROM companies c
-         LEFT JOIN active_memberships m ON m.company_id = c.id AND m.user_id = $1",
+        r#"SELECT c.id, c.name, m.role, c.id IN (SELECT company_id FROM imports WHERE finished_at IS NULL) AS "importing!" FROM companies c
+         LEFT JOIN active_memberships m ON m.company_id = c.id AND m.user_id = $1"#,
         user_id,
     )
     .fetch_all(&mut *db)
@@ -141,6 +142,9 @@ async fn join_or_found(db: &mut PgConnection, input: &AddUser, user_id: &str, un
         [] if input.role != Role::Owner => Err(ErrorCode::LastOwner
             .because(format!("{} is a new company, so its first user must be an owner", input.company))),
         [] => Ok(companies::found(db, Actor::Operator, Founding::named(&input.company, user_id)).await?.id),
+        [company] if company.importing => {
+            Err(ErrorCode::Unavailable.because("This company's import has not finished; run it again first"))
+        }
         [company] => match company.role {
             None => members::admit(db, Actor::Operator, company.id, user_id, input.role).await.map(|()| company.id),
             Some(role) if role == input.role => Ok(company.id),

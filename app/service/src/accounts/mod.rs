@@ -2,13 +2,20 @@
 
 mod attempts;
 mod board_keys;
+mod cli_login;
 mod enrol;
+mod password_links;
 mod passwords;
 mod sessions;
 
-pub use board_keys::{create_board_key, list_board_keys, revoke_board_key};
+pub use board_keys::{create_board_key, list_board_keys, revoke_board_key, revoke_current_key};
+pub use cli_login::{
+    Unaddressed, approve_cli_challenge, cancel_cli_challenge, create_cli_challenge, get_cli_challenge,
+};
 pub use enrol::{AddUser, AddedUser, add_user, has_users, new_setup_token, set_up, sign_up};
 use foldback_model::{ApiResult, ErrorCode, GetHealth, GetMe, Health, Me, MyMembership};
+pub(crate) use password_links::password_link;
+pub use password_links::{new_password_link, set_password};
 pub use sessions::{SESSION_DAYS, WithSession, change_password, get_session, sign_in, sign_out};
 
 use crate::{Caller, Credential, Visitor};

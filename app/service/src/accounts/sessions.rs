@@ -3,7 +3,7 @@
 use foldback_model::{
     ApiResult, ChangePassword, Done, ErrorCode, GetSession, Session, SignIn, SignOut, SignedIn, User,
 };
-use sqlx::PgExecutor;
+use sqlx::{PgConnection, PgExecutor};
 use uuid::Uuid;
 
 use super::{attempts, passwords};
@@ -92,11 +92,25 @@ pub async fn change_password(caller: &Caller, input: ChangePassword) -> ApiResul
     }
     let hash = passwords::hash(&caller.visitor().service, &input.new_password).await?;
     let mut tx = caller.pool().begin().await?;
-    sqlx::query!("UPDATE users SET password_hash = $2 WHERE id = $1", user.id, hash).execute(&mut *tx).await?;
-    sqlx::query!("DELETE FROM sessions WHERE user_id = $1 AND id IS DISTINCT FROM $2", user.id, session_id(caller))
-        .execute(&mut *tx)
-        .await?;
-    audit::record_for_account(&mut tx, Actor::User(&user.id), &user.id, "user.password_changed", &user.id).await?;
+    replace_password(&mut tx, &user.id, &hash, session_id(caller)).await?;
     tx.commit().await?;
     Ok(Done::OK)
+}
+
+/// Ends the user's sessions but the one that is kept, and their password link.
+pub(super) async fn replace_password(
+    db: &mut PgConnection,
+    user_id: &str,
+    hash: &str,
+    kept: Option<Uuid>,
+) -> ApiResult<()> {
+    sqlx::query!("UPDATE users SET password_hash = $2 WHERE id = $1", user_id, hash).execute(&mut *db).await?;
+    sqlx::query!(
+        "WITH link AS (DELETE FROM password_links WHERE user_id = $1) DELETE FROM sessions WHERE user_id = $1 AND id IS DISTINCT FROM $2",
+        user_id,
+        kept,
+    )
+    .execute(&mut *db)
+    .await?;
+    audit::record_for_account(db, Actor::User(user_id), user_id, "user.password_changed", user_id).await
 }

@@ -46,7 +46,7 @@ pub(super) async fn edited(
     })?;
     (next.adapter_config, next.runtime_config) = (merged["adapterConfig"].take(), merged["runtimeConfig"].take());
     if let Some(key) = used_key {
-        key.claim_database(change).await?;
+        key.claim_database(&mut *change.tx).await?;
     }
     Ok(next)
 }

@@ -25,6 +25,7 @@ pub use history::{diff_config, get_config_revision, list_config_revisions, previ
 pub use keys::{create_agent_key, list_agent_keys, revoke_agent_key};
 pub use lifecycle::{delete_agent, pause_agent, resume_agent, terminate_agent};
 pub(crate) use lifecycle::{settle_hire, write_status};
+pub(crate) use org::MAX_LEVELS;
 pub use org::get_org;
 pub(crate) use record::AgentRecord;
 pub use secret_key::{SecretKey, adopt_secret_key};

@@ -10,7 +10,7 @@ use super::AgentRecord;
 use crate::Caller;
 use crate::access::{Change, Need, reasons};
 
-const MAX_LEVELS: i32 = 32;
+pub(crate) const MAX_LEVELS: i32 = 32;
 
 /// An agent whose manager was terminated stands at the top.
 pub async fn get_org(caller: &Caller, input: GetOrg) -> ApiResult<Vec<OrgNode>> {

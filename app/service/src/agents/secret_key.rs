@@ -6,9 +6,9 @@ use std::str::FromStr;
 use aes_siv::KeyInit;
 use aes_siv::siv::Aes128Siv;
 use foldback_model::{ApiError, ApiResult, ErrorCode};
+use sqlx::PgExecutor;
 use uuid::Uuid;
 
-use crate::access::Change;
 use crate::{Service, tokens};
 
 /// AES-SIV is deterministic, so two stored values are equal exactly when the secrets are. Diffs and
@@ -44,13 +44,13 @@ impl SecretKey {
     }
 
     /// Records that the database now holds secrets under this key, unless it holds some under another.
-    pub(crate) async fn claim_database(&self, change: &mut Change) -> ApiResult<()> {
+    pub(crate) async fn claim_database(&self, db: impl PgExecutor<'_>) -> ApiResult<()> {
         let in_use = sqlx::query_scalar!(
             "INSERT INTO secret_key_in_use (fingerprint) VALUES ($1)
              ON CONFLICT (only_row) DO UPDATE SET only_row = true RETURNING fingerprint",
             self.fingerprint(),
         );
-        if in_use.fetch_one(&mut *change.tx).await? == self.fingerprint() { Ok(()) } else { Err(wrong_key()) }
+        if in_use.fetch_one(db).await? == self.fingerprint() { Ok(()) } else { Err(wrong_key()) }
     }
 }
 

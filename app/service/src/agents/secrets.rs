@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 /// Where settings say that their secrets are sent.
 const DESTINATIONS: [&str; 2] = ["url", "command"];
 
-pub(super) fn holds_secrets(key: &str) -> bool {
+pub(crate) fn holds_secrets(key: &str) -> bool {
     ["env", "headers"].iter().any(|name| name.eq_ignore_ascii_case(key))
 }
 
@@ -20,7 +20,7 @@ pub(super) fn mask_in(container: &str) -> Value {
     }
 }
 
-pub(super) fn mask(settings: &mut Value) {
+pub(crate) fn mask(settings: &mut Value) {
     match settings {
         Value::Array(items) => items.iter_mut().for_each(mask),
         Value::Object(fields) => {

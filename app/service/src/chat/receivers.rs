@@ -100,7 +100,7 @@ async fn seal(caller: &Caller, change: &mut Change, id: Uuid, secret: &str) -> A
         .secret_key
         .as_ref()
         .ok_or_else(|| ErrorCode::Unavailable.because("This server has no secret key"))?;
-    key.claim_database(change).await?;
+    key.claim_database(&mut *change.tx).await?;
     key.seal(id, SECRET_NAME, secret)
 }
 

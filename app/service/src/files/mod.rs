@@ -38,7 +38,8 @@ impl ReadableFile<'_> {
 }
 
 pub async fn open_file(caller: &Caller, id: Uuid) -> ApiResult<ReadableFile<'_>> {
-    let sql = concat!("SELECT ", asset_columns!(), " FROM assets WHERE id = $1 AND company_id = ANY ($2)");
+    let sql =
+        concat!("SELECT ", asset_columns!(), " FROM assets WHERE (id = $1 OR other_id = $1) AND company_id = ANY ($2)");
     let found = sqlx::query_as(sql).bind(id).bind(caller.company_ids(None)).fetch_optional(caller.pool()).await?;
     let attachment: Attachment = found.ok_or_else(|| ApiError::not_found(NOUN))?;
     if let Some(run_id) = attachment.run_id {

@@ -37,7 +37,7 @@ impl FileStore {
         Ok(Self(Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true))))
     }
 
-    pub(super) fn writer(&self, id: Uuid) -> BufWriter {
+    pub(crate) fn writer(&self, id: Uuid) -> BufWriter {
         BufWriter::with_capacity(self.0.clone(), id.to_string().into(), PART_BYTES).with_max_concurrency(1)
     }
 

@@ -26,8 +26,18 @@ pub(crate) async fn edit_blockers(
 ) -> ApiResult<()> {
     let (mut change, issue) = caller.change_issue(task, Lock::Exclusive).await?;
     let named = BTreeSet::from_iter(resolve(&mut change, Some(&issue), &Some(named)).await?.unwrap_or_default());
-    let all: Vec<_> =
-        unfiltered::blockers_of(&mut change, &issue).await?.into_iter().map(|(id, _)| id.into()).collect();
+    self::edit(&mut change, &issue, edit, named).await?;
+    change.commit().await
+}
+
+/// Needs the exclusive lock.
+pub(super) async fn edit(
+    change: &mut Change,
+    issue: &ReadableIssue,
+    edit: BlockerEdit,
+    named: BTreeSet<Uuid>,
+) -> ApiResult<()> {
+    let all: Vec<_> = unfiltered::blockers_of(change, issue).await?.into_iter().map(|(id, _)| id.into()).collect();
     let shown: BTreeSet<_> =
         change.member.readable_among(&mut *change.tx, &all).await?.into_iter().map(|(id, _)| id).collect();
     let next = match edit {
@@ -36,9 +46,9 @@ pub(crate) async fn edit_blockers(
         BlockerEdit::Remove => &shown - &named,
     };
     let blocked_by_issue_ids = Some(next.into_iter().map(Into::into).collect());
-    super::apply_update(&mut change, &issue, &UpdateIssue { blocked_by_issue_ids, ..UpdateIssue::of(issue.id) })
-        .await?;
-    change.commit().await
+    super::apply_update(change, issue, &UpdateIssue { blocked_by_issue_ids, ..UpdateIssue::of(issue.id) })
+        .await
+        .map(drop)
 }
 
 /// The readable tasks among `references`. The locked stubs of `current` may be sent back, and are passed over.

@@ -1,7 +1,7 @@
 //! A task's thread. A comment is as readable as its task.
 
 use foldback_model::{
-    ActorType, AddComment, ApiError, ApiResult, Comment, DeleteComment, Direction, ErrorCode, Issue, IssueStatus,
+    ActorType, AddComment, ApiError, ApiResult, Comment, CommentPath, Direction, ErrorCode, Issue, IssueStatus,
     ListComments, TextKind,
 };
 use serde_json::json;
@@ -126,7 +126,11 @@ pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Pa
     Ok(page)
 }
 
-pub async fn delete_comment(caller: &Caller, input: DeleteComment) -> ApiResult<Comment> {
+pub async fn get_comment(caller: &Caller, input: CommentPath) -> ApiResult<Comment> {
+    find_comment(caller.pool(), &caller.issue(&input.id).await?, input.comment_id).await
+}
+
+pub async fn delete_comment(caller: &Caller, input: CommentPath) -> ApiResult<Comment> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
     let comment = find_comment(&mut *change.tx, &issue, input.comment_id).await?;
     if comment.author() != Some(change.member.subject()) {

@@ -1,7 +1,8 @@
 //! Creating a task.
 
 use foldback_model::{
-    ApiResult, CreateIssue, CreatedIssue, ErrorCode, Issue, IssueStatus, Markdown, Priority, Subject, Visibility,
+    ApiError, ApiResult, CreateIssue, CreateSubtask, CreatedIssue, ErrorCode, Issue, IssueStatus, Markdown, Priority,
+    Subject, Visibility,
 };
 use serde_json::json;
 use uuid::Uuid;
@@ -10,11 +11,43 @@ use super::placement::Birthplace;
 use super::{assignment, blockers, texts};
 use crate::access::{Change, Lock, Need, is_plugin, reasons};
 use crate::idempotency::{self, Claim};
-use crate::runs::wakes;
+use crate::runs::{checkout, wakes};
 use crate::{Caller, Created, tree_control};
 
 pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Created<CreatedIssue>> {
-    let mut change = caller.change(input.company_id, Lock::Shared, Need::Writer).await?;
+    create(caller, input, false).await
+}
+
+pub async fn create_subtask(caller: &Caller, input: CreateSubtask) -> ApiResult<Created<CreatedIssue>> {
+    let parent = caller.issue(&input.id).await?;
+    let criteria = String::from_iter(input.acceptance_criteria.iter().flatten().map(|line| format!("\n- {line}")));
+    let mut description = input.description;
+    if !criteria.is_empty() {
+        let text = format!("{}\n\n## Acceptance Criteria\n{criteria}", description.as_deref().unwrap_or_default());
+        description =
+            Some(text.trim_start_matches('\n').parse().map_err(|problem| ApiError::invalid("description", problem))?);
+    }
+    let task = CreateIssue {
+        company_id: parent.company_id,
+        parent_id: Some(input.id),
+        title: input.title,
+        description,
+        status: input.status,
+        priority: input.priority,
+        visibility: input.visibility,
+        project_id: input.project_id,
+        assignee_user_id: input.assignee_user_id,
+        assignee_agent_id: input.assignee_agent_id,
+        responsible_user_id: input.responsible_user_id,
+        blocked_by_issue_ids: input.blocked_by_issue_ids,
+        idempotency_key: input.idempotency_key,
+    };
+    create(caller, task, input.block_parent_until_done == Some(true)).await
+}
+
+async fn create(caller: &Caller, input: CreateIssue, blocks_parent: bool) -> ApiResult<Created<CreatedIssue>> {
+    let lock = if blocks_parent { Lock::Exclusive } else { Lock::Shared };
+    let mut change = caller.change(input.company_id, lock, Need::Writer).await?;
     let id =
         match idempotency::claim(&mut change.tx, caller, ("issue", input.company_id), &input.idempotency_key).await? {
             Claim::New(id) => id,
@@ -45,6 +78,10 @@ pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Crea
         reasons::sync_roles(&mut change, &[id]).await?;
         reasons::grant_to_assignees(&mut change, &[id]).await?;
         reasons::keep_acting_agent_in(&mut change, id).await?;
+    }
+    if let Some(parent) = birthplace.parent.as_ref().filter(|_| blocks_parent) {
+        checkout::require_not_anothers(parent)?;
+        blockers::edit(&mut change, parent, blockers::BlockerEdit::Add, [id].into()).await?;
     }
     wakes::task_changed(&mut change, None, &issue).await?;
     change.commit().await?;

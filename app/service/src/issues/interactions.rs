@@ -88,7 +88,11 @@ async fn settle_with_reason(
 pub async fn respond_to_interaction(caller: &Caller, input: RespondToInteraction) -> ApiResult<Interaction> {
     settle(caller, (&input.id, input.interaction_id), Answered, |interaction| {
         questions::check_answers(&interaction.questions(), &input.answers)?;
-        Ok(json!({ "version": 1, "answers": input.answers }))
+        let mut result = json!({ "version": 1, "answers": input.answers });
+        if let Some(summary) = &input.summary_markdown {
+            result["summaryMarkdown"] = json!(summary);
+        }
+        Ok(result)
     })
     .await
 }

@@ -10,6 +10,7 @@ mod delete;
 mod documents;
 mod filters;
 mod get;
+mod inbox;
 mod interactions;
 mod list;
 mod placement;
@@ -21,10 +22,10 @@ mod update;
 mod work_products;
 
 pub(crate) use blockers::{BlockerEdit, edit_blockers};
-pub use comments::{add_comment, delete_comment, list_comments};
+pub use comments::{add_comment, delete_comment, get_comment, list_comments};
 pub(crate) use comments::{find_comment, post_notice, post_notices};
 pub use context::get_heartbeat_context;
-pub use create::create_issue;
+pub use create::{create_issue, create_subtask};
 pub use delete::delete_issue;
 pub(crate) use documents::readable_summaries;
 pub use documents::{
@@ -32,6 +33,7 @@ pub use documents::{
 };
 pub(crate) use filters::push_filters;
 pub use get::get_issue;
+pub use inbox::list_own_assignments;
 pub use interactions::{
     accept_interaction, cancel_interaction, create_interaction, list_interactions, reject_interaction,
     respond_to_interaction,

@@ -19,7 +19,9 @@ pub use by_hand::{cancel_run, finish_run, invoke_heartbeat, wake_agent};
 pub use checkout::{checkout_issue, release_issue};
 pub use ending::Ending;
 pub use export::TrainingExport;
-use foldback_model::{ApiResult, Direction, IssuePath, ListOnIssue, ListRuns, RecordPath, Run, RunIssue, RunStatus};
+use foldback_model::{
+    ApiResult, Choice, Direction, IssuePath, Limit, ListOnIssue, ListRuns, Offset, RecordPath, Run, RunIssue, RunStatus,
+};
 pub use launch::{HttpLaunch, Launch, LaunchPolicy, ProcessLaunch};
 pub(crate) use log::log_lines;
 pub use log::{get_run_log, get_run_transcript};
@@ -56,7 +58,16 @@ pub async fn list_runs(caller: &Caller, input: ListRuns) -> ApiResult<Page<Run>>
 
 pub async fn list_live_runs(caller: &Caller, input: ListRuns) -> ApiResult<Page<Run>> {
     let asked: Vec<_> = LIVE.into_iter().filter(|status| input.status.contains(status)).collect();
-    list_runs(caller, ListRuns { status: if asked.is_empty() { LIVE.into() } else { asked }, ..input }).await
+    let mut live =
+        list_runs(caller, ListRuns { status: if asked.is_empty() { LIVE.into() } else { asked }, ..input.clone() })
+            .await?;
+    let lacking = input.min_count.map_or(0, Offset::get) - live.items.len() as i32;
+    if lacking > 0 && live.next.is_none() {
+        let status = RunStatus::ALL.iter().copied().filter(|status| !status.is_live()).collect();
+        let ended = ListRuns { status, limit: Some(Limit::clamped(lacking)), offset: None, cursor: None, ..input };
+        live.items.extend(list_runs(caller, ended).await?.items);
+    }
+    Ok(live)
 }
 
 pub async fn list_issue_runs(caller: &Caller, input: ListOnIssue) -> ApiResult<Page<Run>> {

@@ -66,8 +66,8 @@ pub(super) async fn plan(caller: &Caller, company_id: Uuid, words: &str) -> ApiR
 }
 
 /// In a task's own entry, the first text is the title.
-pub(crate) async fn index(change: &mut Change, issue_id: Uuid, source_id: Uuid, texts: &[&str]) -> ApiResult<()> {
-    let title = texts.first().filter(|_| source_id == issue_id).map(|title| words(title)).unwrap_or_default();
+pub(crate) fn entry_words(is_own: bool, texts: &[&str]) -> Vec<String> {
+    let title = texts.first().filter(|_| is_own).map(|title| words(title)).unwrap_or_default();
     let (mut seen, mut bytes) = (BTreeSet::new(), 0);
     for word in title.iter().map(|word| format!("{IN_TITLE}{word}")).chain(texts.iter().flat_map(|text| words(text))) {
         let size = word.len();
@@ -75,13 +75,17 @@ pub(crate) async fn index(change: &mut Change, issue_id: Uuid, source_id: Uuid, 
             bytes += size;
         }
     }
+    Vec::from_iter(seen)
+}
+
+pub(crate) async fn index(change: &mut Change, issue_id: Uuid, source_id: Uuid, texts: &[&str]) -> ApiResult<()> {
     sqlx::query!(
         "INSERT INTO search_entries (source_id, company_id, issue_id, words) VALUES ($1, $2, $3, array_to_tsvector($4))
          ON CONFLICT (source_id) DO UPDATE SET words = excluded.words",
         source_id,
         change.member.company_id(),
         issue_id,
-        &Vec::from_iter(seen),
+        &entry_words(source_id == issue_id, texts),
     )
     .execute(&mut *change.tx)
     .await?;

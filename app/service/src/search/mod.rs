@@ -13,7 +13,7 @@ pub use extract::extract;
 use foldback_model::{
     ApiResult, Limit, Offset, ResultType, Search, SearchResult, SearchResults, SearchScope, SearchSort,
 };
-pub(crate) use index::{Matches, Plan, index};
+pub(crate) use index::{Matches, Plan, entry_words, index};
 
 use crate::Caller;
 use crate::access::Need;

@@ -6,7 +6,7 @@ mod preview;
 pub(crate) use apply::join_pauses;
 pub use apply::{create_tree_hold, release_tree_hold};
 use foldback_model::{
-    ApiError, ApiResult, Direction, HoldMember, HoldMode, HoldStatus, IssuePath, ListOnIssue, PauseHold, TreeHold,
+    ApiError, ApiResult, Direction, HoldMember, HoldMode, HoldStatus, IssuePath, ListTreeHolds, PauseHold, TreeHold,
     TreeHoldPath, TreeState,
 };
 pub use preview::preview_tree_control;
@@ -17,10 +17,16 @@ use crate::access::{Member, ReadableIssue};
 use crate::paging::{Age, Window};
 use crate::{Caller, Page};
 
-pub async fn list_tree_holds(caller: &Caller, input: ListOnIssue) -> ApiResult<Page<TreeHold>> {
+pub async fn list_tree_holds(caller: &Caller, input: ListTreeHolds) -> ApiResult<Page<TreeHold>> {
     let root = caller.issue(&input.id).await?;
     let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
-    Ok(window.page(holds(caller.pool(), &root, None, &window).await?, |hold| Age::new(hold.created_at, hold.id)))
+    let mut db = caller.pool().acquire().await?;
+    let found = holds(&mut *db, &root, Wanted { id: None, status: input.status, mode: input.mode }, &window).await?;
+    let mut page = window.page(found, |hold| Age::new(hold.created_at, hold.id));
+    for hold in page.items.iter_mut().filter(|_| input.include_members) {
+        hold.members = Some(members(&mut db, root.member(), &[hold.id]).await?);
+    }
+    Ok(page)
 }
 
 pub async fn get_tree_hold(caller: &Caller, input: TreeHoldPath) -> ApiResult<TreeHold> {
@@ -60,21 +66,31 @@ pub(crate) async fn state(db: impl PgExecutor<'_>, issue: &ReadableIssue) -> Api
     })
 }
 
+#[derive(Default)]
+struct Wanted {
+    id: Option<Uuid>,
+    status: Option<HoldStatus>,
+    mode: Option<HoldMode>,
+}
+
 async fn holds(
     db: impl PgExecutor<'_>,
     root: &ReadableIssue,
-    only: Option<Uuid>,
+    wanted: Wanted,
     window: &Window<Age>,
 ) -> ApiResult<Vec<TreeHold>> {
     let rows = sqlx::query!(
         "SELECT * FROM tree_holds WHERE root_issue_id = $1 AND id = coalesce($2, id) AND (created_at, id) < ($3, $4)
+             AND mode = coalesce($7, mode) AND coalesce((released_at IS NULL) = $8, true)
          ORDER BY created_at DESC, id DESC LIMIT $5 OFFSET $6",
         root.id,
-        only,
+        wanted.id,
         window.after.time(),
         window.after.id(),
         window.fetch,
         window.offset,
+        wanted.mode,
+        wanted.status.map(|status| status == HoldStatus::Active),
     );
     let holds = rows.map(|row| TreeHold {
         id: row.id,
@@ -96,7 +112,10 @@ async fn holds(
 /// With the members that the caller reads.
 async fn find(db: &mut PgConnection, root: &ReadableIssue, id: Uuid) -> ApiResult<TreeHold> {
     let any = Window::new(None, None, &None, Age::start(Direction::Desc))?;
-    let hold = holds(&mut *db, root, Some(id), &any).await?.pop().ok_or_else(|| ApiError::not_found("Hold"))?;
+    let hold = holds(&mut *db, root, Wanted { id: Some(id), ..Wanted::default() }, &any)
+        .await?
+        .pop()
+        .ok_or_else(|| ApiError::not_found("Hold"))?;
     Ok(TreeHold { members: Some(members(db, root.member(), &[id]).await?), ..hold })
 }
 

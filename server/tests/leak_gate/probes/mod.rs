@@ -90,6 +90,12 @@ fn tasks(name: &str) -> Option<Vec<Probe>> {
                 Shows(in_company(json!({ "descendantOf": ["$open"] })), &["MARKsibling"]),
             ],
         ),
+        "create_subtask" => on_task(json!({ "title": "x", "blockParentUntilDone": true })),
+        "list_own_assignments" => vec![Guarded(json!({}))],
+        "get_comment" => vec![
+            Shows(json!({ "id": "$task", "commentId": "$comment" }), &["MARKcomment"]),
+            Guarded(json!({ "id": "$open", "commentId": "$comment" })),
+        ],
         "count_issues" => task_filters(),
         "get_issue" => and(
             on_task(json!({})),
@@ -207,6 +213,12 @@ fn unrelated(name: &str) -> Option<Value> {
         "get_health" | "sign_out" | "get_session" | "get_me" | "create_board_key" | "list_board_keys"
         | "list_companies" | "get_own_agent" => json!({}),
         "set_up" => merged(&account, "companyName", "x"),
+        "set_password" => json!({ "token": "x", "password": "long enough" }),
+        "create_cli_challenge" => json!({ "command": "x" }),
+        "get_cli_challenge" | "approve_cli_challenge" | "cancel_cli_challenge" => {
+            json!({ "id": "$unused", "token": "x" })
+        }
+        "revoke_current_key" => json!({}),
         "sign_up" => account,
         "sign_in" => json!({ "email": "reader@example.com", "password": "x" }),
         "change_password" => json!({ "currentPassword": "long enough", "newPassword": "long enough" }),
@@ -244,6 +256,8 @@ pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str]
         "/sign-in" => vec![("/sign-in", &[])],
         "/setup/{token}" => vec![("/setup/x", &[])],
         "/invite/{token}" => vec![("/invite/x", &[])],
+        "/password/{token}" => vec![("/password/x", &[])],
+        "/cli-auth/{id}" => vec![("/cli-auth/$unused?token=x", &[])],
         "/companies/new" => vec![("/companies/new", &[])],
         "/issues/{id}" => vec![
             (

@@ -37,7 +37,9 @@ pub fn on_a_task(name: &str) -> Option<Vec<Probe>> {
         ),
         "get_tree_state" => and(on_task(json!({})), [Shows(json!({ "id": "$child" }), &["MARKreason"])]),
         "create_tree_hold" => on_task(json!({ "mode": "cancel" })),
-        "list_tree_holds" => shows(&["MARKreason"]),
+        "list_tree_holds" => {
+            and(shows(&["MARKreason"]), [Shows(json!({ "id": "$open", "includeMembers": true }), &["MARKtitle"])])
+        }
         "get_tree_hold" => vec![
             Shows(json!({ "id": "$task", "holdId": "$hold" }), &["MARKreason", "MARKsibling"]),
             Shows(json!({ "id": "$open", "holdId": "$wide" }), &["MARKtitle"]),

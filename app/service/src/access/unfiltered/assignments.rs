@@ -7,11 +7,15 @@ use uuid::Uuid;
 use crate::access::Change;
 
 pub(crate) async fn is_blocked(db: impl PgExecutor<'_>, issue_id: Uuid) -> ApiResult<bool> {
-    Ok(sqlx::query!("SELECT FROM open_blockers WHERE issue_id = $1 LIMIT 1", issue_id)
-        .execute(db)
-        .await?
-        .rows_affected()
-        > 0)
+    Ok(!blocked_among(db, &[issue_id]).await?.is_empty())
+}
+
+pub(crate) async fn blocked_among(db: impl PgExecutor<'_>, issue_ids: &[Uuid]) -> ApiResult<Vec<Uuid>> {
+    let blocked = sqlx::query_scalar!(
+        r#"SELECT id AS "id!" FROM unnest($1::uuid[]) id WHERE EXISTS (SELECT FROM open_blockers WHERE issue_id = id OFFSET 0)"#,
+        issue_ids
+    );
+    Ok(blocked.fetch_all(db).await?)
 }
 
 /// The agents' tasks that wait for these, which are just ending.

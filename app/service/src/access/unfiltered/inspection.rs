@@ -20,6 +20,10 @@ const LOG_BYTES: i64 = 256_000;
 /// The caller must have checked and consumed the permit.
 pub async fn inspect(service: &Service, query: InspectionQuery) -> ApiResult<Value> {
     let mut tx = service.pool.begin_with("BEGIN READ ONLY").await?;
+    let importing = sqlx::query!("SELECT FROM imports WHERE company_id = $1 AND finished_at IS NULL", query.company_id);
+    if importing.execute(&mut *tx).await?.rows_affected() > 0 {
+        return Err(missing());
+    }
     let reply = match (query.operation, query.resource, query.resource_id) {
         (List, Some(resource), None) => {
             let (limit, offset) =

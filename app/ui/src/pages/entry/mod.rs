@@ -1,10 +1,12 @@
 //! The pages outside any company.
 
+mod cli_login;
 mod invite;
 mod sign_in;
 
-use foldback_api::{create_company, get_me, set_up};
-use foldback_model::{ApiError, ApiResult, CreateCompany, GetMe, SetUp};
+pub use cli_login::CliLoginPage;
+use foldback_api::{create_company, get_me, set_password, set_up};
+use foldback_model::{ApiError, ApiResult, CreateCompany, GetMe, SetPassword, SetUp};
 pub use invite::InvitePage;
 use leptos::prelude::*;
 pub use sign_in::SignInPage;
@@ -34,6 +36,27 @@ pub fn SetUpPage() -> impl IntoView {
             <Form verb="Create account" submit>
                 <NewAccountFields email=String::new() />
                 <Input label="Company name" autocomplete="organization" />
+            </Form>
+        </Doorway>
+    }
+}
+
+#[component]
+pub fn PasswordPage() -> impl IntoView {
+    let address = Address::current();
+    let submit = move |fields: Fields| async move {
+        set_password(SetPassword {
+            token: untrack(address).segment("token", "Link")?,
+            password: fields.get("Password")?,
+        })
+        .await?;
+        Ok(Then::Go("/".into()))
+    };
+    view! {
+        <Doorway>
+            <Heading title="Choose a password" />
+            <Form verb="Save and sign in" submit>
+                <Input label="Password" kind="password" autocomplete="new-password" placeholder="At least 8 characters" />
             </Form>
         </Doorway>
     }

@@ -78,8 +78,13 @@ fn form(interaction: Interaction) -> AnyView {
                 "Dismiss" => cancel_interaction(settle).await?,
                 _ if confirms => accept_interaction(settle).await?,
                 _ => {
-                    respond_to_interaction(RespondToInteraction { id: settle.id, interaction_id, answers: answers? })
-                        .await?
+                    respond_to_interaction(RespondToInteraction {
+                        id: settle.id,
+                        interaction_id,
+                        answers: answers?,
+                        summary_markdown: None,
+                    })
+                    .await?
                 }
             };
             Ok(Then::Refresh)

@@ -1,7 +1,7 @@
 //! A task's comments.
 
 use foldback_api::{add_comment, delete_comment};
-use foldback_model::{AddComment, Comment, DeleteComment, Issue, Workspace};
+use foldback_model::{AddComment, Comment, CommentPath, Issue, Workspace};
 use leptos::prelude::*;
 
 use crate::components::{Button, CommentCard, Section, comment_box, comment_list};
@@ -30,7 +30,7 @@ fn card(workspace: &Workspace, comment: Comment) -> CommentCard {
     let action = (author == Some(workspace.me()) && !deleted && workspace.may_write()).then(|| {
         let question =
             Question { title: "Delete this comment?".into(), text: "This cannot be undone.".into(), verb: "Delete" };
-        let target = move || DeleteComment { id: comment.issue_id.into(), comment_id: comment.id };
+        let target = move || CommentPath { id: comment.issue_id.into(), comment_id: comment.id };
         let action = move || async move { delete_comment(target()).await.map(|_| Then::Refresh) };
         view! { <Button class="quiet" label="Delete comment".into() question action>"Delete"</Button> }.into_any()
     });

@@ -19,6 +19,7 @@ async fn load(address: Address) -> ApiResult<(Workspace, Vec<Run>)> {
         company_id: workspace.company.id,
         agent_id: parse_subject(&address.text("agent")).and_then(|agent| agent.agent_id()),
         status: Vec::from_iter(address.option("status")?),
+        min_count: None,
         limit: paging_limit(),
         offset: page_offset(&address)?,
         cursor: None,

@@ -1,0 +1,114 @@
+//! Signs a command line in. It holds a key from the start, which works once a person has approved its challenge.
+
+use chrono::Utc;
+use foldback_model::{
+    ApiError, ApiResult, Challenge, ChallengePath, ChallengeStatus, CreateChallenge, ErrorCode, NewChallenge,
+    RequestedAccess,
+};
+use sqlx::PgExecutor;
+use uuid::Uuid;
+
+use super::board_keys;
+use crate::audit::Actor;
+use crate::{Caller, Visitor, tokens};
+
+const MAX_WAITING_PER_ADDRESS: i64 = 100;
+
+/// A challenge that is yet to get its `approvalUrl`, which depends on where the request arrived.
+pub struct Unaddressed(pub NewChallenge);
+
+pub async fn create_cli_challenge(visitor: &Visitor, input: CreateChallenge) -> ApiResult<Unaddressed> {
+    if input.requested_access == Some(RequestedAccess::InstanceAdmin) {
+        return Err(ErrorCode::Unsupported.because("Foldback has no instance admin; ask for board access"));
+    }
+    let (id, token, key) = (Uuid::new_v4(), tokens::generate("")?, tokens::generate(tokens::BOARD_KEY_PREFIX)?);
+    let stored = sqlx::query_scalar!(
+        "WITH old AS (DELETE FROM cli_challenges WHERE expires_at < now() - interval '1 hour')
+         INSERT INTO cli_challenges SELECT $1, $2, $3, $4, $5, $6, NULL, now() + interval '10 minutes'
+         WHERE (SELECT count(*) FROM cli_challenges WHERE address = $6 AND approved IS NULL AND expires_at > now()) < $7
+         RETURNING expires_at",
+        id,
+        tokens::digest(&token),
+        tokens::digest(&key),
+        &*input.command,
+        input.client_name.as_deref().unwrap_or("Command line"),
+        visitor.address.to_string(),
+        MAX_WAITING_PER_ADDRESS,
+    );
+    let too_many = || ErrorCode::RateLimited.because("Too many sign-ins wait for approval. Try again in 10 min.");
+    Ok(Unaddressed(NewChallenge {
+        id,
+        expires_at: stored.fetch_optional(&visitor.service.pool).await?.ok_or_else(too_many)?,
+        approval_path: format!("/cli-auth/{id}?token={token}"),
+        approval_url: None,
+        poll_path: format!("/cli-auth/challenges/{id}"),
+        token,
+        board_api_token: key,
+        suggested_poll_interval_ms: 1000,
+    }))
+}
+
+pub async fn get_cli_challenge(visitor: &Visitor, input: ChallengePath) -> ApiResult<Challenge> {
+    find(&visitor.service.pool, &input).await
+}
+
+pub async fn approve_cli_challenge(caller: &Caller, input: ChallengePath) -> ApiResult<Challenge> {
+    let user = caller.person()?;
+    let mut tx = caller.pool().begin().await?;
+    let key_hash = settle(&mut *tx, &input, true).await?;
+    let challenge = find(&mut *tx, &input).await?;
+    match key_hash {
+        Some(hash) => {
+            let key = board_keys::Key {
+                id: input.id,
+                name: &challenge.client_name,
+                expires_at: Some(board_keys::default_end()),
+            };
+            board_keys::store(&mut tx, Actor::User(&user.id), &user.id, key, &hash).await?;
+        }
+        None if challenge.status == ChallengeStatus::Approved => {}
+        None => return Err(ErrorCode::AlreadyDecided.because(format!("This sign-in is {}", challenge.status))),
+    }
+    tx.commit().await?;
+    Ok(challenge)
+}
+
+/// One that no longer waits stays as it is.
+pub async fn cancel_cli_challenge(visitor: &Visitor, input: ChallengePath) -> ApiResult<Challenge> {
+    settle(&visitor.service.pool, &input, false).await?;
+    find(&visitor.service.pool, &input).await
+}
+
+/// The digest of its key, if it was still waiting.
+async fn settle(db: impl PgExecutor<'_>, path: &ChallengePath, approved: bool) -> ApiResult<Option<Vec<u8>>> {
+    let settled = sqlx::query_scalar!(
+        "UPDATE cli_challenges SET approved = $3
+         WHERE id = $1 AND token_hash = $2 AND approved IS NULL AND expires_at > now() RETURNING key_hash",
+        path.id,
+        tokens::digest(&path.token),
+        approved,
+    );
+    Ok(settled.fetch_optional(db).await?)
+}
+
+async fn find(db: impl PgExecutor<'_>, path: &ChallengePath) -> ApiResult<Challenge> {
+    let row = sqlx::query!(
+        "SELECT command, client_name, approved, expires_at FROM cli_challenges WHERE id = $1 AND token_hash = $2",
+        path.id,
+        tokens::digest(&path.token),
+    );
+    let row = row.fetch_optional(db).await?.ok_or_else(|| ApiError::not_found("Sign-in request"))?;
+    let status = match row.approved {
+        Some(true) => ChallengeStatus::Approved,
+        Some(false) => ChallengeStatus::Cancelled,
+        None if row.expires_at > Utc::now() => ChallengeStatus::Pending,
+        None => ChallengeStatus::Expired,
+    };
+    Ok(Challenge {
+        id: path.id,
+        status,
+        command: row.command,
+        client_name: row.client_name,
+        expires_at: row.expires_at,
+    })
+}

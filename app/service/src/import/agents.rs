@@ -1,0 +1,167 @@
+//! Agents, each with a ledger that runs from its creation to how it arrives. They are written together, because an
+//! agent cannot be committed without its revisions, and those name other agents.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Context;
+use foldback_model::{AdapterType, AgentRole};
+use serde_json::{Value, json};
+
+use super::copier::Copier;
+use super::forest::{Node, untangle};
+use super::report::MissingSecret;
+use super::secrets::carry;
+use super::tables::{AGENTS, REVISIONS, derived_id, is, text, uuid};
+use super::writer::Batch;
+use crate::agents::MAX_LEVELS;
+use crate::url_key::url_key;
+
+/// A snapshot's fields, and the columns that hold them.
+const FIELDS: [(&str, &str); 11] = [
+    ("name", "name"),
+    ("role", "role"),
+    ("title", "title"),
+    ("icon", "icon"),
+    ("reportsTo", "reports_to"),
+    ("capabilities", "capabilities"),
+    ("adapterType", "adapter_type"),
+    ("adapterConfig", "adapter_config"),
+    ("runtimeConfig", "runtime_config"),
+    ("budgetMonthlyCents", "budget_monthly_cents"),
+    ("metadata", "metadata"),
+];
+
+impl Copier<'_> {
+    pub(super) async fn copy_agents(&mut self) -> anyhow::Result<()> {
+        let mut agents = self.read_whole(&AGENTS).await?;
+        agents.iter().for_each(|agent| self.learn("agents", &agent["id"]));
+        self.mend_chart(&mut agents);
+        self.mend_names(&mut agents);
+        let mut histories: HashMap<String, Vec<Value>> = HashMap::new();
+        for revision in self.read_whole(&REVISIONS).await? {
+            self.tally(&REVISIONS).imported += 1;
+            histories.entry(text(&revision["agent_id"]).into()).or_default().push(revision);
+        }
+        let written = sqlx::query_scalar!("SELECT id FROM agents WHERE company_id = $1", self.company.id);
+        let written = written.fetch_all(&self.service.pool).await?;
+        let (mut batch, mut ledgers) = (Batch::default(), Batch::default());
+        self.tally(&AGENTS).imported = agents.len() as u64;
+        for mut agent in agents {
+            let history = histories.remove(text(&agent["id"])).unwrap_or_default();
+            let ledger = self.ledger(&mut agent, history)?;
+            if uuid(&agent["id"]).is_some_and(|id| !written.contains(&id)) {
+                batch.add("agents", agent);
+                ledger.into_iter().for_each(|revision| ledgers.add("agent_config_revisions", revision));
+            }
+        }
+        if let Some(key) = self.service.settings.secret_key.as_ref().filter(|_| !self.options.dry_run) {
+            key.claim_database(&self.service.pool).await?;
+        }
+        self.write(batch.then(ledgers)).await
+    }
+
+    fn mend_chart(&mut self, agents: &mut [Value]) {
+        let places: HashMap<_, _> =
+            agents.iter().enumerate().map(|(place, agent)| (uuid(&agent["id"]), place)).collect();
+        let manager = |agent: &Value| Node { parent: places.get(&uuid(&agent["reports_to"])).copied(), handoff: None };
+        let mut nodes = Vec::from_iter(agents.iter().map(manager));
+        untangle(&mut nodes, MAX_LEVELS);
+        for (agent, node) in agents.iter_mut().zip(nodes) {
+            if node.parent.is_none() && !agent["reports_to"].take().is_null() {
+                self.tally(&AGENTS).mend(
+                    "its manager was gone, in a cycle or too deep, so it reports to the board",
+                    text(&agent["id"]),
+                );
+            }
+        }
+    }
+
+    fn mend_names(&mut self, agents: &mut [Value]) {
+        let mut taken = HashSet::new();
+        for agent in agents {
+            let (given, mut number) = (text(&agent["name"]).to_owned(), 1);
+            while agent["status"] != "terminated" && !taken.insert(url_key(text(&agent["name"]), "agent")) {
+                number += 1;
+                agent["name"] = format!("{given} {number}").into();
+            }
+            if number > 1 {
+                self.tally(&AGENTS).mend("another agent has its name, so it got a number", text(&agent["id"]));
+            }
+            agent["url_key"] = url_key(text(&agent["name"]), "agent").into();
+            agent["pause_reason"] = json!((agent["status"] == "paused").then_some("manual"));
+        }
+    }
+
+    /// Also gives the agent the configuration that its ledger ends with.
+    fn ledger(&mut self, agent: &mut Value, history: Vec<Value>) -> anyhow::Result<Vec<Value>> {
+        let agent_id = uuid(&agent["id"]).unwrap_or_default();
+        let (current, missing) =
+            self.snapshot(agent, &FIELDS.iter().map(|(field, column)| (*field, agent[column].clone())).collect())?;
+        let agent_name = text(&agent["name"]);
+        self.report.missing_secrets.extend(missing.into_iter().map(|path| MissingSecret {
+            agent_id,
+            agent_name: agent_name.into(),
+            path,
+        }));
+
+        let first = history.first().map(|revision| self.snapshot(agent, &revision["before_config"])).transpose()?;
+        let creation =
+            json!({ "id": derived_id(&agent["id"], "create"), "source": "create", "created_at": agent["created_at"] });
+        let mut steps = vec![(creation, first.map_or(current.clone(), |(snapshot, _)| snapshot))];
+        let mut earlier = HashSet::new();
+        for mut revision in history {
+            revision["source"] = if revision["source"] == "rollback" { "rollback" } else { "patch" }.into();
+            if !earlier.contains(&uuid(&revision["rolled_back_from_revision_id"])) {
+                revision["rolled_back_from_revision_id"].take();
+            }
+            earlier.insert(uuid(&revision["id"]));
+            let after = self.snapshot(agent, &revision["after_config"])?.0;
+            steps.push((revision, after));
+        }
+        if let Some((last, _)) = steps.last().filter(|(_, after)| *after != current) {
+            let at = text(&agent["updated_at"]).max(text(&last["created_at"]));
+            let reason = "As imported from Paperclip";
+            steps.push((json!({ "id": derived_id(&agent["id"], "import"), "source": "patch", "reason": reason, "created_at": at }), current.clone()));
+        }
+
+        FIELDS.iter().for_each(|(field, column)| agent[column] = current[field].clone());
+        agent["revision_number"] = steps.len().into();
+        let mut before = json!({});
+        let rows = (1..).zip(steps).map(|(number, (step, after))| {
+            json!({
+                "id": step["id"], "company_id": agent["company_id"], "agent_id": agent["id"], "revision_number": number,
+                "source": step["source"], "reason": step["reason"], "changed_by_agent_id": step["created_by_agent_id"],
+                "changed_by_user_id": step["created_by_user_id"], "rolled_back_from_revision_id": step["rolled_back_from_revision_id"],
+                "before_snapshot": std::mem::replace(&mut before, after.clone()), "after_snapshot": after, "created_at": step["created_at"],
+            })
+        });
+        Ok(rows.collect())
+    }
+
+    /// One of Paperclip's configurations as our ledger holds it, and the secrets that it lacks.
+    fn snapshot(&self, agent: &Value, config: &Value) -> anyhow::Result<(Value, Vec<String>)> {
+        let key = self.service.settings.secret_key.as_ref().context("there is no secret key")?;
+        let seal = |name: &str, secret: &str| key.seal(uuid(&agent["id"]).unwrap_or_default(), name, secret);
+        let (mut snapshot, mut missing) = (json!({}), Vec::new());
+        for (field, column) in FIELDS {
+            let value = &config[field];
+            let (fits, otherwise) = match field {
+                "name" => (value.is_string(), agent[column].clone()),
+                "role" => (is::<AgentRole>(text(value)), agent[column].clone()),
+                "adapterType" => (is::<AdapterType>(text(value)), "process".into()),
+                "adapterConfig" | "runtimeConfig" => (value.is_object(), json!({})),
+                "budgetMonthlyCents" => (value.as_u64().is_some_and(|cents| i32::try_from(cents).is_ok()), 0.into()),
+                "reportsTo" => (self.knows("agents", value), Value::Null),
+                "metadata" => (value.is_object(), Value::Null),
+                _ => (value.is_string(), Value::Null),
+            };
+            snapshot[field] = if fits { value.clone() } else { otherwise };
+            if field.ends_with("Config") {
+                carry(&mut snapshot[field], field, &seal, &mut missing)?;
+            }
+        }
+        snapshot["permissions"] =
+            json!({ "canCreateAgents": agent["can_create_agents"], "canAssignTasks": agent["can_assign_tasks"] });
+        Ok((snapshot, missing))
+    }
+}

@@ -1,0 +1,216 @@
+//! Copies one company, table by table, mending each row by its table's rules.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::Options;
+use super::people::People;
+use super::report::{CompanyReport, Outcome, Tally};
+use super::source::{Source, SourceCompany};
+use super::tables::{self, Rule, Table, text, uuid};
+use super::writer::{Batch, Writer};
+use crate::Service;
+
+/// Deeper JSON could be stored, but not read again.
+const MAX_JSON_DEPTH: usize = 100;
+
+pub(super) struct Copier<'a> {
+    pub service: &'a Service,
+    pub source: &'a mut Source,
+    pub company: &'a SourceCompany,
+    pub options: &'a Options<'a>,
+    pub report: CompanyReport,
+    people: &'a mut People,
+    writer: Writer,
+    /// The ids that have come over, for each table that others refer to.
+    known: HashMap<&'static str, HashSet<Uuid>>,
+    rows_read: u64,
+}
+
+impl<'a> Copier<'a> {
+    pub fn new(
+        service: &'a Service,
+        source: &'a mut Source,
+        people: &'a mut People,
+        company: &'a SourceCompany,
+        options: &'a Options<'a>,
+    ) -> Self {
+        people.next_company();
+        let report = CompanyReport {
+            id: company.id,
+            name: company.name.clone(),
+            issue_prefix: company.issue_prefix.clone(),
+            outcome: if options.dry_run { Outcome::WouldImport } else { Outcome::Imported },
+            records: tables::all().map(|table| (table.name.into(), Tally::default())).collect(),
+            missing_secrets: Vec::new(),
+        };
+        let referred_to =
+            ["agents", "projects", "issues", "issue_comments", "documents", "search_entries", "approvals", "runs"];
+        let known = referred_to.map(|table| (table, HashSet::new())).into();
+        let writer = Writer::new((!options.dry_run).then(|| service.pool.clone()));
+        Self { service, source, company, options, report, people, writer, known, rows_read: 0 }
+    }
+
+    /// Also gives the members that are to be active.
+    pub async fn copy_all(mut self) -> anyhow::Result<(CompanyReport, Vec<String>)> {
+        self.copy(&tables::COMPANY).await?;
+        let members = self.copy_members().await?;
+        self.copy_agents().await?;
+        self.copy(&tables::PROJECTS).await?;
+        self.copy_tasks().await?;
+        for table in tables::PLAIN {
+            self.copy(table).await?;
+        }
+        self.copy_files().await?;
+        self.copy_logs().await?;
+        self.writer.flush().await?;
+        Ok((self.report, members))
+    }
+
+    async fn copy(&mut self, table: &Table) -> anyhow::Result<()> {
+        let mut after = None;
+        while let Some(rows) = self.read(table, &mut after).await? {
+            self.store(table, rows).await?;
+        }
+        Ok(())
+    }
+
+    async fn copy_members(&mut self) -> anyhow::Result<Vec<String>> {
+        let mut rows = self.read_whole(&tables::MEMBERS).await?;
+        let is_active = |row: &Value| row["active"] == true;
+        if !rows.iter().any(|row| is_active(row) && row["role"] == "owner")
+            && let Some(heir) = rows.iter_mut().filter(|row| is_active(row)).min_by_key(|row| row["role"] != "admin")
+        {
+            heir["role"] = "owner".into();
+            self.tally(&tables::MEMBERS).mend("made owner, because the company had none", text(&heir["user_id"]));
+        }
+        let mut active = Vec::new();
+        for row in rows {
+            let tally = self.report.records.entry("people".into()).or_default();
+            let id =
+                self.people.enrol(text(&row["user_id"]), self.company, Some((&row["role"], &row["created_at"])), tally);
+            active.extend(is_active(&row).then(|| text(&id).to_owned()));
+            self.tally(&tables::MEMBERS).imported += 1;
+        }
+        self.write(Batch::default()).await?;
+        Ok(active)
+    }
+
+    pub fn tally(&mut self, table: &Table) -> &mut Tally {
+        self.report.records.entry(table.name.into()).or_default()
+    }
+
+    pub fn knows(&self, table: &str, id: &Value) -> bool {
+        self.known.get(table).zip(uuid(id)).is_some_and(|(ids, id)| ids.contains(&id))
+    }
+
+    pub fn learn(&mut self, table: &str, id: &Value) {
+        self.known.get_mut(table).into_iter().for_each(|ids| ids.extend(uuid(id)));
+    }
+
+    /// The next batch of mended rows; None at the end.
+    pub async fn read(&mut self, table: &Table, after: &mut Option<Value>) -> anyhow::Result<Option<Vec<Value>>> {
+        let rows = self.source.batch(table, self.company.id, after).await?;
+        Ok((!rows.is_empty()).then(|| self.mended(table, rows)))
+    }
+
+    pub async fn read_whole(&mut self, table: &Table) -> anyhow::Result<Vec<Value>> {
+        let (mut after, mut all) = (None, Vec::new());
+        while let Some(rows) = self.read(table, &mut after).await? {
+            all.extend(rows);
+        }
+        Ok(all)
+    }
+
+    pub fn mended(&mut self, table: &Table, mut rows: Vec<Value>) -> Vec<Value> {
+        self.rows_read += rows.len() as u64;
+        let total = self.company.rows.cast_unsigned().max(self.rows_read);
+        (self.options.progress)(&format!("{}: {}", self.company.name, table.name), self.rows_read, total);
+        rows.retain_mut(|row| self.mend(table, row));
+        rows
+    }
+
+    /// False if the row is left out.
+    fn mend(&mut self, table: &Table, row: &mut Value) -> bool {
+        let id = text(
+            ["id", "run_id", "issue_id"]
+                .iter()
+                .map(|column| &row[column])
+                .find(|id| id.is_string())
+                .unwrap_or(&Value::Null),
+        )
+        .to_owned();
+        let gone = table.rules.iter().find_map(|rule| match rule {
+            Rule::Needs(column, other) if !self.knows(other, &row[column]) => {
+                Some(format!("its {column} leads to nothing that came over"))
+            }
+            _ => None,
+        });
+        if let Some(why) = row["_left_out"].as_str().map(String::from).or(gone) {
+            self.tally(table).leave_out(why, &id);
+            return false;
+        }
+        let mut notes = Vec::from_iter(
+            row["_mended"].as_array().into_iter().flatten().filter_map(|note| note.as_str().map(String::from)),
+        );
+        for rule in table.rules {
+            notes.extend(self.apply(rule, row));
+        }
+        notes.into_iter().for_each(|note| self.tally(table).mend(note, &id));
+        true
+    }
+
+    /// Says what it mended, if anything.
+    fn apply(&mut self, rule: &Rule, row: &mut Value) -> Option<String> {
+        match *rule {
+            Rule::Person(column) => {
+                let tally = self.report.records.entry("people".into()).or_default();
+                row[column] = self.people.enrol(row[column].as_str()?, self.company, None, tally);
+                None
+            }
+            Rule::Names(column, other) if !row[column].is_null() && !self.knows(other, &row[column]) => {
+                row[column] = Value::Null;
+                Some(format!("its {column} led to nothing that came over, and was cleared"))
+            }
+            Rule::OneOf(column, is_known, fallback) if !is_known(text(&row[column])) => {
+                let found = std::mem::replace(&mut row[column], fallback.into());
+                Some(format!("its {column} {:.40} became {fallback}", text(&found)))
+            }
+            Rule::Json(column) => {
+                let parsed =
+                    serde_json::from_str(row[column].as_str()?).ok().filter(|json| depth(json) <= MAX_JSON_DEPTH);
+                let note = parsed.is_none().then(|| format!("its {column} was nested too deeply, and was emptied"));
+                row[column] = parsed.unwrap_or_else(|| json!({}));
+                note
+            }
+            Rule::Needs(..) | Rule::Names(..) | Rule::OneOf(..) => None,
+        }
+    }
+
+    /// Writes the rows, with those that follow from them.
+    pub async fn store(&mut self, table: &Table, rows: Vec<Value>) -> anyhow::Result<()> {
+        let (mut batch, mut derived) = (Batch::default(), Batch::default());
+        self.tally(table).imported += rows.len() as u64;
+        for mut row in rows {
+            for (other, extra) in (table.complete)(&mut row) {
+                self.learn(other, &extra["source_id"]);
+                derived.add(other, extra);
+            }
+            self.learn(table.target, &row["id"]);
+            batch.add(table.target, row);
+        }
+        self.write(batch.then(derived)).await
+    }
+
+    pub async fn write(&mut self, batch: Batch) -> anyhow::Result<()> {
+        self.writer.write(self.people.take_due().then(batch)).await
+    }
+}
+
+fn depth(json: &Value) -> usize {
+    let children =
+        json.as_array().into_iter().flatten().chain(json.as_object().into_iter().flat_map(|fields| fields.values()));
+    1 + children.map(depth).max().unwrap_or_default()
+}

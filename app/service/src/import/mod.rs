@@ -1,0 +1,142 @@
+//! Brings a Paperclip database over.
+//!
+//! What is written follows from the source alone, and writing a row that is there already changes nothing. So an
+//! interrupted import is simply run again, and a dry run is one that drops its batches. Everything arrives open,
+//! with the edges along which privacy will later flow.
+
+#[macro_use]
+mod fragments;
+
+mod agents;
+mod copier;
+mod files;
+mod forest;
+mod people;
+mod report;
+mod secrets;
+mod source;
+mod tables;
+mod tasks;
+mod writer;
+
+use anyhow::{bail, ensure};
+use copier::Copier;
+pub use files::Folders;
+use people::People;
+pub use report::{CompanyReport, Outcome, Report, SignInLink};
+use serde_json::json;
+pub use source::Source;
+use source::SourceCompany;
+use sqlx::PgConnection;
+
+use crate::audit::{self, Actor, Entry};
+use crate::{Service, accounts};
+
+pub struct Options<'a> {
+    pub dry_run: bool,
+    /// Whether the operator vouches for accounts here whose email was never checked.
+    pub vouched: bool,
+    /// What sign-in links start with.
+    pub origin: &'a str,
+    /// Gets the name of what is being copied, and the rows read so far out of about how many.
+    pub progress: &'a dyn Fn(&str, u64, u64),
+}
+
+pub async fn import_paperclip(service: &Service, mut source: Source, options: Options<'_>) -> anyhow::Result<Report> {
+    // Detached, so that the lock ends with the connection.
+    let mut db = service.pool.acquire().await?.detach();
+    let alone = sqlx::query_scalar!(r#"SELECT pg_try_advisory_lock(hashtext('foldback'), 2) AS "taken!""#);
+    ensure!(alone.fetch_one(&mut db).await?, "another import is running on this database");
+
+    let mut report =
+        Report { dry_run: options.dry_run, not_imported: source.other_tables().await?, ..Report::default() };
+    let mut pending = Vec::new();
+    for company in source.companies().await? {
+        match earlier_report(&mut db, &company).await? {
+            Some(earlier) => report.companies.push(CompanyReport { outcome: Outcome::AlreadyImported, ..earlier }),
+            None => pending.push(company),
+        }
+    }
+    if pending.is_empty() {
+        return Ok(report);
+    }
+    let mut people = People::load(&mut source, &mut db, options.vouched).await?;
+    let mut copied = Vec::new();
+    for company in &pending {
+        copied.push(Copier::new(service, &mut source, &mut people, company, &options).copy_all().await?);
+    }
+    report.not_imported.extend(people.unused().map(|count| ("user".into(), count)));
+    if !options.dry_run {
+        report.sign_in_links = finish(service, &copied, &people, options.origin).await?;
+    }
+    report.companies.extend(copied.into_iter().map(|(company, _)| company));
+    Ok(report)
+}
+
+/// Also refuses a company that cannot keep its id or its identifiers here.
+async fn earlier_report(db: &mut PgConnection, company: &SourceCompany) -> anyhow::Result<Option<CompanyReport>> {
+    let SourceCompany { id, name, issue_prefix: prefix, .. } = company;
+    let is_letters = (1..=20).contains(&prefix.len()) && prefix.chars().all(|c| c.is_ascii_uppercase());
+    ensure!(is_letters, "the task prefix {prefix} of {name} is not 1 to 20 letters");
+    let found = sqlx::query!(
+        r#"SELECT c.id, c.name, i.company_id IS NOT NULL AS "imported!", i.report AS "report?"
+           FROM companies c LEFT JOIN imports i ON i.company_id = c.id WHERE c.id = $1 OR c.issue_prefix = $2 ORDER BY c.id = $1 DESC"#,
+        id,
+        prefix,
+    );
+    match found.fetch_optional(db).await? {
+        None => Ok(None),
+        Some(here) if here.id == *id && here.imported => Ok(here.report.map(serde_json::from_value).transpose()?),
+        Some(here) => bail!(
+            "{name} cannot keep its identifiers: the company {} here has its id or its prefix {prefix}",
+            here.name
+        ),
+    }
+}
+
+/// One transaction, before which the companies have no active member, and so are served to nobody.
+async fn finish(
+    service: &Service,
+    copied: &[(CompanyReport, Vec<String>)],
+    people: &People,
+    origin: &str,
+) -> anyhow::Result<Vec<SignInLink>> {
+    sqlx::query!("ANALYZE").execute(&service.pool).await?;
+    let mut tx = service.pool.begin().await?;
+    for (report, members) in copied {
+        sqlx::query!(
+            "WITH members AS (
+                 UPDATE memberships SET removed_at = NULL WHERE company_id = $1 AND user_id = ANY ($2)
+             ), logs AS (
+                 UPDATE runs SET log_bytes = coalesce((SELECT max(end_offset) FROM run_log_lines WHERE run_id = id), 0) WHERE company_id = $1
+             ), costs AS (
+                 INSERT INTO daily_costs
+                 SELECT $1, (occurred_at AT TIME ZONE 'UTC')::date, agent_id, sum(cost_cents), sum(input_tokens), sum(cached_input_tokens), sum(output_tokens)
+                 FROM cost_events WHERE company_id = $1 GROUP BY 2, 3
+             ), counter AS (
+                 UPDATE issue_counters SET last_number = greatest(last_number, (SELECT max(issue_number) FROM issues WHERE company_id = $1))
+                 WHERE company_id = $1
+             )
+             UPDATE imports SET finished_at = now(), report = $3 WHERE company_id = $1",
+            report.id,
+            members,
+            json!(report),
+        )
+        .execute(&mut *tx)
+        .await?;
+        audit::record(&mut tx, report.id, Actor::Operator, vec![Entry::new("company.imported", report.id, json!({}))])
+            .await?;
+    }
+    let newcomers = sqlx::query!(
+        "SELECT id, name, email FROM users WHERE id = ANY ($1) AND password_hash IS NULL
+             AND id IN (SELECT user_id FROM active_memberships) AND id NOT IN (SELECT user_id FROM password_links) ORDER BY email",
+        &people.own_accounts(),
+    );
+    let mut links = Vec::new();
+    for user in newcomers.fetch_all(&mut *tx).await? {
+        let url = format!("{origin}{}", accounts::password_link(&mut tx, &user.id).await?);
+        links.push(SignInLink { user_id: user.id, name: user.name, email: user.email, url });
+    }
+    tx.commit().await?;
+    Ok(links)
+}

@@ -1,0 +1,109 @@
+//! The secrets in Paperclip's JSON. It masks by a field's name when it answers, so what it stores may hold them anywhere.
+
+use foldback_model::{ApiResult, SECRET_MASK};
+use serde_json::Value;
+
+use crate::agents::secrets::{holds_secrets, mask};
+
+fn is_secret(name: &str, value: &Value) -> bool {
+    let name = name.to_lowercase().replace(['_', '-'], "");
+    let endings = [
+        "apikey",
+        "accesskey",
+        "privatekey",
+        "privatekeypem",
+        "token",
+        "secret",
+        "password",
+        "passwd",
+        "credential",
+        "credentials",
+        "authorization",
+        "cookie",
+        "connectionstring",
+    ];
+    let is_reference = value["type"].as_str().is_some_and(|kind| kind.ends_with("secret_ref"));
+    is_reference || ((value.is_string() || value.is_object()) && endings.iter().any(|ending| name.ends_with(ending)))
+}
+
+/// For a record, which is only ever shown.
+pub(super) fn redact(record: &mut Value) {
+    fn by_name(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(by_name),
+            Value::Object(fields) => {
+                fields.iter_mut().for_each(|(name, item)| {
+                    if is_secret(name, item) { *item = SECRET_MASK.into() } else { by_name(item) }
+                });
+            }
+            _ => {}
+        }
+    }
+    by_name(record);
+    mask(record);
+}
+
+/// For an agent's settings. Variables and headers that Paperclip holds in clear are encrypted. Every other secret is
+/// taken out, and its path added to `missing`.
+pub(super) fn carry(
+    settings: &mut Value,
+    path: &str,
+    seal: &impl Fn(&str, &str) -> ApiResult<String>,
+    missing: &mut Vec<String>,
+) -> ApiResult<()> {
+    if let Value::Array(items) = settings {
+        return items.iter_mut().try_for_each(|item| carry(item, path, seal, missing));
+    }
+    let Some(fields) = settings.as_object_mut() else { return Ok(()) };
+    for (name, mut value) in std::mem::take(fields) {
+        let path = format!("{path}.{name}");
+        match &mut value {
+            Value::Object(secrets) if holds_secrets(&name) => {
+                for (name, secret) in std::mem::take(secrets) {
+                    let clear = if secret["type"] == "plain" { secret["value"].as_str() } else { secret.as_str() };
+                    match clear.filter(|clear| *clear != SECRET_MASK) {
+                        Some(clear) => drop(secrets.insert(name.clone(), seal(&name, clear)?.into())),
+                        None => missing.push(format!("{path}.{name}")),
+                    }
+                }
+            }
+            other if is_secret(&name, other) || (holds_secrets(&name) && !other.is_null()) => {
+                missing.push(path);
+                continue;
+            }
+            other => carry(other, &path, seal, missing)?,
+        }
+        fields.insert(name, value);
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn sample() -> Value {
+        json!({
+            "env": { "A": "a", "B": { "type": "plain", "value": "b" }, "C": { "type": "secret_ref" }, "D": SECRET_MASK },
+            "gateway": [{ "auth_token": "t", "maxTokens": 5 }],
+        })
+    }
+
+    #[test]
+    fn clear_values_are_sealed_and_the_rest_are_listed() {
+        let (mut settings, mut missing) = (sample(), Vec::new());
+        carry(&mut settings, "config", &|_, clear| Ok(format!("sealed {clear}")), &mut missing).unwrap();
+        assert_eq!(settings, json!({ "env": { "A": "sealed a", "B": "sealed b" }, "gateway": [{ "maxTokens": 5 }] }));
+        assert_eq!(missing, ["config.env.C", "config.env.D", "config.gateway.auth_token"]);
+    }
+
+    #[test]
+    fn a_record_keeps_no_secret() {
+        let mut record = sample();
+        redact(&mut record);
+        assert_eq!(record["gateway"], json!([{ "auth_token": SECRET_MASK, "maxTokens": 5 }]));
+        assert!(record["env"].as_object().unwrap().values().all(|secret| secret["value"] == SECRET_MASK));
+    }
+}

@@ -1,0 +1,104 @@
+//! The company, its people, its agents and its projects.
+
+use foldback_model::{AdapterType, AgentRole, ProjectStatus};
+use serde_json::json;
+
+use super::Rule::{Json, Names, Needs, OneOf, Person};
+use super::{DEFAULTS, Key, Table, derived_id, is, text};
+use crate::url_key::url_key;
+
+pub const COMPANY: Table = Table {
+    name: "company",
+    target: "companies",
+    select: "SELECT id, name, description, upper(issue_prefix) AS issue_prefix, greatest(budget_monthly_cents, 0) AS budget_monthly_cents,
+            require_board_approval_for_new_agents, created_at, updated_at, issue_counter AS _counter,
+            ARRAY[CASE WHEN status <> 'active' THEN 'was ' || status || ', and is active here' END] AS _mended
+        FROM companies WHERE id = $1",
+    complete: |row| {
+        vec![
+            ("imports", json!({ "company_id": row["id"] })),
+            ("issue_counters", json!({ "company_id": row["id"], "last_number": row["_counter"] })),
+        ]
+    },
+    ..DEFAULTS
+};
+
+pub const MEMBERS: Table = Table {
+    name: "memberships",
+    select: "SELECT id, principal_id AS user_id, status = 'active' AS active, created_at,
+            CASE WHEN membership_role IN ('owner', 'admin', 'viewer') THEN membership_role ELSE 'member' END AS role,
+            CASE WHEN principal_type <> 'user' THEN 'an agent, which needs no membership here' END AS _left_out,
+            ARRAY[CASE WHEN status <> 'active' THEN 'was ' || status || ', and counts as removed' END] AS _mended
+        FROM company_memberships WHERE company_id = $1",
+    key: Key::Age,
+    ..DEFAULTS
+};
+
+pub const AGENTS: Table = Table {
+    name: "agents",
+    target: "agents",
+    select: concat!(
+        "SELECT id, company_id, name, role, title, icon, reports_to, capabilities, adapter_type, adapter_config::text, runtime_config::text,
+            greatest(budget_monthly_cents, 0) AS budget_monthly_cents, metadata::text, created_at, updated_at,
+            CASE WHEN status = 'terminated' THEN status WHEN status = 'pending_approval' AND ",
+        hire!("status"),
+        " IN ('pending', 'revision_requested') THEN status ELSE 'paused' END AS status,
+            coalesce(permissions -> 'canCreateAgents' = 'true', role = 'ceo') AS can_create_agents,
+            role = 'ceo' OR coalesce(permissions -> 'canCreateAgents' = 'true', false) OR EXISTS (
+                SELECT FROM principal_permission_grants WHERE company_id = $1 AND principal_id = g.id::text AND permission_key = 'tasks:assign'
+            ) AS can_assign_tasks
+        FROM agents g WHERE company_id = $1"
+    ),
+    key: Key::Age,
+    rules: &[
+        OneOf("role", is::<AgentRole>, "general"),
+        OneOf("adapter_type", is::<AdapterType>, "process"),
+        Json("adapter_config"),
+        Json("runtime_config"),
+        Json("metadata"),
+    ],
+    ..DEFAULTS
+};
+
+pub const REVISIONS: Table = Table {
+    name: "agent revisions",
+    target: "agent_config_revisions",
+    select: "SELECT id, agent_id, created_by_agent_id, created_by_user_id, source, rolled_back_from_revision_id,
+            before_config::text, after_config::text, created_at
+        FROM agent_config_revisions WHERE company_id = $1",
+    key: Key::Age,
+    rules: &[
+        Needs("agent_id", "agents"),
+        Names("created_by_agent_id", "agents"),
+        Person("created_by_user_id"),
+        Json("before_config"),
+        Json("after_config"),
+    ],
+    ..DEFAULTS
+};
+
+pub const PROJECTS: Table = Table {
+    name: "projects",
+    target: "projects",
+    select: "SELECT id, company_id, name, description, status, lead_agent_id, target_date, color, 'open' AS visibility, archived_at,
+            created_at, updated_at, creator AS privacy_owner_user_id, ARRAY[
+                CASE WHEN creator IS NULL THEN 'its creator is not recorded, so admins manage it' END,
+                CASE WHEN env <> '{}' THEN 'its environment variables were not carried over' END
+            ] AS _mended
+        FROM projects p LEFT JOIN LATERAL (
+            SELECT CASE actor_type WHEN 'user' THEN actor_id WHEN 'agent' THEN responsible_user_id END AS creator FROM activity_log
+            WHERE entity_type = 'project' AND entity_id = p.id::text AND action = 'project.created' AND company_id = $1
+            ORDER BY created_at, id LIMIT 1
+        ) creation ON true
+        WHERE company_id = $1",
+    rules: &[OneOf("status", is::<ProjectStatus>, "backlog"), Names("lead_agent_id", "agents"), Person("privacy_owner_user_id")],
+    complete: |row| {
+        row["url_key"] = url_key(text(&row["name"]), "project").into();
+        let owner = json!({
+            "id": derived_id(&row["id"], "owner"), "company_id": row["company_id"], "project_id": row["id"],
+            "user_id": row["privacy_owner_user_id"], "source": "project", "created_at": row["created_at"],
+        });
+        Vec::from_iter(row["privacy_owner_user_id"].is_string().then_some(("access_reasons", owner)))
+    },
+    ..DEFAULTS
+};

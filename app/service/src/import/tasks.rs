@@ -1,0 +1,91 @@
+//! Gives every task a number of its own and edges without cycles, and copies each after its sources.
+
+use std::collections::{HashMap, HashSet};
+
+use foldback_model::MAX_DEPTH;
+use futures::TryStreamExt;
+use serde_json::json;
+use uuid::Uuid;
+
+use super::copier::Copier;
+use super::forest::{Node, untangle};
+use super::source::BATCH_ROWS;
+use super::tables::{TASKS, text};
+
+#[derive(sqlx::FromRow)]
+struct Outline {
+    id: Uuid,
+    number: Option<i32>,
+    parent_id: Option<Uuid>,
+    handoff_from_id: Option<Uuid>,
+}
+
+impl Copier<'_> {
+    pub(super) async fn copy_tasks(&mut self) -> anyhow::Result<()> {
+        let outlines = sqlx::query_as(concat!(
+            "SELECT id, coalesce(issue_number, substring(identifier FROM '-([0-9]{1,9})$')::integer) AS number, parent_id, (SELECT (",
+            run_tasks!(),
+            ")[1] FROM heartbeat_runs r WHERE r.id = ",
+            as_uuid!("i.origin_run_id"),
+            ") AS handoff_from_id FROM issues i WHERE company_id = $1 ORDER BY 2, created_at, id"
+        ));
+        let tasks: Vec<Outline> = outlines.bind(self.company.id).fetch(&mut self.source.db).try_collect().await?;
+        let numbers = self.numbers(&tasks);
+        let (nodes, order) = self.edges(&tasks);
+        let id_of = |place: Option<usize>| json!(place.map(|place| tasks[place].id));
+        let mut rest = &order[..];
+        while !rest.is_empty() {
+            let ids = Vec::from_iter(rest.iter().take(BATCH_ROWS).map(|place| tasks[*place].id));
+            let mut rows = self.source.among(&TASKS, self.company.id, &ids).await?;
+            for (row, &place) in rows.iter_mut().zip(rest) {
+                let identifier = format!("{}-{}", self.company.issue_prefix, numbers[place]);
+                if row["identifier"] != identifier {
+                    self.tally(&TASKS).mend(
+                        "its identifier was missing, taken or of another prefix, so it has a new one",
+                        text(&row["id"]),
+                    );
+                }
+                (row["identifier"], row["issue_number"]) = (identifier.into(), numbers[place].into());
+                (row["parent_id"], row["handoff_from_id"]) = (id_of(nodes[place].parent), id_of(nodes[place].handoff));
+            }
+            rest = &rest[rows.len()..];
+            let rows = self.mended(&TASKS, rows);
+            self.store(&TASKS, rows).await?;
+        }
+        Ok(())
+    }
+
+    fn numbers(&self, tasks: &[Outline]) -> Vec<i32> {
+        let mut last = tasks.iter().filter_map(|task| task.number).fold(self.company.issue_counter, i32::max);
+        let mut taken = HashSet::new();
+        let number = |task: &Outline| {
+            task.number.filter(|number| *number > 0 && taken.insert(*number)).unwrap_or_else(|| {
+                last += 1;
+                last
+            })
+        };
+        tasks.iter().map(number).collect()
+    }
+
+    fn edges(&mut self, tasks: &[Outline]) -> (Vec<Node>, Vec<usize>) {
+        let places: HashMap<_, _> = tasks.iter().enumerate().map(|(place, task)| (task.id, place)).collect();
+        let tally = self.tally(&TASKS);
+        let mut nodes = Vec::from_iter(tasks.iter().map(|task| {
+            let mut edge = |source: Option<Uuid>, note| {
+                let place = places.get(&source?).copied();
+                place.is_none().then(|| tally.mend(note, &task.id.to_string()));
+                place
+            };
+            Node {
+                parent: edge(task.parent_id, "its parent is not in this company, so it is now at the top"),
+                handoff: edge(
+                    task.handoff_from_id.filter(|id| *id != task.id),
+                    "the task whose run created it is gone",
+                ),
+            }
+        }));
+        let (order, cuts) = untangle(&mut nodes, MAX_DEPTH);
+        cuts.into_iter().for_each(|(place, cut)| tally.mend(cut.note(), &tasks[place].id.to_string()));
+        (nodes, order)
+    }
+}

@@ -1,0 +1,235 @@
+// Imports a database that the real Paperclip filled, and copies of it with the damage that real ones have.
+
+import { existsSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+import { expect, test } from '../support/fixtures';
+import { follow, heading, submit, visit } from '../support/pages';
+import { databaseUrl, newDatabase, sql, startPaperclip } from '../support/paperclip';
+import { foldback, outcome, type Outcome } from '../support/server';
+import { changeVisibility } from '../support/sharing';
+import { type Company, fill } from './company';
+
+test.describe.configure({ mode: 'serial' });
+test.use({ demo: false });
+
+let home: string;
+let made: Company;
+
+test.beforeAll(async ({ playwright }) => {
+  test.setTimeout(600_000);
+  home = await mkdtemp(join(tmpdir(), 'foldback-paperclip-'));
+  const paperclip = await startPaperclip(home, newDatabase('paperclip'));
+  try {
+    made = await fill(await playwright.request.newContext({ baseURL: paperclip.url }));
+  } finally {
+    await paperclip.stop();
+  }
+  sql('postgres', "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'paperclip'");
+});
+
+test.afterAll(() => rm(home, { recursive: true, force: true }));
+
+function importing(source: string, ...more: string[]): string[] {
+  return ['import', 'paperclip', '--from', databaseUrl(source), '--storage-dir', join(home, 'instances/default/data/storage'), '--json', ...more];
+}
+
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- the report
+function printed({ code, stdout, stderr }: Outcome): any {
+  expect(code, stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+
+/** A copy of the source, changed behind the back of its foreign keys. */
+function damaged(statements: string): string {
+  sql(newDatabase('damaged', 'paperclip'), `SET session_replication_role = replica; ${statements}`);
+  return 'damaged';
+}
+
+/** Every row, but for what differs from one import to the next. */
+function contents(database: string): string {
+  const varying = "'audit_backlog', 'password_links', 'issue_totals', '_sqlx_migrations'";
+  const row = "to_jsonb(t) - 'seq' - 'finished_at'";
+  return sql(
+    database,
+    `SELECT format($$SELECT %L || md5(string_agg((${row})::text, '' ORDER BY ${row})) FROM %I t WHERE to_jsonb(t) ->> 'actor_id' IS DISTINCT FROM 'operator'$$, tablename, tablename)
+     FROM pg_tables WHERE schemaname = 'public' AND tablename NOT IN (${varying}) ORDER BY tablename \\gexec`,
+  );
+}
+
+test('a company moves in, and making a tree private hides its old runs, images and approvals', async ({ server, open, withKey }) => {
+  const run = async (args: string[]): Promise<Outcome> => outcome(foldback(server.folder, args));
+  const dry = printed(await run(importing('paperclip', '--dry-run')));
+  const report = printed(await run(importing('paperclip', '--public-url', server.url)));
+  const [company] = report.companies;
+  expect(dry.companies).toEqual([{ ...company, outcome: 'would_import' }]);
+  expect(company).toMatchObject({ id: made.id, outcome: 'imported', missingSecrets: [{ agentName: 'Analyst', path: 'adapterConfig.env.DEPLOY_TOKEN' }] });
+  expect(company.records).toMatchObject({ tasks: { imported: 4 }, files: { imported: 3 }, 'run logs': { imported: 2 }, approvals: { imported: 2 } });
+  expect(report.notImported).toMatchObject({ goals: 1, company_secrets: 1 });
+
+  const person = ['--email', 'ben@example.com', '--name', 'Ben', '--company', 'Initech', '--role', 'member', '--json'];
+  const added = printed(await run(['user', 'add', ...person]));
+  const ben = await withKey(added.apiKey);
+  const get = async (path: string): Promise<unknown> => (await ben.get(`/api/${path}`)).json();
+  const C = `companies/${made.id}`;
+
+  await test.step('it arrives whole, with its ids and times', async () => {
+    const created = new Date(sql('paperclip', `SELECT to_json(created_at) #>> '{}' FROM issues WHERE id = '${made.root}'`));
+    const root = (await get('issues/INI-1')) as { createdAt: string };
+    expect(new Date(root.createdAt)).toEqual(created);
+    expect(root).toMatchObject({
+      id: made.root,
+      project: { name: 'Growth', privacyOwnerUserId: 'local-board' },
+      planDocument: { body: 'Offer more', latestRevisionNumber: 2 },
+      blocks: [{ id: made.open }],
+      relatedWork: { inbound: [{ issue: { id: made.open } }] },
+      workProducts: [{ title: 'offer' }],
+    });
+    expect(await get(`${C}/issues?q=買収`)).toMatchObject([{ id: made.root }]);
+    expect(await get(`agents/${made.agent}`)).toMatchObject({ status: 'paused', adapterConfig: { env: { COLOUR: { value: '***REDACTED***' } } } });
+    const revisions = (await get(`agents/${made.agent}/config-revisions`)) as { id: string }[];
+    const rollback = await ben.post(`/api/agents/${made.agent}/config-revisions/${revisions.at(-1)?.id}/rollback`, { data: {} });
+    expect(await rollback.json()).toMatchObject({ title: null });
+    expect(await get(`${C}/costs/summary`)).toMatchObject({ spendCents: 42, budgetCents: 50_000 });
+    expect(await get(`heartbeat-runs/${made.run}/log`)).toMatchObject({ content: expect.stringContaining('worth a million') });
+    expect(await (await ben.get(`/api/assets/${made.asset}/content`)).text()).toBe('bytes of valuation.png');
+    expect((await ben.get(`/api/assets/${made.draft}/content`)).status()).toBe(404);
+    expect(await (await ben.post(`/api/${C}/issues`, { data: { title: 'Next' } })).json()).toMatchObject({ identifier: 'INI-5' });
+  });
+
+  const tree = [
+    ...[made.root, made.child, made.handoff].map((id) => `issues/${id}`),
+    ...['', '/log', '/events', '/transcript'].map((part) => `heartbeat-runs/${made.run}${part}`),
+    ...[`assets/${made.image}`, `assets/${made.asset}`, `attachments/${made.file}`].map((file) => `${file}/content`),
+    ...[made.approval, made.hire].map((id) => `approvals/${id}`),
+  ];
+  const statuses = async (): Promise<number[]> => Promise.all(tree.map(async (path) => (await ben.get(`/api/${path}`)).status()));
+  expect(await statuses()).toEqual(tree.map(() => 200));
+
+  expect(report.signInLinks).toMatchObject([{ userId: 'local-board' }]);
+  const owner = await open(report.signInLinks[0].url);
+  await submit(owner, 'Save and sign in', { Password: 'a new password' });
+  await follow(owner, 'Acquire Globex');
+  await changeVisibility(owner, 'Make private');
+  expect(await statuses()).toEqual(tree.map(() => 404));
+  expect(await get(`heartbeat-runs/${made.openRun}`)).toMatchObject({ status: 'succeeded' });
+  for (const list of ['issues', 'activity', 'heartbeat-runs', 'approvals', 'attention', 'search?q=globex', 'training-export']) {
+    expect(await (await ben.get(`/api/${C}/${list}`)).text(), list).not.toMatch(/Globex|lawyers/);
+  }
+  expect(await (await owner.request.get(`/api/${C}/audit?limit=1000`)).text()).not.toMatch(/Globex|plants/);
+  await visit(owner, `/runs/${made.run}`);
+  await expect(owner.getByRole('log')).toContainText('worth a million');
+  await visit(owner, `/approvals/${made.hire}`);
+  await expect(heading(owner)).toHaveText('Hire Lawyer');
+
+  await test.step('a second run changes nothing, and keeps a grant made since', async () => {
+    const grant = { data: { subjectType: 'user', subjectId: added.userId }, headers: { Origin: server.url } };
+    await expect(await owner.request.post(`/api/issues/${made.child}/access-grants`, grant)).toBeOK();
+    expect(printed(await run(importing('paperclip')))).toMatchObject({ companies: [{ ...company, outcome: 'already_imported' }], signInLinks: [] });
+    expect((await statuses()).slice(0, 4)).toEqual([404, 200, 200, 200]);
+    expect((await run(['audit', 'verify'])).stdout).toContain('rows intact');
+  });
+});
+
+test('cycles and dangling references are mended and reported', async ({ server, withKey }) => {
+  const gone = '00000000-0000-4000-8000-00000000dead';
+  const source = damaged(`
+    UPDATE issues SET parent_id = '${made.child}' WHERE id = '${made.root}';
+    UPDATE issues SET parent_id = '${gone}', project_id = '${gone}', created_by_user_id = 'ghost', status = 'odd' WHERE id = '${made.open}';
+    UPDATE issues SET issue_number = NULL, identifier = NULL WHERE id = '${made.handoff}';
+    UPDATE agents SET reports_to = id, adapter_type = 'claude_local', metadata = (repeat('{"a":', 1000) || '1' || repeat('}', 1000))::jsonb;
+    UPDATE issue_comments SET issue_id = '${gone}' WHERE body = 'Valued';
+    UPDATE heartbeat_runs SET context_snapshot = '{"taskId": "${gone}"}', status = 'running' WHERE id = '${made.openRun}';
+    UPDATE heartbeat_runs SET context_snapshot = '{"taskId": "ini-3"}', wakeup_request_id = NULL WHERE id = '${made.run}';
+    UPDATE assets SET object_key = '../../../../../etc/passwd' WHERE id = '${made.draft}';
+    DELETE FROM activity_log WHERE action = 'project.created';
+    DELETE FROM document_revisions;`);
+  const { records } = printed(await outcome(foldback(server.folder, importing(source)))).companies[0];
+  const findings = Object.entries<Record<string, object>>(records).flatMap(([name, { leftOut, mended }]) =>
+    Object.entries({ ...leftOut, ...mended }).map(([why, { examples }]) => `${name}: ${why} ${examples}`),
+  );
+  for (const expected of [
+    `tasks: .*cycle of parents.* ${made.root}$`,
+    `tasks: its parent is not in this company.* ${made.open}$`,
+    'tasks: its project_id led to nothing',
+    'tasks: its status odd became backlog',
+    `tasks: its identifier was missing.* ${made.handoff}$`,
+    'people: .*Unknown person ghost',
+    'agents: its manager was gone',
+    'agents: its adapter_type claude_local became process',
+    'agents: its metadata was nested too deeply',
+    'comments: its issue_id leads to nothing',
+    `runs: .*tombstone.* ${made.openRun}$`,
+    'runs: it had not ended',
+    'files: its path leads out',
+    'projects: its creator is not recorded',
+    'documents: its latest revision was missing',
+  ]) {
+    expect(findings).toContainEqual(expect.stringMatching(expected));
+  }
+  const person = ['--email', 'local@paperclip.local', '--name', 'Board', '--company', 'Initech', '--role', 'owner', '--json'];
+  const owner = await withKey(printed(await outcome(foldback(server.folder, ['user', 'add', ...person]))).apiKey);
+  expect((await owner.get(`/api/heartbeat-runs/${made.openRun}`)).status()).toBe(404);
+  expect(await (await owner.get(`/api/heartbeat-runs/${made.run}`)).json()).toMatchObject({ issueId: made.child });
+  const hidden = await owner.patch('/api/issues/INI-1', { data: { visibility: 'private' } });
+  expect(await hidden.json()).toMatchObject({ parentId: null });
+  expect(await (await owner.get('/api/issues/INI-5')).json()).toMatchObject({ id: made.handoff, visibility: 'private' });
+  expect(await (await owner.get('/api/issues/INI-1/documents/plan')).json()).toMatchObject({ body: 'Offer more' });
+});
+
+test('killed again and again, it serves nothing meanwhile and ends with the same rows', async () => {
+  const source = damaged(`
+    INSERT INTO issues (company_id, parent_id, title, issue_number, identifier)
+    SELECT '${made.id}', '${made.open}', 'Sample task ' || n, n, 'INI-' || n FROM generate_series(5, 2504) n;
+    INSERT INTO activity_log (company_id, actor_type, actor_id, action, entity_type, entity_id)
+    SELECT company_id, 'user', 'local-board', 'issue.created', 'issue', id FROM issues;`);
+  const folder = join(home, 'foldback');
+  const start = (database: string, args = importing(source)): ReturnType<typeof foldback> => foldback(folder, args, { DATABASE_URL: databaseUrl(database) });
+  const whole = printed(await outcome(start(newDatabase('whole'))));
+
+  expect((await outcome(start(newDatabase('pieces'), ['migrate']))).code).toBe(0);
+  // Each round stalls at a row of its own: in the middle of a table, and then in the last transaction.
+  for (const [table, when] of [['issues', 'NEW.issue_number = 1500'], ['audit_events', 'NEW.seq > 1500'], ['password_links', 'true']]) {
+    sql('pieces', `CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(600); RETURN NEW; END';
+      CREATE TRIGGER stall BEFORE INSERT ON ${table} FOR EACH ROW WHEN (${when}) EXECUTE FUNCTION stall()`);
+    const child = start('pieces');
+    const [ended, sleeper] = [outcome(child), "FROM pg_stat_activity WHERE datname = 'pieces' AND wait_event = 'PgSleep'"];
+    await expect.poll(() => sql('pieces', `SELECT count(*) ${sleeper}`), { timeout: 120_000 }).toBe('1');
+    expect((await outcome(start('pieces'))).stderr).toContain('another import is running');
+    child.kill('SIGKILL');
+    await ended;
+    sql('pieces', `SELECT pg_terminate_backend(pid) ${sleeper}; SET client_min_messages = warning; DROP FUNCTION stall CASCADE`);
+    expect(sql('pieces', 'SELECT count(*) >= 1000, (SELECT count(*) FROM active_memberships) FROM issues')).toBe('t|0');
+  }
+  const joining = start('pieces', ['user', 'add', '--email', 'ben@example.com', '--name', 'Ben', '--company', 'Initech', '--role', 'member']);
+  expect((await outcome(joining)).stderr).toContain('import has not finished');
+
+  const resumed = printed(await outcome(start('pieces')));
+  expect(resumed.companies).toEqual(whole.companies);
+  expect(resumed.signInLinks).toHaveLength(1);
+  expect(contents('pieces')).toBe(contents('whole'));
+});
+
+test('what cannot be imported is refused by its cause, before anything is written', async () => {
+  const folder = join(home, 'untouched');
+  const refused = async (cause: string, args: string[]): Promise<void> => {
+    expect(await outcome(foldback(folder, args))).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
+    expect(existsSync(folder)).toBe(false);
+  };
+  const from = (url: string, ...more: string[]): string[] => ['import', 'paperclip', '--from', url, ...more];
+  await refused('not a PostgreSQL URL', from('http://127.0.0.1:1'));
+  await refused('does not exist', importing('no_such_database'));
+  await refused("not Paperclip's", importing('postgres'));
+  await refused('cannot read the storage folder', from(databaseUrl('paperclip'), '--storage-dir', join(home, 'nowhere')));
+  await refused("holds none of this Paperclip's files", from(databaseUrl('paperclip'), '--storage-dir', join(home, 'cache')));
+  await refused('issue_access_grants', importing(damaged('CREATE TABLE issue_access_grants (id uuid)')));
+  await refused('issues.visibility', importing(damaged('ALTER TABLE issues ADD visibility text')));
+  await refused('newer than Paperclip', importing(damaged("INSERT INTO drizzle.__drizzle_migrations (hash, created_at) VALUES ('x', 9e12)")));
+  await refused('older than Paperclip', importing(damaged('DELETE FROM drizzle.__drizzle_migrations WHERE id > 100')));
+  await refused('column "title" does not exist', importing(damaged('ALTER TABLE issues DROP title CASCADE')));
+
+  const ontoItself = await outcome(foldback(folder, importing('paperclip'), { DATABASE_URL: databaseUrl('paperclip') }));
+  expect(ontoItself.stderr).toContain("holds another program's tables");
+});

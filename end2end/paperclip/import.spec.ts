@@ -179,6 +179,24 @@ test('cycles and dangling references are mended and reported', async ({ server, 
   expect(await (await owner.get('/api/issues/INI-1/documents/plan')).json()).toMatchObject({ body: 'Offer more' });
 });
 
+test('a chat arrives private, a run follows a task that it wrote to, and a plugin leaves no text', async ({ server, withKey }) => {
+  const source = damaged(`
+    UPDATE issues SET conversation_agent_id = '${made.agent}', conversation_user_id = 'local-board', conversation_state = 'active' WHERE id = '${made.child}';
+    INSERT INTO activity_log (company_id, actor_type, actor_id, action, entity_type, entity_id, run_id) VALUES
+      ('${made.id}', 'agent', '${made.agent}', 'issue.comment_added', 'issue', '${made.child}', '${made.openRun}'),
+      ('${made.id}', 'plugin', 'sync', 'Synced Acquire Globex', 'issue', '${made.root}', NULL);`);
+  printed(await outcome(foldback(server.folder, importing(source))));
+  const join = async (email: string): Promise<Awaited<ReturnType<typeof withKey>>> => {
+    const person = ['--email', email, '--name', 'Someone', '--company', 'Initech', '--role', 'owner', '--json'];
+    return withKey(printed(await outcome(foldback(server.folder, ['user', 'add', ...person]))).apiKey);
+  };
+  const [author, other] = [await join('local@paperclip.local'), await join('ben@example.com')];
+  for (const [path, status] of [[`issues/${made.child}`, 404], [`heartbeat-runs/${made.openRun}`, 404], [`issues/${made.handoff}`, 200]] as const) {
+    expect([(await author.get(`/api/${path}`)).status(), (await other.get(`/api/${path}`)).status()], path).toEqual([200, status]);
+  }
+  expect(await (await other.get(`/api/companies/${made.id}/audit?limit=1000`)).text()).not.toContain('Globex');
+});
+
 test('killed again and again, it serves nothing meanwhile and ends with the same rows', async () => {
   const source = damaged(`
     INSERT INTO issues (company_id, parent_id, title, issue_number, identifier)

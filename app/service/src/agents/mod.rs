@@ -31,6 +31,7 @@ pub(crate) use record::AgentRecord;
 pub use secret_key::{SecretKey, adopt_secret_key};
 pub(crate) use update::resume_with_budget;
 pub use update::{roll_back_config, update_agent, update_agent_permissions};
+pub(crate) use validate::validate;
 
 use crate::access::Need;
 use crate::paging::{Age, Window};

@@ -41,7 +41,7 @@ fn is_address(value: &Value) -> bool {
     url.is_some_and(|url| ["http", "https"].contains(&url.scheme()) && !url.authority().contains('@'))
 }
 
-pub(super) fn validate(config: &AgentConfig) -> ApiResult<()> {
+pub(crate) fn validate(config: &AgentConfig) -> ApiResult<()> {
     let config = json!(config);
     if config.to_string().len() > MAX_CONFIG_BYTES {
         return Err(ApiError::invalid("adapterConfig", "would make the whole configuration larger than 512 KiB"));

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use super::copier::Copier;
 use super::forest::{Node, untangle};
 use super::report::MissingSecret;
-use super::secrets::carry;
+use super::secrets::{carry, redact};
 use super::tables::{AGENTS, REVISIONS, derived_id, is, text, uuid};
 use super::writer::Batch;
-use crate::agents::MAX_LEVELS;
+use crate::agents::{MAX_LEVELS, validate};
 use crate::url_key::url_key;
 
 /// A snapshot's fields, and the columns that hold them.
@@ -104,6 +104,11 @@ impl Copier<'_> {
             path,
         }));
 
+        if let Err(problem) = validate(&serde_json::from_value(current.clone())?) {
+            self.tally(&AGENTS)
+                .mend(format!("kept, but its next edit must put this right: {problem}"), &agent_id.to_string());
+        }
+
         let first = history.first().map(|revision| self.snapshot(agent, &revision["before_config"])).transpose()?;
         let creation =
             json!({ "id": derived_id(&agent["id"], "create"), "source": "create", "created_at": agent["created_at"] });
@@ -160,6 +165,7 @@ impl Copier<'_> {
                 carry(&mut snapshot[field], field, &seal, &mut missing)?;
             }
         }
+        redact(&mut snapshot["metadata"]);
         snapshot["permissions"] =
             json!({ "canCreateAgents": agent["can_create_agents"], "canAssignTasks": agent["can_assign_tasks"] });
         Ok((snapshot, missing))

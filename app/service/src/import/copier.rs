@@ -94,6 +94,10 @@ impl<'a> Copier<'a> {
             active.extend(is_active(&row).then(|| text(&id).to_owned()));
             self.tally(&tables::MEMBERS).imported += 1;
         }
+        if active.is_empty() {
+            let id = self.company.id.to_string();
+            self.tally(&tables::COMPANY).mend("it has no active member; add an owner with foldback user add", &id);
+        }
         self.write(Batch::default()).await?;
         Ok(active)
     }
@@ -181,7 +185,9 @@ impl<'a> Copier<'a> {
             Rule::Json(column) => {
                 let parsed =
                     serde_json::from_str(row[column].as_str()?).ok().filter(|json| depth(json) <= MAX_JSON_DEPTH);
-                let note = parsed.is_none().then(|| format!("its {column} was nested too deeply, and was emptied"));
+                let note = parsed
+                    .is_none()
+                    .then(|| format!("its {column} was nested too deeply or held too large a number, and was emptied"));
                 row[column] = parsed.unwrap_or_else(|| json!({}));
                 note
             }

@@ -1,7 +1,7 @@
 //! Brings a Paperclip database over.
 //!
 //! What is written follows from the source alone, and writing a row that is there already changes nothing. So an
-//! interrupted import is simply run again, and a dry run is one that drops its batches. Everything arrives open,
+//! interrupted import is simply run again, and a dry run is one that drops its batches. Work arrives open,
 //! with the edges along which privacy will later flow.
 
 #[macro_use]

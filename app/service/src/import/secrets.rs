@@ -2,28 +2,47 @@
 
 use foldback_model::{ApiResult, SECRET_MASK};
 use serde_json::Value;
+use url::Url;
 
 use crate::agents::secrets::{holds_secrets, mask};
 
+const SECRET_WORDS: [&str; 13] = [
+    "apikey",
+    "accesskey",
+    "privatekey",
+    "token",
+    "secret",
+    "password",
+    "passwd",
+    "credential",
+    "auth",
+    "bearer",
+    "jwt",
+    "cookie",
+    "connectionstring",
+];
+
+fn sounds_secret(name: &str) -> bool {
+    let name = name.to_lowercase().replace(['_', '-'], "").replace("authoriz", "auth").replace("author", "");
+    SECRET_WORDS.iter().any(|word| name.contains(word))
+}
+
+/// Numbers, such as `maxTokens`, are no secrets. A list of arguments is one if a flag in it names one.
 fn is_secret(name: &str, value: &Value) -> bool {
-    let name = name.to_lowercase().replace(['_', '-'], "");
-    let endings = [
-        "apikey",
-        "accesskey",
-        "privatekey",
-        "privatekeypem",
-        "token",
-        "secret",
-        "password",
-        "passwd",
-        "credential",
-        "credentials",
-        "authorization",
-        "cookie",
-        "connectionstring",
-    ];
-    let is_reference = value["type"].as_str().is_some_and(|kind| kind.ends_with("secret_ref"));
-    is_reference || ((value.is_string() || value.is_object()) && endings.iter().any(|ending| name.ends_with(ending)))
+    let is_flag = |word: &Value| {
+        word.as_str().is_some_and(|word| word.starts_with("--") && word.split('=').next().is_some_and(sounds_secret))
+    };
+    match value {
+        Value::String(text) => {
+            sounds_secret(name)
+                || Url::parse(text).is_ok_and(|url| url.has_authority() && url.authority().contains('@'))
+        }
+        Value::Array(items) => sounds_secret(name) || items.iter().any(is_flag),
+        Value::Object(_) => {
+            sounds_secret(name) || value["type"].as_str().is_some_and(|kind| kind.ends_with("secret_ref"))
+        }
+        _ => false,
+    }
 }
 
 /// For a record, which is only ever shown.
@@ -97,6 +116,20 @@ mod tests {
         carry(&mut settings, "config", &|_, clear| Ok(format!("sealed {clear}")), &mut missing).unwrap();
         assert_eq!(settings, json!({ "env": { "A": "sealed a", "B": "sealed b" }, "gateway": [{ "maxTokens": 5 }] }));
         assert_eq!(missing, ["config.env.C", "config.env.D", "config.gateway.auth_token"]);
+    }
+
+    #[test]
+    fn a_secret_is_known_by_any_part_of_its_name_by_its_flag_or_by_its_url() {
+        let mut record = json!({
+            "secretKey": "x", "jwt": "x", "Authorization": "x", "apiKeys": ["x"], "args": ["--api-key", "x"], "url": "https://u:x@example.com",
+        });
+        redact(&mut record);
+        assert!(record.as_object().unwrap().values().all(|value| value == SECRET_MASK), "{record}");
+        let plain =
+            json!({ "authorName": "x", "inputTokens": 5, "args": ["--verbose"], "url": "https://example.com/@x" });
+        record = plain.clone();
+        redact(&mut record);
+        assert_eq!(record, plain);
     }
 
     #[test]

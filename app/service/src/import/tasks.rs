@@ -16,6 +16,7 @@ use super::tables::{TASKS, text};
 struct Outline {
     id: Uuid,
     number: Option<i32>,
+    is_chat: bool,
     parent_id: Option<Uuid>,
     handoff_from_id: Option<Uuid>,
 }
@@ -23,7 +24,8 @@ struct Outline {
 impl Copier<'_> {
     pub(super) async fn copy_tasks(&mut self) -> anyhow::Result<()> {
         let outlines = sqlx::query_as(concat!(
-            "SELECT id, coalesce(issue_number, substring(identifier FROM '-([0-9]{1,9})$')::integer) AS number, parent_id, (SELECT (",
+            "SELECT id, coalesce(issue_number, substring(identifier FROM '-([0-9]{1,9})$')::integer) AS number,
+                conversation_agent_id IS NOT NULL AS is_chat, parent_id, (SELECT (",
             run_tasks!(),
             ")[1] FROM heartbeat_runs r WHERE r.id = ",
             as_uuid!("i.origin_run_id"),
@@ -73,8 +75,15 @@ impl Copier<'_> {
         let mut nodes = Vec::from_iter(tasks.iter().map(|task| {
             let mut edge = |source: Option<Uuid>, note| {
                 let place = places.get(&source?).copied();
-                place.is_none().then(|| tally.mend(note, &task.id.to_string()));
-                place
+                let note = match place {
+                    None => note,
+                    Some(place) if tasks[place].is_chat => {
+                        "it came out of a chat, and is detached from it so that it stays open"
+                    }
+                    Some(_) => return place,
+                };
+                tally.mend(note, &task.id.to_string());
+                None
             };
             Node {
                 parent: edge(task.parent_id, "its parent is not in this company, so it is now at the top"),

@@ -16,11 +16,24 @@ fn ids_in(object: &Value) -> Value {
         .collect()
 }
 
+/// Beside its own tasks, a run needs those that it wrote to or holds.
 pub const RUNS: Table = Table {
     name: "runs",
     target: "runs",
     select: concat!(
-        "SELECT id, company_id, agent_id, invocation_source, trigger_detail, tasks AS _tasks, tasks[1] AS issue_id, tasks[1] AS working_on_id,
+        "SELECT id, company_id, agent_id, invocation_source, trigger_detail, tasks[1] AS issue_id, tasks[1] AS working_on_id, tasks || ARRAY(
+                SELECT id FROM issues WHERE company_id = $1 AND id = ANY (ARRAY(
+                    SELECT ",
+        as_uuid!("entity_id"),
+        " FROM activity_log WHERE run_id = r.id AND entity_type = 'issue'
+                    UNION SELECT jsonb_array_elements_text((
+                        SELECT jsonb_object_agg(run, held) FROM (
+                            SELECT run, jsonb_agg(id) AS held FROM issues, unnest(ARRAY[checkout_run_id, execution_run_id]) run
+                            WHERE company_id = $1 AND coalesce(checkout_run_id, execution_run_id) IS NOT NULL AND run IS NOT NULL GROUP BY 1
+                        ) checkouts
+                    ) -> r.id::text)::uuid
+                )) ORDER BY id
+            ) AS _tasks,
             CASE WHEN status = 'running' THEN 'interrupted' WHEN unfinished THEN 'cancelled' ELSE status END AS status,
             coalesce(context_snapshot ->> 'wakeReason', invocation_source) AS wake_reason, context_snapshot::text AS context,
             id AS chain_id, 0 AS chain_depth, (SELECT adapter_type FROM agents WHERE id = agent_id) AS adapter_type,
@@ -89,9 +102,11 @@ pub const COSTS: Table = Table {
 pub const ACTIVITY: Table = Table {
     name: "activity",
     target: "audit_events",
-    select: "SELECT id, company_id, action, actor_type, actor_id, responsible_user_id, entity_type, entity_id, details::text, created_at,
-            CASE actor_type WHEN 'user' THEN actor_id END AS _user_id
-        FROM activity_log WHERE company_id = $1",
+    select: "SELECT id, company_id, CASE WHEN is_name THEN action ELSE 'activity.noted' END AS action, actor_type, actor_id, responsible_user_id,
+            CASE WHEN entity_type ~ '^[a-z_]+$' THEN entity_type ELSE 'other' END AS entity_type, entity_id, details::text, created_at,
+            CASE actor_type WHEN 'user' THEN actor_id END AS _user_id,
+            ARRAY[CASE WHEN NOT is_name THEN 'its action was free text, and became activity.noted' END] AS _mended
+        FROM activity_log, LATERAL (SELECT actor_type <> 'plugin' AND action ~ '^[a-z0-9_]+([.][a-z0-9_]+)+$' AS is_name) checked WHERE company_id = $1",
     key: Key::Age,
     rules: &[OneOf("actor_type", is::<ActorType>, "system"), Person("_user_id"), Person("responsible_user_id"), Json("details")],
     complete: strip_activity,

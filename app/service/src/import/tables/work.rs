@@ -22,13 +22,15 @@ pub const TASKS: Table = Table {
     target: "issues",
     select: concat!(
         "SELECT id, company_id, identifier, title, description, status, priority, project_id, '{}' AS scopes, assignee_agent_id,
-            CASE WHEN assignee_agent_id IS NULL THEN assignee_user_id END AS assignee_user_id, responsible_user_id,
+            CASE WHEN assignee_agent_id IS NULL THEN assignee_user_id END AS assignee_user_id,
+            coalesce(conversation_user_id, responsible_user_id) AS responsible_user_id, conversation_agent_id IS NOT NULL AS _is_chat,
             CASE WHEN assignee_agent_id IS NOT NULL THEN coalesce(responsible_user_id, created_by_user_id) END AS assigned_by_user_id,
             created_by_user_id, created_by_agent_id, started_at, completed_at, cancelled_at, created_at, updated_at, ",
         as_uuid!("origin_run_id"),
         " AS origin_run_id, ARRAY[
                 CASE WHEN assignee_agent_id IS NOT NULL AND assignee_user_id IS NOT NULL THEN 'it had two assignees, and keeps the agent' END,
-                CASE WHEN hidden_at IS NOT NULL THEN 'it was hidden from lists, and is listed here' END
+                CASE WHEN conversation_agent_id IS NOT NULL THEN 'it was a chat with an agent, and is a private task' END,
+                CASE WHEN hidden_at IS NOT NULL AND conversation_agent_id IS NULL THEN 'it was hidden from lists, and is listed here' END
             ] AS _mended
         FROM issues WHERE company_id = $1"
     ),
@@ -43,17 +45,42 @@ pub const TASKS: Table = Table {
         Person("assigned_by_user_id"),
         Person("created_by_user_id"),
     ],
-    complete: |row| vec![search_entry(row, &row["id"], &["title", "description"])],
+    complete: complete_task,
     ..DEFAULTS
 };
+
+/// Paperclip keeps a person's chats out of everyone's lists, so they do not arrive open.
+fn complete_task(row: &mut Value) -> Derived {
+    let mut derived = vec![search_entry(row, &row["id"], &["title", "description"])];
+    if row["_is_chat"] == true {
+        row["scopes"] = json!([row["id"]]);
+        let (person, agent, none) = (&row["assignee_user_id"], &row["assignee_agent_id"], &Value::Null);
+        let reasons = [
+            ("owner", &row["responsible_user_id"], none),
+            ("owner", &row["created_by_user_id"], none),
+            ("assignee", person, agent),
+            ("assignment", person, agent),
+        ];
+        for (source, user_id, agent_id) in
+            reasons.into_iter().filter(|(_, user, agent)| !user.is_null() || !agent.is_null())
+        {
+            let reason = json!({
+                "id": derived_id(&json!([row["id"], user_id, agent_id]), source), "company_id": row["company_id"], "issue_id": row["id"],
+                "user_id": user_id, "agent_id": agent_id, "source": source, "created_at": row["created_at"],
+            });
+            derived.push(("access_reasons", reason));
+        }
+    }
+    derived
+}
 
 pub const COMMENTS: Table = Table {
     name: "comments",
     target: "issue_comments",
-    select: "SELECT id, company_id, issue_id, CASE WHEN deleted_at IS NULL THEN body ELSE '' END AS body, author_agent_id, author_user_id,
-            CASE WHEN author_agent_id IS NOT NULL THEN 'agent' WHEN author_user_id IS NOT NULL THEN 'user' ELSE 'system' END AS author_type,
+    select: "SELECT id, company_id, issue_id, CASE WHEN deleted_at IS NULL THEN body ELSE '' END AS body, agent AS author_agent_id,
+            CASE WHEN agent IS NULL THEN author_user_id END AS author_user_id, CASE WHEN agent IS NOT NULL THEN 'agent' WHEN author_user_id IS NOT NULL THEN 'user' ELSE 'system' END AS author_type,
             on_behalf_of_user_id, created_by_run_id, presentation::text, created_at, deleted_at
-        FROM issue_comments WHERE company_id = $1",
+        FROM issue_comments, coalesce(author_agent_id, derived_author_agent_id) agent WHERE company_id = $1",
     rules: &[
         Needs("issue_id", "issues"),
         Names("author_agent_id", "agents"),

@@ -12,6 +12,7 @@ export default defineConfig({
   projects: [
     { name: 'browser', testDir: 'tests' },
     { name: 'paperclip', testDir: 'paperclip', timeout: 600_000 },
+    { name: 'pictures', testDir: 'pictures' },
   ],
   outputDir: 'test-results',
   workers: 1,

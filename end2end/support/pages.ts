@@ -83,6 +83,14 @@ export async function pick(page: Page, label: string, option: string): Promise<v
   await expect(field(page, label).locator('option[selected]')).toHaveText(option);
 }
 
+/** Narrows the list that is open, and takes the option that starts with `option`. */
+export async function find(page: Page, typed: string, option: string = typed): Promise<void> {
+  await expect(page.getByRole('combobox', { name: 'Type to narrow' })).toBeFocused();
+  await page.keyboard.type(typed);
+  await expect(page.getByRole('listbox').getByRole('option', { selected: true })).toContainText(option);
+  await page.keyboard.press('Enter');
+}
+
 export function chosen(scope: Scope, label: string): Locator {
   return field(scope, label).locator('option:checked');
 }

@@ -47,6 +47,11 @@ export function taskRows(page: Page): Locator {
   return page.getByRole('main').locator('li > a[href^="/issues/"]');
 }
 
+/** A row of the list, or a card of the board. */
+export function taskItem(scope: Page | Locator, title: string): Locator {
+  return scope.locator('.task').filter({ hasText: title });
+}
+
 export async function search(page: Page, text: string): Promise<void> {
   await field(page, 'Search').fill(text);
   await field(page, 'Search').press('Enter');

@@ -78,6 +78,6 @@ test('a revision by an agent shows whom it acted for, and its run', async ({ sig
   await openAgent(adam, 'Scout');
   await expect(revision(adam, 2)).toContainText(/Scout\s*for Olivia Owner/);
   await expect(revision(adam, 2)).toContainText('Closer to my work');
-  await expect(revision(adam, 2).getByRole('link', { name: 'Run 7c9e6679' })).toHaveAttribute('href', `/runs/${run}`);
+  await expect(revision(adam, 2).getByRole('link', { name: 'Run that made it' })).toHaveAttribute('href', `/runs/${run}`);
   await expect(revision(adam, 1)).not.toContainText('Run');
 });

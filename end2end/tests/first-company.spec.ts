@@ -63,3 +63,18 @@ test('an invited person joins, is given another role, and is removed', async ({ 
   await visit(ben, '/');
   await expect(ben.getByText('You are in no company.')).toBeVisible();
 });
+
+test('a new company is led to its first task and its first agent', async ({ server, open }) => {
+  const ada = await open(server.printed(SET_UP_LINK));
+  await submit(ada, 'Create account', ADA);
+  await ada.getByRole('link', { name: 'Write your first task' }).click();
+  await submit(ada, 'Create task', { Title: 'Order a stapler' });
+  await expect(heading(ada)).toHaveText('Order a stapler');
+  await goToSection(ada, 'Tasks');
+  await expect(ada.getByRole('link', { name: 'Write your first task: done' })).toBeVisible();
+  await ada.getByRole('link', { name: 'Hire your first agent' }).click();
+  await submit(ada, 'Ask the board', { Name: 'Milton' });
+  await button(ada, 'Approve').click();
+  await goToSection(ada, 'Tasks');
+  await expect(ada.getByRole('region', { name: 'First steps' })).toHaveCount(0);
+});

@@ -106,9 +106,15 @@ need_browser() {
     need_debian_package chromium || has google-chrome || playwright install chromium
 }
 
+# shellcheck disable=SC2120 # Only a release passes an argument.
+build_site() {
+    cargo leptos build --frontend-only "$@" >&2
+    node scripts/lib/compress-site.js "$@"
+}
+
 # Sets FOLDBACK_BINARY.
 build_debug() {
-    cargo leptos build --frontend-only
+    build_site
     cargo build --locked --workspace --all-targets
     FOLDBACK_BINARY=$(realpath "$CARGO_TARGET_DIR")/debug/foldback
     export FOLDBACK_BINARY
@@ -118,6 +124,6 @@ build_debug() {
 build_release() {
     need_build_tools
     say "Building Foldback"
-    cargo leptos build --frontend-only --release >&2
+    build_site --release
     cargo build --release --locked --package foldback
 }

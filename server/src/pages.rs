@@ -32,7 +32,9 @@ async fn respond(State(site): State<Site>, request: Request) -> Response {
         let (call, nonce) = (call.clone(), nonce.clone());
         let document = move || {
             nonce.get_or_init(|| use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default());
-            foldback_ui::document(LeptosOptions::builder().output_name("foldback").build())
+            foldback_ui::document(
+                LeptosOptions::builder().output_name("foldback").site_pkg_dir(&**assets::PACKAGE).build(),
+            )
         };
         leptos_axum::render_app_async_with_context(move || provide_context(call.clone()), document)
     };

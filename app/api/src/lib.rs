@@ -6,6 +6,7 @@ mod table;
 #[cfg(feature = "ssr")]
 pub mod http;
 mod operations;
+pub mod rpc;
 
 pub use operations::*;
 

@@ -10,7 +10,7 @@ macro_rules! operations {
     )+) => { pastey::paste! {
         $(
             $(#[doc = $doc])+
-            #[leptos::server(name = [<$name:camel Fn>], prefix = "/rpc", endpoint = "" $name, input = server_fn::codec::Json)]
+            #[leptos::server(name = [<$name:camel Fn>], prefix = "/rpc", endpoint = "" $name, protocol = $crate::rpc::Rpc)]
             pub async fn $name(#[server(flatten)] input: $input) -> Result<$output, foldback_model::ApiError> {
                 // Boxed, because a page joins many of these, and their sum would overflow a thread's stack.
                 Box::pin([<run_ $name>]($crate::http::Call::current()?, input)).await

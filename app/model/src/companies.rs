@@ -62,6 +62,8 @@ pub struct Workspace {
     pub directory: Vec<DirectoryEntry>,
     pub projects: Vec<ProjectEntry>,
     pub badges: SidebarBadges,
+    /// How many things wait for you.
+    pub waiting: i64,
     pub privacy_mode: PrivacyMode,
 }
 

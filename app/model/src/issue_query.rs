@@ -39,6 +39,9 @@ pub struct IssueQuery {
     pub parent_id: Vec<IssueRef>,
     #[serde(default)]
     pub descendant_of: Vec<IssueRef>,
+    /// True keeps only the tasks with no parent that you can read.
+    #[serde(default)]
+    pub top_level: bool,
     /// An identifier, or words that each start a word of the task's own text or of one comment.
     pub q: Option<Prose<500>>,
     pub updated_since: Option<Moment>,

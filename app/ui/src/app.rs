@@ -5,10 +5,12 @@ use leptos_meta::{MetaTags, provide_meta_context};
 use leptos_router::components::{FlatRoutes, Route, Router};
 use leptos_router::path;
 
+use crate::finder::FinderOverlay;
 use crate::pages::*;
 use crate::screen::{Overlays, Screen};
 
 pub fn document(options: LeptosOptions) -> impl IntoView {
+    let styles = format!("/{}/foldback.css", options.site_pkg_dir);
     view! {
         <!DOCTYPE html>
         <html lang="en">
@@ -16,7 +18,7 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
                 <meta charset="utf-8" />
                 <meta name="viewport" content="width=device-width, initial-scale=1" />
                 <link rel="icon" href="/favicon.svg" />
-                <link rel="stylesheet" href="/pkg/foldback.css" />
+                <link rel="stylesheet" href=styles />
                 <HydrationScripts options />
                 <MetaTags />
             </head>
@@ -30,12 +32,13 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
 #[component]
 pub fn App() -> impl IntoView {
     provide_meta_context();
-    provide_context(Screen::new());
+    let screen = Screen::new();
+    provide_context(screen);
     // With this set, the router keeps the old page up until the new one has its data.
     let routing = RwSignal::new(false);
     view! {
         <Router set_is_routing=routing>
-            <div class="fixed inset-x-0 top-0 z-10 h-0.5 animate-pulse bg-accent" hidden=move || !routing.get() />
+            <div role="progressbar" aria-label="Loading" class="loading" hidden=move || !routing.get() && !screen.loading.get() />
             <FlatRoutes fallback=|| ()>
                 <Route path=path!("/sign-in") view=SignInPage />
                 <Route path=path!("/setup/:token") view=SetUpPage />
@@ -72,6 +75,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/*rest") view=NotFoundPage />
             </FlatRoutes>
             <Overlays />
+            <FinderOverlay />
         </Router>
     }
 }

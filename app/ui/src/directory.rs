@@ -1,6 +1,6 @@
 //! Names, choices and paths that come from the workspace.
 
-use foldback_model::{Choice, Role, Subject, Workspace};
+use foldback_model::{Choice, Issue, Role, Subject, Workspace};
 use uuid::Uuid;
 
 /// A `<select>`'s options, as value and label.
@@ -29,6 +29,7 @@ pub trait Directory {
     fn me(&self) -> Subject;
     fn may_write(&self) -> bool;
     fn is_admin(&self) -> bool;
+    fn manages(&self, task: &Issue) -> bool;
     fn name_of(&self, subject: &Subject) -> String;
     fn project_name(&self, id: Uuid) -> Option<String>;
     /// Active people and agents that pass `wanted`, and `current` even if they have left.
@@ -52,6 +53,11 @@ impl Directory for Workspace {
 
     fn is_admin(&self) -> bool {
         self.role >= Role::Admin
+    }
+
+    fn manages(&self, task: &Issue) -> bool {
+        let owns = [&task.responsible_user_id, &task.created_by_user_id].contains(&&Some(self.user.id.clone()));
+        self.is_admin() || (self.may_write() && owns)
     }
 
     fn name_of(&self, subject: &Subject) -> String {

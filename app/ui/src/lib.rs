@@ -3,10 +3,15 @@
 mod app;
 mod components;
 mod directory;
+mod dom;
+mod finder;
 mod live;
 mod page;
 mod pages;
+mod problem;
 mod screen;
+mod sections;
 mod shell;
+mod shortcuts;
 
 pub use app::{App, document};

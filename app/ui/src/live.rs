@@ -44,11 +44,14 @@ pub fn after_each_change(source: impl Fn() + 'static, mut work: impl AsyncFnMut(
 /// Holds one socket open to the company that the page belongs to.
 pub fn follow(screen: Screen) {
     let company = Memo::new(move |_| screen.company.get());
-    let watched = Memo::new(move |_| screen.watched.get());
+    let watched = Memo::new(move |_| (screen.watched.get(), screen.also_watched.get()));
     Effect::new(move || {
         let Some(company_id) = company.get() else { return };
         let (handle, registration) = AbortHandle::new_pair();
-        on_cleanup(move || handle.abort());
+        on_cleanup(move || {
+            handle.abort();
+            screen.offline.try_set(false);
+        });
         let (sender, mut changes) = mpsc::unbounded();
         Effect::new(move || {
             watched.with(|_| ());
@@ -59,6 +62,7 @@ pub fn follow(screen: Screen) {
             loop {
                 let was_open = listen(screen, company_id, &mut changes).await.is_some();
                 pause = if was_open { FIRST_RETRY } else { LAST_RETRY.min(pause * 2) };
+                screen.offline.set(!was_open);
                 // The reason may be that the reader has lost the company.
                 screen.look_again();
                 sleep(pause).await;
@@ -72,11 +76,19 @@ pub fn follow(screen: Screen) {
 async fn listen(screen: Screen, company_id: Uuid, watch_changes: &mut mpsc::UnboundedReceiver<()>) -> Option<()> {
     let origin = location().origin().ok()?.replacen("http", "ws", 1);
     let mut socket = WebSocket::open(&format!("{origin}/api/companies/{company_id}/events/ws")).ok()?;
-    let watch = || Message::Text(serde_json::json!(Watch { watch: screen.watched.get_untracked() }).to_string());
+    let watch = || {
+        let watch = [screen.watched, screen.also_watched]
+            .iter()
+            .flat_map(|ids| ids.get_untracked())
+            .take(MAX_WATCHED)
+            .collect();
+        Message::Text(serde_json::json!(Watch { watch }).to_string())
+    };
     socket.send(watch()).await.ok()?;
     if !matches!(socket.state(), gloo_net::websocket::State::Open) {
         return None;
     }
+    screen.offline.set(false);
     // Something may have changed since the page was loaded.
     screen.look_again();
     loop {

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use foldback_model::{ApiResult, DirectoryEntry, ErrorCode};
+use foldback_model::{ApiResult, DirectoryEntry, ErrorCode, Workspace};
 use futures::channel::oneshot;
+use futures::future::LocalBoxFuture;
 use leptos::html::Dialog;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -11,7 +12,8 @@ use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_location, use_navigate};
 use uuid::Uuid;
 
-use crate::live;
+use crate::finder::Finder;
+use crate::{live, shortcuts};
 
 const MESSAGE_TIME: Duration = Duration::from_secs(8);
 
@@ -22,6 +24,9 @@ pub enum Then {
     Go(String),
     Stay,
 }
+
+/// Boxed, so that the code around it is in the WASM once.
+pub type Action = LocalBoxFuture<'static, ApiResult<Then>>;
 
 #[derive(Clone)]
 pub struct Question {
@@ -50,8 +55,13 @@ pub struct Screen {
     pub hydrated: RwSignal<bool>,
     /// A key or link that has just been made, shown until the user leaves the page.
     pub secret: RwSignal<Option<String>>,
-    /// The names in the open company, for questions that outlive the view that asked them.
-    pub directory: StoredValue<Vec<DirectoryEntry>>,
+    /// Those of a list's later pages.
+    pub also_watched: RwSignal<Vec<Uuid>>,
+    pub loading: RwSignal<bool>,
+    pub offline: RwSignal<bool>,
+    /// The open company, for questions and shortcuts, which outlive the view that drew it.
+    pub workspace: StoredValue<Option<Workspace>>,
+    pub finder: Finder,
     destination: RwSignal<Option<String>>,
     message: RwSignal<Option<Message>>,
     question: RwSignal<Option<Question>>,
@@ -72,7 +82,11 @@ impl Screen {
             watched: RwSignal::new(Vec::new()),
             hydrated: RwSignal::new(false),
             secret: RwSignal::new(None),
-            directory: StoredValue::new(Vec::new()),
+            also_watched: RwSignal::new(Vec::new()),
+            loading: RwSignal::new(false),
+            offline: RwSignal::new(false),
+            workspace: StoredValue::new(None),
+            finder: Finder::new(),
             destination: RwSignal::new(None),
             message: RwSignal::new(None),
             question: RwSignal::new(None),
@@ -81,8 +95,16 @@ impl Screen {
         }
     }
 
+    pub fn directory(self) -> Vec<DirectoryEntry> {
+        self.workspace.read_value().iter().flat_map(|workspace| workspace.directory.clone()).collect()
+    }
+
     /// Runs a one-click action, and reports its failure.
     pub fn act(self, action: impl Future<Output = ApiResult<Then>> + 'static) {
+        self.run(Box::pin(action));
+    }
+
+    fn run(self, action: Action) {
         spawn_local(async move {
             match action.await {
                 Ok(then) => self.follow(then),
@@ -146,11 +168,13 @@ pub fn Overlays() -> impl IntoView {
     let (screen, navigate, dialog) = (screen(), use_navigate(), NodeRef::<Dialog>::new());
     Effect::new(move || screen.hydrated.set(true));
     live::follow(screen);
+    Effect::new(move || shortcuts::listen(screen));
     let here = use_location().pathname;
     Effect::new(move || {
         here.track();
         screen.reply(false);
         screen.secret.set(None);
+        screen.finder.close(None);
     });
     Effect::new(move || {
         if let Some(path) = screen.destination.get() {
@@ -183,6 +207,9 @@ pub fn Overlays() -> impl IntoView {
                 </button>
             </div>
         </dialog>
+        <div aria-live="polite" class="pointer-events-none fixed inset-x-4 top-3 z-10 flex justify-center">
+            {move || screen.offline.get().then(|| view! { <p class="notice border shadow-lg">"Not connected. What you type stays on this page."</p> })}
+        </div>
         <div role="status" class="pointer-events-none fixed inset-x-4 bottom-5 z-10 flex justify-center">
             {move || screen.message.get().map(|Message { text, failed }| {
                 let colours = if failed { "bg-bad" } else { "bg-ink" };

@@ -2,38 +2,47 @@
 
 use foldback_api::sign_out;
 use foldback_model::{PrivacyMode, SignOut, Workspace};
-use icondata_lu::*;
+use icondata_lu::{LuCommand, LuMenu};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 
 use crate::components::{Avatar, Button, Picker, icon};
 use crate::directory::Directory;
+use crate::dom;
 use crate::screen::{Then, screen};
+use crate::sections::{Place, places};
+use crate::shortcuts::open_palette;
 
 const NEW_COMPANY: &str = "/companies/new";
 
 pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
     let (screen, path) = (screen(), use_location().pathname);
     let company_id = workspace.company.id;
-    screen.directory.set_value(workspace.directory.clone());
-    Effect::new(move || screen.company.set(Some(company_id)));
-    let link = |section: &'static str, label: &'static str, glyph| {
+    screen.workspace.set_value(Some(workspace.clone()));
+    Effect::new(move || {
+        screen.company.set(Some(company_id));
+        // Only on a page that has just opened, where the focus is nowhere yet.
+        let idle = document().active_element().is_none_or(|focus| focus.tag_name() == "BODY");
+        dom::all("[data-autofocus]").first().filter(|_| idle).map(|field| field.focus());
+    });
+    let link = |&Place { section, label, glyph, .. }: &Place| {
         let current = move || {
             path.with(|path| path.split('/').any(|part| part == section) || (path == "/" && section == "issues"))
         };
-        let waiting = Some(workspace.badges.approvals).filter(|count| section == "approvals" && *count > 0);
-        view! {
-            <a
-                href=workspace.path(section)
-                aria-current=move || current().then_some("page")
-                class="flex h-8 shrink-0 items-center gap-2.5 rounded-md px-2 font-medium text-soft hover:bg-hover aria-[current]:bg-hover aria-[current]:text-ink"
-            >
-                {icon(glyph)}
-                {label}
-                {waiting.map(|count| view! { <span aria-hidden="true" title="Pending in the whole company" class="badge ml-auto bg-line">{count}</span> })}
-            </a>
-        }
+        let count = match section {
+            "inbox" => Some((workspace.waiting, "Waiting for you", "bg-accent-wash text-accent")),
+            "approvals" => Some((workspace.badges.approvals, "Pending in the whole company", "bg-transparent")),
+            _ => None,
+        };
+        let count = count.filter(|(count, ..)| *count > 0).map(|(count, title, colours)| {
+            view! { <span aria-hidden="true" title=title class=format!("badge ml-auto tabular-nums {colours}")>{count}</span> }
+        });
+        view! { <a href=workspace.path(section) aria-current=move || current().then_some("page") class="place">{icon(glyph)} {label} {count}</a> }
     };
+    let group = |places: &[Place]| {
+        view! { <div><p class="hint px-2 pb-1 font-medium empty:hidden">{Some(places[0].group).filter(|name| !name.is_empty())}</p> {places.iter().map(link).collect_view()}</div> }
+    };
+    let groups = places(workspace).chunk_by(|a, b| a.group == b.group).map(group).collect_view();
     let mut companies: Vec<_> = workspace
         .companies
         .iter()
@@ -51,38 +60,32 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
     });
     view! {
         <div class="min-h-dvh md:grid md:grid-cols-[14rem_minmax(0,1fr)]">
-            <header class="flex flex-col gap-3 border-b bg-shade p-3 md:sticky md:top-0 md:h-dvh md:border-r md:border-b-0">
-                <div class="flex items-center gap-2">
+            <a href="#content" rel="external" class="button fixed top-2 left-2 z-20 not-focus:sr-only">"Skip to the content"</a>
+            <header class="sticky top-0 z-5 flex gap-2 border-b bg-shade p-2.5 md:h-dvh md:flex-col md:gap-3 md:border-r md:border-b-0">
+                <div class="flex min-w-0 items-center gap-1 max-md:grow">
                     <img src="/favicon.svg" alt="Foldback" class="ml-1 size-6" />
-                    <Picker label="Company" options=companies value=tasks pick=move |path| screen.follow(Then::Go(path)) />
+                    <div class="plain min-w-0 grow *:font-semibold">
+                        <Picker label="Company" options=companies value=tasks pick=move |path| screen.follow(Then::Go(path)) />
+                    </div>
                 </div>
-                <nav aria-label="Sections" class="flex flex-wrap gap-0.5 md:grow md:flex-col md:flex-nowrap md:overflow-y-auto">
-                    {link("search", "Search", LuSearch)}
-                    {link("inbox", "Inbox", LuInbox)}
-                    {link("dashboard", "Dashboard", LuLayoutDashboard)}
-                    {link("issues", "Tasks", LuListTodo)}
-                    {link("projects", "Projects", LuFolder)}
-                    {link("agents", "Agents", LuBot)}
-                    {link("approvals", "Approvals", LuStamp)}
-                    {link("runs", "Runs", LuTerminal)}
-                    {link("costs", "Costs", LuCoins)}
-                    {link("activity", "Activity", LuActivity)}
-                    {link("members", "Members", LuUsers)}
-                    {workspace.may_write().then(|| link("access-review", "Access review", LuShieldCheck))}
-                    {workspace.is_admin().then(|| link("audit", "Audit log", LuScrollText))}
-                    {workspace.is_admin().then(|| link("integrations", "Integrations", LuPlug))}
-                    {workspace.is_admin().then(|| link("settings", "Settings", LuSettings))}
-                    {link("account", "Account and keys", LuKeyRound)}
-                </nav>
-                <div class="flex items-center justify-between gap-1">
-                    <a href=account class="flex min-w-0 items-center gap-2 px-1 font-medium">
-                        <Avatar name=name.clone() />
-                        <span class="truncate">{name}</span>
-                    </a>
-                    <Button class="quiet" action=leave>"Sign out"</Button>
+                <button type="button" class="button justify-start px-2 font-normal text-soft" on:click=move |_| open_palette(screen)>
+                    {icon(LuCommand)} <span class="max-md:sr-only">"Find or do…"</span> <kbd class="hint ml-auto font-sans max-md:hidden">"Ctrl K"</kbd>
+                </button>
+                <button type="button" class="button px-2 md:hidden" popovertarget="menu" aria-label="Menu">{icon(LuMenu)}</button>
+                <div id="menu" popover="" class="menu">
+                    <nav aria-label="Sections" class="grid grow content-start gap-4 overflow-y-auto">{groups}</nav>
+                    <div class="flex items-center justify-between gap-1">
+                        <a href=account class="flex min-w-0 items-center gap-2 px-1 font-medium">
+                            <Avatar name=name.clone() />
+                            <span class="truncate">{name}</span>
+                        </a>
+                        <Button class="quiet" action=leave>"Sign out"</Button>
+                    </div>
                 </div>
             </header>
-            <main class="mx-auto grid w-full max-w-6xl grid-cols-1 content-start gap-5 p-4 md:px-8 md:py-6">{warning} {content}</main>
+            <main id="content" tabindex="-1" class="mx-auto grid w-full max-w-6xl grid-cols-1 content-start gap-5 p-4 outline-none has-[.board]:max-w-none md:px-8 md:py-6">
+                {warning} {content}
+            </main>
         </div>
     }
     .into_any()
@@ -91,6 +94,7 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
 #[component]
 pub fn Doorway(children: Children) -> impl IntoView {
     let screen = screen();
+    screen.workspace.set_value(None);
     Effect::new(move || screen.company.set(None));
     view! {
         <main class="grid min-h-dvh content-center justify-items-center gap-6 bg-shade p-4">

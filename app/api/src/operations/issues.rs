@@ -11,6 +11,10 @@ operations! {
     GET "/companies/{companyId}/issues" 200 issues::list_issues(IssueQuery) -> Vec<Issue>;
     /// Count the tasks that the list would hold over all its pages.
     GET "/companies/{companyId}/issues/count" 200 issues::count_issues(IssueQuery) -> Count;
+    /// List a page of tasks as a tree. With `topLevel` or `parentId`, each comes with the first tasks under it.
+    GET "/companies/{companyId}/issues/outline" 200 issues::list_outline(IssueQuery) -> Outline;
+    /// Read a task with all that hangs off it. For people.
+    GET "/issues/{id}/page" 200 issues::get_issue_page(GetIssuePage) -> IssuePageData;
     /// Read a task.
     GET "/issues/{id}" 200 issues::get_issue(GetIssue) -> IssueDetail;
     /// Change a task. Everything in the request takes effect together, or nothing does.

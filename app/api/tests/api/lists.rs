@@ -109,3 +109,26 @@ async fn private_work_moves_neither_counts_nor_pages(pool: PgPool) {
     owner.update(&secret, json!({ "priority": "critical", "comment": "budget" })).await.is(200);
     assert_eq!(observe().await, before);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_outline_nests_what_its_reader_reads_and_says_where_it_stops(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, guest) = (&acme.owner, acme.member("guest").await);
+    let root = owner.task(json!({ "title": "root" })).await;
+    let hidden = owner.task(json!({ "title": "hidden", "parentId": root, "visibility": "private" })).await;
+    owner.share(&owner.task(json!({ "title": "shared", "parentId": hidden })).await, &guest).await;
+    let outline = async |reader: &Client| {
+        let rows = reader.get("C/issues/outline?topLevel=true").await.is(200)["rows"].take();
+        Vec::from_iter(
+            rows.items()
+                .iter()
+                .map(|row| format!("{} {} {}", row["depth"], row["issue"]["title"].text(), row["hasMore"])),
+        )
+    };
+    assert_eq!(outline(owner).await, ["0 root false", "1 hidden false", "2 shared false"]);
+    assert_eq!(outline(&guest).await, ["0 shared false", "0 root false"]);
+    for _ in 0..20 {
+        owner.task(json!({ "parentId": root })).await;
+    }
+    assert_eq!([&outline(owner).await[0], &outline(&guest).await[1]], ["0 root true", "0 root false"]);
+}

@@ -45,5 +45,6 @@ pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Wo
     .await?;
     projects.sort_by_cached_key(|project| project.name.to_lowercase());
     let (badges, privacy_mode) = (unfiltered::badges(caller.pool(), &member).await?, caller.privacy_mode());
-    Ok(Workspace { user, role: member.role(), company, companies, directory, projects, badges, privacy_mode })
+    let waiting = crate::overview::count_waiting(caller, &member).await?.values().sum();
+    Ok(Workspace { user, role: member.role(), company, companies, directory, projects, badges, waiting, privacy_mode })
 }

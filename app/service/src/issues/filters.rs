@@ -35,6 +35,11 @@ pub(crate) fn push_filters(query: &mut Query, member: &Member, input: &IssueQuer
         push_readable_ids(query, member, &input.parent_id);
         query.push("))");
     }
+    if input.top_level {
+        query.push(" AND (i.parent_id IS NULL OR NOT EXISTS (SELECT FROM ");
+        member.push_relation(query, "readable_issues");
+        query.push(" above WHERE above.id = i.parent_id OFFSET 0))");
+    }
     if !input.descendant_of.is_empty() {
         push_descendants(query, member, &input.descendant_of);
     }

@@ -13,6 +13,8 @@ mod get;
 mod inbox;
 mod interactions;
 mod list;
+mod outline;
+mod page;
 mod placement;
 mod questions;
 mod relations;
@@ -40,6 +42,8 @@ pub use interactions::{
 };
 pub use list::{count_issues, list_issues};
 pub(crate) use list::{readable_tasks, readable_tree};
+pub use outline::list_outline;
+pub use page::get_issue_page;
 pub(crate) use relations::{readable_blockers, readable_edges};
 pub(crate) use sharing::{apply_revocation, apply_share, reasons_on};
 pub use sharing::{get_privacy_constraints, get_sharing, list_access_grants, revoke_access_grant, share_issue};

@@ -1,12 +1,14 @@
 //! What waits for a person. It is worked out on each read, so it cannot outlive access.
 
+use std::collections::BTreeMap;
+
 use foldback_model::{
     ApiError, ApiResult, Attention, AttentionItem, AttentionKind, AttentionSubject, DecisionVerb, Direction,
     GetAttention, IssueEdge, Severity, Time,
 };
 use uuid::Uuid;
 
-use crate::access::Need;
+use crate::access::{Member, Need};
 use crate::paging::{Age, Window};
 use crate::{Caller, issues};
 
@@ -51,25 +53,28 @@ struct Waiting {
     status: String,
 }
 
+/// By kind.
+pub(crate) async fn count_waiting(caller: &Caller, member: &Member) -> ApiResult<BTreeMap<String, i64>> {
+    let counts = sqlx::query_as(waiting!("SELECT kind, count(*) FROM waiting GROUP BY 1"));
+    Ok(counts.bind(member.company_id()).bind(member.user_id()).fetch_all(caller.pool()).await?.into_iter().collect())
+}
+
 pub async fn get_attention(caller: &Caller, input: GetAttention) -> ApiResult<Attention> {
     let member = caller.member(input.company_id, Need::Person)?;
     let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
-    let counts = sqlx::query_as(waiting!("SELECT kind, count(*) FROM waiting GROUP BY 1"));
     let rows = sqlx::query_as(waiting!(
         "SELECT * FROM waiting WHERE (since, id) < ($3, $4) ORDER BY since DESC, id DESC LIMIT $5 OFFSET $6"
     ));
     let rows = rows.bind(member.company_id()).bind(member.user_id()).bind(window.after.time()).bind(window.after.id());
-    let (counts, rows): (Vec<(String, i64)>, Vec<Waiting>) = futures::try_join!(
-        counts.bind(member.company_id()).bind(member.user_id()).fetch_all(caller.pool()),
-        rows.bind(window.fetch).bind(window.offset).fetch_all(caller.pool()),
-    )?;
+    let rows = async { Ok(rows.bind(window.fetch).bind(window.offset).fetch_all(caller.pool()).await?) };
+    let (counts, rows): (_, Vec<Waiting>) = futures::try_join!(count_waiting(caller, &member), rows)?;
     let page = window.page(rows, |row| Age::new(row.since, row.id));
     let task_ids: Vec<_> = page.items.iter().filter_map(|row| row.issue_id).collect();
     let tasks = issues::readable_edges(caller.pool(), &member, &task_ids).await?;
     let items = page.items.into_iter().map(|row| item(row.issue_id.and_then(|id| tasks.get(&id)).cloned(), row));
     Ok(Attention {
-        total_count: counts.iter().map(|(_, count)| count).sum(),
-        counts_by_source_kind: counts.into_iter().collect(),
+        total_count: counts.values().sum(),
+        counts_by_source_kind: counts,
         items: items.collect::<ApiResult<_>>()?,
         next_cursor: page.next,
     })

@@ -5,6 +5,7 @@ mod attention;
 mod cards;
 
 pub use activity::{list_activity, list_issue_activity};
+pub(crate) use attention::count_waiting;
 pub use attention::get_attention;
 pub use cards::{
     create_status_card, delete_status_card, dry_run_status_card, get_status_card, list_status_cards,

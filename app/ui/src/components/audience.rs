@@ -85,7 +85,7 @@ where
     let screen = screen();
     let submit = move |fields: Fields| async move {
         let subject = parse_subject(&fields.text(LABEL));
-        let entry = screen.directory.get_value().into_iter().find(|entry| Some(&entry.subject) == subject.as_ref());
+        let entry = screen.directory().into_iter().find(|entry| Some(&entry.subject) == subject.as_ref());
         let entry = entry.ok_or_else(|| ApiError::invalid(LABEL, "choose someone first"))?;
         let life = fields.option("For")?.and_then(|hours: i64| LIVES.into_iter().find(|life| life.0 == hours));
         let grant = NewGrant {

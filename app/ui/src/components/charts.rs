@@ -1,6 +1,10 @@
 //! Small charts, drawn as SVG on the server too.
 
+use chrono::{Datelike, NaiveDate, Utc};
+use foldback_model::CostSummary;
 use leptos::prelude::*;
+
+use super::money;
 
 pub struct Bar {
     pub label: String,
@@ -25,14 +29,14 @@ pub fn bar_chart(name: &'static str, bars: Vec<Bar>, scale: fn(i64) -> String) -
         let caption = format!("{label}: {text}");
         view! {
             <li class="min-w-0 flex-1 hover:bg-shade" aria-label=caption.clone() title=caption>
-                <svg aria-hidden="true" viewBox="0 0 10 100" preserveAspectRatio="none" class="h-32 w-full">{parts}</svg>
+                <svg aria-hidden="true" viewBox="0 0 10 100" preserveAspectRatio="none" class="h-24 w-full">{parts}</svg>
             </li>
         }
     };
     view! {
         <figure aria-label=name class="card grid grid-cols-1 gap-1 p-4">
-            <p class="hint">{scale(top)}</p>
-            <ol class="flex border-y">{bars.into_iter().map(column).collect_view()}</ol>
+            <p class="flex items-baseline justify-between gap-2 font-medium">{name} <span class="hint">{if top > 0 { format!("Up to {}", scale(top)) } else { "None yet".into() }}</span></p>
+            <ol class="flex border-b pt-2">{bars.into_iter().map(column).collect_view()}</ol>
             <figcaption class="hint flex justify-between"><span>{first}</span> <span>{last}</span></figcaption>
         </figure>
     }
@@ -48,4 +52,17 @@ pub fn gauge(part: i64, whole: i64, fill: &'static str) -> AnyView {
         </svg>
     }
     .into_any()
+}
+
+/// Every day of this month.
+pub fn spending_chart(summary: &CostSummary) -> AnyView {
+    let days = (1..=31).filter_map(|day| Utc::now().date_naive().with_day(day)).map(|date| {
+        let cents = summary.days.iter().find(|day| day.date == date).map_or(0, |day| day.cost_cents);
+        Bar { label: day_label(date), text: money(cents), parts: vec![(cents, "fill-accent")] }
+    });
+    bar_chart("Spending by day", days.collect(), money)
+}
+
+pub fn day_label(date: NaiveDate) -> String {
+    date.format("%b %-d").to_string()
 }

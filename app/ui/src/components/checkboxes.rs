@@ -1,19 +1,15 @@
 //! Checkboxes, read with `Fields::chosen`.
 
 use leptos::prelude::*;
-use leptos::tachys::view::keyed::keyed;
 
+use super::keyed_rows;
 use crate::directory::Options;
 
 /// Keyed by its value, or a tick would pass to whatever takes its place when the page is drawn again.
 pub fn checkbox(name: &'static str, value: String, label: String, checked: bool) -> AnyView {
-    let input = move |_, value: String| {
-        (
-            |_| (),
-            view! { <input type="checkbox" class="accent-indigo-600" name=name value=value aria-label=label.clone() checked=checked /> },
-        )
-    };
-    keyed([value], String::clone, input).into_any()
+    let key = value.clone();
+    let input = view! { <input type="checkbox" class="accent-indigo-600" name=name value=value aria-label=label checked=checked /> };
+    keyed_rows([(key, input.into_any())])
 }
 
 #[component]

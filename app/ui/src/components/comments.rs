@@ -1,8 +1,8 @@
 //! A comment, and the box that writes one. Tasks and approvals share them.
 
 use foldback_api::render_markdown;
-use foldback_model::{ApiError, ApiResult, Markdown, RenderMarkdown, Subject, Time, Workspace};
-use icondata_lu::LuTriangleAlert;
+use foldback_model::{ApiError, ApiResult, Markdown, RenderMarkdown, Subject, Time, Visibility, Workspace};
+use icondata_lu::{LuEye, LuLock, LuTriangleAlert};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
@@ -48,7 +48,7 @@ pub fn comment_list(workspace: &Workspace, comments: Vec<CommentCard>) -> AnyVie
 /// `audience` says who will read the comment.
 pub fn comment_box<F>(
     workspace: &Workspace,
-    audience: &'static str,
+    (visibility, audience): (Visibility, String),
     images: bool,
     add: impl Fn(Markdown) -> F + Copy + Send + 'static,
 ) -> AnyView
@@ -74,13 +74,15 @@ where
             Ok(Then::Stay)
         });
     };
-    let waiting = move || !screen.hydrated.get();
+    let (waiting, private) = (move || !screen.hydrated.get(), visibility.is_private());
     view! {
         <Form verb="Add comment" submit on:reset=|event| set_preview(&event, "")>
             <div class="grid grid-cols-1 gap-1.5" on:input=|event| set_preview(&event, "")>
-                <TextArea label="Comment" placeholder=audience images />
+                <TextArea label="Comment" placeholder=if images { "Markdown. @ mentions someone, # a task. Paste an image to add it." } else { "Markdown" } images />
                 <div class="flex flex-wrap items-center gap-1">
-                    <span class="hint grow">{if images { "Markdown. Paste an image to add it." } else { "Markdown." }}</span>
+                    <span class=format!("hint flex grow items-center gap-1.5 {}", if private { "text-private" } else { "" })>
+                        {icon(if private { LuLock } else { LuEye })} {audience}
+                    </span>
                     <button type="button" class="button quiet" disabled=waiting on:click=add_template>"Summary / Actions / Next"</button>
                     <button type="button" class="button quiet" disabled=waiting on:click=show_preview>"Preview"</button>
                 </div>

@@ -7,7 +7,7 @@ use leptos::wasm_bindgen::JsCast;
 use web_sys::{HtmlFormElement, HtmlInputElement};
 
 use crate::directory::Options;
-use crate::screen::{Question, Then, screen};
+use crate::screen::{Action, Question, Then, screen};
 
 #[component]
 pub fn Button<F: Future<Output = ApiResult<Then>> + 'static>(
@@ -22,6 +22,15 @@ pub fn Button<F: Future<Output = ApiResult<Then>> + 'static>(
     #[prop(optional)] disabled: bool,
     children: Children,
 ) -> impl IntoView {
+    button(Box::new(move || Box::pin(action())), question, (class, label, disabled), children())
+}
+
+fn button(
+    action: Box<dyn Fn() -> Action>,
+    question: Option<Question>,
+    (class, label, disabled): (&str, Option<String>, bool),
+    content: AnyView,
+) -> AnyView {
     let screen = screen();
     let click = move |_| {
         let (question, action) = (question.clone(), action());
@@ -40,9 +49,10 @@ pub fn Button<F: Future<Output = ApiResult<Then>> + 'static>(
             disabled=move || disabled || !screen.hydrated.get()
             on:click=click
         >
-            {children()}
+            {content}
         </button>
     }
+    .into_any()
 }
 
 #[component]
@@ -53,6 +63,10 @@ pub fn Picker(
     pick: impl Fn(String) + 'static,
     #[prop(optional)] disabled: bool,
 ) -> impl IntoView {
+    picker(label, options, value, Box::new(pick), disabled)
+}
+
+fn picker(label: String, options: Options, value: String, pick: Box<dyn Fn(String)>, disabled: bool) -> AnyView {
     let hydrated = screen().hydrated;
     let option = |(option, label): (String, String)| {
         let selected = option == value;
@@ -69,6 +83,7 @@ pub fn Picker(
             {options.into_iter().map(option).collect_view()}
         </select>
     }
+    .into_any()
 }
 
 /// A text field that acts when it is left or Enter is pressed. Drawing the page again leaves what is being typed alone.
@@ -82,6 +97,9 @@ pub fn Field(
     /// Whether the typed text is certain to become the value, and so may stay meanwhile.
     #[prop(optional)]
     certain: bool,
+    /// Whether it holds a task's identifier, and so suggests tasks.
+    #[prop(optional)]
+    task: bool,
     #[prop(optional)] disabled: bool,
 ) -> impl IntoView {
     let hydrated = screen().hydrated;
@@ -107,7 +125,9 @@ pub fn Field(
         <form class="contents" on:submit=on_submit>
             <input
                 type=kind
-                class="control col-span-2"
+                data-task=task
+                autocomplete="off"
+                class="control"
                 aria-label=label
                 placeholder=placeholder
                 value=value

@@ -24,6 +24,6 @@ impl Filters<'_> {
     }
 
     pub fn text(&self, name: &'static str, label: &'static str, placeholder: &'static str) -> AnyView {
-        view! { <Field kind="search" label placeholder value=self.address.text(name) commit=self.setter(name) certain=true /> }.into_any()
+        view! { <Field kind="search" label placeholder value=self.address.text(name) commit=self.setter(name) certain=true task={name == "task"} /> }.into_any()
     }
 }

@@ -16,7 +16,7 @@ use web_sys::{
 use super::icon;
 use super::uploads::embed_images;
 use crate::directory::Options;
-use crate::screen::{Then, screen};
+use crate::screen::{Action, Then, screen};
 
 /// A submitted form. Fields are named as they are labelled, so that an error names what the user sees.
 pub struct Fields {
@@ -65,6 +65,16 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
     inline: bool,
     children: Children,
 ) -> impl IntoView {
+    form(verb, others, Box::new(move |fields| Box::pin(submit(fields))), inline, children())
+}
+
+fn form(
+    verb: &'static str,
+    others: &'static [&'static str],
+    submit: Box<dyn Fn(Fields) -> Action>,
+    inline: bool,
+    fields: AnyView,
+) -> AnyView {
     // Being busy and having failed are kept in the DOM, which outlives signals when the page is drawn again.
     let screen = screen();
     let on_submit = move |event: SubmitEvent| {
@@ -114,7 +124,7 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
     };
     view! {
         <form method="post" class=layout on:submit=on_submit on:input=pin>
-            {children()}
+            {fields}
             <div class="flex flex-wrap gap-2 in-data-busy:opacity-55">
                 <button class="button primary" disabled=busy>{verb}</button>
                 {others.iter().map(|verb| view! { <button class="button" disabled=busy>{*verb}</button> }).collect_view()}
@@ -126,6 +136,7 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
             </p>
         </form>
     }
+    .into_any()
 }
 
 fn explain(form: &Element, error: Option<&ApiError>) -> Option<()> {
@@ -154,11 +165,15 @@ pub fn Input(
     #[prop(default = "off")] autocomplete: &'static str,
     #[prop(optional)] placeholder: Option<&'static str>,
     #[prop(optional)] optional: bool,
+    /// Whether it holds a task's identifier, and so suggests tasks.
+    #[prop(optional)]
+    task: bool,
+    #[prop(optional)] autofocus: bool,
 ) -> impl IntoView {
     view! {
         <label class="field">
             {label}
-            <input class="control" name=label type=kind value=value autocomplete=autocomplete placeholder=placeholder required=!optional />
+            <input class="control" name=label type=kind value=value autocomplete=autocomplete placeholder=placeholder required=!optional data-task=task data-autofocus=autofocus />
         </label>
     }
 }
@@ -168,7 +183,7 @@ pub fn TextArea(
     label: &'static str,
     #[prop(optional, into)] value: String,
     #[prop(default = "Markdown")] placeholder: &'static str,
-    /// Whether images may be pasted or dropped in. Only a task can take them over from their uploader.
+    /// Whether it is a task's text, which takes pasted images and completes mentions.
     #[prop(optional)]
     images: bool,
 ) -> impl IntoView {
@@ -194,6 +209,7 @@ pub fn TextArea(
                 class="control max-h-[60vh] min-h-24 py-2 field-sizing-content"
                 name=label
                 aria-label=label
+                data-mentions=images
                 placeholder=placeholder
                 prop:defaultValue=value
                 on:keydown=submit_on_control_enter

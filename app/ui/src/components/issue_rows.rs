@@ -1,33 +1,56 @@
 //! Tasks as a list.
 
-use foldback_model::{Issue, IssueEdge, Workspace};
+use foldback_model::{Choice, Issue, IssueEdge, Workspace};
+use icondata_lu::LuCircleUser;
 use leptos::prelude::*;
 
-use super::{Avatar, ago, priority_mark, private_badge, status_mark};
+use super::{Avatar, Property, ago, icon, priority_mark, private_badge, status_mark};
 use crate::directory::Directory;
+use crate::screen::screen;
 
 pub fn issue_rows(workspace: &Workspace, issues: Vec<Issue>) -> AnyView {
-    let row = |issue: Issue| {
-        let project = issue.project_id.and_then(|id| workspace.project_name(id));
-        let assignee = issue.assignee().map(|subject| (workspace.name_of(&subject), subject.agent_id().is_some()));
-        let href = format!("/issues/{}", issue.identifier);
-        view! {
-            <li>
-                <a class="row" href=href>
-                    {priority_mark(issue.priority)}
-                    <span class="min-w-13 shrink-0 text-xs text-soft tabular-nums">{issue.identifier}</span>
-                    {status_mark(issue.status)}
-                    <span class="truncate font-medium">{issue.title}</span>
-                    {private_badge(issue.visibility)}
-                    <span class="grow" />
-                    {project.map(|name| view! { <span class="hint max-w-40 shrink-0 truncate @max-2xl:hidden">{name}</span> })}
-                    <span class="hint w-20 shrink-0 text-right @max-2xl:hidden">{ago(issue.updated_at)}</span>
-                    <span class="w-6 shrink-0">{assignee.map(|(name, agent)| view! { <Avatar name agent /> })}</span>
-                </a>
-            </li>
+    let row = |task: Issue| view! { <li class="task row">{task_cells(workspace, &task)}</li> };
+    view! { <ul class="rows @container">{issues.into_iter().map(row).collect_view()}</ul> }.into_any()
+}
+
+/// The content of a row.
+pub fn task_cells(workspace: &Workspace, task: &Issue) -> AnyView {
+    let project = task.project_id.and_then(|id| workspace.project_name(id));
+    view! {
+        {task_mark(workspace, task, Property::Status)}
+        <a class="flex min-w-0 grow items-center gap-2.5 self-stretch" href=format!("/issues/{}", task.identifier)>
+            <span class="hint shrink-0 tabular-nums @max-md:hidden">{task.identifier.clone()}</span>
+            <span class="truncate font-medium">{task.title.clone()}</span>
+            {private_badge(task.visibility)}
+        </a>
+        {project.map(|name| view! { <span class="hint max-w-40 shrink-0 truncate @max-2xl:hidden">{name}</span> })}
+        <span class="hint w-20 shrink-0 text-right @max-2xl:hidden">{ago(task.updated_at)}</span>
+        {task_mark(workspace, task, Property::Priority)}
+        {task_mark(workspace, task, Property::Assignee)}
+    }
+    .into_any()
+}
+
+/// A task's status, priority or assignee. For those who may write, it is the button that changes it.
+pub fn task_mark(workspace: &Workspace, task: &Issue, property: Property) -> AnyView {
+    let (mark, value) = match (property, task.assignee()) {
+        (Property::Status, _) => (status_mark(task.status), task.status.label().into()),
+        (Property::Priority, _) => (priority_mark(task.priority), task.priority.label().into()),
+        (_, None) => {
+            (view! { <span class="text-base text-line">{icon(LuCircleUser)}</span> }.into_any(), "Nobody".into())
+        }
+        (_, Some(subject)) => {
+            let name = workspace.name_of(&subject);
+            (view! { <Avatar name=name.clone() agent=subject.agent_id().is_some() /> }.into_any(), name)
         }
     };
-    view! { <ul class="rows @container">{issues.into_iter().map(row).collect_view()}</ul> }.into_any()
+    let label = format!("{} of {}: {value}", property.label(), task.identifier);
+    if !workspace.may_write() {
+        return view! { <span role="img" aria-label=label class="mark">{mark}</span> }.into_any();
+    }
+    let (screen, task) = (screen(), task.clone());
+    view! { <button type="button" class="mark" aria-label=label on:click=move |press| property.pick(screen, vec![task.clone()], &press)>{mark}</button> }
+        .into_any()
 }
 
 /// A compact list, for inside a card.

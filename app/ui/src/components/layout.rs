@@ -1,10 +1,12 @@
 //! Headings, sections, empty states and paging.
 
 use foldback_model::{ApiResult, Limit, Offset};
+use icondata_lu::LuCircleDashed;
 use leptos::prelude::*;
 use leptos::tachys::view::keyed::keyed;
 use leptos_meta::Title;
 
+use super::icon;
 use crate::page::Address;
 
 const PAGE_SIZE: u16 = 50;
@@ -51,7 +53,7 @@ pub fn keyed_rows(rows: impl IntoIterator<Item = (String, AnyView)>) -> AnyView 
 }
 
 pub fn empty(text: &'static str) -> AnyView {
-    view! { <p class="rounded-lg border border-dashed px-4 py-8 text-center text-soft">{text}</p> }.into_any()
+    view! { <p class="grid justify-items-center gap-2 rounded-lg bg-shade px-4 py-10 text-center text-soft *:text-xl">{icon(LuCircleDashed)} {text}</p> }.into_any()
 }
 
 /// One more than a page shows, to learn whether another follows.

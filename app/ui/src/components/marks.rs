@@ -5,6 +5,8 @@ use foldback_model::{Choice, IssueStatus, Priority, Subject, Time, Visibility, W
 use icondata_core::Icon;
 use icondata_lu::*;
 use leptos::prelude::*;
+use leptos::wasm_bindgen::JsValue;
+use web_sys::js_sys;
 
 use crate::directory::Directory;
 
@@ -56,8 +58,15 @@ pub fn private_badge(visibility: Visibility) -> Option<AnyView> {
 #[component]
 pub fn Avatar(name: String, #[prop(optional)] agent: bool) -> impl IntoView {
     let initials: String = name.split_whitespace().filter_map(|word| word.chars().next()).take(2).collect();
-    let look =
-        if agent { "rounded-md bg-accent-wash text-xs text-accent" } else { "rounded-full bg-line text-[0.625rem]" };
+    // Never the colour of private work.
+    let tints =
+        ["bg-sky-700", "bg-teal-700", "bg-fuchsia-700", "bg-rose-700", "bg-violet-700", "bg-slate-600", "bg-green-700"];
+    let tint = tints[name.bytes().map(usize::from).sum::<usize>() % tints.len()];
+    let look = if agent {
+        "rounded-md bg-accent-wash text-xs text-accent".into()
+    } else {
+        format!("rounded-full text-[0.625rem] text-white {tint}")
+    };
     view! {
         <span aria-hidden="true" title=name class=format!("grid size-6 shrink-0 place-items-center font-semibold {look}")>
             {if agent { icon(LuBot) } else { initials.to_uppercase().into_any() }}
@@ -77,7 +86,7 @@ pub fn person(workspace: &Workspace, subject: &Subject) -> AnyView {
     .into_any()
 }
 
-/// How long before or after now, with the exact time on hover.
+/// How long before or after now, with the local time on hover.
 pub fn ago(time: Time) -> AnyView {
     let elapsed = Utc::now() - time;
     let span = match elapsed.abs().num_minutes() {
@@ -91,5 +100,11 @@ pub fn ago(time: Time) -> AnyView {
         _ => format!("in {span}"),
     };
     let exact = time.format("%Y-%m-%d %H:%M UTC").to_string();
-    view! { <time datetime=time.to_rfc3339() title=exact class="whitespace-nowrap">{text}</time> }.into_any()
+    // The server does not know the reader's zone.
+    let localize = move |event: leptos::ev::MouseEvent| {
+        let local = js_sys::Date::new(&(time.timestamp_millis() as f64).into())
+            .to_locale_string("default", &JsValue::UNDEFINED);
+        event_target::<web_sys::HtmlElement>(&event).set_title(&String::from(local));
+    };
+    view! { <time datetime=time.to_rfc3339() title=exact class="whitespace-nowrap" on:mouseenter=localize>{text}</time> }.into_any()
 }

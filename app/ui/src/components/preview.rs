@@ -14,7 +14,7 @@ pub async fn confirm_change(screen: Screen, question: Question, change: AccessCh
         if change == AccessChange::default() {
             return view! { <p class="text-soft">"Nobody gains or loses a task."</p> }.into_any();
         }
-        let directory = screen.directory.get_value();
+        let directory = screen.directory();
         let (gains, loses) = (
             side("Gains access", "text-good", &change.gains, &directory),
             side("Loses access", "text-bad", &change.loses, &directory),

@@ -73,10 +73,23 @@ fn field_value(workspace: &Workspace, path: &[String], value: &Value) -> String 
         ("limitCents" | "spentCents" | "proposedBudgetCents", Value::Number(cents)) => {
             cents.as_i64().map_or(value.to_string(), money)
         }
-        ("reportsTo", Value::String(id)) => id.parse().map_or(id.clone(), |id| workspace.name_of(&Subject::Agent(id))),
+        ("reportsTo" | "agentId", Value::String(id)) => {
+            id.parse().map_or(id.clone(), |id| workspace.name_of(&Subject::Agent(id)))
+        }
         ("role", Value::String(role)) => role.parse::<AgentRole>().map_or(role.clone(), |role| role.label().into()),
         (_, Value::String(text)) => text.clone(),
         (_, Value::Bool(yes)) => if *yes { "Yes" } else { "No" }.into(),
+        (_, Value::Array(items)) if items.is_empty() => "None".into(),
+        (_, Value::Array(items)) => {
+            Vec::from_iter(items.iter().map(|item| field_value(workspace, &[], item))).join("\n")
+        }
+        (_, Value::Object(fields)) if fields.is_empty() => "None".into(),
+        (_, Value::Object(fields)) => {
+            let field = |(name, item)| {
+                format!("{}: {}", field_name(std::slice::from_ref(name)), field_value(workspace, &[], item))
+            };
+            Vec::from_iter(fields.iter().map(field)).join(", ")
+        }
         _ => value.to_string(),
     }
 }

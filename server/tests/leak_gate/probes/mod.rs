@@ -66,6 +66,7 @@ fn task_filters() -> Vec<Probe> {
         json!({ "q": "$task" }),
         json!({ "q": "$slug" }),
         json!({ "visibility": ["private"] }),
+        json!({ "topLevel": true }),
     ];
     filters.map(|filter| Guarded(in_company(filter))).into()
 }
@@ -95,6 +96,17 @@ fn tasks(name: &str) -> Option<Vec<Probe>> {
         "get_comment" => vec![
             Shows(json!({ "id": "$task", "commentId": "$comment" }), &["MARKcomment"]),
             Guarded(json!({ "id": "$open", "commentId": "$comment" })),
+        ],
+        "list_outline" => {
+            and(task_filters(), [Shows(in_company(json!({ "topLevel": true })), &["MARKtitle", "MARKchild"])])
+        }
+        "get_issue_page" => vec![
+            Shows(
+                json!({ "id": "$identifier" }),
+                &["MARKtitle", "MARKcomment", "MARKfile", "MARKprompt", "MARKrequest", "MARKwake"],
+            ),
+            Shows(json!({ "id": "$open" }), &["MARKtitle", "MARKrequest", "4242"]),
+            Shows(json!({ "id": "$child" }), &["MARKproject"]),
         ],
         "count_issues" => task_filters(),
         "get_issue" => and(
@@ -299,6 +311,7 @@ pub fn of_page(route: &str) -> Option<Vec<(&'static str, &'static [&'static str]
             ("/ACM/issues?parent=$task", &["MARKsibling"]),
             ("/ACM/issues?project=$project", &["MARKtitle"]),
             ("/ACM/issues?q=$identifier", &["MARKtitle"]),
+            ("/ACM/issues?view=board", &["MARKtitle", "MARKsibling"]),
         ],
         "/{company}/issues/new" => vec![
             ("/ACM/issues/new?parent=$task", &["MARKtitle"]),

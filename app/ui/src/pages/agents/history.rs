@@ -84,8 +84,8 @@ fn summary(workspace: &Workspace, revision: &ConfigRevision, page: u16, unfolded
     } else {
         format!("{}: {}", revision.source.label(), fields.join(", "))
     };
-    let run = revision.run_id.map(|id| id.to_string()).map(|id| {
-        view! { <p class="px-3 pb-2 pl-13"><a class="badge hover:text-ink" href=format!("/runs/{id}")>{format!("Run {id:.8}")}</a></p> }
+    let run = revision.run_id.map(|id| {
+        view! { <p class="px-3 pb-2 pl-13"><a class="badge hover:text-ink" href=format!("/runs/{id}")>"Run that made it"</a></p> }
     });
     view! {
         <a

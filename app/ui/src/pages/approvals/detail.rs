@@ -3,7 +3,7 @@
 use foldback_api::{add_approval_comment, get_approval, list_approval_comments, list_approval_issues};
 use foldback_model::{
     AddApprovalComment, ApiResult, Approval, ApprovalComment, ApprovalPath, Choice, Limit, LinkedIssue,
-    ListApprovalComments, ListApprovalIssues, Subject, Workspace,
+    ListApprovalComments, ListApprovalIssues, Subject, Visibility, Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
@@ -81,7 +81,8 @@ fn tasks(workspace: &Workspace, id: Uuid, linked: Vec<LinkedIssue>) -> AnyView {
         view! { <ul class="rows">{linked.into_iter().map(row).collect_view()}</ul> }.into_any()
     };
     let form = workspace.may_write().then(|| {
-        let field = view! { <Input label="Task" placeholder="Its identifier" /> }.into_any();
+        let field =
+            view! { <Input label="Task" placeholder="Words of its title, or its identifier" task=true /> }.into_any();
         link_form("Link a task", field, move |fields: &Fields| Ok((fields.get("Task")?, id)))
     });
     view! { <Section title="Linked tasks">{rows} {form}</Section> }.into_any()
@@ -100,6 +101,6 @@ fn thread(workspace: &Workspace, id: Uuid, mut comments: Vec<ApprovalComment>, a
         add_approval_comment(AddApprovalComment { id, body, idempotency_key: None }).await.map(drop)
     };
     let comments = comment_list(workspace, comments.into_iter().map(card).collect());
-    let form = comment_box(workspace, "Whoever reads this approval will see it", false, add);
+    let form = comment_box(workspace, (Visibility::Open, "Whoever reads this approval will see it".into()), false, add);
     view! { <Section title="Thread">{comments} {pager} {form}</Section> }.into_any()
 }

@@ -49,11 +49,11 @@ fn view(workspace: &Workspace, mut approvals: Vec<Approval>, address: Address) -
     };
     let tab = |label, query, current: bool| {
         let href = format!("{}{query}", workspace.path("approvals"));
-        view! { <a class="button aria-[current]:bg-hover" aria-current=current.then_some("page") href=href>{label}</a> }
+        view! { <a class="tab" aria-current=current.then_some("page") href=href>{label}</a> }
     };
     let (waiting, settled) = (tab("Waiting", "", !settled), tab("Settled", "?show=settled", settled));
     view! {
-        <Heading title="Approvals">{waiting} {settled}</Heading>
+        <Heading title="Approvals"><nav aria-label="Show" class="tabs">{waiting} {settled}</nav></Heading>
         {workspace.may_write().then(|| request_form(workspace, None))}
         {rows}
         {pager}

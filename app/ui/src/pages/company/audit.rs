@@ -2,7 +2,7 @@ use foldback_api::{get_audit_head, list_audit_events};
 use foldback_model::{ApiResult, AuditEvent, AuditHead, GetCompany, ListAuditEvents, Workspace};
 use leptos::prelude::*;
 
-use crate::components::{Filters, Heading, Section, ago, empty, page_offset, pager, paging_limit, person};
+use crate::components::{Filters, Heading, Section, ago, empty, field_name, page_offset, pager, paging_limit, person};
 use crate::directory::{Directory, or_none, parse_subject, subject_value};
 use crate::page::{Address, page};
 
@@ -42,7 +42,7 @@ fn view(workspace: &Workspace, (mut events, head): Data, address: Address) -> An
     view! {
         <Heading title="Audit log"><a class="button" href=glass>"Break-glass reads"</a></Heading>
         <p class="-mt-3 text-soft">"Every change, to private work too. It holds ids and field names, never text."</p>
-        <div role="search" class="grid grid-cols-2 gap-2 lg:grid-cols-5">
+        <div role="search" class="filters">
             {filters.text("action", "Action", "An action, such as issue.created")}
             {filters.text("entity", "Entity", "The id of a task, project, agent or person")}
             {filters.picker("actor", "Actor", or_none("Anyone", actors))}
@@ -58,7 +58,8 @@ fn row(workspace: &Workspace, event: AuditEvent) -> AnyView {
     let actor = event.actor_type.subject(&event.actor_id);
     let named =
         |id: &str| workspace.directory.iter().find(|entry| entry.subject.id() == id).map(|entry| entry.name.clone());
-    let entity = named(&event.entity_id).unwrap_or_else(|| event.entity_id.chars().take(8).collect());
+    let entity = named(&event.entity_id)
+        .unwrap_or_else(|| field_name(&[event.entity_type.replace("issue", "task").replace('_', " ")]));
     let entity = match event.entity_type.as_str() {
         kind @ ("issue" | "project" | "agent" | "approval") => {
             view! { <a class="link" href=format!("/{kind}s/{}", event.entity_id)>{entity}</a> }.into_any()
@@ -74,7 +75,7 @@ fn row(workspace: &Workspace, event: AuditEvent) -> AnyView {
         <li class="row flex-wrap">
             <span class="w-40 shrink-0">{actor.map_or("Operator".into_any(), |actor| person(workspace, &actor))}</span>
             <code class="w-52 shrink-0 text-xs">{event.action}</code>
-            <span class="w-28 shrink-0 truncate">{entity}</span>
+            <span class="w-28 shrink-0 truncate" title=event.entity_id>{entity}</span>
             <span class="hint flex-1 truncate">{details.join(", ")}</span>
             <span class="hint">{ago(event.created_at)}</span>
         </li>

@@ -64,7 +64,7 @@ fn view(workspace: &Workspace, mut rows: Vec<ReviewRow>, address: Address) -> An
             <a class="button" rel="external" href=json>"Export JSON"</a>
         </Heading>
         <p class="-mt-3 text-soft">"Who reads the private tasks that you manage, and why. An inherited grant is revoked where it was made."</p>
-        <div role="search" class="grid grid-cols-2 gap-2 lg:grid-cols-5">{who} {flagged}</div>
+        <div role="search" class="filters">{who} {flagged}</div>
         {content}
         {pager}
     }

@@ -1,44 +1,18 @@
 //! The approvals that a task is linked to.
 
-use foldback_api::{list_approvals, list_issue_approvals};
-use foldback_model::{
-    ApiError, ApiResult, Choice, Issue, Limit, LinkedApproval, ListApprovals, ListIssueApprovals, Workspace,
-};
+use foldback_model::{ApiError, Approval, Choice, Issue, LinkedApproval, Workspace};
 use leptos::prelude::*;
 
 use crate::components::{Fields, Section, Select, approval_badge, approval_title, link_form, link_row};
-use crate::directory::{Directory, Options, or_none};
+use crate::directory::{Directory, or_none};
 use crate::pages::approvals::request_form;
 
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub struct Links {
-    linked: Vec<LinkedApproval>,
-    /// The company's latest. An older one is linked from its own page.
-    candidates: Options,
-}
-
-pub async fn load(issue: &Issue) -> ApiResult<Links> {
-    let (linked, mut latest) = futures::try_join!(
-        list_issue_approvals(ListIssueApprovals {
-            id: issue.id.into(),
-            limit: Some(Limit::clamped(i32::MAX)),
-            offset: None,
-            cursor: None
-        }),
-        list_approvals(ListApprovals {
-            company_id: issue.company_id,
-            limit: Some(Limit::clamped(50)),
-            ..Default::default()
-        }),
-    )?;
-    latest.retain(|approval| linked.iter().all(|link| link.approval.id != approval.id));
-    let option =
-        |approval| (approval, format!("{} ({})", approval_title(approval), approval.status.label().to_lowercase()));
-    let candidates = latest.iter().map(option).map(|(approval, label)| (approval.id.to_string(), label)).collect();
-    Ok(Links { linked, candidates })
-}
-
-pub fn view(workspace: &Workspace, issue: &Issue, Links { linked, candidates }: Links) -> AnyView {
+/// `others` are the company's latest. An older one is linked from its own page.
+pub fn view(workspace: &Workspace, issue: &Issue, linked: Vec<LinkedApproval>, others: &[Approval]) -> AnyView {
+    let option = |approval: &Approval| {
+        (approval.id.to_string(), format!("{} ({})", approval_title(approval), approval.status.label().to_lowercase()))
+    };
+    let candidates = others.iter().map(option).collect();
     if linked.is_empty() && !workspace.may_write() {
         return ().into_any();
     }

@@ -1,12 +1,7 @@
 //! One task: its text and all that hangs off it, beside its properties and its sharing.
 
-use foldback_api::{
-    delete_issue, get_issue, get_sharing, list_attachments, list_comments, list_interactions, list_issues, update_issue,
-};
-use foldback_model::{
-    ApiResult, Attachment, Comment, Direction, GetIssue, Interaction, Issue, IssueDetail, IssueQuery, IssueSort,
-    ListComments, ListOnIssue, Sharing, UpdateIssue, Workspace,
-};
+use foldback_api::{delete_issue, get_issue_page, update_issue};
+use foldback_model::{ApiResult, GetIssuePage, Issue, IssueDetail, IssuePageData, UpdateIssue, Workspace};
 use icondata_lu::{LuChevronRight, LuPlus};
 use leptos::prelude::*;
 
@@ -22,65 +17,27 @@ use crate::directory::Directory;
 use crate::page::{Address, page, workspace_of};
 use crate::screen::{Question, Then};
 
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
-struct Data {
-    detail: IssueDetail,
-    subtasks: Vec<Issue>,
-    comments: Vec<Comment>,
-    files: Vec<Attachment>,
-    interactions: Vec<Interaction>,
-    approvals: approvals::Links,
-    runs: runs::Runs,
-    publications: publications::Publications,
-    /// For managers only.
-    sharing: Option<Sharing>,
-}
-
 #[component]
 pub fn IssuePage() -> impl IntoView {
     page(load, view)
 }
 
-async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
-    let detail = get_issue(GetIssue { html: true, ..GetIssue::of(address.segment("id", "Task")?) }).await?;
-    let Issue { id, company_id, .. } = detail.issue;
-    let subtasks = IssueQuery {
-        company_id,
-        parent_id: vec![id.into()],
-        sort_field: Some(IssueSort::Created),
-        sort_dir: Some(Direction::Asc),
-        limit: paging_limit(),
-        ..IssueQuery::default()
-    };
-    let comments =
-        ListComments { html: true, limit: paging_limit(), offset: page_offset(&address)?, ..ListComments::of(id) };
-    let sharing = async { if detail.can_manage { get_sharing(id.into()).await.map(Some) } else { Ok(None) } };
-    let (workspace, subtasks, comments, files, interactions, approvals, runs, publications, sharing) = futures::try_join!(
-        workspace_of(company_id),
-        list_issues(subtasks),
-        list_comments(comments),
-        list_attachments(ListOnIssue::first(1000, id)),
-        list_interactions(ListOnIssue::first(100, id)),
-        approvals::load(&detail.issue),
-        runs::load(&detail.issue),
-        publications::load(&detail.issue),
-        sharing
-    )?;
-    Ok((workspace, Data { detail, subtasks, comments, files, interactions, approvals, runs, publications, sharing }))
+async fn load(address: Address) -> ApiResult<(Workspace, IssuePageData)> {
+    let request =
+        GetIssuePage { id: address.segment("id", "Task")?, limit: paging_limit(), offset: page_offset(&address)? };
+    let data = get_issue_page(request).await?;
+    Ok((workspace_of(data.detail.issue.company_id).await?, data))
 }
 
-fn view(
-    workspace: &Workspace,
-    Data { detail, subtasks, mut comments, files, interactions, approvals, runs, publications, sharing }: Data,
-    address: Address,
-) -> AnyView {
+fn view(workspace: &Workspace, data: IssuePageData, address: Address) -> AnyView {
+    let IssuePageData { detail, mut comments, sharing, .. } = data;
     let issue = &detail.issue;
     let pager = pager(&mut comments, &address, ["Later comments", "Earlier comments"]);
-    let sendable = publications::subjects(&comments, &runs.0);
+    let sendable = publications::subjects(&comments, &data.runs);
     let (title, badge) = (issue.title.clone(), private_badge(issue.visibility));
     let description = detail.description_html.clone().filter(|html| !html.is_empty());
     view! {
-        <div class="split">
+        <div class="split" data-task-page="">
             <div class="grid grid-cols-1 gap-7">
                 <div class="grid grid-cols-1 gap-3">
                     {breadcrumb(workspace, &detail)}
@@ -89,23 +46,23 @@ fn view(
                     {description.map(|html| view! { <div class="prose" inner_html=html /> })}
                     {workspace.may_write().then(|| editor(issue))}
                 </div>
-                {interactions::view(workspace, interactions)}
-                <div class="briefs">
-                    {subtask_list(workspace, issue, subtasks)}
+                {interactions::view(workspace, data.interactions)}
+                <div class="briefs small">
+                    {subtask_list(workspace, issue, data.subtasks)}
                     {documents::view(workspace, &detail)}
-                    {attachments::view(workspace, issue, files)}
+                    {attachments::view(workspace, issue, data.attachments)}
                     {work_products::view(workspace, &detail)}
                     {relations::view(workspace, &detail)}
-                    {approvals::view(workspace, issue, approvals)}
-                    {runs::view(workspace, issue, runs)}
-                    {publications::view(workspace, issue, sendable, publications)}
+                    {approvals::view(workspace, issue, data.approvals, &data.other_approvals)}
+                    {runs::view(workspace, issue, data.runs, data.cost)}
+                    {publications::view(workspace, issue, sendable, &data.receivers, data.publications)}
                 </div>
-                {thread::view(workspace, issue, comments, pager)}
+                {thread::view(workspace, issue, sharing.as_ref(), comments, pager)}
             </div>
             <aside class="grid grid-cols-1 gap-5">
-                {sharing::view(workspace, issue, sharing)}
                 {properties::view(workspace, &detail)}
-                <div class="actions">
+                {sharing::view(workspace, issue, sharing)}
+                <div class="actions small">
                     <a class="button" href=format!("{}?task={}", workspace.path("activity"), issue.identifier)>"History"</a>
                     {workspace.may_write().then(|| tree_control::view(&detail))}
                     {detail.can_manage.then(|| delete_button(workspace, issue))}
@@ -142,12 +99,12 @@ fn editor(issue: &Issue) -> AnyView {
         update_issue(UpdateIssue { title, description, ..UpdateIssue::of(id) }).await.map(|_| Then::Refresh)
     };
     view! {
-        <Disclosure label="Edit">
+        <div class="small" data-editor=""><Disclosure label="Edit">
             <Form verb="Save" submit>
                 <Input label="Title" value=title />
                 <TextArea label="Description" value=description images=true />
             </Form>
-        </Disclosure>
+        </Disclosure></div>
     }
     .into_any()
 }

@@ -7,7 +7,7 @@ use foldback_model::{
 };
 use leptos::prelude::*;
 
-use crate::components::{Fields, Form, Input, Section, ago, person};
+use crate::components::{Fields, Form, Input, Section, ago, keyed_rows, person};
 use crate::directory::Directory;
 use crate::screen::Then;
 
@@ -15,8 +15,8 @@ pub fn view(workspace: &Workspace, newest_first: Vec<Interaction>) -> AnyView {
     if newest_first.is_empty() {
         return ().into_any();
     }
-    // Oldest first, so that a new one leaves a half-filled form where it is.
-    let cards = newest_first.into_iter().rev().map(|interaction| card(workspace, interaction)).collect_view();
+    let key = |asked: &Interaction| format!("{:?}", (asked.id, asked.status, workspace.may_write()));
+    let cards = keyed_rows(newest_first.into_iter().rev().map(|asked| (key(&asked), card(workspace, asked))));
     view! { <Section title="Questions"><ol class="grid grid-cols-1 gap-3">{cards}</ol></Section> }.into_any()
 }
 

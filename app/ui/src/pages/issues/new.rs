@@ -47,7 +47,7 @@ fn view(workspace: &Workspace, parent: Option<IssueDetail>, address: Address) ->
             <Heading title=if parent_id.is_some() { "New subtask" } else { "New task" } />
             {under}
             <Form verb="Create task" submit>
-                <Input label="Title" />
+                <Input label="Title" autofocus=true />
                 <TextArea label="Description" images=true />
                 <div class="grid gap-4 sm:grid-cols-3">
                     <Select label="Priority" options={options_of::<Priority>()} value=Priority::Medium.to_string() />

@@ -1,24 +1,13 @@
 //! Sending a task, its latest comment or its latest run's output to chat.
 
-use foldback_api::{list_publications, list_receivers, publish};
-use foldback_model::{
-    ApiError, ApiResult, Comment, Delivery, GetCompany, Issue, ListOnIssue, Publish, Receiver, Run, Subject, Workspace,
-};
+use foldback_api::publish;
+use foldback_model::{ApiError, ApiResult, Comment, Delivery, Issue, Publish, Receiver, Run, Subject, Workspace};
 use leptos::prelude::*;
 use uuid::Uuid;
 
 use crate::components::{Disclosure, Fields, Form, Section, Select, delivery_rows};
 use crate::directory::{Directory, Options};
 use crate::screen::Then;
-
-pub type Publications = (Vec<Receiver>, Vec<Delivery>);
-
-pub async fn load(issue: &Issue) -> ApiResult<Publications> {
-    futures::try_join!(
-        list_receivers(GetCompany { company_id: issue.company_id }),
-        list_publications(ListOnIssue::first(10, issue.id))
-    )
-}
 
 /// What can be sent: the task, and the first of these comments and runs that will do.
 pub fn subjects(comments: &[Comment], runs: &[Run]) -> Options {
@@ -31,8 +20,14 @@ pub fn subjects(comments: &[Comment], runs: &[Run]) -> Options {
         .collect()
 }
 
-pub fn view(workspace: &Workspace, issue: &Issue, subjects: Options, (receivers, sent): Publications) -> AnyView {
-    let (id, destinations) = (issue.id, destinations(workspace, issue, &receivers));
+pub fn view(
+    workspace: &Workspace,
+    issue: &Issue,
+    subjects: Options,
+    receivers: &[Receiver],
+    sent: Vec<Delivery>,
+) -> AnyView {
+    let (id, destinations) = (issue.id, destinations(workspace, issue, receivers));
     let form = (workspace.may_write() && !destinations.is_empty()).then(|| {
         view! {
             <Disclosure label="Send to chat">

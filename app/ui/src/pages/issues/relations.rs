@@ -44,7 +44,7 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
     let form = writes.then(|| {
         view! {
             <Disclosure label="Add blocker">
-                <Form verb="Add" inline=true submit><Input label="Blocker" placeholder="The identifier of the task that this waits for" /></Form>
+                <Form verb="Add" inline=true submit><Input label="Blocker" placeholder="Find the task that this waits for" task=true /></Form>
             </Disclosure>
         }
     });

@@ -1,19 +1,12 @@
 //! The latest runs on a task, and what the work under it has cost.
 
-use foldback_api::{get_issue_costs, list_issue_runs};
-use foldback_model::{ApiResult, Issue, IssueCost, ListOnIssue, Run, Workspace};
+use foldback_model::{Issue, IssueCost, Run, Workspace};
 use leptos::prelude::*;
 
 use crate::components::{Section, money, run_rows, wake_button};
 use crate::directory::Directory;
 
-pub type Runs = (Vec<Run>, IssueCost);
-
-pub async fn load(issue: &Issue) -> ApiResult<Runs> {
-    futures::try_join!(list_issue_runs(ListOnIssue::first(10, issue.id)), get_issue_costs(issue.id.into()))
-}
-
-pub fn view(workspace: &Workspace, issue: &Issue, (runs, cost): Runs) -> AnyView {
+pub fn view(workspace: &Workspace, issue: &Issue, runs: Vec<Run>, cost: IssueCost) -> AnyView {
     let wake = issue
         .assignee_agent_id
         .filter(|_| workspace.may_write())

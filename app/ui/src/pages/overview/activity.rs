@@ -41,8 +41,8 @@ fn view(workspace: &Workspace, mut feed: Vec<Activity>, address: Address) -> Any
     let agents = workspace.subject_options(None, |subject| subject.agent_id().is_some());
     view! {
         <Heading title="Activity" />
-        <div role="search" class="grid grid-cols-2 gap-2 lg:grid-cols-4">
-            {filters.text("task", "Task", "A task's identifier")}
+        <div role="search" class="filters">
+            {filters.text("task", "Task", "Find a task")}
             {filters.picker("type", "Kind", or_none("Everything", kinds))}
             {filters.picker("agent", "Agent", or_none("By anyone", agents))}
         </div>

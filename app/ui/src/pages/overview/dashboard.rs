@@ -1,15 +1,18 @@
 //! The company at a glance: totals, status cards and the latest changes.
 
-use foldback_api::{get_dashboard, list_activity, list_status_cards};
-use foldback_model::{Activity, ApiResult, Dashboard, GetCompany, Limit, ListActivity, StatusCard, Workspace};
+use foldback_api::{get_cost_summary, get_dashboard, list_activity, list_status_cards};
+use foldback_model::{
+    Activity, ApiResult, CostPeriod, CostSummary, Dashboard, GetCompany, Limit, ListActivity, StatusCard, TaskTotals,
+    Workspace,
+};
 use leptos::prelude::*;
 
 use super::cards;
-use crate::components::{Bar, Heading, Section, activity_rows, bar_chart, money};
+use crate::components::{Bar, Heading, Section, activity_rows, bar_chart, day_label, gauge, money, spending_chart};
 use crate::directory::Directory;
 use crate::page::{Address, page};
 
-type Data = (Dashboard, Vec<StatusCard>, Vec<Activity>);
+type Data = (Dashboard, CostSummary, Vec<StatusCard>, Vec<Activity>);
 
 #[component]
 pub fn DashboardPage() -> impl IntoView {
@@ -22,6 +25,7 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let latest = ListActivity { company_id, limit: Some(Limit::clamped(8)), ..ListActivity::default() };
     let data = futures::try_join!(
         get_dashboard(GetCompany { company_id }),
+        get_cost_summary(CostPeriod { company_id, from: None, to: None }),
         list_status_cards(GetCompany { company_id }),
         list_activity(latest)
     )?;
@@ -30,15 +34,15 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
 
 fn view(
     workspace: &Workspace,
-    (Dashboard { agents, tasks, pending_approvals, costs, run_activity, .. }, cards, feed): Data,
+    (Dashboard { agents, tasks, pending_approvals, costs, run_activity, .. }, spending, cards, feed): Data,
     _: Address,
 ) -> AnyView {
     let tile = |(label, number, section): (&'static str, String, &str)| {
         view! {
             <li>
-                <a class="card grid gap-1 p-4 hover:bg-shade" href=workspace.path(section)>
+                <a class="card grid gap-0.5 px-4 py-3 hover:bg-shade" href=workspace.path(section)>
                     <span class="text-soft">{label}</span>
-                    <span class="text-2xl font-semibold tracking-tight tabular-nums">{number}</span>
+                    <span class="text-xl font-semibold tracking-tight tabular-nums">{number}</span>
                 </a>
             </li>
         }
@@ -55,7 +59,7 @@ fn view(
     let tiles = tiles.map(|(label, count, section)| tile((label, count.to_string(), section)));
     let spent = tile(("Spent this month", money(costs.month_spend_cents), "costs"));
     let days = run_activity.iter().map(|day| Bar {
-        label: day.date.format("%b %-d").to_string(),
+        label: day_label(day.date),
         text: format!("{} runs, {} succeeded, {} failed", day.total, day.succeeded, day.failed),
         parts: vec![
             (day.succeeded, "fill-good"),
@@ -63,19 +67,39 @@ fn view(
             (day.total - day.succeeded - day.failed, "fill-line"),
         ],
     });
-    let chart = run_activity
-        .iter()
-        .any(|day| day.total > 0)
-        .then(|| bar_chart("Runs by day", days.collect(), |top| format!("Runs a day, up to {top}")));
+    let charts = (
+        task_chart(&tasks),
+        bar_chart("Runs by day", days.collect(), |top| top.to_string()),
+        spending_chart(&spending),
+    );
     let (rows, all) = (activity_rows(workspace, &feed), workspace.path("activity"));
     view! {
         <Heading title="Dashboard" />
         <Section title="Totals" hint="For the whole company. They count private work that you may not be able to open.">
             <ul class="grid grid-cols-2 gap-3 lg:grid-cols-4">{tiles} {spent}</ul>
-            {chart}
+            <div class="grid grid-cols-1 gap-3 lg:grid-cols-3">{charts}</div>
         </Section>
         {cards::view(workspace, cards)}
         <Section title="Latest changes">{rows} <a class="button justify-self-start" href=all>"All activity"</a></Section>
+    }
+    .into_any()
+}
+
+fn task_chart(&TaskTotals { open, in_progress, blocked, done }: &TaskTotals) -> AnyView {
+    let parts = [
+        ("Waiting", open - in_progress - blocked, "fill-soft"),
+        ("Under way", in_progress, "fill-accent"),
+        ("Stuck", blocked, "fill-bad"),
+        ("Finished", done, "fill-good"),
+    ];
+    let rows = parts.map(|(label, count, fill)| {
+        view! { <span class="hint">{label}</span> {gauge(count, open + done, fill)} <span class="text-right tabular-nums">{count}</span> }
+    });
+    view! {
+        <figure aria-label="Tasks by progress" class="card grid grid-cols-[auto_1fr_auto] items-center gap-x-3 gap-y-2 p-4">
+            <figcaption class="col-span-3 font-medium">"Tasks by progress"</figcaption>
+            {rows}
+        </figure>
     }
     .into_any()
 }

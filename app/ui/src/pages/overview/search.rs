@@ -42,7 +42,7 @@ fn view(workspace: &Workspace, mut found: SearchResults, address: Address) -> An
     };
     view! {
         <Heading title="Search"><span class="text-soft">{count}</span></Heading>
-        <div role="search" class="grid grid-cols-2 gap-2 lg:grid-cols-4">
+        <div role="search" class="filters">
             {filters.text("q", "Search", "Words or an identifier, then Enter")}
             {filters.picker("scope", "Scope", options_of::<SearchScope>())}
             {filters.picker("sort", "Order", options_of::<SearchSort>())}

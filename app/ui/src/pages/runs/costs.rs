@@ -1,6 +1,5 @@
 //! This month's spending against the budgets.
 
-use chrono::{Datelike, Utc};
 use foldback_api::{get_budget_overview, get_cost_summary, list_costs_by_agent, resolve_budget_incident};
 use foldback_model::{
     AgentCost, ApiResult, BudgetIncident, BudgetOverview, CostPeriod, CostSummary, GetCompany, IncidentAction,
@@ -8,7 +7,7 @@ use foldback_model::{
 };
 use leptos::prelude::*;
 
-use crate::components::{Bar, Fields, Form, Heading, Input, Section, bar_chart, cents, empty, gauge, money, person};
+use crate::components::{Fields, Form, Heading, Input, Section, cents, empty, gauge, money, person, spending_chart};
 use crate::directory::Directory;
 use crate::page::{Address, page};
 use crate::screen::Then;
@@ -43,12 +42,7 @@ fn of_budget(spent: i64, budget: Option<i64>) -> String {
 fn view(workspace: &Workspace, (summary, agents, budgets): Data, _: Address) -> AnyView {
     let budget_of =
         |id| budgets.policies.iter().find(|policy| policy.scope_id == id).map(|policy| i64::from(policy.amount));
-    let (spent, budget, today) = (summary.spend_cents, budget_of(summary.company_id), Utc::now().date_naive());
-    let days = (1..=31).filter_map(|day| today.with_day(day)).map(|date| {
-        let cents = summary.days.iter().find(|day| day.date == date).map_or(0, |day| day.cost_cents);
-        Bar { label: date.format("%b %-d").to_string(), text: money(cents), parts: vec![(cents, "fill-accent")] }
-    });
-    let chart = bar_chart("Spending by day", days.collect(), money);
+    let (spent, budget, chart) = (summary.spend_cents, budget_of(summary.company_id), spending_chart(&summary));
     let row = |AgentCost { agent_id, usage, .. }| {
         let (cents, budget) = (usage.cost_cents, budget_of(agent_id));
         view! {

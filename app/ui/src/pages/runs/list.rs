@@ -43,7 +43,7 @@ fn view(workspace: &Workspace, mut runs: Vec<Run>, address: Address) -> AnyView 
                 "Export for training"
             </a>
         </Heading>
-        <div role="search" class="grid grid-cols-2 gap-2 lg:grid-cols-4">
+        <div role="search" class="filters">
             {filters.picker("agent", "Agent", or_none("Any agent", agents))}
             {filters.picker("status", "Status", or_none("Any status", options_of::<RunStatus>()))}
         </div>

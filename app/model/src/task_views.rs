@@ -1,0 +1,52 @@
+//! What the task list and a task's page show, each in one reply.
+
+use macro_rules_attribute::apply;
+
+use crate::{
+    Approval, Attachment, Comment, Delivery, Interaction, Issue, IssueCost, IssueDetail, IssueRef, Limit,
+    LinkedApproval, Offset, Receiver, Run, Sharing,
+};
+
+#[apply(Output!)]
+#[derive(Default)]
+pub struct Outline {
+    /// Each task is followed by its subtasks.
+    pub rows: Vec<OutlineRow>,
+    pub next_cursor: Option<String>,
+}
+
+#[apply(Output!)]
+pub struct OutlineRow {
+    /// Without its description.
+    pub issue: Issue,
+    pub depth: usize,
+    /// Whether it has subtasks that you can read and that are not among the rows.
+    pub has_more: bool,
+}
+
+#[apply(Input!)]
+pub struct GetIssuePage {
+    pub id: IssueRef,
+    /// Of comments, and of subtasks.
+    pub limit: Option<Limit>,
+    /// Into the comments, newest first.
+    pub offset: Option<Offset>,
+}
+
+#[apply(Output!)]
+pub struct IssuePageData {
+    pub detail: IssueDetail,
+    pub subtasks: Vec<Issue>,
+    pub comments: Vec<Comment>,
+    pub attachments: Vec<Attachment>,
+    pub interactions: Vec<Interaction>,
+    pub approvals: Vec<LinkedApproval>,
+    /// The company's latest, which could be linked.
+    pub other_approvals: Vec<Approval>,
+    pub runs: Vec<Run>,
+    pub cost: IssueCost,
+    pub receivers: Vec<Receiver>,
+    pub publications: Vec<Delivery>,
+    /// For its managers only.
+    pub sharing: Option<Sharing>,
+}

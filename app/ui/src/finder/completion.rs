@@ -1,0 +1,98 @@
+//! Suggests people after `@` and tasks after `#` in a task's text, and tasks in a field that takes an identifier.
+
+use foldback_model::DirectoryEntry;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos::wasm_bindgen::JsCast;
+use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+
+use super::{Item, Mark, Prompt, Remote};
+use crate::dom;
+use crate::screen::Screen;
+
+pub(super) fn listen(screen: Screen) {
+    let finder = screen.finder;
+    let is_open = move || untrack(|| finder.is_inline()) == Some(true);
+    dom::overhear("input", move |event| {
+        let suggested = dom::target(&event).filter(|_| event.is_trusted()).and_then(|field| match field.dyn_into() {
+            Ok(area) => in_text(screen, area),
+            Err(field) => in_field(screen, field.dyn_into().ok()?),
+        });
+        if suggested.is_none() && is_open() {
+            finder.close(None);
+        }
+    });
+    dom::overhear("keydown", move |event| {
+        event.dyn_ref().filter(|_| is_open()).into_iter().for_each(|press| finder.steer(press))
+    });
+    dom::overhear("focusout", move |_| {
+        if is_open() {
+            finder.close(None)
+        }
+    });
+}
+
+fn tasks() -> Prompt {
+    Prompt { remote: Some(Remote::Tasks), inline: true, ..Prompt::among("Task", Vec::new()) }
+}
+
+fn in_field(screen: Screen, field: HtmlInputElement) -> Option<()> {
+    let typed = Some(field.value()).filter(|typed| field.has_attribute("data-task") && !typed.trim().is_empty())?;
+    let choice = screen.finder.ask(tasks(), &typed, Some(field.clone().into()));
+    spawn_local(async move {
+        if let Some(task) = choice.await {
+            field.set_value(&task.value);
+            dom::announce(&field, &["input", "change"]);
+        }
+    });
+    Some(())
+}
+
+fn in_text(screen: Screen, area: HtmlTextAreaElement) -> Option<()> {
+    let end = area.selection_end().ok()?.filter(|_| area.has_attribute("data-mentions"))?;
+    let before = String::from_utf16_lossy(&Vec::from_iter(area.value().encode_utf16().take(end as usize)));
+    let (sign, word) = sign_and_word(&before)?;
+    let people = || screen.directory().into_iter().filter(|entry| entry.active).map(mention).collect();
+    let prompt = if sign == '#' { tasks() } else { Prompt { inline: true, ..Prompt::among("Mention", people()) } };
+    let (start, choice) =
+        (end - 1 - word.encode_utf16().count() as u32, screen.finder.ask(prompt, word, Some(area.clone().into())));
+    spawn_local(async move {
+        // The cursor may have been moved meanwhile, but any typing would have asked again.
+        if let Some(item) = choice.await {
+            let _ = area.set_range_text_with_start_and_end_and_mode(&format!("{} ", item.value), start, end, "end");
+            dom::announce(&area, &["input"]);
+        }
+    });
+    Some(())
+}
+
+/// What is being completed at the end of `text`. A bare `#` starts a heading.
+fn sign_and_word(text: &str) -> Option<(char, &str)> {
+    let mut last = text.rsplit(|c: char| c.is_whitespace() || c == '(').next()?.chars();
+    let (sign, word) = (last.next()?, last.as_str());
+    (sign == '@' || (sign == '#' && word.starts_with(char::is_alphanumeric))).then_some((sign, word))
+}
+
+/// The link is what wakes an agent.
+fn mention(DirectoryEntry { subject, name, .. }: DirectoryEntry) -> Item {
+    let plain =
+        String::from_iter(name.chars().flat_map(|c| "\\[]<>*_`".contains(c).then_some('\\').into_iter().chain([c])));
+    match subject.agent_id() {
+        Some(id) => Item::new(format!("[@{plain}](agent://{id})"), name, Mark::Agent),
+        None => Item::new(format!("@{plain}"), name, Mark::Person),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::sign_and_word;
+
+    #[test]
+    fn only_a_word_that_starts_with_a_sign_is_completed() {
+        assert_eq!(
+            ["ask @", "see (#買収", "a\n@Ma"].map(sign_and_word),
+            [('@', ""), ('#', "買収"), ('@', "Ma")].map(Some)
+        );
+        assert_eq!(["ada@example", "#", "##", "@Maya ", ""].map(sign_and_word), [None; 5]);
+    }
+}

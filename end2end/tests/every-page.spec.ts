@@ -1,0 +1,82 @@
+// With SCREENSHOTS set to a folder, it also saves a picture of each page there.
+
+import AxeBuilder from '@axe-core/playwright';
+import type { Page } from '@playwright/test';
+
+import { expect, test } from '../support/fixtures';
+import { button, field, heading, visit } from '../support/pages';
+
+const SECTIONS = [
+  'inbox', 'dashboard', 'search?q=pricing', 'issues', 'issues?view=board', 'issues?q=nothing', 'issues/new', 'projects', 'approvals', 'activity',
+  'agents', 'agents/new', 'runs', 'costs', 'members', 'access-review', 'audit', 'integrations', 'settings', 'account',
+];
+
+/** Gives the sample company a run, a cost, an invitation and a sign-in request, and returns the path of every page. */
+async function everyPath(page: Page, origin: string): Promise<string[]> {
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- whatever the API answers
+  const call = async (path: string, data?: object): Promise<any> =>
+    (await page.request.fetch(`/api/${path}`, { method: data ? 'POST' : 'GET', data, headers: { Origin: origin } })).json();
+  const C = `companies/${(await call('companies'))[0].id}`;
+  const agentId = (await call('agents/demo-script')).id;
+  const task = await call(`${C}/issues`, { title: 'Order new laptops', assigneeAgentId: agentId });
+  await call(`${C}/cost-events`, { agentId, provider: 'sample', model: 'sample', costCents: 420 });
+  await call(`${C}/plugins`, { name: 'Reports', capabilities: ['issues.read'] });
+  await expect.poll(() => call(`issues/${task.id}/runs`)).toMatchObject([{ status: 'succeeded' }]);
+  return [
+    ...SECTIONS.map((section) => `/ACM/${section}`),
+    ...['ACM-1', 'ACM-9', 'ACM-9/access', 'ACM-9/documents/findings', task.identifier, 'ACM-999'].map((path) => `/issues/${path}`),
+    ...['/projects/website', '/projects/people', '/agents/forge', '/sign-in', '/setup/sample', '/password/sample', '/companies/new', '/nowhere'],
+    `/approvals/${(await call('agents/pixel')).hireApprovalId}`,
+    `/runs/${(await call(`issues/${task.id}/runs`))[0].id}`,
+    (await call(`${C}/invites`, {})).invitePath,
+    (await call('cli-auth/challenges', { command: 'sample login' })).approvalPath,
+  ];
+}
+
+async function audit(page: Page, name: string): Promise<void> {
+  const picture = async (variant: string): Promise<void> => {
+    const file = `${name.replace(/[\da-f-]{36,}|\W+/g, '-').replace(/^-+|-+$/g, '')}.${variant}.png`;
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${file}`, fullPage: true });
+  };
+  await picture('wide');
+  await page.evaluate(() => document.querySelectorAll('details').forEach((details) => (details.open = true)));
+  for (const [colorScheme, width] of [['light', 1280], ['dark', 390]] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 844 });
+    const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] }).analyze();
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    expect.soft(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), `${name}, ${colorScheme}`).toEqual([]);
+    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), `the width of ${name}`).toBeLessThanOrEqual(width);
+  }
+  await picture('phone');
+  await page.emulateMedia({ colorScheme: 'light' });
+  await page.setViewportSize({ width: 1280, height: 844 });
+}
+
+test('every page fits a phone, and axe finds nothing serious on it in either theme', async ({ signIn, server }) => {
+  test.setTimeout(900_000);
+  const olivia = await signIn('olivia');
+  await olivia.setViewportSize({ width: 1280, height: 844 });
+  for (const path of await everyPath(olivia, server.url)) {
+    await visit(olivia, path);
+    await audit(olivia, path);
+  }
+  await visit(olivia, '/issues/ACM-6');
+  const openers = {
+    palette: () => olivia.keyboard.press('Control+k'),
+    picker: () => field(olivia, 'Assignee').click(),
+    preview: () => button(olivia, 'Publish').click(),
+  };
+  for (const [name, open] of Object.entries(openers)) {
+    await open();
+    await expect(olivia.getByRole('dialog')).toBeVisible();
+    await audit(olivia, name);
+    await olivia.keyboard.press('Escape');
+  }
+
+  await olivia.setViewportSize({ width: 390, height: 844 });
+  await button(olivia, 'Menu').click();
+  await olivia.getByRole('link', { name: 'Projects' }).click();
+  await expect(heading(olivia)).toHaveText('Projects');
+  await expect(olivia.getByRole('navigation', { name: 'Sections' })).toBeHidden();
+});

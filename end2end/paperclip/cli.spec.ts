@@ -198,7 +198,8 @@ test('tasks and what hangs off them', async ({ board: { cli, C }, home }) => {
 
 test('runs, costs and budgets', async ({ board: { cli, C }, withKey }) => {
   const id = await hire(cli, WORKER);
-  expect(await cli.text(`heartbeat run --agent-id ${id}`)).toMatch(/hello from the agent[^]*succeeded/);
+  // It prints the output only of a run that it finds still running.
+  expect(await cli.text(`heartbeat run --agent-id ${id}`)).toContain('completed with status succeeded');
   const [run] = await cli('run list');
   expect(await cli.text(`run events ${run.id}`)).toContain('adapter.invoke');
   expect((await cli(`run log ${run.id}`)).content).toContain('hello from the agent');

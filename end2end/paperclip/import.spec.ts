@@ -181,7 +181,7 @@ test('cycles and dangling references are mended and reported', async ({ server, 
 
 test('a chat arrives private, a run follows a task that it wrote to, and a plugin leaves no text', async ({ server, withKey }) => {
   const source = damaged(`
-    UPDATE issues SET conversation_agent_id = '${made.agent}', conversation_user_id = 'local-board', conversation_state = 'active' WHERE id = '${made.child}';
+    UPDATE issues SET conversation_agent_id = '${made.agent}', conversation_user_id = 'local-board', conversation_state = 'active', status = 'todo' WHERE id = '${made.child}';
     INSERT INTO activity_log (company_id, actor_type, actor_id, action, entity_type, entity_id, run_id) VALUES
       ('${made.id}', 'agent', '${made.agent}', 'issue.comment_added', 'issue', '${made.child}', '${made.openRun}'),
       ('${made.id}', 'plugin', 'sync', 'Synced Acquire Globex', 'issue', '${made.root}', NULL);`);

@@ -2,6 +2,7 @@ import { expect, test } from '../support/fixtures';
 import {
   answer,
   button,
+  choose,
   chosen,
   field,
   goToSection,
@@ -50,6 +51,9 @@ test('an invited person joins, is given another role, and is removed', async ({ 
   await expect(heading(await open(invitation))).toContainText('unknown, used, withdrawn or expired');
 
   await reload(ada);
+  await expect(chosen(ada, 'Role of Ben')).toHaveText('Member');
+  await choose(ada, 'Role of Ben', 'Owner');
+  await answer(ada, 'Cancel');
   await expect(chosen(ada, 'Role of Ben')).toHaveText('Member');
   await pick(ada, 'Role of Ben', 'Viewer');
   await reload(ben);

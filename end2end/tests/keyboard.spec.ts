@@ -54,6 +54,9 @@ test('the palette runs commands, and finds only what its user reads', async ({ s
     await find(maya, typed, option);
     await expect(heading(maya)).toHaveText(title);
   }
+  await maya.keyboard.press('/');
+  await maya.keyboard.type('certificates\n');
+  await expect(heading(maya)).toHaveText('Renew the TLS certificates');
   await maya.keyboard.press('?');
   await expect(maya.getByRole('dialog')).toContainText('Change the status');
 });
@@ -72,8 +75,28 @@ test('people, agents and tasks are completed as they are typed', async ({ signIn
   await expect(section(maya, 'Thread').getByRole('link')).toHaveText(['@Forge', 'ACM-4']);
 
   await unfold(maya, 'Add blocker');
+  // This task mentions ACM-4, and was updated later.
+  await field(maya, 'Blocker').fill('acm-4');
+  await expect(suggestions).toHaveText([/Renew the TLS/, /Tidy the changelog/]);
+  await field(maya, 'Blocker').clear();
   await field(maya, 'Blocker').pressSequentially('comparison tab');
   await suggestions.filter({ hasText: 'ACM-2' }).click();
   await button(maya, 'Add').click();
   await expect(relatedWork(maya).first()).toHaveText(/Waits for.*ACM-2/s);
+});
+
+test('an unsent comment waits for its author to come back', async ({ signIn }) => {
+  const maya = await signIn('maya');
+  await openTask(maya, 'Tidy the changelog');
+  const box = field(maya, 'Comment');
+  for (const [typed, left] of [['Half a thought', 'Half a thought'], ['', '']]) {
+    if (typed) await box.fill(typed);
+    await box.press('Escape');
+    await maya.keyboard.press('c');
+    await expect(heading(maya)).toHaveText('New task');
+    await maya.goBack();
+    await expect(box).toHaveValue(left);
+    if (typed) await button(maya, 'Add comment').click();
+    await expect(comments(maya)).toHaveText([/Half a thought/]);
+  }
 });

@@ -49,7 +49,7 @@ test('a row is edited in place, and several rows at once', async ({ signIn }) =>
   for (const task of ['ACM-4', 'ACM-7']) await field(olivia, `Select ${task}`).check();
   await button(bar, 'Status').click();
   await find(olivia, 'In progress');
-  await expect(toast(olivia)).toHaveText('Changed 0 of 2 tasks. ACM-4: A task in progress needs an assignee');
+  await expect(toast(olivia)).toHaveText('Changed 0 of 2 tasks, but not ACM-4, ACM-7. ACM-4: A task in progress needs an assignee');
 
   await button(bar, 'Assignee').click();
   await find(olivia, 'adam', 'Adam Admin');
@@ -58,6 +58,26 @@ test('a row is edited in place, and several rows at once', async ({ signIn }) =>
   await expect(olivia.getByRole('button', { name: /Assignee of ACM-[47]: Adam Admin/ })).toHaveCount(2);
   await button(bar, 'Clear selection').click();
   await expect(bar).toHaveCount(0);
+});
+
+test('the focus and the selection follow their tasks when the list changes', async ({ signIn }) => {
+  const olivia = await signIn('olivia');
+  const link = taskItem(olivia, 'Tidy the changelog').getByRole('link');
+  await link.press('p');
+  await find(olivia, 'crit', 'Critical');
+  await expect(taskRows(olivia).first()).toContainText('Tidy the changelog');
+  await expect(link).toBeFocused();
+
+  await choose(olivia, 'Priority', 'Critical');
+  await expect(taskRows(olivia)).toHaveCount(2);
+  for (const task of ['ACM-4', 'ACM-5']) await field(olivia, `Select ${task}`).check();
+  for (const [priority, rows] of [['Low', 0], ['Critical', 2]] as const) {
+    await olivia.keyboard.press('p');
+    await find(olivia, priority);
+    await expect(taskRows(olivia)).toHaveCount(rows);
+  }
+  await olivia.keyboard.press('Escape');
+  await expect(olivia.getByRole('toolbar')).toHaveCount(0);
 });
 
 test('a card is dragged to another column, or moved by the keyboard', async ({ signIn }) => {

@@ -46,3 +46,15 @@ pub fn place(panel: &HtmlElement, anchor: Option<&HtmlElement>) -> Option<()> {
     style.set_css_text(&format!("inset: {edges} {left}px; width: {WIDTH}px; margin: 0"));
     Some(())
 }
+
+/// A list is drawn again in place, so after a change of order the focus would be on another task.
+pub fn keep_focus_on_task() {
+    let focused = || document().active_element()?.closest("[data-row]").ok()??.get_attribute("data-row");
+    let Some(id) = focused() else { return };
+    request_animation_frame(move || {
+        if focused().as_ref() != Some(&id) && all("dialog[open]").is_empty() {
+            all("[data-row] :focus").iter().for_each(|control| drop(control.blur()));
+            all(&format!("[data-row='{id}'] a")).first().inspect(|link| drop(link.focus()));
+        }
+    });
+}

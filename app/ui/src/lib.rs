@@ -4,6 +4,7 @@ mod app;
 mod components;
 mod directory;
 mod dom;
+mod drafts;
 mod finder;
 mod live;
 mod page;

@@ -10,7 +10,7 @@ use leptos_router::location::Url;
 
 use crate::components::{Button, icon};
 use crate::pages::BreakGlass;
-use crate::screen::Then;
+use crate::screen::{SIGNED_OUT, Then};
 use crate::shell::{Doorway, shell};
 
 #[derive(serde::Serialize, serde::Deserialize)]
@@ -41,7 +41,7 @@ impl Problem {
         let home = || link("Go to your tasks", "/");
         let (glyph, hint, way_on) = match (self.error.code, &self.workspace) {
             (ErrorCode::Unauthenticated, _) => {
-                (LuLock, "Your session has ended.", link("Sign in", &format!("/sign-in?next={}", Url::escape(&path))))
+                (LuLock, SIGNED_OUT, link("Sign in", &format!("/sign-in?next={}", Url::escape(&path))))
             }
             (ErrorCode::NotFound, None) if self.error == ApiError::not_found("Company") => (
                 LuSearchX,

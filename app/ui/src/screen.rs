@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use foldback_model::{ApiResult, DirectoryEntry, ErrorCode, Workspace};
+use foldback_model::{ApiResult, DirectoryEntry, ErrorCode, Issue, Workspace};
 use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
 use leptos::html::Dialog;
@@ -13,8 +13,9 @@ use leptos_router::hooks::{use_location, use_navigate};
 use uuid::Uuid;
 
 use crate::finder::Finder;
-use crate::{live, shortcuts};
+use crate::{drafts, live, shortcuts};
 
+pub const SIGNED_OUT: &str = "Your session has ended.";
 const MESSAGE_TIME: Duration = Duration::from_secs(8);
 
 /// What follows an action that succeeded.
@@ -62,6 +63,8 @@ pub struct Screen {
     /// The open company, for questions and shortcuts, which outlive the view that drew it.
     pub workspace: StoredValue<Option<Workspace>>,
     pub finder: Finder,
+    /// The tasks as the latest edit left them.
+    pub saved: StoredValue<Vec<Issue>>,
     destination: RwSignal<Option<String>>,
     message: RwSignal<Option<Message>>,
     question: RwSignal<Option<Question>>,
@@ -87,6 +90,7 @@ impl Screen {
             offline: RwSignal::new(false),
             workspace: StoredValue::new(None),
             finder: Finder::new(),
+            saved: StoredValue::new(Vec::new()),
             destination: RwSignal::new(None),
             message: RwSignal::new(None),
             question: RwSignal::new(None),
@@ -113,7 +117,13 @@ impl Screen {
                     if ![ErrorCode::Unavailable, ErrorCode::Unauthenticated].contains(&error.code) {
                         self.follow(Then::Refresh);
                     }
-                    self.show(Message { text: error.error, failed: true });
+                    let signed_out = error.code == ErrorCode::Unauthenticated;
+                    let text = if signed_out {
+                        format!("{SIGNED_OUT} Sign in again in another tab, then retry.")
+                    } else {
+                        error.error
+                    };
+                    self.show(Message { text, failed: true });
                 }
             }
         });
@@ -169,6 +179,7 @@ pub fn Overlays() -> impl IntoView {
     Effect::new(move || screen.hydrated.set(true));
     live::follow(screen);
     Effect::new(move || shortcuts::listen(screen));
+    Effect::new(move || drafts::listen(screen));
     let here = use_location().pathname;
     Effect::new(move || {
         here.track();

@@ -13,7 +13,7 @@ use crate::finder::{Item, Mark, Prompt, Remote};
 use crate::screen::{Screen, Then};
 use crate::sections::places;
 
-/// A key, what it does, and the control that it works, in the focused task or else on the page.
+/// A key, what it does, and the control that it works, for the selection, the focused task or else the page.
 const CONTROLS: [(&str, &str, &str); 6] = [
     ("s", "Change the status", "[aria-label^=Status]"),
     ("p", "Change the priority", "[aria-label^=Priority]"),
@@ -52,9 +52,15 @@ fn act_on(screen: Screen, press: &KeyboardEvent, after_g: bool) -> Option<()> {
         "/" => open_palette(screen),
         HELP => open_help(screen, &workspace),
         "c" if workspace.may_write() => go("issues/new"),
+        "Escape" => dom::all("[aria-label='Clear selection']").first()?.click(),
         "j" | "k" => step(&focus, key == "j")?,
         _ => {
             let (.., selector) = CONTROLS.iter().find(|(control, ..)| *control == key)?;
+            let of_selection = document().query_selector(&format!("[role=toolbar] {selector}")).ok()?;
+            if let Some(control) = of_selection {
+                control.unchecked_into::<HtmlElement>().click();
+                return Some(());
+            }
             let scope =
                 focus.closest(".task").ok()?.or_else(|| document().query_selector("[data-task-page]").ok()?)?;
             let inside = scope

@@ -3,7 +3,7 @@
 use foldback_model::{Activity, Workspace};
 use leptos::prelude::*;
 
-use super::{Avatar, ago, empty, field_name};
+use super::{Avatar, ago, empty, field_name, private_badge};
 use crate::directory::Directory;
 
 /// What stands between the actor and the entity.
@@ -88,9 +88,10 @@ pub fn activity_rows(workspace: &Workspace, feed: &[Activity]) -> AnyView {
                     {entity(workspace, activity)}
                     {(!aside.is_empty()).then(|| format!(" · {}", aside.join(", ")))}
                 </p>
-                <span class="hint">{ago(activity.created_at)}</span>
+                {activity.details["visibility"].as_str().and_then(|text| private_badge(text.parse().ok()?))}
+                <span class="hint shrink-0">{ago(activity.created_at)}</span>
             </li>
         }
     };
-    view! { <ul aria-label="Changes" class="rows">{feed.iter().map(row).collect_view()}</ul> }.into_any()
+    view! { <ul aria-label="Changes" class="rows @container">{feed.iter().map(row).collect_view()}</ul> }.into_any()
 }

@@ -16,7 +16,8 @@ use web_sys::{
 use super::icon;
 use super::uploads::embed_images;
 use crate::directory::Options;
-use crate::screen::{Action, Then, screen};
+use crate::screen::{Action, SIGNED_OUT, Then, screen};
+use crate::{dom, drafts};
 
 /// A submitted form. Fields are named as they are labelled, so that an error names what the user sees.
 pub struct Fields {
@@ -87,10 +88,10 @@ fn form(
             data,
             verb: event.submitter().and_then(|button| button.text_content()).unwrap_or_default(),
         });
-        let _ = form.toggle_attribute("data-busy");
+        set_busy(&form, true);
         spawn_local(async move {
             let mut outcome = saving.await;
-            let _ = form.remove_attribute("data-busy");
+            set_busy(&form, false);
             if let (Err(error), Some(pinned)) = (&mut outcome, pinned_in(&form))
                 && error.code == ErrorCode::StaleRevision
             {
@@ -139,10 +140,20 @@ fn form(
     .into_any()
 }
 
+/// Words typed during a save would be cleared with those that were saved.
+fn set_busy(form: &HtmlFormElement, busy: bool) {
+    let _ = form.toggle_attribute_with_force("data-busy", busy);
+    for field in dom::all("textarea, input.control").iter().filter(|field| form.contains(Some(field))) {
+        let _ = field.toggle_attribute_with_force("readonly", busy);
+    }
+}
+
 fn explain(form: &Element, error: Option<&ApiError>) -> Option<()> {
-    let alert = form.last_element_child()?;
-    alert.first_element_child()?.set_text_content(error.map(|error| &*error.error));
-    let signed_out = error.is_some_and(|error| error.code == ErrorCode::Unauthenticated);
+    let (alert, signed_out) =
+        (form.last_element_child()?, error.is_some_and(|error| error.code == ErrorCode::Unauthenticated));
+    alert
+        .first_element_child()?
+        .set_text_content(error.map(|error| if signed_out { SIGNED_OUT } else { &error.error }));
     alert.last_element_child()?.toggle_attribute_with_force("hidden", !signed_out).ok()?;
     alert.toggle_attribute_with_force("hidden", error.is_none()).ok().map(drop)
 }
@@ -193,6 +204,8 @@ pub fn TextArea(
             event.prevent_default();
         }
     };
+    let area = NodeRef::<leptos::html::Textarea>::new();
+    Effect::new(move || _ = area.get().and_then(|area| drafts::restore(screen, &area)));
     let submit_on_control_enter = |event: KeyboardEvent| {
         let area = event.target().and_then(|target| target.dyn_into::<HtmlTextAreaElement>().ok());
         if let Some(form) = area
@@ -206,6 +219,7 @@ pub fn TextArea(
         <label class="field">
             {label}
             <textarea
+                node_ref=area
                 class="control max-h-[60vh] min-h-24 py-2 field-sizing-content"
                 name=label
                 aria-label=label

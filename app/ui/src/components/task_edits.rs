@@ -100,16 +100,22 @@ pub async fn save_edits(screen: Screen, edits: Vec<(UpdateIssue, Issue)>, touche
     if touches_access && !agrees(screen, &edits).await? {
         return Ok(Then::Refresh);
     }
-    let (count, mut refusals) = (edits.len(), Vec::new());
+    let (count, mut saved, mut refusals) = (edits.len(), Vec::new(), Vec::new());
     for (update, task) in edits {
-        refusals.extend(update_issue(update).await.err().map(|error| (task.identifier, error)));
+        match update_issue(update).await {
+            Ok(reply) => saved.push(reply.issue),
+            Err(error) => refusals.push((task.identifier, error)),
+        }
     }
-    let changed = count - refusals.len();
+    let changed = saved.len();
+    screen.saved.set_value(saved);
+    let refused = Vec::from_iter(refusals.iter().map(|(identifier, _)| identifier.as_str())).join(", ");
     match refusals.into_iter().next() {
         Some((_, error)) if count == 1 => return Err(error),
-        Some((identifier, error)) => {
+        Some((first, error)) => {
+            let others = if count - changed > 1 { format!(", but not {refused}") } else { String::new() };
             return Err(ApiError {
-                error: format!("Changed {changed} of {count} tasks. {identifier}: {error}"),
+                error: format!("Changed {changed} of {count} tasks{others}. {first}: {error}"),
                 ..error
             });
         }

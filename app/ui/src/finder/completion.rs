@@ -25,11 +25,15 @@ pub(super) fn listen(screen: Screen) {
     dom::overhear("keydown", move |event| {
         event.dyn_ref().filter(|_| is_open()).into_iter().for_each(|press| finder.steer(press))
     });
-    dom::overhear("focusout", move |_| {
-        if is_open() {
-            finder.close(None)
-        }
-    });
+    for name in ["focusout", "submit", "pointerup"] {
+        dom::overhear(name, move |event| {
+            if is_open()
+                && dom::target(&event).is_some_and(|target| target.matches("textarea, input, form") == Ok(true))
+            {
+                finder.close(None)
+            }
+        });
+    }
 }
 
 fn tasks() -> Prompt {
@@ -57,7 +61,6 @@ fn in_text(screen: Screen, area: HtmlTextAreaElement) -> Option<()> {
     let (start, choice) =
         (end - 1 - word.encode_utf16().count() as u32, screen.finder.ask(prompt, word, Some(area.clone().into())));
     spawn_local(async move {
-        // The cursor may have been moved meanwhile, but any typing would have asked again.
         if let Some(item) = choice.await {
             let _ = area.set_range_text_with_start_and_end_and_mode(&format!("{} ", item.value), start, end, "end");
             dom::announce(&area, &["input"]);
@@ -66,11 +69,16 @@ fn in_text(screen: Screen, area: HtmlTextAreaElement) -> Option<()> {
     Some(())
 }
 
-/// What is being completed at the end of `text`. A bare `#` starts a heading.
+/// What is being completed at the end of `text`. A bare `#` starts a heading, and `#12` is as often a pull request.
 fn sign_and_word(text: &str) -> Option<(char, &str)> {
-    let mut last = text.rsplit(|c: char| c.is_whitespace() || c == '(').next()?.chars();
-    let (sign, word) = (last.next()?, last.as_str());
-    (sign == '@' || (sign == '#' && word.starts_with(char::is_alphanumeric))).then_some((sign, word))
+    let (before, rest) = text.split_at(text.rfind(['@', '#'])?);
+    let (sign, word) = (rest.chars().next()?, &rest[1..]);
+    let fits = if sign == '@' {
+        word.trim() == word && word.matches(' ').count() < 2 && !word.contains('\n')
+    } else {
+        word.starts_with(char::is_alphanumeric) && !word.contains(char::is_whitespace) && word.parse::<u64>().is_err()
+    };
+    (fits && !before.ends_with(|c: char| c.is_ascii_alphanumeric() || "/[&#".contains(c))).then_some((sign, word))
 }
 
 /// The link is what wakes an agent.
@@ -90,9 +98,9 @@ mod tests {
     #[test]
     fn only_a_word_that_starts_with_a_sign_is_completed() {
         assert_eq!(
-            ["ask @", "see (#買収", "a\n@Ma"].map(sign_and_word),
-            [('@', ""), ('#', "買収"), ('@', "Ma")].map(Some)
+            ["ask @", "see (#買収", "a\n@Ma", "見て#買収", "確認、@Maya M"].map(sign_and_word),
+            [('@', ""), ('#', "買収"), ('@', "Ma"), ('#', "買収"), ('@', "Maya M")].map(Some)
         );
-        assert_eq!(["ada@example", "#", "##", "@Maya ", ""].map(sign_and_word), [None; 5]);
+        assert_eq!(["ada@example", "#", "##", "@Maya ", "PR #1", "a.org/#top", ""].map(sign_and_word), [None; 7]);
     }
 }

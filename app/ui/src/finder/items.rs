@@ -1,9 +1,7 @@
 //! What the finder lists, and where it gets what the page does not hold.
 
-use foldback_api::{list_issues, search};
-use foldback_model::{
-    ApiResult, Choice, IssueQuery, IssueSort, IssueStatus, Limit, Priority, ResultType, Search, Visibility, Workspace,
-};
+use foldback_api::search;
+use foldback_model::{ApiResult, Choice, IssueStatus, Limit, Priority, ResultType, Search, Visibility, Workspace};
 use icondata_core::Icon;
 use icondata_lu::{LuFolder, LuSearch};
 use leptos::prelude::*;
@@ -80,24 +78,17 @@ impl Remote {
             visibility: Some(visibility),
             ..Item::new(value, title, Mark::Status(status))
         };
-        if self == Self::Tasks {
-            let wanted = IssueQuery {
-                company_id,
-                q: q.parse().ok(),
-                sort_field: Some(IssueSort::Updated),
-                limit,
-                ..IssueQuery::default()
-            };
-            let found = list_issues(wanted).await?.into_iter();
-            return Ok(found
-                .map(|it| task(it.identifier.clone(), it.identifier, it.title, it.status, it.visibility))
-                .collect());
-        }
         if query.is_empty() {
             return Ok(Vec::new());
         }
         let found =
             search(Search { company_id, q: q.parse().ok(), limit, ..Search::default() }).await?.results.into_iter();
+        if self == Self::Tasks {
+            let tasks = found.filter_map(|result| result.issue);
+            return Ok(tasks
+                .map(|it| task(it.identifier.clone(), it.identifier, it.title, it.status, it.visibility))
+                .collect());
+        }
         let found = found.map(|result| match result.issue {
             Some(it) => task(result.href, it.identifier, it.title, it.status, it.visibility),
             None => {

@@ -7,6 +7,7 @@ mod selects;
 use std::cell::RefCell;
 use std::time::Duration;
 
+use foldback_model::ApiResult;
 use futures::channel::oneshot;
 pub use items::{Item, Mark, Remote};
 use leptos::ev::KeyboardEvent;
@@ -49,7 +50,9 @@ pub struct Finder {
     prompt: RwSignal<Option<Prompt>>,
     query: RwSignal<String>,
     /// What the server found; None while it is being asked.
-    found: RwSignal<Option<Vec<Item>>>,
+    found: RwSignal<Option<ApiResult<Vec<Item>>>>,
+    /// Whether Enter was pressed before the server had answered.
+    hurried: StoredValue<bool>,
     active: RwSignal<usize>,
     answer: StoredValue<Option<oneshot::Sender<Item>>>,
 }
@@ -60,6 +63,7 @@ impl Finder {
             prompt: RwSignal::new(None),
             query: RwSignal::new(String::new()),
             found: RwSignal::new(None),
+            hurried: StoredValue::new(false),
             active: RwSignal::new(0),
             answer: StoredValue::new(None),
         }
@@ -102,6 +106,7 @@ impl Finder {
     fn narrow(self, query: String) {
         self.query.set(query);
         self.found.set(None);
+        self.hurried.set_value(false);
         self.active.set(0);
     }
 
@@ -110,21 +115,22 @@ impl Finder {
         let mut items = self.prompt.get().map(|prompt| prompt.items).unwrap_or_default();
         items.retain(|item| query.split_whitespace().all(|word| item.label.to_lowercase().contains(word)));
         items.sort_by_key(|item| !item.label.to_lowercase().starts_with(query.trim()));
-        items.into_iter().chain(self.found.get().into_iter().flatten()).take(MAX_SHOWN).collect()
+        items.into_iter().chain(self.found.get().into_iter().flatten().flatten()).take(MAX_SHOWN).collect()
     }
 
     /// Acts on the keys that work the list, and keeps those from the page.
     fn steer(self, event: &KeyboardEvent) {
         let (shown, active) = (untrack(|| self.shown()), self.active.get_untracked());
+        let inline = untrack(|| self.is_inline()) == Some(true);
         match event.key().as_str() {
+            "Home" | "End" | "ArrowLeft" | "ArrowRight" if inline && !event.is_composing() => return self.close(None),
             _ if event.is_composing() || event.ctrl_key() || event.meta_key() => return,
             "Escape" => self.close(None),
+            "Enter" if !inline && shown.is_empty() => self.hurried.set_value(true),
             _ if shown.is_empty() => return,
             "ArrowDown" => self.active.set((active + 1) % shown.len()),
             "ArrowUp" => self.active.set((active + shown.len() - 1) % shown.len()),
-            "Enter" | "Tab"
-                if !event.shift_key() && (event.key() == "Enter" || untrack(|| self.is_inline()) == Some(true)) =>
-            {
+            "Enter" | "Tab" if !event.shift_key() && (event.key() == "Enter" || inline) => {
                 self.close(shown.into_iter().nth(active));
             }
             _ => return,
@@ -199,15 +205,18 @@ pub fn FinderOverlay() -> impl IntoView {
 async fn look_up(screen: Screen) {
     let finder = screen.finder;
     let Some(remote) = finder.prompt.get_untracked().and_then(|prompt| prompt.remote) else {
-        return finder.found.set(Some(Vec::new()));
+        return finder.found.set(Some(Ok(Vec::new())));
     };
     live::sleep(TYPING_PAUSE).await;
     let (query, Some(workspace)) = (finder.query.get_untracked(), screen.workspace.get_value()) else { return };
-    let found = remote.find(&workspace, &query).await.unwrap_or_default();
+    let found = remote.find(&workspace, &query).await;
     if finder.query.get_untracked() == query
         && finder.prompt.get_untracked().is_some_and(|prompt| prompt.remote == Some(remote))
     {
         finder.found.set(Some(found));
+        if let Some(first) = untrack(|| finder.shown()).into_iter().next().filter(|_| finder.hurried.get_value()) {
+            finder.close(Some(first));
+        }
     }
 }
 
@@ -230,8 +239,11 @@ fn list(finder: Finder) -> AnyView {
             </li>
         }
     };
-    let nothing = move || {
-        finder.shown().is_empty().then(|| if finder.found.read().is_none() { "Searching…" } else { "Nothing matches." })
+    let nothing = move || match finder.found.get() {
+        Some(Err(error)) => Some(error.error),
+        _ if !finder.shown().is_empty() => None,
+        Some(Ok(_)) => Some("Nothing matches.".into()),
+        None => Some("Searching…".into()),
     };
     view! {
         // The field keeps the focus through a click.

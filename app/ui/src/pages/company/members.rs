@@ -62,10 +62,16 @@ fn member_row(
         (screen(), user.id == workspace.user.id, workspace.is_admin() && role <= workspace.role);
     let member_id = user.id.parse::<UserId>().map_err(|problem| ApiError::invalid("memberId", problem));
     let target = member_id.clone();
+    let (person, present) = (user.name.clone(), role);
     let pick = move |role: String| {
-        let member_id = target.clone();
+        let (member_id, person) = (target.clone(), person.clone());
         screen.act(async move {
             let membership_role = role.parse().map_err(|problem| ApiError::invalid("Role", problem))?;
+            let text = "Admins and owners manage people and settings, and can break the glass on private work.".into();
+            let question = Question { title: format!("Give {person} the role {role}?"), text, verb: "Change role" };
+            if present.max(membership_role) >= Role::Admin && !screen.confirm(question).await {
+                return Ok(Then::Refresh);
+            }
             update_member(UpdateMember { company_id, member_id: member_id?, membership_role })
                 .await
                 .map(|_| Then::Refresh)

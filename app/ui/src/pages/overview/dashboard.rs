@@ -88,9 +88,9 @@ fn view(
 fn task_chart(&TaskTotals { open, in_progress, blocked, done }: &TaskTotals) -> AnyView {
     let parts = [
         ("Waiting", open - in_progress - blocked, "fill-soft"),
-        ("Under way", in_progress, "fill-accent"),
-        ("Stuck", blocked, "fill-bad"),
-        ("Finished", done, "fill-good"),
+        ("In progress", in_progress, "fill-accent"),
+        ("Blocked", blocked, "fill-bad"),
+        ("Done", done, "fill-good"),
     ];
     let rows = parts.map(|(label, count, fill)| {
         view! { <span class="hint">{label}</span> {gauge(count, open + done, fill)} <span class="text-right tabular-nums">{count}</span> }

@@ -38,6 +38,7 @@ pub fn view(
     marks: Marks,
 ) -> AnyView {
     let screen = screen();
+    marks.redraw(columns.iter().flat_map(|(_, tasks)| tasks));
     let column = |(status, mut tasks): (IssueStatus, Vec<Issue>)| {
         let more = (tasks.len() > CARDS).then(|| address.without("view").with("status", status.as_str()));
         tasks.truncate(CARDS);
@@ -58,7 +59,7 @@ pub fn view(
         view! {
             <section
                 aria-label=status.label()
-                class="w-60 shrink-0 grow rounded-lg bg-shade p-2 data-over:bg-accent-wash"
+                class="w-52 shrink-0 grow rounded-lg bg-shade p-2 data-over:bg-accent-wash"
                 on:dragover=move |event| hover(event, true)
                 on:dragleave=move |event| hover(event, false)
                 on:drop=drop
@@ -79,7 +80,8 @@ fn card(workspace: &Workspace, task: Issue, marks: Marks) -> AnyView {
     let movable = workspace.may_write();
     view! {
         <li
-            class="task card grid grid-cols-1 gap-1 p-2 shadow-xs"
+            class="task card @container grid grid-cols-1 gap-1 p-2 shadow-xs"
+            data-row=task.id.to_string()
             draggable=movable.to_string()
             on:dragstart=move |_| marks.dragged.set_value(movable.then(|| task.clone()))
             on:dragend=move |_| marks.dragged.set_value(None)

@@ -88,6 +88,9 @@ fn view(
     let filtered = is_filtered(address) || !parent.is_empty();
     let next = if let Tasks::List(outline) = &tasks { outline.next_cursor.clone() } else { None };
     scroller.continue_from(outline_query(workspace, address).ok(), next);
+    if count == 0 {
+        marks.redraw(std::iter::empty());
+    }
     let content = match tasks {
         Tasks::Board(columns) => board::view(workspace, columns, address, marks),
         Tasks::List(_) if count == 0 && filtered => empty("No task that you can read matches these filters."),
@@ -124,7 +127,12 @@ fn view(
 
 fn filters(workspace: &Workspace, address: &Address) -> AnyView {
     let filters = Filters { path: workspace.path("issues"), address };
-    let sorts = [("priority", "Most urgent first"), ("updated", "Last updated first"), ("created", "Newest first"), ("oldest", "Oldest first")];
+    let sorts = [
+        ("priority", "Most urgent first"),
+        ("updated", "Last updated first"),
+        ("created", "Newest first"),
+        ("oldest", "Oldest first"),
+    ];
     let sorts = Vec::from(sorts.map(|(value, label)| (value.into(), label.into())));
     view! {
         <div role="search" class="filters">

@@ -9,7 +9,8 @@ use uuid::Uuid;
 
 use crate::components::{Property, icon, task_cells};
 use crate::directory::Directory;
-use crate::screen::screen;
+use crate::dom;
+use crate::screen::{Screen, screen};
 
 const INDENTS: [&str; 6] = ["", "ml-4", "ml-8", "ml-12", "ml-16", "ml-20"];
 
@@ -19,6 +20,7 @@ pub struct Marks {
     pub selected: RwSignal<Vec<Issue>>,
     folded: RwSignal<BTreeSet<Uuid>>,
     pub dragged: StoredValue<Option<Issue>>,
+    screen: Screen,
 }
 
 impl Marks {
@@ -27,17 +29,30 @@ impl Marks {
             selected: RwSignal::new(Vec::new()),
             folded: RwSignal::new(BTreeSet::new()),
             dragged: StoredValue::new(None),
+            screen: screen(),
+        }
+    }
+
+    /// A selected task is held whole, since its row may be scrolled or filtered away. It must not go stale.
+    pub fn redraw<'a>(self, tasks: impl Iterator<Item = &'a Issue>) {
+        let saved = std::mem::take(&mut *self.screen.saved.write_value());
+        let refresh = |fresh: &Issue| {
+            self.selected
+                .write_untracked()
+                .iter_mut()
+                .filter(|task| task.id == fresh.id)
+                .for_each(|task| task.clone_from(fresh));
+        };
+        saved.iter().for_each(refresh);
+        tasks.for_each(refresh);
+        if self.screen.hydrated.get_untracked() {
+            dom::keep_focus_on_task();
         }
     }
 }
 
 pub fn view(workspace: &Workspace, rows: Vec<OutlineRow>, marks: Marks) -> AnyView {
-    // A selected task is held whole, since its row may be scrolled away. It must not go stale.
-    for task in marks.selected.write_untracked().iter_mut() {
-        if let Some(row) = rows.iter().find(|row| row.issue.id == task.id) {
-            task.clone_from(&row.issue);
-        }
-    }
+    marks.redraw(rows.iter().map(|row| &row.issue));
     let mut above = Vec::new();
     let items = rows.iter().enumerate().map(|(place, row)| {
         above.truncate(row.depth);
@@ -84,7 +99,7 @@ fn item(workspace: &Workspace, row: &OutlineRow, above: Vec<Uuid>, has_subtasks:
     });
     let more = row.has_more.then(|| format!("{}?parent={identifier}", workspace.path("issues")));
     view! {
-        <li class="task row" hidden=move || above.iter().any(|id| folded.read().contains(id))>
+        <li class="task row" data-row=id.to_string() hidden=move || above.iter().any(|id| folded.read().contains(id))>
             {tick}
             <span class=format!("-mr-2 w-6 shrink-0 {}", INDENTS[row.depth.min(INDENTS.len() - 1)])>{fold}</span>
             {task_cells(workspace, &row.issue)}
@@ -97,7 +112,7 @@ fn item(workspace: &Workspace, row: &OutlineRow, above: Vec<Uuid>, has_subtasks:
 pub fn bulk_bar(Marks { selected, .. }: Marks) -> AnyView {
     let screen = screen();
     let action = move |property: Property| {
-        view! { <button type="button" class="button" on:click=move |press| property.pick(screen, selected.get_untracked(), &press)>{property.label()}</button> }
+        view! { <button type="button" class="button" aria-label=property.label() on:click=move |press| property.pick(screen, selected.get_untracked(), &press)>{property.label()}</button> }
     };
     let any = Memo::new(move |_| !selected.read().is_empty());
     let bar = move || {

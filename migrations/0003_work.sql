@@ -79,9 +79,12 @@ CREATE TABLE issues (
     FOREIGN KEY (company_id, created_by_agent_id) REFERENCES agents (company_id, id)
 );
 CREATE INDEX issues_by_priority ON issues (company_id, priority, issue_number);
+CREATE INDEX open_issues_by_priority ON issues (company_id, priority, issue_number) WHERE visibility = 'open';
 CREATE UNIQUE INDEX issues_by_number ON issues (company_id, issue_number);
 CREATE INDEX issues_by_update ON issues (company_id, updated_at, issue_number);
 CREATE INDEX issues_by_status ON issues (company_id, visibility, status);
+-- With no pending list, which each of a reader's scopes would have to scan.
+CREATE INDEX issues_by_scope ON issues USING gin (scopes) WITH (fastupdate = off) WHERE visibility = 'private';
 CREATE INDEX issues_by_parent ON issues (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX issues_by_handoff ON issues (handoff_from_id) WHERE handoff_from_id IS NOT NULL;
 CREATE INDEX issues_by_project ON issues (project_id, priority, issue_number) WHERE project_id IS NOT NULL;

@@ -83,20 +83,3 @@ CREATE FUNCTION descendants(tasks uuid[], projects uuid[]) RETURNS uuid[] LANGUA
     )
     SELECT ARRAY(TABLE reached)
 $$;
-
--- The private tasks under a user's reasons, sealed ones included.
-CREATE FUNCTION within_reach(company uuid, reader_user text) RETURNS uuid[] LANGUAGE sql STABLE AS $$
-    SELECT descendants(
-        array_agg(scope_id) FILTER (WHERE (SELECT visibility FROM issues WHERE id = r.issue_id) = 'private'),
-        array_agg(scope_id) FILTER (WHERE (SELECT visibility FROM projects WHERE id = r.project_id) = 'private')
-    ) FROM live_reasons r WHERE user_id = reader_user AND company_id = company
-$$;
-
--- The same rows as readable_issues, for queries that visit them all. It finds the private ones from the
--- reader's reasons, so it never probes a task that the reader has nothing to do with.
-CREATE FUNCTION readable_issues_in_bulk(company uuid, reader_user text, reader_agent uuid) RETURNS SETOF issues
-LANGUAGE sql STABLE AS $$
-    SELECT i.* FROM issues i WHERE i.company_id = company AND i.visibility = 'open'
-    UNION ALL
-    SELECT i.* FROM readable_issues(company, reader_user, reader_agent) i WHERE i.id = ANY ((SELECT within_reach(company, reader_user))::uuid[])
-$$;

@@ -1,32 +1,33 @@
 -- What reaches across tasks: totals, status cards, the attention and activity feeds, and search's texts.
 
--- Tasks by status, private ones included. Sharded, so that writers seldom wait for each other's row.
+-- Tasks by visibility and status. Sharded, so that writers seldom wait for each other's row.
 CREATE TABLE issue_totals (
     company_id uuid NOT NULL REFERENCES companies,
+    visibility visibility NOT NULL,
     status     issue_status NOT NULL,
     shard      integer NOT NULL,
     total      bigint NOT NULL,
-    PRIMARY KEY (company_id, status, shard)
+    PRIMARY KEY (company_id, visibility, status, shard)
 );
-INSERT INTO issue_totals SELECT company_id, status, 0, count(*) FROM issues GROUP BY 1, 2;
+INSERT INTO issue_totals SELECT company_id, visibility, status, 0, count(*) FROM issues GROUP BY 1, 2, 3;
 
-CREATE TYPE total_change AS (company_id uuid, status issue_status, amount bigint);
+CREATE TYPE total_change AS (company_id uuid, visibility visibility, status issue_status, amount bigint);
 
 CREATE FUNCTION keep_issue_totals() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     changes total_change[] := '{}';
 BEGIN
     IF TG_OP <> 'DELETE' THEN
-        changes := ARRAY(SELECT (company_id, status, count(*))::total_change FROM added GROUP BY company_id, status);
+        changes := ARRAY(SELECT (company_id, visibility, status, 1)::total_change FROM added);
     END IF;
     IF TG_OP <> 'INSERT' THEN
-        changes := changes || ARRAY(SELECT (company_id, status, -count(*))::total_change FROM removed GROUP BY company_id, status);
+        changes := changes || ARRAY(SELECT (company_id, visibility, status, -1)::total_change FROM removed);
     END IF;
-    -- In order, so that two writers cannot deadlock.
+    -- In order, so that two writers cannot deadlock. The subquery hides the array's length, so that one plan is kept.
     INSERT INTO issue_totals
-    SELECT company_id, status, pg_backend_pid() % 16, sum(amount) FROM unnest(changes)
-    GROUP BY 1, 2 HAVING sum(amount) <> 0 ORDER BY 1, 2
-    ON CONFLICT (company_id, status, shard) DO UPDATE SET total = issue_totals.total + excluded.total;
+    SELECT company_id, visibility, status, pg_backend_pid() % 16, sum(amount) FROM unnest((SELECT changes))
+    GROUP BY 1, 2, 3 HAVING sum(amount) <> 0 ORDER BY 1, 2, 3
+    ON CONFLICT (company_id, visibility, status, shard) DO UPDATE SET total = issue_totals.total + excluded.total;
     RETURN NULL;
 END
 $$;

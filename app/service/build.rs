@@ -1,4 +1,9 @@
 fn main() {
     // `migrate!` embeds these, and would not notice a new file.
     println!("cargo::rerun-if-changed=../../migrations");
+    // Queries are checked against .sqlx, whatever DATABASE_URL says; scripts/prepare-queries refreshes it.
+    println!("cargo::rerun-if-env-changed=SQLX_OFFLINE");
+    if std::env::var_os("SQLX_OFFLINE").is_none() {
+        println!("cargo::rustc-env=SQLX_OFFLINE=true");
+    }
 }

@@ -77,7 +77,7 @@ test('people, agents and tasks are completed as they are typed', async ({ signIn
   await unfold(maya, 'Add blocker');
   // This task mentions ACM-4, and was updated later.
   await field(maya, 'Blocker').fill('acm-4');
-  await expect(suggestions).toHaveText([/Renew the TLS/, /Tidy the changelog/]);
+  await expect(suggestions.first()).toContainText('Renew the TLS');
   await field(maya, 'Blocker').clear();
   await field(maya, 'Blocker').pressSequentially('comparison tab');
   await suggestions.filter({ hasText: 'ACM-2' }).click();

@@ -56,6 +56,12 @@ SELECT :'company', id, user_id, agent_id, 'explicit'
 FROM plan, (VALUES (:'reader', NULL), (NULL, :'agent'::uuid)) subject (user_id, agent_id)
 WHERE place = 0 AND tree % 50 = 0;
 
+-- The bulk of the rows, which are right by construction: their keys go unchecked, and their words are indexed at once.
+SET LOCAL session_replication_role = replica;
+SET LOCAL maintenance_work_mem = '512MB';
+SELECT pg_get_indexdef('search_entries_by_word'::regclass) AS word_index \gset
+DROP INDEX search_entries_by_word;
+
 INSERT INTO issue_comments (id, company_id, issue_id, body, author_type, author_user_id)
 SELECT md5('comment' || n || '.' || k)::uuid, :'company', id, 'Sample comment ' || k || ' on task ' || n, 'user',
     'sample-' || person
@@ -68,6 +74,8 @@ FROM (
     SELECT id, id, title || ' ^' || replace(title, ' ', ' ^') || ' ' || description FROM issues
     UNION ALL SELECT id, issue_id, body FROM issue_comments
 ) source (source_id, issue_id, content);
+:word_index;
+SET LOCAL session_replication_role = origin;
 
 -- The reader answers for a twentieth of the open tasks, so that their attention feed is long.
 UPDATE issues SET responsible_user_id = :'reader' WHERE visibility = 'open' AND issue_number % 20 = 0;
@@ -76,4 +84,3 @@ INSERT INTO audit_events (company_id, action, actor_type, actor_id, entity_type,
 SELECT company_id, 'issue.created', 'user', created_by_user_id, 'issue', id, '{}', created_at FROM issues;
 
 COMMIT;
-VACUUM ANALYZE;

@@ -8,4 +8,3 @@ SELECT md5(tree || '.' || n)::uuid, :'company', 10000000 + tree * 10000 + n, 'TR
     'backlog', 'medium', CASE WHEN n > 0 THEN md5(tree || '.' || (n - 1) / 10)::uuid END, '{}',
     CASE WHEN tree > 3 AND n % 2 = 1 THEN 'sample-' || n % 20 END, :'reader', :'reader'
 FROM generate_series(0, 6) tree, generate_series(0, CASE tree WHEN 0 THEN 9 ELSE 9999 END) n ORDER BY tree, n;
-VACUUM ANALYZE;

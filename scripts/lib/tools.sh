@@ -106,6 +106,12 @@ need_browser() {
     need_debian_package chromium || has google-chrome || playwright install chromium
 }
 
+# An S3 store for the tests.
+need_seaweedfs() {
+    PATH=$PATH:$FOLDBACK_CACHE/seaweedfs/bin
+    has weed || conda_prefix=$FOLDBACK_CACHE/seaweedfs conda_install seaweedfs
+}
+
 # shellcheck disable=SC2120 # Only a release passes an argument.
 build_site() {
     cargo leptos build --frontend-only "$@" >&2

@@ -22,10 +22,15 @@ pub static PACKAGE: LazyLock<String> = LazyLock::new(|| {
 
 const ENCODINGS: [(&str, &str); 2] = [("br", "br"), ("gzip", "gz")];
 
+pub fn has_site() -> bool {
+    Assets::get("pkg/foldback.wasm").is_some()
+}
+
 pub fn respond(request: &Parts) -> Option<Response> {
     let path = request.uri.path().trim_start_matches('/');
     let (name, caching) = match path.strip_prefix(&*PACKAGE) {
-        Some(file) => (format!("pkg{file}"), "public, max-age=31536000, immutable"),
+        // Leptos asks for `_bg.wasm` when it was compiled without .cargo/config.toml, as by `cargo install`.
+        Some(file) => (format!("pkg{}", file.replace("_bg.wasm", ".wasm")), "public, max-age=31536000, immutable"),
         None => (path.into(), "public, max-age=3600"),
     };
     let plain = Assets::get(&name)?;

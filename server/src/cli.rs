@@ -3,9 +3,12 @@
 use clap::{Parser, Subcommand};
 
 use crate::audit::Verify;
+use crate::backup::{Backup, Restore};
 use crate::database::Storage;
+use crate::doctor::Doctor;
 use crate::import::ImportPaperclip;
 use crate::inspection::Issuer;
+use crate::observe::{LogFormat, start_log};
 use crate::serve::Serve;
 use crate::user::{AddUser, ResetPassword};
 
@@ -14,6 +17,9 @@ use crate::user::{AddUser, ResetPassword};
 pub struct Cli {
     #[command(flatten)]
     storage: Storage,
+    /// How the log on standard error is written
+    #[arg(long, global = true, env = "FOLDBACK_LOG_FORMAT", default_value = "text", ignore_case = true)]
+    log_format: LogFormat,
     #[command(subcommand)]
     command: Command,
 }
@@ -22,8 +28,14 @@ pub struct Cli {
 enum Command {
     /// Serve the UI and the API
     Serve(Box<Serve>),
-    /// Bring the database up to date, as every other command also does
+    /// Bring the database up to date, as serving also does
     Migrate,
+    /// Save the database, the files and the secret key in a new folder
+    Backup(Backup),
+    /// Fill an empty installation from a backup
+    Restore(Restore),
+    /// Check the set-up and the stored data, every task's scopes included
+    Doctor(Doctor),
     /// Bring another program's data over
     #[command(subcommand)]
     Import(ImportCommand),
@@ -63,7 +75,11 @@ enum AuditCommand {
 
 impl Cli {
     pub async fn run(self) -> anyhow::Result<()> {
+        start_log(self.log_format);
         match self.command {
+            Command::Backup(backup) => backup.run(&self.storage).await,
+            Command::Restore(restore) => restore.run(&self.storage).await,
+            Command::Doctor(doctor) => doctor.run(&self.storage).await,
             Command::Serve(serve) => serve.run(&self.storage).await,
             Command::Audit(AuditCommand::Verify(verify)) => verify.run(&self.storage).await,
             Command::Inspection(issuer) => issuer.run(&self.storage).await,

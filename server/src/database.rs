@@ -1,12 +1,17 @@
-//! Chooses between the operator's PostgreSQL and our own, and opens the service on it.
+//! Where the data is: the operator's PostgreSQL or our own, and a bucket or a folder.
 
 use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
-use foldback_service::{MIGRATIONS, Service, Settings};
+use anyhow::{Context, anyhow, ensure};
+use foldback_service::files::FileStore;
+use foldback_service::maintenance::latest_migration;
+use foldback_service::{Service, Settings};
+use sqlx::postgres::PgConnectOptions;
+use url::Url;
 
+use crate::files::{self, Bucket};
 use crate::postgres::{LocalPostgres, Purpose};
 
 #[derive(clap::Args)]
@@ -21,10 +26,15 @@ pub struct Storage {
     #[arg(long, global = true, env = "FOLDBACK_DB_CONNECTIONS", default_value_t = 16, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(2..=90))]
     db_connections: u32,
+    /// Keep files in an S3 bucket, which the AWS_* variables give access to, rather than in the data folder
+    #[arg(long, global = true, env = "FOLDBACK_S3", value_name = "s3://BUCKET[/PREFIX]")]
+    s3: Option<Bucket>,
 }
 
 pub struct Database {
     pub service: Service,
+    /// How PostgreSQL's own programs reach it.
+    pub url: Url,
     local: Option<LocalPostgres>,
 }
 
@@ -36,27 +46,57 @@ impl Storage {
         Ok(&self.data_dir)
     }
 
+    pub fn files(&self) -> anyhow::Result<FileStore> {
+        match &self.s3 {
+            Some(bucket) => bucket.open(),
+            None => files::open(self.data_dir()?),
+        }
+    }
+
     pub async fn migrate(&self) -> anyhow::Result<()> {
         self.open(Purpose::Command, Settings::default()).await?.close().await?;
-        println!(
-            "The database is up to date, at migration {}.",
-            MIGRATIONS.iter().map(|file| file.version).max().unwrap_or_default()
-        );
+        println!("The database is up to date, at migration {}.", latest_migration());
         Ok(())
     }
 
     pub async fn open(&self, purpose: Purpose, settings: Settings) -> anyhow::Result<Database> {
-        let (options, local) = match self.database_url.as_deref().map(str::trim).filter(|url| !url.is_empty()) {
-            Some(url) => (url.parse().context("DATABASE_URL is not a PostgreSQL URL")?, None),
+        self.reach(purpose, async |options| Service::open(options, self.db_connections, settings).await).await
+    }
+
+    /// Runs no migration.
+    pub async fn open_as_it_is(&self, purpose: Purpose, settings: Settings) -> anyhow::Result<Database> {
+        self.reach(purpose, async |options| Service::connect(options, self.db_connections, settings).await).await
+    }
+
+    /// Keeps a mistyped `--data-dir` from becoming a new installation.
+    pub fn require_installed(&self) -> anyhow::Result<()> {
+        let installed = self.external_url().is_some() || self.data_dir.join("postgres/data").exists();
+        ensure!(installed, "{} holds no database; check --data-dir or DATABASE_URL", self.data_dir.display());
+        Ok(())
+    }
+
+    fn external_url(&self) -> Option<&str> {
+        self.database_url.as_deref().map(str::trim).filter(|url| !url.is_empty())
+    }
+
+    async fn reach(
+        &self,
+        purpose: Purpose,
+        connect: impl AsyncFnOnce(PgConnectOptions) -> sqlx::Result<Service>,
+    ) -> anyhow::Result<Database> {
+        let (options, url, local) = match self.external_url() {
+            Some(url) => {
+                let problem = "DATABASE_URL is not a PostgreSQL URL";
+                (url.parse().context(problem)?, url.parse().context(problem)?, None)
+            }
             None => {
                 let local = LocalPostgres::open(self.data_dir()?, purpose).await?;
-                (local.connect_options(), Some(local))
+                (local.connect_options(), local.url()?, Some(local))
             }
         };
-        let opened = Service::open(options, self.db_connections, settings).await;
         // As text, because these errors repeat their causes.
-        match opened.map_err(|error| anyhow!("cannot open the database: {error}")) {
-            Ok(service) => Ok(Database { service, local }),
+        match connect(options).await.map_err(|error| anyhow!("cannot open the database: {error}")) {
+            Ok(service) => Ok(Database { service, url, local }),
             Err(error) => {
                 if let Some(local) = local {
                     local.close().await?;
@@ -69,7 +109,6 @@ impl Storage {
 
 impl Database {
     /// Lets other commands use the database, and restarts our own PostgreSQL whenever it dies.
-    /// Returns only if that fails.
     pub async fn supervise(&mut self) -> anyhow::Error {
         match &mut self.local {
             Some(local) => local.supervise().await,

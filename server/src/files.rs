@@ -1,36 +1,63 @@
-//! The folder that holds uploaded files.
+//! The folder or bucket that holds uploaded files.
 
 use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
-use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
 
 use anyhow::Context;
 use foldback_service::Service;
 use foldback_service::files::{FileStore, sweep_files};
 
+pub const FOLDER: &str = "files";
 const SWEEP_INTERVAL: Duration = Duration::from_secs(3600);
 
-pub fn open(data_dir: &Path) -> anyhow::Result<FileStore> {
-    let (folder, started) = (data_dir.join("files"), SystemTime::now());
-    let unusable = || format!("cannot use {}", data_dir.join("files").display());
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder).with_context(unusable)?;
-    let store = FileStore::in_folder(&folder).with_context(unusable)?;
-    // The store writes to `<id>#<n>` first, and cannot name what a killed server left there.
-    std::thread::spawn(move || {
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            let is_old = || entry.metadata().and_then(|file| file.modified()).is_ok_and(|written| written < started);
-            if entry.file_name().to_string_lossy().contains('#') && is_old() {
-                let _ = fs::remove_file(entry.path());
-            }
-        }
-    });
-    Ok(store)
+#[derive(Clone)]
+pub struct Bucket {
+    name: String,
+    prefix: String,
 }
 
-pub async fn keep_sweeping(service: Service) {
+impl FromStr for Bucket {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let url = url::Url::parse(text).ok().filter(|url| url.scheme() == "s3");
+        let bucket = url.and_then(|url| Some(Self { name: url.host_str()?.into(), prefix: url.path().into() }));
+        bucket.ok_or("expected s3://BUCKET or s3://BUCKET/PREFIX")
+    }
+}
+
+impl Bucket {
+    pub fn open(&self) -> anyhow::Result<FileStore> {
+        crate::outbound::choose_tls();
+        FileStore::in_bucket(&self.name, &self.prefix).with_context(|| format!("cannot use the bucket {}", self.name))
+    }
+}
+
+pub fn open(data_dir: &Path) -> anyhow::Result<FileStore> {
+    let folder = data_dir.join(FOLDER);
+    let unusable = || format!("cannot use {}", folder.display());
+    DirBuilder::new().recursive(true).mode(0o700).create(&folder).with_context(unusable)?;
+    FileStore::in_folder(&folder).with_context(unusable)
+}
+
+pub async fn keep_sweeping(service: Service, data_dir: PathBuf) {
     loop {
         sweep_files(&service).await;
+        let folder = data_dir.join(FOLDER);
+        tokio::task::spawn_blocking(move || remove_abandoned_parts(&folder));
         tokio::time::sleep(SWEEP_INTERVAL).await;
+    }
+}
+
+/// The store writes to `<id>#<n>` first, and cannot name what a killed server left there.
+fn remove_abandoned_parts(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().contains('#') && age() > Some(SWEEP_INTERVAL) {
+            let _ = fs::remove_file(entry.path());
+        }
     }
 }

@@ -8,9 +8,8 @@ use foldback_service::import::{Folders, Options, Source, import_paperclip};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::database::Storage;
-use crate::files;
 use crate::postgres::Purpose;
-use crate::secret_key::KeySource;
+use crate::secret_key::{KeySource, check_key};
 use crate::user::LinkOrigin;
 
 #[derive(clap::Args)]
@@ -44,7 +43,7 @@ impl ImportPaperclip {
         let folders = self.storage_dir.map(|folder| Folders::find(&folder, self.log_dir)).transpose()?;
         let source = Source::open(&self.from, folders).await?;
         let mut settings = Settings::default();
-        (settings.secret_key, settings.files) = (Some(self.secrets.key(storage)?), files::open(storage.data_dir()?)?);
+        (settings.secret_key, settings.files) = (Some(self.secrets.key(storage)?), storage.files()?);
         let database = storage.open(Purpose::Command, settings).await?;
 
         let bar = ProgressBar::no_length()
@@ -61,7 +60,7 @@ impl ImportPaperclip {
             progress: &progress,
         };
         let report = async {
-            self.secrets.check(&database.service).await?;
+            check_key(&database.service, false).await?;
             import_paperclip(&database.service, source, options).await
         };
         let report = report.await;

@@ -2,13 +2,17 @@
 
 mod assets;
 mod audit;
+mod backup;
 mod cli;
 mod courier;
 mod database;
 mod demo;
+mod doctor;
 mod files;
 mod import;
 mod inspection;
+mod limits;
+mod observe;
 mod outbound;
 mod pages;
 mod postgres;

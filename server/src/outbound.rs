@@ -7,11 +7,15 @@ use reqwest::{Client, ClientBuilder, redirect};
 use tokio::net::lookup_host;
 use url::Url;
 
-/// A redirect or a proxy would lead past the check of the address.
 #[allow(deprecated, reason = "sqlx brings ring already, and one provider is enough")]
-pub fn direct_client() -> ClientBuilder {
+pub fn choose_tls() {
     // It fails only if it has been done.
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// A redirect or a proxy would lead past the check of the address.
+pub fn direct_client() -> ClientBuilder {
+    choose_tls();
     Client::builder().no_proxy().redirect(redirect::Policy::none())
 }
 

@@ -6,20 +6,18 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
-use clap::builder::BoolishValueParser;
 use foldback_service::Service;
 use foldback_service::agents::{SecretKey, adopt_secret_key};
 
 use crate::database::Storage;
+
+pub const KEY_FILE: &str = "secret.key";
 
 #[derive(clap::Args)]
 pub struct KeySource {
     /// 64 hexadecimal digits that encrypt stored secrets; without it, secret.key in the data folder does
     #[arg(long, env = "FOLDBACK_SECRET_KEY", hide_env_values = true, value_name = "HEX")]
     secret_key: Option<String>,
-    /// Start although the stored secrets were encrypted with another key; they must then be entered again
-    #[arg(long, env = "FOLDBACK_ABANDON_SECRETS", value_parser = BoolishValueParser::new())]
-    abandon_secrets: bool,
 }
 
 impl KeySource {
@@ -28,14 +26,15 @@ impl KeySource {
         if let Some(text) = self.secret_key.as_deref().filter(|text| !text.trim().is_empty()) {
             return text.parse().map_err(|problem| anyhow!("--secret-key: {problem}"));
         }
-        let path = storage.data_dir()?.join("secret.key");
+        let path = storage.data_dir()?.join(KEY_FILE);
         read_or_create(&path).with_context(|| format!("cannot use {}", path.display()))
     }
+}
 
-    pub async fn check(&self, service: &Service) -> anyhow::Result<()> {
-        let remedy = "Restore secret.key or FOLDBACK_SECRET_KEY, or start once with --abandon-secrets.";
-        adopt_secret_key(service, self.abandon_secrets).await.map_err(|error| anyhow!("{error}. {remedy}"))
-    }
+/// With `abandon`, it lets go of secrets that another key encrypted.
+pub async fn check_key(service: &Service, abandon: bool) -> anyhow::Result<()> {
+    let remedy = "Restore secret.key or FOLDBACK_SECRET_KEY, or serve once with --abandon-secrets.";
+    adopt_secret_key(service, abandon).await.map_err(|error| anyhow!("{error}. {remedy}"))
 }
 
 fn read_or_create(path: &Path) -> anyhow::Result<SecretKey> {

@@ -1,6 +1,7 @@
 //! `foldback serve`.
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -10,7 +11,7 @@ use axum::serve::ListenerExt;
 use clap::builder::BoolishValueParser;
 use foldback_api::http::{Site, router};
 use foldback_model::PrivacyMode;
-use foldback_service::{Service, Settings, accounts};
+use foldback_service::{Service, accounts};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
@@ -20,10 +21,11 @@ use url::Url;
 use crate::courier::Courier;
 use crate::database::{Database, Storage};
 use crate::inspection::InspectionFlags;
+use crate::limits::Limits;
 use crate::postgres::Purpose;
 use crate::runner::{Runner, RunnerFlags};
-use crate::secret_key::KeySource;
-use crate::{audit, demo, files, pages};
+use crate::secret_key::{KeySource, check_key};
+use crate::{audit, demo, files, observe, pages};
 
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -32,6 +34,9 @@ pub struct Serve {
     /// The address and port to listen on
     #[arg(long, env = "FOLDBACK_LISTEN", default_value = "127.0.0.1:3100", value_name = "ADDRESS")]
     listen: String,
+    /// Also serve Prometheus metrics, with no credential, at /metrics on this address and port
+    #[arg(long, env = "FOLDBACK_METRICS_LISTEN", value_name = "ADDRESS")]
+    metrics_listen: Option<String>,
     /// Where browsers reach the server, when a proxy stands in front of it
     #[arg(long, env = "FOLDBACK_PUBLIC_URL", value_parser = parse_origin, value_name = "URL")]
     public_url: Option<String>,
@@ -41,20 +46,17 @@ pub struct Serve {
     /// Fill an empty database with a sample company, and print how to sign in to it
     #[arg(long, env = "FOLDBACK_DEMO", value_parser = BoolishValueParser::new())]
     demo: bool,
-    /// Wrong passwords allowed per account and address in a quarter of an hour
-    #[arg(long, env = "FOLDBACK_SIGN_IN_ATTEMPTS", default_value_t = Settings::default().sign_in_attempts)]
-    #[arg(value_parser = clap::value_parser!(i32).range(1..), value_name = "N")]
-    sign_in_attempts: i32,
-    /// The largest attachment, in MiB
-    #[arg(long, env = "FOLDBACK_MAX_UPLOAD_MIB", default_value_t = Settings::default().max_upload_bytes >> 20)]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..=50_000), value_name = "N")]
-    max_upload_mib: u64,
     /// enforce; shadow, which lets every member read every task and logs what enforce would deny; or off
     #[arg(long, env = "PAPERCLIP_ISSUE_PRIVACY_MODE", default_value = "enforce", value_name = "MODE")]
     #[arg(value_parser = |mode: &str| mode.parse::<PrivacyMode>().map_err(|problem| format!("PAPERCLIP_ISSUE_PRIVACY_MODE {problem}")))]
     privacy_mode: PrivacyMode,
+    /// Start although the stored secrets were encrypted with another key; they must then be entered again
+    #[arg(long, env = "FOLDBACK_ABANDON_SECRETS", value_parser = BoolishValueParser::new())]
+    abandon_secrets: bool,
     #[command(flatten)]
     secrets: KeySource,
+    #[command(flatten)]
+    limits: Limits,
     #[command(flatten)]
     runs: RunnerFlags,
     #[command(flatten)]
@@ -77,6 +79,7 @@ pub fn app(site: Site) -> Router {
         .fallback_service(pages::router(site))
         .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .layer(always(header::REFERRER_POLICY, "same-origin"))
+        .layer(axum::middleware::from_fn(observe::observe))
 }
 
 impl Serve {
@@ -86,12 +89,11 @@ impl Serve {
         let stop = async {
             tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
         };
-        let mut settings = Settings::default();
-        settings.sign_in_attempts = self.sign_in_attempts;
+        let mut settings = self.limits.settings();
         settings.secret_key = Some(self.secrets.key(storage)?);
-        settings.files = files::open(storage.data_dir()?)?;
-        settings.max_upload_bytes = self.max_upload_mib << 20;
-        settings.workspaces = std::path::absolute(storage.data_dir()?)?.join("workspaces");
+        settings.files = storage.files()?;
+        let data_dir = std::path::absolute(storage.data_dir()?)?;
+        settings.workspaces = data_dir.join("workspaces");
         settings.launch = self.runs.policy();
         if self.demo {
             let line = vec![std::env::current_exe()?.display().to_string(), "demo-agent".into()];
@@ -105,17 +107,25 @@ impl Serve {
             );
         }
         let mut database = storage.open(Purpose::Server, settings).await?;
-        let served = self.serve(&mut database, stop).await;
+        let served = self.serve(&mut database, data_dir, stop).await;
         served.and(database.close().await)
     }
 
-    async fn serve(self, database: &mut Database, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
-        self.secrets.check(&database.service).await?;
+    async fn serve(
+        self,
+        database: &mut Database,
+        data_dir: PathBuf,
+        stop: impl Future<Output = ()>,
+    ) -> anyhow::Result<()> {
+        check_key(&database.service, self.abandon_secrets).await?;
         let mut site = Site::new(database.service.clone());
         site.permits = self.inspection.permits()?;
         let listener =
             TcpListener::bind(self.listen.trim()).await.with_context(|| format!("cannot listen on {}", self.listen))?;
         let url = self.public_url.clone().unwrap_or(format!("http://{}", listener.local_addr()?));
+        if let Some(address) = &self.metrics_listen {
+            observe::serve_metrics(address, database.service.clone()).await?;
+        }
         self.greet(&database.service, &url).await?;
 
         let runner = Runner::start(database.service.clone(), &url, self.runs.max_runs);
@@ -125,7 +135,7 @@ impl Serve {
         let (drain, draining) = oneshot::channel::<()>();
         let server = axum::serve(listener, app(site).into_make_service_with_connect_info::<SocketAddr>());
         let server = tokio::spawn(server.with_graceful_shutdown(async { drop(draining.await) }).into_future());
-        let sweeper = tokio::spawn(files::keep_sweeping(database.service.clone()));
+        let sweeper = tokio::spawn(files::keep_sweeping(database.service.clone(), data_dir));
         let chainer = tokio::spawn(audit::keep_chaining(database.service.clone()));
         let outcome = tokio::select! {
             () = stop => Ok(()),

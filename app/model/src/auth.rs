@@ -33,6 +33,12 @@ pub struct Health {
     pub bootstrap_status: String,
 }
 
+#[apply(Output!)]
+pub struct Readiness {
+    /// `ready`; a server that is not answers 503.
+    pub status: String,
+}
+
 #[apply(Input!)]
 pub struct SetUp {
     pub token: Token,

@@ -116,11 +116,11 @@ impl From<sqlx::Error> for ApiError {
     // Only `Display` is logged: it leaves out the detail in which PostgreSQL quotes a row.
     fn from(error: sqlx::Error) -> Self {
         let out_of_service = match &error {
-            sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => true,
-            // Connection trouble, exhausted resources, shutdown.
-            sqlx::Error::Database(error) => {
-                error.code().is_some_and(|code| ["08", "53", "57"].iter().any(|class| code.starts_with(class)))
-            }
+            sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => true,
+            // Connection trouble, exhausted resources, shutdown, a failing disk, a standby.
+            sqlx::Error::Database(error) => error
+                .code()
+                .is_some_and(|code| ["08", "53", "57", "58", "25006"].iter().any(|class| code.starts_with(class))),
             _ => false,
         };
         if !out_of_service {

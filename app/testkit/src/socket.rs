@@ -36,6 +36,11 @@ impl Client {
 }
 
 impl Socket {
+    /// To a server in another process.
+    pub async fn open(url: &str) -> Self {
+        Self(connect_async(url).await.unwrap().0)
+    }
+
     /// None once the server has closed it.
     pub async fn frame(&mut self) -> Option<Value> {
         loop {

@@ -43,6 +43,15 @@ impl Cluster {
         options.username("foldback").database("postgres").ssl_mode(PgSslMode::Disable)
     }
 
+    /// For a child process, whose `/proc/self` is not ours.
+    pub fn url(&self) -> anyhow::Result<url::Url> {
+        let socket = self
+            .path_through(&self.handle)
+            .to_string_lossy()
+            .replace("/proc/self/", &format!("/proc/{}/", std::process::id()));
+        Ok(url::Url::parse_with_params("postgres:///postgres?user=foldback&port=5432", [("host", socket)])?)
+    }
+
     /// A short path to the folder that needs no right to its ancestors. The real one may be too long for a
     /// socket, or lie under a home that is closed to PostgreSQL's account.
     fn path_through(&self, handle: &File) -> PathBuf {

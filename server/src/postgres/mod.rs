@@ -8,11 +8,15 @@ mod programs;
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 use cluster::Cluster;
+pub use programs::Programs;
 use sqlx::postgres::PgConnectOptions;
 use tokio::process::Child;
+
+const RESTART_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -55,6 +59,10 @@ impl LocalPostgres {
         self.cluster.connect_options()
     }
 
+    pub fn url(&self) -> anyhow::Result<url::Url> {
+        self.cluster.url()
+    }
+
     pub async fn supervise(&mut self) -> anyhow::Error {
         if let Err(error) = self.startup_lock.unlock() {
             return error.into();
@@ -62,10 +70,14 @@ impl LocalPostgres {
         while let Some(process) = &mut self.process {
             let status = process.wait().await;
             tracing::error!(?status, "PostgreSQL stopped; starting it again");
-            match self.cluster.start().await {
-                Ok(process) => self.process = Some(process),
-                Err(error) => return error,
-            }
+            // A full disk keeps it down until there is room. Requests get 503 meanwhile.
+            *process = loop {
+                match self.cluster.start().await {
+                    Ok(started) => break started,
+                    Err(error) => tracing::error!("{error:#}"),
+                }
+                tokio::time::sleep(RESTART_INTERVAL).await;
+            };
         }
         std::future::pending().await
     }

@@ -38,11 +38,25 @@ impl Programs {
     /// The first installation that the account can run, and that has this major version if one is needed.
     pub fn find(account: Option<Account>, needed: Option<u32>) -> anyhow::Result<Self> {
         let fits = |version| needed.map_or(version >= OLDEST_VERSION, |needed| version == needed);
-        let mut candidates = folders().into_iter().map(|folder| Self { folder, account });
-        candidates.find(|programs| programs.major_version().is_some_and(fits)).with_context(|| {
+        let mut candidates = folders("postgres").into_iter().map(|folder| Self { folder, account });
+        candidates.find(|programs| programs.major_version("initdb").is_some_and(fits)).with_context(|| {
             let wanted = needed.map_or(format!("{OLDEST_VERSION} or later"), |v| format!("{v}, which wrote this data"));
             format!("cannot find PostgreSQL {wanted}; install it, put its programs on PATH, or set DATABASE_URL")
         })
+    }
+
+    /// A client program that can talk to a server of this major version. The oldest is taken, because the server
+    /// may not understand what a later one writes.
+    pub fn client(program: &str, server_version: u32) -> anyhow::Result<Command> {
+        let all = folders(program).into_iter().map(|folder| Self { folder, account: None });
+        let versions = all.filter_map(|programs| Some((programs.major_version(program)?, programs.folder)));
+        let (_, folder) = versions
+            .filter(|(version, _)| *version >= server_version)
+            .min_by_key(|(version, _)| *version)
+            .with_context(|| {
+                format!("cannot find {program} of PostgreSQL {server_version} or later; install it, or put it on PATH")
+            })?;
+        Ok(Command::new(folder.join(program)))
     }
 
     /// With none of our environment, so that no locale or `PG*` variable matters.
@@ -55,14 +69,14 @@ impl Programs {
         command
     }
 
-    fn major_version(&self) -> Option<u32> {
-        let output = self.command("initdb").arg("--version").output().ok()?;
+    fn major_version(&self, program: &str) -> Option<u32> {
+        let output = self.command(program).arg("--version").output().ok()?;
         let words = String::from_utf8(output.stdout).ok()?;
         words.split_whitespace().nth(2)?.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
     }
 }
 
-fn folders() -> Vec<PathBuf> {
+fn folders(program: &str) -> Vec<PathBuf> {
     let beside_us = env::current_exe().ok().and_then(|path| Some(path.parent()?.join("postgres/bin")));
     let caches = [
         env::var_os("FOLDBACK_CACHE").map(PathBuf::from),
@@ -79,6 +93,6 @@ fn folders() -> Vec<PathBuf> {
         versions.sort();
         folders.extend(versions.into_iter().rev().map(|version| version.join("bin")));
     }
-    folders.retain(|folder| folder.is_absolute() && folder.join("postgres").is_file());
+    folders.retain(|folder| folder.is_absolute() && folder.join(program).is_file());
     folders
 }

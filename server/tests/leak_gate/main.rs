@@ -151,9 +151,10 @@ fn assert_hidden(fixture: &Fixture, outsider: &Outsider, hidden: &Reply, missing
     }
 }
 
-/// The status, headers and body, without the page's random nonce.
+/// The status, headers and body, without the page's random nonce and the request's random id.
 fn everything_in(reply: &Reply) -> String {
     let all = format!("{} {:?} {}", reply.status, reply.headers, reply.text);
+    let all = all.replace(reply.header("x-request-id").unwrap(), "");
     let nonce =
         reply.header("content-security-policy").and_then(|policy| policy.split("'nonce-").nth(1)?.split('\'').next());
     nonce.map_or(all.clone(), |nonce| all.replace(nonce, ""))

@@ -1,7 +1,6 @@
 use std::fs;
 use std::path::Path;
 
-use foldback_testkit::Json;
 use nix::sys::signal::Signal;
 
 use crate::owner;
@@ -17,14 +16,8 @@ fn after_a_crash_a_run_is_interrupted_its_process_is_gone_and_its_task_is_free()
     );
     let serve = || Server::start(foldback(folder.path()).args(["serve", "--agent-command", &command]));
     let (mut server, (key, tasks)) = (serve(), owner(folder.path()));
-    let (_, hire) = server.call(
-        "POST",
-        &tasks.replace("issues", "agent-hires"),
-        &key,
-        r#"{"name": "Slow", "adapterConfig": {"command": "slow"}}"#,
-    );
-    server.call("POST", &format!("/api/approvals/{}/approve", hire["approval"]["id"].text()), &key, "{}");
-    server.call("POST", &tasks, &key, &format!(r#"{{"title": "Long", "assigneeAgentId": {}}}"#, hire["agent"]["id"]));
+    let agent = server.hire(&tasks, &key, r#"{"name": "Slow", "adapterConfig": {"command": "slow"}}"#);
+    server.call("POST", &tasks, &key, &format!(r#"{{"title": "Long", "assigneeAgentId": "{agent}"}}"#));
     eventually("started", || fs::read_to_string(&pid_file).is_ok_and(|pid| pid.ends_with('\n')));
     let process = format!("/proc/{}/exe", fs::read_to_string(&pid_file).unwrap().trim());
 

@@ -2,9 +2,15 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a test should stop where its set-up fails")]
 
 mod audit;
+mod backup;
 mod crash;
+mod doctor;
+mod faults;
 mod inspection;
+mod nodes;
+mod observing;
 mod privacy_mode;
+mod s3;
 mod server;
 
 use std::fs;
@@ -12,7 +18,7 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::process::Output;
+use std::process::{Command, Output};
 
 use foldback_testkit::{Json, MIGRATIONS, PgPool, Value};
 use nix::sys::signal::{Signal, kill};
@@ -31,6 +37,42 @@ fn owner(data_dir: &Path) -> (String, String) {
     let output = add_user(data_dir, "ada@example.com", "owner", "long enough\r\n");
     let added: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
     (added["apiKey"].text().into(), format!("/api/companies/{}/issues", added["companyId"].text()))
+}
+
+/// As PostgreSQL's own programs take it.
+fn url_of(pool: &PgPool) -> String {
+    pool.connect_options().to_url_lossy().as_str().split('?').next().unwrap().into()
+}
+
+/// Adds a person to Acme in an external database. Returns their key and id, and the path of the company's tasks.
+fn enrol(data_dir: &Path, database: &str, name: &str, role: &str) -> [String; 3] {
+    let mut command = foldback(data_dir);
+    command.args([
+        "user",
+        "add",
+        "--json",
+        "--company",
+        "Acme",
+        "--name",
+        name,
+        "--role",
+        role,
+        "--email",
+        &format!("{name}@example.com"),
+    ]);
+    let added: Value = serde_json::from_str(&printed(command.env("DATABASE_URL", database))).unwrap();
+    [
+        added["apiKey"].text().into(),
+        added["userId"].text().into(),
+        format!("/api/companies/{}/issues", added["companyId"].text()),
+    ]
+}
+
+#[track_caller]
+fn printed(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
 }
 
 fn postgres_of(data_dir: &Path) -> Pid {

@@ -33,7 +33,7 @@ fn shadow_warns_and_records_what_it_would_deny_and_an_unknown_mode_does_not_star
 
     let log = fs::read_to_string(log).unwrap();
     assert!(log.contains("every member can read every private task") && !log.contains("Secret"), "{log}");
-    let records = log.lines().filter_map(|line| serde_json::from_str::<Value>(&line[line.find('{')?..]).ok());
+    let records = log.lines().filter_map(|line| serde_json::from_str::<Value>(&line[line.find("{\"")?..]).ok());
     let denied: Vec<_> =
         records.map(|record| ["operation", "entityId", "userId"].map(|field| record[field].clone())).collect();
     assert_eq!(

@@ -8,6 +8,7 @@ use std::time::Duration;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::Value;
+use ureq::http::{Request, Response};
 
 pub fn foldback(data_dir: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_foldback"));
@@ -39,6 +40,15 @@ pub fn eventually(what: &str, condition: impl Fn() -> bool) {
     );
 }
 
+/// None if no whole reply came.
+pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &str) -> Option<Response<String>> {
+    let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
+    let request = Request::builder().method(method).uri(url);
+    let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+    let (head, mut body) = agent.run(request.body(body).unwrap()).ok()?.into_parts();
+    Some(Response::from_parts(head, body.read_to_string().ok()?))
+}
+
 pub struct Server {
     process: Child,
     pub address: String,
@@ -66,11 +76,31 @@ impl Server {
     }
 
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> (u16, Value) {
-        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
-        let request = ureq::http::Request::builder().method(method).uri(format!("http://{}{path}", self.address));
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-        let mut response = agent.run(request.body(body).unwrap()).unwrap();
-        (response.status().as_u16(), serde_json::from_reader(response.body_mut().as_reader()).unwrap_or_default())
+        let reply = request(method, &format!("http://{}{path}", self.address), headers, body).unwrap();
+        (reply.status().as_u16(), serde_json::from_str(reply.body()).unwrap_or_default())
+    }
+
+    /// Attaches a file to `ACM-1`. `tasks` is the path of the company's tasks.
+    pub fn upload(&self, tasks: &str, key: &str, content: &str) -> (u16, Value) {
+        let body = format!(
+            "--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.txt\"\r\n\r\n{content}\r\n--cut--\r\n"
+        );
+        let headers =
+            [("authorization", &*format!("Bearer {key}")), ("content-type", "multipart/form-data; boundary=cut")];
+        self.send("POST", &format!("{tasks}/ACM-1/attachments"), &headers, &body)
+    }
+
+    pub fn download(&self, file: &Value, key: &str) -> String {
+        let url = format!("http://{}{}", self.address, file["contentPath"].as_str().unwrap());
+        request("GET", &url, &[("authorization", &format!("Bearer {key}"))], "").unwrap().into_body()
+    }
+
+    /// Hires and approves an agent, and returns its id.
+    pub fn hire(&self, tasks: &str, key: &str, fields: &str) -> String {
+        let (_, hire) = self.call("POST", &tasks.replace("issues", "agent-hires"), key, fields);
+        let approval = format!("/api/approvals/{}/approve", hire["approval"]["id"].as_str().unwrap());
+        assert_eq!(self.call("POST", &approval, key, "{}").0, 200);
+        hire["agent"]["id"].as_str().unwrap().into()
     }
 
     pub fn signal(&self, signal: Signal) {

@@ -132,3 +132,31 @@ async fn an_outline_nests_what_its_reader_reads_and_says_where_it_stops(pool: Pg
     }
     assert_eq!([&outline(owner).await[0], &outline(&guest).await[1]], ["0 root true", "0 root false"]);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_page_and_a_count_are_right_behind_a_long_run_of_hidden_tasks(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let maya = acme.member("maya").await;
+    acme.owner.task(json!({ "title": "open" })).await;
+    let shared = acme.owner.task(json!({ "title": "shared", "visibility": "private" })).await;
+    acme.owner.share(&shared, &maya).await;
+    acme.app
+        .sql(
+            "INSERT INTO issues (id, company_id, issue_number, identifier, title, status, priority, scopes)
+             SELECT md5(n::text)::uuid, id, n, 'ACM-' || n, 'hidden', 'backlog', 'medium', ARRAY[md5(n::text)::uuid]
+             FROM companies, generate_series(3, 1000) n;
+             UPDATE issue_counters SET last_number = 1000",
+        )
+        .await;
+    acme.owner.task(json!({ "title": "newest", "status": "todo" })).await;
+    assert_eq!(maya.titles("limit=50").await, ["newest", "shared", "open"]);
+    assert_eq!(maya.titles("limit=1&offset=1&sortField=created").await, ["shared"]);
+    assert_eq!(maya.titles("limit=50&visibility=private").await, ["shared"]);
+    let next = maya.get("C/issues?limit=2").await.next().unwrap();
+    assert_eq!(maya.get(&next).await.is(200).each("title"), ["open"]);
+    for (filter, count) in
+        [("", 3), ("status=backlog", 2), ("visibility=private", 1), ("visibility=open&priority=medium", 2)]
+    {
+        assert_eq!(maya.get(&format!("C/issues/count?{filter}")).await.is(200)["count"], count, "{filter}");
+    }
+}

@@ -26,8 +26,12 @@ async fn only_the_doorway_is_open_without_a_credential(pool: PgPool) {
     let challenges = ["create_cli_challenge", "get_cli_challenge", "cancel_cli_challenge"];
     assert_eq!(
         open,
-        [&["get_health", "set_up", "sign_in", "sign_up", "set_password"][..], &challenges, &["get_invitation"]]
-            .concat()
+        [
+            &["get_health", "get_readiness", "set_up", "sign_in", "sign_up", "set_password"][..],
+            &challenges,
+            &["get_invitation"]
+        ]
+        .concat()
     );
     nobody.get("no/such/route").await.fails(404, "Route not found");
     nobody.delete("health").await.fails(405, "method_not_allowed");

@@ -2,7 +2,7 @@
 
 use foldback_model::{ApiResult, ErrorCode, PrivacyMode};
 use serde_json::Value;
-use sqlx::{PgConnection, Postgres, Transaction};
+use sqlx::{AssertSqlSafe, PgConnection, Postgres, Transaction};
 use uuid::Uuid;
 
 use super::caller::{ActingAgent, Caller, not_a_member};
@@ -22,23 +22,21 @@ pub(crate) enum Lock {
 
 impl Lock {
     pub async fn take(self, db: &mut PgConnection, company_id: Uuid) -> ApiResult<()> {
-        let key = company_id.as_u64_pair().1.cast_signed();
-        match self {
-            Self::Shared => sqlx::query!("SELECT FROM pg_advisory_xact_lock_shared($1)", key).execute(db).await?,
-            Self::Exclusive => sqlx::query!("SELECT FROM pg_advisory_xact_lock($1)", key).execute(db).await?,
-        };
+        sqlx::raw_sql(AssertSqlSafe(self.statement(company_id))).execute(db).await?;
         Ok(())
+    }
+
+    fn statement(self, company_id: Uuid) -> String {
+        let mode = if self == Self::Shared { "_shared" } else { "" };
+        format!("SELECT FROM pg_advisory_xact_lock{mode}({})", company_id.as_u64_pair().1.cast_signed())
     }
 }
 
-/// Privacy is enforced in it, whatever the mode.
+/// In one round trip. Privacy is enforced in it, whatever the mode.
 async fn begin(service: &Service, company_id: Uuid, lock: Lock) -> ApiResult<Transaction<'static, Postgres>> {
-    let mut tx = service.pool.begin().await?;
-    if service.settings.privacy_mode != PrivacyMode::Enforce {
-        sqlx::query!("SET LOCAL foldback.relaxed = 'off'").execute(&mut *tx).await?;
-    }
-    lock.take(&mut tx, company_id).await?;
-    Ok(tx)
+    let enforce =
+        if service.settings.privacy_mode == PrivacyMode::Enforce { "" } else { "SET LOCAL foldback.relaxed = 'off';" };
+    Ok(service.pool.begin_with(AssertSqlSafe(format!("BEGIN; {enforce} {}", lock.statement(company_id)))).await?)
 }
 
 /// For what the server does of its own accord.

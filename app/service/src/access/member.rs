@@ -114,4 +114,14 @@ impl Member {
         query.push(relation).push("(").push_bind(self.company_id);
         query.push(", ").push_bind(&self.user_id).push(", ").push_bind(self.agent_id()).push(")");
     }
+
+    /// Appends the predicate itself: a relation with one row if this member reads what has these scopes, or none.
+    pub fn push_predicate(&self, query: &mut QueryBuilder<Postgres>, scopes: &'static str) {
+        query
+            .push(format_args!("shows({scopes}, "))
+            .push_bind(&self.user_id)
+            .push(", ")
+            .push_bind(self.agent_id())
+            .push(")");
+    }
 }

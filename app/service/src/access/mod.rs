@@ -17,6 +17,7 @@ mod served;
 pub(crate) mod unfiltered;
 
 pub(crate) use approval::ReadableApproval;
+pub(crate) use authenticate::{Holder, holders};
 pub use caller::{Caller, Credential, Visitor};
 pub(crate) use change::{Change, Lock, lock_company};
 pub(crate) use issue::{ManagedIssue, ReadableIssue};

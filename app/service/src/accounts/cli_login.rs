@@ -12,8 +12,6 @@ use super::board_keys;
 use crate::audit::Actor;
 use crate::{Caller, Visitor, tokens};
 
-const MAX_WAITING_PER_ADDRESS: i64 = 100;
-
 /// A challenge that is yet to get its `approvalUrl`, which depends on where the request arrived.
 pub struct Unaddressed(pub NewChallenge);
 
@@ -33,7 +31,7 @@ pub async fn create_cli_challenge(visitor: &Visitor, input: CreateChallenge) -> 
         &*input.command,
         input.client_name.as_deref().unwrap_or("Command line"),
         visitor.address.to_string(),
-        MAX_WAITING_PER_ADDRESS,
+        i64::from(visitor.service.settings.waiting_sign_ins),
     );
     let too_many = || ErrorCode::RateLimited.because("Too many sign-ins wait for approval. Try again in 10 min.");
     Ok(Unaddressed(NewChallenge {

@@ -33,9 +33,8 @@ pub async fn link_identity(caller: &Caller, input: LinkIdentity) -> ApiResult<Ch
         caller.user_id(),
         address,
     );
-    // Enough to mend a typing error, and too few to pester someone else.
-    if asked.execute(&mut *change.tx).await?.rows_affected() >= 3 {
-        return Err(ErrorCode::RateLimited.because("You have asked for three codes within a minute; wait a little"));
+    if asked.execute(&mut *change.tx).await?.rows_affected() >= caller.settings().link_codes.into() {
+        return Err(ErrorCode::RateLimited.because("You have asked for too many codes within a minute; wait a little"));
     }
     sqlx::query!(
         "INSERT INTO deliveries (company_id, receiver_id, recipient_user_id, kind) VALUES ($1, $2, $3, 'link_code')",

@@ -10,6 +10,7 @@ use foldback_model::{
     ApiError, ApiResult, Attachment, Direction, Done, ErrorCode, FileContent, Issue, ListOnIssue, RecordPath,
 };
 use serde_json::json;
+pub(crate) use store::unavailable;
 pub use store::{Content, FileStore, sweep_files};
 pub(crate) use upload::store_response;
 pub use upload::{Upload, begin_attachment, begin_image};

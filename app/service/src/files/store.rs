@@ -3,16 +3,21 @@
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use foldback_model::{ApiError, ApiResult, Attachment, ErrorCode, FileContent};
 use futures::TryStreamExt;
 use futures::stream::BoxStream;
+use object_store::aws::AmazonS3Builder;
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::memory::InMemory;
-use object_store::{GetOptions, ObjectStore, ObjectStoreExt};
+use object_store::prefix::PrefixStore;
+use object_store::{GetOptions, ObjectStore, ObjectStoreExt, RetryConfig};
+use sha2::{Digest, Sha256};
+use tokio::io::AsyncWriteExt;
 use uuid::Uuid;
 
 use crate::Service;
@@ -35,6 +40,41 @@ impl Default for FileStore {
 impl FileStore {
     pub fn in_folder(folder: &Path) -> object_store::Result<Self> {
         Ok(Self(Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true))))
+    }
+
+    /// The endpoint, region and credentials come from the usual `AWS_*` variables.
+    pub fn in_bucket(bucket: &str, prefix: &str) -> object_store::Result<Self> {
+        // A request waits for this, so it gives up sooner than the library would.
+        let retry = RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(10), ..RetryConfig::default() };
+        let store = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry).build()?;
+        Ok(Self(Arc::new(PrefixStore::new(store, prefix))))
+    }
+
+    /// None if there is no such file.
+    pub async fn size(&self, id: Uuid) -> object_store::Result<Option<u64>> {
+        match self.0.head(&id.to_string().into()).await {
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            found => Ok(Some(found?.size)),
+        }
+    }
+
+    /// Writes a file and removes it again.
+    pub async fn try_writing(&self) -> object_store::Result<()> {
+        let path = Uuid::new_v4().to_string().into();
+        self.0.put(&path, "Foldback wrote this to test its file store.".into()).await?;
+        self.0.delete(&path).await
+    }
+
+    /// Returns the SHA-256 of what it copied.
+    pub(crate) async fn copy_to(&self, other: &Self, id: Uuid) -> anyhow::Result<String> {
+        let mut chunks = self.0.get(&id.to_string().into()).await?.into_stream();
+        let (mut writer, mut digest) = (other.writer(id), Sha256::new());
+        while let Some(chunk) = chunks.try_next().await? {
+            digest.update(&chunk);
+            writer.put(chunk).await?;
+        }
+        writer.shutdown().await?;
+        Ok(hex::encode(digest.finalize()))
     }
 
     pub(crate) fn writer(&self, id: Uuid) -> BufWriter {
@@ -67,7 +107,7 @@ impl FileStore {
     }
 }
 
-pub(super) fn unavailable(error: impl std::fmt::Display) -> ApiError {
+pub(crate) fn unavailable(error: impl std::fmt::Display) -> ApiError {
     tracing::error!(%error, "file store unavailable");
     ErrorCode::Unavailable.because("The file store is full or unavailable; the server's log has the cause")
 }
@@ -76,9 +116,10 @@ pub(super) fn unavailable(error: impl std::fmt::Display) -> ApiError {
 pub async fn sweep_files(service: &Service) {
     let sweep = async {
         let mut tx = service.pool.begin().await?;
+        // A backup holds this lock while it copies the files of its snapshot.
         let due = sqlx::query_scalar!(
-            "DELETE FROM loose_files
-             WHERE id IN (SELECT id FROM loose_files WHERE remove_after <= now() FOR UPDATE SKIP LOCKED) RETURNING id"
+            "DELETE FROM loose_files WHERE (SELECT pg_try_advisory_xact_lock_shared(hashtext('foldback'), 2))
+                 AND id IN (SELECT id FROM loose_files WHERE remove_after <= now() FOR UPDATE SKIP LOCKED) RETURNING id"
         );
         for id in due.fetch_all(&mut *tx).await? {
             service.settings.files.remove(id).await?;

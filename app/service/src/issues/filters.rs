@@ -10,7 +10,7 @@ use crate::search::{Matches, Plan};
 type Query = QueryBuilder<Postgres>;
 
 /// Each condition starts with `AND`.
-pub(crate) fn push_filters(query: &mut Query, member: &Member, input: &IssueQuery, matches: Option<Matches>) {
+pub(crate) fn push_filters(query: &mut Query, member: &Member, input: &IssueQuery, matches: Option<&Matches>) {
     let users = |ids: &[UserId]| -> Vec<String> {
         ids.iter().map(|id| if id.eq_ignore_ascii_case("me") { member.user_id() } else { id }.to_owned()).collect()
     };
@@ -43,9 +43,16 @@ pub(crate) fn push_filters(query: &mut Query, member: &Member, input: &IssueQuer
     if !input.descendant_of.is_empty() {
         push_descendants(query, member, &input.descendant_of);
     }
-    if let Some(matches) = &matches {
+    if let Some(matches) = matches {
         push_search(query, member, matches);
     }
+}
+
+/// Leaves `q` aside.
+pub(super) fn is_unfiltered(member: &Member, input: &IssueQuery) -> bool {
+    let mut conditions = Query::new("");
+    push_filters(&mut conditions, member, input, None);
+    conditions.into_string().is_empty()
 }
 
 fn push_any<T>(query: &mut Query, column: &str, values: &[T])

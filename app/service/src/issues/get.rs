@@ -1,6 +1,7 @@
 //! One task, with as much of its surroundings as the caller reads.
 
 use foldback_model::{ApiResult, ErrorCode, GetIssue, IssueDetail, IssueEdge};
+use sqlx::PgConnection;
 
 use super::{break_glass, documents, relations, work_products};
 use crate::access::ReadableIssue;
@@ -17,7 +18,8 @@ pub async fn get_issue(caller: &Caller, input: GetIssue) -> ApiResult<IssueDetai
 }
 
 pub(super) async fn detail(caller: &Caller, issue: ReadableIssue, html: bool) -> ApiResult<IssueDetail> {
-    let db = caller.pool();
+    // One connection, because the pool spends a round trip on each that it takes back.
+    let mut connection = caller.pool().acquire().await?;
     // Most tasks have none of these, and one query finds that out.
     let has = sqlx::query!(
         r#"SELECT EXISTS (SELECT FROM issue_blockers WHERE issue_id = $1 OR blocker_id = $1)
@@ -27,13 +29,16 @@ pub(super) async fn detail(caller: &Caller, issue: ReadableIssue, html: bool) ->
                EXISTS (SELECT FROM tree_hold_members WHERE issue_id = $1 AND held) AS "holds!""#,
         issue.id
     )
-    .fetch_one(db)
+    .fetch_one(&mut *connection)
     .await?;
-    let relations = only_if(has.relations, relations::relations(caller, &issue)).await?;
-    let project = issue.member().find_project(db, issue.project_id.unwrap_or_default());
+    let ancestors = ancestors(&mut connection, &issue).await?;
+    let project = issue.member().find_project(&mut *connection, issue.project_id.unwrap_or_default());
+    let project = only_if(issue.project_id.is_some(), project).await?;
+    drop(connection);
+    let (db, relations) = (caller.pool(), only_if(has.relations, relations::relations(caller, &issue)).await?);
     Ok(IssueDetail {
-        ancestors: ancestors(caller, &issue).await?,
-        project: only_if(issue.project_id.is_some(), project).await?,
+        ancestors,
+        project,
         blocker_attention: relations.blocker_attention(),
         relations,
         document_summaries: only_if(has.documents, documents::summaries(db, &issue)).await?,
@@ -51,19 +56,22 @@ async fn only_if<T: Default>(needed: bool, load: impl Future<Output = ApiResult<
     if needed { load.await } else { Ok(T::default()) }
 }
 
-async fn ancestors(caller: &Caller, issue: &ReadableIssue) -> ApiResult<Vec<IssueEdge>> {
+async fn ancestors(db: &mut PgConnection, issue: &ReadableIssue) -> ApiResult<Vec<IssueEdge>> {
     let Some(parent_id) = issue.parent_id else { return Ok(Vec::new()) };
     // Behind `reader`, the agent's id is no constant to specialise on, so PostgreSQL keeps one plan.
-    let query = sqlx::query_as(
+    let query = sqlx::query_as(concat!(
         "WITH RECURSIVE reader AS MATERIALIZED (SELECT $3::uuid AS agent), above AS (
-             SELECT i.*, 1 AS step FROM reader, readable_issues($1, $2, agent) i WHERE i.id = $4
+             SELECT ",
+        edge_columns!(),
+        ", i.parent_id, 1 AS step FROM reader, readable_issues($1, $2, agent) i WHERE i.id = $4
              UNION ALL
-             SELECT i.*, step + 1 FROM above, reader,
+             SELECT ",
+        edge_columns!(),
+        ", i.parent_id, step + 1 FROM above, reader,
                  LATERAL (SELECT * FROM readable_issues($1, $2, agent) WHERE id = above.parent_id OFFSET 0) i
          )
-         SELECT id, identifier, title, status, priority, visibility, assignee_user_id, assignee_agent_id
-         FROM above ORDER BY step",
-    );
-    let query = query.bind(issue.company_id).bind(caller.user_id()).bind(caller.agent_id()).bind(parent_id);
-    Ok(query.fetch_all(caller.pool()).await?)
+         SELECT * FROM above ORDER BY step",
+    ));
+    let query = query.bind(issue.company_id).bind(issue.member().user_id()).bind(issue.member().agent_id());
+    Ok(query.bind(parent_id).fetch_all(db).await?)
 }

@@ -1,10 +1,10 @@
-//! Listing and counting tasks. Every query here selects from the predicate's relations.
+//! Listing tasks. Every row that leaves here has passed the predicate.
 
-use foldback_model::{ApiError, ApiResult, Count, Direction, Issue, IssueQuery, IssueSort, Limit, Moment, Priority};
-use sqlx::{PgPool, Postgres, QueryBuilder};
+use foldback_model::{ApiError, ApiResult, Direction, Issue, IssueQuery, IssueSort, Limit, Moment, Priority};
+use sqlx::{PgConnection, PgExecutor, PgPool, Postgres, QueryBuilder};
 use uuid::Uuid;
 
-use super::push_filters;
+use super::filters::{is_unfiltered, push_filters};
 use crate::access::{Member, Need, ReadableIssue};
 use crate::paging::{Window, bad_cursor};
 use crate::search::{Matches, Plan};
@@ -12,6 +12,7 @@ use crate::{Caller, Page};
 
 const DEFAULT_LIMIT: i32 = 500;
 const DESCRIPTION_CHARS: usize = 1200;
+const CANDIDATES_PER_ROW: i64 = 10;
 
 type Query = QueryBuilder<Postgres>;
 
@@ -67,32 +68,78 @@ pub async fn list_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Page<I
     let limit = input.limit.or(Some(Limit::clamped(DEFAULT_LIMIT)));
     let window = Window::new(limit, input.offset, &input.cursor, input.after_id.map(Position::Id))?;
 
-    let mut query = select(&member);
-    push_filters(query.push(" WHERE true"), &member, &input, Matches::for_a_page(caller, &input).await?);
-    let columns = sort_columns(sort);
-    if let Some(after) = &window.after {
-        query.push(format_args!(
-            " AND ({}) {} (",
-            columns.join(", "),
-            if direction == Direction::Asc { ">" } else { "<" }
-        ));
-        after.push_values(&mut query, sort)?;
-        query.push(")");
-    }
-    let order: Vec<_> = columns.iter().map(|column| format!("{column} {direction}")).collect();
-    query.push(format_args!(" ORDER BY {} LIMIT ", order.join(", "))).push_bind(window.fetch);
-    query.push(" OFFSET ").push_bind(window.offset);
-    Ok(window.page(fetch(caller.pool(), query).await?, |issue| Some(Position::of(issue, sort))))
+    let matches = Matches::for_a_page(caller, &input).await?;
+    let list = List { member: &member, input: &input, matches: matches.as_ref(), sort, direction, window: &window };
+    Ok(window.page(list.rows(&mut *caller.pool().acquire().await?).await?, |issue| Some(Position::of(issue, sort))))
 }
 
-pub async fn count_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Count> {
-    let member = caller.member(input.company_id, Need::Reader)?;
-    let mut query = Query::new("SELECT count(*) FROM ");
-    let matches = Matches::for_a_count(caller, &input).await?;
-    let few = matches.as_ref().is_some_and(|matches| matches!(matches.plan, Plan::Few(_)));
-    member.push_relation(&mut query, if few { "readable_issues" } else { "readable_issues_in_bulk" });
-    push_filters(query.push(" i WHERE true"), &member, &input, matches);
-    Ok(Count { count: query.build_query_scalar().fetch_one(caller.pool()).await? })
+struct List<'a> {
+    member: &'a Member,
+    input: &'a IssueQuery,
+    matches: Option<&'a Matches>,
+    sort: IssueSort,
+    direction: Direction,
+    window: &'a Window<Option<Position>>,
+}
+
+impl List<'_> {
+    /// Tests the first candidates one by one. If too many of those are hidden, it starts over from the reader's reasons.
+    async fn rows(&self, db: &mut PgConnection) -> ApiResult<Vec<Issue>> {
+        let Window { fetch, offset, .. } = *self.window;
+        let candidates = (offset + fetch.max(50)) * CANDIDATES_PER_ROW;
+        let mut probed = select();
+        self.push_candidates(probed.push("(SELECT * FROM "))?;
+        // As a subquery, so that the planner expects an early end, as there nearly always is.
+        self.push_order(&mut probed).push(" LIMIT (SELECT ").push_bind(candidates).push(")) i, ");
+        self.member.push_predicate(&mut probed, "i.scopes");
+        let rows = self.fetch(&mut *db, probed).await?;
+
+        let few = self
+            .matches
+            .is_some_and(|matches| matches!(&matches.plan, Plan::Few(ids) if (ids.len() as i64) < candidates));
+        if rows.len() as i64 == fetch || few || !self.has_more_than(&mut *db, candidates).await? {
+            return Ok(rows);
+        }
+        let mut reached = select();
+        self.member.push_relation(&mut reached, "readable_issues_in_bulk");
+        self.push_conditions(reached.push(" i WHERE true"))?;
+        self.fetch(db, reached).await
+    }
+
+    async fn has_more_than(&self, db: &mut PgConnection, candidates: i64) -> ApiResult<bool> {
+        let mut query = Query::new("SELECT EXISTS (SELECT FROM ");
+        self.push_candidates(&mut query)?;
+        self.push_order(&mut query).push(" OFFSET ").push_bind(candidates).push(" LIMIT 1)");
+        Ok(query.build_query_scalar().fetch_one(db).await?)
+    }
+
+    fn push_candidates(&self, query: &mut Query) -> ApiResult<()> {
+        self.push_conditions(query.push("issues i WHERE i.company_id = ").push_bind(self.member.company_id()))
+    }
+
+    fn push_conditions(&self, query: &mut Query) -> ApiResult<()> {
+        push_filters(query, self.member, self.input, self.matches);
+        if let Some(after) = &self.window.after {
+            let beyond = if self.direction == Direction::Asc { ">" } else { "<" };
+            query.push(format_args!(" AND ({}) {beyond} (", sort_columns(self.sort).join(", ")));
+            after.push_values(query, self.sort)?;
+            query.push(")");
+        }
+        Ok(())
+    }
+
+    fn push_order<'q>(&self, query: &'q mut Query) -> &'q mut Query {
+        let order = Vec::from_iter(sort_columns(self.sort).iter().map(|column| format!("{column} {}", self.direction)));
+        query.push(format_args!(" ORDER BY {}", order.join(", ")))
+    }
+
+    async fn fetch(&self, db: &mut PgConnection, mut query: Query) -> ApiResult<Vec<Issue>> {
+        // With no filter there is one good plan, and PostgreSQL keeps it if it cannot see the window's size.
+        let opening = if is_unfiltered(self.member, self.input) && self.matches.is_none() { "(SELECT " } else { "(" };
+        self.push_order(&mut query).push(" LIMIT ").push(opening).push_bind(self.window.fetch);
+        query.push(") OFFSET ").push(opening).push_bind(self.window.offset).push(")");
+        fetch(db, query).await
+    }
 }
 
 /// The task, and those under it that the caller reaches without passing a hidden one.
@@ -113,21 +160,20 @@ pub(crate) async fn readable_tree(db: &PgPool, root: &ReadableIssue) -> ApiResul
 
 /// As a list shows them, in the order of `ids`.
 pub(crate) async fn readable_tasks(db: &PgPool, member: &Member, ids: &[Uuid]) -> ApiResult<Vec<Issue>> {
-    let mut query = select(member);
-    query.push(" JOIN unnest(").push_bind(ids).push(") WITH ORDINALITY wanted (id, place) USING (id) ORDER BY place");
+    let mut query = select();
+    member.push_relation(&mut query, "readable_issues");
+    query.push(" i JOIN unnest(").push_bind(ids).push(") WITH ORDINALITY wanted (id, place) USING (id) ORDER BY place");
     fetch(db, query).await
 }
 
-/// Ends in the readable tasks `i`.
-fn select(member: &Member) -> Query {
+/// Ends in `FROM`, for the tasks `i` to follow.
+fn select() -> Query {
     let mut query = Query::new(concat!("SELECT ", issue_columns!()));
     query.push(format_args!(", left(i.description, {}) AS description FROM ", DESCRIPTION_CHARS + 1));
-    member.push_relation(&mut query, "readable_issues");
-    query.push(" i");
     query
 }
 
-async fn fetch(db: &PgPool, mut query: Query) -> ApiResult<Vec<Issue>> {
+async fn fetch(db: impl PgExecutor<'_>, mut query: Query) -> ApiResult<Vec<Issue>> {
     let mut issues: Vec<Issue> = query.build_query_as().fetch_all(db).await?;
     issues.iter_mut().for_each(shorten_description);
     Ok(issues)

@@ -5,6 +5,7 @@ mod blockers;
 mod break_glass;
 mod comments;
 mod context;
+mod count;
 mod create;
 mod delete;
 mod documents;
@@ -27,6 +28,7 @@ pub(crate) use blockers::{BlockerEdit, edit_blockers};
 pub use comments::{add_comment, delete_comment, get_comment, list_comments};
 pub(crate) use comments::{find_comment, post_notice, post_notices};
 pub use context::get_heartbeat_context;
+pub use count::count_issues;
 pub use create::{create_issue, create_subtask};
 pub use delete::delete_issue;
 pub(crate) use documents::readable_summaries;
@@ -40,7 +42,7 @@ pub use interactions::{
     accept_interaction, cancel_interaction, create_interaction, list_interactions, reject_interaction,
     respond_to_interaction,
 };
-pub use list::{count_issues, list_issues};
+pub use list::list_issues;
 pub(crate) use list::{readable_tasks, readable_tree};
 pub use outline::list_outline;
 pub use page::get_issue_page;

@@ -4,7 +4,7 @@ mod notices;
 mod runs;
 
 use chrono::Utc;
-use foldback_model::{Activity, ApiError, ApiResult, Direction, Frame, MAX_WATCHED, Time, Watch};
+use foldback_model::{ApiError, ApiResult, Direction, Frame, MAX_WATCHED, Time, Watch};
 pub(crate) use notices::{Notice, Notices};
 use runs::Record;
 use serde_json::{Value, json};
@@ -14,8 +14,8 @@ use uuid::Uuid;
 
 use crate::Caller;
 use crate::access::{Member, Need};
-use crate::overview::activity;
-use crate::paging::{Age, Window};
+use crate::overview::activity::Untold;
+use crate::paging::Age;
 
 /// How many notices are answered together.
 const BATCH: usize = 64;
@@ -90,8 +90,9 @@ impl Subscription {
         Ok(())
     }
 
-    /// What is due for `caller`, who must just have been authenticated again.
+    /// What is due, if the caller's credential still holds.
     pub async fn frames(&mut self, caller: &Caller) -> ApiResult<Vec<Frame>> {
+        let caller = &caller.again().await?;
         let member = caller.member(self.company_id, Need::Reader)?;
         let mut frames = self.activity(caller, &member).await?;
         let about_runs = runs::frames(caller, &member, std::mem::take(&mut self.records)).await?;
@@ -114,13 +115,9 @@ impl Subscription {
         if self.commits.is_empty() {
             return Ok(Vec::new());
         }
-        let window = Window::new(None, None, &None, self.told.unwrap_or(Age::start(Direction::Asc)))?;
-        let mut query = activity::readable(member);
-        query.push(" AND created_at = ANY (").push_bind(&self.commits).push(")");
-        activity::push_window(&mut query, member, &window, Direction::Asc);
-        let rows: Vec<Activity> = query.build_query_as().fetch_all(caller.pool()).await?;
-        self.told =
-            rows.last().filter(|_| rows.len() as i64 == window.fetch).map(|last| Age::new(last.created_at, last.id));
+        let untold = Untold::new(member, &self.commits, self.told.unwrap_or(Age::start(Direction::Asc)));
+        let rows = caller.service().news.ask(untold).await?;
+        self.told = rows.get(Untold::MAX_ROWS - 1).map(|last| Age::new(last.created_at, last.id));
         if self.told.is_none() {
             self.commits.clear();
         }

@@ -1,7 +1,9 @@
 //! The audit rows about what the caller reads now, with today's titles joined in.
 
-use foldback_model::{Activity, ApiResult, Direction, ErrorCode, IssueRef, ListActivity, ListOnIssue};
-use sqlx::{Postgres, QueryBuilder};
+use foldback_model::{Activity, ApiResult, Direction, ErrorCode, IssueRef, ListActivity, ListOnIssue, Time};
+use sqlx::types::Json;
+use sqlx::{AssertSqlSafe, FromRow, PgPool, Row};
+use uuid::Uuid;
 
 use crate::access::{Member, Need};
 use crate::paging::{Age, Window};
@@ -15,50 +17,81 @@ const SHOWN_DETAILS: &str =
 const UNSHOWN_ACTIONS: &str =
     "'issue.detached', 'approval.restricted', 'approval.left_to_requester', 'agent.key_created', 'agent.key_revoked'";
 
-/// Ends in a `WHERE` clause on `e`, for the caller to add to.
-pub(crate) fn readable(member: &Member) -> QueryBuilder<Postgres> {
-    let mut query = QueryBuilder::new(format!(
-        "SELECT e.id, e.company_id, actor_type, actor_id, CASE actor_type WHEN 'agent' THEN actor_id::uuid END AS agent_id,
+/// The rows `e` that a reader is shown, ending in a `WHERE` clause. The arguments are SQL expressions.
+fn readable(company: &str, user: &str, agent: &str) -> String {
+    let reader = format!("{company}, {user}, {agent}");
+    let named = |kind: &str, names: &str| {
+        format!(
+            "SELECT jsonb_build_object({names}) FROM readable_{kind}s({reader})
+             WHERE entity_type = '{kind}' AND id = CASE entity_type WHEN '{kind}' THEN entity_id::uuid END"
+        )
+    };
+    let issue = named("issue", "'identifier', identifier, 'issueTitle', title, 'visibility', visibility");
+    let project = named("project", "'name', name, 'visibility', visibility");
+    let approval =
+        named("approval", "'name', left(payload ->> CASE type WHEN 'hire_agent' THEN 'name' ELSE 'title' END, 200)");
+    format!(
+        "SELECT e.id, e.seq, e.company_id, actor_type, actor_id, CASE actor_type WHEN 'agent' THEN actor_id::uuid END AS agent_id,
              responsible_user_id, action, entity_type, entity_id, created_at,
              (SELECT coalesce(jsonb_object_agg(key, value), '{{}}') FROM jsonb_each(details) WHERE key IN ({SHOWN_DETAILS}))
                  || entity.names AS details
          FROM audit_events e, LATERAL (
              SELECT '{{}}'::jsonb AS names WHERE entity_type IN ('agent', 'member', 'company')
              UNION ALL SELECT jsonb_build_object('name', (SELECT title FROM status_cards WHERE id = entity_id::uuid))
-                 WHERE entity_type = 'status_card'"
-    ));
-    for (kind, relation, names) in [
-        ("issue", "readable_issues", "'identifier', identifier, 'issueTitle', title"),
-        ("project", "readable_projects", "'name', name"),
-        (
-            "approval",
-            "readable_approvals",
-            "'name', left(payload ->> CASE type WHEN 'hire_agent' THEN 'name' ELSE 'title' END, 200)",
-        ),
-    ] {
-        query.push(format_args!(" UNION ALL SELECT jsonb_build_object({names}) FROM "));
-        member.push_relation(&mut query, relation);
-        query.push(format_args!(
-            " WHERE entity_type = '{kind}' AND id = CASE entity_type WHEN '{kind}' THEN entity_id::uuid END"
-        ));
-    }
-    query.push(" OFFSET 0) entity WHERE e.company_id = ").push_bind(member.company_id());
-    query.push(format_args!(
-        " AND action NOT IN ({UNSHOWN_ACTIONS}) AND (details ->> 'approvalId' IS NULL OR EXISTS (SELECT FROM "
-    ));
-    member.push_relation(&mut query, "readable_approvals");
-    query.push(" WHERE id = (details ->> 'approvalId')::uuid OFFSET 0))");
-    query
+                 WHERE entity_type = 'status_card'
+             UNION ALL {issue} UNION ALL {project} UNION ALL {approval} OFFSET 0
+         ) entity
+         WHERE e.company_id = {company} AND action NOT IN ({UNSHOWN_ACTIONS}) AND (
+             details ->> 'approvalId' IS NULL
+             OR EXISTS (SELECT FROM readable_approvals({reader}) WHERE id = (details ->> 'approvalId')::uuid OFFSET 0)
+         )"
+    )
 }
 
-/// Ends the query with the rows that follow `window.after`.
-pub(crate) fn push_window(query: &mut QueryBuilder<Postgres>, member: &Member, window: &Window<Age>, order: Direction) {
-    let (beyond, time) = (if order == Direction::Asc { ">" } else { "<" }, window.after.time());
-    query.push(format_args!(" AND (created_at, seq) {beyond} (")).push_bind(time);
-    query.push(", (SELECT seq FROM audit_events WHERE company_id = ").push_bind(member.company_id());
-    query.push(" AND created_at = ").push_bind(time).push(" AND id = ").push_bind(window.after.id());
-    query.push(format_args!(")) ORDER BY created_at {order}, seq {order} LIMIT ")).push_bind(window.fetch);
-    query.push(" OFFSET ").push_bind(window.offset);
+/// The place in the feed of the row with this time and id.
+fn place_of(company: &str, time: &str, id: &str) -> String {
+    format!(
+        "({time}, (SELECT seq FROM audit_events WHERE company_id = {company} AND created_at = {time} AND id = {id}))"
+    )
+}
+
+/// The commits that a socket's reader is yet to hear of, after the row that it was last told.
+#[derive(Clone, serde::Serialize)]
+pub(crate) struct Untold {
+    company: Uuid,
+    person: String,
+    agent: Option<Uuid>,
+    commits: Vec<Time>,
+    told_time: Time,
+    told_id: Uuid,
+}
+
+impl Untold {
+    pub const MAX_ROWS: usize = 100;
+
+    pub fn new(member: &Member, commits: &[Time], told: Age) -> Self {
+        let (company, person, agent) = (member.company_id(), member.user_id().into(), member.agent_id());
+        Self { company, person, agent, commits: commits.into(), told_time: told.time(), told_id: told.id() }
+    }
+}
+
+/// The next rows for each reader, oldest first.
+pub(crate) async fn news(db: PgPool, readers: Vec<Untold>) -> ApiResult<Vec<Vec<Activity>>> {
+    let sql = format!(
+        "SELECT place, shown.* FROM ROWS FROM (jsonb_to_recordset($1) AS (
+             company uuid, person text, agent uuid, commits timestamptz[], told_time timestamptz, told_id uuid
+         )) WITH ORDINALITY reader (company, person, agent, commits, told_time, told_id, place),
+         LATERAL ({} AND created_at = ANY (commits) AND (created_at, seq) > {} ORDER BY created_at, seq LIMIT {}) shown
+         ORDER BY created_at, seq",
+        readable("reader.company", "reader.person", "reader.agent"),
+        place_of("reader.company", "told_time", "told_id"),
+        Untold::MAX_ROWS,
+    );
+    let mut news = vec![Vec::new(); readers.len()];
+    for row in sqlx::query(AssertSqlSafe(sql)).bind(Json(readers)).fetch_all(&db).await? {
+        news[row.try_get::<i64, _>("place")? as usize - 1].push(Activity::from_row(&row)?);
+    }
+    Ok(news)
 }
 
 pub async fn list_activity(caller: &Caller, input: ListActivity) -> ApiResult<Page<Activity>> {
@@ -71,18 +104,22 @@ pub async fn list_activity(caller: &Caller, input: ListActivity) -> ApiResult<Pa
             found => Some(found?.id.to_string()),
         };
     }
-    let mut query = readable(&member);
-    for (column, value) in [
+    let filters = [
         ("actor_id", input.agent_id.map(|id| id.to_string())),
         ("entity_type", input.entity_type.map(|kind| kind.to_lowercase())),
         ("entity_id", entity_id),
-    ] {
-        if let Some(value) = value {
-            query.push(format_args!(" AND {column} = ")).push_bind(value);
-        }
-    }
-    push_window(&mut query, &member, &window, Direction::Desc);
-    let rows = query.build_query_as().fetch_all(caller.pool()).await?;
+    ];
+    let given = filters.iter().zip(8..).filter(|((_, value), _)| value.is_some());
+    let sql = format!(
+        "{}{} AND (created_at, seq) < {} ORDER BY created_at DESC, seq DESC LIMIT $6 OFFSET $7",
+        readable("$1", "$2", "$3"),
+        String::from_iter(given.map(|((column, _), number)| format!(" AND {column} = ${number}"))),
+        place_of("$1", "$4", "$5"),
+    );
+    let query =
+        sqlx::query_as(AssertSqlSafe(sql)).bind(member.company_id()).bind(member.user_id()).bind(member.agent_id());
+    let query = query.bind(window.after.time()).bind(window.after.id()).bind(window.fetch).bind(window.offset);
+    let rows = filters.iter().fold(query, |query, (_, value)| query.bind(value)).fetch_all(caller.pool()).await?;
     Ok(window.page(rows, |row: &Activity| Age::new(row.created_at, row.id)))
 }
 

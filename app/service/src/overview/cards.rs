@@ -177,7 +177,7 @@ async fn evaluate(
             member.push_relation(query.push(start), relation);
             query.push(" i WHERE false");
             for filters in set.iter().map(|filters| filters.clone().in_company(member.company_id())) {
-                issues::push_filters(query.push(" OR (true"), member, &filters, Matches::all(&filters));
+                issues::push_filters(query.push(" OR (true"), member, &filters, Matches::all(&filters).as_ref());
                 query.push(")");
             }
             query.push(end);

@@ -115,7 +115,7 @@ async fn latest(caller: &Caller, member: &Member, input: &Search, matches: Match
         &mut query,
         member,
         &IssueQuery { company_id, status, priority, project_id, ..IssueQuery::default() },
-        Some(matches),
+        Some(&matches),
     );
     let first = match input.sort {
         Some(SearchSort::Priority) => "i.priority DESC, ",

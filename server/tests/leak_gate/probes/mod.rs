@@ -222,8 +222,8 @@ fn approvals(name: &str) -> Option<Vec<Probe>> {
 fn unrelated(name: &str) -> Option<Value> {
     let account = json!({ "token": "x", "name": "x", "email": "x@example.com", "password": "long enough" });
     Some(match name {
-        "get_health" | "sign_out" | "get_session" | "get_me" | "create_board_key" | "list_board_keys"
-        | "list_companies" | "get_own_agent" => json!({}),
+        "get_health" | "get_readiness" | "sign_out" | "get_session" | "get_me" | "create_board_key"
+        | "list_board_keys" | "list_companies" | "get_own_agent" => json!({}),
         "set_up" => merged(&account, "companyName", "x"),
         "set_password" => json!({ "token": "x", "password": "long enough" }),
         "create_cli_challenge" => json!({ "command": "x" }),

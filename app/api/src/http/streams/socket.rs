@@ -23,7 +23,11 @@ pub(super) async fn open(call: Call, input: OpenSocket, request: Request) -> Api
         .map_err(|_| ErrorCode::InvalidInput.because("This route needs a WebSocket handshake"))?;
     let upgrade = upgrade.read_buffer_size(1024).max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
     Ok(upgrade.on_upgrade(async move |mut socket| {
-        if let Err(error) = relay(&mut socket, &mut subscription, &call).await {
+        let open = metrics::gauge!("foldback_open_sockets");
+        open.increment(1);
+        let ended = relay(&mut socket, &mut subscription, &call).await;
+        open.decrement(1);
+        if let Err(error) = ended {
             let code = if error.status() < 500 { close_code::POLICY } else { close_code::AGAIN };
             // A close frame has room for 123 bytes.
             let reason = error.error[..error.error.floor_char_boundary(120)].into();
@@ -48,8 +52,8 @@ async fn relay(socket: &mut WebSocket, subscription: &mut Subscription, call: &C
                 Some(Err(_)) | None => return Ok(()),
             },
         }
-        for frame in subscription.frames(&call.authenticate_again().await?).await? {
-            send(socket, serde_json::json!(frame).to_string().into()).await?;
+        for frame in subscription.frames(call.caller()?).await? {
+            send(socket, serde_json::to_string(&frame).map_err(ApiError::internal)?.into()).await?;
         }
     }
 }

@@ -44,6 +44,7 @@ impl Edges {
 }
 
 /// The scopes at the far end of each edge; empty where it is open or absent.
+#[derive(Default)]
 pub(crate) struct Sources {
     project: Vec<Uuid>,
     parent: Vec<Uuid>,
@@ -54,6 +55,9 @@ pub(crate) struct Sources {
 
 impl Sources {
     pub async fn load(db: impl PgExecutor<'_>, edges: &Edges) -> ApiResult<Self> {
+        if edges.all().iter().all(|edge| edge.source.is_none()) {
+            return Ok(Self::default());
+        }
         let query = sqlx::query_as!(
             Sources,
             r#"SELECT ARRAY(SELECT id FROM projects WHERE id = $1 AND visibility = 'private') AS "project!",

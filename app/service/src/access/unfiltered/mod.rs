@@ -5,6 +5,7 @@ mod assignments;
 mod cascade;
 mod edges;
 mod inspection;
+mod invariants;
 mod relations;
 mod shape;
 mod totals;
@@ -13,6 +14,7 @@ pub(crate) use assignments::{blocked_among, concerned_by, is_blocked, ready_assi
 pub(crate) use cascade::{Start, cascade, readable_descendants};
 pub(crate) use edges::{Edge, Edges, Sources};
 pub use inspection::inspect;
+pub(crate) use invariants::{with_wrong_reasons, with_wrong_scopes, with_wrong_totals};
 pub(crate) use relations::{Tie, blockers_of, ties, waits_for};
 pub(crate) use shape::{
     detach_from_issue, detach_from_project, first_private_of_chain, make_room_under, require_depth,

@@ -1,0 +1,60 @@
+use std::time::Duration;
+
+use foldback_testkit::*;
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_exhausted_pool_refuses_everyone_and_recovers(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (task, outsider) = (acme.owner.private_task().await, acme.member("outsider").await);
+    let app = acme.app.beside(|settings| settings.pool_wait = Duration::from_secs(2)).await;
+    let (owner, outsider) = (acme.owner.at(&app), outsider.at(&app));
+    let mut lock = acme.app.pool.begin().await.unwrap();
+    sqlx::query("LOCK issue_comments").execute(&mut *lock).await.unwrap();
+    let stuck = Vec::from_iter((0..4).map(|_| {
+        let owner = owner.clone();
+        tokio::spawn(async move { while owner.get("issues/ACM-1/comments").await.status == 503 {} })
+    }));
+    let waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
+    eventually("held every connection", async || {
+        (sqlx::query_scalar::<_, i64>(waiting).fetch_one(&acme.app.pool).await.unwrap() == 4).then_some(())
+    })
+    .await;
+
+    let path = format!("issues/{task}");
+    let replies = tokio::join!(
+        owner.get(&path),
+        outsider.get(&path),
+        outsider.get("C/issues"),
+        owner.get("ready"),
+        owner.delete(&path)
+    );
+    for reply in <[Reply; 5]>::from(replies) {
+        reply.fails(503, "unavailable");
+    }
+    lock.rollback().await.unwrap();
+    futures::future::try_join_all(stuck).await.unwrap();
+    assert!(owner.reads(&task).await && !outsider.reads(&task).await);
+    app.service.close().await;
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_full_disk_refuses_a_write_whole_and_opens_nothing(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (task, outsider) = (acme.owner.private_task().await, acme.member("outsider").await);
+    let before = acme.app.dump().await;
+    // What PostgreSQL raises on a full disk, at the last row of every change.
+    acme.app
+        .sql(
+            "CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+             CREATE TRIGGER no_space AFTER INSERT ON audit_events EXECUTE FUNCTION no_space()",
+        )
+        .await;
+    acme.owner.update(&task, json!({ "visibility": "open" })).await.fails(503, "unavailable");
+    acme.owner.post(&format!("issues/{task}/access-grants"), outsider.subject()).await.fails(503, "unavailable");
+    acme.owner
+        .upload(&format!("C/issues/{task}/attachments"), ("a.txt", "text/plain"), "x")
+        .await
+        .fails(503, "unavailable");
+    assert!(acme.owner.reads(&task).await && !outsider.reads(&task).await);
+    assert_eq!((acme.app.dump().await, acme.app.stored_files()), (before, 0));
+}

@@ -1,0 +1,59 @@
+//! The database at one moment, and the files that belong to that moment.
+
+use anyhow::{Context, ensure};
+use futures::{StreamExt, TryStreamExt, stream};
+use sqlx::{Connection, PgConnection};
+use uuid::Uuid;
+
+use crate::Service;
+use crate::files::FileStore;
+
+const FILES_AT_ONCE: usize = 4;
+
+#[derive(serde::Serialize, serde::Deserialize, sqlx::FromRow)]
+pub struct StoredFile {
+    id: Uuid,
+    sha256: String,
+}
+
+impl StoredFile {
+    /// Fails at the first file that is missing, or is not what was uploaded.
+    pub async fn copy_all(files: &[Self], from: &FileStore, to: &FileStore) -> anyhow::Result<()> {
+        let copy = async |Self { id, sha256 }: &Self| {
+            let copied = from.copy_to(to, *id).await.with_context(|| format!("cannot copy the file {id}"))?;
+            ensure!(copied == *sha256, "the file {id} is damaged");
+            Ok(())
+        };
+        stream::iter(files).map(copy).buffer_unordered(FILES_AT_ONCE).try_collect().await
+    }
+}
+
+/// While it lives, `pg_dump` can read the same moment, and no server removes a file.
+pub struct Snapshot {
+    _connection: PgConnection,
+    /// For `pg_dump --snapshot`.
+    pub name: String,
+    pub migration: i64,
+    pub postgres_version: u32,
+    pub files: Vec<StoredFile>,
+}
+
+impl Snapshot {
+    /// Its queries are unchecked, because the schema may be that of an earlier release.
+    pub async fn take(service: &Service) -> anyhow::Result<Self> {
+        let mut db = PgConnection::connect_with(&service.pool.connect_options()).await?;
+        sqlx::query("SELECT pg_advisory_lock(hashtext('foldback'), 2)").execute(&mut db).await?;
+        let begin = "SET idle_in_transaction_session_timeout = 0; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+        sqlx::raw_sql(begin).execute(&mut db).await?;
+        let facts = "SELECT pg_export_snapshot(), max(version), current_setting('server_version_num')::integer / 10000 FROM _sqlx_migrations";
+        let (name, migration, postgres_version): (_, _, i32) = sqlx::query_as(facts).fetch_one(&mut db).await?;
+        let files = sqlx::query_as("SELECT id, sha256 FROM assets ORDER BY id").fetch_all(&mut db).await?;
+        Ok(Self { _connection: db, name, migration, postgres_version: postgres_version.cast_unsigned(), files })
+    }
+}
+
+/// Whether the database has no table yet.
+pub async fn is_empty(service: &Service) -> sqlx::Result<bool> {
+    let sql = "SELECT NOT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema())";
+    sqlx::query_scalar(sql).fetch_one(&service.pool).await
+}

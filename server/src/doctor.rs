@@ -1,0 +1,67 @@
+//! `foldback doctor`.
+
+use std::os::unix::fs::PermissionsExt;
+
+use anyhow::ensure;
+use foldback_service::Settings;
+use foldback_service::maintenance::{Finding, examine, is_empty};
+use nix::sys::statvfs::statvfs;
+
+use crate::assets;
+use crate::database::Storage;
+use crate::postgres::Purpose;
+use crate::secret_key::KeySource;
+
+const MIN_FREE_MIB: u64 = 256;
+
+#[derive(clap::Args)]
+pub struct Doctor {
+    #[command(flatten)]
+    secrets: KeySource,
+}
+
+impl Doctor {
+    pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
+        storage.require_installed()?;
+        let mut faults = 0;
+        let mut report = |Finding { subject, outcome }| match outcome {
+            Ok(state) => println!("ok    {subject}: {state}"),
+            Err(problem) => {
+                faults += 1;
+                println!("FAIL  {subject}: {problem}");
+            }
+        };
+        report(Finding { subject: "Site", outcome: site() });
+        report(Finding { subject: "Data folder", outcome: data_folder(storage) });
+        let mut settings = Settings::default();
+        (settings.secret_key, settings.files) = (Some(self.secrets.key(storage)?), storage.files()?);
+        let database = storage.open_as_it_is(Purpose::Command, settings).await?;
+        let examined = async {
+            ensure!(!is_empty(&database.service).await?, "this database is empty; run foldback migrate");
+            examine(&database.service, report).await;
+            Ok(())
+        };
+        examined.await.and(database.close().await)?;
+        ensure!(faults == 0, "{faults} of the checks failed");
+        Ok(())
+    }
+}
+
+fn site() -> anyhow::Result<String> {
+    ensure!(assets::has_site(), "this binary was built without it; build with scripts/start or scripts/package");
+    Ok("embedded in this binary".into())
+}
+
+fn data_folder(storage: &Storage) -> anyhow::Result<String> {
+    let folder = storage.data_dir()?;
+    let is_open = |name| folder.join(name).metadata().is_ok_and(|file| file.permissions().mode() & 0o077 != 0);
+    if let Some(name) =
+        ["secret.key", "files", "workspaces", "postgres"].into_iter().find(|name| is_open(".") && is_open(name))
+    {
+        anyhow::bail!("other users can open {}; run chmod go= on the folder", folder.join(name).display());
+    }
+    let disk = statvfs(folder)?;
+    let free = (disk.blocks_available() * disk.fragment_size()) >> 20;
+    ensure!(free >= MIN_FREE_MIB, "only {free} MiB are free");
+    Ok(format!("closed to other users, with {free} MiB free"))
+}

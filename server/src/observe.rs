@@ -1,0 +1,76 @@
+//! What the server tells its operator: the log, request ids and Prometheus metrics. None holds what a request says.
+
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use axum::Router;
+use axum::extract::{MatchedPath, Request};
+use axum::http::{HeaderName, HeaderValue, Method};
+use axum::middleware::Next;
+use axum::response::Response;
+use axum::routing::get;
+use foldback_service::Service;
+use metrics::{gauge, histogram};
+use metrics_exporter_prometheus::PrometheusBuilder;
+use tokio::net::TcpListener;
+use tracing::Instrument;
+use tracing_subscriber::EnvFilter;
+use uuid::Uuid;
+
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const BUCKET_SECONDS: [f64; 10] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0];
+const UPKEEP_INTERVAL: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+pub fn start_log(format: LogFormat) {
+    let filter = EnvFilter::try_from_env("FOLDBACK_LOG").unwrap_or_else(|_| "warn,foldback=info,sqlx=error".into());
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).log_internal_errors(false);
+    match format {
+        LogFormat::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),
+        LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
+    }
+}
+
+/// A request is known by its route's pattern, because a path or a query may hold a token or private words.
+pub async fn observe(request: Request, next: Next) -> Response {
+    let (id, started) = (Uuid::new_v4(), Instant::now());
+    let route = request.extensions().get::<MatchedPath>().map_or("page", MatchedPath::as_str).to_owned();
+    let known = [Method::GET, Method::POST, Method::PATCH, Method::PUT, Method::DELETE, Method::HEAD];
+    let method = known.iter().find(|known| *known == request.method()).map_or("other", Method::as_str).to_owned();
+    let span = tracing::error_span!("request", %id, %method, %route);
+    let mut response = next.run(request).instrument(span.clone()).await;
+    let (status, seconds) = (response.status().as_u16(), started.elapsed().as_secs_f64());
+    tracing::debug!(target: "foldback::requests", parent: &span, status, seconds, "answered");
+    let labels = [("method", method), ("route", route), ("status", status.to_string())];
+    histogram!("foldback_request_seconds", &labels).record(seconds);
+    response.headers_mut().extend(HeaderValue::try_from(id.to_string()).map(|id| (REQUEST_ID, id)));
+    response
+}
+
+/// On an address of its own, which needs no credential.
+pub async fn serve_metrics(address: &str, service: Service) -> anyhow::Result<()> {
+    let listener = TcpListener::bind(address.trim()).await.with_context(|| format!("cannot listen on {address}"))?;
+    println!("Metrics are at http://{}/metrics", listener.local_addr()?);
+    let recorder = PrometheusBuilder::new().set_buckets(&BUCKET_SECONDS)?.install_recorder()?;
+    let upkeep = recorder.clone();
+    tokio::spawn(async move {
+        loop {
+            tokio::time::sleep(UPKEEP_INTERVAL).await;
+            upkeep.run_upkeep();
+        }
+    });
+    let render = async move || {
+        let (open, idle) = service.connections();
+        gauge!("foldback_database_connections").set(open);
+        gauge!("foldback_idle_database_connections").set(idle as f64);
+        recorder.render()
+    };
+    tokio::spawn(axum::serve(listener, Router::new().route("/metrics", get(render))).into_future());
+    Ok(())
+}

@@ -70,3 +70,10 @@ LANGUAGE sql STABLE AS $$
             AND reader_agent IS NOT DISTINCT FROM CASE WHEN a.requested_by_user_id IS NULL THEN a.requested_by_agent_id END
         ))
 $$;
+
+-- Private if some member may be unable to read it.
+CREATE FUNCTION approval_visibility(approval uuid, requester_only boolean) RETURNS visibility LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN requester_only OR EXISTS (
+        SELECT FROM approval_needs JOIN issues i ON i.id = issue_id WHERE approval_id = approval AND i.visibility = 'private'
+    ) THEN 'private' ELSE 'open' END::visibility
+$$;

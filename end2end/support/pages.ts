@@ -37,7 +37,7 @@ export function row(scope: Scope, text: string): Locator {
 
 /** The status beside the heading of an agent or an approval. */
 export function statusBadge(page: Page): Locator {
-  return page.locator('h1 + * > .badge');
+  return page.locator('h1 + * > .badge').first();
 }
 
 /** The value beside `name` in a list of fields or of changes. */

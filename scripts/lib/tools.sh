@@ -88,7 +88,8 @@ need_postgres() {
     local folder
     for folder in "$(dirname "$(command -v initdb)")" $(printf '%s\n' /usr/lib/postgresql/*/bin /usr/pgsql-*/bin | sort -r); do
         if [[ $("$folder/initdb" --version 2>/dev/null) =~ \)\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 15)); then
-            PATH=$PATH:$folder
+            # Ahead of the rest only where an older PostgreSQL is in its way.
+            if has initdb && [[ $(command -v initdb) != "$folder/initdb" ]]; then PATH=$folder:$PATH; else PATH=$PATH:$folder; fi
             return
         fi
     done

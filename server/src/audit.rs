@@ -33,6 +33,7 @@ fn parse_hash(text: &str) -> Result<[u8; 32], &'static str> {
 impl Verify {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
         let mut unmatched: HashSet<_> = self.head.into_iter().map(Vec::from).collect();
+        storage.require_installed()?;
         let database = storage.open(Purpose::Command, Settings::default()).await?;
         let verdicts = verify_chains(&database.service, &mut unmatched).await;
         database.close().await?;

@@ -1,5 +1,7 @@
 //! The command line.
 
+use std::process::ExitCode;
+
 use clap::{Parser, Subcommand};
 
 use crate::audit::Verify;
@@ -74,8 +76,18 @@ enum AuditCommand {
 }
 
 impl Cli {
-    pub async fn run(self) -> anyhow::Result<()> {
-        start_log(self.log_format);
+    pub async fn run(self) -> ExitCode {
+        let format = self.log_format;
+        start_log(format);
+        match (self.dispatch().await, format) {
+            (Ok(()), _) => return ExitCode::SUCCESS,
+            (Err(error), LogFormat::Text) => eprintln!("foldback: {error:#}"),
+            (Err(error), LogFormat::Json) => tracing::error!("{error:#}"),
+        }
+        ExitCode::FAILURE
+    }
+
+    async fn dispatch(self) -> anyhow::Result<()> {
         match self.command {
             Command::Backup(backup) => backup.run(&self.storage).await,
             Command::Restore(restore) => restore.run(&self.storage).await,

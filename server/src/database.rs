@@ -1,7 +1,5 @@
 //! Where the data is: the operator's PostgreSQL or our own, and a bucket or a folder.
 
-use std::fs::DirBuilder;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
@@ -41,7 +39,7 @@ pub struct Database {
 impl Storage {
     /// Made, closed to other users, if it is not there.
     pub fn data_dir(&self) -> anyhow::Result<&Path> {
-        let made = DirBuilder::new().recursive(true).mode(0o700).create(&self.data_dir);
+        let made = files::make_private_folder(&self.data_dir);
         made.with_context(|| format!("cannot use the data folder {}", self.data_dir.display()))?;
         Ok(&self.data_dir)
     }

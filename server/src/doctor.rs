@@ -34,7 +34,7 @@ impl Doctor {
         report(Finding { subject: "Site", outcome: site() });
         report(Finding { subject: "Data folder", outcome: data_folder(storage) });
         let mut settings = Settings::default();
-        (settings.secret_key, settings.files) = (Some(self.secrets.key(storage)?), storage.files()?);
+        (settings.secret_key, settings.files) = (self.secrets.existing_key(storage)?, storage.files()?);
         let database = storage.open_as_it_is(Purpose::Command, settings).await?;
         let examined = async {
             ensure!(!is_empty(&database.service).await?, "this database is empty; run foldback migrate");

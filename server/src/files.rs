@@ -36,10 +36,15 @@ impl Bucket {
     }
 }
 
+/// Closed to other users.
+pub fn make_private_folder(path: &Path) -> std::io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
 pub fn open(data_dir: &Path) -> anyhow::Result<FileStore> {
     let folder = data_dir.join(FOLDER);
     let unusable = || format!("cannot use {}", folder.display());
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder).with_context(unusable)?;
+    make_private_folder(&folder).with_context(unusable)?;
     FileStore::in_folder(&folder).with_context(unusable)
 }
 

@@ -7,10 +7,10 @@ use foldback_service::Settings;
 use foldback_service::import::{Folders, Options, Source, import_paperclip};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::addresses::LinkOrigin;
 use crate::database::Storage;
 use crate::postgres::Purpose;
 use crate::secret_key::{KeySource, check_key};
-use crate::user::LinkOrigin;
 
 #[derive(clap::Args)]
 pub struct ImportPaperclip {

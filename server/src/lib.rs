@@ -1,5 +1,6 @@
 //! The `foldback` command: its flags, its database and its HTTP server.
 
+mod addresses;
 mod assets;
 mod audit;
 mod backup;
@@ -19,6 +20,7 @@ mod postgres;
 mod runner;
 mod secret_key;
 mod serve;
+mod signals;
 mod user;
 
 pub use cli::Cli;

@@ -3,7 +3,6 @@
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
 use axum::Router;
 use axum::extract::{MatchedPath, Request};
 use axum::http::{HeaderName, HeaderValue, Method};
@@ -13,10 +12,11 @@ use axum::routing::get;
 use foldback_service::Service;
 use metrics::{gauge, histogram};
 use metrics_exporter_prometheus::PrometheusBuilder;
-use tokio::net::TcpListener;
 use tracing::Instrument;
 use tracing_subscriber::EnvFilter;
 use uuid::Uuid;
+
+use crate::addresses;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const BUCKET_SECONDS: [f64; 10] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0];
@@ -55,7 +55,7 @@ pub async fn observe(request: Request, next: Next) -> Response {
 
 /// On an address of its own, which needs no credential.
 pub async fn serve_metrics(address: &str, service: Service) -> anyhow::Result<()> {
-    let listener = TcpListener::bind(address.trim()).await.with_context(|| format!("cannot listen on {address}"))?;
+    let listener = addresses::listen(address).await?;
     println!("Metrics are at http://{}/metrics", listener.local_addr()?);
     let recorder = PrometheusBuilder::new().set_buckets(&BUCKET_SECONDS)?.install_recorder()?;
     let upkeep = recorder.clone();

@@ -21,13 +21,24 @@ pub struct KeySource {
 }
 
 impl KeySource {
+    /// Makes one if there is none.
     pub fn key(&self, storage: &Storage) -> anyhow::Result<SecretKey> {
-        // Parsed here, because clap would print a mistyped key.
-        if let Some(text) = self.secret_key.as_deref().filter(|text| !text.trim().is_empty()) {
-            return text.parse().map_err(|problem| anyhow!("--secret-key: {problem}"));
+        if let Some(key) = self.given()? {
+            return Ok(key);
         }
         let path = storage.data_dir()?.join(KEY_FILE);
         read_or_create(&path).with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    pub fn existing_key(&self, storage: &Storage) -> anyhow::Result<Option<SecretKey>> {
+        let exists = self.given()?.is_some() || storage.data_dir()?.join(KEY_FILE).exists();
+        exists.then(|| self.key(storage)).transpose()
+    }
+
+    /// Parsed here, because clap would print a mistyped key.
+    fn given(&self) -> anyhow::Result<Option<SecretKey>> {
+        let text = self.secret_key.as_deref().filter(|text| !text.trim().is_empty());
+        text.map(|text| text.parse().map_err(|problem| anyhow!("--secret-key: {problem}"))).transpose()
     }
 }
 

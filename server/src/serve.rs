@@ -4,7 +4,6 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
 use axum::Router;
 use axum::http::{HeaderValue, header};
 use axum::serve::ListenerExt;
@@ -12,12 +11,10 @@ use clap::builder::BoolishValueParser;
 use foldback_api::http::{Site, router};
 use foldback_model::PrivacyMode;
 use foldback_service::{Service, accounts};
-use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 use tower_http::set_header::SetResponseHeaderLayer;
-use url::Url;
 
+use crate::addresses::{self, parse_origin};
 use crate::courier::Courier;
 use crate::database::{Database, Storage};
 use crate::inspection::InspectionFlags;
@@ -25,7 +22,7 @@ use crate::limits::Limits;
 use crate::postgres::Purpose;
 use crate::runner::{Runner, RunnerFlags};
 use crate::secret_key::{KeySource, check_key};
-use crate::{audit, demo, files, observe, pages};
+use crate::{audit, demo, files, observe, pages, signals};
 
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -63,15 +60,6 @@ pub struct Serve {
     inspection: InspectionFlags,
 }
 
-pub fn parse_origin(text: &str) -> anyhow::Result<String> {
-    let url = Url::parse(text)?;
-    ensure!(
-        ["http", "https"].contains(&url.scheme()) && url.path() == "/",
-        "expected http(s)://host[:port], with no path"
-    );
-    Ok(url.origin().ascii_serialization())
-}
-
 /// The API, the pages and their assets.
 pub fn app(site: Site) -> Router {
     let always = |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
@@ -84,11 +72,7 @@ pub fn app(site: Site) -> Router {
 
 impl Serve {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
-        // Caught from the outset, so that a signal during start-up still stops PostgreSQL.
-        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-        let stop = async {
-            tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-        };
+        let stop = signals::stop_request()?;
         let mut settings = self.limits.settings();
         settings.secret_key = Some(self.secrets.key(storage)?);
         settings.files = storage.files()?;
@@ -120,8 +104,7 @@ impl Serve {
         check_key(&database.service, self.abandon_secrets).await?;
         let mut site = Site::new(database.service.clone());
         site.permits = self.inspection.permits()?;
-        let listener =
-            TcpListener::bind(self.listen.trim()).await.with_context(|| format!("cannot listen on {}", self.listen))?;
+        let listener = addresses::listen(&self.listen).await?;
         let url = self.public_url.clone().unwrap_or(format!("http://{}", listener.local_addr()?));
         if let Some(address) = &self.metrics_listen {
             observe::serve_metrics(address, database.service.clone()).await?;

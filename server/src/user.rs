@@ -7,9 +7,9 @@ use clap::builder::BoolishValueParser;
 use foldback_model::{Email, Name, NewPassword, Role};
 use foldback_service::{Settings, accounts};
 
+use crate::addresses::LinkOrigin;
 use crate::database::Storage;
 use crate::postgres::Purpose;
-use crate::serve::parse_origin;
 
 #[derive(clap::Args)]
 pub struct AddUser {
@@ -61,13 +61,6 @@ fn read_password() -> anyhow::Result<NewPassword> {
 }
 
 #[derive(clap::Args)]
-pub struct LinkOrigin {
-    /// Where browsers reach the server, for the links that are printed
-    #[arg(long, env = "FOLDBACK_PUBLIC_URL", value_parser = parse_origin, default_value = "http://127.0.0.1:3100", value_name = "URL")]
-    pub public_url: String,
-}
-
-#[derive(clap::Args)]
 pub struct ResetPassword {
     #[arg(long, env = "FOLDBACK_EMAIL")]
     email: Email,
@@ -77,6 +70,7 @@ pub struct ResetPassword {
 
 impl ResetPassword {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
+        storage.require_installed()?;
         let database = storage.open(Purpose::Command, Settings::default()).await?;
         let path = accounts::new_password_link(&database.service, &self.email).await;
         database.close().await?;

@@ -38,6 +38,8 @@ pub struct Approval {
     pub company_id: Uuid,
     pub r#type: ApprovalType,
     pub status: ApprovalStatus,
+    /// `private` while it is restricted by a private task, or to its requester.
+    pub visibility: crate::Visibility,
     pub payload: Value,
     pub requested_by_agent_id: Option<Uuid>,
     pub requested_by_user_id: Option<String>,

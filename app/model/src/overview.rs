@@ -115,6 +115,8 @@ pub struct AttentionItem {
     pub subject: AttentionSubject,
     pub why_now: String,
     pub severity: Severity,
+    /// That of the approval, or of the related task.
+    pub visibility: crate::Visibility,
     pub related_issue: Option<IssueEdge>,
     pub decision_verbs: Vec<DecisionVerb>,
     pub activity_at: Time,

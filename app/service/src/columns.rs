@@ -38,7 +38,8 @@ macro_rules! agent_columns {
 macro_rules! approval_columns {
     () => {
         "a.id, a.company_id, a.type, a.status, a.payload, a.requested_by_agent_id, a.requested_by_user_id,
-         a.responsible_user_id, a.decision_note, a.decided_by_user_id, a.decided_at, a.created_at, a.updated_at"
+         a.responsible_user_id, a.decision_note, a.decided_by_user_id, a.decided_at, a.created_at, a.updated_at,
+         approval_visibility(a.id, a.requester_only) AS visibility"
     };
 }
 

@@ -47,6 +47,17 @@ impl<K: DeserializeOwned> Window<K> {
     }
 }
 
+impl Window<Age> {
+    pub fn newest(limit: Option<Limit>, offset: Option<Offset>, cursor: &Option<Cursor>) -> ApiResult<Self> {
+        Self::new(limit, offset, cursor, Age::start(Direction::Desc))
+    }
+
+    /// The first page of the newest rows, at the default size.
+    pub fn latest() -> Self {
+        Self { fetch: i64::from(DEFAULT_LIMIT) + 1, offset: 0, after: Age::start(Direction::Desc) }
+    }
+}
+
 impl<K: Serialize> Window<K> {
     pub fn page<T>(&self, items: Vec<T>, key: impl FnOnce(&T) -> K) -> Page<T> {
         Self::cut(items.len() as i64 == self.fetch, items, key)

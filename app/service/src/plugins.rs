@@ -83,7 +83,7 @@ pub async fn rotate_plugin_token(caller: &Caller, RecordPath { id }: RecordPath)
 async fn change_plugin(caller: &Caller, id: Uuid) -> ApiResult<Change> {
     let company_id =
         sqlx::query_scalar!("SELECT company_id FROM plugins WHERE id = $1", id).fetch_optional(caller.pool()).await?;
-    caller.change(caller.member_holding(company_id, "Plugin")?.company_id(), Lock::Exclusive, Need::Admin).await
+    caller.change_holding(company_id, "Plugin", Lock::Exclusive, Need::Admin).await
 }
 
 pub(crate) async fn find(change: &mut Change, id: Uuid) -> ApiResult<Plugin> {

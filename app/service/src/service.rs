@@ -41,7 +41,7 @@ pub struct Settings {
     pub launch: LaunchPolicy,
     /// The folder that holds execution workspaces.
     pub workspaces: PathBuf,
-    /// Anything but `enforce` takes effect only through [`Service::open`].
+    /// Anything but `enforce` takes effect only on the connections that [`Service::connect`] makes.
     pub privacy_mode: PrivacyMode,
 }
 

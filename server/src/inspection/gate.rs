@@ -14,8 +14,8 @@ use url::{Host, Url};
 
 use super::CONSUME_PATH;
 use super::permit::Claims;
+use crate::addresses::parse_origin;
 use crate::outbound::direct_client;
-use crate::serve::parse_origin;
 
 const CONSUME_TIMEOUT: Duration = Duration::from_secs(10);
 

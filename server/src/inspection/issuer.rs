@@ -9,11 +9,11 @@ use chrono::{TimeDelta, Utc};
 use foldback_api::http::PERMIT_HEADER;
 use foldback_model::{InspectionQuery, JsonObject, Name, Title, decode};
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
 use uuid::Uuid;
 
 use super::CONSUME_PATH;
 use super::ledger::{Grant, Ledger};
+use crate::addresses;
 use crate::database::Storage;
 
 #[derive(clap::Subcommand)]
@@ -78,8 +78,7 @@ impl Issuer {
             Self::Revoke { grant } => ledger.revoke(grant)?,
             Self::Serve { listen } => {
                 ledger.public_keys()?;
-                let listener =
-                    TcpListener::bind(listen.trim()).await.with_context(|| format!("cannot listen on {listen}"))?;
+                let listener = addresses::listen(&listen).await?;
                 println!("The issuer is ready at http://{}", listener.local_addr()?);
                 axum::serve(listener, Router::new().route(CONSUME_PATH, post(consume)).with_state(ledger)).await?;
             }

@@ -1,8 +1,8 @@
 //! The issuer's folder: its key, its grants, the permits that were used, and the trail.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -36,10 +36,7 @@ impl Ledger {
     pub fn open(data_dir: &Path) -> anyhow::Result<Self> {
         let folder = data_dir.join("inspection");
         for part in ["grants", "used"] {
-            DirBuilder::new()
-                .recursive(true)
-                .mode(0o700)
-                .create(folder.join(part))
+            crate::files::make_private_folder(&folder.join(part))
                 .with_context(|| format!("cannot use {}", folder.display()))?;
         }
         Ok(Self(folder))

@@ -1,8 +1,8 @@
 //! Creates, starts and stops the cluster in `<data folder>/postgres`.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, chown};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -31,9 +31,9 @@ pub struct Cluster {
 impl Cluster {
     pub fn at(data_dir: &Path) -> anyhow::Result<Self> {
         let folder = std::path::absolute(data_dir)?.join("postgres");
-        DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+        crate::files::make_private_folder(&folder)?;
         fs::set_permissions(&folder, fs::Permissions::from_mode(0o700))?;
-        Ok(Self { handle: File::open(&folder)?, folder, account: Account::unprivileged()? })
+        Ok(Self { handle: File::open(&folder)?, account: Account::for_folder(&folder.metadata()?)?, folder })
     }
 
     pub fn connect_options(&self) -> PgConnectOptions {

@@ -1,6 +1,8 @@
 //! Finds PostgreSQL's programs, and the account to run them as.
 
 use std::env;
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,10 +20,13 @@ pub struct Account {
 }
 
 impl Account {
-    /// None when we can run it ourselves.
-    pub fn unprivileged() -> anyhow::Result<Option<Self>> {
+    /// None when we can run it ourselves. A folder stays with its owner, whose own server may need it next.
+    pub fn for_folder(folder: &Metadata) -> anyhow::Result<Option<Self>> {
         if !Uid::effective().is_root() {
             return Ok(None);
+        }
+        if folder.uid() != 0 {
+            return Ok(Some(Self { uid: folder.uid(), gid: folder.gid() }));
         }
         let user = ["postgres", "nobody"].iter().find_map(|name| User::from_name(name).ok().flatten());
         let user = user.context("PostgreSQL cannot run as root, and there is no user named postgres or nobody")?;

@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use clap::builder::BoolishValueParser;
 use foldback_service::runs::LaunchPolicy;
 
-use crate::serve::parse_origin;
+use crate::addresses::parse_origin;
 
 #[derive(clap::Args)]
 pub struct RunnerFlags {

@@ -65,7 +65,7 @@ fn damage_is_named_and_leaves_nothing_half_done() {
     let file = format!("files/{}", server.upload(&tasks, &key, "true").1["id"].text());
     fs::write(data.join(&file), "fake").unwrap();
     assert_refused(&run(&data, "backup"), "is damaged");
-    assert_eq!(root.path().read_dir().unwrap().count(), 1);
+    assert_eq!(saved.read_dir().unwrap().count(), 0);
     fs::write(data.join(&file), "true").unwrap();
     assert!(run(&data, "backup").status.success());
 
@@ -77,4 +77,24 @@ fn damage_is_named_and_leaves_nothing_half_done() {
     }
     assert!(run(&target, "restore").status.success());
     assert_eq!(serve(&target).call("GET", &tasks, &key, "").1.each("title"), ["Kept"]);
+}
+
+#[sqlx::test(migrations = false)]
+async fn a_backup_goes_back_only_into_the_schema_that_it_came_from(pool: PgPool) {
+    let root = tempfile::tempdir().unwrap();
+    let [data, own, saved] = ["data", "own", "saved"].map(|name| root.path().join(name));
+    let database = format!("{}?options=-c%20search_path%3Dapart", url_of(&pool));
+    let new_schema = "DROP SCHEMA IF EXISTS apart CASCADE; CREATE SCHEMA apart";
+    sqlx::raw_sql(new_schema).execute(&pool).await.unwrap();
+    let [key, _, tasks] = enrol(&data, &database, "ada", "owner");
+    assert!(
+        printed(foldback(&data).arg("backup").arg(&saved).env("DATABASE_URL", &database)).contains("no secret key")
+    );
+    assert!(!data.join("secret.key").exists());
+
+    assert_refused(&foldback(&own).arg("restore").arg(&saved).output().unwrap(), "in the schema apart");
+    sqlx::raw_sql(new_schema).execute(&pool).await.unwrap();
+    printed(foldback(&data).arg("restore").arg(&saved).env("DATABASE_URL", &database));
+    let server = Server::start(foldback(&data).arg("serve").env("DATABASE_URL", &database));
+    assert_eq!(server.call("POST", &tasks, &key, r#"{"title": "Next"}"#).0, 201);
 }

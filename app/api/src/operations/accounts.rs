@@ -3,7 +3,7 @@ use foldback_model::*;
 operations! {
     /// Check that the server and its database answer.
     GET "/health" 200 accounts::get_health(GetHealth) -> Health;
-    /// Check that this server can write to its database and reach its file store.
+    /// Check that this server reaches a database that is not read-only, and its file store.
     GET "/ready" 200 maintenance::get_readiness(GetHealth) -> Readiness;
     /// Create the first owner and their company, with the token that the server printed.
     POST "/auth/setup" 201 accounts::set_up(SetUp) -> SignedIn;

@@ -129,3 +129,15 @@ async fn a_key_for_the_requesting_agent_does_not_make_its_holder_the_requester(p
     assert!(reads(owner, &approval).await);
     for_maya.post(&format!("approvals/{approval}/withdraw"), json!({})).await.is(403);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_approval_is_marked_private_for_as_long_as_its_task_is(pool: PgPool) {
+    let owner = Company::new(pool).await.owner;
+    let task = owner.private_task().await;
+    owner.request(json!({ "issueIds": [task] })).await;
+    for visibility in ["private", "open"] {
+        owner.update(&task, json!({ "visibility": visibility })).await.is(200);
+        assert_eq!(owner.get("C/approvals").await.is(200).each("visibility"), [visibility]);
+        assert_eq!(owner.get("C/attention").await.is(200)["items"].each("visibility"), [visibility]);
+    }
+}

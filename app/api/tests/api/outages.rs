@@ -58,3 +58,17 @@ async fn a_full_disk_refuses_a_write_whole_and_opens_nothing(pool: PgPool) {
     assert!(acme.owner.reads(&task).await && !outsider.reads(&task).await);
     assert_eq!((acme.app.dump().await, acme.app.stored_files()), (before, 0));
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_read_only_database_is_read_but_is_not_ready(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (task, options) = (acme.owner.private_task().await, acme.app.pool.connect_options());
+    acme.app.sql("UPDATE board_keys SET last_used_at = NULL").await;
+    let standby =
+        PgPool::connect_with((*options).clone().options([("default_transaction_read_only", "on")])).await.unwrap();
+    let owner = acme.owner.at(&App::new(standby.clone()));
+    assert!(owner.reads(&task).await);
+    owner.update(&task, json!({ "title": "x" })).await.fails(503, "unavailable");
+    owner.get("ready").await.fails(503, "read-only");
+    standby.close().await;
+}

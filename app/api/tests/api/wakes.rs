@@ -184,3 +184,16 @@ async fn a_decision_wakes_an_agent_for_each_person_and_names_no_task_hidden_from
     let woken = drain(&acme).await;
     assert!([&ada, &bob].iter().all(|user| woken.contains(&for_user("approval_approved", user))), "{woken:?}");
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn repeated_mentions_crowd_nobody_out_and_no_caller_claims_the_servers_reason(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let hire = async |name: &str| acme.hire(json!({ "name": name, "adapterConfig": { "command": "true" } })).await;
+    let (first, second) = (hire("First").await, hire("Second").await);
+    acme.owner.task(json!({})).await;
+    let body = format!("{}[@Second](agent://{second})", format!("[@First](agent://{first}) ").repeat(20));
+    acme.owner.post("issues/ACM-1/comments", json!({ "body": body })).await.is(201);
+    assert_eq!(acme.owner.get("C/heartbeat-runs").await.is(200).items().len(), 2);
+    let run = acme.owner.post("agents/first/wakeup", json!({ "reason": "issue_blockers_resolved" })).await.is(202);
+    assert_eq!(run["contextSnapshot"]["wakeReason"], "on_demand");
+}

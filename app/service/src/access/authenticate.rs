@@ -62,7 +62,8 @@ impl Visitor {
         };
         let holder = self.holder(find, token).await?.ok_or_else(rejected)?;
         if holder.use_is_unrecorded {
-            sqlx::query(note_use).bind(holder.id).execute(&self.service.pool).await?;
+            // Only logged, so that reading goes on while the database cannot write.
+            drop(sqlx::query(note_use).bind(holder.id).execute(&self.service.pool).await.map_err(ApiError::from));
         }
         Ok(self.holding(credential(holder.id), holder))
     }

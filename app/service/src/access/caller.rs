@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 
-use foldback_model::{AgentRole, ApiResult, ErrorCode, IssueRef, PrivacyMode, Role, Time, User};
+use foldback_model::{AgentRole, ApiError, ApiResult, ErrorCode, IssueRef, PrivacyMode, Role, Time, User};
 use sqlx::PgPool;
 use uuid::Uuid;
 
@@ -97,7 +97,7 @@ impl Caller {
         self.credential
     }
 
-    /// Acts from within a task, so that the tasks created next are handed off from it.
+    /// Acts from within a task, as a run does, so that the model test can hand tasks off without one.
     pub async fn working_on(mut self, issue: &IssueRef) -> ApiResult<Self> {
         self.current_issue = Some(self.issue(issue).await?.id);
         Ok(self)
@@ -176,6 +176,11 @@ impl Caller {
         self.roles.iter().map(|(id, _)| *id).filter(|id| only.is_none_or(|only| only == *id)).collect()
     }
 
+    /// The caller's standing in the company of a `noun`. If they have none, it is the `noun` that is missing.
+    pub(crate) fn member_holding(&self, company_id: Option<Uuid>, noun: &str) -> ApiResult<Member> {
+        self.member(company_id.unwrap_or_default(), Need::Reader).map_err(|_| ApiError::not_found(noun))
+    }
+
     pub(crate) fn member(&self, company_id: Uuid, need: Need) -> ApiResult<Member> {
         let (_, role) = self.roles.iter().find(|(id, _)| *id == company_id).ok_or_else(not_a_member)?;
         let member =
@@ -186,6 +191,6 @@ impl Caller {
 }
 
 /// The same whether or not the company exists.
-pub(super) fn not_a_member() -> foldback_model::ApiError {
+pub(super) fn not_a_member() -> ApiError {
     ErrorCode::Forbidden.because("You are not a member of this company")
 }

@@ -51,6 +51,17 @@ pub(crate) struct Change {
 }
 
 impl Caller {
+    /// A change in the company of a `noun` that a request named by its own id.
+    pub(crate) async fn change_holding(
+        &self,
+        company_id: Option<Uuid>,
+        noun: &str,
+        lock: Lock,
+        need: Need,
+    ) -> ApiResult<Change> {
+        self.change(self.member_holding(company_id, noun)?.company_id(), lock, need).await
+    }
+
     /// Locks first and authorizes second, so that the authority cannot end before the commit.
     pub(crate) async fn change(&self, company_id: Uuid, lock: Lock, need: Need) -> ApiResult<Change> {
         // Whoever is refused anyway does not get to hold the lock.

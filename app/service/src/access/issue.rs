@@ -104,7 +104,7 @@ impl Caller {
         Ok((change, issue))
     }
 
-    /// The one way past the predicate. The change must be committed, with its audit row, before the task is shown.
+    /// A member's one way past the predicate. The change must be committed, with its audit row, before the task is shown.
     pub(crate) async fn break_glass(&self, reference: &IssueRef) -> ApiResult<(Change, ReadableIssue)> {
         let overseen =
             self.company_ids(None).into_iter().filter(|id| self.deliberate && self.member(*id, Need::Admin).is_ok());

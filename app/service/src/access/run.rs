@@ -6,7 +6,7 @@ use foldback_model::{ApiError, ApiResult, Run, RunContent, RunStatus, Time, Usag
 use sqlx::{PgConnection, PgExecutor, Postgres, QueryBuilder};
 use uuid::Uuid;
 
-use super::{Caller, Member, Need};
+use super::{Caller, Member};
 
 pub(crate) struct ReadableRun {
     run: Run,
@@ -109,11 +109,6 @@ impl Caller {
         let run = self.member_holding(company_id, "Run")?.run(self.pool(), id).await?;
         self.note_opened(id);
         Ok(run)
-    }
-
-    /// The caller's standing in the company of a `noun`. If they have none, it is the `noun` that is missing.
-    pub(crate) fn member_holding(&self, company_id: Option<Uuid>, noun: &str) -> ApiResult<Member> {
-        self.member(company_id.unwrap_or_default(), Need::Reader).map_err(|_| ApiError::not_found(noun))
     }
 }
 

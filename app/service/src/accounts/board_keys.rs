@@ -2,8 +2,8 @@
 
 use chrono::{TimeDelta, Utc};
 use foldback_model::{
-    ApiError, ApiResult, BoardKey, CreateBoardKey, Direction, Done, ErrorCode, ListBoardKeys, NewBoardKey,
-    RevokeBoardKey, RevokeCurrentKey, Time,
+    ApiError, ApiResult, BoardKey, CreateBoardKey, Done, ErrorCode, ListBoardKeys, NewBoardKey, RevokeBoardKey,
+    RevokeCurrentKey, Time,
 };
 use sqlx::PgConnection;
 use uuid::Uuid;
@@ -73,7 +73,7 @@ pub(super) async fn store(
 
 pub async fn list_board_keys(caller: &Caller, input: ListBoardKeys) -> ApiResult<Page<BoardKey>> {
     let user = caller.person()?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let keys = sqlx::query_as!(
         BoardKey,
         "SELECT id, name, created_at, expires_at, last_used_at, revoked_at FROM board_keys

@@ -1,6 +1,6 @@
 //! Works out the configuration that a request asks for.
 
-use foldback_model::{AgentConfig, ApiResult, Choice, ErrorCode, RequestedPermissions, UpdateAgent};
+use foldback_model::{AgentConfig, ApiResult, Choice, RequestedPermissions, UpdateAgent};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -42,7 +42,7 @@ pub(super) async fn edited(
     let (key, mut used_key) = (caller.settings().secret_key.as_ref(), None);
     let mut merged = secrets::merge(&stored, base, patch, &mut |name, secret| {
         used_key = key;
-        key.ok_or_else(|| ErrorCode::Unavailable.because("This server has no secret key"))?.seal(agent_id, name, secret)
+        key.ok_or_else(super::SecretKey::absent)?.seal(agent_id, name, secret)
     })?;
     (next.adapter_config, next.runtime_config) = (merged["adapterConfig"].take(), merged["runtimeConfig"].take());
     if let Some(key) = used_key {

@@ -1,7 +1,7 @@
 //! Keys with which an agent acts for one person: whoever made the key.
 
 use foldback_model::{
-    AgentKey, ApiError, ApiResult, CreateAgentKey, Direction, Done, KeyScope, KeyScopeKind, ListAgentKeys, NewAgentKey,
+    AgentKey, ApiError, ApiResult, CreateAgentKey, Done, KeyScope, KeyScopeKind, ListAgentKeys, NewAgentKey,
     RevokeAgentKey,
 };
 use serde_json::json;
@@ -39,7 +39,7 @@ pub async fn create_agent_key(caller: &Caller, input: CreateAgentKey) -> ApiResu
 pub async fn list_agent_keys(caller: &Caller, input: ListAgentKeys) -> ApiResult<Page<AgentKey>> {
     let (member, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
     member.require(Need::Person)?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let keys = sqlx::query_as!(
         AgentKey,
         "SELECT id, agent_id, name, responsible_user_id, created_at, last_used_at, revoked_at FROM agent_keys

@@ -17,6 +17,10 @@ use crate::{Service, tokens};
 pub struct SecretKey([u8; 32]);
 
 impl SecretKey {
+    pub(crate) fn absent() -> ApiError {
+        ErrorCode::Unavailable.because("This server has no secret key")
+    }
+
     pub fn generate() -> ApiResult<Self> {
         let mut bytes = [0; 32];
         getrandom::fill(&mut bytes).map_err(ApiError::internal)?;

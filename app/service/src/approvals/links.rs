@@ -116,12 +116,7 @@ pub(crate) async fn outlive_issue(change: &mut Change, issue: &ReadableIssue) ->
 
 pub async fn list_issue_approvals(caller: &Caller, input: ListIssueApprovals) -> ApiResult<Page<LinkedApproval>> {
     let issue = caller.issue(&input.id).await?;
-    approvals_of(
-        caller.pool(),
-        &issue,
-        &Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?,
-    )
-    .await
+    approvals_of(caller.pool(), &issue, &Window::newest(input.limit, input.offset, &input.cursor)?).await
 }
 
 macro_rules! select_links {
@@ -169,7 +164,7 @@ async fn approvals_of(
 
 pub async fn list_approval_issues(caller: &Caller, input: ListApprovalIssues) -> ApiResult<Page<LinkedIssue>> {
     let approval = caller.approval(input.id).await?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let sql = select_links!(
         concat!(issue_columns!(), ", i.description"),
         "(SELECT *, id AS other_id FROM readable_issues($1, $2, $3)) i ON i.id = link.issue_id WHERE link.approval_id = $4"

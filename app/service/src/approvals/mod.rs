@@ -8,7 +8,7 @@ mod request;
 pub use comments::{add_approval_comment, list_approval_comments};
 pub use decide::{approve, reject, request_revision, resubmit_approval, withdraw_approval};
 pub(crate) use decide::{cancel_hire, write_status};
-use foldback_model::{ApiResult, Approval, ApprovalPath, Direction, ListApprovals};
+use foldback_model::{ApiResult, Approval, ApprovalPath, ListApprovals};
 pub(crate) use links::outlive_issue;
 pub use links::{link_approval, list_approval_issues, list_issue_approvals, unlink_approval};
 pub(crate) use request::Request;
@@ -22,7 +22,7 @@ use crate::{Caller, Page};
 
 pub async fn list_approvals(caller: &Caller, input: ListApprovals) -> ApiResult<Page<Approval>> {
     let member = caller.member(input.company_id, Need::Reader)?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let approvals = sqlx::query_as(concat!(
         "SELECT ",
         approval_columns!(),

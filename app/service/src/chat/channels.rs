@@ -83,5 +83,5 @@ pub async fn send_digest(caller: &Caller, RecordPath { id }: RecordPath) -> ApiR
 async fn change_channel(caller: &Caller, id: Uuid) -> ApiResult<Change> {
     let company_id =
         sqlx::query_scalar!("SELECT company_id FROM channels WHERE id = $1", id).fetch_optional(caller.pool()).await?;
-    caller.change(caller.member_holding(company_id, "Channel")?.company_id(), Lock::Exclusive, Need::Admin).await
+    caller.change_holding(company_id, "Channel", Lock::Exclusive, Need::Admin).await
 }

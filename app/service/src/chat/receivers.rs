@@ -95,11 +95,7 @@ fn bot_token(kind: ReceiverKind, token: Option<&str>) -> ApiResult<&str> {
 }
 
 async fn seal(caller: &Caller, change: &mut Change, id: Uuid, secret: &str) -> ApiResult<String> {
-    let key = caller
-        .settings()
-        .secret_key
-        .as_ref()
-        .ok_or_else(|| ErrorCode::Unavailable.because("This server has no secret key"))?;
+    let key = caller.settings().secret_key.as_ref().ok_or_else(crate::agents::SecretKey::absent)?;
     key.claim_database(&mut *change.tx).await?;
     key.seal(id, SECRET_NAME, secret)
 }
@@ -149,8 +145,7 @@ pub(crate) async fn remove(mut change: Change, id: Uuid) -> ApiResult<Done> {
 pub(crate) async fn change_receiver(caller: &Caller, id: Uuid, need: Need) -> ApiResult<(Change, Receiver)> {
     let company_id =
         sqlx::query_scalar!("SELECT company_id FROM receivers WHERE id = $1", id).fetch_optional(caller.pool()).await?;
-    let mut change =
-        caller.change(caller.member_holding(company_id, "Receiver")?.company_id(), Lock::Exclusive, need).await?;
+    let mut change = caller.change_holding(company_id, "Receiver", Lock::Exclusive, need).await?;
     let receiver = find(&mut change, id).await?;
     Ok((change, receiver))
 }

@@ -1,8 +1,8 @@
 //! Links that admit one person.
 
 use foldback_model::{
-    AcceptInvitation, ApiError, ApiResult, Company, CreateInvitation, Direction, Done, ErrorCode, GetInvitation,
-    Invitation, InvitationOffer, ListInvitations, NewInvitation, RevokeInvitation, Role,
+    AcceptInvitation, ApiError, ApiResult, Company, CreateInvitation, Done, ErrorCode, GetInvitation, Invitation,
+    InvitationOffer, ListInvitations, NewInvitation, RevokeInvitation, Role,
 };
 use serde_json::json;
 use sqlx::{PgConnection, PgExecutor};
@@ -46,7 +46,7 @@ pub async fn create_invitation(caller: &Caller, input: CreateInvitation) -> ApiR
 
 pub async fn list_invitations(caller: &Caller, input: ListInvitations) -> ApiResult<Page<Invitation>> {
     let member = caller.member(input.company_id, Need::Admin)?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let invitations: Vec<Invitation> = sqlx::query_as(concat!(
         "SELECT ",
         invitation_columns!(),

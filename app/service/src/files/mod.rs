@@ -6,9 +6,7 @@ mod upload;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use foldback_model::{
-    ApiError, ApiResult, Attachment, Direction, Done, ErrorCode, FileContent, Issue, ListOnIssue, RecordPath,
-};
+use foldback_model::{ApiError, ApiResult, Attachment, Done, ErrorCode, FileContent, Issue, ListOnIssue, RecordPath};
 use serde_json::json;
 pub(crate) use store::unavailable;
 pub use store::{Content, FileStore, sweep_files};
@@ -57,8 +55,7 @@ fn is_uploader(caller: &Caller, file: &Attachment) -> bool {
 
 pub async fn list_attachments(caller: &Caller, input: ListOnIssue) -> ApiResult<Page<Attachment>> {
     let issue = caller.issue(&input.id).await?;
-    attachments_of(caller, &issue, &Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?)
-        .await
+    attachments_of(caller, &issue, &Window::newest(input.limit, input.offset, &input.cursor)?).await
 }
 
 pub(crate) async fn attachments_of(

@@ -1,9 +1,9 @@
 //! What an agent needs to take up a task.
 
-use foldback_model::{ApiResult, CommentCursor, Direction, GetHeartbeatContext, HeartbeatContext};
+use foldback_model::{ApiResult, CommentCursor, GetHeartbeatContext, HeartbeatContext};
 
 use super::{comments, documents, get};
-use crate::paging::{Age, Window};
+use crate::paging::Window;
 use crate::{Caller, files};
 
 pub async fn get_heartbeat_context(caller: &Caller, input: GetHeartbeatContext) -> ApiResult<HeartbeatContext> {
@@ -21,7 +21,7 @@ pub async fn get_heartbeat_context(caller: &Caller, input: GetHeartbeatContext) 
     )
     .fetch_one(caller.pool())
     .await?;
-    let latest = Window::new(None, None, &None, Age::start(Direction::Desc))?;
+    let latest = Window::latest();
     let attachments = files::attachments_of(caller, &issue, &latest).await?.items;
     let continuation_summary = documents::find(caller.pool(), &issue, "continuation-summary").await?;
     let issue = get::detail(caller, issue, false).await?;

@@ -2,9 +2,8 @@
 
 use foldback_model::InteractionStatus::{Accepted, Answered, Cancelled, Pending, Rejected};
 use foldback_model::{
-    ApiError, ApiResult, Choice, ContinuationPolicy, CreateInteraction, Direction, ErrorCode, Interaction,
-    InteractionKind, InteractionStatus, IssueRef, ListOnIssue, Note, ResolverPolicy, RespondToInteraction,
-    SettleInteraction,
+    ApiError, ApiResult, Choice, ContinuationPolicy, CreateInteraction, ErrorCode, Interaction, InteractionKind,
+    InteractionStatus, IssueRef, ListOnIssue, Note, ResolverPolicy, RespondToInteraction, SettleInteraction,
 };
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -50,7 +49,7 @@ pub async fn create_interaction(caller: &Caller, input: CreateInteraction) -> Ap
 
 pub async fn list_interactions(caller: &Caller, input: ListOnIssue) -> ApiResult<Page<Interaction>> {
     let issue = caller.issue(&input.id).await?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let interactions = sqlx::query_as!(
         Interaction,
         "SELECT * FROM interactions WHERE issue_id = $1 AND (created_at, id) < ($2, $3)

@@ -63,7 +63,7 @@ async fn schema(db: &PgPool) -> anyhow::Result<String> {
 
 async fn secret_key(service: &Service) -> anyhow::Result<String> {
     adopt_secret_key(service, false).await?;
-    Ok("opens every stored secret".into())
+    Ok("is the one that this database uses".into())
 }
 
 async fn files(service: &Service) -> anyhow::Result<String> {

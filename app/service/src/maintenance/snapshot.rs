@@ -34,6 +34,7 @@ pub struct Snapshot {
     /// For `pg_dump --snapshot`.
     pub name: String,
     pub migration: i64,
+    pub schema: String,
     pub postgres_version: u32,
     pub files: Vec<StoredFile>,
 }
@@ -45,10 +46,11 @@ impl Snapshot {
         sqlx::query("SELECT pg_advisory_lock(hashtext('foldback'), 2)").execute(&mut db).await?;
         let begin = "SET idle_in_transaction_session_timeout = 0; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
         sqlx::raw_sql(begin).execute(&mut db).await?;
-        let facts = "SELECT pg_export_snapshot(), max(version), current_setting('server_version_num')::integer / 10000 FROM _sqlx_migrations";
-        let (name, migration, postgres_version): (_, _, i32) = sqlx::query_as(facts).fetch_one(&mut db).await?;
+        let facts = "SELECT pg_export_snapshot(), max(version), current_schema()::text, current_setting('server_version_num')::integer / 10000 FROM _sqlx_migrations";
+        let (name, migration, schema, postgres_version): (_, _, _, i32) =
+            sqlx::query_as(facts).fetch_one(&mut db).await?;
         let files = sqlx::query_as("SELECT id, sha256 FROM assets ORDER BY id").fetch_all(&mut db).await?;
-        Ok(Self { _connection: db, name, migration, postgres_version: postgres_version.cast_unsigned(), files })
+        Ok(Self { _connection: db, name, migration, schema, postgres_version: postgres_version.cast_unsigned(), files })
     }
 }
 
@@ -56,4 +58,9 @@ impl Snapshot {
 pub async fn is_empty(service: &Service) -> sqlx::Result<bool> {
     let sql = "SELECT NOT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema())";
     sqlx::query_scalar(sql).fetch_one(&service.pool).await
+}
+
+/// The schema in which Foldback's tables are, or would be made.
+pub async fn current_schema(service: &Service) -> sqlx::Result<Option<String>> {
+    sqlx::query_scalar("SELECT current_schema()::text").fetch_one(&service.pool).await
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use foldback_model::{
-    ApiError, ApiResult, Delivery, Direction, Done, ErrorCode, ListDeliveries, ListOnIssue, MessageKind, Publish,
-    RecordPath,
+    ApiError, ApiResult, Delivery, Done, ErrorCode, ListDeliveries, ListOnIssue, MessageKind, Publish, RecordPath,
 };
 use serde_json::json;
 use sqlx::{Postgres, QueryBuilder};
@@ -128,7 +127,7 @@ pub async fn list_publications(caller: &Caller, input: ListOnIssue) -> ApiResult
     let issue = caller.issue(&input.id).await?;
     let mut query = select(issue.member());
     query.push(" AND publication_id IS NOT NULL AND d.issue_id = ").push_bind(issue.id);
-    page(caller, query, Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?).await
+    page(caller, query, Window::newest(input.limit, input.offset, &input.cursor)?).await
 }
 
 pub async fn list_deliveries(caller: &Caller, input: ListDeliveries) -> ApiResult<Page<Delivery>> {
@@ -136,15 +135,14 @@ pub async fn list_deliveries(caller: &Caller, input: ListDeliveries) -> ApiResul
     if let Some(status) = input.status {
         query.push(" AND d.status = ").push_bind(status);
     }
-    page(caller, query, Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?).await
+    page(caller, query, Window::newest(input.limit, input.offset, &input.cursor)?).await
 }
 
 pub async fn retry_delivery(caller: &Caller, RecordPath { id }: RecordPath) -> ApiResult<Done> {
     let company_id = sqlx::query_scalar!("SELECT company_id FROM deliveries WHERE id = $1", id)
         .fetch_optional(caller.pool())
         .await?;
-    let mut change =
-        caller.change(caller.member_holding(company_id, "Delivery")?.company_id(), Lock::Shared, Need::Admin).await?;
+    let mut change = caller.change_holding(company_id, "Delivery", Lock::Shared, Need::Admin).await?;
     let retried = sqlx::query!(
         "UPDATE deliveries SET status = 'pending', due_at = now(), attempts = CASE status WHEN 'failed' THEN 0 ELSE attempts END,
              failures = CASE status WHEN 'failed' THEN 0 ELSE failures END

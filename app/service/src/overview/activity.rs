@@ -1,6 +1,6 @@
 //! The audit rows about what the caller reads now, with today's titles joined in.
 
-use foldback_model::{Activity, ApiResult, Direction, ErrorCode, IssueRef, ListActivity, ListOnIssue, Time};
+use foldback_model::{Activity, ApiResult, ErrorCode, IssueRef, ListActivity, ListOnIssue, Time};
 use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, FromRow, PgPool, Row};
 use uuid::Uuid;
@@ -28,8 +28,11 @@ fn readable(company: &str, user: &str, agent: &str) -> String {
     };
     let issue = named("issue", "'identifier', identifier, 'issueTitle', title, 'visibility', visibility");
     let project = named("project", "'name', name, 'visibility', visibility");
-    let approval =
-        named("approval", "'name', left(payload ->> CASE type WHEN 'hire_agent' THEN 'name' ELSE 'title' END, 200)");
+    let approval = named(
+        "approval",
+        "'name', left(payload ->> CASE type WHEN 'hire_agent' THEN 'name' ELSE 'title' END, 200),
+         'visibility', approval_visibility(id, requester_only)",
+    );
     format!(
         "SELECT e.id, e.seq, e.company_id, actor_type, actor_id, CASE actor_type WHEN 'agent' THEN actor_id::uuid END AS agent_id,
              responsible_user_id, action, entity_type, entity_id, created_at,
@@ -96,7 +99,7 @@ pub(crate) async fn news(db: PgPool, readers: Vec<Untold>) -> ApiResult<Vec<Vec<
 
 pub async fn list_activity(caller: &Caller, input: ListActivity) -> ApiResult<Page<Activity>> {
     let member = caller.member(input.company_id, Need::Reader)?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let mut entity_id = input.entity_id.map(|id| id.to_string());
     if let Some(reference) = entity_id.as_ref().and_then(|id| id.parse::<IssueRef>().ok()) {
         entity_id = match caller.issue(&reference).await {

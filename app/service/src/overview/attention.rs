@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use foldback_model::{
-    ApiError, ApiResult, Attention, AttentionItem, AttentionKind, AttentionSubject, DecisionVerb, Direction,
-    GetAttention, IssueEdge, Severity, Time,
+    ApiError, ApiResult, Attention, AttentionItem, AttentionKind, AttentionSubject, DecisionVerb, GetAttention,
+    IssueEdge, Severity, Time, Visibility,
 };
 use uuid::Uuid;
 
@@ -51,6 +51,8 @@ struct Waiting {
     title: Option<String>,
     /// For an interaction, its kind.
     status: String,
+    /// For an approval.
+    visibility: Option<Visibility>,
 }
 
 /// By kind.
@@ -61,9 +63,11 @@ pub(crate) async fn count_waiting(caller: &Caller, member: &Member) -> ApiResult
 
 pub async fn get_attention(caller: &Caller, input: GetAttention) -> ApiResult<Attention> {
     let member = caller.member(input.company_id, Need::Person)?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let rows = sqlx::query_as(waiting!(
-        "SELECT * FROM waiting WHERE (since, id) < ($3, $4) ORDER BY since DESC, id DESC LIMIT $5 OFFSET $6"
+        "SELECT *, (SELECT approval_visibility(id, requester_only) FROM approvals WHERE id = page.id) AS visibility
+         FROM (SELECT * FROM waiting WHERE (since, id) < ($3, $4) ORDER BY since DESC, id DESC LIMIT $5 OFFSET $6) page
+         ORDER BY since DESC, id DESC"
     ));
     let rows = rows.bind(member.company_id()).bind(member.user_id()).bind(window.after.time()).bind(window.after.id());
     let rows = async { Ok(rows.bind(window.fetch).bind(window.offset).fetch_all(caller.pool()).await?) };
@@ -114,6 +118,7 @@ fn item(task: Option<IssueEdge>, row: Waiting) -> ApiResult<AttentionItem> {
         },
         why_now: why.into(),
         severity,
+        visibility: row.visibility.or(task.as_ref().map(|task| task.visibility)).unwrap_or(Visibility::Open),
         related_issue: task,
         decision_verbs: verbs.iter().map(verb).collect(),
         activity_at: row.since,

@@ -60,11 +60,13 @@ pub async fn wake_agent(caller: &Caller, input: WakeAgent) -> ApiResult<Woken> {
         return Ok(Woken::Skipped { status: "skipped".into(), reason: "heartbeat.wakeOnDemand.disabled".into() });
     }
 
+    // That reason lifts limits, so only the server gives it.
+    let reason = input.reason.as_deref().filter(|reason| *reason != wakes::BLOCKERS_RESOLVED);
     let wake = Wake {
         source: input.source.unwrap_or(WakeSource::OnDemand),
         trigger_detail: input.trigger_detail.as_deref().unwrap_or("manual"),
         context: if payload.is_null() { json!({}) } else { json!({ "payload": payload }) },
-        ..Wake::new(agent.id, caller.user_id(), issue_id, input.reason.as_deref().unwrap_or("on_demand"))
+        ..Wake::new(agent.id, caller.user_id(), issue_id, reason.unwrap_or("on_demand"))
     };
     let id = wakes::enqueue(&mut change.tx, Some(&change.member), wake).await?;
     // The payload and the reason may quote whatever the calling run has read.

@@ -20,7 +20,7 @@ pub use checkout::{checkout_issue, release_issue};
 pub use ending::Ending;
 pub use export::TrainingExport;
 use foldback_model::{
-    ApiResult, Choice, Direction, IssuePath, Limit, ListOnIssue, ListRuns, Offset, RecordPath, Run, RunIssue, RunStatus,
+    ApiResult, Choice, IssuePath, Limit, ListOnIssue, ListRuns, Offset, RecordPath, Run, RunIssue, RunStatus,
 };
 pub use launch::{HttpLaunch, Launch, LaunchPolicy, ProcessLaunch};
 pub(crate) use log::log_lines;
@@ -47,13 +47,7 @@ pub async fn list_runs(caller: &Caller, input: ListRuns) -> ApiResult<Page<Run>>
     if let Some(agent_id) = input.agent_id {
         query.0.push(" AND r.agent_id = ").push_bind(agent_id);
     }
-    page(
-        caller,
-        query,
-        &input.status,
-        Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?,
-    )
-    .await
+    page(caller, query, &input.status, Window::newest(input.limit, input.offset, &input.cursor)?).await
 }
 
 pub async fn list_live_runs(caller: &Caller, input: ListRuns) -> ApiResult<Page<Run>> {
@@ -95,8 +89,7 @@ async fn on_issue(caller: &Caller, input: ListOnIssue, statuses: &[RunStatus]) -
         .push(" OR r.id = ")
         .push_bind(issue.checkout_run_id)
         .push(")");
-    page(caller, query, statuses, Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?)
-        .await
+    page(caller, query, statuses, Window::newest(input.limit, input.offset, &input.cursor)?).await
 }
 
 async fn page(

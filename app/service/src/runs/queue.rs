@@ -207,7 +207,7 @@ impl Claimed {
         Ok(renewed.execute(&self.service.pool).await?.rows_affected() > 0)
     }
 
-    pub fn masked(&self, text: &str) -> String {
+    fn masked(&self, text: &str) -> String {
         launch::masked(text, &self.secrets)
     }
 

@@ -155,7 +155,8 @@ pub(crate) async fn commented(
     let links = body
         .match_indices("agent://")
         .filter_map(|(start, scheme)| body[start + scheme.len()..].get(..36)?.parse().ok());
-    let mentioned: BTreeSet<Uuid> = links.take(MAX_MENTIONED_AGENTS).collect();
+    let mut seen = BTreeSet::new();
+    let mentioned: BTreeSet<Uuid> = links.filter(|id| seen.insert(*id)).take(MAX_MENTIONED_AGENTS).collect();
     let assignee = task.assignee_agent_id.filter(|id| !task.status.is_closed() && !mentioned.contains(id));
     let assignee = assignee.map(|id| (id, if reopened { "issue_reopened_via_comment" } else { "issue_commented" }));
     let context = json!({ "wakeCommentId": comment_id, "commentId": comment_id });

@@ -1,8 +1,8 @@
 //! Reading and changing workspaces, and the record of what was done to them.
 
 use foldback_model::{
-    ApiError, ApiResult, Direction, ErrorCode, ExecutionWorkspace, GetLog, ListOperations, ListWorkspaces, Log,
-    LogLine, LogStream, Patch, RecordPath, UpdateWorkspace, WorkspaceOperation, WorkspaceStatus,
+    ApiError, ApiResult, ErrorCode, ExecutionWorkspace, GetLog, ListOperations, ListWorkspaces, Log, LogLine,
+    LogStream, Patch, RecordPath, UpdateWorkspace, WorkspaceOperation, WorkspaceStatus,
 };
 use serde_json::json;
 use sqlx::PgExecutor;
@@ -50,12 +50,8 @@ async fn readable(
     Ok(workspaces.fetch_all(db).await?)
 }
 
-fn everything() -> ApiResult<Window<Age>> {
-    Window::new(None, None, &None, Age::start(Direction::Desc))
-}
-
 async fn find(service: &Service, db: impl PgExecutor<'_>, member: &Member, id: Uuid) -> ApiResult<ExecutionWorkspace> {
-    let found = readable(service, db, member, (Some(id), None), &everything()?).await?;
+    let found = readable(service, db, member, (Some(id), None), &Window::latest()).await?;
     found.into_iter().find(|workspace| workspace.id == id).ok_or_else(|| ApiError::not_found(NOUN))
 }
 
@@ -67,7 +63,7 @@ pub async fn get_execution_workspace(caller: &Caller, input: RecordPath) -> ApiR
 
 pub async fn list_execution_workspaces(caller: &Caller, input: ListWorkspaces) -> ApiResult<Page<ExecutionWorkspace>> {
     let member = caller.member(input.company_id, Need::Reader)?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let task = match input.issue_id {
         Some(task) => Some(member.readable_among(caller.pool(), &[task]).await?.pop().unwrap_or_default().0),
         None => None,
@@ -147,31 +143,19 @@ async fn operations(
 
 pub async fn list_run_operations(caller: &Caller, input: ListOperations) -> ApiResult<Page<WorkspaceOperation>> {
     let run = caller.run(input.id).await?;
-    operations(
-        caller,
-        run.member(),
-        run.id,
-        &Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?,
-    )
-    .await
+    operations(caller, run.member(), run.id, &Window::newest(input.limit, input.offset, &input.cursor)?).await
 }
 
 pub async fn list_workspace_operations(caller: &Caller, input: ListOperations) -> ApiResult<Page<WorkspaceOperation>> {
     let member =
         caller.member(get_execution_workspace(caller, RecordPath { id: input.id }).await?.company_id, Need::Reader)?;
-    operations(
-        caller,
-        &member,
-        input.id,
-        &Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?,
-    )
-    .await
+    operations(caller, &member, input.id, &Window::newest(input.limit, input.offset, &input.cursor)?).await
 }
 
 pub async fn get_operation_log(caller: &Caller, input: GetLog) -> ApiResult<Log> {
     let company_id = sqlx::query_scalar!("SELECT company_id FROM workspace_operations WHERE id = $1", input.id);
     let member = caller.member_holding(company_id.fetch_optional(caller.pool()).await?, "Operation")?;
-    let operation = operations(caller, &member, input.id, &everything()?)
+    let operation = operations(caller, &member, input.id, &Window::latest())
         .await?
         .items
         .pop()

@@ -6,8 +6,8 @@ mod preview;
 pub(crate) use apply::join_pauses;
 pub use apply::{create_tree_hold, release_tree_hold};
 use foldback_model::{
-    ApiError, ApiResult, Direction, HoldMember, HoldMode, HoldStatus, IssuePath, ListTreeHolds, PauseHold, TreeHold,
-    TreeHoldPath, TreeState,
+    ApiError, ApiResult, HoldMember, HoldMode, HoldStatus, IssuePath, ListTreeHolds, PauseHold, TreeHold, TreeHoldPath,
+    TreeState,
 };
 pub use preview::preview_tree_control;
 use sqlx::{PgConnection, PgExecutor};
@@ -19,7 +19,7 @@ use crate::{Caller, Page};
 
 pub async fn list_tree_holds(caller: &Caller, input: ListTreeHolds) -> ApiResult<Page<TreeHold>> {
     let root = caller.issue(&input.id).await?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Desc))?;
+    let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let mut db = caller.pool().acquire().await?;
     let found = holds(&mut *db, &root, Wanted { id: None, status: input.status, mode: input.mode }, &window).await?;
     let mut page = window.page(found, |hold| Age::new(hold.created_at, hold.id));
@@ -111,7 +111,7 @@ async fn holds(
 
 /// With the members that the caller reads.
 async fn find(db: &mut PgConnection, root: &ReadableIssue, id: Uuid) -> ApiResult<TreeHold> {
-    let any = Window::new(None, None, &None, Age::start(Direction::Desc))?;
+    let any = Window::latest();
     let hold = holds(&mut *db, root, Wanted { id: Some(id), ..Wanted::default() }, &any)
         .await?
         .pop()

@@ -33,7 +33,10 @@ fn parse_dollars(text: &str) -> Option<i32> {
     let amount = text.trim().trim_start_matches('$').trim();
     let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
     let digits = format!("{whole}{fraction:0<2}");
-    digits.parse().ok().filter(|_| fraction.len() <= 2 && digits.chars().all(|c| c.is_ascii_digit()))
+    digits
+        .parse()
+        .ok()
+        .filter(|_| !["", "."].contains(&amount) && fraction.len() <= 2 && digits.chars().all(|c| c.is_ascii_digit()))
 }
 
 /// `adapterConfig.env.TOKEN` reads "Adapter › Env › TOKEN".
@@ -159,6 +162,6 @@ mod tests {
     #[test]
     fn a_budget_is_read_as_people_type_it() {
         assert_eq!([" $12 ", "12.5", "0.07"].map(parse_dollars), [1200, 1250, 7].map(Some));
-        assert_eq!(["12,50", "-1", "1.234", "1e3", "99999999"].map(parse_dollars), [None; 5]);
+        assert_eq!(["12,50", "-1", "1.234", "1e3", "99999999", "$", "."].map(parse_dollars), [None; 7]);
     }
 }

@@ -41,12 +41,13 @@ fn view(workspace: &Workspace, (approval, issues, comments): Data, address: Addr
     let requester = approval.requester().map(|requester| format!(" by {}", workspace.name_of(&requester)));
     let acts_for = approval.responsible_user_id.clone().filter(|_| approval.requested_by_agent_id.is_some());
     let acts_for = acts_for.map(|id| format!(" for {}", workspace.name_of(&Subject::User(id))));
-    let (title, badge) = (approval_title(&approval), approval_badge(approval.status));
+    let (title, badge, lock) =
+        (approval_title(&approval), approval_badge(approval.status), private_badge(approval.visibility));
     view! {
         <div class="split">
             <div class="grid grid-cols-1 gap-7">
                 <div class="grid grid-cols-1 gap-1">
-                    <Heading title>{badge}</Heading>
+                    <Heading title>{badge} {lock}</Heading>
                     <p class="text-soft">{approval.r#type.label()} " · asked " {ago(approval.created_at)} {requester} {acts_for}</p>
                 </div>
                 {request(workspace, &approval)}

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::request_form;
 use crate::components::{
-    Heading, ago, approval_badge, approval_title, empty, page_offset, pager, paging_limit, person,
+    Heading, ago, approval_badge, approval_title, empty, page_offset, pager, paging_limit, person, private_badge,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page};
@@ -37,6 +37,7 @@ fn view(workspace: &Workspace, mut approvals: Vec<Approval>, address: Address) -
                     <span class="truncate font-medium">{approval_title(&approval)}</span>
                     {approval_badge(approval.status)}
                     <span class="ml-auto text-soft max-sm:hidden">{approval.requester().map(|requester| person(workspace, &requester))}</span>
+                    {private_badge(approval.visibility)}
                     <span class="hint w-20 shrink-0 text-right max-sm:ml-auto">{ago(approval.created_at)}</span>
                 </a>
             </li>

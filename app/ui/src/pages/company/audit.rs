@@ -73,7 +73,7 @@ fn row(workspace: &Workspace, event: AuditEvent) -> AnyView {
     let details: Vec<_> = fields.chain(event.details["subjectId"].as_str().and_then(named)).chain(values).collect();
     view! {
         <li class="row flex-wrap">
-            <span class="w-40 shrink-0">{actor.map_or("Operator".into_any(), |actor| person(workspace, &actor))}</span>
+            <span class="w-40 shrink-0">{actor.map_or(if event.actor_id == "operator" { "Operator" } else { "Foldback" }.into_any(), |actor| person(workspace, &actor))}</span>
             <code class="w-52 shrink-0 text-xs">{event.action}</code>
             <span class="w-28 shrink-0 truncate" title=event.entity_id>{entity}</span>
             <span class="hint flex-1 truncate">{details.join(", ")}</span>

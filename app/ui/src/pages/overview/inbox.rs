@@ -55,7 +55,7 @@ fn row(item: AttentionItem) -> impl IntoView {
                     <span class="truncate font-medium">{item.subject.title}</span>
                     <span class="hint truncate">{context} {item.why_now}</span>
                 </span>
-                {item.related_issue.and_then(|task| private_badge(task.visibility))}
+                {private_badge(item.visibility)}
                 <span class="hint max-sm:hidden">{ago(item.activity_at)}</span>
             </a>
         </li>

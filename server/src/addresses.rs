@@ -1,0 +1,25 @@
+//! Where the server listens, and where others reach it.
+
+use anyhow::{Context, ensure};
+use tokio::net::TcpListener;
+use url::Url;
+
+pub async fn listen(address: &str) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address.trim()).await.with_context(|| format!("cannot listen on {address}"))
+}
+
+pub fn parse_origin(text: &str) -> anyhow::Result<String> {
+    let url = Url::parse(text)?;
+    ensure!(
+        ["http", "https"].contains(&url.scheme()) && url.path() == "/",
+        "expected http(s)://host[:port], with no path"
+    );
+    Ok(url.origin().ascii_serialization())
+}
+
+#[derive(clap::Args)]
+pub struct LinkOrigin {
+    /// Where browsers reach the server, for the links that are printed
+    #[arg(long, env = "FOLDBACK_PUBLIC_URL", value_parser = parse_origin, default_value = "http://127.0.0.1:3100", value_name = "URL")]
+    pub public_url: String,
+}

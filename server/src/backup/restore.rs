@@ -1,0 +1,81 @@
+//! `foldback restore`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, ensure};
+use foldback_service::Settings;
+use foldback_service::agents::SecretKey;
+use foldback_service::files::FileStore;
+use foldback_service::maintenance::{StoredFile, current_schema, is_empty, latest_migration};
+
+use super::{DUMP, FORMAT, MANIFEST, Manifest, client, run, write_new};
+use crate::database::{Database, Storage};
+use crate::postgres::Purpose;
+use crate::secret_key::KEY_FILE;
+use crate::{files, signals};
+
+#[derive(clap::Args)]
+pub struct Restore {
+    /// A folder that `foldback backup` filled
+    #[arg(env = "FOLDBACK_BACKUP")]
+    folder: PathBuf,
+}
+
+impl Restore {
+    pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
+        let manifest = self.manifest().with_context(|| format!("cannot restore {}", self.folder.display()))?;
+        let stop = signals::stop_request()?;
+        let database = storage.open_as_it_is(Purpose::Server, Settings::default()).await?;
+        let restored = signals::unless(stop, self.fill(storage, &database, &manifest)).await;
+        restored.and(database.close().await)?;
+        println!(
+            "Restored the backup of {}, with {} files.",
+            manifest.created_at.format("%F %T UTC"),
+            manifest.files.len()
+        );
+        Ok(())
+    }
+
+    fn manifest(&self) -> anyhow::Result<Manifest> {
+        let text = fs::read(self.folder.join(MANIFEST)).with_context(|| format!("it has no readable {MANIFEST}"))?;
+        let manifest: Manifest = serde_json::from_slice(&text).with_context(|| format!("its {MANIFEST} is damaged"))?;
+        ensure!(
+            manifest.format <= FORMAT && manifest.migration <= latest_migration(),
+            "a later release of Foldback made it"
+        );
+        Ok(manifest)
+    }
+
+    /// The database comes last and in one transaction, so a restore that fails can be run again.
+    async fn fill(&self, storage: &Storage, database: &Database, manifest: &Manifest) -> anyhow::Result<()> {
+        let Manifest { schema, postgres_version, files, .. } = manifest;
+        ensure!(
+            is_empty(&database.service).await?,
+            "the database is not empty; restore into a new --data-dir, or an empty DATABASE_URL"
+        );
+        ensure!(
+            current_schema(&database.service).await?.as_ref() == Some(schema),
+            "the backup's tables belong in the schema {schema}; give a DATABASE_URL whose search path starts with it"
+        );
+        if self.folder.join(KEY_FILE).exists() {
+            self.restore_key(&storage.data_dir()?.join(KEY_FILE))?;
+        }
+        if !files.is_empty() {
+            StoredFile::copy_all(files, &FileStore::in_folder(&self.folder.join(files::FOLDER))?, &storage.files()?)
+                .await?;
+        }
+        let options = ["--single-transaction", "--no-owner", "--no-privileges", "--no-comments", "--schema", schema];
+        run(client("pg_restore", *postgres_version, &database.url)?.args(options).arg(self.folder.join(DUMP))).await?;
+        run(client("psql", 0, &database.url)?.args(["--no-psqlrc", "--command", "ANALYZE"])).await
+    }
+
+    fn restore_key(&self, target: &Path) -> anyhow::Result<()> {
+        let key = fs::read_to_string(self.folder.join(KEY_FILE))
+            .with_context(|| format!("cannot read the backup's {KEY_FILE}"))?;
+        key.parse::<SecretKey>().map_err(|problem| anyhow!("the backup's {KEY_FILE} is damaged: {problem}"))?;
+        let Ok(present) = fs::read_to_string(target) else { return write_new(target, key) };
+        ensure!(present.trim() == key.trim(), "{} holds another key; move it away", target.display());
+        Ok(())
+    }
+}

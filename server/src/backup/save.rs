@@ -1,0 +1,71 @@
+//! `foldback backup`.
+
+use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use foldback_service::Settings;
+use foldback_service::agents::SecretKey;
+use foldback_service::files::FileStore;
+use foldback_service::maintenance::{Snapshot, StoredFile, is_empty};
+
+use super::{DUMP, FORMAT, MANIFEST, Manifest, client, run, write_new};
+use crate::database::{Database, Storage};
+use crate::postgres::Purpose;
+use crate::secret_key::{KEY_FILE, KeySource, check_key};
+use crate::{files, signals};
+
+#[derive(clap::Args)]
+pub struct Backup {
+    /// A new or empty folder
+    #[arg(env = "FOLDBACK_BACKUP")]
+    folder: PathBuf,
+    #[command(flatten)]
+    secrets: KeySource,
+}
+
+impl Backup {
+    pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
+        let is_free = self.folder.read_dir().map_or(!self.folder.exists(), |mut entries| entries.next().is_none());
+        ensure!(is_free, "{} exists; name a new or empty folder", self.folder.display());
+        storage.require_installed()?;
+        let (key, store, mut settings) = (self.secrets.existing_key(storage)?, storage.files()?, Settings::default());
+        settings.secret_key.clone_from(&key);
+        let stop = signals::stop_request()?;
+        let database = storage.open_as_it_is(Purpose::Command, settings).await?;
+        let written = signals::unless(stop, self.write(&database, &store, key.as_ref())).await;
+        database.close().await?;
+        let with_key = if key.is_some() { "the secret key" } else { "no secret key, since there is none here" };
+        println!("Saved the database, {} files and {with_key}, in {}.", written?, self.folder.display());
+        Ok(())
+    }
+
+    /// The manifest comes last, and shows that the backup is whole. Returns the number of files.
+    async fn write(&self, database: &Database, store: &FileStore, key: Option<&SecretKey>) -> anyhow::Result<usize> {
+        ensure!(!is_empty(&database.service).await?, "this database is empty; check --data-dir or DATABASE_URL");
+        check_key(&database.service, false).await?;
+        let draft = files::make_private_folder(&self.folder)
+            .and_then(|()| fs::set_permissions(&self.folder, fs::Permissions::from_mode(0o700)))
+            .and_then(|()| tempfile::TempDir::with_prefix_in("unfinished-", &self.folder))
+            .with_context(|| format!("cannot write in {}", self.folder.display()))?;
+
+        let (created_at, snapshot) = (chrono::Utc::now(), Snapshot::take(&database.service).await?);
+        let schema = format!(r#""{}""#, snapshot.schema.replace('"', r#""""#));
+        let options = ["--format=custom", "--snapshot", &snapshot.name, "--schema", &schema, "--file"];
+        run(client("pg_dump", snapshot.postgres_version, &database.url)?.args(options).arg(draft.path().join(DUMP)))
+            .await?;
+        StoredFile::copy_all(&snapshot.files, store, &files::open(draft.path())?).await?;
+        if let Some(key) = key {
+            write_new(&self.folder.join(KEY_FILE), format!("{}\n", key.to_hex()))?;
+        }
+        for name in [DUMP, files::FOLDER] {
+            fs::rename(draft.path().join(name), self.folder.join(name))?;
+        }
+        let Snapshot { migration, schema, postgres_version, files, .. } = snapshot;
+        let manifest = Manifest { format: FORMAT, created_at, migration, schema, postgres_version, files };
+        write_new(&self.folder.join(MANIFEST), serde_json::to_string_pretty(&manifest)?)?;
+        File::open(&self.folder)?.sync_all()?;
+        Ok(manifest.files.len())
+    }
+}

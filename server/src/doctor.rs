@@ -1,5 +1,6 @@
 //! `foldback doctor`.
 
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 
 use anyhow::ensure;
@@ -24,12 +25,11 @@ impl Doctor {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
         storage.require_installed()?;
         let mut faults = 0;
-        let mut report = |Finding { subject, outcome }| match outcome {
-            Ok(state) => println!("ok    {subject}: {state}"),
-            Err(problem) => {
-                faults += 1;
-                println!("FAIL  {subject}: {problem}");
-            }
+        let mut report = |Finding { subject, outcome }| {
+            faults += usize::from(outcome.is_err());
+            let (verdict, text) = outcome.map_or_else(|problem| ("FAIL", problem.to_string()), |state| ("ok", state));
+            // A reader that has gone, as `head` does, must not keep us from stopping PostgreSQL.
+            let _ = writeln!(std::io::stdout(), "{verdict:6}{subject}: {text}");
         };
         report(Finding { subject: "Site", outcome: site() });
         report(Finding { subject: "Data folder", outcome: data_folder(storage) });

@@ -7,7 +7,7 @@ use anyhow::{Context, anyhow, ensure};
 use foldback_service::Settings;
 use foldback_service::agents::SecretKey;
 use foldback_service::files::FileStore;
-use foldback_service::maintenance::{StoredFile, current_schema, is_empty, latest_migration};
+use foldback_service::maintenance::{StoredFile, analyze, current_schema, is_empty, latest_migration};
 
 use super::{DUMP, FORMAT, MANIFEST, Manifest, client, run, write_new};
 use crate::database::{Database, Storage};
@@ -67,7 +67,8 @@ impl Restore {
         }
         let options = ["--single-transaction", "--no-owner", "--no-privileges", "--no-comments", "--schema", schema];
         run(client("pg_restore", *postgres_version, &database.url)?.args(options).arg(self.folder.join(DUMP))).await?;
-        run(client("psql", 0, &database.url)?.args(["--no-psqlrc", "--command", "ANALYZE"])).await
+        analyze(&database.service).await;
+        Ok(())
     }
 
     fn restore_key(&self, target: &Path) -> anyhow::Result<()> {

@@ -66,9 +66,9 @@ fn wrong_key() -> ApiError {
 /// Checks the service's key against the stored secrets. With `abandon`, those under another key are given up.
 pub async fn adopt_secret_key(service: &Service, abandon: bool) -> ApiResult<()> {
     let ours = service.settings.secret_key.as_ref().map(SecretKey::fingerprint);
-    sqlx::query!("DELETE FROM secret_key_in_use WHERE $1 AND fingerprint <> $2", abandon, ours)
-        .execute(&service.pool)
-        .await?;
+    if abandon {
+        sqlx::query!("DELETE FROM secret_key_in_use WHERE fingerprint <> $1", ours).execute(&service.pool).await?;
+    }
     let in_use = sqlx::query_scalar!("SELECT fingerprint FROM secret_key_in_use").fetch_optional(&service.pool).await?;
     if in_use.is_none() || in_use == ours { Ok(()) } else { Err(wrong_key()) }
 }

@@ -5,7 +5,7 @@ mod snapshot;
 
 pub use checks::{Finding, examine};
 use foldback_model::{ApiResult, ErrorCode, GetHealth, Readiness};
-pub use snapshot::{Snapshot, StoredFile, current_schema, is_empty};
+pub use snapshot::{Snapshot, StoredFile, analyze, current_schema, is_empty};
 use uuid::Uuid;
 
 use crate::{MIGRATIONS, Visitor, files};

@@ -64,3 +64,8 @@ pub async fn is_empty(service: &Service) -> sqlx::Result<bool> {
 pub async fn current_schema(service: &Service) -> sqlx::Result<Option<String>> {
     sqlx::query_scalar("SELECT current_schema()::text").fetch_one(&service.pool).await
 }
+
+/// A dump holds no statistics. Should this fail, it is logged, and autovacuum gathers them later.
+pub async fn analyze(service: &Service) {
+    drop(sqlx::query("ANALYZE").execute(&service.pool).await.map_err(foldback_model::ApiError::from));
+}

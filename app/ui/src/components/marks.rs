@@ -51,7 +51,7 @@ pub fn priority_mark(priority: Priority) -> AnyView {
 
 pub fn private_badge(visibility: Visibility) -> Option<AnyView> {
     let badge = || {
-        view! { <span class="badge bg-private-wash text-private">{icon(LuLock)} <span class="@max-md:sr-only">"Private"</span></span> }.into_any()
+        view! { <span class="badge relative bg-private-wash text-private">{icon(LuLock)} <span class="@max-md:sr-only">"Private"</span></span> }.into_any()
     };
     visibility.is_private().then(badge)
 }

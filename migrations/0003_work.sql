@@ -119,7 +119,8 @@ CREATE TABLE search_entries (
     company_id uuid NOT NULL,
     issue_id   uuid NOT NULL,
     words      tsvector NOT NULL,
-    FOREIGN KEY (company_id, issue_id) REFERENCES issues (company_id, id) ON DELETE CASCADE
+    -- Deferred, because a new task's words are written before its row.
+    FOREIGN KEY (company_id, issue_id) REFERENCES issues (company_id, id) ON DELETE CASCADE INITIALLY DEFERRED
 );
 CREATE INDEX search_entries_by_issue ON search_entries (issue_id);
 CREATE INDEX search_entries_by_word ON search_entries USING gin (words) WITH (gin_pending_list_limit = 256);

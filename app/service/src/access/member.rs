@@ -117,11 +117,11 @@ impl Member {
 
     /// Appends the predicate itself: a relation with one row if this member reads what has these scopes, or none.
     pub fn push_predicate(&self, query: &mut QueryBuilder<Postgres>, scopes: &'static str) {
-        query
-            .push(format_args!("shows({scopes}, "))
-            .push_bind(&self.user_id)
-            .push(", ")
-            .push_bind(self.agent_id())
-            .push(")");
+        query.push(format_args!("shows({scopes}, ")).push_bind(&self.user_id).push(", ");
+        match self.agent_id() {
+            Some(agent_id) => query.push_bind(agent_id).push(")"),
+            // Bound, a null halves the estimated cost, and PostgreSQL would plan every call anew to get it.
+            None => query.push("NULL)"),
+        };
     }
 }

@@ -12,7 +12,7 @@ use super::{assignment, blockers, texts};
 use crate::access::{Change, Lock, Need, is_plugin, reasons};
 use crate::idempotency::{self, Claim};
 use crate::runs::{checkout, wakes};
-use crate::{Caller, Created, tree_control};
+use crate::{Caller, Created, search, tree_control};
 
 pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Created<CreatedIssue>> {
     create(caller, input, false).await
@@ -70,7 +70,7 @@ async fn create(caller: &Caller, input: CreateIssue, blocks_parent: bool) -> Api
     }
 
     change.audit("issue.created", id, json!({ "visibility": issue.visibility }));
-    texts::record_issue(&mut change, &issue, None).await?;
+    texts::link_new_issue(&mut change, &issue).await?;
     if let Some(blockers) = blockers {
         blockers::replace(&mut change, id, &blockers).await?;
     }
@@ -118,6 +118,9 @@ async fn insert(
 ) -> ApiResult<Issue> {
     let (edges, scopes) = birthplace.settle(change, id, input.visibility, responsible_user_id).await?;
     let assigned = input.assignee_user_id.is_some() || input.assignee_agent_id.is_some();
+    let description = input.description.as_ref().and_then(Markdown::content);
+    // First, because from the counter to the commit a company creates one task at a time.
+    search::index(change, id, id, &[&input.title, description.unwrap_or_default()]).await?;
     let query = sqlx::query_as(concat!(
         "WITH counter AS (
              INSERT INTO issue_counters VALUES ($2, 1)
@@ -140,7 +143,7 @@ async fn insert(
     .bind(id)
     .bind(input.company_id)
     .bind(&*input.title)
-    .bind(input.description.as_ref().and_then(Markdown::content))
+    .bind(description)
     .bind(input.status.unwrap_or(if assigned { IssueStatus::Todo } else { IssueStatus::Backlog }))
     .bind(input.priority.unwrap_or(Priority::Medium))
     .bind(edges.project.source)

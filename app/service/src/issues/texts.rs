@@ -10,17 +10,20 @@ use crate::{files, markdown, search};
 
 const MAX_NEW_MENTIONS: usize = 200;
 
-/// `earlier` is the task before this write.
-pub(super) async fn record_issue(change: &mut Change, issue: &Issue, earlier: Option<&Issue>) -> ApiResult<()> {
-    fn texts(issue: &Issue) -> Vec<&str> {
-        vec![&issue.title, issue.description.as_deref().unwrap_or_default()]
-    }
-    record(change, issue, (TextKind::Description, issue.id), &texts(issue), &earlier.map(texts).unwrap_or_default())
-        .await
+fn own_texts(issue: &Issue) -> [&str; 2] {
+    [&issue.title, issue.description.as_deref().unwrap_or_default()]
 }
 
-/// An identifier makes a mention only if whoever typed it reads its task, so those in `not_typed` make none:
-/// anyone could plant them and learn what the next editor reads. A mention stays for as long as its identifier.
+/// `earlier` is the task before this write.
+pub(super) async fn record_issue(change: &mut Change, issue: &Issue, earlier: &Issue) -> ApiResult<()> {
+    record(change, issue, (TextKind::Description, issue.id), &own_texts(issue), &own_texts(earlier)).await
+}
+
+/// Its words are in the index already.
+pub(super) async fn link_new_issue(change: &mut Change, issue: &Issue) -> ApiResult<()> {
+    link(change, issue, (TextKind::Description, issue.id), &own_texts(issue), &[]).await
+}
+
 pub(super) async fn record(
     change: &mut Change,
     issue: &Issue,
@@ -29,6 +32,18 @@ pub(super) async fn record(
     not_typed: &[&str],
 ) -> ApiResult<()> {
     search::index(change, issue.id, source_id, texts).await?;
+    link(change, issue, (kind, source_id), texts, not_typed).await
+}
+
+/// An identifier makes a mention only if whoever typed it reads its task, so those in `not_typed` make none:
+/// anyone could plant them and learn what the next editor reads. A mention stays for as long as its identifier.
+async fn link(
+    change: &mut Change,
+    issue: &Issue,
+    (kind, source_id): (TextKind, Uuid),
+    texts: &[&str],
+    not_typed: &[&str],
+) -> ApiResult<()> {
     files::adopt_drafts(change, issue, texts, not_typed).await?;
     let identifiers = |texts: &[&str]| -> BTreeSet<String> {
         let found = texts.iter().flat_map(|text| markdown::identifiers(text, issue.prefix()));

@@ -50,7 +50,7 @@ pub(crate) async fn apply_update(
         reasons::grant_to_assignees(change, &[issue.id]).await?;
     }
     if (&issue.title, &issue.description) != (&before.title, &before.description) {
-        texts::record_issue(change, &issue, Some(before)).await?;
+        texts::record_issue(change, &issue, before).await?;
     }
     let changes = audit::differences(&**before, &issue);
     if !changes.is_empty() {

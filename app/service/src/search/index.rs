@@ -52,11 +52,12 @@ impl Matches {
 
 /// Ids are random, so the first hundred entries are a sample. It spares the index a word that is everywhere.
 pub(super) async fn plan(caller: &Caller, company_id: Uuid, words: &str) -> ApiResult<Plan> {
+    // The subqueries hide the values, so that PostgreSQL keeps one plan.
     let few = sqlx::query_scalar!(
         "WITH sample AS (SELECT company_id, words FROM search_entries ORDER BY source_id LIMIT 100),
-             found AS MATERIALIZED (SELECT issue_id, company_id FROM search_entries WHERE words @@ $2::text::tsquery)
-         SELECT CASE WHEN (SELECT count(*) FROM sample WHERE company_id = $1 AND words @@ $2::text::tsquery) < 10
-             THEN ARRAY(SELECT issue_id FROM found WHERE company_id = $1 LIMIT $3) END",
+             found AS MATERIALIZED (SELECT issue_id, company_id FROM search_entries WHERE words @@ (SELECT $2::text::tsquery))
+         SELECT CASE WHEN (SELECT count(*) FROM sample WHERE company_id = $1 AND words @@ (SELECT $2::text::tsquery)) < 10
+             THEN ARRAY(SELECT issue_id FROM found WHERE company_id = $1 LIMIT (SELECT $3::bigint)) END",
         company_id,
         words,
         FEW_MATCHES + 1,

@@ -17,7 +17,10 @@ fn main() -> ExitCode {
     };
     let kept = env::vars_os()
         .filter(|(name, _)| name.to_str().is_none_or(|name| for_every_build(name) || !for_this_build(name)));
-    let built = Command::new("../scripts/build-site").env_clear().envs(kept).stdout(std::io::stderr()).status();
+    // Erased views have other HTML, so the site must agree with this crate, and `cargo install` skips .cargo/config.toml.
+    let erasure = if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() { "--cfg erase_components" } else { "" };
+    let mut build = Command::new("../scripts/build-site");
+    let built = build.env_clear().envs(kept).env("RUSTFLAGS", erasure).stdout(std::io::stderr()).status();
     if built.as_ref().is_ok_and(|status| status.success()) {
         return ExitCode::SUCCESS;
     }

@@ -47,7 +47,8 @@ pub(crate) async fn lock_company(service: &Service, company_id: Uuid) -> ApiResu
 pub(crate) struct Change {
     pub tx: Transaction<'static, Postgres>,
     pub member: Member,
-    entries: Vec<Entry>,
+    unwritten: Vec<Entry>,
+    audited: bool,
 }
 
 impl Caller {
@@ -88,13 +89,14 @@ impl Caller {
             };
         }
         member.require(need)?;
-        Ok(Change { tx, member, entries: Vec::new() })
+        Ok(Change { tx, member, unwritten: Vec::new(), audited: false })
     }
 }
 
 impl Change {
     pub fn audit(&mut self, action: &'static str, entity_id: impl ToString, details: Value) {
-        self.entries.push(Entry::new(action, entity_id, details));
+        self.unwritten.push(Entry::new(action, entity_id, details));
+        self.audited = true;
     }
 
     /// For what a cascade does to each task. A large one gets its first entry alone, with the count; access history
@@ -111,7 +113,13 @@ impl Change {
     }
 
     pub fn is_audited(&self) -> bool {
-        !self.entries.is_empty()
+        self.audited
+    }
+
+    /// Writes the entries so far, which would otherwise wait for the commit.
+    pub async fn write_audit(&mut self) -> ApiResult<()> {
+        let entries = std::mem::take(&mut self.unwritten);
+        audit::record(&mut self.tx, self.member.company_id, self.member.actor(), entries).await
     }
 
     /// Commits with the audit entries. Without one it rolls back, so no write can go unrecorded.
@@ -119,7 +127,7 @@ impl Change {
         if !self.is_audited() {
             return Ok(self.tx.rollback().await?);
         }
-        audit::record(&mut self.tx, self.member.company_id, self.member.actor(), self.entries).await?;
+        self.write_audit().await?;
         Ok(self.tx.commit().await?)
     }
 }

@@ -69,7 +69,6 @@ async fn create(caller: &Caller, input: CreateIssue, blocks_parent: bool) -> Api
         tree_control::join_pauses(&mut change, parent, id).await?;
     }
 
-    change.audit("issue.created", id, json!({ "visibility": issue.visibility }));
     texts::link_new_issue(&mut change, &issue).await?;
     if let Some(blockers) = blockers {
         blockers::replace(&mut change, id, &blockers).await?;
@@ -119,8 +118,11 @@ async fn insert(
     let (edges, scopes) = birthplace.settle(change, id, input.visibility, responsible_user_id).await?;
     let assigned = input.assignee_user_id.is_some() || input.assignee_agent_id.is_some();
     let description = input.description.as_ref().and_then(Markdown::content);
-    // First, because from the counter to the commit a company creates one task at a time.
+    let visibility = if scopes.is_empty() { Visibility::Open } else { Visibility::Private };
+    // These come first, because from the counter to the commit a company creates one task at a time.
     search::index(change, id, id, &[&input.title, description.unwrap_or_default()]).await?;
+    change.audit("issue.created", id, json!({ "visibility": visibility }));
+    change.write_audit().await?;
     let query = sqlx::query_as(concat!(
         "WITH counter AS (
              INSERT INTO issue_counters VALUES ($2, 1)

@@ -22,11 +22,12 @@ start_scratch_postgres() {
     export SCRATCH_URL="postgres://foldback@localhost/postgres?host=$scratch"
 }
 
-# Compiles every query against the migrated scratch database, and writes what it finds into a folder.
+# describe_queries FOLDER [ARGUMENT...]. Runs clippy, with these arguments, against the migrated scratch database,
+# and writes what it finds of each query into the folder.
 describe_queries() {
     local migration
     for migration in migrations/*.sql; do psql "$SCRATCH_URL" --quiet --set ON_ERROR_STOP=1 --file "$migration"; done
     rm -rf "$1" && mkdir -p "$1"
     touch app/service/src/lib.rs
-    SQLX_OFFLINE=false SQLX_OFFLINE_DIR=$1 DATABASE_URL=$SCRATCH_URL cargo clippy --quiet --workspace --all-targets
+    SQLX_OFFLINE=false SQLX_OFFLINE_DIR=$1 DATABASE_URL=$SCRATCH_URL cargo clippy --workspace --all-targets "${@:2}"
 }

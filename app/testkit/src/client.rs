@@ -103,6 +103,11 @@ impl Client {
         self.with("content-type", "multipart/form-data; boundary=cut").send("POST", path, body).await
     }
 
+    /// Posts a body that never arrives.
+    pub async fn stall(&self, path: &str) -> Reply {
+        self.send("POST", path, Body::from_stream(futures::stream::pending::<std::io::Result<String>>())).await
+    }
+
     /// Creates a task and returns its id. The title may be left out.
     pub async fn task(&self, mut fields: Value) -> String {
         if fields["title"].is_null() {

@@ -66,6 +66,10 @@ impl Socket {
     }
 
     pub async fn watch(&mut self, ids: &[&str]) {
-        self.0.send(json!({ "watch": ids }).to_string().into()).await.unwrap();
+        self.send(json!({ "watch": ids }).to_string()).await.unwrap();
+    }
+
+    pub async fn send(&mut self, text: String) -> Result<(), Error> {
+        self.0.send(text.into()).await
     }
 }

@@ -109,6 +109,26 @@ fn a_permit_reads_private_work_of_its_company_and_leaves_only_the_issuers_trail(
 }
 
 #[test]
+fn a_permit_a_query_or_a_reply_past_its_size_is_refused() {
+    let stack = Stack::start();
+    let fails = |(status, reply): (u16, Value), expected: u16, why: &str| {
+        assert!(status == expected && reply["error"].text().contains(why), "expected {why}: {status} {reply}");
+    };
+    let query = stack.query(json!({ "operation": "list", "resource": "comments" }));
+    let permit = stack.sign(&query);
+    fails(stack.present(&"x".repeat(16_385), &query, &[]), 403, "at most 16384 characters");
+    let padded = format!("{query}{}", " ".repeat(16_384));
+    let headers = [(PERMIT_HEADER, &*permit)];
+    fails(stack.server.send("POST", "/api/customer-success/v1/read", &headers, &padded), 403, "at most 16384 bytes");
+
+    for _ in 0..11 {
+        stack.post("issues/ACM-1/comments", json!({ "body": "x".repeat(200_000) }));
+    }
+    fails(stack.present(&permit, &query, &[]), 422, "larger than 2 MiB");
+    assert_eq!(stack.read(json!({ "operation": "list", "resource": "comments", "limit": 10 })).0, 200);
+}
+
+#[test]
 fn every_other_permit_and_every_other_holder_is_refused() {
     let mut stack = Stack::start();
     let query = stack.query(json!({ "operation": "list", "resource": "tasks" }));

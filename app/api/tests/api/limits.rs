@@ -83,6 +83,45 @@ async fn a_list_or_an_object_past_its_limit_is_refused_and_writes_nothing(pool: 
     assert_eq!(socket.frame().await, None);
 }
 
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_socket_takes_a_message_of_128_kib_and_closes_on_a_longer_one(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let message = |bytes: usize| format!(r#"{{"watch":[]}}{}"#, " ".repeat(bytes - 12));
+    let mut socket = acme.owner.socket("").await.unwrap();
+    // The server may hang up before all of it is sent.
+    drop(socket.send(message((128 << 10) + 1)).await);
+    assert_eq!(socket.frame().await, None);
+
+    let mut socket = acme.owner.socket("").await.unwrap();
+    socket.send(message(128 << 10)).await.unwrap();
+    acme.owner.task(json!({})).await;
+    assert!(socket.frame().await.is_some());
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_body_or_an_upload_that_stalls_is_refused_and_writes_nothing(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let attachments = format!("C/issues/{}/attachments", acme.owner.task(json!({})).await);
+    let uploader = acme.owner.with("content-type", "multipart/form-data; boundary=cut");
+    let (body, upload) = tokio::join!(acme.owner.stall("C/issues"), uploader.stall(&attachments));
+    body.fails(400, "did not arrive within a minute");
+    upload.fails(400, "stalled for a minute");
+    assert_eq!(acme.owner.titles("").await.len(), 1);
+    assert_eq!(acme.owner.get("issues/ACM-1/attachments").await.is(200), json!([]));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_plugin_gets_no_file_over_16_mib_whatever_it_asks_for(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let attachments = format!("C/issues/{}/attachments", acme.owner.task(json!({})).await);
+    let file = acme.owner.upload(&attachments, ("a.txt", "text/plain"), &text((16 << 20) + 1)).await.is(201);
+    let plugin = acme.plugin(&["issues.read"]).await;
+    for most in [Value::Null, json!(32 << 20)] {
+        let input = json!({ "attachmentId": file["id"], "maxBytes": most });
+        plugin.host("issues.getAttachmentContent", input).await.fails(413, "larger than 16777216 bytes");
+    }
+}
+
 /// Returns the last reply that was accepted.
 async fn fill(most: usize, add: impl AsyncFn(usize) -> Reply) -> Value {
     let mut last = Value::Null;

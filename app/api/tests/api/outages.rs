@@ -42,7 +42,7 @@ async fn a_full_disk_refuses_a_write_whole_and_opens_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (task, outsider) = (acme.owner.private_task().await, acme.member("outsider").await);
     let before = acme.app.dump().await;
-    // What PostgreSQL raises on a full disk, at the last row of every change.
+    // What PostgreSQL raises on a full disk, at the last row of an update.
     acme.app
         .sql(
             "CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';

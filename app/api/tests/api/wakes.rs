@@ -108,6 +108,21 @@ async fn two_agents_stop_waking_each_other_until_a_person_acts(pool: PgPool) {
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
+async fn one_persons_act_leads_to_200_runs_at_most_however_they_fan_out(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let assigned = json!({ "assigneeAgentId": acme.worker("Scout").await });
+    acme.owner.task(assigned.clone()).await;
+    let first = acme.next_run().await.unwrap();
+    for _ in 0..200 {
+        first.client.task(assigned.clone()).await;
+    }
+    first.succeed().await;
+    assert_eq!(drain(&acme).await.len(), 199);
+    let notice = &acme.owner.get("issues/ACM-201/comments").await.is(200)[0];
+    assert!(notice["body"].text().contains("too many times in a row"));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_timer_acts_for_whoever_switched_it_on(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);

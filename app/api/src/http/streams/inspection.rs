@@ -40,8 +40,9 @@ pub(super) async fn read(call: Call, _: NoParameters, request: Request) -> ApiRe
         .filter(|permit| permit.len() <= MAX_PERMIT_CHARS);
     let permit = permit
         .ok_or_else(|| refuse(&format!("Send a permit of at most {MAX_PERMIT_CHARS} characters in {PERMIT_HEADER}")))?;
+    let body = timeout(BODY_TIMEOUT, to_bytes(body, MAX_PERMIT_CHARS)).await.ok().and_then(Result::ok);
     let body =
-        timeout(BODY_TIMEOUT, to_bytes(body, MAX_PERMIT_CHARS)).await.ok().and_then(Result::ok).unwrap_or_default();
+        body.ok_or_else(|| refuse(&format!("Send a body of at most {MAX_PERMIT_CHARS} bytes, within ten seconds")))?;
     let query: JsonObject = serde_json::from_slice(&body).map_err(|_| refuse("The body must be the permit's query"))?;
     permits.redeem(permit, &query).await.map_err(|why| refuse(&why))?;
     let query = decode("", query).map_err(|error| ApiError { code: ErrorCode::BadQuery, ..error })?;

@@ -32,10 +32,9 @@ interface Fixtures {
 
 function isComplaint(message: ConsoleMessage): boolean {
   if (message.type() === 'warning') return /hydrat/i.test(message.text());
-  // The browser logs every refusal, and the tests provoke them on purpose. A missing asset is no refusal.
-  const refusal = /^Failed to load resource: .* status of 4\d\d|^WebSocket .* failed: (HTTP Authentication|.* code: 40[13])/.test(message.text());
-  // So are lost connections.
-  if (message.text().includes('net::ERR_INTERNET_DISCONNECTED')) return false;
+  // The browser logs every refusal and lost connection, and the tests provoke them on purpose. A missing asset is no refusal.
+  if (/net::ERR_INTERNET_DISCONNECTED|^WebSocket .* failed: (HTTP Authentication|.* code: 40[13])/.test(message.text())) return false;
+  const refusal = /^Failed to load resource: .* status of 4\d\d/.test(message.text());
   const asset = /\.(css|js|svg|wasm)$/.test(message.location().url);
   return message.type() === 'error' && (!refusal || asset);
 }

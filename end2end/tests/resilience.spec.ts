@@ -24,6 +24,18 @@ test('typed text outlasts a lost connection and an ended session', async ({ sign
   await expect(comments(maya)).toHaveText([/A long thought/]);
 });
 
+test('a page whose socket is refused says that it is not connected', async ({ signIn }) => {
+  const maya = await signIn('maya');
+  // The session ends after the page is rendered, and before it opens its socket.
+  await maya.route('**/*.wasm', async (route) => {
+    await maya.context().clearCookies();
+    await route.continue();
+  });
+  await maya.reload();
+  await expect(maya.getByText('Not connected.')).toBeVisible();
+  await expect(heading(maya)).toHaveText('Tasks');
+});
+
 test('a page that cannot load says so, and loads when asked again', async ({ signIn }) => {
   const maya = await signIn('maya');
   await maya.context().setOffline(true);

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use foldback_model::{MAX_WATCHED, Watch};
 use futures::channel::{mpsc, oneshot};
-use futures::future::{AbortHandle, Abortable, Either, select};
+use futures::future::{AbortHandle, Abortable, Either, poll_fn, select};
 use futures::{FutureExt, SinkExt, StreamExt};
-use gloo_net::websocket::Message;
 use gloo_net::websocket::futures::WebSocket;
+use gloo_net::websocket::{Message, State};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde_json::Value;
@@ -84,10 +84,7 @@ async fn listen(screen: Screen, company_id: Uuid, watch_changes: &mut mpsc::Unbo
             .collect();
         Message::Text(serde_json::json!(Watch { watch }).to_string())
     };
-    socket.send(watch()).await.ok()?;
-    if !matches!(socket.state(), gloo_net::websocket::State::Open) {
-        return None;
-    }
+    send(&mut socket, watch()).await?;
     screen.offline.set(false);
     // Something may have changed since the page was loaded.
     screen.look_again();
@@ -97,10 +94,16 @@ async fn listen(screen: Screen, company_id: Uuid, watch_changes: &mut mpsc::Unbo
                 if frame.contains(r#""type":"heartbeat.run.log""#)
                     && !location().pathname().ok()?.starts_with("/runs/") => {}
             Either::Left((Some(Ok(_)), _)) => screen.look_again(),
-            Either::Right((Some(()), _)) => drop(socket.send(watch()).await),
+            Either::Right((Some(()), _)) => send(&mut socket, watch()).await.unwrap_or_default(),
             _ => return Some(()),
         }
     }
+}
+
+/// None if the socket was refused or has closed, when sending would only put an error in the browser's console.
+async fn send(socket: &mut WebSocket, message: Message) -> Option<()> {
+    poll_fn(|context| socket.poll_ready_unpin(context)).await.ok()?;
+    if matches!(socket.state(), State::Open) { socket.send(message).await.ok() } else { None }
 }
 
 /// The records in a page's data that can turn unreadable: tasks and projects have a visibility, approvals a decision,

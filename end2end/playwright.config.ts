@@ -15,7 +15,7 @@ export default defineConfig({
     { name: 'pictures', testDir: 'pictures' },
   ],
   outputDir: 'test-results',
-  workers: 1,
+  workers: 2,
   retries: 0,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',

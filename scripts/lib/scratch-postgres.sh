@@ -25,8 +25,12 @@ start_scratch_postgres() {
 # describe_queries FOLDER [ARGUMENT...]. Runs clippy, with these arguments, against the migrated scratch database,
 # and writes what it finds of each query into the folder.
 describe_queries() {
-    local migration
-    for migration in migrations/*.sql; do psql "$SCRATCH_URL" --quiet --set ON_ERROR_STOP=1 --file "$migration"; done
+    local migration transaction
+    for migration in migrations/*.sql; do
+        transaction=--single-transaction
+        grep --quiet '^-- no-transaction' "$migration" && transaction=
+        psql "$SCRATCH_URL" --quiet --set ON_ERROR_STOP=1 ${transaction:+"$transaction"} --file "$migration"
+    done
     rm -rf "$1" && mkdir -p "$1"
     touch app/service/src/lib.rs
     SQLX_OFFLINE=false SQLX_OFFLINE_DIR=$1 DATABASE_URL=$SCRATCH_URL cargo clippy --workspace --all-targets "${@:2}"

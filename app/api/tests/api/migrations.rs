@@ -69,3 +69,29 @@ async fn a_newer_database_is_refused(pool: PgPool) {
     let refusal = migrate(&pool.connect_options(), &MIGRATIONS).await.unwrap_err().to_string();
     assert!(refusal.contains("newer than this Foldback") && refusal.contains("9999"), "{refusal}");
 }
+
+#[sqlx::test(migrations = false)]
+async fn tasks_from_before_the_totals_by_priority_are_counted_and_stay_counted(pool: PgPool) {
+    let older = MIGRATIONS.iter().filter(|file| file.version < 23).cloned().collect();
+    migrate(&pool.connect_options(), &Migrator::with_migrations(older)).await.unwrap();
+    let acme = Company::new(pool.clone()).await;
+    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let moved = owner.task(json!({ "priority": "high" })).await;
+    let hidden_later = owner.task(json!({ "priority": "high", "status": "todo" })).await;
+    owner.task(json!({ "priority": "high", "visibility": "private" })).await;
+    owner.task(json!({ "priority": "low" })).await;
+    let counts = async |reader: &Client| {
+        let count = async |filter| reader.get(&format!("C/issues/count?{filter}")).await.is(200)["count"].clone();
+        let filters = ["priority=high", "priority=low", "priority=low,high&status=backlog"];
+        futures::future::join_all(filters.map(count)).await
+    };
+
+    migrate(&pool.connect_options(), &MIGRATIONS).await.unwrap();
+    assert_eq!(counts(owner).await, [3, 1, 3]);
+    assert_eq!(counts(&maya).await, [2, 1, 2]);
+
+    owner.update(&moved, json!({ "priority": "low" })).await.is(200);
+    owner.update(&hidden_later, json!({ "visibility": "private" })).await.is(200);
+    assert_eq!(counts(owner).await, [2, 2, 3]);
+    assert_eq!(counts(&maya).await, [0, 2, 2]);
+}

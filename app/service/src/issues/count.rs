@@ -13,8 +13,9 @@ pub async fn count_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Count
     let matches = Matches::for_a_count(caller, &input).await?;
     let few = matches.as_ref().is_some_and(|matches| matches!(matches.plan, Plan::Few(_)));
     let mut query = QueryBuilder::new("SELECT count(*)");
-    let from_totals = matches.is_none()
-        && is_unfiltered(&member, &IssueQuery { status: Vec::new(), visibility: Vec::new(), ..input.clone() });
+    let other_filters =
+        IssueQuery { status: Vec::new(), priority: Vec::new(), visibility: Vec::new(), ..input.clone() };
+    let from_totals = matches.is_none() && is_unfiltered(&member, &other_filters);
     if from_totals {
         query.push(" + (SELECT coalesce(sum(total), 0)::bigint FROM issue_totals i WHERE visibility = 'open' AND company_id = ");
         push_filters(query.push_bind(member.company_id()), &member, &input, None);

@@ -160,3 +160,25 @@ async fn a_page_and_a_count_are_right_behind_a_long_run_of_hidden_tasks(pool: Pg
         assert_eq!(maya.get(&format!("C/issues/count?{filter}")).await.is(200)["count"], count, "{filter}");
     }
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_count_by_priority_follows_changes_of_priority_and_privacy(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let lowered = owner.task(json!({ "priority": "high" })).await;
+    let hidden_later = owner.task(json!({ "priority": "high", "status": "todo" })).await;
+    owner.task(json!({ "priority": "high", "visibility": "private" })).await;
+    owner.task(json!({ "priority": "low" })).await;
+    let counts = async |reader: &Client| {
+        let count = async |filter| reader.get(&format!("C/issues/count?{filter}")).await.is(200)["count"].clone();
+        let filters = ["priority=high", "priority=low", "priority=low,high&status=backlog"];
+        futures::future::join_all(filters.map(count)).await
+    };
+    assert_eq!(counts(owner).await, [3, 1, 3]);
+    assert_eq!(counts(&maya).await, [2, 1, 2]);
+
+    owner.update(&lowered, json!({ "priority": "low" })).await.is(200);
+    owner.update(&hidden_later, json!({ "visibility": "private" })).await.is(200);
+    assert_eq!(counts(owner).await, [2, 2, 3]);
+    assert_eq!(counts(&maya).await, [0, 2, 2]);
+}

@@ -71,27 +71,16 @@ async fn a_newer_database_is_refused(pool: PgPool) {
 }
 
 #[sqlx::test(migrations = false)]
-async fn tasks_from_before_the_totals_by_priority_are_counted_and_stay_counted(pool: PgPool) {
+async fn stored_tasks_enter_the_totals_by_priority(pool: PgPool) {
     let older = MIGRATIONS.iter().filter(|file| file.version < 23).cloned().collect();
     migrate(&pool.connect_options(), &Migrator::with_migrations(older)).await.unwrap();
-    let acme = Company::new(pool.clone()).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
-    let moved = owner.task(json!({ "priority": "high" })).await;
-    let hidden_later = owner.task(json!({ "priority": "high", "status": "todo" })).await;
-    owner.task(json!({ "priority": "high", "visibility": "private" })).await;
-    owner.task(json!({ "priority": "low" })).await;
-    let counts = async |reader: &Client| {
-        let count = async |filter| reader.get(&format!("C/issues/count?{filter}")).await.is(200)["count"].clone();
-        let filters = ["priority=high", "priority=low", "priority=low,high&status=backlog"];
-        futures::future::join_all(filters.map(count)).await
-    };
+    let tasks = "INSERT INTO companies (id, name, issue_prefix) VALUES (gen_random_uuid(), 'Acme', 'ACM');
+        INSERT INTO issues (id, company_id, issue_number, identifier, title, status, priority, scopes)
+        SELECT gen_random_uuid(), id, n, 'ACM-' || n, 'stored', 'todo', priority, '{}'
+        FROM companies, unnest('{high,low,high}'::issue_priority[]) WITH ORDINALITY tasks (priority, n)";
+    sqlx::raw_sql(tasks).execute(&pool).await.unwrap();
 
     migrate(&pool.connect_options(), &MIGRATIONS).await.unwrap();
-    assert_eq!(counts(owner).await, [3, 1, 3]);
-    assert_eq!(counts(&maya).await, [2, 1, 2]);
-
-    owner.update(&moved, json!({ "priority": "low" })).await.is(200);
-    owner.update(&hidden_later, json!({ "visibility": "private" })).await.is(200);
-    assert_eq!(counts(owner).await, [2, 2, 3]);
-    assert_eq!(counts(&maya).await, [0, 2, 2]);
+    let totals = "SELECT priority::text || ' ' || sum(total) FROM issue_totals GROUP BY priority ORDER BY 1";
+    assert_eq!(sqlx::query_scalar::<_, String>(totals).fetch_all(&pool).await.unwrap(), ["high 2", "low 1"]);
 }

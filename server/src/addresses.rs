@@ -5,7 +5,9 @@ use tokio::net::TcpListener;
 use url::Url;
 
 pub async fn listen(address: &str) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address.trim()).await.with_context(|| format!("cannot listen on {address}"))
+    TcpListener::bind(address.trim())
+        .await
+        .with_context(|| format!("cannot listen on {address}"))
 }
 
 pub fn parse_origin(text: &str) -> anyhow::Result<String> {

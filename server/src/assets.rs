@@ -15,7 +15,9 @@ struct Assets;
 /// Where this build's script, WASM and styles are served. Its name changes with them, so they can be cached for good.
 pub static PACKAGE: LazyLock<String> = LazyLock::new(|| {
     let hashes = Vec::from_iter(
-        Assets::iter().filter_map(|name| Assets::get(&name)).flat_map(|file| file.metadata.sha256_hash()),
+        Assets::iter()
+            .filter_map(|name| Assets::get(&name))
+            .flat_map(|file| file.metadata.sha256_hash()),
     );
     format!("pkg/{}", hex::encode(&Sha256::digest(hashes)[..8]))
 });
@@ -30,7 +32,10 @@ pub fn respond(request: &Parts) -> Option<Response> {
     let path = request.uri.path().trim_start_matches('/');
     let (name, caching) = match path.strip_prefix(&*PACKAGE) {
         // Leptos asks for `_bg.wasm` when it was compiled without .cargo/config.toml, as by `cargo install`.
-        Some(file) => (format!("pkg{}", file.replace("_bg.wasm", ".wasm")), "public, max-age=31536000, immutable"),
+        Some(file) => (
+            format!("pkg{}", file.replace("_bg.wasm", ".wasm")),
+            "public, max-age=31536000, immutable",
+        ),
         None => (path.into(), "public, max-age=3600"),
     };
     let plain = Assets::get(&name)?;
@@ -39,22 +44,39 @@ pub fn respond(request: &Parts) -> Option<Response> {
         (header::CONTENT_TYPE, plain.metadata.mimetype()),
         (header::VARY, "accept-encoding"),
     ];
-    let packed = ENCODINGS.iter().filter(|(encoding, _)| accepts(request, encoding));
+    let packed = ENCODINGS
+        .iter()
+        .filter(|(encoding, _)| accepts(request, encoding));
     let packed = packed
-        .filter_map(|(encoding, extension)| Some((encoding, Assets::get(&format!("{name}.{extension}"))?)))
+        .filter_map(|(encoding, extension)| {
+            Some((encoding, Assets::get(&format!("{name}.{extension}"))?))
+        })
         .next();
     Some(match packed {
-        Some((encoding, file)) => {
-            (headers, [(header::CONTENT_ENCODING, HeaderValue::from_static(encoding))], file.data).into_response()
-        }
+        Some((encoding, file)) => (
+            headers,
+            [(header::CONTENT_ENCODING, HeaderValue::from_static(encoding))],
+            file.data,
+        )
+            .into_response(),
         None => (headers, plain.data.clone()).into_response(),
     })
 }
 
 fn accepts(request: &Parts, encoding: &str) -> bool {
-    let offers =
-        request.headers.get(header::ACCEPT_ENCODING).and_then(|offers| offers.to_str().ok()).unwrap_or_default();
-    offers.split(',').map(|offer| offer.split_once(";q=").unwrap_or((offer, "1"))).any(|(name, weight)| {
-        name.trim().eq_ignore_ascii_case(encoding) && weight.trim().parse::<f32>().is_ok_and(|weight| weight > 0.0)
-    })
+    let offers = request
+        .headers
+        .get(header::ACCEPT_ENCODING)
+        .and_then(|offers| offers.to_str().ok())
+        .unwrap_or_default();
+    offers
+        .split(',')
+        .map(|offer| offer.split_once(";q=").unwrap_or((offer, "1")))
+        .any(|(name, weight)| {
+            name.trim().eq_ignore_ascii_case(encoding)
+                && weight
+                    .trim()
+                    .parse::<f32>()
+                    .is_ok_and(|weight| weight > 0.0)
+        })
 }

@@ -38,7 +38,10 @@ impl Verify {
         let verdicts = verify_chains(&database.service, &mut unmatched).await;
         database.close().await?;
         let verdicts = verdicts?;
-        ensure!(!verdicts.is_empty(), "this database has no company; check --data-dir or DATABASE_URL");
+        ensure!(
+            !verdicts.is_empty(),
+            "this database has no company; check --data-dir or DATABASE_URL"
+        );
         for verdict in &verdicts {
             match &verdict.outcome {
                 Ok(head) => println!(

@@ -20,7 +20,13 @@ pub struct Cli {
     #[command(flatten)]
     storage: Storage,
     /// How the log on standard error is written
-    #[arg(long, global = true, env = "FOLDBACK_LOG_FORMAT", default_value = "text", ignore_case = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "FOLDBACK_LOG_FORMAT",
+        default_value = "text",
+        ignore_case = true
+    )]
     log_format: LogFormat,
     #[command(subcommand)]
     command: Command,

@@ -15,17 +15,40 @@ use crate::postgres::{LocalPostgres, Purpose};
 #[derive(clap::Args)]
 pub struct Storage {
     /// Where Foldback keeps its data
-    #[arg(long, global = true, env = "FOLDBACK_DATA_DIR", default_value = "data", value_name = "FOLDER")]
+    #[arg(
+        long,
+        global = true,
+        env = "FOLDBACK_DATA_DIR",
+        default_value = "data",
+        value_name = "FOLDER"
+    )]
     data_dir: PathBuf,
     /// An external PostgreSQL, version 15 or later; without it, Foldback runs its own
-    #[arg(long, global = true, env = "DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    #[arg(
+        long,
+        global = true,
+        env = "DATABASE_URL",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
     database_url: Option<String>,
     /// The most connections to keep to the database
-    #[arg(long, global = true, env = "FOLDBACK_DB_CONNECTIONS", default_value_t = 16, value_name = "N")]
+    #[arg(
+        long,
+        global = true,
+        env = "FOLDBACK_DB_CONNECTIONS",
+        default_value_t = 16,
+        value_name = "N"
+    )]
     #[arg(value_parser = clap::value_parser!(u32).range(2..=90))]
     db_connections: u32,
     /// Keep files in an S3 bucket, which the AWS_* variables give access to, rather than in the data folder
-    #[arg(long, global = true, env = "FOLDBACK_S3", value_name = "s3://BUCKET[/PREFIX]")]
+    #[arg(
+        long,
+        global = true,
+        env = "FOLDBACK_S3",
+        value_name = "s3://BUCKET[/PREFIX]"
+    )]
     s3: Option<Bucket>,
 }
 
@@ -52,29 +75,53 @@ impl Storage {
     }
 
     pub async fn migrate(&self) -> anyhow::Result<()> {
-        self.open(Purpose::Command, Settings::default()).await?.close().await?;
-        println!("The database is up to date, at migration {}.", latest_migration());
+        self.open(Purpose::Command, Settings::default())
+            .await?
+            .close()
+            .await?;
+        println!(
+            "The database is up to date, at migration {}.",
+            latest_migration()
+        );
         Ok(())
     }
 
     pub async fn open(&self, purpose: Purpose, settings: Settings) -> anyhow::Result<Database> {
-        self.reach(purpose, async |options| Service::open(options, self.db_connections, settings).await).await
+        self.reach(purpose, async |options| {
+            Service::open(options, self.db_connections, settings).await
+        })
+        .await
     }
 
     /// Runs no migration.
-    pub async fn open_as_it_is(&self, purpose: Purpose, settings: Settings) -> anyhow::Result<Database> {
-        self.reach(purpose, async |options| Service::connect(options, self.db_connections, settings).await).await
+    pub async fn open_as_it_is(
+        &self,
+        purpose: Purpose,
+        settings: Settings,
+    ) -> anyhow::Result<Database> {
+        self.reach(purpose, async |options| {
+            Service::connect(options, self.db_connections, settings).await
+        })
+        .await
     }
 
     /// Keeps a mistyped `--data-dir` from becoming a new installation.
     pub fn require_installed(&self) -> anyhow::Result<()> {
-        let installed = self.external_url().is_some() || self.data_dir.join("postgres/data").exists();
-        ensure!(installed, "{} holds no database; check --data-dir or DATABASE_URL", self.data_dir.display());
+        let installed =
+            self.external_url().is_some() || self.data_dir.join("postgres/data").exists();
+        ensure!(
+            installed,
+            "{} holds no database; check --data-dir or DATABASE_URL",
+            self.data_dir.display()
+        );
         Ok(())
     }
 
     fn external_url(&self) -> Option<&str> {
-        self.database_url.as_deref().map(str::trim).filter(|url| !url.is_empty())
+        self.database_url
+            .as_deref()
+            .map(str::trim)
+            .filter(|url| !url.is_empty())
     }
 
     async fn reach(
@@ -85,7 +132,11 @@ impl Storage {
         let (options, url, local) = match self.external_url() {
             Some(url) => {
                 let problem = "DATABASE_URL is not a PostgreSQL URL";
-                (url.parse().context(problem)?, url.parse().context(problem)?, None)
+                (
+                    url.parse().context(problem)?,
+                    url.parse().context(problem)?,
+                    None,
+                )
             }
             None => {
                 let local = LocalPostgres::open(self.data_dir()?, purpose).await?;
@@ -93,8 +144,15 @@ impl Storage {
             }
         };
         // As text, because these errors repeat their causes.
-        match connect(options).await.map_err(|error| anyhow!("cannot open the database: {error}")) {
-            Ok(service) => Ok(Database { service, url, local }),
+        match connect(options)
+            .await
+            .map_err(|error| anyhow!("cannot open the database: {error}"))
+        {
+            Ok(service) => Ok(Database {
+                service,
+                url,
+                local,
+            }),
             Err(error) => {
                 if let Some(local) = local {
                     local.close().await?;

@@ -27,17 +27,30 @@ impl Doctor {
         let mut faults = 0;
         let mut report = |Finding { subject, outcome }| {
             faults += usize::from(outcome.is_err());
-            let (verdict, text) = outcome.map_or_else(|problem| ("FAIL", problem.to_string()), |state| ("ok", state));
+            let (verdict, text) = outcome.map_or_else(
+                |problem| ("FAIL", problem.to_string()),
+                |state| ("ok", state),
+            );
             // A reader that has gone, as `head` does, must not keep us from stopping PostgreSQL.
             let _ = writeln!(std::io::stdout(), "{verdict:6}{subject}: {text}");
         };
-        report(Finding { subject: "Site", outcome: site() });
-        report(Finding { subject: "Data folder", outcome: data_folder(storage) });
+        report(Finding {
+            subject: "Site",
+            outcome: site(),
+        });
+        report(Finding {
+            subject: "Data folder",
+            outcome: data_folder(storage),
+        });
         let mut settings = Settings::default();
-        (settings.secret_key, settings.files) = (self.secrets.existing_key(storage)?, storage.files()?);
+        (settings.secret_key, settings.files) =
+            (self.secrets.existing_key(storage)?, storage.files()?);
         let database = storage.open_as_it_is(Purpose::Command, settings).await?;
         let examined = async {
-            ensure!(!is_empty(&database.service).await?, "this database is empty; run foldback migrate");
+            ensure!(
+                !is_empty(&database.service).await?,
+                "this database is empty; run foldback migrate"
+            );
             examine(&database.service, report).await;
             Ok(())
         };
@@ -48,17 +61,29 @@ impl Doctor {
 }
 
 fn site() -> anyhow::Result<String> {
-    ensure!(assets::has_site(), "this binary was built without it; build with scripts/start or scripts/package");
+    ensure!(
+        assets::has_site(),
+        "this binary was built without it; build with scripts/start or scripts/package"
+    );
     Ok("embedded in this binary".into())
 }
 
 fn data_folder(storage: &Storage) -> anyhow::Result<String> {
     let folder = storage.data_dir()?;
-    let is_open = |name| folder.join(name).metadata().is_ok_and(|file| file.permissions().mode() & 0o077 != 0);
-    if let Some(name) =
-        ["secret.key", "files", "workspaces", "postgres"].into_iter().find(|name| is_open(".") && is_open(name))
+    let is_open = |name| {
+        folder
+            .join(name)
+            .metadata()
+            .is_ok_and(|file| file.permissions().mode() & 0o077 != 0)
+    };
+    if let Some(name) = ["secret.key", "files", "workspaces", "postgres"]
+        .into_iter()
+        .find(|name| is_open(".") && is_open(name))
     {
-        anyhow::bail!("other users can open {}; run chmod go= on the folder", folder.join(name).display());
+        anyhow::bail!(
+            "other users can open {}; run chmod go= on the folder",
+            folder.join(name).display()
+        );
     }
     let disk = statvfs(folder)?;
     let free = (disk.blocks_available() * disk.fragment_size()) >> 20;

@@ -23,8 +23,15 @@ impl FromStr for Bucket {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let url = url::Url::parse(text).ok().filter(|url| url.scheme() == "s3");
-        let bucket = url.and_then(|url| Some(Self { name: url.host_str()?.into(), prefix: url.path().into() }));
+        let url = url::Url::parse(text)
+            .ok()
+            .filter(|url| url.scheme() == "s3");
+        let bucket = url.and_then(|url| {
+            Some(Self {
+                name: url.host_str()?.into(),
+                prefix: url.path().into(),
+            })
+        });
         bucket.ok_or("expected s3://BUCKET or s3://BUCKET/PREFIX")
     }
 }
@@ -32,7 +39,8 @@ impl FromStr for Bucket {
 impl Bucket {
     pub fn open(&self) -> anyhow::Result<FileStore> {
         crate::outbound::choose_tls();
-        FileStore::in_bucket(&self.name, &self.prefix).with_context(|| format!("cannot use the bucket {}", self.name))
+        FileStore::in_bucket(&self.name, &self.prefix)
+            .with_context(|| format!("cannot use the bucket {}", self.name))
     }
 }
 

@@ -15,13 +15,23 @@ use crate::secret_key::{KeySource, check_key};
 #[derive(clap::Args)]
 pub struct ImportPaperclip {
     /// Paperclip's PostgreSQL database, which is only read
-    #[arg(long, env = "FOLDBACK_FROM", hide_env_values = true, value_name = "URL")]
+    #[arg(
+        long,
+        env = "FOLDBACK_FROM",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
     from: String,
     /// Paperclip's storage folder, or its home; without it, files and run logs are left out
     #[arg(long, env = "FOLDBACK_STORAGE_DIR", value_name = "FOLDER")]
     storage_dir: Option<PathBuf>,
     /// Paperclip's run-logs folder, if it is not beside the storage folder
-    #[arg(long, env = "FOLDBACK_LOG_DIR", value_name = "FOLDER", requires = "storage_dir")]
+    #[arg(
+        long,
+        env = "FOLDBACK_LOG_DIR",
+        value_name = "FOLDER",
+        requires = "storage_dir"
+    )]
     log_dir: Option<PathBuf>,
     /// Read everything and report, but import nothing
     #[arg(long, env = "FOLDBACK_DRY_RUN", value_parser = BoolishValueParser::new())]
@@ -40,14 +50,19 @@ pub struct ImportPaperclip {
 
 impl ImportPaperclip {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
-        let folders = self.storage_dir.map(|folder| Folders::find(&folder, self.log_dir)).transpose()?;
+        let folders = self
+            .storage_dir
+            .map(|folder| Folders::find(&folder, self.log_dir))
+            .transpose()?;
         let source = Source::open(&self.from, folders).await?;
         let mut settings = Settings::default();
-        (settings.secret_key, settings.files) = (Some(self.secrets.key(storage)?), storage.files()?);
+        (settings.secret_key, settings.files) =
+            (Some(self.secrets.key(storage)?), storage.files()?);
         let database = storage.open(Purpose::Command, settings).await?;
 
-        let bar = ProgressBar::no_length()
-            .with_style(ProgressStyle::with_template("{msg:40!} {wide_bar} {percent:>3}% {eta:>4}")?);
+        let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(
+            "{msg:40!} {wide_bar} {percent:>3}% {eta:>4}",
+        )?);
         let progress = |step: &str, done, total| {
             bar.set_message(step.to_owned());
             bar.set_length(total);
@@ -67,7 +82,11 @@ impl ImportPaperclip {
         bar.finish_and_clear();
         // First, because the links are printed only once.
         if let Ok(report) = &report {
-            if self.json { println!("{}", serde_json::to_string_pretty(report)?) } else { print!("{report}") }
+            if self.json {
+                println!("{}", serde_json::to_string_pretty(report)?)
+            } else {
+                print!("{report}")
+            }
         }
         report.and(database.close().await)
     }

@@ -29,8 +29,12 @@ pub enum LogFormat {
 }
 
 pub fn start_log(format: LogFormat) {
-    let filter = EnvFilter::try_from_env("FOLDBACK_LOG").unwrap_or_else(|_| "warn,foldback=info,sqlx=error".into());
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).log_internal_errors(false);
+    let filter = EnvFilter::try_from_env("FOLDBACK_LOG")
+        .unwrap_or_else(|_| "warn,foldback=info,sqlx=error".into());
+    let log = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false);
     match format {
         LogFormat::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),
         LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
@@ -40,16 +44,37 @@ pub fn start_log(format: LogFormat) {
 /// A request is known by its route's pattern, because a path or a query may hold a token or private words.
 pub async fn observe(request: Request, next: Next) -> Response {
     let (id, started) = (Uuid::new_v4(), Instant::now());
-    let route = request.extensions().get::<MatchedPath>().map_or("page", MatchedPath::as_str).to_owned();
-    let known = [Method::GET, Method::POST, Method::PATCH, Method::PUT, Method::DELETE, Method::HEAD];
-    let method = known.iter().find(|known| *known == request.method()).map_or("other", Method::as_str).to_owned();
+    let route = request
+        .extensions()
+        .get::<MatchedPath>()
+        .map_or("page", MatchedPath::as_str)
+        .to_owned();
+    let known = [
+        Method::GET,
+        Method::POST,
+        Method::PATCH,
+        Method::PUT,
+        Method::DELETE,
+        Method::HEAD,
+    ];
+    let method = known
+        .iter()
+        .find(|known| *known == request.method())
+        .map_or("other", Method::as_str)
+        .to_owned();
     let span = tracing::error_span!("request", %id, %method, %route);
     let mut response = next.run(request).instrument(span.clone()).await;
     let (status, seconds) = (response.status().as_u16(), started.elapsed().as_secs_f64());
     tracing::debug!(target: "foldback::requests", parent: &span, status, seconds, "answered");
-    let labels = [("method", method), ("route", route), ("status", status.to_string())];
+    let labels = [
+        ("method", method),
+        ("route", route),
+        ("status", status.to_string()),
+    ];
     histogram!("foldback_request_seconds", &labels).record(seconds);
-    response.headers_mut().extend(HeaderValue::try_from(id.to_string()).map(|id| (REQUEST_ID, id)));
+    response
+        .headers_mut()
+        .extend(HeaderValue::try_from(id.to_string()).map(|id| (REQUEST_ID, id)));
     response
 }
 
@@ -57,7 +82,9 @@ pub async fn observe(request: Request, next: Next) -> Response {
 pub async fn serve_metrics(address: &str, service: Service) -> anyhow::Result<()> {
     let listener = addresses::listen(address).await?;
     println!("Metrics are at http://{}/metrics", listener.local_addr()?);
-    let recorder = PrometheusBuilder::new().set_buckets(&BUCKET_SECONDS)?.install_recorder()?;
+    let recorder = PrometheusBuilder::new()
+        .set_buckets(&BUCKET_SECONDS)?
+        .install_recorder()?;
     let upkeep = recorder.clone();
     tokio::spawn(async move {
         loop {

@@ -26,20 +26,31 @@ async fn respond(State(site): State<Site>, request: Request) -> Response {
         return asset;
     }
     let call = Call::new(&site, &request);
-    let next: String = url::form_urlencoded::byte_serialize(request.uri.to_string().as_bytes()).collect();
+    let next: String =
+        url::form_urlencoded::byte_serialize(request.uri.to_string().as_bytes()).collect();
     let nonce = Arc::new(OnceLock::new());
     let render = {
         let (call, nonce) = (call.clone(), nonce.clone());
         let document = move || {
-            nonce.get_or_init(|| use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default());
+            nonce.get_or_init(|| {
+                use_nonce()
+                    .map(|nonce| nonce.to_string())
+                    .unwrap_or_default()
+            });
             foldback_ui::document(
-                LeptosOptions::builder().output_name("foldback").site_pkg_dir(&**assets::PACKAGE).build(),
+                LeptosOptions::builder()
+                    .output_name("foldback")
+                    .site_pkg_dir(&**assets::PACKAGE)
+                    .build(),
             )
         };
         leptos_axum::render_app_async_with_context(move || provide_context(call.clone()), document)
     };
     let mut response = render(Request::from_parts(request, body)).await;
-    match call.status().and_then(|status| StatusCode::from_u16(status).ok()) {
+    match call
+        .status()
+        .and_then(|status| StatusCode::from_u16(status).ok())
+    {
         Some(StatusCode::UNAUTHORIZED) if !call.has_key() => {
             response = Redirect::to(&format!("/sign-in?next={next}")).into_response();
         }
@@ -52,7 +63,9 @@ async fn respond(State(site): State<Site>, request: Request) -> Response {
         nonce.get().map_or("", String::as_str),
     );
     let headers = response.headers_mut();
-    headers.extend(HeaderValue::try_from(policy).map(|policy| (header::CONTENT_SECURITY_POLICY, policy)));
+    headers.extend(
+        HeaderValue::try_from(policy).map(|policy| (header::CONTENT_SECURITY_POLICY, policy)),
+    );
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     response
 }

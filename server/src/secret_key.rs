@@ -16,7 +16,12 @@ pub const KEY_FILE: &str = "secret.key";
 #[derive(clap::Args)]
 pub struct KeySource {
     /// 64 hexadecimal digits that encrypt stored secrets; without it, secret.key in the data folder does
-    #[arg(long, env = "FOLDBACK_SECRET_KEY", hide_env_values = true, value_name = "HEX")]
+    #[arg(
+        long,
+        env = "FOLDBACK_SECRET_KEY",
+        hide_env_values = true,
+        value_name = "HEX"
+    )]
     secret_key: Option<String>,
 }
 
@@ -37,23 +42,38 @@ impl KeySource {
 
     /// Parsed here, because clap would print a mistyped key.
     fn given(&self) -> anyhow::Result<Option<SecretKey>> {
-        let text = self.secret_key.as_deref().filter(|text| !text.trim().is_empty());
-        text.map(|text| text.parse().map_err(|problem| anyhow!("--secret-key: {problem}"))).transpose()
+        let text = self
+            .secret_key
+            .as_deref()
+            .filter(|text| !text.trim().is_empty());
+        text.map(|text| {
+            text.parse()
+                .map_err(|problem| anyhow!("--secret-key: {problem}"))
+        })
+        .transpose()
     }
 }
 
 /// With `abandon`, it lets go of secrets that another key encrypted.
 pub async fn check_key(service: &Service, abandon: bool) -> anyhow::Result<()> {
     let remedy = "Restore secret.key or FOLDBACK_SECRET_KEY, or serve once with --abandon-secrets.";
-    adopt_secret_key(service, abandon).await.map_err(|error| anyhow!("{error}. {remedy}"))
+    adopt_secret_key(service, abandon)
+        .await
+        .map_err(|error| anyhow!("{error}. {remedy}"))
 }
 
 fn read_or_create(path: &Path) -> anyhow::Result<SecretKey> {
-    let mut file = File::options().create(true).append(true).mode(0o600).open(path)?;
+    let mut file = File::options()
+        .create(true)
+        .append(true)
+        .mode(0o600)
+        .open(path)?;
     file.lock()?;
     if file.metadata()?.len() == 0 {
         file.write_all(format!("{}\n", SecretKey::generate()?.to_hex()).as_bytes())?;
         file.sync_all()?;
     }
-    fs::read_to_string(path)?.parse().map_err(|problem| anyhow!("{problem}"))
+    fs::read_to_string(path)?
+        .parse()
+        .map_err(|problem| anyhow!("{problem}"))
 }

@@ -29,7 +29,12 @@ const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
 #[derive(clap::Args)]
 pub struct Serve {
     /// The address and port to listen on
-    #[arg(long, env = "FOLDBACK_LISTEN", default_value = "127.0.0.1:3100", value_name = "ADDRESS")]
+    #[arg(
+        long,
+        env = "FOLDBACK_LISTEN",
+        default_value = "127.0.0.1:3100",
+        value_name = "ADDRESS"
+    )]
     listen: String,
     /// Also serve Prometheus metrics, with no credential, at /metrics on this address and port
     #[arg(long, env = "FOLDBACK_METRICS_LISTEN", value_name = "ADDRESS")]
@@ -44,7 +49,12 @@ pub struct Serve {
     #[arg(long, env = "FOLDBACK_DEMO", value_parser = BoolishValueParser::new())]
     demo: bool,
     /// enforce; shadow, which lets every member read every task and logs what enforce would deny; or off
-    #[arg(long, env = "PAPERCLIP_ISSUE_PRIVACY_MODE", default_value = "enforce", value_name = "MODE")]
+    #[arg(
+        long,
+        env = "PAPERCLIP_ISSUE_PRIVACY_MODE",
+        default_value = "enforce",
+        value_name = "MODE"
+    )]
     #[arg(value_parser = |mode: &str| mode.parse::<PrivacyMode>().map_err(|problem| format!("PAPERCLIP_ISSUE_PRIVACY_MODE {problem}")))]
     privacy_mode: PrivacyMode,
     /// Start although the stored secrets were encrypted with another key; they must then be entered again
@@ -62,7 +72,8 @@ pub struct Serve {
 
 /// The API, the pages and their assets.
 pub fn app(site: Site) -> Router {
-    let always = |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
+    let always =
+        |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
     router(site.clone())
         .fallback_service(pages::router(site))
         .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
@@ -80,7 +91,10 @@ impl Serve {
         settings.workspaces = data_dir.join("workspaces");
         settings.launch = self.runs.policy();
         if self.demo {
-            let line = vec![std::env::current_exe()?.display().to_string(), "demo-agent".into()];
+            let line = vec![
+                std::env::current_exe()?.display().to_string(),
+                "demo-agent".into(),
+            ];
             settings.launch.commands.insert(demo::COMMAND.into(), line);
         }
         settings.privacy_mode = self.privacy_mode;
@@ -105,7 +119,10 @@ impl Serve {
         let mut site = Site::new(database.service.clone());
         site.permits = self.inspection.permits()?;
         let listener = addresses::listen(&self.listen).await?;
-        let url = self.public_url.clone().unwrap_or(format!("http://{}", listener.local_addr()?));
+        let url = self
+            .public_url
+            .clone()
+            .unwrap_or(format!("http://{}", listener.local_addr()?));
         if let Some(address) = &self.metrics_listen {
             observe::serve_metrics(address, database.service.clone()).await?;
         }
@@ -113,11 +130,19 @@ impl Serve {
 
         let runner = Runner::start(database.service.clone(), &url, self.runs.max_runs);
         let courier = Courier::start(database.service.clone(), &url);
-        (site.public_origin, site.behind_proxy) = (self.public_url.map(Into::into), self.behind_proxy);
+        (site.public_origin, site.behind_proxy) =
+            (self.public_url.map(Into::into), self.behind_proxy);
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let (drain, draining) = oneshot::channel::<()>();
-        let server = axum::serve(listener, app(site).into_make_service_with_connect_info::<SocketAddr>());
-        let server = tokio::spawn(server.with_graceful_shutdown(async { drop(draining.await) }).into_future());
+        let server = axum::serve(
+            listener,
+            app(site).into_make_service_with_connect_info::<SocketAddr>(),
+        );
+        let server = tokio::spawn(
+            server
+                .with_graceful_shutdown(async { drop(draining.await) })
+                .into_future(),
+        );
         let sweeper = tokio::spawn(files::keep_sweeping(database.service.clone(), data_dir));
         let chainer = tokio::spawn(audit::keep_chaining(database.service.clone()));
         let outcome = tokio::select! {

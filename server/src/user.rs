@@ -36,10 +36,25 @@ pub struct AddUser {
 
 impl AddUser {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
-        let Self { email, name, company, role, password_stdin, vouch, json } = self;
+        let Self {
+            email,
+            name,
+            company,
+            role,
+            password_stdin,
+            vouch,
+            json,
+        } = self;
         let password = password_stdin.then(read_password).transpose()?;
         let database = storage.open(Purpose::Command, Settings::default()).await?;
-        let request = accounts::AddUser { email: email.clone(), name, company, role, password, vouched: vouch };
+        let request = accounts::AddUser {
+            email: email.clone(),
+            name,
+            company,
+            role,
+            password,
+            vouched: vouch,
+        };
         let added = accounts::add_user(&database.service, request).await;
         database.close().await?;
         let added = added?;
@@ -49,15 +64,25 @@ impl AddUser {
         if json {
             println!("{}", serde_json::to_string(&added)?);
         } else {
-            println!("User:    {}\nCompany: {}\nAPI key: {}", added.user_id, added.company_id, added.api_key);
+            println!(
+                "User:    {}\nCompany: {}\nAPI key: {}",
+                added.user_id, added.company_id, added.api_key
+            );
         }
         Ok(())
     }
 }
 
 fn read_password() -> anyhow::Result<NewPassword> {
-    let line = stdin().lines().next().transpose().context("cannot read the password")?.unwrap_or_default();
-    line.trim_start_matches('\u{feff}').parse().map_err(|problem| anyhow!("the password {problem}"))
+    let line = stdin()
+        .lines()
+        .next()
+        .transpose()
+        .context("cannot read the password")?
+        .unwrap_or_default();
+    line.trim_start_matches('\u{feff}')
+        .parse()
+        .map_err(|problem| anyhow!("the password {problem}"))
 }
 
 #[derive(clap::Args)]
@@ -75,7 +100,10 @@ impl ResetPassword {
         let path = accounts::new_password_link(&database.service, &self.email).await;
         database.close().await?;
         println!("{}{}", self.origin.public_url, path?);
-        eprintln!("Send this link to {}. It sets their password, once, within 14 days.", self.email);
+        eprintln!(
+            "Send this link to {}. It sets their password, once, within 14 days.",
+            self.email
+        );
         Ok(())
     }
 }

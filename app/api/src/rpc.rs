@@ -13,7 +13,9 @@ use server_fn::{Http, Protocol};
 pub struct Rpc;
 
 fn garbled(error: serde_json::Error) -> ApiError {
-    ErrorCode::Internal.because(format!("This page and the server disagree; reload it. ({error})"))
+    ErrorCode::Internal.because(format!(
+        "This page and the server disagree; reload it. ({error})"
+    ))
 }
 
 pub fn encode(data: &impl Serialize) -> ApiResult<Value> {
@@ -45,6 +47,15 @@ where
 
     async fn run_client(path: &str, input: I) -> ApiResult<O> {
         let input = encode(&input)?;
-        decode(&Box::pin(<Http<Json, Json> as Protocol<Value, Value, C, S, ApiError>>::run_client(path, input)).await?)
+        decode(
+            &Box::pin(<Http<Json, Json> as Protocol<
+                Value,
+                Value,
+                C,
+                S,
+                ApiError,
+            >>::run_client(path, input))
+            .await?,
+        )
     }
 }

@@ -4,8 +4,8 @@ use macro_rules_attribute::apply;
 use uuid::Uuid;
 
 use crate::{
-    AdapterType, Agent, AgentRole, AgentStatus, Approval, Cents, IdempotencyKey, IssueRef, JsonObject, KeyRef, Name,
-    Note, Patch, Reason, RevisionNumber,
+    AdapterType, Agent, AgentRole, AgentStatus, Approval, Cents, IdempotencyKey, IssueRef,
+    JsonObject, KeyRef, Name, Note, Patch, Reason, RevisionNumber,
 };
 
 #[apply(Input!)]

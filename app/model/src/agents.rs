@@ -155,7 +155,10 @@ pub struct AgentPath {
 
 impl From<Uuid> for AgentPath {
     fn from(id: Uuid) -> Self {
-        Self { id: id.into(), company_id: None }
+        Self {
+            id: id.into(),
+            company_id: None,
+        }
     }
 }
 

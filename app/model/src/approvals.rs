@@ -4,7 +4,10 @@ use macro_rules_attribute::apply;
 use serde_json::Value;
 use uuid::Uuid;
 
-use crate::{Cursor, IdempotencyKey, IssueRef, JsonObject, Limit, Markdown, Moment, Note, Offset, Subject, Time};
+use crate::{
+    Cursor, IdempotencyKey, IssueRef, JsonObject, Limit, Markdown, Moment, Note, Offset, Subject,
+    Time,
+};
 
 choice! {
     ApprovalType in "approval_type" {
@@ -54,11 +57,19 @@ pub struct Approval {
 
 impl Approval {
     pub fn hired_agent_id(&self) -> Option<Uuid> {
-        self.payload.get("agentId").filter(|_| self.r#type == ApprovalType::HireAgent)?.as_str()?.parse().ok()
+        self.payload
+            .get("agentId")
+            .filter(|_| self.r#type == ApprovalType::HireAgent)?
+            .as_str()?
+            .parse()
+            .ok()
     }
 
     pub fn requester(&self) -> Option<Subject> {
-        Subject::either(self.requested_by_user_id.as_deref(), self.requested_by_agent_id)
+        Subject::either(
+            self.requested_by_user_id.as_deref(),
+            self.requested_by_agent_id,
+        )
     }
 }
 

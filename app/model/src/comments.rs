@@ -3,7 +3,9 @@
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
-use crate::{ActorType, Cursor, Direction, IdempotencyKey, IssueRef, Limit, Markdown, Offset, Subject, Time};
+use crate::{
+    ActorType, Cursor, Direction, IdempotencyKey, IssueRef, Limit, Markdown, Offset, Subject, Time,
+};
 
 #[apply(Output!)]
 #[cfg_attr(feature = "server", derive(sqlx::FromRow))]

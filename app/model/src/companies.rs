@@ -3,7 +3,9 @@
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
-use crate::{Cents, IdempotencyKey, Name, Note, Patch, Role, SidebarBadges, Subject, Time, User, Visibility};
+use crate::{
+    Cents, IdempotencyKey, Name, Note, Patch, Role, SidebarBadges, Subject, Time, User, Visibility,
+};
 
 #[apply(Output!)]
 pub struct Company {

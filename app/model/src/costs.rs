@@ -166,5 +166,9 @@ pub struct ResolveIncident {
 
 /// Of a budget of which 0 means no limit.
 pub fn utilization_percent(spent: i64, budget: i32) -> f64 {
-    if budget > 0 { (spent as f64 * 10_000.0 / f64::from(budget)).round() / 100.0 } else { 0.0 }
+    if budget > 0 {
+        (spent as f64 * 10_000.0 / f64::from(budget)).round() / 100.0
+    } else {
+        0.0
+    }
 }

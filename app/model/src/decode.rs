@@ -10,11 +10,19 @@ const MAX_QUOTED_CHARS: usize = 600;
 /// `within` is the field that holds these, or empty for a whole request.
 pub fn decode<T: DeserializeOwned>(within: &str, fields: JsonObject) -> ApiResult<T> {
     serde_path_to_error::deserialize(Value::Object(fields)).map_err(|error| {
-        let (path, problem) = (clipped(&error.path().to_string()), error.inner().to_string());
-        let missing = problem.strip_prefix("missing field `").map(|rest| rest.trim_end_matches('`'));
+        let (path, problem) = (
+            clipped(&error.path().to_string()),
+            error.inner().to_string(),
+        );
+        let missing = problem
+            .strip_prefix("missing field `")
+            .map(|rest| rest.trim_end_matches('`'));
         let mut parts = vec![within, path.trim_matches('.'), missing.unwrap_or_default()];
         parts.retain(|part| !part.is_empty());
-        ApiError::invalid(&parts.join("."), missing.map_or_else(|| clipped(&problem), |_| "is required".into()))
+        ApiError::invalid(
+            &parts.join("."),
+            missing.map_or_else(|| clipped(&problem), |_| "is required".into()),
+        )
     })
 }
 

@@ -19,7 +19,12 @@ choice! {
 
 impl MessageKind {
     /// Those that a channel can subscribe to.
-    pub const EVENTS: [Self; 4] = [Self::IssueCreated, Self::IssueUpdated, Self::CommentAdded, Self::RunFinished];
+    pub const EVENTS: [Self; 4] = [
+        Self::IssueCreated,
+        Self::IssueUpdated,
+        Self::CommentAdded,
+        Self::RunFinished,
+    ];
 }
 
 choice! {

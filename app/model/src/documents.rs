@@ -21,8 +21,15 @@ impl FromStr for DocumentKey {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let key = text.trim().to_lowercase();
-        let valid = (1..=64).contains(&key.len()) && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        if valid { Ok(Self(key)) } else { Err("must be up to 64 of a-z, 0-9, - and _, such as plan".into()) }
+        let valid = (1..=64).contains(&key.len())
+            && key
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        if valid {
+            Ok(Self(key))
+        } else {
+            Err("must be up to 64 of a-z, 0-9, - and _, such as plan".into())
+        }
     }
 }
 

@@ -58,7 +58,11 @@ error_codes! {
 
 impl ErrorCode {
     pub fn because(self, message: impl Into<String>) -> ApiError {
-        ApiError { error: message.into(), code: self, details: None }
+        ApiError {
+            error: message.into(),
+            code: self,
+            details: None,
+        }
     }
 }
 
@@ -70,14 +74,21 @@ impl ApiError {
 
     /// If this says that something was not found, says so of `noun` instead.
     pub fn about(self, noun: &str) -> Self {
-        if self.code == ErrorCode::NotFound { Self::not_found(noun) } else { self }
+        if self.code == ErrorCode::NotFound {
+            Self::not_found(noun)
+        } else {
+            self
+        }
     }
 
     /// `field` is a dotted path into the request.
     pub fn invalid(field: &str, problem: impl Display) -> Self {
         let path: Vec<_> = field.split('.').collect();
         let details = json!([{ "code": ErrorCode::InvalidInput, "path": path, "message": problem.to_string() }]);
-        Self { details: Some(Box::new(details)), ..ErrorCode::InvalidInput.because(format!("{field}: {problem}")) }
+        Self {
+            details: Some(Box::new(details)),
+            ..ErrorCode::InvalidInput.because(format!("{field}: {problem}"))
+        }
     }
 
     /// Logs the cause and keeps it from the caller.
@@ -105,7 +116,9 @@ impl FromServerFnError for ApiError {
 
     fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
         match error {
-            ServerFnErrorErr::Request(_) => ErrorCode::Unavailable.because("Cannot reach the server. Try again."),
+            ServerFnErrorErr::Request(_) => {
+                ErrorCode::Unavailable.because("Cannot reach the server. Try again.")
+            }
             other => ErrorCode::Internal.because(other.to_string()),
         }
     }
@@ -116,11 +129,16 @@ impl From<sqlx::Error> for ApiError {
     // Only `Display` is logged: it leaves out the detail in which PostgreSQL quotes a row.
     fn from(error: sqlx::Error) -> Self {
         let out_of_service = match &error {
-            sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => true,
+            sqlx::Error::Io(_)
+            | sqlx::Error::Tls(_)
+            | sqlx::Error::PoolTimedOut
+            | sqlx::Error::PoolClosed => true,
             // Connection trouble, exhausted resources, shutdown, a failing disk, a standby.
-            sqlx::Error::Database(error) => error
-                .code()
-                .is_some_and(|code| ["08", "53", "57", "58", "25006"].iter().any(|class| code.starts_with(class))),
+            sqlx::Error::Database(error) => error.code().is_some_and(|code| {
+                ["08", "53", "57", "58", "25006"]
+                    .iter()
+                    .any(|class| code.starts_with(class))
+            }),
             _ => false,
         };
         if !out_of_service {

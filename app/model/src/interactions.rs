@@ -77,7 +77,9 @@ impl Interaction {
 
     /// None for a confirmation.
     pub fn questions(&self) -> Vec<Question> {
-        serde_json::from_value::<Questionnaire>(self.payload.clone()).map(|asked| asked.questions).unwrap_or_default()
+        serde_json::from_value::<Questionnaire>(self.payload.clone())
+            .map(|asked| asked.questions)
+            .unwrap_or_default()
     }
 }
 

@@ -3,7 +3,10 @@
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
-use crate::{Cursor, Direction, IssueRef, IssueStatus, Limit, Moment, Offset, Priority, Prose, UserId, Visibility};
+use crate::{
+    Cursor, Direction, IssueRef, IssueStatus, Limit, Moment, Offset, Priority, Prose, UserId,
+    Visibility,
+};
 
 choice! {
     IssueSort {

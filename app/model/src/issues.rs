@@ -4,8 +4,9 @@ use macro_rules_attribute::apply;
 use uuid::Uuid;
 
 use crate::{
-    BlockerAttention, Comment, Cursor, Document, DocumentSummary, IdempotencyKey, IssueRef, JsonObject, Limit,
-    Markdown, Offset, Patch, Project, Relations, Subject, Time, Title, TreeState, UserId, WorkProduct,
+    BlockerAttention, Comment, Cursor, Document, DocumentSummary, IdempotencyKey, IssueRef,
+    JsonObject, Limit, Markdown, Offset, Patch, Project, Relations, Subject, Time, Title,
+    TreeState, UserId, WorkProduct,
 };
 
 /// How many levels tasks may nest, the top one included.
@@ -152,7 +153,12 @@ pub struct GetIssue {
 
 impl GetIssue {
     pub fn of(id: IssueRef) -> Self {
-        Self { id, html: false, break_glass: false, reason: None }
+        Self {
+            id,
+            html: false,
+            break_glass: false,
+            reason: None,
+        }
     }
 }
 
@@ -179,7 +185,12 @@ pub struct ListOnIssue {
 
 impl ListOnIssue {
     pub fn first(limit: i32, id: Uuid) -> Self {
-        Self { id: id.into(), limit: Some(Limit::clamped(limit)), offset: None, cursor: None }
+        Self {
+            id: id.into(),
+            limit: Some(Limit::clamped(limit)),
+            offset: None,
+            cursor: None,
+        }
     }
 }
 

@@ -3,7 +3,10 @@
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
-use crate::{AccessGrant, AccessSource, Cursor, IssueRef, Limit, Offset, SubjectType, Time, UserId, Visibility};
+use crate::{
+    AccessGrant, AccessSource, Cursor, IssueRef, Limit, Offset, SubjectType, Time, UserId,
+    Visibility,
+};
 
 #[apply(Input!)]
 pub struct ExplainAccess {

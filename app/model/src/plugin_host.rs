@@ -6,8 +6,8 @@ use macro_rules_attribute::apply;
 use uuid::Uuid;
 
 use crate::{
-    Blocker, BudgetIncident, Cursor, DocumentKey, DocumentSummary, IdempotencyKey, Issue, IssueCost, IssueRef,
-    IssueStatus, JsonObject, Limit, Markdown, Offset, Prose, Related, Run,
+    Blocker, BudgetIncident, Cursor, DocumentKey, DocumentSummary, IdempotencyKey, Issue,
+    IssueCost, IssueRef, IssueStatus, JsonObject, Limit, Markdown, Offset, Prose, Related, Run,
 };
 
 #[apply(Input!)]

@@ -4,7 +4,9 @@ use macro_rules_attribute::apply;
 use serde_json::json;
 use uuid::Uuid;
 
-use crate::{IssueRef, JsonObject, KeyRef, Moment, Patch, SubjectType, UpdateIssue, UserId, Visibility};
+use crate::{
+    IssueRef, JsonObject, KeyRef, Moment, Patch, SubjectType, UpdateIssue, UserId, Visibility,
+};
 
 #[apply(Input!)]
 pub struct NewGrant {
@@ -28,7 +30,12 @@ pub struct PreviewAccess {
 impl PreviewAccess {
     /// Changes nothing.
     pub fn of(id: impl Into<IssueRef>) -> Self {
-        Self { id: id.into(), grant: None, revoke_grant_id: None, update: JsonObject::new() }
+        Self {
+            id: id.into(),
+            grant: None,
+            revoke_grant_id: None,
+            update: JsonObject::new(),
+        }
     }
 }
 
@@ -36,7 +43,10 @@ impl From<&UpdateIssue> for PreviewAccess {
     fn from(update: &UpdateIssue) -> Self {
         let mut fields = json!(update).as_object().cloned().unwrap_or_default();
         fields.remove("id");
-        Self { update: fields, ..Self::of(update.id.clone()) }
+        Self {
+            update: fields,
+            ..Self::of(update.id.clone())
+        }
     }
 }
 
@@ -53,7 +63,13 @@ pub struct PreviewProjectAccess {
 impl PreviewProjectAccess {
     /// Changes nothing.
     pub fn of(id: Uuid) -> Self {
-        Self { id: id.into(), company_id: None, visibility: None, grant: None, remove_member_id: None }
+        Self {
+            id: id.into(),
+            company_id: None,
+            visibility: None,
+            grant: None,
+            remove_member_id: None,
+        }
     }
 }
 

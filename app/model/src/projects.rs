@@ -5,8 +5,8 @@ use macro_rules_attribute::apply;
 use uuid::Uuid;
 
 use crate::{
-    Cursor, Day, IdempotencyKey, KeyRef, Limit, Line, Markdown, Moment, Name, Offset, Patch, SubjectType, Time, UserId,
-    Visibility,
+    Cursor, Day, IdempotencyKey, KeyRef, Limit, Line, Markdown, Moment, Name, Offset, Patch,
+    SubjectType, Time, UserId, Visibility,
 };
 
 choice! {
@@ -50,7 +50,9 @@ impl Project {
     }
 
     pub fn is_owned_by(&self, user_id: &str) -> bool {
-        [&self.privacy_owner_user_id, &self.personal_owner_user_id].iter().any(|id| id.as_deref() == Some(user_id))
+        [&self.privacy_owner_user_id, &self.personal_owner_user_id]
+            .iter()
+            .any(|id| id.as_deref() == Some(user_id))
     }
 }
 
@@ -103,7 +105,10 @@ pub struct ProjectPath {
 
 impl From<Uuid> for ProjectPath {
     fn from(id: Uuid) -> Self {
-        Self { id: id.into(), company_id: None }
+        Self {
+            id: id.into(),
+            company_id: None,
+        }
     }
 }
 

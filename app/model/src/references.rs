@@ -29,7 +29,10 @@ impl IssueRef {
 
 impl From<Uuid> for IssueRef {
     fn from(id: Uuid) -> Self {
-        Self { id: Some(id), identifier: None }
+        Self {
+            id: Some(id),
+            identifier: None,
+        }
     }
 }
 
@@ -42,9 +45,20 @@ impl FromStr for IssueRef {
             return Ok(id.into());
         }
         text.split_once('-')
-            .filter(|(prefix, _)| (1..=20).contains(&prefix.len()) && prefix.chars().all(|c| c.is_ascii_alphabetic()))
-            .and_then(|(prefix, number)| Some(format!("{}-{}", prefix.to_uppercase(), number.parse::<u32>().ok()?)))
-            .map(|identifier| Self { id: None, identifier: Some(identifier) })
+            .filter(|(prefix, _)| {
+                (1..=20).contains(&prefix.len()) && prefix.chars().all(|c| c.is_ascii_alphabetic())
+            })
+            .and_then(|(prefix, number)| {
+                Some(format!(
+                    "{}-{}",
+                    prefix.to_uppercase(),
+                    number.parse::<u32>().ok()?
+                ))
+            })
+            .map(|identifier| Self {
+                id: None,
+                identifier: Some(identifier),
+            })
             .ok_or_else(|| "must be a UUID or a task identifier such as ACM-7".into())
     }
 }
@@ -119,15 +133,18 @@ impl Subject {
     pub fn parse(subject_type: SubjectType, subject_id: &UserId) -> ApiResult<Self> {
         match subject_type {
             SubjectType::User => Ok(Self::User(subject_id.to_string())),
-            SubjectType::Agent => {
-                subject_id.parse().map(Self::Agent).map_err(|_| ApiError::invalid("subjectId", "must be a UUID"))
-            }
+            SubjectType::Agent => subject_id
+                .parse()
+                .map(Self::Agent)
+                .map_err(|_| ApiError::invalid("subjectId", "must be a UUID")),
         }
     }
 
     /// From a pair of columns of which at most one is set.
     pub fn either(user_id: Option<&str>, agent_id: Option<Uuid>) -> Option<Self> {
-        agent_id.map(Self::Agent).or_else(|| user_id.map(|id| Self::User(id.into())))
+        agent_id
+            .map(Self::Agent)
+            .or_else(|| user_id.map(|id| Self::User(id.into())))
     }
 
     pub fn subject_type(&self) -> SubjectType {
@@ -165,7 +182,10 @@ mod tests {
 
     #[test]
     fn identifiers_ignore_case_spaces_and_leading_zeros() {
-        assert_eq!(" acm-007 ".parse::<IssueRef>().unwrap().identifier(), Some("ACM-7"));
+        assert_eq!(
+            " acm-007 ".parse::<IssueRef>().unwrap().identifier(),
+            Some("ACM-7")
+        );
     }
 
     #[test]

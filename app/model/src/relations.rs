@@ -29,7 +29,8 @@ impl Related {
     }
 
     pub fn identifier(&self) -> &str {
-        let (Self::Readable(IssueEdge { identifier, .. }) | Self::Locked(LockedStub { identifier, .. })) = self;
+        let (Self::Readable(IssueEdge { identifier, .. })
+        | Self::Locked(LockedStub { identifier, .. })) = self;
         identifier
     }
 }
@@ -108,22 +109,33 @@ pub struct BlockerAttention {
 
 impl Relations {
     pub fn blocker_attention(&self) -> BlockerAttention {
-        let finished = |task: &Related| matches!(task, Related::Readable(edge) if edge.status.is_closed());
+        let finished =
+            |task: &Related| matches!(task, Related::Readable(edge) if edge.status.is_closed());
         let attended = |task: &Related| {
             matches!(task, Related::Readable(edge)
                 if edge.status != IssueStatus::Backlog && (edge.assignee_user_id.is_some() || edge.assignee_agent_id.is_some()))
         };
-        let unresolved: Vec<_> = self.blocked_by.iter().filter(|blocker| !finished(&blocker.issue)).collect();
-        let mut ends = unresolved.iter().flat_map(|blocker| match &blocker.terminal_blockers[..] {
-            [] => std::slice::from_ref(&blocker.issue),
-            ends => ends,
-        });
+        let unresolved: Vec<_> = self
+            .blocked_by
+            .iter()
+            .filter(|blocker| !finished(&blocker.issue))
+            .collect();
+        let mut ends = unresolved
+            .iter()
+            .flat_map(|blocker| match &blocker.terminal_blockers[..] {
+                [] => std::slice::from_ref(&blocker.issue),
+                ends => ends,
+            });
         let terminal_blocker = ends.find(|task| !attended(task)).cloned();
         let state = match (unresolved.len(), &terminal_blocker) {
             (0, _) => BlockerState::None,
             (_, None) => BlockerState::Covered,
             (_, Some(_)) => BlockerState::NeedsAttention,
         };
-        BlockerAttention { state, unresolved_blocker_count: unresolved.len(), terminal_blocker }
+        BlockerAttention {
+            state,
+            unresolved_blocker_count: unresolved.len(),
+            terminal_blocker,
+        }
     }
 }

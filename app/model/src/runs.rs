@@ -5,7 +5,8 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use crate::{
-    Cursor, IdempotencyKey, IssueEdge, IssueRef, IssueStatus, JsonObject, KeyRef, Limit, Name, Note, Offset, Time,
+    Cursor, IdempotencyKey, IssueEdge, IssueRef, IssueStatus, JsonObject, KeyRef, Limit, Name,
+    Note, Offset, Time,
 };
 
 choice! {

@@ -4,7 +4,8 @@ use macro_rules_attribute::apply;
 use uuid::Uuid;
 
 use crate::{
-    IdempotencyKey, IssueEdge, IssueQuery, IssueRef, IssueStatus, Line, Name, Priority, Prose, Time, UserId, Visibility,
+    IdempotencyKey, IssueEdge, IssueQuery, IssueRef, IssueStatus, Line, Name, Priority, Prose,
+    Time, UserId, Visibility,
 };
 
 /// The task list's filters of the same names.
@@ -25,9 +26,31 @@ pub struct CardQuery {
 
 impl CardQuery {
     pub fn in_company(self, company_id: Uuid) -> IssueQuery {
-        let Self { q, status, priority, visibility, assignee_user_id, assignee_agent_id, project_id, parent_id } = self;
-        let people = IssueQuery { company_id, assignee_user_id, assignee_agent_id, ..IssueQuery::default() };
-        IssueQuery { q, status, priority, visibility, project_id, parent_id, ..people }
+        let Self {
+            q,
+            status,
+            priority,
+            visibility,
+            assignee_user_id,
+            assignee_agent_id,
+            project_id,
+            parent_id,
+        } = self;
+        let people = IssueQuery {
+            company_id,
+            assignee_user_id,
+            assignee_agent_id,
+            ..IssueQuery::default()
+        };
+        IssueQuery {
+            q,
+            status,
+            priority,
+            visibility,
+            project_id,
+            parent_id,
+            ..people
+        }
     }
 }
 

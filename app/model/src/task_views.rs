@@ -3,8 +3,8 @@
 use macro_rules_attribute::apply;
 
 use crate::{
-    Approval, Attachment, Comment, Delivery, Interaction, Issue, IssueCost, IssueDetail, IssueRef, Limit,
-    LinkedApproval, Offset, Receiver, Run, Sharing,
+    Approval, Attachment, Comment, Delivery, Interaction, Issue, IssueCost, IssueDetail, IssueRef,
+    Limit, LinkedApproval, Offset, Receiver, Run, Sharing,
 };
 
 #[apply(Output!)]

@@ -53,7 +53,11 @@ impl<const MAX: usize> FromStr for Line<MAX> {
 
     fn from_str(text: &str) -> Result<Self, String> {
         check(text.trim(), MAX)?;
-        let parts: Vec<_> = text.split(char::is_control).map(str::trim).filter(|part| !part.is_empty()).collect();
+        let parts: Vec<_> = text
+            .split(char::is_control)
+            .map(str::trim)
+            .filter(|part| !part.is_empty())
+            .collect();
         let is_invisible = |c| matches!(c, ' ' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}');
         if parts.iter().all(|part| part.chars().all(is_invisible)) {
             Err("must not be blank".into())
@@ -99,7 +103,11 @@ impl FromStr for Email {
         let address = text.parse::<Line<254>>()?.to_lowercase();
         let stray = |c: char| c.is_whitespace() || "@<>,;".contains(c);
         match address.split_once('@') {
-            Some((local, domain)) if [local, domain].iter().all(|part| !part.is_empty() && !part.contains(stray)) => {
+            Some((local, domain))
+                if [local, domain]
+                    .iter()
+                    .all(|part| !part.is_empty() && !part.contains(stray)) =>
+            {
                 Ok(Self(address))
             }
             _ => Err("must be an address such as ada@example.com".into()),
@@ -139,24 +147,39 @@ mod tests {
 
     #[test]
     fn a_line_is_trimmed_and_joined() {
-        assert_eq!(&*" Ship\r\n\tit  now ".parse::<Title>().unwrap(), "Ship it  now");
-        assert_eq!(" \u{200B}\n".parse::<Title>(), Err("must not be blank".into()));
+        assert_eq!(
+            &*" Ship\r\n\tit  now ".parse::<Title>().unwrap(),
+            "Ship it  now"
+        );
+        assert_eq!(
+            " \u{200B}\n".parse::<Title>(),
+            Err("must not be blank".into())
+        );
     }
 
     #[test]
     fn limits_count_characters_not_bytes() {
         assert!("한".repeat(500).parse::<Title>().is_ok());
-        assert_eq!("a".repeat(501).parse::<Title>(), Err("must be at most 500 characters".into()));
+        assert_eq!(
+            "a".repeat(501).parse::<Title>(),
+            Err("must be at most 500 characters".into())
+        );
     }
 
     #[test]
     fn prose_keeps_indentation_and_unifies_line_ends() {
-        assert_eq!(&*"    code\r\nnext\rlast".parse::<Markdown>().unwrap(), "    code\nnext\nlast");
+        assert_eq!(
+            &*"    code\r\nnext\rlast".parse::<Markdown>().unwrap(),
+            "    code\nnext\nlast"
+        );
     }
 
     #[test]
     fn an_email_ignores_case_and_stray_spaces() {
-        assert_eq!(&*" Ada@Example.COM\n".parse::<Email>().unwrap(), "ada@example.com");
+        assert_eq!(
+            &*" Ada@Example.COM\n".parse::<Email>().unwrap(),
+            "ada@example.com"
+        );
         for wrong in ["ada", "@example.com", "a@b@c", "Ada <ada@example.com>"] {
             assert!(wrong.parse::<Email>().is_err(), "{wrong}");
         }

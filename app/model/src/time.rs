@@ -18,15 +18,24 @@ impl FromStr for Moment {
 
     fn from_str(text: &str) -> Result<Self, String> {
         // In a query string, the `+` of an offset arrives as a space.
-        let with_plus =
-            text.trim().rsplit_once(' ').map(|(time, offset)| format!("{time}+{offset}")).unwrap_or_default();
+        let with_plus = text
+            .trim()
+            .rsplit_once(' ')
+            .map(|(time, offset)| format!("{time}+{offset}"))
+            .unwrap_or_default();
         let exact = DateTime::parse_from_rfc3339(text.trim())
             .or(DateTime::parse_from_rfc3339(&with_plus))
             .map(|time| time.to_utc());
         exact
-            .or_else(|_| text.parse::<Day>().map(|day| day.0.and_time(NaiveTime::MIN).and_utc()))
+            .or_else(|_| {
+                text.parse::<Day>()
+                    .map(|day| day.0.and_time(NaiveTime::MIN).and_utc())
+            })
             .map(Self)
-            .map_err(|_| "must be a time with its offset, such as 2030-01-31T09:00:00Z, or a day, 2030-01-31".into())
+            .map_err(|_| {
+                "must be a time with its offset, such as 2030-01-31T09:00:00Z, or a day, 2030-01-31"
+                    .into()
+            })
     }
 }
 
@@ -73,13 +82,22 @@ mod tests {
             "2030-01-31T09:00:00+09:00",
             "2030-01-31T09:00:00 09:00",
         ] {
-            assert_eq!(text.parse::<Moment>().unwrap().to_string(), "2030-01-31T00:00:00Z", "{text}");
+            assert_eq!(
+                text.parse::<Moment>().unwrap().to_string(),
+                "2030-01-31T00:00:00Z",
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn ambiguous_times_are_refused() {
-        for text in ["01/02/2030", "01-02-03", "2030-01-31T09:00:00", "-9999-01-01"] {
+        for text in [
+            "01/02/2030",
+            "01-02-03",
+            "2030-01-31T09:00:00",
+            "-9999-01-01",
+        ] {
             assert!(text.parse::<Moment>().is_err(), "{text}");
         }
     }

@@ -22,8 +22,13 @@ impl<Q: Send + 'static, A: Send + 'static> Batch<Q, A> {
             while waiting.recv_many(&mut asked, MAX_QUESTIONS).await > 0 {
                 let (questions, askers): (_, Vec<oneshot::Sender<_>>) = asked.drain(..).unzip();
                 match answer(db.clone(), questions).await {
-                    Ok(answers) => askers.into_iter().zip(answers).for_each(|(to, answer)| drop(to.send(Ok(answer)))),
-                    Err(error) => askers.into_iter().for_each(|to| drop(to.send(Err(error.clone())))),
+                    Ok(answers) => askers
+                        .into_iter()
+                        .zip(answers)
+                        .for_each(|(to, answer)| drop(to.send(Ok(answer)))),
+                    Err(error) => askers
+                        .into_iter()
+                        .for_each(|to| drop(to.send(Err(error.clone())))),
                 }
             }
         });

@@ -20,7 +20,10 @@ impl<T> Created<T> {
     }
 
     pub(crate) fn earlier(value: T) -> Self {
-        Self { value, fresh: false }
+        Self {
+            value,
+            fresh: false,
+        }
     }
 }
 
@@ -39,7 +42,8 @@ impl Claim {
             Self::New(id) => Ok(id),
             Self::Replay(id) => Err(ApiError {
                 details: Some(Box::new(json!({ "id": id }))),
-                ..ErrorCode::AlreadyExists.because("This idempotency key was used, and a token is shown only once")
+                ..ErrorCode::AlreadyExists
+                    .because("This idempotency key was used, and a token is shown only once")
             }),
         }
     }
@@ -53,7 +57,9 @@ pub(crate) async fn claim(
     key: &Option<IdempotencyKey>,
 ) -> ApiResult<Claim> {
     let id = Uuid::new_v4();
-    let Some(digest) = digest(caller, scope, key) else { return Ok(Claim::New(id)) };
+    let Some(digest) = digest(caller, scope, key) else {
+        return Ok(Claim::New(id));
+    };
     let held = sqlx::query_scalar!(
         "INSERT INTO idempotency_keys (digest, entity_id) VALUES ($1, $2)
          ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING entity_id",
@@ -62,12 +68,26 @@ pub(crate) async fn claim(
     )
     .fetch_one(db)
     .await?;
-    Ok(if held == id { Claim::New(id) } else { Claim::Replay(held) })
+    Ok(if held == id {
+        Claim::New(id)
+    } else {
+        Claim::Replay(held)
+    })
 }
 
 /// For a create that turned out to join something that existed: a replay then finds that.
-pub(crate) async fn redirect(db: &mut PgConnection, digest: Option<Vec<u8>>, id: Uuid) -> ApiResult<()> {
-    sqlx::query!("UPDATE idempotency_keys SET entity_id = $2 WHERE digest = $1", digest, id).execute(db).await?;
+pub(crate) async fn redirect(
+    db: &mut PgConnection,
+    digest: Option<Vec<u8>>,
+    id: Uuid,
+) -> ApiResult<()> {
+    sqlx::query!(
+        "UPDATE idempotency_keys SET entity_id = $2 WHERE digest = $1",
+        digest,
+        id
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 
@@ -76,6 +96,9 @@ pub(crate) fn digest(
     (noun, container): (&str, Uuid),
     key: &Option<IdempotencyKey>,
 ) -> Option<Vec<u8>> {
-    key.as_ref()
-        .map(|key| tokens::digest(&json!([caller.user_id(), caller.agent_id(), noun, container, key]).to_string()))
+    key.as_ref().map(|key| {
+        tokens::digest(
+            &json!([caller.user_id(), caller.agent_id(), noun, container, key]).to_string(),
+        )
+    })
 }

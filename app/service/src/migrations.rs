@@ -19,10 +19,15 @@ pub async fn migrate(options: &PgConnectOptions, migrator: &Migrator) -> sqlx::R
     // Not from a pool: the lock must end with the connection.
     let mut db = PgConnection::connect_with(options).await?;
     // Polled, because a concurrent index build waits for every open query, and so for one that waits for the lock.
-    while !sqlx::query_scalar("SELECT pg_try_advisory_lock(hashtext('foldback'), 1)").fetch_one(&mut db).await? {
+    while !sqlx::query_scalar("SELECT pg_try_advisory_lock(hashtext('foldback'), 1)")
+        .fetch_one(&mut db)
+        .await?
+    {
         tokio::time::sleep(LOCK_POLL).await;
     }
-    let foreign = sqlx::query_scalar("SELECT to_regclass($1) IS NULL AND to_regclass('companies') IS NOT NULL");
+    let foreign = sqlx::query_scalar(
+        "SELECT to_regclass($1) IS NULL AND to_regclass('companies') IS NOT NULL",
+    );
     if foreign.bind(JOURNAL).fetch_one(&mut db).await? {
         return Err(sqlx::Error::InvalidArgument(
             "it holds another program's tables; give Foldback an empty database".into(),
@@ -30,13 +35,23 @@ pub async fn migrate(options: &PgConnectOptions, migrator: &Migrator) -> sqlx::R
     }
     db.ensure_migrations_table(JOURNAL).await?;
     let applied = db.list_applied_migrations(JOURNAL).await?;
-    let pending = Vec::from_iter(migrator.iter().filter(|file| applied.iter().all(|row| row.version != file.version)));
+    let pending = Vec::from_iter(
+        migrator
+            .iter()
+            .filter(|file| applied.iter().all(|row| row.version != file.version)),
+    );
     for file in pending.iter().filter(|file| file.no_tx) {
         drop_half_built_indexes(&mut db, file).await?;
     }
-    migrator.run_direct(None, &mut db, false).await.map_err(explained)?;
+    migrator
+        .run_direct(None, &mut db, false)
+        .await
+        .map_err(explained)?;
     db.close().await?;
-    Ok(pending.iter().map(|file| format!("{:04} {}", file.version, file.description)).collect())
+    Ok(pending
+        .iter()
+        .map(|file| format!("{:04} {}", file.version, file.description))
+        .collect())
 }
 
 /// An interrupted build leaves an invalid index, which `IF NOT EXISTS` would take for a finished one.
@@ -47,7 +62,9 @@ async fn drop_half_built_indexes(db: &mut PgConnection, file: &Migration) -> sql
     );
     for index in invalid.bind(file.sql.as_str()).fetch_all(&mut *db).await? {
         tracing::warn!(index, "building an interrupted index again");
-        sqlx::query(AssertSqlSafe(format!("DROP INDEX CONCURRENTLY {index}"))).execute(&mut *db).await?;
+        sqlx::query(AssertSqlSafe(format!("DROP INDEX CONCURRENTLY {index}")))
+            .execute(&mut *db)
+            .await?;
     }
     Ok(())
 }

@@ -10,8 +10,10 @@ use crate::Settings;
 pub fn is_private(address: IpAddr) -> bool {
     match address.to_canonical() {
         IpAddr::V4(address) => {
-            let reserved =
-                matches!(address.octets(), [0 | 224.., ..] | [100, 64..128, ..] | [192, 0, 0, _] | [198, 18 | 19, ..]);
+            let reserved = matches!(
+                address.octets(),
+                [0 | 224.., ..] | [100, 64..128, ..] | [192, 0, 0, _] | [198, 18 | 19, ..]
+            );
             reserved || address.is_loopback() || address.is_private() || address.is_link_local()
         }
         // Only 2000::/3 is global, and 6to4 and Teredo within it wrap IPv4 addresses.
@@ -25,15 +27,24 @@ pub fn is_private(address: IpAddr) -> bool {
 /// Whether the operator has listed the URL's origin. If not, refuses a host that is private on its face; the sender
 /// checks what a name resolves to.
 pub(crate) fn may_be_private(url: &Url, settings: &Settings) -> Result<bool, String> {
-    let listed = settings.launch.origins.contains(&url.origin().ascii_serialization());
-    if !listed && names_private_host(url) { Err(refusal(url)) } else { Ok(listed) }
+    let listed = settings
+        .launch
+        .origins
+        .contains(&url.origin().ascii_serialization());
+    if !listed && names_private_host(url) {
+        Err(refusal(url))
+    } else {
+        Ok(listed)
+    }
 }
 
 fn names_private_host(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => is_private(address.into()),
         Some(Host::Ipv6(address)) => is_private(address.into()),
-        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(Host::Domain(name)) => {
+            name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
+        }
         None => true,
     }
 }

@@ -19,7 +19,10 @@ pub struct Page<T> {
 
 impl<T> Default for Page<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), next: None }
+        Self {
+            items: Vec::new(),
+            next: None,
+        }
     }
 }
 
@@ -32,7 +35,12 @@ pub(crate) struct Window<K> {
 
 impl<K: DeserializeOwned> Window<K> {
     /// Without a cursor, the window begins after `start`.
-    pub fn new(limit: Option<Limit>, offset: Option<Offset>, cursor: &Option<Cursor>, start: K) -> ApiResult<Self> {
+    pub fn new(
+        limit: Option<Limit>,
+        offset: Option<Offset>,
+        cursor: &Option<Cursor>,
+        start: K,
+    ) -> ApiResult<Self> {
         let after = match cursor {
             None => start,
             Some(cursor) => hex::decode(&**cursor)
@@ -42,19 +50,34 @@ impl<K: DeserializeOwned> Window<K> {
         };
         let limit = limit.map_or(DEFAULT_LIMIT, Limit::get);
         // A cursor lies past the offset of the request that it came from.
-        let offset = offset.filter(|_| cursor.is_none()).map_or(0, Offset::get).into();
-        Ok(Self { fetch: i64::from(limit) + 1, offset, after })
+        let offset = offset
+            .filter(|_| cursor.is_none())
+            .map_or(0, Offset::get)
+            .into();
+        Ok(Self {
+            fetch: i64::from(limit) + 1,
+            offset,
+            after,
+        })
     }
 }
 
 impl Window<Age> {
-    pub fn newest(limit: Option<Limit>, offset: Option<Offset>, cursor: &Option<Cursor>) -> ApiResult<Self> {
+    pub fn newest(
+        limit: Option<Limit>,
+        offset: Option<Offset>,
+        cursor: &Option<Cursor>,
+    ) -> ApiResult<Self> {
         Self::new(limit, offset, cursor, Age::start(Direction::Desc))
     }
 
     /// The first page of the newest rows, at the default size.
     pub fn latest() -> Self {
-        Self { fetch: i64::from(DEFAULT_LIMIT) + 1, offset: 0, after: Age::start(Direction::Desc) }
+        Self {
+            fetch: i64::from(DEFAULT_LIMIT) + 1,
+            offset: 0,
+            after: Age::start(Direction::Desc),
+        }
     }
 }
 
@@ -86,13 +109,20 @@ impl<K: Serialize> Window<K> {
         if more {
             items.pop();
         }
-        let next = items.last().filter(|_| more).and_then(|last| serde_json::to_vec(&key(last)).ok()).map(hex::encode);
+        let next = items
+            .last()
+            .filter(|_| more)
+            .and_then(|last| serde_json::to_vec(&key(last)).ok())
+            .map(hex::encode);
         Page { items, next }
     }
 }
 
 pub(crate) fn bad_cursor() -> ApiError {
-    ApiError::invalid("cursor", "must come from the Link header of this list, in the same order")
+    ApiError::invalid(
+        "cursor",
+        "must come from the Link header of this list, in the same order",
+    )
 }
 
 /// The sort key of lists that run by creation time.

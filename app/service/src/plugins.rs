@@ -1,8 +1,8 @@
 //! Registering plugins. What they may call is in [`crate::plugin_host`].
 
 use foldback_model::{
-    ApiError, ApiResult, Capability, ErrorCode, GetCompany, Plugin, PluginWithToken, RecordPath, RegisterPlugin,
-    UpdatePlugin,
+    ApiError, ApiResult, Capability, ErrorCode, GetCompany, Plugin, PluginWithToken, RecordPath,
+    RegisterPlugin, UpdatePlugin,
 };
 use serde_json::json;
 use sqlx::PgExecutor;
@@ -15,12 +15,21 @@ use crate::{Caller, audit, idempotency};
 const MAX_PLUGINS: usize = 100;
 
 pub async fn register_plugin(caller: &Caller, input: RegisterPlugin) -> ApiResult<PluginWithToken> {
-    let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Admin).await?;
-    let id = idempotency::claim(&mut change.tx, caller, ("plugin", input.company_id), &input.idempotency_key)
-        .await?
-        .unrepeatable()?;
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, Need::Admin)
+        .await?;
+    let id = idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("plugin", input.company_id),
+        &input.idempotency_key,
+    )
+    .await?
+    .unrepeatable()?;
     if load(&mut *change.tx, input.company_id, None).await?.len() >= MAX_PLUGINS {
-        return Err(ErrorCode::TooMany.because(format!("A company has at most {MAX_PLUGINS} plugins")));
+        return Err(
+            ErrorCode::TooMany.because(format!("A company has at most {MAX_PLUGINS} plugins"))
+        );
     }
     let token = tokens::generate(PLUGIN_TOKEN_PREFIX)?;
     sqlx::query!(
@@ -38,13 +47,22 @@ pub async fn register_plugin(caller: &Caller, input: RegisterPlugin) -> ApiResul
     .execute(&mut *change.tx)
     .await?;
     let plugin = find(&mut change, id).await?;
-    change.audit("plugin.registered", id, json!({ "capabilities": plugin.capabilities }));
+    change.audit(
+        "plugin.registered",
+        id,
+        json!({ "capabilities": plugin.capabilities }),
+    );
     change.commit().await?;
     Ok(PluginWithToken { plugin, token })
 }
 
 pub async fn list_plugins(caller: &Caller, input: GetCompany) -> ApiResult<Vec<Plugin>> {
-    load(caller.pool(), caller.member(input.company_id, Need::Admin)?.company_id(), None).await
+    load(
+        caller.pool(),
+        caller.member(input.company_id, Need::Admin)?.company_id(),
+        None,
+    )
+    .await
 }
 
 pub async fn update_plugin(caller: &Caller, input: UpdatePlugin) -> ApiResult<Plugin> {
@@ -69,11 +87,21 @@ pub async fn update_plugin(caller: &Caller, input: UpdatePlugin) -> ApiResult<Pl
     Ok(plugin)
 }
 
-pub async fn rotate_plugin_token(caller: &Caller, RecordPath { id }: RecordPath) -> ApiResult<PluginWithToken> {
-    let (mut change, token) = (change_plugin(caller, id).await?, tokens::generate(PLUGIN_TOKEN_PREFIX)?);
-    sqlx::query!("UPDATE plugins SET token_hash = $2 WHERE id = $1", id, tokens::digest(&token))
-        .execute(&mut *change.tx)
-        .await?;
+pub async fn rotate_plugin_token(
+    caller: &Caller,
+    RecordPath { id }: RecordPath,
+) -> ApiResult<PluginWithToken> {
+    let (mut change, token) = (
+        change_plugin(caller, id).await?,
+        tokens::generate(PLUGIN_TOKEN_PREFIX)?,
+    );
+    sqlx::query!(
+        "UPDATE plugins SET token_hash = $2 WHERE id = $1",
+        id,
+        tokens::digest(&token)
+    )
+    .execute(&mut *change.tx)
+    .await?;
     let plugin = find(&mut change, id).await?;
     change.audit("plugin.token_rotated", id, json!({}));
     change.commit().await?;
@@ -81,9 +109,12 @@ pub async fn rotate_plugin_token(caller: &Caller, RecordPath { id }: RecordPath)
 }
 
 async fn change_plugin(caller: &Caller, id: Uuid) -> ApiResult<Change> {
-    let company_id =
-        sqlx::query_scalar!("SELECT company_id FROM plugins WHERE id = $1", id).fetch_optional(caller.pool()).await?;
-    caller.change_holding(company_id, "Plugin", Lock::Exclusive, Need::Admin).await
+    let company_id = sqlx::query_scalar!("SELECT company_id FROM plugins WHERE id = $1", id)
+        .fetch_optional(caller.pool())
+        .await?;
+    caller
+        .change_holding(company_id, "Plugin", Lock::Exclusive, Need::Admin)
+        .await
 }
 
 pub(crate) async fn find(change: &mut Change, id: Uuid) -> ApiResult<Plugin> {
@@ -93,7 +124,11 @@ pub(crate) async fn find(change: &mut Change, id: Uuid) -> ApiResult<Plugin> {
         .ok_or_else(|| ApiError::not_found("Plugin"))
 }
 
-async fn load(db: impl PgExecutor<'_>, company_id: Uuid, only: Option<Uuid>) -> ApiResult<Vec<Plugin>> {
+async fn load(
+    db: impl PgExecutor<'_>,
+    company_id: Uuid,
+    only: Option<Uuid>,
+) -> ApiResult<Vec<Plugin>> {
     let rows = sqlx::query!(
         "SELECT p.id, name, principal_id, can_read, can_write, enabled, last_used_at, p.created_at
          FROM plugins p JOIN users u ON u.id = principal_id WHERE company_id = $1 AND p.id = coalesce($2, p.id) ORDER BY p.created_at",

@@ -90,7 +90,11 @@ impl Service {
     }
 
     /// Migrates and connects.
-    pub async fn open(options: PgConnectOptions, connections: u32, settings: Settings) -> sqlx::Result<Self> {
+    pub async fn open(
+        options: PgConnectOptions,
+        connections: u32,
+        settings: Settings,
+    ) -> sqlx::Result<Self> {
         for file in migrate(&options.clone().options([QUIET]), &MIGRATIONS).await? {
             tracing::debug!(file, "migrated");
         }
@@ -98,8 +102,16 @@ impl Service {
     }
 
     /// Leaves the schema as it is.
-    pub async fn connect(options: PgConnectOptions, connections: u32, settings: Settings) -> sqlx::Result<Self> {
-        let relaxed = if settings.privacy_mode == PrivacyMode::Enforce { "off" } else { "on" };
+    pub async fn connect(
+        options: PgConnectOptions,
+        connections: u32,
+        settings: Settings,
+    ) -> sqlx::Result<Self> {
+        let relaxed = if settings.privacy_mode == PrivacyMode::Enforce {
+            "off"
+        } else {
+            "on"
+        };
         // Compiling a plan takes longer than running any of ours.
         let options = options.options([("jit", "off"), QUIET, ("foldback.relaxed", relaxed)]);
         let pool = PgPoolOptions::new()
@@ -108,7 +120,9 @@ impl Service {
             // A connection that has just been used needs no ping; one that has rested may have lost its server.
             .test_before_acquire(false)
             .before_acquire(|connection, state| {
-                Box::pin(async move { Ok(state.idle_for < Duration::from_secs(1) || connection.ping().await.is_ok()) })
+                Box::pin(async move {
+                    Ok(state.idle_for < Duration::from_secs(1) || connection.ping().await.is_ok())
+                })
             })
             .connect_with(options)
             .await?;

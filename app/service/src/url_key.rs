@@ -4,7 +4,10 @@ use uuid::Uuid;
 
 pub fn url_key(name: &str, fallback: &str) -> String {
     let name = name.to_lowercase();
-    let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> = name
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     let key = words.join("-");
     // `me` is a route, and a key shaped like a UUID would be looked up as one.
     match key.as_str() {

@@ -20,7 +20,13 @@ pub struct Client {
 impl App {
     pub fn nobody(&self) -> Client {
         let headers = vec![("host", "foldback.test".into())];
-        Client { id: String::new(), subject_type: "user", company_id: String::new(), app: self.clone(), headers }
+        Client {
+            id: String::new(),
+            subject_type: "user",
+            company_id: String::new(),
+            app: self.clone(),
+            headers,
+        }
     }
 }
 
@@ -39,12 +45,18 @@ impl Client {
 
     /// The same caller, for whom `C` stands for someone else's company.
     pub fn in_company_of(&self, other: &Self) -> Self {
-        Self { company_id: other.company_id.clone(), ..self.clone() }
+        Self {
+            company_id: other.company_id.clone(),
+            ..self.clone()
+        }
     }
 
     /// The same caller, at another server.
     pub fn at(&self, app: &App) -> Self {
-        Self { app: app.clone(), ..self.clone() }
+        Self {
+            app: app.clone(),
+            ..self.clone()
+        }
     }
 
     pub fn with_key(&self, token: &str) -> Self {
@@ -53,8 +65,14 @@ impl Client {
 
     /// As a browser on our own pages, holding the cookie that this reply set.
     pub fn with_session(&self, reply: &Reply) -> Self {
-        let cookie = reply.header("set-cookie").unwrap().split(';').next().unwrap();
-        self.with("cookie", cookie).with("origin", "http://foldback.test")
+        let cookie = reply
+            .header("set-cookie")
+            .unwrap()
+            .split(';')
+            .next()
+            .unwrap();
+        self.with("cookie", cookie)
+            .with("origin", "http://foldback.test")
     }
 
     /// `{subjectType, subjectId}`.
@@ -69,11 +87,23 @@ impl Client {
             _ => format!("/api/{path}"),
         };
         let request = Request::builder().method(method).uri(uri);
-        let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
-        let (head, body) =
-            self.app.router.clone().oneshot(request.body(body.into()).unwrap()).await.unwrap().into_parts();
+        let request = self.headers.iter().fold(request, |request, (name, value)| {
+            request.header(*name, value)
+        });
+        let (head, body) = self
+            .app
+            .router
+            .clone()
+            .oneshot(request.body(body.into()).unwrap())
+            .await
+            .unwrap()
+            .into_parts();
         let text = String::from_utf8(to_bytes(body, usize::MAX).await.unwrap().into()).unwrap();
-        Reply { status: head.status.as_u16(), headers: head.headers, text }
+        Reply {
+            status: head.status.as_u16(),
+            headers: head.headers,
+            text,
+        }
     }
 
     pub async fn get(&self, path: &str) -> Reply {
@@ -100,12 +130,19 @@ impl Client {
         let body = format!(
             "--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\nContent-Type: {kind}\r\n\r\n{content}\r\n--cut--\r\n"
         );
-        self.with("content-type", "multipart/form-data; boundary=cut").send("POST", path, body).await
+        self.with("content-type", "multipart/form-data; boundary=cut")
+            .send("POST", path, body)
+            .await
     }
 
     /// Posts a body that never arrives.
     pub async fn stall(&self, path: &str) -> Reply {
-        self.send("POST", path, Body::from_stream(futures::stream::pending::<std::io::Result<String>>())).await
+        self.send(
+            "POST",
+            path,
+            Body::from_stream(futures::stream::pending::<std::io::Result<String>>()),
+        )
+        .await
     }
 
     /// Creates a task and returns its id. The title may be left out.
@@ -113,7 +150,9 @@ impl Client {
         if fields["title"].is_null() {
             fields["title"] = "A task".into();
         }
-        self.post("C/issues", fields).await.is(201)["id"].text().into()
+        self.post("C/issues", fields).await.is(201)["id"]
+            .text()
+            .into()
     }
 
     pub async fn private_task(&self) -> String {
@@ -121,7 +160,14 @@ impl Client {
     }
 
     pub async fn project(&self, name: &str, visibility: &str) -> String {
-        self.post("C/projects", json!({ "name": name, "visibility": visibility })).await.is(201)["id"].text().into()
+        self.post(
+            "C/projects",
+            json!({ "name": name, "visibility": visibility }),
+        )
+        .await
+        .is(201)["id"]
+            .text()
+            .into()
     }
 
     pub async fn update(&self, task: &str, fields: Value) -> Reply {
@@ -130,11 +176,19 @@ impl Client {
 
     /// Returns the grant's id.
     pub async fn share(&self, task: &str, with: &Client) -> String {
-        self.post(&format!("issues/{task}/access-grants"), with.subject()).await.is(201)["id"].text().into()
+        self.post(&format!("issues/{task}/access-grants"), with.subject())
+            .await
+            .is(201)["id"]
+            .text()
+            .into()
     }
 
     pub async fn revoke(&self, task: &str, grant: &str) -> Reply {
-        self.post(&format!("issues/{task}/access-grants/{grant}/revoke"), json!({})).await
+        self.post(
+            &format!("issues/{task}/access-grants/{grant}/revoke"),
+            json!({}),
+        )
+        .await
     }
 
     pub async fn issue(&self, task: &str) -> Value {
@@ -153,16 +207,24 @@ impl Client {
         if fields["payload"].is_null() {
             fields["payload"] = json!({ "title": "A request" });
         }
-        self.post("C/approvals", fields).await.is(201)["id"].text().into()
+        self.post("C/approvals", fields).await.is(201)["id"]
+            .text()
+            .into()
     }
 
     pub async fn revisions(&self, agent: &str) -> Value {
-        self.get(&format!("agents/{agent}/config-revisions")).await.is(200)
+        self.get(&format!("agents/{agent}/config-revisions"))
+            .await
+            .is(200)
     }
 
     pub async fn roll_back(&self, revision: &Value) -> Reply {
         self.post(
-            &format!("agents/{}/config-revisions/{}/rollback", revision["agentId"].text(), revision["id"].text()),
+            &format!(
+                "agents/{}/config-revisions/{}/rollback",
+                revision["agentId"].text(),
+                revision["id"].text()
+            ),
             json!({}),
         )
         .await
@@ -170,6 +232,12 @@ impl Client {
 
     /// The titles that the task list gives for this query string.
     pub async fn titles(&self, query: &str) -> Vec<String> {
-        self.get(&format!("C/issues?{query}")).await.is(200).each("title").into_iter().map(Into::into).collect()
+        self.get(&format!("C/issues?{query}"))
+            .await
+            .is(200)
+            .each("title")
+            .into_iter()
+            .map(Into::into)
+            .collect()
     }
 }

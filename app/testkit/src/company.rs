@@ -13,8 +13,14 @@ pub struct Company {
 
 impl App {
     pub async fn company(&self, name: &str) -> Company {
-        let owner = self.enrol(name, &format!("{name}-owner"), Role::Owner).await;
-        Company { id: owner.company_id.clone(), app: self.clone(), owner }
+        let owner = self
+            .enrol(name, &format!("{name}-owner"), Role::Owner)
+            .await;
+        Company {
+            id: owner.company_id.clone(),
+            app: self.clone(),
+            owner,
+        }
     }
 
     async fn enrol(&self, company: &str, name: &str, role: Role) -> Client {
@@ -51,19 +57,29 @@ impl Company {
     /// Hires and approves an agent, and returns its id.
     pub async fn hire(&self, fields: Value) -> String {
         let hire = self.owner.post("C/agent-hires", fields).await.is(201);
-        self.owner.post(&format!("approvals/{}/approve", hire["approval"]["id"].text()), json!({})).await.is(200);
+        self.owner
+            .post(
+                &format!("approvals/{}/approve", hire["approval"]["id"].text()),
+                json!({}),
+            )
+            .await
+            .is(200);
         hire["agent"]["id"].text().into()
     }
 
     /// A new agent that acts for `user`.
     pub async fn agent(&self, name: &str, user: &Client) -> Client {
-        user.agent_acting_for_me(&self.hire(json!({ "name": name })).await).await
+        user.agent_acting_for_me(&self.hire(json!({ "name": name })).await)
+            .await
     }
 }
 
 impl Client {
     pub async fn agent_acting_for_me(&self, agent_id: &str) -> Client {
-        let key = self.post(&format!("agents/{agent_id}/keys"), json!({})).await.is(201);
+        let key = self
+            .post(&format!("agents/{agent_id}/keys"), json!({}))
+            .await
+            .is(201);
         let mut client = self.with_key(key["token"].text());
         (client.id, client.subject_type) = (agent_id.into(), "agent");
         client

@@ -1,5 +1,8 @@
 //! An in-process server over a test's own database, and callers for it.
-#![allow(clippy::unwrap_used, reason = "a test should stop where its set-up fails")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a test should stop where its set-up fails"
+)]
 
 mod client;
 mod company;
@@ -52,37 +55,66 @@ impl App {
         Self::configured(pool, router, |_| ())
     }
 
-    pub fn configured(pool: PgPool, router: fn(Site) -> Router, configure: impl FnOnce(&mut Settings)) -> Self {
+    pub fn configured(
+        pool: PgPool,
+        router: fn(Site) -> Router,
+        configure: impl FnOnce(&mut Settings),
+    ) -> Self {
         let files = Arc::new(TempDir::new().unwrap());
         let mut settings = settings(&files);
         configure(&mut settings);
         let service = Service::new(pool.clone(), settings);
-        Self { router: router(Site::new(service.clone())), service, pool, files }
+        Self {
+            router: router(Site::new(service.clone())),
+            service,
+            pool,
+            files,
+        }
     }
 
     /// A second server on the same data, with other settings. The test must close its service.
     pub async fn beside(&self, configure: impl FnOnce(&mut Settings)) -> Self {
         let mut settings = settings(&self.files);
         configure(&mut settings);
-        let service = Service::open((*self.pool.connect_options()).clone(), 4, settings).await.unwrap();
-        Self { router: router(Site::new(service.clone())), service, ..self.clone() }
+        let service = Service::open((*self.pool.connect_options()).clone(), 4, settings)
+            .await
+            .unwrap();
+        Self {
+            router: router(Site::new(service.clone())),
+            service,
+            ..self.clone()
+        }
     }
 
     pub fn stored_files(&self) -> usize {
-        self.files.path().read_dir().unwrap().filter(|entry| entry.as_ref().unwrap().path().is_file()).count()
+        self.files
+            .path()
+            .read_dir()
+            .unwrap()
+            .filter(|entry| entry.as_ref().unwrap().path().is_file())
+            .count()
     }
 
     /// Runs SQL, to reach a state that the API only reaches with time.
     pub async fn sql(&self, sql: &str) {
-        sqlx::raw_sql(sqlx::AssertSqlSafe(sql.to_owned())).execute(&self.pool).await.unwrap();
+        sqlx::raw_sql(sqlx::AssertSqlSafe(sql.to_owned()))
+            .execute(&self.pool)
+            .await
+            .unwrap();
     }
 
     /// Every row of every table as text, but for the keys' times of last use.
     pub async fn dump(&self) -> String {
         let select_all = "SELECT string_agg(format($$SELECT %L || (to_jsonb(t) - 'last_used_at')::text FROM %I t$$,
             tablename, tablename), ' UNION ALL ') || ' ORDER BY 1' FROM pg_tables WHERE schemaname = 'public'";
-        let sql: String = sqlx::query_scalar(select_all).fetch_one(&self.pool).await.unwrap();
-        let rows: Vec<String> = sqlx::query_scalar(sqlx::AssertSqlSafe(sql)).fetch_all(&self.pool).await.unwrap();
+        let sql: String = sqlx::query_scalar(select_all)
+            .fetch_one(&self.pool)
+            .await
+            .unwrap();
+        let rows: Vec<String> = sqlx::query_scalar(sqlx::AssertSqlSafe(sql))
+            .fetch_all(&self.pool)
+            .await
+            .unwrap();
         rows.join("\n")
     }
 }
@@ -92,7 +124,10 @@ fn settings(files: &TempDir) -> Settings {
     settings.secret_key = SECRET_KEY.parse().ok();
     settings.files = FileStore::in_folder(files.path()).unwrap();
     settings.workspaces = files.path().join("workspaces");
-    settings.launch.commands.insert("true".into(), vec!["true".into()]);
+    settings
+        .launch
+        .commands
+        .insert("true".into(), vec!["true".into()]);
     settings
 }
 

@@ -20,7 +20,10 @@ impl Reply {
     #[track_caller]
     pub fn fails(&self, status: u16, cause: &str) {
         let error = self.is(status);
-        assert!(error["code"] == cause || error["error"].text().contains(cause), "expected {cause} in {error}");
+        assert!(
+            error["code"] == cause || error["error"].text().contains(cause),
+            "expected {cause} in {error}"
+        );
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
@@ -29,7 +32,12 @@ impl Reply {
 
     /// The path in `Link: rel="next"`.
     pub fn next(&self) -> Option<String> {
-        Some(self.header("link")?.strip_prefix('<')?.strip_suffix(">; rel=\"next\"")?.into())
+        Some(
+            self.header("link")?
+                .strip_prefix('<')?
+                .strip_suffix(">; rel=\"next\"")?
+                .into(),
+        )
     }
 }
 
@@ -46,11 +54,13 @@ pub trait Json {
 impl Json for Value {
     #[track_caller]
     fn text(&self) -> &str {
-        self.as_str().unwrap_or_else(|| panic!("not a string: {self}"))
+        self.as_str()
+            .unwrap_or_else(|| panic!("not a string: {self}"))
     }
 
     #[track_caller]
     fn items(&self) -> &[Value] {
-        self.as_array().unwrap_or_else(|| panic!("not an array: {self}"))
+        self.as_array()
+            .unwrap_or_else(|| panic!("not an array: {self}"))
     }
 }

@@ -15,17 +15,27 @@ pub struct Running {
 impl Company {
     /// Hires an agent that has a command, and so is woken. Returns its id.
     pub async fn worker(&self, name: &str) -> String {
-        self.hire(json!({ "name": name, "adapterConfig": { "command": "true" } })).await
+        self.hire(json!({ "name": name, "adapterConfig": { "command": "true" } }))
+            .await
     }
 
     /// Starts the next run, as a server would.
     pub async fn next_run(&self) -> Option<Running> {
         let run = queue::claim(&self.app.service).await.unwrap()?;
         // Nothing here renews the lease, and a test on a slow machine may outlast it.
-        self.app.sql(&format!("UPDATE runs SET lease_ends_at = 'infinity' WHERE id = '{}'", run.id)).await;
+        self.app
+            .sql(&format!(
+                "UPDATE runs SET lease_ends_at = 'infinity' WHERE id = '{}'",
+                run.id
+            ))
+            .await;
         let mut client = self.owner.with_key(&run.token);
         (client.id, client.subject_type) = (run.agent_id.to_string(), "agent");
-        Some(Running { id: run.id.to_string(), run, client })
+        Some(Running {
+            id: run.id.to_string(),
+            run,
+            client,
+        })
     }
 }
 
@@ -41,7 +51,12 @@ impl Running {
 
 impl Client {
     pub async fn wake(&self, agent: &str, task: Option<&str>) -> Value {
-        self.post(&format!("agents/{agent}/wakeup"), json!({ "payload": { "issueId": task } })).await.is(202)
+        self.post(
+            &format!("agents/{agent}/wakeup"),
+            json!({ "payload": { "issueId": task } }),
+        )
+        .await
+        .is(202)
     }
 
     pub async fn run(&self, id: &str) -> Value {

@@ -22,7 +22,11 @@ impl App {
 impl Client {
     /// Opens the company's socket, or gives the status of the refusal.
     pub async fn socket(&self, query: &str) -> Result<Socket, u16> {
-        let url = format!("ws://{}/api/companies/{}/events/ws?{query}", self.app.listen().await, self.company_id);
+        let url = format!(
+            "ws://{}/api/companies/{}/events/ws?{query}",
+            self.app.listen().await,
+            self.company_id
+        );
         let mut request = url.into_client_request().unwrap();
         for (name, value) in &self.headers {
             request.headers_mut().insert(*name, value.parse().unwrap());
@@ -44,7 +48,11 @@ impl Socket {
     /// None once the server has closed it.
     pub async fn frame(&mut self) -> Option<Value> {
         loop {
-            match tokio::time::timeout(PATIENCE, self.0.next()).await.unwrap()?.ok()? {
+            match tokio::time::timeout(PATIENCE, self.0.next())
+                .await
+                .unwrap()?
+                .ok()?
+            {
                 Message::Text(text) => return serde_json::from_str(&text).unwrap(),
                 Message::Close(_) => return None,
                 _ => {}
@@ -57,7 +65,10 @@ impl Socket {
         let mut frames = Vec::new();
         loop {
             match self.frame().await.unwrap() {
-                frame if frame["payload"]["entityId"] == entity_id && frame["type"].text() == "activity.logged" => {
+                frame
+                    if frame["payload"]["entityId"] == entity_id
+                        && frame["type"].text() == "activity.logged" =>
+                {
                     return frames;
                 }
                 frame => frames.push(frame),
@@ -66,7 +77,9 @@ impl Socket {
     }
 
     pub async fn watch(&mut self, ids: &[&str]) {
-        self.send(json!({ "watch": ids }).to_string()).await.unwrap();
+        self.send(json!({ "watch": ids }).to_string())
+            .await
+            .unwrap();
     }
 
     pub async fn send(&mut self, text: String) -> Result<(), Error> {

@@ -38,7 +38,12 @@ pub fn App() -> impl IntoView {
     let routing = RwSignal::new(false);
     view! {
         <Router set_is_routing=routing>
-            <div role="progressbar" aria-label="Loading" class="loading" hidden=move || !routing.get() && !screen.loading.get() />
+            <div
+                role="progressbar"
+                aria-label="Loading"
+                class="loading"
+                hidden=move || !routing.get() && !screen.loading.get()
+            />
             <FlatRoutes fallback=|| ()>
                 <Route path=path!("/sign-in") view=SignInPage />
                 <Route path=path!("/setup/:token") view=SetUpPage />

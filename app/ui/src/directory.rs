@@ -7,12 +7,18 @@ use uuid::Uuid;
 pub type Options = Vec<(String, String)>;
 
 pub fn options_of<C: Choice>() -> Options {
-    C::ALL.iter().map(|choice| (choice.as_str().into(), choice.label().into())).collect()
+    C::ALL
+        .iter()
+        .map(|choice| (choice.as_str().into(), choice.label().into()))
+        .collect()
 }
 
 /// Puts first an option that stands for no value.
 pub fn or_none(label: &str, options: Options) -> Options {
-    [(String::new(), label.into())].into_iter().chain(options).collect()
+    [(String::new(), label.into())]
+        .into_iter()
+        .chain(options)
+        .collect()
 }
 
 pub fn subject_value(subject: &Subject) -> String {
@@ -33,7 +39,11 @@ pub trait Directory {
     fn name_of(&self, subject: &Subject) -> String;
     fn project_name(&self, id: Uuid) -> Option<String>;
     /// Active people and agents that pass `wanted`, and `current` even if they have left.
-    fn subject_options(&self, current: Option<&Subject>, wanted: impl Fn(&Subject) -> bool) -> Options;
+    fn subject_options(
+        &self,
+        current: Option<&Subject>,
+        wanted: impl Fn(&Subject) -> bool,
+    ) -> Options;
     /// Projects in use, and `current` even if it is archived or hidden.
     fn project_options(&self, current: Option<Uuid>) -> Options;
 }
@@ -56,7 +66,8 @@ impl Directory for Workspace {
     }
 
     fn manages(&self, task: &Issue) -> bool {
-        let owns = [&task.responsible_user_id, &task.created_by_user_id].contains(&&Some(self.user.id.clone()));
+        let owns = [&task.responsible_user_id, &task.created_by_user_id]
+            .contains(&&Some(self.user.id.clone()));
         self.is_admin() || (self.may_write() && owns)
     }
 
@@ -68,25 +79,53 @@ impl Directory for Workspace {
     }
 
     fn project_name(&self, id: Uuid) -> Option<String> {
-        self.projects.iter().find(|project| project.id == id).map(|project| project.name.clone())
+        self.projects
+            .iter()
+            .find(|project| project.id == id)
+            .map(|project| project.name.clone())
     }
 
-    fn subject_options(&self, current: Option<&Subject>, wanted: impl Fn(&Subject) -> bool) -> Options {
+    fn subject_options(
+        &self,
+        current: Option<&Subject>,
+        wanted: impl Fn(&Subject) -> bool,
+    ) -> Options {
         let mut entries: Vec<_> = self.directory.iter().collect();
-        entries.retain(|entry| (entry.active && wanted(&entry.subject)) || Some(&entry.subject) == current);
+        entries.retain(|entry| {
+            (entry.active && wanted(&entry.subject)) || Some(&entry.subject) == current
+        });
         entries.sort_by_key(|entry| entry.subject.subject_type());
-        let label =
-            |subject: &Subject, name| if subject.agent_id().is_some() { format!("{name} (agent)") } else { name };
-        entries.iter().map(|entry| (subject_value(&entry.subject), label(&entry.subject, entry.name.clone()))).collect()
+        let label = |subject: &Subject, name| {
+            if subject.agent_id().is_some() {
+                format!("{name} (agent)")
+            } else {
+                name
+            }
+        };
+        entries
+            .iter()
+            .map(|entry| {
+                (
+                    subject_value(&entry.subject),
+                    label(&entry.subject, entry.name.clone()),
+                )
+            })
+            .collect()
     }
 
     fn project_options(&self, current: Option<Uuid>) -> Options {
-        let listed = self.projects.iter().filter(|project| !project.archived || Some(project.id) == current);
+        let listed = self
+            .projects
+            .iter()
+            .filter(|project| !project.archived || Some(project.id) == current);
         let hidden = current.filter(|id| self.project_name(*id).is_none());
         let mark = |private| if private { " (private)" } else { "" };
         listed
             .map(|project| {
-                (project.id.to_string(), format!("{}{}", project.name, mark(project.visibility.is_private())))
+                (
+                    project.id.to_string(),
+                    format!("{}{}", project.name, mark(project.visibility.is_private())),
+                )
             })
             .chain(hidden.map(|id| (id.to_string(), "A private project".into())))
             .collect()

@@ -8,7 +8,8 @@ use web_sys::{Element, Event, EventInit, HtmlElement};
 /// Hears an event anywhere in the document, before its target does, for as long as the app runs.
 pub fn overhear(name: &str, handler: impl Fn(Event) + 'static) {
     let listener = Closure::<dyn Fn(Event)>::new(handler).into_js_value();
-    let _ = document().add_event_listener_with_callback_and_bool(name, listener.unchecked_ref(), true);
+    let _ =
+        document().add_event_listener_with_callback_and_bool(name, listener.unchecked_ref(), true);
 }
 
 pub fn target(event: &Event) -> Option<HtmlElement> {
@@ -17,14 +18,22 @@ pub fn target(event: &Event) -> Option<HtmlElement> {
 
 pub fn all(selector: &str) -> Vec<HtmlElement> {
     let found = document().query_selector_all(selector).ok();
-    found.iter().flat_map(|found| (0..found.length()).filter_map(|index| found.item(index)?.dyn_into().ok())).collect()
+    found
+        .iter()
+        .flat_map(|found| {
+            (0..found.length()).filter_map(|index| found.item(index)?.dyn_into().ok())
+        })
+        .collect()
 }
 
 /// Tells a control's listeners of a value that we gave it.
 pub fn announce(control: &Element, names: &[&str]) {
     let init = EventInit::new();
     init.set_bubbles(true);
-    for event in names.iter().filter_map(|name| Event::new_with_event_init_dict(name, &init).ok()) {
+    for event in names
+        .iter()
+        .filter_map(|name| Event::new_with_event_init_dict(name, &init).ok())
+    {
         let _ = control.dispatch_event(&event);
     }
 }
@@ -34,8 +43,14 @@ pub fn place(panel: &HtmlElement, anchor: Option<&HtmlElement>) -> Option<()> {
     const WIDTH: f64 = 320.0;
     let style = HtmlElement::style(panel);
     style.set_css_text("");
-    let (rect, view) = (anchor?.get_bounding_client_rect(), document().document_element()?);
-    let (width, height) = (f64::from(view.client_width()), f64::from(view.client_height()));
+    let (rect, view) = (
+        anchor?.get_bounding_client_rect(),
+        document().document_element()?,
+    );
+    let (width, height) = (
+        f64::from(view.client_width()),
+        f64::from(view.client_height()),
+    );
     let left = rect.left().min(width - WIDTH - 8.0).max(8.0);
     let (above, below) = (rect.top(), height - rect.bottom());
     let edges = match () {
@@ -43,18 +58,30 @@ pub fn place(panel: &HtmlElement, anchor: Option<&HtmlElement>) -> Option<()> {
         () if above >= 320.0 => format!("auto auto {}px", height - rect.top() + 4.0),
         () => "auto auto 8px".into(),
     };
-    style.set_css_text(&format!("inset: {edges} {left}px; width: {WIDTH}px; margin: 0"));
+    style.set_css_text(&format!(
+        "inset: {edges} {left}px; width: {WIDTH}px; margin: 0"
+    ));
     Some(())
 }
 
 /// A list is drawn again in place, so after a change of order the focus would be on another task.
 pub fn keep_focus_on_task() {
-    let focused = || document().active_element()?.closest("[data-row]").ok()??.get_attribute("data-row");
+    let focused = || {
+        document()
+            .active_element()?
+            .closest("[data-row]")
+            .ok()??
+            .get_attribute("data-row")
+    };
     let Some(id) = focused() else { return };
     request_animation_frame(move || {
         if focused().as_ref() != Some(&id) && all("dialog[open]").is_empty() {
-            all("[data-row] :focus").iter().for_each(|control| drop(control.blur()));
-            all(&format!("[data-row='{id}'] a")).first().inspect(|link| drop(link.focus()));
+            all("[data-row] :focus")
+                .iter()
+                .for_each(|control| drop(control.blur()));
+            all(&format!("[data-row='{id}'] a"))
+                .first()
+                .inspect(|link| drop(link.focus()));
         }
     });
 }

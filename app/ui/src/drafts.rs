@@ -18,19 +18,29 @@ thread_local! {
 
 /// The author and the page.
 fn key(screen: Screen) -> Option<String> {
-    Some(format!("{} {}", screen.workspace.read_value().as_ref()?.user.id, location().pathname().ok()?))
+    Some(format!(
+        "{} {}",
+        screen.workspace.read_value().as_ref()?.user.id,
+        location().pathname().ok()?
+    ))
 }
 
 pub fn listen(screen: Screen) {
     let keep = move |text: Option<String>| {
-        key(screen).zip(text).map(|(key, text)| DRAFTS.with_borrow_mut(|drafts| drafts.insert(key, text)))
+        key(screen)
+            .zip(text)
+            .map(|(key, text)| DRAFTS.with_borrow_mut(|drafts| drafts.insert(key, text)))
     };
     dom::overhear("input", move |event| {
         let area = dom::target(&event).filter(|field| field.matches(BOX) == Ok(true));
         keep(area.map(|area| area.unchecked_into::<HtmlTextAreaElement>().value()));
     });
     dom::overhear("reset", move |event| {
-        keep(dom::target(&event).and_then(|form| form.query_selector(BOX).ok()?).map(|_| String::new()));
+        keep(
+            dom::target(&event)
+                .and_then(|form| form.query_selector(BOX).ok()?)
+                .map(|_| String::new()),
+        );
     });
 }
 

@@ -46,7 +46,9 @@ pub fn follow(screen: Screen) {
     let company = Memo::new(move |_| screen.company.get());
     let watched = Memo::new(move |_| (screen.watched.get(), screen.also_watched.get()));
     Effect::new(move || {
-        let Some(company_id) = company.get() else { return };
+        let Some(company_id) = company.get() else {
+            return;
+        };
         let (handle, registration) = AbortHandle::new_pair();
         on_cleanup(move || {
             handle.abort();
@@ -61,7 +63,11 @@ pub fn follow(screen: Screen) {
             let mut pause = FIRST_RETRY;
             loop {
                 let was_open = listen(screen, company_id, &mut changes).await.is_some();
-                pause = if was_open { FIRST_RETRY } else { LAST_RETRY.min(pause * 2) };
+                pause = if was_open {
+                    FIRST_RETRY
+                } else {
+                    LAST_RETRY.min(pause * 2)
+                };
                 screen.offline.set(!was_open);
                 // The reason may be that the reader has lost the company.
                 screen.look_again();
@@ -73,9 +79,14 @@ pub fn follow(screen: Screen) {
 }
 
 /// Returns when the socket has closed: None if it never opened.
-async fn listen(screen: Screen, company_id: Uuid, watch_changes: &mut mpsc::UnboundedReceiver<()>) -> Option<()> {
+async fn listen(
+    screen: Screen,
+    company_id: Uuid,
+    watch_changes: &mut mpsc::UnboundedReceiver<()>,
+) -> Option<()> {
     let origin = location().origin().ok()?.replacen("http", "ws", 1);
-    let mut socket = WebSocket::open(&format!("{origin}/api/companies/{company_id}/events/ws")).ok()?;
+    let mut socket =
+        WebSocket::open(&format!("{origin}/api/companies/{company_id}/events/ws")).ok()?;
     let watch = || {
         let watch = [screen.watched, screen.also_watched]
             .iter()
@@ -102,8 +113,14 @@ async fn listen(screen: Screen, company_id: Uuid, watch_changes: &mut mpsc::Unbo
 
 /// None if the socket was refused or has closed, when sending would only put an error in the browser's console.
 async fn send(socket: &mut WebSocket, message: Message) -> Option<()> {
-    poll_fn(|context| socket.poll_ready_unpin(context)).await.ok()?;
-    if matches!(socket.state(), State::Open) { socket.send(message).await.ok() } else { None }
+    poll_fn(|context| socket.poll_ready_unpin(context))
+        .await
+        .ok()?;
+    if matches!(socket.state(), State::Open) {
+        socket.send(message).await.ok()
+    } else {
+        None
+    }
 }
 
 /// The records in a page's data that can turn unreadable: tasks and projects have a visibility, approvals a decision,
@@ -111,11 +128,19 @@ async fn send(socket: &mut WebSocket, message: Message) -> Option<()> {
 pub fn watchable(data: &Value) -> Vec<Uuid> {
     let (mut ids, mut pending) = (Vec::new(), std::collections::VecDeque::from([data]));
     while let Some(value) = pending.pop_front().filter(|_| ids.len() < MAX_WATCHED) {
-        if ["visibility", "decidedAt", "logBytes"].iter().any(|field| value.get(field).is_some()) {
+        if ["visibility", "decidedAt", "logBytes"]
+            .iter()
+            .any(|field| value.get(field).is_some())
+        {
             ids.extend(value["id"].as_str().and_then(|id| id.parse::<Uuid>().ok()));
         }
         pending.extend(value.as_array().into_iter().flatten());
-        pending.extend(value.as_object().into_iter().flat_map(|fields| fields.values()));
+        pending.extend(
+            value
+                .as_object()
+                .into_iter()
+                .flat_map(|fields| fields.values()),
+        );
     }
     ids
 }

@@ -37,12 +37,18 @@ pub struct Address {
 impl Address {
     pub fn current() -> impl Fn() -> Self + Copy + Send + Sync {
         let (path, query) = (use_params_map(), use_query_map());
-        move || Self { path: path.get(), query: query.get() }
+        move || Self {
+            path: path.get(),
+            query: query.get(),
+        }
     }
 
     /// A path segment. One that cannot name a `noun` names a missing one.
     pub fn segment<T: FromStr>(&self, name: &str, noun: &str) -> ApiResult<T> {
-        self.path.get_str(name).and_then(|text| text.parse().ok()).ok_or_else(|| ApiError::not_found(noun))
+        self.path
+            .get_str(name)
+            .and_then(|text| text.parse().ok())
+            .ok_or_else(|| ApiError::not_found(noun))
     }
 
     pub fn text(&self, name: &str) -> String {
@@ -50,8 +56,15 @@ impl Address {
     }
 
     pub fn option<T: FromStr<Err: Display>>(&self, name: &str) -> ApiResult<Option<T>> {
-        let text = self.query.get_str(name).filter(|text| !text.trim().is_empty());
-        text.map(|text| text.parse().map_err(|problem| ApiError::invalid(name, problem))).transpose()
+        let text = self
+            .query
+            .get_str(name)
+            .filter(|text| !text.trim().is_empty());
+        text.map(|text| {
+            text.parse()
+                .map_err(|problem| ApiError::invalid(name, problem))
+        })
+        .transpose()
     }
 
     pub fn without(&self, name: &str) -> Self {
@@ -73,19 +86,31 @@ impl Address {
 
     /// The company that the path names, or else the user's first.
     pub async fn workspace(&self) -> ApiResult<Workspace> {
-        let company = self.path.get_str("company").map(|_| self.segment("company", "Company")).transpose()?;
+        let company = self
+            .path
+            .get_str("company")
+            .map(|_| self.segment("company", "Company"))
+            .transpose()?;
         get_workspace(GetWorkspace { company }).await
     }
 }
 
 /// For a page that is all form. The service refuses the save in any case.
 pub fn require_role(workspace: Workspace, role: Role) -> ApiResult<Workspace> {
-    let refusal = || ErrorCode::Forbidden.because(format!("This page needs the role {role} or a higher one"));
-    if workspace.role >= role { Ok(workspace) } else { Err(refusal()) }
+    let refusal =
+        || ErrorCode::Forbidden.because(format!("This page needs the role {role} or a higher one"));
+    if workspace.role >= role {
+        Ok(workspace)
+    } else {
+        Err(refusal())
+    }
 }
 
 pub async fn workspace_of(company_id: Uuid) -> ApiResult<Workspace> {
-    get_workspace(GetWorkspace { company: company_id.to_string().parse().ok() }).await
+    get_workspace(GetWorkspace {
+        company: company_id.to_string().parse().ok(),
+    })
+    .await
 }
 
 type Load = Box<dyn Fn(Address) -> BoxFuture<'static, ApiResult<Value>> + Send + Sync>;
@@ -101,11 +126,16 @@ where
     F: Future<Output = ApiResult<(Workspace, T)>> + Send + 'static,
     V: IntoView + 'static,
 {
-    bare_page(load, move |(workspace, data), address| shell(&workspace, view(&workspace, data, address).into_any()))
+    bare_page(load, move |(workspace, data), address| {
+        shell(&workspace, view(&workspace, data, address).into_any())
+    })
 }
 
 /// A page that draws its own frame.
-pub fn bare_page<T, F, V>(load: fn(Address) -> F, view: impl Fn(T, Address) -> V + Send + Sync + 'static) -> AnyView
+pub fn bare_page<T, F, V>(
+    load: fn(Address) -> F,
+    view: impl Fn(T, Address) -> V + Send + Sync + 'static,
+) -> AnyView
 where
     T: Serialize + DeserializeOwned + 'static,
     F: Future<Output = ApiResult<T>> + Send + 'static,
@@ -119,7 +149,12 @@ where
 
 /// Not generic, so that the WASM holds it once.
 fn untyped_page(load: Load, draw: Draw) -> AnyView {
-    let (screen, address, load, draw) = (screen(), Address::current(), StoredValue::new(load), StoredValue::new(draw));
+    let (screen, address, load, draw) = (
+        screen(),
+        Address::current(),
+        StoredValue::new(load),
+        StoredValue::new(draw),
+    );
     let request = Memo::new(move |_| (address(), screen.revision.get()));
     // What is on the page, and whether it is on its left side.
     let shown = StoredValue::new((None::<(Address, Value)>, false));
@@ -132,24 +167,38 @@ fn untyped_page(load: Load, draw: Draw) -> AnyView {
             };
             // A lost connection or an ended session must not take away what is being typed.
             let passing = error.status() == 401 || error.status() >= 500;
-            let held =
-                shown.try_get_value()?.0.filter(|(at, held)| passing && *at == address && held.get("data").is_some());
+            let held = shown
+                .try_get_value()?
+                .0
+                .filter(|(at, held)| passing && *at == address && held.get("data").is_some());
             Some(match held {
                 Some((_, held)) => held,
                 None => json!({ "problem": Problem::around(error).await }),
             })
         }
     };
-    let loaded =
-        Resource::new(move || request.get(), move |(address, _)| fetch(address).map(Option::unwrap_or_default));
-    Effect::new(move || loaded.with(|data| screen.watched.set(data.as_ref().map(live::watchable).unwrap_or_default())));
+    let loaded = Resource::new(
+        move || request.get(),
+        move |(address, _)| fetch(address).map(Option::unwrap_or_default),
+    );
+    Effect::new(move || {
+        loaded.with(|data| {
+            screen
+                .watched
+                .set(data.as_ref().map(live::watchable).unwrap_or_default())
+        })
+    });
     live::after_each_change(
         move || screen.doubts.track(),
         async move || {
             live::sleep(SETTLING_TIME).await;
-            let Some(asked) = request.try_get_untracked() else { return };
+            let Some(asked) = request.try_get_untracked() else {
+                return;
+            };
             let (before, fresh) = (loaded.await, fetch(asked.0.clone()).await);
-            if request.try_get_untracked() == Some(asked) && fresh.as_ref().is_some_and(|fresh| *fresh != before) {
+            if request.try_get_untracked() == Some(asked)
+                && fresh.as_ref().is_some_and(|fresh| *fresh != before)
+            {
                 loaded.set(fresh);
             }
         },
@@ -158,7 +207,9 @@ fn untyped_page(load: Load, draw: Draw) -> AnyView {
         Suspend::new(async move {
             let (loaded, address) = (loaded.await, untrack(address));
             let drawn = match loaded.get("data") {
-                Some(data) => untrack(|| draw.read_value()(data, address.clone())).map_err(Problem::bare),
+                Some(data) => {
+                    untrack(|| draw.read_value()(data, address.clone())).map_err(Problem::bare)
+                }
                 None => Err(decode(&loaded["problem"]).unwrap_or_else(Problem::bare)),
             };
             let content = drawn.map_or_else(|problem| Either::Right(problem.view()), Either::Left);
@@ -166,7 +217,11 @@ fn untyped_page(load: Load, draw: Draw) -> AnyView {
             let (last, side) = &mut *shown.write_value();
             *side ^= last.as_ref().is_some_and(|(at, _)| at.path != address.path);
             *last = Some((address, loaded));
-            if *side { Either::Left(content) } else { Either::Right(content) }
+            if *side {
+                Either::Left(content)
+            } else {
+                Either::Right(content)
+            }
         })
     };
     view! { <Transition set_pending=screen.loading>{content}</Transition> }.into_any()

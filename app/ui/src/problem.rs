@@ -24,31 +24,59 @@ pub struct Problem {
 
 impl Problem {
     pub fn bare(error: ApiError) -> Self {
-        Self { error, workspace: None, offers_break_glass: false }
+        Self {
+            error,
+            workspace: None,
+            offers_break_glass: false,
+        }
     }
 
     pub async fn around(error: ApiError) -> Self {
         set_page_status(error.status());
-        let is_admin = |me: Me| me.memberships.iter().any(|membership| membership.membership_role >= Role::Admin);
-        let offers_break_glass = error == ApiError::not_found("Task") && get_me(GetMe {}).await.is_ok_and(is_admin);
-        Self { error, offers_break_glass, workspace: get_workspace(GetWorkspace::default()).await.ok().map(Box::new) }
+        let is_admin = |me: Me| {
+            me.memberships
+                .iter()
+                .any(|membership| membership.membership_role >= Role::Admin)
+        };
+        let offers_break_glass =
+            error == ApiError::not_found("Task") && get_me(GetMe {}).await.is_ok_and(is_admin);
+        Self {
+            error,
+            offers_break_glass,
+            workspace: get_workspace(GetWorkspace::default())
+                .await
+                .ok()
+                .map(Box::new),
+        }
     }
 
     pub fn view(self) -> AnyView {
         let path = use_location().pathname.get_untracked();
-        let link =
-            |label: &'static str, href: &str| view! { <a class="button" href=href.to_owned()>{label}</a> }.into_any();
+        let link = |label: &'static str, href: &str| {
+            view! {
+                <a class="button" href=href.to_owned()>
+                    {label}
+                </a>
+            }
+            .into_any()
+        };
         let home = || link("Go to your tasks", "/");
         let (glyph, hint, way_on) = match (self.error.code, &self.workspace) {
-            (ErrorCode::Unauthenticated, _) => {
-                (LuLock, SIGNED_OUT, link("Sign in", &format!("/sign-in?next={}", Url::escape(&path))))
-            }
+            (ErrorCode::Unauthenticated, _) => (
+                LuLock,
+                SIGNED_OUT,
+                link("Sign in", &format!("/sign-in?next={}", Url::escape(&path))),
+            ),
             (ErrorCode::NotFound, None) if self.error == ApiError::not_found("Company") => (
                 LuSearchX,
                 "You are in no company. Ask for an invitation, or start one.",
                 link("Create a company", "/companies/new"),
             ),
-            (ErrorCode::NotFound, Some(_)) => (LuSearchX, "It does not exist, or it is not shared with you.", home()),
+            (ErrorCode::NotFound, Some(_)) => (
+                LuSearchX,
+                "It does not exist, or it is not shared with you.",
+                home(),
+            ),
             (ErrorCode::Unavailable | ErrorCode::Internal, _) => (
                 LuCloudOff,
                 "Nothing was changed.",

@@ -100,7 +100,11 @@ impl Screen {
     }
 
     pub fn directory(self) -> Vec<DirectoryEntry> {
-        self.workspace.read_value().iter().flat_map(|workspace| workspace.directory.clone()).collect()
+        self.workspace
+            .read_value()
+            .iter()
+            .flat_map(|workspace| workspace.directory.clone())
+            .collect()
     }
 
     /// Runs a one-click action, and reports its failure.
@@ -143,12 +147,21 @@ impl Screen {
     }
 
     pub fn say(self, text: impl Into<String>) {
-        self.show(Message { text: text.into(), failed: false });
+        self.show(Message {
+            text: text.into(),
+            failed: false,
+        });
     }
 
     fn show(self, message: Message) {
         self.message.set(Some(message.clone()));
-        set_timeout(move || self.message.update(|shown| drop(shown.take_if(|shown| *shown == message))), MESSAGE_TIME);
+        set_timeout(
+            move || {
+                self.message
+                    .update(|shown| drop(shown.take_if(|shown| *shown == message)))
+            },
+            MESSAGE_TIME,
+        );
     }
 
     pub async fn confirm(self, question: Question) -> bool {
@@ -191,14 +204,24 @@ pub fn Overlays() -> impl IntoView {
         if let Some(path) = screen.destination.get() {
             // A change to the query alone keeps the reader's place on the page.
             let scroll = path.split('?').next() != Some(&here.get_untracked());
-            untrack(|| navigate(&path, NavigateOptions { scroll, ..Default::default() }));
+            untrack(|| {
+                navigate(
+                    &path,
+                    NavigateOptions {
+                        scroll,
+                        ..Default::default()
+                    },
+                )
+            });
         }
     });
-    Effect::new(move || match (dialog.get(), screen.question.read().is_some()) {
-        (Some(dialog), true) => drop(dialog.show_modal()),
-        (Some(dialog), false) => dialog.close(),
-        (None, _) => {}
-    });
+    Effect::new(
+        move || match (dialog.get(), screen.question.read().is_some()) {
+            (Some(dialog), true) => drop(dialog.show_modal()),
+            (Some(dialog), false) => dialog.close(),
+            (None, _) => {}
+        },
+    );
     let part = move |read: fn(Question) -> String| move || screen.question.get().map(read);
     view! {
         <dialog
@@ -208,24 +231,61 @@ pub fn Overlays() -> impl IntoView {
             data-hydrated=move || screen.hydrated.get()
             class="card m-auto w-112 has-[.card]:w-162 max-w-[calc(100vw-2rem)] p-5 text-ink shadow-xl backdrop:bg-black/40"
         >
-            <h2 id="question" class="text-base wrap-anywhere">{part(|question| question.title)}</h2>
-            <p class="mt-2 leading-relaxed whitespace-pre-line text-soft wrap-anywhere">{part(|question| question.text)}</p>
-            {move || screen.evidence.get().map(|evidence| view! { <div class="card mt-4 p-4">{evidence.run()}</div> })}
+            <h2 id="question" class="text-base wrap-anywhere">
+                {part(|question| question.title)}
+            </h2>
+            <p class="mt-2 leading-relaxed whitespace-pre-line text-soft wrap-anywhere">
+                {part(|question| question.text)}
+            </p>
+            {move || {
+                screen
+                    .evidence
+                    .get()
+                    .map(|evidence| view! { <div class="card mt-4 p-4">{evidence.run()}</div> })
+            }}
             <div class="mt-5 flex justify-end gap-2">
-                <button class="button" on:click=move |_| screen.reply(false)>"Cancel"</button>
+                <button class="button" on:click=move |_| screen.reply(false)>
+                    "Cancel"
+                </button>
                 <button class="button primary" on:click=move |_| screen.reply(true)>
                     {part(|question| question.verb.into())}
                 </button>
             </div>
         </dialog>
-        <div aria-live="polite" class="pointer-events-none fixed inset-x-4 top-3 z-10 flex justify-center">
-            {move || screen.offline.get().then(|| view! { <p class="notice border shadow-lg">"Not connected. What you type stays on this page."</p> })}
+        <div
+            aria-live="polite"
+            class="pointer-events-none fixed inset-x-4 top-3 z-10 flex justify-center"
+        >
+            {move || {
+                screen
+                    .offline
+                    .get()
+                    .then(|| {
+                        view! {
+                            <p class="notice border shadow-lg">
+                                "Not connected. What you type stays on this page."
+                            </p>
+                        }
+                    })
+            }}
         </div>
-        <div role="status" class="pointer-events-none fixed inset-x-4 bottom-5 z-10 flex justify-center">
-            {move || screen.message.get().map(|Message { text, failed }| {
-                let colours = if failed { "bg-bad" } else { "bg-ink" };
-                view! { <p class=format!("rounded-lg px-4 py-2.5 text-canvas shadow-lg {colours}")>{text}</p> }
-            })}
+        <div
+            role="status"
+            class="pointer-events-none fixed inset-x-4 bottom-5 z-10 flex justify-center"
+        >
+            {move || {
+                screen
+                    .message
+                    .get()
+                    .map(|Message { text, failed }| {
+                        let colours = if failed { "bg-bad" } else { "bg-ink" };
+                        view! {
+                            <p class=format!(
+                                "rounded-lg px-4 py-2.5 text-canvas shadow-lg {colours}",
+                            )>{text}</p>
+                        }
+                    })
+            }}
         </div>
     }
 }

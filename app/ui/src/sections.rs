@@ -29,12 +29,54 @@ pub fn places(workspace: &Workspace) -> Vec<Place> {
         ("Automation", "runs", "Runs", LuTerminal, "r", Viewer),
         ("Automation", "costs", "Costs", LuCoins, "c", Viewer),
         ("Organisation", "members", "Members", LuUsers, "m", Viewer),
-        ("Organisation", "access-review", "Access review", LuShieldCheck, "", Member),
-        ("Organisation", "audit", "Audit log", LuScrollText, "", Admin),
-        ("Organisation", "integrations", "Integrations", LuPlug, "", Admin),
-        ("Organisation", "settings", "Settings", LuSettings, "", Admin),
-        ("Organisation", "account", "Account and keys", LuKeyRound, "", Viewer),
+        (
+            "Organisation",
+            "access-review",
+            "Access review",
+            LuShieldCheck,
+            "",
+            Member,
+        ),
+        (
+            "Organisation",
+            "audit",
+            "Audit log",
+            LuScrollText,
+            "",
+            Admin,
+        ),
+        (
+            "Organisation",
+            "integrations",
+            "Integrations",
+            LuPlug,
+            "",
+            Admin,
+        ),
+        (
+            "Organisation",
+            "settings",
+            "Settings",
+            LuSettings,
+            "",
+            Admin,
+        ),
+        (
+            "Organisation",
+            "account",
+            "Account and keys",
+            LuKeyRound,
+            "",
+            Viewer,
+        ),
     ];
     let open = all.into_iter().filter(|(.., role)| workspace.role >= *role);
-    open.map(|(group, section, label, glyph, key, _)| Place { group, section, label, glyph, key }).collect()
+    open.map(|(group, section, label, glyph, key, _)| Place {
+        group,
+        section,
+        label,
+        glyph,
+        key,
+    })
+    .collect()
 }

@@ -22,69 +22,172 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
     Effect::new(move || {
         screen.company.set(Some(company_id));
         // Only on a page that has just opened, where the focus is nowhere yet.
-        let idle = document().active_element().is_none_or(|focus| focus.tag_name() == "BODY");
-        dom::all("[data-autofocus]").first().filter(|_| idle).map(|field| field.focus());
+        let idle = document()
+            .active_element()
+            .is_none_or(|focus| focus.tag_name() == "BODY");
+        dom::all("[data-autofocus]")
+            .first()
+            .filter(|_| idle)
+            .map(|field| field.focus());
     });
-    let link = |&Place { section, label, glyph, .. }: &Place| {
+    let link = |&Place {
+                    section,
+                    label,
+                    glyph,
+                    ..
+                }: &Place| {
         let current = move || {
-            path.with(|path| path.split('/').any(|part| part == section) || (path == "/" && section == "issues"))
+            path.with(|path| {
+                path.split('/').any(|part| part == section) || (path == "/" && section == "issues")
+            })
         };
         let count = match section {
-            "inbox" => Some((workspace.waiting, "Waiting for you", "bg-accent-wash text-accent")),
-            "approvals" => Some((workspace.badges.approvals, "Pending in the whole company", "bg-transparent")),
+            "inbox" => Some((
+                workspace.waiting,
+                "Waiting for you",
+                "bg-accent-wash text-accent",
+            )),
+            "approvals" => Some((
+                workspace.badges.approvals,
+                "Pending in the whole company",
+                "bg-transparent",
+            )),
             _ => None,
         };
-        let count = count.filter(|(count, ..)| *count > 0).map(|(count, title, colours)| {
-            view! { <span aria-hidden="true" title=title class=format!("badge ml-auto tabular-nums {colours}")>{count}</span> }
-        });
-        view! { <a href=workspace.path(section) aria-current=move || current().then_some("page") class="place">{icon(glyph)} {label} {count}</a> }
+        let count = count
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, title, colours)| {
+                view! {
+                    <span
+                        aria-hidden="true"
+                        title=title
+                        class=format!("badge ml-auto tabular-nums {colours}")
+                    >
+                        {count}
+                    </span>
+                }
+            });
+        view! {
+            <a
+                href=workspace.path(section)
+                aria-current=move || current().then_some("page")
+                class="place"
+            >
+                {icon(glyph)}
+                {label}
+                {count}
+            </a>
+        }
     };
     let group = |places: &[Place]| {
-        view! { <div><p class="hint px-2 pb-1 font-medium empty:hidden">{Some(places[0].group).filter(|name| !name.is_empty())}</p> {places.iter().map(link).collect_view()}</div> }
+        view! {
+            <div>
+                <p class="hint px-2 pb-1 font-medium empty:hidden">
+                    {Some(places[0].group).filter(|name| !name.is_empty())}
+                </p>
+                {places.iter().map(link).collect_view()}
+            </div>
+        }
     };
-    let groups = places(workspace).chunk_by(|a, b| a.group == b.group).map(group).collect_view();
+    let groups = places(workspace)
+        .chunk_by(|a, b| a.group == b.group)
+        .map(group)
+        .collect_view();
     let mut companies: Vec<_> = workspace
         .companies
         .iter()
-        .map(|company| (format!("/{}/issues", company.issue_prefix), company.name.clone()))
+        .map(|company| {
+            (
+                format!("/{}/issues", company.issue_prefix),
+                company.name.clone(),
+            )
+        })
         .collect();
     companies.push((NEW_COMPANY.into(), "New company…".into()));
-    let leave = async || sign_out(SignOut {}).await.map(|_| Then::Go("/sign-in".into()));
-    let (tasks, name, account) = (workspace.path("issues"), workspace.user.name.clone(), workspace.path("account"));
+    let leave = async || {
+        sign_out(SignOut {})
+            .await
+            .map(|_| Then::Go("/sign-in".into()))
+    };
+    let (tasks, name, account) = (
+        workspace.path("issues"),
+        workspace.user.name.clone(),
+        workspace.path("account"),
+    );
     let warning = (workspace.privacy_mode != PrivacyMode::Enforce).then(|| {
         let text = format!(
             "Privacy is not enforced: this server runs in {} mode, so every member can read every private task.",
             workspace.privacy_mode
         );
-        view! { <p role="alert" class="rounded-md bg-bad-wash px-3 py-2 font-medium text-bad">{text}</p> }
+        view! {
+            <p role="alert" class="rounded-md bg-bad-wash px-3 py-2 font-medium text-bad">
+                {text}
+            </p>
+        }
     });
     view! {
         <div class="min-h-dvh md:grid md:grid-cols-[14rem_minmax(0,1fr)]">
-            <a href="#content" rel="external" class="button fixed top-2 left-2 z-20 not-focus:sr-only">"Skip to the content"</a>
+            <a
+                href="#content"
+                rel="external"
+                class="button fixed top-2 left-2 z-20 not-focus:sr-only"
+            >
+                "Skip to the content"
+            </a>
             <header class="sticky top-0 z-5 flex gap-2 border-b bg-shade p-2.5 md:h-dvh md:flex-col md:gap-3 md:border-r md:border-b-0">
                 <div class="flex min-w-0 items-center gap-1 max-md:grow">
                     <img src="/favicon.svg" alt="Foldback" class="ml-1 size-6" />
                     <div class="plain min-w-0 grow *:font-semibold">
-                        <Picker label="Company" options=companies value=tasks pick=move |path| screen.follow(Then::Go(path)) />
+                        <Picker
+                            label="Company"
+                            options=companies
+                            value=tasks
+                            pick=move |path| screen.follow(Then::Go(path))
+                        />
                     </div>
                 </div>
-                <button type="button" class="button justify-start px-2 font-normal text-soft" on:click=move |_| open_palette(screen)>
-                    {icon(LuCommand)} <span class="max-md:sr-only">"Find or do…"</span> <kbd class="hint ml-auto font-sans max-md:hidden">"Ctrl K"</kbd>
+                <button
+                    type="button"
+                    class="button justify-start px-2 font-normal text-soft"
+                    on:click=move |_| open_palette(screen)
+                >
+                    {icon(LuCommand)}
+                    <span class="max-md:sr-only">"Find or do…"</span>
+                    <kbd class="hint ml-auto font-sans max-md:hidden">"Ctrl K"</kbd>
                 </button>
-                <button type="button" class="button px-2 md:hidden" popovertarget="menu" aria-label="Menu">{icon(LuMenu)}</button>
+                <button
+                    type="button"
+                    class="button px-2 md:hidden"
+                    popovertarget="menu"
+                    aria-label="Menu"
+                >
+                    {icon(LuMenu)}
+                </button>
                 <div id="menu" popover="" class="menu">
-                    <nav aria-label="Sections" class="grid grow content-start gap-4 overflow-y-auto">{groups}</nav>
+                    <nav
+                        aria-label="Sections"
+                        class="grid grow content-start gap-4 overflow-y-auto"
+                    >
+                        {groups}
+                    </nav>
                     <div class="flex items-center justify-between gap-1">
                         <a href=account class="flex min-w-0 items-center gap-2 px-1 font-medium">
                             <Avatar name=name.clone() />
                             <span class="truncate">{name}</span>
                         </a>
-                        <Button class="quiet" action=leave>"Sign out"</Button>
+                        <Button class="quiet" action=leave>
+                            "Sign out"
+                        </Button>
                     </div>
                 </div>
             </header>
-            <main id="content" tabindex="-1" class="mx-auto grid w-full max-w-6xl grid-cols-1 content-start gap-5 p-4 outline-none has-[.board]:max-w-none md:px-8 md:py-6">
-                {warning} {content}
+            <main
+                id="content"
+                tabindex="-1"
+                class="mx-auto grid w-full max-w-6xl grid-cols-1 content-start gap-5 p-4 outline-none has-[.board]:max-w-none md:px-8 md:py-6"
+            >
+                {warning}
+                {content}
             </main>
         </div>
     }
@@ -102,7 +205,9 @@ pub fn Doorway(children: Children) -> impl IntoView {
                 <img src="/favicon.svg" alt="" class="size-7" />
                 "Foldback"
             </p>
-            <div class="card grid w-full max-w-sm grid-cols-1 gap-4 p-6 shadow-sm">{children()}</div>
+            <div class="card grid w-full max-w-sm grid-cols-1 gap-4 p-6 shadow-sm">
+                {children()}
+            </div>
         </main>
     }
 }

@@ -7,7 +7,9 @@ use anyhow::{Context, anyhow, ensure};
 use foldback_service::Settings;
 use foldback_service::agents::SecretKey;
 use foldback_service::files::FileStore;
-use foldback_service::maintenance::{StoredFile, analyze, current_schema, is_empty, latest_migration};
+use foldback_service::maintenance::{
+    StoredFile, analyze, current_schema, is_empty, latest_migration,
+};
 
 use super::{DUMP, FORMAT, MANIFEST, Manifest, client, run, write_new};
 use crate::database::{Database, Storage};
@@ -24,9 +26,13 @@ pub struct Restore {
 
 impl Restore {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
-        let manifest = self.manifest().with_context(|| format!("cannot restore {}", self.folder.display()))?;
+        let manifest = self
+            .manifest()
+            .with_context(|| format!("cannot restore {}", self.folder.display()))?;
         let stop = signals::stop_request()?;
-        let database = storage.open_as_it_is(Purpose::Server, Settings::default()).await?;
+        let database = storage
+            .open_as_it_is(Purpose::Server, Settings::default())
+            .await?;
         let restored = signals::unless(stop, self.fill(storage, &database, &manifest)).await;
         restored.and(database.close().await)?;
         println!(
@@ -38,8 +44,10 @@ impl Restore {
     }
 
     fn manifest(&self) -> anyhow::Result<Manifest> {
-        let text = fs::read(self.folder.join(MANIFEST)).with_context(|| format!("it has no readable {MANIFEST}"))?;
-        let manifest: Manifest = serde_json::from_slice(&text).with_context(|| format!("its {MANIFEST} is damaged"))?;
+        let text = fs::read(self.folder.join(MANIFEST))
+            .with_context(|| format!("it has no readable {MANIFEST}"))?;
+        let manifest: Manifest =
+            serde_json::from_slice(&text).with_context(|| format!("its {MANIFEST} is damaged"))?;
         ensure!(
             manifest.format <= FORMAT && manifest.migration <= latest_migration(),
             "a later release of Foldback made it"
@@ -48,8 +56,18 @@ impl Restore {
     }
 
     /// The database comes last and in one transaction, so a restore that fails can be run again.
-    async fn fill(&self, storage: &Storage, database: &Database, manifest: &Manifest) -> anyhow::Result<()> {
-        let Manifest { schema, postgres_version, files, .. } = manifest;
+    async fn fill(
+        &self,
+        storage: &Storage,
+        database: &Database,
+        manifest: &Manifest,
+    ) -> anyhow::Result<()> {
+        let Manifest {
+            schema,
+            postgres_version,
+            files,
+            ..
+        } = manifest;
         ensure!(
             is_empty(&database.service).await?,
             "the database is not empty; restore into a new --data-dir, or an empty DATABASE_URL"
@@ -62,11 +80,25 @@ impl Restore {
             self.restore_key(&storage.data_dir()?.join(KEY_FILE))?;
         }
         if !files.is_empty() {
-            StoredFile::copy_all(files, &FileStore::in_folder(&self.folder.join(files::FOLDER))?, &storage.files()?)
-                .await?;
+            StoredFile::copy_all(
+                files,
+                &FileStore::in_folder(&self.folder.join(files::FOLDER))?,
+                &storage.files()?,
+            )
+            .await?;
         }
-        let options = ["--single-transaction", "--no-owner", "--no-privileges", "--no-comments", "--schema", schema];
-        run(client("pg_restore", *postgres_version, &database.url)?.args(options).arg(self.folder.join(DUMP))).await?;
+        let options = [
+            "--single-transaction",
+            "--no-owner",
+            "--no-privileges",
+            "--no-comments",
+            "--schema",
+            schema,
+        ];
+        run(client("pg_restore", *postgres_version, &database.url)?
+            .args(options)
+            .arg(self.folder.join(DUMP)))
+        .await?;
         analyze(&database.service).await;
         Ok(())
     }
@@ -74,9 +106,16 @@ impl Restore {
     fn restore_key(&self, target: &Path) -> anyhow::Result<()> {
         let key = fs::read_to_string(self.folder.join(KEY_FILE))
             .with_context(|| format!("cannot read the backup's {KEY_FILE}"))?;
-        key.parse::<SecretKey>().map_err(|problem| anyhow!("the backup's {KEY_FILE} is damaged: {problem}"))?;
-        let Ok(present) = fs::read_to_string(target) else { return write_new(target, key) };
-        ensure!(present.trim() == key.trim(), "{} holds another key; move it away", target.display());
+        key.parse::<SecretKey>()
+            .map_err(|problem| anyhow!("the backup's {KEY_FILE} is damaged: {problem}"))?;
+        let Ok(present) = fs::read_to_string(target) else {
+            return write_new(target, key);
+        };
+        ensure!(
+            present.trim() == key.trim(),
+            "{} holds another key; move it away",
+            target.display()
+        );
         Ok(())
     }
 }

@@ -27,23 +27,52 @@ pub struct Backup {
 
 impl Backup {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
-        let is_free = self.folder.read_dir().map_or(!self.folder.exists(), |mut entries| entries.next().is_none());
-        ensure!(is_free, "{} exists; name a new or empty folder", self.folder.display());
+        let is_free = self
+            .folder
+            .read_dir()
+            .map_or(!self.folder.exists(), |mut entries| {
+                entries.next().is_none()
+            });
+        ensure!(
+            is_free,
+            "{} exists; name a new or empty folder",
+            self.folder.display()
+        );
         storage.require_installed()?;
-        let (key, store, mut settings) = (self.secrets.existing_key(storage)?, storage.files()?, Settings::default());
+        let (key, store, mut settings) = (
+            self.secrets.existing_key(storage)?,
+            storage.files()?,
+            Settings::default(),
+        );
         settings.secret_key.clone_from(&key);
         let stop = signals::stop_request()?;
         let database = storage.open_as_it_is(Purpose::Command, settings).await?;
         let written = signals::unless(stop, self.write(&database, &store, key.as_ref())).await;
         database.close().await?;
-        let with_key = if key.is_some() { "the secret key" } else { "no secret key, since there is none here" };
-        println!("Saved the database, {} files and {with_key}, in {}.", written?, self.folder.display());
+        let with_key = if key.is_some() {
+            "the secret key"
+        } else {
+            "no secret key, since there is none here"
+        };
+        println!(
+            "Saved the database, {} files and {with_key}, in {}.",
+            written?,
+            self.folder.display()
+        );
         Ok(())
     }
 
     /// The manifest comes last, and shows that the backup is whole. Returns the number of files.
-    async fn write(&self, database: &Database, store: &FileStore, key: Option<&SecretKey>) -> anyhow::Result<usize> {
-        ensure!(!is_empty(&database.service).await?, "this database is empty; check --data-dir or DATABASE_URL");
+    async fn write(
+        &self,
+        database: &Database,
+        store: &FileStore,
+        key: Option<&SecretKey>,
+    ) -> anyhow::Result<usize> {
+        ensure!(
+            !is_empty(&database.service).await?,
+            "this database is empty; check --data-dir or DATABASE_URL"
+        );
         check_key(&database.service, false).await?;
         let draft = files::make_private_folder(&self.folder)
             .and_then(|()| fs::set_permissions(&self.folder, fs::Permissions::from_mode(0o700)))
@@ -52,9 +81,18 @@ impl Backup {
 
         let (created_at, snapshot) = (chrono::Utc::now(), Snapshot::take(&database.service).await?);
         let schema = format!(r#""{}""#, snapshot.schema.replace('"', r#""""#));
-        let options = ["--format=custom", "--snapshot", &snapshot.name, "--schema", &schema, "--file"];
-        run(client("pg_dump", snapshot.postgres_version, &database.url)?.args(options).arg(draft.path().join(DUMP)))
-            .await?;
+        let options = [
+            "--format=custom",
+            "--snapshot",
+            &snapshot.name,
+            "--schema",
+            &schema,
+            "--file",
+        ];
+        run(client("pg_dump", snapshot.postgres_version, &database.url)?
+            .args(options)
+            .arg(draft.path().join(DUMP)))
+        .await?;
         StoredFile::copy_all(&snapshot.files, store, &files::open(draft.path())?).await?;
         if let Some(key) = key {
             write_new(&self.folder.join(KEY_FILE), format!("{}\n", key.to_hex()))?;
@@ -62,9 +100,25 @@ impl Backup {
         for name in [DUMP, files::FOLDER] {
             fs::rename(draft.path().join(name), self.folder.join(name))?;
         }
-        let Snapshot { migration, schema, postgres_version, files, .. } = snapshot;
-        let manifest = Manifest { format: FORMAT, created_at, migration, schema, postgres_version, files };
-        write_new(&self.folder.join(MANIFEST), serde_json::to_string_pretty(&manifest)?)?;
+        let Snapshot {
+            migration,
+            schema,
+            postgres_version,
+            files,
+            ..
+        } = snapshot;
+        let manifest = Manifest {
+            format: FORMAT,
+            created_at,
+            migration,
+            schema,
+            postgres_version,
+            files,
+        };
+        write_new(
+            &self.folder.join(MANIFEST),
+            serde_json::to_string_pretty(&manifest)?,
+        )?;
         File::open(&self.folder)?.sync_all()?;
         Ok(manifest.files.len())
     }

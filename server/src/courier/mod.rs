@@ -39,7 +39,8 @@ impl Drop for Courier {
 
 /// The outbox leases a receiver to one attempt at a time, so a slow one holds up only its own messages.
 async fn dispatch(service: Service, site_url: Arc<str>) {
-    let (mut sending, mut tick, mut prune) = (JoinSet::new(), interval(TICK), interval(PRUNE_INTERVAL));
+    let (mut sending, mut tick, mut prune) =
+        (JoinSet::new(), interval(TICK), interval(PRUNE_INTERVAL));
     tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         tokio::select! {
@@ -57,7 +58,10 @@ async fn carry(attempt: Attempt, site_url: Arc<str>) {
     let outcome = match timeout(TIMEOUT, send(&attempt, &site_url)).await {
         Ok(Ok(())) => Outcome::Sent,
         Ok(Err(outcome)) => outcome,
-        Err(_) => Outcome::Postponed(format!("The receiver did not answer within {} s", TIMEOUT.as_secs())),
+        Err(_) => Outcome::Postponed(format!(
+            "The receiver did not answer within {} s",
+            TIMEOUT.as_secs()
+        )),
     };
     let pause = match (&outcome, attempt.receiver_kind) {
         (Outcome::Withheld(_), _) | (Outcome::Sent, ReceiverKind::Webhook) => Duration::ZERO,
@@ -71,16 +75,26 @@ async fn carry(attempt: Attempt, site_url: Arc<str>) {
 }
 
 async fn send(attempt: &Attempt, site_url: &str) -> Result<(), Outcome> {
-    let ((url, may_be_private), secret) =
-        (attempt.target().map_err(Outcome::Failed)?, attempt.secret().map_err(Outcome::Failed)?);
-    let client = client_for(&url, may_be_private).await.map_err(Outcome::Postponed)?;
+    let ((url, may_be_private), secret) = (
+        attempt.target().map_err(Outcome::Failed)?,
+        attempt.secret().map_err(Outcome::Failed)?,
+    );
+    let client = client_for(&url, may_be_private)
+        .await
+        .map_err(Outcome::Postponed)?;
     let message = attempt.compose().await?;
-    let link = message.path.as_ref().map(|path| format!("{site_url}{path}"));
+    let link = message
+        .path
+        .as_ref()
+        .map(|path| format!("{site_url}{path}"));
     let request = match attempt.receiver_kind {
         ReceiverKind::Slack => slack::request(&client, &url, &secret, &message, link),
         ReceiverKind::Webhook => webhook::request(&client, &url, &secret, attempt, &message, link)?,
     };
-    let response = request.send().await.map_err(|error| Outcome::Postponed(explain(&url, error)))?;
+    let response = request
+        .send()
+        .await
+        .map_err(|error| Outcome::Postponed(explain(&url, error)))?;
     match (response.status(), retry_after(&response)) {
         (status, _) if status.is_success() && attempt.receiver_kind == ReceiverKind::Slack => {
             slack::verdict(response, message.is_direct).await
@@ -90,10 +104,12 @@ async fn send(attempt: &Attempt, site_url: &str) -> Result<(), Outcome> {
         (StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE, Some(pause)) => {
             Err(Outcome::Throttled(pause))
         }
-        (status, _) if status.is_redirection() => {
-            Err(Outcome::Postponed(format!("The receiver answered {status}, and redirects are not followed")))
-        }
-        (status, _) => Err(Outcome::Postponed(format!("The receiver answered {status}"))),
+        (status, _) if status.is_redirection() => Err(Outcome::Postponed(format!(
+            "The receiver answered {status}, and redirects are not followed"
+        ))),
+        (status, _) => Err(Outcome::Postponed(format!(
+            "The receiver answered {status}"
+        ))),
     }
 }
 
@@ -101,7 +117,9 @@ async fn send(attempt: &Attempt, site_url: &str) -> Result<(), Outcome> {
 fn retry_after(response: &Response) -> Option<Duration> {
     let text = response.headers().get(RETRY_AFTER)?.to_str().ok()?.trim();
     let until = || {
-        DateTime::parse_from_rfc2822(text).ok().map(|time| (time.to_utc() - Utc::now()).to_std().unwrap_or_default())
+        DateTime::parse_from_rfc2822(text)
+            .ok()
+            .map(|time| (time.to_utc() - Utc::now()).to_std().unwrap_or_default())
     };
     text.parse().ok().map(Duration::from_secs).or_else(until)
 }

@@ -20,14 +20,24 @@ const TRANSIENT_ERRORS: [&str; 8] = [
     "team_added_to_org",
 ];
 
-pub fn request(client: &Client, base: &Url, token: &str, message: &Message, link: Option<String>) -> RequestBuilder {
+pub fn request(
+    client: &Client,
+    base: &Url,
+    token: &str,
+    message: &Message,
+    link: Option<String>,
+) -> RequestBuilder {
     let link = link.map(|link| format!("\n<{link}>")).unwrap_or_default();
     let body = json!({
         "channel": message.address, "text": escaped(&message.text) + &link,
         "mrkdwn": false, "parse": "none", "link_names": false, "unfurl_links": false, "unfurl_media": false,
     });
     let url = format!("{}/chat.postMessage", base.as_str().trim_end_matches('/'));
-    client.post(url).bearer_auth(token).header(CONTENT_TYPE, "application/json; charset=utf-8").body(body.to_string())
+    client
+        .post(url)
+        .bearer_auth(token)
+        .header(CONTENT_TYPE, "application/json; charset=utf-8")
+        .body(body.to_string())
 }
 
 /// Slack's mentions and links all begin with `<`.
@@ -60,18 +70,32 @@ pub async fn verdict(mut response: Response, is_direct: bool) -> Result<(), Outc
     }
     let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
     // Anything else might quote the message.
-    let is_code = |code: &&str| code.len() <= 60 && code.chars().all(|c| c.is_ascii_lowercase() || c == '_');
-    match (reply["ok"].as_bool(), reply["error"].as_str().filter(is_code)) {
+    let is_code =
+        |code: &&str| code.len() <= 60 && code.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+    match (
+        reply["ok"].as_bool(),
+        reply["error"].as_str().filter(is_code),
+    ) {
         // Slack also takes a channel's name where it takes a member's id. Only a link code can get this far.
-        (Some(true), _) if is_direct && reply["channel"].as_str().is_some_and(|id| id.starts_with(['C', 'G'])) => {
-            Err(Outcome::Failed("That address is a channel's, not a member's".into()))
+        (Some(true), _)
+            if is_direct
+                && reply["channel"]
+                    .as_str()
+                    .is_some_and(|id| id.starts_with(['C', 'G'])) =>
+        {
+            Err(Outcome::Failed(
+                "That address is a channel's, not a member's".into(),
+            ))
         }
         (Some(true), _) => Ok(()),
-        (_, Some(code)) if TRANSIENT_ERRORS.contains(&code) => {
-            Err(pause.map_or(Outcome::Postponed(format!("Slack answered {code}")), Outcome::Throttled))
-        }
+        (_, Some(code)) if TRANSIENT_ERRORS.contains(&code) => Err(pause.map_or(
+            Outcome::Postponed(format!("Slack answered {code}")),
+            Outcome::Throttled,
+        )),
         (_, Some(code)) => Err(Outcome::Failed(format!("Slack answered {code}"))),
-        _ => Err(Outcome::Failed("The answer was not Slack's; check the receiver's URL".into())),
+        _ => Err(Outcome::Failed(
+            "The answer was not Slack's; check the receiver's URL".into(),
+        )),
     }
 }
 
@@ -81,6 +105,9 @@ mod tests {
 
     #[test]
     fn a_long_text_is_cut_between_entities() {
-        assert_eq!(escaped(&format!("a{}", "&".repeat(9_000))), format!("a{}…", "&amp;".repeat(699)));
+        assert_eq!(
+            escaped(&format!("a{}", "&".repeat(9_000))),
+            format!("a{}…", "&amp;".repeat(699))
+        );
     }
 }

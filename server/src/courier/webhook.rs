@@ -19,16 +19,37 @@ pub fn request(
     link: Option<String>,
 ) -> Result<RequestBuilder, Outcome> {
     let mut body = json!({ "type": attempt.kind, "timestamp": attempt.created_at, "text": message.text, "url": link, "data": message.data });
-    body[if message.is_direct { "recipient" } else { "channel" }] = json!(message.address);
-    let (id, timestamp, body) = (format!("msg_{}", attempt.id.simple()), Utc::now().timestamp(), body.to_string());
+    body[if message.is_direct {
+        "recipient"
+    } else {
+        "channel"
+    }] = json!(message.address);
+    let (id, timestamp, body) = (
+        format!("msg_{}", attempt.id.simple()),
+        Utc::now().timestamp(),
+        body.to_string(),
+    );
     let signature = sign(secret, &format!("{id}.{timestamp}.{body}"))
         .ok_or(Outcome::Failed("The signing secret is damaged".into()))?;
-    let request = client.post(url.clone()).header("webhook-id", id).header("webhook-timestamp", timestamp);
-    Ok(request.header("webhook-signature", signature).header(CONTENT_TYPE, "application/json").body(body))
+    let request = client
+        .post(url.clone())
+        .header("webhook-id", id)
+        .header("webhook-timestamp", timestamp);
+    Ok(request
+        .header("webhook-signature", signature)
+        .header(CONTENT_TYPE, "application/json")
+        .body(body))
 }
 
 fn sign(secret: &str, content: &str) -> Option<String> {
-    let key = BASE64_STANDARD.decode(secret.strip_prefix("whsec_")?).ok()?;
-    let mac = Hmac::<Sha256>::new_from_slice(&key).ok()?.chain_update(content);
-    Some(format!("v1,{}", BASE64_STANDARD.encode(mac.finalize().into_bytes())))
+    let key = BASE64_STANDARD
+        .decode(secret.strip_prefix("whsec_")?)
+        .ok()?;
+    let mac = Hmac::<Sha256>::new_from_slice(&key)
+        .ok()?
+        .chain_update(content);
+    Some(format!(
+        "v1,{}",
+        BASE64_STANDARD.encode(mac.finalize().into_bytes())
+    ))
 }

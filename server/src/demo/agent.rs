@@ -11,51 +11,73 @@ use crate::outbound::direct_client;
 const DISCLAIMER: &str = "_I am a script, not a model._";
 
 fn variable(name: &str) -> anyhow::Result<String> {
-    env::var(format!("PAPERCLIP_{name}"))
-        .with_context(|| format!("PAPERCLIP_{name} is not set; Foldback starts this command itself"))
+    env::var(format!("PAPERCLIP_{name}")).with_context(|| {
+        format!("PAPERCLIP_{name} is not set; Foldback starts this command itself")
+    })
 }
 
 async fn call(method: Method, path: &str, body: Value) -> anyhow::Result<Value> {
     println!("{method} /api/{path}");
-    let request = direct_client().build()?.request(method, format!("{}/api/{path}", variable("API_URL")?));
-    let response = request.bearer_auth(variable("API_KEY")?).json(&body).send().await?;
+    let request = direct_client()
+        .build()?
+        .request(method, format!("{}/api/{path}", variable("API_URL")?));
+    let response = request
+        .bearer_auth(variable("API_KEY")?)
+        .json(&body)
+        .send()
+        .await?;
     let (status, reply) = (response.status(), response.json::<Value>().await?);
     ensure!(status.is_success(), "{status}: {}", reply["error"]);
     Ok(reply)
 }
 
 fn report(summary: &str, actions: &[String], next: &str) -> String {
-    format!("## Summary\n{summary} {DISCLAIMER}\n\n## Actions\n- {}\n\n## Next\n- {next}", actions.join("\n- "))
+    format!(
+        "## Summary\n{summary} {DISCLAIMER}\n\n## Actions\n- {}\n\n## Next\n- {next}",
+        actions.join("\n- ")
+    )
 }
 
 pub async fn run() -> anyhow::Result<()> {
-    let (company, reason) = (format!("companies/{}", variable("COMPANY_ID")?), variable("WAKE_REASON")?);
+    let (company, reason) = (
+        format!("companies/{}", variable("COMPANY_ID")?),
+        variable("WAKE_REASON")?,
+    );
     let Ok(id) = variable("TASK_ID") else {
         println!("I was woken without a task. Assign me one.");
         return Ok(());
     };
-    let (path, text) =
-        (format!("issues/{id}"), |record: &Value, field: &str| record[field].as_str().unwrap_or_default().to_owned());
-    let task = call(Method::GET, &format!("{path}/heartbeat-context"), json!({})).await?["issue"].take();
+    let (path, text) = (format!("issues/{id}"), |record: &Value, field: &str| {
+        record[field].as_str().unwrap_or_default().to_owned()
+    });
+    let task =
+        call(Method::GET, &format!("{path}/heartbeat-context"), json!({})).await?["issue"].take();
     let identifier = text(&task, "identifier");
     let in_hand = text(&task, "checkoutRunId") == variable("RUN_ID")?;
-    let asked_before = call(Method::GET, &format!("{path}/approvals"), json!({})).await?[0].is_object();
+    let asked_before =
+        call(Method::GET, &format!("{path}/approvals"), json!({})).await?[0].is_object();
 
     let update = if let Ok(outcome) = variable("APPROVAL_STATUS") {
-        let (status, next) =
-            if outcome == "approved" { ("done", "Nothing.") } else { ("blocked", "A person decides how to go on.") };
+        let (status, next) = if outcome == "approved" {
+            ("done", "Nothing.")
+        } else {
+            ("blocked", "A person decides how to go on.")
+        };
         let summary = format!("My request came back as {}.", outcome.replace('_', " "));
         json!({ "status": status, "comment": report(&summary, &[format!("Marked {identifier} as {status}.")], next) })
     } else if in_hand && !asked_before {
-        let subtask =
-            json!({ "title": format!("Check the result of {identifier}"), "parentId": id, "idempotencyKey": id });
+        let subtask = json!({ "title": format!("Check the result of {identifier}"), "parentId": id, "idempotencyKey": id });
         let subtask = call(Method::POST, &format!("{company}/issues"), subtask).await?;
         let payload = json!({ "title": format!("Close {identifier}"), "summary": "The scripted agent asks whether it may close this task." });
-        let request = json!({ "type": "request_board_approval", "payload": payload, "issueId": id });
+        let request =
+            json!({ "type": "request_board_approval", "payload": payload, "issueId": id });
         let approval = call(Method::POST, &format!("{company}/approvals"), request).await?;
         let actions = [
             format!("Handed off {}.", text(&subtask, "identifier")),
-            format!("Asked for an [approval](/approvals/{}).", text(&approval, "id")),
+            format!(
+                "Asked for an [approval](/approvals/{}).",
+                text(&approval, "id")
+            ),
         ];
         let summary = format!(
             "I have read {identifier}, whose description has {} words.",

@@ -25,10 +25,18 @@ pub struct InspectionFlags {
     #[arg(long, env = "PAPERCLIP_CUSTOMER_SUCCESS_INSPECTION_ENABLED", value_parser = BoolishValueParser::new())]
     inspection_enabled: bool,
     /// The issuer's public keys, as a JSON Web Key Set
-    #[arg(long, env = "PAPERCLIP_CUSTOMER_SUCCESS_INSPECTION_JWKS", value_name = "JSON")]
+    #[arg(
+        long,
+        env = "PAPERCLIP_CUSTOMER_SUCCESS_INSPECTION_JWKS",
+        value_name = "JSON"
+    )]
     inspection_jwks: Option<String>,
     /// Where the issuer consumes permits: HTTPS, or loopback
-    #[arg(long, env = "PAPERCLIP_CUSTOMER_SUCCESS_CLOUD_ORIGIN", value_name = "URL")]
+    #[arg(
+        long,
+        env = "PAPERCLIP_CUSTOMER_SUCCESS_CLOUD_ORIGIN",
+        value_name = "URL"
+    )]
     inspection_origin: Option<String>,
     /// What permits call this server
     #[arg(long, env = "PAPERCLIP_CLOUD_STACK_ID", value_name = "ID")]
@@ -48,9 +56,19 @@ impl InspectionFlags {
             return Ok(None);
         }
         let gate = Gate {
-            keys: setting("PAPERCLIP_CUSTOMER_SUCCESS_INSPECTION_JWKS", &self.inspection_jwks, parse_keys)?,
-            stack_id: setting("PAPERCLIP_CLOUD_STACK_ID", &self.stack_id, |id| Ok(id.into()))?,
-            consume_url: setting("PAPERCLIP_CUSTOMER_SUCCESS_CLOUD_ORIGIN", &self.inspection_origin, parse_issuer)?,
+            keys: setting(
+                "PAPERCLIP_CUSTOMER_SUCCESS_INSPECTION_JWKS",
+                &self.inspection_jwks,
+                parse_keys,
+            )?,
+            stack_id: setting("PAPERCLIP_CLOUD_STACK_ID", &self.stack_id, |id| {
+                Ok(id.into())
+            })?,
+            consume_url: setting(
+                "PAPERCLIP_CUSTOMER_SUCCESS_CLOUD_ORIGIN",
+                &self.inspection_origin,
+                parse_issuer,
+            )?,
             client: direct_client().timeout(CONSUME_TIMEOUT).build()?,
         };
         tracing::warn!("inspection is enabled: whoever holds a permit reads private work");
@@ -58,19 +76,33 @@ impl InspectionFlags {
     }
 }
 
-fn setting<T>(name: &str, text: &Option<String>, parse: impl FnOnce(&str) -> anyhow::Result<T>) -> anyhow::Result<T> {
-    let text = text.as_deref().map(str::trim).filter(|text| !text.is_empty());
-    parse(text.with_context(|| format!("inspection is enabled, so {name} must be set"))?).context(name.to_owned())
+fn setting<T>(
+    name: &str,
+    text: &Option<String>,
+    parse: impl FnOnce(&str) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    let text = text
+        .as_deref()
+        .map(str::trim)
+        .filter(|text| !text.is_empty());
+    parse(text.with_context(|| format!("inspection is enabled, so {name} must be set"))?)
+        .context(name.to_owned())
 }
 
 fn parse_keys(text: &str) -> anyhow::Result<JwkSet> {
     let set: JwkSet = serde_json::from_str(text)?;
     let is_ed25519 = |key: DecodingKey| {
-        key.family() == AlgorithmFamily::Ed && key.try_get_as_bytes().is_ok_and(|bytes| bytes.len() == 32)
+        key.family() == AlgorithmFamily::Ed
+            && key.try_get_as_bytes().is_ok_and(|bytes| bytes.len() == 32)
     };
-    let usable =
-        set.keys.iter().all(|key| key.common.key_id.is_some() && DecodingKey::from_jwk(key).is_ok_and(is_ed25519));
-    ensure!(usable && !set.keys.is_empty(), "expected Ed25519 keys, each with a kid");
+    let usable = set
+        .keys
+        .iter()
+        .all(|key| key.common.key_id.is_some() && DecodingKey::from_jwk(key).is_ok_and(is_ed25519));
+    ensure!(
+        usable && !set.keys.is_empty(),
+        "expected Ed25519 keys, each with a kid"
+    );
     Ok(set)
 }
 
@@ -81,12 +113,19 @@ fn parse_issuer(text: &str) -> anyhow::Result<Url> {
         Some(Host::Ipv6(address)) => address.is_loopback(),
         other => other == Some(Host::Domain("localhost")),
     };
-    ensure!(url.scheme() == "https" || loopback, "expected HTTPS, or a loopback address");
+    ensure!(
+        url.scheme() == "https" || loopback,
+        "expected HTTPS, or a loopback address"
+    );
     Ok(url)
 }
 
 impl Permits for Gate {
-    fn redeem<'a>(&'a self, permit: &'a str, query: &'a JsonObject) -> BoxFuture<'a, Result<(), String>> {
+    fn redeem<'a>(
+        &'a self,
+        permit: &'a str,
+        query: &'a JsonObject,
+    ) -> BoxFuture<'a, Result<(), String>> {
         Box::pin(async move {
             let claims = Claims::verify(permit, &self.keys)?;
             if claims.sub != self.stack_id {
@@ -102,7 +141,11 @@ impl Permits for Gate {
                 .json(&JsonObject::new())
                 .send()
                 .await;
-            if !consumed.map_err(|_| "The permit's issuer cannot be reached")?.status().is_success() {
+            if !consumed
+                .map_err(|_| "The permit's issuer cannot be reached")?
+                .status()
+                .is_success()
+            {
                 return Err("The permit's issuer has refused it".into());
             }
             tracing::info!(grant = ?claims.grant_id, permit = ?claims.jti, "inspection permit used");

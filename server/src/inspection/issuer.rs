@@ -46,7 +46,12 @@ pub enum Issuer {
     /// Serve the endpoint at which servers consume permits
     Serve {
         /// The address and port to listen on
-        #[arg(long, env = "FOLDBACK_ISSUER_LISTEN", default_value = "127.0.0.1:3101", value_name = "ADDRESS")]
+        #[arg(
+            long,
+            env = "FOLDBACK_ISSUER_LISTEN",
+            default_value = "127.0.0.1:3101",
+            value_name = "ADDRESS"
+        )]
         listen: String,
     },
 }
@@ -59,7 +64,12 @@ impl Issuer {
                 ledger.make_key()?;
                 println!("{}", json!(ledger.public_keys()?));
             }
-            Self::Grant { company, stack_id, reason, minutes } => {
+            Self::Grant {
+                company,
+                stack_id,
+                reason,
+                minutes,
+            } => {
                 let (id, expires_at) = (Uuid::new_v4(), Utc::now() + TimeDelta::minutes(minutes));
                 ledger.grant(&Grant {
                     id,
@@ -71,7 +81,8 @@ impl Issuer {
                 println!("{id}");
             }
             Self::Sign { grant, query } => {
-                let query: JsonObject = serde_json::from_str(&query).context("the query is not a JSON object")?;
+                let query: JsonObject =
+                    serde_json::from_str(&query).context("the query is not a JSON object")?;
                 decode::<InspectionQuery>("query", query.clone())?;
                 println!("{}", ledger.sign(grant, query)?);
             }
@@ -80,7 +91,13 @@ impl Issuer {
                 ledger.public_keys()?;
                 let listener = addresses::listen(&listen).await?;
                 println!("The issuer is ready at http://{}", listener.local_addr()?);
-                axum::serve(listener, Router::new().route(CONSUME_PATH, post(consume)).with_state(ledger)).await?;
+                axum::serve(
+                    listener,
+                    Router::new()
+                        .route(CONSUME_PATH, post(consume))
+                        .with_state(ledger),
+                )
+                .await?;
             }
         }
         Ok(())
@@ -88,9 +105,15 @@ impl Issuer {
 }
 
 async fn consume(State(ledger): State<Ledger>, headers: HeaderMap) -> (StatusCode, Json<Value>) {
-    let permit = headers.get(PERMIT_HEADER).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let permit = headers
+        .get(PERMIT_HEADER)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default();
     match tokio::task::block_in_place(|| ledger.consume(permit)) {
         Ok(()) => (StatusCode::OK, Json(json!({ "consumed": true }))),
-        Err(why) => (StatusCode::FORBIDDEN, Json(json!({ "error": why.to_string() }))),
+        Err(why) => (
+            StatusCode::FORBIDDEN,
+            Json(json!({ "error": why.to_string() })),
+        ),
     }
 }

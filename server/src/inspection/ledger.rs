@@ -45,51 +45,77 @@ impl Ledger {
     /// False if the file was there already.
     fn create(&self, name: &str, content: &[u8]) -> io::Result<bool> {
         let path = self.0.join(name);
-        let mut file = match File::options().write(true).create_new(true).mode(0o600).open(&path) {
+        let mut file = match File::options()
+            .write(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(&path)
+        {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(false),
             opened => opened?,
         };
         file.write_all(content)?;
         file.sync_all()?;
-        File::open(path.parent().unwrap_or(&self.0))?.sync_all().map(|()| true)
+        File::open(path.parent().unwrap_or(&self.0))?
+            .sync_all()
+            .map(|()| true)
     }
 
     fn record(&self, event: &str, mut entry: Value) -> io::Result<()> {
         (entry["at"], entry["event"]) = (json!(Utc::now()), json!(event));
-        let mut trail = File::options().create(true).append(true).mode(0o600).open(self.0.join("trail.jsonl"))?;
+        let mut trail = File::options()
+            .create(true)
+            .append(true)
+            .mode(0o600)
+            .open(self.0.join("trail.jsonl"))?;
         trail.write_all(format!("{entry}\n").as_bytes())?;
         trail.sync_data()
     }
 
     /// Keeps the key that is there.
     pub fn make_key(&self) -> anyhow::Result<()> {
-        let mut pair = KeypairBytes { secret_key: [0; 32], public_key: None };
+        let mut pair = KeypairBytes {
+            secret_key: [0; 32],
+            public_key: None,
+        };
         getrandom::fill(&mut pair.secret_key)?;
-        self.create("key.der", pair.to_pkcs8_der().map_err(|problem| anyhow!("{problem}"))?.as_bytes())?;
+        self.create(
+            "key.der",
+            pair.to_pkcs8_der()
+                .map_err(|problem| anyhow!("{problem}"))?
+                .as_bytes(),
+        )?;
         Ok(())
     }
 
     fn key(&self) -> anyhow::Result<(EncodingKey, Jwk)> {
-        let der =
-            fs::read(self.0.join("key.der")).context("there is no key; make one with `foldback inspection key`")?;
+        let der = fs::read(self.0.join("key.der"))
+            .context("there is no key; make one with `foldback inspection key`")?;
         let key = EncodingKey::from_ed_der(&der);
-        let mut public = Jwk::from_encoding_key(&key, Algorithm::EdDSA).context("key.der is damaged")?;
+        let mut public =
+            Jwk::from_encoding_key(&key, Algorithm::EdDSA).context("key.der is damaged")?;
         public.common.key_id = Some(public.thumbprint(ThumbprintHash::SHA256)?);
         Ok((key, public))
     }
 
     pub fn public_keys(&self) -> anyhow::Result<JwkSet> {
-        Ok(JwkSet { keys: vec![self.key()?.1] })
+        Ok(JwkSet {
+            keys: vec![self.key()?.1],
+        })
     }
 
     pub fn grant(&self, grant: &Grant) -> anyhow::Result<()> {
         self.record("granted", json!({ "grant": grant }))?;
-        self.create(&format!("grants/{}.json", grant.id), &serde_json::to_vec(grant)?)?;
+        self.create(
+            &format!("grants/{}.json", grant.id),
+            &serde_json::to_vec(grant)?,
+        )?;
         Ok(())
     }
 
     pub fn revoke(&self, id: Uuid) -> anyhow::Result<()> {
-        fs::remove_file(self.0.join(format!("grants/{id}.json"))).with_context(|| format!("there is no grant {id}"))?;
+        fs::remove_file(self.0.join(format!("grants/{id}.json")))
+            .with_context(|| format!("there is no grant {id}"))?;
         File::open(self.0.join("grants"))?.sync_all()?;
         Ok(self.record("revoked", json!({ "grantId": id }))?)
     }
@@ -99,14 +125,25 @@ impl Ledger {
             .map_err(|_| anyhow!("the grant is unknown or revoked"))?;
         let grant: Grant = serde_json::from_slice(&text)?;
         ensure!(grant.expires_at > Utc::now(), "the grant has expired");
-        let company_id = query.get("companyId").and_then(|id| id.as_str()?.parse().ok());
-        ensure!(company_id == Some(grant.company_id), "the query's companyId is not the grant's");
+        let company_id = query
+            .get("companyId")
+            .and_then(|id| id.as_str()?.parse().ok());
+        ensure!(
+            company_id == Some(grant.company_id),
+            "the query's companyId is not the grant's"
+        );
         Ok(grant)
     }
 
     pub fn sign(&self, grant_id: Uuid, query: JsonObject) -> anyhow::Result<String> {
         let ((key, public), grant) = (self.key()?, self.live_grant(grant_id, &query)?);
-        Claims::new(&grant.stack_id, grant.id, &public.common.key_id.unwrap_or_default(), query).sign(&key)
+        Claims::new(
+            &grant.stack_id,
+            grant.id,
+            &public.common.key_id.unwrap_or_default(),
+            query,
+        )
+        .sign(&key)
     }
 
     /// Succeeds once for each permit, and only after the trail has it. What we did not sign stays out of the trail.
@@ -114,16 +151,28 @@ impl Ledger {
         let claims = Claims::verify(permit, &self.public_keys()?).map_err(|why| anyhow!(why))?;
         let verdict = self.spend(&claims);
         let refusal = verdict.as_ref().err().map(ToString::to_string);
-        let entry =
-            json!({ "grantId": claims.grant_id, "permitId": claims.jti, "query": claims.query, "reason": refusal });
-        self.record(if verdict.is_ok() { "consumed" } else { "refused" }, entry)?;
+        let entry = json!({ "grantId": claims.grant_id, "permitId": claims.jti, "query": claims.query, "reason": refusal });
+        self.record(
+            if verdict.is_ok() {
+                "consumed"
+            } else {
+                "refused"
+            },
+            entry,
+        )?;
         verdict
     }
 
     fn spend(&self, claims: &Claims) -> anyhow::Result<()> {
         let grant = self.live_grant(claims.grant_id.parse().unwrap_or_default(), &claims.query)?;
-        ensure!(grant.stack_id == claims.sub, "the grant is for another server");
-        if !self.create(&format!("used/{}", hex::encode(Sha256::digest(&claims.jti))), b"")? {
+        ensure!(
+            grant.stack_id == claims.sub,
+            "the grant is for another server"
+        );
+        if !self.create(
+            &format!("used/{}", hex::encode(Sha256::digest(&claims.jti))),
+            b"",
+        )? {
             bail!("the permit has been used");
         }
         Ok(())

@@ -75,12 +75,16 @@ impl Claims {
         let claims: Self = jsonwebtoken::decode(permit, &key, &validation)
             .map_err(|_| "The permit's signature or claims are not valid")?
             .claims;
-        if (claims.v, &*claims.iss, &*claims.aud) != (1, ISSUER, AUDIENCE) || claims.jti.is_empty() {
+        if (claims.v, &*claims.iss, &*claims.aud) != (1, ISSUER, AUDIENCE) || claims.jti.is_empty()
+        {
             return Err("The permit is of another version, issuer or audience");
         }
         let now = Utc::now().timestamp();
         let lifetime = claims.exp.saturating_sub(claims.iat);
-        if claims.exp <= now || claims.iat > now + CLOCK_SKEW_SECONDS || !(1..=LIFETIME_SECONDS).contains(&lifetime) {
+        if claims.exp <= now
+            || claims.iat > now + CLOCK_SKEW_SECONDS
+            || !(1..=LIFETIME_SECONDS).contains(&lifetime)
+        {
             return Err("The permit has expired, is not valid yet, or lasts more than a minute");
         }
         Ok(claims)

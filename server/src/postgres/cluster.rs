@@ -33,14 +33,23 @@ impl Cluster {
         let folder = std::path::absolute(data_dir)?.join("postgres");
         crate::files::make_private_folder(&folder)?;
         fs::set_permissions(&folder, fs::Permissions::from_mode(0o700))?;
-        Ok(Self { handle: File::open(&folder)?, account: Account::for_folder(&folder.metadata()?)?, folder })
+        Ok(Self {
+            handle: File::open(&folder)?,
+            account: Account::for_folder(&folder.metadata()?)?,
+            folder,
+        })
     }
 
     pub fn connect_options(&self) -> PgConnectOptions {
-        let options = PgConnectOptions::new_without_pgpass().socket(self.path_through(&self.handle)).port(5432);
+        let options = PgConnectOptions::new_without_pgpass()
+            .socket(self.path_through(&self.handle))
+            .port(5432);
         // Overrules a PGOPTIONS that is meant for another database.
         let options = options.options([("search_path", "public")]);
-        options.username("foldback").database("postgres").ssl_mode(PgSslMode::Disable)
+        options
+            .username("foldback")
+            .database("postgres")
+            .ssl_mode(PgSslMode::Disable)
     }
 
     /// For a child process, whose `/proc/self` is not ours.
@@ -49,7 +58,10 @@ impl Cluster {
             .path_through(&self.handle)
             .to_string_lossy()
             .replace("/proc/self/", &format!("/proc/{}/", std::process::id()));
-        Ok(url::Url::parse_with_params("postgres:///postgres?user=foldback&port=5432", [("host", socket)])?)
+        Ok(url::Url::parse_with_params(
+            "postgres:///postgres?user=foldback&port=5432",
+            [("host", socket)],
+        )?)
     }
 
     /// A short path to the folder that needs no right to its ancestors. The real one may be too long for a
@@ -69,8 +81,9 @@ impl Cluster {
         fcntl(&handle, FcntlArg::F_SETFD(FdFlag::empty()))?;
         let reachable = self.path_through(&handle);
         self.hand_over(&self.folder)?;
-        let version =
-            fs::read_to_string(self.folder.join("data/PG_VERSION")).ok().and_then(|text| text.trim().parse().ok());
+        let version = fs::read_to_string(self.folder.join("data/PG_VERSION"))
+            .ok()
+            .and_then(|text| text.trim().parse().ok());
         let programs = Programs::find(self.account, version)?;
         if !self.folder.join("data").exists() {
             self.create(&programs, &reachable).await?;
@@ -80,19 +93,42 @@ impl Cluster {
         for stale in [PID_FILE, ".s.PGSQL.5432.lock"] {
             let _ = fs::remove_file(self.folder.join(stale));
         }
-        let log = File::options().create(true).append(true).open(self.folder.join("postgres.log"))?;
+        let log = File::options()
+            .create(true)
+            .append(true)
+            .open(self.folder.join("postgres.log"))?;
         let log_start = log.metadata()?.len() as usize;
         let mut command = programs.command("postgres");
-        command.arg("-D").arg(reachable.join("data")).arg("-k").arg(&reachable);
+        command
+            .arg("-D")
+            .arg(reachable.join("data"))
+            .arg("-k")
+            .arg(&reachable);
         // Terse errors, because their details quote rows.
-        command.args(["-c", "listen_addresses=", "-c", "log_error_verbosity=terse", "-c", "log_checkpoints=off"]);
+        command.args([
+            "-c",
+            "listen_addresses=",
+            "-c",
+            "log_error_verbosity=terse",
+            "-c",
+            "log_checkpoints=off",
+        ]);
         // In a group of its own, so that Ctrl-C reaches us first and requests can drain.
-        command.process_group(0).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        let mut process = Command::from(command).spawn().context("cannot start PostgreSQL")?;
+        command
+            .process_group(0)
+            .stdin(Stdio::null())
+            .stdout(log.try_clone()?)
+            .stderr(log);
+        let mut process = Command::from(command)
+            .spawn()
+            .context("cannot start PostgreSQL")?;
         while self.pid_file_line(7).as_deref() != Some("ready") {
             if process.try_wait()?.is_some() {
                 let log = fs::read(self.folder.join("postgres.log"))?;
-                bail!("PostgreSQL did not start:\n{}", String::from_utf8_lossy(&log[log_start..]).trim_end());
+                bail!(
+                    "PostgreSQL did not start:\n{}",
+                    String::from_utf8_lossy(&log[log_start..]).trim_end()
+                );
             }
             tokio::time::sleep(POLL).await;
         }
@@ -104,24 +140,41 @@ impl Cluster {
         let _ = fs::remove_dir_all(self.folder.join("data.new"));
         let mut command = programs.command("initdb");
         command
-            .args(["--encoding=UTF8", "--locale=C", "--auth=trust", "--username=foldback"])
+            .args([
+                "--encoding=UTF8",
+                "--locale=C",
+                "--auth=trust",
+                "--username=foldback",
+            ])
             .arg(reachable.join("data.new"));
-        let output = Command::from(command).output().await.context("cannot run initdb")?;
+        let output = Command::from(command)
+            .output()
+            .await
+            .context("cannot run initdb")?;
         if !output.status.success() {
-            bail!("initdb failed:\n{}", String::from_utf8_lossy(&output.stderr).trim_end());
+            bail!(
+                "initdb failed:\n{}",
+                String::from_utf8_lossy(&output.stderr).trim_end()
+            );
         }
-        Ok(fs::rename(self.folder.join("data.new"), self.folder.join("data"))?)
+        Ok(fs::rename(
+            self.folder.join("data.new"),
+            self.folder.join("data"),
+        )?)
     }
 
     /// Gives the files to PostgreSQL's account, as a folder that was copied or made by another user needs.
     fn hand_over(&self, path: &Path) -> anyhow::Result<()> {
-        let Some(account) = self.account else { return Ok(()) };
+        let Some(account) = self.account else {
+            return Ok(());
+        };
         let metadata = path.symlink_metadata()?;
         if metadata.uid() == account.uid || metadata.is_symlink() {
             return Ok(());
         }
         if metadata.is_dir() {
-            path.read_dir()?.try_for_each(|entry| self.hand_over(&entry?.path()))?;
+            path.read_dir()?
+                .try_for_each(|entry| self.hand_over(&entry?.path()))?;
         }
         Ok(chown(path, Some(account.uid), Some(account.gid))?)
     }
@@ -132,7 +185,10 @@ impl Cluster {
         let (deadline, mut signalled) = (Instant::now() + STOP_TIMEOUT, false);
         while handle.try_lock().is_err() {
             if !signalled
-                && let Some(pid) = self.pid_file_line(0).and_then(|pid| pid.parse().ok()).filter(|pid| *pid > 1)
+                && let Some(pid) = self
+                    .pid_file_line(0)
+                    .and_then(|pid| pid.parse().ok())
+                    .filter(|pid| *pid > 1)
             {
                 signalled = true;
                 // It may be gone already, with its workers about to follow.
@@ -147,6 +203,13 @@ impl Cluster {
     }
 
     fn pid_file_line(&self, index: usize) -> Option<String> {
-        Some(fs::read_to_string(self.folder.join(PID_FILE)).ok()?.lines().nth(index)?.trim().into())
+        Some(
+            fs::read_to_string(self.folder.join(PID_FILE))
+                .ok()?
+                .lines()
+                .nth(index)?
+                .trim()
+                .into(),
+        )
     }
 }

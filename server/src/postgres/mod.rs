@@ -38,8 +38,13 @@ pub struct LocalPostgres {
 impl LocalPostgres {
     pub async fn open(data_dir: &Path, purpose: Purpose) -> anyhow::Result<Self> {
         let in_folder = || format!("cannot use the data folder {}", data_dir.display());
-        let lock_file =
-            |name| File::options().create(true).append(true).open(data_dir.join(name)).with_context(in_folder);
+        let lock_file = |name| {
+            File::options()
+                .create(true)
+                .append(true)
+                .open(data_dir.join(name))
+                .with_context(in_folder)
+        };
         let (startup_lock, server_lock) = (lock_file("startup.lock")?, lock_file("server.lock")?);
         tokio::task::block_in_place(|| startup_lock.lock())?;
         let served = match server_lock.try_lock() {
@@ -48,11 +53,23 @@ impl LocalPostgres {
             Err(TryLockError::Error(error)) => return Err(error).with_context(in_folder),
         };
         if served && purpose == Purpose::Server {
-            bail!("another Foldback server is using {}; stop it, or choose another --data-dir", data_dir.display());
+            bail!(
+                "another Foldback server is using {}; stop it, or choose another --data-dir",
+                data_dir.display()
+            );
         }
         let cluster = Cluster::at(data_dir).with_context(in_folder)?;
-        let process = if served { None } else { Some(cluster.start().await?) };
-        Ok(Self { cluster, process, startup_lock, server_lock })
+        let process = if served {
+            None
+        } else {
+            Some(cluster.start().await?)
+        };
+        Ok(Self {
+            cluster,
+            process,
+            startup_lock,
+            server_lock,
+        })
     }
 
     pub fn connect_options(&self) -> PgConnectOptions {

@@ -26,11 +26,21 @@ impl Account {
             return Ok(None);
         }
         if folder.uid() != 0 {
-            return Ok(Some(Self { uid: folder.uid(), gid: folder.gid() }));
+            return Ok(Some(Self {
+                uid: folder.uid(),
+                gid: folder.gid(),
+            }));
         }
-        let user = ["postgres", "nobody"].iter().find_map(|name| User::from_name(name).ok().flatten());
-        let user = user.context("PostgreSQL cannot run as root, and there is no user named postgres or nobody")?;
-        Ok(Some(Self { uid: user.uid.as_raw(), gid: user.gid.as_raw() }))
+        let user = ["postgres", "nobody"]
+            .iter()
+            .find_map(|name| User::from_name(name).ok().flatten());
+        let user = user.context(
+            "PostgreSQL cannot run as root, and there is no user named postgres or nobody",
+        )?;
+        Ok(Some(Self {
+            uid: user.uid.as_raw(),
+            gid: user.gid.as_raw(),
+        }))
     }
 }
 
@@ -43,7 +53,9 @@ impl Programs {
     /// The first installation that the account can run, and that has this major version if one is needed.
     pub fn find(account: Option<Account>, needed: Option<u32>) -> anyhow::Result<Self> {
         let fits = |version| needed.map_or(version >= OLDEST_VERSION, |needed| version == needed);
-        let mut candidates = folders("postgres").into_iter().map(|folder| Self { folder, account });
+        let mut candidates = folders("postgres")
+            .into_iter()
+            .map(|folder| Self { folder, account });
         candidates.find(|programs| programs.major_version("initdb").is_some_and(fits)).with_context(|| {
             let wanted = needed.map_or(format!("{OLDEST_VERSION} or later"), |v| format!("{v}, which wrote this data"));
             format!("cannot find PostgreSQL {wanted}; install it, put its programs on PATH, or set DATABASE_URL")
@@ -53,8 +65,12 @@ impl Programs {
     /// A client program that can talk to a server of this major version. The oldest is taken, because the server
     /// may not understand what a later one writes.
     pub fn client(program: &str, server_version: u32) -> anyhow::Result<Command> {
-        let all = folders(program).into_iter().map(|folder| Self { folder, account: None });
-        let versions = all.filter_map(|programs| Some((programs.major_version(program)?, programs.folder)));
+        let all = folders(program).into_iter().map(|folder| Self {
+            folder,
+            account: None,
+        });
+        let versions =
+            all.filter_map(|programs| Some((programs.major_version(program)?, programs.folder)));
         let (_, folder) = versions
             .filter(|(version, _)| *version >= server_version)
             .min_by_key(|(version, _)| *version)
@@ -77,26 +93,58 @@ impl Programs {
     fn major_version(&self, program: &str) -> Option<u32> {
         let output = self.command(program).arg("--version").output().ok()?;
         let words = String::from_utf8(output.stdout).ok()?;
-        words.split_whitespace().nth(2)?.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        words
+            .split_whitespace()
+            .nth(2)?
+            .split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
     }
 }
 
 fn folders(program: &str) -> Vec<PathBuf> {
-    let beside_us = env::current_exe().ok().and_then(|path| Some(path.parent()?.join("postgres/bin")));
+    let beside_us = env::current_exe()
+        .ok()
+        .and_then(|path| Some(path.parent()?.join("postgres/bin")));
     let caches = [
         env::var_os("FOLDBACK_CACHE").map(PathBuf::from),
         env::home_dir().map(|home| home.join(".cache/foldback")),
         Some("/var/cache/foldback".into()),
     ];
     let mut folders: Vec<_> = beside_us.into_iter().collect();
-    folders.extend(caches.into_iter().flatten().map(|cache| cache.join("conda/bin")));
+    folders.extend(
+        caches
+            .into_iter()
+            .flatten()
+            .map(|cache| cache.join("conda/bin")),
+    );
     folders.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
-    for root in ["/usr/lib/postgresql", "/usr", "/opt/homebrew/opt", "/usr/local/opt"] {
-        let mut versions: Vec<_> =
-            Path::new(root).read_dir().into_iter().flatten().flatten().map(|e| e.path()).collect();
-        versions.retain(|path| ["postgresql", "pgsql"].iter().any(|name| path.to_string_lossy().contains(name)));
+    for root in [
+        "/usr/lib/postgresql",
+        "/usr",
+        "/opt/homebrew/opt",
+        "/usr/local/opt",
+    ] {
+        let mut versions: Vec<_> = Path::new(root)
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|e| e.path())
+            .collect();
+        versions.retain(|path| {
+            ["postgresql", "pgsql"]
+                .iter()
+                .any(|name| path.to_string_lossy().contains(name))
+        });
         versions.sort();
-        folders.extend(versions.into_iter().rev().map(|version| version.join("bin")));
+        folders.extend(
+            versions
+                .into_iter()
+                .rev()
+                .map(|version| version.join("bin")),
+        );
     }
     folders.retain(|folder| folder.is_absolute() && folder.join(program).is_file());
     folders

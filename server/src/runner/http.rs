@@ -24,7 +24,13 @@ pub(super) async fn run(
             Ok(Ok(StatusCode::ACCEPTED)) => {
                 // The work is elsewhere now, and may take an hour.
                 drop(slot);
-                let _ = run.note("lifecycle", "Accepted; waiting for the agent to finish the run", json!({})).await;
+                let _ = run
+                    .note(
+                        "lifecycle",
+                        "Accepted; waiting for the agent to finish the run",
+                        json!({}),
+                    )
+                    .await;
                 sleep(launch.deadline).await;
                 timed_out(launch.deadline)
             }
@@ -40,22 +46,55 @@ pub(super) async fn run(
     }
 }
 
-async fn call(run: &Claimed, launch: &HttpLaunch, api_url: &str, sink: &Sink) -> Result<StatusCode, String> {
+async fn call(
+    run: &Claimed,
+    launch: &HttpLaunch,
+    api_url: &str,
+    sink: &Sink,
+) -> Result<StatusCode, String> {
     let (url, origin) = (&launch.url, launch.url.origin().ascii_serialization());
-    let (client, explain) =
-        (outbound::client_for(url, launch.may_be_private).await?, |error| outbound::explain(url, error));
+    let (client, explain) = (
+        outbound::client_for(url, launch.may_be_private).await?,
+        |error| outbound::explain(url, error),
+    );
 
-    let mut body = if launch.template.is_object() { launch.template.clone() } else { json!({}) };
-    (body["agentId"], body["runId"], body["context"]) =
-        (json!(run.agent_id), json!(run.id), run.briefing.context.clone());
+    let mut body = if launch.template.is_object() {
+        launch.template.clone()
+    } else {
+        json!({})
+    };
+    (body["agentId"], body["runId"], body["context"]) = (
+        json!(run.agent_id),
+        json!(run.id),
+        run.briefing.context.clone(),
+    );
     (body["apiUrl"], body["apiKey"]) = (json!(api_url), json!(run.token));
-    body["paperclipRuntimeTools"] = json!({ "mcpEndpoint": format!("{api_url}/api/mcp"), "bearerToken": run.token });
-    let method = launch.method.parse().map_err(|_| format!("{} is not an HTTP method", launch.method))?;
+    body["paperclipRuntimeTools"] =
+        json!({ "mcpEndpoint": format!("{api_url}/api/mcp"), "bearerToken": run.token });
+    let method = launch
+        .method
+        .parse()
+        .map_err(|_| format!("{} is not an HTTP method", launch.method))?;
     let request = client.request(method, url.clone());
-    let request = launch.headers.iter().fold(request, |request, (name, value)| request.header(name, value)).json(&body);
+    let request = launch
+        .headers
+        .iter()
+        .fold(request, |request, (name, value)| {
+            request.header(name, value)
+        })
+        .json(&body);
 
-    let _ = run.note("adapter.invoke", &format!("Called {origin}"), json!({ "adapterType": "http" })).await;
-    let (mut response, mut pipe) = (request.send().await.map_err(explain)?, Pipe::new(LogStream::Stdout, sink));
+    let _ = run
+        .note(
+            "adapter.invoke",
+            &format!("Called {origin}"),
+            json!({ "adapterType": "http" }),
+        )
+        .await;
+    let (mut response, mut pipe) = (
+        request.send().await.map_err(explain)?,
+        Pipe::new(LogStream::Stdout, sink),
+    );
     while let Some(chunk) = response.chunk().await.map_err(explain)? {
         pipe.write(&chunk).await;
     }

@@ -33,12 +33,20 @@ type Slot = OwnedSemaphorePermit;
 type Halt = watch::Receiver<Option<Ending>>;
 
 async fn halted(mut halt: Halt) -> Ending {
-    let why = halt.wait_for(Option::is_some).await.ok().and_then(|why| why.clone());
+    let why = halt
+        .wait_for(Option::is_some)
+        .await
+        .ok()
+        .and_then(|why| why.clone());
     why.unwrap_or_else(interrupted)
 }
 
 fn interrupted() -> Ending {
-    Ending::because(RunStatus::Interrupted, "server_stopped", "The server that ran it stopped")
+    Ending::because(
+        RunStatus::Interrupted,
+        "server_stopped",
+        "The server that ran it stopped",
+    )
 }
 
 fn failed(why: impl Into<String>) -> Ending {
@@ -46,14 +54,21 @@ fn failed(why: impl Into<String>) -> Ending {
 }
 
 fn timed_out(after: Duration) -> Ending {
-    Ending::because(RunStatus::TimedOut, "timeout", format!("It did not finish within {} s", after.as_secs_f64()))
+    Ending::because(
+        RunStatus::TimedOut,
+        "timeout",
+        format!("It did not finish within {} s", after.as_secs_f64()),
+    )
 }
 
 impl Runner {
     /// `api_url` is where agents reach this server.
     pub fn start(service: Service, api_url: &str, max_runs: usize) -> Self {
         let (stop, stopping) = watch::channel(());
-        Self { stop, task: tokio::spawn(dispatch(service, api_url.into(), max_runs, stopping)) }
+        Self {
+            stop,
+            task: tokio::spawn(dispatch(service, api_url.into(), max_runs, stopping)),
+        }
     }
 
     /// Ends the runs under way as interrupted.
@@ -64,7 +79,12 @@ impl Runner {
 }
 
 /// The service logs each error that it returns, so here one only means trying again at the next tick.
-async fn dispatch(service: Service, api_url: Arc<str>, max_runs: usize, mut stopping: watch::Receiver<()>) {
+async fn dispatch(
+    service: Service,
+    api_url: Arc<str>,
+    max_runs: usize,
+    mut stopping: watch::Receiver<()>,
+) {
     let (mut running, mut changes, mut tick) = (JoinSet::new(), None, interval(TICK));
     tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let slots = Arc::new(Semaphore::new(max_runs.min(Semaphore::MAX_PERMITS)));
@@ -81,7 +101,13 @@ async fn dispatch(service: Service, api_url: Arc<str>, max_runs: usize, mut stop
         while let Ok(slot) = slots.clone().try_acquire_owned()
             && let Ok(Some(run)) = queue::claim(&service).await
         {
-            running.spawn(carry_out(run, slot, Changes::of(&service).await.ok(), api_url.clone(), stopping.clone()));
+            running.spawn(carry_out(
+                run,
+                slot,
+                Changes::of(&service).await.ok(),
+                api_url.clone(),
+                stopping.clone(),
+            ));
         }
     }
     running.join_all().await;
@@ -105,8 +131,12 @@ async fn carry_out(
     let adapter = async {
         let (sender, slot) = (sender, slot);
         match &run.launch {
-            Ok(Launch::Process(launch)) => process::run(&run, launch, &api_url, &sender, halt).await,
-            Ok(Launch::Http(launch)) => http::run(&run, launch, &api_url, &sender, halt, slot).await,
+            Ok(Launch::Process(launch)) => {
+                process::run(&run, launch, &api_url, &sender, halt).await
+            }
+            Ok(Launch::Http(launch)) => {
+                http::run(&run, launch, &api_url, &sender, halt, slot).await
+            }
             Err(why) => failed(why),
         }
     };
@@ -137,9 +167,11 @@ async fn hold_lease(
     loop {
         match run.renew().await {
             Ok(true) => renewed_at = Instant::now(),
-            Ok(false) => {
-                drop(order.send_replace(Some(Ending::because(RunStatus::Cancelled, "cancelled", "It was ended"))))
-            }
+            Ok(false) => drop(order.send_replace(Some(Ending::because(
+                RunStatus::Cancelled,
+                "cancelled",
+                "It was ended",
+            )))),
             Err(_) if renewed_at.elapsed() > LEASE => drop(order.send_replace(Some(interrupted()))),
             Err(_) => {}
         }

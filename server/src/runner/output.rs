@@ -21,13 +21,19 @@ pub(super) struct Pipe<'a> {
 
 impl<'a> Pipe<'a> {
     pub fn new(stream: LogStream, sink: &'a Sink) -> Self {
-        Self { stream, sink, room: Some(MAX_LOGGED_BYTES) }
+        Self {
+            stream,
+            sink,
+            room: Some(MAX_LOGGED_BYTES),
+        }
     }
 
     pub async fn write(&mut self, bytes: &[u8]) {
         let Some(room) = self.room else { return };
         self.room = room.checked_sub(bytes.len());
-        let kept = bytes[..bytes.len().min(room)].chunks(MAX_CHUNK_BYTES).map(|chunk| Some(chunk.to_vec()));
+        let kept = bytes[..bytes.len().min(room)]
+            .chunks(MAX_CHUNK_BYTES)
+            .map(|chunk| Some(chunk.to_vec()));
         for chunk in Vec::from_iter(kept.chain(self.room.is_none().then_some(None))) {
             let _ = self.sink.send((self.stream, chunk)).await;
         }
@@ -43,15 +49,30 @@ struct Cleaner<'a> {
 
 impl<'a> Cleaner<'a> {
     fn new(secrets: &'a [String]) -> Self {
-        Self { decoder: UTF_8.new_decoder_without_bom_handling(), pending: String::new(), secrets }
+        Self {
+            decoder: UTF_8.new_decoder_without_bom_handling(),
+            pending: String::new(),
+            secrets,
+        }
     }
 
     fn clean(&mut self, bytes: &[u8], last: bool) -> String {
-        self.pending.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
-        let _ = self.decoder.decode_to_string(bytes, &mut self.pending, last);
+        self.pending.reserve(
+            self.decoder
+                .max_utf8_buffer_length(bytes.len())
+                .unwrap_or_default(),
+        );
+        let _ = self
+            .decoder
+            .decode_to_string(bytes, &mut self.pending, last);
         let (mut clean, mut rest) = (String::new(), self.pending.as_str());
         while let Some(next) = rest.chars().next() {
-            if !last && self.secrets.iter().any(|secret| secret.len() > rest.len() && secret.starts_with(rest)) {
+            if !last
+                && self
+                    .secrets
+                    .iter()
+                    .any(|secret| secret.len() > rest.len() && secret.starts_with(rest))
+            {
                 break;
             }
             let secret = self.secrets.iter().find(|secret| rest.starts_with(*secret));
@@ -65,16 +86,31 @@ impl<'a> Cleaner<'a> {
 }
 
 /// Returns what was logged of standard output and of standard error.
-pub(super) async fn record(run: &Claimed, mut chunks: Receiver<(LogStream, Option<Vec<u8>>)>) -> [String; 2] {
-    let (mut cleaners, mut logged, mut seq) =
-        ([(); 2].map(|()| Cleaner::new(&run.secrets)), [String::new(), String::new()], 0);
+pub(super) async fn record(
+    run: &Claimed,
+    mut chunks: Receiver<(LogStream, Option<Vec<u8>>)>,
+) -> [String; 2] {
+    let (mut cleaners, mut logged, mut seq) = (
+        [(); 2].map(|()| Cleaner::new(&run.secrets)),
+        [String::new(), String::new()],
+        0,
+    );
     let mut open = true;
     while open {
         let mut batch = Vec::new();
         open = chunks.recv_many(&mut batch, 4).await > 0;
-        for (place, stream) in [LogStream::Stdout, LogStream::Stderr].into_iter().enumerate() {
-            let parts = || batch.iter().filter(|(from, _)| *from == stream).map(|(_, bytes)| bytes);
-            let text = cleaners[place].clean(&Vec::from_iter(parts().flatten().flatten().copied()), !open);
+        for (place, stream) in [LogStream::Stdout, LogStream::Stderr]
+            .into_iter()
+            .enumerate()
+        {
+            let parts = || {
+                batch
+                    .iter()
+                    .filter(|(from, _)| *from == stream)
+                    .map(|(_, bytes)| bytes)
+            };
+            let text =
+                cleaners[place].clean(&Vec::from_iter(parts().flatten().flatten().copied()), !open);
             if !text.is_empty() {
                 logged[place] += &text;
                 seq += 1;
@@ -83,8 +119,10 @@ pub(super) async fn record(run: &Claimed, mut chunks: Receiver<(LogStream, Optio
             if parts().any(Option::is_none) {
                 // What is held back may be half of a secret.
                 cleaners[place] = Cleaner::new(&run.secrets);
-                let warning =
-                    format!("The log keeps the first {} MiB of {stream}; the rest is dropped", MAX_LOGGED_BYTES >> 20);
+                let warning = format!(
+                    "The log keeps the first {} MiB of {stream}; the rest is dropped",
+                    MAX_LOGGED_BYTES >> 20
+                );
                 let _ = run.note("warning", &warning, json!({})).await;
             }
         }
@@ -102,9 +140,15 @@ mod tests {
         let bytes = ["a sécret-long, ssécret 한 ".as_bytes(), b"\xFF s\xC3"].concat();
         for size in 1..bytes.len() {
             let mut cleaner = Cleaner::new(&secrets);
-            let text = bytes.chunks(size).map(|chunk| cleaner.clean(chunk, false)).collect::<String>()
+            let text = bytes
+                .chunks(size)
+                .map(|chunk| cleaner.clean(chunk, false))
+                .collect::<String>()
                 + &cleaner.clean(b"", true);
-            assert_eq!(text, format!("a {SECRET_MASK}, s{SECRET_MASK} 한 \u{FFFD} s\u{FFFD}"));
+            assert_eq!(
+                text,
+                format!("a {SECRET_MASK}, s{SECRET_MASK} 한 \u{FFFD} s\u{FFFD}")
+            );
         }
     }
 }

@@ -8,18 +8,35 @@ use crate::{Office, has_problem};
 async fn a_silent_receiver_holds_up_no_other_and_its_message_outlives_the_courier(pool: PgPool) {
     let office = Office::new(pool).await;
     for path in ["silent", "prompt"] {
-        office.channel(office.webhook(path).await["id"].text(), "all", &["issue.created"]).await;
+        office
+            .channel(
+                office.webhook(path).await["id"].text(),
+                "all",
+                &["issue.created"],
+            )
+            .await;
     }
     for _ in 0..3 {
         office.acme.owner.task(json!({})).await;
     }
-    let sent = |outbox: &[Value]| outbox.iter().filter(|delivery| delivery["status"] == "sent").count();
+    let sent = |outbox: &[Value]| {
+        outbox
+            .iter()
+            .filter(|delivery| delivery["status"] == "sent")
+            .count()
+    };
     let outbox = office.carry_until(|outbox| sent(outbox) == 3).await;
-    let tried =
-        outbox.items().iter().filter(|delivery| delivery["receiverName"] == "silent" && delivery["attempts"] != 0);
+    let tried = outbox
+        .items()
+        .iter()
+        .filter(|delivery| delivery["receiverName"] == "silent" && delivery["attempts"] != 0);
     assert_eq!(tried.count(), 1, "{outbox}");
 
-    office.acme.app.sql("UPDATE receivers SET url = replace(url, 'silent', 'awake')").await;
+    office
+        .acme
+        .app
+        .sql("UPDATE receivers SET url = replace(url, 'silent', 'awake')")
+        .await;
     office.skip_waits().await;
     assert_eq!(sent(office.drain().await.items()), 6);
 }
@@ -28,40 +45,83 @@ async fn a_silent_receiver_holds_up_no_other_and_its_message_outlives_the_courie
 async fn a_redirect_is_not_followed_and_a_message_that_has_failed_can_be_retried(pool: PgPool) {
     let office = Office::new(pool).await;
     let owner = &office.acme.owner;
-    office.channel(office.webhook("hook").await["id"].text(), "all", &["issue.created"]).await;
-    office.mock.will_answer((StatusCode::TEMPORARY_REDIRECT, [("location", "/elsewhere")]));
+    office
+        .channel(
+            office.webhook("hook").await["id"].text(),
+            "all",
+            &["issue.created"],
+        )
+        .await;
+    office
+        .mock
+        .will_answer((StatusCode::TEMPORARY_REDIRECT, [("location", "/elsewhere")]));
     owner.task(json!({})).await;
-    assert!(office.carry_until(has_problem).await[0]["problem"].text().contains("redirects are not followed"));
+    assert!(
+        office.carry_until(has_problem).await[0]["problem"]
+            .text()
+            .contains("redirects are not followed")
+    );
 
     office.mock.will_answer(StatusCode::NOT_FOUND);
-    office.acme.app.sql("UPDATE deliveries SET failures = 8").await;
+    office
+        .acme
+        .app
+        .sql("UPDATE deliveries SET failures = 8")
+        .await;
     office.skip_waits().await;
     let failed = office.drain().await[0].take();
-    assert_eq!([&failed["status"], &failed["problem"]], ["failed", "The receiver answered 404 Not Found"]);
+    assert_eq!(
+        [&failed["status"], &failed["problem"]],
+        ["failed", "The receiver answered 404 Not Found"]
+    );
     let retry = format!("deliveries/{}/retry", failed["id"].text());
     owner.post(&retry, json!({})).await.is(202);
     assert_eq!(office.drain().await.each("status"), ["sent"]);
-    owner.post(&retry, json!({})).await.fails(422, "already_decided");
-    assert!(office.mock.take().iter().all(|message| message.path == "/hook"));
+    owner
+        .post(&retry, json!({}))
+        .await
+        .fails(422, "already_decided");
+    assert!(
+        office
+            .mock
+            .take()
+            .iter()
+            .all(|message| message.path == "/hook")
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_private_origin_that_the_operator_did_not_list_is_not_called(pool: PgPool) {
     let office = Office::new(pool).await;
     let (owner, unlisted) = (&office.acme.owner, crate::mock::Mock::start().await);
-    let connect =
-        async |url: &str| owner.post("C/receivers", json!({ "kind": "webhook", "name": "x", "url": url })).await;
+    let connect = async |url: &str| {
+        owner
+            .post(
+                "C/receivers",
+                json!({ "kind": "webhook", "name": "x", "url": url }),
+            )
+            .await
+    };
     connect(&unlisted.origin).await.fails(422, "--allow-origin");
     connect("ftp://hooks.invalid").await.fails(400, "https://");
-    connect(&unlisted.origin.replace("127.0.0.1", "localhost")).await.fails(422, "--allow-origin");
+    connect(&unlisted.origin.replace("127.0.0.1", "localhost"))
+        .await
+        .fails(422, "--allow-origin");
 
-    office.channel(&office.slack, "#all", &["issue.created"]).await;
+    office
+        .channel(&office.slack, "#all", &["issue.created"])
+        .await;
     owner.task(json!({})).await;
     let delisted = office.acme.app.beside(|_| ()).await;
     let courier = Courier::start(delisted.service.clone(), "https://foldback.test");
-    let outbox =
-        eventually("refused", async || Some(office.outbox().await).filter(|outbox| has_problem(outbox.items()))).await;
-    assert!(outbox[0]["problem"].text().contains("--allow-origin") && office.mock.take().is_empty(), "{outbox}");
+    let outbox = eventually("refused", async || {
+        Some(office.outbox().await).filter(|outbox| has_problem(outbox.items()))
+    })
+    .await;
+    assert!(
+        outbox[0]["problem"].text().contains("--allow-origin") && office.mock.take().is_empty(),
+        "{outbox}"
+    );
     drop(courier);
     delisted.service.close().await;
 }

@@ -1,5 +1,8 @@
 //! The outbox, carried by the real courier to receivers on loopback.
-#![allow(clippy::unwrap_used, reason = "a test should stop where its set-up fails")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a test should stop where its set-up fails"
+)]
 
 mod faults;
 mod mock;
@@ -20,12 +23,14 @@ struct Office {
 impl Office {
     async fn new(pool: PgPool) -> Self {
         let mock = Mock::start().await;
-        let app =
-            App::configured(pool, foldback::app, |settings| settings.launch.origins.extend([mock.origin.clone()]));
+        let app = App::configured(pool, foldback::app, |settings| {
+            settings.launch.origins.extend([mock.origin.clone()])
+        });
         let acme = app.company("Acme").await;
-        let slack =
-            json!({ "kind": "slack", "name": "Slack", "url": format!("{}/api", mock.origin), "token": BOT_TOKEN });
-        let slack = acme.owner.post("C/receivers", slack).await.is(201)["id"].text().into();
+        let slack = json!({ "kind": "slack", "name": "Slack", "url": format!("{}/api", mock.origin), "token": BOT_TOKEN });
+        let slack = acme.owner.post("C/receivers", slack).await.is(201)["id"]
+            .text()
+            .into();
         Self { acme, mock, slack }
     }
 
@@ -42,42 +47,79 @@ impl Office {
     /// Returns the channel's id.
     async fn channel(&self, receiver: &str, address: &str, events: &[&str]) -> String {
         let channel = json!({ "address": address, "events": events });
-        self.acme.owner.put(&format!("receivers/{receiver}/channels"), channel).await.is(200)["id"].text().into()
+        self.acme
+            .owner
+            .put(&format!("receivers/{receiver}/channels"), channel)
+            .await
+            .is(200)["id"]
+            .text()
+            .into()
     }
 
     async fn link(&self, person: &Client, address: &str) {
         let path = format!("receivers/{}/identity", self.slack);
-        person.put(&path, json!({ "address": address })).await.is(200);
+        person
+            .put(&path, json!({ "address": address }))
+            .await
+            .is(200);
         self.drain().await;
         let code = mock::code_in(&self.mock.take()[0].body);
-        person.post(&format!("{path}/confirm"), json!({ "code": code })).await.is(200);
+        person
+            .post(&format!("{path}/confirm"), json!({ "code": code }))
+            .await
+            .is(200);
     }
 
     /// Oldest first.
     async fn outbox(&self) -> Value {
-        self.acme.owner.get("C/deliveries").await.is(200).items().iter().rev().cloned().collect()
+        self.acme
+            .owner
+            .get("C/deliveries")
+            .await
+            .is(200)
+            .items()
+            .iter()
+            .rev()
+            .cloned()
+            .collect()
     }
 
     /// Runs a courier until the outbox is as wanted.
     async fn carry_until(&self, wanted: impl Fn(&[Value]) -> bool) -> Value {
         let _courier = self.courier();
-        eventually("carried", async || Some(self.outbox().await).filter(|outbox| wanted(outbox.items()))).await
+        eventually("carried", async || {
+            Some(self.outbox().await).filter(|outbox| wanted(outbox.items()))
+        })
+        .await
     }
 
     async fn drain(&self) -> Value {
-        self.carry_until(|outbox| outbox.iter().all(|delivery| delivery["status"] != "pending")).await
+        self.carry_until(|outbox| {
+            outbox
+                .iter()
+                .all(|delivery| delivery["status"] != "pending")
+        })
+        .await
     }
 
     /// As if every wait were over.
     async fn skip_waits(&self) {
-        self.acme.app.sql("UPDATE deliveries SET due_at = now(); UPDATE receivers SET free_at = now()").await;
+        self.acme
+            .app
+            .sql("UPDATE deliveries SET due_at = now(); UPDATE receivers SET free_at = now()")
+            .await;
     }
 }
 
 async fn send(sender: &Client, task: &str, message: Value) {
-    sender.post(&format!("issues/{task}/publications"), message).await.is(202);
+    sender
+        .post(&format!("issues/{task}/publications"), message)
+        .await
+        .is(202);
 }
 
 fn has_problem(outbox: &[Value]) -> bool {
-    outbox.last().is_some_and(|delivery| !delivery["problem"].is_null())
+    outbox
+        .last()
+        .is_some_and(|delivery| !delivery["problem"].is_null())
 }

@@ -29,14 +29,26 @@ pub struct Mock {
 impl Mock {
     pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let mock = Self { origin: format!("http://{}", listener.local_addr().unwrap()), ..Self::default() };
-        tokio::spawn(axum::serve(listener, Router::new().fallback(answer).with_state(mock.clone())).into_future());
+        let mock = Self {
+            origin: format!("http://{}", listener.local_addr().unwrap()),
+            ..Self::default()
+        };
+        tokio::spawn(
+            axum::serve(
+                listener,
+                Router::new().fallback(answer).with_state(mock.clone()),
+            )
+            .into_future(),
+        );
         mock
     }
 
     /// In place of its usual answer, once.
     pub fn will_answer(&self, response: impl IntoResponse) {
-        self.script.lock().unwrap().push_back(response.into_response());
+        self.script
+            .lock()
+            .unwrap()
+            .push_back(response.into_response());
     }
 
     /// What has come since the last call.
@@ -60,7 +72,12 @@ async fn answer(State(mock): State<Mock>, uri: Uri, headers: HeaderMap, text: St
         "/api/chat.postMessage" => post_message(&headers, &body),
         _ => StatusCode::NO_CONTENT.into_response(),
     };
-    mock.received.lock().unwrap().push(Received { path: uri.path().into(), headers, text, body });
+    mock.received.lock().unwrap().push(Received {
+        path: uri.path().into(),
+        headers,
+        text,
+        body,
+    });
     mock.script.lock().unwrap().pop_front().unwrap_or(usual)
 }
 
@@ -72,7 +89,11 @@ fn post_message(headers: &HeaderMap, body: &Value) -> Response {
     } else if body["text"].text().is_empty() {
         slack_error("no_text")
     } else {
-        let conversation = if body["channel"].text().starts_with('U') { "D1" } else { "C1" };
+        let conversation = if body["channel"].text().starts_with('U') {
+            "D1"
+        } else {
+            "C1"
+        };
         Reply(json!({ "ok": true, "channel": conversation, "ts": "1.1" })).into_response()
     }
 }

@@ -10,23 +10,56 @@ use crate::{Office, has_problem, send};
 async fn what_turns_private_in_the_outbox_reaches_no_channel_and_no_plugin(pool: PgPool) {
     let office = Office::new(pool).await;
     let owner = &office.acme.owner;
-    let channel = office.channel(&office.slack, "#all", &["issue.created", "issue.comment_added"]).await;
+    let channel = office
+        .channel(
+            &office.slack,
+            "#all",
+            &["issue.created", "issue.comment_added"],
+        )
+        .await;
     let plugin = office.acme.plugin(&["issues.read"]).await;
-    let subscription = json!({ "url": format!("{}/plugin", office.mock.origin), "events": ["issue.created"] });
-    plugin.host("webhooks.subscribe", subscription).await.is(200);
+    let subscription =
+        json!({ "url": format!("{}/plugin", office.mock.origin), "events": ["issue.created"] });
+    plugin
+        .host("webhooks.subscribe", subscription)
+        .await
+        .is(200);
     let task = owner.task(json!({ "title": "Secret title" })).await;
-    owner.post(&format!("issues/{task}/comments"), json!({ "body": "Secret remark" })).await.is(201);
+    owner
+        .post(
+            &format!("issues/{task}/comments"),
+            json!({ "body": "Secret remark" }),
+        )
+        .await
+        .is(201);
     send(owner, &task, json!({ "channelId": channel })).await;
-    owner.post(&format!("channels/{channel}/digest"), json!({})).await.is(202);
-    owner.update(&task, json!({ "visibility": "private" })).await.is(200);
-    owner.task(json!({ "title": "Secret from birth", "visibility": "private" })).await;
+    owner
+        .post(&format!("channels/{channel}/digest"), json!({}))
+        .await
+        .is(202);
+    owner
+        .update(&task, json!({ "visibility": "private" }))
+        .await
+        .is(200);
+    owner
+        .task(json!({ "title": "Secret from birth", "visibility": "private" }))
+        .await;
     owner.task(json!({ "title": "Plain" })).await;
 
     let outbox = office.drain().await;
-    assert_eq!(outbox.each("status"), ["withheld", "withheld", "withheld", "withheld", "sent", "sent", "sent"]);
+    assert_eq!(
+        outbox.each("status"),
+        [
+            "withheld", "withheld", "withheld", "withheld", "sent", "sent", "sent"
+        ]
+    );
     let received = office.mock.take();
     assert_eq!(received.len(), 3);
-    assert!(received.iter().all(|message| message.text.contains("Plain") && !message.text.contains("Secret")));
+    assert!(
+        received
+            .iter()
+            .all(|message| message.text.contains("Plain") && !message.text.contains("Secret"))
+    );
     let dump = office.acme.app.dump().await;
     assert!(
         dump.lines()
@@ -39,15 +72,23 @@ async fn what_turns_private_in_the_outbox_reaches_no_channel_and_no_plugin(pool:
 async fn a_direct_message_is_checked_at_each_attempt(pool: PgPool) {
     let office = Office::new(pool).await;
     let (owner, maya) = (&office.acme.owner, office.acme.member("maya").await);
-    let task = owner.task(json!({ "title": "Secret", "visibility": "private" })).await;
+    let task = owner
+        .task(json!({ "title": "Secret", "visibility": "private" }))
+        .await;
     let to_maya = json!({ "receiverId": office.slack, "recipientUserIds": [maya.id] });
-    owner.post(&format!("issues/{task}/publications"), to_maya.clone()).await.fails(422, "linked");
+    owner
+        .post(&format!("issues/{task}/publications"), to_maya.clone())
+        .await
+        .fails(422, "linked");
     office.link(&maya, "UMAYA").await;
     let grant = owner.share(&task, &maya).await;
     send(owner, &task, to_maya.clone()).await;
     office.drain().await;
     let message = office.mock.take().remove(0).body;
-    assert!(message["channel"] == "UMAYA" && message["text"].text().contains("Secret"), "{message}");
+    assert!(
+        message["channel"] == "UMAYA" && message["text"].text().contains("Secret"),
+        "{message}"
+    );
 
     office.mock.will_answer(StatusCode::BAD_GATEWAY);
     send(owner, &task, to_maya.clone()).await;
@@ -56,10 +97,16 @@ async fn a_direct_message_is_checked_at_each_attempt(pool: PgPool) {
     owner.revoke(&task, &grant).await.is(200);
     office.skip_waits().await;
     office.mock.take();
-    assert_eq!(office.drain().await.each("status")[2..], ["withheld", "withheld"]);
+    assert_eq!(
+        office.drain().await.each("status")[2..],
+        ["withheld", "withheld"]
+    );
 
     send(owner, &owner.task(json!({})).await, to_maya).await;
-    owner.delete(&format!("C/members/{}", maya.id)).await.is(200);
+    owner
+        .delete(&format!("C/members/{}", maya.id))
+        .await
+        .is(200);
     assert_eq!(office.drain().await[4]["status"], "withheld");
     assert!(office.mock.take().is_empty());
 }
@@ -68,46 +115,102 @@ async fn a_direct_message_is_checked_at_each_attempt(pool: PgPool) {
 async fn a_run_that_read_private_work_is_kept_from_channels(pool: PgPool) {
     let office = Office::new(pool).await;
     let (owner, agent) = (&office.acme.owner, office.acme.worker("Scout").await);
-    let channel = office.channel(&office.slack, "#all", &["run.finished"]).await;
+    let channel = office
+        .channel(&office.slack, "#all", &["run.finished"])
+        .await;
     let (open, private) = (owner.task(json!({})).await, owner.private_task().await);
-    owner.share(&private, &owner.agent_acting_for_me(&agent).await).await;
+    owner
+        .share(&private, &owner.agent_acting_for_me(&agent).await)
+        .await;
     for (read, output) in [(&open, "Plain output"), (&private, "Secret output")] {
         owner.wake(&agent, Some(&open)).await;
         let running = office.acme.next_run().await.unwrap();
         running.client.issue(read).await;
-        running.run.log(1, LogStream::Stdout, output.into()).await.unwrap();
-        running.run.finish(Ending::success(), output, "").await.unwrap();
-        send(owner, &open, json!({ "channelId": channel, "runId": running.id })).await;
+        running
+            .run
+            .log(1, LogStream::Stdout, output.into())
+            .await
+            .unwrap();
+        running
+            .run
+            .finish(Ending::success(), output, "")
+            .await
+            .unwrap();
+        send(
+            owner,
+            &open,
+            json!({ "channelId": channel, "runId": running.id }),
+        )
+        .await;
     }
-    assert_eq!(office.drain().await.each("status"), ["sent", "sent", "withheld"]);
-    assert!(office.mock.take().iter().all(|message| message.text.contains("Plain output")));
+    assert_eq!(
+        office.drain().await.each("status"),
+        ["sent", "sent", "withheld"]
+    );
+    assert!(
+        office
+            .mock
+            .take()
+            .iter()
+            .all(|message| message.text.contains("Plain output"))
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_digest_leaves_on_schedule_and_counts_open_work_only(pool: PgPool) {
     let office = Office::new(pool).await;
-    let (owner, channel) = (&office.acme.owner, json!({ "address": "#all", "digest": "daily", "digestHour": 6 }));
-    let channel = owner.put(&format!("receivers/{}/channels", office.slack), channel).await.is(200);
-    assert!(channel["nextDigestAt"].text().contains("T06:00:00"), "{channel}");
+    let (owner, channel) = (
+        &office.acme.owner,
+        json!({ "address": "#all", "digest": "daily", "digestHour": 6 }),
+    );
+    let channel = owner
+        .put(&format!("receivers/{}/channels", office.slack), channel)
+        .await
+        .is(200);
+    assert!(
+        channel["nextDigestAt"].text().contains("T06:00:00"),
+        "{channel}"
+    );
     owner.task(json!({ "title": "Plain" })).await;
-    owner.task(json!({ "title": "Secret", "visibility": "private" })).await;
-    office.acme.app.sql("UPDATE channels SET next_digest_at = now()").await;
-    office.carry_until(|outbox| outbox.iter().any(|delivery| delivery["status"] == "sent")).await;
+    owner
+        .task(json!({ "title": "Secret", "visibility": "private" }))
+        .await;
+    office
+        .acme
+        .app
+        .sql("UPDATE channels SET next_digest_at = now()")
+        .await;
+    office
+        .carry_until(|outbox| outbox.iter().any(|delivery| delivery["status"] == "sent"))
+        .await;
     let digest = office.mock.take().remove(0).body;
-    assert!(digest["text"].text().ends_with(": 1\n• ACM-1 Plain (Backlog)"), "{digest}");
+    assert!(
+        digest["text"]
+            .text()
+            .ends_with(": 1\n• ACM-1 Plain (Backlog)"),
+        "{digest}"
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_identity_needs_the_code_that_was_sent_to_it(pool: PgPool) {
     let office = Office::new(pool).await;
-    let (maya, path) = (office.acme.member("maya").await, format!("receivers/{}/identity", office.slack));
-    let confirm = async |code: &str| maya.post(&format!("{path}/confirm"), json!({ "code": code })).await;
+    let (maya, path) = (
+        office.acme.member("maya").await,
+        format!("receivers/{}/identity", office.slack),
+    );
+    let confirm = async |code: &str| {
+        maya.post(&format!("{path}/confirm"), json!({ "code": code }))
+            .await
+    };
     let ask = async |address: &str| {
         maya.put(&path, json!({ "address": address })).await.is(200);
         office.drain().await;
         code_in(&office.mock.take()[0].body)
     };
-    maya.put(&path, json!({ "address": "C0CHANNEL" })).await.fails(400, "member id");
+    maya.put(&path, json!({ "address": "C0CHANNEL" }))
+        .await
+        .fails(400, "member id");
     let own = ask("UMAYA").await;
     let others = ask("UOTHER").await;
     for _ in 0..5 {
@@ -119,17 +222,28 @@ async fn an_identity_needs_the_code_that_was_sent_to_it(pool: PgPool) {
         confirm(&format!(" {} ", code.to_lowercase())).await.is(200),
         json!({ "address": "UMAYA", "verified": true })
     );
-    maya.put(&path, json!({ "address": "UOTHER" })).await.is(429);
+    maya.put(&path, json!({ "address": "UOTHER" }))
+        .await
+        .is(429);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_channel_whose_name_looks_like_a_member_id_cannot_be_linked(pool: PgPool) {
     let office = Office::new(pool).await;
-    let (owner, path) = (&office.acme.owner, format!("receivers/{}/identity", office.slack));
-    owner.put(&path, json!({ "address": "watercooler" })).await.is(200);
+    let (owner, path) = (
+        &office.acme.owner,
+        format!("receivers/{}/identity", office.slack),
+    );
+    owner
+        .put(&path, json!({ "address": "watercooler" }))
+        .await
+        .is(200);
     assert_eq!(office.drain().await.each("status"), ["failed"]);
     owner
-        .post(&format!("{path}/confirm"), json!({ "code": code_in(&office.mock.take()[0].body) }))
+        .post(
+            &format!("{path}/confirm"),
+            json!({ "code": code_in(&office.mock.take()[0].body) }),
+        )
         .await
         .fails(422, "wrong_code");
 }

@@ -10,8 +10,14 @@ use crate::{Office, has_problem, send};
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_title_cannot_ping_a_slack_channel(pool: PgPool) {
     let office = Office::new(pool).await;
-    office.channel(&office.slack, "#all", &["issue.created"]).await;
-    office.acme.owner.task(json!({ "title": "<!channel> @here & <https://a.test|b>" })).await;
+    office
+        .channel(&office.slack, "#all", &["issue.created"])
+        .await;
+    office
+        .acme
+        .owner
+        .task(json!({ "title": "<!channel> @here & <https://a.test|b>" }))
+        .await;
     assert_eq!(office.drain().await.each("status"), ["sent"]);
     let message = office.mock.take().remove(0).body;
     let text = "New: ACM-1 &lt;!channel&gt; @here &amp; &lt;https://a.test|b&gt;\nBacklog · Medium priority\n<https://foldback.test/issues/ACM-1>";
@@ -26,23 +32,53 @@ async fn slacks_refusals_fail_a_message_and_its_troubles_postpone_it(pool: PgPoo
     let office = Office::new(pool).await;
     let owner = &office.acme.owner;
     let task = owner.task(json!({})).await;
-    send(owner, &task, json!({ "channelId": office.channel(&office.slack, "nowhere", &[]).await })).await;
+    send(
+        owner,
+        &task,
+        json!({ "channelId": office.channel(&office.slack, "nowhere", &[]).await }),
+    )
+    .await;
     let refused = office.drain().await[0].take();
-    assert_eq!([&refused["status"], &refused["problem"]], ["failed", "Slack answered channel_not_found"]);
+    assert_eq!(
+        [&refused["status"], &refused["problem"]],
+        ["failed", "Slack answered channel_not_found"]
+    );
 
-    send(owner, &task, json!({ "channelId": office.channel(&office.slack, "#all", &[]).await })).await;
+    send(
+        owner,
+        &task,
+        json!({ "channelId": office.channel(&office.slack, "#all", &[]).await }),
+    )
+    .await;
     office.mock.will_answer(slack_error("internal_error"));
-    assert_eq!(office.carry_until(has_problem).await[1]["status"], "pending");
-    office.mock.will_answer((StatusCode::TOO_MANY_REQUESTS, [("retry-after", "600")]));
+    assert_eq!(
+        office.carry_until(has_problem).await[1]["status"],
+        "pending"
+    );
+    office
+        .mock
+        .will_answer((StatusCode::TOO_MANY_REQUESTS, [("retry-after", "600")]));
     office.skip_waits().await;
-    let throttled = office.carry_until(|outbox| outbox[1]["problem"].text().contains("600 s")).await[1].take();
+    let throttled = office
+        .carry_until(|outbox| outbox[1]["problem"].text().contains("600 s"))
+        .await[1]
+        .take();
     let next: foldback_model::Time = throttled["nextAttemptAt"].text().parse().unwrap();
-    assert!((next - chrono::Utc::now()).num_minutes() >= 5, "{throttled}");
-    office.acme.app.sql("UPDATE deliveries SET attempts = 20").await;
+    assert!(
+        (next - chrono::Utc::now()).num_minutes() >= 5,
+        "{throttled}"
+    );
+    office
+        .acme
+        .app
+        .sql("UPDATE deliveries SET attempts = 20")
+        .await;
     office.mock.will_answer(slack_error("service_unavailable"));
     office.skip_waits().await;
     assert_eq!(
-        office.carry_until(|outbox| outbox[1]["problem"].text().contains("unavailable")).await[1]["status"],
+        office
+            .carry_until(|outbox| outbox[1]["problem"].text().contains("unavailable"))
+            .await[1]["status"],
         "pending"
     );
     office.skip_waits().await;
@@ -52,31 +88,73 @@ async fn slacks_refusals_fail_a_message_and_its_troubles_postpone_it(pool: PgPoo
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_plugins_webhook_is_signed_keeps_its_id_on_a_retry_and_ends_with_410(pool: PgPool) {
     let office = Office::new(pool).await;
-    let (owner, plugin) = (&office.acme.owner, office.acme.plugin(&["issues.read"]).await);
-    let webhook =
-        plugin.host("webhooks.subscribe", json!({ "url": format!("{}/hook", office.mock.origin) })).await.is(200);
+    let (owner, plugin) = (
+        &office.acme.owner,
+        office.acme.plugin(&["issues.read"]).await,
+    );
+    let webhook = plugin
+        .host(
+            "webhooks.subscribe",
+            json!({ "url": format!("{}/hook", office.mock.origin) }),
+        )
+        .await
+        .is(200);
     office.mock.will_answer(StatusCode::INTERNAL_SERVER_ERROR);
     let task = owner.task(json!({ "title": "Grüße" })).await;
     office.carry_until(has_problem).await;
     office.skip_waits().await;
     office.drain().await;
 
-    let (received, key) =
-        (office.mock.take(), BASE64_STANDARD.decode(&webhook["secret"].text()["whsec_".len()..]).unwrap());
+    let (received, key) = (
+        office.mock.take(),
+        BASE64_STANDARD
+            .decode(&webhook["secret"].text()["whsec_".len()..])
+            .unwrap(),
+    );
     assert!((24..=64).contains(&key.len()));
-    assert_eq!(received[0].headers["webhook-id"], received[1].headers["webhook-id"]);
+    assert_eq!(
+        received[0].headers["webhook-id"],
+        received[1].headers["webhook-id"]
+    );
     for message in received {
-        let [id, time, signature] =
-            ["id", "timestamp", "signature"].map(|name| message.headers[format!("webhook-{name}")].to_str().unwrap());
-        let mac = Hmac::<Sha256>::new_from_slice(&key).unwrap().chain_update(format!("{id}.{time}.{}", message.text));
-        mac.verify_slice(&BASE64_STANDARD.decode(signature.strip_prefix("v1,").unwrap()).unwrap()).unwrap();
-        assert_eq!([&message.body["type"], &message.body["data"]["issue"]["title"]], ["issue.created", "Grüße"]);
+        let [id, time, signature] = ["id", "timestamp", "signature"]
+            .map(|name| message.headers[format!("webhook-{name}")].to_str().unwrap());
+        let mac = Hmac::<Sha256>::new_from_slice(&key)
+            .unwrap()
+            .chain_update(format!("{id}.{time}.{}", message.text));
+        mac.verify_slice(
+            &BASE64_STANDARD
+                .decode(signature.strip_prefix("v1,").unwrap())
+                .unwrap(),
+        )
+        .unwrap();
+        assert_eq!(
+            [
+                &message.body["type"],
+                &message.body["data"]["issue"]["title"]
+            ],
+            ["issue.created", "Grüße"]
+        );
     }
 
     office.mock.will_answer(StatusCode::GONE);
-    owner.post(&format!("issues/{task}/tree-holds"), json!({ "mode": "cancel" })).await;
+    owner
+        .post(
+            &format!("issues/{task}/tree-holds"),
+            json!({ "mode": "cancel" }),
+        )
+        .await;
     assert_eq!(office.drain().await[1]["status"], "failed");
-    assert_eq!(plugin.host("webhooks.list", json!({})).await.is(200)[0]["enabled"], false);
-    plugin.host("webhooks.unsubscribe", json!({ "id": webhook["id"] })).await.is(200);
-    assert_eq!(plugin.host("webhooks.list", json!({})).await.is(200), json!([]));
+    assert_eq!(
+        plugin.host("webhooks.list", json!({})).await.is(200)[0]["enabled"],
+        false
+    );
+    plugin
+        .host("webhooks.unsubscribe", json!({ "id": webhook["id"] }))
+        .await
+        .is(200);
+    assert_eq!(
+        plugin.host("webhooks.list", json!({})).await.is(200),
+        json!([])
+    );
 }

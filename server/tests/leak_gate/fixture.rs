@@ -39,32 +39,92 @@ impl Fixture {
 
         // Made open and hidden afterwards, so that anything copied meanwhile would show.
         let project = json!({ "name": "MARKproject", "description": "MARKabout" });
-        let project = reader.post("C/projects", project).await.is(201)["id"].text().to_owned();
-        let task =
-            json!({ "title": "MARKtitle", "description": "MARKdescription", "projectId": project, "parentId": open });
+        let project = reader.post("C/projects", project).await.is(201)["id"]
+            .text()
+            .to_owned();
+        let task = json!({ "title": "MARKtitle", "description": "MARKdescription", "projectId": project, "parentId": open });
         let task = reader.task(task).await;
-        let comment = reader.post(&format!("issues/{task}/comments"), json!({ "body": "MARKcomment" })).await.is(201);
-        let child = reader.task(json!({ "title": "MARKchild", "parentId": task })).await;
-        let sibling = reader.task(json!({ "title": "MARKsibling", "description": "ACM-1", "parentId": task })).await;
-        reader.update(&open, json!({ "blockedByIssueIds": [sibling], "description": "ACM-4" })).await.is(200);
-        reader.update(&sibling, json!({ "blockedByIssueIds": [task], "status": "blocked" })).await.is(200);
-        let plan = json!({ "title": "MARKheading", "body": "MARKdocument", "changeSummary": "MARKsummary" });
-        let plan = reader.put(&format!("issues/{task}/documents/plan"), plan).await.is(201);
-        let approval = reader.request(json!({ "payload": { "title": "MARKrequest" }, "issueIds": [task, open] })).await;
-        reader.post(&format!("approvals/{approval}/comments"), json!({ "body": "MARKremark" })).await.is(201);
-        let hire = reader.post("C/agent-hires", json!({ "name": "Pending", "sourceIssueId": task })).await.is(201);
-        let hire = hire["approval"]["id"].text().to_owned();
-        reader.post(&format!("approvals/{hire}/request-revision"), json!({ "decisionNote": "MARKnote" })).await.is(200);
-        let file = reader
-            .upload(&format!("C/issues/{task}/attachments"), ("MARKfile", "text/plain"), "MARKbytes")
+        let comment = reader
+            .post(
+                &format!("issues/{task}/comments"),
+                json!({ "body": "MARKcomment" }),
+            )
             .await
             .is(201);
-        let draft = reader.upload("C/assets/images", ("MARKdraft", "image/png"), "MARKpixels").await.is(201);
+        let child = reader
+            .task(json!({ "title": "MARKchild", "parentId": task }))
+            .await;
+        let sibling = reader
+            .task(json!({ "title": "MARKsibling", "description": "ACM-1", "parentId": task }))
+            .await;
+        reader
+            .update(
+                &open,
+                json!({ "blockedByIssueIds": [sibling], "description": "ACM-4" }),
+            )
+            .await
+            .is(200);
+        reader
+            .update(
+                &sibling,
+                json!({ "blockedByIssueIds": [task], "status": "blocked" }),
+            )
+            .await
+            .is(200);
+        let plan = json!({ "title": "MARKheading", "body": "MARKdocument", "changeSummary": "MARKsummary" });
+        let plan = reader
+            .put(&format!("issues/{task}/documents/plan"), plan)
+            .await
+            .is(201);
+        let approval = reader
+            .request(json!({ "payload": { "title": "MARKrequest" }, "issueIds": [task, open] }))
+            .await;
+        reader
+            .post(
+                &format!("approvals/{approval}/comments"),
+                json!({ "body": "MARKremark" }),
+            )
+            .await
+            .is(201);
+        let hire = reader
+            .post(
+                "C/agent-hires",
+                json!({ "name": "Pending", "sourceIssueId": task }),
+            )
+            .await
+            .is(201);
+        let hire = hire["approval"]["id"].text().to_owned();
+        reader
+            .post(
+                &format!("approvals/{hire}/request-revision"),
+                json!({ "decisionNote": "MARKnote" }),
+            )
+            .await
+            .is(200);
+        let file = reader
+            .upload(
+                &format!("C/issues/{task}/attachments"),
+                ("MARKfile", "text/plain"),
+                "MARKbytes",
+            )
+            .await
+            .is(201);
+        let draft = reader
+            .upload("C/assets/images", ("MARKdraft", "image/png"), "MARKpixels")
+            .await
+            .is(201);
         let add = async |to: &str, route: &str, fields: Value| {
-            reader.post(&format!("issues/{to}/{route}"), fields).await.is(if route == "tree-holds" { 200 } else { 201 })
+            reader
+                .post(&format!("issues/{to}/{route}"), fields)
+                .await
+                .is(if route == "tree-holds" { 200 } else { 201 })
         };
-        let product =
-            add(&task, "work-products", json!({ "type": "branch", "provider": "git", "title": "MARKproduct" })).await;
+        let product = add(
+            &task,
+            "work-products",
+            json!({ "type": "branch", "provider": "git", "title": "MARKproduct" }),
+        )
+        .await;
         let interaction = add(
             &task,
             "interactions",
@@ -73,25 +133,69 @@ impl Fixture {
         .await;
         let wide_hold = add(&open, "tree-holds", json!({ "mode": "restore" })).await;
         let card = reader
-            .post("C/status-cards", json!({ "interestPrompt": "Everything", "queries": [{}, { "q": "mark" }] }))
+            .post(
+                "C/status-cards",
+                json!({ "interestPrompt": "Everything", "queries": [{}, { "q": "mark" }] }),
+            )
             .await
             .is(201);
         let open_approval = acme.owner.request(json!({})).await;
-        reader.post(&format!("issues/{task}/approvals"), json!({ "approvalId": open_approval })).await.is(201);
-        reader.patch(&format!("projects/{project}"), json!({ "visibility": "private" })).await.is(200);
+        reader
+            .post(
+                &format!("issues/{task}/approvals"),
+                json!({ "approvalId": open_approval }),
+            )
+            .await
+            .is(201);
+        reader
+            .patch(
+                &format!("projects/{project}"),
+                json!({ "visibility": "private" }),
+            )
+            .await
+            .is(200);
         let grant = reader.share(&task, &agent).await;
-        let membership = reader.post(&format!("projects/{project}/access-members"), agent.subject()).await.is(201);
+        let membership = reader
+            .post(
+                &format!("projects/{project}/access-members"),
+                agent.subject(),
+            )
+            .await
+            .is(201);
 
-        let (runs, running) = Box::pin(crate::fixture_runs::plant(&acme, &reader, &agent.id, [&task, &open])).await;
-        let hold = add(&task, "tree-holds", json!({ "mode": "pause", "reason": "MARKreason" })).await;
+        let (runs, running) = Box::pin(crate::fixture_runs::plant(
+            &acme,
+            &reader,
+            &agent.id,
+            [&task, &open],
+        ))
+        .await;
+        let hold = add(
+            &task,
+            "tree-holds",
+            json!({ "mode": "pause", "reason": "MARKreason" }),
+        )
+        .await;
 
         let (chat, plugin) = Box::pin(crate::fixture_chat::plant(&acme, &reader, &task)).await;
-        let (member, revoked, removed) =
-            (acme.member("member").await, acme.member("revoked").await, acme.member("removed").await);
-        reader.revoke(&task, &reader.share(&task, &revoked).await).await.is(200);
+        let (member, revoked, removed) = (
+            acme.member("member").await,
+            acme.member("revoked").await,
+            acme.member("removed").await,
+        );
+        reader
+            .revoke(&task, &reader.share(&task, &revoked).await)
+            .await
+            .is(200);
         reader.share(&task, &removed).await;
-        acme.owner.delete(&format!("C/members/{}", removed.id)).await.is(200);
-        let (grantee, managing_grantee) = (acme.member("grantee").await, acme.person("deputy", Role::Admin).await);
+        acme.owner
+            .delete(&format!("C/members/{}", removed.id))
+            .await
+            .is(200);
+        let (grantee, managing_grantee) = (
+            acme.member("grantee").await,
+            acme.person("deputy", Role::Admin).await,
+        );
         reader.share(&child, &grantee).await;
         reader.share(&child, &managing_grantee).await;
         let ceo = acme.hire(json!({ "name": "CEO", "role": "ceo" })).await;
@@ -106,10 +210,26 @@ impl Fixture {
             ("a removed grantee", removed, false),
             ("a grantee of the child", grantee, true),
             ("an admin who is granted the child", managing_grantee, true),
-            ("a granted agent that acts for an outsider", member.agent_acting_for_me(&agent.id).await, false),
-            ("an agent without a grant that acts for a reader", acme.agent("Other", &reader).await, false),
-            ("a CEO that acts for an outsider", member.agent_acting_for_me(&ceo).await, false),
-            ("a run of a granted agent for an outsider", outsiders_run, false),
+            (
+                "a granted agent that acts for an outsider",
+                member.agent_acting_for_me(&agent.id).await,
+                false,
+            ),
+            (
+                "an agent without a grant that acts for a reader",
+                acme.agent("Other", &reader).await,
+                false,
+            ),
+            (
+                "a CEO that acts for an outsider",
+                member.agent_acting_for_me(&ceo).await,
+                false,
+            ),
+            (
+                "a run of a granted agent for an outsider",
+                outsiders_run,
+                false,
+            ),
             ("a plugin", plugin.clone(), false),
             ("another company", app.company("Globex").await.owner, false),
             ("nobody", app.nobody(), false),
@@ -157,7 +277,13 @@ impl Fixture {
             .into_iter()
             .chain(chat)
             .collect(),
-            outsiders: outsiders.map(|(name, client, reads_child)| Outsider { name, client, reads_child }).into(),
+            outsiders: outsiders
+                .map(|(name, client, reads_child)| Outsider {
+                    name,
+                    client,
+                    reads_child,
+                })
+                .into(),
             reader,
             plugin,
             running,
@@ -170,6 +296,8 @@ impl Fixture {
         targets
             .iter()
             .chain(&self.common)
-            .fold(template.into(), |text: String, (name, value)| text.replace(name, value))
+            .fold(template.into(), |text: String, (name, value)| {
+                text.replace(name, value)
+            })
     }
 }

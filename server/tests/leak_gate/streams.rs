@@ -11,7 +11,13 @@ use crate::{assert_hidden, assert_shown};
 async fn no_stream_leaks(pool: PgPool) {
     let fixture = Box::pin(Fixture::new(pool)).await;
     for operation in streams() {
-        let path = |id: &str| operation.route.path.replace("{companyId}", "$company").replace("{id}", id);
+        let path = |id: &str| {
+            operation
+                .route
+                .path
+                .replace("{companyId}", "$company")
+                .replace("{id}", id)
+        };
         match operation.route.name {
             "upload_attachment" => transfer(&fixture, &path("$task"), &[]).await,
             "download_attachment" | "download_asset" => {
@@ -22,12 +28,27 @@ async fn no_stream_leaks(pool: PgPool) {
             // It names nothing but the company; what it stores is probed as `$draft`.
             "upload_image" => {}
             "export_training_data" => {
-                transfer(&fixture, &path(""), &["MARKtitle", "MARKcomment", "MARKrequest", "MARKprompt", "MARKwake"])
-                    .await
+                transfer(
+                    &fixture,
+                    &path(""),
+                    &[
+                        "MARKtitle",
+                        "MARKcomment",
+                        "MARKrequest",
+                        "MARKprompt",
+                        "MARKwake",
+                    ],
+                )
+                .await
             }
             "export_access_review" => {
                 for format in ["json", "csv"] {
-                    transfer(&fixture, &format!("{}?format={format}", path("")), &["MARKtitle", "MARKproject"]).await;
+                    transfer(
+                        &fixture,
+                        &format!("{}?format={format}", path("")),
+                        &["MARKtitle", "MARKproject"],
+                    )
+                    .await;
                 }
             }
             "call_mcp" => mcp(&fixture).await,
@@ -36,7 +57,11 @@ async fn no_stream_leaks(pool: PgPool) {
             "inspect" => {
                 let query = json!({ "operation": "list", "resource": "tasks", "companyId": fixture.fill("$company", &fixture.hidden) });
                 for outsider in &fixture.outsiders {
-                    outsider.client.post(operation.route.path, query.clone()).await.fails(403, "not enabled");
+                    outsider
+                        .client
+                        .post(operation.route.path, query.clone())
+                        .await
+                        .fails(403, "not enabled");
                 }
             }
             name => panic!("{name} has no probe in the leak gate"),
@@ -49,14 +74,24 @@ async fn transfer(fixture: &Fixture, path: &str, markers: &[&str]) {
         path if markers.is_empty() => client.upload(&path, ("x", "text/plain"), "x").await,
         path => client.get(&path).await,
     };
-    assert_shown(fixture, &send(&fixture.reader, &fixture.hidden).await, markers, path);
+    assert_shown(
+        fixture,
+        &send(&fixture.reader, &fixture.hidden).await,
+        markers,
+        path,
+    );
     let before = (fixture.app.dump().await, fixture.app.stored_files());
     for outsider in &fixture.outsiders {
-        let (hidden, missing) =
-            (send(&outsider.client, &fixture.hidden).await, send(&outsider.client, &fixture.missing).await);
+        let (hidden, missing) = (
+            send(&outsider.client, &fixture.hidden).await,
+            send(&outsider.client, &fixture.missing).await,
+        );
         assert_hidden(fixture, outsider, &hidden, Some(&missing), path);
     }
-    assert!((fixture.app.dump().await, fixture.app.stored_files()) == before, "{path} wrote something");
+    assert!(
+        (fixture.app.dump().await, fixture.app.stored_files()) == before,
+        "{path} wrote something"
+    );
 }
 
 async fn socket(fixture: &Fixture) {
@@ -66,15 +101,36 @@ async fn socket(fixture: &Fixture) {
     for outsider in &fixture.outsiders {
         match outsider.client.in_company_of(reader).socket("").await {
             Ok(socket) => sockets.push((outsider.name, socket)),
-            Err(status) => assert!([401, 403].contains(&status), "{} gets {status}", outsider.name),
+            Err(status) => assert!(
+                [401, 403].contains(&status),
+                "{} gets {status}",
+                outsider.name
+            ),
         }
     }
     let mut readers_socket = reader.socket("").await.unwrap();
-    reader.update(&task, json!({ "comment": "MARKlive", "priority": "low" })).await.is(200);
-    reader.post(&format!("approvals/{approval}/comments"), json!({ "body": "MARKlive" })).await.is(201);
-    reader.patch(&format!("projects/{project}"), json!({ "color": "red" })).await.is(200);
+    reader
+        .update(&task, json!({ "comment": "MARKlive", "priority": "low" }))
+        .await
+        .is(200);
+    reader
+        .post(
+            &format!("approvals/{approval}/comments"),
+            json!({ "body": "MARKlive" }),
+        )
+        .await
+        .is(201);
+    reader
+        .patch(&format!("projects/{project}"), json!({ "color": "red" }))
+        .await
+        .is(200);
     reader.request(json!({ "issueIds": [open, task] })).await;
-    fixture.running.run.log(2, foldback_model::LogStream::Stdout, "MARKlog".into()).await.unwrap();
+    fixture
+        .running
+        .run
+        .log(2, foldback_model::LogStream::Stdout, "MARKlog".into())
+        .await
+        .unwrap();
     fixture.running.succeed().await;
     let cost = json!({ "agentId": fixture.fill("$agent", &fixture.hidden), "issueId": task, "provider": MARK, "model": MARK, "costCents": 1 });
     reader.post("C/cost-events", cost).await.is(201);
@@ -82,7 +138,9 @@ async fn socket(fixture: &Fixture) {
 
     let heard = json!(readers_socket.frames_before(&last).await).to_string();
     assert!(
-        ["title", "request", "project", "log"].iter().all(|kind| heard.contains(&format!("{MARK}{kind}"))),
+        ["title", "request", "project", "log"]
+            .iter()
+            .all(|kind| heard.contains(&format!("{MARK}{kind}"))),
         "{heard}"
     );
     for (who, mut socket) in sockets {
@@ -106,14 +164,23 @@ async fn mcp(fixture: &Fixture) {
                 let client = client
                     .with("content-type", "application/json")
                     .with("accept", "application/json, text/event-stream");
-                client.send("POST", "mcp", fixture.fill(&call, targets)).await
+                client
+                    .send("POST", "mcp", fixture.fill(&call, targets))
+                    .await
             };
             if !markers.is_empty() {
-                assert_shown(fixture, &send(&fixture.reader, &fixture.hidden).await, markers, &call);
+                assert_shown(
+                    fixture,
+                    &send(&fixture.reader, &fixture.hidden).await,
+                    markers,
+                    &call,
+                );
             }
             for outsider in &fixture.outsiders {
-                let (hidden, missing) =
-                    (send(&outsider.client, &fixture.hidden).await, send(&outsider.client, &fixture.missing).await);
+                let (hidden, missing) = (
+                    send(&outsider.client, &fixture.hidden).await,
+                    send(&outsider.client, &fixture.missing).await,
+                );
                 assert_hidden(fixture, outsider, &hidden, Some(&missing), &call);
             }
         }

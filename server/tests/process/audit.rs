@@ -6,12 +6,27 @@ fn a_running_server_chains_its_log_and_verify_checks_a_saved_head() {
     let server = Server::start(foldback(folder.path()).arg("serve"));
     let added = add_user(folder.path(), "ada@example.com", "owner", "long enough");
     let ada: serde_json::Value = serde_json::from_slice(&added.stdout).unwrap();
-    let path = format!("/api/companies/{}/audit/head", ada["companyId"].as_str().unwrap());
-    let head = || server.call("GET", &path, ada["apiKey"].as_str().unwrap(), "").1["hash"].as_str().map(String::from);
+    let path = format!(
+        "/api/companies/{}/audit/head",
+        ada["companyId"].as_str().unwrap()
+    );
+    let head = || {
+        server
+            .call("GET", &path, ada["apiKey"].as_str().unwrap(), "")
+            .1["hash"]
+            .as_str()
+            .map(String::from)
+    };
     eventually("chained", || head().is_some());
     let verify = |head: &str| {
-        let output = foldback(folder.path()).args(["audit", "verify", "--head", head]).output().unwrap();
-        (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+        let output = foldback(folder.path())
+            .args(["audit", "verify", "--head", head])
+            .output()
+            .unwrap();
+        (
+            output.status.success(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
     };
     for (head, passes, says) in [
         (head().unwrap().to_uppercase(), true, "rows intact"),

@@ -9,13 +9,23 @@ use crate::url_of;
 async fn the_doctor_names_what_is_wrong_and_no_private_text(pool: PgPool) {
     let (folder, database) = (tempfile::tempdir().unwrap(), url_of(&pool));
     drop(Server::start(
-        foldback(folder.path()).args(["serve", "--demo", "--max-runs", "0"]).env("DATABASE_URL", &database),
+        foldback(folder.path())
+            .args(["serve", "--demo", "--max-runs", "0"])
+            .env("DATABASE_URL", &database),
     ));
     // The tests' PostgreSQL does without fsync, which is a fault of its own.
     let faults = || {
-        let output = foldback(folder.path()).arg("doctor").env("DATABASE_URL", &database).output().unwrap();
+        let output = foldback(folder.path())
+            .arg("doctor")
+            .env("DATABASE_URL", &database)
+            .output()
+            .unwrap();
         let report = String::from_utf8(output.stdout).unwrap();
-        assert_eq!((report.lines().count(), output.status.success()), (10, !report.contains("FAIL")), "{report}");
+        assert_eq!(
+            (report.lines().count(), output.status.success()),
+            (10, !report.contains("FAIL")),
+            "{report}"
+        );
         Vec::from_iter(
             report
                 .lines()

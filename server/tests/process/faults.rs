@@ -24,15 +24,35 @@ struct Crowd {
 }
 
 impl Crowd {
-    fn call(&self, key: &str, method: &str, path: &str, body: Value, expected: u16) -> Option<Value> {
+    fn call(
+        &self,
+        key: &str,
+        method: &str,
+        path: &str,
+        body: Value,
+        expected: u16,
+    ) -> Option<Value> {
         let url = format!("http://{}{path}", self.address.read().unwrap());
-        let body = if body.is_null() { String::new() } else { body.to_string() };
-        let reply = request(method, &url, &[("authorization", &format!("Bearer {key}"))], &body);
+        let body = if body.is_null() {
+            String::new()
+        } else {
+            body.to_string()
+        };
+        let reply = request(
+            method,
+            &url,
+            &[("authorization", &format!("Bearer {key}"))],
+            &body,
+        );
         match reply.filter(|reply| reply.status() != 503) {
-            Some(reply) if reply.status() == expected => return serde_json::from_str(reply.body()).ok(),
-            Some(reply) => {
-                self.wrong.lock().unwrap().push(format!("{method} {path}: {} {}", reply.status(), reply.body()))
+            Some(reply) if reply.status() == expected => {
+                return serde_json::from_str(reply.body()).ok();
             }
+            Some(reply) => self.wrong.lock().unwrap().push(format!(
+                "{method} {path}: {} {}",
+                reply.status(),
+                reply.body()
+            )),
             None => std::thread::sleep(Duration::from_millis(20)),
         }
         None
@@ -40,14 +60,23 @@ impl Crowd {
 
     fn write(&self, key: &str, tasks: &str, [guest_key, guest, _]: &[String; 3]) -> Option<()> {
         let create = |parent: Value| {
-            let id = self.call(key, "POST", tasks, json!({ "title": "Kept", "parentId": parent }), 201)?["id"]
+            let id = self.call(
+                key,
+                "POST",
+                tasks,
+                json!({ "title": "Kept", "parentId": parent }),
+                201,
+            )?["id"]
                 .text()
                 .to_owned();
             self.created.lock().unwrap().push(id.clone());
             Some(id)
         };
         let root = create(Value::Null)?;
-        let (child, root) = (format!("/api/issues/{}", create(json!(root))?), format!("/api/issues/{root}"));
+        let (child, root) = (
+            format!("/api/issues/{}", create(json!(root))?),
+            format!("/api/issues/{root}"),
+        );
         self.call(key, "PATCH", &root, json!({ "visibility": "private" }), 200)?;
         self.call(guest_key, "GET", &child, Value::Null, 404);
         let grant = self.call(
@@ -57,15 +86,32 @@ impl Crowd {
             json!({ "subjectType": "user", "subjectId": guest }),
             201,
         )?;
-        let comment = self.call(guest_key, "POST", &format!("{child}/comments"), json!({ "body": "Kept" }), 201)?;
-        self.call(key, "POST", &format!("{root}/access-grants/{}/revoke", grant["id"].text()), json!({}), 200)?;
-        self.finished.lock().unwrap().push((child, comment["id"].text().into()));
+        let comment = self.call(
+            guest_key,
+            "POST",
+            &format!("{child}/comments"),
+            json!({ "body": "Kept" }),
+            201,
+        )?;
+        self.call(
+            key,
+            "POST",
+            &format!("{root}/access-grants/{}/revoke", grant["id"].text()),
+            json!({}),
+            200,
+        )?;
+        self.finished
+            .lock()
+            .unwrap()
+            .push((child, comment["id"].text().into()));
         Some(())
     }
 
     fn await_progress(&self) {
         let enough = self.finished.lock().unwrap().len() + 3 * WRITERS;
-        eventually("wrote again", || self.finished.lock().unwrap().len() >= enough);
+        eventually("wrote again", || {
+            self.finished.lock().unwrap().len() >= enough
+        });
     }
 }
 
@@ -82,7 +128,11 @@ impl Drop for Dismissal<'_> {
 fn every_acknowledged_write_outlives_a_killed_server_and_a_restarted_database() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, crowd) = (folder.path(), Crowd::default());
-    let (mut server, (key, tasks), guest) = (serve(folder), owner(folder), enrol(folder, "", "bo", "member"));
+    let (mut server, (key, tasks), guest) = (
+        serve(folder),
+        owner(folder),
+        enrol(folder, "", "bo", "member"),
+    );
     crowd.address.write().unwrap().clone_from(&server.address);
     std::thread::scope(|threads| {
         let _dismissal = Dismissal(&crowd);
@@ -113,10 +163,19 @@ fn every_acknowledged_write_outlives_a_killed_server_and_a_restarted_database() 
 
     assert_eq!(*crowd.wrong.lock().unwrap(), [""; 0]);
     for id in crowd.created.lock().unwrap().iter() {
-        assert_eq!(server.call("GET", &format!("/api/issues/{id}"), &key, "").0, 200);
+        assert_eq!(
+            server.call("GET", &format!("/api/issues/{id}"), &key, "").0,
+            200
+        );
     }
     for (task, comment) in crowd.finished.lock().unwrap().iter() {
-        assert_eq!(server.call("GET", &format!("{task}/comments"), &key, "").1.each("id"), [comment]);
+        assert_eq!(
+            server
+                .call("GET", &format!("{task}/comments"), &key, "")
+                .1
+                .each("id"),
+            [comment]
+        );
         assert_eq!(server.call("GET", task, &guest[0], "").0, 404);
     }
     assert!(printed(foldback(folder).arg("doctor")).contains("ok    Scopes"));

@@ -21,8 +21,16 @@ struct Stack {
 }
 
 fn issuer(folder: &Path, arguments: &[&str]) -> String {
-    let output = foldback(folder).arg("inspection").args(arguments).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = foldback(folder)
+        .arg("inspection")
+        .args(arguments)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap().trim().into()
 }
 
@@ -38,26 +46,65 @@ impl Stack {
     fn start() -> Self {
         let folder = TempDir::new().unwrap();
         let keys = issuer(folder.path(), &["key"]);
-        let consumer = Server::start(foldback(folder.path()).args(["inspection", "serve", "--listen", "127.0.0.1:0"]));
+        let consumer = Server::start(foldback(folder.path()).args([
+            "inspection",
+            "serve",
+            "--listen",
+            "127.0.0.1:0",
+        ]));
         let server = Server::start(foldback(folder.path()).arg("serve").envs([
             ("PAPERCLIP_CUSTOMER_SUCCESS_INSPECTION_ENABLED", "true"),
             ("PAPERCLIP_CUSTOMER_SUCCESS_INSPECTION_JWKS", &keys),
-            ("PAPERCLIP_CUSTOMER_SUCCESS_CLOUD_ORIGIN", &format!("http://{}", consumer.address)),
+            (
+                "PAPERCLIP_CUSTOMER_SUCCESS_CLOUD_ORIGIN",
+                &format!("http://{}", consumer.address),
+            ),
             ("PAPERCLIP_CLOUD_STACK_ID", "ours"),
         ]));
-        let ada: Value =
-            serde_json::from_slice(&add_user(folder.path(), "ada@example.com", "owner", "long enough").stdout).unwrap();
-        let (key, company) = (ada["apiKey"].text().to_owned(), ada["companyId"].text().to_owned());
-        let grant =
-            issuer(folder.path(), &["grant", "--company", &company, "--stack-id", "ours", "--reason", "A test"]);
-        let mut stack = Self { server, issuer: Some(consumer), key, company, grant, task: Value::Null, folder };
-        stack.task = stack.post("C/issues", json!({ "title": "Secret", "visibility": "private" }));
+        let ada: Value = serde_json::from_slice(
+            &add_user(folder.path(), "ada@example.com", "owner", "long enough").stdout,
+        )
+        .unwrap();
+        let (key, company) = (
+            ada["apiKey"].text().to_owned(),
+            ada["companyId"].text().to_owned(),
+        );
+        let grant = issuer(
+            folder.path(),
+            &[
+                "grant",
+                "--company",
+                &company,
+                "--stack-id",
+                "ours",
+                "--reason",
+                "A test",
+            ],
+        );
+        let mut stack = Self {
+            server,
+            issuer: Some(consumer),
+            key,
+            company,
+            grant,
+            task: Value::Null,
+            folder,
+        };
+        stack.task = stack.post(
+            "C/issues",
+            json!({ "title": "Secret", "visibility": "private" }),
+        );
         stack
     }
 
     fn post(&self, path: &str, body: Value) -> Value {
-        let path = format!("/api/{}", path.replace("C/", &format!("companies/{}/", self.company)));
-        let (status, reply) = self.server.call("POST", &path, &self.key, &body.to_string());
+        let path = format!(
+            "/api/{}",
+            path.replace("C/", &format!("companies/{}/", self.company))
+        );
+        let (status, reply) = self
+            .server
+            .call("POST", &path, &self.key, &body.to_string());
         assert!(status < 300, "{reply}");
         reply
     }
@@ -68,12 +115,20 @@ impl Stack {
     }
 
     fn sign(&self, query: &Value) -> String {
-        issuer(self.folder.path(), &["sign", &self.grant, &query.to_string()])
+        issuer(
+            self.folder.path(),
+            &["sign", &self.grant, &query.to_string()],
+        )
     }
 
     fn present(&self, permit: &str, query: &Value, more: &[(&str, &str)]) -> (u16, Value) {
         let headers = [&[(PERMIT_HEADER, permit)], more].concat();
-        self.server.send("POST", "/api/customer-success/v1/read", &headers, &query.to_string())
+        self.server.send(
+            "POST",
+            "/api/customer-success/v1/read",
+            &headers,
+            &query.to_string(),
+        )
     }
 
     fn read(&self, fields: Value) -> (u16, Value) {
@@ -85,47 +140,128 @@ impl Stack {
 #[test]
 fn a_permit_reads_private_work_of_its_company_and_leaves_only_the_issuers_trail() {
     let stack = Stack::start();
-    let (id, comments) = (&stack.task["id"], format!("issues/{}/comments", stack.task["id"].text()));
+    let (id, comments) = (
+        &stack.task["id"],
+        format!("issues/{}/comments", stack.task["id"].text()),
+    );
     for body in ["One", "Two"] {
         stack.post(&comments, json!({ "body": body }));
     }
-    assert_eq!(stack.read(json!({ "operation": "get", "resource": "tasks", "resourceId": id })).1["title"], "Secret");
-    let (_, page) = stack.read(json!({ "operation": "list", "resource": "comments", "parentId": id, "limit": 1 }));
-    assert_eq!((page["items"].each("body"), &page["nextOffset"]), (vec!["One"], &json!(1)));
-    for resource in ["tasks", "documents", "projects", "runs", "runEvents", "approvals", "activity", "assets"] {
-        assert!(stack.read(json!({ "operation": "list", "resource": resource })).1["items"].is_array(), "{resource}");
+    assert_eq!(
+        stack
+            .read(json!({ "operation": "get", "resource": "tasks", "resourceId": id }))
+            .1["title"],
+        "Secret"
+    );
+    let (_, page) = stack
+        .read(json!({ "operation": "list", "resource": "comments", "parentId": id, "limit": 1 }));
+    assert_eq!(
+        (page["items"].each("body"), &page["nextOffset"]),
+        (vec!["One"], &json!(1))
+    );
+    for resource in [
+        "tasks",
+        "documents",
+        "projects",
+        "runs",
+        "runEvents",
+        "approvals",
+        "activity",
+        "assets",
+    ] {
+        assert!(
+            stack
+                .read(json!({ "operation": "list", "resource": resource }))
+                .1["items"]
+                .is_array(),
+            "{resource}"
+        );
     }
     for operation in ["runs.log", "assets.content"] {
-        assert_eq!(stack.read(json!({ "operation": operation, "resourceId": UNUSED })).0, 404);
+        assert_eq!(
+            stack
+                .read(json!({ "operation": operation, "resourceId": UNUSED }))
+                .0,
+            404
+        );
     }
-    assert_eq!(stack.read(json!({ "operation": "get", "resource": "tasks" })).0, 422);
+    assert_eq!(
+        stack
+            .read(json!({ "operation": "get", "resource": "tasks" }))
+            .0,
+        422
+    );
     let globex = stack.post("companies", json!({ "name": "Globex" }));
-    let theirs = stack.post(&format!("companies/{}/issues", globex["id"].text()), json!({ "title": "Theirs" }));
-    assert_eq!(stack.read(json!({ "operation": "get", "resource": "tasks", "resourceId": theirs["id"] })).0, 404);
+    let theirs = stack.post(
+        &format!("companies/{}/issues", globex["id"].text()),
+        json!({ "title": "Theirs" }),
+    );
+    assert_eq!(
+        stack
+            .read(json!({ "operation": "get", "resource": "tasks", "resourceId": theirs["id"] }))
+            .0,
+        404
+    );
 
-    assert_eq!(stack.server.call("GET", &format!("/api/{comments}"), &stack.key, "").1.items().len(), 2);
+    assert_eq!(
+        stack
+            .server
+            .call("GET", &format!("/api/{comments}"), &stack.key, "")
+            .1
+            .items()
+            .len(),
+        2
+    );
     let trail = fs::read_to_string(stack.folder.path().join("inspection/trail.jsonl")).unwrap();
-    assert!(trail.matches("\"consumed\"").count() == 14 && !trail.contains("Secret"), "{trail}");
+    assert!(
+        trail.matches("\"consumed\"").count() == 14 && !trail.contains("Secret"),
+        "{trail}"
+    );
 }
 
 #[test]
 fn a_permit_a_query_or_a_reply_past_its_size_is_refused() {
     let stack = Stack::start();
     let fails = |(status, reply): (u16, Value), expected: u16, why: &str| {
-        assert!(status == expected && reply["error"].text().contains(why), "expected {why}: {status} {reply}");
+        assert!(
+            status == expected && reply["error"].text().contains(why),
+            "expected {why}: {status} {reply}"
+        );
     };
     let query = stack.query(json!({ "operation": "list", "resource": "comments" }));
     let permit = stack.sign(&query);
-    fails(stack.present(&"x".repeat(16_385), &query, &[]), 403, "at most 16384 characters");
+    fails(
+        stack.present(&"x".repeat(16_385), &query, &[]),
+        403,
+        "at most 16384 characters",
+    );
     let padded = format!("{query}{}", " ".repeat(16_384));
     let headers = [(PERMIT_HEADER, &*permit)];
-    fails(stack.server.send("POST", "/api/customer-success/v1/read", &headers, &padded), 403, "at most 16384 bytes");
+    fails(
+        stack
+            .server
+            .send("POST", "/api/customer-success/v1/read", &headers, &padded),
+        403,
+        "at most 16384 bytes",
+    );
 
     for _ in 0..11 {
-        stack.post("issues/ACM-1/comments", json!({ "body": "x".repeat(200_000) }));
+        stack.post(
+            "issues/ACM-1/comments",
+            json!({ "body": "x".repeat(200_000) }),
+        );
     }
-    fails(stack.present(&permit, &query, &[]), 422, "larger than 2 MiB");
-    assert_eq!(stack.read(json!({ "operation": "list", "resource": "comments", "limit": 10 })).0, 200);
+    fails(
+        stack.present(&permit, &query, &[]),
+        422,
+        "larger than 2 MiB",
+    );
+    assert_eq!(
+        stack
+            .read(json!({ "operation": "list", "resource": "comments", "limit": 10 }))
+            .0,
+        200
+    );
 }
 
 #[test]
@@ -134,35 +270,64 @@ fn every_other_permit_and_every_other_holder_is_refused() {
     let query = stack.query(json!({ "operation": "list", "resource": "tasks" }));
     let refused = |stack: &Stack, permit: &str, body: &Value, more: &[(&str, &str)], why: &str| {
         let (status, reply) = stack.present(permit, body, more);
-        assert!(status == 403 && reply["error"].text().contains(why), "expected {why}: {status} {reply}");
+        assert!(
+            status == 403 && reply["error"].text().contains(why),
+            "expected {why}: {status} {reply}"
+        );
     };
     let permit = stack.sign(&query);
-    let (header, key) = (jsonwebtoken::decode_header(&permit).unwrap(), signing_key(stack.folder.path()));
+    let (header, key) = (
+        jsonwebtoken::decode_header(&permit).unwrap(),
+        signing_key(stack.folder.path()),
+    );
     let now = claims(&permit)["iat"].as_i64().unwrap();
     let changes = [
         (json!({ "iat": now - 100, "exp": now - 50 }), "expired"),
-        (json!({ "iat": now + 600, "exp": now + 650 }), "not valid yet"),
+        (
+            json!({ "iat": now + 600, "exp": now + 650 }),
+            "not valid yet",
+        ),
         (json!({ "exp": now + 600 }), "more than a minute"),
         (json!({ "sub": "theirs" }), "another server"),
         (json!({ "aud": "other" }), "audience"),
-        (json!({ "query": { "operation": "list", "resource": "tasks", "companyId": UNUSED } }), "issuer has refused"),
+        (
+            json!({ "query": { "operation": "list", "resource": "tasks", "companyId": UNUSED } }),
+            "issuer has refused",
+        ),
     ];
     for (change, why) in changes {
         let mut changed = claims(&stack.sign(&query));
-        changed.as_object_mut().unwrap().extend(change.as_object().unwrap().clone());
-        refused(&stack, &jsonwebtoken::encode(&header, &changed, &key).unwrap(), &changed["query"], &[], why);
+        changed
+            .as_object_mut()
+            .unwrap()
+            .extend(change.as_object().unwrap().clone());
+        refused(
+            &stack,
+            &jsonwebtoken::encode(&header, &changed, &key).unwrap(),
+            &changed["query"],
+            &[],
+            why,
+        );
     }
 
     let stranger = TempDir::new().unwrap();
     issuer(stranger.path(), &["key"]);
-    let wrong_key = jsonwebtoken::encode(&header, &claims(&permit), &signing_key(stranger.path())).unwrap();
+    let wrong_key =
+        jsonwebtoken::encode(&header, &claims(&permit), &signing_key(stranger.path())).unwrap();
     let mut symmetric = header.clone();
     symmetric.alg = Algorithm::HS256;
-    let wrong_algorithm =
-        jsonwebtoken::encode(&symmetric, &claims(&permit), &EncodingKey::from_secret(&[7; 32]).unwrap()).unwrap();
+    let wrong_algorithm = jsonwebtoken::encode(
+        &symmetric,
+        &claims(&permit),
+        &EncodingKey::from_secret(&[7; 32]).unwrap(),
+    )
+    .unwrap();
     let mut widened = claims(&permit);
     widened["jti"] = json!("another");
-    let altered = permit.replace(permit.split('.').nth(1).unwrap(), &BASE64.encode(widened.to_string()));
+    let altered = permit.replace(
+        permit.split('.').nth(1).unwrap(),
+        &BASE64.encode(widened.to_string()),
+    );
     for forged in [wrong_key, wrong_algorithm, altered] {
         refused(&stack, &forged, &query, &[], "signature");
     }
@@ -176,14 +341,38 @@ fn every_other_permit_and_every_other_holder_is_refused() {
         "permit's query",
     );
     let hire = stack.post("C/agent-hires", json!({ "name": "Scout" }));
-    stack.post(&format!("approvals/{}/approve", hire["approval"]["id"].text()), json!({}));
+    stack.post(
+        &format!("approvals/{}/approve", hire["approval"]["id"].text()),
+        json!({}),
+    );
     let agent = stack.post("agents/scout/keys", json!({}));
-    let plugin = stack.post("C/plugins", json!({ "name": "x", "capabilities": ["issues.read"] }));
+    let plugin = stack.post(
+        "C/plugins",
+        json!({ "name": "x", "capabilities": ["issues.read"] }),
+    );
     for token in [&*stack.key, agent["token"].text(), plugin["token"].text()] {
-        refused(&stack, &permit, &query, &[("authorization", &format!("Bearer {token}"))], "cookie or a key");
+        refused(
+            &stack,
+            &permit,
+            &query,
+            &[("authorization", &format!("Bearer {token}"))],
+            "cookie or a key",
+        );
     }
-    refused(&stack, &permit, &query, &[("cookie", "any=thing")], "cookie or a key");
-    assert_eq!(stack.server.send("GET", "/api/issues/ACM-1", &[(PERMIT_HEADER, &permit)], "").0, 401);
+    refused(
+        &stack,
+        &permit,
+        &query,
+        &[("cookie", "any=thing")],
+        "cookie or a key",
+    );
+    assert_eq!(
+        stack
+            .server
+            .send("GET", "/api/issues/ACM-1", &[(PERMIT_HEADER, &permit)], "")
+            .0,
+        401
+    );
 
     assert_eq!(stack.present(&permit, &query, &[]).0, 200);
     refused(&stack, &permit, &query, &[], "issuer has refused");

@@ -1,5 +1,9 @@
 //! The life cycle of the binary and of the PostgreSQL that it runs.
-#![allow(clippy::unwrap_used, clippy::expect_used, reason = "a test should stop where its set-up fails")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    reason = "a test should stop where its set-up fails"
+)]
 
 mod audit;
 mod backup;
@@ -35,13 +39,23 @@ fn serve(data_dir: &Path) -> Server {
 /// Returns their key, and the path of their company's tasks.
 fn owner(data_dir: &Path) -> (String, String) {
     let output = add_user(data_dir, "ada@example.com", "owner", "long enough\r\n");
-    let added: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
-    (added["apiKey"].text().into(), format!("/api/companies/{}/issues", added["companyId"].text()))
+    let added: Value =
+        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+    (
+        added["apiKey"].text().into(),
+        format!("/api/companies/{}/issues", added["companyId"].text()),
+    )
 }
 
 /// As PostgreSQL's own programs take it.
 fn url_of(pool: &PgPool) -> String {
-    pool.connect_options().to_url_lossy().as_str().split('?').next().unwrap().into()
+    pool.connect_options()
+        .to_url_lossy()
+        .as_str()
+        .split('?')
+        .next()
+        .unwrap()
+        .into()
 }
 
 /// Adds a person to Acme in an external database. Returns their key and id, and the path of the company's tasks.
@@ -60,7 +74,8 @@ fn enrol(data_dir: &Path, database: &str, name: &str, role: &str) -> [String; 3]
         "--email",
         &format!("{name}@example.com"),
     ]);
-    let added: Value = serde_json::from_str(&printed(command.env("DATABASE_URL", database))).unwrap();
+    let added: Value =
+        serde_json::from_str(&printed(command.env("DATABASE_URL", database))).unwrap();
     [
         added["apiKey"].text().into(),
         added["userId"].text().into(),
@@ -76,12 +91,23 @@ fn printed(command: &mut Command) -> String {
 }
 
 fn postgres_of(data_dir: &Path) -> Pid {
-    Pid::from_raw(fs::read_to_string(data_dir.join(PID_FILE)).unwrap().lines().next().unwrap().parse().unwrap())
+    Pid::from_raw(
+        fs::read_to_string(data_dir.join(PID_FILE))
+            .unwrap()
+            .lines()
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap(),
+    )
 }
 
 #[track_caller]
 fn assert_refused(output: &Output, cause: &str) {
-    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+    assert!(
+        !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(cause),
+        "{output:?}"
+    );
 }
 
 #[test]
@@ -90,22 +116,55 @@ fn one_server_owns_a_folder_and_commands_work_with_or_without_it() {
     let folder = root.path().join("My data, é").join("long".repeat(40));
     let server = serve(&folder);
     assert!(server.greeting.contains("/setup/"), "{}", server.greeting);
-    assert_eq!(fs::metadata(folder.join("postgres")).unwrap().permissions().mode() & 0o777, 0o700);
-    assert_refused(&foldback(&folder).arg("serve").output().unwrap(), "another Foldback server is using");
+    assert_eq!(
+        fs::metadata(folder.join("postgres"))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o700
+    );
+    assert_refused(
+        &foldback(&folder).arg("serve").output().unwrap(),
+        "another Foldback server is using",
+    );
 
-    assert_refused(&add_user(&folder, "ada@example.com", "member", "long enough"), "must be an owner");
+    assert_refused(
+        &add_user(&folder, "ada@example.com", "member", "long enough"),
+        "must be an owner",
+    );
     let (key, tasks) = owner(&folder);
-    assert_eq!(server.call("POST", &tasks, &key, r#"{"title":"Kept"}"#).0, 201);
+    assert_eq!(
+        server.call("POST", &tasks, &key, r#"{"title":"Kept"}"#).0,
+        201
+    );
     drop(server);
 
-    assert_refused(&add_user(&folder, "ada@example.com", "owner", "another password"), "never sets");
-    assert!(add_user(&folder, "Bo@Example.com", "Viewer", "his password\n").status.success());
+    assert_refused(
+        &add_user(&folder, "ada@example.com", "owner", "another password"),
+        "never sets",
+    );
+    assert!(
+        add_user(&folder, "Bo@Example.com", "Viewer", "his password\n")
+            .status
+            .success()
+    );
     assert!(!folder.join(PID_FILE).exists());
     let server = serve(&folder);
     assert!(!server.greeting.contains("/setup/"));
-    assert_eq!(server.call("GET", &tasks, &key, "").1.each("title"), ["Kept"]);
     assert_eq!(
-        server.call("POST", "/api/auth/sign-in/email", "", r#"{"email":"bo@example.com","password":"his password"}"#).0,
+        server.call("GET", &tasks, &key, "").1.each("title"),
+        ["Kept"]
+    );
+    assert_eq!(
+        server
+            .call(
+                "POST",
+                "/api/auth/sign-in/email",
+                "",
+                r#"{"email":"bo@example.com","password":"his password"}"#
+            )
+            .0,
         200
     );
 }
@@ -114,7 +173,12 @@ fn one_server_owns_a_folder_and_commands_work_with_or_without_it() {
 fn nothing_is_lost_when_either_process_is_killed() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, (key, tasks)) = (folder.path(), owner(folder.path()));
-    let create = |server: &Server| assert_eq!(server.call("POST", &tasks, &key, r#"{"title":"Kept"}"#).0, 201);
+    let create = |server: &Server| {
+        assert_eq!(
+            server.call("POST", &tasks, &key, r#"{"title":"Kept"}"#).0,
+            201
+        )
+    };
     for kill_postgres_too in [false, true] {
         let mut server = serve(folder);
         create(&server);
@@ -132,7 +196,10 @@ fn nothing_is_lost_when_either_process_is_killed() {
             .is_ok_and(|file| file.contains("ready") && !file.starts_with(&format!("{first}\n")))
     });
     eventually("healthy", || server.call("GET", &tasks, &key, "").0 == 200);
-    assert_eq!(server.call("GET", &tasks, &key, "").1.each("identifier"), ["ACM-2", "ACM-1"]);
+    assert_eq!(
+        server.call("GET", &tasks, &key, "").1.each("identifier"),
+        ["ACM-2", "ACM-1"]
+    );
 }
 
 #[test]
@@ -141,15 +208,25 @@ fn sigterm_finishes_the_request_in_flight_and_stops_postgres() {
     let mut server = serve(folder.path());
     let ((key, tasks), body) = (owner(folder.path()), r#"{"title":"Late"}"#);
     let mut stream = TcpStream::connect(&server.address).unwrap();
-    let head =
-        format!("Host: x\r\nAuthorization: Bearer {key}\r\nExpect: 100-continue\r\nContent-Length: {}", body.len());
+    let head = format!(
+        "Host: x\r\nAuthorization: Bearer {key}\r\nExpect: 100-continue\r\nContent-Length: {}",
+        body.len()
+    );
     write!(stream, "POST {tasks} HTTP/1.1\r\n{head}\r\n\r\n").unwrap();
-    stream.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
+    stream
+        .read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()])
+        .unwrap();
 
     server.signal(Signal::SIGTERM);
-    eventually("stopped listening", || TcpStream::connect(&server.address).is_err());
+    eventually("stopped listening", || {
+        TcpStream::connect(&server.address).is_err()
+    });
     stream.write_all(body.as_bytes()).unwrap();
-    assert!(std::io::read_to_string(stream).unwrap().starts_with("HTTP/1.1 201"));
+    assert!(
+        std::io::read_to_string(stream)
+            .unwrap()
+            .starts_with("HTTP/1.1 201")
+    );
     assert!(server.wait().success());
     assert!(!folder.path().join(PID_FILE).exists());
 }
@@ -158,13 +235,32 @@ fn sigterm_finishes_the_request_in_flight_and_stops_postgres() {
 async fn the_demo_fills_an_external_database_once(pool: PgPool) {
     let folder = tempfile::tempdir().unwrap();
     let url = pool.connect_options().to_url_lossy();
-    let start = || Server::start(foldback(folder.path()).args(["serve", "--demo"]).env("DATABASE_URL", url.as_str()));
+    let start = || {
+        Server::start(
+            foldback(folder.path())
+                .args(["serve", "--demo"])
+                .env("DATABASE_URL", url.as_str()),
+        )
+    };
     let first = start();
-    let key = first.greeting.split_whitespace().find(|word| word.starts_with("pcp_")).unwrap();
+    let key = first
+        .greeting
+        .split_whitespace()
+        .find(|word| word.starts_with("pcp_"))
+        .unwrap();
     let second = start();
     assert!(second.greeting.contains("maya@example.com"));
-    assert_eq!(second.call("GET", "/api/issues/ACM-9", key, "").1["visibility"], "private");
-    assert_eq!(sqlx::query_scalar::<_, i64>("SELECT count(*) FROM companies").fetch_one(&pool).await.unwrap(), 1);
+    assert_eq!(
+        second.call("GET", "/api/issues/ACM-9", key, "").1["visibility"],
+        "private"
+    );
+    assert_eq!(
+        sqlx::query_scalar::<_, i64>("SELECT count(*) FROM companies")
+            .fetch_one(&pool)
+            .await
+            .unwrap(),
+        1
+    );
     assert!(!folder.path().join("postgres").exists());
 }
 
@@ -173,15 +269,33 @@ async fn a_server_with_the_wrong_secret_key_says_so(pool: PgPool) {
     let (first, second) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let serve = |folder: &Path| {
         let mut command = foldback(folder);
-        command.args(["serve", "--demo"]).env("DATABASE_URL", pool.connect_options().to_url_lossy().as_str());
+        command.args(["serve", "--demo"]).env(
+            "DATABASE_URL",
+            pool.connect_options().to_url_lossy().as_str(),
+        );
         command
     };
     drop(Server::start(&mut serve(first.path())));
     let key_file = first.path().join("secret.key");
-    assert_eq!(fs::metadata(&key_file).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(
+        fs::metadata(&key_file).unwrap().permissions().mode() & 0o777,
+        0o600
+    );
 
-    assert_refused(&serve(second.path()).output().unwrap(), "secret key is not the one");
-    assert_refused(&serve(second.path()).env("FOLDBACK_SECRET_KEY", "short").output().unwrap(), "64 hexadecimal");
-    drop(Server::start(serve(second.path()).env("FOLDBACK_SECRET_KEY", fs::read_to_string(key_file).unwrap())));
+    assert_refused(
+        &serve(second.path()).output().unwrap(),
+        "secret key is not the one",
+    );
+    assert_refused(
+        &serve(second.path())
+            .env("FOLDBACK_SECRET_KEY", "short")
+            .output()
+            .unwrap(),
+        "64 hexadecimal",
+    );
+    drop(Server::start(serve(second.path()).env(
+        "FOLDBACK_SECRET_KEY",
+        fs::read_to_string(key_file).unwrap(),
+    )));
     drop(Server::start(serve(second.path()).arg("--abandon-secrets")));
 }

@@ -15,54 +15,129 @@ async fn two_servers_share_a_database_and_a_bucket(pool: PgPool) {
     let (starts, variables) = (root.path().join("starts"), s3.variables());
     let node = |name: &str| {
         let mut command = foldback(&root.path().join(name));
-        command.envs(variables.clone()).env("DATABASE_URL", &database).env("FOLDBACK_SECRET_KEY", SECRET_KEY);
-        let note = format!("note = sh -c 'echo $PAPERCLIP_RUN_ID {name} >> {}; sleep 0.2'", starts.display());
-        command.env("FOLDBACK_AGENT_COMMAND", note).env("FOLDBACK_MAX_RUNS", "1");
+        command
+            .envs(variables.clone())
+            .env("DATABASE_URL", &database)
+            .env("FOLDBACK_SECRET_KEY", SECRET_KEY);
+        let note = format!(
+            "note = sh -c 'echo $PAPERCLIP_RUN_ID {name} >> {}; sleep 0.2'",
+            starts.display()
+        );
+        command
+            .env("FOLDBACK_AGENT_COMMAND", note)
+            .env("FOLDBACK_MAX_RUNS", "1");
         command
     };
-    let (mut a, b) = (Server::start(node("a").arg("serve")), Server::start(node("b").arg("serve")));
+    let (mut a, b) = (
+        Server::start(node("a").arg("serve")),
+        Server::start(node("b").arg("serve")),
+    );
     let [key, _, tasks] = enrol(root.path(), &database, "ada", "owner");
     let [guest_key, guest, _] = enrol(root.path(), &database, "bo", "member");
     let create = |server: &Server, fields: serde_json::Value| {
-        server.call("POST", &tasks, &key, &fields.to_string()).1["id"].text().to_owned()
+        server.call("POST", &tasks, &key, &fields.to_string()).1["id"]
+            .text()
+            .to_owned()
     };
 
     // A file that one takes, the other serves. It is large enough to go in parts.
-    let (secret, content) =
-        (create(&a, json!({ "title": "Secret", "visibility": "private" })), "offer ".repeat(1 << 20));
+    let (secret, content) = (
+        create(&a, json!({ "title": "Secret", "visibility": "private" })),
+        "offer ".repeat(1 << 20),
+    );
     let (_, file) = a.upload(&tasks, &key, &content);
     let subject = json!({ "subjectType": "user", "subjectId": guest }).to_string();
     let (_, grant) = a.call("POST", "/api/issues/ACM-1/access-grants", &key, &subject);
     assert!(b.download(&file, &guest_key) == content);
 
     // A revocation on one holds on the other's next request, and on its open socket.
-    let mut socket =
-        Socket::open(&format!("ws://{}{}?token={guest_key}", b.address, tasks.replace("issues", "events/ws"))).await;
+    let mut socket = Socket::open(&format!(
+        "ws://{}{}?token={guest_key}",
+        b.address,
+        tasks.replace("issues", "events/ws")
+    ))
+    .await;
     socket.watch(&[&secret]).await;
-    a.call("POST", "/api/issues/ACM-1/comments", &key, r#"{"body": "Before"}"#);
+    a.call(
+        "POST",
+        "/api/issues/ACM-1/comments",
+        &key,
+        r#"{"body": "Before"}"#,
+    );
     socket.frames_before(&secret).await;
-    a.call("POST", &format!("/api/issues/ACM-1/access-grants/{}/revoke", grant["id"].text()), &key, "{}");
-    assert_eq!(b.call("GET", file["contentPath"].text(), &guest_key, "").0, 404);
+    a.call(
+        "POST",
+        &format!(
+            "/api/issues/ACM-1/access-grants/{}/revoke",
+            grant["id"].text()
+        ),
+        &key,
+        "{}",
+    );
+    assert_eq!(
+        b.call("GET", file["contentPath"].text(), &guest_key, "").0,
+        404
+    );
     while socket.frame().await.unwrap()["type"] != "access.lost" {}
-    a.call("POST", "/api/issues/ACM-1/comments", &key, r#"{"body": "After"}"#);
-    assert_eq!(socket.frames_before(&create(&a, json!({ "title": "Open" }))).await, [json!(null); 0]);
+    a.call(
+        "POST",
+        "/api/issues/ACM-1/comments",
+        &key,
+        r#"{"body": "After"}"#,
+    );
+    assert_eq!(
+        socket
+            .frames_before(&create(&a, json!({ "title": "Open" })))
+            .await,
+        [json!(null); 0]
+    );
 
     // Both take runs and each starts once, although one of the two is killed half-way.
-    let agent = a.hire(&tasks, &key, r#"{"name": "Worker", "adapterConfig": {"command": "note"}}"#);
-    let assigned = Vec::from_iter((0..RUNS).map(|_| create(&a, json!({ "title": "Work", "assigneeAgentId": agent }))));
+    let agent = a.hire(
+        &tasks,
+        &key,
+        r#"{"name": "Worker", "adapterConfig": {"command": "note"}}"#,
+    );
+    let assigned = Vec::from_iter(
+        (0..RUNS).map(|_| create(&a, json!({ "title": "Work", "assigneeAgentId": agent }))),
+    );
     let started = || fs::read_to_string(&starts).unwrap_or_default();
-    eventually("ran on both", || started().contains(" a\n") && started().contains(" b\n"));
+    eventually("ran on both", || {
+        started().contains(" a\n") && started().contains(" b\n")
+    });
     a.signal(Signal::SIGKILL);
     a.wait();
-    let runs = || b.call("GET", &tasks.replace("issues", "heartbeat-runs"), &key, "").1;
-    eventually("ended every run", || runs().items().iter().all(|run| !run["finishedAt"].is_null()));
+    let runs = || {
+        b.call("GET", &tasks.replace("issues", "heartbeat-runs"), &key, "")
+            .1
+    };
+    eventually("ended every run", || {
+        runs()
+            .items()
+            .iter()
+            .all(|run| !run["finishedAt"].is_null())
+    });
     let runs = runs();
-    let interrupted = runs.items().iter().filter(|run| run["status"] == "interrupted").count();
-    assert!(interrupted <= 1 && assigned.iter().all(|task| runs.each("issueId").contains(&&**task)), "{runs}");
+    let interrupted = runs
+        .items()
+        .iter()
+        .filter(|run| run["status"] == "interrupted")
+        .count();
+    assert!(
+        interrupted <= 1
+            && assigned
+                .iter()
+                .all(|task| runs.each("issueId").contains(&&**task)),
+        "{runs}"
+    );
     for run in runs.items() {
         let starts = started().matches(run["id"].text()).count();
         assert!(
-            if run["status"] == "interrupted" { starts <= 1 } else { starts == 1 && run["status"] == "succeeded" },
+            if run["status"] == "interrupted" {
+                starts <= 1
+            } else {
+                starts == 1 && run["status"] == "succeeded"
+            },
             "{run}"
         );
     }
@@ -70,11 +145,18 @@ async fn two_servers_share_a_database_and_a_bucket(pool: PgPool) {
 
     // A backup reads the bucket, and a server that has lost it says so.
     assert!(printed(node("b").arg("backup").arg(root.path().join("saved"))).contains("files"));
-    assert!(fs::read_to_string(root.path().join("saved/files").join(file["id"].text())).unwrap() == content);
+    assert!(
+        fs::read_to_string(root.path().join("saved/files").join(file["id"].text())).unwrap()
+            == content
+    );
     assert_eq!(b.call("GET", "/api/ready", "", "").0, 200);
     drop(s3);
     assert_eq!(
-        [b.call("GET", "/api/ready", "", "").0, b.upload(&tasks, &key, "x").0, b.call("GET", &tasks, &key, "").0],
+        [
+            b.call("GET", "/api/ready", "", "").0,
+            b.upload(&tasks, &key, "x").0,
+            b.call("GET", &tasks, &key, "").0
+        ],
         [503, 503, 200]
     );
 }

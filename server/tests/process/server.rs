@@ -12,21 +12,38 @@ use ureq::http::{Request, Response};
 
 pub fn foldback(data_dir: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_foldback"));
-    command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).env("FOLDBACK_DATA_DIR", data_dir);
+    command
+        .env_clear()
+        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+        .env("FOLDBACK_DATA_DIR", data_dir);
     command.env("FOLDBACK_LISTEN", "127.0.0.1:0");
     command
 }
 
 pub fn add_user(data_dir: &Path, email: &str, role: &str, password: &str) -> Output {
     let mut command = foldback(data_dir);
-    command.args(["user", "add", "--name", "Ada", "--company", " acme", "--password-stdin", "--json"]);
+    command.args([
+        "user",
+        "add",
+        "--name",
+        "Ada",
+        "--company",
+        " acme",
+        "--password-stdin",
+        "--json",
+    ]);
     command
         .args(["--email", email, "--role", role])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(password.as_bytes()).unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(password.as_bytes())
+        .unwrap();
     child.wait_with_output().unwrap()
 }
 
@@ -41,10 +58,21 @@ pub fn eventually(what: &str, condition: impl Fn() -> bool) {
 }
 
 /// None if no whole reply came.
-pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &str) -> Option<Response<String>> {
-    let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
+pub fn request(
+    method: &str,
+    url: &str,
+    headers: &[(&str, &str)],
+    body: &str,
+) -> Option<Response<String>> {
+    let agent = ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .proxy(None)
+        .build()
+        .new_agent();
     let request = Request::builder().method(method).uri(url);
-    let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+    let request = headers.iter().fold(request, |request, (name, value)| {
+        request.header(*name, *value)
+    });
     let (head, mut body) = agent.run(request.body(body).unwrap()).ok()?.into_parts();
     Some(Response::from_parts(head, body.read_to_string().ok()?))
 }
@@ -60,7 +88,11 @@ impl Server {
     pub fn start(command: &mut Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
-        let mut server = Self { process, address: String::new(), greeting: String::new() };
+        let mut server = Self {
+            process,
+            address: String::new(),
+            greeting: String::new(),
+        };
         loop {
             let line = lines.next().expect("the server exited").unwrap();
             if let Some((_, address)) = line.split_once(" is ready at http://") {
@@ -72,12 +104,32 @@ impl Server {
     }
 
     pub fn call(&self, method: &str, path: &str, key: &str, body: &str) -> (u16, Value) {
-        self.send(method, path, &[("authorization", &format!("Bearer {key}"))], body)
+        self.send(
+            method,
+            path,
+            &[("authorization", &format!("Bearer {key}"))],
+            body,
+        )
     }
 
-    pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> (u16, Value) {
-        let reply = request(method, &format!("http://{}{path}", self.address), headers, body).unwrap();
-        (reply.status().as_u16(), serde_json::from_str(reply.body()).unwrap_or_default())
+    pub fn send(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> (u16, Value) {
+        let reply = request(
+            method,
+            &format!("http://{}{path}", self.address),
+            headers,
+            body,
+        )
+        .unwrap();
+        (
+            reply.status().as_u16(),
+            serde_json::from_str(reply.body()).unwrap_or_default(),
+        )
     }
 
     /// Attaches a file to `ACM-1`. `tasks` is the path of the company's tasks.
@@ -85,20 +137,41 @@ impl Server {
         let body = format!(
             "--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.txt\"\r\n\r\n{content}\r\n--cut--\r\n"
         );
-        let headers =
-            [("authorization", &*format!("Bearer {key}")), ("content-type", "multipart/form-data; boundary=cut")];
-        self.send("POST", &format!("{tasks}/ACM-1/attachments"), &headers, &body)
+        let headers = [
+            ("authorization", &*format!("Bearer {key}")),
+            ("content-type", "multipart/form-data; boundary=cut"),
+        ];
+        self.send(
+            "POST",
+            &format!("{tasks}/ACM-1/attachments"),
+            &headers,
+            &body,
+        )
     }
 
     pub fn download(&self, file: &Value, key: &str) -> String {
-        let url = format!("http://{}{}", self.address, file["contentPath"].as_str().unwrap());
-        request("GET", &url, &[("authorization", &format!("Bearer {key}"))], "").unwrap().into_body()
+        let url = format!(
+            "http://{}{}",
+            self.address,
+            file["contentPath"].as_str().unwrap()
+        );
+        request(
+            "GET",
+            &url,
+            &[("authorization", &format!("Bearer {key}"))],
+            "",
+        )
+        .unwrap()
+        .into_body()
     }
 
     /// Hires and approves an agent, and returns its id.
     pub fn hire(&self, tasks: &str, key: &str, fields: &str) -> String {
         let (_, hire) = self.call("POST", &tasks.replace("issues", "agent-hires"), key, fields);
-        let approval = format!("/api/approvals/{}/approve", hire["approval"]["id"].as_str().unwrap());
+        let approval = format!(
+            "/api/approvals/{}/approve",
+            hire["approval"]["id"].as_str().unwrap()
+        );
         assert_eq!(self.call("POST", &approval, key, "{}").0, 200);
         hire["agent"]["id"].as_str().unwrap().into()
     }

@@ -10,13 +10,22 @@ use crate::{Bench, ended, log};
 
 /// An agent on loopback that answers with the status in its path, echoing its credential. It reports each request.
 async fn mock_agent() -> (String, mpsc::UnboundedReceiver<Value>) {
-    let (listener, (sender, requests)) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), mpsc::unbounded_channel());
+    let (listener, (sender, requests)) = (
+        TcpListener::bind("127.0.0.1:0").await.unwrap(),
+        mpsc::unbounded_channel(),
+    );
     let answer = async move |Path(status): Path<u16>, headers: HeaderMap, body: String| {
         sender.send(body.parse().unwrap()).unwrap();
-        (StatusCode::from_u16(status).unwrap(), [("location", "/200")], format!("{:?}", headers.get("authorization")))
+        (
+            StatusCode::from_u16(status).unwrap(),
+            [("location", "/200")],
+            format!("{:?}", headers.get("authorization")),
+        )
     };
     let origin = format!("http://{}", listener.local_addr().unwrap());
-    tokio::spawn(axum::serve(listener, Router::new().route("/{status}", post(answer))).into_future());
+    tokio::spawn(
+        axum::serve(listener, Router::new().route("/{status}", post(answer))).into_future(),
+    );
     (origin, requests)
 }
 
@@ -27,24 +36,54 @@ async fn an_http_agent_ends_its_run_by_its_answer_or_after_202_by_a_call(pool: P
     let owner = &bench.acme.owner;
     let config = |status: u16| json!({ "url": format!("{origin}/{status}"), "headers": { "Authorization": "Bearer hunter2" }, "payloadTemplate": { "team": "a" } });
     for (status, outcome) in [(200, "succeeded"), (500, "failed"), (307, "failed")] {
-        let (run, request) = (bench.outcome("http", config(status)).await, requests.recv().await.unwrap());
-        assert_eq!([&run["status"], &request["team"], &request["runId"]], [outcome, "a", run["id"].text()]);
-        assert_eq!(log(owner, run["id"].text(), "stdout").await, "Some(\"***REDACTED***\")");
-        owner.with_key(request["apiKey"].text()).get("agents/me").await.is(401);
+        let (run, request) = (
+            bench.outcome("http", config(status)).await,
+            requests.recv().await.unwrap(),
+        );
+        assert_eq!(
+            [&run["status"], &request["team"], &request["runId"]],
+            [outcome, "a", run["id"].text()]
+        );
+        assert_eq!(
+            log(owner, run["id"].text(), "stdout").await,
+            "Some(\"***REDACTED***\")"
+        );
+        owner
+            .with_key(request["apiKey"].text())
+            .get("agents/me")
+            .await
+            .is(401);
     }
 
     let id = bench.start("http", config(202)).await;
-    let (agent, finish) =
-        (owner.with_key(requests.recv().await.unwrap()["apiKey"].text()), format!("heartbeat-runs/{id}/finish"));
+    let (agent, finish) = (
+        owner.with_key(requests.recv().await.unwrap()["apiKey"].text()),
+        format!("heartbeat-runs/{id}/finish"),
+    );
     let events = format!("heartbeat-runs/{id}/events");
-    eventually("accepted", async || owner.get(&events).await.text.find("Accepted")).await;
-    owner.post(&finish, json!({})).await.fails(403, "Only a run itself");
-    agent.post(&finish, json!({ "resultJson": { "said": "hunter2" } })).await.is(200);
-    assert_eq!(ended(owner, &id).await["resultJson"], json!({ "said": "***REDACTED***" }));
+    eventually("accepted", async || {
+        owner.get(&events).await.text.find("Accepted")
+    })
+    .await;
+    owner
+        .post(&finish, json!({}))
+        .await
+        .fails(403, "Only a run itself");
+    agent
+        .post(&finish, json!({ "resultJson": { "said": "hunter2" } }))
+        .await
+        .is(200);
+    assert_eq!(
+        ended(owner, &id).await["resultJson"],
+        json!({ "said": "***REDACTED***" })
+    );
 
     let mut forgetful = config(202);
     forgetful["timeoutSec"] = json!(0.5);
-    assert_eq!(bench.outcome("http", forgetful).await["status"], "timed_out");
+    assert_eq!(
+        bench.outcome("http", forgetful).await["status"],
+        "timed_out"
+    );
     bench.runner.stop().await;
 }
 
@@ -53,7 +92,9 @@ async fn a_private_origin_that_the_operator_did_not_list_is_not_called(pool: PgP
     let (origin, requests) = mock_agent().await;
     let bench = Bench::new(pool, |_| ()).await;
     for origin in [origin.clone(), origin.replace("127.0.0.1", "localhost")] {
-        let run = bench.outcome("http", json!({ "url": format!("{origin}/200") })).await;
+        let run = bench
+            .outcome("http", json!({ "url": format!("{origin}/200") }))
+            .await;
         assert!(run["error"].text().contains("--allow-origin"), "{run}");
     }
     assert!(requests.is_empty());
@@ -65,8 +106,14 @@ async fn runs_that_wait_after_202_leave_the_servers_slots_to_others(pool: PgPool
     let (origin, mut requests) = mock_agent().await;
     let bench = Bench::new(pool, |policy| policy.origins.extend([origin.clone()])).await;
     for _ in 0..6 {
-        bench.start("http", json!({ "url": format!("{origin}/202") })).await;
-        assert!(tokio::time::timeout(PATIENCE, requests.recv()).await.is_ok());
+        bench
+            .start("http", json!({ "url": format!("{origin}/202") }))
+            .await;
+        assert!(
+            tokio::time::timeout(PATIENCE, requests.recv())
+                .await
+                .is_ok()
+        );
     }
     bench.runner.stop().await;
 }

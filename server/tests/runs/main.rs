@@ -1,5 +1,8 @@
 //! Real child processes and HTTP agents, started by the real runner.
-#![allow(clippy::unwrap_used, reason = "a test should stop where its set-up fails")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a test should stop where its set-up fails"
+)]
 
 mod http;
 mod process;
@@ -16,21 +19,35 @@ struct Bench {
 impl Bench {
     async fn new(pool: PgPool, allow: impl FnOnce(&mut LaunchPolicy)) -> Self {
         let app = App::configured(pool, foldback::app, |settings| allow(&mut settings.launch));
-        let runner = Runner::start(app.service.clone(), &format!("http://{}", app.listen().await), 4);
-        Self { acme: app.company("Acme").await, runner }
+        let runner = Runner::start(
+            app.service.clone(),
+            &format!("http://{}", app.listen().await),
+            4,
+        );
+        Self {
+            acme: app.company("Acme").await,
+            runner,
+        }
     }
 
     /// With one command, `script`.
     async fn with_script(pool: PgPool, script: &str) -> Self {
         Self::new(pool, |policy| {
-            drop(policy.commands.insert("script".into(), ["sh", "-c", script].map(Into::into).into()))
+            drop(
+                policy
+                    .commands
+                    .insert("script".into(), ["sh", "-c", script].map(Into::into).into()),
+            )
         })
         .await
     }
 
     /// Hires an agent with this configuration, wakes it, and returns the run's id.
     async fn start(&self, adapter: &str, config: Value) -> String {
-        let agent = self.acme.hire(json!({ "name": "Agent", "adapterType": adapter, "adapterConfig": config })).await;
+        let agent = self
+            .acme
+            .hire(json!({ "name": "Agent", "adapterType": adapter, "adapterConfig": config }))
+            .await;
         self.acme.owner.wake(&agent, None).await["id"].text().into()
     }
 
@@ -40,16 +57,31 @@ impl Bench {
 }
 
 async fn ended(reader: &Client, id: &str) -> Value {
-    eventually("ended", async || Some(reader.run(id).await).filter(|run| !run["finishedAt"].is_null())).await
+    eventually("ended", async || {
+        Some(reader.run(id).await).filter(|run| !run["finishedAt"].is_null())
+    })
+    .await
 }
 
 /// All of one stream, read in pages.
 async fn log(reader: &Client, id: &str, stream: &str) -> String {
     let (mut text, mut offset) = (String::new(), json!(0));
     while !offset.is_null() {
-        let mut page = reader.get(&format!("heartbeat-runs/{id}/log?offset={offset}&limitBytes=2000000")).await.is(200);
-        let lines = page["content"].text().lines().map(|line| line.parse::<Value>().unwrap());
-        text.extend(lines.filter(|line| line["stream"] == stream).map(|line| line["chunk"].text().to_owned()));
+        let mut page = reader
+            .get(&format!(
+                "heartbeat-runs/{id}/log?offset={offset}&limitBytes=2000000"
+            ))
+            .await
+            .is(200);
+        let lines = page["content"]
+            .text()
+            .lines()
+            .map(|line| line.parse::<Value>().unwrap());
+        text.extend(
+            lines
+                .filter(|line| line["stream"] == stream)
+                .map(|line| line["chunk"].text().to_owned()),
+        );
         offset = page["nextOffset"].take();
     }
     text

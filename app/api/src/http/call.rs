@@ -58,47 +58,83 @@ impl Presented {
     /// A bad `Authorization` header never falls back to the cookie.
     fn from(Parts { headers, uri, .. }: &Parts) -> Self {
         // Only the socket takes a key in its URL, where proxies log it, because some clients cannot send it otherwise.
-        let query = uri.query().filter(|_| uri.path().ends_with("/events/ws")).unwrap_or_default();
-        if let Some((_, token)) = form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "token") {
+        let query = uri
+            .query()
+            .filter(|_| uri.path().ends_with("/events/ws"))
+            .unwrap_or_default();
+        if let Some((_, token)) =
+            form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "token")
+        {
             return Self::Key(token.trim().into());
         }
         if let Some(value) = headers.get(header::AUTHORIZATION) {
             let parts = value.to_str().unwrap_or_default().split_once(' ');
-            let token =
-                parts.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
+            let token = parts
+                .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+                .map(|(_, token)| token.trim());
             return Self::Key(token.unwrap_or_default().into());
         }
-        let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-        let session = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == SESSION_COOKIE);
+        let lines = headers
+            .get_all(header::COOKIE)
+            .iter()
+            .map(|line| String::from_utf8_lossy(line.as_bytes()));
+        let session = lines
+            .flat_map(Cookie::split_parse)
+            .flatten()
+            .find(|cookie| cookie.name() == SESSION_COOKIE);
         session.map_or(Self::Nothing, |cookie| Self::Session(cookie.value().into()))
     }
 }
 
 impl Site {
     pub fn new(service: Service) -> Self {
-        Self { service, public_origin: None, behind_proxy: false, permits: None }
+        Self {
+            service,
+            public_origin: None,
+            behind_proxy: false,
+            permits: None,
+        }
     }
 
     fn client_address(&self, request: &Parts) -> IpAddr {
         // Only the last entry is the proxy's own word.
-        let forwarded = request.headers.get_all("x-forwarded-for").iter().next_back().filter(|_| self.behind_proxy);
-        let forwarded = forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
-        let peer = request.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
+        let forwarded = request
+            .headers
+            .get_all("x-forwarded-for")
+            .iter()
+            .next_back()
+            .filter(|_| self.behind_proxy);
+        let forwarded =
+            forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
+        let peer = request
+            .extensions
+            .get::<ConnectInfo<SocketAddr>>()
+            .map(|peer| peer.ip());
         forwarded.or(peer).unwrap_or(Ipv4Addr::LOCALHOST.into())
     }
 
     /// A link does not count, even on our own pages, because anyone can put one in a comment.
     fn is_from_own_script(&self, request: &Parts) -> bool {
         let says = |name, value| request.headers.get(name).is_some_and(|sent| sent == value);
-        self.trusts_origin(request).unwrap_or(says("sec-fetch-site", "same-origin") && says("sec-fetch-mode", "cors"))
+        self.trusts_origin(request)
+            .unwrap_or(says("sec-fetch-site", "same-origin") && says("sec-fetch-mode", "cors"))
     }
 
     /// Whether the request says that it comes from one of our pages; `None` if it does not say.
     fn trusts_origin(&self, request: &Parts) -> Option<bool> {
-        let origin = request.headers.get(header::ORIGIN)?.to_str().unwrap_or_default();
-        let host = request.headers.get(header::HOST).and_then(|host| host.to_str().ok());
-        let same_host =
-            origin.split_once("://").zip(host).is_some_and(|((_, theirs), ours)| theirs.eq_ignore_ascii_case(ours));
+        let origin = request
+            .headers
+            .get(header::ORIGIN)?
+            .to_str()
+            .unwrap_or_default();
+        let host = request
+            .headers
+            .get(header::HOST)
+            .and_then(|host| host.to_str().ok());
+        let same_host = origin
+            .split_once("://")
+            .zip(host)
+            .is_some_and(|((_, theirs), ours)| theirs.eq_ignore_ascii_case(ours));
         Some(same_host || self.public_origin.as_deref() == Some(origin))
     }
 }
@@ -106,9 +142,16 @@ impl Site {
 impl Call {
     pub fn new(site: &Site, request: &Parts) -> Self {
         Self(Arc::new(Inner {
-            visitor: Visitor { service: site.service.clone(), address: site.client_address(request) },
+            visitor: Visitor {
+                service: site.service.clone(),
+                address: site.client_address(request),
+            },
             presented: Presented::from(request),
-            run_id: request.headers.get(RUN_HEADER).filter(|value| !value.is_empty()).cloned(),
+            run_id: request
+                .headers
+                .get(RUN_HEADER)
+                .filter(|value| !value.is_empty())
+                .cloned(),
             from_own_page: site.is_from_own_script(request),
             public_origin: site.public_origin.clone(),
             host: request.headers.get(header::HOST).cloned(),
@@ -123,41 +166,76 @@ impl Call {
 
     /// The request whose page is being rendered.
     pub(crate) fn current() -> ApiResult<Self> {
-        leptos::context::use_context().ok_or_else(|| ApiError::internal("a server function ran outside a request"))
+        leptos::context::use_context()
+            .ok_or_else(|| ApiError::internal("a server function ran outside a request"))
     }
 
     /// Asks the database once per request, however many operations a page runs.
     pub(crate) async fn admit(&self, gate: Gate) -> ApiResult<()> {
-        let token = if let Presented::Key(token) = &self.0.presented { token } else { "" };
+        let token = if let Presented::Key(token) = &self.0.presented {
+            token
+        } else {
+            ""
+        };
         match gate {
             Gate::Public => Ok(()),
-            Gate::Member => self.0.caller.get_or_try_init(|| self.authenticate_again()).await.map(drop),
-            Gate::Plugin => self.0.plugin.get_or_try_init(|| self.0.visitor.with_plugin_token(token)).await.map(drop),
+            Gate::Member => self
+                .0
+                .caller
+                .get_or_try_init(|| self.authenticate_again())
+                .await
+                .map(drop),
+            Gate::Plugin => self
+                .0
+                .plugin
+                .get_or_try_init(|| self.0.visitor.with_plugin_token(token))
+                .await
+                .map(drop),
         }
     }
 
     /// For a request that lasts: its credential may have ended meanwhile.
     pub(super) async fn authenticate_again(&self) -> ApiResult<Caller> {
-        let Inner { visitor, presented, run_id, from_own_page, .. } = &*self.0;
+        let Inner {
+            visitor,
+            presented,
+            run_id,
+            from_own_page,
+            ..
+        } = &*self.0;
         let caller = match presented {
             Presented::Key(token) => visitor.with_key(token).await?,
-            Presented::Session(token) if *from_own_page => visitor.with_session(token).await?.on_own_page(),
+            Presented::Session(token) if *from_own_page => {
+                visitor.with_session(token).await?.on_own_page()
+            }
             Presented::Session(token) => visitor.with_session(token).await?,
             Presented::Nothing => {
-                return Err(ErrorCode::Unauthenticated.because("Sign in, or send a key as a bearer token"));
+                return Err(
+                    ErrorCode::Unauthenticated.because("Sign in, or send a key as a bearer token")
+                );
             }
         };
-        let Some(run_id) = run_id.as_ref().filter(|_| caller.agent_id().is_some()) else { return Ok(caller) };
+        let Some(run_id) = run_id.as_ref().filter(|_| caller.agent_id().is_some()) else {
+            return Ok(caller);
+        };
         let run_id = run_id.to_str().ok().and_then(|text| text.parse().ok());
-        caller.in_run(run_id.ok_or_else(|| ApiError::invalid(RUN_HEADER, "must be a UUID"))?).await
+        caller
+            .in_run(run_id.ok_or_else(|| ApiError::invalid(RUN_HEADER, "must be a UUID"))?)
+            .await
     }
 
     pub(super) fn caller(&self) -> ApiResult<&Caller> {
-        self.0.caller.get().ok_or_else(|| ApiError::internal("an operation ran before authentication"))
+        self.0
+            .caller
+            .get()
+            .ok_or_else(|| ApiError::internal("an operation ran before authentication"))
     }
 
     pub(super) fn plugin(&self) -> ApiResult<&PluginCaller> {
-        self.0.plugin.get().ok_or_else(|| ApiError::internal("a host method ran before authentication"))
+        self.0
+            .plugin
+            .get()
+            .ok_or_else(|| ApiError::internal("a host method ran before authentication"))
     }
 
     pub(super) fn visitor(&self) -> &Visitor {
@@ -168,7 +246,11 @@ impl Call {
         self.0.permits.as_deref()
     }
 
-    pub(crate) async fn served(&self, operation: &str, reply: &(impl serde::Serialize + Sync)) -> ApiResult<()> {
+    pub(crate) async fn served(
+        &self,
+        operation: &str,
+        reply: &(impl serde::Serialize + Sync),
+    ) -> ApiResult<()> {
         match self.0.caller.get() {
             Some(caller) => caller.served(operation, reply).await,
             None => Ok(()),
@@ -178,19 +260,31 @@ impl Call {
     /// A browser adds the cookie to any site's request, so a write or a socket must show that it comes from ours.
     pub(super) fn check_origin(&self, site: &Site, request: &Parts, public: bool) -> ApiResult<()> {
         let allowed = match (&self.0.presented, site.trusts_origin(request)) {
-            _ if request.method.is_safe() && !request.headers.contains_key(header::SEC_WEBSOCKET_KEY) => true,
+            _ if request.method.is_safe()
+                && !request.headers.contains_key(header::SEC_WEBSOCKET_KEY) =>
+            {
+                true
+            }
             (Presented::Key(_), _) if !public => true,
             (_, Some(trusted)) => trusted,
             (_, None) => public,
         };
         let problem = "This request's Origin header does not name this server. Behind a proxy, set --public-url.";
-        if allowed { Ok(()) } else { Err(ErrorCode::UntrustedOrigin.because(problem)) }
+        if allowed {
+            Ok(())
+        } else {
+            Err(ErrorCode::UntrustedOrigin.because(problem))
+        }
     }
 
     /// Where the caller reaches this server.
     pub(super) fn origin(&self) -> Option<String> {
         let direct = || Some(format!("http://{}", self.0.host.as_ref()?.to_str().ok()?));
-        self.0.public_origin.as_deref().map(Into::into).or_else(direct)
+        self.0
+            .public_origin
+            .as_deref()
+            .map(Into::into)
+            .or_else(direct)
     }
 
     pub fn has_key(&self) -> bool {
@@ -216,7 +310,10 @@ impl Call {
         let cookie = Cookie::build((SESSION_COOKIE, token.unwrap_or_default()))
             .path("/")
             .http_only(true)
-            .secure(self.origin().is_some_and(|origin| origin.starts_with("https:")))
+            .secure(
+                self.origin()
+                    .is_some_and(|origin| origin.starts_with("https:")),
+            )
             .same_site(SameSite::Lax)
             .max_age(cookie::time::Duration::days(days.into()));
         self.0.cookie.get_or_init(|| cookie.to_string());

@@ -16,8 +16,11 @@ use serde_json::Value;
 use super::router::json;
 use super::{Call, Gate};
 
-type Handler =
-    Box<dyn Fn(Call, JsonObject, Request) -> ApiResult<BoxFuture<'static, ApiResult<Response>>> + Send + Sync>;
+type Handler = Box<
+    dyn Fn(Call, JsonObject, Request) -> ApiResult<BoxFuture<'static, ApiResult<Response>>>
+        + Send
+        + Sync,
+>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -83,14 +86,17 @@ impl Operation {
         O: JsonSchema,
         F: Future<Output = ApiResult<Response>> + Send + 'static,
     {
-        let mut generator =
-            SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator();
+        let mut generator = SchemaSettings::draft2020_12()
+            .with(|settings| settings.inline_subschemas = true)
+            .into_generator();
         Self {
             route,
             transport,
             input: generator.subschema_for::<I>().to_value(),
             output: SchemaGenerator::subschema_for::<O>,
-            run: Box::new(move |call, fields, request| Ok(Box::pin(run(call, decode("", fields)?, request)))),
+            run: Box::new(move |call, fields, request| {
+                Ok(Box::pin(run(call, decode("", fields)?, request)))
+            }),
         }
     }
 
@@ -99,7 +105,10 @@ impl Operation {
     }
 
     pub fn path_parameters(&self) -> impl Iterator<Item = &'static str> {
-        self.route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'))
+        self.route
+            .path
+            .split('/')
+            .filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'))
     }
 
     /// The schema of one input field.
@@ -108,7 +117,12 @@ impl Operation {
     }
 
     /// Checks `fields` against the input type, and runs the operation.
-    pub(super) async fn run(&self, call: Call, fields: JsonObject, request: Request) -> ApiResult<Response> {
+    pub(super) async fn run(
+        &self,
+        call: Call,
+        fields: JsonObject,
+        request: Request,
+    ) -> ApiResult<Response> {
         (self.run)(call, fields, request)?.await
     }
 }

@@ -44,6 +44,9 @@ impl<T> Outcome<T> for WithSession<T> {
 
 impl Outcome<NewChallenge> for Unaddressed {
     fn deliver(self, call: &Call) -> NewChallenge {
-        NewChallenge { approval_url: call.origin().map(|origin| origin + &self.0.approval_path), ..self.0 }
+        NewChallenge {
+            approval_url: call.origin().map(|origin| origin + &self.0.approval_path),
+            ..self.0
+        }
     }
 }

@@ -13,14 +13,24 @@ use super::{Call, Gate, Operation, Site, Transport, decode, documents, operation
 pub fn router(site: Site) -> Router {
     let mut router = Router::new();
     for document in documents() {
-        router = router
-            .route(document.path, get(async || ([(header::CONTENT_TYPE, document.content_type)], &*document.body)));
+        router = router.route(
+            document.path,
+            get(async || {
+                (
+                    [(header::CONTENT_TYPE, document.content_type)],
+                    &*document.body,
+                )
+            }),
+        );
     }
     for operation in operations().iter().chain(streams()) {
         let handler = move |State(site): State<Site>, request: Request| async move {
-            handle(operation, site, request).await.unwrap_or_else(|error| error_response(&error))
+            handle(operation, site, request)
+                .await
+                .unwrap_or_else(|error| error_response(&error))
         };
-        let method = MethodFilter::try_from(operation.route.method.clone()).unwrap_or(MethodFilter::POST);
+        let method =
+            MethodFilter::try_from(operation.route.method.clone()).unwrap_or(MethodFilter::POST);
         router = router.route(operation.route.path, on(method, handler));
         if operation.transport == Transport::Json {
             router = router.route(&operation.rpc_path(), post(handler));
@@ -42,17 +52,31 @@ async fn handle(operation: &Operation, site: Site, request: Request) -> ApiResul
     // Before the input is read, so that a stranger learns nothing and costs little.
     call.admit(operation.route.gate).await?;
     call.check_origin(&site, &request, operation.route.gate == Gate::Public)?;
-    let json_body = if operation.transport == Transport::Json { std::mem::take(&mut body) } else { Body::empty() };
+    let json_body = if operation.transport == Transport::Json {
+        std::mem::take(&mut body)
+    } else {
+        Body::empty()
+    };
     let mut fields = decode::fields(operation, &mut request, json_body).await?;
     if operation.route.gate == Gate::Plugin {
-        fields.entry("companyId").or_insert(call.plugin()?.company_id().to_string().into());
+        fields
+            .entry("companyId")
+            .or_insert(call.plugin()?.company_id().to_string().into());
     }
     let uri = request.uri.clone();
-    let mut response = operation.run(call.clone(), fields, Request::from_parts(request, body)).await?;
+    let mut response = operation
+        .run(call.clone(), fields, Request::from_parts(request, body))
+        .await?;
     let link = call.next_cursor().map(|cursor| next_link(&uri, cursor));
-    for (name, value) in [(header::LINK, link.as_ref()), (header::SET_COOKIE, call.cookie())] {
+    for (name, value) in [
+        (header::LINK, link.as_ref()),
+        (header::SET_COOKIE, call.cookie()),
+    ] {
         if let Some(value) = value {
-            response.headers_mut().insert(name, HeaderValue::try_from(value).map_err(ApiError::internal)?);
+            response.headers_mut().insert(
+                name,
+                HeaderValue::try_from(value).map_err(ApiError::internal)?,
+            );
         }
     }
     Ok(response)
@@ -61,21 +85,37 @@ async fn handle(operation: &Operation, site: Site, request: Request) -> ApiResul
 fn next_link(uri: &Uri, cursor: &str) -> String {
     let kept = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes())
         .filter(|(name, _)| name != "cursor" && name != "offset");
-    let query =
-        form_urlencoded::Serializer::new(String::new()).extend_pairs(kept).append_pair("cursor", cursor).finish();
+    let query = form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(kept)
+        .append_pair("cursor", cursor)
+        .finish();
     format!("<{}?{query}>; rel=\"next\"", uri.path())
 }
 
 pub fn error_response(error: &ApiError) -> Response {
     let mut response = json(error.status(), serde_json::json!(error).to_string());
-    if let Some(seconds) = error.details.as_ref().and_then(|details| details["retryAfterSeconds"].as_u64()) {
-        response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+    if let Some(seconds) = error
+        .details
+        .as_ref()
+        .and_then(|details| details["retryAfterSeconds"].as_u64())
+    {
+        response
+            .headers_mut()
+            .insert(header::RETRY_AFTER, seconds.into());
     }
     response
 }
 
 pub(super) fn json(status: u16, body: impl Into<Body>) -> Response {
     let status = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-    let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
-    (status, headers.map(|(name, value)| (name, HeaderValue::from_static(value))), body.into()).into_response()
+    let headers = [
+        (header::CONTENT_TYPE, "application/json"),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    (
+        status,
+        headers.map(|(name, value)| (name, HeaderValue::from_static(value))),
+        body.into(),
+    )
+        .into_response()
 }

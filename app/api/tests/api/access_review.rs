@@ -1,30 +1,62 @@
 use foldback_testkit::*;
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn the_review_flags_old_assignments_and_reconfigured_agents_on_what_its_caller_manages(pool: PgPool) {
+async fn the_review_flags_old_assignments_and_reconfigured_agents_on_what_its_caller_manages(
+    pool: PgPool,
+) {
     let acme = Company::new(pool).await;
     let (maya, adam) = (acme.member("maya").await, acme.member("adam").await);
     let agent = acme.agent("Scout", &maya).await;
-    let task = maya.task(json!({ "visibility": "private", "assigneeUserId": adam.id })).await;
+    let task = maya
+        .task(json!({ "visibility": "private", "assigneeUserId": adam.id }))
+        .await;
     maya.share(&task, &agent).await;
     let flagged = async || maya.get("C/access-review?flagged=true").await.is(200);
     assert_eq!(flagged().await, json!([]));
 
-    maya.update(&task, json!({ "assigneeUserId": null })).await.is(200);
-    acme.owner.patch(&format!("agents/{}", agent.id), json!({ "adapterConfig": { "command": "true" } })).await.is(200);
+    maya.update(&task, json!({ "assigneeUserId": null }))
+        .await
+        .is(200);
+    acme.owner
+        .patch(
+            &format!("agents/{}", agent.id),
+            json!({ "adapterConfig": { "command": "true" } }),
+        )
+        .await
+        .is(200);
     let rows = flagged().await;
-    let flags = Vec::from_iter(
-        rows.items().iter().map(|row| json!([row["subjectDisplayName"], row["oldAssignment"], row["reconfigured"]])),
-    );
-    assert_eq!(flags, [json!(["Scout", false, true]), json!(["adam", true, false])]);
+    let flags = Vec::from_iter(rows.items().iter().map(|row| {
+        json!([
+            row["subjectDisplayName"],
+            row["oldAssignment"],
+            row["reconfigured"]
+        ])
+    }));
     assert_eq!(
-        maya.get(&format!("C/access-review?subjectId={}", adam.id.to_uppercase())).await.is(200).each("source"),
+        flags,
+        [json!(["Scout", false, true]), json!(["adam", true, false])]
+    );
+    assert_eq!(
+        maya.get(&format!(
+            "C/access-review?subjectId={}",
+            adam.id.to_uppercase()
+        ))
+        .await
+        .is(200)
+        .each("source"),
         ["assignment"]
     );
-    maya.get("C/access-review?subjectId=nobody").await.fails(422, "not_a_member");
-    maya.get("C/access-review?format=xml").await.fails(400, "format");
+    maya.get("C/access-review?subjectId=nobody")
+        .await
+        .fails(422, "not_a_member");
+    maya.get("C/access-review?format=xml")
+        .await
+        .fails(400, "format");
     for reader_or_admin in [&adam, &acme.owner] {
-        assert_eq!(reader_or_admin.get("C/access-review").await.is(200), json!([]));
+        assert_eq!(
+            reader_or_admin.get("C/access-review").await.is(200),
+            json!([])
+        );
     }
 }
 
@@ -32,8 +64,14 @@ async fn the_review_flags_old_assignments_and_reconfigured_agents_on_what_its_ca
 async fn pages_json_and_csv_hold_the_same_rows_and_a_formula_stays_text(pool: PgPool) {
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
-    for title in ["=1+1", "@SUM(A1), \"x\"", "Plain"].into_iter().cycle().take(102) {
-        owner.task(json!({ "title": title, "visibility": "private" })).await;
+    for title in ["=1+1", "@SUM(A1), \"x\"", "Plain"]
+        .into_iter()
+        .cycle()
+        .take(102)
+    {
+        owner
+            .task(json!({ "title": title, "visibility": "private" }))
+            .await;
     }
     let (mut next, mut paged) = (Some("C/access-review/rows?limit=67".to_owned()), Vec::new());
     while let Some(path) = next {
@@ -41,8 +79,17 @@ async fn pages_json_and_csv_hold_the_same_rows_and_a_formula_stays_text(pool: Pg
         paged.extend_from_slice(reply.is(200).items());
         next = reply.next();
     }
-    assert_eq!((paged.len(), &owner.get("C/access-review?format=json").await.is(200)), (204, &json!(paged)));
-    assert_eq!(owner.get("C/access-review/rows?offset=203").await.is(200), json!([paged[203]]));
+    assert_eq!(
+        (
+            paged.len(),
+            &owner.get("C/access-review?format=json").await.is(200)
+        ),
+        (204, &json!(paged))
+    );
+    assert_eq!(
+        owner.get("C/access-review/rows?offset=203").await.is(200),
+        json!([paged[203]])
+    );
     let table = owner.get("C/access-review?format=csv").await.text;
     let lines = Vec::from_iter(table.lines());
     assert_eq!(lines.len(), 205);
@@ -61,16 +108,36 @@ async fn a_bulk_revocation_is_all_or_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (owner, maya) = (&acme.owner, acme.member("maya").await);
     let (own, hers) = (owner.private_task().await, maya.private_task().await);
-    let (to_maya, to_owner) = (owner.share(&own, &maya).await, maya.share(&hers, owner).await);
+    let (to_maya, to_owner) = (
+        owner.share(&own, &maya).await,
+        maya.share(&hers, owner).await,
+    );
     let revoke = async |who: &Client, ids: &[&str], dry_run: bool| {
-        who.post("C/access-review/revoke", json!({ "grantIds": ids, "dryRun": dry_run })).await
+        who.post(
+            "C/access-review/revoke",
+            json!({ "grantIds": ids, "dryRun": dry_run }),
+        )
+        .await
     };
-    let role = owner.get(&format!("issues/{own}/access-grants")).await.is(200)[0]["id"].take();
-    revoke(&maya, &[&to_owner, &to_maya], false).await.fails(404, "Grant");
-    revoke(owner, &[&to_maya, role.text()], false).await.fails(422, "not_revocable");
+    let role = owner
+        .get(&format!("issues/{own}/access-grants"))
+        .await
+        .is(200)[0]["id"]
+        .take();
+    revoke(&maya, &[&to_owner, &to_maya], false)
+        .await
+        .fails(404, "Grant");
+    revoke(owner, &[&to_maya, role.text()], false)
+        .await
+        .fails(422, "not_revocable");
     revoke(owner, &[], false).await.fails(400, "grantIds");
     let foreseen = revoke(owner, &[&to_owner, &to_maya], true).await.is(200);
-    assert!(foreseen["loses"].items().len() == 2 && maya.reads(&own).await && owner.reads(&hers).await);
-    assert_eq!(revoke(owner, &[&to_owner, &to_maya], false).await.is(200), foreseen);
+    assert!(
+        foreseen["loses"].items().len() == 2 && maya.reads(&own).await && owner.reads(&hers).await
+    );
+    assert_eq!(
+        revoke(owner, &[&to_owner, &to_maya], false).await.is(200),
+        foreseen
+    );
     assert!(!maya.reads(&own).await && !owner.reads(&hers).await);
 }

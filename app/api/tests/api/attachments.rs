@@ -10,8 +10,14 @@ async fn a_file_comes_back_whole_or_in_ranges_and_goes_with_its_task(pool: PgPoo
     let owner = &acme.owner;
     owner.task(json!({})).await;
     let file = owner.upload(UPLOAD, TEXT, "0123456789").await.is(201);
-    assert_eq!(file["sha256"], "84d89877f0d4041efb6bf91a16f0248f2fd573e6af05c19f96bedb9f882f7882");
-    assert_eq!(owner.get("issues/ACM-1/attachments").await.is(200), json!([file]));
+    assert_eq!(
+        file["sha256"],
+        "84d89877f0d4041efb6bf91a16f0248f2fd573e6af05c19f96bedb9f882f7882"
+    );
+    assert_eq!(
+        owner.get("issues/ACM-1/attachments").await.is(200),
+        json!([file])
+    );
     let path = file["contentPath"].text();
     for (range, status, text, announced) in [
         ("bytes=2-4", 206, "234", Some("bytes 2-4/10")),
@@ -20,15 +26,25 @@ async fn a_file_comes_back_whole_or_in_ranges_and_goes_with_its_task(pool: PgPoo
         ("lines=1", 200, "0123456789", None),
     ] {
         let reply = owner.with("range", range).get(path).await;
-        assert_eq!((reply.status, &*reply.text, reply.header("content-range")), (status, text, announced));
+        assert_eq!(
+            (reply.status, &*reply.text, reply.header("content-range")),
+            (status, text, announced)
+        );
     }
     let refused = owner.with("range", "bytes=10-").get(path).await;
-    assert_eq!((refused.status, refused.header("content-range")), (416, Some("bytes */10")));
+    assert_eq!(
+        (refused.status, refused.header("content-range")),
+        (416, Some("bytes */10"))
+    );
 
     let empty = owner.upload(UPLOAD, TEXT, "").await.is(201);
     assert_eq!(owner.get(empty["contentPath"].text()).await.text, "");
     let delete = format!("attachments/{}", empty["id"].text());
-    acme.agent("Scout", owner).await.delete(&delete).await.fails(403, "only the files that it uploaded");
+    acme.agent("Scout", owner)
+        .await
+        .delete(&delete)
+        .await
+        .fails(403, "only the files that it uploaded");
     owner.delete(&delete).await.is(200);
     assert_eq!(acme.app.stored_files(), 1);
     owner.delete("issues/ACM-1").await.is(200);
@@ -45,13 +61,28 @@ async fn any_name_is_kept_and_nothing_is_served_as_a_page(pool: PgPool) {
         ("text/javascript", "application/octet-stream", "attachment"),
         ("IMAGE/PNG", "image/png", "inline"),
     ] {
-        let file = owner.upload(UPLOAD, ("../../보고서 <1>;.html", kind), "<script>x()</script>").await.is(201);
+        let file = owner
+            .upload(
+                UPLOAD,
+                ("../../보고서 <1>;.html", kind),
+                "<script>x()</script>",
+            )
+            .await
+            .is(201);
         assert_eq!(file["originalFilename"], "보고서 <1>;.html");
         let reply = owner.get(file["contentPath"].text()).await;
         let name = "filename=\"___ <1>;.html\"; filename*=UTF-8''%EB%B3%B4%EA%B3%A0%EC%84%9C%20%3C1%3E%3B.html";
-        assert_eq!(reply.header("content-disposition").unwrap(), format!("{disposition}; {name}"));
+        assert_eq!(
+            reply.header("content-disposition").unwrap(),
+            format!("{disposition}; {name}")
+        );
         assert_eq!(reply.header("content-type"), Some(served_as));
-        assert!(reply.header("content-security-policy").unwrap().starts_with("sandbox;"));
+        assert!(
+            reply
+                .header("content-security-policy")
+                .unwrap()
+                .starts_with("sandbox;")
+        );
         assert!(
             owner
                 .get(file["downloadPath"].text())
@@ -67,20 +98,49 @@ async fn any_name_is_kept_and_nothing_is_served_as_a_page(pool: PgPool) {
 async fn a_refused_or_broken_upload_leaves_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
     acme.owner.task(json!({})).await;
-    let small = acme.app.beside(|settings| settings.max_upload_bytes = 6 << 20).await;
+    let small = acme
+        .app
+        .beside(|settings| settings.max_upload_bytes = 6 << 20)
+        .await;
     let (owner, before) = (acme.owner.at(&small), acme.app.dump().await);
-    owner.upload(UPLOAD, TEXT, &"x".repeat((6 << 20) + 1)).await.fails(413, "larger than 6 MiB");
-    owner.with("content-length", "99999999").upload(UPLOAD, TEXT, "x").await.fails(413, "too_large");
-    owner.post(UPLOAD, json!({})).await.fails(400, "multipart/form-data");
-    owner.upload("C/assets/images", TEXT, "x").await.fails(422, "must be an image");
+    owner
+        .upload(UPLOAD, TEXT, &"x".repeat((6 << 20) + 1))
+        .await
+        .fails(413, "larger than 6 MiB");
+    owner
+        .with("content-length", "99999999")
+        .upload(UPLOAD, TEXT, "x")
+        .await
+        .fails(413, "too_large");
+    owner
+        .post(UPLOAD, json!({}))
+        .await
+        .fails(400, "multipart/form-data");
+    owner
+        .upload("C/assets/images", TEXT, "x")
+        .await
+        .fails(422, "must be an image");
 
-    let part =
-        |name: &str, text: &str| format!("--cut\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{text}\r\n");
+    let part = |name: &str, text: &str| {
+        format!("--cut\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{text}\r\n")
+    };
     for (body, status, cause) in [
         (part("file", &"x".repeat((5 << 20) + 9)), 400, "cut off"),
-        (part("file", "x") + &part("file", "y") + "--cut--", 400, "given twice"),
-        (part("file", "x") + &part("issueCommentId", UNUSED) + "--cut--", 404, "Comment not found"),
-        (part("attachment", "x") + "--cut--", 400, "attachment: is not a field"),
+        (
+            part("file", "x") + &part("file", "y") + "--cut--",
+            400,
+            "given twice",
+        ),
+        (
+            part("file", "x") + &part("issueCommentId", UNUSED) + "--cut--",
+            404,
+            "Comment not found",
+        ),
+        (
+            part("attachment", "x") + "--cut--",
+            400,
+            "attachment: is not a field",
+        ),
         ("--cut--".into(), 400, "file: is required"),
     ] {
         owner
@@ -101,13 +161,26 @@ async fn a_draft_is_its_uploaders_until_they_embed_it_and_then_follows_that_task
     let draft = ada.upload("C/assets/images", IMAGE, "pixels").await.is(201);
     let (path, adas_agent) = (draft["contentPath"].text(), acme.agent("Scout", &ada).await);
     let embeds = format!("![shot]({path})");
-    let statuses = async || [ada.get(path).await.status, bob.get(path).await.status, adas_agent.get(path).await.status];
+    let statuses = async || {
+        [
+            ada.get(path).await.status,
+            bob.get(path).await.status,
+            adas_agent.get(path).await.status,
+        ]
+    };
 
     let planted = bob.task(json!({ "description": embeds })).await;
-    ada.update(&planted, json!({ "title": "Renamed" })).await.is(200);
+    ada.update(&planted, json!({ "title": "Renamed" }))
+        .await
+        .is(200);
     assert_eq!(statuses().await, [200, 404, 404]);
     let secret = ada.private_task().await;
-    ada.post(&format!("issues/{secret}/comments"), json!({ "body": embeds })).await.is(201);
+    ada.post(
+        &format!("issues/{secret}/comments"),
+        json!({ "body": embeds }),
+    )
+    .await
+    .is(201);
     ada.task(json!({ "description": embeds })).await;
     assert_eq!(statuses().await, [200, 404, 404]);
     let grant = ada.share(&secret, &bob).await;
@@ -121,7 +194,16 @@ async fn a_comment_takes_only_its_own_tasks_attachments(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     let (task, other) = (owner.task(json!({})).await, owner.task(json!({})).await);
     let comment = json!({ "body": "See", "attachmentIds": [owner.upload(UPLOAD, TEXT, "x").await.is(201)["id"]] });
-    owner.post(&format!("issues/{other}/comments"), comment.clone()).await.fails(400, "attachmentIds");
-    let comment = owner.post(&format!("issues/{task}/comments"), comment).await.is(201);
-    assert_eq!(owner.get("issues/ACM-1/attachments").await.is(200)[0]["issueCommentId"], comment["id"]);
+    owner
+        .post(&format!("issues/{other}/comments"), comment.clone())
+        .await
+        .fails(400, "attachmentIds");
+    let comment = owner
+        .post(&format!("issues/{task}/comments"), comment)
+        .await
+        .is(201);
+    assert_eq!(
+        owner.get("issues/ACM-1/attachments").await.is(200)[0]["issueCommentId"],
+        comment["id"]
+    );
 }

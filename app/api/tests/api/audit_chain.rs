@@ -4,20 +4,35 @@ use foldback_service::audit::{extend_chains, verify_chains};
 use foldback_testkit::*;
 
 async fn fault(acme: &Company) -> Option<String> {
-    verify_chains(&acme.app.service, &mut HashSet::new()).await.unwrap().remove(0).outcome.err()
+    verify_chains(&acme.app.service, &mut HashSet::new())
+        .await
+        .unwrap()
+        .remove(0)
+        .outcome
+        .err()
 }
 
 /// As the database's owner could.
 async fn rewrite(acme: &Company, sql: &str) {
-    acme.app.sql(&format!("BEGIN; SET LOCAL session_replication_role = replica; {sql}; COMMIT")).await;
+    acme.app
+        .sql(&format!(
+            "BEGIN; SET LOCAL session_replication_role = replica; {sql}; COMMIT"
+        ))
+        .await;
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn verification_names_the_first_row_that_is_not_as_it_was(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (service, tasks) = (&acme.app.service, (0..20).map(|_| acme.owner.task(json!({}))));
-    let (_, first, second) =
-        futures::join!(futures::future::join_all(tasks), extend_chains(service), extend_chains(service));
+    let (service, tasks) = (
+        &acme.app.service,
+        (0..20).map(|_| acme.owner.task(json!({}))),
+    );
+    let (_, first, second) = futures::join!(
+        futures::future::join_all(tasks),
+        extend_chains(service),
+        extend_chains(service)
+    );
     assert!(first.is_ok() && second.is_ok());
     assert_eq!(fault(&acme).await, None);
     for sql in [
@@ -26,24 +41,41 @@ async fn verification_names_the_first_row_that_is_not_as_it_was(pool: PgPool) {
         "TRUNCATE audit_events",
         "DELETE FROM audit_chain",
     ] {
-        assert!(sqlx::raw_sql(sql).execute(&acme.app.pool).await.is_err(), "{sql}");
+        assert!(
+            sqlx::raw_sql(sql).execute(&acme.app.pool).await.is_err(),
+            "{sql}"
+        );
     }
 
-    acme.app.sql("CREATE TABLE kept AS TABLE audit_events; CREATE TABLE kept_chain AS TABLE audit_chain").await;
-    let restore = "DELETE FROM audit_events; INSERT INTO audit_events OVERRIDING SYSTEM VALUE TABLE kept;
+    acme.app
+        .sql(
+            "CREATE TABLE kept AS TABLE audit_events; CREATE TABLE kept_chain AS TABLE audit_chain",
+        )
+        .await;
+    let restore =
+        "DELETE FROM audit_events; INSERT INTO audit_events OVERRIDING SYSTEM VALUE TABLE kept;
         DELETE FROM audit_chain; INSERT INTO audit_chain TABLE kept_chain";
     let changes = [
-        ("UPDATE audit_events SET actor_id = 'x' WHERE seq IN (2, 9)", "the row with seq 2 was altered"),
+        (
+            "UPDATE audit_events SET actor_id = 'x' WHERE seq IN (2, 9)",
+            "the row with seq 2 was altered",
+        ),
         (
             "UPDATE audit_events SET created_at = created_at + '1 microsecond' WHERE seq = 2",
             "the row with seq 2 was altered",
         ),
-        ("DELETE FROM audit_events WHERE seq = 2", "the row with seq 2 was removed"),
+        (
+            "DELETE FROM audit_events WHERE seq = 2",
+            "the row with seq 2 was removed",
+        ),
         (
             "DELETE FROM audit_events WHERE seq = 1; DELETE FROM audit_chain WHERE seq = 1",
             "a row before seq 2 was removed",
         ),
-        ("UPDATE audit_events SET seq = DEFAULT WHERE seq = 2", "the row with seq 2 was reordered"),
+        (
+            "UPDATE audit_events SET seq = DEFAULT WHERE seq = 2",
+            "the row with seq 2 was reordered",
+        ),
         (
             "INSERT INTO audit_events OVERRIDING SYSTEM VALUE SELECT (jsonb_populate_record(kept, '{\"seq\": 999}')).* FROM kept LIMIT 1",
             "the row with seq 999 was added outside the chain",
@@ -63,14 +95,24 @@ async fn only_a_saved_head_shows_that_the_end_was_cut_off(pool: PgPool) {
     let head = acme.owner.get("C/audit/head").await.is(200);
     let still_holds = async || {
         let mut saved = HashSet::from([hex::decode(head["hash"].text()).unwrap()]);
-        assert!(verify_chains(&acme.app.service, &mut saved).await.unwrap()[0].outcome.is_ok());
+        assert!(
+            verify_chains(&acme.app.service, &mut saved).await.unwrap()[0]
+                .outcome
+                .is_ok()
+        );
         saved.is_empty()
     };
-    acme.owner.update(&task, json!({ "priority": "low" })).await.is(200);
+    acme.owner
+        .update(&task, json!({ "priority": "low" }))
+        .await
+        .is(200);
     assert!(still_holds().await);
     rewrite(
         &acme,
-        &format!("DELETE FROM audit_events WHERE seq >= {0}; DELETE FROM audit_chain WHERE seq >= {0}", head["rows"]),
+        &format!(
+            "DELETE FROM audit_events WHERE seq >= {0}; DELETE FROM audit_chain WHERE seq >= {0}",
+            head["rows"]
+        ),
     )
     .await;
     assert!(!still_holds().await);

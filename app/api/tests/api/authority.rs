@@ -19,8 +19,15 @@ const GRID: [(&str, [u16; 7]); 12] = [
     ("status",          [200, 200, 403, 403, 403, 403,   404]),
     ("permissions",     [400, 400, 403, 403, 403, 403,   404]),
 ];
-const CALLERS: [&str; 7] =
-    ["board", "CEO", "self", "a peer that may hire", "its manager", "a viewer", "another company"];
+const CALLERS: [&str; 7] = [
+    "board",
+    "CEO",
+    "self",
+    "a peer that may hire",
+    "its manager",
+    "a viewer",
+    "another company",
+];
 
 fn change_of(row: &str) -> Value {
     match row {
@@ -40,11 +47,24 @@ async fn cast(pool: PgPool) -> (Company, String, [Client; 7]) {
     let acme = Company::new(pool).await;
     let board = acme.member("maya").await;
     let agent = async |fields| board.agent_acting_for_me(&acme.hire(fields).await).await;
-    let (ceo, boss) = (agent(json!({ "name": "CEO", "role": "ceo" })).await, agent(json!({ "name": "Boss" })).await);
+    let (ceo, boss) = (
+        agent(json!({ "name": "CEO", "role": "ceo" })).await,
+        agent(json!({ "name": "Boss" })).await,
+    );
     let peer = agent(json!({ "name": "HR", "permissions": { "canCreateAgents": true } })).await;
-    let cto = agent(json!({ "name": "CTO", "role": "cto", "reportsTo": boss.id, "budgetMonthlyCents": 100 })).await;
-    let (viewer, stranger) = (acme.person("victor", Role::Viewer).await, acme.app.company("Globex").await.owner);
-    (acme, cto.id.clone(), [board, ceo, cto, peer, boss, viewer, stranger])
+    let cto = agent(
+        json!({ "name": "CTO", "role": "cto", "reportsTo": boss.id, "budgetMonthlyCents": 100 }),
+    )
+    .await;
+    let (viewer, stranger) = (
+        acme.person("victor", Role::Viewer).await,
+        acme.app.company("Globex").await.owner,
+    );
+    (
+        acme,
+        cto.id.clone(),
+        [board, ceo, cto, peer, boss, viewer, stranger],
+    )
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -57,16 +77,29 @@ async fn patch_and_rollback_follow_one_grid(pool: PgPool) {
         let changed = owner.revisions(&agent).await[0].take();
         let is_configuration = by_board.status == 200 && row != "status";
         for ((caller, who), expected) in callers.iter().zip(CALLERS).zip(expected) {
-            for rolls_back in [false, true].into_iter().filter(|rolls_back| !rolls_back || is_configuration) {
-                let before = owner.roll_back(&original).await.is(200)["revisionNumber"].as_u64().unwrap();
+            for rolls_back in [false, true]
+                .into_iter()
+                .filter(|rolls_back| !rolls_back || is_configuration)
+            {
+                let before = owner.roll_back(&original).await.is(200)["revisionNumber"]
+                    .as_u64()
+                    .unwrap();
                 let reply = if rolls_back {
                     caller.roll_back(&changed).await
                 } else {
                     caller.patch(&path, change_of(row)).await
                 };
-                assert_eq!(reply.status, expected, "{row} by {who}, rollback: {rolls_back}: {}", reply.text);
+                assert_eq!(
+                    reply.status, expected,
+                    "{row} by {who}, rollback: {rolls_back}: {}",
+                    reply.text
+                );
                 let appended = u64::from(expected == 200 && is_configuration);
-                assert_eq!(owner.get(&path).await.is(200)["revisionNumber"], before + appended, "{row} by {who}");
+                assert_eq!(
+                    owner.get(&path).await.is(200)["revisionNumber"],
+                    before + appended,
+                    "{row} by {who}"
+                );
             }
         }
         owner.roll_back(&original).await.is(200);
@@ -82,12 +115,19 @@ async fn permissions_status_and_history_have_their_own_rows(pool: PgPool) {
         ("POST", "resume", [200, 200, 403, 403, 403, 403, 404]),
         ("POST", "keys", [201, 403, 403, 403, 403, 403, 404]),
         ("GET", "configuration", [200, 200, 200, 403, 403, 200, 404]),
-        ("GET", "config-revisions", [200, 200, 200, 403, 403, 200, 404]),
+        (
+            "GET",
+            "config-revisions",
+            [200, 200, 200, 403, 403, 200, 404],
+        ),
         ("GET", "config-diff", [200, 200, 200, 403, 403, 200, 404]),
     ] {
         for ((caller, who), expected) in callers.iter().zip(CALLERS).zip(expected) {
             assert_eq!(
-                caller.send(method, &format!("agents/{agent}/{route}"), ()).await.status,
+                caller
+                    .send(method, &format!("agents/{agent}/{route}"), ())
+                    .await
+                    .status,
                 expected,
                 "{route} by {who}"
             );
@@ -98,26 +138,59 @@ async fn permissions_status_and_history_have_their_own_rows(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_ceo_patches_the_cto_and_loses_that_right_with_its_role(pool: PgPool) {
     let (acme, _, [_, ceo, ..]) = cast(pool).await;
-    assert_eq!(ceo.patch("agents/cto", json!({ "title": "Chief" })).await.is(200)["title"], "Chief");
-    ceo.patch("agents/cto", json!({ "budgetMonthlyCents": 0 })).await.fails(403, "removes its limit");
-    acme.owner.patch("agents/ceo", json!({ "role": "general" })).await.is(200);
-    ceo.patch("agents/cto", json!({ "title": "Chef" })).await.is(403);
+    assert_eq!(
+        ceo.patch("agents/cto", json!({ "title": "Chief" }))
+            .await
+            .is(200)["title"],
+        "Chief"
+    );
+    ceo.patch("agents/cto", json!({ "budgetMonthlyCents": 0 }))
+        .await
+        .fails(403, "removes its limit");
+    acme.owner
+        .patch("agents/ceo", json!({ "role": "general" }))
+        .await
+        .is(200);
+    ceo.patch("agents/cto", json!({ "title": "Chef" }))
+        .await
+        .is(403);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_terminated_agent_stays_so_and_keeps_its_history(pool: PgPool) {
     let (acme, agent, [_, _, cto, _, boss, ..]) = cast(pool).await;
     let (owner, path) = (&acme.owner, format!("agents/{agent}"));
-    assert_eq!(cto.get("agents/me").await.is(200)["chainOfCommand"].each("name"), ["Boss"]);
-    assert_eq!(owner.get("C/org").await.is(200)[1]["reports"].each("name"), ["CTO"]);
+    assert_eq!(
+        cto.get("agents/me").await.is(200)["chainOfCommand"].each("name"),
+        ["Boss"]
+    );
+    assert_eq!(
+        owner.get("C/org").await.is(200)[1]["reports"].each("name"),
+        ["CTO"]
+    );
     owner.post("agents/boss/terminate", json!({})).await.is(200);
     boss.get("agents/me").await.is(401);
-    assert_eq!(owner.get("C/org").await.is(200).each("name"), ["CEO", "HR", "CTO"]);
+    assert_eq!(
+        owner.get("C/org").await.is(200).each("name"),
+        ["CEO", "HR", "CTO"]
+    );
 
-    owner.patch(&path, json!({ "status": "running" })).await.fails(422, "status can be set to");
-    owner.patch(&path, json!({ "status": "terminated" })).await.is(200);
-    owner.patch(&path, json!({ "status": "idle" })).await.fails(409, "agent_not_active");
-    owner.post(&format!("{path}/resume"), json!({})).await.fails(409, "agent_not_active");
+    owner
+        .patch(&path, json!({ "status": "running" }))
+        .await
+        .fails(422, "status can be set to");
+    owner
+        .patch(&path, json!({ "status": "terminated" }))
+        .await
+        .is(200);
+    owner
+        .patch(&path, json!({ "status": "idle" }))
+        .await
+        .fails(409, "agent_not_active");
+    owner
+        .post(&format!("{path}/resume"), json!({}))
+        .await
+        .fails(409, "agent_not_active");
     owner.delete(&path).await.fails(409, "history is kept");
     assert_eq!(owner.revisions(&agent).await.each("source"), ["create"]);
 }

@@ -2,7 +2,11 @@ use foldback_service::runs::keep_up;
 use foldback_testkit::*;
 
 async fn check_out(run: &Client) -> Reply {
-    run.post("issues/ACM-1/checkout", json!({ "agentId": run.id, "expectedStatuses": ["todo", "backlog"] })).await
+    run.post(
+        "issues/ACM-1/checkout",
+        json!({ "agentId": run.id, "expectedStatuses": ["todo", "backlog"] }),
+    )
+    .await
 }
 
 async fn started(acme: &Company, agent: &str) -> Running {
@@ -19,22 +23,45 @@ async fn of_several_runs_one_wins_and_the_others_keep_off(pool: PgPool) {
         runs.push(started(&acme, &acme.worker(name).await).await);
     }
     let replies = futures::future::join_all(runs.iter().map(|run| check_out(&run.client))).await;
-    let (won, lost): (Vec<_>, Vec<_>) = runs.iter().zip(&replies).partition(|(_, reply)| reply.status == 200);
+    let (won, lost): (Vec<_>, Vec<_>) = runs
+        .iter()
+        .zip(&replies)
+        .partition(|(_, reply)| reply.status == 200);
     assert_eq!(won.len(), 1);
     let (winner, loser) = (won[0].0, &lost[0].0.client);
-    assert!(lost.iter().all(|(_, reply)| reply.is(409)["details"]["checkoutRunId"] == winner.id));
+    assert!(
+        lost.iter()
+            .all(|(_, reply)| reply.is(409)["details"]["checkoutRunId"] == winner.id)
+    );
     check_out(&winner.client).await.is(200);
-    loser.update("ACM-1", json!({ "title": "Mine" })).await.fails(409, "issue_write_assignee_run_lock");
-    loser.post("issues/ACM-1/release", json!({})).await.fails(409, "issue_write_assignee_run_lock");
+    loser
+        .update("ACM-1", json!({ "title": "Mine" }))
+        .await
+        .fails(409, "issue_write_assignee_run_lock");
+    loser
+        .post("issues/ACM-1/release", json!({}))
+        .await
+        .fails(409, "issue_write_assignee_run_lock");
 
-    let released = winner.client.post("issues/ACM-1/release", json!({})).await.is(200);
+    let released = winner
+        .client
+        .post("issues/ACM-1/release", json!({}))
+        .await
+        .is(200);
     assert_eq!(
-        json!([released["status"], released["assigneeAgentId"], released["checkoutRunId"]]),
+        json!([
+            released["status"],
+            released["assigneeAgentId"],
+            released["checkoutRunId"]
+        ]),
         json!(["todo", null, null])
     );
     check_out(loser).await.is(200);
     assert!(
-        acme.owner.update("ACM-1", json!({ "assigneeAgentId": winner.client.id })).await.is(200)["checkoutRunId"]
+        acme.owner
+            .update("ACM-1", json!({ "assigneeAgentId": winner.client.id }))
+            .await
+            .is(200)["checkoutRunId"]
             .is_null()
     );
 }
@@ -49,14 +76,24 @@ async fn no_lock_outlives_its_run(pool: PgPool) {
     for status in ["cancelled", "failed", "interrupted", "succeeded"] {
         check_out(&run.client).await.is(200);
         match status {
-            "cancelled" => drop(owner.post(&format!("heartbeat-runs/{}/cancel", run.id), json!({})).await.is(200)),
+            "cancelled" => drop(
+                owner
+                    .post(&format!("heartbeat-runs/{}/cancel", run.id), json!({}))
+                    .await
+                    .is(200),
+            ),
             "interrupted" => {
-                acme.app.sql("UPDATE runs SET lease_ends_at = now() WHERE status = 'running'").await;
+                acme.app
+                    .sql("UPDATE runs SET lease_ends_at = now() WHERE status = 'running'")
+                    .await;
                 keep_up(&acme.app.service).await.unwrap();
             }
             _ => drop(
                 run.client
-                    .post(&format!("heartbeat-runs/{}/finish", run.id), json!({ "status": status }))
+                    .post(
+                        &format!("heartbeat-runs/{}/finish", run.id),
+                        json!({ "status": status }),
+                    )
                     .await
                     .is(200),
             ),
@@ -75,16 +112,42 @@ async fn a_key_checks_out_only_within_a_run_of_the_same_user(pool: PgPool) {
     let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
     acme.owner.task(json!({})).await;
     let run = started(&acme, &agent).await;
-    let (own, anothers) = (acme.owner.agent_acting_for_me(&agent).await, ada.agent_acting_for_me(&agent).await);
+    let (own, anothers) = (
+        acme.owner.agent_acting_for_me(&agent).await,
+        ada.agent_acting_for_me(&agent).await,
+    );
     check_out(&own).await.fails(401, "X-Paperclip-Run-Id");
-    check_out(&anothers.with("x-paperclip-run-id", &run.id)).await.is(401);
-    check_out(&run.client.with("x-paperclip-run-id", UNUSED)).await.fails(422, "agent_jwt_run_id_mismatch");
+    check_out(&anothers.with("x-paperclip-run-id", &run.id))
+        .await
+        .is(401);
+    check_out(&run.client.with("x-paperclip-run-id", UNUSED))
+        .await
+        .fails(422, "agent_jwt_run_id_mismatch");
 
     let (open, hidden) = (ada.task(json!({})).await, ada.private_task().await);
-    ada.update("ACM-1", json!({ "blockedByIssueIds": [open, hidden] })).await.is(200);
-    assert_eq!(check_out(&run.client).await.is(422)["details"], json!({ "unresolvedBlockerIssueIds": [open] }));
-    ada.update("ACM-1", json!({ "blockedByIssueIds": [] })).await.is(200);
-    assert_eq!(check_out(&own.with("x-paperclip-run-id", &run.id)).await.is(200)["checkoutRunId"], run.id);
-    let revised = run.client.patch("agents/scout", json!({ "title": "Scouting" })).await.is(200);
-    assert_eq!(acme.owner.revisions(revised["id"].text()).await[0]["runId"], run.id);
+    ada.update("ACM-1", json!({ "blockedByIssueIds": [open, hidden] }))
+        .await
+        .is(200);
+    assert_eq!(
+        check_out(&run.client).await.is(422)["details"],
+        json!({ "unresolvedBlockerIssueIds": [open] })
+    );
+    ada.update("ACM-1", json!({ "blockedByIssueIds": [] }))
+        .await
+        .is(200);
+    assert_eq!(
+        check_out(&own.with("x-paperclip-run-id", &run.id))
+            .await
+            .is(200)["checkoutRunId"],
+        run.id
+    );
+    let revised = run
+        .client
+        .patch("agents/scout", json!({ "title": "Scouting" }))
+        .await
+        .is(200);
+    assert_eq!(
+        acme.owner.revisions(revised["id"].text()).await[0]["runId"],
+        run.id
+    );
 }

@@ -12,9 +12,16 @@ async fn a_thread_pages_in_either_order(pool: PgPool) {
     }
     let first = owner.get(&format!("{THREAD}?limit=2")).await;
     assert_eq!(first.is(200).each("body"), ["three", "two"]);
-    assert_eq!(owner.get(&first.next().unwrap()).await.is(200).each("body"), ["one"]);
     assert_eq!(
-        owner.get(&format!("{THREAD}?order=asc&after={}", ids[0].text())).await.is(200).each("body"),
+        owner.get(&first.next().unwrap()).await.is(200).each("body"),
+        ["one"]
+    );
+    assert_eq!(
+        owner
+            .get(&format!("{THREAD}?order=asc&after={}", ids[0].text()))
+            .await
+            .is(200)
+            .each("body"),
         ["two", "three"]
     );
 }
@@ -25,7 +32,10 @@ async fn only_its_author_deletes_a_comment_and_nothing_of_it_remains(pool: PgPoo
     let (owner, agent) = (&acme.owner, acme.agent("Scout", &acme.owner).await);
     owner.task(json!({ "title": "Task" })).await;
     let comment = agent.post(THREAD, json!({ "body": "zebra" })).await.is(201);
-    assert_eq!([&comment["authorType"], &comment["onBehalfOfUserId"]], ["agent", &owner.id]);
+    assert_eq!(
+        [&comment["authorType"], &comment["onBehalfOfUserId"]],
+        ["agent", &owner.id]
+    );
     assert_eq!(owner.titles("q=zebra").await, ["Task"]);
     let path = format!("{THREAD}/{}", comment["id"].text());
     owner.delete(&path).await.fails(403, "author");
@@ -37,9 +47,21 @@ async fn only_its_author_deletes_a_comment_and_nothing_of_it_remains(pool: PgPoo
 async fn a_comment_can_reopen_and_is_rendered_on_request(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     let task = owner.task(json!({ "status": "done" })).await;
-    owner.post(THREAD, json!({ "body": " \r\n" })).await.fails(400, "body: must not be blank");
-    owner.post(THREAD, json!({ "body": "**Not** <b>yet</b>", "reopen": true })).await.is(201);
+    owner
+        .post(THREAD, json!({ "body": " \r\n" }))
+        .await
+        .fails(400, "body: must not be blank");
+    owner
+        .post(
+            THREAD,
+            json!({ "body": "**Not** <b>yet</b>", "reopen": true }),
+        )
+        .await
+        .is(201);
     assert_eq!(owner.issue(&task).await["status"], "todo");
     let thread = owner.get(&format!("{THREAD}?html=true")).await.is(200);
-    assert_eq!(thread[0]["bodyHtml"], "<p><strong>Not</strong> &lt;b&gt;yet&lt;/b&gt;</p>\n");
+    assert_eq!(
+        thread[0]["bodyHtml"],
+        "<p><strong>Not</strong> &lt;b&gt;yet&lt;/b&gt;</p>\n"
+    );
 }

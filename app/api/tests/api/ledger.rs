@@ -6,7 +6,9 @@ async fn with_forge(pool: PgPool) -> (Company, String) {
     let acme = Company::new(pool).await;
     let settings = json!({ "command": "forge", "limits": { "files": 1, "lines": 2 } });
     let heartbeat = json!({ "heartbeat": { "enabled": true, "intervalSec": 60 } });
-    let id = acme.hire(json!({ "name": "Forge", "adapterConfig": settings, "runtimeConfig": heartbeat })).await;
+    let id = acme
+        .hire(json!({ "name": "Forge", "adapterConfig": settings, "runtimeConfig": heartbeat }))
+        .await;
     (acme, id)
 }
 
@@ -14,19 +16,32 @@ async fn with_forge(pool: PgPool) -> (Company, String) {
 async fn every_change_makes_a_revision_with_its_actor_reason_and_run(pool: PgPool) {
     let (acme, id) = with_forge(pool).await;
     let (owner, agent) = (&acme.owner, acme.owner.agent_acting_for_me(&id).await);
-    agent.with("x-paperclip-run-id", "7").patch(FORGE, json!({})).await.fails(400, "X-Paperclip-Run-Id");
+    agent
+        .with("x-paperclip-run-id", "7")
+        .patch(FORGE, json!({}))
+        .await
+        .fails(400, "X-Paperclip-Run-Id");
     agent
         .with("x-paperclip-run-id", UNUSED)
         .patch(FORGE, json!({ "title": "Smith", "reason": " Fits\r\n" }))
         .await
         .is(200);
-    owner.patch("agents/forge/permissions", json!({ "canCreateAgents": true })).await.is(200);
+    owner
+        .patch(
+            "agents/forge/permissions",
+            json!({ "canCreateAgents": true }),
+        )
+        .await
+        .is(200);
     for nothing in [
         json!({ "title": "Smith", "reason": "Again" }),
         json!({ "status": "paused" }),
         json!({ "adapterConfig": { "limits": { "files": 1.0 } } }),
     ] {
-        assert_eq!(owner.patch(FORGE, nothing).await.is(200)["revisionNumber"], 3);
+        assert_eq!(
+            owner.patch(FORGE, nothing).await.is(200)["revisionNumber"],
+            3
+        );
     }
 
     let history = agent.revisions(&id).await;
@@ -36,19 +51,42 @@ async fn every_change_makes_a_revision_with_its_actor_reason_and_run(pool: PgPoo
         ["createdByAgentId", "onBehalfOfUserId", "reason", "runId"].map(|field| edit[field].text()),
         [&id, &owner.id, "Fits", UNUSED]
     );
-    assert_eq!((&edit["changedKeys"], &history[0]["createdByUserId"]), (&json!(["title"]), &json!(owner.id)));
-    assert_eq!(agent.get(&format!("{FORGE}/config-revisions/{}", edit["id"].text())).await.is(200), *edit);
+    assert_eq!(
+        (&edit["changedKeys"], &history[0]["createdByUserId"]),
+        (&json!(["title"]), &json!(owner.id))
+    );
+    assert_eq!(
+        agent
+            .get(&format!("{FORGE}/config-revisions/{}", edit["id"].text()))
+            .await
+            .is(200),
+        *edit
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_database_refuses_to_skip_or_rewrite_a_revision(pool: PgPool) {
     with_forge(pool.clone()).await;
     for (sql, cause) in [
-        ("UPDATE agents SET title = 'Unrecorded'", "without a revision"),
-        ("UPDATE agent_config_revisions SET reason = 'Rewritten'", "append-only"),
+        (
+            "UPDATE agents SET title = 'Unrecorded'",
+            "without a revision",
+        ),
+        (
+            "UPDATE agent_config_revisions SET reason = 'Rewritten'",
+            "append-only",
+        ),
         ("DELETE FROM agent_config_revisions", "append-only"),
     ] {
-        assert!(sqlx::raw_sql(sql).execute(&pool).await.unwrap_err().to_string().contains(cause), "{sql}");
+        assert!(
+            sqlx::raw_sql(sql)
+                .execute(&pool)
+                .await
+                .unwrap_err()
+                .to_string()
+                .contains(cause),
+            "{sql}"
+        );
     }
 }
 
@@ -57,30 +95,72 @@ async fn settings_merge_at_any_depth_unless_replaced(pool: PgPool) {
     let owner = with_forge(pool).await.0.owner;
     let patch = json!({ "adapterConfig": { "limits": { "files": null, "words": 3 } }, "runtimeConfig": { "heartbeat": { "enabled": false } } });
     let agent = owner.patch(FORGE, patch).await.is(200);
-    assert_eq!(agent["adapterConfig"], json!({ "command": "forge", "limits": { "lines": 2, "words": 3 } }));
-    assert_eq!(agent["runtimeConfig"], json!({ "heartbeat": { "enabled": false, "intervalSec": 60 } }));
+    assert_eq!(
+        agent["adapterConfig"],
+        json!({ "command": "forge", "limits": { "lines": 2, "words": 3 } })
+    );
+    assert_eq!(
+        agent["runtimeConfig"],
+        json!({ "heartbeat": { "enabled": false, "intervalSec": 60 } })
+    );
     let replace = json!({ "adapterConfig": { "cwd": "/work" }, "replaceAdapterConfig": true });
-    assert_eq!(owner.patch(FORGE, replace).await.is(200)["adapterConfig"], json!({ "cwd": "/work" }));
+    assert_eq!(
+        owner.patch(FORGE, replace).await.is(200)["adapterConfig"],
+        json!({ "cwd": "/work" })
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_rollback_restores_in_one_call_what_its_preview_showed(pool: PgPool) {
     let (acme, id) = with_forge(pool).await;
     let owner = &acme.owner;
-    owner.patch(FORGE, json!({ "title": "Smith", "adapterConfig": { "env": { "ADDED": "later" } } })).await.is(200);
-    owner.patch("agents/forge/permissions", json!({ "canCreateAgents": true })).await.is(200);
+    owner
+        .patch(
+            FORGE,
+            json!({ "title": "Smith", "adapterConfig": { "env": { "ADDED": "later" } } }),
+        )
+        .await
+        .is(200);
+    owner
+        .patch(
+            "agents/forge/permissions",
+            json!({ "canCreateAgents": true }),
+        )
+        .await
+        .is(200);
     let before = owner.revisions(&id).await;
-    let preview = owner.get(&format!("{FORGE}/config-revisions/{}/rollback", before[2]["id"].text())).await.is(200);
+    let preview = owner
+        .get(&format!(
+            "{FORGE}/config-revisions/{}/rollback",
+            before[2]["id"].text()
+        ))
+        .await
+        .is(200);
 
     let agent = owner.roll_back(&before[2]).await.is(200);
-    assert_eq!((&agent["adapterConfig"], &agent["title"]), (&before[2]["afterConfig"]["adapterConfig"], &Value::Null));
+    assert_eq!(
+        (&agent["adapterConfig"], &agent["title"]),
+        (&before[2]["afterConfig"]["adapterConfig"], &Value::Null)
+    );
     assert_eq!(agent["permissions"]["canCreateAgents"], true);
     let after = owner.revisions(&id).await;
     assert_eq!(after.items()[1..], *before.items());
-    assert_eq!((&after[0]["source"], &after[0]["rolledBackFromRevisionId"]), (&json!("rollback"), &before[2]["id"]));
-    assert_eq!(after[0]["changedPaths"], json!(["adapterConfig.env.ADDED", "title"]));
-    assert_eq!(owner.get("agents/forge/config-diff").await.is(200)["changes"], preview["changes"]);
-    assert_eq!(owner.roll_back(&before[2]).await.is(200)["revisionNumber"], 4);
+    assert_eq!(
+        (&after[0]["source"], &after[0]["rolledBackFromRevisionId"]),
+        (&json!("rollback"), &before[2]["id"])
+    );
+    assert_eq!(
+        after[0]["changedPaths"],
+        json!(["adapterConfig.env.ADDED", "title"])
+    );
+    assert_eq!(
+        owner.get("agents/forge/config-diff").await.is(200)["changes"],
+        preview["changes"]
+    );
+    assert_eq!(
+        owner.roll_back(&before[2]).await.is(200)["revisionNumber"],
+        4
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -92,30 +172,68 @@ async fn any_two_revisions_compare_by_field_and_long_text_by_word(pool: PgPool) 
             .await
             .is(200);
     }
-    let diff = owner.get("agents/forge/config-diff?from=2&to=4").await.is(200);
+    let diff = owner
+        .get("agents/forge/config-diff?from=2&to=4")
+        .await
+        .is(200);
     let words = &diff["changes"][0]["words"];
     assert_eq!(words.each("kind"), ["kept", "removed", "added", "kept"]);
     assert_eq!(
         words.each("text"),
-        ["Builds the site, and ", "asks for a review", "merges at once", " before each release."]
+        [
+            "Builds the site, and ",
+            "asks for a review",
+            "merges at once",
+            " before each release."
+        ]
     );
-    owner.get("agents/forge/config-diff?to=9").await.fails(404, "Revision not found");
+    owner
+        .get("agents/forge/config-diff?to=9")
+        .await
+        .fails(404, "Revision not found");
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn twenty_concurrent_edits_make_one_unbroken_chain(pool: PgPool) {
     let (acme, id) = with_forge(pool).await;
-    let edits = (0..20).map(|n| acme.owner.patch(FORGE, json!({ "adapterConfig": { format!("key{n}"): n } })));
-    futures::future::join_all(edits).await.iter().for_each(|reply| drop(reply.is(200)));
+    let edits = (0..20).map(|n| {
+        acme.owner
+            .patch(FORGE, json!({ "adapterConfig": { format!("key{n}"): n } }))
+    });
+    futures::future::join_all(edits)
+        .await
+        .iter()
+        .for_each(|reply| drop(reply.is(200)));
     let history = acme.owner.revisions(&id).await;
-    let numbers: Vec<_> = history.items().iter().map(|revision| revision["revisionNumber"].as_u64().unwrap()).collect();
+    let numbers: Vec<_> = history
+        .items()
+        .iter()
+        .map(|revision| revision["revisionNumber"].as_u64().unwrap())
+        .collect();
     assert_eq!(numbers, Vec::from_iter((1..=21).rev()));
-    assert!(history.items().windows(2).all(|pair| pair[0]["beforeConfig"] == pair[1]["afterConfig"]));
-    assert_eq!(history[0]["afterConfig"]["adapterConfig"].as_object().unwrap().len(), 22);
+    assert!(
+        history
+            .items()
+            .windows(2)
+            .all(|pair| pair[0]["beforeConfig"] == pair[1]["afterConfig"])
+    );
+    assert_eq!(
+        history[0]["afterConfig"]["adapterConfig"]
+            .as_object()
+            .unwrap()
+            .len(),
+        22
+    );
 
-    let first = acme.owner.get("agents/forge/config-revisions?limit=10&offset=2").await;
+    let first = acme
+        .owner
+        .get("agents/forge/config-revisions?limit=10&offset=2")
+        .await;
     let last = acme.owner.get(&first.next().unwrap()).await;
-    assert_eq!([first.is(200).items(), last.is(200).items()].concat(), history.items()[2..]);
+    assert_eq!(
+        [first.is(200).items(), last.is(200).items()].concat(),
+        history.items()[2..]
+    );
     assert_eq!(last.next(), None);
 }
 
@@ -123,37 +241,99 @@ async fn twenty_concurrent_edits_make_one_unbroken_chain(pool: PgPool) {
 async fn a_bad_change_names_its_fault_and_makes_no_revision(pool: PgPool) {
     let (acme, id) = with_forge(pool).await;
     let (owner, boss) = (&acme.owner, acme.hire(json!({ "name": "Boss" })).await);
-    let report = acme.hire(json!({ "name": "Report", "reportsTo": id })).await;
-    owner.patch(FORGE, json!({ "reportsTo": boss })).await.is(200);
-    owner.patch(FORGE, json!({ "reportsTo": null })).await.is(200);
+    let report = acme
+        .hire(json!({ "name": "Report", "reportsTo": id }))
+        .await;
+    owner
+        .patch(FORGE, json!({ "reportsTo": boss }))
+        .await
+        .is(200);
+    owner
+        .patch(FORGE, json!({ "reportsTo": null }))
+        .await
+        .is(200);
     owner.post("agents/boss/terminate", json!({})).await.is(200);
     let (history, before) = (owner.revisions(&id).await, acme.app.dump().await);
     for (patch, status, cause) in [
-        (json!({ "title": "x", "expectedRevision": 2 }), 409, "stale_revision"),
+        (
+            json!({ "title": "x", "expectedRevision": 2 }),
+            409,
+            "stale_revision",
+        ),
         (json!({ "reportsTo": report }), 422, "cycle"),
         (json!({ "reportsTo": id }), 422, "cycle"),
         (json!({ "reportsTo": UNUSED }), 422, "reportsTo"),
         (json!({ "name": "REPORT" }), 409, "Another agent is named"),
         (json!({ "adapterType": "shell" }), 400, "adapterType"),
         (json!({ "adapterConfig": [] }), 400, "adapterConfig"),
-        (json!({ "adapterConfig": { "args": "-v" } }), 400, "adapterConfig.args"),
-        (json!({ "adapterConfig": { "timeoutSec": -1 } }), 400, "adapterConfig.timeoutSec"),
-        (json!({ "adapterConfig": { "url": "https://token@example.com" } }), 400, "adapterConfig.url"),
-        (json!({ "adapterConfig": { "env": "A=1" } }), 400, "adapterConfig.env"),
-        (json!({ "adapterConfig": { "env": { "A B": "1" } } }), 400, "not a valid name"),
-        (json!({ "adapterConfig": { "env": { "A": "***REDACTED***" } } }), 400, "no stored value"),
-        (json!({ "adapterConfig": { "headers": { "A": "1\r\nB: 2" } } }), 400, "one line"),
-        (json!({ "adapterConfig": { "prompt": "x".repeat(600_000) } }), 400, "512 KiB"),
-        (json!({ "runtimeConfig": { "heartbeat": { "enabled": "yes" } } }), 400, "heartbeat.enabled"),
+        (
+            json!({ "adapterConfig": { "args": "-v" } }),
+            400,
+            "adapterConfig.args",
+        ),
+        (
+            json!({ "adapterConfig": { "timeoutSec": -1 } }),
+            400,
+            "adapterConfig.timeoutSec",
+        ),
+        (
+            json!({ "adapterConfig": { "url": "https://token@example.com" } }),
+            400,
+            "adapterConfig.url",
+        ),
+        (
+            json!({ "adapterConfig": { "env": "A=1" } }),
+            400,
+            "adapterConfig.env",
+        ),
+        (
+            json!({ "adapterConfig": { "env": { "A B": "1" } } }),
+            400,
+            "not a valid name",
+        ),
+        (
+            json!({ "adapterConfig": { "env": { "A": "***REDACTED***" } } }),
+            400,
+            "no stored value",
+        ),
+        (
+            json!({ "adapterConfig": { "headers": { "A": "1\r\nB: 2" } } }),
+            400,
+            "one line",
+        ),
+        (
+            json!({ "adapterConfig": { "prompt": "x".repeat(600_000) } }),
+            400,
+            "512 KiB",
+        ),
+        (
+            json!({ "runtimeConfig": { "heartbeat": { "enabled": "yes" } } }),
+            400,
+            "heartbeat.enabled",
+        ),
     ] {
         owner.patch(FORGE, patch).await.fails(status, cause);
     }
     let roll_back = async |revision: &Value, body| {
-        owner.post(&format!("{FORGE}/config-revisions/{}/rollback", revision["id"].text()), body).await
+        owner
+            .post(
+                &format!(
+                    "{FORGE}/config-revisions/{}/rollback",
+                    revision["id"].text()
+                ),
+                body,
+            )
+            .await
     };
-    roll_back(&history[1], json!({})).await.fails(422, "reportsTo");
-    roll_back(&history[2], json!({ "expectedRevision": 1 })).await.fails(409, "stale_revision");
-    roll_back(&owner.revisions(&report).await[0], json!({})).await.fails(404, "Revision not found");
+    roll_back(&history[1], json!({}))
+        .await
+        .fails(422, "reportsTo");
+    roll_back(&history[2], json!({ "expectedRevision": 1 }))
+        .await
+        .fails(409, "stale_revision");
+    roll_back(&owner.revisions(&report).await[0], json!({}))
+        .await
+        .fails(404, "Revision not found");
     assert_eq!(acme.app.dump().await, before);
 }
 
@@ -161,7 +341,10 @@ async fn a_bad_change_names_its_fault_and_makes_no_revision(pool: PgPool) {
 async fn numbers_come_back_as_they_were_sent(pool: PgPool) {
     let owner = with_forge(pool).await.0.owner;
     let numbers = [f64::MAX, 0.945_270_695_553_922_3, 1.602_176_634e-19];
-    let agent = owner.patch(FORGE, json!({ "adapterConfig": { "numbers": numbers } })).await.is(200);
+    let agent = owner
+        .patch(FORGE, json!({ "adapterConfig": { "numbers": numbers } }))
+        .await
+        .is(200);
     assert_eq!(agent["adapterConfig"]["numbers"], json!(numbers));
 }
 
@@ -169,9 +352,18 @@ async fn numbers_come_back_as_they_were_sent(pool: PgPool) {
 async fn a_page_of_large_revisions_ends_early_and_says_so(pool: PgPool) {
     let owner = with_forge(pool).await.0.owner;
     for n in 0..20 {
-        owner.patch(FORGE, json!({ "adapterConfig": { "prompt": "x".repeat(500_000 + n) } })).await.is(200);
+        owner
+            .patch(
+                FORGE,
+                json!({ "adapterConfig": { "prompt": "x".repeat(500_000 + n) } }),
+            )
+            .await
+            .is(200);
     }
     let first = owner.get("agents/forge/config-revisions").await;
     let rest = owner.get(&first.next().unwrap()).await;
-    assert_eq!([first, rest].map(|page| page.is(200).items().len()), [17, 4]);
+    assert_eq!(
+        [first, rest].map(|page| page.is(200).items().len()),
+        [17, 4]
+    );
 }

@@ -3,7 +3,8 @@ use std::collections::HashSet;
 use foldback_testkit::*;
 
 fn search(text: &str) -> String {
-    text.bytes().fold("q=".into(), |query, byte| format!("{query}%{byte:02X}"))
+    text.bytes()
+        .fold("q=".into(), |query, byte| format!("{query}%{byte:02X}"))
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -13,7 +14,9 @@ async fn filters_take_commas_or_repeats_and_combine(pool: PgPool) {
     let project = owner.project("Site", "open").await;
     owner.task(json!({ "title": "a", "status": "todo", "assigneeUserId": owner.id, "projectId": project })).await;
     owner.task(json!({ "title": "b", "status": "done", "assigneeUserId": maya.id, "parentId": "ACM-1" })).await;
-    owner.task(json!({ "title": "c", "priority": "high", "parentId": "ACM-2", "projectId": null })).await;
+    owner
+        .task(json!({ "title": "c", "priority": "high", "parentId": "ACM-2", "projectId": null }))
+        .await;
     for (query, expected) in [
         ("", "cba"),
         ("status=todo,done", "ba"),
@@ -27,7 +30,11 @@ async fn filters_take_commas_or_repeats_and_combine(pool: PgPool) {
         ("sortField=created&sortDir=asc", "abc"),
     ] {
         assert_eq!(owner.titles(query).await.concat(), expected, "{query}");
-        assert_eq!(owner.get(&format!("C/issues/count?{query}")).await.is(200)["count"], expected.len(), "{query}");
+        assert_eq!(
+            owner.get(&format!("C/issues/count?{query}")).await.is(200)["count"],
+            expected.len(),
+            "{query}"
+        );
     }
 }
 
@@ -41,9 +48,22 @@ async fn paging_returns_each_task_once_and_says_when_more_follow(pool: PgPool) {
              FROM companies c, generate_series(1, 1200) n",
         )
         .await;
-    acme.owner.get("C/issues?limit=5000").await.fails(400, "limit: must be a whole number from 1 to 1000");
-    for order in ["", "sortField=updated", "sortField=created&sortDir=asc", "sortField=id", "sortDir=asc&offset=0"] {
-        let (mut next, mut sizes, mut seen) = (Some(format!("C/issues?{order}")), Vec::new(), HashSet::new());
+    acme.owner
+        .get("C/issues?limit=5000")
+        .await
+        .fails(400, "limit: must be a whole number from 1 to 1000");
+    for order in [
+        "",
+        "sortField=updated",
+        "sortField=created&sortDir=asc",
+        "sortField=id",
+        "sortDir=asc&offset=0",
+    ] {
+        let (mut next, mut sizes, mut seen) = (
+            Some(format!("C/issues?{order}")),
+            Vec::new(),
+            HashSet::new(),
+        );
         while let Some(path) = next {
             let reply = acme.owner.get(&path).await;
             let page = reply.is(200);
@@ -58,8 +78,13 @@ async fn paging_returns_each_task_once_and_says_when_more_follow(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn search_finds_words_however_they_are_typed(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
-    for title in ["Ouvrir l'École", "ПРОВЕРИТЬ отчёт", "東京都の予算 🚀", "예산을 검토하기", "100% done_deal"]
-    {
+    for title in [
+        "Ouvrir l'École",
+        "ПРОВЕРИТЬ отчёт",
+        "東京都の予算 🚀",
+        "예산을 검토하기",
+        "100% done_deal",
+    ] {
         owner.task(json!({ "title": title })).await;
     }
     for (typed, identifier) in [
@@ -72,24 +97,34 @@ async fn search_finds_words_however_they_are_typed(pool: PgPool) {
         ("deal", "ACM-5"),
         ("acm-2", "ACM-2"),
     ] {
-        let found = owner.get(&format!("C/issues?{}", search(typed))).await.is(200);
+        let found = owner
+            .get(&format!("C/issues?{}", search(typed)))
+            .await
+            .is(200);
         assert_eq!(found.each("identifier"), [identifier], "{typed}");
     }
     for typed in ["%", "' OR 1=1 --", "\\", "!a & (b"] {
         assert_eq!(owner.titles(&search(typed)).await, [""; 0], "{typed}");
     }
-    owner.update("ACM-5", json!({ "title": "Renamed" })).await.is(200);
+    owner
+        .update("ACM-5", json!({ "title": "Renamed" }))
+        .await
+        .is(200);
     assert_eq!(owner.titles("q=deal").await, [""; 0]);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_long_description_is_cut_between_characters(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
-    let text: String =
-        (0..200_000).map(|n: u32| char::from_u32(0xAC00 + n.wrapping_mul(n / 7) % 11_172).unwrap()).collect();
+    let text: String = (0..200_000)
+        .map(|n: u32| char::from_u32(0xAC00 + n.wrapping_mul(n / 7) % 11_172).unwrap())
+        .collect();
     let task = owner.task(json!({ "description": text })).await;
     let listed = &owner.get("C/issues").await.is(200)[0];
-    assert_eq!(listed["description"], text.chars().take(1200).collect::<String>());
+    assert_eq!(
+        listed["description"],
+        text.chars().take(1200).collect::<String>()
+    );
     assert_eq!(listed["descriptionTruncated"], true);
     assert_eq!(owner.issue(&task).await["description"], text);
 }
@@ -101,12 +136,27 @@ async fn private_work_moves_neither_counts_nor_pages(pool: PgPool) {
     let open = owner.task(json!({ "title": "budget a" })).await;
     owner.task(json!({ "title": "budget b" })).await;
     let observe = async || {
-        let page = outsider.get("C/issues?q=budget&sortField=updated&limit=1").await;
-        (page.next(), page.text, outsider.get("C/issues/count?q=budget").await.text, outsider.issue(&open).await)
+        let page = outsider
+            .get("C/issues?q=budget&sortField=updated&limit=1")
+            .await;
+        (
+            page.next(),
+            page.text,
+            outsider.get("C/issues/count?q=budget").await.text,
+            outsider.issue(&open).await,
+        )
     };
     let before = observe().await;
-    let secret = owner.task(json!({ "title": "budget c", "parentId": open, "visibility": "private" })).await;
-    owner.update(&secret, json!({ "priority": "critical", "comment": "budget" })).await.is(200);
+    let secret = owner
+        .task(json!({ "title": "budget c", "parentId": open, "visibility": "private" }))
+        .await;
+    owner
+        .update(
+            &secret,
+            json!({ "priority": "critical", "comment": "budget" }),
+        )
+        .await
+        .is(200);
     assert_eq!(observe().await, before);
 }
 
@@ -115,22 +165,40 @@ async fn an_outline_nests_what_its_reader_reads_and_says_where_it_stops(pool: Pg
     let acme = Company::new(pool).await;
     let (owner, guest) = (&acme.owner, acme.member("guest").await);
     let root = owner.task(json!({ "title": "root" })).await;
-    let hidden = owner.task(json!({ "title": "hidden", "parentId": root, "visibility": "private" })).await;
-    owner.share(&owner.task(json!({ "title": "shared", "parentId": hidden })).await, &guest).await;
+    let hidden = owner
+        .task(json!({ "title": "hidden", "parentId": root, "visibility": "private" }))
+        .await;
+    owner
+        .share(
+            &owner
+                .task(json!({ "title": "shared", "parentId": hidden }))
+                .await,
+            &guest,
+        )
+        .await;
     let outline = async |reader: &Client| {
         let rows = reader.get("C/issues/outline?topLevel=true").await.is(200)["rows"].take();
-        Vec::from_iter(
-            rows.items()
-                .iter()
-                .map(|row| format!("{} {} {}", row["depth"], row["issue"]["title"].text(), row["hasMore"])),
-        )
+        Vec::from_iter(rows.items().iter().map(|row| {
+            format!(
+                "{} {} {}",
+                row["depth"],
+                row["issue"]["title"].text(),
+                row["hasMore"]
+            )
+        }))
     };
-    assert_eq!(outline(owner).await, ["0 root false", "1 hidden false", "2 shared false"]);
+    assert_eq!(
+        outline(owner).await,
+        ["0 root false", "1 hidden false", "2 shared false"]
+    );
     assert_eq!(outline(&guest).await, ["0 shared false", "0 root false"]);
     for _ in 0..20 {
         owner.task(json!({ "parentId": root })).await;
     }
-    assert_eq!([&outline(owner).await[0], &outline(&guest).await[1]], ["0 root true", "0 root false"]);
+    assert_eq!(
+        [&outline(owner).await[0], &outline(&guest).await[1]],
+        ["0 root true", "0 root false"]
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -138,7 +206,10 @@ async fn a_page_and_a_count_are_right_behind_a_long_run_of_hidden_tasks(pool: Pg
     let acme = Company::new(pool).await;
     let maya = acme.member("maya").await;
     acme.owner.task(json!({ "title": "open" })).await;
-    let shared = acme.owner.task(json!({ "title": "shared", "visibility": "private" })).await;
+    let shared = acme
+        .owner
+        .task(json!({ "title": "shared", "visibility": "private" }))
+        .await;
     acme.owner.share(&shared, &maya).await;
     acme.app
         .sql(
@@ -148,16 +219,28 @@ async fn a_page_and_a_count_are_right_behind_a_long_run_of_hidden_tasks(pool: Pg
              UPDATE issue_counters SET last_number = 1000",
         )
         .await;
-    acme.owner.task(json!({ "title": "newest", "status": "todo" })).await;
+    acme.owner
+        .task(json!({ "title": "newest", "status": "todo" }))
+        .await;
     assert_eq!(maya.titles("limit=50").await, ["newest", "shared", "open"]);
-    assert_eq!(maya.titles("limit=1&offset=1&sortField=created").await, ["shared"]);
+    assert_eq!(
+        maya.titles("limit=1&offset=1&sortField=created").await,
+        ["shared"]
+    );
     assert_eq!(maya.titles("limit=50&visibility=private").await, ["shared"]);
     let next = maya.get("C/issues?limit=2").await.next().unwrap();
     assert_eq!(maya.get(&next).await.is(200).each("title"), ["open"]);
-    for (filter, count) in
-        [("", 3), ("status=backlog", 2), ("visibility=private", 1), ("visibility=open&priority=medium", 2)]
-    {
-        assert_eq!(maya.get(&format!("C/issues/count?{filter}")).await.is(200)["count"], count, "{filter}");
+    for (filter, count) in [
+        ("", 3),
+        ("status=backlog", 2),
+        ("visibility=private", 1),
+        ("visibility=open&priority=medium", 2),
+    ] {
+        assert_eq!(
+            maya.get(&format!("C/issues/count?{filter}")).await.is(200)["count"],
+            count,
+            "{filter}"
+        );
     }
 }
 
@@ -166,19 +249,39 @@ async fn a_count_by_priority_follows_changes_of_priority_and_privacy(pool: PgPoo
     let acme = Company::new(pool).await;
     let (owner, maya) = (&acme.owner, acme.member("maya").await);
     let lowered = owner.task(json!({ "priority": "high" })).await;
-    let hidden_later = owner.task(json!({ "priority": "high", "status": "todo" })).await;
-    owner.task(json!({ "priority": "high", "visibility": "private" })).await;
+    let hidden_later = owner
+        .task(json!({ "priority": "high", "status": "todo" }))
+        .await;
+    owner
+        .task(json!({ "priority": "high", "visibility": "private" }))
+        .await;
     owner.task(json!({ "priority": "low" })).await;
     let counts = async |reader: &Client| {
-        let count = async |filter| reader.get(&format!("C/issues/count?{filter}")).await.is(200)["count"].clone();
-        let filters = ["priority=high", "priority=low", "priority=low,high&status=backlog"];
+        let count = async |filter| {
+            reader
+                .get(&format!("C/issues/count?{filter}"))
+                .await
+                .is(200)["count"]
+                .clone()
+        };
+        let filters = [
+            "priority=high",
+            "priority=low",
+            "priority=low,high&status=backlog",
+        ];
         futures::future::join_all(filters.map(count)).await
     };
     assert_eq!(counts(owner).await, [3, 1, 3]);
     assert_eq!(counts(&maya).await, [2, 1, 2]);
 
-    owner.update(&lowered, json!({ "priority": "low" })).await.is(200);
-    owner.update(&hidden_later, json!({ "visibility": "private" })).await.is(200);
+    owner
+        .update(&lowered, json!({ "priority": "low" }))
+        .await
+        .is(200);
+    owner
+        .update(&hidden_later, json!({ "visibility": "private" }))
+        .await
+        .is(200);
     assert_eq!(counts(owner).await, [2, 2, 3]);
     assert_eq!(counts(&maya).await, [0, 2, 2]);
 }

@@ -4,7 +4,9 @@ use tokio::net::TcpStream;
 
 /// The status of a HEAD request on a connection that stays open.
 async fn status_on(connection: &mut BufStream<TcpStream>, key: &str, path: &str) -> String {
-    let request = format!("HEAD {path} HTTP/1.1\r\nHost: foldback.test\r\nAuthorization: Bearer {key}\r\n\r\n");
+    let request = format!(
+        "HEAD {path} HTTP/1.1\r\nHost: foldback.test\r\nAuthorization: Bearer {key}\r\n\r\n"
+    );
     connection.write_all(request.as_bytes()).await.unwrap();
     connection.flush().await.unwrap();
     let mut head = String::new();
@@ -16,25 +18,48 @@ async fn status_on(connection: &mut BufStream<TcpStream>, key: &str, path: &str)
 async fn a_warm_connection_and_an_open_socket_lose_a_revoked_grant(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (owner, ada) = (&acme.owner, acme.member("ada").await);
-    let task = owner.task(json!({ "title": "Secret", "visibility": "private" })).await;
+    let task = owner
+        .task(json!({ "title": "Secret", "visibility": "private" }))
+        .await;
     let grant = owner.share(&task, &ada).await;
     let key = ada.post("board-api-keys", json!({})).await.is(201)["token"].take();
     let mut warm = BufStream::new(TcpStream::connect(acme.app.listen().await).await.unwrap());
-    assert_eq!(status_on(&mut warm, key.text(), "/api/issues/ACM-1").await, "200");
+    assert_eq!(
+        status_on(&mut warm, key.text(), "/api/issues/ACM-1").await,
+        "200"
+    );
     let (mut socket, mut watcher) = (ada.socket("").await.unwrap(), ada.socket("").await.unwrap());
     watcher.watch(&[&task]).await;
-    owner.update(&task, json!({ "comment": "Before" })).await.is(200);
+    owner
+        .update(&task, json!({ "comment": "Before" }))
+        .await
+        .is(200);
     for socket in [&mut socket, &mut watcher] {
         let frame = socket.frame().await.unwrap();
-        assert_eq!([&frame["type"], &frame["payload"]["details"]["issueTitle"]], ["activity.logged", "Secret"]);
+        assert_eq!(
+            [&frame["type"], &frame["payload"]["details"]["issueTitle"]],
+            ["activity.logged", "Secret"]
+        );
     }
 
     owner.revoke(&task, &grant).await.is(200);
-    assert_eq!(status_on(&mut warm, key.text(), "/api/issues/ACM-1").await, "404");
+    assert_eq!(
+        status_on(&mut warm, key.text(), "/api/issues/ACM-1").await,
+        "404"
+    );
     let frame = watcher.frame().await.unwrap();
-    assert_eq!(json!([frame["type"], frame["payload"]]), json!(["access.lost", {}]));
-    owner.update(&task, json!({ "comment": "After" })).await.is(200);
-    assert_eq!(socket.frames_before(&owner.task(json!({})).await).await, [Value::Null; 0]);
+    assert_eq!(
+        json!([frame["type"], frame["payload"]]),
+        json!(["access.lost", {}])
+    );
+    owner
+        .update(&task, json!({ "comment": "After" }))
+        .await
+        .is(200);
+    assert_eq!(
+        socket.frames_before(&owner.task(json!({})).await).await,
+        [Value::Null; 0]
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -42,31 +67,63 @@ async fn a_socket_ends_with_its_key_or_its_membership(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (owner, ada) = (&acme.owner, acme.member("ada").await);
     let agent = acme.hire(json!({ "name": "Scout" })).await;
-    let key = owner.post(&format!("agents/{agent}/keys"), json!({})).await.is(201);
-    let mut by_key = owner.with_key("overruled").socket(&format!("token={}", key["token"].text())).await.unwrap();
-    owner.delete(&format!("agents/{agent}/keys/{}", key["id"].text())).await.is(200);
+    let key = owner
+        .post(&format!("agents/{agent}/keys"), json!({}))
+        .await
+        .is(201);
+    let mut by_key = owner
+        .with_key("overruled")
+        .socket(&format!("token={}", key["token"].text()))
+        .await
+        .unwrap();
+    owner
+        .delete(&format!("agents/{agent}/keys/{}", key["id"].text()))
+        .await
+        .is(200);
     assert_eq!(by_key.frame().await, None);
     assert_eq!(owner.socket("token=wrong").await.err(), Some(401));
 
     let mut by_member = ada.socket("").await.unwrap();
     owner.delete(&format!("C/members/{}", ada.id)).await.is(200);
     assert_eq!(by_member.frame().await, None);
-    owner.get("C/events/ws").await.fails(400, "WebSocket handshake");
+    owner
+        .get("C/events/ws")
+        .await
+        .fails(400, "WebSocket handshake");
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_session_opens_a_socket_only_from_our_own_pages(pool: PgPool) {
     let acme = Company::new(pool).await;
-    acme.owner.post("auth/change-password", json!({ "newPassword": "long enough" })).await.is(200);
+    acme.owner
+        .post(
+            "auth/change-password",
+            json!({ "newPassword": "long enough" }),
+        )
+        .await
+        .is(200);
     let signed_in = acme
         .owner
-        .post("auth/sign-in/email", json!({ "email": "acme-owner@example.com", "password": "long enough" }))
+        .post(
+            "auth/sign-in/email",
+            json!({ "email": "acme-owner@example.com", "password": "long enough" }),
+        )
         .await;
     let browser = acme.owner.without("authorization").with_session(&signed_in);
-    assert_eq!(browser.with("origin", "https://elsewhere.test").socket("").await.err(), Some(403));
+    assert_eq!(
+        browser
+            .with("origin", "https://elsewhere.test")
+            .socket("")
+            .await
+            .err(),
+        Some(403)
+    );
     let mut socket = browser.socket("").await.unwrap();
     acme.owner.task(json!({})).await;
-    assert_eq!(socket.frame().await.unwrap()["payload"]["action"], "issue.created");
+    assert_eq!(
+        socket.frame().await.unwrap()["payload"]["action"],
+        "issue.created"
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -77,11 +134,21 @@ async fn every_row_of_a_large_change_arrives_once(pool: PgPool) {
         owner.task(json!({ "parentId": root })).await;
     }
     let mut socket = owner.socket("").await.unwrap();
-    owner.post("issues/ACM-1/tree-holds", json!({ "mode": "cancel" })).await.is(200);
+    owner
+        .post("issues/ACM-1/tree-holds", json!({ "mode": "cancel" }))
+        .await
+        .is(200);
     let frames = socket.frames_before(&owner.task(json!({})).await).await;
-    let cancelled = frames.iter().filter(|frame| frame["payload"]["action"] == "issue.cancelled");
-    let identifiers: Vec<_> = cancelled.map(|frame| frame["payload"]["details"]["identifier"].text()).collect();
-    assert_eq!(identifiers, Vec::from_iter((1..=121).map(|number| format!("ACM-{number}"))));
+    let cancelled = frames
+        .iter()
+        .filter(|frame| frame["payload"]["action"] == "issue.cancelled");
+    let identifiers: Vec<_> = cancelled
+        .map(|frame| frame["payload"]["details"]["identifier"].text())
+        .collect();
+    assert_eq!(
+        identifiers,
+        Vec::from_iter((1..=121).map(|number| format!("ACM-{number}")))
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]

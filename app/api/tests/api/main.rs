@@ -1,5 +1,8 @@
 //! The API, called as clients call it, on a database per test.
-#![allow(clippy::unwrap_used, reason = "a test should stop where its set-up fails")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a test should stop where its set-up fails"
+)]
 
 mod access_review;
 mod accounts;

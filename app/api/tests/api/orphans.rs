@@ -3,51 +3,132 @@ use foldback_testkit::*;
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_admin_gives_a_leavers_private_work_a_new_owner_without_reading_it(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, leaver, heir) = (&acme.owner, acme.member("leaver").await, acme.member("heir").await);
-    let (project, task) = (leaver.project("Secret", "private").await, leaver.private_task().await);
+    let (owner, leaver, heir) = (
+        &acme.owner,
+        acme.member("leaver").await,
+        acme.member("heir").await,
+    );
+    let (project, task) = (
+        leaver.project("Secret", "private").await,
+        leaver.private_task().await,
+    );
     let in_project = leaver.task(json!({ "projectId": project })).await;
-    leaver.task(json!({ "visibility": "private", "responsibleUserId": heir.id })).await;
+    leaver
+        .task(json!({ "visibility": "private", "responsibleUserId": heir.id }))
+        .await;
     leaver.task(json!({})).await;
     let appoint = async |ids: &[&str], to: &Client| {
-        owner.post("C/orphaned-work/appoint", json!({ "ids": ids, "userId": to.id })).await
+        owner
+            .post(
+                "C/orphaned-work/appoint",
+                json!({ "ids": ids, "userId": to.id }),
+            )
+            .await
     };
     appoint(&[&task], owner).await.is(404);
 
-    owner.delete(&format!("C/members/{}", leaver.id)).await.is(200);
+    owner
+        .delete(&format!("C/members/{}", leaver.id))
+        .await
+        .is(200);
     let listed = json!([{ "id": project, "identifier": null }, { "id": task, "identifier": "ACM-1" }, { "id": in_project, "identifier": "ACM-2" }]);
     assert_eq!(owner.get("C/orphaned-work").await.is(200), listed);
     heir.get("C/orphaned-work").await.is(403);
     appoint(&["ACM-1", "ACM-3"], owner).await.is(404);
-    appoint(&[&task], &acme.person("viewer", Role::Viewer).await).await.fails(422, "viewer");
+    appoint(&[&task], &acme.person("viewer", Role::Viewer).await)
+        .await
+        .fails(422, "viewer");
     appoint(&["acm-1", &project], &heir).await.is(200);
 
-    assert_eq!(heir.issue(&task).await["project"]["personalOwnerUserId"], heir.id);
-    assert_eq!(heir.get(&format!("projects/{project}")).await.is(200)["privacyOwnerUserId"], heir.id);
+    assert_eq!(
+        heir.issue(&task).await["project"]["personalOwnerUserId"],
+        heir.id
+    );
+    assert_eq!(
+        heir.get(&format!("projects/{project}")).await.is(200)["privacyOwnerUserId"],
+        heir.id
+    );
     for task in [&task, &in_project] {
         let notice = heir.get(&format!("issues/{task}/comments")).await.is(200)[0].take();
-        assert!(notice["authorType"] == "system" && notice["body"].text().contains("made heir the owner"), "{notice}");
+        assert!(
+            notice["authorType"] == "system"
+                && notice["body"].text().contains("made heir the owner"),
+            "{notice}"
+        );
         assert!(!owner.reads(task).await);
     }
-    assert_eq!(owner.get("C/orphaned-work").await.is(200).each("identifier"), ["ACM-2"]);
     assert_eq!(
-        owner.get("C/audit?action=issue.owner_appointed,project.owner_appointed").await.is(200).items().len(),
+        owner
+            .get("C/orphaned-work")
+            .await
+            .is(200)
+            .each("identifier"),
+        ["ACM-2"]
+    );
+    assert_eq!(
+        owner
+            .get("C/audit?action=issue.owner_appointed,project.owner_appointed")
+            .await
+            .is(200)
+            .items()
+            .len(),
         2
     );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn a_project_that_changes_hands_leaves_a_notice_below_a_seal_and_nothing_to_its_old_owner(pool: PgPool) {
+async fn a_project_that_changes_hands_leaves_a_notice_below_a_seal_and_nothing_to_its_old_owner(
+    pool: PgPool,
+) {
     let acme = Company::new(pool).await;
-    let (owner, leaver, maya) = (&acme.owner, acme.member("leaver").await, acme.member("maya").await);
+    let (owner, leaver, maya) = (
+        &acme.owner,
+        acme.member("leaver").await,
+        acme.member("maya").await,
+    );
     let project = leaver.project("Secret", "open").await;
-    let sealed = maya.task(json!({ "projectId": project, "visibility": "private" })).await;
-    let below = maya.task(json!({ "parentId": sealed, "projectId": null })).await;
-    leaver.patch(&format!("projects/{project}"), json!({ "visibility": "private" })).await.is(200);
-    leaver.post(&format!("projects/{project}/access-members"), maya.subject()).await.is(201);
-    maya.update(&below, json!({ "projectId": project })).await.is(200);
-    owner.delete(&format!("C/members/{}", leaver.id)).await.is(200);
-    owner.post("C/orphaned-work/appoint", json!({ "ids": [project], "userId": owner.id })).await.is(200);
+    let sealed = maya
+        .task(json!({ "projectId": project, "visibility": "private" }))
+        .await;
+    let below = maya
+        .task(json!({ "parentId": sealed, "projectId": null }))
+        .await;
+    leaver
+        .patch(
+            &format!("projects/{project}"),
+            json!({ "visibility": "private" }),
+        )
+        .await
+        .is(200);
+    leaver
+        .post(
+            &format!("projects/{project}/access-members"),
+            maya.subject(),
+        )
+        .await
+        .is(201);
+    maya.update(&below, json!({ "projectId": project }))
+        .await
+        .is(200);
+    owner
+        .delete(&format!("C/members/{}", leaver.id))
+        .await
+        .is(200);
+    owner
+        .post(
+            "C/orphaned-work/appoint",
+            json!({ "ids": [project], "userId": owner.id }),
+        )
+        .await
+        .is(200);
 
-    assert_eq!(owner.get(&format!("issues/{below}/comments")).await.is(200).each("authorType"), ["system"]);
+    assert_eq!(
+        owner
+            .get(&format!("issues/{below}/comments"))
+            .await
+            .is(200)
+            .each("authorType"),
+        ["system"]
+    );
     assert!(!acme.member("leaver").await.reads(&below).await);
 }

@@ -5,18 +5,32 @@ use foldback_testkit::*;
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_exhausted_pool_refuses_everyone_and_recovers(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (task, outsider) = (acme.owner.private_task().await, acme.member("outsider").await);
-    let app = acme.app.beside(|settings| settings.pool_wait = Duration::from_secs(2)).await;
+    let (task, outsider) = (
+        acme.owner.private_task().await,
+        acme.member("outsider").await,
+    );
+    let app = acme
+        .app
+        .beside(|settings| settings.pool_wait = Duration::from_secs(2))
+        .await;
     let (owner, outsider) = (acme.owner.at(&app), outsider.at(&app));
     let mut lock = acme.app.pool.begin().await.unwrap();
-    sqlx::query("LOCK issue_comments").execute(&mut *lock).await.unwrap();
+    sqlx::query("LOCK issue_comments")
+        .execute(&mut *lock)
+        .await
+        .unwrap();
     let stuck = Vec::from_iter((0..4).map(|_| {
         let owner = owner.clone();
         tokio::spawn(async move { while owner.get("issues/ACM-1/comments").await.status == 503 {} })
     }));
     let waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
     eventually("held every connection", async || {
-        (sqlx::query_scalar::<_, i64>(waiting).fetch_one(&acme.app.pool).await.unwrap() == 4).then_some(())
+        (sqlx::query_scalar::<_, i64>(waiting)
+            .fetch_one(&acme.app.pool)
+            .await
+            .unwrap()
+            == 4)
+            .then_some(())
     })
     .await;
 
@@ -40,7 +54,10 @@ async fn an_exhausted_pool_refuses_everyone_and_recovers(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_full_disk_refuses_a_write_whole_and_opens_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (task, outsider) = (acme.owner.private_task().await, acme.member("outsider").await);
+    let (task, outsider) = (
+        acme.owner.private_task().await,
+        acme.member("outsider").await,
+    );
     let before = acme.app.dump().await;
     // What PostgreSQL raises on a full disk, at the last row of an update.
     acme.app
@@ -49,26 +66,52 @@ async fn a_full_disk_refuses_a_write_whole_and_opens_nothing(pool: PgPool) {
              CREATE TRIGGER no_space AFTER INSERT ON audit_events EXECUTE FUNCTION no_space()",
         )
         .await;
-    acme.owner.update(&task, json!({ "visibility": "open" })).await.fails(503, "unavailable");
-    acme.owner.post(&format!("issues/{task}/access-grants"), outsider.subject()).await.fails(503, "unavailable");
     acme.owner
-        .upload(&format!("C/issues/{task}/attachments"), ("a.txt", "text/plain"), "x")
+        .update(&task, json!({ "visibility": "open" }))
+        .await
+        .fails(503, "unavailable");
+    acme.owner
+        .post(&format!("issues/{task}/access-grants"), outsider.subject())
+        .await
+        .fails(503, "unavailable");
+    acme.owner
+        .upload(
+            &format!("C/issues/{task}/attachments"),
+            ("a.txt", "text/plain"),
+            "x",
+        )
         .await
         .fails(503, "unavailable");
     assert!(acme.owner.reads(&task).await && !outsider.reads(&task).await);
-    assert_eq!((acme.app.dump().await, acme.app.stored_files()), (before, 0));
+    assert_eq!(
+        (acme.app.dump().await, acme.app.stored_files()),
+        (before, 0)
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_read_only_database_is_read_but_is_not_ready(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (task, options) = (acme.owner.private_task().await, acme.app.pool.connect_options());
-    acme.app.sql("UPDATE board_keys SET last_used_at = NULL").await;
-    let standby =
-        PgPool::connect_with((*options).clone().options([("default_transaction_read_only", "on")])).await.unwrap();
+    let (task, options) = (
+        acme.owner.private_task().await,
+        acme.app.pool.connect_options(),
+    );
+    acme.app
+        .sql("UPDATE board_keys SET last_used_at = NULL")
+        .await;
+    let standby = PgPool::connect_with(
+        (*options)
+            .clone()
+            .options([("default_transaction_read_only", "on")]),
+    )
+    .await
+    .unwrap();
     let owner = acme.owner.at(&App::new(standby.clone()));
     assert!(owner.reads(&task).await);
-    owner.update(&task, json!({ "title": "x" })).await.fails(503, "unavailable");
+    owner
+        .update(&task, json!({ "title": "x" }))
+        .await
+        .fails(503, "unavailable");
     owner.get("ready").await.fails(503, "read-only");
     standby.close().await;
 }

@@ -1,8 +1,14 @@
 use foldback_testkit::*;
 
 async fn explain(manager: &Client, task: &str, who: &Client) -> Reply {
-    let query = format!("subjectType={}&subjectId={}", who.subject()["subjectType"].text(), who.id);
-    manager.get(&format!("issues/{task}/access-explain?{query}")).await
+    let query = format!(
+        "subjectType={}&subjectId={}",
+        who.subject()["subjectType"].text(),
+        who.id
+    );
+    manager
+        .get(&format!("issues/{task}/access-explain?{query}"))
+        .await
 }
 
 fn counted(who: &Client, count: i64) -> Value {
@@ -12,70 +18,170 @@ fn counted(who: &Client, count: i64) -> Value {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_preview_counts_only_what_its_caller_reads_and_writes_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, agent) = (&acme.owner, acme.member("maya").await, acme.worker("Scout").await);
+    let (owner, maya, agent) = (
+        &acme.owner,
+        acme.member("maya").await,
+        acme.worker("Scout").await,
+    );
     let root = owner.task(json!({})).await;
     owner.task(json!({ "parentId": root })).await;
-    maya.task(json!({ "parentId": root, "visibility": "private" })).await;
-    let preview = async |who: &Client, body: Value| who.post(&format!("issues/{root}/access-preview"), body).await;
+    maya.task(json!({ "parentId": root, "visibility": "private" }))
+        .await;
+    let preview = async |who: &Client, body: Value| {
+        who.post(&format!("issues/{root}/access-preview"), body)
+            .await
+    };
     let before = acme.app.dump().await;
     let hiding = json!({ "visibility": "private", "assigneeAgentId": agent, "status": "todo", "comment": "x" });
-    assert_eq!(preview(owner, hiding.clone()).await.is(200), json!({ "gains": [], "loses": counted(&maya, 2) }));
+    assert_eq!(
+        preview(owner, hiding.clone()).await.is(200),
+        json!({ "gains": [], "loses": counted(&maya, 2) })
+    );
     preview(&maya, hiding).await.is(403);
-    preview(owner, json!({ "visibilty": "private" })).await.fails(400, "visibilty");
-    preview(owner, json!({ "grant": maya.subject(), "visibility": "private" })).await.fails(400, "one change");
-    preview(owner, json!({ "grant": maya.subject() })).await.fails(409, "issue_is_open");
+    preview(owner, json!({ "visibilty": "private" }))
+        .await
+        .fails(400, "visibilty");
+    preview(
+        owner,
+        json!({ "grant": maya.subject(), "visibility": "private" }),
+    )
+    .await
+    .fails(400, "one change");
+    preview(owner, json!({ "grant": maya.subject() }))
+        .await
+        .fails(409, "issue_is_open");
     assert!(acme.app.dump().await == before);
 
-    owner.update(&root, json!({ "visibility": "private" })).await.is(200);
-    assert_eq!(preview(owner, json!({ "grant": maya.subject() })).await.is(200)["gains"], counted(&maya, 2));
+    owner
+        .update(&root, json!({ "visibility": "private" }))
+        .await
+        .is(200);
+    assert_eq!(
+        preview(owner, json!({ "grant": maya.subject() }))
+            .await
+            .is(200)["gains"],
+        counted(&maya, 2)
+    );
     let past = json!({ "subjectType": "user", "subjectId": maya.id, "expiresAt": "2020-01-01" });
-    preview(owner, json!({ "grant": past })).await.fails(422, "time_in_past");
-    preview(owner, json!({ "grant": { "subjectType": "user", "subjectId": UNUSED } })).await.fails(422, "not_a_member");
+    preview(owner, json!({ "grant": past }))
+        .await
+        .fails(422, "time_in_past");
+    preview(
+        owner,
+        json!({ "grant": { "subjectType": "user", "subjectId": UNUSED } }),
+    )
+    .await
+    .fails(422, "not_a_member");
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_explanation_has_paths_people_and_seals_but_no_hidden_scope(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, adam) = (&acme.owner, acme.member("maya").await, acme.member("adam").await);
-    let (agent, project) = (acme.agent("Scout", owner).await, owner.project("Deals", "open").await);
+    let (owner, maya, adam) = (
+        &acme.owner,
+        acme.member("maya").await,
+        acme.member("adam").await,
+    );
+    let (agent, project) = (
+        acme.agent("Scout", owner).await,
+        owner.project("Deals", "open").await,
+    );
     let root = owner.task(json!({ "projectId": project })).await;
-    let sealed = maya.task(json!({ "parentId": root, "visibility": "private" })).await;
-    let child = owner.task(json!({ "parentId": root, "responsibleUserId": adam.id })).await;
-    owner.patch(&format!("projects/{project}"), json!({ "visibility": "private" })).await.is(200);
+    let sealed = maya
+        .task(json!({ "parentId": root, "visibility": "private" }))
+        .await;
+    let child = owner
+        .task(json!({ "parentId": root, "responsibleUserId": adam.id }))
+        .await;
+    owner
+        .patch(
+            &format!("projects/{project}"),
+            json!({ "visibility": "private" }),
+        )
+        .await
+        .is(200);
     owner.share(&root, &agent).await;
 
     let explained = explain(owner, &child, &agent).await.is(200);
-    assert_eq!((&explained["canRead"], &explained["actsForUserIds"]), (&json!(true), &json!([owner.id, adam.id])));
+    assert_eq!(
+        (&explained["canRead"], &explained["actsForUserIds"]),
+        (&json!(true), &json!([owner.id, adam.id]))
+    );
     let path = &explained["reasons"][0]["path"];
-    assert_eq!((path.each("name"), &path[0]["edge"]), (vec!["ACM-1", "ACM-3"], &json!("parent")));
+    assert_eq!(
+        (path.each("name"), &path[0]["edge"]),
+        (vec!["ACM-1", "ACM-3"], &json!("parent"))
+    );
     let through_hidden = explain(&adam, &child, &agent).await.is(200);
-    assert_eq!((&through_hidden["canRead"], &through_hidden["reasons"]), (&json!(true), &json!([])));
+    assert_eq!(
+        (&through_hidden["canRead"], &through_hidden["reasons"]),
+        (&json!(true), &json!([]))
+    );
 
-    assert_eq!(adam.get("C/access-review").await.is(200)[0]["inheritsHidden"], true);
-    assert!(adam.get(&format!("issues/{child}/access-history")).await.is(200).each("kind").contains(&"hidden_change"));
+    assert_eq!(
+        adam.get("C/access-review").await.is(200)[0]["inheritsHidden"],
+        true
+    );
+    assert!(
+        adam.get(&format!("issues/{child}/access-history"))
+            .await
+            .is(200)
+            .each("kind")
+            .contains(&"hidden_change")
+    );
     let kept_out = explain(&maya, &sealed, owner).await.is(200);
-    assert_eq!((&kept_out["canRead"], kept_out["seals"].each("identifier")), (&json!(false), vec!["ACM-2"]));
+    assert_eq!(
+        (&kept_out["canRead"], kept_out["seals"].each("identifier")),
+        (&json!(false), vec!["ACM-2"])
+    );
     explain(&agent, &child, owner).await.is(403);
-    explain(owner, &child, &acme.app.company("Globex").await.owner).await.fails(422, "not_a_member");
+    explain(owner, &child, &acme.app.company("Globex").await.owner)
+        .await
+        .fails(422, "not_a_member");
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn history_tells_who_gained_and_lost_a_task_and_by_whom(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, adam) = (&acme.owner, acme.member("maya").await, acme.member("adam").await);
-    let (project, task) = (maya.project("Plain", "open").await, maya.private_task().await);
-    maya.update(&task, json!({ "projectId": project })).await.is(200);
-    maya.revoke(&task, &maya.share(&task, &adam).await).await.is(200);
-    owner.get(&format!("issues/{task}?breakGlass=true")).await.is(200);
+    let (owner, maya, adam) = (
+        &acme.owner,
+        acme.member("maya").await,
+        acme.member("adam").await,
+    );
+    let (project, task) = (
+        maya.project("Plain", "open").await,
+        maya.private_task().await,
+    );
+    maya.update(&task, json!({ "projectId": project }))
+        .await
+        .is(200);
+    maya.revoke(&task, &maya.share(&task, &adam).await)
+        .await
+        .is(200);
+    owner
+        .get(&format!("issues/{task}?breakGlass=true"))
+        .await
+        .is(200);
     maya.share(&task, owner).await;
     acme.app.sql("UPDATE access_reasons SET expires_at = now() WHERE source = 'explicit' AND revoked_at IS NULL").await;
-    let parent = maya.task(json!({ "visibility": "private", "projectId": project })).await;
+    let parent = maya
+        .task(json!({ "visibility": "private", "projectId": project }))
+        .await;
     maya.share(&parent, &adam).await;
     let end = json!({ "subjectType": "user", "subjectId": adam.id, "expiresAt": "2999-01-01" });
-    maya.update(&task, json!({ "parentId": parent })).await.is(200);
-    maya.post(&format!("issues/{parent}/access-grants"), end).await.is(200);
-    adam.get(&format!("issues/{task}/access-history")).await.is(403);
-    owner.delete(&format!("C/members/{}", adam.id)).await.is(200);
+    maya.update(&task, json!({ "parentId": parent }))
+        .await
+        .is(200);
+    maya.post(&format!("issues/{parent}/access-grants"), end)
+        .await
+        .is(200);
+    adam.get(&format!("issues/{task}/access-history"))
+        .await
+        .is(403);
+    owner
+        .delete(&format!("C/members/{}", adam.id))
+        .await
+        .is(200);
 
     let name = |id: &Value| {
         [("owner", owner), ("maya", &maya), ("adam", &adam)]
@@ -83,14 +189,27 @@ async fn history_tells_who_gained_and_lost_a_task_and_by_whom(pool: PgPool) {
             .find(|(_, who)| *id == who.id)
             .map_or("-", |(name, _)| name)
     };
-    let (mut next, mut lines) = (Some(format!("issues/{task}/access-history?limit=2")), Vec::new());
+    let (mut next, mut lines) = (
+        Some(format!("issues/{task}/access-history?limit=2")),
+        Vec::new(),
+    );
     while let Some(path) = next {
         let reply = maya.get(&path).await;
-        for event in reply.is(200).items().iter().filter(|event| event["subjectId"] != maya.id) {
+        for event in reply
+            .is(200)
+            .items()
+            .iter()
+            .filter(|event| event["subjectId"] != maya.id)
+        {
             let from = event["inheritedFrom"].as_str().unwrap_or("-");
             lines.insert(
                 0,
-                format!("{} {} {from} {}", name(&event["subjectId"]), event["kind"].text(), name(&event["byUserId"])),
+                format!(
+                    "{} {} {from} {}",
+                    name(&event["subjectId"]),
+                    event["kind"].text(),
+                    name(&event["byUserId"])
+                ),
             );
         }
         next = reply.next();
@@ -114,13 +233,27 @@ async fn an_expired_grant_ends_on_an_open_socket_with_no_job(pool: PgPool) {
     let (owner, maya) = (&acme.owner, acme.member("maya").await);
     let task = owner.private_task().await;
     let grant = json!({ "subjectType": "user", "subjectId": maya.id, "expiresAt": "2999-01-01" });
-    owner.post(&format!("issues/{task}/access-grants"), grant).await.is(201);
+    owner
+        .post(&format!("issues/{task}/access-grants"), grant)
+        .await
+        .is(201);
     let mut socket = maya.socket("").await.unwrap();
-    owner.update(&task, json!({ "priority": "low" })).await.is(200);
+    owner
+        .update(&task, json!({ "priority": "low" }))
+        .await
+        .is(200);
     assert_eq!(socket.frame().await.unwrap()["payload"]["entityId"], task);
-    acme.app.sql("UPDATE access_reasons SET expires_at = now() WHERE source = 'explicit'").await;
-    owner.update(&task, json!({ "priority": "high" })).await.is(200);
-    assert_eq!(socket.frames_before(&owner.task(json!({})).await).await, [Value::Null; 0]);
+    acme.app
+        .sql("UPDATE access_reasons SET expires_at = now() WHERE source = 'explicit'")
+        .await;
+    owner
+        .update(&task, json!({ "priority": "high" }))
+        .await
+        .is(200);
+    assert_eq!(
+        socket.frames_before(&owner.task(json!({})).await).await,
+        [Value::Null; 0]
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -130,11 +263,32 @@ async fn hiding_a_large_tree_is_one_audit_row_and_in_every_tasks_history(pool: P
     let subtasks = "INSERT INTO issues (id, company_id, issue_number, identifier, title, status, priority, parent_id, scopes)
         SELECT gen_random_uuid(), company_id, n, 'ACM-' || n, title, status, priority, id, scopes FROM issues, generate_series(2, 1001) n";
     acme.app.sql(subtasks).await;
-    owner.update(&root, json!({ "visibility": "private" })).await.is(200);
+    owner
+        .update(&root, json!({ "visibility": "private" }))
+        .await
+        .is(200);
     let rows = owner.get("C/audit?action=issue.made_private").await.is(200);
-    assert_eq!((rows.each("entityId"), &rows[0]["details"]["issueCount"]), (vec![&*root], &json!(1001)));
-    assert!(owner.get("issues/ACM-1001/access-history").await.is(200).each("kind").contains(&"made_private"));
+    assert_eq!(
+        (rows.each("entityId"), &rows[0]["details"]["issueCount"]),
+        (vec![&*root], &json!(1001))
+    );
+    assert!(
+        owner
+            .get("issues/ACM-1001/access-history")
+            .await
+            .is(200)
+            .each("kind")
+            .contains(&"made_private")
+    );
 
     owner.delete("issues/ACM-1001").await.is(200);
-    assert_eq!(acme.app.dump().await.lines().filter(|row| row.starts_with("scope_changes")).count(), 1000);
+    assert_eq!(
+        acme.app
+            .dump()
+            .await
+            .lines()
+            .filter(|row| row.starts_with("scope_changes"))
+            .count(),
+        1000
+    );
 }

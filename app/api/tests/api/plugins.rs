@@ -7,60 +7,181 @@ const ALL: [&str; 2] = ["issues.read", "issues.write"];
 async fn a_token_reaches_the_host_alone_within_its_capabilities_until_it_is_ended(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (owner, member) = (&acme.owner, acme.member("maya").await);
-    member.post("C/plugins", json!({ "name": "x", "capabilities": [] })).await.is(403);
-    owner.post("C/plugins", json!({ "name": "x", "capabilities": ["issues.admin"] })).await.fails(400, "capabilities");
+    member
+        .post("C/plugins", json!({ "name": "x", "capabilities": [] }))
+        .await
+        .is(403);
+    owner
+        .post(
+            "C/plugins",
+            json!({ "name": "x", "capabilities": ["issues.admin"] }),
+        )
+        .await
+        .fails(400, "capabilities");
     let plugin = acme.plugin(&["issues.read"]).await;
-    let (path, task) = (format!("plugins/{}", plugin.id), json!({ "title": "By plugin" }));
+    let (path, task) = (
+        format!("plugins/{}", plugin.id),
+        json!({ "title": "By plugin" }),
+    );
     plugin.host("issues.list", json!({})).await.is(200);
-    plugin.host("issues.create", task.clone()).await.fails(403, "issues.write");
+    plugin
+        .host("issues.create", task.clone())
+        .await
+        .fails(403, "issues.write");
     plugin.get("C/issues").await.is(401);
     owner.host("issues.list", json!({})).await.is(401);
     let globex = acme.app.company("Globex").await;
-    assert_ne!(plugin.host("issues.list", json!({ "companyId": globex.id })).await.status, 200);
+    assert_ne!(
+        plugin
+            .host("issues.list", json!({ "companyId": globex.id }))
+            .await
+            .status,
+        200
+    );
 
-    owner.patch(&path, json!({ "capabilities": ["issues.write"] })).await.is(200);
+    owner
+        .patch(&path, json!({ "capabilities": ["issues.write"] }))
+        .await
+        .is(200);
     plugin.host("issues.create", task.clone()).await.is(200);
-    plugin.host("issues.list", json!({})).await.fails(403, "issues.read");
-    assert_eq!(plugin.host("issues.update", json!({ "issueId": "ACM-1" })).await.is(200), Value::Null);
-    let rotated = plugin.with_key(owner.post(&format!("{path}/rotate-token"), json!({})).await.is(200)["token"].text());
+    plugin
+        .host("issues.list", json!({}))
+        .await
+        .fails(403, "issues.read");
+    assert_eq!(
+        plugin
+            .host("issues.update", json!({ "issueId": "ACM-1" }))
+            .await
+            .is(200),
+        Value::Null
+    );
+    let rotated = plugin.with_key(
+        owner
+            .post(&format!("{path}/rotate-token"), json!({}))
+            .await
+            .is(200)["token"]
+            .text(),
+    );
     plugin.host("issues.create", task.clone()).await.is(401);
     rotated.host("issues.create", task.clone()).await.is(200);
-    owner.patch(&path, json!({ "enabled": false })).await.is(200);
+    owner
+        .patch(&path, json!({ "enabled": false }))
+        .await
+        .is(200);
     rotated.host("issues.create", task).await.is(401);
-    assert_eq!(owner.get("C/members").await.is(200)["members"].items().len(), 2);
+    assert_eq!(
+        owner.get("C/members").await.is(200)["members"]
+            .items()
+            .len(),
+        2
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn each_read_shows_an_open_task_and_treats_a_private_one_as_its_disposition_says(pool: PgPool) {
+async fn each_read_shows_an_open_task_and_treats_a_private_one_as_its_disposition_says(
+    pool: PgPool,
+) {
     let acme = Company::new(pool).await;
     let (owner, plugin) = (&acme.owner, acme.plugin(&ALL).await);
     let task = owner.task(json!({ "title": "Plain" })).await;
-    owner.post(&format!("issues/{task}/comments"), json!({ "body": "Remark" })).await.is(201);
-    owner.put(&format!("issues/{task}/documents/plan"), json!({ "body": "Steps" })).await.is(201);
+    owner
+        .post(
+            &format!("issues/{task}/comments"),
+            json!({ "body": "Remark" }),
+        )
+        .await
+        .is(201);
+    owner
+        .put(
+            &format!("issues/{task}/documents/plan"),
+            json!({ "body": "Steps" }),
+        )
+        .await
+        .is(201);
     let question = json!({ "kind": "request_confirmation", "payload": { "prompt": "Sure?" } });
-    owner.post(&format!("issues/{task}/interactions"), question).await.is(201);
-    let file = owner.upload(&format!("C/issues/{task}/attachments"), ("a.txt", "text/plain"), "abc").await.is(201);
+    owner
+        .post(&format!("issues/{task}/interactions"), question)
+        .await
+        .is(201);
+    let file = owner
+        .upload(
+            &format!("C/issues/{task}/attachments"),
+            ("a.txt", "text/plain"),
+            "abc",
+        )
+        .await
+        .is(201);
     let on_task = json!({ "issueId": task });
     let reads = [
         ("issues.list", json!({}), "Plain", Some(json!([]))),
         ("issues.get", on_task.clone(), "Plain", Some(Value::Null)),
-        ("issues.listComments", on_task.clone(), "Remark", Some(json!([]))),
-        ("issues.listAttachments", on_task.clone(), "a.txt", Some(json!([]))),
-        ("issues.listInteractions", on_task.clone(), "Sure?", Some(json!([]))),
-        ("issues.getAttachmentContent", json!({ "attachmentId": file["id"] }), "YWJj", Some(Value::Null)),
+        (
+            "issues.listComments",
+            on_task.clone(),
+            "Remark",
+            Some(json!([])),
+        ),
+        (
+            "issues.listAttachments",
+            on_task.clone(),
+            "a.txt",
+            Some(json!([])),
+        ),
+        (
+            "issues.listInteractions",
+            on_task.clone(),
+            "Sure?",
+            Some(json!([])),
+        ),
+        (
+            "issues.getAttachmentContent",
+            json!({ "attachmentId": file["id"] }),
+            "YWJj",
+            Some(Value::Null),
+        ),
         ("issueDocuments.list", on_task.clone(), "plan", None),
-        ("issueDocuments.get", json!({ "issueId": task, "key": "plan" }), "Steps", None),
+        (
+            "issueDocuments.get",
+            json!({ "issueId": task, "key": "plan" }),
+            "Steps",
+            None,
+        ),
         ("issues.getSubtree", on_task.clone(), "Plain", None),
-        ("issues.getOrchestrationSummary", on_task.clone(), "openBudgetIncidents", None),
+        (
+            "issues.getOrchestrationSummary",
+            on_task.clone(),
+            "openBudgetIncidents",
+            None,
+        ),
         ("issues.getRelations", on_task, "blockedBy", None),
     ];
     for (method, input, shown, _) in &reads {
-        assert!(plugin.host(method, input.clone()).await.is(200).to_string().contains(shown), "{method}");
+        assert!(
+            plugin
+                .host(method, input.clone())
+                .await
+                .is(200)
+                .to_string()
+                .contains(shown),
+            "{method}"
+        );
     }
-    plugin.host("issues.getAttachmentContent", json!({ "attachmentId": file["id"], "maxBytes": 2 })).await.is(413);
+    plugin
+        .host(
+            "issues.getAttachmentContent",
+            json!({ "attachmentId": file["id"], "maxBytes": 2 }),
+        )
+        .await
+        .is(413);
 
-    owner.update(&task, json!({ "visibility": "private" })).await.is(200);
-    let relaxed = acme.app.beside(|settings| settings.privacy_mode = PrivacyMode::Off).await;
+    owner
+        .update(&task, json!({ "visibility": "private" }))
+        .await
+        .is(200);
+    let relaxed = acme
+        .app
+        .beside(|settings| settings.privacy_mode = PrivacyMode::Off)
+        .await;
     for (method, input, _, nothing) in &reads {
         for plugin in [plugin.clone(), plugin.at(&relaxed)] {
             let reply = plugin.host(method, input.clone()).await;
@@ -79,54 +200,144 @@ async fn edges_to_private_tasks_vanish_and_outlast_a_replacement(pool: PgPool) {
     let (owner, plugin) = (&acme.owner, acme.plugin(&ALL).await);
     let (hidden, spare) = (owner.private_task().await, owner.task(json!({})).await);
     let middle = owner.task(json!({ "blockedByIssueIds": [hidden] })).await;
-    let task = owner.task(json!({ "blockedByIssueIds": [middle, hidden] })).await;
+    let task = owner
+        .task(json!({ "blockedByIssueIds": [middle, hidden] }))
+        .await;
     let call = async |method: &str, mut input: Value| {
         input["issueId"] = json!(task);
         let edges = plugin.host(method, input).await.is(200);
-        assert!(!edges.to_string().contains(&hidden) && !edges.to_string().contains("ACM-1"), "{edges}");
+        assert!(
+            !edges.to_string().contains(&hidden) && !edges.to_string().contains("ACM-1"),
+            "{edges}"
+        );
         edges["blockedBy"].each("id").join(" ")
     };
     assert_eq!(call("issues.get", json!({})).await, middle);
     assert_eq!(call("issues.getRelations", json!({})).await, middle);
-    assert_eq!(call("issues.setBlockedBy", json!({ "blockedByIssueIds": [spare] })).await, spare);
-    assert_eq!(call("issues.addBlockers", json!({ "blockerIssueIds": [middle] })).await, format!("{spare} {middle}"));
-    assert_eq!(call("issues.removeBlockers", json!({ "blockerIssueIds": [spare, middle] })).await, "");
+    assert_eq!(
+        call(
+            "issues.setBlockedBy",
+            json!({ "blockedByIssueIds": [spare] })
+        )
+        .await,
+        spare
+    );
+    assert_eq!(
+        call("issues.addBlockers", json!({ "blockerIssueIds": [middle] })).await,
+        format!("{spare} {middle}")
+    );
+    assert_eq!(
+        call(
+            "issues.removeBlockers",
+            json!({ "blockerIssueIds": [spare, middle] })
+        )
+        .await,
+        ""
+    );
     assert_eq!(owner.issue(&task).await["blockedBy"].each("id"), [&hidden]);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_subtree_and_its_costs_leave_out_private_descendants(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, plugin, agent) = (&acme.owner, acme.plugin(&ALL).await, acme.hire(json!({ "name": "Scout" })).await);
+    let (owner, plugin, agent) = (
+        &acme.owner,
+        acme.plugin(&ALL).await,
+        acme.hire(json!({ "name": "Scout" })).await,
+    );
     let root = owner.task(json!({})).await;
     let open = owner.task(json!({ "parentId": root })).await;
-    let private = owner.task(json!({ "parentId": root, "visibility": "private" })).await;
+    let private = owner
+        .task(json!({ "parentId": root, "visibility": "private" }))
+        .await;
     for (task, cents) in [(&root, 1), (&open, 20), (&private, 300)] {
         let cost = json!({ "agentId": agent, "issueId": task, "provider": "p", "model": "m", "costCents": cents });
         owner.post("C/cost-events", cost).await.is(201);
     }
-    let subtree = plugin.host("issues.getSubtree", json!({ "issueId": root, "includeRoot": false })).await.is(200);
+    let subtree = plugin
+        .host(
+            "issues.getSubtree",
+            json!({ "issueId": root, "includeRoot": false }),
+        )
+        .await
+        .is(200);
     assert_eq!(subtree["issueIds"], json!([open]));
-    let summary = plugin.host("issues.getOrchestrationSummary", json!({ "issueId": root })).await.is(200);
-    assert_eq!((summary["subtreeIssueIds"].items().len(), &summary["costs"]["costCents"]), (2, &json!(21)));
+    let summary = plugin
+        .host("issues.getOrchestrationSummary", json!({ "issueId": root }))
+        .await
+        .is(200);
+    assert_eq!(
+        (
+            summary["subtreeIssueIds"].items().len(),
+            &summary["costs"]["costCents"]
+        ),
+        (2, &json!(21))
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_plugin_writes_open_work_only_and_a_run_that_it_causes_reads_no_more(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, plugin, agent) = (&acme.owner, acme.plugin(&ALL).await, acme.worker("Scout").await);
+    let (owner, plugin, agent) = (
+        &acme.owner,
+        acme.plugin(&ALL).await,
+        acme.worker("Scout").await,
+    );
     let private = owner.private_task().await;
-    owner.share(&private, &owner.agent_acting_for_me(&agent).await).await;
-    assert_eq!(plugin.host("issues.create", json!({ "title": "x", "visibility": "private" })).await.status / 100, 4);
+    owner
+        .share(&private, &owner.agent_acting_for_me(&agent).await)
+        .await;
+    assert_eq!(
+        plugin
+            .host(
+                "issues.create",
+                json!({ "title": "x", "visibility": "private" })
+            )
+            .await
+            .status
+            / 100,
+        4
+    );
     let fields = json!({ "title": "x", "status": "todo", "assigneeAgentId": agent, "responsibleUserId": owner.id });
     let task = plugin.host("issues.create", fields).await.is(200)["id"].take();
     let run = acme.next_run().await.unwrap().client;
     assert!(run.reads(task.text()).await && !run.reads(&private).await);
 
-    plugin.host("issues.update", json!({ "issueId": task, "visibility": "private" })).await.is(403);
-    plugin.host("issues.update", json!({ "issueId": task, "patch": { "titel": "y" } })).await.fails(400, "titel");
-    plugin.host("issues.update", json!({ "issueId": task, "patch": { "title": "y" } })).await.is(200);
-    plugin.host("issues.createComment", json!({ "issueId": task, "body": "Hello" })).await.is(200);
+    plugin
+        .host(
+            "issues.update",
+            json!({ "issueId": task, "visibility": "private" }),
+        )
+        .await
+        .is(403);
+    plugin
+        .host(
+            "issues.update",
+            json!({ "issueId": task, "patch": { "titel": "y" } }),
+        )
+        .await
+        .fails(400, "titel");
+    plugin
+        .host(
+            "issues.update",
+            json!({ "issueId": task, "patch": { "title": "y" } }),
+        )
+        .await
+        .is(200);
+    plugin
+        .host(
+            "issues.createComment",
+            json!({ "issueId": task, "body": "Hello" }),
+        )
+        .await
+        .is(200);
     assert_eq!(owner.issue(task.text()).await["title"], "y");
-    assert_eq!(owner.get(&format!("issues/{}/comments", task.text())).await.is(200).each("body"), ["Hello"]);
+    assert_eq!(
+        owner
+            .get(&format!("issues/{}/comments", task.text()))
+            .await
+            .is(200)
+            .each("body"),
+        ["Hello"]
+    );
 }

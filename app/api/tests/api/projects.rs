@@ -1,7 +1,8 @@
 use foldback_testkit::*;
 
 async fn add(by: &Client, project: &str, who: &Client) -> Reply {
-    by.post(&format!("projects/{project}/access-members"), who.subject()).await
+    by.post(&format!("projects/{project}/access-members"), who.subject())
+        .await
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -13,14 +14,23 @@ async fn membership_reads_a_private_project_and_manages_nothing(pool: PgPool) {
     assert_eq!(acme.owner.get("C/projects").await.is(200), json!([]));
 
     let membership = add(&olga, &project, &maya).await.is(201);
-    assert_eq!(maya.issue(&task).await["project"]["privacyOwnerUserId"], olga.id);
-    add(&maya, &project, &acme.owner).await.fails(403, "manager_required");
-    maya.patch("projects/vault", json!({ "visibility": "open" })).await.fails(403, "manager_required");
+    assert_eq!(
+        maya.issue(&task).await["project"]["privacyOwnerUserId"],
+        olga.id
+    );
+    add(&maya, &project, &acme.owner)
+        .await
+        .fails(403, "manager_required");
+    maya.patch("projects/vault", json!({ "visibility": "open" }))
+        .await
+        .fails(403, "manager_required");
 
     let members = maya.get("projects/vault/access-members").await.is(200);
     assert_eq!(members.each("subjectDisplayName"), ["olga", "maya"]);
     let path = |member: &Value| format!("projects/vault/access-members/{}", member["id"].text());
-    olga.delete(&path(&members[0])).await.fails(422, "project_owner");
+    olga.delete(&path(&members[0]))
+        .await
+        .fails(422, "project_owner");
     olga.delete(&path(&membership)).await.is(200);
     assert!(!maya.reads(&task).await);
 }
@@ -34,23 +44,44 @@ async fn a_shared_task_does_not_show_its_project(pool: PgPool) {
     owner.share(&task, &maya).await;
     let seen = maya.issue(&task).await;
     assert!(seen["project"].is_null() && seen["projectId"] == project);
-    assert_eq!(maya.issue(&maya.task(json!({ "parentId": task })).await).await["projectId"], project);
-    assert_eq!(maya.project("Vault", "open").await, maya.get("projects/vault").await.is(200)["id"]);
+    assert_eq!(
+        maya.issue(&maya.task(json!({ "parentId": task })).await)
+            .await["projectId"],
+        project
+    );
+    assert_eq!(
+        maya.project("Vault", "open").await,
+        maya.get("projects/vault").await.is(200)["id"]
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn hiding_a_project_hides_its_tasks_and_opening_it_leaves_them_private(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, noor) = (&acme.owner, acme.member("maya").await, acme.member("noor").await);
+    let (owner, maya, noor) = (
+        &acme.owner,
+        acme.member("maya").await,
+        acme.member("noor").await,
+    );
     let project = owner.project("Site", "open").await;
     let task = owner.task(json!({ "projectId": project })).await;
-    let secret = noor.task(json!({ "projectId": project, "visibility": "private" })).await;
-    owner.patch("projects/site", json!({ "visibility": "private" })).await.is(200);
+    let secret = noor
+        .task(json!({ "projectId": project, "visibility": "private" }))
+        .await;
+    owner
+        .patch("projects/site", json!({ "visibility": "private" }))
+        .await
+        .is(200);
     assert!(!maya.reads(&task).await);
     add(owner, &project, &maya).await.is(201);
     let under_secret = noor.task(json!({ "parentId": secret })).await;
-    assert!(maya.reads(&task).await && !maya.reads(&secret).await && !maya.reads(&under_secret).await);
-    owner.patch("projects/site", json!({ "visibility": "open" })).await.is(200);
+    assert!(
+        maya.reads(&task).await && !maya.reads(&secret).await && !maya.reads(&under_secret).await
+    );
+    owner
+        .patch("projects/site", json!({ "visibility": "open" }))
+        .await
+        .is(200);
     assert!(!maya.reads(&task).await);
 }
 
@@ -59,14 +90,30 @@ async fn a_project_is_edited_archived_and_deleted(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (owner, maya) = (&acme.owner, acme.member("maya").await);
     let project = owner.project("Site", "open").await;
-    let fields = json!({ "name": "Web Site", "targetDate": "2030-1-31", "archivedAt": "2030-01-31" });
-    assert_eq!(maya.patch("projects/Site", fields).await.is(200)["targetDate"], "2030-01-31");
+    let fields =
+        json!({ "name": "Web Site", "targetDate": "2030-1-31", "archivedAt": "2030-01-31" });
+    assert_eq!(
+        maya.patch("projects/Site", fields).await.is(200)["targetDate"],
+        "2030-01-31"
+    );
     assert_eq!(owner.get("C/projects").await.is(200), json!([]));
-    assert_eq!(owner.get("C/projects?includeArchived=True").await.is(200).each("urlKey"), ["web-site"]);
+    assert_eq!(
+        owner
+            .get("C/projects?includeArchived=True")
+            .await
+            .is(200)
+            .each("urlKey"),
+        ["web-site"]
+    );
 
     let task = maya.task(json!({ "projectId": project })).await;
-    owner.delete("projects/web-site").await.fails(409, "not_empty");
-    maya.update(&task, json!({ "visibility": "private" })).await.is(200);
+    owner
+        .delete("projects/web-site")
+        .await
+        .fails(409, "not_empty");
+    maya.update(&task, json!({ "visibility": "private" }))
+        .await
+        .is(200);
     owner.delete("projects/web-site").await.is(200);
     assert!(maya.issue(&task).await["projectId"].is_null() && !owner.reads(&task).await);
 }

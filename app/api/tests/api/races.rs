@@ -6,9 +6,22 @@ use foldback_testkit::*;
 
 const ROUNDS: u64 = 12;
 
-async fn race(round: u64, first: impl Future<Output = Reply>, second: impl Future<Output = Reply>) -> (Reply, Reply) {
-    let wait = |side| tokio::time::sleep(Duration::from_millis(if round % 2 == side { round / 2 } else { 0 }));
-    futures::join!(futures::FutureExt::then(wait(0), |()| first), futures::FutureExt::then(wait(1), |()| second))
+async fn race(
+    round: u64,
+    first: impl Future<Output = Reply>,
+    second: impl Future<Output = Reply>,
+) -> (Reply, Reply) {
+    let wait = |side| {
+        tokio::time::sleep(Duration::from_millis(if round % 2 == side {
+            round / 2
+        } else {
+            0
+        }))
+    };
+    futures::join!(
+        futures::FutureExt::then(wait(0), |()| first),
+        futures::FutureExt::then(wait(1), |()| second)
+    )
 }
 
 fn hide() -> Value {
@@ -27,8 +40,10 @@ async fn creating_against_hiding_never_leaves_an_open_child(pool: PgPool) {
         assert_eq!((created.status, hidden.status), (201, 200));
 
         let project = owner.project("P", "open").await;
-        let (create, path) =
-            (owner.post("C/issues", json!({ "title": "late", "projectId": project })), format!("projects/{project}"));
+        let (create, path) = (
+            owner.post("C/issues", json!({ "title": "late", "projectId": project })),
+            format!("projects/{project}"),
+        );
         let (created, hidden) = race(round, create, owner.patch(&path, hide())).await;
         assert_eq!((created.status, hidden.status), (201, 200));
     }
@@ -42,11 +57,21 @@ async fn assigning_against_hiding_leaves_a_grant_or_is_refused(pool: PgPool) {
     for round in 0..ROUNDS {
         let parent = owner.task(json!({})).await;
         let child = owner.task(json!({ "parentId": parent })).await;
-        let (taken, _) =
-            race(round, maya.update(&child, json!({ "assigneeUserId": maya.id })), owner.update(&parent, hide())).await;
+        let (taken, _) = race(
+            round,
+            maya.update(&child, json!({ "assigneeUserId": maya.id })),
+            owner.update(&parent, hide()),
+        )
+        .await;
         assert!([200, 404].contains(&taken.status), "{}", taken.text);
-        assert_eq!(owner.issue(&child).await["assigneeUserId"].is_string(), taken.status == 200);
-        owner.update(&child, json!({ "assigneeUserId": null })).await.is(200);
+        assert_eq!(
+            owner.issue(&child).await["assigneeUserId"].is_string(),
+            taken.status == 200
+        );
+        owner
+            .update(&child, json!({ "assigneeUserId": null }))
+            .await
+            .is(200);
         assert_eq!(maya.reads(&child).await, taken.status == 200);
     }
 }
@@ -56,10 +81,17 @@ async fn of_two_crossing_moves_one_is_refused(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     for round in 0..ROUNDS {
         let (a, b) = (owner.private_task().await, owner.task(json!({})).await);
-        let (x, y) =
-            race(round, owner.update(&a, json!({ "parentId": b })), owner.update(&b, json!({ "parentId": a }))).await;
+        let (x, y) = race(
+            round,
+            owner.update(&a, json!({ "parentId": b })),
+            owner.update(&b, json!({ "parentId": a })),
+        )
+        .await;
         assert_eq!([x.status.min(y.status), x.status.max(y.status)], [200, 422]);
-        assert_eq!(owner.issue(&b).await["visibility"] == "private", y.status == 200);
+        assert_eq!(
+            owner.issue(&b).await["visibility"] == "private",
+            y.status == 200
+        );
     }
 }
 
@@ -67,11 +99,24 @@ async fn of_two_crossing_moves_one_is_refused(pool: PgPool) {
 async fn simultaneous_writes_lose_nothing(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     futures::future::join_all((0..12).map(|_| owner.private_task())).await;
-    assert_eq!(owner.get("C/issues?sortField=created&limit=1").await.is(200).each("identifier"), ["ACM-12"]);
-    assert_eq!(owner.get("C/projects").await.is(200).each("name"), ["Personal"]);
+    assert_eq!(
+        owner
+            .get("C/issues?sortField=created&limit=1")
+            .await
+            .is(200)
+            .each("identifier"),
+        ["ACM-12"]
+    );
+    assert_eq!(
+        owner.get("C/projects").await.is(200).each("name"),
+        ["Personal"]
+    );
     for round in 0..ROUNDS {
-        let (task, title, text) =
-            (format!("ACM-{}", round + 1), json!({ "title": "T" }), json!({ "description": "D" }));
+        let (task, title, text) = (
+            format!("ACM-{}", round + 1),
+            json!({ "title": "T" }),
+            json!({ "description": "D" }),
+        );
         race(round, owner.update(&task, title), owner.update(&task, text)).await;
         let task = owner.issue(&task).await;
         assert_eq!([&task["title"], &task["description"]], ["T", "D"]);

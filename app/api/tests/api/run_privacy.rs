@@ -5,12 +5,24 @@ use foldback_testkit::*;
 async fn a_run_turns_private_with_whatever_it_is_served(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
-    let (open, secret) =
-        (ada.task(json!({})).await, ada.task(json!({ "title": "Secret", "visibility": "private" })).await);
-    let file = ada.upload("C/issues/ACM-2/attachments", ("x", "text/plain"), "x").await.is(201);
+    let (open, secret) = (
+        ada.task(json!({})).await,
+        ada.task(json!({ "title": "Secret", "visibility": "private" }))
+            .await,
+    );
+    let file = ada
+        .upload("C/issues/ACM-2/attachments", ("x", "text/plain"), "x")
+        .await
+        .is(201);
     let approval = ada.request(json!({ "issueId": secret })).await;
-    ada.update(&open, json!({ "blockedByIssueIds": [ada.private_task().await] })).await.is(200);
-    ada.share(&secret, &ada.agent_acting_for_me(&agent).await).await;
+    ada.update(
+        &open,
+        json!({ "blockedByIssueIds": [ada.private_task().await] }),
+    )
+    .await
+    .is(200);
+    ada.share(&secret, &ada.agent_acting_for_me(&agent).await)
+        .await;
     let mut earlier = String::new();
     for (path, spills) in [
         ("issues/ACM-1".to_owned(), false),
@@ -26,8 +38,10 @@ async fn a_run_turns_private_with_whatever_it_is_served(pool: PgPool) {
     ] {
         ada.wake(&agent, Some(&open)).await;
         let run = acme.next_run().await.unwrap();
-        let workspace =
-            format!("execution-workspaces/{}", acme.owner.run(&run.id).await["executionWorkspaceId"].text());
+        let workspace = format!(
+            "execution-workspaces/{}",
+            acme.owner.run(&run.id).await["executionWorkspaceId"].text()
+        );
         assert_eq!(
             acme.owner.get(&workspace).await.status,
             200,
@@ -35,7 +49,10 @@ async fn a_run_turns_private_with_whatever_it_is_served(pool: PgPool) {
         );
         run.client.get(&path.replace("{earlier}", &earlier)).await;
         assert_eq!(
-            [acme.owner.reads_run(&run.id).await, acme.owner.get(&workspace).await.status == 200],
+            [
+                acme.owner.reads_run(&run.id).await,
+                acme.owner.get(&workspace).await.status == 200
+            ],
             [!spills; 2],
             "{path}"
         );
@@ -48,31 +65,51 @@ async fn a_run_turns_private_with_whatever_it_is_served(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_private_run_hands_off_privately_and_loses_a_revoked_grant_at_once(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, bob, agent) = (acme.member("ada").await, acme.member("bob").await, acme.worker("Scout").await);
-    let (open, secret) =
-        (ada.task(json!({})).await, ada.task(json!({ "visibility": "private", "assigneeAgentId": agent })).await);
+    let (ada, bob, agent) = (
+        acme.member("ada").await,
+        acme.member("bob").await,
+        acme.worker("Scout").await,
+    );
+    let (open, secret) = (
+        ada.task(json!({})).await,
+        ada.task(json!({ "visibility": "private", "assigneeAgentId": agent }))
+            .await,
+    );
     acme.next_run().await.unwrap().succeed().await;
     let grant = ada.share(&secret, &bob).await;
     bob.wake(&agent, Some(&secret)).await;
     let run = acme.next_run().await.unwrap();
     let mut socket = bob.socket("").await.unwrap();
-    run.run.log(1, LogStream::Stdout, "before".into()).await.unwrap();
+    run.run
+        .log(1, LogStream::Stdout, "before".into())
+        .await
+        .unwrap();
     assert_eq!(socket.frame().await.unwrap()["payload"]["chunk"], "before");
 
     for fields in [json!({}), json!({ "parentId": open })] {
         let handoff = ada.issue(&run.client.task(fields).await).await;
         assert_eq!(
-            [&handoff["visibility"], &handoff["originRunId"], &handoff["responsibleUserId"]],
+            [
+                &handoff["visibility"],
+                &handoff["originRunId"],
+                &handoff["responsibleUserId"]
+            ],
             ["private", &run.id, &bob.id]
         );
     }
     let approval = run.client.request(json!({})).await;
-    acme.owner.get(&format!("approvals/{approval}")).await.is(404);
+    acme.owner
+        .get(&format!("approvals/{approval}"))
+        .await
+        .is(404);
 
     socket.frames_before(&ada.task(json!({})).await).await;
     ada.revoke(&secret, &grant).await.is(200);
     assert!(!run.client.reads(&secret).await && !bob.reads_run(&run.id).await);
-    run.run.log(2, LogStream::Stdout, "after".into()).await.unwrap();
+    run.run
+        .log(2, LogStream::Stdout, "after".into())
+        .await
+        .unwrap();
     let last = ada.task(json!({})).await;
     assert_eq!(socket.frames_before(&last).await, [Value::Null; 0]);
 }
@@ -82,12 +119,27 @@ async fn a_run_does_not_start_where_the_pair_cannot_read(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
     let secret = ada.private_task().await;
-    ada.post("issues/ACM-1/comments", json!({ "body": format!("[@Scout](agent://{agent})") })).await.is(201);
+    ada.post(
+        "issues/ACM-1/comments",
+        json!({ "body": format!("[@Scout](agent://{agent})") }),
+    )
+    .await
+    .is(201);
     assert!(acme.next_run().await.is_none());
-    assert_eq!(ada.get("issues/ACM-1/runs").await.is(200).each("errorCode"), ["issue_not_readable"]);
-    assert!(ada.get("issues/ACM-1/comments").await.is(200)[0]["body"].text().contains("do not both have access"));
+    assert_eq!(
+        ada.get("issues/ACM-1/runs").await.is(200).each("errorCode"),
+        ["issue_not_readable"]
+    );
+    assert!(
+        ada.get("issues/ACM-1/comments").await.is(200)[0]["body"]
+            .text()
+            .contains("do not both have access")
+    );
     acme.owner
-        .post("agents/scout/wakeup", json!({ "payload": { "taskId": secret } }))
+        .post(
+            "agents/scout/wakeup",
+            json!({ "payload": { "taskId": secret } }),
+        )
         .await
         .fails(404, "Task not found");
 }
@@ -96,21 +148,42 @@ async fn a_run_does_not_start_where_the_pair_cannot_read(pool: PgPool) {
 async fn relinking_widens_nothing_and_deleting_leaves_a_tombstone(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
-    let (open, secret) =
-        (ada.task(json!({})).await, ada.task(json!({ "visibility": "private", "assigneeAgentId": agent })).await);
+    let (open, secret) = (
+        ada.task(json!({})).await,
+        ada.task(json!({ "visibility": "private", "assigneeAgentId": agent }))
+            .await,
+    );
     let run = acme.next_run().await.unwrap();
     run.client
-        .post("C/cost-events", json!({ "agentId": agent, "provider": "p", "model": "m", "costCents": 250 }))
+        .post(
+            "C/cost-events",
+            json!({ "agentId": agent, "provider": "p", "model": "m", "costCents": 250 }),
+        )
         .await
         .is(201);
-    let operation = ada.get(&format!("heartbeat-runs/{}/workspace-operations", run.id)).await.is(200)[0].take();
+    let operation = ada
+        .get(&format!("heartbeat-runs/{}/workspace-operations", run.id))
+        .await
+        .is(200)[0]
+        .take();
     let (log, workspace) = (
         format!("workspace-operations/{}/log", operation["id"].text()),
-        format!("execution-workspaces/{}", operation["executionWorkspaceId"].text()),
+        format!(
+            "execution-workspaces/{}",
+            operation["executionWorkspaceId"].text()
+        ),
     );
-    ada.patch(&workspace, json!({ "status": "archived" })).await.fails(409, "A run is working");
+    ada.patch(&workspace, json!({ "status": "archived" }))
+        .await
+        .fails(409, "A run is working");
     run.succeed().await;
-    let archived = ada.patch(&workspace, json!({ "sourceIssueId": open, "status": "archived" })).await.is(200);
+    let archived = ada
+        .patch(
+            &workspace,
+            json!({ "sourceIssueId": open, "status": "archived" }),
+        )
+        .await
+        .is(200);
     assert!(
         run.run
             .workspace
@@ -118,15 +191,25 @@ async fn relinking_widens_nothing_and_deleting_leaves_a_tombstone(pool: PgPool) 
             .is_some_and(|folder| folder.to_str() == archived["cwd"].as_str() && !folder.exists())
     );
     assert_eq!(
-        [ada.get(&log).await.status, acme.owner.get(&log).await.status, acme.owner.get(&workspace).await.status],
+        [
+            ada.get(&log).await.status,
+            acme.owner.get(&log).await.status,
+            acme.owner.get(&workspace).await.status
+        ],
         [200, 404, 404]
     );
 
     ada.delete(&format!("issues/{secret}")).await.is(200);
-    assert_eq!([ada.get(&log).await.status, ada.get(&workspace).await.status], [404; 2]);
+    assert_eq!(
+        [ada.get(&log).await.status, ada.get(&workspace).await.status],
+        [404; 2]
+    );
     let row = ada.get("C/heartbeat-runs").await.is(200)[0].take();
     let fields = "adapterType agentId agentName companyId costUsd createdAt durationMs finishedAt id invocationSource redacted startedAt status updatedAt usageJson";
-    assert_eq!(Vec::from_iter(row.as_object().unwrap().keys().map(String::as_str)).join(" "), fields);
+    assert_eq!(
+        Vec::from_iter(row.as_object().unwrap().keys().map(String::as_str)).join(" "),
+        fields
+    );
     assert_eq!(json!([row["redacted"], row["costUsd"]]), json!([true, 2.5]));
 }
 
@@ -138,13 +221,23 @@ async fn the_export_has_a_line_for_every_task_with_its_discussion_decisions_and_
         owner.task(json!({})).await;
     }
     owner
-        .update("ACM-30", json!({ "assigneeAgentId": agent, "status": "todo", "comment": "Line one\nLine two" }))
+        .update(
+            "ACM-30",
+            json!({ "assigneeAgentId": agent, "status": "todo", "comment": "Line one\nLine two" }),
+        )
         .await
         .is(200);
     owner.request(json!({ "issueId": "ACM-30" })).await;
     let export = owner.get("C/training-export").await.text;
     let lines: Vec<Value> = export.lines().map(|line| line.parse().unwrap()).collect();
     let last = &lines[29];
-    let parts = [&last["comments"][0]["body"], &last["approvals"][0]["status"], &last["runs"][0]["wakeReason"]];
-    assert_eq!((lines.len(), parts.map(Json::text)), (30, ["Line one\nLine two", "pending", "issue_assigned"]));
+    let parts = [
+        &last["comments"][0]["body"],
+        &last["approvals"][0]["status"],
+        &last["runs"][0]["wakeReason"],
+    ];
+    assert_eq!(
+        (lines.len(), parts.map(Json::text)),
+        (30, ["Line one\nLine two", "pending", "issue_assigned"])
+    );
 }

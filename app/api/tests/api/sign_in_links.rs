@@ -2,10 +2,21 @@ use foldback_service::accounts::new_password_link;
 use foldback_testkit::*;
 
 async fn challenge(app: &App) -> (String, Value, Client) {
-    let made = app.nobody().post("cli-auth/challenges", json!({ "command": "sample login" })).await.is(201);
-    assert_eq!(made["approvalUrl"], format!("http://foldback.test{}", made["approvalPath"].text()));
+    let made = app
+        .nobody()
+        .post("cli-auth/challenges", json!({ "command": "sample login" }))
+        .await
+        .is(201);
+    assert_eq!(
+        made["approvalUrl"],
+        format!("http://foldback.test{}", made["approvalPath"].text())
+    );
     let holder = app.nobody().with_key(made["boardApiToken"].text());
-    (format!("/api{}", made["pollPath"].text()), json!({ "token": made["token"] }), holder)
+    (
+        format!("/api{}", made["pollPath"].text()),
+        json!({ "token": made["token"] }),
+        holder,
+    )
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -13,13 +24,30 @@ async fn a_command_lines_key_works_only_once_a_person_with_its_token_approves(po
     let acme = Company::new(pool).await;
     let (path, token, holder) = challenge(&acme.app).await;
     let approve = format!("{path}/approve");
-    acme.owner.post(&approve, json!({ "token": "wrong" })).await.fails(404, "not_found");
-    acme.agent("Scout", &acme.owner).await.post(&approve, token.clone()).await.fails(403, "board_required");
-    holder.get("cli-auth/me").await.fails(401, "unauthenticated");
+    acme.owner
+        .post(&approve, json!({ "token": "wrong" }))
+        .await
+        .fails(404, "not_found");
+    acme.agent("Scout", &acme.owner)
+        .await
+        .post(&approve, token.clone())
+        .await
+        .fails(403, "board_required");
+    holder
+        .get("cli-auth/me")
+        .await
+        .fails(401, "unauthenticated");
 
     acme.owner.post(&approve, token.clone()).await.is(200);
-    acme.member("latecomer").await.post(&approve, token).await.is(200);
-    assert_eq!(holder.get("cli-auth/me").await.is(200)["userId"], acme.owner.id);
+    acme.member("latecomer")
+        .await
+        .post(&approve, token)
+        .await
+        .is(200);
+    assert_eq!(
+        holder.get("cli-auth/me").await.is(200)["userId"],
+        acme.owner.id
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -29,20 +57,38 @@ async fn challenges_expire_and_are_limited(pool: PgPool) {
     for _ in 1..100 {
         challenge(&acme.app).await;
     }
-    acme.app.nobody().post("cli-auth/challenges", json!({ "command": "x" })).await.fails(429, "rate_limited");
-    acme.app.sql("UPDATE cli_challenges SET expires_at = now()").await;
-    acme.owner.post(&format!("{path}/approve"), token).await.fails(422, "expired");
-    holder.get("cli-auth/me").await.fails(401, "unauthenticated");
+    acme.app
+        .nobody()
+        .post("cli-auth/challenges", json!({ "command": "x" }))
+        .await
+        .fails(429, "rate_limited");
+    acme.app
+        .sql("UPDATE cli_challenges SET expires_at = now()")
+        .await;
+    acme.owner
+        .post(&format!("{path}/approve"), token)
+        .await
+        .fails(422, "expired");
+    holder
+        .get("cli-auth/me")
+        .await
+        .fails(401, "unauthenticated");
     challenge(&acme.app).await;
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_password_link_works_once_ends_other_sessions_and_is_audited(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (nobody, email) = (acme.app.nobody(), " Acme-Owner@example.com".parse().unwrap());
+    let (nobody, email) = (
+        acme.app.nobody(),
+        " Acme-Owner@example.com".parse().unwrap(),
+    );
     let link = async || json!({ "token": new_password_link(&acme.app.service, &email).await.unwrap()[10..], "password": "long enough" });
     let (replaced, first) = (link().await, link().await);
-    nobody.post("auth/set-password", replaced).await.fails(404, "unknown, used or expired");
+    nobody
+        .post("auth/set-password", replaced)
+        .await
+        .fails(404, "unknown, used or expired");
     let session = nobody.with_session(&nobody.post("auth/set-password", first.clone()).await);
     session.get("cli-auth/me").await.is(200);
     nobody.post("auth/set-password", first).await.is(404);
@@ -50,10 +96,16 @@ async fn a_password_link_works_once_ends_other_sessions_and_is_audited(pool: PgP
     nobody.post("auth/set-password", link().await).await.is(200);
     session.get("cli-auth/me").await.is(401);
     let late = link().await;
-    acme.app.sql("UPDATE password_links SET expires_at = now()").await;
+    acme.app
+        .sql("UPDATE password_links SET expires_at = now()")
+        .await;
     nobody.post("auth/set-password", late).await.is(404);
     assert_eq!(
-        acme.owner.get("C/audit?action=user.password_link_created").await.is(200).each("actorId"),
+        acme.owner
+            .get("C/audit?action=user.password_link_created")
+            .await
+            .is(200)
+            .each("actorId"),
         ["operator"; 4]
     );
 }

@@ -3,7 +3,10 @@
 use foldback_testkit::*;
 
 async fn constraints(manager: &Client, task: &str) -> Value {
-    manager.get(&format!("issues/{task}/privacy-constraints")).await.is(200)
+    manager
+        .get(&format!("issues/{task}/privacy-constraints"))
+        .await
+        .is(200)
 }
 
 async fn set(by: &Client, task: &str, visibility: &str) -> Reply {
@@ -18,12 +21,21 @@ async fn a_loose_private_task_enters_a_personal_project_and_leaves_it_when_publi
     let project = owner.issue(&task).await["project"].take();
     assert_eq!(project["personalOwnerUserId"], owner.id);
     let path = format!("projects/{}", project["id"].text());
-    owner.patch(&path, json!({ "visibility": "open" })).await.fails(422, "personal_project");
-    owner.post(&format!("{path}/access-members"), maya.subject()).await.fails(422, "personal_project");
+    owner
+        .patch(&path, json!({ "visibility": "open" }))
+        .await
+        .fails(422, "personal_project");
+    owner
+        .post(&format!("{path}/access-members"), maya.subject())
+        .await
+        .fails(422, "personal_project");
     let child = owner.task(json!({ "parentId": task })).await;
     assert!(owner.issue(&child).await["projectId"].is_null());
 
-    assert_eq!(constraints(owner, &task).await, json!({ "publicBlockedBy": null, "leavesPersonalProject": true }));
+    assert_eq!(
+        constraints(owner, &task).await,
+        json!({ "publicBlockedBy": null, "leavesPersonalProject": true })
+    );
     assert!(set(owner, &task, "open").await.is(200)["projectId"].is_null());
     assert!(maya.reads(&task).await && !maya.reads(&child).await);
 }
@@ -31,18 +43,35 @@ async fn a_loose_private_task_enters_a_personal_project_and_leaves_it_when_publi
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn nothing_under_private_work_can_be_open(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
-    let (parent, project) = (owner.private_task().await, owner.project("Vault", "private").await);
+    let (parent, project) = (
+        owner.private_task().await,
+        owner.project("Vault", "private").await,
+    );
     for (mut place, blocker) in [
         (json!({ "parentId": parent }), "parent"),
         (json!({ "projectId": project }), "project"),
-        (json!({ "parentId": parent, "projectId": project }), "project"),
+        (
+            json!({ "parentId": parent, "projectId": project }),
+            "project",
+        ),
     ] {
         let task = owner.task(place.clone()).await;
         assert_eq!(constraints(&owner, &task).await["publicBlockedBy"], blocker);
-        set(&owner, &task, "open").await.fails(422, "inherits_privacy");
-        owner.update(&task, json!({ "visibility": "open", "parentId": null, "projectId": null })).await.is(200);
+        set(&owner, &task, "open")
+            .await
+            .fails(422, "inherits_privacy");
+        owner
+            .update(
+                &task,
+                json!({ "visibility": "open", "parentId": null, "projectId": null }),
+            )
+            .await
+            .is(200);
         (place["title"], place["visibility"]) = ("x".into(), "open".into());
-        owner.post("C/issues", place).await.fails(422, "inherits_privacy");
+        owner
+            .post("C/issues", place)
+            .await
+            .fails(422, "inherits_privacy");
     }
 }
 
@@ -62,19 +91,47 @@ async fn grants_lie_dormant_while_a_task_is_open(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn hiding_a_parent_does_not_take_over_the_secrets_beneath_it(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, noor) = (&acme.owner, acme.member("maya").await, acme.member("noor").await);
+    let (owner, maya, noor) = (
+        &acme.owner,
+        acme.member("maya").await,
+        acme.member("noor").await,
+    );
     let parent = owner.task(json!({})).await;
-    let secret = maya.task(json!({ "parentId": parent, "visibility": "private" })).await;
-    let open_child = maya.task(json!({ "parentId": parent, "assigneeUserId": noor.id })).await;
+    let secret = maya
+        .task(json!({ "parentId": parent, "visibility": "private" }))
+        .await;
+    let open_child = maya
+        .task(json!({ "parentId": parent, "assigneeUserId": noor.id }))
+        .await;
     set(owner, &parent, "private").await.is(200);
-    assert!(owner.reads(&open_child).await && noor.reads(&open_child).await && !owner.reads(&secret).await);
+    assert!(
+        owner.reads(&open_child).await
+            && noor.reads(&open_child).await
+            && !owner.reads(&secret).await
+    );
 
-    assert_eq!(maya.get(&format!("issues/{secret}/sharing")).await.is(200)["sealed"], true);
-    assert_eq!(owner.get("C/audit?action=issue.sealed").await.is(200).each("entityId"), [&secret]);
-    set(&maya, &secret, "open").await.fails(422, "inherits_privacy");
-    maya.update(&secret, json!({ "inheritAccess": true })).await.is(200);
+    assert_eq!(
+        maya.get(&format!("issues/{secret}/sharing")).await.is(200)["sealed"],
+        true
+    );
+    assert_eq!(
+        owner
+            .get("C/audit?action=issue.sealed")
+            .await
+            .is(200)
+            .each("entityId"),
+        [&secret]
+    );
+    set(&maya, &secret, "open")
+        .await
+        .fails(422, "inherits_privacy");
+    maya.update(&secret, json!({ "inheritAccess": true }))
+        .await
+        .is(200);
     assert!(owner.reads(&secret).await);
-    maya.update(&secret, json!({ "parentId": null })).await.is(200);
+    maya.update(&secret, json!({ "parentId": null }))
+        .await
+        .is(200);
     assert!(!owner.reads(&secret).await);
 }
 
@@ -84,12 +141,29 @@ async fn deleting_refuses_visible_subtasks_and_detaches_hidden_ones(pool: PgPool
     let (owner, maya) = (&acme.owner, acme.member("maya").await);
     let parent = owner.task(json!({})).await;
     let visible = owner.task(json!({ "parentId": parent })).await;
-    let hidden = maya.task(json!({ "parentId": parent, "visibility": "private" })).await;
-    owner.post(&format!("issues/{parent}/comments"), json!({ "body": "History" })).await.is(201);
-    owner.delete(&format!("issues/{parent}")).await.fails(409, "not_empty");
+    let hidden = maya
+        .task(json!({ "parentId": parent, "visibility": "private" }))
+        .await;
+    owner
+        .post(
+            &format!("issues/{parent}/comments"),
+            json!({ "body": "History" }),
+        )
+        .await
+        .is(201);
+    owner
+        .delete(&format!("issues/{parent}"))
+        .await
+        .fails(409, "not_empty");
     owner.delete(&format!("issues/{visible}")).await.is(200);
     owner.delete(&format!("issues/{parent}")).await.is(200);
-    assert_eq!(owner.get(&format!("C/audit?entityId={hidden}")).await.is(200)[0]["action"], "issue.detached");
+    assert_eq!(
+        owner
+            .get(&format!("C/audit?entityId={hidden}"))
+            .await
+            .is(200)[0]["action"],
+        "issue.detached"
+    );
     let hidden = maya.issue(&hidden).await;
     assert!(hidden["parentId"].is_null() && hidden["visibility"] == "private");
 }
@@ -97,9 +171,20 @@ async fn deleting_refuses_visible_subtasks_and_detaches_hidden_ones(pool: PgPool
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_task_that_is_handed_over_leaves_its_former_owners_personal_project(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, noor) = (&acme.owner, acme.member("maya").await, acme.member("noor").await);
-    let task = owner.task(json!({ "visibility": "private", "responsibleUserId": maya.id })).await;
-    maya.update(&task, json!({ "responsibleUserId": noor.id })).await.is(200);
-    assert_eq!(noor.issue(&task).await["project"]["personalOwnerUserId"], noor.id);
+    let (owner, maya, noor) = (
+        &acme.owner,
+        acme.member("maya").await,
+        acme.member("noor").await,
+    );
+    let task = owner
+        .task(json!({ "visibility": "private", "responsibleUserId": maya.id }))
+        .await;
+    maya.update(&task, json!({ "responsibleUserId": noor.id }))
+        .await
+        .is(200);
+    assert_eq!(
+        noor.issue(&task).await["project"]["personalOwnerUserId"],
+        noor.id
+    );
     assert!(owner.reads(&task).await && !maya.reads(&task).await);
 }

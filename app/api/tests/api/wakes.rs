@@ -19,43 +19,89 @@ fn for_user(reason: &str, user: &Client) -> (String, String) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn wakes_coalesce_for_one_user_and_never_across_users(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, bob, agent) = (acme.member("ada").await, acme.member("bob").await, acme.worker("Scout").await);
-    ada.task(json!({ "assigneeAgentId": agent, "status": "backlog" })).await;
-    ada.task(json!({ "assigneeAgentId": acme.hire(json!({ "name": "Elsewhere" })).await })).await;
+    let (ada, bob, agent) = (
+        acme.member("ada").await,
+        acme.member("bob").await,
+        acme.worker("Scout").await,
+    );
+    ada.task(json!({ "assigneeAgentId": agent, "status": "backlog" }))
+        .await;
+    ada.task(json!({ "assigneeAgentId": acme.hire(json!({ "name": "Elsewhere" })).await }))
+        .await;
     assert_eq!(drain(&acme).await, []);
 
-    ada.update("ACM-1", json!({ "status": "todo", "responsibleUserId": bob.id })).await.is(200);
-    for (by, body) in [(&ada, "One".into()), (&ada, "Two".into()), (&bob, format!("[@Scout](agent://{agent})"))] {
-        by.post("issues/ACM-1/comments", json!({ "body": body })).await.is(201);
+    ada.update(
+        "ACM-1",
+        json!({ "status": "todo", "responsibleUserId": bob.id }),
+    )
+    .await
+    .is(200);
+    for (by, body) in [
+        (&ada, "One".into()),
+        (&ada, "Two".into()),
+        (&bob, format!("[@Scout](agent://{agent})")),
+    ] {
+        by.post("issues/ACM-1/comments", json!({ "body": body }))
+            .await
+            .is(201);
     }
     let first = acme.next_run().await.unwrap();
-    assert!(first.run.briefing.prompt.contains("# Task ACM-1: A task") && first.run.briefing.prompt.contains("Two"));
+    assert!(
+        first.run.briefing.prompt.contains("# Task ACM-1: A task")
+            && first.run.briefing.prompt.contains("Two")
+    );
     assert_eq!(ada.run(&first.id).await["responsibleUserId"], ada.id);
-    assert!(acme.next_run().await.is_none(), "one run at a time on a task");
+    assert!(
+        acme.next_run().await.is_none(),
+        "one run at a time on a task"
+    );
     assert_eq!(
-        first.client.post("issues/ACM-1/comments", json!({ "body": "Mine" })).await.is(201)["createdByRunId"],
+        first
+            .client
+            .post("issues/ACM-1/comments", json!({ "body": "Mine" }))
+            .await
+            .is(201)["createdByRunId"],
         first.id
     );
     first.succeed().await;
-    assert_eq!(drain(&acme).await, [for_user("issue_comment_mentioned", &bob)]);
+    assert_eq!(
+        drain(&acme).await,
+        [for_user("issue_comment_mentioned", &bob)]
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_last_blocker_and_a_resume_wake_for_whoever_assigned(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, bob, agent) = (acme.member("ada").await, acme.member("bob").await, acme.worker("Scout").await);
+    let (ada, bob, agent) = (
+        acme.member("ada").await,
+        acme.member("bob").await,
+        acme.worker("Scout").await,
+    );
     let blockers = [bob.task(json!({})).await, bob.task(json!({})).await];
     let task =
         ada.task(json!({ "assigneeAgentId": agent, "visibility": "private", "blockedByIssueIds": blockers })).await;
     assert_eq!(drain(&acme).await, []);
-    futures::future::join_all(blockers.iter().map(|blocker| bob.update(blocker, json!({ "status": "done" })))).await;
+    futures::future::join_all(
+        blockers
+            .iter()
+            .map(|blocker| bob.update(blocker, json!({ "status": "done" }))),
+    )
+    .await;
     let run = acme.next_run().await.unwrap();
-    assert_eq!([run.variable("WAKE_REASON"), run.variable("TASK_ID")], ["issue_blockers_resolved", &task]);
+    assert_eq!(
+        [run.variable("WAKE_REASON"), run.variable("TASK_ID")],
+        ["issue_blockers_resolved", &task]
+    );
 
-    ada.post("issues/ACM-3/tree-holds", json!({ "mode": "pause" })).await.is(200);
+    ada.post("issues/ACM-3/tree-holds", json!({ "mode": "pause" }))
+        .await
+        .is(200);
     keep_up(&acme.app.service).await.unwrap();
     assert_eq!(ada.run(&run.id).await["errorCode"], "issue_held");
-    ada.post("issues/ACM-3/tree-holds", json!({ "mode": "resume" })).await.is(200);
+    ada.post("issues/ACM-3/tree-holds", json!({ "mode": "resume" }))
+        .await
+        .is(200);
     assert_eq!(drain(&acme).await, [for_user("issue_resumed", &ada)]);
 }
 
@@ -64,15 +110,27 @@ async fn every_decision_reaches_the_requester_and_the_assignee_once(pool: PgPool
     let acme = Company::new(pool).await;
     let (ada, bob) = (acme.member("ada").await, acme.member("bob").await);
     let requester = ada.agent_acting_for_me(&acme.worker("Scout").await).await;
-    let task = bob.task(json!({ "assigneeAgentId": acme.worker("Forge").await })).await;
+    let task = bob
+        .task(json!({ "assigneeAgentId": acme.worker("Forge").await }))
+        .await;
     drain(&acme).await;
-    for (verb, outcome) in [("approve", "approved"), ("reject", "rejected"), ("request-revision", "revision_requested")]
-    {
+    for (verb, outcome) in [
+        ("approve", "approved"),
+        ("reject", "rejected"),
+        ("request-revision", "revision_requested"),
+    ] {
         let approval = requester.request(json!({ "issueId": task })).await;
-        acme.owner.post(&format!("approvals/{approval}/{verb}"), json!({ "decisionNote": "The note" })).await.is(200);
+        acme.owner
+            .post(
+                &format!("approvals/{approval}/{verb}"),
+                json!({ "decisionNote": "The note" }),
+            )
+            .await
+            .is(200);
         let mut users = Vec::new();
         while let Some(run) = acme.next_run().await {
-            let told = ["APPROVAL_ID", "APPROVAL_STATUS", "LINKED_ISSUE_IDS"].map(|name| run.variable(name));
+            let told = ["APPROVAL_ID", "APPROVAL_STATUS", "LINKED_ISSUE_IDS"]
+                .map(|name| run.variable(name));
             assert_eq!(told, [&approval, outcome, &task]);
             assert!(run.run.briefing.prompt.contains("The note"));
             users.push(ada.run(&run.id).await["responsibleUserId"] == ada.id);
@@ -82,8 +140,12 @@ async fn every_decision_reaches_the_requester_and_the_assignee_once(pool: PgPool
         assert_eq!(users, [false, true]);
     }
 
-    let hidden = ada.request(json!({ "issueIds": [task, ada.private_task().await] })).await;
-    ada.post(&format!("approvals/{hidden}/approve"), json!({})).await.is(200);
+    let hidden = ada
+        .request(json!({ "issueIds": [task, ada.private_task().await] }))
+        .await;
+    ada.post(&format!("approvals/{hidden}/approve"), json!({}))
+        .await
+        .is(200);
     assert_eq!(drain(&acme).await, []);
 }
 
@@ -91,19 +153,29 @@ async fn every_decision_reaches_the_requester_and_the_assignee_once(pool: PgPool
 async fn two_agents_stop_waking_each_other_until_a_person_acts(pool: PgPool) {
     let acme = Company::new(pool).await;
     let agents = [acme.worker("Ping").await, acme.worker("Pong").await];
-    acme.owner.task(json!({ "assigneeAgentId": agents[0] })).await;
+    acme.owner
+        .task(json!({ "assigneeAgentId": agents[0] }))
+        .await;
     let mention_both = json!({ "body": format!("agent://{} agent://{}", agents[0], agents[1]) });
     let mut runs = 0;
     while let Some(run) = acme.next_run().await {
-        run.client.post("issues/ACM-1/comments", mention_both.clone()).await.is(201);
+        run.client
+            .post("issues/ACM-1/comments", mention_both.clone())
+            .await
+            .is(201);
         run.succeed().await;
         runs += 1;
     }
     assert_eq!(runs, 17);
     assert!(
-        acme.owner.get("issues/ACM-1/comments").await.is(200)[0]["body"].text().contains("too many times in a row")
+        acme.owner.get("issues/ACM-1/comments").await.is(200)[0]["body"]
+            .text()
+            .contains("too many times in a row")
     );
-    acme.owner.post("issues/ACM-1/comments", mention_both).await.is(201);
+    acme.owner
+        .post("issues/ACM-1/comments", mention_both)
+        .await
+        .is(201);
     assert_eq!(drain(&acme).await.len(), 2);
 }
 
@@ -127,13 +199,22 @@ async fn a_timer_acts_for_whoever_switched_it_on(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
     let set = async |by: &Client, heartbeat: Value| {
-        by.patch("agents/scout", json!({ "runtimeConfig": { "heartbeat": heartbeat } })).await.is(200);
+        by.patch(
+            "agents/scout",
+            json!({ "runtimeConfig": { "heartbeat": heartbeat } }),
+        )
+        .await
+        .is(200);
         keep_up(&acme.app.service).await.unwrap();
         keep_up(&acme.app.service).await.unwrap();
     };
     set(&ada, json!({ "enabled": true, "intervalSec": 3600 })).await;
     assert_eq!(drain(&acme).await, []);
-    set(&acme.owner, json!({ "intervalSec": 0.000_001, "wakeOnDemand": false })).await;
+    set(
+        &acme.owner,
+        json!({ "intervalSec": 0.000_001, "wakeOnDemand": false }),
+    )
+    .await;
     assert_eq!(drain(&acme).await, [for_user("heartbeat_timer", &ada)]);
     assert_eq!(ada.wake(&agent, None).await["status"], "skipped");
 }
@@ -142,19 +223,47 @@ async fn a_timer_acts_for_whoever_switched_it_on(pool: PgPool) {
 async fn a_wake_by_hand_is_repeatable_and_respects_the_agents_limits(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
-    owner.patch("agents/scout", json!({ "runtimeConfig": { "heartbeat": { "maxConcurrentRuns": 1 } } })).await.is(200);
-    acme.agent("Peer", owner).await.post("agents/scout/wakeup", json!({})).await.is(403);
-    let first = owner.post("agents/scout/wakeup", json!({ "idempotencyKey": "k" })).await.is(202);
+    owner
+        .patch(
+            "agents/scout",
+            json!({ "runtimeConfig": { "heartbeat": { "maxConcurrentRuns": 1 } } }),
+        )
+        .await
+        .is(200);
+    acme.agent("Peer", owner)
+        .await
+        .post("agents/scout/wakeup", json!({}))
+        .await
+        .is(403);
+    let first = owner
+        .post("agents/scout/wakeup", json!({ "idempotencyKey": "k" }))
+        .await
+        .is(202);
     let run = acme.next_run().await.unwrap();
-    assert_eq!(owner.post("agents/scout/wakeup", json!({ "idempotencyKey": "k" })).await.is(202)["id"], first["id"]);
+    assert_eq!(
+        owner
+            .post("agents/scout/wakeup", json!({ "idempotencyKey": "k" }))
+            .await
+            .is(202)["id"],
+        first["id"]
+    );
     owner.wake(&agent, Some(&owner.task(json!({})).await)).await;
     assert!(acme.next_run().await.is_none());
-    assert_eq!(owner.get("C/live-runs").await.is(200).each("status"), ["queued", "running"]);
+    assert_eq!(
+        owner.get("C/live-runs").await.is(200).each("status"),
+        ["queued", "running"]
+    );
 
     owner.post("agents/scout/pause", json!({})).await.is(200);
-    owner.post("agents/scout/wakeup", json!({})).await.fails(409, "paused");
+    owner
+        .post("agents/scout/wakeup", json!({}))
+        .await
+        .fails(409, "paused");
     keep_up(&acme.app.service).await.unwrap();
-    run.client.get("agents/me").await.fails(401, "run has ended");
+    run.client
+        .get("agents/me")
+        .await
+        .fails(401, "run has ended");
     assert!(acme.next_run().await.is_none());
     owner.post("agents/scout/resume", json!({})).await.is(200);
     assert_eq!(drain(&acme).await, [for_user("on_demand", owner)]);
@@ -164,11 +273,21 @@ async fn a_wake_by_hand_is_repeatable_and_respects_the_agents_limits(pool: PgPoo
 async fn a_blocker_that_is_deleted_or_cancelled_by_a_hold_wakes_too(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
-    for (method, route, body) in [("DELETE", "", ""), ("POST", "/tree-holds", r#"{"mode": "cancel"}"#)] {
+    for (method, route, body) in [
+        ("DELETE", "", ""),
+        ("POST", "/tree-holds", r#"{"mode": "cancel"}"#),
+    ] {
         let blocker = owner.task(json!({})).await;
-        owner.task(json!({ "assigneeAgentId": agent, "blockedByIssueIds": [blocker] })).await;
-        owner.send(method, &format!("issues/{blocker}{route}"), body).await;
-        assert_eq!(drain(&acme).await, [for_user("issue_blockers_resolved", owner)]);
+        owner
+            .task(json!({ "assigneeAgentId": agent, "blockedByIssueIds": [blocker] }))
+            .await;
+        owner
+            .send(method, &format!("issues/{blocker}{route}"), body)
+            .await;
+        assert_eq!(
+            drain(&acme).await,
+            [for_user("issue_blockers_resolved", owner)]
+        );
     }
 }
 
@@ -176,39 +295,98 @@ async fn a_blocker_that_is_deleted_or_cancelled_by_a_hold_wakes_too(pool: PgPool
 async fn an_assignment_that_is_undone_in_the_queue_starts_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
-    for undoing in [json!({ "status": "cancelled" }), json!({ "assigneeAgentId": null })] {
+    for undoing in [
+        json!({ "status": "cancelled" }),
+        json!({ "assigneeAgentId": null }),
+    ] {
         let task = owner.task(json!({ "assigneeAgentId": agent })).await;
         owner.update(&task, undoing).await.is(200);
         assert_eq!(drain(&acme).await, []);
-        assert_eq!(owner.get(&format!("issues/{task}/runs")).await.is(200).each("errorCode"), ["wake_obsolete"]);
+        assert_eq!(
+            owner
+                .get(&format!("issues/{task}/runs"))
+                .await
+                .is(200)
+                .each("errorCode"),
+            ["wake_obsolete"]
+        );
     }
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn a_decision_wakes_an_agent_for_each_person_and_names_no_task_hidden_from_the_runs_readers(pool: PgPool) {
+async fn a_decision_wakes_an_agent_for_each_person_and_names_no_task_hidden_from_the_runs_readers(
+    pool: PgPool,
+) {
     let acme = Company::new(pool).await;
-    let (ada, bob, agent) = (acme.member("ada").await, acme.member("bob").await, acme.worker("Scout").await);
+    let (ada, bob, agent) = (
+        acme.member("ada").await,
+        acme.member("bob").await,
+        acme.worker("Scout").await,
+    );
     let assigned = json!({ "assigneeAgentId": agent });
     let (adas, bobs) = (ada.task(assigned.clone()).await, bob.task(assigned).await);
-    let (approval, secret) = (acme.owner.request(json!({ "issueIds": [adas, bobs] })).await, ada.private_task().await);
-    ada.share(&secret, &ada.agent_acting_for_me(&agent).await).await;
-    ada.post(&format!("issues/{secret}/approvals"), json!({ "approvalId": approval })).await.is(201);
+    let (approval, secret) = (
+        acme.owner
+            .request(json!({ "issueIds": [adas, bobs] }))
+            .await,
+        ada.private_task().await,
+    );
+    ada.share(&secret, &ada.agent_acting_for_me(&agent).await)
+        .await;
+    ada.post(
+        &format!("issues/{secret}/approvals"),
+        json!({ "approvalId": approval }),
+    )
+    .await
+    .is(201);
     drain(&acme).await;
-    acme.owner.post(&format!("approvals/{approval}/approve"), json!({})).await.is(200);
+    acme.owner
+        .post(&format!("approvals/{approval}/approve"), json!({}))
+        .await
+        .is(200);
     assert!(!bob.get("C/heartbeat-runs").await.text.contains(&secret));
     let woken = drain(&acme).await;
-    assert!([&ada, &bob].iter().all(|user| woken.contains(&for_user("approval_approved", user))), "{woken:?}");
+    assert!(
+        [&ada, &bob]
+            .iter()
+            .all(|user| woken.contains(&for_user("approval_approved", user))),
+        "{woken:?}"
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn repeated_mentions_crowd_nobody_out_and_no_caller_claims_the_servers_reason(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let hire = async |name: &str| acme.hire(json!({ "name": name, "adapterConfig": { "command": "true" } })).await;
+    let hire = async |name: &str| {
+        acme.hire(json!({ "name": name, "adapterConfig": { "command": "true" } }))
+            .await
+    };
     let (first, second) = (hire("First").await, hire("Second").await);
     acme.owner.task(json!({})).await;
-    let body = format!("{}[@Second](agent://{second})", format!("[@First](agent://{first}) ").repeat(20));
-    acme.owner.post("issues/ACM-1/comments", json!({ "body": body })).await.is(201);
-    assert_eq!(acme.owner.get("C/heartbeat-runs").await.is(200).items().len(), 2);
-    let run = acme.owner.post("agents/first/wakeup", json!({ "reason": "issue_blockers_resolved" })).await.is(202);
+    let body = format!(
+        "{}[@Second](agent://{second})",
+        format!("[@First](agent://{first}) ").repeat(20)
+    );
+    acme.owner
+        .post("issues/ACM-1/comments", json!({ "body": body }))
+        .await
+        .is(201);
+    assert_eq!(
+        acme.owner
+            .get("C/heartbeat-runs")
+            .await
+            .is(200)
+            .items()
+            .len(),
+        2
+    );
+    let run = acme
+        .owner
+        .post(
+            "agents/first/wakeup",
+            json!({ "reason": "issue_blockers_resolved" }),
+        )
+        .await
+        .is(202);
     assert_eq!(run["contextSnapshot"]["wakeReason"], "on_demand");
 }

@@ -36,7 +36,9 @@ impl Caller {
         lock: Lock,
         need: Need,
     ) -> ApiResult<(Change, ReadableApproval)> {
-        let mut change = self.change(self.approval(id).await?.company_id, lock, need).await?;
+        let mut change = self
+            .change(self.approval(id).await?.company_id, lock, need)
+            .await?;
         let approval = change.approval(id).await?;
         Ok((change, approval))
     }
@@ -50,11 +52,25 @@ impl Change {
 
 impl Member {
     async fn approval(&self, db: impl PgExecutor<'_>, id: Uuid) -> ApiResult<ReadableApproval> {
-        let sql = concat!("SELECT ", approval_columns!(), " FROM readable_approvals($1, $2, $3) a WHERE a.id = $4");
-        let query = sqlx::query_as(sql).bind(self.company_id).bind(&self.user_id).bind(self.agent_id()).bind(id);
-        let mut approval = query.fetch_optional(db).await?.ok_or_else(hidden_or_missing)?;
+        let sql = concat!(
+            "SELECT ",
+            approval_columns!(),
+            " FROM readable_approvals($1, $2, $3) a WHERE a.id = $4"
+        );
+        let query = sqlx::query_as(sql)
+            .bind(self.company_id)
+            .bind(&self.user_id)
+            .bind(self.agent_id())
+            .bind(id);
+        let mut approval = query
+            .fetch_optional(db)
+            .await?
+            .ok_or_else(hidden_or_missing)?;
         self.trim_payload(&mut approval);
-        Ok(ReadableApproval { approval, member: self.clone() })
+        Ok(ReadableApproval {
+            approval,
+            member: self.clone(),
+        })
     }
 
     /// An agent counts only while it acts for the same user, because any board member can make a key for it.
@@ -70,9 +86,17 @@ impl Member {
 
     /// An agent that cannot read a peer's settings does not get them from the peer's hire either.
     pub fn trim_payload(&self, approval: &mut Approval) {
-        let is_peer = |agent: ActingAgent| agent.role != AgentRole::Ceo && Some(agent.id) != approval.hired_agent_id();
-        if approval.r#type == ApprovalType::HireAgent && self.agent.is_some_and(is_peer) && !self.requested(approval) {
-            (approval.payload["adapterConfig"], approval.payload["runtimeConfig"]) = (json!({}), json!({}));
+        let is_peer = |agent: ActingAgent| {
+            agent.role != AgentRole::Ceo && Some(agent.id) != approval.hired_agent_id()
+        };
+        if approval.r#type == ApprovalType::HireAgent
+            && self.agent.is_some_and(is_peer)
+            && !self.requested(approval)
+        {
+            (
+                approval.payload["adapterConfig"],
+                approval.payload["runtimeConfig"],
+            ) = (json!({}), json!({}));
         }
     }
 }

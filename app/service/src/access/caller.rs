@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 
-use foldback_model::{AgentRole, ApiError, ApiResult, ErrorCode, IssueRef, PrivacyMode, Role, Time, User};
+use foldback_model::{
+    AgentRole, ApiError, ApiResult, ErrorCode, IssueRef, PrivacyMode, Role, Time, User,
+};
 use sqlx::PgPool;
 use uuid::Uuid;
 
@@ -106,10 +108,8 @@ impl Caller {
     /// Takes note of the run that an agent says it is in. It grants nothing but checkout.
     pub async fn in_run(self, id: Uuid) -> ApiResult<Self> {
         match self.credential {
-            Credential::RunToken(own) if own != id => {
-                Err(ErrorCode::AgentJwtRunIdMismatch
-                    .because("X-Paperclip-Run-Id names another run than the token does"))
-            }
+            Credential::RunToken(own) if own != id => Err(ErrorCode::AgentJwtRunIdMismatch
+                .because("X-Paperclip-Run-Id names another run than the token does")),
             Credential::AgentKey(_) => {
                 let live = sqlx::query_scalar!(
                     "SELECT working_on_id FROM runs WHERE id = $1 AND agent_id = $2 AND responsible_user_id = $3 AND status = 'running'",
@@ -118,7 +118,14 @@ impl Caller {
                     self.user.id,
                 );
                 let live = live.fetch_optional(self.pool()).await?;
-                Ok(Self { run: Some(NamedRun { id, live: live.is_some() }), current_issue: live.flatten(), ..self })
+                Ok(Self {
+                    run: Some(NamedRun {
+                        id,
+                        live: live.is_some(),
+                    }),
+                    current_issue: live.flatten(),
+                    ..self
+                })
             }
             _ => Ok(self),
         }
@@ -130,12 +137,19 @@ impl Caller {
 
     /// The caller's company, if they have just one.
     pub fn sole_company(&self) -> Option<Uuid> {
-        if let [(only, _)] = self.roles[..] { Some(only) } else { None }
+        if let [(only, _)] = self.roles[..] {
+            Some(only)
+        } else {
+            None
+        }
     }
 
     /// Vouches that a request with a session came from a script of our own pages.
     pub fn on_own_page(self) -> Self {
-        Self { deliberate: true, ..self }
+        Self {
+            deliberate: true,
+            ..self
+        }
     }
 
     pub(crate) fn current_issue(&self) -> Option<Uuid> {
@@ -164,7 +178,11 @@ impl Caller {
 
     /// The calling user, unless an agent is calling for them.
     pub(crate) fn person(&self) -> ApiResult<&User> {
-        if self.agent.is_some() { Err(board_required()) } else { Ok(&self.user) }
+        if self.agent.is_some() {
+            Err(board_required())
+        } else {
+            Ok(&self.user)
+        }
     }
 
     pub(crate) fn roles(&self) -> &[(Uuid, Role)] {
@@ -173,18 +191,32 @@ impl Caller {
 
     /// The caller's companies, or the one among them that a request narrows them to.
     pub(crate) fn company_ids(&self, only: Option<Uuid>) -> Vec<Uuid> {
-        self.roles.iter().map(|(id, _)| *id).filter(|id| only.is_none_or(|only| only == *id)).collect()
+        self.roles
+            .iter()
+            .map(|(id, _)| *id)
+            .filter(|id| only.is_none_or(|only| only == *id))
+            .collect()
     }
 
     /// The caller's standing in the company of a `noun`. If they have none, it is the `noun` that is missing.
     pub(crate) fn member_holding(&self, company_id: Option<Uuid>, noun: &str) -> ApiResult<Member> {
-        self.member(company_id.unwrap_or_default(), Need::Reader).map_err(|_| ApiError::not_found(noun))
+        self.member(company_id.unwrap_or_default(), Need::Reader)
+            .map_err(|_| ApiError::not_found(noun))
     }
 
     pub(crate) fn member(&self, company_id: Uuid, need: Need) -> ApiResult<Member> {
-        let (_, role) = self.roles.iter().find(|(id, _)| *id == company_id).ok_or_else(not_a_member)?;
-        let member =
-            Member { company_id, user_id: self.user.id.clone(), role: *role, agent: self.agent, run: self.run };
+        let (_, role) = self
+            .roles
+            .iter()
+            .find(|(id, _)| *id == company_id)
+            .ok_or_else(not_a_member)?;
+        let member = Member {
+            company_id,
+            user_id: self.user.id.clone(),
+            role: *role,
+            agent: self.agent,
+            run: self.run,
+        };
         member.require(need)?;
         Ok(member)
     }

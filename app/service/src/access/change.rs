@@ -22,25 +22,46 @@ pub(crate) enum Lock {
 
 impl Lock {
     pub async fn take(self, db: &mut PgConnection, company_id: Uuid) -> ApiResult<()> {
-        sqlx::raw_sql(AssertSqlSafe(self.statement(company_id))).execute(db).await?;
+        sqlx::raw_sql(AssertSqlSafe(self.statement(company_id)))
+            .execute(db)
+            .await?;
         Ok(())
     }
 
     fn statement(self, company_id: Uuid) -> String {
         let mode = if self == Self::Shared { "_shared" } else { "" };
-        format!("SELECT FROM pg_advisory_xact_lock{mode}({})", company_id.as_u64_pair().1.cast_signed())
+        format!(
+            "SELECT FROM pg_advisory_xact_lock{mode}({})",
+            company_id.as_u64_pair().1.cast_signed()
+        )
     }
 }
 
 /// In one round trip. Privacy is enforced in it, whatever the mode.
-async fn begin(service: &Service, company_id: Uuid, lock: Lock) -> ApiResult<Transaction<'static, Postgres>> {
-    let enforce =
-        if service.settings.privacy_mode == PrivacyMode::Enforce { "" } else { "SET LOCAL foldback.relaxed = 'off';" };
-    Ok(service.pool.begin_with(AssertSqlSafe(format!("BEGIN; {enforce} {}", lock.statement(company_id)))).await?)
+async fn begin(
+    service: &Service,
+    company_id: Uuid,
+    lock: Lock,
+) -> ApiResult<Transaction<'static, Postgres>> {
+    let enforce = if service.settings.privacy_mode == PrivacyMode::Enforce {
+        ""
+    } else {
+        "SET LOCAL foldback.relaxed = 'off';"
+    };
+    Ok(service
+        .pool
+        .begin_with(AssertSqlSafe(format!(
+            "BEGIN; {enforce} {}",
+            lock.statement(company_id)
+        )))
+        .await?)
 }
 
 /// For what the server does of its own accord.
-pub(crate) async fn lock_company(service: &Service, company_id: Uuid) -> ApiResult<Transaction<'static, Postgres>> {
+pub(crate) async fn lock_company(
+    service: &Service,
+    company_id: Uuid,
+) -> ApiResult<Transaction<'static, Postgres>> {
     begin(service, company_id, Lock::Exclusive).await
 }
 
@@ -60,11 +81,21 @@ impl Caller {
         lock: Lock,
         need: Need,
     ) -> ApiResult<Change> {
-        self.change(self.member_holding(company_id, noun)?.company_id(), lock, need).await
+        self.change(
+            self.member_holding(company_id, noun)?.company_id(),
+            lock,
+            need,
+        )
+        .await
     }
 
     /// Locks first and authorizes second, so that the authority cannot end before the commit.
-    pub(crate) async fn change(&self, company_id: Uuid, lock: Lock, need: Need) -> ApiResult<Change> {
+    pub(crate) async fn change(
+        &self,
+        company_id: Uuid,
+        lock: Lock,
+        need: Need,
+    ) -> ApiResult<Change> {
         // Whoever is refused anyway does not get to hold the lock.
         let mut member = self.member(company_id, need)?;
         let mut tx = begin(self.service(), company_id, lock).await?;
@@ -83,13 +114,20 @@ impl Caller {
         if let Some(agent) = &mut member.agent {
             *agent = ActingAgent {
                 id: agent.id,
-                role: now.agent_role.ok_or_else(|| ErrorCode::Unauthenticated.because("This agent was terminated"))?,
+                role: now.agent_role.ok_or_else(|| {
+                    ErrorCode::Unauthenticated.because("This agent was terminated")
+                })?,
                 can_create_agents: now.can_create_agents == Some(true),
                 can_assign_tasks: now.can_assign_tasks == Some(true),
             };
         }
         member.require(need)?;
-        Ok(Change { tx, member, unwritten: Vec::new(), audited: false })
+        Ok(Change {
+            tx,
+            member,
+            unwritten: Vec::new(),
+            audited: false,
+        })
     }
 }
 
@@ -101,7 +139,11 @@ impl Change {
 
     /// For what a cascade does to each task. A large one gets its first entry alone, with the count; access history
     /// has the rest.
-    pub fn audit_each(&mut self, action: &'static str, entries: impl ExactSizeIterator<Item = (Uuid, Value)>) {
+    pub fn audit_each(
+        &mut self,
+        action: &'static str,
+        entries: impl ExactSizeIterator<Item = (Uuid, Value)>,
+    ) {
         let count = entries.len();
         let summed = count > MAX_ITEMISED;
         for (id, mut details) in entries.take(if summed { 1 } else { count }) {
@@ -119,7 +161,13 @@ impl Change {
     /// Writes the entries so far, which would otherwise wait for the commit.
     pub async fn write_audit(&mut self) -> ApiResult<()> {
         let entries = std::mem::take(&mut self.unwritten);
-        audit::record(&mut self.tx, self.member.company_id, self.member.actor(), entries).await
+        audit::record(
+            &mut self.tx,
+            self.member.company_id,
+            self.member.actor(),
+            entries,
+        )
+        .await
     }
 
     /// Commits with the audit entries. Without one it rolls back, so no write can go unrecorded.

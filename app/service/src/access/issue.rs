@@ -60,7 +60,8 @@ impl Caller {
         let mut member = self.member(row.issue.company_id, Need::Reader)?;
         if row.issue.visibility.is_private() {
             self.note_opened(row.issue.id);
-            if self.privacy_mode() != PrivacyMode::Enforce && !self.is_admitted(&row.scopes).await? {
+            if self.privacy_mode() != PrivacyMode::Enforce && !self.is_admitted(&row.scopes).await?
+            {
                 // Only reading is relaxed, so the handle must manage nothing.
                 member.role = Role::Viewer;
             }
@@ -69,13 +70,24 @@ impl Caller {
     }
 
     async fn is_admitted(&self, scopes: &[Uuid]) -> ApiResult<bool> {
-        let query = sqlx::query!("SELECT FROM admits($1, $2, $3)", scopes, self.user_id(), self.agent_id());
+        let query = sqlx::query!(
+            "SELECT FROM admits($1, $2, $3)",
+            scopes,
+            self.user_id(),
+            self.agent_id()
+        );
         Ok(query.execute(self.pool()).await?.rows_affected() > 0)
     }
 
     /// The task of a `noun` that a request named by its own id. If the task is hidden, it is the `noun` that is missing.
-    pub(crate) async fn issue_holding(&self, issue_id: Option<Uuid>, noun: &str) -> ApiResult<ReadableIssue> {
-        self.issue(&issue_id.unwrap_or_default().into()).await.map_err(|error| error.about(noun))
+    pub(crate) async fn issue_holding(
+        &self,
+        issue_id: Option<Uuid>,
+        noun: &str,
+    ) -> ApiResult<ReadableIssue> {
+        self.issue(&issue_id.unwrap_or_default().into())
+            .await
+            .map_err(|error| error.about(noun))
     }
 
     pub(crate) async fn change_issue_holding(
@@ -83,11 +95,17 @@ impl Caller {
         issue_id: Option<Uuid>,
         noun: &str,
     ) -> ApiResult<(Change, ReadableIssue)> {
-        self.change_issue(&issue_id.unwrap_or_default().into(), Lock::Shared).await.map_err(|error| error.about(noun))
+        self.change_issue(&issue_id.unwrap_or_default().into(), Lock::Shared)
+            .await
+            .map_err(|error| error.about(noun))
     }
 
     /// Begins a write to a task, and keeps other writers off its row.
-    pub(crate) async fn change_issue(&self, reference: &IssueRef, lock: Lock) -> ApiResult<(Change, ReadableIssue)> {
+    pub(crate) async fn change_issue(
+        &self,
+        reference: &IssueRef,
+        lock: Lock,
+    ) -> ApiResult<(Change, ReadableIssue)> {
         let company_id = match self.roles() {
             [(only, _)] if lock == Lock::Shared => *only,
             _ => self.issue(reference).await?.company_id,
@@ -105,24 +123,45 @@ impl Caller {
     }
 
     /// A member's one way past the predicate. The change must be committed, with its audit row, before the task is shown.
-    pub(crate) async fn break_glass(&self, reference: &IssueRef) -> ApiResult<(Change, ReadableIssue)> {
-        let overseen =
-            self.company_ids(None).into_iter().filter(|id| self.deliberate && self.member(*id, Need::Admin).is_ok());
+    pub(crate) async fn break_glass(
+        &self,
+        reference: &IssueRef,
+    ) -> ApiResult<(Change, ReadableIssue)> {
+        let overseen = self
+            .company_ids(None)
+            .into_iter()
+            .filter(|id| self.deliberate && self.member(*id, Need::Admin).is_ok());
         let company_id = sqlx::query_scalar!(
             "SELECT company_id FROM issues WHERE company_id = ANY ($1) AND (id = $2 OR identifier = $3)",
             &overseen.collect::<Vec<_>>(),
             reference.id(),
             reference.identifier(),
         );
-        let company_id = company_id.fetch_optional(self.pool()).await?.ok_or_else(hidden_or_missing)?;
+        let company_id = company_id
+            .fetch_optional(self.pool())
+            .await?
+            .ok_or_else(hidden_or_missing)?;
         let mut change = self.change(company_id, Lock::Shared, Need::Reader).await?;
-        change.member.require(Need::Admin).map_err(|_| hidden_or_missing())?;
-        let sql =
-            select_issue!("FROM issues i WHERE company_id = $1 AND (id = $2 OR identifier = $3) FOR NO KEY UPDATE");
-        let query = sqlx::query_as(sql).bind(company_id).bind(reference.id()).bind(reference.identifier());
-        let row = query.fetch_optional(&mut *change.tx).await?.ok_or_else(hidden_or_missing)?;
+        change
+            .member
+            .require(Need::Admin)
+            .map_err(|_| hidden_or_missing())?;
+        let sql = select_issue!(
+            "FROM issues i WHERE company_id = $1 AND (id = $2 OR identifier = $3) FOR NO KEY UPDATE"
+        );
+        let query = sqlx::query_as(sql)
+            .bind(company_id)
+            .bind(reference.id())
+            .bind(reference.identifier());
+        let row = query
+            .fetch_optional(&mut *change.tx)
+            .await?
+            .ok_or_else(hidden_or_missing)?;
         // As a viewer, so that the handle manages nothing.
-        let member = Member { role: Role::Viewer, ..change.member.clone() };
+        let member = Member {
+            role: Role::Viewer,
+            ..change.member.clone()
+        };
         Ok((change, ReadableIssue { row, member }))
     }
 }
@@ -139,7 +178,10 @@ impl Member {
         let query = sqlx::query_as(
             "SELECT id, identifier FROM readable_issues($1, $2, $3) WHERE id = ANY ($4) OR identifier = ANY ($5) ORDER BY issue_number",
         );
-        let query = query.bind(self.company_id()).bind(self.user_id()).bind(self.agent_id());
+        let query = query
+            .bind(self.company_id())
+            .bind(self.user_id())
+            .bind(self.agent_id());
         Ok(query.bind(ids).bind(identifiers).fetch_all(db).await?)
     }
 }
@@ -154,7 +196,11 @@ impl Change {
         self.find_issue(sql, reference).await
     }
 
-    async fn find_issue(&mut self, sql: &'static str, reference: &IssueRef) -> ApiResult<ReadableIssue> {
+    async fn find_issue(
+        &mut self,
+        sql: &'static str,
+        reference: &IssueRef,
+    ) -> ApiResult<ReadableIssue> {
         let row = sqlx::query_as(sql)
             .bind(self.member.company_id())
             .bind(self.member.user_id())
@@ -164,7 +210,10 @@ impl Change {
             .fetch_optional(&mut *self.tx)
             .await?
             .ok_or_else(hidden_or_missing)?;
-        Ok(ReadableIssue { row, member: self.member.clone() })
+        Ok(ReadableIssue {
+            row,
+            member: self.member.clone(),
+        })
     }
 }
 
@@ -183,9 +232,18 @@ impl ReadableIssue {
 
     pub fn edges(&self) -> Edges {
         Edges {
-            project: Edge { source: self.project_id, sealed: self.row.project_sealed },
-            parent: Edge { source: self.parent_id, sealed: self.row.parent_sealed },
-            handoff: Edge { source: self.row.handoff_from_id, sealed: self.row.handoff_sealed },
+            project: Edge {
+                source: self.project_id,
+                sealed: self.row.project_sealed,
+            },
+            parent: Edge {
+                source: self.parent_id,
+                sealed: self.row.parent_sealed,
+            },
+            handoff: Edge {
+                source: self.row.handoff_from_id,
+                sealed: self.row.handoff_sealed,
+            },
         }
     }
 
@@ -197,10 +255,14 @@ impl ReadableIssue {
 
     /// Passes a manager's agent too, which may make the task private and assign it.
     pub fn require_managing_user(&self) -> ApiResult<()> {
-        if self.member.user_manages([&self.responsible_user_id, &self.created_by_user_id]) {
+        if self
+            .member
+            .user_manages([&self.responsible_user_id, &self.created_by_user_id])
+        {
             return Ok(());
         }
-        Err(ErrorCode::ManagerRequired.because("Only the task's responsible user, its creator or an admin may do this"))
+        Err(ErrorCode::ManagerRequired
+            .because("Only the task's responsible user, its creator or an admin may do this"))
     }
 }
 

@@ -72,7 +72,8 @@ impl Member {
     }
 
     pub fn subject(&self) -> Subject {
-        self.agent_id().map_or_else(|| Subject::User(self.user_id.clone()), Subject::Agent)
+        self.agent_id()
+            .map_or_else(|| Subject::User(self.user_id.clone()), Subject::Agent)
     }
 
     pub fn actor(&self) -> Actor<'_> {
@@ -90,34 +91,45 @@ impl Member {
 
     pub fn require(&self, need: Need) -> ApiResult<()> {
         match need {
-            Need::Person | Need::Board | Need::Admin if self.agent.is_some() || self.is_outsider() => {
+            Need::Person | Need::Board | Need::Admin
+                if self.agent.is_some() || self.is_outsider() =>
+            {
                 Err(board_required())
             }
             Need::Admin if self.role < Role::Admin => {
                 Err(ErrorCode::AdminRequired.because("Only an owner or an admin may do this"))
             }
-            Need::Writer | Need::Board if self.role < Role::Member => {
-                Err(ErrorCode::ReadOnly.because("A viewer, and an agent that acts for one, can only read"))
-            }
+            Need::Writer | Need::Board if self.role < Role::Member => Err(ErrorCode::ReadOnly
+                .because("A viewer, and an agent that acts for one, can only read")),
             _ => Ok(()),
         }
     }
 
     /// Whether the user manages readable work that has these owners.
     pub fn user_manages(&self, owners: [&Option<String>; 2]) -> bool {
-        let owns = owners.iter().any(|owner| owner.as_deref() == Some(&self.user_id));
+        let owns = owners
+            .iter()
+            .any(|owner| owner.as_deref() == Some(&self.user_id));
         self.role >= Role::Admin || (owns && self.role >= Role::Member && !self.is_outsider())
     }
 
     /// Appends one of the predicate's relations, such as `readable_issues`, as this member sees it.
     pub fn push_relation(&self, query: &mut QueryBuilder<Postgres>, relation: &'static str) {
         query.push(relation).push("(").push_bind(self.company_id);
-        query.push(", ").push_bind(&self.user_id).push(", ").push_bind(self.agent_id()).push(")");
+        query
+            .push(", ")
+            .push_bind(&self.user_id)
+            .push(", ")
+            .push_bind(self.agent_id())
+            .push(")");
     }
 
     /// Appends the predicate itself: a relation with one row if this member reads what has these scopes, or none.
     pub fn push_predicate(&self, query: &mut QueryBuilder<Postgres>, scopes: &'static str) {
-        query.push(format_args!("shows({scopes}, ")).push_bind(&self.user_id).push(", ");
+        query
+            .push(format_args!("shows({scopes}, "))
+            .push_bind(&self.user_id)
+            .push(", ");
         match self.agent_id() {
             Some(agent_id) => query.push_bind(agent_id).push(")"),
             // Bound, a null halves the estimated cost, and PostgreSQL would plan every call anew to get it.

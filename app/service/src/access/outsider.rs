@@ -39,14 +39,23 @@ impl PluginCaller {
     /// The caller as whom it uses the ordinary operations.
     pub(crate) fn with(&self, capability: Capability, company_id: Uuid) -> ApiResult<&Caller> {
         self.caller.member(company_id, Need::Reader)?;
-        let held = if capability == Capability::Read { self.can_read } else { self.can_write };
-        held.then_some(&self.caller)
-            .ok_or_else(|| ErrorCode::Forbidden.because(format!("This plugin lacks the capability {capability}")))
+        let held = if capability == Capability::Read {
+            self.can_read
+        } else {
+            self.can_write
+        };
+        held.then_some(&self.caller).ok_or_else(|| {
+            ErrorCode::Forbidden.because(format!("This plugin lacks the capability {capability}"))
+        })
     }
 }
 
 fn nameless(id: String) -> User {
-    User { id, name: String::new(), email: String::new() }
+    User {
+        id,
+        name: String::new(),
+        email: String::new(),
+    }
 }
 
 impl Visitor {
@@ -60,21 +69,54 @@ impl Visitor {
         .await?
         .ok_or_else(|| ErrorCode::Unauthenticated.because("Send the token of an enabled plugin as a bearer token"))?;
         if row.unrecorded {
-            sqlx::query!("UPDATE plugins SET last_used_at = now() WHERE id = $1", row.id)
-                .execute(&self.service.pool)
-                .await?;
+            sqlx::query!(
+                "UPDATE plugins SET last_used_at = now() WHERE id = $1",
+                row.id
+            )
+            .execute(&self.service.pool)
+            .await?;
         }
-        let roles = vec![(row.company_id, if row.can_write { Role::Member } else { Role::Viewer })];
-        let caller = self.caller(Credential::PluginToken(row.id), nameless(row.principal_id), None, roles);
-        Ok(PluginCaller { caller, company_id: row.company_id, can_read: row.can_read, can_write: row.can_write })
+        let roles = vec![(
+            row.company_id,
+            if row.can_write {
+                Role::Member
+            } else {
+                Role::Viewer
+            },
+        )];
+        let caller = self.caller(
+            Credential::PluginToken(row.id),
+            nameless(row.principal_id),
+            None,
+            roles,
+        );
+        Ok(PluginCaller {
+            caller,
+            company_id: row.company_id,
+            can_read: row.can_read,
+            can_write: row.can_write,
+        })
     }
 }
 
 impl Service {
     /// Reads what a member reads, who must just have been found active. With no recipient, it reads as a plugin.
-    pub(crate) fn audience(&self, delivery_id: Uuid, company_id: Uuid, recipient: Option<String>) -> Caller {
-        let visitor = Visitor { service: self.clone(), address: Ipv4Addr::UNSPECIFIED.into() };
+    pub(crate) fn audience(
+        &self,
+        delivery_id: Uuid,
+        company_id: Uuid,
+        recipient: Option<String>,
+    ) -> Caller {
+        let visitor = Visitor {
+            service: self.clone(),
+            address: Ipv4Addr::UNSPECIFIED.into(),
+        };
         let user = nameless(recipient.unwrap_or(PRINCIPAL_PREFIX.into()));
-        visitor.caller(Credential::Delivery(delivery_id), user, None, vec![(company_id, Role::Viewer)])
+        visitor.caller(
+            Credential::Delivery(delivery_id),
+            user,
+            None,
+            vec![(company_id, Role::Viewer)],
+        )
     }
 }

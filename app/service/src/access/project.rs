@@ -18,7 +18,11 @@ fn hidden_or_missing() -> ApiError {
 }
 
 impl Caller {
-    pub(crate) async fn project(&self, reference: &KeyRef, company_id: Option<Uuid>) -> ApiResult<ReadableProject> {
+    pub(crate) async fn project(
+        &self,
+        reference: &KeyRef,
+        company_id: Option<Uuid>,
+    ) -> ApiResult<ReadableProject> {
         let mut matches: Vec<Project> = sqlx::query_as(concat!(
             "SELECT ",
             project_columns!(),
@@ -34,10 +38,14 @@ impl Caller {
         .await?;
         let project = matches.pop().ok_or_else(hidden_or_missing)?;
         if !matches.is_empty() {
-            return Err(ErrorCode::Ambiguous.because("Several projects have this urlKey; use the project's id"));
+            return Err(ErrorCode::Ambiguous
+                .because("Several projects have this urlKey; use the project's id"));
         }
         self.note_opened(project.id);
-        Ok(ReadableProject { member: self.member(project.company_id, Need::Reader)?, project })
+        Ok(ReadableProject {
+            member: self.member(project.company_id, Need::Reader)?,
+            project,
+        })
     }
 
     pub(crate) async fn change_project(
@@ -46,24 +54,45 @@ impl Caller {
         company_id: Option<Uuid>,
     ) -> ApiResult<(Change, ReadableProject)> {
         let found = self.project(reference, company_id).await?;
-        let mut change = self.change(found.company_id, Lock::Exclusive, Need::Writer).await?;
+        let mut change = self
+            .change(found.company_id, Lock::Exclusive, Need::Writer)
+            .await?;
         let project = change.project(found.id).await?;
         Ok((change, project))
     }
 }
 
 impl Member {
-    pub async fn find_project(&self, db: impl PgExecutor<'_>, id: Uuid) -> ApiResult<Option<Project>> {
-        let sql = concat!("SELECT ", project_columns!(), " FROM readable_projects($1, $2, $3) p WHERE p.id = $4");
-        let query = sqlx::query_as(sql).bind(self.company_id).bind(&self.user_id).bind(self.agent_id()).bind(id);
+    pub async fn find_project(
+        &self,
+        db: impl PgExecutor<'_>,
+        id: Uuid,
+    ) -> ApiResult<Option<Project>> {
+        let sql = concat!(
+            "SELECT ",
+            project_columns!(),
+            " FROM readable_projects($1, $2, $3) p WHERE p.id = $4"
+        );
+        let query = sqlx::query_as(sql)
+            .bind(self.company_id)
+            .bind(&self.user_id)
+            .bind(self.agent_id())
+            .bind(id);
         Ok(query.fetch_optional(db).await?)
     }
 }
 
 impl Change {
     pub async fn project(&mut self, id: Uuid) -> ApiResult<ReadableProject> {
-        let project = self.member.find_project(&mut *self.tx, id).await?.ok_or_else(hidden_or_missing)?;
-        Ok(ReadableProject { project, member: self.member.clone() })
+        let project = self
+            .member
+            .find_project(&mut *self.tx, id)
+            .await?
+            .ok_or_else(hidden_or_missing)?;
+        Ok(ReadableProject {
+            project,
+            member: self.member.clone(),
+        })
     }
 }
 
@@ -74,7 +103,10 @@ impl ReadableProject {
 
     pub fn require_manager(&self) -> ApiResult<()> {
         self.member.require(Need::Board)?;
-        if self.member.user_manages([&self.privacy_owner_user_id, &self.personal_owner_user_id]) {
+        if self
+            .member
+            .user_manages([&self.privacy_owner_user_id, &self.personal_owner_user_id])
+        {
             return Ok(());
         }
         Err(ErrorCode::ManagerRequired.because("Only the project's owner or an admin may do this"))

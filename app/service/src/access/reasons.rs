@@ -67,7 +67,10 @@ pub(crate) async fn grant_to_assignees(change: &mut Change, issue_ids: &[Uuid]) 
     .await?;
     let entries = grants.into_iter().map(|grant| {
         let subject = Subject::either(grant.user_id.as_deref(), grant.agent_id);
-        (grant.scope_id, json!(subject.map(|subject| details(grant.id, &subject, AccessSource::Assignment))))
+        (
+            grant.scope_id,
+            json!(subject.map(|subject| details(grant.id, &subject, AccessSource::Assignment))),
+        )
     });
     change.audit_each("issue.access_granted", entries);
     Ok(())
@@ -84,7 +87,11 @@ pub(crate) async fn keep_acting_agent_in(change: &mut Change, issue_id: Uuid) ->
 }
 
 /// Whether this subject, taken alone, holds a reason on a scope of the task.
-pub(crate) async fn holds_reason(change: &mut Change, subject: &Subject, issue_id: Uuid) -> ApiResult<bool> {
+pub(crate) async fn holds_reason(
+    change: &mut Change,
+    subject: &Subject,
+    issue_id: Uuid,
+) -> ApiResult<bool> {
     let query = sqlx::query_scalar!(
         r#"SELECT EXISTS (
                SELECT FROM issues i JOIN live_reasons r ON r.scope_id = ANY (i.scopes)
@@ -98,7 +105,11 @@ pub(crate) async fn holds_reason(change: &mut Change, subject: &Subject, issue_i
 }
 
 /// Shares a task or adds a project member, unless that grant is live already.
-pub(crate) async fn grant(change: &mut Change, scope: Scope, subject: &Subject) -> ApiResult<Created<Uuid>> {
+pub(crate) async fn grant(
+    change: &mut Change,
+    scope: Scope,
+    subject: &Subject,
+) -> ApiResult<Created<Uuid>> {
     grant_until(change, scope, subject, Patch::Keep).await
 }
 
@@ -110,12 +121,25 @@ pub(crate) async fn grant_until(
     end: Patch<Moment>,
 ) -> ApiResult<Created<Uuid>> {
     if subject.user_id().is_some_and(super::is_plugin) {
-        return Err(ErrorCode::Forbidden.because("A plugin, and an agent that acts for one, can own nothing"));
+        return Err(ErrorCode::Forbidden
+            .because("A plugin, and an agent that acts for one, can own nothing"));
     }
     let expires_at = end.new_value().map(|end| end.0);
     let (scope_id, issue_id, project_id, source, action) = match scope {
-        Scope::Issue(id) => (id, Some(id), None, AccessSource::Explicit, "issue.access_granted"),
-        Scope::Project(id) => (id, None, Some(id), AccessSource::Project, "project.access_granted"),
+        Scope::Issue(id) => (
+            id,
+            Some(id),
+            None,
+            AccessSource::Explicit,
+            "issue.access_granted",
+        ),
+        Scope::Project(id) => (
+            id,
+            None,
+            Some(id),
+            AccessSource::Project,
+            "project.access_granted",
+        ),
     };
     let held = sqlx::query!(
         r#"SELECT id, expires_at, coalesce(expires_at <= statement_timestamp(), false) AS "expired!"
@@ -130,16 +154,27 @@ pub(crate) async fn grant_until(
     .await?;
     match held {
         Some(held) if held.expired => {
-            sqlx::query!("UPDATE access_reasons SET revoked_at = expires_at WHERE id = $1", held.id)
-                .execute(&mut *change.tx)
-                .await?;
+            sqlx::query!(
+                "UPDATE access_reasons SET revoked_at = expires_at WHERE id = $1",
+                held.id
+            )
+            .execute(&mut *change.tx)
+            .await?;
         }
         Some(held) => {
             if !end.is_keep() && held.expires_at != expires_at {
-                sqlx::query!("UPDATE access_reasons SET expires_at = $2 WHERE id = $1", held.id, expires_at)
-                    .execute(&mut *change.tx)
-                    .await?;
-                change.audit("issue.access_rescheduled", scope_id, details(held.id, subject, source));
+                sqlx::query!(
+                    "UPDATE access_reasons SET expires_at = $2 WHERE id = $1",
+                    held.id,
+                    expires_at
+                )
+                .execute(&mut *change.tx)
+                .await?;
+                change.audit(
+                    "issue.access_rescheduled",
+                    scope_id,
+                    details(held.id, subject, source),
+                );
             }
             return Ok(Created::earlier(held.id));
         }
@@ -166,7 +201,10 @@ pub(crate) async fn grant_until(
 
 pub(crate) fn require_revocable(source: AccessSource) -> ApiResult<()> {
     let problem = "Owners and assignees read a task by their role; change the role to end it";
-    source.is_grant().then_some(()).ok_or_else(|| ErrorCode::NotRevocable.because(problem))
+    source
+        .is_grant()
+        .then_some(())
+        .ok_or_else(|| ErrorCode::NotRevocable.because(problem))
 }
 
 /// Returns when they ended.
@@ -181,7 +219,11 @@ pub(crate) async fn revoke(change: &mut Change, ids: &[Uuid]) -> ApiResult<Optio
     .await?;
     for ended in &revoked {
         if let Some(subject) = Subject::either(ended.user_id.as_deref(), ended.agent_id) {
-            change.audit(revocation(ended.source), ended.scope_id, details(ended.id, &subject, ended.source));
+            change.audit(
+                revocation(ended.source),
+                ended.scope_id,
+                details(ended.id, &subject, ended.source),
+            );
         }
     }
     Ok(revoked.first().and_then(|ended| ended.revoked_at))
@@ -201,7 +243,11 @@ pub(crate) async fn revoke_all_given_to(change: &mut Change, user_id: &str) -> A
 }
 
 /// Whether the subject can be given work or access in this company.
-pub(crate) async fn is_active(db: impl PgExecutor<'_>, company_id: Uuid, subject: &Subject) -> ApiResult<bool> {
+pub(crate) async fn is_active(
+    db: impl PgExecutor<'_>,
+    company_id: Uuid,
+    subject: &Subject,
+) -> ApiResult<bool> {
     let query = sqlx::query_scalar!(
         r#"SELECT EXISTS (SELECT FROM active_memberships WHERE company_id = $1 AND user_id = $2)
                OR EXISTS (SELECT FROM working_agents WHERE company_id = $1 AND id = $3) AS "active!""#,
@@ -213,7 +259,11 @@ pub(crate) async fn is_active(db: impl PgExecutor<'_>, company_id: Uuid, subject
 }
 
 /// `field` is where the request named the subject.
-pub(crate) async fn require_active(change: &mut Change, subject: &Subject, field: &str) -> ApiResult<()> {
+pub(crate) async fn require_active(
+    change: &mut Change,
+    subject: &Subject,
+    field: &str,
+) -> ApiResult<()> {
     require_active_in(&mut *change.tx, change.member.company_id(), subject, field).await
 }
 
@@ -228,11 +278,19 @@ pub(crate) async fn require_active_in(
         Subject::User(_) => "a member of this company",
         Subject::Agent(_) => "an agent of this company that is approved and not terminated",
     };
-    if active { Ok(()) } else { Err(ErrorCode::NotAMember.because(format!("{field} must name {expected}"))) }
+    if active {
+        Ok(())
+    } else {
+        Err(ErrorCode::NotAMember.because(format!("{field} must name {expected}")))
+    }
 }
 
 fn revocation(source: AccessSource) -> &'static str {
-    if source == AccessSource::Project { "project.access_revoked" } else { "issue.access_revoked" }
+    if source == AccessSource::Project {
+        "project.access_revoked"
+    } else {
+        "issue.access_revoked"
+    }
 }
 
 fn details(grant_id: Uuid, subject: &Subject, source: AccessSource) -> serde_json::Value {

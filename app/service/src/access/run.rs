@@ -74,7 +74,10 @@ impl RunQuery {
             finished_at: row.finished_at,
             created_at: row.created_at,
             updated_at: row.finished_at.or(row.started_at).unwrap_or(row.created_at),
-            duration_ms: row.finished_at.zip(row.started_at).map(|(end, start)| (end - start).num_milliseconds()),
+            duration_ms: row
+                .finished_at
+                .zip(row.started_at)
+                .map(|(end, start)| (end - start).num_milliseconds()),
             cost_usd: row.usage.cost_cents as f64 / 100.0,
             usage_json: row.usage,
             redacted: !row.readable,
@@ -93,8 +96,13 @@ impl Member {
     }
 
     pub async fn run(&self, db: impl PgExecutor<'_>, id: Uuid) -> ApiResult<ReadableRun> {
-        let run = Some(self.find_run(db, id).await?).filter(|run| !run.redacted).ok_or_else(hidden_or_missing)?;
-        Ok(ReadableRun { run, member: self.clone() })
+        let run = Some(self.find_run(db, id).await?)
+            .filter(|run| !run.redacted)
+            .ok_or_else(hidden_or_missing)?;
+        Ok(ReadableRun {
+            run,
+            member: self.clone(),
+        })
     }
 }
 
@@ -104,9 +112,13 @@ fn hidden_or_missing() -> ApiError {
 
 impl Caller {
     pub(crate) async fn run(&self, id: Uuid) -> ApiResult<ReadableRun> {
-        let company_id =
-            sqlx::query_scalar!("SELECT company_id FROM runs WHERE id = $1", id).fetch_optional(self.pool()).await?;
-        let run = self.member_holding(company_id, "Run")?.run(self.pool(), id).await?;
+        let company_id = sqlx::query_scalar!("SELECT company_id FROM runs WHERE id = $1", id)
+            .fetch_optional(self.pool())
+            .await?;
+        let run = self
+            .member_holding(company_id, "Run")?
+            .run(self.pool(), id)
+            .await?;
         self.note_opened(id);
         Ok(run)
     }
@@ -114,7 +126,11 @@ impl Caller {
 
 /// From now on, only those who read all of these tasks read the run, or its workspace. Any run in that workspace may
 /// print its files, and so needs all of its private tasks.
-pub(crate) async fn link_run(db: &mut PgConnection, run_id: Uuid, issue_ids: &[Uuid]) -> ApiResult<()> {
+pub(crate) async fn link_run(
+    db: &mut PgConnection,
+    run_id: Uuid,
+    issue_ids: &[Uuid],
+) -> ApiResult<()> {
     sqlx::query!(
         "WITH run AS (SELECT company_id, id, workspace_id FROM runs WHERE id = $1), private AS (
              SELECT id FROM issues WHERE visibility = 'private'

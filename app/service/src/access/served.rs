@@ -22,20 +22,30 @@ const DISCLOSED: [&str; 7] = [
 impl Caller {
     /// Every operation and every frame passes its reply through here before it is sent. Whatever holds a task's
     /// text also holds its id, or was reached through a handle on it.
-    pub async fn served(&self, operation: &str, reply: &(impl serde::Serialize + Sync)) -> ApiResult<()> {
+    pub async fn served(
+        &self,
+        operation: &str,
+        reply: &(impl serde::Serialize + Sync),
+    ) -> ApiResult<()> {
         let shadow = self.privacy_mode() == PrivacyMode::Shadow;
         // The audit log holds every id by design.
         if !(shadow || self.live_run_id().is_some()) || operation == "list_audit_events" {
             return Ok(());
         }
-        let opened = Vec::from_iter(std::mem::take(&mut *self.opened.lock().map_err(ApiError::internal)?));
+        let opened = Vec::from_iter(std::mem::take(
+            &mut *self.opened.lock().map_err(ApiError::internal)?,
+        ));
         let mut ids = BTreeSet::from_iter(opened.iter().copied());
         gather_ids(&json!(reply), &mut ids);
         let ids = Vec::from_iter(ids);
         if let Some(run_id) = self.live_run_id() {
             self.link_to_run(run_id, &ids, &opened).await?;
         }
-        if shadow { self.record_would_deny(operation, &ids).await } else { Ok(()) }
+        if shadow {
+            self.record_would_deny(operation, &ids).await
+        } else {
+            Ok(())
+        }
     }
 
     /// What a run is served may end up in its log, so the log's readers must read it too. An id that the run cannot
@@ -60,7 +70,11 @@ impl Caller {
             run_id,
         );
         let private = private.fetch_all(self.pool()).await?;
-        if private.is_empty() { Ok(()) } else { link_run(&mut *self.pool().acquire().await?, run_id, &private).await }
+        if private.is_empty() {
+            Ok(())
+        } else {
+            link_run(&mut *self.pool().acquire().await?, run_id, &private).await
+        }
     }
 
     pub(super) fn note_opened(&self, id: Uuid) {

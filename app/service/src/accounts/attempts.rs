@@ -18,12 +18,22 @@ pub(super) async fn check_password(
 ) -> ApiResult<()> {
     let Visitor { service, address } = visitor;
     // An attempt counts until it proves right, so only a few may be undecided at once.
-    let _turn = service.password_checks.acquire().await.map_err(ApiError::internal)?;
+    let _turn = service
+        .password_checks
+        .acquire()
+        .await
+        .map_err(ApiError::internal)?;
     let limit = service.settings.sign_in_attempts;
     let wider = limit.saturating_mul(WIDER);
     // Narrowest first: once an address is refused, it no longer counts against the account.
-    let buckets = [(format!("{address} {email}"), limit), (address.to_string(), wider), (email.to_owned(), wider)];
-    sqlx::query!("DELETE FROM password_attempts WHERE ends_at < now()").execute(&service.pool).await?;
+    let buckets = [
+        (format!("{address} {email}"), limit),
+        (address.to_string(), wider),
+        (email.to_owned(), wider),
+    ];
+    sqlx::query!("DELETE FROM password_attempts WHERE ends_at < now()")
+        .execute(&service.pool)
+        .await?;
     for (bucket, limit) in &buckets {
         let count = sqlx::query!(
             r#"INSERT INTO password_attempts AS a VALUES ($1, 1, now() + interval '15 minutes')
@@ -60,6 +70,8 @@ fn too_many(seconds: i32) -> ApiError {
     let minutes = (seconds + 59) / 60;
     ApiError {
         details: Some(Box::new(json!({ "retryAfterSeconds": seconds }))),
-        ..ErrorCode::RateLimited.because(format!("Too many wrong passwords. Try again in {minutes} min."))
+        ..ErrorCode::RateLimited.because(format!(
+            "Too many wrong passwords. Try again in {minutes} min."
+        ))
     }
 }

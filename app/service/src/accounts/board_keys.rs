@@ -2,8 +2,8 @@
 
 use chrono::{TimeDelta, Utc};
 use foldback_model::{
-    ApiError, ApiResult, BoardKey, CreateBoardKey, Done, ErrorCode, ListBoardKeys, NewBoardKey, RevokeBoardKey,
-    RevokeCurrentKey, Time,
+    ApiError, ApiResult, BoardKey, CreateBoardKey, Done, ErrorCode, ListBoardKeys, NewBoardKey,
+    RevokeBoardKey, RevokeCurrentKey, Time,
 };
 use sqlx::PgConnection;
 use uuid::Uuid;
@@ -30,10 +30,25 @@ pub async fn create_board_key(caller: &Caller, input: CreateBoardKey) -> ApiResu
         return Err(ErrorCode::TimeInPast.because("expiresAt must be in the future"));
     }
     let mut tx = caller.pool().begin().await?;
-    let claim = idempotency::claim(&mut tx, caller, ("board_key", Uuid::nil()), &input.idempotency_key).await?;
+    let claim = idempotency::claim(
+        &mut tx,
+        caller,
+        ("board_key", Uuid::nil()),
+        &input.idempotency_key,
+    )
+    .await?;
     let name = input.name.as_deref().unwrap_or("Board key");
-    let key =
-        mint(&mut tx, Actor::User(&user.id), &user.id, Key { id: claim.unrepeatable()?, name, expires_at }).await?;
+    let key = mint(
+        &mut tx,
+        Actor::User(&user.id),
+        &user.id,
+        Key {
+            id: claim.unrepeatable()?,
+            name,
+            expires_at,
+        },
+    )
+    .await?;
     tx.commit().await?;
     Ok(key)
 }
@@ -45,14 +60,21 @@ pub(super) async fn mint(
     key: Key<'_>,
 ) -> ApiResult<NewBoardKey> {
     let token = tokens::generate(tokens::BOARD_KEY_PREFIX)?;
-    Ok(NewBoardKey { key: store(db, actor, user_id, key, &tokens::digest(&token)).await?, token })
+    Ok(NewBoardKey {
+        key: store(db, actor, user_id, key, &tokens::digest(&token)).await?,
+        token,
+    })
 }
 
 pub(super) async fn store(
     db: &mut PgConnection,
     actor: Actor<'_>,
     user_id: &str,
-    Key { id, name, expires_at }: Key<'_>,
+    Key {
+        id,
+        name,
+        expires_at,
+    }: Key<'_>,
     token_hash: &[u8],
 ) -> ApiResult<BoardKey> {
     let key = sqlx::query_as!(
@@ -100,7 +122,14 @@ pub async fn revoke_board_key(caller: &Caller, input: RevokeBoardKey) -> ApiResu
     .fetch_optional(&mut *tx)
     .await?
     .ok_or_else(|| ApiError::not_found("Key"))?;
-    audit::record_for_account(&mut tx, Actor::User(&user.id), &user.id, "board_key.revoked", &id.to_string()).await?;
+    audit::record_for_account(
+        &mut tx,
+        Actor::User(&user.id),
+        &user.id,
+        "board_key.revoked",
+        &id.to_string(),
+    )
+    .await?;
     tx.commit().await?;
     Ok(Done::OK)
 }
@@ -109,6 +138,7 @@ pub async fn revoke_current_key(caller: &Caller, _: RevokeCurrentKey) -> ApiResu
     caller.person()?;
     match caller.credential() {
         Credential::BoardKey(key_id) => revoke_board_key(caller, RevokeBoardKey { key_id }).await,
-        _ => Err(ErrorCode::Unsupported.because("This request was made with a session, not with a board key")),
+        _ => Err(ErrorCode::Unsupported
+            .because("This request was made with a session, not with a board key")),
     }
 }

@@ -2,8 +2,8 @@
 
 use chrono::Utc;
 use foldback_model::{
-    ApiError, ApiResult, Challenge, ChallengePath, ChallengeStatus, CreateChallenge, ErrorCode, NewChallenge,
-    RequestedAccess,
+    ApiError, ApiResult, Challenge, ChallengePath, ChallengeStatus, CreateChallenge, ErrorCode,
+    NewChallenge, RequestedAccess,
 };
 use sqlx::PgExecutor;
 use uuid::Uuid;
@@ -15,11 +15,20 @@ use crate::{Caller, Visitor, tokens};
 /// A challenge that is yet to get its `approvalUrl`, which depends on where the request arrived.
 pub struct Unaddressed(pub NewChallenge);
 
-pub async fn create_cli_challenge(visitor: &Visitor, input: CreateChallenge) -> ApiResult<Unaddressed> {
+pub async fn create_cli_challenge(
+    visitor: &Visitor,
+    input: CreateChallenge,
+) -> ApiResult<Unaddressed> {
     if input.requested_access == Some(RequestedAccess::InstanceAdmin) {
-        return Err(ErrorCode::Unsupported.because("Foldback has no instance admin; ask for board access"));
+        return Err(
+            ErrorCode::Unsupported.because("Foldback has no instance admin; ask for board access")
+        );
     }
-    let (id, token, key) = (Uuid::new_v4(), tokens::generate("")?, tokens::generate(tokens::BOARD_KEY_PREFIX)?);
+    let (id, token, key) = (
+        Uuid::new_v4(),
+        tokens::generate("")?,
+        tokens::generate(tokens::BOARD_KEY_PREFIX)?,
+    );
     let stored = sqlx::query_scalar!(
         "WITH old AS (DELETE FROM cli_challenges WHERE expires_at < now() - interval '1 hour')
          INSERT INTO cli_challenges SELECT $1, $2, $3, $4, $5, $6, NULL, now() + interval '10 minutes'
@@ -33,10 +42,15 @@ pub async fn create_cli_challenge(visitor: &Visitor, input: CreateChallenge) -> 
         visitor.address.to_string(),
         i64::from(visitor.service.settings.waiting_sign_ins),
     );
-    let too_many = || ErrorCode::RateLimited.because("Too many sign-ins wait for approval. Try again in 10 min.");
+    let too_many = || {
+        ErrorCode::RateLimited.because("Too many sign-ins wait for approval. Try again in 10 min.")
+    };
     Ok(Unaddressed(NewChallenge {
         id,
-        expires_at: stored.fetch_optional(&visitor.service.pool).await?.ok_or_else(too_many)?,
+        expires_at: stored
+            .fetch_optional(&visitor.service.pool)
+            .await?
+            .ok_or_else(too_many)?,
         approval_path: format!("/cli-auth/{id}?token={token}"),
         approval_url: None,
         poll_path: format!("/cli-auth/challenges/{id}"),
@@ -65,7 +79,11 @@ pub async fn approve_cli_challenge(caller: &Caller, input: ChallengePath) -> Api
             board_keys::store(&mut tx, Actor::User(&user.id), &user.id, key, &hash).await?;
         }
         None if challenge.status == ChallengeStatus::Approved => {}
-        None => return Err(ErrorCode::AlreadyDecided.because(format!("This sign-in is {}", challenge.status))),
+        None => {
+            return Err(
+                ErrorCode::AlreadyDecided.because(format!("This sign-in is {}", challenge.status))
+            );
+        }
     }
     tx.commit().await?;
     Ok(challenge)
@@ -78,7 +96,11 @@ pub async fn cancel_cli_challenge(visitor: &Visitor, input: ChallengePath) -> Ap
 }
 
 /// The digest of its key, if it was still waiting.
-async fn settle(db: impl PgExecutor<'_>, path: &ChallengePath, approved: bool) -> ApiResult<Option<Vec<u8>>> {
+async fn settle(
+    db: impl PgExecutor<'_>,
+    path: &ChallengePath,
+    approved: bool,
+) -> ApiResult<Option<Vec<u8>>> {
     let settled = sqlx::query_scalar!(
         "UPDATE cli_challenges SET approved = $3
          WHERE id = $1 AND token_hash = $2 AND approved IS NULL AND expires_at > now() RETURNING key_hash",
@@ -95,7 +117,10 @@ async fn find(db: impl PgExecutor<'_>, path: &ChallengePath) -> ApiResult<Challe
         path.id,
         tokens::digest(&path.token),
     );
-    let row = row.fetch_optional(db).await?.ok_or_else(|| ApiError::not_found("Sign-in request"))?;
+    let row = row
+        .fetch_optional(db)
+        .await?
+        .ok_or_else(|| ApiError::not_found("Sign-in request"))?;
     let status = match row.approved {
         Some(true) => ChallengeStatus::Approved,
         Some(false) => ChallengeStatus::Cancelled,

@@ -10,7 +10,8 @@ mod sessions;
 
 pub use board_keys::{create_board_key, list_board_keys, revoke_board_key, revoke_current_key};
 pub use cli_login::{
-    Unaddressed, approve_cli_challenge, cancel_cli_challenge, create_cli_challenge, get_cli_challenge,
+    Unaddressed, approve_cli_challenge, cancel_cli_challenge, create_cli_challenge,
+    get_cli_challenge,
 };
 pub use enrol::{AddUser, AddedUser, add_user, has_users, new_setup_token, set_up, sign_up};
 use foldback_model::{ApiResult, ErrorCode, GetHealth, GetMe, Health, Me, MyMembership};
@@ -25,26 +26,40 @@ pub async fn get_health(visitor: &Visitor, _: GetHealth) -> ApiResult<Health> {
         status: "ok".into(),
         deployment_mode: "authenticated".into(),
         deployment_exposure: "private".into(),
-        bootstrap_status: if has_users(&visitor.service).await? { "ready" } else { "bootstrap_pending" }.into(),
+        bootstrap_status: if has_users(&visitor.service).await? {
+            "ready"
+        } else {
+            "bootstrap_pending"
+        }
+        .into(),
     })
 }
 
 pub async fn get_me(caller: &Caller, _: GetMe) -> ApiResult<Me> {
-    let user =
-        caller.person().map_err(|_| ErrorCode::Unauthenticated.because("This route needs a person's credential"))?;
+    let user = caller.person().map_err(|_| {
+        ErrorCode::Unauthenticated.because("This route needs a person's credential")
+    })?;
     let key_id = match caller.credential() {
         Credential::Session { .. } => None,
         key => Some(key.id()),
     };
-    let membership =
-        |&(company_id, membership_role)| MyMembership { company_id, membership_role, status: "active".into() };
+    let membership = |&(company_id, membership_role)| MyMembership {
+        company_id,
+        membership_role,
+        status: "active".into(),
+    };
     Ok(Me {
         user: user.clone(),
         user_id: user.id.clone(),
         is_instance_admin: false,
         company_ids: caller.company_ids(None),
         memberships: caller.roles().iter().map(membership).collect(),
-        source: if key_id.is_some() { "board_key" } else { "session" }.into(),
+        source: if key_id.is_some() {
+            "board_key"
+        } else {
+            "session"
+        }
+        .into(),
         key_id,
     })
 }

@@ -9,15 +9,27 @@ use unicode_normalization::UnicodeNormalization;
 use crate::Service;
 
 pub(super) async fn hash(service: &Service, password: &str) -> ApiResult<String> {
-    let hashed = with_hasher(service, password, |bytes| Argon2::default().hash_password(bytes)).await?;
+    let hashed = with_hasher(service, password, |bytes| {
+        Argon2::default().hash_password(bytes)
+    })
+    .await?;
     Ok(hashed.map_err(ApiError::internal)?.to_string())
 }
 
 /// Takes as long without a stored hash, so that the time does not tell which accounts exist.
-pub(super) async fn matches(service: &Service, password: &str, stored: Option<&str>) -> ApiResult<bool> {
-    let Some(stored) = stored else { return hash(service, password).await.map(|_| false) };
+pub(super) async fn matches(
+    service: &Service,
+    password: &str,
+    stored: Option<&str>,
+) -> ApiResult<bool> {
+    let Some(stored) = stored else {
+        return hash(service, password).await.map(|_| false);
+    };
     let stored = PasswordHash::new(stored).map_err(ApiError::internal)?;
-    with_hasher(service, password, move |bytes| Argon2::default().verify_password(bytes, &stored).is_ok()).await
+    with_hasher(service, password, move |bytes| {
+        Argon2::default().verify_password(bytes, &stored).is_ok()
+    })
+    .await
 }
 
 async fn with_hasher<T: Send + 'static>(
@@ -27,6 +39,12 @@ async fn with_hasher<T: Send + 'static>(
 ) -> ApiResult<T> {
     // Keyboards differ in how they compose accents.
     let password: String = password.nfkc().collect();
-    let _permit = service.hashers.acquire().await.map_err(ApiError::internal)?;
-    tokio::task::spawn_blocking(move || work(password.as_bytes())).await.map_err(ApiError::internal)
+    let _permit = service
+        .hashers
+        .acquire()
+        .await
+        .map_err(ApiError::internal)?;
+    tokio::task::spawn_blocking(move || work(password.as_bytes()))
+        .await
+        .map_err(ApiError::internal)
 }

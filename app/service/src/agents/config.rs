@@ -20,31 +20,55 @@ pub(super) async fn edited(
     let mut next = before.clone();
     next.name = edit.name.as_deref().unwrap_or(&before.name).into();
     next.role = edit.role.unwrap_or(before.role);
-    next.adapter_type = edit.adapter_type.map_or(&*before.adapter_type, |adapter| adapter.as_str()).into();
-    next.budget_monthly_cents = edit.budget_monthly_cents.map_or(before.budget_monthly_cents, |cents| cents.get());
-    edit.title.apply(&mut next.title, |title| Some(title.to_string()));
-    edit.icon.apply(&mut next.icon, |icon| Some(icon.to_string()));
+    next.adapter_type = edit
+        .adapter_type
+        .map_or(&*before.adapter_type, |adapter| adapter.as_str())
+        .into();
+    next.budget_monthly_cents = edit
+        .budget_monthly_cents
+        .map_or(before.budget_monthly_cents, |cents| cents.get());
+    edit.title
+        .apply(&mut next.title, |title| Some(title.to_string()));
+    edit.icon
+        .apply(&mut next.icon, |icon| Some(icon.to_string()));
     edit.reports_to.apply(&mut next.reports_to, |id| Some(*id));
-    edit.capabilities.apply(&mut next.capabilities, |text| text.content().map(Into::into));
-    edit.metadata.apply(&mut next.metadata, |fields| Some(Value::Object(fields.clone())));
+    edit.capabilities.apply(&mut next.capabilities, |text| {
+        text.content().map(Into::into)
+    });
+    edit.metadata.apply(&mut next.metadata, |fields| {
+        Some(Value::Object(fields.clone()))
+    });
 
-    let stored = json!({ "adapterConfig": before.adapter_config, "runtimeConfig": before.runtime_config });
+    let stored =
+        json!({ "adapterConfig": before.adapter_config, "runtimeConfig": before.runtime_config });
     let (mut base, mut patch) = (stored.clone(), json!({}));
     for (field, sent, replace) in [
-        ("adapterConfig", &edit.adapter_config, whole || edit.replace_adapter_config == Some(true)),
+        (
+            "adapterConfig",
+            &edit.adapter_config,
+            whole || edit.replace_adapter_config == Some(true),
+        ),
         ("runtimeConfig", &edit.runtime_config, whole),
     ] {
         if let Some(sent) = sent {
             patch[field] = json!(sent);
-            base[field] = if replace { json!({}) } else { base[field].take() };
+            base[field] = if replace {
+                json!({})
+            } else {
+                base[field].take()
+            };
         }
     }
     let (key, mut used_key) = (caller.settings().secret_key.as_ref(), None);
     let mut merged = secrets::merge(&stored, base, patch, &mut |name, secret| {
         used_key = key;
-        key.ok_or_else(super::SecretKey::absent)?.seal(agent_id, name, secret)
+        key.ok_or_else(super::SecretKey::absent)?
+            .seal(agent_id, name, secret)
     })?;
-    (next.adapter_config, next.runtime_config) = (merged["adapterConfig"].take(), merged["runtimeConfig"].take());
+    (next.adapter_config, next.runtime_config) = (
+        merged["adapterConfig"].take(),
+        merged["runtimeConfig"].take(),
+    );
     if let Some(key) = used_key {
         key.claim_database(&mut *change.tx).await?;
     }
@@ -53,6 +77,8 @@ pub(super) async fn edited(
 
 pub(super) fn grant(config: &mut AgentConfig, requested: RequestedPermissions) {
     let held = &mut config.permissions;
-    held.can_create_agents = requested.can_create_agents.unwrap_or(held.can_create_agents);
+    held.can_create_agents = requested
+        .can_create_agents
+        .unwrap_or(held.can_create_agents);
     held.can_assign_tasks = requested.can_assign_tasks.unwrap_or(held.can_assign_tasks);
 }

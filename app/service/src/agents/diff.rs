@@ -15,7 +15,11 @@ const LONG_TEXT_CHARS: usize = 40;
 const WORD_DIFF_TIME: Duration = Duration::from_millis(50);
 
 pub(super) fn changed_keys(before: &Value, after: &Value) -> Vec<String> {
-    keys(before, after).into_iter().filter(|key| before[key] != after[key]).cloned().collect()
+    keys(before, after)
+        .into_iter()
+        .filter(|key| before[key] != after[key])
+        .cloned()
+        .collect()
 }
 
 /// The leaves that differ, without word-level detail.
@@ -29,7 +33,9 @@ pub(super) fn detailed_changes(before: &Value, after: &Value) -> Vec<FieldChange
     let mut found = changes(before, after);
     for change in found.iter_mut().filter(|change| !change.secret) {
         if let (Some(from), Some(to)) = (change.from.as_str(), change.to.as_str())
-            && [from, to].iter().any(|text| text.chars().count() > LONG_TEXT_CHARS)
+            && [from, to]
+                .iter()
+                .any(|text| text.chars().count() > LONG_TEXT_CHARS)
         {
             change.words = words(from, to);
         }
@@ -38,7 +44,11 @@ pub(super) fn detailed_changes(before: &Value, after: &Value) -> Vec<FieldChange
 }
 
 fn keys<'a>(before: &'a Value, after: &'a Value) -> BTreeSet<&'a String> {
-    [before, after].into_iter().filter_map(Value::as_object).flat_map(|fields| fields.keys()).collect()
+    [before, after]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flat_map(|fields| fields.keys())
+        .collect()
 }
 
 fn walk(path: &mut Vec<String>, before: &Value, after: &Value, found: &mut Vec<FieldChange>) {
@@ -46,9 +56,17 @@ fn walk(path: &mut Vec<String>, before: &Value, after: &Value, found: &mut Vec<F
         return;
     }
     let in_settings = path.first().is_some_and(|field| field.ends_with("Config"));
-    let container = path.iter().rev().nth(1).filter(|key| in_settings && secrets::holds_secrets(key));
+    let container = path
+        .iter()
+        .rev()
+        .nth(1)
+        .filter(|key| in_settings && secrets::holds_secrets(key));
     let keys = keys(before, after);
-    if container.is_none() && !keys.is_empty() && [before, after].iter().all(|side| side.is_object() || side.is_null())
+    if container.is_none()
+        && !keys.is_empty()
+        && [before, after]
+            .iter()
+            .all(|side| side.is_object() || side.is_null())
     {
         for key in keys {
             path.push(key.clone());
@@ -64,25 +82,55 @@ fn walk(path: &mut Vec<String>, before: &Value, after: &Value, found: &mut Vec<F
     });
     // An array is shown whole, so a secret inside one shows as two equal sides.
     let secret = container.is_some() || from == to;
-    found.push(FieldChange { path: path.clone(), from, to, secret, words: Vec::new() });
+    found.push(FieldChange {
+        path: path.clone(),
+        from,
+        to,
+        secret,
+        words: Vec::new(),
+    });
 }
 
 /// Changes with only a space between them join up, so that a rewritten phrase reads as one.
 fn words(from: &str, to: &str) -> Vec<TextSpan> {
-    let diff = TextDiff::configure().timeout(WORD_DIFF_TIME).diff_unicode_words(from, to);
-    let words: Vec<_> = diff.iter_all_changes().map(|word| (word.tag(), word.value())).collect();
-    let is_kept = |index: usize| words.get(index).is_none_or(|(tag, _)| *tag == ChangeTag::Equal);
-    let is_bridge = |index: usize| words[index].1 == " " && !is_kept(index.wrapping_sub(1)) && !is_kept(index + 1);
-    let stays: Vec<_> = (0..words.len()).map(|index| (is_kept(index) && !is_bridge(index), words[index])).collect();
+    let diff = TextDiff::configure()
+        .timeout(WORD_DIFF_TIME)
+        .diff_unicode_words(from, to);
+    let words: Vec<_> = diff
+        .iter_all_changes()
+        .map(|word| (word.tag(), word.value()))
+        .collect();
+    let is_kept = |index: usize| {
+        words
+            .get(index)
+            .is_none_or(|(tag, _)| *tag == ChangeTag::Equal)
+    };
+    let is_bridge = |index: usize| {
+        words[index].1 == " " && !is_kept(index.wrapping_sub(1)) && !is_kept(index + 1)
+    };
+    let stays: Vec<_> = (0..words.len())
+        .map(|index| (is_kept(index) && !is_bridge(index), words[index]))
+        .collect();
     let mut spans = Vec::new();
     for run in stays.chunk_by(|a, b| a.0 == b.0) {
-        let without =
-            |left_out| run.iter().filter(|(_, (tag, _))| *tag != left_out).map(|(_, (_, text))| *text).collect();
+        let without = |left_out| {
+            run.iter()
+                .filter(|(_, (tag, _))| *tag != left_out)
+                .map(|(_, (_, text))| *text)
+                .collect()
+        };
         spans.push(TextSpan {
-            kind: if run[0].0 { SpanKind::Kept } else { SpanKind::Removed },
+            kind: if run[0].0 {
+                SpanKind::Kept
+            } else {
+                SpanKind::Removed
+            },
             text: without(ChangeTag::Insert),
         });
-        spans.extend((!run[0].0).then(|| TextSpan { kind: SpanKind::Added, text: without(ChangeTag::Delete) }));
+        spans.extend((!run[0].0).then(|| TextSpan {
+            kind: SpanKind::Added,
+            text: without(ChangeTag::Delete),
+        }));
     }
     spans.retain(|span: &TextSpan| !span.text.is_empty());
     spans

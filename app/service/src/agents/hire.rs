@@ -1,8 +1,8 @@
 //! Creating an agent, with or without the board's approval.
 
 use foldback_model::{
-    AdapterType, Agent, AgentRole, AgentStatus, ApiError, ApiResult, Choice, ErrorCode, Hire, HireAgent, JsonObject,
-    Patch, RevisionSource, UpdateAgent, decode,
+    AdapterType, Agent, AgentRole, AgentStatus, ApiError, ApiResult, Choice, ErrorCode, Hire,
+    HireAgent, JsonObject, Patch, RevisionSource, UpdateAgent, decode,
 };
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -21,32 +21,61 @@ pub async fn hire_agent(caller: &Caller, input: HireAgent) -> ApiResult<Created<
 
 pub async fn create_agent(caller: &Caller, input: HireAgent) -> ApiResult<Created<Agent>> {
     let Created { value, fresh } = hire(caller, input, false).await?;
-    Ok(Created { value: value.agent, fresh })
+    Ok(Created {
+        value: value.agent,
+        fresh,
+    })
 }
 
 async fn hire(caller: &Caller, input: HireAgent, may_wait: bool) -> ApiResult<Created<Hire>> {
-    let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Writer).await?;
-    let request = Request::about(&mut change, caller, &input.source_issue_id, &input.source_issue_ids).await?;
-    let id =
-        match idempotency::claim(&mut change.tx, caller, ("agent", input.company_id), &input.idempotency_key).await? {
-            Claim::New(id) => id,
-            Claim::Replay(id) => {
-                let agent = AgentRecord::load(&mut change, id).await?.shown_to(&change.member);
-                let approval = approvals::of_hire(&mut *change.tx, &change.member, id).await?;
-                return Ok(Created::earlier(Hire { agent, approval }));
-            }
-        };
-    let waits = companies::load(&mut *change.tx, input.company_id).await?.require_board_approval_for_new_agents;
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, Need::Writer)
+        .await?;
+    let request = Request::about(
+        &mut change,
+        caller,
+        &input.source_issue_id,
+        &input.source_issue_ids,
+    )
+    .await?;
+    let id = match idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("agent", input.company_id),
+        &input.idempotency_key,
+    )
+    .await?
+    {
+        Claim::New(id) => id,
+        Claim::Replay(id) => {
+            let agent = AgentRecord::load(&mut change, id)
+                .await?
+                .shown_to(&change.member);
+            let approval = approvals::of_hire(&mut *change.tx, &change.member, id).await?;
+            return Ok(Created::earlier(Hire { agent, approval }));
+        }
+    };
+    let waits = companies::load(&mut *change.tx, input.company_id)
+        .await?
+        .require_board_approval_for_new_agents;
     let agent = insert(&mut change, caller, id, input, waits).await?;
     if waits && !may_wait {
-        return Err(ErrorCode::ApprovalRequired.because("This company approves new agents; use POST …/agent-hires"));
+        return Err(ErrorCode::ApprovalRequired
+            .because("This company approves new agents; use POST …/agent-hires"));
     }
     let approval = if waits {
-        Some(request.submit_hire(&mut change, Uuid::new_v4(), id, payload_of(&agent)).await?)
+        Some(
+            request
+                .submit_hire(&mut change, Uuid::new_v4(), id, payload_of(&agent))
+                .await?,
+        )
     } else {
         None
     };
-    Ok(Created::fresh(Hire { agent: agent.commit(change).await?, approval }))
+    Ok(Created::fresh(Hire {
+        agent: agent.commit(change).await?,
+        approval,
+    }))
 }
 
 /// Creates the pending agent that an approval's payload describes. Returns it and the payload to store.
@@ -55,9 +84,19 @@ pub(crate) async fn hire_for_approval(
     caller: &Caller,
     mut payload: JsonObject,
 ) -> ApiResult<(Uuid, Value)> {
-    refuse_fields(&payload, &["sourceIssueId", "sourceIssueIds", "idempotencyKey"])?;
+    refuse_fields(
+        &payload,
+        &["sourceIssueId", "sourceIssueIds", "idempotencyKey"],
+    )?;
     payload.insert("companyId".into(), json!(change.member.company_id()));
-    let agent = insert(change, caller, Uuid::new_v4(), decode("payload", payload)?, true).await?;
+    let agent = insert(
+        change,
+        caller,
+        Uuid::new_v4(),
+        decode("payload", payload)?,
+        true,
+    )
+    .await?;
     Ok((agent.id, payload_of(&agent)))
 }
 
@@ -69,22 +108,38 @@ pub(crate) async fn revise_hire(
     mut payload: JsonObject,
 ) -> ApiResult<Value> {
     // The stored payload, edited and sent back, still names the agent, and means all that it says and no more.
-    let whole = payload.get("agentId") == Some(&json!(agent_id)) && payload.remove("agentId").is_some();
+    let whole =
+        payload.get("agentId") == Some(&json!(agent_id)) && payload.remove("agentId").is_some();
     refuse_fields(&payload, &["id", "companyId", "status", "expectedRevision"])?;
     payload.insert("id".into(), json!(agent_id));
-    let (agent, edit): (_, UpdateAgent) = (AgentRecord::load(change, agent_id).await?, decode("payload", payload)?);
+    let (agent, edit): (_, UpdateAgent) = (
+        AgentRecord::load(change, agent_id).await?,
+        decode("payload", payload)?,
+    );
     let mut next = config::edited(change, caller, (agent_id, &agent.config), &edit, whole).await?;
     // The right to hire came with the role.
-    next.permissions.can_create_agents &= next.role == AgentRole::Ceo || agent.config.role != AgentRole::Ceo;
+    next.permissions.can_create_agents &=
+        next.role == AgentRole::Ceo || agent.config.role != AgentRole::Ceo;
     config::grant(&mut next, edit.permissions.unwrap_or_default());
     authority::require_within_reach(&change.member, &next)?;
-    ledger::save(change, &agent, &next, Cause::new(RevisionSource::Resubmit, &edit.reason)).await?;
+    ledger::save(
+        change,
+        &agent,
+        &next,
+        Cause::new(RevisionSource::Resubmit, &edit.reason),
+    )
+    .await?;
     Ok(payload_of(&AgentRecord::load(change, agent_id).await?))
 }
 
 fn refuse_fields(payload: &JsonObject, fields: &[&str]) -> ApiResult<()> {
     let stray = fields.iter().find(|field| payload.contains_key(**field));
-    stray.map_or(Ok(()), |field| Err(ApiError::invalid(&format!("payload.{field}"), "is not a field of the agent")))
+    stray.map_or(Ok(()), |field| {
+        Err(ApiError::invalid(
+            &format!("payload.{field}"),
+            "is not a field of the agent",
+        ))
+    })
 }
 
 /// What the board is asked to approve.
@@ -108,7 +163,10 @@ async fn insert(
         None => None,
     };
     // With no board to look at it, an agent's hire stays within the agent's own budget.
-    let ceiling = requester.as_ref().filter(|_| !waits).map_or(0, |requester| requester.budget_monthly_cents);
+    let ceiling = requester
+        .as_ref()
+        .filter(|_| !waits)
+        .map_or(0, |requester| requester.budget_monthly_cents);
     let default_runtime = json!({ "heartbeat": { "enabled": false, "maxConcurrentRuns": 20 } });
     let blank: AgentRecord = sqlx::query_as(concat!(
         "INSERT INTO agents (id, company_id, name, url_key, role, status, adapter_type, adapter_config, runtime_config,
@@ -135,7 +193,13 @@ async fn insert(
         authority::require_no_raise(&change.member, ceiling, next.budget_monthly_cents)?;
     }
     next.name = free_name(change, &next.name).await?;
-    ledger::save(change, &blank, &next, Cause::new(RevisionSource::Create, &edit.reason)).await?;
+    ledger::save(
+        change,
+        &blank,
+        &next,
+        Cause::new(RevisionSource::Create, &edit.reason),
+    )
+    .await?;
     AgentRecord::load(change, id).await
 }
 
@@ -162,6 +226,10 @@ fn as_edit(id: Uuid, hire: HireAgent) -> UpdateAgent {
 async fn free_name(change: &mut Change, name: &str) -> ApiResult<String> {
     let taken = ledger::taken_keys(change).await?;
     // Cut to leave room for the number within the limit on names.
-    let mut names = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name:.190} {number}")));
-    Ok(names.find(|name| !taken.contains(&url_key(name, "agent"))).unwrap_or_default())
+    let mut names = [name.to_owned()]
+        .into_iter()
+        .chain((2..).map(|number| format!("{name:.190} {number}")));
+    Ok(names
+        .find(|name| !taken.contains(&url_key(name, "agent")))
+        .unwrap_or_default())
 }

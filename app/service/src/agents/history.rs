@@ -1,8 +1,8 @@
 //! Reading the ledger.
 
 use foldback_model::{
-    AgentConfig, ApiError, ApiResult, ConfigDiff, ConfigRevision, DiffConfig, ListRevisions, RevisionPath,
-    RevisionSource, Time,
+    AgentConfig, ApiError, ApiResult, ConfigDiff, ConfigRevision, DiffConfig, ListRevisions,
+    RevisionPath, RevisionSource, Time,
 };
 use serde_json::{Value, json};
 use sqlx::PgExecutor;
@@ -49,8 +49,12 @@ impl StoredRevision {
 
     /// What a rollback to this revision makes of the agent. It leaves permissions alone.
     pub fn restored(&self, agent: &AgentRecord) -> ApiResult<AgentConfig> {
-        let snapshot = serde_json::from_value(self.after_snapshot.clone()).map_err(ApiError::internal)?;
-        Ok(AgentConfig { permissions: agent.config.permissions, ..snapshot })
+        let snapshot =
+            serde_json::from_value(self.after_snapshot.clone()).map_err(ApiError::internal)?;
+        Ok(AgentConfig {
+            permissions: agent.config.permissions,
+            ..snapshot
+        })
     }
 
     fn shown(self) -> ConfigRevision {
@@ -68,7 +72,10 @@ impl StoredRevision {
             on_behalf_of_user_id: self.on_behalf_of_user_id,
             rolled_back_from_revision_id: self.rolled_back_from_revision_id,
             changed_keys: diff::changed_keys(&before, &after),
-            changed_paths: diff::changes(&before, &after).iter().map(|change| change.path.join(".")).collect(),
+            changed_paths: diff::changes(&before, &after)
+                .iter()
+                .map(|change| change.path.join("."))
+                .collect(),
             before_config: secrets::masked_snapshot(before),
             after_config: secrets::masked_snapshot(after),
             created_at: self.created_at,
@@ -76,12 +83,16 @@ impl StoredRevision {
     }
 }
 
-pub async fn list_config_revisions(caller: &Caller, input: ListRevisions) -> ApiResult<Page<ConfigRevision>> {
+pub async fn list_config_revisions(
+    caller: &Caller,
+    input: ListRevisions,
+) -> ApiResult<Page<ConfigRevision>> {
     let (member, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
     authority::require_insight(&member, agent.id)?;
     let window = Window::new(input.limit, input.offset, &input.cursor, i32::MAX)?;
     // Numbers have no gaps, so a page is a range of them, however far back it lies.
-    let newest = i64::from(agent.revision_number.min(window.after.saturating_sub(1))) - window.offset;
+    let newest =
+        i64::from(agent.revision_number.min(window.after.saturating_sub(1))) - window.offset;
     let revisions = sqlx::query_as!(
         StoredRevision,
         "SELECT id, company_id, agent_id, revision_number, source, reason, changed_by_agent_id, changed_by_user_id,
@@ -95,17 +106,26 @@ pub async fn list_config_revisions(caller: &Caller, input: ListRevisions) -> Api
     )
     .map(StoredRevision::shown)
     .fetch(caller.pool());
-    window.bounded_page(revisions, |revision| revision.revision_number).await
+    window
+        .bounded_page(revisions, |revision| revision.revision_number)
+        .await
 }
 
-pub async fn get_config_revision(caller: &Caller, input: RevisionPath) -> ApiResult<ConfigRevision> {
+pub async fn get_config_revision(
+    caller: &Caller,
+    input: RevisionPath,
+) -> ApiResult<ConfigRevision> {
     Ok(find(caller, &input).await?.1.shown())
 }
 
 pub async fn preview_rollback(caller: &Caller, input: RevisionPath) -> ApiResult<ConfigDiff> {
     let (agent, revision) = find(caller, &input).await?;
     let changes = diff::detailed_changes(&json!(agent.config), &json!(revision.restored(&agent)?));
-    Ok(ConfigDiff { from: agent.revision_number, to: revision.revision_number, changes })
+    Ok(ConfigDiff {
+        from: agent.revision_number,
+        to: revision.revision_number,
+        changes,
+    })
 }
 
 async fn find(caller: &Caller, path: &RevisionPath) -> ApiResult<(AgentRecord, StoredRevision)> {
@@ -118,10 +138,19 @@ async fn find(caller: &Caller, path: &RevisionPath) -> ApiResult<(AgentRecord, S
 pub async fn diff_config(caller: &Caller, input: DiffConfig) -> ApiResult<ConfigDiff> {
     let (member, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
     authority::require_insight(&member, agent.id)?;
-    let to = input.to.map_or(agent.revision_number, |number| number.get());
+    let to = input
+        .to
+        .map_or(agent.revision_number, |number| number.get());
     let from = input.from.map_or((to - 1).max(0), |number| number.get());
-    let (before, after) = (snapshot(caller, &agent, from).await?, snapshot(caller, &agent, to).await?);
-    Ok(ConfigDiff { from, to, changes: diff::detailed_changes(&before, &after) })
+    let (before, after) = (
+        snapshot(caller, &agent, from).await?,
+        snapshot(caller, &agent, to).await?,
+    );
+    Ok(ConfigDiff {
+        from,
+        to,
+        changes: diff::detailed_changes(&before, &after),
+    })
 }
 
 async fn snapshot(caller: &Caller, agent: &AgentRecord, number: i32) -> ApiResult<Value> {
@@ -131,5 +160,9 @@ async fn snapshot(caller: &Caller, agent: &AgentRecord, number: i32) -> ApiResul
         agent.id,
         number,
     );
-    query.fetch_optional(caller.pool()).await?.or((number == 0).then(|| json!({}))).ok_or_else(no_such_revision)
+    query
+        .fetch_optional(caller.pool())
+        .await?
+        .or((number == 0).then(|| json!({})))
+        .ok_or_else(no_such_revision)
 }

@@ -1,8 +1,8 @@
 //! Keys with which an agent acts for one person: whoever made the key.
 
 use foldback_model::{
-    AgentKey, ApiError, ApiResult, CreateAgentKey, Done, KeyScope, KeyScopeKind, ListAgentKeys, NewAgentKey,
-    RevokeAgentKey,
+    AgentKey, ApiError, ApiResult, CreateAgentKey, Done, KeyScope, KeyScopeKind, ListAgentKeys,
+    NewAgentKey, RevokeAgentKey,
 };
 use serde_json::json;
 
@@ -13,9 +13,17 @@ use crate::{Caller, Page, idempotency, tokens};
 
 pub async fn create_agent_key(caller: &Caller, input: CreateAgentKey) -> ApiResult<NewAgentKey> {
     let (_, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
-    let mut change = caller.change(agent.company_id, Lock::Shared, Need::Board).await?;
+    let mut change = caller
+        .change(agent.company_id, Lock::Shared, Need::Board)
+        .await?;
     lifecycle::require_working(&AgentRecord::load(&mut change, agent.id).await?)?;
-    let claim = idempotency::claim(&mut change.tx, caller, ("agent_key", agent.id), &input.idempotency_key).await?;
+    let claim = idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("agent_key", agent.id),
+        &input.idempotency_key,
+    )
+    .await?;
     let token = tokens::generate(tokens::AGENT_KEY_PREFIX)?;
     let key = sqlx::query_as!(
         AgentKey,
@@ -33,7 +41,13 @@ pub async fn create_agent_key(caller: &Caller, input: CreateAgentKey) -> ApiResu
     .await?;
     change.audit("agent.key_created", agent.id, json!({ "keyId": key.id }));
     change.commit().await?;
-    Ok(NewAgentKey { key, scope: KeyScope { kind: KeyScopeKind::Standard }, token })
+    Ok(NewAgentKey {
+        key,
+        scope: KeyScope {
+            kind: KeyScopeKind::Standard,
+        },
+        token,
+    })
 }
 
 pub async fn list_agent_keys(caller: &Caller, input: ListAgentKeys) -> ApiResult<Page<AgentKey>> {
@@ -57,7 +71,9 @@ pub async fn list_agent_keys(caller: &Caller, input: ListAgentKeys) -> ApiResult
 
 pub async fn revoke_agent_key(caller: &Caller, input: RevokeAgentKey) -> ApiResult<Done> {
     let (_, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
-    let mut change = caller.change(agent.company_id, Lock::Exclusive, Need::Person).await?;
+    let mut change = caller
+        .change(agent.company_id, Lock::Exclusive, Need::Person)
+        .await?;
     let acts_for = sqlx::query_scalar!(
         "UPDATE agent_keys SET revoked_at = now() WHERE id = $1 AND agent_id = $2 AND revoked_at IS NULL
          RETURNING responsible_user_id",
@@ -70,7 +86,11 @@ pub async fn revoke_agent_key(caller: &Caller, input: RevokeAgentKey) -> ApiResu
     if acts_for != caller.user_id() {
         change.member.require(Need::Admin)?;
     }
-    change.audit("agent.key_revoked", agent.id, json!({ "keyId": input.key_id }));
+    change.audit(
+        "agent.key_revoked",
+        agent.id,
+        json!({ "keyId": input.key_id }),
+    );
     change.commit().await?;
     Ok(Done::OK)
 }

@@ -18,7 +18,11 @@ pub(super) struct Cause<'a> {
 
 impl<'a> Cause<'a> {
     pub fn new(source: RevisionSource, reason: &'a Option<Reason>) -> Self {
-        Self { source, reason: reason.as_ref(), restores: None }
+        Self {
+            source,
+            reason: reason.as_ref(),
+            restores: None,
+        }
     }
 }
 
@@ -30,12 +34,18 @@ pub(super) async fn save(
     cause: Cause<'_>,
 ) -> ApiResult<()> {
     validate(next)?;
-    if let Some(manager) = next.reports_to.filter(|manager| Some(*manager) != agent.config.reports_to) {
+    if let Some(manager) = next
+        .reports_to
+        .filter(|manager| Some(*manager) != agent.config.reports_to)
+    {
         org::require_room_under(change, agent.id, manager).await?;
     }
     let key = url_key(&next.name, "agent");
     if key != agent.url_key && taken_keys(change).await?.contains(&key) {
-        return Err(ErrorCode::AlreadyExists.because(format!("Another agent is named {}, or nearly so", next.name)));
+        return Err(ErrorCode::AlreadyExists.because(format!(
+            "Another agent is named {}, or nearly so",
+            next.name
+        )));
     }
     let member = &change.member;
     let revision = sqlx::query!(
@@ -74,10 +84,16 @@ pub(super) async fn save(
         let action = match cause.source {
             RevisionSource::Create => "agent.created",
             RevisionSource::Rollback => "agent.config_rolled_back",
-            RevisionSource::Patch | RevisionSource::Permissions | RevisionSource::Resubmit => "agent.updated",
+            RevisionSource::Patch | RevisionSource::Permissions | RevisionSource::Resubmit => {
+                "agent.updated"
+            }
         };
         let fields = diff::changed_keys(&revision.before_snapshot, &revision.after_snapshot);
-        change.audit(action, agent.id, json!({ "revisionId": revision.id, "fields": fields }));
+        change.audit(
+            action,
+            agent.id,
+            json!({ "revisionId": revision.id, "fields": fields }),
+        );
     }
     if next.budget_monthly_cents != agent.config.budget_monthly_cents {
         crate::costs::budgets::stop_overspending(change, Some(agent)).await?;
@@ -85,10 +101,16 @@ pub(super) async fn save(
     Ok(())
 }
 
-pub(super) async fn taken_keys(change: &mut Change) -> ApiResult<std::collections::HashSet<String>> {
+pub(super) async fn taken_keys(
+    change: &mut Change,
+) -> ApiResult<std::collections::HashSet<String>> {
     let query = sqlx::query_scalar!(
         "SELECT url_key FROM agents WHERE company_id = $1 AND status <> 'terminated'",
         change.member.company_id(),
     );
-    Ok(query.fetch_all(&mut *change.tx).await?.into_iter().collect())
+    Ok(query
+        .fetch_all(&mut *change.tx)
+        .await?
+        .into_iter()
+        .collect())
 }

@@ -13,8 +13,13 @@ pub async fn pause_agent(caller: &Caller, input: AgentPath) -> ApiResult<Agent> 
 }
 
 pub async fn resume_agent(caller: &Caller, input: AgentPath) -> ApiResult<Agent> {
-    let resumed =
-        |status| if matches!(status, AgentStatus::Active | AgentStatus::Running) { status } else { AgentStatus::Idle };
+    let resumed = |status| {
+        if matches!(status, AgentStatus::Active | AgentStatus::Running) {
+            status
+        } else {
+            AgentStatus::Idle
+        }
+    };
     move_to(caller, input, resumed).await
 }
 
@@ -26,10 +31,15 @@ pub async fn terminate_agent(caller: &Caller, input: AgentPath) -> ApiResult<Age
 pub async fn delete_agent(caller: &Caller, input: AgentPath) -> ApiResult<Done> {
     let (member, _) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
     authority::require_governor(&member)?;
-    Err(ErrorCode::HasHistory.because("An agent's history is kept, so it cannot be deleted; terminate it instead"))
+    Err(ErrorCode::HasHistory
+        .because("An agent's history is kept, so it cannot be deleted; terminate it instead"))
 }
 
-async fn move_to(caller: &Caller, input: AgentPath, next: impl FnOnce(AgentStatus) -> AgentStatus) -> ApiResult<Agent> {
+async fn move_to(
+    caller: &Caller,
+    input: AgentPath,
+    next: impl FnOnce(AgentStatus) -> AgentStatus,
+) -> ApiResult<Agent> {
     let (mut change, agent) = AgentRecord::change(caller, &input.id, input.company_id).await?;
     authority::require_governor(&change.member)?;
     set_status(&mut change, &agent, next(agent.status)).await?;
@@ -40,15 +50,25 @@ pub(super) fn require_working(agent: &AgentRecord) -> ApiResult<()> {
     if agent.status.is_working() {
         return Ok(());
     }
-    Err(ErrorCode::AgentNotActive.because(format!("This agent is {}", agent.status.label().to_lowercase())))
+    Err(ErrorCode::AgentNotActive.because(format!(
+        "This agent is {}",
+        agent.status.label().to_lowercase()
+    )))
 }
 
-pub(super) async fn set_status(change: &mut Change, agent: &AgentRecord, status: AgentStatus) -> ApiResult<()> {
+pub(super) async fn set_status(
+    change: &mut Change,
+    agent: &AgentRecord,
+    status: AgentStatus,
+) -> ApiResult<()> {
     match (agent.status, status) {
         (from, to) if from == to => return Ok(()),
-        (AgentStatus::PendingApproval, AgentStatus::Terminated) => approvals::cancel_hire(change, agent.id).await?,
+        (AgentStatus::PendingApproval, AgentStatus::Terminated) => {
+            approvals::cancel_hire(change, agent.id).await?
+        }
         (_, AgentStatus::PendingApproval | AgentStatus::Running | AgentStatus::Error) => {
-            return Err(ErrorCode::Unsupported.because("status can be set to active, idle, paused or terminated"));
+            return Err(ErrorCode::Unsupported
+                .because("status can be set to active, idle, paused or terminated"));
         }
         _ => require_working(agent)?,
     }
@@ -56,12 +76,31 @@ pub(super) async fn set_status(change: &mut Change, agent: &AgentRecord, status:
 }
 
 /// Gives a pending agent the outcome of its approval.
-pub(crate) async fn settle_hire(change: &mut Change, agent_id: Uuid, approved: bool) -> ApiResult<()> {
-    write_status(change, agent_id, if approved { AgentStatus::Idle } else { AgentStatus::Terminated }, "manual").await
+pub(crate) async fn settle_hire(
+    change: &mut Change,
+    agent_id: Uuid,
+    approved: bool,
+) -> ApiResult<()> {
+    write_status(
+        change,
+        agent_id,
+        if approved {
+            AgentStatus::Idle
+        } else {
+            AgentStatus::Terminated
+        },
+        "manual",
+    )
+    .await
 }
 
 /// `why` is kept if the status is `paused`.
-pub(crate) async fn write_status(change: &mut Change, agent_id: Uuid, status: AgentStatus, why: &str) -> ApiResult<()> {
+pub(crate) async fn write_status(
+    change: &mut Change,
+    agent_id: Uuid,
+    status: AgentStatus,
+    why: &str,
+) -> ApiResult<()> {
     sqlx::query!(
         "WITH keys AS (
              UPDATE agent_keys SET revoked_at = now() WHERE agent_id = $1 AND revoked_at IS NULL AND $2::agent_status = 'terminated'
@@ -73,6 +112,10 @@ pub(crate) async fn write_status(change: &mut Change, agent_id: Uuid, status: Ag
     )
     .execute(&mut *change.tx)
     .await?;
-    change.audit("agent.status_changed", agent_id, json!({ "status": status }));
+    change.audit(
+        "agent.status_changed",
+        agent_id,
+        json!({ "status": status }),
+    );
     Ok(())
 }

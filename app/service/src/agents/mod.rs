@@ -17,7 +17,8 @@ mod validate;
 
 pub(crate) use authority::require_insight;
 use foldback_model::{
-    Agent, AgentAccess, AgentDetail, AgentPath, ApiResult, Direction, ErrorCode, GetOwnAgent, ListAgents,
+    Agent, AgentAccess, AgentDetail, AgentPath, ApiResult, Direction, ErrorCode, GetOwnAgent,
+    ListAgents,
 };
 pub use hire::{create_agent, hire_agent};
 pub(crate) use hire::{hire_for_approval, revise_hire};
@@ -42,10 +43,19 @@ pub async fn get_agent(caller: &Caller, input: AgentPath) -> ApiResult<AgentDeta
     let launch = caller.settings().launch.resolve(&agent, caller.settings());
     let warns = require_insight(&member, agent.id).is_ok();
     Ok(AgentDetail {
-        launch_warnings: if warns { launch.map_or_else(|why| vec![why], |(_, warnings)| warnings) } else { Vec::new() },
+        launch_warnings: if warns {
+            launch.map_or_else(|why| vec![why], |(_, warnings)| warnings)
+        } else {
+            Vec::new()
+        },
         chain_of_command: org::chain_of_command(caller.pool(), &agent).await?,
-        access: AgentAccess { can_assign_tasks: agent.config.permissions.can_assign_tasks, grants: Vec::new() },
-        hire_approval_id: approvals::of_hire(caller.pool(), &member, agent.id).await?.map(|approval| approval.id),
+        access: AgentAccess {
+            can_assign_tasks: agent.config.permissions.can_assign_tasks,
+            grants: Vec::new(),
+        },
+        hire_approval_id: approvals::of_hire(caller.pool(), &member, agent.id)
+            .await?
+            .map(|approval| approval.id),
         agent: agent.shown_to(&member),
     })
 }
@@ -57,13 +67,20 @@ pub async fn get_agent_configuration(caller: &Caller, input: AgentPath) -> ApiRe
 }
 
 pub async fn get_own_agent(caller: &Caller, _: GetOwnAgent) -> ApiResult<AgentDetail> {
-    let id = caller.agent_id().ok_or_else(|| ErrorCode::Unauthenticated.because("This route needs an agent's key"))?;
+    let id = caller
+        .agent_id()
+        .ok_or_else(|| ErrorCode::Unauthenticated.because("This route needs an agent's key"))?;
     get_agent(caller, id.into()).await
 }
 
 pub async fn list_agents(caller: &Caller, input: ListAgents) -> ApiResult<Page<Agent>> {
     let member = caller.member(input.company_id, Need::Reader)?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Asc))?;
+    let window = Window::new(
+        input.limit,
+        input.offset,
+        &input.cursor,
+        Age::start(Direction::Asc),
+    )?;
     let records: Vec<AgentRecord> = sqlx::query_as(concat!(
         "SELECT ",
         agent_columns!(),
@@ -77,6 +94,9 @@ pub async fn list_agents(caller: &Caller, input: ListAgents) -> ApiResult<Page<A
     .bind(window.offset)
     .fetch_all(caller.pool())
     .await?;
-    let agents = records.into_iter().map(|record| record.shown_to(&member)).collect();
+    let agents = records
+        .into_iter()
+        .map(|record| record.shown_to(&member))
+        .collect();
     Ok(window.page(agents, |agent| Age::new(agent.created_at, agent.id)))
 }

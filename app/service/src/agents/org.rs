@@ -33,17 +33,28 @@ pub async fn get_org(caller: &Caller, input: GetOrg) -> ApiResult<Vec<OrgNode>> 
             status: row.status,
             reports: Vec::new(),
         };
-        teams.entry(row.reports_to.filter(|manager| present.contains(manager))).or_default().push(node);
+        teams
+            .entry(row.reports_to.filter(|manager| present.contains(manager)))
+            .or_default()
+            .push(node);
     }
     Ok(team_of(None, &mut teams))
 }
 
 fn team_of(manager: Option<Uuid>, teams: &mut HashMap<Option<Uuid>, Vec<OrgNode>>) -> Vec<OrgNode> {
     let team = teams.remove(&manager).unwrap_or_default();
-    team.into_iter().map(|node| OrgNode { reports: team_of(Some(node.id), teams), ..node }).collect()
+    team.into_iter()
+        .map(|node| OrgNode {
+            reports: team_of(Some(node.id), teams),
+            ..node
+        })
+        .collect()
 }
 
-pub(super) async fn chain_of_command(db: impl PgExecutor<'_>, agent: &AgentRecord) -> ApiResult<Vec<Manager>> {
+pub(super) async fn chain_of_command(
+    db: impl PgExecutor<'_>,
+    agent: &AgentRecord,
+) -> ApiResult<Vec<Manager>> {
     chain_from(db, agent.config.reports_to).await
 }
 
@@ -62,7 +73,11 @@ async fn chain_from(db: impl PgExecutor<'_>, first: Option<Uuid>) -> ApiResult<V
     Ok(query.fetch_all(db).await?)
 }
 
-pub(super) async fn require_room_under(change: &mut Change, agent_id: Uuid, manager: Uuid) -> ApiResult<()> {
+pub(super) async fn require_room_under(
+    change: &mut Change,
+    agent_id: Uuid,
+    manager: Uuid,
+) -> ApiResult<()> {
     reasons::require_active(change, &Subject::Agent(manager), "reportsTo").await?;
     let above = chain_from(&mut *change.tx, Some(manager)).await?;
     if above.iter().any(|manager| manager.id == agent_id) {
@@ -81,7 +96,8 @@ pub(super) async fn require_room_under(change: &mut Change, agent_id: Uuid, mana
     .fetch_one(&mut *change.tx)
     .await?;
     if above.len() as i32 + levels > MAX_LEVELS {
-        return Err(ErrorCode::TooDeep.because(format!("The org chart is at most {MAX_LEVELS} levels deep")));
+        return Err(ErrorCode::TooDeep
+            .because(format!("The org chart is at most {MAX_LEVELS} levels deep")));
     }
     Ok(())
 }

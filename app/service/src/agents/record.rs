@@ -1,6 +1,8 @@
 //! An agent as stored, and as each caller may see it.
 
-use foldback_model::{Agent, AgentConfig, AgentStatus, ApiError, ApiResult, ErrorCode, KeyRef, Time};
+use foldback_model::{
+    Agent, AgentConfig, AgentStatus, ApiError, ApiResult, ErrorCode, KeyRef, Time,
+};
 use serde_json::json;
 use uuid::Uuid;
 
@@ -27,7 +29,11 @@ pub(crate) struct AgentRecord {
 
 impl AgentRecord {
     /// Among the caller's companies.
-    pub async fn resolve(caller: &Caller, reference: &KeyRef, company_id: Option<Uuid>) -> ApiResult<(Member, Self)> {
+    pub async fn resolve(
+        caller: &Caller,
+        reference: &KeyRef,
+        company_id: Option<Uuid>,
+    ) -> ApiResult<(Member, Self)> {
         let mut matches: Vec<Self> = sqlx::query_as(concat!(
             "SELECT ",
             agent_columns!(),
@@ -40,47 +46,86 @@ impl AgentRecord {
         .await?;
         let agent = matches.pop().ok_or_else(|| ApiError::not_found("Agent"))?;
         if !matches.is_empty() {
-            return Err(ErrorCode::Ambiguous.because("Several of your companies have this urlKey; add companyId"));
+            return Err(ErrorCode::Ambiguous
+                .because("Several of your companies have this urlKey; add companyId"));
         }
         Ok((caller.member(agent.company_id, Need::Reader)?, agent))
     }
 
     /// Begins a write to an agent. These run one at a time, which is what keeps revision numbers consecutive.
-    pub async fn change(caller: &Caller, reference: &KeyRef, company_id: Option<Uuid>) -> ApiResult<(Change, Self)> {
+    pub async fn change(
+        caller: &Caller,
+        reference: &KeyRef,
+        company_id: Option<Uuid>,
+    ) -> ApiResult<(Change, Self)> {
         let (_, found) = Self::resolve(caller, reference, company_id).await?;
-        let mut change = caller.change(found.company_id, Lock::Exclusive, Need::Writer).await?;
+        let mut change = caller
+            .change(found.company_id, Lock::Exclusive, Need::Writer)
+            .await?;
         let agent = Self::load(&mut change, found.id).await?;
         Ok((change, agent))
     }
 
     pub async fn load(change: &mut Change, id: Uuid) -> ApiResult<Self> {
-        let query =
-            sqlx::query_as(concat!("SELECT ", agent_columns!(), " FROM agents WHERE company_id = $1 AND id = $2"));
-        let found = query.bind(change.member.company_id()).bind(id).fetch_optional(&mut *change.tx).await?;
+        let query = sqlx::query_as(concat!(
+            "SELECT ",
+            agent_columns!(),
+            " FROM agents WHERE company_id = $1 AND id = $2"
+        ));
+        let found = query
+            .bind(change.member.company_id())
+            .bind(id)
+            .fetch_optional(&mut *change.tx)
+            .await?;
         found.ok_or_else(|| ApiError::not_found("Agent"))
     }
 
     /// For the server's own work.
     pub async fn by_id(db: impl sqlx::PgExecutor<'_>, id: Uuid) -> ApiResult<Self> {
-        Ok(sqlx::query_as(concat!("SELECT ", agent_columns!(), " FROM agents WHERE id = $1"))
-            .bind(id)
-            .fetch_one(db)
-            .await?)
+        Ok(sqlx::query_as(concat!(
+            "SELECT ",
+            agent_columns!(),
+            " FROM agents WHERE id = $1"
+        ))
+        .bind(id)
+        .fetch_one(db)
+        .await?)
     }
 
     /// Commits, and returns the agent as it then stands.
     pub async fn commit(self, mut change: Change) -> ApiResult<Agent> {
-        let agent = Self::load(&mut change, self.id).await?.shown_to(&change.member);
+        let agent = Self::load(&mut change, self.id)
+            .await?
+            .shown_to(&change.member);
         change.commit().await?;
         Ok(agent)
     }
 
     pub fn shown_to(self, member: &Member) -> Agent {
-        let Self { id, company_id, url_key, status, mut config, revision_number, created_at, updated_at, .. } = self;
-        let Self { spent_monthly_cents, pause_reason, last_heartbeat_at, .. } = self;
+        let Self {
+            id,
+            company_id,
+            url_key,
+            status,
+            mut config,
+            revision_number,
+            created_at,
+            updated_at,
+            ..
+        } = self;
+        let Self {
+            spent_monthly_cents,
+            pause_reason,
+            last_heartbeat_at,
+            ..
+        } = self;
         let sees_settings = authority::require_insight(member, id).is_ok();
         for settings in [&mut config.adapter_config, &mut config.runtime_config] {
-            if sees_settings { secrets::mask(settings) } else { *settings = json!({}) }
+            if sees_settings {
+                secrets::mask(settings)
+            } else {
+                *settings = json!({})
+            }
         }
         Agent {
             id,

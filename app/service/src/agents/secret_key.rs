@@ -36,14 +36,17 @@ impl SecretKey {
     }
 
     pub(crate) fn seal(&self, holder_id: Uuid, name: &str, secret: &str) -> ApiResult<String> {
-        let sealed = Aes128Siv::new(&self.0.into()).encrypt([holder_id.as_bytes(), name.as_bytes()], secret.as_bytes());
+        let sealed = Aes128Siv::new(&self.0.into())
+            .encrypt([holder_id.as_bytes(), name.as_bytes()], secret.as_bytes());
         sealed.map(hex::encode).map_err(ApiError::internal)
     }
 
     /// None if it was sealed with another key, or for another holder or name.
     pub fn open(&self, holder_id: Uuid, name: &str, sealed: &str) -> Option<String> {
-        let secret =
-            Aes128Siv::new(&self.0.into()).decrypt([holder_id.as_bytes(), name.as_bytes()], &hex::decode(sealed).ok()?);
+        let secret = Aes128Siv::new(&self.0.into()).decrypt(
+            [holder_id.as_bytes(), name.as_bytes()],
+            &hex::decode(sealed).ok()?,
+        );
         String::from_utf8(secret.ok()?).ok()
     }
 
@@ -54,23 +57,43 @@ impl SecretKey {
              ON CONFLICT (only_row) DO UPDATE SET only_row = true RETURNING fingerprint",
             self.fingerprint(),
         );
-        if in_use.fetch_one(db).await? == self.fingerprint() { Ok(()) } else { Err(wrong_key()) }
+        if in_use.fetch_one(db).await? == self.fingerprint() {
+            Ok(())
+        } else {
+            Err(wrong_key())
+        }
     }
 }
 
 fn wrong_key() -> ApiError {
-    ErrorCode::Unavailable
-        .because("This server's secret key is not the one that the stored secrets were encrypted with")
+    ErrorCode::Unavailable.because(
+        "This server's secret key is not the one that the stored secrets were encrypted with",
+    )
 }
 
 /// Checks the service's key against the stored secrets. With `abandon`, those under another key are given up.
 pub async fn adopt_secret_key(service: &Service, abandon: bool) -> ApiResult<()> {
-    let ours = service.settings.secret_key.as_ref().map(SecretKey::fingerprint);
+    let ours = service
+        .settings
+        .secret_key
+        .as_ref()
+        .map(SecretKey::fingerprint);
     if abandon {
-        sqlx::query!("DELETE FROM secret_key_in_use WHERE fingerprint <> $1", ours).execute(&service.pool).await?;
+        sqlx::query!(
+            "DELETE FROM secret_key_in_use WHERE fingerprint <> $1",
+            ours
+        )
+        .execute(&service.pool)
+        .await?;
     }
-    let in_use = sqlx::query_scalar!("SELECT fingerprint FROM secret_key_in_use").fetch_optional(&service.pool).await?;
-    if in_use.is_none() || in_use == ours { Ok(()) } else { Err(wrong_key()) }
+    let in_use = sqlx::query_scalar!("SELECT fingerprint FROM secret_key_in_use")
+        .fetch_optional(&service.pool)
+        .await?;
+    if in_use.is_none() || in_use == ours {
+        Ok(())
+    } else {
+        Err(wrong_key())
+    }
 }
 
 impl FromStr for SecretKey {
@@ -78,7 +101,8 @@ impl FromStr for SecretKey {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let mut bytes = [0; 32];
-        hex::decode_to_slice(text.trim(), &mut bytes).map_err(|_| "a secret key is 64 hexadecimal digits")?;
+        hex::decode_to_slice(text.trim(), &mut bytes)
+            .map_err(|_| "a secret key is 64 hexadecimal digits")?;
         Ok(Self(bytes))
     }
 }

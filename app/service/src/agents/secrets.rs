@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 const DESTINATIONS: [&str; 2] = ["url", "command"];
 
 pub(crate) fn holds_secrets(key: &str) -> bool {
-    ["env", "headers"].iter().any(|name| name.eq_ignore_ascii_case(key))
+    ["env", "headers"]
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(key))
 }
 
 /// In Paperclip's shapes: an object for a variable, a string for a header.
@@ -26,7 +28,9 @@ pub(crate) fn mask(settings: &mut Value) {
         Value::Object(fields) => {
             for (key, value) in fields {
                 match value.as_object_mut().filter(|_| holds_secrets(key)) {
-                    Some(secrets) => secrets.values_mut().for_each(|secret| *secret = mask_in(key)),
+                    Some(secrets) => secrets
+                        .values_mut()
+                        .for_each(|secret| *secret = mask_in(key)),
                     None => mask(value),
                 }
             }
@@ -54,7 +58,12 @@ pub(super) type Seal<'a> = &'a mut dyn FnMut(&str, &str) -> ApiResult<String>;
 
 /// Applies an RFC 7396 patch to `base`, which is `stored` less whatever is being replaced.
 /// All three are objects of `adapterConfig` and `runtimeConfig`.
-pub(super) fn merge(stored: &Value, mut base: Value, mut patch: Value, seal: Seal<'_>) -> ApiResult<Value> {
+pub(super) fn merge(
+    stored: &Value,
+    mut base: Value,
+    mut patch: Value,
+    seal: Seal<'_>,
+) -> ApiResult<Value> {
     tag(&mut patch, "", seal)?;
     json_patch::merge(&mut base, &patch);
     let redirected = is_redirected(&base["adapterConfig"], &stored["adapterConfig"]);
@@ -67,7 +76,9 @@ fn is_redirected(settings: &Value, stored: &Value) -> bool {
 }
 
 fn below(path: &str, key: &str) -> String {
-    format!("{path}.{}", clipped(key)).trim_start_matches('.').into()
+    format!("{path}.{}", clipped(key))
+        .trim_start_matches('.')
+        .into()
 }
 
 /// Makes each secret of a patch `[ciphertext]` if it came in clear and `[]` if it came as the mask, so that
@@ -82,10 +93,19 @@ fn tag(patch: &mut Value, path: &str, seal: Seal<'_>) -> ApiResult<()> {
                 for (name, secret) in secrets.iter_mut().filter(|(_, secret)| !secret.is_null()) {
                     let clear = clear_text(&key, name, secret)
                         .map_err(|problem| ApiError::invalid(&below(&path, name), problem))?;
-                    *secret = if clear == SECRET_MASK { json!([]) } else { json!([seal(name, clear)?]) };
+                    *secret = if clear == SECRET_MASK {
+                        json!([])
+                    } else {
+                        json!([seal(name, clear)?])
+                    };
                 }
             }
-            _ => return Err(ApiError::invalid(&path, "must be an object of names and values")),
+            _ => {
+                return Err(ApiError::invalid(
+                    &path,
+                    "must be an object of names and values",
+                ));
+            }
         }
     }
     Ok(())
@@ -93,10 +113,16 @@ fn tag(patch: &mut Value, path: &str, seal: Seal<'_>) -> ApiResult<()> {
 
 /// Its errors never quote the secret.
 fn clear_text<'a>(container: &str, name: &str, secret: &'a Value) -> Result<&'a str, &'static str> {
-    let text = if secret["type"] == "plain" { secret["value"].as_str() } else { secret.as_str() };
+    let text = if secret["type"] == "plain" {
+        secret["value"].as_str()
+    } else {
+        secret.as_str()
+    };
     let text = text.ok_or(r#"must be a string or {"type": "plain", "value": …}"#)?;
     let is_header = container.eq_ignore_ascii_case("headers");
-    let allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || (is_header && "!#$%&'*+-.^`|~".contains(c));
+    let allowed = |c: char| {
+        c.is_ascii_alphanumeric() || c == '_' || (is_header && "!#$%&'*+-.^`|~".contains(c))
+    };
     if name.is_empty() || !name.chars().all(allowed) {
         Err("is not a valid name")
     } else if is_header && text.contains(['\r', '\n']) {
@@ -111,7 +137,11 @@ fn untag(merged: &mut Value, stored: &Value, path: &str, redirected: bool) -> Ap
     let redirected = redirected || is_redirected(merged, stored);
     let in_array = merged.is_array();
     for (key, value) in children(merged) {
-        let stored = key.parse::<usize>().ok().filter(|_| in_array).map_or(&stored[&key], |index| &stored[index]);
+        let stored = key
+            .parse::<usize>()
+            .ok()
+            .filter(|_| in_array)
+            .map_or(&stored[&key], |index| &stored[index]);
         let path = below(path, &key);
         let Some(secrets) = value.as_object_mut().filter(|_| holds_secrets(&key)) else {
             untag(value, stored, &path, redirected)?;
@@ -121,7 +151,10 @@ fn untag(merged: &mut Value, stored: &Value, path: &str, redirected: bool) -> Ap
             let sealed = match (&tagged[0], &stored[&name]) {
                 _ if tagged.is_null() => continue,
                 (Value::Null, Value::Null) => {
-                    return Err(ApiError::invalid(&below(&path, &name), "is masked, but has no stored value to keep"));
+                    return Err(ApiError::invalid(
+                        &below(&path, &name),
+                        "is masked, but has no stored value to keep",
+                    ));
                 }
                 (Value::Null, _) if redirected => continue,
                 (Value::Null, kept) => kept,
@@ -136,11 +169,20 @@ fn untag(merged: &mut Value, stored: &Value, path: &str, redirected: bool) -> Ap
 /// The objects and arrays within an object or array, and whatever stands where secrets should.
 fn children(value: &mut Value) -> Vec<(String, &mut Value)> {
     let all: Vec<_> = match value {
-        Value::Object(fields) => fields.iter_mut().map(|(key, value)| (key.clone(), value)).collect(),
-        Value::Array(items) => items.iter_mut().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
+        Value::Object(fields) => fields
+            .iter_mut()
+            .map(|(key, value)| (key.clone(), value))
+            .collect(),
+        Value::Array(items) => items
+            .iter_mut()
+            .enumerate()
+            .map(|(index, item)| (index.to_string(), item))
+            .collect(),
         _ => Vec::new(),
     };
-    all.into_iter().filter(|(key, value)| value.is_object() || value.is_array() || holds_secrets(key)).collect()
+    all.into_iter()
+        .filter(|(key, value)| value.is_object() || value.is_array() || holds_secrets(key))
+        .collect()
 }
 
 #[cfg(test)]
@@ -148,19 +190,25 @@ mod tests {
     use super::*;
 
     fn merged(stored: Value, patch: Value) -> ApiResult<Value> {
-        merge(&stored, stored.clone(), patch, &mut |_, secret| Ok(format!("sealed {secret}")))
+        merge(&stored, stored.clone(), patch, &mut |_, secret| {
+            Ok(format!("sealed {secret}"))
+        })
     }
 
     #[test]
     fn a_secret_is_kept_replaced_or_removed() {
         let stored = json!({ "env": { "A": "a", "B": "b", "C": "c", "D": "d" } });
         let patch = json!({ "env": { "B": mask_in("env"), "C": "new", "D": null } });
-        assert_eq!(merged(stored, patch).unwrap(), json!({ "env": { "A": "a", "B": "b", "C": "sealed new" } }));
+        assert_eq!(
+            merged(stored, patch).unwrap(),
+            json!({ "env": { "A": "a", "B": "b", "C": "sealed new" } })
+        );
     }
 
     #[test]
     fn a_nested_destination_guards_only_the_secrets_beside_it() {
-        let stored = json!({ "env": { "A": "a" }, "tools": [{ "url": "x", "headers": { "B": "b" } }] });
+        let stored =
+            json!({ "env": { "A": "a" }, "tools": [{ "url": "x", "headers": { "B": "b" } }] });
         let tools = |url| json!({ "tools": [{ "url": url, "headers": { "B": SECRET_MASK } }] });
         assert_eq!(merged(stored.clone(), tools("x")).unwrap(), stored);
         assert_eq!(

@@ -1,8 +1,8 @@
 //! Changing an agent's configuration: by PATCH, by its permissions route, and by rollback.
 
 use foldback_model::{
-    Agent, AgentConfig, AgentStatus, ApiError, ApiResult, ErrorCode, RequestedPermissions, RevisionNumber,
-    RevisionSource, RollBack, UpdateAgent, UpdatePermissions,
+    Agent, AgentConfig, AgentStatus, ApiError, ApiResult, ErrorCode, RequestedPermissions,
+    RevisionNumber, RevisionSource, RollBack, UpdateAgent, UpdatePermissions,
 };
 use serde_json::json;
 
@@ -20,28 +20,67 @@ pub async fn update_agent(caller: &Caller, input: UpdateAgent) -> ApiResult<Agen
         _ => !sent[field].is_null(),
     })?;
     if input.permissions.is_some() {
-        return Err(ApiError::invalid("permissions", "change only through PATCH /api/agents/{id}/permissions"));
+        return Err(ApiError::invalid(
+            "permissions",
+            "change only through PATCH /api/agents/{id}/permissions",
+        ));
     }
     if let Some(budget) = input.budget_monthly_cents {
-        authority::require_no_raise(&change.member, agent.config.budget_monthly_cents, budget.get())?;
+        authority::require_no_raise(
+            &change.member,
+            agent.config.budget_monthly_cents,
+            budget.get(),
+        )?;
     }
     require_editable(&agent, input.expected_revision)?;
-    let next = config::edited(&mut change, caller, (agent.id, &agent.config), &input, false).await?;
-    ledger::save(&mut change, &agent, &next, Cause::new(RevisionSource::Patch, &input.reason)).await?;
+    let next = config::edited(
+        &mut change,
+        caller,
+        (agent.id, &agent.config),
+        &input,
+        false,
+    )
+    .await?;
+    ledger::save(
+        &mut change,
+        &agent,
+        &next,
+        Cause::new(RevisionSource::Patch, &input.reason),
+    )
+    .await?;
     if let Some(status) = input.status {
         lifecycle::set_status(&mut change, &agent, status).await?;
     }
     agent.commit(change).await
 }
 
-pub async fn update_agent_permissions(caller: &Caller, input: UpdatePermissions) -> ApiResult<Agent> {
+pub async fn update_agent_permissions(
+    caller: &Caller,
+    input: UpdatePermissions,
+) -> ApiResult<Agent> {
     let (mut change, agent) = AgentRecord::change(caller, &input.id, input.company_id).await?;
     authority::require_governor(&change.member)?;
     require_editable(&agent, input.expected_revision)?;
-    let UpdatePermissions { can_create_agents, can_assign_tasks, .. } = input;
+    let UpdatePermissions {
+        can_create_agents,
+        can_assign_tasks,
+        ..
+    } = input;
     let mut next = agent.config.clone();
-    config::grant(&mut next, RequestedPermissions { can_create_agents, can_assign_tasks });
-    ledger::save(&mut change, &agent, &next, Cause::new(RevisionSource::Permissions, &input.reason)).await?;
+    config::grant(
+        &mut next,
+        RequestedPermissions {
+            can_create_agents,
+            can_assign_tasks,
+        },
+    );
+    ledger::save(
+        &mut change,
+        &agent,
+        &next,
+        Cause::new(RevisionSource::Permissions, &input.reason),
+    )
+    .await?;
     agent.commit(change).await
 }
 
@@ -50,23 +89,47 @@ pub async fn roll_back_config(caller: &Caller, input: RollBack) -> ApiResult<Age
     let revision = StoredRevision::find(&mut *change.tx, &agent, input.revision_id).await?;
     let next = revision.restored(&agent)?;
     let changed = diff::changed_keys(&json!(agent.config), &json!(next));
-    authority::require_edit(&change.member, agent.id, |field| changed.iter().any(|key| key == field))?;
-    authority::require_no_raise(&change.member, agent.config.budget_monthly_cents, next.budget_monthly_cents)?;
+    authority::require_edit(&change.member, agent.id, |field| {
+        changed.iter().any(|key| key == field)
+    })?;
+    authority::require_no_raise(
+        &change.member,
+        agent.config.budget_monthly_cents,
+        next.budget_monthly_cents,
+    )?;
     require_editable(&agent, input.expected_revision)?;
-    let cause = Cause { restores: Some(revision.id), ..Cause::new(RevisionSource::Rollback, &input.reason) };
+    let cause = Cause {
+        restores: Some(revision.id),
+        ..Cause::new(RevisionSource::Rollback, &input.reason)
+    };
     ledger::save(&mut change, &agent, &next, cause).await?;
     agent.commit(change).await
 }
 
 /// The board's answer to an overspend. An agent that a person paused stays paused.
-pub(crate) async fn resume_with_budget(change: &mut Change, agent_id: uuid::Uuid, cents: i32) -> ApiResult<()> {
+pub(crate) async fn resume_with_budget(
+    change: &mut Change,
+    agent_id: uuid::Uuid,
+    cents: i32,
+) -> ApiResult<()> {
     let agent = AgentRecord::load(change, agent_id).await?;
     if !agent.status.is_working() {
         return Ok(());
     }
-    let (next, reason) =
-        (AgentConfig { budget_monthly_cents: cents, ..agent.config.clone() }, "The budget was reached".parse().ok());
-    ledger::save(change, &agent, &next, Cause::new(RevisionSource::Patch, &reason)).await?;
+    let (next, reason) = (
+        AgentConfig {
+            budget_monthly_cents: cents,
+            ..agent.config.clone()
+        },
+        "The budget was reached".parse().ok(),
+    );
+    ledger::save(
+        change,
+        &agent,
+        &next,
+        Cause::new(RevisionSource::Patch, &reason),
+    )
+    .await?;
     if agent.pause_reason.as_deref() == Some("budget") {
         lifecycle::set_status(change, &agent, AgentStatus::Idle).await?;
     }
@@ -75,7 +138,8 @@ pub(crate) async fn resume_with_budget(change: &mut Change, agent_id: uuid::Uuid
 
 fn require_editable(agent: &AgentRecord, expected: Option<RevisionNumber>) -> ApiResult<()> {
     if agent.status == AgentStatus::PendingApproval {
-        let problem = "This agent awaits approval as it is. To change it, request a revision and resubmit.";
+        let problem =
+            "This agent awaits approval as it is. To change it, request a revision and resubmit.";
         return Err(ErrorCode::PendingApprovalAgentConfigFrozen.because(problem));
     }
     lifecycle::require_working(agent)?;
@@ -83,7 +147,9 @@ fn require_editable(agent: &AgentRecord, expected: Option<RevisionNumber>) -> Ap
     if expected.is_some_and(|expected| expected.get() != current) {
         return Err(ApiError {
             details: Some(Box::new(json!({ "currentRevision": current }))),
-            ..ErrorCode::StaleRevision.because(format!("This agent is at revision {current} by now; load it again"))
+            ..ErrorCode::StaleRevision.because(format!(
+                "This agent is at revision {current} by now; load it again"
+            ))
         });
     }
     Ok(())

@@ -12,13 +12,22 @@ struct Rule(fn(&Value) -> bool, &'static str);
 const TEXT: Rule = Rule(Value::is_string, "must be a string");
 const FLAG: Rule = Rule(Value::is_boolean, "must be true or false");
 const OBJECT: Rule = Rule(Value::is_object, "must be an object");
-const AMOUNT: Rule = Rule(|value| value.as_f64().is_some_and(|number| number >= 0.0), "must be a number, 0 or more");
+const AMOUNT: Rule = Rule(
+    |value| value.as_f64().is_some_and(|number| number >= 0.0),
+    "must be a number, 0 or more",
+);
 const WORDS: Rule = Rule(
-    |value| value.as_array().is_some_and(|items| items.iter().all(Value::is_string)),
+    |value| {
+        value
+            .as_array()
+            .is_some_and(|items| items.iter().all(Value::is_string))
+    },
     "must be an array of strings",
 );
-const ADDRESS: Rule =
-    Rule(is_address, "must be an http or https URL with no user or password in it; put credentials under headers");
+const ADDRESS: Rule = Rule(
+    is_address,
+    "must be an http or https URL with no user or password in it; put credentials under headers",
+);
 
 const RULES: [(&str, Rule); 13] = [
     ("adapterConfig.command", TEXT),
@@ -38,13 +47,18 @@ const RULES: [(&str, Rule); 13] = [
 
 fn is_address(value: &Value) -> bool {
     let url = value.as_str().and_then(|text| Url::parse(text).ok());
-    url.is_some_and(|url| ["http", "https"].contains(&url.scheme()) && !url.authority().contains('@'))
+    url.is_some_and(|url| {
+        ["http", "https"].contains(&url.scheme()) && !url.authority().contains('@')
+    })
 }
 
 pub(crate) fn validate(config: &AgentConfig) -> ApiResult<()> {
     let config = json!(config);
     if config.to_string().len() > MAX_CONFIG_BYTES {
-        return Err(ApiError::invalid("adapterConfig", "would make the whole configuration larger than 512 KiB"));
+        return Err(ApiError::invalid(
+            "adapterConfig",
+            "would make the whole configuration larger than 512 KiB",
+        ));
     }
     for (path, Rule(holds, problem)) in RULES {
         let value = path.split('.').fold(&config, |value, key| &value[key]);

@@ -1,6 +1,8 @@
 //! An approval's thread. A comment is as readable as its approval.
 
-use foldback_model::{AddApprovalComment, ApiError, ApiResult, ApprovalComment, Direction, ListApprovalComments};
+use foldback_model::{
+    AddApprovalComment, ApiError, ApiResult, ApprovalComment, Direction, ListApprovalComments,
+};
 use serde_json::json;
 
 use crate::access::{Lock, Need};
@@ -8,10 +10,24 @@ use crate::idempotency::{self, Claim};
 use crate::paging::{Age, Window};
 use crate::{Caller, Created, Page, companies, markdown};
 
-pub async fn add_approval_comment(caller: &Caller, input: AddApprovalComment) -> ApiResult<Created<ApprovalComment>> {
-    let body = input.body.content().ok_or_else(|| ApiError::invalid("body", "must not be blank"))?;
-    let (mut change, approval) = caller.change_approval(input.id, Lock::Shared, Need::Writer).await?;
-    let claim = idempotency::claim(&mut change.tx, caller, ("comment", approval.id), &input.idempotency_key).await?;
+pub async fn add_approval_comment(
+    caller: &Caller,
+    input: AddApprovalComment,
+) -> ApiResult<Created<ApprovalComment>> {
+    let body = input
+        .body
+        .content()
+        .ok_or_else(|| ApiError::invalid("body", "must not be blank"))?;
+    let (mut change, approval) = caller
+        .change_approval(input.id, Lock::Shared, Need::Writer)
+        .await?;
+    let claim = idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("comment", approval.id),
+        &input.idempotency_key,
+    )
+    .await?;
     let (Claim::New(id) | Claim::Replay(id)) = claim;
     let member = &change.member;
     let comment = sqlx::query_as!(
@@ -31,14 +47,26 @@ pub async fn add_approval_comment(caller: &Caller, input: AddApprovalComment) ->
     if let Claim::Replay(_) = claim {
         return Ok(Created::earlier(comment));
     }
-    change.audit("approval.comment_added", approval.id, json!({ "commentId": id }));
+    change.audit(
+        "approval.comment_added",
+        approval.id,
+        json!({ "commentId": id }),
+    );
     change.commit().await?;
     Ok(Created::fresh(comment))
 }
 
-pub async fn list_approval_comments(caller: &Caller, input: ListApprovalComments) -> ApiResult<Page<ApprovalComment>> {
+pub async fn list_approval_comments(
+    caller: &Caller,
+    input: ListApprovalComments,
+) -> ApiResult<Page<ApprovalComment>> {
     let approval = caller.approval(input.id).await?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Asc))?;
+    let window = Window::new(
+        input.limit,
+        input.offset,
+        &input.cursor,
+        Age::start(Direction::Asc),
+    )?;
     let comments = sqlx::query_as!(
         ApprovalComment,
         "SELECT *, NULL::text AS body_html FROM approval_comments WHERE approval_id = $1 AND (created_at, id) > ($2, $3)
@@ -50,10 +78,16 @@ pub async fn list_approval_comments(caller: &Caller, input: ListApprovalComments
         window.offset,
     )
     .fetch(caller.pool());
-    let mut page = window.bounded_page(comments, |comment| Age::new(comment.created_at, comment.id)).await?;
+    let mut page = window
+        .bounded_page(comments, |comment| Age::new(comment.created_at, comment.id))
+        .await?;
     if input.html {
-        let prefix = companies::load(caller.pool(), approval.company_id).await?.issue_prefix;
-        page.items.iter_mut().for_each(|comment| comment.body_html = Some(markdown::render(&comment.body, &prefix)));
+        let prefix = companies::load(caller.pool(), approval.company_id)
+            .await?
+            .issue_prefix;
+        page.items
+            .iter_mut()
+            .for_each(|comment| comment.body_html = Some(markdown::render(&comment.body, &prefix)));
     }
     Ok(page)
 }

@@ -1,7 +1,9 @@
 //! An approval's way from pending to settled. A hired agent's status moves with it, in the same transaction.
 
 use foldback_model::ApprovalStatus::{Approved, Cancelled, Pending, Rejected, RevisionRequested};
-use foldback_model::{ApiResult, Approval, ApprovalStatus, Choice, Decision, ErrorCode, Note, ResubmitApproval};
+use foldback_model::{
+    ApiResult, Approval, ApprovalStatus, Choice, Decision, ErrorCode, Note, ResubmitApproval,
+};
 use serde_json::json;
 use uuid::Uuid;
 
@@ -24,12 +26,16 @@ pub async fn request_revision(caller: &Caller, input: Decision) -> ApiResult<App
 }
 
 async fn decide(caller: &Caller, input: Decision, outcome: ApprovalStatus) -> ApiResult<Approval> {
-    let (change, approval) = caller.change_approval(input.id, Lock::Exclusive, Need::Board).await?;
+    let (change, approval) = caller
+        .change_approval(input.id, Lock::Exclusive, Need::Board)
+        .await?;
     settle(change, approval, outcome, &input).await
 }
 
 pub async fn withdraw_approval(caller: &Caller, input: Decision) -> ApiResult<Approval> {
-    let (change, approval) = caller.change_approval(input.id, Lock::Exclusive, Need::Writer).await?;
+    let (change, approval) = caller
+        .change_approval(input.id, Lock::Exclusive, Need::Writer)
+        .await?;
     require_requester(&approval)?;
     settle(change, approval, Cancelled, &input).await
 }
@@ -37,12 +43,15 @@ pub async fn withdraw_approval(caller: &Caller, input: Decision) -> ApiResult<Ap
 fn require_requester(approval: &ReadableApproval) -> ApiResult<()> {
     let member = approval.member();
     if member.requested(approval)
-        || member.person_id().is_some_and(|id| approval.responsible_user_id.as_deref() == Some(id))
+        || member
+            .person_id()
+            .is_some_and(|id| approval.responsible_user_id.as_deref() == Some(id))
     {
         return Ok(());
     }
-    Err(ErrorCode::Forbidden
-        .because("Only its requester, or the person they acted for, withdraws or rewrites a request"))
+    Err(ErrorCode::Forbidden.because(
+        "Only its requester, or the person they acted for, withdraws or rewrites a request",
+    ))
 }
 
 /// Repeating the outcome that it already has changes nothing, but for a further request for revision.
@@ -53,19 +62,29 @@ async fn settle(
     input: &Decision,
 ) -> ApiResult<Approval> {
     let note = input.decision_note.as_ref().and_then(Note::content);
-    let asks_for_more = outcome.is_undecided() && note.is_some() && note != approval.decision_note.as_deref();
+    let asks_for_more =
+        outcome.is_undecided() && note.is_some() && note != approval.decision_note.as_deref();
     if approval.status == outcome && !asks_for_more {
         return Ok(approval.into_inner());
     }
     if !approval.status.is_undecided() {
-        return Err(ErrorCode::AlreadyDecided
-            .because(format!("This approval is {} already", approval.status.label().to_lowercase())));
+        return Err(ErrorCode::AlreadyDecided.because(format!(
+            "This approval is {} already",
+            approval.status.label().to_lowercase()
+        )));
     }
-    if input.expected_updated_at.is_some_and(|seen| seen.0 != approval.updated_at) {
-        return Err(ErrorCode::StaleRevision.because("This approval has changed since you read it; load it again"));
+    if input
+        .expected_updated_at
+        .is_some_and(|seen| seen.0 != approval.updated_at)
+    {
+        return Err(ErrorCode::StaleRevision
+            .because("This approval has changed since you read it; load it again"));
     }
     write_status(&mut change, approval.id, outcome, note).await?;
-    if let Some(agent_id) = approval.hired_agent_id().filter(|_| !outcome.is_undecided()) {
+    if let Some(agent_id) = approval
+        .hired_agent_id()
+        .filter(|_| !outcome.is_undecided())
+    {
         agents::settle_hire(&mut change, agent_id, outcome == Approved).await?;
     }
     if outcome == Approved {
@@ -76,24 +95,29 @@ async fn settle(
 }
 
 pub async fn resubmit_approval(caller: &Caller, input: ResubmitApproval) -> ApiResult<Approval> {
-    let (mut change, approval) = caller.change_approval(input.id, Lock::Exclusive, Need::Writer).await?;
+    let (mut change, approval) = caller
+        .change_approval(input.id, Lock::Exclusive, Need::Writer)
+        .await?;
     // Anyone else on the board may put it back as it is, but not put words in the requester's mouth.
     if input.payload.is_some() || change.member.agent().is_some() {
         require_requester(&approval)?;
     }
     if approval.status != RevisionRequested {
-        return Err(
-            ErrorCode::NoRevisionRequested.because("An approval is resubmitted only after a revision was requested")
-        );
+        return Err(ErrorCode::NoRevisionRequested
+            .because("An approval is resubmitted only after a revision was requested"));
     }
     if let Some(payload) = input.payload {
         let payload = match approval.hired_agent_id() {
             Some(agent_id) => agents::revise_hire(&mut change, caller, agent_id, payload).await?,
             None => secrets::masked(&payload.into()),
         };
-        sqlx::query!("UPDATE approvals SET payload = $2 WHERE id = $1", approval.id, payload)
-            .execute(&mut *change.tx)
-            .await?;
+        sqlx::query!(
+            "UPDATE approvals SET payload = $2 WHERE id = $1",
+            approval.id,
+            payload
+        )
+        .execute(&mut *change.tx)
+        .await?;
     }
     write_status(&mut change, approval.id, Pending, None).await?;
     commit(change, approval.id).await
@@ -101,7 +125,10 @@ pub async fn resubmit_approval(caller: &Caller, input: ResubmitApproval) -> ApiR
 
 /// For a pending agent that is terminated. The agent is company-wide, so this needs no right to read the approval.
 pub(crate) async fn cancel_hire(change: &mut Change, agent_id: Uuid) -> ApiResult<()> {
-    let query = sqlx::query_scalar!("SELECT id FROM approvals WHERE hired_agent_id = $1", agent_id);
+    let query = sqlx::query_scalar!(
+        "SELECT id FROM approvals WHERE hired_agent_id = $1",
+        agent_id
+    );
     let id = query.fetch_one(&mut *change.tx).await?;
     write_status(change, id, Cancelled, Some("The agent was terminated.")).await
 }

@@ -1,8 +1,8 @@
 //! The links between tasks and approvals. A link shows only to those who read both of its ends.
 
 use foldback_model::{
-    AgentRole, ApiResult, Direction, Done, ErrorCode, Limit, LinkApproval, LinkedApproval, LinkedIssue,
-    ListApprovalIssues, ListIssueApprovals, Relationship, UnlinkApproval,
+    AgentRole, ApiResult, Direction, Done, ErrorCode, Limit, LinkApproval, LinkedApproval,
+    LinkedIssue, ListApprovalIssues, ListIssueApprovals, Relationship, UnlinkApproval,
 };
 use serde_json::json;
 use sqlx::PgExecutor;
@@ -16,8 +16,15 @@ pub async fn link_approval(caller: &Caller, input: LinkApproval) -> ApiResult<Ve
     let approval = change.approval(input.approval_id).await?;
     require_linker(&change.member, &approval)?;
     link(&mut change, &issue, &approval, input.relationship).await?;
-    let everything = Window::new(Some(Limit::clamped(i32::MAX)), None, &None, Age::start(Direction::Desc))?;
-    let linked = approvals_of(&mut *change.tx, &issue, &everything).await?.items;
+    let everything = Window::new(
+        Some(Limit::clamped(i32::MAX)),
+        None,
+        &None,
+        Age::start(Direction::Desc),
+    )?;
+    let linked = approvals_of(&mut *change.tx, &issue, &everything)
+        .await?
+        .items;
     change.commit().await?;
     Ok(linked)
 }
@@ -35,7 +42,11 @@ pub async fn unlink_approval(caller: &Caller, input: UnlinkApproval) -> ApiResul
     .execute(&mut *change.tx)
     .await?;
     if removed.rows_affected() > 0 {
-        change.audit("issue.approval_unlinked", issue.id, json!({ "approvalId": approval.id }));
+        change.audit(
+            "issue.approval_unlinked",
+            issue.id,
+            json!({ "approvalId": approval.id }),
+        );
     }
     change.commit().await?;
     Ok(Done::OK)
@@ -43,11 +54,14 @@ pub async fn unlink_approval(caller: &Caller, input: UnlinkApproval) -> ApiResul
 
 fn require_linker(member: &Member, approval: &ReadableApproval) -> ApiResult<()> {
     if member.requested(approval)
-        || member.agent().is_none_or(|agent| agent.can_create_agents || agent.role == AgentRole::Ceo)
+        || member
+            .agent()
+            .is_none_or(|agent| agent.can_create_agents || agent.role == AgentRole::Ceo)
     {
         return Ok(());
     }
-    Err(ErrorCode::Forbidden.because("An agent without canCreateAgents links only its own requests"))
+    Err(ErrorCode::Forbidden
+        .because("An agent without canCreateAgents links only its own requests"))
 }
 
 pub(super) async fn link(
@@ -85,7 +99,11 @@ pub(super) async fn link(
 }
 
 /// From now on, only readers of the task read the approval.
-pub(super) async fn restrict(change: &mut Change, issue: &ReadableIssue, approval: &ReadableApproval) -> ApiResult<()> {
+pub(super) async fn restrict(
+    change: &mut Change,
+    issue: &ReadableIssue,
+    approval: &ReadableApproval,
+) -> ApiResult<()> {
     let added = sqlx::query!(
         "INSERT INTO approval_needs (company_id, approval_id, issue_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
         issue.company_id,
@@ -95,7 +113,11 @@ pub(super) async fn restrict(change: &mut Change, issue: &ReadableIssue, approva
     .execute(&mut *change.tx)
     .await?;
     if added.rows_affected() > 0 {
-        change.audit("approval.restricted", approval.id, json!({ "issueId": issue.id }));
+        change.audit(
+            "approval.restricted",
+            approval.id,
+            json!({ "issueId": issue.id }),
+        );
     }
     Ok(())
 }
@@ -109,14 +131,26 @@ pub(crate) async fn outlive_issue(change: &mut Change, issue: &ReadableIssue) ->
         issue.visibility.is_private(),
     );
     for id in closed.fetch_all(&mut *change.tx).await? {
-        change.audit("approval.left_to_requester", id, json!({ "issueId": issue.id }));
+        change.audit(
+            "approval.left_to_requester",
+            id,
+            json!({ "issueId": issue.id }),
+        );
     }
     Ok(())
 }
 
-pub async fn list_issue_approvals(caller: &Caller, input: ListIssueApprovals) -> ApiResult<Page<LinkedApproval>> {
+pub async fn list_issue_approvals(
+    caller: &Caller,
+    input: ListIssueApprovals,
+) -> ApiResult<Page<LinkedApproval>> {
     let issue = caller.issue(&input.id).await?;
-    approvals_of(caller.pool(), &issue, &Window::newest(input.limit, input.offset, &input.cursor)?).await
+    approvals_of(
+        caller.pool(),
+        &issue,
+        &Window::newest(input.limit, input.offset, &input.cursor)?,
+    )
+    .await
 }
 
 macro_rules! select_links {
@@ -143,8 +177,16 @@ async fn fetch_links<T>(
 where
     T: for<'r> sqlx::FromRow<'r, sqlx::postgres::PgRow> + Send + Unpin,
 {
-    let query = sqlx::query_as(sql).bind(member.company_id()).bind(member.user_id()).bind(member.agent_id()).bind(id);
-    let query = query.bind(window.after.time()).bind(window.after.id()).bind(window.fetch).bind(window.offset);
+    let query = sqlx::query_as(sql)
+        .bind(member.company_id())
+        .bind(member.user_id())
+        .bind(member.agent_id())
+        .bind(id);
+    let query = query
+        .bind(window.after.time())
+        .bind(window.after.id())
+        .bind(window.fetch)
+        .bind(window.offset);
     Ok(query.fetch_all(db).await?)
 }
 
@@ -157,18 +199,25 @@ async fn approvals_of(
         approval_columns!(),
         "(SELECT *, id AS other_id FROM readable_approvals($1, $2, $3)) a ON a.id = link.approval_id WHERE link.issue_id = $4"
     );
-    let mut linked: Vec<LinkedApproval> = fetch_links(db, sql, issue.member(), issue.id, window).await?;
-    linked.iter_mut().for_each(|link| issue.member().trim_payload(&mut link.approval));
+    let mut linked: Vec<LinkedApproval> =
+        fetch_links(db, sql, issue.member(), issue.id, window).await?;
+    linked
+        .iter_mut()
+        .for_each(|link| issue.member().trim_payload(&mut link.approval));
     Ok(window.page(linked, |link| Age::new(link.linked_at, link.approval.id)))
 }
 
-pub async fn list_approval_issues(caller: &Caller, input: ListApprovalIssues) -> ApiResult<Page<LinkedIssue>> {
+pub async fn list_approval_issues(
+    caller: &Caller,
+    input: ListApprovalIssues,
+) -> ApiResult<Page<LinkedIssue>> {
     let approval = caller.approval(input.id).await?;
     let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let sql = select_links!(
         concat!(issue_columns!(), ", i.description"),
         "(SELECT *, id AS other_id FROM readable_issues($1, $2, $3)) i ON i.id = link.issue_id WHERE link.approval_id = $4"
     );
-    let linked: Vec<LinkedIssue> = fetch_links(caller.pool(), sql, approval.member(), approval.id, &window).await?;
+    let linked: Vec<LinkedIssue> =
+        fetch_links(caller.pool(), sql, approval.member(), approval.id, &window).await?;
     Ok(window.page(linked, |link| Age::new(link.linked_at, link.issue.id)))
 }

@@ -38,9 +38,14 @@ pub async fn list_approvals(caller: &Caller, input: ListApprovals) -> ApiResult<
     .bind(window.fetch)
     .bind(window.offset)
     .fetch(caller.pool());
-    let mut page =
-        window.bounded_page(approvals, |approval: &Approval| Age::new(approval.created_at, approval.id)).await?;
-    page.items.iter_mut().for_each(|approval| member.trim_payload(approval));
+    let mut page = window
+        .bounded_page(approvals, |approval: &Approval| {
+            Age::new(approval.created_at, approval.id)
+        })
+        .await?;
+    page.items
+        .iter_mut()
+        .for_each(|approval| member.trim_payload(approval));
     Ok(page)
 }
 
@@ -49,11 +54,23 @@ pub async fn get_approval(caller: &Caller, input: ApprovalPath) -> ApiResult<App
 }
 
 /// The approval that hires this agent, if there is one that the member reads.
-pub(crate) async fn of_hire(db: impl PgExecutor<'_>, member: &Member, agent_id: Uuid) -> ApiResult<Option<Approval>> {
-    let sql =
-        concat!("SELECT ", approval_columns!(), " FROM readable_approvals($1, $2, $3) a WHERE hired_agent_id = $4");
-    let query = sqlx::query_as(sql).bind(member.company_id()).bind(member.user_id()).bind(member.agent_id());
+pub(crate) async fn of_hire(
+    db: impl PgExecutor<'_>,
+    member: &Member,
+    agent_id: Uuid,
+) -> ApiResult<Option<Approval>> {
+    let sql = concat!(
+        "SELECT ",
+        approval_columns!(),
+        " FROM readable_approvals($1, $2, $3) a WHERE hired_agent_id = $4"
+    );
+    let query = sqlx::query_as(sql)
+        .bind(member.company_id())
+        .bind(member.user_id())
+        .bind(member.agent_id());
     let mut approval = query.bind(agent_id).fetch_optional(db).await?;
-    approval.iter_mut().for_each(|approval| member.trim_payload(approval));
+    approval
+        .iter_mut()
+        .for_each(|approval| member.trim_payload(approval));
     Ok(approval)
 }

@@ -1,6 +1,8 @@
 //! Asking for an approval.
 
-use foldback_model::{ApiError, ApiResult, Approval, ApprovalType, CreateApproval, ErrorCode, IssueRef, Subject};
+use foldback_model::{
+    ApiError, ApiResult, Approval, ApprovalType, CreateApproval, ErrorCode, IssueRef, Subject,
+};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -12,29 +14,57 @@ use crate::{Caller, Created};
 
 const MAX_LINKS_PER_REQUEST: usize = 200;
 
-pub async fn create_approval(caller: &Caller, input: CreateApproval) -> ApiResult<Created<Approval>> {
+pub async fn create_approval(
+    caller: &Caller,
+    input: CreateApproval,
+) -> ApiResult<Created<Approval>> {
     let hires = input.r#type == ApprovalType::HireAgent;
-    let mut change =
-        caller.change(input.company_id, if hires { Lock::Exclusive } else { Lock::Shared }, Need::Writer).await?;
-    let mut request = Request::about(&mut change, caller, &input.issue_id, &input.issue_ids).await?;
-    if let Some(named) = input.requested_by_agent_id.filter(|named| Some(*named) != caller.agent_id()) {
+    let mut change = caller
+        .change(
+            input.company_id,
+            if hires { Lock::Exclusive } else { Lock::Shared },
+            Need::Writer,
+        )
+        .await?;
+    let mut request =
+        Request::about(&mut change, caller, &input.issue_id, &input.issue_ids).await?;
+    if let Some(named) = input
+        .requested_by_agent_id
+        .filter(|named| Some(*named) != caller.agent_id())
+    {
         if caller.agent_id().is_some() {
             return Err(ErrorCode::Forbidden.because("An agent asks only in its own name"));
         }
         reasons::require_active(&mut change, &Subject::Agent(named), "requestedByAgentId").await?;
         request.agent_id = Some(named);
     }
-    let id = match idempotency::claim(&mut change.tx, caller, ("approval", input.company_id), &input.idempotency_key)
-        .await?
+    let id = match idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("approval", input.company_id),
+        &input.idempotency_key,
+    )
+    .await?
     {
         Claim::New(id) => id,
         Claim::Replay(id) => return Ok(Created::earlier(change.approval(id).await?.into_inner())),
     };
     let approval = if hires {
-        let (agent_id, payload) = agents::hire_for_approval(&mut change, caller, input.payload).await?;
-        request.submit_hire(&mut change, id, agent_id, payload).await?
+        let (agent_id, payload) =
+            agents::hire_for_approval(&mut change, caller, input.payload).await?;
+        request
+            .submit_hire(&mut change, id, agent_id, payload)
+            .await?
     } else {
-        request.submit(&mut change, id, input.r#type, None, secrets::masked(&input.payload.into())).await?
+        request
+            .submit(
+                &mut change,
+                id,
+                input.r#type,
+                None,
+                secrets::masked(&input.payload.into()),
+            )
+            .await?
     };
     change.commit().await?;
     Ok(Created::fresh(approval))
@@ -57,7 +87,10 @@ impl Request {
     ) -> ApiResult<Self> {
         let references: Vec<_> = one.iter().chain(several.iter().flatten()).collect();
         if references.len() > MAX_LINKS_PER_REQUEST {
-            return Err(ApiError::invalid("issueIds", format!("must name at most {MAX_LINKS_PER_REQUEST} tasks")));
+            return Err(ApiError::invalid(
+                "issueIds",
+                format!("must name at most {MAX_LINKS_PER_REQUEST} tasks"),
+            ));
         }
         let mut issues = Vec::new();
         for reference in references {
@@ -67,7 +100,11 @@ impl Request {
             Some(id) => Some(change.issue(&id.into()).await?),
             None => None,
         };
-        Ok(Self { issues, origin, agent_id: caller.agent_id() })
+        Ok(Self {
+            issues,
+            origin,
+            agent_id: caller.agent_id(),
+        })
     }
 
     pub async fn submit_hire(
@@ -78,7 +115,8 @@ impl Request {
         payload: Value,
     ) -> ApiResult<Approval> {
         change.audit("agent.hire_created", agent_id, json!({ "approvalId": id }));
-        self.submit(change, id, ApprovalType::HireAgent, Some(agent_id), payload).await
+        self.submit(change, id, ApprovalType::HireAgent, Some(agent_id), payload)
+            .await
     }
 
     async fn submit(

@@ -20,7 +20,11 @@ macro_rules! row_text {
 }
 
 fn link(previous: &[u8], row: &str) -> Vec<u8> {
-    Sha256::new().chain_update(previous).chain_update(row).finalize().to_vec()
+    Sha256::new()
+        .chain_update(previous)
+        .chain_update(row)
+        .finalize()
+        .to_vec()
 }
 
 /// The length of the chain, and its last hash.
@@ -29,22 +33,38 @@ async fn head(db: impl PgExecutor<'_>, company_id: Uuid) -> ApiResult<(i64, Vec<
         "SELECT position, hash FROM audit_chain WHERE company_id = $1 ORDER BY position DESC LIMIT 1",
         company_id
     );
-    Ok(last.fetch_optional(db).await?.map(|last| (last.position, last.hash)).unwrap_or_default())
+    Ok(last
+        .fetch_optional(db)
+        .await?
+        .map(|last| (last.position, last.hash))
+        .unwrap_or_default())
 }
 
 pub async fn get_audit_head(caller: &Caller, input: GetCompany) -> ApiResult<AuditHead> {
-    let (rows, hash) = head(caller.pool(), caller.member(input.company_id, Need::Admin)?.company_id()).await?;
-    Ok(AuditHead { rows, hash: (rows > 0).then(|| hex::encode(hash)) })
+    let (rows, hash) = head(
+        caller.pool(),
+        caller.member(input.company_id, Need::Admin)?.company_id(),
+    )
+    .await?;
+    Ok(AuditHead {
+        rows,
+        hash: (rows > 0).then(|| hex::encode(hash)),
+    })
 }
 
 /// Chains every row that was committed before the call. Every server may do it at once.
 pub async fn extend_chains(service: &Service) -> ApiResult<()> {
-    let Some(last) = sqlx::query_scalar!("SELECT max(id) FROM audit_backlog").fetch_one(&service.pool).await? else {
+    let Some(last) = sqlx::query_scalar!("SELECT max(id) FROM audit_backlog")
+        .fetch_one(&service.pool)
+        .await?
+    else {
         return Ok(());
     };
     loop {
         let mut tx = service.pool.begin().await?;
-        sqlx::query!("LOCK audit_chain IN SHARE ROW EXCLUSIVE MODE").execute(&mut *tx).await?;
+        sqlx::query!("LOCK audit_chain IN SHARE ROW EXCLUSIVE MODE")
+            .execute(&mut *tx)
+            .await?;
         let taken = sqlx::query!(
             "DELETE FROM audit_backlog WHERE id = ANY (ARRAY(SELECT id FROM audit_backlog WHERE id <= $1 ORDER BY id LIMIT 2000))
              RETURNING company_id, seqs",
@@ -52,7 +72,10 @@ pub async fn extend_chains(service: &Service) -> ApiResult<()> {
         );
         let mut waiting = BTreeMap::<_, Vec<_>>::new();
         for entry in taken.fetch_all(&mut *tx).await? {
-            waiting.entry(entry.company_id).or_default().extend(entry.seqs);
+            waiting
+                .entry(entry.company_id)
+                .or_default()
+                .extend(entry.seqs);
         }
         for (company_id, seqs) in &mut waiting {
             seqs.sort_unstable();
@@ -74,7 +97,11 @@ async fn append(db: &mut PgConnection, company_id: Uuid, seqs: &[i64]) -> ApiRes
         row_text!(),
         " FROM unnest($2) due (seq) LEFT JOIN audit_events e ON company_id = $1 AND e.seq = due.seq ORDER BY due.seq"
     );
-    let rows: Vec<(Option<Uuid>, String)> = sqlx::query_as(sql).bind(company_id).bind(seqs).fetch_all(&mut *db).await?;
+    let rows: Vec<(Option<Uuid>, String)> = sqlx::query_as(sql)
+        .bind(company_id)
+        .bind(seqs)
+        .fetch_all(&mut *db)
+        .await?;
     let (mut ids, mut hashes) = (Vec::new(), Vec::new());
     for (id, text) in rows {
         hash = link(&hash, &text);
@@ -103,12 +130,24 @@ pub struct Verdict {
 }
 
 /// Takes out of `saved_heads` each hash that an intact stretch of a chain holds.
-pub async fn verify_chains(service: &Service, saved_heads: &mut HashSet<Vec<u8>>) -> ApiResult<Vec<Verdict>> {
+pub async fn verify_chains(
+    service: &Service,
+    saved_heads: &mut HashSet<Vec<u8>>,
+) -> ApiResult<Vec<Verdict>> {
     extend_chains(service).await?;
-    let mut tx = service.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+    let mut tx = service
+        .pool
+        .begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        .await?;
     let mut verdicts = Vec::new();
-    for company in sqlx::query!("SELECT id, name FROM companies ORDER BY created_at").fetch_all(&mut *tx).await? {
-        verdicts.push(Verdict { company: company.name, outcome: verify(&mut tx, company.id, saved_heads).await? });
+    for company in sqlx::query!("SELECT id, name FROM companies ORDER BY created_at")
+        .fetch_all(&mut *tx)
+        .await?
+    {
+        verdicts.push(Verdict {
+            company: company.name,
+            outcome: verify(&mut tx, company.id, saved_heads).await?,
+        });
     }
     Ok(verdicts)
 }
@@ -135,14 +174,27 @@ async fn verify(
         row_text!(),
         " AS text FROM audit_chain c LEFT JOIN audit_events e USING (company_id, seq) WHERE c.company_id = $1 ORDER BY position"
     );
-    let (mut links, mut rows, mut hash) =
-        (sqlx::query_as::<_, Link>(sql).bind(company_id).fetch(&mut *db), 0, Vec::new());
+    let (mut links, mut rows, mut hash) = (
+        sqlx::query_as::<_, Link>(sql)
+            .bind(company_id)
+            .fetch(&mut *db),
+        0,
+        Vec::new(),
+    );
     while let Some(next) = links.try_next().await? {
         (rows, hash) = (rows + 1, link(&hash, &next.text));
         let fault = match next {
-            Link { position, seq, .. } if position != rows => format!("a row before seq {seq} was removed"),
-            Link { moved: true, seq, .. } => format!("the row with seq {seq} was reordered"),
-            Link { present: false, seq, .. } => format!("the row with seq {seq} was removed"),
+            Link { position, seq, .. } if position != rows => {
+                format!("a row before seq {seq} was removed")
+            }
+            Link {
+                moved: true, seq, ..
+            } => format!("the row with seq {seq} was reordered"),
+            Link {
+                present: false,
+                seq,
+                ..
+            } => format!("the row with seq {seq} was removed"),
             Link { seq, .. } if next.hash != hash => format!("the row with seq {seq} was altered"),
             _ => {
                 saved_heads.remove(&hash);
@@ -160,7 +212,12 @@ async fn verify(
         company_id,
     );
     Ok(match stray.fetch_one(db).await? {
-        Some(seq) => Err(format!("the row with seq {seq} was added outside the chain")),
-        None => Ok(AuditHead { rows, hash: (rows > 0).then(|| hex::encode(hash)) }),
+        Some(seq) => Err(format!(
+            "the row with seq {seq} was added outside the chain"
+        )),
+        None => Ok(AuditHead {
+            rows,
+            hash: (rows > 0).then(|| hex::encode(hash)),
+        }),
     })
 }

@@ -21,7 +21,11 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub fn new(action: &'static str, entity_id: impl ToString, details: Value) -> Self {
-        Self { action, entity_id: entity_id.to_string(), details }
+        Self {
+            action,
+            entity_id: entity_id.to_string(),
+            details,
+        }
     }
 }
 
@@ -62,8 +66,10 @@ pub(crate) async fn record(
         Actor::Operator => ("operator".to_owned(), None),
         Actor::Server => ("foldback".to_owned(), None),
     };
-    let (actions, entity_ids, details): (Vec<_>, Vec<_>, Vec<_>) =
-        entries.into_iter().map(|entry| (entry.action.to_owned(), entry.entity_id, entry.details)).collect();
+    let (actions, entity_ids, details): (Vec<_>, Vec<_>, Vec<_>) = entries
+        .into_iter()
+        .map(|entry| (entry.action.to_owned(), entry.entity_id, entry.details))
+        .collect();
     sqlx::query!(
         "WITH recorded AS (
              INSERT INTO audit_events
@@ -93,20 +99,38 @@ pub(crate) async fn record_for_account(
     action: &'static str,
     entity_id: &str,
 ) -> ApiResult<()> {
-    let companies =
-        sqlx::query_scalar!(r#"SELECT company_id AS "id!" FROM active_memberships WHERE user_id = $1"#, user_id)
-            .fetch_all(&mut *db)
-            .await?;
+    let companies = sqlx::query_scalar!(
+        r#"SELECT company_id AS "id!" FROM active_memberships WHERE user_id = $1"#,
+        user_id
+    )
+    .fetch_all(&mut *db)
+    .await?;
     for company_id in companies {
-        record(db, company_id, actor, vec![Entry::new(action, entity_id, json!({ "userId": user_id }))]).await?;
+        record(
+            db,
+            company_id,
+            actor,
+            vec![Entry::new(action, entity_id, json!({ "userId": user_id }))],
+        )
+        .await?;
     }
     Ok(())
 }
 
 /// The fields in which two replies differ, with both values, leaving out the times that follow from them.
-pub(crate) fn differences(before: &impl serde::Serialize, after: &impl serde::Serialize) -> foldback_model::JsonObject {
-    const DERIVED: [&str; 7] =
-        ["checkoutRunId", "executionRunId", "updatedAt", "startedAt", "completedAt", "cancelledAt", "urlKey"];
+pub(crate) fn differences(
+    before: &impl serde::Serialize,
+    after: &impl serde::Serialize,
+) -> foldback_model::JsonObject {
+    const DERIVED: [&str; 7] = [
+        "checkoutRunId",
+        "executionRunId",
+        "updatedAt",
+        "startedAt",
+        "completedAt",
+        "cancelledAt",
+        "urlKey",
+    ];
     let (before, after) = (json!(before), json!(after));
     let fields = after.as_object().into_iter().flatten();
     fields
@@ -120,24 +144,45 @@ pub(crate) fn field_names(differences: &foldback_model::JsonObject) -> Value {
     json!({ "fields": differences.keys().collect::<Vec<_>>() })
 }
 
-pub async fn list_audit_events(caller: &Caller, input: ListAuditEvents) -> ApiResult<Page<AuditEvent>> {
+pub async fn list_audit_events(
+    caller: &Caller,
+    input: ListAuditEvents,
+) -> ApiResult<Page<AuditEvent>> {
     let member = caller.member(input.company_id, Need::Admin)?;
     let window = Window::new(input.limit, input.offset, &input.cursor, i64::MAX)?;
-    let texts = |values: &[Name]| values.iter().map(|value| value.to_lowercase()).collect::<Vec<_>>();
+    let texts = |values: &[Name]| {
+        values
+            .iter()
+            .map(|value| value.to_lowercase())
+            .collect::<Vec<_>>()
+    };
     let mut query = sqlx::QueryBuilder::new(
         "SELECT id, seq, action, actor_type, actor_id, responsible_user_id, entity_type, entity_id, details, created_at
          FROM audit_events WHERE company_id = ",
     );
-    query.push_bind(member.company_id()).push(" AND seq < ").push_bind(window.after);
-    for (column, values) in [("action", &input.action), ("entity_id", &input.entity_id), ("actor_id", &input.actor_id)]
-    {
+    query
+        .push_bind(member.company_id())
+        .push(" AND seq < ")
+        .push_bind(window.after);
+    for (column, values) in [
+        ("action", &input.action),
+        ("entity_id", &input.entity_id),
+        ("actor_id", &input.actor_id),
+    ] {
         if !values.is_empty() {
             // Ids that came from elsewhere may have capitals; ours are lower case however they are typed.
             let spellings = [texts(values), values.iter().map(Name::to_string).collect()].concat();
-            query.push(format_args!(" AND {column} = ANY (")).push_bind(spellings).push(")");
+            query
+                .push(format_args!(" AND {column} = ANY ("))
+                .push_bind(spellings)
+                .push(")");
         }
     }
-    query.push(" ORDER BY seq DESC LIMIT ").push_bind(window.fetch).push(" OFFSET ").push_bind(window.offset);
+    query
+        .push(" ORDER BY seq DESC LIMIT ")
+        .push_bind(window.fetch)
+        .push(" OFFSET ")
+        .push_bind(window.offset);
     let events: Vec<AuditEvent> = query.build_query_as().fetch_all(caller.pool()).await?;
     Ok(window.page(events, |event| event.seq))
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use foldback_model::{ApiError, ApiResult, Channel, Done, ErrorCode, MessageKind, PutChannel, RecordPath};
+use foldback_model::{
+    ApiError, ApiResult, Channel, Done, ErrorCode, MessageKind, PutChannel, RecordPath,
+};
 use serde_json::json;
 use uuid::Uuid;
 
@@ -14,8 +16,16 @@ const MAX_CHANNELS: usize = 100;
 
 pub async fn put_channel(caller: &Caller, input: PutChannel) -> ApiResult<Channel> {
     let (mut change, receiver) = change_receiver(caller, input.id, Need::Admin).await?;
-    if receiver.channels.iter().filter(|channel| channel.address != *input.address).count() >= MAX_CHANNELS {
-        return Err(ErrorCode::TooMany.because(format!("A receiver has at most {MAX_CHANNELS} channels")));
+    if receiver
+        .channels
+        .iter()
+        .filter(|channel| channel.address != *input.address)
+        .count()
+        >= MAX_CHANNELS
+    {
+        return Err(
+            ErrorCode::TooMany.because(format!("A receiver has at most {MAX_CHANNELS} channels"))
+        );
     }
     let channel = save(&mut change, &input).await?;
     change.commit().await?;
@@ -23,10 +33,19 @@ pub async fn put_channel(caller: &Caller, input: PutChannel) -> ApiResult<Channe
 }
 
 pub(crate) async fn save(change: &mut Change, input: &PutChannel) -> ApiResult<Channel> {
-    if input.events.iter().any(|event| !MessageKind::EVENTS.contains(event)) {
+    if input
+        .events
+        .iter()
+        .any(|event| !MessageKind::EVENTS.contains(event))
+    {
         return Err(ApiError::invalid(
             "events",
-            format!("must be among {}", MessageKind::EVENTS.map(|event| event.to_string()).join(", ")),
+            format!(
+                "must be among {}",
+                MessageKind::EVENTS
+                    .map(|event| event.to_string())
+                    .join(", ")
+            ),
         ));
     }
     let events = Vec::from_iter(BTreeSet::from_iter(input.events.iter().copied()));
@@ -56,7 +75,9 @@ pub(crate) async fn save(change: &mut Change, input: &PutChannel) -> ApiResult<C
 
 pub async fn delete_channel(caller: &Caller, RecordPath { id }: RecordPath) -> ApiResult<Done> {
     let mut change = change_channel(caller, id).await?;
-    sqlx::query!("DELETE FROM channels WHERE id = $1", id).execute(&mut *change.tx).await?;
+    sqlx::query!("DELETE FROM channels WHERE id = $1", id)
+        .execute(&mut *change.tx)
+        .await?;
     change.audit("channel.deleted", id, json!({}));
     change.commit().await?;
     Ok(Done::OK)
@@ -81,7 +102,10 @@ pub async fn send_digest(caller: &Caller, RecordPath { id }: RecordPath) -> ApiR
 }
 
 async fn change_channel(caller: &Caller, id: Uuid) -> ApiResult<Change> {
-    let company_id =
-        sqlx::query_scalar!("SELECT company_id FROM channels WHERE id = $1", id).fetch_optional(caller.pool()).await?;
-    caller.change_holding(company_id, "Channel", Lock::Exclusive, Need::Admin).await
+    let company_id = sqlx::query_scalar!("SELECT company_id FROM channels WHERE id = $1", id)
+        .fetch_optional(caller.pool())
+        .await?;
+    caller
+        .change_holding(company_id, "Channel", Lock::Exclusive, Need::Admin)
+        .await
 }

@@ -1,7 +1,8 @@
 //! Linking a person to an address in chat. They prove that it is theirs with a code that is sent there.
 
 use foldback_model::{
-    ApiError, ApiResult, ChatIdentity, ConfirmIdentity, Done, ErrorCode, LinkIdentity, ReceiverKind, RecordPath,
+    ApiError, ApiResult, ChatIdentity, ConfirmIdentity, Done, ErrorCode, LinkIdentity,
+    ReceiverKind, RecordPath,
 };
 use serde_json::json;
 use sqlx::PgPool;
@@ -20,8 +21,11 @@ pub async fn link_identity(caller: &Caller, input: LinkIdentity) -> ApiResult<Ch
     if receiver.plugin_id.is_some() {
         return Err(receivers::missing());
     }
-    let address =
-        if receiver.kind == ReceiverKind::Slack { slack_member_id(&input.address)? } else { input.address.to_string() };
+    let address = if receiver.kind == ReceiverKind::Slack {
+        slack_member_id(&input.address)?
+    } else {
+        input.address.to_string()
+    };
     let asked = sqlx::query!(
         "WITH asked AS (
              INSERT INTO chat_identities AS i (company_id, receiver_id, user_id, address) VALUES ($1, $2, $3, $4)
@@ -33,8 +37,10 @@ pub async fn link_identity(caller: &Caller, input: LinkIdentity) -> ApiResult<Ch
         caller.user_id(),
         address,
     );
-    if asked.execute(&mut *change.tx).await?.rows_affected() >= caller.settings().link_codes.into() {
-        return Err(ErrorCode::RateLimited.because("You have asked for too many codes within a minute; wait a little"));
+    if asked.execute(&mut *change.tx).await?.rows_affected() >= caller.settings().link_codes.into()
+    {
+        return Err(ErrorCode::RateLimited
+            .because("You have asked for too many codes within a minute; wait a little"));
     }
     sqlx::query!(
         "INSERT INTO deliveries (company_id, receiver_id, recipient_user_id, kind) VALUES ($1, $2, $3, 'link_code')",
@@ -46,7 +52,10 @@ pub async fn link_identity(caller: &Caller, input: LinkIdentity) -> ApiResult<Ch
     .await?;
     change.audit("receiver.identity_claimed", receiver.id, json!({}));
     change.commit().await?;
-    Ok(ChatIdentity { address, verified: false })
+    Ok(ChatIdentity {
+        address,
+        verified: false,
+    })
 }
 
 /// Any other id could be a channel's, whose audience is unknown.
@@ -62,8 +71,16 @@ fn slack_member_id(typed: &str) -> ApiResult<String> {
 }
 
 /// Made as the message leaves, so that the outbox never holds it. Returns the address too, which it alone proves.
-pub(crate) async fn new_code(db: &PgPool, receiver_id: Uuid, user_id: &str) -> ApiResult<Option<(String, String)>> {
-    let code: String = tokens::generate("")?.to_uppercase().chars().take(CODE_CHARS).collect();
+pub(crate) async fn new_code(
+    db: &PgPool,
+    receiver_id: Uuid,
+    user_id: &str,
+) -> ApiResult<Option<(String, String)>> {
+    let code: String = tokens::generate("")?
+        .to_uppercase()
+        .chars()
+        .take(CODE_CHARS)
+        .collect();
     let address = sqlx::query_scalar!(
         "UPDATE chat_identities SET code_hash = $3
          WHERE receiver_id = $1 AND user_id = $2 AND verified_at IS NULL AND asked_at > now() - make_interval(mins => $4) RETURNING address",
@@ -72,12 +89,20 @@ pub(crate) async fn new_code(db: &PgPool, receiver_id: Uuid, user_id: &str) -> A
         tokens::digest(&code),
         CODE_MINUTES,
     );
-    Ok(address.fetch_optional(db).await?.map(|address| (address, code)))
+    Ok(address
+        .fetch_optional(db)
+        .await?
+        .map(|address| (address, code)))
 }
 
 pub async fn confirm_identity(caller: &Caller, input: ConfirmIdentity) -> ApiResult<ChatIdentity> {
     let (mut change, receiver) = change_receiver(caller, input.id, Need::Person).await?;
-    let code: String = input.code.to_uppercase().chars().filter(|c| c.is_alphanumeric()).collect();
+    let code: String = input
+        .code
+        .to_uppercase()
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .collect();
     let guess = sqlx::query!(
         r#"UPDATE chat_identities SET attempts = attempts + 1
            WHERE receiver_id = $1 AND user_id = $2 AND verified_at IS NULL AND attempts < $5 AND asked_at > now() - make_interval(mins => $4)
@@ -89,9 +114,14 @@ pub async fn confirm_identity(caller: &Caller, input: ConfirmIdentity) -> ApiRes
         MAX_GUESSES,
     );
     let spent = || {
-        ErrorCode::WrongCode.because("No code is waiting: it has expired, or was tried too often. Ask for a new one.")
+        ErrorCode::WrongCode.because(
+            "No code is waiting: it has expired, or was tried too often. Ask for a new one.",
+        )
     };
-    let guess = guess.fetch_optional(&mut *change.tx).await?.ok_or_else(spent)?;
+    let guess = guess
+        .fetch_optional(&mut *change.tx)
+        .await?
+        .ok_or_else(spent)?;
     if !guess.right {
         change.audit("receiver.identity_refused", receiver.id, json!({}));
         change.commit().await?;
@@ -115,14 +145,21 @@ pub async fn confirm_identity(caller: &Caller, input: ConfirmIdentity) -> ApiRes
     .await?;
     change.audit("receiver.identity_linked", receiver.id, json!({}));
     change.commit().await?;
-    Ok(ChatIdentity { address: guess.address, verified: true })
+    Ok(ChatIdentity {
+        address: guess.address,
+        verified: true,
+    })
 }
 
 pub async fn unlink_identity(caller: &Caller, RecordPath { id }: RecordPath) -> ApiResult<Done> {
     let (mut change, receiver) = change_receiver(caller, id, Need::Person).await?;
-    sqlx::query!("DELETE FROM chat_identities WHERE receiver_id = $1 AND user_id = $2", id, caller.user_id())
-        .execute(&mut *change.tx)
-        .await?;
+    sqlx::query!(
+        "DELETE FROM chat_identities WHERE receiver_id = $1 AND user_id = $2",
+        id,
+        caller.user_id()
+    )
+    .execute(&mut *change.tx)
+    .await?;
     if receiver.identity.is_some() {
         change.audit("receiver.identity_unlinked", id, json!({}));
     }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use foldback_model::{
-    ApiError, ApiResult, Channel, ChatIdentity, CreateReceiver, Done, ErrorCode, GetCompany, MessageKind, NewReceiver,
-    Receiver, ReceiverKind, RecordPath, UpdateReceiver,
+    ApiError, ApiResult, Channel, ChatIdentity, CreateReceiver, Done, ErrorCode, GetCompany,
+    MessageKind, NewReceiver, Receiver, ReceiverKind, RecordPath, UpdateReceiver,
 };
 use serde_json::json;
 use sqlx::PgConnection;
@@ -29,13 +29,30 @@ pub(crate) struct Draft<'a> {
 }
 
 pub async fn create_receiver(caller: &Caller, input: CreateReceiver) -> ApiResult<NewReceiver> {
-    let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Admin).await?;
-    let id = idempotency::claim(&mut change.tx, caller, ("receiver", input.company_id), &input.idempotency_key)
-        .await?
-        .unrepeatable()?;
-    let url = input.url.as_deref().or((input.kind == ReceiverKind::Slack).then_some(SLACK_API));
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, Need::Admin)
+        .await?;
+    let id = idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("receiver", input.company_id),
+        &input.idempotency_key,
+    )
+    .await?
+    .unrepeatable()?;
+    let url = input
+        .url
+        .as_deref()
+        .or((input.kind == ReceiverKind::Slack).then_some(SLACK_API));
     let url = url.ok_or_else(|| ApiError::invalid("url", "is required for a webhook"))?;
-    let draft = Draft { id, kind: input.kind, name: &input.name, url, token: input.token.as_deref(), plugin_id: None };
+    let draft = Draft {
+        id,
+        kind: input.kind,
+        name: &input.name,
+        url,
+        token: input.token.as_deref(),
+        plugin_id: None,
+    };
     let secret = insert(caller, &mut change, draft).await?;
     let receiver = find(&mut change, id).await?;
     change.commit().await?;
@@ -43,16 +60,26 @@ pub async fn create_receiver(caller: &Caller, input: CreateReceiver) -> ApiResul
 }
 
 /// Returns a webhook's signing secret.
-pub(crate) async fn insert(caller: &Caller, change: &mut Change, draft: Draft<'_>) -> ApiResult<Option<String>> {
-    let url: Url = draft.url.parse().map_err(|problem| ApiError::invalid("url", format!("is not a URL: {problem}")))?;
+pub(crate) async fn insert(
+    caller: &Caller,
+    change: &mut Change,
+    draft: Draft<'_>,
+) -> ApiResult<Option<String>> {
+    let url: Url = draft
+        .url
+        .parse()
+        .map_err(|problem| ApiError::invalid("url", format!("is not a URL: {problem}")))?;
     if !["http", "https"].contains(&url.scheme()) {
         return Err(ApiError::invalid("url", "must start with https://"));
     }
     if draft.kind == ReceiverKind::Slack && url.query().or(url.fragment()).is_some() {
-        return Err(ApiError::invalid("url", format!("must be the base of Slack's API, such as {SLACK_API}")));
+        return Err(ApiError::invalid(
+            "url",
+            format!("must be the base of Slack's API, such as {SLACK_API}"),
+        ));
     }
-    let listed =
-        outbound::may_be_private(&url, caller.settings()).map_err(|why| ErrorCode::Unsupported.because(why))?;
+    let listed = outbound::may_be_private(&url, caller.settings())
+        .map_err(|why| ErrorCode::Unsupported.because(why))?;
     if url.scheme() == "http" && !listed {
         return Err(ApiError::invalid(
             "url",
@@ -65,7 +92,15 @@ pub(crate) async fn insert(caller: &Caller, change: &mut Change, draft: Draft<'_
         .transpose()?;
     let sealed = match &secret {
         Some(secret) => seal(caller, change, draft.id, secret).await?,
-        None => seal(caller, change, draft.id, bot_token(draft.kind, draft.token)?).await?,
+        None => {
+            seal(
+                caller,
+                change,
+                draft.id,
+                bot_token(draft.kind, draft.token)?,
+            )
+            .await?
+        }
     };
     let inserted = sqlx::query!(
         "INSERT INTO receivers (id, company_id, kind, name, url, sealed_secret, plugin_id) SELECT $1, $2, $3, $4, $5, $6, $7
@@ -80,7 +115,9 @@ pub(crate) async fn insert(caller: &Caller, change: &mut Change, draft: Draft<'_
         MAX_RECEIVERS,
     );
     if inserted.execute(&mut *change.tx).await?.rows_affected() == 0 {
-        return Err(ErrorCode::TooMany.because(format!("A company has at most {MAX_RECEIVERS} receivers")));
+        return Err(
+            ErrorCode::TooMany.because(format!("A company has at most {MAX_RECEIVERS} receivers"))
+        );
     }
     change.audit("receiver.created", draft.id, json!({ "kind": draft.kind }));
     Ok(secret)
@@ -88,14 +125,24 @@ pub(crate) async fn insert(caller: &Caller, change: &mut Change, draft: Draft<'_
 
 fn bot_token(kind: ReceiverKind, token: Option<&str>) -> ApiResult<&str> {
     match (kind, token) {
-        (ReceiverKind::Webhook, _) => Err(ApiError::invalid("token", "is for Slack; a webhook is given its secret")),
+        (ReceiverKind::Webhook, _) => Err(ApiError::invalid(
+            "token",
+            "is for Slack; a webhook is given its secret",
+        )),
         (_, Some(token)) if token.chars().all(|c| c.is_ascii_graphic()) => Ok(token),
-        _ => Err(ApiError::invalid("token", "must be a Slack bot token, such as xoxb-…")),
+        _ => Err(ApiError::invalid(
+            "token",
+            "must be a Slack bot token, such as xoxb-…",
+        )),
     }
 }
 
 async fn seal(caller: &Caller, change: &mut Change, id: Uuid, secret: &str) -> ApiResult<String> {
-    let key = caller.settings().secret_key.as_ref().ok_or_else(crate::agents::SecretKey::absent)?;
+    let key = caller
+        .settings()
+        .secret_key
+        .as_ref()
+        .ok_or_else(crate::agents::SecretKey::absent)?;
     key.claim_database(&mut *change.tx).await?;
     key.seal(id, SECRET_NAME, secret)
 }
@@ -103,14 +150,23 @@ async fn seal(caller: &Caller, change: &mut Change, id: Uuid, secret: &str) -> A
 pub async fn list_receivers(caller: &Caller, input: GetCompany) -> ApiResult<Vec<Receiver>> {
     let member = caller.member(input.company_id, Need::Reader)?;
     let mut receivers = load(&mut *caller.pool().acquire().await?, &member, None).await?;
-    receivers.retain(|receiver| receiver.plugin_id.is_none() || member.require(Need::Admin).is_ok());
+    receivers
+        .retain(|receiver| receiver.plugin_id.is_none() || member.require(Need::Admin).is_ok());
     Ok(receivers)
 }
 
 pub async fn update_receiver(caller: &Caller, input: UpdateReceiver) -> ApiResult<Receiver> {
     let (mut change, before) = change_receiver(caller, input.id, Need::Admin).await?;
     let sealed = match input.token.as_deref() {
-        Some(token) => Some(seal(caller, &mut change, input.id, bot_token(before.kind, Some(token))?).await?),
+        Some(token) => Some(
+            seal(
+                caller,
+                &mut change,
+                input.id,
+                bot_token(before.kind, Some(token))?,
+            )
+            .await?,
+        ),
         None => None,
     };
     let enabled = input.enabled.unwrap_or(before.enabled);
@@ -122,8 +178,11 @@ pub async fn update_receiver(caller: &Caller, input: UpdateReceiver) -> ApiResul
     )
     .execute(&mut *change.tx)
     .await?;
-    let fields: Vec<_> =
-        (enabled != before.enabled).then_some("enabled").into_iter().chain(sealed.map(|_| "token")).collect();
+    let fields: Vec<_> = (enabled != before.enabled)
+        .then_some("enabled")
+        .into_iter()
+        .chain(sealed.map(|_| "token"))
+        .collect();
     if !fields.is_empty() {
         change.audit("receiver.updated", input.id, json!({ "fields": fields }));
     }
@@ -136,16 +195,25 @@ pub async fn delete_receiver(caller: &Caller, RecordPath { id }: RecordPath) -> 
 }
 
 pub(crate) async fn remove(mut change: Change, id: Uuid) -> ApiResult<Done> {
-    sqlx::query!("DELETE FROM receivers WHERE id = $1", id).execute(&mut *change.tx).await?;
+    sqlx::query!("DELETE FROM receivers WHERE id = $1", id)
+        .execute(&mut *change.tx)
+        .await?;
     change.audit("receiver.deleted", id, json!({}));
     change.commit().await?;
     Ok(Done::OK)
 }
 
-pub(crate) async fn change_receiver(caller: &Caller, id: Uuid, need: Need) -> ApiResult<(Change, Receiver)> {
-    let company_id =
-        sqlx::query_scalar!("SELECT company_id FROM receivers WHERE id = $1", id).fetch_optional(caller.pool()).await?;
-    let mut change = caller.change_holding(company_id, "Receiver", Lock::Exclusive, need).await?;
+pub(crate) async fn change_receiver(
+    caller: &Caller,
+    id: Uuid,
+    need: Need,
+) -> ApiResult<(Change, Receiver)> {
+    let company_id = sqlx::query_scalar!("SELECT company_id FROM receivers WHERE id = $1", id)
+        .fetch_optional(caller.pool())
+        .await?;
+    let mut change = caller
+        .change_holding(company_id, "Receiver", Lock::Exclusive, need)
+        .await?;
     let receiver = find(&mut change, id).await?;
     Ok((change, receiver))
 }
@@ -155,10 +223,17 @@ pub(crate) fn missing() -> ApiError {
 }
 
 pub(crate) async fn find(change: &mut Change, id: Uuid) -> ApiResult<Receiver> {
-    load(&mut change.tx, &change.member, Some(id)).await?.pop().ok_or_else(missing)
+    load(&mut change.tx, &change.member, Some(id))
+        .await?
+        .pop()
+        .ok_or_else(missing)
 }
 
-pub(crate) async fn load(db: &mut PgConnection, member: &Member, only: Option<Uuid>) -> ApiResult<Vec<Receiver>> {
+pub(crate) async fn load(
+    db: &mut PgConnection,
+    member: &Member,
+    only: Option<Uuid>,
+) -> ApiResult<Vec<Receiver>> {
     let all = sqlx::query_as!(
         Channel,
         r#"SELECT id, receiver_id, address, events AS "events: Vec<MessageKind>", digest, digest_hour, next_digest_at FROM channels
@@ -168,7 +243,10 @@ pub(crate) async fn load(db: &mut PgConnection, member: &Member, only: Option<Uu
     );
     let mut channels = HashMap::<_, Vec<_>>::new();
     for channel in all.fetch_all(&mut *db).await? {
-        channels.entry(channel.receiver_id).or_default().push(channel);
+        channels
+            .entry(channel.receiver_id)
+            .or_default()
+            .push(channel);
     }
     let rows = sqlx::query!(
         r#"SELECT id, kind, name, url, plugin_id, enabled, created_at, own.address AS "address?", own.verified_at,
@@ -184,12 +262,17 @@ pub(crate) async fn load(db: &mut PgConnection, member: &Member, only: Option<Uu
         company_id: member.company_id(),
         kind: row.kind,
         name: row.name,
-        origin: Url::parse(&row.url).map(|url| url.origin().ascii_serialization()).unwrap_or_default(),
+        origin: Url::parse(&row.url)
+            .map(|url| url.origin().ascii_serialization())
+            .unwrap_or_default(),
         plugin_id: row.plugin_id,
         enabled: row.enabled,
         channels: channels.remove(&row.id).unwrap_or_default(),
         linked_user_ids: row.linked,
-        identity: row.address.map(|address| ChatIdentity { address, verified: row.verified_at.is_some() }),
+        identity: row.address.map(|address| ChatIdentity {
+            address,
+            verified: row.verified_at.is_some(),
+        }),
         created_at: row.created_at,
     });
     Ok(receivers.collect())

@@ -24,7 +24,13 @@ pub(crate) struct Founding<'a> {
 
 impl<'a> Founding<'a> {
     pub fn named(name: &'a str, owner_id: &'a str) -> Self {
-        Self { id: Uuid::new_v4(), name, description: None, budget_monthly_cents: 0, owner_id }
+        Self {
+            id: Uuid::new_v4(),
+            name,
+            description: None,
+            budget_monthly_cents: 0,
+            owner_id,
+        }
     }
 }
 
@@ -32,7 +38,14 @@ pub async fn create_company(caller: &Caller, input: CreateCompany) -> ApiResult<
     let user = caller.person()?;
     let mut tx = caller.pool().begin().await?;
     lock_founding(&mut tx).await?;
-    let id = match idempotency::claim(&mut tx, caller, ("company", Uuid::nil()), &input.idempotency_key).await? {
+    let id = match idempotency::claim(
+        &mut tx,
+        caller,
+        ("company", Uuid::nil()),
+        &input.idempotency_key,
+    )
+    .await?
+    {
         Claim::New(id) => id,
         Claim::Replay(id) => {
             // A simultaneous retry signed in before the company existed, so its roles are stale.
@@ -59,11 +72,18 @@ pub(crate) async fn lock_founding(db: &mut PgConnection) -> ApiResult<()> {
 }
 
 /// Needs [`lock_founding`].
-pub(crate) async fn found(db: &mut PgConnection, actor: Actor<'_>, founding: Founding<'_>) -> ApiResult<Company> {
+pub(crate) async fn found(
+    db: &mut PgConnection,
+    actor: Actor<'_>,
+    founding: Founding<'_>,
+) -> ApiResult<Company> {
     let stem = prefix_stem(founding.name);
-    let taken = sqlx::query_scalar!("SELECT issue_prefix FROM companies WHERE starts_with(issue_prefix, $1)", stem)
-        .fetch_all(&mut *db)
-        .await?;
+    let taken = sqlx::query_scalar!(
+        "SELECT issue_prefix FROM companies WHERE starts_with(issue_prefix, $1)",
+        stem
+    )
+    .fetch_all(&mut *db)
+    .await?;
     sqlx::query!(
         "INSERT INTO companies (id, name, description, budget_monthly_cents, issue_prefix) VALUES ($1, $2, $3, $4, $5)",
         founding.id,
@@ -74,23 +94,41 @@ pub(crate) async fn found(db: &mut PgConnection, actor: Actor<'_>, founding: Fou
     )
     .execute(&mut *db)
     .await?;
-    audit::record(db, founding.id, actor, vec![Entry::new("company.created", founding.id, json!({}))]).await?;
+    audit::record(
+        db,
+        founding.id,
+        actor,
+        vec![Entry::new("company.created", founding.id, json!({}))],
+    )
+    .await?;
     members::admit(db, actor, founding.id, founding.owner_id, Role::Owner).await?;
     super::load(db, founding.id).await
 }
 
 fn prefix_stem(name: &str) -> String {
-    let letters: String = name.nfkd().filter(char::is_ascii_alphabetic).take(3).collect();
-    if letters.is_empty() { "CMP".into() } else { letters.to_uppercase() }
+    let letters: String = name
+        .nfkd()
+        .filter(char::is_ascii_alphabetic)
+        .take(3)
+        .collect();
+    if letters.is_empty() {
+        "CMP".into()
+    } else {
+        letters.to_uppercase()
+    }
 }
 
 /// The stem, or else the stem followed by A, B, … Z, AA, AB, …
 fn free_prefix(stem: &str, taken: &HashSet<String>) -> String {
     fn suffix(rank: usize) -> String {
-        rank.checked_sub(1)
-            .map_or_else(String::new, |n| format!("{}{}", suffix(n / 26), char::from(b'A' + (n % 26) as u8)))
+        rank.checked_sub(1).map_or_else(String::new, |n| {
+            format!("{}{}", suffix(n / 26), char::from(b'A' + (n % 26) as u8))
+        })
     }
-    (0..).map(|rank| format!("{stem}{}", suffix(rank))).find(|prefix| !taken.contains(prefix)).unwrap_or_default()
+    (0..)
+        .map(|rank| format!("{stem}{}", suffix(rank)))
+        .find(|prefix| !taken.contains(prefix))
+        .unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -99,7 +137,10 @@ mod tests {
 
     #[test]
     fn a_prefix_is_ascii_letters_whatever_the_name() {
-        assert_eq!(["Acme", "é-Cole", "42", "東京"].map(prefix_stem), ["ACM", "ECO", "CMP", "CMP"]);
+        assert_eq!(
+            ["Acme", "é-Cole", "42", "東京"].map(prefix_stem),
+            ["ACM", "ECO", "CMP", "CMP"]
+        );
     }
 
     #[test]
@@ -110,6 +151,9 @@ mod tests {
             taken.insert(prefix.clone());
             prefix
         });
-        assert_eq!([&prefixes[0], &prefixes[1], &prefixes[26], &prefixes[27]], ["ACM", "ACMA", "ACMZ", "ACMAA"]);
+        assert_eq!(
+            [&prefixes[0], &prefixes[1], &prefixes[26], &prefixes[27]],
+            ["ACM", "ACMA", "ACMZ", "ACMAA"]
+        );
     }
 }

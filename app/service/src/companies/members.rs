@@ -1,8 +1,8 @@
 //! Roles, and joining and leaving.
 
 use foldback_model::{
-    ApiError, ApiResult, Done, ErrorCode, ListMembers, Members, Membership, RemoveMember, Role, SubjectType,
-    UpdateMember, User,
+    ApiError, ApiResult, Done, ErrorCode, ListMembers, Members, Membership, RemoveMember, Role,
+    SubjectType, UpdateMember, User,
 };
 use serde_json::json;
 use sqlx::{PgConnection, PgExecutor};
@@ -14,13 +14,20 @@ use crate::audit::{self, Actor, Entry};
 
 pub async fn list_members(caller: &Caller, input: ListMembers) -> ApiResult<Members> {
     let member = caller.member(input.company_id, Need::Reader)?;
-    Ok(Members { members: memberships(caller.pool(), &member, None).await? })
+    Ok(Members {
+        members: memberships(caller.pool(), &member, None).await?,
+    })
 }
 
 pub async fn update_member(caller: &Caller, input: UpdateMember) -> ApiResult<Membership> {
-    let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Admin).await?;
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, Need::Admin)
+        .await?;
     let mut target = find(&mut change, &input.member_id).await?;
-    require_rank(&change.member, target.membership_role.max(input.membership_role))?;
+    require_rank(
+        &change.member,
+        target.membership_role.max(input.membership_role),
+    )?;
     if target.membership_role != input.membership_role {
         require_another_owner(&mut change, &target).await?;
         sqlx::query!(
@@ -32,15 +39,25 @@ pub async fn update_member(caller: &Caller, input: UpdateMember) -> ApiResult<Me
         .execute(&mut *change.tx)
         .await?;
         target.membership_role = input.membership_role;
-        change.audit("member.role_changed", &target.id, json!({ "role": input.membership_role }));
+        change.audit(
+            "member.role_changed",
+            &target.id,
+            json!({ "role": input.membership_role }),
+        );
     }
     change.commit().await?;
     Ok(target)
 }
 
 pub async fn remove_member(caller: &Caller, input: RemoveMember) -> ApiResult<Done> {
-    let need = if *input.member_id == *caller.user_id() { Need::Person } else { Need::Admin };
-    let mut change = caller.change(input.company_id, Lock::Exclusive, need).await?;
+    let need = if *input.member_id == *caller.user_id() {
+        Need::Person
+    } else {
+        Need::Admin
+    };
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, need)
+        .await?;
     let target = find(&mut change, &input.member_id).await?;
     require_rank(&change.member, target.membership_role)?;
     require_another_owner(&mut change, &target).await?;
@@ -84,10 +101,20 @@ pub(crate) async fn admit(
     if admitted.rows_affected() == 0 {
         return Err(ErrorCode::AlreadyExists.because("You are a member of this company already"));
     }
-    audit::record(db, company_id, actor, vec![Entry::new("member.added", user_id, json!({ "role": role }))]).await
+    audit::record(
+        db,
+        company_id,
+        actor,
+        vec![Entry::new("member.added", user_id, json!({ "role": role }))],
+    )
+    .await
 }
 
-pub(super) async fn role_of(db: &mut PgConnection, company_id: Uuid, user_id: &str) -> ApiResult<Option<Role>> {
+pub(super) async fn role_of(
+    db: &mut PgConnection,
+    company_id: Uuid,
+    user_id: &str,
+) -> ApiResult<Option<Role>> {
     let query = sqlx::query_scalar!(
         r#"SELECT role AS "role!" FROM active_memberships WHERE company_id = $1 AND user_id = $2"#,
         company_id,
@@ -98,7 +125,9 @@ pub(super) async fn role_of(db: &mut PgConnection, company_id: Uuid, user_id: &s
 
 pub(super) fn require_rank(member: &Member, role: Role) -> ApiResult<()> {
     if role > member.role() {
-        return Err(ErrorCode::Forbidden.because("Nobody gives or takes away a role above their own"));
+        return Err(
+            ErrorCode::Forbidden.because("Nobody gives or takes away a role above their own")
+        );
     }
     Ok(())
 }
@@ -113,7 +142,11 @@ async fn require_another_owner(change: &mut Change, leaving: &Membership) -> Api
     )
     .fetch_one(&mut *change.tx)
     .await?;
-    if remains { Ok(()) } else { Err(ErrorCode::LastOwner.because("A company keeps an owner; appoint another first")) }
+    if remains {
+        Ok(())
+    } else {
+        Err(ErrorCode::LastOwner.because("A company keeps an owner; appoint another first"))
+    }
 }
 
 async fn find(change: &mut Change, user_id: &str) -> ApiResult<Membership> {
@@ -123,7 +156,11 @@ async fn find(change: &mut Change, user_id: &str) -> ApiResult<Membership> {
         .ok_or_else(|| ApiError::not_found("Member"))
 }
 
-async fn memberships(db: impl PgExecutor<'_>, member: &Member, only: Option<&str>) -> ApiResult<Vec<Membership>> {
+async fn memberships(
+    db: impl PgExecutor<'_>,
+    member: &Member,
+    only: Option<&str>,
+) -> ApiResult<Vec<Membership>> {
     let rows = sqlx::query!(
         r#"SELECT u.id, u.name, u.email, m.role AS "role!", m.created_at AS "created_at!"
            FROM active_memberships m JOIN users u ON u.id = m.user_id
@@ -140,7 +177,11 @@ async fn memberships(db: impl PgExecutor<'_>, member: &Member, only: Option<&str
         principal_id: row.id.clone(),
         membership_role: row.role,
         status: "active".into(),
-        user: User { id: row.id, name: row.name, email: row.email },
+        user: User {
+            id: row.id,
+            name: row.name,
+            email: row.email,
+        },
         grants: Vec::new(),
         created_at: row.created_at,
     });

@@ -8,7 +8,9 @@ mod workspace;
 use foldback_model::{ApiResult, Company, GetCompany, ListCompanies, UpdateCompany};
 pub use founding::create_company;
 pub(crate) use founding::{Founding, found, lock_founding};
-pub use invitations::{accept_invitation, create_invitation, get_invitation, list_invitations, revoke_invitation};
+pub use invitations::{
+    accept_invitation, create_invitation, get_invitation, list_invitations, revoke_invitation,
+};
 pub use members::{list_members, remove_member, update_member};
 use sqlx::PgExecutor;
 use uuid::Uuid;
@@ -23,18 +25,29 @@ pub async fn list_companies(caller: &Caller, _: ListCompanies) -> ApiResult<Vec<
 }
 
 pub async fn get_company(caller: &Caller, input: GetCompany) -> ApiResult<Company> {
-    load(caller.pool(), caller.member(input.company_id, Need::Reader)?.company_id()).await
+    load(
+        caller.pool(),
+        caller.member(input.company_id, Need::Reader)?.company_id(),
+    )
+    .await
 }
 
 pub async fn update_company(caller: &Caller, input: UpdateCompany) -> ApiResult<Company> {
-    let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Admin).await?;
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, Need::Admin)
+        .await?;
     let before = load(&mut *change.tx, input.company_id).await?;
     let mut next = before.clone();
     next.name = input.name.as_deref().unwrap_or(&before.name).into();
-    input.description.apply(&mut next.description, |text| text.content().map(Into::into));
-    next.budget_monthly_cents = input.budget_monthly_cents.map_or(before.budget_monthly_cents, |cents| cents.get());
-    next.require_board_approval_for_new_agents =
-        input.require_board_approval_for_new_agents.unwrap_or(before.require_board_approval_for_new_agents);
+    input
+        .description
+        .apply(&mut next.description, |text| text.content().map(Into::into));
+    next.budget_monthly_cents = input
+        .budget_monthly_cents
+        .map_or(before.budget_monthly_cents, |cents| cents.get());
+    next.require_board_approval_for_new_agents = input
+        .require_board_approval_for_new_agents
+        .unwrap_or(before.require_board_approval_for_new_agents);
     let changes = audit::differences(&before, &next);
     if changes.is_empty() {
         return Ok(before);
@@ -58,7 +71,10 @@ pub async fn update_company(caller: &Caller, input: UpdateCompany) -> ApiResult<
 }
 
 pub(crate) async fn load(db: impl PgExecutor<'_>, id: Uuid) -> ApiResult<Company> {
-    Ok(load_all(db, &[id]).await?.pop().ok_or(sqlx::Error::RowNotFound)?)
+    Ok(load_all(db, &[id])
+        .await?
+        .pop()
+        .ok_or(sqlx::Error::RowNotFound)?)
 }
 
 /// In the order of `ids`.

@@ -1,6 +1,8 @@
 //! What every page needs to know, in one call.
 
-use foldback_model::{ApiError, ApiResult, DirectoryEntry, GetWorkspace, ProjectEntry, Subject, Workspace};
+use foldback_model::{
+    ApiError, ApiResult, DirectoryEntry, GetWorkspace, ProjectEntry, Subject, Workspace,
+};
 
 use crate::Caller;
 use crate::access::{Need, unfiltered};
@@ -8,7 +10,12 @@ use crate::access::{Need, unfiltered};
 pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Workspace> {
     let user = caller.person()?.clone();
     let companies = super::load_all(caller.pool(), &caller.company_ids(None)).await?;
-    let is_wanted = |name: &str| input.company.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(name));
+    let is_wanted = |name: &str| {
+        input
+            .company
+            .as_ref()
+            .is_none_or(|wanted| wanted.eq_ignore_ascii_case(name))
+    };
     let company = companies
         .iter()
         .find(|company| is_wanted(&company.issue_prefix) || is_wanted(&company.id.to_string()))
@@ -30,7 +37,11 @@ pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Wo
         .into_iter()
         .filter_map(|row| {
             let subject = Subject::either(row.user_id.as_deref(), row.agent_id)?;
-            Some(DirectoryEntry { subject, name: row.name, active: row.active })
+            Some(DirectoryEntry {
+                subject,
+                name: row.name,
+                active: row.active,
+            })
         })
         .collect();
     directory.sort_by_cached_key(|entry| entry.name.to_lowercase());
@@ -44,7 +55,23 @@ pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Wo
     .fetch_all(caller.pool())
     .await?;
     projects.sort_by_cached_key(|project| project.name.to_lowercase());
-    let (badges, privacy_mode) = (unfiltered::badges(caller.pool(), &member).await?, caller.privacy_mode());
-    let waiting = crate::overview::count_waiting(caller, &member).await?.values().sum();
-    Ok(Workspace { user, role: member.role(), company, companies, directory, projects, badges, waiting, privacy_mode })
+    let (badges, privacy_mode) = (
+        unfiltered::badges(caller.pool(), &member).await?,
+        caller.privacy_mode(),
+    );
+    let waiting = crate::overview::count_waiting(caller, &member)
+        .await?
+        .values()
+        .sum();
+    Ok(Workspace {
+        user,
+        role: member.role(),
+        company,
+        companies,
+        directory,
+        projects,
+        badges,
+        waiting,
+        privacy_mode,
+    })
 }

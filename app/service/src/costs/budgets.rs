@@ -1,9 +1,9 @@
 //! Monthly limits. Reaching one stops the runs under it, and asks the board whether to go on.
 
 use foldback_model::{
-    Agent, AgentStatus, ApiError, ApiResult, ApprovalStatus, BudgetIncident, BudgetOverview, BudgetPolicy, Company,
-    ErrorCode, GetCompany, IncidentAction, Note, ResolveIncident, SetAgentBudget, SetCompanyBudget, UpdateAgent,
-    UpdateCompany,
+    Agent, AgentStatus, ApiError, ApiResult, ApprovalStatus, BudgetIncident, BudgetOverview,
+    BudgetPolicy, Company, ErrorCode, GetCompany, IncidentAction, Note, ResolveIncident,
+    SetAgentBudget, SetCompanyBudget, UpdateAgent, UpdateCompany,
 };
 use serde_json::json;
 use sqlx::PgExecutor;
@@ -19,7 +19,11 @@ pub async fn set_company_budget(caller: &Caller, input: SetCompanyBudget) -> Api
     let budget_monthly_cents = Some(input.budget_monthly_cents);
     companies::update_company(
         caller,
-        UpdateCompany { company_id: input.company_id, budget_monthly_cents, ..UpdateCompany::default() },
+        UpdateCompany {
+            company_id: input.company_id,
+            budget_monthly_cents,
+            ..UpdateCompany::default()
+        },
     )
     .await
 }
@@ -29,13 +33,19 @@ pub async fn set_agent_budget(caller: &Caller, input: SetAgentBudget) -> ApiResu
     member.require(Need::Board)?;
     agents::update_agent(
         caller,
-        UpdateAgent { budget_monthly_cents: Some(input.budget_monthly_cents), ..UpdateAgent::of(agent.id) },
+        UpdateAgent {
+            budget_monthly_cents: Some(input.budget_monthly_cents),
+            ..UpdateAgent::of(agent.id)
+        },
     )
     .await
 }
 
 /// Opens an incident if the company's limit or this agent's is reached, once for each amount and month.
-pub(crate) async fn stop_overspending(change: &mut Change, agent: Option<&AgentRecord>) -> ApiResult<()> {
+pub(crate) async fn stop_overspending(
+    change: &mut Change,
+    agent: Option<&AgentRecord>,
+) -> ApiResult<()> {
     let reached = sqlx::query!(
         r#"SELECT agent_id, amount AS "amount!", spent AS "spent!", EXISTS (
                SELECT FROM budget_incidents i WHERE company_id = $1 AND i.agent_id IS NOT DISTINCT FROM b.agent_id
@@ -47,7 +57,9 @@ pub(crate) async fn stop_overspending(change: &mut Change, agent: Option<&AgentR
     );
     for budget in reached.fetch_all(&mut *change.tx).await? {
         let agent = agent.filter(|_| budget.agent_id.is_some());
-        if let Some(agent) = agent.filter(|agent| agent.status.is_working() && agent.status != AgentStatus::Paused) {
+        if let Some(agent) =
+            agent.filter(|agent| agent.status.is_working() && agent.status != AgentStatus::Paused)
+        {
             agents::write_status(change, agent.id, AgentStatus::Paused, "budget").await?;
         }
         if budget.known {
@@ -72,26 +84,43 @@ pub(crate) async fn stop_overspending(change: &mut Change, agent: Option<&AgentR
         )
         .execute(&mut *change.tx)
         .await?;
-        change.audit("approval.created", id, json!({ "type": "budget_override_required" }));
+        change.audit(
+            "approval.created",
+            id,
+            json!({ "type": "budget_override_required" }),
+        );
     }
     Ok(())
 }
 
 /// What approving an incident's approval does. Any other approval is left alone.
-pub(crate) async fn raise(change: &mut Change, approval_id: Uuid, amount: Option<i32>) -> ApiResult<()> {
+pub(crate) async fn raise(
+    change: &mut Change,
+    approval_id: Uuid,
+    amount: Option<i32>,
+) -> ApiResult<()> {
     let incident = sqlx::query!(
         r#"SELECT i.agent_id, (payload ->> 'proposedBudgetCents')::integer AS "proposed!", b.amount, b.spent
            FROM budget_incidents i JOIN approvals a ON a.id = approval_id
            LEFT JOIN budgets b ON b.company_id = i.company_id AND b.agent_id IS NOT DISTINCT FROM i.agent_id WHERE approval_id = $1"#,
         approval_id,
     );
-    let Some(incident) = incident.fetch_optional(&mut *change.tx).await? else { return Ok(()) };
+    let Some(incident) = incident.fetch_optional(&mut *change.tx).await? else {
+        return Ok(());
+    };
     // The limit may have been raised or removed since.
-    let amount = amount.or(incident.amount.map(|current| current.max(incident.proposed))).unwrap_or(0);
-    if let Some(spent) = incident.spent.filter(|spent| amount != 0 && i64::from(amount) <= *spent) {
-        return Err(
-            ErrorCode::OverBudget.because(format!("The new budget must be above the {spent} cents that are spent"))
-        );
+    let amount = amount
+        .or(incident
+            .amount
+            .map(|current| current.max(incident.proposed)))
+        .unwrap_or(0);
+    if let Some(spent) = incident
+        .spent
+        .filter(|spent| amount != 0 && i64::from(amount) <= *spent)
+    {
+        return Err(ErrorCode::OverBudget.because(format!(
+            "The new budget must be above the {spent} cents that are spent"
+        )));
     }
     let Some(agent_id) = incident.agent_id else {
         change.member.require(Need::Admin)?;
@@ -103,23 +132,41 @@ pub(crate) async fn raise(change: &mut Change, approval_id: Uuid, amount: Option
         )
         .execute(&mut *change.tx)
         .await?;
-        change.audit("company.updated", company_id, json!({ "fields": ["budgetMonthlyCents"] }));
+        change.audit(
+            "company.updated",
+            company_id,
+            json!({ "fields": ["budgetMonthlyCents"] }),
+        );
         return Ok(());
     };
     agents::resume_with_budget(change, agent_id, amount).await
 }
 
-pub async fn resolve_budget_incident(caller: &Caller, input: ResolveIncident) -> ApiResult<BudgetIncident> {
-    let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Board).await?;
+pub async fn resolve_budget_incident(
+    caller: &Caller,
+    input: ResolveIncident,
+) -> ApiResult<BudgetIncident> {
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, Need::Board)
+        .await?;
     let missing = || ApiError::not_found("Incident");
-    let incident = incidents(&mut *change.tx, input.company_id, Some(input.id)).await?.pop().ok_or_else(missing)?;
+    let incident = incidents(&mut *change.tx, input.company_id, Some(input.id))
+        .await?
+        .pop()
+        .ok_or_else(missing)?;
     if incident.status != "open" {
-        return Err(ErrorCode::AlreadyDecided.because(format!("This incident is {} already", incident.status)));
+        return Err(ErrorCode::AlreadyDecided
+            .because(format!("This incident is {} already", incident.status)));
     }
     let outcome = match input.action {
         IncidentAction::KeepPaused => ApprovalStatus::Rejected,
         IncidentAction::RaiseBudgetAndResume => {
-            raise(&mut change, incident.approval_id, input.amount.map(|cents| cents.get())).await?;
+            raise(
+                &mut change,
+                incident.approval_id,
+                input.amount.map(|cents| cents.get()),
+            )
+            .await?;
             ApprovalStatus::Approved
         }
     };
@@ -130,7 +177,10 @@ pub async fn resolve_budget_incident(caller: &Caller, input: ResolveIncident) ->
         input.decision_note.as_ref().and_then(Note::content),
     )
     .await?;
-    let incident = incidents(&mut *change.tx, input.company_id, Some(input.id)).await?.pop().ok_or_else(missing)?;
+    let incident = incidents(&mut *change.tx, input.company_id, Some(input.id))
+        .await?
+        .pop()
+        .ok_or_else(missing)?;
     change.commit().await?;
     Ok(incident)
 }

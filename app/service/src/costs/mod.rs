@@ -2,11 +2,13 @@
 
 pub(crate) mod budgets;
 
-pub use budgets::{get_budget_overview, resolve_budget_incident, set_agent_budget, set_company_budget};
+pub use budgets::{
+    get_budget_overview, resolve_budget_incident, set_agent_budget, set_company_budget,
+};
 use chrono::{Datelike, Days, Months, NaiveDate, Utc};
 use foldback_model::{
-    AgentCost, ApiError, ApiResult, CostEvent, CostPeriod, CostSummary, DailyCost, ErrorCode, IssueCost, IssuePath,
-    Offset, ReportCost, utilization_percent,
+    AgentCost, ApiError, ApiResult, CostEvent, CostPeriod, CostSummary, DailyCost, ErrorCode,
+    IssueCost, IssuePath, Offset, ReportCost, utilization_percent,
 };
 use serde_json::json;
 use sqlx::PgPool;
@@ -23,8 +25,14 @@ pub async fn report_cost(caller: &Caller, input: ReportCost) -> ApiResult<Create
         return Err(ApiError::invalid("occurredAt", "must not be in the future"));
     }
     // Even a viewer's run spends money.
-    let need = if caller.live_run_id().is_some() { Need::Reader } else { Need::Writer };
-    let mut change = caller.change(input.company_id, Lock::Exclusive, need).await?;
+    let need = if caller.live_run_id().is_some() {
+        Need::Reader
+    } else {
+        Need::Writer
+    };
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, need)
+        .await?;
     let agent = AgentRecord::load(&mut change, input.agent_id).await?;
     let (mut issue_id, mut run_id) = (caller.current_issue(), caller.live_run_id());
     if let Some(reference) = &input.issue_id {
@@ -36,23 +44,38 @@ pub async fn report_cost(caller: &Caller, input: ReportCost) -> ApiResult<Create
     if let Some(id) = input.heartbeat_run_id.filter(|id| Some(*id) != run_id) {
         let run = change.member.run(&mut *change.tx, id).await?;
         if run.agent_id != agent.id {
-            return Err(ErrorCode::Unsupported.because("heartbeatRunId must name a run of this agent"));
+            return Err(
+                ErrorCode::Unsupported.because("heartbeatRunId must name a run of this agent")
+            );
         }
-        (issue_id, run_id) = (issue_id.or(run.content.as_ref().and_then(|content| content.issue_id)), Some(id));
+        (issue_id, run_id) = (
+            issue_id.or(run.content.as_ref().and_then(|content| content.issue_id)),
+            Some(id),
+        );
     }
     if caller.agent_id().is_some_and(|id| id != agent.id) {
         return Err(ErrorCode::Forbidden.because("An agent reports only its own costs"));
     }
-    let id = match idempotency::claim(&mut change.tx, caller, ("cost", agent.id), &input.idempotency_key).await? {
+    let id = match idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("cost", agent.id),
+        &input.idempotency_key,
+    )
+    .await?
+    {
         Claim::New(id) => id,
         Claim::Replay(id) => {
             let earlier = sqlx::query_as!(CostEvent, "SELECT * FROM cost_events WHERE id = $1", id);
             return Ok(Created::earlier(earlier.fetch_one(&mut *change.tx).await?));
         }
     };
-    let [input_tokens, cached_tokens, output_tokens] =
-        [input.input_tokens, input.cached_input_tokens, input.output_tokens]
-            .map(|tokens| tokens.map_or(0, Offset::get));
+    let [input_tokens, cached_tokens, output_tokens] = [
+        input.input_tokens,
+        input.cached_input_tokens,
+        input.output_tokens,
+    ]
+    .map(|tokens| tokens.map_or(0, Offset::get));
     let event = sqlx::query_as!(
         CostEvent,
         "WITH summed AS (
@@ -77,9 +100,12 @@ pub async fn report_cost(caller: &Caller, input: ReportCost) -> ApiResult<Create
     )
     .fetch_one(&mut *change.tx)
     .await?;
-    sqlx::query!("SELECT FROM pg_notify('foldback', json_build_object('Spent', $1::uuid)::text)", input.company_id)
-        .execute(&mut *change.tx)
-        .await?;
+    sqlx::query!(
+        "SELECT FROM pg_notify('foldback', json_build_object('Spent', $1::uuid)::text)",
+        input.company_id
+    )
+    .execute(&mut *change.tx)
+    .await?;
     change.audit("cost.reported", id, json!({ "agentId": agent.id }));
     budgets::stop_overspending(&mut change, Some(&agent)).await?;
     change.commit().await?;
@@ -89,12 +115,22 @@ pub async fn report_cost(caller: &Caller, input: ReportCost) -> ApiResult<Create
 /// The first and the last day.
 fn days(period: &CostPeriod) -> (NaiveDate, NaiveDate) {
     let to = period.to.map(|to| to.0.date_naive());
-    let month = to.unwrap_or(Utc::now().date_naive()).with_day(1).unwrap_or_default();
-    (period.from.map_or(month, |from| from.0.date_naive()), to.unwrap_or(month + Months::new(1) - Days::new(1)))
+    let month = to
+        .unwrap_or(Utc::now().date_naive())
+        .with_day(1)
+        .unwrap_or_default();
+    (
+        period.from.map_or(month, |from| from.0.date_naive()),
+        to.unwrap_or(month + Months::new(1) - Days::new(1)),
+    )
 }
 
 pub async fn get_cost_summary(caller: &Caller, input: CostPeriod) -> ApiResult<CostSummary> {
-    let company = companies::load(caller.pool(), caller.member(input.company_id, Need::Reader)?.company_id()).await?;
+    let company = companies::load(
+        caller.pool(),
+        caller.member(input.company_id, Need::Reader)?.company_id(),
+    )
+    .await?;
     let (from, to) = days(&input);
     let days = sqlx::query_as!(
         DailyCost,
@@ -106,7 +142,10 @@ pub async fn get_cost_summary(caller: &Caller, input: CostPeriod) -> ApiResult<C
     )
     .fetch_all(caller.pool())
     .await?;
-    let (spend_cents, budget_cents) = (days.iter().map(|day| day.cost_cents).sum(), company.budget_monthly_cents);
+    let (spend_cents, budget_cents) = (
+        days.iter().map(|day| day.cost_cents).sum(),
+        company.budget_monthly_cents,
+    );
     Ok(CostSummary {
         company_id: company.id,
         spend_cents,
@@ -123,15 +162,29 @@ pub async fn list_costs_by_agent(caller: &Caller, input: CostPeriod) -> ApiResul
         usage_columns!(),
         " FROM daily_costs WHERE company_id = $1 AND day BETWEEN $2 AND $3 GROUP BY 1 ORDER BY cost_cents DESC, agent_name"
     ));
-    Ok(costs.bind(member.company_id()).bind(from).bind(to).fetch_all(caller.pool()).await?)
+    Ok(costs
+        .bind(member.company_id())
+        .bind(from)
+        .bind(to)
+        .fetch_all(caller.pool())
+        .await?)
 }
 
 pub async fn get_issue_costs(caller: &Caller, input: IssuePath) -> ApiResult<IssueCost> {
     let issue = caller.issue(&input.id).await?;
-    of_tasks(caller.pool(), &issue, &issues::readable_tree(caller.pool(), &issue).await?).await
+    of_tasks(
+        caller.pool(),
+        &issue,
+        &issues::readable_tree(caller.pool(), &issue).await?,
+    )
+    .await
 }
 
-pub(crate) async fn of_tasks(db: &PgPool, root: &ReadableIssue, readable_ids: &[Uuid]) -> ApiResult<IssueCost> {
+pub(crate) async fn of_tasks(
+    db: &PgPool,
+    root: &ReadableIssue,
+    readable_ids: &[Uuid],
+) -> ApiResult<IssueCost> {
     let costs = sqlx::query_as(concat!(
         "SELECT $1 AS issue_id, cardinality($2::uuid[])::bigint AS issue_count, * FROM (
              SELECT count(*) AS run_count, coalesce(extract(epoch FROM sum(finished_at - started_at)) * 1000, 0)::bigint AS runtime_ms

@@ -6,7 +6,9 @@ mod upload;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use foldback_model::{ApiError, ApiResult, Attachment, Done, ErrorCode, FileContent, Issue, ListOnIssue, RecordPath};
+use foldback_model::{
+    ApiError, ApiResult, Attachment, Done, ErrorCode, FileContent, Issue, ListOnIssue, RecordPath,
+};
 use serde_json::json;
 pub(crate) use store::unavailable;
 pub use store::{Content, FileStore, sweep_files};
@@ -37,25 +39,44 @@ impl ReadableFile<'_> {
 }
 
 pub async fn open_file(caller: &Caller, id: Uuid) -> ApiResult<ReadableFile<'_>> {
-    let sql =
-        concat!("SELECT ", asset_columns!(), " FROM assets WHERE (id = $1 OR other_id = $1) AND company_id = ANY ($2)");
-    let found = sqlx::query_as(sql).bind(id).bind(caller.company_ids(None)).fetch_optional(caller.pool()).await?;
+    let sql = concat!(
+        "SELECT ",
+        asset_columns!(),
+        " FROM assets WHERE (id = $1 OR other_id = $1) AND company_id = ANY ($2)"
+    );
+    let found = sqlx::query_as(sql)
+        .bind(id)
+        .bind(caller.company_ids(None))
+        .fetch_optional(caller.pool())
+        .await?;
     let attachment: Attachment = found.ok_or_else(|| ApiError::not_found(NOUN))?;
     if let Some(run_id) = attachment.run_id {
-        caller.run(run_id).await.map_err(|error| error.about(NOUN))?;
+        caller
+            .run(run_id)
+            .await
+            .map_err(|error| error.about(NOUN))?;
     } else if attachment.issue_id.is_some() || !is_uploader(caller, &attachment) {
         caller.issue_holding(attachment.issue_id, NOUN).await?;
     }
-    Ok(ReadableFile { attachment, store: &caller.settings().files })
+    Ok(ReadableFile {
+        attachment,
+        store: &caller.settings().files,
+    })
 }
 
 fn is_uploader(caller: &Caller, file: &Attachment) -> bool {
-    (file.responsible_user_id.as_str(), file.created_by_agent_id) == (caller.user_id(), caller.agent_id())
+    (file.responsible_user_id.as_str(), file.created_by_agent_id)
+        == (caller.user_id(), caller.agent_id())
 }
 
 pub async fn list_attachments(caller: &Caller, input: ListOnIssue) -> ApiResult<Page<Attachment>> {
     let issue = caller.issue(&input.id).await?;
-    attachments_of(caller, &issue, &Window::newest(input.limit, input.offset, &input.cursor)?).await
+    attachments_of(
+        caller,
+        &issue,
+        &Window::newest(input.limit, input.offset, &input.cursor)?,
+    )
+    .await
 }
 
 pub(crate) async fn attachments_of(
@@ -68,28 +89,55 @@ pub(crate) async fn attachments_of(
         asset_columns!(),
         " FROM assets WHERE issue_id = $1 AND (created_at, id) < ($2, $3) ORDER BY created_at DESC, id DESC LIMIT $4 OFFSET $5"
     ));
-    let query = query.bind(issue.id).bind(window.after.time()).bind(window.after.id());
-    let files = query.bind(window.fetch).bind(window.offset).fetch_all(caller.pool()).await?;
-    Ok(window.page(files, |file: &Attachment| Age::new(file.created_at, file.id)))
+    let query = query
+        .bind(issue.id)
+        .bind(window.after.time())
+        .bind(window.after.id());
+    let files = query
+        .bind(window.fetch)
+        .bind(window.offset)
+        .fetch_all(caller.pool())
+        .await?;
+    Ok(window.page(files, |file: &Attachment| {
+        Age::new(file.created_at, file.id)
+    }))
 }
 
 pub async fn delete_attachment(caller: &Caller, input: RecordPath) -> ApiResult<Done> {
     let file = open_file(caller, input.id).await?.attachment;
     let mut change = match file.issue_id {
         Some(_) => caller.change_issue_holding(file.issue_id, NOUN).await?.0,
-        None => caller.change(file.company_id, Lock::Shared, Need::Writer).await?,
+        None => {
+            caller
+                .change(file.company_id, Lock::Shared, Need::Writer)
+                .await?
+        }
     };
     if file.run_id.is_some() {
-        return Err(ErrorCode::HasHistory.because("A run's response is part of its record, and stays"));
+        return Err(
+            ErrorCode::HasHistory.because("A run's response is part of its record, and stays")
+        );
     }
     if caller.agent_id().is_some() && !is_uploader(caller, &file) {
-        return Err(ErrorCode::Forbidden.because("An agent deletes only the files that it uploaded"));
+        return Err(
+            ErrorCode::Forbidden.because("An agent deletes only the files that it uploaded")
+        );
     }
-    let deleted =
-        sqlx::query!("DELETE FROM assets WHERE id = $1 AND issue_id IS NOT DISTINCT FROM $2", file.id, file.issue_id);
-    match (deleted.execute(&mut *change.tx).await?.rows_affected(), file.issue_id) {
+    let deleted = sqlx::query!(
+        "DELETE FROM assets WHERE id = $1 AND issue_id IS NOT DISTINCT FROM $2",
+        file.id,
+        file.issue_id
+    );
+    match (
+        deleted.execute(&mut *change.tx).await?.rows_affected(),
+        file.issue_id,
+    ) {
         (0, _) => return Err(ApiError::not_found(NOUN)),
-        (_, Some(issue_id)) => change.audit("issue.attachment_removed", issue_id, json!({ "attachmentId": file.id })),
+        (_, Some(issue_id)) => change.audit(
+            "issue.attachment_removed",
+            issue_id,
+            json!({ "attachmentId": file.id }),
+        ),
         (_, None) => change.audit("asset.deleted", file.id, json!({})),
     }
     change.commit().await?;
@@ -99,7 +147,9 @@ pub async fn delete_attachment(caller: &Caller, input: RecordPath) -> ApiResult<
 
 /// The file that a path such as `/api/assets/<id>/content` serves, and what follows the path.
 pub(crate) fn named_by(path: &str) -> Option<(Uuid, &str)> {
-    let rest = ["/api/assets/", "/api/attachments/"].iter().find_map(|route| path.strip_prefix(route))?;
+    let rest = ["/api/assets/", "/api/attachments/"]
+        .iter()
+        .find_map(|route| path.strip_prefix(route))?;
     let (id, rest) = rest.split_at_checked(36)?;
     Some((id.parse().ok()?, rest.strip_prefix("/content")?))
 }
@@ -113,10 +163,16 @@ pub(crate) async fn adopt_drafts(
     not_typed: &[&str],
 ) -> ApiResult<()> {
     let named = |texts: &[&str]| -> HashSet<Uuid> {
-        let paths = texts.iter().flat_map(|text| text.match_indices("/api/a").map(|(start, _)| &text[start..]));
+        let paths = texts.iter().flat_map(|text| {
+            text.match_indices("/api/a")
+                .map(|(start, _)| &text[start..])
+        });
         paths.filter_map(named_by).map(|(id, _)| id).collect()
     };
-    let ids: Vec<_> = named(texts).difference(&named(not_typed)).copied().collect();
+    let ids: Vec<_> = named(texts)
+        .difference(&named(not_typed))
+        .copied()
+        .collect();
     if ids.is_empty() {
         return Ok(());
     }
@@ -130,7 +186,11 @@ pub(crate) async fn adopt_drafts(
         change.member.agent_id(),
     );
     for id in adopted.fetch_all(&mut *change.tx).await? {
-        change.audit("issue.attachment_added", issue.id, json!({ "attachmentId": id }));
+        change.audit(
+            "issue.attachment_added",
+            issue.id,
+            json!({ "attachmentId": id }),
+        );
     }
     Ok(())
 }
@@ -153,6 +213,9 @@ pub(crate) async fn give_to_comment(
     if complete.fetch_one(&mut *change.tx).await? {
         Ok(())
     } else {
-        Err(ApiError::invalid("attachmentIds", "must name files of this task that belong to no comment yet"))
+        Err(ApiError::invalid(
+            "attachmentIds",
+            "must name files of this task that belong to no comment yet",
+        ))
     }
 }

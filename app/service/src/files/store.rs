@@ -39,14 +39,23 @@ impl Default for FileStore {
 
 impl FileStore {
     pub fn in_folder(folder: &Path) -> object_store::Result<Self> {
-        Ok(Self(Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true))))
+        Ok(Self(Arc::new(
+            LocalFileSystem::new_with_prefix(folder)?.with_fsync(true),
+        )))
     }
 
     /// The endpoint, region and credentials come from the usual `AWS_*` variables.
     pub fn in_bucket(bucket: &str, prefix: &str) -> object_store::Result<Self> {
         // A request waits for this, so it gives up sooner than the library would.
-        let retry = RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(10), ..RetryConfig::default() };
-        let store = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry).build()?;
+        let retry = RetryConfig {
+            max_retries: 3,
+            retry_timeout: Duration::from_secs(10),
+            ..RetryConfig::default()
+        };
+        let store = AmazonS3Builder::from_env()
+            .with_bucket_name(bucket)
+            .with_retry(retry)
+            .build()?;
         Ok(Self(Arc::new(PrefixStore::new(store, prefix))))
     }
 
@@ -61,7 +70,9 @@ impl FileStore {
     /// Writes a file and removes it again.
     pub async fn try_writing(&self) -> object_store::Result<()> {
         let path = Uuid::new_v4().to_string().into();
-        self.0.put(&path, "Foldback wrote this to test its file store.".into()).await?;
+        self.0
+            .put(&path, "Foldback wrote this to test its file store.".into())
+            .await?;
         self.0.delete(&path).await
     }
 
@@ -78,12 +89,18 @@ impl FileStore {
     }
 
     pub(crate) fn writer(&self, id: Uuid) -> BufWriter {
-        BufWriter::with_capacity(self.0.clone(), id.to_string().into(), PART_BYTES).with_max_concurrency(1)
+        BufWriter::with_capacity(self.0.clone(), id.to_string().into(), PART_BYTES)
+            .with_max_concurrency(1)
     }
 
     /// Holds the whole file in memory, so the caller checks its size first.
     pub(crate) async fn encoded(&self, file: &Attachment) -> ApiResult<FileContent> {
-        let chunks: Vec<_> = self.read(file.id, None).await?.try_collect().await.map_err(unavailable)?;
+        let chunks: Vec<_> = self
+            .read(file.id, None)
+            .await?
+            .try_collect()
+            .await
+            .map_err(unavailable)?;
         Ok(FileContent {
             attachment_id: file.id,
             content_type: file.content_type.clone(),
@@ -95,8 +112,16 @@ impl FileStore {
     }
 
     pub(super) async fn read(&self, id: Uuid, range: Option<Range<u64>>) -> ApiResult<Content> {
-        let options = GetOptions { range: range.map(Into::into), ..GetOptions::default() };
-        Ok(self.0.get_opts(&id.to_string().into(), options).await.map_err(unavailable)?.into_stream())
+        let options = GetOptions {
+            range: range.map(Into::into),
+            ..GetOptions::default()
+        };
+        Ok(self
+            .0
+            .get_opts(&id.to_string().into(), options)
+            .await
+            .map_err(unavailable)?
+            .into_stream())
     }
 
     async fn remove(&self, id: Uuid) -> ApiResult<()> {
@@ -109,7 +134,8 @@ impl FileStore {
 
 pub(crate) fn unavailable(error: impl std::fmt::Display) -> ApiError {
     tracing::error!(%error, "file store unavailable");
-    ErrorCode::Unavailable.because("The file store is full or unavailable; the server's log has the cause")
+    ErrorCode::Unavailable
+        .because("The file store is full or unavailable; the server's log has the cause")
 }
 
 /// What it cannot remove now is logged, and stays listed for the next sweep.

@@ -1,7 +1,9 @@
 //! Receiving a file: authorize, stream it to the store, then authorize again and commit its row.
 
 use bytes::Bytes;
-use foldback_model::{ApiError, ApiResult, Attachment, ErrorCode, Title, UploadAttachment, UploadImage};
+use foldback_model::{
+    ApiError, ApiResult, Attachment, ErrorCode, Title, UploadAttachment, UploadImage,
+};
 use futures::{Stream, TryStreamExt};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -40,21 +42,38 @@ pub async fn begin_attachment(caller: &Caller, input: UploadAttachment) -> ApiRe
 }
 
 pub async fn begin_image(caller: &Caller, input: UploadImage) -> ApiResult<Upload> {
-    Ok(Upload::new(caller, caller.member(input.company_id, Need::Writer)?.company_id(), None))
+    Ok(Upload::new(
+        caller,
+        caller.member(input.company_id, Need::Writer)?.company_id(),
+        None,
+    ))
 }
 
 impl Upload {
     fn new(caller: &Caller, company_id: Uuid, issue_id: Option<Uuid>) -> Self {
-        Self { service: caller.service().clone(), id: Uuid::new_v4(), company_id, issue_id, received: None }
+        Self {
+            service: caller.service().clone(),
+            id: Uuid::new_v4(),
+            company_id,
+            issue_id,
+            received: None,
+        }
     }
 
     pub fn max_bytes(&self) -> u64 {
         let any_file = self.service.settings.max_upload_bytes;
-        if self.issue_id.is_some() { any_file } else { any_file.min(MAX_IMAGE_BYTES) }
+        if self.issue_id.is_some() {
+            any_file
+        } else {
+            any_file.min(MAX_IMAGE_BYTES)
+        }
     }
 
     pub fn too_large(&self) -> ApiError {
-        ErrorCode::TooLarge.because(format!("The file is larger than {} MiB", self.max_bytes() >> 20))
+        ErrorCode::TooLarge.because(format!(
+            "The file is larger than {} MiB",
+            self.max_bytes() >> 20
+        ))
     }
 
     pub async fn receive(
@@ -64,13 +83,21 @@ impl Upload {
         mut chunks: impl Stream<Item = ApiResult<Bytes>> + Unpin,
     ) -> ApiResult<()> {
         if self.received.is_some() {
-            return Err(ApiError::invalid("file", "is given twice; send one file per request"));
+            return Err(ApiError::invalid(
+                "file",
+                "is given twice; send one file per request",
+            ));
         }
         if self.issue_id.is_none() && !content_type.starts_with("image/") {
-            return Err(ErrorCode::Unsupported.because("A draft must be an image; attach other files to a task"));
+            return Err(ErrorCode::Unsupported
+                .because("A draft must be an image; attach other files to a task"));
         }
         expect_file(&self.service, self.id).await?;
-        let (mut writer, mut digest, mut bytes) = (self.service.settings.files.writer(self.id), Sha256::new(), 0);
+        let (mut writer, mut digest, mut bytes) = (
+            self.service.settings.files.writer(self.id),
+            Sha256::new(),
+            0,
+        );
         let copy = async {
             while let Some(chunk) = chunks.try_next().await? {
                 bytes += chunk.len() as u64;
@@ -87,23 +114,38 @@ impl Upload {
             return Err(error);
         }
         writer.shutdown().await.map_err(unavailable)?;
-        self.received = Some(Received { name, content_type, bytes, sha256: hex::encode(digest.finalize()) });
+        self.received = Some(Received {
+            name,
+            content_type,
+            bytes,
+            sha256: hex::encode(digest.finalize()),
+        });
         Ok(())
     }
 
     pub async fn finish(&self, caller: &Caller, comment_id: Option<Uuid>) -> ApiResult<Attachment> {
-        let file = self.received.as_ref().ok_or_else(|| ApiError::invalid("file", "is required"))?;
+        let file = self
+            .received
+            .as_ref()
+            .ok_or_else(|| ApiError::invalid("file", "is required"))?;
         let mut change = match self.issue_id {
             Some(issue_id) => {
-                let (mut change, issue) = caller.change_issue(&issue_id.into(), Lock::Shared).await?;
+                let (mut change, issue) =
+                    caller.change_issue(&issue_id.into(), Lock::Shared).await?;
                 if let Some(id) = comment_id {
                     issues::find_comment(&mut *change.tx, &issue, id).await?;
                 }
-                change.audit("issue.attachment_added", issue_id, json!({ "attachmentId": self.id }));
+                change.audit(
+                    "issue.attachment_added",
+                    issue_id,
+                    json!({ "attachmentId": self.id }),
+                );
                 change
             }
             None => {
-                let mut change = caller.change(self.company_id, Lock::Shared, Need::Writer).await?;
+                let mut change = caller
+                    .change(self.company_id, Lock::Shared, Need::Writer)
+                    .await?;
                 change.audit("asset.created", self.id, json!({}));
                 change
             }
@@ -133,16 +175,24 @@ impl Upload {
     }
 
     pub async fn discard(self) -> ApiResult<()> {
-        sqlx::query!("UPDATE loose_files SET remove_after = now() WHERE id = $1", self.id)
-            .execute(&self.service.pool)
-            .await?;
+        sqlx::query!(
+            "UPDATE loose_files SET remove_after = now() WHERE id = $1",
+            self.id
+        )
+        .execute(&self.service.pool)
+        .await?;
         sweep_files(&self.service).await;
         Ok(())
     }
 }
 
 async fn expect_file(service: &Service, id: Uuid) -> ApiResult<()> {
-    sqlx::query!("INSERT INTO loose_files VALUES ($1, now() + interval '1 day')", id).execute(&service.pool).await?;
+    sqlx::query!(
+        "INSERT INTO loose_files VALUES ($1, now() + interval '1 day')",
+        id
+    )
+    .execute(&service.pool)
+    .await?;
     Ok(())
 }
 
@@ -150,7 +200,11 @@ pub(crate) async fn store_response(service: &Service, run_id: Uuid, text: &str) 
     let id = Uuid::new_v4();
     expect_file(service, id).await?;
     let mut writer = service.settings.files.writer(id);
-    writer.write_all(text.as_bytes()).await.and(writer.shutdown().await).map_err(unavailable)?;
+    writer
+        .write_all(text.as_bytes())
+        .await
+        .and(writer.shutdown().await)
+        .map_err(unavailable)?;
     sqlx::query!(
         "WITH stored AS (
              INSERT INTO assets (id, company_id, run_id, original_filename, content_type, byte_size, sha256, responsible_user_id, created_by_agent_id)

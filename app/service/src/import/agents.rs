@@ -34,15 +34,23 @@ const FIELDS: [(&str, &str); 11] = [
 impl Copier<'_> {
     pub(super) async fn copy_agents(&mut self) -> anyhow::Result<()> {
         let mut agents = self.read_whole(&AGENTS).await?;
-        agents.iter().for_each(|agent| self.learn("agents", &agent["id"]));
+        agents
+            .iter()
+            .for_each(|agent| self.learn("agents", &agent["id"]));
         self.mend_chart(&mut agents);
         self.mend_names(&mut agents);
         let mut histories: HashMap<String, Vec<Value>> = HashMap::new();
         for revision in self.read_whole(&REVISIONS).await? {
             self.tally(&REVISIONS).imported += 1;
-            histories.entry(text(&revision["agent_id"]).into()).or_default().push(revision);
+            histories
+                .entry(text(&revision["agent_id"]).into())
+                .or_default()
+                .push(revision);
         }
-        let written = sqlx::query_scalar!("SELECT id FROM agents WHERE company_id = $1", self.company.id);
+        let written = sqlx::query_scalar!(
+            "SELECT id FROM agents WHERE company_id = $1",
+            self.company.id
+        );
         let written = written.fetch_all(&self.service.pool).await?;
         let (mut batch, mut ledgers) = (Batch::default(), Batch::default());
         self.tally(&AGENTS).imported = agents.len() as u64;
@@ -51,19 +59,33 @@ impl Copier<'_> {
             let ledger = self.ledger(&mut agent, history)?;
             if uuid(&agent["id"]).is_some_and(|id| !written.contains(&id)) {
                 batch.add("agents", agent);
-                ledger.into_iter().for_each(|revision| ledgers.add("agent_config_revisions", revision));
+                ledger
+                    .into_iter()
+                    .for_each(|revision| ledgers.add("agent_config_revisions", revision));
             }
         }
-        if let Some(key) = self.service.settings.secret_key.as_ref().filter(|_| !self.options.dry_run) {
+        if let Some(key) = self
+            .service
+            .settings
+            .secret_key
+            .as_ref()
+            .filter(|_| !self.options.dry_run)
+        {
             key.claim_database(&self.service.pool).await?;
         }
         self.write(batch.then(ledgers)).await
     }
 
     fn mend_chart(&mut self, agents: &mut [Value]) {
-        let places: HashMap<_, _> =
-            agents.iter().enumerate().map(|(place, agent)| (uuid(&agent["id"]), place)).collect();
-        let manager = |agent: &Value| Node { parent: places.get(&uuid(&agent["reports_to"])).copied(), handoff: None };
+        let places: HashMap<_, _> = agents
+            .iter()
+            .enumerate()
+            .map(|(place, agent)| (uuid(&agent["id"]), place))
+            .collect();
+        let manager = |agent: &Value| Node {
+            parent: places.get(&uuid(&agent["reports_to"])).copied(),
+            handoff: None,
+        };
         let mut nodes = Vec::from_iter(agents.iter().map(manager));
         untangle(&mut nodes, MAX_LEVELS);
         for (agent, node) in agents.iter_mut().zip(nodes) {
@@ -80,12 +102,17 @@ impl Copier<'_> {
         let mut taken = HashSet::new();
         for agent in agents {
             let (given, mut number) = (text(&agent["name"]).to_owned(), 1);
-            while agent["status"] != "terminated" && !taken.insert(url_key(text(&agent["name"]), "agent")) {
+            while agent["status"] != "terminated"
+                && !taken.insert(url_key(text(&agent["name"]), "agent"))
+            {
                 number += 1;
                 agent["name"] = format!("{given} {number}").into();
             }
             if number > 1 {
-                self.tally(&AGENTS).mend("another agent has its name, so it got a number", text(&agent["id"]));
+                self.tally(&AGENTS).mend(
+                    "another agent has its name, so it got a number",
+                    text(&agent["id"]),
+                );
             }
             agent["url_key"] = url_key(text(&agent["name"]), "agent").into();
             agent["pause_reason"] = json!((agent["status"] == "paused").then_some("manual"));
@@ -95,27 +122,46 @@ impl Copier<'_> {
     /// Also gives the agent the configuration that its ledger ends with.
     fn ledger(&mut self, agent: &mut Value, history: Vec<Value>) -> anyhow::Result<Vec<Value>> {
         let agent_id = uuid(&agent["id"]).unwrap_or_default();
-        let (current, missing) =
-            self.snapshot(agent, &FIELDS.iter().map(|(field, column)| (*field, agent[column].clone())).collect())?;
+        let (current, missing) = self.snapshot(
+            agent,
+            &FIELDS
+                .iter()
+                .map(|(field, column)| (*field, agent[column].clone()))
+                .collect(),
+        )?;
         let agent_name = text(&agent["name"]);
-        self.report.missing_secrets.extend(missing.into_iter().map(|path| MissingSecret {
-            agent_id,
-            agent_name: agent_name.into(),
-            path,
-        }));
+        self.report
+            .missing_secrets
+            .extend(missing.into_iter().map(|path| MissingSecret {
+                agent_id,
+                agent_name: agent_name.into(),
+                path,
+            }));
 
         if let Err(problem) = validate(&serde_json::from_value(current.clone())?) {
-            self.tally(&AGENTS)
-                .mend(format!("kept, but its next edit must put this right: {problem}"), &agent_id.to_string());
+            self.tally(&AGENTS).mend(
+                format!("kept, but its next edit must put this right: {problem}"),
+                &agent_id.to_string(),
+            );
         }
 
-        let first = history.first().map(|revision| self.snapshot(agent, &revision["before_config"])).transpose()?;
-        let creation =
-            json!({ "id": derived_id(&agent["id"], "create"), "source": "create", "created_at": agent["created_at"] });
-        let mut steps = vec![(creation, first.map_or(current.clone(), |(snapshot, _)| snapshot))];
+        let first = history
+            .first()
+            .map(|revision| self.snapshot(agent, &revision["before_config"]))
+            .transpose()?;
+        let creation = json!({ "id": derived_id(&agent["id"], "create"), "source": "create", "created_at": agent["created_at"] });
+        let mut steps = vec![(
+            creation,
+            first.map_or(current.clone(), |(snapshot, _)| snapshot),
+        )];
         let mut earlier = HashSet::new();
         for mut revision in history {
-            revision["source"] = if revision["source"] == "rollback" { "rollback" } else { "patch" }.into();
+            revision["source"] = if revision["source"] == "rollback" {
+                "rollback"
+            } else {
+                "patch"
+            }
+            .into();
             if !earlier.contains(&uuid(&revision["rolled_back_from_revision_id"])) {
                 revision["rolled_back_from_revision_id"].take();
             }
@@ -129,7 +175,9 @@ impl Copier<'_> {
             steps.push((json!({ "id": derived_id(&agent["id"], "import"), "source": "patch", "reason": reason, "created_at": at }), current.clone()));
         }
 
-        FIELDS.iter().for_each(|(field, column)| agent[column] = current[field].clone());
+        FIELDS
+            .iter()
+            .for_each(|(field, column)| agent[column] = current[field].clone());
         agent["revision_number"] = steps.len().into();
         let mut before = json!({});
         let rows = (1..).zip(steps).map(|(number, (step, after))| {
@@ -145,8 +193,15 @@ impl Copier<'_> {
 
     /// One of Paperclip's configurations as our ledger holds it, and the secrets that it lacks.
     fn snapshot(&self, agent: &Value, config: &Value) -> anyhow::Result<(Value, Vec<String>)> {
-        let key = self.service.settings.secret_key.as_ref().context("there is no secret key")?;
-        let seal = |name: &str, secret: &str| key.seal(uuid(&agent["id"]).unwrap_or_default(), name, secret);
+        let key = self
+            .service
+            .settings
+            .secret_key
+            .as_ref()
+            .context("there is no secret key")?;
+        let seal = |name: &str, secret: &str| {
+            key.seal(uuid(&agent["id"]).unwrap_or_default(), name, secret)
+        };
         let (mut snapshot, mut missing) = (json!({}), Vec::new());
         for (field, column) in FIELDS {
             let value = &config[field];
@@ -155,7 +210,12 @@ impl Copier<'_> {
                 "role" => (is::<AgentRole>(text(value)), agent[column].clone()),
                 "adapterType" => (is::<AdapterType>(text(value)), "process".into()),
                 "adapterConfig" | "runtimeConfig" => (value.is_object(), json!({})),
-                "budgetMonthlyCents" => (value.as_u64().is_some_and(|cents| i32::try_from(cents).is_ok()), 0.into()),
+                "budgetMonthlyCents" => (
+                    value
+                        .as_u64()
+                        .is_some_and(|cents| i32::try_from(cents).is_ok()),
+                    0.into(),
+                ),
                 "reportsTo" => (self.knows("agents", value), Value::Null),
                 "metadata" => (value.is_object(), Value::Null),
                 _ => (value.is_string(), Value::Null),
@@ -166,8 +226,7 @@ impl Copier<'_> {
             }
         }
         redact(&mut snapshot["metadata"]);
-        snapshot["permissions"] =
-            json!({ "canCreateAgents": agent["can_create_agents"], "canAssignTasks": agent["can_assign_tasks"] });
+        snapshot["permissions"] = json!({ "canCreateAgents": agent["can_create_agents"], "canAssignTasks": agent["can_assign_tasks"] });
         Ok((snapshot, missing))
     }
 }

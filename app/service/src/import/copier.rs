@@ -42,15 +42,39 @@ impl<'a> Copier<'a> {
             id: company.id,
             name: company.name.clone(),
             issue_prefix: company.issue_prefix.clone(),
-            outcome: if options.dry_run { Outcome::WouldImport } else { Outcome::Imported },
-            records: tables::all().map(|table| (table.name.into(), Tally::default())).collect(),
+            outcome: if options.dry_run {
+                Outcome::WouldImport
+            } else {
+                Outcome::Imported
+            },
+            records: tables::all()
+                .map(|table| (table.name.into(), Tally::default()))
+                .collect(),
             missing_secrets: Vec::new(),
         };
-        let referred_to =
-            ["agents", "projects", "issues", "issue_comments", "documents", "search_entries", "approvals", "runs"];
+        let referred_to = [
+            "agents",
+            "projects",
+            "issues",
+            "issue_comments",
+            "documents",
+            "search_entries",
+            "approvals",
+            "runs",
+        ];
         let known = referred_to.map(|table| (table, HashSet::new())).into();
         let writer = Writer::new((!options.dry_run).then(|| service.pool.clone()));
-        Self { service, source, company, options, report, people, writer, known, rows_read: 0 }
+        Self {
+            service,
+            source,
+            company,
+            options,
+            report,
+            people,
+            writer,
+            known,
+            rows_read: 0,
+        }
     }
 
     /// Also gives the members that are to be active.
@@ -80,23 +104,38 @@ impl<'a> Copier<'a> {
     async fn copy_members(&mut self) -> anyhow::Result<Vec<String>> {
         let mut rows = self.read_whole(&tables::MEMBERS).await?;
         let is_active = |row: &Value| row["active"] == true;
-        if !rows.iter().any(|row| is_active(row) && row["role"] == "owner")
-            && let Some(heir) = rows.iter_mut().filter(|row| is_active(row)).min_by_key(|row| row["role"] != "admin")
+        if !rows
+            .iter()
+            .any(|row| is_active(row) && row["role"] == "owner")
+            && let Some(heir) = rows
+                .iter_mut()
+                .filter(|row| is_active(row))
+                .min_by_key(|row| row["role"] != "admin")
         {
             heir["role"] = "owner".into();
-            self.tally(&tables::MEMBERS).mend("made owner, because the company had none", text(&heir["user_id"]));
+            self.tally(&tables::MEMBERS).mend(
+                "made owner, because the company had none",
+                text(&heir["user_id"]),
+            );
         }
         let mut active = Vec::new();
         for row in rows {
             let tally = self.report.records.entry("people".into()).or_default();
-            let id =
-                self.people.enrol(text(&row["user_id"]), self.company, Some((&row["role"], &row["created_at"])), tally);
+            let id = self.people.enrol(
+                text(&row["user_id"]),
+                self.company,
+                Some((&row["role"], &row["created_at"])),
+                tally,
+            );
             active.extend(is_active(&row).then(|| text(&id).to_owned()));
             self.tally(&tables::MEMBERS).imported += 1;
         }
         if active.is_empty() {
             let id = self.company.id.to_string();
-            self.tally(&tables::COMPANY).mend("it has no active member; add an owner with foldback user add", &id);
+            self.tally(&tables::COMPANY).mend(
+                "it has no active member; add an owner with foldback user add",
+                &id,
+            );
         }
         self.write(Batch::default()).await?;
         Ok(active)
@@ -107,15 +146,25 @@ impl<'a> Copier<'a> {
     }
 
     pub fn knows(&self, table: &str, id: &Value) -> bool {
-        self.known.get(table).zip(uuid(id)).is_some_and(|(ids, id)| ids.contains(&id))
+        self.known
+            .get(table)
+            .zip(uuid(id))
+            .is_some_and(|(ids, id)| ids.contains(&id))
     }
 
     pub fn learn(&mut self, table: &str, id: &Value) {
-        self.known.get_mut(table).into_iter().for_each(|ids| ids.extend(uuid(id)));
+        self.known
+            .get_mut(table)
+            .into_iter()
+            .for_each(|ids| ids.extend(uuid(id)));
     }
 
     /// The next batch of mended rows; None at the end.
-    pub async fn read(&mut self, table: &Table, after: &mut Option<Value>) -> anyhow::Result<Option<Vec<Value>>> {
+    pub async fn read(
+        &mut self,
+        table: &Table,
+        after: &mut Option<Value>,
+    ) -> anyhow::Result<Option<Vec<Value>>> {
         let rows = self.source.batch(table, self.company.id, after).await?;
         Ok((!rows.is_empty()).then(|| self.mended(table, rows)))
     }
@@ -131,7 +180,11 @@ impl<'a> Copier<'a> {
     pub fn mended(&mut self, table: &Table, mut rows: Vec<Value>) -> Vec<Value> {
         self.rows_read += rows.len() as u64;
         let total = self.company.rows.cast_unsigned().max(self.rows_read);
-        (self.options.progress)(&format!("{}: {}", self.company.name, table.name), self.rows_read, total);
+        (self.options.progress)(
+            &format!("{}: {}", self.company.name, table.name),
+            self.rows_read,
+            total,
+        );
         rows.retain_mut(|row| self.mend(table, row));
         rows
     }
@@ -157,12 +210,18 @@ impl<'a> Copier<'a> {
             return false;
         }
         let mut notes = Vec::from_iter(
-            row["_mended"].as_array().into_iter().flatten().filter_map(|note| note.as_str().map(String::from)),
+            row["_mended"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(|note| note.as_str().map(String::from)),
         );
         for rule in table.rules {
             notes.extend(self.apply(rule, row));
         }
-        notes.into_iter().for_each(|note| self.tally(table).mend(note, &id));
+        notes
+            .into_iter()
+            .for_each(|note| self.tally(table).mend(note, &id));
         true
     }
 
@@ -171,20 +230,30 @@ impl<'a> Copier<'a> {
         match *rule {
             Rule::Person(column) => {
                 let tally = self.report.records.entry("people".into()).or_default();
-                row[column] = self.people.enrol(row[column].as_str()?, self.company, None, tally);
+                row[column] = self
+                    .people
+                    .enrol(row[column].as_str()?, self.company, None, tally);
                 None
             }
-            Rule::Names(column, other) if !row[column].is_null() && !self.knows(other, &row[column]) => {
+            Rule::Names(column, other)
+                if !row[column].is_null() && !self.knows(other, &row[column]) =>
+            {
                 row[column] = Value::Null;
-                Some(format!("its {column} led to nothing that came over, and was cleared"))
+                Some(format!(
+                    "its {column} led to nothing that came over, and was cleared"
+                ))
             }
             Rule::OneOf(column, is_known, fallback) if !is_known(text(&row[column])) => {
                 let found = std::mem::replace(&mut row[column], fallback.into());
-                Some(format!("its {column} {:.40} became {fallback}", text(&found)))
+                Some(format!(
+                    "its {column} {:.40} became {fallback}",
+                    text(&found)
+                ))
             }
             Rule::Json(column) => {
-                let parsed =
-                    serde_json::from_str(row[column].as_str()?).ok().filter(|json| depth(json) <= MAX_JSON_DEPTH);
+                let parsed = serde_json::from_str(row[column].as_str()?)
+                    .ok()
+                    .filter(|json| depth(json) <= MAX_JSON_DEPTH);
                 let note = parsed
                     .is_none()
                     .then(|| format!("its {column} was nested too deeply or held too large a number, and was emptied"));
@@ -216,7 +285,10 @@ impl<'a> Copier<'a> {
 }
 
 fn depth(json: &Value) -> usize {
-    let children =
-        json.as_array().into_iter().flatten().chain(json.as_object().into_iter().flat_map(|fields| fields.values()));
+    let children = json.as_array().into_iter().flatten().chain(
+        json.as_object()
+            .into_iter()
+            .flat_map(|fields| fields.values()),
+    );
     1 + children.map(depth).max().unwrap_or_default()
 }

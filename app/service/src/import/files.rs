@@ -26,36 +26,61 @@ impl Folders {
     /// `folder` is Paperclip's `storage` folder, or one of those that hold it. Logs are beside it, unless given.
     pub fn find(folder: &Path, logs: Option<PathBuf>) -> anyhow::Result<Self> {
         for given in [Some(folder), logs.as_deref()].into_iter().flatten() {
-            given.read_dir().with_context(|| format!("cannot read the storage folder {}", given.display()))?;
+            given
+                .read_dir()
+                .with_context(|| format!("cannot read the storage folder {}", given.display()))?;
         }
         let data = ["instances/default/data", "data", "."].map(|path| folder.join(path));
-        let data = data.into_iter().find(|data| ["storage", "run-logs"].iter().any(|name| data.join(name).is_dir()));
-        let (storage, beside) = data
-            .map_or((folder.into(), folder.join("../run-logs")), |data| (data.join("storage"), data.join("run-logs")));
-        Ok(Self { storage, logs: logs.unwrap_or(beside) })
+        let data = data.into_iter().find(|data| {
+            ["storage", "run-logs"]
+                .iter()
+                .any(|name| data.join(name).is_dir())
+        });
+        let (storage, beside) = data.map_or((folder.into(), folder.join("../run-logs")), |data| {
+            (data.join("storage"), data.join("run-logs"))
+        });
+        Ok(Self {
+            storage,
+            logs: logs.unwrap_or(beside),
+        })
     }
 }
 
 /// The source names the path, so it must not lead out of the folder.
 fn open_within(folder: &Path, path: &str) -> Result<File, &'static str> {
-    if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
+    if !Path::new(path)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_)))
+    {
         return Err("its path leads out of the storage folder");
     }
-    let file = File::open(folder.join(path)).ok().filter(|file| file.metadata().is_ok_and(|file| file.is_file()));
+    let file = File::open(folder.join(path))
+        .ok()
+        .filter(|file| file.metadata().is_ok_and(|file| file.is_file()));
     file.ok_or("its file is not in the storage folder, or cannot be read")
 }
 
 impl Source {
     /// A folder that holds none of the files is the wrong one.
     pub(super) async fn check_folders(&mut self) -> anyhow::Result<()> {
-        let Some(folders) = &self.folders else { return Ok(()) };
+        let Some(folders) = &self.folders else {
+            return Ok(());
+        };
         let paths = sqlx::query_as::<_, (bool, String)>(
             "(SELECT true, object_key FROM assets ORDER BY created_at DESC LIMIT 1000)
              UNION ALL (SELECT false, log_ref FROM heartbeat_runs WHERE log_ref IS NOT NULL ORDER BY created_at DESC LIMIT 1000)",
         );
         let paths = paths.fetch_all(&mut self.db).await?;
         let is_there = |(upload, path): &(bool, String)| {
-            open_within(if *upload { &folders.storage } else { &folders.logs }, path).is_ok()
+            open_within(
+                if *upload {
+                    &folders.storage
+                } else {
+                    &folders.logs
+                },
+                path,
+            )
+            .is_ok()
         };
         ensure!(
             paths.is_empty() || paths.iter().any(is_there),
@@ -75,9 +100,15 @@ impl Copier<'_> {
         id: &Value,
         path: &Value,
     ) -> Option<BufReader<File>> {
-        let folders = self.source.folders.as_ref().ok_or("no --storage-dir was given");
+        let folders = self
+            .source
+            .folders
+            .as_ref()
+            .ok_or("no --storage-dir was given");
         let file = folders.and_then(|folders| open_within(folder(folders), text(path)));
-        file.map(BufReader::new).map_err(|why| self.tally(table).leave_out(why, text(id))).ok()
+        file.map(BufReader::new)
+            .map_err(|why| self.tally(table).leave_out(why, text(id)))
+            .ok()
     }
 
     pub(super) async fn copy_files(&mut self) -> anyhow::Result<()> {
@@ -85,16 +116,26 @@ impl Copier<'_> {
         while let Some(rows) = self.read(&FILES, &mut after).await? {
             let mut found = Vec::new();
             for mut row in rows {
-                let Some(file) = self.open(&FILES, |folders| &folders.storage, &row["id"], &row["_path"]) else {
+                let Some(file) = self.open(
+                    &FILES,
+                    |folders| &folders.storage,
+                    &row["id"],
+                    &row["_path"],
+                ) else {
                     continue;
                 };
-                let id = uuid(&row["_attachment_id"]).or(uuid(&row["id"])).unwrap_or_default();
+                let id = uuid(&row["_attachment_id"])
+                    .or(uuid(&row["id"]))
+                    .unwrap_or_default();
                 let (bytes, digest) = self
                     .copy_bytes(file, id)
                     .await
                     .with_context(|| format!("cannot copy the file {}", row["_path"]))?;
                 if row["sha256"] != digest {
-                    self.tally(&FILES).mend("its bytes are not those that Paperclip recorded", text(&row["id"]));
+                    self.tally(&FILES).mend(
+                        "its bytes are not those that Paperclip recorded",
+                        text(&row["id"]),
+                    );
                 }
                 (row["byte_size"], row["sha256"]) = (bytes.into(), digest.into());
                 if row["issue_id"].is_null() {
@@ -129,11 +170,20 @@ impl Copier<'_> {
              JOIN issues i ON i.id = t.issue_id AND i.company_id = $1
              WHERE a.company_id = $1 ORDER BY a.id, t.created_at, t.issue_id",
         );
-        Ok(homes.bind(self.company.id).fetch_all(&mut self.source.db).await?.into_iter().collect())
+        Ok(homes
+            .bind(self.company.id)
+            .fetch_all(&mut self.source.db)
+            .await?
+            .into_iter()
+            .collect())
     }
 
     /// Gives the size and the digest.
-    async fn copy_bytes(&self, mut file: BufReader<File>, id: Uuid) -> std::io::Result<(usize, String)> {
+    async fn copy_bytes(
+        &self,
+        mut file: BufReader<File>,
+        id: Uuid,
+    ) -> std::io::Result<(usize, String)> {
         let mut writer = (!self.options.dry_run).then(|| self.service.settings.files.writer(id));
         let (mut digest, mut bytes) = (Sha256::new(), 0);
         while let chunk @ [_, ..] = file.fill_buf()? {
@@ -155,13 +205,17 @@ impl Copier<'_> {
         let (mut after, mut batch, mut held) = (None, Batch::default(), (0, 0));
         while let Some(runs) = self.read(&LOGS, &mut after).await? {
             for run in runs {
-                let Some(file) = self.open(&LOGS, |folders| &folders.logs, &run["id"], &run["log_ref"]) else {
+                let Some(file) =
+                    self.open(&LOGS, |folders| &folders.logs, &run["id"], &run["log_ref"])
+                else {
                     continue;
                 };
                 let mut end_offset = 0;
                 for (seq, bytes) in (1..).zip(file.split(b'\n')) {
-                    let line =
-                        format!("{}\n", json!(self.log_line(&String::from_utf8_lossy(&bytes?), seq, &run["id"])));
+                    let line = format!(
+                        "{}\n",
+                        json!(self.log_line(&String::from_utf8_lossy(&bytes?), seq, &run["id"]))
+                    );
                     end_offset += line.len();
                     held = (held.0 + 1, held.1 + line.len());
                     batch.add("run_log_lines", json!({ "company_id": self.company.id, "run_id": run["id"], "end_offset": end_offset, "line": line }));
@@ -177,13 +231,24 @@ impl Copier<'_> {
     }
 
     fn log_line(&mut self, line: &str, seq: i64, run_id: &Value) -> LogLine {
-        let parsed = serde_json::from_str(line).ok().and_then(|mut fields: foldback_model::JsonObject| {
-            fields.entry("seq").or_insert(seq.into());
-            serde_json::from_value(fields.into()).ok()
-        });
+        let parsed =
+            serde_json::from_str(line)
+                .ok()
+                .and_then(|mut fields: foldback_model::JsonObject| {
+                    fields.entry("seq").or_insert(seq.into());
+                    serde_json::from_value(fields.into()).ok()
+                });
         parsed.unwrap_or_else(|| {
-            self.tally(&LOGS).mend("a line was not a log record, and is kept as text", text(run_id));
-            LogLine { ts: self.company.created_at, stream: LogStream::System, chunk: format!("{line}\n"), seq }
+            self.tally(&LOGS).mend(
+                "a line was not a log record, and is kept as text",
+                text(run_id),
+            );
+            LogLine {
+                ts: self.company.created_at,
+                stream: LogStream::System,
+                chunk: format!("{line}\n"),
+                seq,
+            }
         })
     }
 }

@@ -51,10 +51,22 @@ pub(super) fn untangle(nodes: &mut [Node], max_depth: i32) -> (Vec<usize>, Vec<(
             let place = (cycle_start..path.len())
                 .min_by_key(|place| (by_parent(path[*place]), path[*place]))
                 .unwrap_or(cycle_start);
-            let (node, cut) = (path[place], if by_parent(path[place]) { Cut::ParentCycle } else { Cut::HandoffCycle });
-            *if cut == Cut::ParentCycle { &mut nodes[node].parent } else { &mut nodes[node].handoff } = None;
+            let (node, cut) = (
+                path[place],
+                if by_parent(path[place]) {
+                    Cut::ParentCycle
+                } else {
+                    Cut::HandoffCycle
+                },
+            );
+            *if cut == Cut::ParentCycle {
+                &mut nodes[node].parent
+            } else {
+                &mut nodes[node].handoff
+            } = None;
             cuts.push((node, cut));
-            path.drain(place + 1..).for_each(|later| on_path[later] = None);
+            path.drain(place + 1..)
+                .for_each(|later| on_path[later] = None);
         }
     }
     (order, cuts)
@@ -73,8 +85,13 @@ mod tests {
 
     #[test]
     fn a_cycle_loses_its_handoff_or_else_its_first_parent() {
-        let mut nodes =
-            [node(Some(2), None), node(Some(2), None), node(Some(1), None), node(None, Some(4)), node(Some(3), None)];
+        let mut nodes = [
+            node(Some(2), None),
+            node(Some(2), None),
+            node(Some(1), None),
+            node(None, Some(4)),
+            node(Some(3), None),
+        ];
         let (order, cuts) = untangle(&mut nodes, 64);
         assert_eq!(cuts, [(1, Cut::ParentCycle), (3, Cut::HandoffCycle)]);
         assert_eq!(order, [1, 2, 0, 3, 4]);
@@ -83,7 +100,10 @@ mod tests {
     #[test]
     fn a_long_line_is_cut_at_the_limit() {
         let mut nodes = Vec::from_iter((0..7_usize).map(|place| node(place.checked_sub(1), None)));
-        assert_eq!(untangle(&mut nodes, 3).1, [(3, Cut::TooDeep), (6, Cut::TooDeep)]);
+        assert_eq!(
+            untangle(&mut nodes, 3).1,
+            [(3, Cut::TooDeep), (6, Cut::TooDeep)]
+        );
     }
 
     proptest! {

@@ -3,7 +3,13 @@
 /// The text as a UUID, or null if it is none.
 macro_rules! as_uuid {
     ($text:literal) => {
-        concat!("CASE WHEN ", $text, " ~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' THEN (", $text, ")::uuid END")
+        concat!(
+            "CASE WHEN ",
+            $text,
+            " ~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' THEN (",
+            $text,
+            ")::uuid END"
+        )
     };
 }
 

@@ -42,18 +42,32 @@ pub struct Options<'a> {
     pub progress: &'a dyn Fn(&str, u64, u64),
 }
 
-pub async fn import_paperclip(service: &Service, mut source: Source, options: Options<'_>) -> anyhow::Result<Report> {
+pub async fn import_paperclip(
+    service: &Service,
+    mut source: Source,
+    options: Options<'_>,
+) -> anyhow::Result<Report> {
     // Detached, so that the lock ends with the connection.
     let mut db = service.pool.acquire().await?.detach();
-    let alone = sqlx::query_scalar!(r#"SELECT pg_try_advisory_lock(hashtext('foldback'), 2) AS "taken!""#);
-    ensure!(alone.fetch_one(&mut db).await?, "another import is running on this database");
+    let alone =
+        sqlx::query_scalar!(r#"SELECT pg_try_advisory_lock(hashtext('foldback'), 2) AS "taken!""#);
+    ensure!(
+        alone.fetch_one(&mut db).await?,
+        "another import is running on this database"
+    );
 
-    let mut report =
-        Report { dry_run: options.dry_run, not_imported: source.other_tables().await?, ..Report::default() };
+    let mut report = Report {
+        dry_run: options.dry_run,
+        not_imported: source.other_tables().await?,
+        ..Report::default()
+    };
     let mut pending = Vec::new();
     for company in source.companies().await? {
         match earlier_report(&mut db, &company).await? {
-            Some(earlier) => report.companies.push(CompanyReport { outcome: Outcome::AlreadyImported, ..earlier }),
+            Some(earlier) => report.companies.push(CompanyReport {
+                outcome: Outcome::AlreadyImported,
+                ..earlier
+            }),
             None => pending.push(company),
         }
     }
@@ -63,21 +77,41 @@ pub async fn import_paperclip(service: &Service, mut source: Source, options: Op
     let mut people = People::load(&mut source, &mut db, options.vouched).await?;
     let mut copied = Vec::new();
     for company in &pending {
-        copied.push(Copier::new(service, &mut source, &mut people, company, &options).copy_all().await?);
+        copied.push(
+            Copier::new(service, &mut source, &mut people, company, &options)
+                .copy_all()
+                .await?,
+        );
     }
-    report.not_imported.extend(people.unused().map(|count| ("user".into(), count)));
+    report
+        .not_imported
+        .extend(people.unused().map(|count| ("user".into(), count)));
     if !options.dry_run {
         report.sign_in_links = finish(service, &copied, &people, options.origin).await?;
     }
-    report.companies.extend(copied.into_iter().map(|(company, _)| company));
+    report
+        .companies
+        .extend(copied.into_iter().map(|(company, _)| company));
     Ok(report)
 }
 
 /// Also refuses a company that cannot keep its id or its identifiers here.
-async fn earlier_report(db: &mut PgConnection, company: &SourceCompany) -> anyhow::Result<Option<CompanyReport>> {
-    let SourceCompany { id, name, issue_prefix: prefix, .. } = company;
-    let is_letters = (1..=20).contains(&prefix.len()) && prefix.chars().all(|c| c.is_ascii_uppercase());
-    ensure!(is_letters, "the task prefix {prefix} of {name} is not 1 to 20 letters");
+async fn earlier_report(
+    db: &mut PgConnection,
+    company: &SourceCompany,
+) -> anyhow::Result<Option<CompanyReport>> {
+    let SourceCompany {
+        id,
+        name,
+        issue_prefix: prefix,
+        ..
+    } = company;
+    let is_letters =
+        (1..=20).contains(&prefix.len()) && prefix.chars().all(|c| c.is_ascii_uppercase());
+    ensure!(
+        is_letters,
+        "the task prefix {prefix} of {name} is not 1 to 20 letters"
+    );
     let found = sqlx::query!(
         r#"SELECT c.id, c.name, i.company_id IS NOT NULL AS "imported!", i.report AS "report?"
            FROM companies c LEFT JOIN imports i ON i.company_id = c.id WHERE c.id = $1 OR c.issue_prefix = $2 ORDER BY c.id = $1 DESC"#,
@@ -86,7 +120,9 @@ async fn earlier_report(db: &mut PgConnection, company: &SourceCompany) -> anyho
     );
     match found.fetch_optional(db).await? {
         None => Ok(None),
-        Some(here) if here.id == *id && here.imported => Ok(here.report.map(serde_json::from_value).transpose()?),
+        Some(here) if here.id == *id && here.imported => {
+            Ok(here.report.map(serde_json::from_value).transpose()?)
+        }
         Some(here) => bail!(
             "{name} cannot keep its identifiers: the company {} here has its id or its prefix {prefix}",
             here.name
@@ -124,8 +160,13 @@ async fn finish(
         )
         .execute(&mut *tx)
         .await?;
-        audit::record(&mut tx, report.id, Actor::Operator, vec![Entry::new("company.imported", report.id, json!({}))])
-            .await?;
+        audit::record(
+            &mut tx,
+            report.id,
+            Actor::Operator,
+            vec![Entry::new("company.imported", report.id, json!({}))],
+        )
+        .await?;
     }
     let newcomers = sqlx::query!(
         "SELECT id, name, email FROM users WHERE id = ANY ($1) AND password_hash IS NULL
@@ -134,8 +175,16 @@ async fn finish(
     );
     let mut links = Vec::new();
     for user in newcomers.fetch_all(&mut *tx).await? {
-        let url = format!("{origin}{}", accounts::password_link(&mut tx, &user.id).await?);
-        links.push(SignInLink { user_id: user.id, name: user.name, email: user.email, url });
+        let url = format!(
+            "{origin}{}",
+            accounts::password_link(&mut tx, &user.id).await?
+        );
+        links.push(SignInLink {
+            user_id: user.id,
+            name: user.name,
+            email: user.email,
+            url,
+        });
     }
     tx.commit().await?;
     Ok(links)

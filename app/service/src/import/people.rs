@@ -27,22 +27,34 @@ pub(super) struct People {
 }
 
 fn placeholder_email(id: &str) -> String {
-    format!("unknown-{:.16}@paperclip.invalid", hex::encode(tokens::digest(id)))
+    format!(
+        "unknown-{:.16}@paperclip.invalid",
+        hex::encode(tokens::digest(id))
+    )
 }
 
 impl People {
-    pub async fn load(source: &mut Source, db: &mut PgConnection, vouched: bool) -> anyhow::Result<Self> {
-        let here = sqlx::query!("SELECT id, email, signed_up FROM users").fetch_all(db).await?;
+    pub async fn load(
+        source: &mut Source,
+        db: &mut PgConnection,
+        vouched: bool,
+    ) -> anyhow::Result<Self> {
+        let here = sqlx::query!("SELECT id, email, signed_up FROM users")
+            .fetch_all(db)
+            .await?;
         let ids: HashSet<_> = here.iter().map(|user| user.id.clone()).collect();
-        let mut by_email: HashMap<_, _> =
-            here.into_iter().map(|user| (user.email, (user.id, user.signed_up))).collect();
+        let mut by_email: HashMap<_, _> = here
+            .into_iter()
+            .map(|user| (user.email, (user.id, user.signed_up)))
+            .collect();
         let theirs = sqlx::query_as::<_, (String, String, String, Time)>(
             r#"SELECT id, name, email, created_at FROM "user" ORDER BY created_at, id"#,
         );
         let mut accounts = HashMap::new();
         for (source_id, name, email, created_at) in theirs.fetch_all(&mut source.db).await? {
-            let email =
-                email.parse::<Email>().map_or_else(|_| placeholder_email(&source_id), |email| email.to_string());
+            let email = email
+                .parse::<Email>()
+                .map_or_else(|_| placeholder_email(&source_id), |email| email.to_string());
             let mut id = source_id.clone();
             if !ids.contains(&id) {
                 let (holder, unproven) = by_email.entry(email.clone()).or_insert((id, false));
@@ -55,7 +67,11 @@ impl People {
             let row = json!({ "id": id, "name": name, "email": email, "created_at": created_at });
             accounts.insert(source_id, Account { row, used: false });
         }
-        Ok(Self { accounts, enrolled: HashSet::new(), due: Batch::default() })
+        Ok(Self {
+            accounts,
+            enrolled: HashSet::new(),
+            due: Batch::default(),
+        })
     }
 
     pub fn next_company(&mut self) {
@@ -80,7 +96,10 @@ impl People {
             self.enrolled.insert(id.into());
             tally.imported += 1;
             if account.row["id"] != id {
-                tally.mend("their email has an account already, which takes their place", id);
+                tally.mend(
+                    "their email has an account already, which takes their place",
+                    id,
+                );
             }
             let (viewer, founded) = (json!("viewer"), json!(company.created_at));
             let (role, joined) = membership.unwrap_or((&viewer, &founded));
@@ -99,12 +118,21 @@ impl People {
 
     /// The accounts that an import made, as against those that it found.
     pub fn own_accounts(&self) -> Vec<String> {
-        let own = self.accounts.iter().filter(|(id, account)| account.used && account.row["id"] == **id);
+        let own = self
+            .accounts
+            .iter()
+            .filter(|(id, account)| account.used && account.row["id"] == **id);
         own.map(|(id, _)| id.clone()).collect()
     }
 
     /// How many users belong to none of the companies, if any do.
     pub fn unused(&self) -> Option<i64> {
-        Some(self.accounts.values().filter(|account| !account.used).count() as i64).filter(|count| *count > 0)
+        Some(
+            self.accounts
+                .values()
+                .filter(|account| !account.used)
+                .count() as i64,
+        )
+        .filter(|count| *count > 0)
     }
 }

@@ -83,7 +83,8 @@ impl Tally {
 impl Finding {
     fn add(&mut self, id: &str) {
         self.count += 1;
-        self.examples.extend((self.examples.len() < MAX_EXAMPLES).then(|| id.into()));
+        self.examples
+            .extend((self.examples.len() < MAX_EXAMPLES).then(|| id.into()));
     }
 }
 
@@ -93,16 +94,34 @@ impl Display for Report {
             writeln!(out, "{company}")?;
         }
         if !self.not_imported.is_empty() {
-            let tables = Vec::from_iter(self.not_imported.iter().map(|(table, rows)| format!("{table} {rows}")));
-            writeln!(out, "Rows that Foldback does not import, by table: {}\n", tables.join(", "))?;
+            let tables = Vec::from_iter(
+                self.not_imported
+                    .iter()
+                    .map(|(table, rows)| format!("{table} {rows}")),
+            );
+            writeln!(
+                out,
+                "Rows that Foldback does not import, by table: {}\n",
+                tables.join(", ")
+            )?;
         }
         if !self.sign_in_links.is_empty() {
-            writeln!(out, "Send each person their link. It sets their password, once, within 14 days.")?;
+            writeln!(
+                out,
+                "Send each person their link. It sets their password, once, within 14 days."
+            )?;
         }
-        for SignInLink { name, email, url, .. } in &self.sign_in_links {
+        for SignInLink {
+            name, email, url, ..
+        } in &self.sign_in_links
+        {
             writeln!(out, "  {name} <{email}>  {url}")?;
         }
-        if self.dry_run { writeln!(out, "This was a dry run: nothing was imported.") } else { Ok(()) }
+        if self.dry_run {
+            writeln!(out, "This was a dry run: nothing was imported.")
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -122,8 +141,12 @@ impl Display for CompanyReport {
                 }
             }
         }
-        self.missing_secrets
-            .iter()
-            .try_for_each(|secret| writeln!(out, "  Enter again for {}: {}", secret.agent_name, secret.path))
+        self.missing_secrets.iter().try_for_each(|secret| {
+            writeln!(
+                out,
+                "  Enter again for {}: {}",
+                secret.agent_name, secret.path
+            )
+        })
     }
 }

@@ -23,23 +23,33 @@ const SECRET_WORDS: [&str; 13] = [
 ];
 
 fn sounds_secret(name: &str) -> bool {
-    let name = name.to_lowercase().replace(['_', '-'], "").replace("authoriz", "auth").replace("author", "");
+    let name = name
+        .to_lowercase()
+        .replace(['_', '-'], "")
+        .replace("authoriz", "auth")
+        .replace("author", "");
     SECRET_WORDS.iter().any(|word| name.contains(word))
 }
 
 /// Numbers, such as `maxTokens`, are no secrets. A list of arguments is one if a flag in it names one.
 fn is_secret(name: &str, value: &Value) -> bool {
     let is_flag = |word: &Value| {
-        word.as_str().is_some_and(|word| word.starts_with("--") && word.split('=').next().is_some_and(sounds_secret))
+        word.as_str().is_some_and(|word| {
+            word.starts_with("--") && word.split('=').next().is_some_and(sounds_secret)
+        })
     };
     match value {
         Value::String(text) => {
             sounds_secret(name)
-                || Url::parse(text).is_ok_and(|url| url.has_authority() && url.authority().contains('@'))
+                || Url::parse(text)
+                    .is_ok_and(|url| url.has_authority() && url.authority().contains('@'))
         }
         Value::Array(items) => sounds_secret(name) || items.iter().any(is_flag),
         Value::Object(_) => {
-            sounds_secret(name) || value["type"].as_str().is_some_and(|kind| kind.ends_with("secret_ref"))
+            sounds_secret(name)
+                || value["type"]
+                    .as_str()
+                    .is_some_and(|kind| kind.ends_with("secret_ref"))
         }
         _ => false,
     }
@@ -52,7 +62,11 @@ pub(super) fn redact(record: &mut Value) {
             Value::Array(items) => items.iter_mut().for_each(by_name),
             Value::Object(fields) => {
                 fields.iter_mut().for_each(|(name, item)| {
-                    if is_secret(name, item) { *item = SECRET_MASK.into() } else { by_name(item) }
+                    if is_secret(name, item) {
+                        *item = SECRET_MASK.into()
+                    } else {
+                        by_name(item)
+                    }
                 });
             }
             _ => {}
@@ -71,17 +85,27 @@ pub(super) fn carry(
     missing: &mut Vec<String>,
 ) -> ApiResult<()> {
     if let Value::Array(items) = settings {
-        return items.iter_mut().try_for_each(|item| carry(item, path, seal, missing));
+        return items
+            .iter_mut()
+            .try_for_each(|item| carry(item, path, seal, missing));
     }
-    let Some(fields) = settings.as_object_mut() else { return Ok(()) };
+    let Some(fields) = settings.as_object_mut() else {
+        return Ok(());
+    };
     for (name, mut value) in std::mem::take(fields) {
         let path = format!("{path}.{name}");
         match &mut value {
             Value::Object(secrets) if holds_secrets(&name) => {
                 for (name, secret) in std::mem::take(secrets) {
-                    let clear = if secret["type"] == "plain" { secret["value"].as_str() } else { secret.as_str() };
+                    let clear = if secret["type"] == "plain" {
+                        secret["value"].as_str()
+                    } else {
+                        secret.as_str()
+                    };
                     match clear.filter(|clear| *clear != SECRET_MASK) {
-                        Some(clear) => drop(secrets.insert(name.clone(), seal(&name, clear)?.into())),
+                        Some(clear) => {
+                            drop(secrets.insert(name.clone(), seal(&name, clear)?.into()))
+                        }
                         None => missing.push(format!("{path}.{name}")),
                     }
                 }
@@ -113,9 +137,21 @@ mod tests {
     #[test]
     fn clear_values_are_sealed_and_the_rest_are_listed() {
         let (mut settings, mut missing) = (sample(), Vec::new());
-        carry(&mut settings, "config", &|_, clear| Ok(format!("sealed {clear}")), &mut missing).unwrap();
-        assert_eq!(settings, json!({ "env": { "A": "sealed a", "B": "sealed b" }, "gateway": [{ "maxTokens": 5 }] }));
-        assert_eq!(missing, ["config.env.C", "config.env.D", "config.gateway.auth_token"]);
+        carry(
+            &mut settings,
+            "config",
+            &|_, clear| Ok(format!("sealed {clear}")),
+            &mut missing,
+        )
+        .unwrap();
+        assert_eq!(
+            settings,
+            json!({ "env": { "A": "sealed a", "B": "sealed b" }, "gateway": [{ "maxTokens": 5 }] })
+        );
+        assert_eq!(
+            missing,
+            ["config.env.C", "config.env.D", "config.gateway.auth_token"]
+        );
     }
 
     #[test]
@@ -124,9 +160,15 @@ mod tests {
             "secretKey": "x", "jwt": "x", "Authorization": "x", "apiKeys": ["x"], "args": ["--api-key", "x"], "url": "https://u:x@example.com",
         });
         redact(&mut record);
-        assert!(record.as_object().unwrap().values().all(|value| value == SECRET_MASK), "{record}");
-        let plain =
-            json!({ "authorName": "x", "inputTokens": 5, "args": ["--verbose"], "url": "https://example.com/@x" });
+        assert!(
+            record
+                .as_object()
+                .unwrap()
+                .values()
+                .all(|value| value == SECRET_MASK),
+            "{record}"
+        );
+        let plain = json!({ "authorName": "x", "inputTokens": 5, "args": ["--verbose"], "url": "https://example.com/@x" });
         record = plain.clone();
         redact(&mut record);
         assert_eq!(record, plain);
@@ -136,7 +178,16 @@ mod tests {
     fn a_record_keeps_no_secret() {
         let mut record = sample();
         redact(&mut record);
-        assert_eq!(record["gateway"], json!([{ "auth_token": SECRET_MASK, "maxTokens": 5 }]));
-        assert!(record["env"].as_object().unwrap().values().all(|secret| secret["value"] == SECRET_MASK));
+        assert_eq!(
+            record["gateway"],
+            json!([{ "auth_token": SECRET_MASK, "maxTokens": 5 }])
+        );
+        assert!(
+            record["env"]
+                .as_object()
+                .unwrap()
+                .values()
+                .all(|secret| secret["value"] == SECRET_MASK)
+        );
     }
 }

@@ -42,12 +42,18 @@ impl Source {
     /// Refuses what cannot be imported.
     pub async fn open(url: &str, folders: Option<Folders>) -> anyhow::Result<Self> {
         let url = url.trim();
-        let options = url.parse::<PgConnectOptions>().ok().filter(|_| url.to_lowercase().starts_with("postgres"));
-        let options =
-            options.context("--from is not a PostgreSQL URL, such as postgres://user:password@host:5432/paperclip")?;
-        let connected = tokio::time::timeout(CONNECT_TIMEOUT, PgConnection::connect_with(&options)).await;
+        let options = url
+            .parse::<PgConnectOptions>()
+            .ok()
+            .filter(|_| url.to_lowercase().starts_with("postgres"));
+        let options = options.context(
+            "--from is not a PostgreSQL URL, such as postgres://user:password@host:5432/paperclip",
+        )?;
+        let connected =
+            tokio::time::timeout(CONNECT_TIMEOUT, PgConnection::connect_with(&options)).await;
         let connected = connected.context("Paperclip's database does not answer")?;
-        let mut db = connected.map_err(|error| anyhow!("cannot connect to Paperclip's database: {error}"))?;
+        let mut db = connected
+            .map_err(|error| anyhow!("cannot connect to Paperclip's database: {error}"))?;
         sqlx::raw_sql(
             "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY;
              SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL jit = off",
@@ -81,34 +87,55 @@ impl Source {
                 "the source has privacy data that Foldback cannot map ({found}); importing it would make private work open"
             );
         }
-        let last = sqlx::query_scalar::<_, Option<i64>>("SELECT max(created_at) FROM drizzle.__drizzle_migrations");
-        match last.fetch_one(&mut self.db).await?.cmp(&Some(LAST_MIGRATION)) {
+        let last = sqlx::query_scalar::<_, Option<i64>>(
+            "SELECT max(created_at) FROM drizzle.__drizzle_migrations",
+        );
+        match last
+            .fetch_one(&mut self.db)
+            .await?
+            .cmp(&Some(LAST_MIGRATION))
+        {
             std::cmp::Ordering::Less => {
-                bail!("unsupported version: the source is older than Paperclip {RELEASE}; upgrade it to that first")
+                bail!(
+                    "unsupported version: the source is older than Paperclip {RELEASE}; upgrade it to that first"
+                )
             }
             std::cmp::Ordering::Greater => {
-                bail!("unsupported version: the source is newer than Paperclip {RELEASE}, the one that Foldback reads")
+                bail!(
+                    "unsupported version: the source is newer than Paperclip {RELEASE}, the one that Foldback reads"
+                )
             }
             std::cmp::Ordering::Equal => {}
         }
         for table in tables::all() {
             let tried = self.batch(table, Uuid::nil(), &mut None).await;
             tried.map_err(|error| {
-                anyhow!("unsupported version: its {} cannot be read as in Paperclip {RELEASE}: {error}", table.name)
+                anyhow!(
+                    "unsupported version: its {} cannot be read as in Paperclip {RELEASE}: {error}",
+                    table.name
+                )
             })?;
         }
         Ok(())
     }
 
     pub(super) async fn companies(&mut self) -> sqlx::Result<Vec<SourceCompany>> {
-        let counts =
-            ["issues", "issue_comments", "heartbeat_runs", "heartbeat_run_events", "cost_events", "activity_log"]
-                .map(|table| format!("(SELECT count(*) FROM {table} WHERE company_id = c.id)"));
+        let counts = [
+            "issues",
+            "issue_comments",
+            "heartbeat_runs",
+            "heartbeat_run_events",
+            "cost_events",
+            "activity_log",
+        ]
+        .map(|table| format!("(SELECT count(*) FROM {table} WHERE company_id = c.id)"));
         let sql = format!(
             "SELECT id, name, upper(issue_prefix) AS issue_prefix, issue_counter, created_at, {} AS rows FROM companies c ORDER BY created_at, id",
             counts.join(" + ")
         );
-        sqlx::query_as(AssertSqlSafe(sql)).fetch_all(&mut self.db).await
+        sqlx::query_as(AssertSqlSafe(sql))
+            .fetch_all(&mut self.db)
+            .await
     }
 
     /// How many rows each table holds that nothing is imported from.
@@ -118,7 +145,8 @@ impl Source {
         );
         let mut counts = BTreeMap::new();
         for name in names.bind(tables::READ).fetch_all(&mut self.db).await? {
-            let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {name}"))).persistent(false);
+            let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {name}")))
+                .persistent(false);
             let count: i64 = count.fetch_one(&mut self.db).await?;
             counts.extend((count > 0).then_some((name, count)));
         }
@@ -135,20 +163,45 @@ impl Source {
         let (order, bound) = match table.key {
             Key::Id => ("id", "($2 ->> 'id')::uuid"),
             Key::Serial => ("_id", "($2 ->> '_id')::bigint"),
-            Key::Age => ("created_at, id", "($2 ->> 'created_at')::timestamptz, ($2 ->> 'id')::uuid"),
-            Key::Link => ("issue_id, approval_id", "($2 ->> 'issue_id')::uuid, ($2 ->> 'approval_id')::uuid"),
+            Key::Age => (
+                "created_at, id",
+                "($2 ->> 'created_at')::timestamptz, ($2 ->> 'id')::uuid",
+            ),
+            Key::Link => (
+                "issue_id, approval_id",
+                "($2 ->> 'issue_id')::uuid, ($2 ->> 'approval_id')::uuid",
+            ),
         };
-        let condition = if after.is_some() { format!("({order}) > ({bound})") } else { "$2 IS NULL".into() };
+        let condition = if after.is_some() {
+            format!("({order}) > ({bound})")
+        } else {
+            "$2 IS NULL".into()
+        };
         let rows = self
-            .select(table, company_id, &format!("{condition} ORDER BY {order} LIMIT {BATCH_ROWS}"), after.take())
+            .select(
+                table,
+                company_id,
+                &format!("{condition} ORDER BY {order} LIMIT {BATCH_ROWS}"),
+                after.take(),
+            )
             .await?;
-        *after =
-            rows.last().map(|last| Value::from_iter(order.split(", ").map(|column| (column, last[column].clone()))));
+        *after = rows.last().map(|last| {
+            Value::from_iter(
+                order
+                    .split(", ")
+                    .map(|column| (column, last[column].clone())),
+            )
+        });
         Ok(rows)
     }
 
     /// The first rows among these, in their order.
-    pub(super) async fn among(&mut self, table: &Table, company_id: Uuid, ids: &[Uuid]) -> sqlx::Result<Vec<Value>> {
+    pub(super) async fn among(
+        &mut self,
+        table: &Table,
+        company_id: Uuid,
+        ids: &[Uuid],
+    ) -> sqlx::Result<Vec<Value>> {
         let listed = "ARRAY(SELECT jsonb_array_elements_text($2)::uuid)";
         self.select(
             table,
@@ -167,14 +220,21 @@ impl Source {
         rest: &str,
         argument: Option<Value>,
     ) -> sqlx::Result<Vec<Value>> {
-        let sql = format!("SELECT row_to_json(r)::text FROM (SELECT * FROM ({}) r WHERE {rest}) r", table.select);
-        let query = sqlx::query_scalar::<_, String>(AssertSqlSafe(sql)).bind(company_id).bind(argument.map(Json));
+        let sql = format!(
+            "SELECT row_to_json(r)::text FROM (SELECT * FROM ({}) r WHERE {rest}) r",
+            table.select
+        );
+        let query = sqlx::query_scalar::<_, String>(AssertSqlSafe(sql))
+            .bind(company_id)
+            .bind(argument.map(Json));
         let (mut texts, mut rows, mut bytes) = (query.fetch(&mut self.db), Vec::new(), 0);
         while bytes < BATCH_BYTES
             && let Some(text) = texts.try_next().await?
         {
             bytes += text.len();
-            rows.push(serde_json::from_str(&text).map_err(|error| sqlx::Error::Decode(error.into()))?);
+            rows.push(
+                serde_json::from_str(&text).map_err(|error| sqlx::Error::Decode(error.into()))?,
+            );
         }
         Ok(rows)
     }

@@ -31,7 +31,11 @@ impl Copier<'_> {
             as_uuid!("i.origin_run_id"),
             ") AS handoff_from_id FROM issues i WHERE company_id = $1 ORDER BY 2, created_at, id"
         ));
-        let tasks: Vec<Outline> = outlines.bind(self.company.id).fetch(&mut self.source.db).try_collect().await?;
+        let tasks: Vec<Outline> = outlines
+            .bind(self.company.id)
+            .fetch(&mut self.source.db)
+            .try_collect()
+            .await?;
         let numbers = self.numbers(&tasks);
         let (nodes, order) = self.edges(&tasks);
         let id_of = |place: Option<usize>| json!(place.map(|place| tasks[place].id));
@@ -47,8 +51,10 @@ impl Copier<'_> {
                         text(&row["id"]),
                     );
                 }
-                (row["identifier"], row["issue_number"]) = (identifier.into(), numbers[place].into());
-                (row["parent_id"], row["handoff_from_id"]) = (id_of(nodes[place].parent), id_of(nodes[place].handoff));
+                (row["identifier"], row["issue_number"]) =
+                    (identifier.into(), numbers[place].into());
+                (row["parent_id"], row["handoff_from_id"]) =
+                    (id_of(nodes[place].parent), id_of(nodes[place].handoff));
             }
             rest = &rest[rows.len()..];
             let rows = self.mended(&TASKS, rows);
@@ -58,19 +64,28 @@ impl Copier<'_> {
     }
 
     fn numbers(&self, tasks: &[Outline]) -> Vec<i32> {
-        let mut last = tasks.iter().filter_map(|task| task.number).fold(self.company.issue_counter, i32::max);
+        let mut last = tasks
+            .iter()
+            .filter_map(|task| task.number)
+            .fold(self.company.issue_counter, i32::max);
         let mut taken = HashSet::new();
         let number = |task: &Outline| {
-            task.number.filter(|number| *number > 0 && taken.insert(*number)).unwrap_or_else(|| {
-                last += 1;
-                last
-            })
+            task.number
+                .filter(|number| *number > 0 && taken.insert(*number))
+                .unwrap_or_else(|| {
+                    last += 1;
+                    last
+                })
         };
         tasks.iter().map(number).collect()
     }
 
     fn edges(&mut self, tasks: &[Outline]) -> (Vec<Node>, Vec<usize>) {
-        let places: HashMap<_, _> = tasks.iter().enumerate().map(|(place, task)| (task.id, place)).collect();
+        let places: HashMap<_, _> = tasks
+            .iter()
+            .enumerate()
+            .map(|(place, task)| (task.id, place))
+            .collect();
         let tally = self.tally(&TASKS);
         let mut nodes = Vec::from_iter(tasks.iter().map(|task| {
             let mut edge = |source: Option<Uuid>, note| {
@@ -86,7 +101,10 @@ impl Copier<'_> {
                 None
             };
             Node {
-                parent: edge(task.parent_id, "its parent is not in this company, so it is now at the top"),
+                parent: edge(
+                    task.parent_id,
+                    "its parent is not in this company, so it is now at the top",
+                ),
                 handoff: edge(
                     task.handoff_from_id.filter(|id| *id != task.id),
                     "the task whose run created it is gone",
@@ -94,7 +112,8 @@ impl Copier<'_> {
             }
         }));
         let (order, cuts) = untangle(&mut nodes, MAX_DEPTH);
-        cuts.into_iter().for_each(|(place, cut)| tally.mend(cut.note(), &tasks[place].id.to_string()));
+        cuts.into_iter()
+            .for_each(|(place, cut)| tally.mend(cut.note(), &tasks[place].id.to_string()));
         (nodes, order)
     }
 }

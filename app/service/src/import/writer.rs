@@ -35,25 +35,42 @@ pub(super) struct Writer {
 
 impl Writer {
     pub fn new(pool: Option<PgPool>) -> Self {
-        Self { pool, under_way: None, batches: HashMap::new() }
+        Self {
+            pool,
+            under_way: None,
+            batches: HashMap::new(),
+        }
     }
 
     pub async fn write(&mut self, batch: Batch) -> anyhow::Result<()> {
-        let Some(pool) = self.pool.clone() else { return Ok(()) };
+        let Some(pool) = self.pool.clone() else {
+            return Ok(());
+        };
         let mut statements = Vec::new();
         for (table, rows) in batch.0 {
             statements.push((insert(table, &rows[0]), Some(serde_json::to_string(&rows)?)));
             // Foreign keys are checked with plans that would otherwise go on taking a growing table for empty.
-            let count = self.batches.entry(table).and_modify(|count| *count += 1).or_insert(1);
+            let count = self
+                .batches
+                .entry(table)
+                .and_modify(|count| *count += 1)
+                .or_insert(1);
             statements.extend((*count == 2).then(|| (format!("ANALYZE {table}"), None)));
         }
         self.flush().await?;
         self.under_way = Some(tokio::spawn(async move {
             // A batch that a crash loses is written again by the next run.
-            let mut tx =
-                pool.begin_with("BEGIN; SET LOCAL synchronous_commit = off; SET LOCAL enable_seqscan = off").await?;
+            let mut tx = pool
+                .begin_with(
+                    "BEGIN; SET LOCAL synchronous_commit = off; SET LOCAL enable_seqscan = off",
+                )
+                .await?;
             for (sql, rows) in statements {
-                let query = rows.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, rows| query.bind(rows));
+                let query = rows
+                    .into_iter()
+                    .fold(sqlx::query(AssertSqlSafe(sql)), |query, rows| {
+                        query.bind(rows)
+                    });
                 query
                     .execute(&mut *tx)
                     .await
@@ -74,7 +91,11 @@ impl Writer {
 }
 
 fn insert(table: &str, sample: &Value) -> String {
-    let names = sample.as_object().into_iter().flatten().map(|(name, _)| name.as_str());
+    let names = sample
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, _)| name.as_str());
     let columns = Vec::from_iter(names.filter(|name| !name.starts_with('_'))).join(", ");
     let unless_written = match table {
         // It has no key to conflict on, but it is written in order.

@@ -6,26 +6,36 @@ use uuid::Uuid;
 use crate::access::{Change, Member, reasons};
 
 pub(super) fn require_right_to_assign(member: &Member, assignee: &Subject) -> ApiResult<()> {
-    if member.agent().is_some_and(|agent| !agent.can_assign_tasks) && *assignee != member.subject() {
-        return Err(ErrorCode::Forbidden.because("This agent lacks canAssignTasks, so it may assign only itself"));
+    if member.agent().is_some_and(|agent| !agent.can_assign_tasks) && *assignee != member.subject()
+    {
+        return Err(ErrorCode::Forbidden
+            .because("This agent lacks canAssignTasks, so it may assign only itself"));
     }
     Ok(())
 }
 
 pub(super) fn require_at_most_one(user_id: Option<&str>, agent_id: Option<Uuid>) -> ApiResult<()> {
     if user_id.is_some() && agent_id.is_some() {
-        let problem = "A task has one assignee: set assigneeUserId or assigneeAgentId, and the other to null";
+        let problem =
+            "A task has one assignee: set assigneeUserId or assigneeAgentId, and the other to null";
         return Err(ErrorCode::TwoAssignees.because(problem));
     }
     Ok(())
 }
 
 pub(super) async fn require_assignable(change: &mut Change, assignee: &Subject) -> ApiResult<()> {
-    let field = if assignee.agent_id().is_some() { "assigneeAgentId" } else { "assigneeUserId" };
+    let field = if assignee.agent_id().is_some() {
+        "assigneeAgentId"
+    } else {
+        "assigneeUserId"
+    };
     reasons::require_active(change, assignee, field).await
 }
 
-pub(super) fn require_assignee_for(status: Option<IssueStatus>, assignee: Option<&Subject>) -> ApiResult<()> {
+pub(super) fn require_assignee_for(
+    status: Option<IssueStatus>,
+    assignee: Option<&Subject>,
+) -> ApiResult<()> {
     if status == Some(IssueStatus::InProgress) && assignee.is_none() {
         return Err(ErrorCode::AssigneeRequired.because("A task in progress needs an assignee"));
     }

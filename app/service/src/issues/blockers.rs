@@ -25,7 +25,11 @@ pub(crate) async fn edit_blockers(
     named: Vec<IssueRef>,
 ) -> ApiResult<()> {
     let (mut change, issue) = caller.change_issue(task, Lock::Exclusive).await?;
-    let named = BTreeSet::from_iter(resolve(&mut change, Some(&issue), &Some(named)).await?.unwrap_or_default());
+    let named = BTreeSet::from_iter(
+        resolve(&mut change, Some(&issue), &Some(named))
+            .await?
+            .unwrap_or_default(),
+    );
     self::edit(&mut change, &issue, edit, named).await?;
     change.commit().await
 }
@@ -37,18 +41,34 @@ pub(super) async fn edit(
     edit: BlockerEdit,
     named: BTreeSet<Uuid>,
 ) -> ApiResult<()> {
-    let all: Vec<_> = unfiltered::blockers_of(change, issue).await?.into_iter().map(|(id, _)| id.into()).collect();
-    let shown: BTreeSet<_> =
-        change.member.readable_among(&mut *change.tx, &all).await?.into_iter().map(|(id, _)| id).collect();
+    let all: Vec<_> = unfiltered::blockers_of(change, issue)
+        .await?
+        .into_iter()
+        .map(|(id, _)| id.into())
+        .collect();
+    let shown: BTreeSet<_> = change
+        .member
+        .readable_among(&mut *change.tx, &all)
+        .await?
+        .into_iter()
+        .map(|(id, _)| id)
+        .collect();
     let next = match edit {
         BlockerEdit::Replace => named,
         BlockerEdit::Add => &shown | &named,
         BlockerEdit::Remove => &shown - &named,
     };
     let blocked_by_issue_ids = Some(next.into_iter().map(Into::into).collect());
-    super::apply_update(change, issue, &UpdateIssue { blocked_by_issue_ids, ..UpdateIssue::of(issue.id) })
-        .await
-        .map(drop)
+    super::apply_update(
+        change,
+        issue,
+        &UpdateIssue {
+            blocked_by_issue_ids,
+            ..UpdateIssue::of(issue.id)
+        },
+    )
+    .await
+    .map(drop)
 }
 
 /// The readable tasks among `references`. The locked stubs of `current` may be sent back, and are passed over.
@@ -57,20 +77,32 @@ pub(super) async fn resolve(
     current: Option<&ReadableIssue>,
     references: &Option<Vec<IssueRef>>,
 ) -> ApiResult<Option<Vec<Uuid>>> {
-    let Some(references) = references else { return Ok(None) };
+    let Some(references) = references else {
+        return Ok(None);
+    };
     if references.len() > MAX_BLOCKERS {
-        return Err(ApiError::invalid("blockedByIssueIds", format!("must name at most {MAX_BLOCKERS} tasks")));
+        return Err(ApiError::invalid(
+            "blockedByIssueIds",
+            format!("must name at most {MAX_BLOCKERS} tasks"),
+        ));
     }
     let shown = match current.filter(|_| !change.member.is_outsider()) {
         Some(issue) => unfiltered::blockers_of(change, issue).await?,
         None => Vec::new(),
     };
-    let readable = change.member.readable_among(&mut *change.tx, references).await?;
-    let known = || readable.iter().chain(&shown).map(|(id, name)| (*id, name.as_str()));
-    if !references
-        .iter()
-        .all(|reference| known().any(|(id, name)| reference.id() == Some(id) || reference.identifier() == Some(name)))
-    {
+    let readable = change
+        .member
+        .readable_among(&mut *change.tx, references)
+        .await?;
+    let known = || {
+        readable
+            .iter()
+            .chain(&shown)
+            .map(|(id, name)| (*id, name.as_str()))
+    };
+    if !references.iter().all(|reference| {
+        known().any(|(id, name)| reference.id() == Some(id) || reference.identifier() == Some(name))
+    }) {
         return Err(ApiError::not_found("Task"));
     }
     Ok(Some(readable.into_iter().map(|(id, _)| id).collect()))
@@ -78,9 +110,14 @@ pub(super) async fn resolve(
 
 /// Replaces the blockers that the caller reads; the others are not theirs to remove. On a task that others can
 /// name already, it needs the exclusive lock, or two requests could close a cycle between them.
-pub(super) async fn replace(change: &mut Change, issue_id: Uuid, blockers: &[Uuid]) -> ApiResult<()> {
+pub(super) async fn replace(
+    change: &mut Change,
+    issue_id: Uuid,
+    blockers: &[Uuid],
+) -> ApiResult<()> {
     if unfiltered::waits_for(change, blockers, issue_id).await? {
-        return Err(ErrorCode::Cycle.because("A task cannot wait for itself, or for a task that waits for it"));
+        return Err(ErrorCode::Cycle
+            .because("A task cannot wait for itself, or for a task that waits for it"));
     }
     let member = &change.member;
     let changed = sqlx::query_scalar!(

@@ -1,8 +1,8 @@
 //! A task's thread. A comment is as readable as its task.
 
 use foldback_model::{
-    ActorType, AddComment, ApiError, ApiResult, Comment, CommentPath, Direction, ErrorCode, Issue, IssueStatus,
-    ListComments, TextKind,
+    ActorType, AddComment, ApiError, ApiResult, Comment, CommentPath, Direction, ErrorCode, Issue,
+    IssueStatus, ListComments, TextKind,
 };
 use serde_json::json;
 use sqlx::PgExecutor;
@@ -16,20 +16,48 @@ use crate::runs::wakes;
 use crate::{Caller, Created, Page, files, markdown};
 
 pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Created<Comment>> {
-    let body = input.body.content().ok_or_else(|| ApiError::invalid("body", "must not be blank"))?;
+    let body = input
+        .body
+        .content()
+        .ok_or_else(|| ApiError::invalid("body", "must not be blank"))?;
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
-    let id = match idempotency::claim(&mut change.tx, caller, ("comment", issue.id), &input.idempotency_key).await? {
+    let id = match idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("comment", issue.id),
+        &input.idempotency_key,
+    )
+    .await?
+    {
         Claim::New(id) => id,
-        Claim::Replay(id) => return find_comment(&mut *change.tx, &issue, id).await.map(Created::earlier),
+        Claim::Replay(id) => {
+            return find_comment(&mut *change.tx, &issue, id)
+                .await
+                .map(Created::earlier);
+        }
     };
-    let (mut task, reopens) = (Issue::clone(&issue), input.reopen == Some(true) && issue.status.is_closed());
+    let (mut task, reopens) = (
+        Issue::clone(&issue),
+        input.reopen == Some(true) && issue.status.is_closed(),
+    );
     if reopens {
-        task = update::save(&mut change, &issue, &Issue { status: IssueStatus::Todo, ..task }).await?;
+        task = update::save(
+            &mut change,
+            &issue,
+            &Issue {
+                status: IssueStatus::Todo,
+                ..task
+            },
+        )
+        .await?;
         change.audit("issue.updated", issue.id, json!({ "fields": ["status"] }));
     } else {
-        sqlx::query!("UPDATE issues SET updated_at = clock_timestamp() WHERE id = $1", issue.id)
-            .execute(&mut *change.tx)
-            .await?;
+        sqlx::query!(
+            "UPDATE issues SET updated_at = clock_timestamp() WHERE id = $1",
+            issue.id
+        )
+        .execute(&mut *change.tx)
+        .await?;
     }
     let comment = append(&mut change, &issue, id, body).await?;
     wakes::commented(&mut change, &task, reopens, id, body).await?;
@@ -40,7 +68,12 @@ pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Create
     Ok(Created::fresh(comment))
 }
 
-pub(super) async fn append(change: &mut Change, issue: &ReadableIssue, id: Uuid, body: &str) -> ApiResult<Comment> {
+pub(super) async fn append(
+    change: &mut Change,
+    issue: &ReadableIssue,
+    id: Uuid,
+    body: &str,
+) -> ApiResult<Comment> {
     let member = &change.member;
     let comment = sqlx::query_as(concat!(
         "INSERT INTO issue_comments
@@ -71,7 +104,10 @@ pub(crate) async fn post_notice(
     title: &str,
     body: &str,
 ) -> ApiResult<Uuid> {
-    post_notices(db, &[issue_id], title, body).await?.pop().ok_or_else(|| ApiError::not_found("Task"))
+    post_notices(db, &[issue_id], title, body)
+        .await?
+        .pop()
+        .ok_or_else(|| ApiError::not_found("Task"))
 }
 
 pub(crate) async fn post_notices(
@@ -109,25 +145,49 @@ pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Pa
     let issue = caller.issue(&input.id).await?;
     let order = input.order.unwrap_or(Direction::Desc);
     let start = match input.after.or(input.after_comment_id) {
-        Some(id) => Age::new(find_comment(caller.pool(), &issue, id).await?.created_at, id),
+        Some(id) => Age::new(
+            find_comment(caller.pool(), &issue, id).await?.created_at,
+            id,
+        ),
         None => Age::start(order),
     };
     let window = Window::new(input.limit, input.offset, &input.cursor, start)?;
-    let sql = if order == Direction::Asc { select!(">", "ASC") } else { select!("<", "DESC") };
-    let query = sqlx::query_as(sql).bind(issue.id).bind(window.after.time()).bind(window.after.id());
-    let comments = query.bind(window.fetch).bind(window.offset).fetch(caller.pool());
-    let mut page = window.bounded_page(comments, |comment: &Comment| Age::new(comment.created_at, comment.id)).await?;
+    let sql = if order == Direction::Asc {
+        select!(">", "ASC")
+    } else {
+        select!("<", "DESC")
+    };
+    let query = sqlx::query_as(sql)
+        .bind(issue.id)
+        .bind(window.after.time())
+        .bind(window.after.id());
+    let comments = query
+        .bind(window.fetch)
+        .bind(window.offset)
+        .fetch(caller.pool());
+    let mut page = window
+        .bounded_page(comments, |comment: &Comment| {
+            Age::new(comment.created_at, comment.id)
+        })
+        .await?;
     for comment in page.items.iter_mut().filter(|_| input.html) {
         comment.body_html = Some(match comment.author_type {
             ActorType::System => ammonia::clean_text(&comment.body),
-            ActorType::User | ActorType::Agent | ActorType::Plugin => markdown::render(&comment.body, issue.prefix()),
+            ActorType::User | ActorType::Agent | ActorType::Plugin => {
+                markdown::render(&comment.body, issue.prefix())
+            }
         });
     }
     Ok(page)
 }
 
 pub async fn get_comment(caller: &Caller, input: CommentPath) -> ApiResult<Comment> {
-    find_comment(caller.pool(), &caller.issue(&input.id).await?, input.comment_id).await
+    find_comment(
+        caller.pool(),
+        &caller.issue(&input.id).await?,
+        input.comment_id,
+    )
+    .await
 }
 
 pub async fn delete_comment(caller: &Caller, input: CommentPath) -> ApiResult<Comment> {
@@ -143,14 +203,34 @@ pub async fn delete_comment(caller: &Caller, input: CommentPath) -> ApiResult<Co
         "UPDATE issue_comments SET body = '', deleted_at = now() WHERE id = $1 RETURNING ",
         comment_columns!(),
     );
-    let tombstone = sqlx::query_as(sql).bind(comment.id).fetch_one(&mut *change.tx).await?;
+    let tombstone = sqlx::query_as(sql)
+        .bind(comment.id)
+        .fetch_one(&mut *change.tx)
+        .await?;
     texts::forget(&mut change, comment.id).await?;
-    change.audit("issue.comment_deleted", issue.id, json!({ "commentId": comment.id }));
+    change.audit(
+        "issue.comment_deleted",
+        issue.id,
+        json!({ "commentId": comment.id }),
+    );
     change.commit().await?;
     Ok(tombstone)
 }
 
-pub(crate) async fn find_comment(db: impl PgExecutor<'_>, issue: &ReadableIssue, id: Uuid) -> ApiResult<Comment> {
-    let sql = concat!("SELECT ", comment_columns!(), " FROM issue_comments WHERE issue_id = $1 AND id = $2");
-    sqlx::query_as(sql).bind(issue.id).bind(id).fetch_optional(db).await?.ok_or_else(|| ApiError::not_found("Comment"))
+pub(crate) async fn find_comment(
+    db: impl PgExecutor<'_>,
+    issue: &ReadableIssue,
+    id: Uuid,
+) -> ApiResult<Comment> {
+    let sql = concat!(
+        "SELECT ",
+        comment_columns!(),
+        " FROM issue_comments WHERE issue_id = $1 AND id = $2"
+    );
+    sqlx::query_as(sql)
+        .bind(issue.id)
+        .bind(id)
+        .fetch_optional(db)
+        .await?
+        .ok_or_else(|| ApiError::not_found("Comment"))
 }

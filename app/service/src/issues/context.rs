@@ -6,7 +6,10 @@ use super::{comments, documents, get};
 use crate::paging::Window;
 use crate::{Caller, files};
 
-pub async fn get_heartbeat_context(caller: &Caller, input: GetHeartbeatContext) -> ApiResult<HeartbeatContext> {
+pub async fn get_heartbeat_context(
+    caller: &Caller,
+    input: GetHeartbeatContext,
+) -> ApiResult<HeartbeatContext> {
     let issue = caller.issue(&input.id).await?;
     let wake_comment = match input.wake_comment_id {
         Some(id) => Some(comments::find_comment(caller.pool(), &issue, id).await?),
@@ -23,7 +26,8 @@ pub async fn get_heartbeat_context(caller: &Caller, input: GetHeartbeatContext) 
     .await?;
     let latest = Window::latest();
     let attachments = files::attachments_of(caller, &issue, &latest).await?.items;
-    let continuation_summary = documents::find(caller.pool(), &issue, "continuation-summary").await?;
+    let continuation_summary =
+        documents::find(caller.pool(), &issue, "continuation-summary").await?;
     let issue = get::detail(caller, issue, false).await?;
     let (ancestors, project) = (issue.ancestors.clone(), issue.project.clone());
     Ok(HeartbeatContext {

@@ -1,8 +1,8 @@
 //! Creating a task.
 
 use foldback_model::{
-    ApiError, ApiResult, CreateIssue, CreateSubtask, CreatedIssue, ErrorCode, Issue, IssueStatus, Markdown, Priority,
-    Subject, Visibility,
+    ApiError, ApiResult, CreateIssue, CreateSubtask, CreatedIssue, ErrorCode, Issue, IssueStatus,
+    Markdown, Priority, Subject, Visibility,
 };
 use serde_json::json;
 use uuid::Uuid;
@@ -18,14 +18,29 @@ pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Crea
     create(caller, input, false).await
 }
 
-pub async fn create_subtask(caller: &Caller, input: CreateSubtask) -> ApiResult<Created<CreatedIssue>> {
+pub async fn create_subtask(
+    caller: &Caller,
+    input: CreateSubtask,
+) -> ApiResult<Created<CreatedIssue>> {
     let parent = caller.issue(&input.id).await?;
-    let criteria = String::from_iter(input.acceptance_criteria.iter().flatten().map(|line| format!("\n- {line}")));
+    let criteria = String::from_iter(
+        input
+            .acceptance_criteria
+            .iter()
+            .flatten()
+            .map(|line| format!("\n- {line}")),
+    );
     let mut description = input.description;
     if !criteria.is_empty() {
-        let text = format!("{}\n\n## Acceptance Criteria\n{criteria}", description.as_deref().unwrap_or_default());
-        description =
-            Some(text.trim_start_matches('\n').parse().map_err(|problem| ApiError::invalid("description", problem))?);
+        let text = format!(
+            "{}\n\n## Acceptance Criteria\n{criteria}",
+            description.as_deref().unwrap_or_default()
+        );
+        description = Some(
+            text.trim_start_matches('\n')
+                .parse()
+                .map_err(|problem| ApiError::invalid("description", problem))?,
+        );
     }
     let task = CreateIssue {
         company_id: parent.company_id,
@@ -45,24 +60,46 @@ pub async fn create_subtask(caller: &Caller, input: CreateSubtask) -> ApiResult<
     create(caller, task, input.block_parent_until_done == Some(true)).await
 }
 
-async fn create(caller: &Caller, input: CreateIssue, blocks_parent: bool) -> ApiResult<Created<CreatedIssue>> {
-    let lock = if blocks_parent { Lock::Exclusive } else { Lock::Shared };
+async fn create(
+    caller: &Caller,
+    input: CreateIssue,
+    blocks_parent: bool,
+) -> ApiResult<Created<CreatedIssue>> {
+    let lock = if blocks_parent {
+        Lock::Exclusive
+    } else {
+        Lock::Shared
+    };
     let mut change = caller.change(input.company_id, lock, Need::Writer).await?;
-    let id =
-        match idempotency::claim(&mut change.tx, caller, ("issue", input.company_id), &input.idempotency_key).await? {
-            Claim::New(id) => id,
-            Claim::Replay(id) => {
-                let issue = change.issue(&id.into()).await?.into_inner();
-                if input.visibility == Some(Visibility::Private) && !issue.visibility.is_private() {
-                    return Err(ErrorCode::AlreadyExists.because("This idempotency key made a task that is open"));
-                }
-                let deduplication_reason = Some("idempotency_key".into());
-                return Ok(Created::earlier(CreatedIssue { issue, deduplicated: true, deduplication_reason }));
+    let id = match idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("issue", input.company_id),
+        &input.idempotency_key,
+    )
+    .await?
+    {
+        Claim::New(id) => id,
+        Claim::Replay(id) => {
+            let issue = change.issue(&id.into()).await?.into_inner();
+            if input.visibility == Some(Visibility::Private) && !issue.visibility.is_private() {
+                return Err(ErrorCode::AlreadyExists
+                    .because("This idempotency key made a task that is open"));
             }
-        };
+            let deduplication_reason = Some("idempotency_key".into());
+            return Ok(Created::earlier(CreatedIssue {
+                issue,
+                deduplicated: true,
+                deduplication_reason,
+            }));
+        }
+    };
     let birthplace = Birthplace::resolve(&mut change, caller, &input).await?;
     let blockers = blockers::resolve(&mut change, None, &input.blocked_by_issue_ids).await?;
-    let responsible_user_id = input.responsible_user_id.as_deref().unwrap_or(caller.user_id());
+    let responsible_user_id = input
+        .responsible_user_id
+        .as_deref()
+        .unwrap_or(caller.user_id());
     check_people(&mut change, &input, responsible_user_id).await?;
     let issue = insert(&mut change, id, &input, &birthplace, responsible_user_id).await?;
     if let Some(parent) = &birthplace.parent {
@@ -84,12 +121,21 @@ async fn create(caller: &Caller, input: CreateIssue, blocks_parent: bool) -> Api
     }
     wakes::task_changed(&mut change, None, &issue).await?;
     change.commit().await?;
-    Ok(Created::fresh(CreatedIssue { issue, deduplicated: false, deduplication_reason: None }))
+    Ok(Created::fresh(CreatedIssue {
+        issue,
+        deduplicated: false,
+        deduplication_reason: None,
+    }))
 }
 
-async fn check_people(change: &mut Change, input: &CreateIssue, responsible_user_id: &str) -> ApiResult<()> {
+async fn check_people(
+    change: &mut Change,
+    input: &CreateIssue,
+    responsible_user_id: &str,
+) -> ApiResult<()> {
     if change.member.is_outsider() && input.visibility == Some(Visibility::Private) {
-        return Err(ErrorCode::Forbidden.because("A plugin, and an agent that acts for one, creates open work only"));
+        return Err(ErrorCode::Forbidden
+            .because("A plugin, and an agent that acts for one, creates open work only"));
     }
     let assignee = Subject::either(input.assignee_user_id.as_deref(), input.assignee_agent_id);
     if let Some(assignee) = &assignee {
@@ -97,9 +143,15 @@ async fn check_people(change: &mut Change, input: &CreateIssue, responsible_user
     }
     if responsible_user_id != change.member.user_id() {
         if change.member.agent().is_some() {
-            return Err(ErrorCode::Forbidden.because("An agent's tasks belong to the user whom it acts for"));
+            return Err(ErrorCode::Forbidden
+                .because("An agent's tasks belong to the user whom it acts for"));
         }
-        reasons::require_active(change, &Subject::User(responsible_user_id.into()), "responsibleUserId").await?;
+        reasons::require_active(
+            change,
+            &Subject::User(responsible_user_id.into()),
+            "responsibleUserId",
+        )
+        .await?;
     }
     assignment::require_at_most_one(input.assignee_user_id.as_deref(), input.assignee_agent_id)?;
     if let Some(assignee) = &assignee {
@@ -115,12 +167,24 @@ async fn insert(
     birthplace: &Birthplace,
     responsible_user_id: &str,
 ) -> ApiResult<Issue> {
-    let (edges, scopes) = birthplace.settle(change, id, input.visibility, responsible_user_id).await?;
+    let (edges, scopes) = birthplace
+        .settle(change, id, input.visibility, responsible_user_id)
+        .await?;
     let assigned = input.assignee_user_id.is_some() || input.assignee_agent_id.is_some();
     let description = input.description.as_ref().and_then(Markdown::content);
-    let visibility = if scopes.is_empty() { Visibility::Open } else { Visibility::Private };
+    let visibility = if scopes.is_empty() {
+        Visibility::Open
+    } else {
+        Visibility::Private
+    };
     // These come first, because from the counter to the commit a company creates one task at a time.
-    search::index(change, id, id, &[&input.title, description.unwrap_or_default()]).await?;
+    search::index(
+        change,
+        id,
+        id,
+        &[&input.title, description.unwrap_or_default()],
+    )
+    .await?;
     change.audit("issue.created", id, json!({ "visibility": visibility }));
     change.write_audit().await?;
     let query = sqlx::query_as(concat!(

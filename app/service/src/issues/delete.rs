@@ -21,15 +21,29 @@ pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue>
     .fetch_one(&mut *change.tx)
     .await?;
     if has_subtasks {
-        return Err(ErrorCode::NotEmpty.because("This task has subtasks; move or delete them first"));
+        return Err(
+            ErrorCode::NotEmpty.because("This task has subtasks; move or delete them first")
+        );
     }
     approvals::outlive_issue(&mut change, &issue).await?;
     let detached = unfiltered::detach_from_issue(&mut change, issue.id).await?;
-    let waiting =
-        if issue.status.is_closed() { Vec::new() } else { unfiltered::waiting_for(&mut change, &[issue.id]).await? };
+    let waiting = if issue.status.is_closed() {
+        Vec::new()
+    } else {
+        unfiltered::waiting_for(&mut change, &[issue.id]).await?
+    };
     let workspaces = folders::archive_for(&mut change, issue.id).await?;
-    sqlx::query!("DELETE FROM issues WHERE id = $1", issue.id).execute(&mut *change.tx).await?;
-    unfiltered::cascade(&mut change, Start { issues: detached, ..Start::default() }).await?;
+    sqlx::query!("DELETE FROM issues WHERE id = $1", issue.id)
+        .execute(&mut *change.tx)
+        .await?;
+    unfiltered::cascade(
+        &mut change,
+        Start {
+            issues: detached,
+            ..Start::default()
+        },
+    )
+    .await?;
     wakes::for_assigners(&mut change, &waiting, wakes::BLOCKERS_RESOLVED).await?;
     change.audit("issue.deleted", issue.id, json!({}));
     change.commit().await?;

@@ -1,8 +1,9 @@
 //! A task's documents. Each is as readable as its task, and every save is a revision.
 
 use foldback_model::{
-    ApiError, ApiResult, DeleteDocument, Direction, Document, DocumentKey, DocumentRevision, DocumentSummary, Done,
-    ErrorCode, GetDocument, ListDocumentRevisions, ListDocuments, PutDocument, RestoreDocumentRevision, TextKind,
+    ApiError, ApiResult, DeleteDocument, Direction, Document, DocumentKey, DocumentRevision,
+    DocumentSummary, Done, ErrorCode, GetDocument, ListDocumentRevisions, ListDocuments,
+    PutDocument, RestoreDocumentRevision, TextKind,
 };
 use serde_json::json;
 use sqlx::PgExecutor;
@@ -25,11 +26,17 @@ macro_rules! select_documents {
     };
 }
 
-pub(super) async fn summaries(db: impl PgExecutor<'_>, issue: &ReadableIssue) -> ApiResult<Vec<DocumentSummary>> {
-    Ok(sqlx::query_as(select_documents!("", "issue_id = $1 ORDER BY created_at, id"))
-        .bind(issue.id)
-        .fetch_all(db)
-        .await?)
+pub(super) async fn summaries(
+    db: impl PgExecutor<'_>,
+    issue: &ReadableIssue,
+) -> ApiResult<Vec<DocumentSummary>> {
+    Ok(sqlx::query_as(select_documents!(
+        "",
+        "issue_id = $1 ORDER BY created_at, id"
+    ))
+    .bind(issue.id)
+    .fetch_all(db)
+    .await?)
 }
 
 pub(crate) async fn readable_summaries(
@@ -41,46 +48,90 @@ pub(crate) async fn readable_summaries(
         "",
         "issue_id IN (SELECT id FROM readable_issues($1, $2, $3) WHERE id = ANY ($4)) ORDER BY created_at, id"
     );
-    let query = sqlx::query_as(sql).bind(member.company_id()).bind(member.user_id()).bind(member.agent_id());
+    let query = sqlx::query_as(sql)
+        .bind(member.company_id())
+        .bind(member.user_id())
+        .bind(member.agent_id());
     Ok(query.bind(issue_ids).fetch_all(db).await?)
 }
 
-pub(super) async fn find(db: impl PgExecutor<'_>, issue: &ReadableIssue, key: &str) -> ApiResult<Option<Document>> {
-    let query = sqlx::query_as(select_documents!(", 'markdown' AS format, body", "issue_id = $1 AND key = $2"));
+pub(super) async fn find(
+    db: impl PgExecutor<'_>,
+    issue: &ReadableIssue,
+    key: &str,
+) -> ApiResult<Option<Document>> {
+    let query = sqlx::query_as(select_documents!(
+        ", 'markdown' AS format, body",
+        "issue_id = $1 AND key = $2"
+    ));
     Ok(query.bind(issue.id).bind(key).fetch_optional(db).await?)
 }
 
-async fn existing(db: impl PgExecutor<'_>, issue: &ReadableIssue, key: &DocumentKey) -> ApiResult<Document> {
-    find(db, issue, &key.to_string()).await?.ok_or_else(|| ApiError::not_found("Document"))
+async fn existing(
+    db: impl PgExecutor<'_>,
+    issue: &ReadableIssue,
+    key: &DocumentKey,
+) -> ApiResult<Document> {
+    find(db, issue, &key.to_string())
+        .await?
+        .ok_or_else(|| ApiError::not_found("Document"))
 }
 
 pub async fn get_document(caller: &Caller, input: GetDocument) -> ApiResult<Document> {
     let issue = caller.issue(&input.id).await?;
     let document = existing(caller.pool(), &issue, &input.key).await?;
-    Ok(Document { body_html: input.html.then(|| markdown::render(&document.body, issue.prefix())), ..document })
+    Ok(Document {
+        body_html: input
+            .html
+            .then(|| markdown::render(&document.body, issue.prefix())),
+        ..document
+    })
 }
 
 pub async fn list_documents(caller: &Caller, input: ListDocuments) -> ApiResult<Page<Document>> {
     let issue = caller.issue(&input.id).await?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Asc))?;
+    let window = Window::new(
+        input.limit,
+        input.offset,
+        &input.cursor,
+        Age::start(Direction::Asc),
+    )?;
     let sql = select_documents!(
         ", 'markdown' AS format, body",
         "issue_id = $1 AND (created_at, id) > ($2, $3) ORDER BY created_at, id LIMIT $4 OFFSET $5"
     );
-    let query = sqlx::query_as(sql).bind(issue.id).bind(window.after.time()).bind(window.after.id());
-    let documents = query.bind(window.fetch).bind(window.offset).fetch(caller.pool());
-    window.bounded_page(documents, |Document { summary, .. }: &Document| Age::new(summary.created_at, summary.id)).await
+    let query = sqlx::query_as(sql)
+        .bind(issue.id)
+        .bind(window.after.time())
+        .bind(window.after.id());
+    let documents = query
+        .bind(window.fetch)
+        .bind(window.offset)
+        .fetch(caller.pool());
+    window
+        .bounded_page(documents, |Document { summary, .. }: &Document| {
+            Age::new(summary.created_at, summary.id)
+        })
+        .await
 }
 
 pub async fn put_document(caller: &Caller, input: PutDocument) -> ApiResult<Created<Document>> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
     let current = find(&mut *change.tx, &issue, &input.key.to_string()).await?;
-    let latest = current.as_ref().map(|document| document.summary.latest_revision_id);
+    let latest = current
+        .as_ref()
+        .map(|document| document.summary.latest_revision_id);
     if input.base_revision_id != latest {
         let problem = match (latest, input.base_revision_id) {
-            (None, _) => "This document does not exist, or was deleted; leave out baseRevisionId to create it",
-            (_, None) => "A document with this key exists; to change it, send its latestRevisionId as baseRevisionId",
-            _ => "This document was changed after the revision that you edited; merge your edit into the latest one",
+            (None, _) => {
+                "This document does not exist, or was deleted; leave out baseRevisionId to create it"
+            }
+            (_, None) => {
+                "A document with this key exists; to change it, send its latestRevisionId as baseRevisionId"
+            }
+            _ => {
+                "This document was changed after the revision that you edited; merge your edit into the latest one"
+            }
         };
         return Err(ApiError {
             details: Some(Box::new(json!({ "currentRevisionId": latest }))),
@@ -88,16 +139,33 @@ pub async fn put_document(caller: &Caller, input: PutDocument) -> ApiResult<Crea
         });
     }
     if current.is_none() && summaries(&mut *change.tx, &issue).await?.len() >= MAX_DOCUMENTS {
-        return Err(ErrorCode::TooMany.because(format!("A task has at most {MAX_DOCUMENTS} documents")));
+        return Err(
+            ErrorCode::TooMany.because(format!("A task has at most {MAX_DOCUMENTS} documents"))
+        );
     }
-    let title = input.title.as_deref().or(current.as_ref().and_then(|document| document.summary.title.as_deref()));
+    let title = input.title.as_deref().or(current
+        .as_ref()
+        .and_then(|document| document.summary.title.as_deref()));
     let earlier: Vec<_> = current.iter().flat_map(texts_of).collect();
-    let document =
-        append(change, &issue, &input.key, (title, &input.body), input.change_summary.as_deref(), &earlier).await?;
-    Ok(Created { value: document, fresh: current.is_none() })
+    let document = append(
+        change,
+        &issue,
+        &input.key,
+        (title, &input.body),
+        input.change_summary.as_deref(),
+        &earlier,
+    )
+    .await?;
+    Ok(Created {
+        value: document,
+        fresh: current.is_none(),
+    })
 }
 
-pub async fn restore_document_revision(caller: &Caller, input: RestoreDocumentRevision) -> ApiResult<Document> {
+pub async fn restore_document_revision(
+    caller: &Caller,
+    input: RestoreDocumentRevision,
+) -> ApiResult<Document> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
     let document = existing(&mut *change.tx, &issue, &input.key).await?;
     let old = sqlx::query!(
@@ -109,12 +177,27 @@ pub async fn restore_document_revision(caller: &Caller, input: RestoreDocumentRe
     .await?
     .ok_or_else(|| ApiError::not_found("Revision"))?;
     let summary = format!("Restored revision {}", old.revision_number);
-    let not_typed = [texts_of(&document), [old.title.as_deref().unwrap_or_default(), &old.body]].concat();
-    append(change, &issue, &input.key, (old.title.as_deref(), &old.body), Some(&summary), &not_typed).await
+    let not_typed = [
+        texts_of(&document),
+        [old.title.as_deref().unwrap_or_default(), &old.body],
+    ]
+    .concat();
+    append(
+        change,
+        &issue,
+        &input.key,
+        (old.title.as_deref(), &old.body),
+        Some(&summary),
+        &not_typed,
+    )
+    .await
 }
 
 fn texts_of(document: &Document) -> [&str; 2] {
-    [document.summary.title.as_deref().unwrap_or_default(), &document.body]
+    [
+        document.summary.title.as_deref().unwrap_or_default(),
+        &document.body,
+    ]
 }
 
 /// Commits the next revision. The task's row lock keeps their numbers in order.
@@ -154,7 +237,11 @@ async fn append(
         not_typed,
     )
     .await?;
-    let action = if revision.revision_number == 1 { "issue.document_created" } else { "issue.document_updated" };
+    let action = if revision.revision_number == 1 {
+        "issue.document_created"
+    } else {
+        "issue.document_updated"
+    };
     change.audit(
         action,
         issue.id,
@@ -167,7 +254,10 @@ async fn append(
 
 pub async fn delete_document(caller: &Caller, input: DeleteDocument) -> ApiResult<Done> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
-    let id = existing(&mut *change.tx, &issue, &input.key).await?.summary.id;
+    let id = existing(&mut *change.tx, &issue, &input.key)
+        .await?
+        .summary
+        .id;
     change.member.require(Need::Board)?;
     sqlx::query!(
         "WITH touched AS (UPDATE issues SET updated_at = clock_timestamp() WHERE id = $2)
@@ -178,7 +268,11 @@ pub async fn delete_document(caller: &Caller, input: DeleteDocument) -> ApiResul
     .execute(&mut *change.tx)
     .await?;
     texts::forget(&mut change, id).await?;
-    change.audit("issue.document_deleted", issue.id, json!({ "documentId": id }));
+    change.audit(
+        "issue.document_deleted",
+        issue.id,
+        json!({ "documentId": id }),
+    );
     change.commit().await?;
     Ok(Done::OK)
 }
@@ -198,5 +292,9 @@ pub async fn list_document_revisions(
         window.fetch,
         window.offset,
     );
-    window.bounded_page(revisions.fetch(caller.pool()), |revision| revision.revision_number).await
+    window
+        .bounded_page(revisions.fetch(caller.pool()), |revision| {
+            revision.revision_number
+        })
+        .await
 }

@@ -10,16 +10,34 @@ use crate::search::{Matches, Plan};
 type Query = QueryBuilder<Postgres>;
 
 /// Each condition starts with `AND`.
-pub(crate) fn push_filters(query: &mut Query, member: &Member, input: &IssueQuery, matches: Option<&Matches>) {
+pub(crate) fn push_filters(
+    query: &mut Query,
+    member: &Member,
+    input: &IssueQuery,
+    matches: Option<&Matches>,
+) {
     let users = |ids: &[UserId]| -> Vec<String> {
-        ids.iter().map(|id| if id.eq_ignore_ascii_case("me") { member.user_id() } else { id }.to_owned()).collect()
+        ids.iter()
+            .map(|id| {
+                if id.eq_ignore_ascii_case("me") {
+                    member.user_id()
+                } else {
+                    id
+                }
+                .to_owned()
+            })
+            .collect()
     };
     push_any(query, "status", &input.status);
     push_any(query, "priority", &input.priority);
     push_any(query, "visibility", &input.visibility);
     push_any(query, "assignee_user_id", &users(&input.assignee_user_id));
     push_any(query, "assignee_agent_id", &input.assignee_agent_id);
-    push_any(query, "responsible_user_id", &users(&input.responsible_user_id));
+    push_any(
+        query,
+        "responsible_user_id",
+        &users(&input.responsible_user_id),
+    );
     if let Some(since) = input.updated_since {
         query.push(" AND i.updated_at > ").push_bind(since.0);
     }
@@ -28,7 +46,10 @@ pub(crate) fn push_filters(query: &mut Query, member: &Member, input: &IssueQuer
         push_any(query, "project_id", &input.project_id);
         query.push(" AND i.project_id = ANY (ARRAY(SELECT id FROM ");
         member.push_relation(query, "readable_projects");
-        query.push(" WHERE id = ANY (").push_bind(&input.project_id).push(")))");
+        query
+            .push(" WHERE id = ANY (")
+            .push_bind(&input.project_id)
+            .push(")))");
     }
     if !input.parent_id.is_empty() {
         query.push(" AND i.parent_id = ANY (ARRAY(");
@@ -62,8 +83,13 @@ where
     match values {
         [] => query,
         // Only plain equality lets an index deliver the rows in order.
-        [value] => query.push(format_args!(" AND i.{column} = ")).push_bind(value),
-        _ => query.push(format_args!(" AND i.{column} = ANY (")).push_bind(values).push(")"),
+        [value] => query
+            .push(format_args!(" AND i.{column} = "))
+            .push_bind(value),
+        _ => query
+            .push(format_args!(" AND i.{column} = ANY ("))
+            .push_bind(values)
+            .push(")"),
     };
 }
 
@@ -72,19 +98,36 @@ fn push_readable_ids(query: &mut Query, member: &Member, references: &[IssueRef]
     let identifiers: Vec<_> = references.iter().filter_map(IssueRef::identifier).collect();
     query.push("SELECT id FROM ");
     member.push_relation(query, "readable_issues");
-    query.push(" WHERE id = ANY (").push_bind(ids).push(") OR identifier = ANY (").push_bind(identifiers).push(")");
+    query
+        .push(" WHERE id = ANY (")
+        .push_bind(ids)
+        .push(") OR identifier = ANY (")
+        .push_bind(identifiers)
+        .push(")");
 }
 
 /// The walk stops at a hidden task, so that it does not reveal where that task hangs.
 fn push_descendants(query: &mut Query, member: &Member, roots: &[IssueRef]) {
-    query.push(" AND i.id = ANY (ARRAY(WITH RECURSIVE below (id, is_root) AS (SELECT id, true FROM (");
+    query.push(
+        " AND i.id = ANY (ARRAY(WITH RECURSIVE below (id, is_root) AS (SELECT id, true FROM (",
+    );
     push_readable_ids(query, member, roots);
     query.push(") roots UNION SELECT child.id, false FROM below, LATERAL (SELECT id FROM ");
     member.push_relation(query, "readable_issues");
-    query.push(" WHERE parent_id = below.id OFFSET 0) child) SELECT id FROM below WHERE NOT is_root))");
+    query.push(
+        " WHERE parent_id = below.id OFFSET 0) child) SELECT id FROM below WHERE NOT is_root))",
+    );
 }
 
-fn push_search(query: &mut Query, member: &Member, Matches { words, plan, reference }: &Matches) {
+fn push_search(
+    query: &mut Query,
+    member: &Member,
+    Matches {
+        words,
+        plan,
+        reference,
+    }: &Matches,
+) {
     match plan {
         Plan::Few(ids) => query.push(" AND (i.id IN (SELECT unnest(").push_bind(ids).push(")"),
         Plan::Join => query.push(" AND (i.id IN (SELECT issue_id FROM search_entries WHERE words @@ ").push_bind(words).push("::tsquery"),
@@ -94,7 +137,11 @@ fn push_search(query: &mut Query, member: &Member, Matches { words, plan, refere
             .push("::tsquery"),
     };
     if let Some(reference) = reference {
-        query.push(if matches!(plan, Plan::Walk) { ") OR i.id IN (" } else { " UNION ALL " });
+        query.push(if matches!(plan, Plan::Walk) {
+            ") OR i.id IN ("
+        } else {
+            " UNION ALL "
+        });
         push_readable_ids(query, member, std::slice::from_ref(reference));
     }
     query.push("))");

@@ -17,7 +17,11 @@ pub async fn get_issue(caller: &Caller, input: GetIssue) -> ApiResult<IssueDetai
     detail(caller, issue, input.html).await
 }
 
-pub(super) async fn detail(caller: &Caller, issue: ReadableIssue, html: bool) -> ApiResult<IssueDetail> {
+pub(super) async fn detail(
+    caller: &Caller,
+    issue: ReadableIssue,
+    html: bool,
+) -> ApiResult<IssueDetail> {
     // One connection, because the pool spends a round trip on each that it takes back.
     let mut connection = caller.pool().acquire().await?;
     // Most tasks have none of these, and one query finds that out.
@@ -32,10 +36,15 @@ pub(super) async fn detail(caller: &Caller, issue: ReadableIssue, html: bool) ->
     .fetch_one(&mut *connection)
     .await?;
     let ancestors = ancestors(&mut connection, &issue).await?;
-    let project = issue.member().find_project(&mut *connection, issue.project_id.unwrap_or_default());
+    let project = issue
+        .member()
+        .find_project(&mut *connection, issue.project_id.unwrap_or_default());
     let project = only_if(issue.project_id.is_some(), project).await?;
     drop(connection);
-    let (db, relations) = (caller.pool(), only_if(has.relations, relations::relations(caller, &issue)).await?);
+    let (db, relations) = (
+        caller.pool(),
+        only_if(has.relations, relations::relations(caller, &issue)).await?,
+    );
     Ok(IssueDetail {
         ancestors,
         project,
@@ -46,18 +55,27 @@ pub(super) async fn detail(caller: &Caller, issue: ReadableIssue, html: bool) ->
         work_products: only_if(has.work_products, work_products::of(db, &issue)).await?,
         tree_control: only_if(has.holds, tree_control::state(db, &issue)).await?,
         can_manage: issue.managed().is_ok(),
-        description_html: html
-            .then(|| markdown::render(issue.description.as_deref().unwrap_or_default(), issue.prefix())),
+        description_html: html.then(|| {
+            markdown::render(
+                issue.description.as_deref().unwrap_or_default(),
+                issue.prefix(),
+            )
+        }),
         issue: issue.into_inner(),
     })
 }
 
-async fn only_if<T: Default>(needed: bool, load: impl Future<Output = ApiResult<T>>) -> ApiResult<T> {
+async fn only_if<T: Default>(
+    needed: bool,
+    load: impl Future<Output = ApiResult<T>>,
+) -> ApiResult<T> {
     if needed { load.await } else { Ok(T::default()) }
 }
 
 async fn ancestors(db: &mut PgConnection, issue: &ReadableIssue) -> ApiResult<Vec<IssueEdge>> {
-    let Some(parent_id) = issue.parent_id else { return Ok(Vec::new()) };
+    let Some(parent_id) = issue.parent_id else {
+        return Ok(Vec::new());
+    };
     // Behind `reader`, the agent's id is no constant to specialise on, so PostgreSQL keeps one plan.
     let query = sqlx::query_as(concat!(
         "WITH RECURSIVE reader AS MATERIALIZED (SELECT $3::uuid AS agent), above AS (
@@ -72,6 +90,9 @@ async fn ancestors(db: &mut PgConnection, issue: &ReadableIssue) -> ApiResult<Ve
          )
          SELECT * FROM above ORDER BY step",
     ));
-    let query = query.bind(issue.company_id).bind(issue.member().user_id()).bind(issue.member().agent_id());
+    let query = query
+        .bind(issue.company_id)
+        .bind(issue.member().user_id())
+        .bind(issue.member().agent_id());
     Ok(query.bind(parent_id).fetch_all(db).await?)
 }

@@ -2,8 +2,9 @@
 
 use foldback_model::InteractionStatus::{Accepted, Answered, Cancelled, Pending, Rejected};
 use foldback_model::{
-    ApiError, ApiResult, Choice, ContinuationPolicy, CreateInteraction, ErrorCode, Interaction, InteractionKind,
-    InteractionStatus, IssueRef, ListOnIssue, Note, ResolverPolicy, RespondToInteraction, SettleInteraction,
+    ApiError, ApiResult, Choice, ContinuationPolicy, CreateInteraction, ErrorCode, Interaction,
+    InteractionKind, InteractionStatus, IssueRef, ListOnIssue, Note, ResolverPolicy,
+    RespondToInteraction, SettleInteraction,
 };
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -15,10 +16,19 @@ use crate::paging::{Age, Window};
 use crate::runs::wakes;
 use crate::{Caller, Created, Page};
 
-pub async fn create_interaction(caller: &Caller, input: CreateInteraction) -> ApiResult<Created<Interaction>> {
+pub async fn create_interaction(
+    caller: &Caller,
+    input: CreateInteraction,
+) -> ApiResult<Created<Interaction>> {
     questions::check_payload(input.kind, &input.payload)?;
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
-    let id = match idempotency::claim(&mut change.tx, caller, ("interaction", issue.id), &input.idempotency_key).await?
+    let id = match idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("interaction", issue.id),
+        &input.idempotency_key,
+    )
+    .await?
     {
         Claim::New(id) => id,
         Claim::Replay(id) => return find(&mut change, &issue, id).await.map(Created::earlier),
@@ -42,12 +52,19 @@ pub async fn create_interaction(caller: &Caller, input: CreateInteraction) -> Ap
     )
     .fetch_one(&mut *change.tx)
     .await?;
-    change.audit("issue.interaction_created", issue.id, json!({ "interactionId": id }));
+    change.audit(
+        "issue.interaction_created",
+        issue.id,
+        json!({ "interactionId": id }),
+    );
     change.commit().await?;
     Ok(Created::fresh(interaction))
 }
 
-pub async fn list_interactions(caller: &Caller, input: ListOnIssue) -> ApiResult<Page<Interaction>> {
+pub async fn list_interactions(
+    caller: &Caller,
+    input: ListOnIssue,
+) -> ApiResult<Page<Interaction>> {
     let issue = caller.issue(&input.id).await?;
     let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let interactions = sqlx::query_as!(
@@ -60,18 +77,31 @@ pub async fn list_interactions(caller: &Caller, input: ListOnIssue) -> ApiResult
         window.fetch,
         window.offset,
     );
-    window.bounded_page(interactions.fetch(caller.pool()), |row| Age::new(row.created_at, row.id)).await
+    window
+        .bounded_page(interactions.fetch(caller.pool()), |row| {
+            Age::new(row.created_at, row.id)
+        })
+        .await
 }
 
-pub async fn accept_interaction(caller: &Caller, input: SettleInteraction) -> ApiResult<Interaction> {
+pub async fn accept_interaction(
+    caller: &Caller,
+    input: SettleInteraction,
+) -> ApiResult<Interaction> {
     settle_with_reason(caller, input, Accepted).await
 }
 
-pub async fn reject_interaction(caller: &Caller, input: SettleInteraction) -> ApiResult<Interaction> {
+pub async fn reject_interaction(
+    caller: &Caller,
+    input: SettleInteraction,
+) -> ApiResult<Interaction> {
     settle_with_reason(caller, input, Rejected).await
 }
 
-pub async fn cancel_interaction(caller: &Caller, input: SettleInteraction) -> ApiResult<Interaction> {
+pub async fn cancel_interaction(
+    caller: &Caller,
+    input: SettleInteraction,
+) -> ApiResult<Interaction> {
     settle_with_reason(caller, input, Cancelled).await
 }
 
@@ -81,18 +111,29 @@ async fn settle_with_reason(
     outcome: InteractionStatus,
 ) -> ApiResult<Interaction> {
     let result = json!({ "version": 1, "outcome": outcome, "reason": input.reason.as_ref().and_then(Note::content) });
-    settle(caller, (&input.id, input.interaction_id), outcome, |_| Ok(result)).await
-}
-
-pub async fn respond_to_interaction(caller: &Caller, input: RespondToInteraction) -> ApiResult<Interaction> {
-    settle(caller, (&input.id, input.interaction_id), Answered, |interaction| {
-        questions::check_answers(&interaction.questions(), &input.answers)?;
-        let mut result = json!({ "version": 1, "answers": input.answers });
-        if let Some(summary) = &input.summary_markdown {
-            result["summaryMarkdown"] = json!(summary);
-        }
+    settle(caller, (&input.id, input.interaction_id), outcome, |_| {
         Ok(result)
     })
+    .await
+}
+
+pub async fn respond_to_interaction(
+    caller: &Caller,
+    input: RespondToInteraction,
+) -> ApiResult<Interaction> {
+    settle(
+        caller,
+        (&input.id, input.interaction_id),
+        Answered,
+        |interaction| {
+            questions::check_answers(&interaction.questions(), &input.answers)?;
+            let mut result = json!({ "version": 1, "answers": input.answers });
+            if let Some(summary) = &input.summary_markdown {
+                result["summaryMarkdown"] = json!(summary);
+            }
+            Ok(result)
+        },
+    )
     .await
 }
 
@@ -115,13 +156,17 @@ async fn settle(
         ResolverPolicy::NotCreator | ResolverPolicy::Anyone => {}
     }
     if interaction.status != Pending {
-        let problem = format!("This interaction is {} already", interaction.status.label().to_lowercase());
+        let problem = format!(
+            "This interaction is {} already",
+            interaction.status.label().to_lowercase()
+        );
         return Err(ErrorCode::InteractionAlreadyResolved.because(problem));
     }
-    if let (InteractionKind::RequestConfirmation, Answered) | (InteractionKind::AskUserQuestions, Accepted) =
-        (interaction.kind, outcome)
+    if let (InteractionKind::RequestConfirmation, Answered)
+    | (InteractionKind::AskUserQuestions, Accepted) = (interaction.kind, outcome)
     {
-        return Err(ErrorCode::Unsupported.because("A confirmation takes accept, and questions take respond"));
+        return Err(ErrorCode::Unsupported
+            .because("A confirmation takes accept, and questions take respond"));
     }
     let settled = sqlx::query_as!(
         Interaction,
@@ -143,13 +188,24 @@ async fn settle(
     if wakes_assignee {
         wakes::answered(&mut change, &issue, id).await?;
     }
-    change.audit("issue.interaction_resolved", issue.id, json!({ "interactionId": id, "status": outcome }));
+    change.audit(
+        "issue.interaction_resolved",
+        issue.id,
+        json!({ "interactionId": id, "status": outcome }),
+    );
     change.commit().await?;
     Ok(settled)
 }
 
 async fn find(change: &mut Change, issue: &ReadableIssue, id: Uuid) -> ApiResult<Interaction> {
-    let query =
-        sqlx::query_as!(Interaction, "SELECT * FROM interactions WHERE issue_id = $1 AND id = $2", issue.id, id);
-    query.fetch_optional(&mut *change.tx).await?.ok_or_else(|| ApiError::not_found("Interaction"))
+    let query = sqlx::query_as!(
+        Interaction,
+        "SELECT * FROM interactions WHERE issue_id = $1 AND id = $2",
+        issue.id,
+        id
+    );
+    query
+        .fetch_optional(&mut *change.tx)
+        .await?
+        .ok_or_else(|| ApiError::not_found("Interaction"))
 }

@@ -1,6 +1,8 @@
 //! Listing tasks. Every row that leaves here has passed the predicate.
 
-use foldback_model::{ApiError, ApiResult, Direction, Issue, IssueQuery, IssueSort, Limit, Moment, Priority};
+use foldback_model::{
+    ApiError, ApiResult, Direction, Issue, IssueQuery, IssueSort, Limit, Moment, Priority,
+};
 use sqlx::{PgConnection, PgExecutor, PgPool, Postgres, QueryBuilder};
 use uuid::Uuid;
 
@@ -40,7 +42,9 @@ impl Position {
             (Self::Priority(priority, number), IssueSort::Priority) => {
                 query.push_bind(priority).push(", ").push_bind(number)
             }
-            (Self::Updated(at, number), IssueSort::Updated) => query.push_bind(at.0).push(", ").push_bind(number),
+            (Self::Updated(at, number), IssueSort::Updated) => {
+                query.push_bind(at.0).push(", ").push_bind(number)
+            }
             (Self::Created(number), IssueSort::Created) => query.push_bind(number),
             (Self::Id(id), IssueSort::Id) => query.push_bind(id),
             _ => return Err(bad_cursor()),
@@ -61,16 +65,38 @@ fn sort_columns(sort: IssueSort) -> &'static [&'static str] {
 pub async fn list_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Page<Issue>> {
     let member = caller.member(input.company_id, Need::Reader)?;
     let sort = input.sort_field.unwrap_or(IssueSort::Priority);
-    let direction = input.sort_dir.unwrap_or(if sort == IssueSort::Id { Direction::Asc } else { Direction::Desc });
+    let direction = input.sort_dir.unwrap_or(if sort == IssueSort::Id {
+        Direction::Asc
+    } else {
+        Direction::Desc
+    });
     if input.after_id.is_some() && (sort, direction) != (IssueSort::Id, Direction::Asc) {
-        return Err(ApiError::invalid("afterId", "needs sortField=id in ascending order"));
+        return Err(ApiError::invalid(
+            "afterId",
+            "needs sortField=id in ascending order",
+        ));
     }
     let limit = input.limit.or(Some(Limit::clamped(DEFAULT_LIMIT)));
-    let window = Window::new(limit, input.offset, &input.cursor, input.after_id.map(Position::Id))?;
+    let window = Window::new(
+        limit,
+        input.offset,
+        &input.cursor,
+        input.after_id.map(Position::Id),
+    )?;
 
     let matches = Matches::for_a_page(caller, &input).await?;
-    let list = List { member: &member, input: &input, matches: matches.as_ref(), sort, direction, window: &window };
-    Ok(window.page(list.rows(&mut *caller.pool().acquire().await?).await?, |issue| Some(Position::of(issue, sort))))
+    let list = List {
+        member: &member,
+        input: &input,
+        matches: matches.as_ref(),
+        sort,
+        direction,
+        window: &window,
+    };
+    Ok(window.page(
+        list.rows(&mut *caller.pool().acquire().await?).await?,
+        |issue| Some(Position::of(issue, sort)),
+    ))
 }
 
 struct List<'a> {
@@ -90,18 +116,22 @@ impl List<'_> {
         let mut probed = select();
         self.push_candidates(probed.push("(SELECT * FROM "))?;
         // As a subquery, so that the planner expects an early end, as there nearly always is.
-        self.push_order(&mut probed).push(" LIMIT (SELECT ").push_bind(candidates).push(")) i, ");
+        self.push_order(&mut probed)
+            .push(" LIMIT (SELECT ")
+            .push_bind(candidates)
+            .push(")) i, ");
         self.member.push_predicate(&mut probed, "i.scopes");
         let rows = self.fetch(&mut *db, probed).await?;
 
-        let few = self
-            .matches
-            .is_some_and(|matches| matches!(&matches.plan, Plan::Few(ids) if (ids.len() as i64) < candidates));
+        let few = self.matches.is_some_and(
+            |matches| matches!(&matches.plan, Plan::Few(ids) if (ids.len() as i64) < candidates),
+        );
         if rows.len() as i64 == fetch || few || !self.has_more_than(&mut *db, candidates).await? {
             return Ok(rows);
         }
         let mut reached = select();
-        self.member.push_relation(&mut reached, "readable_issues_in_bulk");
+        self.member
+            .push_relation(&mut reached, "readable_issues_in_bulk");
         self.push_conditions(reached.push(" i WHERE true"))?;
         self.fetch(db, reached).await
     }
@@ -109,19 +139,33 @@ impl List<'_> {
     async fn has_more_than(&self, db: &mut PgConnection, candidates: i64) -> ApiResult<bool> {
         let mut query = Query::new("SELECT EXISTS (SELECT FROM ");
         self.push_candidates(&mut query)?;
-        self.push_order(&mut query).push(" OFFSET ").push_bind(candidates).push(" LIMIT 1)");
+        self.push_order(&mut query)
+            .push(" OFFSET ")
+            .push_bind(candidates)
+            .push(" LIMIT 1)");
         Ok(query.build_query_scalar().fetch_one(db).await?)
     }
 
     fn push_candidates(&self, query: &mut Query) -> ApiResult<()> {
-        self.push_conditions(query.push("issues i WHERE i.company_id = ").push_bind(self.member.company_id()))
+        self.push_conditions(
+            query
+                .push("issues i WHERE i.company_id = ")
+                .push_bind(self.member.company_id()),
+        )
     }
 
     fn push_conditions(&self, query: &mut Query) -> ApiResult<()> {
         push_filters(query, self.member, self.input, self.matches);
         if let Some(after) = &self.window.after {
-            let beyond = if self.direction == Direction::Asc { ">" } else { "<" };
-            query.push(format_args!(" AND ({}) {beyond} (", sort_columns(self.sort).join(", ")));
+            let beyond = if self.direction == Direction::Asc {
+                ">"
+            } else {
+                "<"
+            };
+            query.push(format_args!(
+                " AND ({}) {beyond} (",
+                sort_columns(self.sort).join(", ")
+            ));
             after.push_values(query, self.sort)?;
             query.push(")");
         }
@@ -129,15 +173,30 @@ impl List<'_> {
     }
 
     fn push_order<'q>(&self, query: &'q mut Query) -> &'q mut Query {
-        let order = Vec::from_iter(sort_columns(self.sort).iter().map(|column| format!("{column} {}", self.direction)));
+        let order = Vec::from_iter(
+            sort_columns(self.sort)
+                .iter()
+                .map(|column| format!("{column} {}", self.direction)),
+        );
         query.push(format_args!(" ORDER BY {}", order.join(", ")))
     }
 
     async fn fetch(&self, db: &mut PgConnection, mut query: Query) -> ApiResult<Vec<Issue>> {
         // With no filter there is one good plan, and PostgreSQL keeps it if it cannot see the window's size.
-        let opening = if is_unfiltered(self.member, self.input) && self.matches.is_none() { "(SELECT " } else { "(" };
-        self.push_order(&mut query).push(" LIMIT ").push(opening).push_bind(self.window.fetch);
-        query.push(") OFFSET ").push(opening).push_bind(self.window.offset).push(")");
+        let opening = if is_unfiltered(self.member, self.input) && self.matches.is_none() {
+            "(SELECT "
+        } else {
+            "("
+        };
+        self.push_order(&mut query)
+            .push(" LIMIT ")
+            .push(opening)
+            .push_bind(self.window.fetch);
+        query
+            .push(") OFFSET ")
+            .push(opening)
+            .push_bind(self.window.offset)
+            .push(")");
         fetch(db, query).await
     }
 }
@@ -159,17 +218,27 @@ pub(crate) async fn readable_tree(db: &PgPool, root: &ReadableIssue) -> ApiResul
 }
 
 /// As a list shows them, in the order of `ids`.
-pub(crate) async fn readable_tasks(db: &PgPool, member: &Member, ids: &[Uuid]) -> ApiResult<Vec<Issue>> {
+pub(crate) async fn readable_tasks(
+    db: &PgPool,
+    member: &Member,
+    ids: &[Uuid],
+) -> ApiResult<Vec<Issue>> {
     let mut query = select();
     member.push_relation(&mut query, "readable_issues");
-    query.push(" i JOIN unnest(").push_bind(ids).push(") WITH ORDINALITY wanted (id, place) USING (id) ORDER BY place");
+    query
+        .push(" i JOIN unnest(")
+        .push_bind(ids)
+        .push(") WITH ORDINALITY wanted (id, place) USING (id) ORDER BY place");
     fetch(db, query).await
 }
 
 /// Ends in `FROM`, for the tasks `i` to follow.
 fn select() -> Query {
     let mut query = Query::new(concat!("SELECT ", issue_columns!()));
-    query.push(format_args!(", left(i.description, {}) AS description FROM ", DESCRIPTION_CHARS + 1));
+    query.push(format_args!(
+        ", left(i.description, {}) AS description FROM ",
+        DESCRIPTION_CHARS + 1
+    ));
     query
 }
 

@@ -33,14 +33,15 @@ pub use create::{create_issue, create_subtask};
 pub use delete::delete_issue;
 pub(crate) use documents::readable_summaries;
 pub use documents::{
-    delete_document, get_document, list_document_revisions, list_documents, put_document, restore_document_revision,
+    delete_document, get_document, list_document_revisions, list_documents, put_document,
+    restore_document_revision,
 };
 pub(crate) use filters::push_filters;
 pub use get::get_issue;
 pub use inbox::list_own_assignments;
 pub use interactions::{
-    accept_interaction, cancel_interaction, create_interaction, list_interactions, reject_interaction,
-    respond_to_interaction,
+    accept_interaction, cancel_interaction, create_interaction, list_interactions,
+    reject_interaction, respond_to_interaction,
 };
 pub use list::list_issues;
 pub(crate) use list::{readable_tasks, readable_tree};
@@ -48,7 +49,11 @@ pub use outline::list_outline;
 pub use page::get_issue_page;
 pub(crate) use relations::{readable_blockers, readable_edges};
 pub(crate) use sharing::{apply_revocation, apply_share, reasons_on};
-pub use sharing::{get_privacy_constraints, get_sharing, list_access_grants, revoke_access_grant, share_issue};
+pub use sharing::{
+    get_privacy_constraints, get_sharing, list_access_grants, revoke_access_grant, share_issue,
+};
 pub(crate) use update::apply_update;
 pub use update::update_issue;
-pub use work_products::{create_work_product, delete_work_product, list_work_products, update_work_product};
+pub use work_products::{
+    create_work_product, delete_work_product, list_work_products, update_work_product,
+};

@@ -38,25 +38,46 @@ pub async fn list_outline(caller: &Caller, input: IssueQuery) -> ApiResult<Outli
         );
         let reached = reached.fetch_all(caller.pool()).await?;
         cut_short.extend(reached.iter().filter(|row| row.has_more).map(|row| row.id));
-        let subtasks = Vec::from_iter(reached.iter().filter(|row| !row.is_listed).map(|row| row.id));
+        let subtasks = Vec::from_iter(
+            reached
+                .iter()
+                .filter(|row| !row.is_listed)
+                .map(|row| row.id),
+        );
         tasks.extend(readable_tasks(caller.pool(), &member, &subtasks).await?);
     }
-    Ok(Outline { rows: nest(tasks, &cut_short), next_cursor: page.next })
+    Ok(Outline {
+        rows: nest(tasks, &cut_short),
+        next_cursor: page.next,
+    })
 }
 
 fn nest(tasks: Vec<Issue>, cut_short: &HashSet<Uuid>) -> Vec<OutlineRow> {
     let present: HashSet<_> = tasks.iter().map(|task| task.id).collect();
     let mut children: HashMap<Option<Uuid>, Vec<Issue>> = HashMap::new();
     for task in tasks {
-        children.entry(task.parent_id.filter(|id| present.contains(id))).or_default().push(task);
+        children
+            .entry(task.parent_id.filter(|id| present.contains(id)))
+            .or_default()
+            .push(task);
     }
-    let mut under = |parent, depth| children.remove(&parent).into_iter().flatten().rev().map(move |task| (task, depth));
+    let mut under = |parent, depth| {
+        children
+            .remove(&parent)
+            .into_iter()
+            .flatten()
+            .rev()
+            .map(move |task| (task, depth))
+    };
     let (mut pending, mut rows) = (Vec::from_iter(under(None, 0)), Vec::new());
     while let Some((task, depth)) = pending.pop() {
         pending.extend(under(Some(task.id), depth + 1));
         rows.push(OutlineRow {
             has_more: cut_short.contains(&task.id),
-            issue: Issue { description: None, ..task },
+            issue: Issue {
+                description: None,
+                ..task
+            },
             depth,
         });
     }

@@ -1,8 +1,8 @@
 //! All that a task's page shows. It only calls other operations, so it can give nothing that they would not.
 
 use foldback_model::{
-    ApiResult, Direction, GetCompany, GetIssue, GetIssuePage, IssuePageData, IssueQuery, IssueSort, Limit,
-    ListApprovals, ListComments, ListIssueApprovals, ListOnIssue,
+    ApiResult, Direction, GetCompany, GetIssue, GetIssuePage, IssuePageData, IssueQuery, IssueSort,
+    Limit, ListApprovals, ListComments, ListIssueApprovals, ListOnIssue,
 };
 use futures::FutureExt;
 
@@ -14,16 +14,43 @@ pub async fn get_issue_page(
     caller: &Caller,
     GetIssuePage { id, limit, offset }: GetIssuePage,
 ) -> ApiResult<IssuePageData> {
-    let detail = get_issue(caller, GetIssue { html: true, ..GetIssue::of(id) }).await?;
+    let detail = get_issue(
+        caller,
+        GetIssue {
+            html: true,
+            ..GetIssue::of(id)
+        },
+    )
+    .await?;
     let (id, company_id) = (detail.issue.id, detail.issue.company_id);
     caller.member(company_id, Need::Person)?;
     let (sort_field, sort_dir) = (Some(IssueSort::Created), Some(Direction::Asc));
-    let subtasks =
-        IssueQuery { company_id, parent_id: vec![id.into()], sort_field, sort_dir, limit, ..IssueQuery::default() };
-    let linked =
-        ListIssueApprovals { id: id.into(), limit: Some(Limit::clamped(i32::MAX)), offset: None, cursor: None };
-    let latest = ListApprovals { company_id, limit: Some(Limit::clamped(50)), ..ListApprovals::default() };
-    let sharing = async { if detail.can_manage { get_sharing(caller, id.into()).await.map(Some) } else { Ok(None) } };
+    let subtasks = IssueQuery {
+        company_id,
+        parent_id: vec![id.into()],
+        sort_field,
+        sort_dir,
+        limit,
+        ..IssueQuery::default()
+    };
+    let linked = ListIssueApprovals {
+        id: id.into(),
+        limit: Some(Limit::clamped(i32::MAX)),
+        offset: None,
+        cursor: None,
+    };
+    let latest = ListApprovals {
+        company_id,
+        limit: Some(Limit::clamped(50)),
+        ..ListApprovals::default()
+    };
+    let sharing = async {
+        if detail.can_manage {
+            get_sharing(caller, id.into()).await.map(Some)
+        } else {
+            Ok(None)
+        }
+    };
     // Boxed, because together they would overflow a thread's stack.
     let (
         subtasks,
@@ -39,7 +66,16 @@ pub async fn get_issue_page(
         sharing,
     ) = futures::try_join!(
         list_issues(caller, subtasks).boxed(),
-        list_comments(caller, ListComments { html: true, limit, offset, ..ListComments::of(id) }).boxed(),
+        list_comments(
+            caller,
+            ListComments {
+                html: true,
+                limit,
+                offset,
+                ..ListComments::of(id)
+            }
+        )
+        .boxed(),
         files::list_attachments(caller, ListOnIssue::first(1000, id)).boxed(),
         list_interactions(caller, ListOnIssue::first(100, id)).boxed(),
         approvals::list_issue_approvals(caller, linked).boxed(),
@@ -50,7 +86,12 @@ pub async fn get_issue_page(
         outbox::list_publications(caller, ListOnIssue::first(10, id)).boxed(),
         sharing.boxed(),
     )?;
-    latest.items.retain(|approval| linked.items.iter().all(|link| link.approval.id != approval.id));
+    latest.items.retain(|approval| {
+        linked
+            .items
+            .iter()
+            .all(|link| link.approval.id != approval.id)
+    });
     Ok(IssuePageData {
         detail,
         subtasks: subtasks.items,

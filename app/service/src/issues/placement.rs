@@ -1,8 +1,8 @@
 //! Where a task hangs in the privacy tree: at its creation, and when it is moved, hidden or published.
 
 use foldback_model::{
-    ApiError, ApiResult, Choice, CreateIssue, ErrorCode, MAX_DEPTH, Patch, PublishBlocker, Subject, UpdateIssue,
-    Visibility,
+    ApiError, ApiResult, Choice, CreateIssue, ErrorCode, MAX_DEPTH, Patch, PublishBlocker, Subject,
+    UpdateIssue, Visibility,
 };
 use serde_json::json;
 use uuid::Uuid;
@@ -15,7 +15,10 @@ use crate::{Caller, tree_control};
 fn cannot_be_open(blocker: PublishBlocker) -> ApiError {
     ApiError {
         details: Some(Box::new(json!({ "publicBlockedBy": blocker }))),
-        ..ErrorCode::InheritsPrivacy.because(format!("A task cannot be open while its {} is private", blocker.label()))
+        ..ErrorCode::InheritsPrivacy.because(format!(
+            "A task cannot be open while its {} is private",
+            blocker.label()
+        ))
     }
 }
 
@@ -28,27 +31,45 @@ pub(super) struct Birthplace {
 }
 
 impl Birthplace {
-    pub async fn resolve(change: &mut Change, caller: &Caller, input: &CreateIssue) -> ApiResult<Self> {
+    pub async fn resolve(
+        change: &mut Change,
+        caller: &Caller,
+        input: &CreateIssue,
+    ) -> ApiResult<Self> {
         let parent = match &input.parent_id {
             Some(reference) => Some(change.issue(reference).await?),
             None => None,
         };
-        let parents_project = parent.as_ref().map(|parent| parent.edges().project).unwrap_or_default();
+        let parents_project = parent
+            .as_ref()
+            .map(|parent| parent.edges().project)
+            .unwrap_or_default();
         let project = match input.project_id {
             Patch::Keep => parents_project,
             Patch::Clear => Edge::default(),
             Patch::Set(id) => {
                 let source = Some(change.project(id).await?.id);
-                if source == parents_project.source { parents_project } else { Edge::to(source) }
+                if source == parents_project.source {
+                    parents_project
+                } else {
+                    Edge::to(source)
+                }
             }
         };
         let handoff = match caller.current_issue() {
             Some(id) => Some(change.issue(&id.into()).await?.id),
             None => None,
         };
-        let edges =
-            Edges { project, parent: Edge::to(parent.as_ref().map(|parent| parent.id)), handoff: Edge::to(handoff) };
-        Ok(Self { parent, edges, project_by_default: input.project_id.is_keep() })
+        let edges = Edges {
+            project,
+            parent: Edge::to(parent.as_ref().map(|parent| parent.id)),
+            handoff: Edge::to(handoff),
+        };
+        Ok(Self {
+            parent,
+            edges,
+            project_by_default: input.project_id.is_keep(),
+        })
     }
 
     /// The edges and scopes of the new task `id`.
@@ -70,18 +91,27 @@ impl Birthplace {
         }
         match (wish, sources.any_private()) {
             (Some(Visibility::Open), true) => {
-                return Err(cannot_be_open(sources.publish_blocker().unwrap_or(PublishBlocker::Project)));
+                return Err(cannot_be_open(
+                    sources.publish_blocker().unwrap_or(PublishBlocker::Project),
+                ));
             }
             (None | Some(Visibility::Open), false) => return Ok((edges, Vec::new())),
             (Some(Visibility::Private), false) if edges.project.source.is_none() => {
-                edges.project = Edge::to(Some(personal_project(change, responsible_user_id).await?));
+                edges.project =
+                    Edge::to(Some(personal_project(change, responsible_user_id).await?));
                 sources = Sources::load(&mut *change.tx, &edges).await?;
             }
             _ => {}
         }
         let too_many = edges.scopes(id, sources.scopes()).len() > MAX_DEPTH as usize;
-        if let Some(handoff) = edges.handoff.source.filter(|_| too_many && sources.handoff_is_private()) {
-            edges.handoff = Edge::to(Some(unfiltered::first_private_of_chain(change, handoff).await?));
+        if let Some(handoff) = edges
+            .handoff
+            .source
+            .filter(|_| too_many && sources.handoff_is_private())
+        {
+            edges.handoff = Edge::to(Some(
+                unfiltered::first_private_of_chain(change, handoff).await?,
+            ));
             sources = Sources::load(&mut *change.tx, &edges).await?;
         }
         Ok((edges, edges.scopes(id, sources.scopes())))
@@ -90,8 +120,13 @@ impl Birthplace {
 
 /// Whether an update may change the privacy tree, and so needs the exclusive lock.
 pub(super) fn touches_tree(input: &UpdateIssue) -> bool {
-    let names_an_edge = !input.parent_id.is_keep() || !input.project_id.is_keep() || !input.handoff_from_id.is_keep();
-    names_an_edge || input.visibility.is_some() || input.inherit_access.is_some() || input.responsible_user_id.is_some()
+    let names_an_edge = !input.parent_id.is_keep()
+        || !input.project_id.is_keep()
+        || !input.handoff_from_id.is_keep();
+    names_an_edge
+        || input.visibility.is_some()
+        || input.inherit_access.is_some()
+        || input.responsible_user_id.is_some()
 }
 
 /// What an update does to a task's place, once the caller is known to be allowed it.
@@ -103,11 +138,16 @@ pub(super) struct Move {
 }
 
 impl Move {
-    pub async fn authorize(change: &mut Change, issue: &ReadableIssue, input: &UpdateIssue) -> ApiResult<Self> {
+    pub async fn authorize(
+        change: &mut Change,
+        issue: &ReadableIssue,
+        input: &UpdateIssue,
+    ) -> ApiResult<Self> {
         let before = issue.edges();
         let (mut edges, mut new_parent, mut into_private) = (before, None, false);
         if let Some(reference) = input.parent_id.new_value() {
-            new_parent = Some(change.issue(reference).await?).filter(|parent| Some(parent.id) != issue.parent_id);
+            new_parent = Some(change.issue(reference).await?)
+                .filter(|parent| Some(parent.id) != issue.parent_id);
         }
         if let Some(parent) = &new_parent {
             edges.parent = Edge::to(Some(parent.id));
@@ -120,8 +160,11 @@ impl Move {
                 into_private |= project.visibility.is_private();
             }
         }
-        let cleared =
-            [input.project_id == Patch::Clear, input.parent_id == Patch::Clear, !input.handoff_from_id.is_keep()];
+        let cleared = [
+            input.project_id == Patch::Clear,
+            input.parent_id == Patch::Clear,
+            !input.handoff_from_id.is_keep(),
+        ];
         for (edge, cleared) in edges.all_mut().into_iter().zip(cleared) {
             edge.source = edge.source.filter(|_| !cleared);
             edge.sealed &= !cleared && input.inherit_access != Some(true);
@@ -130,16 +173,26 @@ impl Move {
         let private = issue.visibility.is_private();
         let moves_private_work = edges != before && (private || into_private);
         let publishes = private && input.visibility == Some(Visibility::Open);
-        if moves_private_work || publishes || !input.handoff_from_id.is_keep() || input.inherit_access.is_some() {
+        if moves_private_work
+            || publishes
+            || !input.handoff_from_id.is_keep()
+            || input.inherit_access.is_some()
+        {
             issue.managed()?;
         }
         if !private && input.visibility == Some(Visibility::Private) {
             issue.require_managing_user()?;
         }
         if input.inherit_access == Some(false) {
-            return Err(ErrorCode::Unsupported.because("inheritAccess can only be true; move the task out instead"));
+            return Err(ErrorCode::Unsupported
+                .because("inheritAccess can only be true; move the task out instead"));
         }
-        Ok(Self { edges, new_parent, wish: input.visibility, names_project: input.project_id.new_value().is_some() })
+        Ok(Self {
+            edges,
+            new_parent,
+            wish: input.visibility,
+            names_project: input.project_id.new_value().is_some(),
+        })
     }
 
     /// Writes the edges and cascades. The task's other fields, `responsible_user_id` among them, are already written.
@@ -162,13 +215,17 @@ impl Move {
         let sources = Sources::load(&mut *change.tx, &self.edges).await?;
         let in_personal_project = sources.personal_owner.is_some();
         if self.wish == Some(Visibility::Open) {
-            let named_personal = (in_personal_project && self.names_project).then_some(PublishBlocker::Project);
+            let named_personal =
+                (in_personal_project && self.names_project).then_some(PublishBlocker::Project);
             if let Some(blocker) = sources.publish_blocker().or(named_personal) {
                 return Err(cannot_be_open(blocker));
             }
             self.edges.project.source = self.edges.project.source.filter(|_| !in_personal_project);
         } else {
-            let turns_loose = private && !was_private && self.edges.project.source.is_none() && !sources.any_private();
+            let turns_loose = private
+                && !was_private
+                && self.edges.project.source.is_none()
+                && !sources.any_private();
             // Left in the old project, a task that was handed over would stay open to its former owner.
             let handed_over = !self.names_project
                 && in_personal_project
@@ -176,9 +233,14 @@ impl Move {
                 && issue.responsible_user_id.as_deref() != Some(responsible_user_id);
             if turns_loose || handed_over {
                 // The personal project of someone who has left has no reader.
-                reasons::require_active(change, &Subject::User(responsible_user_id.into()), "responsibleUserId")
-                    .await?;
-                self.edges.project = Edge::to(Some(personal_project(change, responsible_user_id).await?));
+                reasons::require_active(
+                    change,
+                    &Subject::User(responsible_user_id.into()),
+                    "responsibleUserId",
+                )
+                .await?;
+                self.edges.project =
+                    Edge::to(Some(personal_project(change, responsible_user_id).await?));
             }
         }
         if (self.edges, private) == (issue.edges(), was_private) {
@@ -186,7 +248,15 @@ impl Move {
         }
         self.write_edges(change, issue).await?;
         moved.push(issue.id);
-        unfiltered::cascade(change, Start { issues: moved, wish: Some((issue.id, private)), project: None }).await?;
+        unfiltered::cascade(
+            change,
+            Start {
+                issues: moved,
+                wish: Some((issue.id, private)),
+                project: None,
+            },
+        )
+        .await?;
         if private && !was_private {
             reasons::keep_acting_agent_in(change, issue.id).await?;
         }
@@ -194,11 +264,23 @@ impl Move {
     }
 
     async fn write_edges(&self, change: &mut Change, issue: &ReadableIssue) -> ApiResult<()> {
-        let (before, Edges { project, parent, handoff }) = (issue.edges(), self.edges);
+        let (
+            before,
+            Edges {
+                project,
+                parent,
+                handoff,
+            },
+        ) = (issue.edges(), self.edges);
         if handoff.source != before.handoff.source {
-            change.audit("issue.updated", issue.id, json!({ "fields": ["handoffFromId"] }));
+            change.audit(
+                "issue.updated",
+                issue.id,
+                json!({ "fields": ["handoffFromId"] }),
+            );
         }
-        let lifted = |(old, new): (&Edge, Edge)| old.sealed && !new.sealed && old.source == new.source;
+        let lifted =
+            |(old, new): (&Edge, Edge)| old.sealed && !new.sealed && old.source == new.source;
         if before.all().iter().zip(self.edges.all()).any(lifted) {
             change.audit("issue.unsealed", issue.id, json!({}));
         }

@@ -2,8 +2,8 @@
 
 use chrono::Utc;
 use foldback_model::{
-    AccessGrant, ApiError, ApiResult, ErrorCode, IssuePath, Moment, Patch, PrivacyConstraints, Reconfiguration,
-    RevokeGrant, ShareIssue, Sharing, Subject,
+    AccessGrant, ApiError, ApiResult, ErrorCode, IssuePath, Moment, Patch, PrivacyConstraints,
+    Reconfiguration, RevokeGrant, ShareIssue, Sharing, Subject,
 };
 use sqlx::PgExecutor;
 use uuid::Uuid;
@@ -18,9 +18,14 @@ pub async fn list_access_grants(caller: &Caller, input: IssuePath) -> ApiResult<
     reasons_on(caller.pool(), issue.managed()?, issue.scopes()).await
 }
 
-pub async fn get_privacy_constraints(caller: &Caller, input: IssuePath) -> ApiResult<PrivacyConstraints> {
+pub async fn get_privacy_constraints(
+    caller: &Caller,
+    input: IssuePath,
+) -> ApiResult<PrivacyConstraints> {
     let issue = caller.issue(&input.id).await?;
-    Ok(constraints(&Sources::load(caller.pool(), &issue.managed()?.edges()).await?))
+    Ok(constraints(
+        &Sources::load(caller.pool(), &issue.managed()?.edges()).await?,
+    ))
 }
 
 pub async fn get_sharing(caller: &Caller, input: IssuePath) -> ApiResult<Sharing> {
@@ -41,7 +46,11 @@ pub async fn get_sharing(caller: &Caller, input: IssuePath) -> ApiResult<Sharing
         visibility: issue.visibility,
         reconfigured: reconfigurations(caller.pool(), &grants, issue.scopes()).await?,
         grants,
-        dormant_grants: if private { Vec::new() } else { reasons_on(caller.pool(), issue, &[issue.id]).await? },
+        dormant_grants: if private {
+            Vec::new()
+        } else {
+            reasons_on(caller.pool(), issue, &[issue.id]).await?
+        },
         others_inherit,
         sealed: edges.all().iter().any(|edge| edge.sealed),
         handed_off: edges.handoff.source.is_some(),
@@ -64,7 +73,8 @@ pub(crate) async fn apply_share(
     end: Patch<Moment>,
 ) -> ApiResult<Created<AccessGrant>> {
     if !issue.visibility.is_private() {
-        return Err(ErrorCode::IssueIsOpen.because("Everyone in the company reads this task; make it private first"));
+        return Err(ErrorCode::IssueIsOpen
+            .because("Everyone in the company reads this task; make it private first"));
     }
     let past = || ErrorCode::TimeInPast.because("expiresAt must be in the future");
     if end.new_value().is_some_and(|end| end.0 <= Utc::now()) {
@@ -72,7 +82,12 @@ pub(crate) async fn apply_share(
     }
     reasons::require_active(change, subject, "subjectId").await?;
     let made = reasons::grant_until(change, Scope::Issue(issue.id), subject, end).await?;
-    Ok(Created { value: own_grant(&mut *change.tx, issue, made.value).await?.ok_or_else(past)?, fresh: made.fresh })
+    Ok(Created {
+        value: own_grant(&mut *change.tx, issue, made.value)
+            .await?
+            .ok_or_else(past)?,
+        fresh: made.fresh,
+    })
 }
 
 pub async fn revoke_access_grant(caller: &Caller, input: RevokeGrant) -> ApiResult<AccessGrant> {
@@ -87,7 +102,9 @@ pub(crate) async fn apply_revocation(
     issue: ManagedIssue<'_>,
     grant_id: Uuid,
 ) -> ApiResult<AccessGrant> {
-    let mut grant = own_grant(&mut *change.tx, issue, grant_id).await?.ok_or_else(|| ApiError::not_found("Grant"))?;
+    let mut grant = own_grant(&mut *change.tx, issue, grant_id)
+        .await?
+        .ok_or_else(|| ApiError::not_found("Grant"))?;
     reasons::require_revocable(grant.source)?;
     grant.revoked_at = reasons::revoke(change, &[grant.id]).await?;
     Ok(grant)
@@ -122,7 +139,11 @@ async fn reconfigurations(
     Ok(query.fetch_all(db).await?)
 }
 
-async fn own_grant(db: impl PgExecutor<'_>, issue: ManagedIssue<'_>, id: Uuid) -> ApiResult<Option<AccessGrant>> {
+async fn own_grant(
+    db: impl PgExecutor<'_>,
+    issue: ManagedIssue<'_>,
+    id: Uuid,
+) -> ApiResult<Option<AccessGrant>> {
     let grants = reasons_on(db, issue, &[issue.id]).await?;
     Ok(grants.into_iter().find(|grant| grant.id == id))
 }

@@ -11,17 +11,38 @@ use crate::{files, markdown, search};
 const MAX_NEW_MENTIONS: usize = 200;
 
 fn own_texts(issue: &Issue) -> [&str; 2] {
-    [&issue.title, issue.description.as_deref().unwrap_or_default()]
+    [
+        &issue.title,
+        issue.description.as_deref().unwrap_or_default(),
+    ]
 }
 
 /// `earlier` is the task before this write.
-pub(super) async fn record_issue(change: &mut Change, issue: &Issue, earlier: &Issue) -> ApiResult<()> {
-    record(change, issue, (TextKind::Description, issue.id), &own_texts(issue), &own_texts(earlier)).await
+pub(super) async fn record_issue(
+    change: &mut Change,
+    issue: &Issue,
+    earlier: &Issue,
+) -> ApiResult<()> {
+    record(
+        change,
+        issue,
+        (TextKind::Description, issue.id),
+        &own_texts(issue),
+        &own_texts(earlier),
+    )
+    .await
 }
 
 /// Its words are in the index already.
 pub(super) async fn link_new_issue(change: &mut Change, issue: &Issue) -> ApiResult<()> {
-    link(change, issue, (TextKind::Description, issue.id), &own_texts(issue), &[]).await
+    link(
+        change,
+        issue,
+        (TextKind::Description, issue.id),
+        &own_texts(issue),
+        &[],
+    )
+    .await
 }
 
 pub(super) async fn record(
@@ -46,17 +67,29 @@ async fn link(
 ) -> ApiResult<()> {
     files::adopt_drafts(change, issue, texts, not_typed).await?;
     let identifiers = |texts: &[&str]| -> BTreeSet<String> {
-        let found = texts.iter().flat_map(|text| markdown::identifiers(text, issue.prefix()));
-        found.filter_map(|text| Some(text.parse::<IssueRef>().ok()?.to_string())).collect()
+        let found = texts
+            .iter()
+            .flat_map(|text| markdown::identifiers(text, issue.prefix()));
+        found
+            .filter_map(|text| Some(text.parse::<IssueRef>().ok()?.to_string()))
+            .collect()
     };
     let (named, inherited) = (identifiers(texts), identifiers(not_typed));
     if named.is_empty() && inherited.is_empty() {
         return Ok(());
     }
-    let typed: Vec<_> =
-        named.difference(&inherited).take(MAX_NEW_MENTIONS).filter_map(|text| text.parse().ok()).collect();
-    let targets: Vec<_> =
-        change.member.readable_among(&mut *change.tx, &typed).await?.into_iter().map(|(id, _)| id).collect();
+    let typed: Vec<_> = named
+        .difference(&inherited)
+        .take(MAX_NEW_MENTIONS)
+        .filter_map(|text| text.parse().ok())
+        .collect();
+    let targets: Vec<_> = change
+        .member
+        .readable_among(&mut *change.tx, &typed)
+        .await?
+        .into_iter()
+        .map(|(id, _)| id)
+        .collect();
     sqlx::query!(
         "WITH dropped AS (
              DELETE FROM issue_mentions USING issues target
@@ -78,6 +111,8 @@ async fn link(
 
 /// Takes a deleted text out of search, and its mentions with it.
 pub(super) async fn forget(change: &mut Change, source_id: Uuid) -> ApiResult<()> {
-    sqlx::query!("DELETE FROM search_entries WHERE source_id = $1", source_id).execute(&mut *change.tx).await?;
+    sqlx::query!("DELETE FROM search_entries WHERE source_id = $1", source_id)
+        .execute(&mut *change.tx)
+        .await?;
     Ok(())
 }

@@ -10,7 +10,11 @@ use crate::{Caller, audit};
 
 pub async fn update_issue(caller: &Caller, input: UpdateIssue) -> ApiResult<UpdatedIssue> {
     let touches_tree = placement::touches_tree(&input);
-    let lock = if touches_tree || input.blocked_by_issue_ids.is_some() { Lock::Exclusive } else { Lock::Shared };
+    let lock = if touches_tree || input.blocked_by_issue_ids.is_some() {
+        Lock::Exclusive
+    } else {
+        Lock::Shared
+    };
     let (mut change, before) = caller.change_issue(&input.id, lock).await?;
     checkout::require_not_anothers(&before)?;
     let updated = apply_update(&mut change, &before, &input).await?;
@@ -39,11 +43,21 @@ pub(crate) async fn apply_update(
     }
     let mut issue = save(change, before, &next).await?;
     if placement::touches_tree(input) {
-        planned.apply(change, before, next.responsible_user_id.as_deref().unwrap_or(before.member().user_id())).await?;
+        planned
+            .apply(
+                change,
+                before,
+                next.responsible_user_id
+                    .as_deref()
+                    .unwrap_or(before.member().user_id()),
+            )
+            .await?;
         issue = reread(change, before).await?;
     }
     let reassigned = issue.assignee() != before.assignee();
-    if issue.visibility.is_private() && (reassigned || issue.responsible_user_id != before.responsible_user_id) {
+    if issue.visibility.is_private()
+        && (reassigned || issue.responsible_user_id != before.responsible_user_id)
+    {
         reasons::sync_roles(change, &[issue.id]).await?;
     }
     if issue.visibility.is_private() && reassigned {
@@ -65,37 +79,66 @@ pub(crate) async fn apply_update(
         wakes::for_assigners(change, &[issue.id], wakes::BLOCKERS_RESOLVED).await?;
     }
     if let Some(comment) = &comment {
-        wakes::commented(change, &issue, before.status.is_closed(), comment.id, &comment.body).await?;
+        wakes::commented(
+            change,
+            &issue,
+            before.status.is_closed(),
+            comment.id,
+            &comment.body,
+        )
+        .await?;
     }
     if !change.is_audited() {
         issue.updated_at = before.updated_at;
     }
-    Ok(UpdatedIssue { issue, comment, changes })
+    Ok(UpdatedIssue {
+        issue,
+        comment,
+        changes,
+    })
 }
 
 /// The task with the request's plain fields applied.
 fn edited(before: &Issue, input: &UpdateIssue) -> Issue {
     let mut next = before.clone();
-    let reopened = (input.reopen == Some(true) && before.status.is_closed()).then_some(IssueStatus::Todo);
+    let reopened =
+        (input.reopen == Some(true) && before.status.is_closed()).then_some(IssueStatus::Todo);
     next.status = input.status.or(reopened).unwrap_or(before.status);
     next.priority = input.priority.unwrap_or(before.priority);
     next.title = input.title.as_deref().unwrap_or(&before.title).into();
-    next.responsible_user_id = input.responsible_user_id.as_deref().map(Into::into).or(next.responsible_user_id);
-    input.description.apply(&mut next.description, |text| text.content().map(Into::into));
-    input.assignee_user_id.apply(&mut next.assignee_user_id, |id| Some(id.to_string()));
-    input.assignee_agent_id.apply(&mut next.assignee_agent_id, |id| Some(*id));
+    next.responsible_user_id = input
+        .responsible_user_id
+        .as_deref()
+        .map(Into::into)
+        .or(next.responsible_user_id);
+    input
+        .description
+        .apply(&mut next.description, |text| text.content().map(Into::into));
+    input
+        .assignee_user_id
+        .apply(&mut next.assignee_user_id, |id| Some(id.to_string()));
+    input
+        .assignee_agent_id
+        .apply(&mut next.assignee_agent_id, |id| Some(*id));
     next
 }
 
 async fn check_people(change: &mut Change, before: &ReadableIssue, next: &Issue) -> ApiResult<()> {
-    let new_responsible = next.responsible_user_id.clone().filter(|id| Some(id) != before.responsible_user_id.as_ref());
+    let new_responsible = next
+        .responsible_user_id
+        .clone()
+        .filter(|id| Some(id) != before.responsible_user_id.as_ref());
     if new_responsible.is_some() {
         before.managed()?;
     }
-    let new_assignee = next.assignee().filter(|assignee| Some(assignee) != before.assignee().as_ref());
+    let new_assignee = next
+        .assignee()
+        .filter(|assignee| Some(assignee) != before.assignee().as_ref());
     if let Some(assignee) = &new_assignee {
         assignment::require_right_to_assign(&change.member, assignee)?;
-        if before.visibility.is_private() && !reasons::holds_reason(change, assignee, before.id).await? {
+        if before.visibility.is_private()
+            && !reasons::holds_reason(change, assignee, before.id).await?
+        {
             before.require_managing_user()?;
         }
     }
@@ -110,7 +153,11 @@ async fn check_people(change: &mut Change, before: &ReadableIssue, next: &Issue)
 }
 
 /// Writes the plain fields of `next`, and the times that follow from its status.
-pub(super) async fn save(change: &mut Change, issue: &ReadableIssue, next: &Issue) -> ApiResult<Issue> {
+pub(super) async fn save(
+    change: &mut Change,
+    issue: &ReadableIssue,
+    next: &Issue,
+) -> ApiResult<Issue> {
     let query = sqlx::query_as(concat!(
         "UPDATE issues i SET title = $2, description = $3, status = $4, priority = $5,
              assignee_user_id = $6, assignee_agent_id = $7, responsible_user_id = $8, updated_at = clock_timestamp(),
@@ -136,6 +183,10 @@ pub(super) async fn save(change: &mut Change, issue: &ReadableIssue, next: &Issu
 
 /// The caller sees the result of their own change, even if it was the last that they may see.
 async fn reread(change: &mut Change, issue: &ReadableIssue) -> ApiResult<Issue> {
-    let query = sqlx::query_as(concat!("SELECT i.description, ", issue_columns!(), " FROM issues i WHERE id = $1"));
+    let query = sqlx::query_as(concat!(
+        "SELECT i.description, ",
+        issue_columns!(),
+        " FROM issues i WHERE id = $1"
+    ));
     Ok(query.bind(issue.id).fetch_one(&mut *change.tx).await?)
 }

@@ -1,7 +1,8 @@
 //! A task's work products. Each is as readable as its task.
 
 use foldback_model::{
-    ApiError, ApiResult, CreateWorkProduct, ErrorCode, IssuePath, RecordPath, UpdateWorkProduct, WorkProduct,
+    ApiError, ApiResult, CreateWorkProduct, ErrorCode, IssuePath, RecordPath, UpdateWorkProduct,
+    WorkProduct,
 };
 use serde_json::{Value, json};
 use sqlx::PgExecutor;
@@ -17,7 +18,10 @@ const NOUN: &str = "Work product";
 const MAX_PRODUCTS: i64 = 200;
 const MAX_METADATA_BYTES: usize = 64 << 10;
 
-pub(super) async fn of(db: impl PgExecutor<'_>, issue: &ReadableIssue) -> ApiResult<Vec<WorkProduct>> {
+pub(super) async fn of(
+    db: impl PgExecutor<'_>,
+    issue: &ReadableIssue,
+) -> ApiResult<Vec<WorkProduct>> {
     let query = sqlx::query_as!(
         WorkProduct,
         "SELECT * FROM work_products WHERE issue_id = $1 ORDER BY is_primary DESC, created_at DESC",
@@ -30,16 +34,30 @@ pub async fn list_work_products(caller: &Caller, input: IssuePath) -> ApiResult<
     of(caller.pool(), &caller.issue(&input.id).await?).await
 }
 
-pub async fn create_work_product(caller: &Caller, input: CreateWorkProduct) -> ApiResult<Created<WorkProduct>> {
+pub async fn create_work_product(
+    caller: &Caller,
+    input: CreateWorkProduct,
+) -> ApiResult<Created<WorkProduct>> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
-    let id =
-        match idempotency::claim(&mut change.tx, caller, ("work_product", issue.id), &input.idempotency_key).await? {
-            Claim::New(id) => id,
-            Claim::Replay(id) => return find(&mut change, &issue, id).await.map(Created::earlier),
-        };
-    let count = sqlx::query_scalar!(r#"SELECT count(*) AS "count!" FROM work_products WHERE issue_id = $1"#, issue.id);
+    let id = match idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("work_product", issue.id),
+        &input.idempotency_key,
+    )
+    .await?
+    {
+        Claim::New(id) => id,
+        Claim::Replay(id) => return find(&mut change, &issue, id).await.map(Created::earlier),
+    };
+    let count = sqlx::query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM work_products WHERE issue_id = $1"#,
+        issue.id
+    );
     if count.fetch_one(&mut *change.tx).await? >= MAX_PRODUCTS {
-        return Err(ErrorCode::TooMany.because(format!("A task has at most {MAX_PRODUCTS} work products")));
+        return Err(
+            ErrorCode::TooMany.because(format!("A task has at most {MAX_PRODUCTS} work products"))
+        );
     }
     let product = WorkProduct {
         id,
@@ -51,68 +69,118 @@ pub async fn create_work_product(caller: &Caller, input: CreateWorkProduct) -> A
         url: input.url.as_deref().map(Into::into),
         external_id: input.external_id.as_deref().map(Into::into),
         status: input.status.as_deref().unwrap_or("active").to_lowercase(),
-        review_state: input.review_state.as_deref().unwrap_or("none").to_lowercase(),
+        review_state: input
+            .review_state
+            .as_deref()
+            .unwrap_or("none")
+            .to_lowercase(),
         is_primary: input.is_primary == Some(true),
-        summary: input.summary.as_ref().and_then(|text| text.content()).map(Into::into),
+        summary: input
+            .summary
+            .as_ref()
+            .and_then(|text| text.content())
+            .map(Into::into),
         metadata: input.metadata.map(Value::Object),
         created_at: Default::default(),
         updated_at: Default::default(),
     };
-    change.audit("issue.work_product_created", issue.id, json!({ "workProductId": id }));
+    change.audit(
+        "issue.work_product_created",
+        issue.id,
+        json!({ "workProductId": id }),
+    );
     save(change, &product).await.map(Created::fresh)
 }
 
-pub async fn update_work_product(caller: &Caller, input: UpdateWorkProduct) -> ApiResult<WorkProduct> {
+pub async fn update_work_product(
+    caller: &Caller,
+    input: UpdateWorkProduct,
+) -> ApiResult<WorkProduct> {
     let (mut change, before) = change_product(caller, input.id).await?;
     let mut next = before.clone();
     next.r#type = input.r#type.unwrap_or(before.r#type);
     next.provider = input.provider.as_deref().unwrap_or(&before.provider).into();
     next.title = input.title.as_deref().unwrap_or(&before.title).into();
-    next.status = input.status.as_deref().unwrap_or(&before.status).to_lowercase();
-    next.review_state = input.review_state.as_deref().unwrap_or(&before.review_state).to_lowercase();
+    next.status = input
+        .status
+        .as_deref()
+        .unwrap_or(&before.status)
+        .to_lowercase();
+    next.review_state = input
+        .review_state
+        .as_deref()
+        .unwrap_or(&before.review_state)
+        .to_lowercase();
     next.is_primary = input.is_primary.unwrap_or(before.is_primary);
     input.url.apply(&mut next.url, |url| Some(url.to_string()));
-    input.external_id.apply(&mut next.external_id, |id| Some(id.to_string()));
-    input.summary.apply(&mut next.summary, |text| text.content().map(Into::into));
-    input.metadata.apply(&mut next.metadata, |fields| Some(Value::Object(fields.clone())));
+    input
+        .external_id
+        .apply(&mut next.external_id, |id| Some(id.to_string()));
+    input
+        .summary
+        .apply(&mut next.summary, |text| text.content().map(Into::into));
+    input.metadata.apply(&mut next.metadata, |fields| {
+        Some(Value::Object(fields.clone()))
+    });
     if audit::differences(&before, &next).is_empty() {
         return Ok(before);
     }
-    change.audit("issue.work_product_updated", next.issue_id, json!({ "workProductId": next.id }));
+    change.audit(
+        "issue.work_product_updated",
+        next.issue_id,
+        json!({ "workProductId": next.id }),
+    );
     save(change, &next).await
 }
 
 pub async fn delete_work_product(caller: &Caller, input: RecordPath) -> ApiResult<WorkProduct> {
     let (mut change, product) = change_product(caller, input.id).await?;
-    sqlx::query!("DELETE FROM work_products WHERE id = $1", product.id).execute(&mut *change.tx).await?;
-    change.audit("issue.work_product_deleted", product.issue_id, json!({ "workProductId": product.id }));
+    sqlx::query!("DELETE FROM work_products WHERE id = $1", product.id)
+        .execute(&mut *change.tx)
+        .await?;
+    change.audit(
+        "issue.work_product_deleted",
+        product.issue_id,
+        json!({ "workProductId": product.id }),
+    );
     change.commit().await?;
     Ok(product)
 }
 
 async fn change_product(caller: &Caller, id: Uuid) -> ApiResult<(Change, WorkProduct)> {
     let issue_id = sqlx::query_scalar!("SELECT issue_id FROM work_products WHERE id = $1", id);
-    let (mut change, issue) = caller.change_issue_holding(issue_id.fetch_optional(caller.pool()).await?, NOUN).await?;
+    let (mut change, issue) = caller
+        .change_issue_holding(issue_id.fetch_optional(caller.pool()).await?, NOUN)
+        .await?;
     let product = find(&mut change, &issue, id).await?;
     Ok((change, product))
 }
 
 async fn find(change: &mut Change, issue: &ReadableIssue, id: Uuid) -> ApiResult<WorkProduct> {
-    let query =
-        sqlx::query_as!(WorkProduct, "SELECT * FROM work_products WHERE issue_id = $1 AND id = $2", issue.id, id);
-    query.fetch_optional(&mut *change.tx).await?.ok_or_else(|| ApiError::not_found(NOUN))
+    let query = sqlx::query_as!(
+        WorkProduct,
+        "SELECT * FROM work_products WHERE issue_id = $1 AND id = $2",
+        issue.id,
+        id
+    );
+    query
+        .fetch_optional(&mut *change.tx)
+        .await?
+        .ok_or_else(|| ApiError::not_found(NOUN))
 }
 
 async fn save(mut change: Change, product: &WorkProduct) -> ApiResult<WorkProduct> {
     // The UI makes it a link.
-    if product
-        .url
-        .as_ref()
-        .is_some_and(|url| !Url::parse(url).is_ok_and(|url| ["http", "https"].contains(&url.scheme())))
-    {
+    if product.url.as_ref().is_some_and(|url| {
+        !Url::parse(url).is_ok_and(|url| ["http", "https"].contains(&url.scheme()))
+    }) {
         return Err(ApiError::invalid("url", "must be an http or https URL"));
     }
-    if product.metadata.as_ref().is_some_and(|fields| fields.to_string().len() > MAX_METADATA_BYTES) {
+    if product
+        .metadata
+        .as_ref()
+        .is_some_and(|fields| fields.to_string().len() > MAX_METADATA_BYTES)
+    {
         return Err(ApiError::invalid("metadata", "must be at most 64 KiB"));
     }
     let saved = sqlx::query_as!(

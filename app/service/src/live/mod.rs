@@ -67,11 +67,18 @@ impl Subscription {
 
     fn take(&mut self, notice: Notice) -> bool {
         match notice {
-            Notice::Commit(company_id, at) if company_id == self.company_id => self.commits.push(at),
-            Notice::RunEvent(company_id, run_id, place) | Notice::RunLog(company_id, run_id, place)
+            Notice::Commit(company_id, at) if company_id == self.company_id => {
+                self.commits.push(at)
+            }
+            Notice::RunEvent(company_id, run_id, place)
+            | Notice::RunLog(company_id, run_id, place)
                 if company_id == self.company_id =>
             {
-                self.records.push(Record { run_id, is_log: matches!(notice, Notice::RunLog(..)), place });
+                self.records.push(Record {
+                    run_id,
+                    is_log: matches!(notice, Notice::RunLog(..)),
+                    place,
+                });
             }
             Notice::Spent(company_id) => self.spent |= company_id == self.company_id,
             Notice::Commit(..) | Notice::RunEvent(..) | Notice::RunLog(..) => {}
@@ -82,7 +89,10 @@ impl Subscription {
 
     pub fn watch(&mut self, Watch { mut watch }: Watch) -> ApiResult<()> {
         if watch.len() > MAX_WATCHED {
-            return Err(ApiError::invalid("watch", format!("must name at most {MAX_WATCHED} records")));
+            return Err(ApiError::invalid(
+                "watch",
+                format!("must name at most {MAX_WATCHED} records"),
+            ));
         }
         watch.sort_unstable();
         watch.dedup();
@@ -96,7 +106,11 @@ impl Subscription {
         let member = caller.member(self.company_id, Need::Reader)?;
         let mut frames = self.activity(caller, &member).await?;
         let about_runs = runs::frames(caller, &member, std::mem::take(&mut self.records)).await?;
-        frames.extend(about_runs.into_iter().map(|(kind, payload)| self.frame(kind, payload)));
+        frames.extend(
+            about_runs
+                .into_iter()
+                .map(|(kind, payload)| self.frame(kind, payload)),
+        );
         if std::mem::take(&mut self.spent) {
             frames.push(self.frame("costs.changed", json!({})));
         }
@@ -108,20 +122,35 @@ impl Subscription {
     }
 
     fn frame(&self, kind: &str, payload: Value) -> Frame {
-        Frame { id: Uuid::new_v4(), company_id: self.company_id, r#type: kind.into(), created_at: Utc::now(), payload }
+        Frame {
+            id: Uuid::new_v4(),
+            company_id: self.company_id,
+            r#type: kind.into(),
+            created_at: Utc::now(),
+            payload,
+        }
     }
 
     async fn activity(&mut self, caller: &Caller, member: &Member) -> ApiResult<Vec<Frame>> {
         if self.commits.is_empty() {
             return Ok(Vec::new());
         }
-        let untold = Untold::new(member, &self.commits, self.told.unwrap_or(Age::start(Direction::Asc)));
+        let untold = Untold::new(
+            member,
+            &self.commits,
+            self.told.unwrap_or(Age::start(Direction::Asc)),
+        );
         let rows = caller.service().news.ask(untold).await?;
-        self.told = rows.get(Untold::MAX_ROWS - 1).map(|last| Age::new(last.created_at, last.id));
+        self.told = rows
+            .get(Untold::MAX_ROWS - 1)
+            .map(|last| Age::new(last.created_at, last.id));
         if self.told.is_none() {
             self.commits.clear();
         }
-        Ok(rows.iter().map(|row| self.frame("activity.logged", json!(row))).collect())
+        Ok(rows
+            .iter()
+            .map(|row| self.frame("activity.logged", json!(row)))
+            .collect())
     }
 
     /// Says no more than a GET of each id would.

@@ -56,7 +56,8 @@ async fn relay(first: PgListener, pool: PgPool, sender: Sender<Notice>) {
     loop {
         if let Some(mut listener) = connected {
             while let Ok(Some(notification)) = listener.try_recv().await {
-                let _ = serde_json::from_str(notification.payload()).map(|notice| sender.send(notice));
+                let _ =
+                    serde_json::from_str(notification.payload()).map(|notice| sender.send(notice));
             }
         }
         if pool.is_closed() {

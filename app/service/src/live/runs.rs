@@ -24,8 +24,10 @@ pub(super) async fn frames(
     if records.is_empty() {
         return Ok(Vec::new());
     }
-    let (run_ids, is_log, places): (Vec<_>, Vec<_>, Vec<_>) =
-        records.iter().map(|record| (record.run_id, record.is_log, record.place)).collect();
+    let (run_ids, is_log, places): (Vec<_>, Vec<_>, Vec<_>) = records
+        .iter()
+        .map(|record| (record.run_id, record.is_log, record.place))
+        .collect();
     let rows = sqlx::query!(
         r#"SELECT r.id, r.agent_id, r.issue_id, r.invocation_source, r.trigger_detail, r.error_code, r.started_at, r.finished_at,
                l.line AS "line?", e.seq AS "seq?", e.event_type AS "event_type?", e.message AS "message?", e.payload AS "payload?",
@@ -52,7 +54,8 @@ pub(super) async fn frames(
         let details = row.payload.unwrap_or_default();
         match (row.line, details["status"].as_str()) {
             (Some(line), _) => {
-                let mut payload = json!(serde_json::from_str::<LogLine>(&line).map_err(ApiError::internal)?);
+                let mut payload =
+                    json!(serde_json::from_str::<LogLine>(&line).map_err(ApiError::internal)?);
                 payload["truncated"] = false.into();
                 frame("heartbeat.run.log", payload);
             }
@@ -71,7 +74,10 @@ pub(super) async fn frames(
                     frame("heartbeat.run.queued", payload);
                 } else {
                     frame("heartbeat.run.status", payload);
-                    frame("agent.status", json!({ "status": row.agent_status, "outcome": status }));
+                    frame(
+                        "agent.status",
+                        json!({ "status": row.agent_status, "outcome": status }),
+                    );
                 }
             }
         }

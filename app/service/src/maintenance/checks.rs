@@ -21,7 +21,9 @@ pub struct Finding {
 }
 
 pub async fn examine(service: &Service, mut report: impl FnMut(Finding)) {
-    let (db, mut found) = (&service.pool, |subject, outcome| report(Finding { subject, outcome }));
+    let (db, mut found) = (&service.pool, |subject, outcome| {
+        report(Finding { subject, outcome })
+    });
     found("PostgreSQL", postgres(db).await);
     let schema = schema(db).await;
     let is_current = schema.is_ok();
@@ -45,17 +47,24 @@ async fn postgres(db: &PgPool) -> anyhow::Result<String> {
                WHEN name = 'server_version_num' THEN setting::integer < 150000
            END ORDER BY name"#
     );
-    none_of(harmful.fetch_all(db).await?, "it may lose data or work badly")?;
-    let version =
-        sqlx::query_scalar!(r#"SELECT current_setting('server_version') AS "version!""#).fetch_one(db).await?;
+    none_of(
+        harmful.fetch_all(db).await?,
+        "it may lose data or work badly",
+    )?;
+    let version = sqlx::query_scalar!(r#"SELECT current_setting('server_version') AS "version!""#)
+        .fetch_one(db)
+        .await?;
     Ok(format!("version {version}, with durable commits"))
 }
 
 async fn schema(db: &PgPool) -> anyhow::Result<String> {
-    let applied: i64 =
-        sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM _sqlx_migrations").fetch_one(db).await?;
+    let applied: i64 = sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM _sqlx_migrations")
+        .fetch_one(db)
+        .await?;
     match latest_migration() {
-        latest if applied < latest => bail!("at migration {applied} of {latest}; run foldback migrate"),
+        latest if applied < latest => {
+            bail!("at migration {applied} of {latest}; run foldback migrate")
+        }
         latest if applied > latest => bail!("at migration {applied}, which a later release wrote"),
         _ => Ok(format!("at migration {applied}")),
     }
@@ -69,37 +78,63 @@ async fn secret_key(service: &Service) -> anyhow::Result<String> {
 async fn files(service: &Service) -> anyhow::Result<String> {
     let store = &service.settings.files;
     store.try_writing().await?;
-    let files = sqlx::query!("SELECT id, byte_size FROM assets ORDER BY id").fetch_all(&service.pool).await?;
-    let sizes: Vec<_> = stream::iter(&files).map(|file| store.size(file.id)).buffered(16).try_collect().await?;
-    let odd = files.iter().zip(sizes).filter(|(file, size)| *size != Some(file.byte_size.cast_unsigned()));
+    let files = sqlx::query!("SELECT id, byte_size FROM assets ORDER BY id")
+        .fetch_all(&service.pool)
+        .await?;
+    let sizes: Vec<_> = stream::iter(&files)
+        .map(|file| store.size(file.id))
+        .buffered(16)
+        .try_collect()
+        .await?;
+    let odd = files
+        .iter()
+        .zip(sizes)
+        .filter(|(file, size)| *size != Some(file.byte_size.cast_unsigned()));
     // One that has been deleted meanwhile is no fault.
     let lost = sqlx::query_scalar!(
         r#"SELECT id::text AS "id!" FROM assets WHERE id = ANY ($1) ORDER BY 1"#,
         &Vec::from_iter(odd.map(|(file, _)| file.id)),
     );
     none_of(lost.fetch_all(&service.pool).await?, "missing or cut short")?;
-    Ok(format!("{} present, and the store takes new ones", files.len()))
+    Ok(format!(
+        "{} present, and the store takes new ones",
+        files.len()
+    ))
 }
 
 async fn scopes(db: &PgPool) -> anyhow::Result<String> {
-    none_of(unfiltered::with_wrong_scopes(db).await?, "they do not follow from the tree")?;
+    none_of(
+        unfiltered::with_wrong_scopes(db).await?,
+        "they do not follow from the tree",
+    )?;
     Ok("every task's follow from the tree".into())
 }
 
 async fn reasons(db: &PgPool) -> anyhow::Result<String> {
-    none_of(unfiltered::with_wrong_reasons(db).await?, "they differ from the task's owners and assignee")?;
+    none_of(
+        unfiltered::with_wrong_reasons(db).await?,
+        "they differ from the task's owners and assignee",
+    )?;
     Ok("match every task's owners and assignee".into())
 }
 
 async fn totals(db: &PgPool) -> anyhow::Result<String> {
-    none_of(unfiltered::with_wrong_totals(db).await?, "they differ from a count of the company's tasks")?;
+    none_of(
+        unfiltered::with_wrong_totals(db).await?,
+        "they differ from a count of the company's tasks",
+    )?;
     Ok("match a count of the tasks".into())
 }
 
 async fn audit_log(service: &Service) -> anyhow::Result<String> {
     let verdicts = verify_chains(service, &mut HashSet::new()).await?;
-    let faults =
-        verdicts.iter().filter_map(|verdict| Some(format!("{}: {}", verdict.company, verdict.outcome.as_ref().err()?)));
+    let faults = verdicts.iter().filter_map(|verdict| {
+        Some(format!(
+            "{}: {}",
+            verdict.company,
+            verdict.outcome.as_ref().err()?
+        ))
+    });
     none_of(faults.collect(), "it has been changed")?;
     Ok("every chain is intact".into())
 }

@@ -12,14 +12,28 @@ use crate::{MIGRATIONS, Visitor, files};
 
 /// The number of the last migration that this release knows.
 pub fn latest_migration() -> i64 {
-    MIGRATIONS.iter().map(|file| file.version).max().unwrap_or_default()
+    MIGRATIONS
+        .iter()
+        .map(|file| file.version)
+        .max()
+        .unwrap_or_default()
 }
 
 pub async fn get_readiness(visitor: &Visitor, _: GetHealth) -> ApiResult<Readiness> {
-    let writable = sqlx::query_scalar!(r#"SELECT current_setting('transaction_read_only') = 'off' AS "writable!""#);
+    let writable = sqlx::query_scalar!(
+        r#"SELECT current_setting('transaction_read_only') = 'off' AS "writable!""#
+    );
     if !writable.fetch_one(&visitor.service.pool).await? {
         return Err(ErrorCode::Unavailable.because("The database is read-only"));
     }
-    visitor.service.settings.files.size(Uuid::nil()).await.map_err(files::unavailable)?;
-    Ok(Readiness { status: "ready".into() })
+    visitor
+        .service
+        .settings
+        .files
+        .size(Uuid::nil())
+        .await
+        .map_err(files::unavailable)?;
+    Ok(Readiness {
+        status: "ready".into(),
+    })
 }

@@ -20,11 +20,18 @@ impl StoredFile {
     /// Fails at the first file that is missing, or is not what was uploaded.
     pub async fn copy_all(files: &[Self], from: &FileStore, to: &FileStore) -> anyhow::Result<()> {
         let copy = async |Self { id, sha256 }: &Self| {
-            let copied = from.copy_to(to, *id).await.with_context(|| format!("cannot copy the file {id}"))?;
+            let copied = from
+                .copy_to(to, *id)
+                .await
+                .with_context(|| format!("cannot copy the file {id}"))?;
             ensure!(copied == *sha256, "the file {id} is damaged");
             Ok(())
         };
-        stream::iter(files).map(copy).buffer_unordered(FILES_AT_ONCE).try_collect().await
+        stream::iter(files)
+            .map(copy)
+            .buffer_unordered(FILES_AT_ONCE)
+            .try_collect()
+            .await
     }
 }
 
@@ -43,14 +50,25 @@ impl Snapshot {
     /// Its queries are unchecked, because the schema may be that of an earlier release.
     pub async fn take(service: &Service) -> anyhow::Result<Self> {
         let mut db = PgConnection::connect_with(&service.pool.connect_options()).await?;
-        sqlx::query("SELECT pg_advisory_lock(hashtext('foldback'), 2)").execute(&mut db).await?;
+        sqlx::query("SELECT pg_advisory_lock(hashtext('foldback'), 2)")
+            .execute(&mut db)
+            .await?;
         let begin = "SET idle_in_transaction_session_timeout = 0; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
         sqlx::raw_sql(begin).execute(&mut db).await?;
         let facts = "SELECT pg_export_snapshot(), max(version), current_schema()::text, current_setting('server_version_num')::integer / 10000 FROM _sqlx_migrations";
         let (name, migration, schema, postgres_version): (_, _, _, i32) =
             sqlx::query_as(facts).fetch_one(&mut db).await?;
-        let files = sqlx::query_as("SELECT id, sha256 FROM assets ORDER BY id").fetch_all(&mut db).await?;
-        Ok(Self { _connection: db, name, migration, schema, postgres_version: postgres_version.cast_unsigned(), files })
+        let files = sqlx::query_as("SELECT id, sha256 FROM assets ORDER BY id")
+            .fetch_all(&mut db)
+            .await?;
+        Ok(Self {
+            _connection: db,
+            name,
+            migration,
+            schema,
+            postgres_version: postgres_version.cast_unsigned(),
+            files,
+        })
     }
 }
 
@@ -62,10 +80,17 @@ pub async fn is_empty(service: &Service) -> sqlx::Result<bool> {
 
 /// The schema in which Foldback's tables are, or would be made.
 pub async fn current_schema(service: &Service) -> sqlx::Result<Option<String>> {
-    sqlx::query_scalar("SELECT current_schema()::text").fetch_one(&service.pool).await
+    sqlx::query_scalar("SELECT current_schema()::text")
+        .fetch_one(&service.pool)
+        .await
 }
 
 /// A dump holds no statistics. Should this fail, it is logged, and autovacuum gathers them later.
 pub async fn analyze(service: &Service) {
-    drop(sqlx::query("ANALYZE").execute(&service.pool).await.map_err(foldback_model::ApiError::from));
+    drop(
+        sqlx::query("ANALYZE")
+            .execute(&service.pool)
+            .await
+            .map_err(foldback_model::ApiError::from),
+    );
 }

@@ -5,29 +5,48 @@ use std::sync::LazyLock;
 use pulldown_cmark::{CowStr, Event, LinkType, Tag, TagEnd};
 use regex::Regex;
 
-#[expect(clippy::unwrap_used, reason = "the pattern is a constant, and the tests use it")]
+#[expect(
+    clippy::unwrap_used,
+    reason = "the pattern is a constant, and the tests use it"
+)]
 static LINKABLE: LazyLock<Regex> = LazyLock::new(|| {
     let (plain, bracketed) = (r#"[^\s<>"()]"#, r#"\([^\s<>"()]*\)"#);
     let url = format!(r#"https?://(?:{plain}|{bracketed})*(?:[^\s<>"().,;:!?'\]]|{bracketed})"#);
     let path = r"(?:/(?<company>[a-z]+))?/(?:issues|agents|approvals|projects)/(?:-?[^\x00-/:-@\[-`{-\x7F])+";
-    Regex::new(&format!(r"(?i){url}|(?:^|[\s(])(?<path>{path})|(?-u:\b(?<prefix>[a-z]+)-[0-9]+\b)")).unwrap()
+    Regex::new(&format!(
+        r"(?i){url}|(?:^|[\s(])(?<path>{path})|(?-u:\b(?<prefix>[a-z]+)-[0-9]+\b)"
+    ))
+    .unwrap()
 });
 
-#[expect(clippy::unwrap_used, reason = "the pattern is a constant, and the tests use it")]
-static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| Regex::new("[A-Za-z0-9]+-[0-9][A-Za-z0-9]*").unwrap());
+#[expect(
+    clippy::unwrap_used,
+    reason = "the pattern is a constant, and the tests use it"
+)]
+static IDENTIFIER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("[A-Za-z0-9]+-[0-9][A-Za-z0-9]*").unwrap());
 
 /// `prefix` is that of the company's tasks.
 pub fn linked<'a>(text: &str, prefix: &str) -> Vec<Event<'a>> {
     let (mut events, mut end) = (Vec::new(), 0);
     let plain = |text: &str| Event::Text(text.to_owned().into());
     for captures in LINKABLE.captures_iter(text) {
-        let Some(found) = captures.name("path").or(captures.get(0)) else { continue };
+        let Some(found) = captures.name("path").or(captures.get(0)) else {
+            continue;
+        };
         let dest_url = match captures.name("prefix").or(captures.name("company")) {
             Some(other) if !other.as_str().eq_ignore_ascii_case(prefix) => continue,
-            _ if captures.name("prefix").is_some() => format!("/issues/{}", found.as_str().to_uppercase()).into(),
+            _ if captures.name("prefix").is_some() => {
+                format!("/issues/{}", found.as_str().to_uppercase()).into()
+            }
             _ => local_target(found.as_str().to_owned().into(), prefix),
         };
-        let link = Tag::Link { link_type: LinkType::Inline, dest_url, title: "".into(), id: "".into() };
+        let link = Tag::Link {
+            link_type: LinkType::Inline,
+            dest_url,
+            title: "".into(),
+            id: "".into(),
+        };
         events.extend([
             plain(&text[end..found.start()]),
             Event::Start(link),
@@ -43,16 +62,24 @@ pub fn linked<'a>(text: &str, prefix: &str) -> Vec<Event<'a>> {
 /// The words of a text, in links too, that begin as the company's task identifiers do.
 pub fn identifiers<'a>(text: &'a str, prefix: &'a str) -> impl Iterator<Item = &'a str> {
     let found = IDENTIFIER.find_iter(text).map(|found| found.as_str());
-    found.filter(move |found| found.split_once('-').is_some_and(|(theirs, _)| theirs.eq_ignore_ascii_case(prefix)))
+    found.filter(move |found| {
+        found
+            .split_once('-')
+            .is_some_and(|(theirs, _)| theirs.eq_ignore_ascii_case(prefix))
+    })
 }
 
 /// Paperclip's agents write `agent://<id>` and `/ACM/issues/ACM-7`.
 pub fn local_target<'a>(target: CowStr<'a>, prefix: &str) -> CowStr<'a> {
-    if let Some((noun @ ("agent" | "project" | "issue" | "approval"), id)) = target.split_once("://") {
+    if let Some((noun @ ("agent" | "project" | "issue" | "approval"), id)) =
+        target.split_once("://")
+    {
         return format!("/{noun}s/{id}").into();
     }
     match target.split('/').collect::<Vec<_>>()[..] {
-        ["", company, section, id] if company == prefix && id != "new" => format!("/{section}/{id}").into(),
+        ["", company, section, id] if company == prefix && id != "new" => {
+            format!("/{section}/{id}").into()
+        }
         _ => target,
     }
 }

@@ -1,6 +1,8 @@
 //! Reads a message's text as its audience would, with the ordinary operations.
 
-use foldback_model::{ApiResult, Choice, ErrorCode, IssueQuery, IssueSort, Limit, MessageKind, Moment};
+use foldback_model::{
+    ApiResult, Choice, ErrorCode, IssueQuery, IssueSort, Limit, MessageKind, Moment,
+};
 use serde_json::{Value, json};
 
 use super::{Attempt, Outcome};
@@ -29,10 +31,18 @@ impl Attempt {
     pub async fn compose(&self) -> Result<Message, Outcome> {
         let is_direct = self.recipient_user_id.is_some();
         match self.addressed_content().await {
-            Ok(Ok((address, (text, path, data)))) => Ok(Message { address, is_direct, text, path, data }),
+            Ok(Ok((address, (text, path, data)))) => Ok(Message {
+                address,
+                is_direct,
+                text,
+                path,
+                data,
+            }),
             Ok(Err(why)) => Err(Outcome::Withheld(why)),
             Err(error) if error.code != ErrorCode::NotFound => Err(Outcome::Postponed(error.error)),
-            Err(_) if is_direct => Err(Outcome::Withheld("The recipient cannot read it, or it was deleted")),
+            Err(_) if is_direct => Err(Outcome::Withheld(
+                "The recipient cannot read it, or it was deleted",
+            )),
             Err(_) => Err(Outcome::Withheld("It is not open work, or it was deleted")),
         }
     }
@@ -40,7 +50,9 @@ impl Attempt {
     async fn addressed_content(&self) -> ApiResult<Result<(String, Content), &'static str>> {
         let (db, recipient) = (&self.service.pool, self.recipient_user_id.as_deref());
         let address = match recipient {
-            Some(user_id) if self.kind == MessageKind::LinkCode => return self.link_code(user_id).await,
+            Some(user_id) if self.kind == MessageKind::LinkCode => {
+                return self.link_code(user_id).await;
+            }
             Some(user_id) => {
                 let known = sqlx::query_scalar!(
                     "SELECT address FROM known_recipients WHERE receiver_id = $1 AND user_id = $2",
@@ -51,15 +63,24 @@ impl Attempt {
             }
             None => self.channel.clone(),
         };
-        let Some(address) = address else { return Ok(Err("The recipient has left, or is no longer linked")) };
-        let audience = self.service.audience(self.id, self.company_id, recipient.map(Into::into));
-        let content =
-            if self.kind == MessageKind::Digest { self.digest(&audience).await? } else { self.task(&audience).await? };
+        let Some(address) = address else {
+            return Ok(Err("The recipient has left, or is no longer linked"));
+        };
+        let audience = self
+            .service
+            .audience(self.id, self.company_id, recipient.map(Into::into));
+        let content = if self.kind == MessageKind::Digest {
+            self.digest(&audience).await?
+        } else {
+            self.task(&audience).await?
+        };
         Ok(content.map(|content| (address, content)))
     }
 
     async fn link_code(&self, user_id: &str) -> ApiResult<Result<(String, Content), &'static str>> {
-        let Some((address, code)) = identities::new_code(&self.service.pool, self.receiver_id, user_id).await? else {
+        let Some((address, code)) =
+            identities::new_code(&self.service.pool, self.receiver_id, user_id).await?
+        else {
             return Ok(Err("The code is no longer wanted"));
         };
         let text = format!(
@@ -69,9 +90,18 @@ impl Attempt {
     }
 
     async fn task(&self, audience: &Caller) -> ApiResult<Result<Content, &'static str>> {
-        let issue = audience.issue(&self.issue_id.unwrap_or_default().into()).await?;
-        let (heading, mut data) = (format!("{} {}", issue.identifier, issue.title), json!({ "issue": *issue }));
-        let standing = format!("{} · {} priority", issue.status.label(), issue.priority.label());
+        let issue = audience
+            .issue(&self.issue_id.unwrap_or_default().into())
+            .await?;
+        let (heading, mut data) = (
+            format!("{} {}", issue.identifier, issue.title),
+            json!({ "issue": *issue }),
+        );
+        let standing = format!(
+            "{} · {} priority",
+            issue.status.label(),
+            issue.priority.label()
+        );
         let text = if let Some(id) = self.comment_id {
             let comment = issues::find_comment(audience.pool(), &issue, id).await?;
             if comment.deleted_at.is_some() {
@@ -82,13 +112,21 @@ impl Attempt {
                 comment.author_user_id,
                 comment.author_agent_id
             );
-            let author = author.fetch_optional(audience.pool()).await?.flatten().unwrap_or("Foldback".into());
+            let author = author
+                .fetch_optional(audience.pool())
+                .await?
+                .flatten()
+                .unwrap_or("Foldback".into());
             data["comment"] = json!(comment);
             format!("{author} commented on {heading}\n{}", comment.body)
         } else if let Some(id) = self.run_id {
             let run = audience.run(id).await?.into_inner();
-            let output =
-                run.content.iter().flat_map(|run| [&run.error, &run.stdout_excerpt]).flatten().map(|text| text.trim());
+            let output = run
+                .content
+                .iter()
+                .flat_map(|run| [&run.error, &run.stdout_excerpt])
+                .flatten()
+                .map(|text| text.trim());
             data["run"] = json!(run);
             format!(
                 "{}'s run on {heading}: {}\n{}",
@@ -99,10 +137,21 @@ impl Attempt {
         } else if self.kind == MessageKind::IssueUpdated {
             format!("Changed: {heading}\n{standing}")
         } else {
-            let lead = if self.kind == MessageKind::IssueCreated { "New: " } else { "" };
-            format!("{lead}{heading}\n{standing}\n{}", issue.description.as_deref().unwrap_or_default())
+            let lead = if self.kind == MessageKind::IssueCreated {
+                "New: "
+            } else {
+                ""
+            };
+            format!(
+                "{lead}{heading}\n{standing}\n{}",
+                issue.description.as_deref().unwrap_or_default()
+            )
         };
-        Ok(Ok((text.trim().into(), Some(format!("/issues/{}", issue.identifier)), data)))
+        Ok(Ok((
+            text.trim().into(),
+            Some(format!("/issues/{}", issue.identifier)),
+            data,
+        )))
     }
 
     async fn digest(&self, audience: &Caller) -> ApiResult<Result<Content, &'static str>> {
@@ -121,9 +170,24 @@ impl Attempt {
         }
         let lines: Vec<_> = tasks
             .iter()
-            .map(|task| format!("• {} {} ({})", task.identifier, task.title, task.status.label()))
+            .map(|task| {
+                format!(
+                    "• {} {} ({})",
+                    task.identifier,
+                    task.title,
+                    task.status.label()
+                )
+            })
             .collect();
-        let text = format!("Tasks changed since {}: {count}\n{}", since.format("%-d %B, %H:%M UTC"), lines.join("\n"));
-        Ok(Ok((text, None, json!({ "since": since, "count": count, "issues": tasks }))))
+        let text = format!(
+            "Tasks changed since {}: {count}\n{}",
+            since.format("%-d %B, %H:%M UTC"),
+            lines.join("\n")
+        );
+        Ok(Ok((
+            text,
+            None,
+            json!({ "since": since, "count": count, "issues": tasks }),
+        )))
     }
 }

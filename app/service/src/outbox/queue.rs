@@ -94,7 +94,8 @@ impl Attempt {
     /// The receiver's URL, and whether it may lead to a private address.
     pub fn target(&self) -> Result<(Url, bool), String> {
         let url = Url::parse(&self.url).map_err(|problem| problem.to_string())?;
-        outbound::may_be_private(&url, &self.service.settings).map(|may_be_private| (url, may_be_private))
+        outbound::may_be_private(&url, &self.service.settings)
+            .map(|may_be_private| (url, may_be_private))
     }
 
     /// Slack's bot token, or the webhook's signing secret.
@@ -105,7 +106,9 @@ impl Attempt {
             .secret_key
             .as_ref()
             .and_then(|key| key.open(self.receiver_id, SECRET_NAME, &self.sealed_secret));
-        secret.ok_or_else(|| "The receiver's secret was encrypted with another key than this server's".into())
+        secret.ok_or_else(|| {
+            "The receiver's secret was encrypted with another key than this server's".into()
+        })
     }
 
     /// Frees the receiver after `pause`, or later if it has asked for that.
@@ -119,17 +122,33 @@ impl Attempt {
         let (status, problem, wait) = match outcome {
             Outcome::Sent => (DeliveryStatus::Sent, None, None),
             Outcome::Withheld(why) => (DeliveryStatus::Withheld, Some(why.into()), None),
-            Outcome::Postponed(why) if backoff.is_some() => (DeliveryStatus::Pending, Some(why), backoff),
-            Outcome::Postponed(why) | Outcome::Failed(why) => (DeliveryStatus::Failed, Some(why), None),
+            Outcome::Postponed(why) if backoff.is_some() => {
+                (DeliveryStatus::Pending, Some(why), backoff)
+            }
+            Outcome::Postponed(why) | Outcome::Failed(why) => {
+                (DeliveryStatus::Failed, Some(why), None)
+            }
             Outcome::Throttled(asked) => {
                 pause = asked.clamp(Duration::from_secs(1), MAX_PAUSE);
-                let status =
-                    if self.attempts < MAX_ATTEMPTS { DeliveryStatus::Pending } else { DeliveryStatus::Failed };
-                (status, Some(format!("The receiver asked for a pause of {} s", asked.as_secs())), None)
+                let status = if self.attempts < MAX_ATTEMPTS {
+                    DeliveryStatus::Pending
+                } else {
+                    DeliveryStatus::Failed
+                };
+                (
+                    status,
+                    Some(format!(
+                        "The receiver asked for a pause of {} s",
+                        asked.as_secs()
+                    )),
+                    None,
+                )
             }
-            Outcome::Gone => {
-                (DeliveryStatus::Failed, Some("The receiver answered 410 Gone, and was disabled".into()), None)
-            }
+            Outcome::Gone => (
+                DeliveryStatus::Failed,
+                Some("The receiver answered 410 Gone, and was disabled".into()),
+                None,
+            ),
         };
         sqlx::query!(
             "WITH freed AS (

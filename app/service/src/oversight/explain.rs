@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use foldback_model::{ApiResult, EdgeKind, ExplainAccess, ExplainedReason, Explanation, PathStep, Seal, Subject};
+use foldback_model::{
+    ApiResult, EdgeKind, ExplainAccess, ExplainedReason, Explanation, PathStep, Seal, Subject,
+};
 use uuid::Uuid;
 
 use crate::access::reasons;
@@ -33,14 +35,27 @@ pub async fn explain_access(caller: &Caller, input: ExplainAccess) -> ApiResult<
     );
     let scopes = scopes.fetch_all(db).await?;
     let seals = scopes.iter().filter(|scope| {
-        scope.sealed && issue.member().user_manages([&scope.responsible_user_id, &scope.created_by_user_id])
+        scope.sealed
+            && issue
+                .member()
+                .user_manages([&scope.responsible_user_id, &scope.created_by_user_id])
     });
-    let seals = seals.map(|scope| Seal { issue_id: scope.id, identifier: scope.name.clone() }).collect();
+    let seals = seals
+        .map(|scope| Seal {
+            issue_id: scope.id,
+            identifier: scope.name.clone(),
+        })
+        .collect();
     let paths = paths_to(
         issue.id,
         scopes
             .into_iter()
-            .map(|scope| (scope.id, (scope.name, [scope.project, scope.parent, scope.handoff])))
+            .map(|scope| {
+                (
+                    scope.id,
+                    (scope.name, [scope.project, scope.parent, scope.handoff]),
+                )
+            })
             .collect(),
     );
 
@@ -49,28 +64,45 @@ pub async fn explain_access(caller: &Caller, input: ExplainAccess) -> ApiResult<
         .into_iter()
         .filter(|reason| reason.subject_id == subject.id());
     let reasons = held.map(|reason| {
-        let path =
-            reason.issue_id.or(reason.project_id).and_then(|scope| paths.get(&scope)).cloned().unwrap_or_default();
+        let path = reason
+            .issue_id
+            .or(reason.project_id)
+            .and_then(|scope| paths.get(&scope))
+            .cloned()
+            .unwrap_or_default();
         ExplainedReason { reason, path }
     });
     Ok(Explanation {
         can_read: !readers.is_empty(),
         visibility: issue.visibility,
         reasons: reasons.collect(),
-        acts_for_user_ids: if subject.agent_id().is_some() { readers } else { Vec::new() },
+        acts_for_user_ids: if subject.agent_id().is_some() {
+            readers
+        } else {
+            Vec::new()
+        },
         seals,
     })
 }
 
 /// The shortest path from each scope, given each one's name and unsealed sources. Whoever reads a scope reads all
 /// between it and the task, so no path has a gap.
-fn paths_to(task: Uuid, mut scopes: HashMap<Uuid, (String, [Option<Uuid>; 3])>) -> HashMap<Uuid, Vec<PathStep>> {
+fn paths_to(
+    task: Uuid,
+    mut scopes: HashMap<Uuid, (String, [Option<Uuid>; 3])>,
+) -> HashMap<Uuid, Vec<PathStep>> {
     let (mut paths, mut pending) = (HashMap::new(), VecDeque::from([(task, None, Vec::new())]));
     while let Some((id, edge, below)) = pending.pop_front() {
-        let Some((name, sources)) = scopes.remove(&id) else { continue };
+        let Some((name, sources)) = scopes.remove(&id) else {
+            continue;
+        };
         let path = [vec![PathStep { id, name, edge }], below].concat();
-        let edges = sources.into_iter().zip([EdgeKind::Project, EdgeKind::Parent, EdgeKind::Handoff]);
-        pending.extend(edges.filter_map(|(source, edge)| Some((source?, Some(edge), path.clone()))));
+        let edges =
+            sources
+                .into_iter()
+                .zip([EdgeKind::Project, EdgeKind::Parent, EdgeKind::Handoff]);
+        pending
+            .extend(edges.filter_map(|(source, edge)| Some((source?, Some(edge), path.clone()))));
         paths.insert(id, path);
     }
     paths

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use chrono::Utc;
-use foldback_model::{ApiError, ApiResult, AppointOwner, Done, ErrorCode, IssueRef, ListOrphans, Orphan, Subject};
+use foldback_model::{
+    ApiError, ApiResult, AppointOwner, Done, ErrorCode, IssueRef, ListOrphans, Orphan, Subject,
+};
 use serde_json::json;
 use uuid::Uuid;
 
@@ -28,18 +30,32 @@ pub async fn list_orphans(caller: &Caller, input: ListOrphans) -> ApiResult<Page
         window.fetch,
         window.offset,
     );
-    let page = window.page(rows.fetch_all(caller.pool()).await?, |row| (row.number, row.id));
+    let page = window.page(rows.fetch_all(caller.pool()).await?, |row| {
+        (row.number, row.id)
+    });
     Ok(Page {
-        items: page.items.into_iter().map(|row| Orphan { id: row.id, identifier: row.identifier }).collect(),
+        items: page
+            .items
+            .into_iter()
+            .map(|row| Orphan {
+                id: row.id,
+                identifier: row.identifier,
+            })
+            .collect(),
         next: page.next,
     })
 }
 
 pub async fn appoint_owner(caller: &Caller, input: AppointOwner) -> ApiResult<Done> {
     if !(1..=MAX_APPOINTMENTS).contains(&input.ids.len()) {
-        return Err(ApiError::invalid("ids", format!("must name 1 to {MAX_APPOINTMENTS} tasks or projects")));
+        return Err(ApiError::invalid(
+            "ids",
+            format!("must name 1 to {MAX_APPOINTMENTS} tasks or projects"),
+        ));
     }
-    let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Admin).await?;
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, Need::Admin)
+        .await?;
     let (tasks, projects) = resolve(&mut change, &input.ids).await?;
     let heir = sqlx::query_scalar!(
         "SELECT name FROM active_memberships JOIN users ON id = user_id WHERE company_id = $1 AND id = $2 AND role <> 'viewer'",
@@ -48,7 +64,8 @@ pub async fn appoint_owner(caller: &Caller, input: AppointOwner) -> ApiResult<Do
     );
     let heir = heir.fetch_optional(&mut *change.tx).await?;
     let heir = heir.ok_or_else(|| {
-        ErrorCode::NotAMember.because("userId must name a member of this company who is not a viewer")
+        ErrorCode::NotAMember
+            .because("userId must name a member of this company who is not a viewer")
     })?;
     hand_over_tasks(&mut change, &tasks, &input.user_id).await?;
     let in_projects = hand_over_projects(&mut change, &projects, &input.user_id).await?;
@@ -61,15 +78,22 @@ pub async fn appoint_owner(caller: &Caller, input: AppointOwner) -> ApiResult<Do
         );
         issues::post_notices(&mut change.tx, noticed, "New owner", &body).await?;
     }
-    for (ids, action) in [(&tasks, "issue.owner_appointed"), (&projects, "project.owner_appointed")] {
-        ids.iter().for_each(|id| change.audit(action, id, json!({ "subjectId": input.user_id })));
+    for (ids, action) in [
+        (&tasks, "issue.owner_appointed"),
+        (&projects, "project.owner_appointed"),
+    ] {
+        ids.iter()
+            .for_each(|id| change.audit(action, id, json!({ "subjectId": input.user_id })));
     }
     change.commit().await?;
     Ok(Done::OK)
 }
 
 /// The tasks and the projects. Work that has an owner is as missing as work that does not exist.
-async fn resolve(change: &mut Change, references: &[IssueRef]) -> ApiResult<(Vec<Uuid>, Vec<Uuid>)> {
+async fn resolve(
+    change: &mut Change,
+    references: &[IssueRef],
+) -> ApiResult<(Vec<Uuid>, Vec<Uuid>)> {
     let found = sqlx::query!(
         r#"SELECT id AS "id!", identifier FROM orphaned_work WHERE company_id = $1 AND (id = ANY ($2) OR identifier = ANY ($3))"#,
         change.member.company_id(),
@@ -77,12 +101,24 @@ async fn resolve(change: &mut Change, references: &[IssueRef]) -> ApiResult<(Vec
         &Vec::from_iter(references.iter().filter_map(IssueRef::identifier)) as &[&str],
     );
     let found = found.fetch_all(&mut *change.tx).await?;
-    let names: HashSet<_> =
-        found.iter().flat_map(|row| [Some(row.id.to_string()), row.identifier.clone()]).flatten().collect();
-    if !references.iter().all(|reference| names.contains(&reference.to_string())) {
+    let names: HashSet<_> = found
+        .iter()
+        .flat_map(|row| [Some(row.id.to_string()), row.identifier.clone()])
+        .flatten()
+        .collect();
+    if !references
+        .iter()
+        .all(|reference| names.contains(&reference.to_string()))
+    {
         return Err(ApiError::not_found("Work without an owner"));
     }
-    let ids = |of_tasks| found.iter().filter(|row| row.identifier.is_some() == of_tasks).map(|row| row.id).collect();
+    let ids = |of_tasks| {
+        found
+            .iter()
+            .filter(|row| row.identifier.is_some() == of_tasks)
+            .map(|row| row.id)
+            .collect()
+    };
     Ok((ids(true), ids(false)))
 }
 
@@ -107,7 +143,14 @@ async fn hand_over_tasks(change: &mut Change, ids: &[Uuid], heir: &str) -> ApiRe
         )
         .execute(&mut *change.tx)
         .await?;
-        unfiltered::cascade(change, Start { issues: personal, ..Start::default() }).await?;
+        unfiltered::cascade(
+            change,
+            Start {
+                issues: personal,
+                ..Start::default()
+            },
+        )
+        .await?;
     }
     reasons::sync_roles(change, ids).await
 }

@@ -1,7 +1,8 @@
 //! A preview makes the real change and rolls it back, so it cannot disagree with it.
 
 use foldback_model::{
-    AccessChange, ApiError, ApiResult, PreviewAccess, PreviewProjectAccess, Subject, UpdateIssue, UpdateProject, decode,
+    AccessChange, ApiError, ApiResult, PreviewAccess, PreviewProjectAccess, Subject, UpdateIssue,
+    UpdateProject, decode,
 };
 
 use super::readership::Readership;
@@ -9,7 +10,12 @@ use crate::access::{Change, Lock};
 use crate::{Caller, issues, projects};
 
 pub async fn preview_access(caller: &Caller, input: PreviewAccess) -> ApiResult<AccessChange> {
-    let PreviewAccess { id, grant, revoke_grant_id, update: mut fields } = input;
+    let PreviewAccess {
+        id,
+        grant,
+        revoke_grant_id,
+        update: mut fields,
+    } = input;
     let updates = !fields.is_empty();
     fields.insert("id".into(), id.to_string().into());
     let update: UpdateIssue = decode("", fields)?;
@@ -18,42 +24,75 @@ pub async fn preview_access(caller: &Caller, input: PreviewAccess) -> ApiResult<
         "grant, revokeGrantId, or a task's fields",
     )?;
     let grant = grant
-        .map(|grant| Subject::parse(grant.subject_type, &grant.subject_id).map(|subject| (subject, grant.expires_at)))
+        .map(|grant| {
+            Subject::parse(grant.subject_type, &grant.subject_id)
+                .map(|subject| (subject, grant.expires_at))
+        })
         .transpose()?;
 
     let (mut change, issue) = caller.change_issue(&id, Lock::Exclusive).await?;
     let issue = issue.managed()?;
     let readership = Readership::under(&mut change, &[issue.id], None).await?;
     match (grant, revoke_grant_id) {
-        (Some((subject, end)), _) => drop(issues::apply_share(&mut change, issue, &subject, end).await?),
+        (Some((subject, end)), _) => {
+            drop(issues::apply_share(&mut change, issue, &subject, end).await?)
+        }
         (_, Some(grant_id)) => drop(issues::apply_revocation(&mut change, issue, grant_id).await?),
         _ => drop(issues::apply_update(&mut change, &issue, &update).await?),
     }
     outcome(change, readership).await
 }
 
-pub async fn preview_project_access(caller: &Caller, input: PreviewProjectAccess) -> ApiResult<AccessChange> {
-    let PreviewProjectAccess { id, company_id, visibility, grant, remove_member_id } = input;
+pub async fn preview_project_access(
+    caller: &Caller,
+    input: PreviewProjectAccess,
+) -> ApiResult<AccessChange> {
+    let PreviewProjectAccess {
+        id,
+        company_id,
+        visibility,
+        grant,
+        remove_member_id,
+    } = input;
     require_one_at_most(
-        [visibility.is_some(), grant.is_some(), remove_member_id.is_some()],
+        [
+            visibility.is_some(),
+            grant.is_some(),
+            remove_member_id.is_some(),
+        ],
         "visibility, grant or removeMemberId",
     )?;
-    if grant.as_ref().is_some_and(|grant| !grant.expires_at.is_keep()) {
-        return Err(ApiError::invalid("grant.expiresAt", "is for tasks; a project's members do not expire"));
+    if grant
+        .as_ref()
+        .is_some_and(|grant| !grant.expires_at.is_keep())
+    {
+        return Err(ApiError::invalid(
+            "grant.expiresAt",
+            "is for tasks; a project's members do not expire",
+        ));
     }
-    let newcomer = grant.map(|grant| Subject::parse(grant.subject_type, &grant.subject_id)).transpose()?;
+    let newcomer = grant
+        .map(|grant| Subject::parse(grant.subject_type, &grant.subject_id))
+        .transpose()?;
 
     let (mut change, project) = caller.change_project(&id, company_id).await?;
     project.require_manager()?;
     let readership = Readership::under(&mut change, &[], Some(project.id)).await?;
     match (newcomer, remove_member_id) {
-        (Some(subject), _) => drop(projects::apply_addition(&mut change, &project, &subject).await?),
-        (_, Some(member_id)) => drop(projects::apply_removal(&mut change, &project, member_id).await?),
+        (Some(subject), _) => {
+            drop(projects::apply_addition(&mut change, &project, &subject).await?)
+        }
+        (_, Some(member_id)) => {
+            drop(projects::apply_removal(&mut change, &project, member_id).await?)
+        }
         _ => drop(
             projects::apply_update(
                 &mut change,
                 &project,
-                &UpdateProject { visibility, ..UpdateProject::of(project.id) },
+                &UpdateProject {
+                    visibility,
+                    ..UpdateProject::of(project.id)
+                },
             )
             .await?,
         ),
@@ -63,7 +102,10 @@ pub async fn preview_project_access(caller: &Caller, input: PreviewProjectAccess
 
 fn require_one_at_most(given: [bool; 3], choices: &str) -> ApiResult<()> {
     if given.into_iter().filter(|given| *given).count() > 1 {
-        return Err(ApiError::invalid("body", format!("must hold one change: {choices}")));
+        return Err(ApiError::invalid(
+            "body",
+            format!("must hold one change: {choices}"),
+        ));
     }
     Ok(())
 }

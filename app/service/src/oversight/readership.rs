@@ -20,23 +20,40 @@ struct Snapshot {
 
 impl Readership {
     /// Of the tasks that the caller reads at or under these, or in this project. Needs the exclusive lock.
-    pub async fn under(change: &mut Change, issue_ids: &[Uuid], project_id: Option<Uuid>) -> ApiResult<Self> {
+    pub async fn under(
+        change: &mut Change,
+        issue_ids: &[Uuid],
+        project_id: Option<Uuid>,
+    ) -> ApiResult<Self> {
         let active = sqlx::query!(
             "SELECT user_id, agent_id FROM active_subjects WHERE company_id = $1 ORDER BY 1, 2",
             change.member.company_id()
         );
         let active = active.fetch_all(&mut *change.tx).await?;
-        let subjects: Vec<_> =
-            active.iter().filter_map(|row| Subject::either(row.user_id.as_deref(), row.agent_id)).collect();
+        let subjects: Vec<_> = active
+            .iter()
+            .filter_map(|row| Subject::either(row.user_id.as_deref(), row.agent_id))
+            .collect();
         let tasks = unfiltered::readable_descendants(change, issue_ids, project_id).await?;
-        Ok(Self { before: Snapshot::take(change, tasks, &subjects).await?, subjects })
+        Ok(Self {
+            before: Snapshot::take(change, tasks, &subjects).await?,
+            subjects,
+        })
     }
 
     pub async fn difference(self, change: &mut Change) -> ApiResult<AccessChange> {
         let ids = Vec::from_iter(self.before.scopes.keys().copied());
         // Hiding the array's length keeps the planner on the index.
-        let tasks = sqlx::query!("SELECT id, scopes FROM issues WHERE id = ANY ((SELECT $1::uuid[])::uuid[])", &ids);
-        let tasks = tasks.fetch_all(&mut *change.tx).await?.into_iter().map(|task| (task.id, task.scopes)).collect();
+        let tasks = sqlx::query!(
+            "SELECT id, scopes FROM issues WHERE id = ANY ((SELECT $1::uuid[])::uuid[])",
+            &ids
+        );
+        let tasks = tasks
+            .fetch_all(&mut *change.tx)
+            .await?
+            .into_iter()
+            .map(|task| (task.id, task.scopes))
+            .collect();
         let after = Snapshot::take(change, tasks, &self.subjects).await?;
         let (mut gains, mut loses) = (Tally::new(&self.subjects), Tally::new(&self.subjects));
         for task in &ids {
@@ -50,19 +67,28 @@ impl Readership {
                 }
             }
         }
-        Ok(AccessChange { gains: gains.affected(&self.subjects), loses: loses.affected(&self.subjects) })
+        Ok(AccessChange {
+            gains: gains.affected(&self.subjects),
+            loses: loses.affected(&self.subjects),
+        })
     }
 }
 
 impl Snapshot {
-    async fn take(change: &mut Change, scopes: HashMap<Uuid, Vec<Uuid>>, subjects: &[Subject]) -> ApiResult<Self> {
+    async fn take(
+        change: &mut Change,
+        scopes: HashMap<Uuid, Vec<Uuid>>,
+        subjects: &[Subject],
+    ) -> ApiResult<Self> {
         let all = Vec::from_iter(BTreeSet::from_iter(scopes.values().flatten().copied()));
         let reasons = sqlx::query!(
             r#"SELECT scope_id AS "scope_id!", user_id, agent_id FROM live_reasons WHERE scope_id = ANY ($1)"#,
             &all
         );
-        let (places, mut holders) =
-            (subjects.iter().zip(0..).collect::<HashMap<_, usize>>(), HashMap::<_, Vec<_>>::new());
+        let (places, mut holders) = (
+            subjects.iter().zip(0..).collect::<HashMap<_, usize>>(),
+            HashMap::<_, Vec<_>>::new(),
+        );
         for reason in reasons.fetch_all(&mut *change.tx).await? {
             let place = Subject::either(reason.user_id.as_deref(), reason.agent_id)
                 .and_then(|holder| places.get(&holder).copied());
@@ -74,7 +100,14 @@ impl Snapshot {
     /// None for an open task.
     fn readers(&self, task: &Uuid) -> Option<BTreeSet<usize>> {
         let scopes = self.scopes.get(task).filter(|scopes| !scopes.is_empty())?;
-        Some(scopes.iter().filter_map(|scope| self.holders.get(scope)).flatten().copied().collect())
+        Some(
+            scopes
+                .iter()
+                .filter_map(|scope| self.holders.get(scope))
+                .flatten()
+                .copied()
+                .collect(),
+        )
     }
 }
 
@@ -86,7 +119,10 @@ struct Tally {
 
 impl Tally {
     fn new(subjects: &[Subject]) -> Self {
-        Self { everyone: 0, each: vec![0; subjects.len()] }
+        Self {
+            everyone: 0,
+            each: vec![0; subjects.len()],
+        }
     }
 
     fn add(&mut self, places: BTreeSet<usize>) {
@@ -104,6 +140,11 @@ impl Tally {
             subject_id: subject.id(),
             issue_count: self.everyone + count,
         };
-        subjects.iter().zip(&self.each).map(entry).filter(|entry| entry.issue_count > 0).collect()
+        subjects
+            .iter()
+            .zip(&self.each)
+            .map(entry)
+            .filter(|entry| entry.issue_count > 0)
+            .collect()
     }
 }

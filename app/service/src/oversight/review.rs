@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use foldback_model::{AccessChange, ApiError, ApiResult, ErrorCode, ListReview, ReviewRow, RevokeGrants, Role, UserId};
+use foldback_model::{
+    AccessChange, ApiError, ApiResult, ErrorCode, ListReview, ReviewRow, RevokeGrants, Role, UserId,
+};
 use uuid::Uuid;
 
 use super::readership::Readership;
@@ -31,14 +33,18 @@ impl Review {
     ) -> ApiResult<Self> {
         let member = caller.member(company_id, Need::Board)?;
         // Ours are lower case however they are typed.
-        let subject_id = subject_id.map(|id| id.parse::<Uuid>().map_or(id.to_string(), |id| id.to_string()));
+        let subject_id = subject_id.map(|id| {
+            id.parse::<Uuid>()
+                .map_or(id.to_string(), |id| id.to_string())
+        });
         let known = sqlx::query!(
             "SELECT FROM memberships WHERE company_id = $1 AND user_id = $2 UNION ALL SELECT FROM agents WHERE company_id = $1 AND id::text = $2",
             company_id,
             subject_id,
         );
         if subject_id.is_some() && known.execute(caller.pool()).await?.rows_affected() == 0 {
-            return Err(ErrorCode::NotAMember.because("subjectId must name a person or an agent of this company"));
+            return Err(ErrorCode::NotAMember
+                .because("subjectId must name a person or an agent of this company"));
         }
         let candidates = sqlx::query_scalar!(
             r#"SELECT id AS "id!" FROM readable_issues_in_bulk($1, $2, NULL)
@@ -49,13 +55,20 @@ impl Review {
             member.role() >= Role::Admin,
             number,
         );
-        Ok(Self { company_id, subject_id, flagged, candidates: candidates.fetch_all(caller.pool()).await?.into_iter() })
+        Ok(Self {
+            company_id,
+            subject_id,
+            flagged,
+            candidates: candidates.fetch_all(caller.pool()).await?.into_iter(),
+        })
     }
 
     /// None after the last batch. A batch may be empty.
     pub async fn next(&mut self, caller: &Caller) -> ApiResult<Option<Vec<ReviewRow>>> {
-        let (member, batch) =
-            (caller.member(self.company_id, Need::Board)?, Vec::from_iter(self.candidates.by_ref().take(BATCH_TASKS)));
+        let (member, batch) = (
+            caller.member(self.company_id, Need::Board)?,
+            Vec::from_iter(self.candidates.by_ref().take(BATCH_TASKS)),
+        );
         if batch.is_empty() {
             return Ok(None);
         }
@@ -98,19 +111,39 @@ impl Review {
 }
 
 fn order(row: &ReviewRow) -> (i32, String, bool, Uuid) {
-    (row.issue_number, row.subject_display_name.clone(), row.inherited, row.grant_id)
+    (
+        row.issue_number,
+        row.subject_display_name.clone(),
+        row.inherited,
+        row.grant_id,
+    )
 }
 
 pub async fn list_access_review(caller: &Caller, input: ListReview) -> ApiResult<Page<ReviewRow>> {
-    let window = Window::new(input.limit, input.offset, &input.cursor, (0, String::new(), false, Uuid::nil()))?;
-    let mut review =
-        Review::starting_at(window.after.0, caller, input.company_id, input.subject_id, input.flagged).await?;
+    let window = Window::new(
+        input.limit,
+        input.offset,
+        &input.cursor,
+        (0, String::new(), false, Uuid::nil()),
+    )?;
+    let mut review = Review::starting_at(
+        window.after.0,
+        caller,
+        input.company_id,
+        input.subject_id,
+        input.flagged,
+    )
+    .await?;
     let (mut rows, mut place) = (Vec::new(), 0);
     while place < window.offset + window.fetch
         && let Some(batch) = review.next(caller).await?
     {
         for row in batch.into_iter().filter(|row| order(row) > window.after) {
-            rows.extend((window.offset..window.offset + window.fetch).contains(&place).then_some(row));
+            rows.extend(
+                (window.offset..window.offset + window.fetch)
+                    .contains(&place)
+                    .then_some(row),
+            );
             place += 1;
         }
     }
@@ -121,9 +154,14 @@ pub async fn list_access_review(caller: &Caller, input: ListReview) -> ApiResult
 pub async fn revoke_grants(caller: &Caller, input: RevokeGrants) -> ApiResult<AccessChange> {
     let ids = Vec::from_iter(BTreeSet::from_iter(input.grant_ids));
     if !(1..=MAX_GRANTS).contains(&ids.len()) {
-        return Err(ApiError::invalid("grantIds", format!("must name 1 to {MAX_GRANTS} grants")));
+        return Err(ApiError::invalid(
+            "grantIds",
+            format!("must name 1 to {MAX_GRANTS} grants"),
+        ));
     }
-    let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Board).await?;
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, Need::Board)
+        .await?;
     let grants = sqlx::query!(
         r#"SELECT i.id, source AS "source!", responsible_user_id, created_by_user_id
            FROM live_reasons r JOIN issues i ON i.id = issue_id, admits(scopes, $3, NULL) WHERE r.id = ANY ($1) AND i.company_id = $2"#,
@@ -132,12 +170,23 @@ pub async fn revoke_grants(caller: &Caller, input: RevokeGrants) -> ApiResult<Ac
         caller.user_id(),
     );
     let mut grants = grants.fetch_all(&mut *change.tx).await?;
-    grants.retain(|grant| change.member.user_manages([&grant.responsible_user_id, &grant.created_by_user_id]));
+    grants.retain(|grant| {
+        change
+            .member
+            .user_manages([&grant.responsible_user_id, &grant.created_by_user_id])
+    });
     if grants.len() < ids.len() {
         return Err(ApiError::not_found("Grant"));
     }
-    grants.iter().try_for_each(|grant| reasons::require_revocable(grant.source))?;
-    let readership = Readership::under(&mut change, &Vec::from_iter(grants.iter().map(|grant| grant.id)), None).await?;
+    grants
+        .iter()
+        .try_for_each(|grant| reasons::require_revocable(grant.source))?;
+    let readership = Readership::under(
+        &mut change,
+        &Vec::from_iter(grants.iter().map(|grant| grant.id)),
+        None,
+    )
+    .await?;
     reasons::revoke(&mut change, &ids).await?;
     let difference = readership.difference(&mut change).await?;
     if input.dry_run {

@@ -33,13 +33,21 @@ pub struct ReviewExport {
 
 impl ReviewExport {
     pub async fn of(caller: &Caller, input: ExportReview) -> ApiResult<Self> {
-        let review = Review::starting_at(0, caller, input.company_id, input.subject_id, input.flagged).await?;
-        Ok(Self { format: input.format.unwrap_or(ReviewFormat::Json), review: Some(review), begun: false })
+        let review =
+            Review::starting_at(0, caller, input.company_id, input.subject_id, input.flagged)
+                .await?;
+        Ok(Self {
+            format: input.format.unwrap_or(ReviewFormat::Json),
+            review: Some(review),
+            begun: false,
+        })
     }
 
     /// `caller` must just have been authenticated again.
     pub async fn next(&mut self, caller: &Caller) -> ApiResult<Option<Vec<u8>>> {
-        let Some(review) = &mut self.review else { return Ok(None) };
+        let Some(review) = &mut self.review else {
+            return Ok(None);
+        };
         let mut rows = Vec::new();
         while rows.is_empty()
             && let Some(batch) = review.next(caller).await?
@@ -82,7 +90,11 @@ fn as_csv(rows: &[ReviewRow], first: bool) -> csv::Result<Vec<u8>> {
 fn cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
-        Value::String(text) if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) => {
+        Value::String(text)
+            if text
+                .trim_start()
+                .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) =>
+        {
             format!("'{text}")
         }
         Value::String(text) => text.clone(),

@@ -14,8 +14,7 @@ const SHOWN_DETAILS: &str =
     "'fields', 'status', 'mode', 'type', 'role', 'revisionNumber', 'approvalId', 'attachmentId',
     'commentId', 'documentId', 'holdId', 'interactionId', 'workProductId'";
 /// These tell of hidden work by happening at all, or are for admins.
-const UNSHOWN_ACTIONS: &str =
-    "'issue.detached', 'approval.restricted', 'approval.left_to_requester', 'agent.key_created', 'agent.key_revoked'";
+const UNSHOWN_ACTIONS: &str = "'issue.detached', 'approval.restricted', 'approval.left_to_requester', 'agent.key_created', 'agent.key_revoked'";
 
 /// The rows `e` that a reader is shown, ending in a `WHERE` clause. The arguments are SQL expressions.
 fn readable(company: &str, user: &str, agent: &str) -> String {
@@ -26,7 +25,10 @@ fn readable(company: &str, user: &str, agent: &str) -> String {
              WHERE entity_type = '{kind}' AND id = CASE entity_type WHEN '{kind}' THEN entity_id::uuid END"
         )
     };
-    let issue = named("issue", "'identifier', identifier, 'issueTitle', title, 'visibility', visibility");
+    let issue = named(
+        "issue",
+        "'identifier', identifier, 'issueTitle', title, 'visibility', visibility",
+    );
     let project = named("project", "'name', name, 'visibility', visibility");
     let approval = named(
         "approval",
@@ -73,8 +75,19 @@ impl Untold {
     pub const MAX_ROWS: usize = 100;
 
     pub fn new(member: &Member, commits: &[Time], told: Age) -> Self {
-        let (company, person, agent) = (member.company_id(), member.user_id().into(), member.agent_id());
-        Self { company, person, agent, commits: commits.into(), told_time: told.time(), told_id: told.id() }
+        let (company, person, agent) = (
+            member.company_id(),
+            member.user_id().into(),
+            member.agent_id(),
+        );
+        Self {
+            company,
+            person,
+            agent,
+            commits: commits.into(),
+            told_time: told.time(),
+            told_id: told.id(),
+        }
     }
 }
 
@@ -91,7 +104,11 @@ pub(crate) async fn news(db: PgPool, readers: Vec<Untold>) -> ApiResult<Vec<Vec<
         Untold::MAX_ROWS,
     );
     let mut news = vec![Vec::new(); readers.len()];
-    for row in sqlx::query(AssertSqlSafe(sql)).bind(Json(readers)).fetch_all(&db).await? {
+    for row in sqlx::query(AssertSqlSafe(sql))
+        .bind(Json(readers))
+        .fetch_all(&db)
+        .await?
+    {
         news[row.try_get::<i64, _>("place")? as usize - 1].push(Activity::from_row(&row)?);
     }
     Ok(news)
@@ -101,7 +118,10 @@ pub async fn list_activity(caller: &Caller, input: ListActivity) -> ApiResult<Pa
     let member = caller.member(input.company_id, Need::Reader)?;
     let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let mut entity_id = input.entity_id.map(|id| id.to_string());
-    if let Some(reference) = entity_id.as_ref().and_then(|id| id.parse::<IssueRef>().ok()) {
+    if let Some(reference) = entity_id
+        .as_ref()
+        .and_then(|id| id.parse::<IssueRef>().ok())
+    {
         entity_id = match caller.issue(&reference).await {
             Err(error) if error.code == ErrorCode::NotFound => Some(reference.to_string()),
             found => Some(found?.id.to_string()),
@@ -109,27 +129,58 @@ pub async fn list_activity(caller: &Caller, input: ListActivity) -> ApiResult<Pa
     }
     let filters = [
         ("actor_id", input.agent_id.map(|id| id.to_string())),
-        ("entity_type", input.entity_type.map(|kind| kind.to_lowercase())),
+        (
+            "entity_type",
+            input.entity_type.map(|kind| kind.to_lowercase()),
+        ),
         ("entity_id", entity_id),
     ];
-    let given = filters.iter().zip(8..).filter(|((_, value), _)| value.is_some());
+    let given = filters
+        .iter()
+        .zip(8..)
+        .filter(|((_, value), _)| value.is_some());
     let sql = format!(
         "{}{} AND (created_at, seq) < {} ORDER BY created_at DESC, seq DESC LIMIT $6 OFFSET $7",
         readable("$1", "$2", "$3"),
         String::from_iter(given.map(|((column, _), number)| format!(" AND {column} = ${number}"))),
         place_of("$1", "$4", "$5"),
     );
-    let query =
-        sqlx::query_as(AssertSqlSafe(sql)).bind(member.company_id()).bind(member.user_id()).bind(member.agent_id());
-    let query = query.bind(window.after.time()).bind(window.after.id()).bind(window.fetch).bind(window.offset);
-    let rows = filters.iter().fold(query, |query, (_, value)| query.bind(value)).fetch_all(caller.pool()).await?;
+    let query = sqlx::query_as(AssertSqlSafe(sql))
+        .bind(member.company_id())
+        .bind(member.user_id())
+        .bind(member.agent_id());
+    let query = query
+        .bind(window.after.time())
+        .bind(window.after.id())
+        .bind(window.fetch)
+        .bind(window.offset);
+    let rows = filters
+        .iter()
+        .fold(query, |query, (_, value)| query.bind(value))
+        .fetch_all(caller.pool())
+        .await?;
     Ok(window.page(rows, |row: &Activity| Age::new(row.created_at, row.id)))
 }
 
 pub async fn list_issue_activity(caller: &Caller, input: ListOnIssue) -> ApiResult<Page<Activity>> {
-    let ListOnIssue { id, limit, offset, cursor } = input;
+    let ListOnIssue {
+        id,
+        limit,
+        offset,
+        cursor,
+    } = input;
     let issue = caller.issue(&id).await?;
     let (company_id, entity_id) = (issue.company_id, issue.id.to_string().parse().ok());
-    list_activity(caller, ListActivity { company_id, entity_id, limit, offset, cursor, ..ListActivity::default() })
-        .await
+    list_activity(
+        caller,
+        ListActivity {
+            company_id,
+            entity_id,
+            limit,
+            offset,
+            cursor,
+            ..ListActivity::default()
+        },
+    )
+    .await
 }

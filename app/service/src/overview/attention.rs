@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use foldback_model::{
-    ApiError, ApiResult, Attention, AttentionItem, AttentionKind, AttentionSubject, DecisionVerb, GetAttention,
-    IssueEdge, Severity, Time, Visibility,
+    ApiError, ApiResult, Attention, AttentionItem, AttentionKind, AttentionSubject, DecisionVerb,
+    GetAttention, IssueEdge, Severity, Time, Visibility,
 };
 use uuid::Uuid;
 
@@ -56,9 +56,18 @@ struct Waiting {
 }
 
 /// By kind.
-pub(crate) async fn count_waiting(caller: &Caller, member: &Member) -> ApiResult<BTreeMap<String, i64>> {
+pub(crate) async fn count_waiting(
+    caller: &Caller,
+    member: &Member,
+) -> ApiResult<BTreeMap<String, i64>> {
     let counts = sqlx::query_as(waiting!("SELECT kind, count(*) FROM waiting GROUP BY 1"));
-    Ok(counts.bind(member.company_id()).bind(member.user_id()).fetch_all(caller.pool()).await?.into_iter().collect())
+    Ok(counts
+        .bind(member.company_id())
+        .bind(member.user_id())
+        .fetch_all(caller.pool())
+        .await?
+        .into_iter()
+        .collect())
 }
 
 pub async fn get_attention(caller: &Caller, input: GetAttention) -> ApiResult<Attention> {
@@ -69,13 +78,27 @@ pub async fn get_attention(caller: &Caller, input: GetAttention) -> ApiResult<At
          FROM (SELECT * FROM waiting WHERE (since, id) < ($3, $4) ORDER BY since DESC, id DESC LIMIT $5 OFFSET $6) page
          ORDER BY since DESC, id DESC"
     ));
-    let rows = rows.bind(member.company_id()).bind(member.user_id()).bind(window.after.time()).bind(window.after.id());
-    let rows = async { Ok(rows.bind(window.fetch).bind(window.offset).fetch_all(caller.pool()).await?) };
-    let (counts, rows): (_, Vec<Waiting>) = futures::try_join!(count_waiting(caller, &member), rows)?;
+    let rows = rows
+        .bind(member.company_id())
+        .bind(member.user_id())
+        .bind(window.after.time())
+        .bind(window.after.id());
+    let rows = async {
+        Ok(rows
+            .bind(window.fetch)
+            .bind(window.offset)
+            .fetch_all(caller.pool())
+            .await?)
+    };
+    let (counts, rows): (_, Vec<Waiting>) =
+        futures::try_join!(count_waiting(caller, &member), rows)?;
     let page = window.page(rows, |row| Age::new(row.since, row.id));
     let task_ids: Vec<_> = page.items.iter().filter_map(|row| row.issue_id).collect();
     let tasks = issues::readable_edges(caller.pool(), &member, &task_ids).await?;
-    let items = page.items.into_iter().map(|row| item(row.issue_id.and_then(|id| tasks.get(&id)).cloned(), row));
+    let items = page
+        .items
+        .into_iter()
+        .map(|row| item(row.issue_id.and_then(|id| tasks.get(&id)).cloned(), row));
     Ok(Attention {
         total_count: counts.values().sum(),
         counts_by_source_kind: counts,
@@ -88,19 +111,38 @@ fn item(task: Option<IssueEdge>, row: Waiting) -> ApiResult<AttentionItem> {
     use Severity::{High, Medium};
     let source_kind = row.kind.parse().map_err(ApiError::internal)?;
     let (kind, severity, why, verbs): (_, _, _, &[_]) = match source_kind {
-        AttentionKind::Approval => {
-            ("approval", High, "It waits for a decision by the board.", &["Approve", "Reject", "Request revision"])
-        }
-        AttentionKind::Interaction if row.status == "request_confirmation" => {
-            ("interaction", High, "Work waits for a confirmation.", &["Accept", "Reject"])
-        }
-        AttentionKind::Interaction => ("interaction", High, "Work waits for an answer.", &["Respond"]),
+        AttentionKind::Approval => (
+            "approval",
+            High,
+            "It waits for a decision by the board.",
+            &["Approve", "Reject", "Request revision"],
+        ),
+        AttentionKind::Interaction if row.status == "request_confirmation" => (
+            "interaction",
+            High,
+            "Work waits for a confirmation.",
+            &["Accept", "Reject"],
+        ),
+        AttentionKind::Interaction => (
+            "interaction",
+            High,
+            "Work waits for an answer.",
+            &["Respond"],
+        ),
         AttentionKind::Blocked => ("issue", Medium, "Your task is blocked.", &[]),
         AttentionKind::Review => ("issue", Medium, "Your task is ready for review.", &[]),
-        AttentionKind::FailedRun => ("run", High, "It ran for you and did not finish.", &["Retry"]),
+        AttentionKind::FailedRun => (
+            "run",
+            High,
+            "It ran for you and did not finish.",
+            &["Retry"],
+        ),
         AttentionKind::AgentError => ("agent", High, "Its latest run failed.", &[]),
     };
-    let verb = |label: &&str| DecisionVerb { id: label.to_lowercase().replace(' ', "_"), label: (*label).into() };
+    let verb = |label: &&str| DecisionVerb {
+        id: label.to_lowercase().replace(' ', "_"),
+        label: (*label).into(),
+    };
     let identifier = task.as_ref().map(|task| task.identifier.clone());
     Ok(AttentionItem {
         id: format!("{source_kind}:{}", row.id),
@@ -112,13 +154,22 @@ fn item(task: Option<IssueEdge>, row: Waiting) -> ApiResult<AttentionItem> {
             href: identifier
                 .as_ref()
                 .filter(|_| source_kind != AttentionKind::FailedRun)
-                .map_or(format!("/{kind}s/{}", row.id), |identifier| format!("/issues/{identifier}")),
+                .map_or(format!("/{kind}s/{}", row.id), |identifier| {
+                    format!("/issues/{identifier}")
+                }),
             identifier,
-            status: if source_kind == AttentionKind::Interaction { "pending".into() } else { row.status },
+            status: if source_kind == AttentionKind::Interaction {
+                "pending".into()
+            } else {
+                row.status
+            },
         },
         why_now: why.into(),
         severity,
-        visibility: row.visibility.or(task.as_ref().map(|task| task.visibility)).unwrap_or(Visibility::Open),
+        visibility: row
+            .visibility
+            .or(task.as_ref().map(|task| task.visibility))
+            .unwrap_or(Visibility::Open),
         related_issue: task,
         decision_verbs: verbs.iter().map(verb).collect(),
         activity_at: row.since,

@@ -1,8 +1,8 @@
 //! Status cards: saved filters, worked out for whoever is looking.
 
 use foldback_model::{
-    ApiError, ApiResult, CardDryRun, CardQuery, CreateStatusCard, Done, ErrorCode, GetCompany, IssueEdge, QueryOutcome,
-    RecordPath, Role, StatusCard, UpdateStatusCard,
+    ApiError, ApiResult, CardDryRun, CardQuery, CreateStatusCard, Done, ErrorCode, GetCompany,
+    IssueEdge, QueryOutcome, RecordPath, Role, StatusCard, UpdateStatusCard,
 };
 use serde_json::json;
 use sqlx::{PgExecutor, QueryBuilder};
@@ -20,21 +20,37 @@ const MAX_QUERY_BYTES: usize = 16 << 10;
 
 pub async fn list_status_cards(caller: &Caller, input: GetCompany) -> ApiResult<Vec<StatusCard>> {
     let member = caller.member(input.company_id, Need::Reader)?;
-    hydrate(caller, &member, load(caller.pool(), &[member.company_id()], None).await?).await
+    hydrate(
+        caller,
+        &member,
+        load(caller.pool(), &[member.company_id()], None).await?,
+    )
+    .await
 }
 
 pub async fn get_status_card(caller: &Caller, input: RecordPath) -> ApiResult<StatusCard> {
     let (member, card) = find(caller, input.id).await?;
-    hydrate(caller, &member, vec![card]).await?.pop().ok_or_else(missing)
+    hydrate(caller, &member, vec![card])
+        .await?
+        .pop()
+        .ok_or_else(missing)
 }
 
 pub async fn dry_run_status_card(caller: &Caller, input: RecordPath) -> ApiResult<CardDryRun> {
     let (member, card) = find(caller, input.id).await?;
     let outcomes = evaluate(caller, &member, card.queries.chunks(1).collect(), 20).await?;
-    let prefix = companies::load(caller.pool(), card.company_id).await?.issue_prefix;
-    let named: Vec<_> =
-        markdown::identifiers(&card.interest_prompt, &prefix).filter_map(|text| text.parse().ok()).collect();
-    let ids: Vec<_> = member.readable_among(caller.pool(), &named).await?.into_iter().map(|(id, _)| id).collect();
+    let prefix = companies::load(caller.pool(), card.company_id)
+        .await?
+        .issue_prefix;
+    let named: Vec<_> = markdown::identifiers(&card.interest_prompt, &prefix)
+        .filter_map(|text| text.parse().ok())
+        .collect();
+    let ids: Vec<_> = member
+        .readable_among(caller.pool(), &named)
+        .await?
+        .into_iter()
+        .map(|(id, _)| id)
+        .collect();
     let mut mentioned = issues::readable_edges(caller.pool(), &member, &ids).await?;
     Ok(CardDryRun {
         card_id: card.id,
@@ -43,27 +59,51 @@ pub async fn dry_run_status_card(caller: &Caller, input: RecordPath) -> ApiResul
             .queries
             .into_iter()
             .zip(outcomes)
-            .map(|(query, (count, issues))| QueryOutcome { query, count, issues })
+            .map(|(query, (count, issues))| QueryOutcome {
+                query,
+                count,
+                issues,
+            })
             .collect(),
         mentioned_issues: ids.iter().filter_map(|id| mentioned.remove(id)).collect(),
     })
 }
 
-pub async fn create_status_card(caller: &Caller, input: CreateStatusCard) -> ApiResult<Created<StatusCard>> {
-    let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Writer).await?;
-    let queries = input.queries.unwrap_or_else(|| search_for(&input.interest_prompt));
+pub async fn create_status_card(
+    caller: &Caller,
+    input: CreateStatusCard,
+) -> ApiResult<Created<StatusCard>> {
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, Need::Writer)
+        .await?;
+    let queries = input
+        .queries
+        .unwrap_or_else(|| search_for(&input.interest_prompt));
     check(&queries)?;
-    let id = match idempotency::claim(&mut change.tx, caller, ("status_card", input.company_id), &input.idempotency_key)
-        .await?
+    let id = match idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("status_card", input.company_id),
+        &input.idempotency_key,
+    )
+    .await?
     {
         Claim::New(id) => id,
         Claim::Replay(id) => {
             drop(change);
-            return get_status_card(caller, RecordPath { id }).await.map(Created::earlier);
+            return get_status_card(caller, RecordPath { id })
+                .await
+                .map(Created::earlier);
         }
     };
-    if load(&mut *change.tx, &[input.company_id], None).await?.len() >= MAX_CARDS {
-        return Err(ErrorCode::TooMany.because(format!("A company has at most {MAX_CARDS} status cards")));
+    if load(&mut *change.tx, &[input.company_id], None)
+        .await?
+        .len()
+        >= MAX_CARDS
+    {
+        return Err(
+            ErrorCode::TooMany.because(format!("A company has at most {MAX_CARDS} status cards"))
+        );
     }
     sqlx::query!(
         "INSERT INTO status_cards (id, company_id, title, interest_prompt, queries, responsible_user_id)
@@ -79,13 +119,19 @@ pub async fn create_status_card(caller: &Caller, input: CreateStatusCard) -> Api
     .await?;
     change.audit("status_card.created", id, json!({}));
     change.commit().await?;
-    get_status_card(caller, RecordPath { id }).await.map(Created::fresh)
+    get_status_card(caller, RecordPath { id })
+        .await
+        .map(Created::fresh)
 }
 
 pub async fn update_status_card(caller: &Caller, input: UpdateStatusCard) -> ApiResult<StatusCard> {
     let (mut change, card) = change_card(caller, input.id).await?;
     let follows_prompt = card.queries == search_for(&card.interest_prompt);
-    let queries = input.queries.or(input.interest_prompt.as_deref().filter(|_| follows_prompt).map(search_for));
+    let queries = input.queries.or(input
+        .interest_prompt
+        .as_deref()
+        .filter(|_| follows_prompt)
+        .map(search_for));
     queries.as_deref().map(check).transpose()?;
     sqlx::query!(
         "UPDATE status_cards SET title = coalesce($2, title), interest_prompt = coalesce($3, interest_prompt),
@@ -108,48 +154,81 @@ pub use update_status_card as set_status_card_query;
 
 pub async fn delete_status_card(caller: &Caller, input: RecordPath) -> ApiResult<Done> {
     let (mut change, _) = change_card(caller, input.id).await?;
-    sqlx::query!("DELETE FROM status_cards WHERE id = $1", input.id).execute(&mut *change.tx).await?;
+    sqlx::query!("DELETE FROM status_cards WHERE id = $1", input.id)
+        .execute(&mut *change.tx)
+        .await?;
     change.audit("status_card.deleted", input.id, json!({}));
     change.commit().await?;
     Ok(Done::OK)
 }
 
 fn search_for(prompt: &str) -> Vec<CardQuery> {
-    vec![CardQuery { q: prompt.parse().ok(), ..CardQuery::default() }]
+    vec![CardQuery {
+        q: prompt.parse().ok(),
+        ..CardQuery::default()
+    }]
 }
 
 fn check(queries: &[CardQuery]) -> ApiResult<()> {
-    if (1..=MAX_QUERIES).contains(&queries.len()) && json!(queries).to_string().len() <= MAX_QUERY_BYTES {
+    if (1..=MAX_QUERIES).contains(&queries.len())
+        && json!(queries).to_string().len() <= MAX_QUERY_BYTES
+    {
         return Ok(());
     }
-    Err(ApiError::invalid("queries", format!("must hold 1 to {MAX_QUERIES} queries, of at most 16 KiB in all")))
+    Err(ApiError::invalid(
+        "queries",
+        format!("must hold 1 to {MAX_QUERIES} queries, of at most 16 KiB in all"),
+    ))
 }
 
 fn missing() -> ApiError {
     ApiError::not_found("Status card")
 }
 
-async fn load(db: impl PgExecutor<'_>, company_ids: &[Uuid], only: Option<Uuid>) -> ApiResult<Vec<StatusCard>> {
+async fn load(
+    db: impl PgExecutor<'_>,
+    company_ids: &[Uuid],
+    only: Option<Uuid>,
+) -> ApiResult<Vec<StatusCard>> {
     let sql = "SELECT *, 'active' AS state FROM status_cards WHERE company_id = ANY ($1) AND id = coalesce($2, id) ORDER BY created_at, id";
-    Ok(sqlx::query_as(sql).bind(company_ids).bind(only).fetch_all(db).await?)
+    Ok(sqlx::query_as(sql)
+        .bind(company_ids)
+        .bind(only)
+        .fetch_all(db)
+        .await?)
 }
 
 async fn find(caller: &Caller, id: Uuid) -> ApiResult<(Member, StatusCard)> {
-    let card = load(caller.pool(), &caller.company_ids(None), Some(id)).await?.pop().ok_or_else(missing)?;
+    let card = load(caller.pool(), &caller.company_ids(None), Some(id))
+        .await?
+        .pop()
+        .ok_or_else(missing)?;
     Ok((caller.member(card.company_id, Need::Reader)?, card))
 }
 
 async fn change_card(caller: &Caller, id: Uuid) -> ApiResult<(Change, StatusCard)> {
     let (_, card) = find(caller, id).await?;
-    let change = caller.change(card.company_id, Lock::Shared, Need::Writer).await?;
+    let change = caller
+        .change(card.company_id, Lock::Shared, Need::Writer)
+        .await?;
     if card.responsible_user_id == caller.user_id() || change.member.role() >= Role::Admin {
         return Ok((change, card));
     }
     Err(ErrorCode::Forbidden.because("Only whoever made a card, or an admin, changes it"))
 }
 
-async fn hydrate(caller: &Caller, member: &Member, mut cards: Vec<StatusCard>) -> ApiResult<Vec<StatusCard>> {
-    let outcomes = evaluate(caller, member, cards.iter().map(|card| &card.queries[..]).collect(), 5).await?;
+async fn hydrate(
+    caller: &Caller,
+    member: &Member,
+    mut cards: Vec<StatusCard>,
+) -> ApiResult<Vec<StatusCard>> {
+    let outcomes = evaluate(
+        caller,
+        member,
+        cards.iter().map(|card| &card.queries[..]).collect(),
+        5,
+    )
+    .await?;
     for (card, outcome) in cards.iter_mut().zip(outcomes) {
         (card.watched_issue_count, card.issues) = outcome;
     }
@@ -168,7 +247,10 @@ async fn evaluate(
     }
     let mut query = QueryBuilder::new("SELECT total, latest FROM (VALUES ");
     for (place, set) in sets.into_iter().enumerate() {
-        query.push(format_args!("{}({place}, ", if place > 0 { ", " } else { "" }));
+        query.push(format_args!(
+            "{}({place}, ",
+            if place > 0 { ", " } else { "" }
+        ));
         let ending = format!(" ORDER BY i.updated_at DESC, i.issue_number DESC LIMIT {top}))");
         for (start, relation, end) in [
             ("(SELECT count(*) FROM ", "readable_issues_in_bulk", "), "),
@@ -176,19 +258,36 @@ async fn evaluate(
         ] {
             member.push_relation(query.push(start), relation);
             query.push(" i WHERE false");
-            for filters in set.iter().map(|filters| filters.clone().in_company(member.company_id())) {
-                issues::push_filters(query.push(" OR (true"), member, &filters, Matches::all(&filters).as_ref());
+            for filters in set
+                .iter()
+                .map(|filters| filters.clone().in_company(member.company_id()))
+            {
+                issues::push_filters(
+                    query.push(" OR (true"),
+                    member,
+                    &filters,
+                    Matches::all(&filters).as_ref(),
+                );
                 query.push(")");
             }
             query.push(end);
         }
     }
     query.push(") outcome (place, total, latest) ORDER BY place");
-    let outcomes: Vec<(i64, Vec<Uuid>)> = query.build_query_as().persistent(false).fetch_all(caller.pool()).await?;
+    let outcomes: Vec<(i64, Vec<Uuid>)> = query
+        .build_query_as()
+        .persistent(false)
+        .fetch_all(caller.pool())
+        .await?;
     let ids: Vec<_> = outcomes.iter().flat_map(|(_, ids)| ids).copied().collect();
     let edges = issues::readable_edges(caller.pool(), member, &ids).await?;
     Ok(outcomes
         .into_iter()
-        .map(|(count, ids)| (count, ids.iter().filter_map(|id| edges.get(id)).cloned().collect()))
+        .map(|(count, ids)| {
+            (
+                count,
+                ids.iter().filter_map(|id| edges.get(id)).cloned().collect(),
+            )
+        })
         .collect())
 }

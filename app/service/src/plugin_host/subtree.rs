@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use foldback_model::Capability::Read;
 use foldback_model::{
-    ApiResult, ApprovalState, Assignee, ErrorCode, HostSubtree, HostSummary, Issue, OrchestrationSummary, Run, Subtree,
+    ApiResult, ApprovalState, Assignee, ErrorCode, HostSubtree, HostSummary, Issue,
+    OrchestrationSummary, Run, Subtree,
 };
 use uuid::Uuid;
 
@@ -16,8 +17,9 @@ const MAX_TASKS: usize = 10_000;
 async fn tree(caller: &Caller, root: &ReadableIssue) -> ApiResult<Vec<Uuid>> {
     let ids = issues::readable_tree(caller.pool(), root).await?;
     if ids.len() > MAX_TASKS {
-        return Err(ErrorCode::TooMany
-            .because(format!("This subtree has more than {MAX_TASKS} tasks; page through issues.list")));
+        return Err(ErrorCode::TooMany.because(format!(
+            "This subtree has more than {MAX_TASKS} tasks; page through issues.list"
+        )));
     }
     Ok(ids)
 }
@@ -44,8 +46,11 @@ pub async fn host_get_subtree(plugin: &PluginCaller, input: HostSubtree) -> ApiR
         subtree.relations = Some(issues::readable_blockers(db, member, ids).await?);
     }
     if input.include_documents {
-        subtree.documents =
-            Some(by_task(ids, issues::readable_summaries(db, member, ids).await?, |document| Some(document.issue_id)));
+        subtree.documents = Some(by_task(
+            ids,
+            issues::readable_summaries(db, member, ids).await?,
+            |document| Some(document.issue_id),
+        ));
     }
     if input.include_active_runs {
         let active = runs(caller, member, ids, "status IN ('queued', 'running')").await?;
@@ -63,7 +68,11 @@ pub async fn host_get_orchestration_summary(
 ) -> ApiResult<OrchestrationSummary> {
     let caller = plugin.with(Read, input.company_id)?;
     let (root, db) = (caller.issue(&input.issue_id).await?, caller.pool());
-    let ids = if input.include_subtree == Some(false) { vec![root.id] } else { tree(caller, &root).await? };
+    let ids = if input.include_subtree == Some(false) {
+        vec![root.id]
+    } else {
+        tree(caller, &root).await?
+    };
     let approvals = sqlx::query_as!(
         ApprovalState,
         r#"SELECT a.id AS "id!", issue_id, type AS "type!", status AS "status!", decided_at, a.created_at AS "created_at!"
@@ -85,21 +94,46 @@ pub async fn host_get_orchestration_summary(
     })
 }
 
-async fn runs(caller: &Caller, member: &Member, issue_ids: &[Uuid], condition: &'static str) -> ApiResult<Vec<Run>> {
+async fn runs(
+    caller: &Caller,
+    member: &Member,
+    issue_ids: &[Uuid],
+    condition: &'static str,
+) -> ApiResult<Vec<Run>> {
     let mut query = RunQuery::new(member, false);
-    query.0.push(" AND readable AND r.issue_id = ANY (").push_bind(issue_ids);
-    query.0.push(format_args!(") AND {condition} ORDER BY r.created_at DESC LIMIT 1000"));
+    query
+        .0
+        .push(" AND readable AND r.issue_id = ANY (")
+        .push_bind(issue_ids);
+    query.0.push(format_args!(
+        ") AND {condition} ORDER BY r.created_at DESC LIMIT 1000"
+    ));
     query.fetch(caller.pool()).await
 }
 
 async fn assignees(caller: &Caller, tasks: &[Issue]) -> ApiResult<BTreeMap<Uuid, Assignee>> {
-    let ids: Vec<_> = tasks.iter().filter_map(|task| task.assignee_agent_id).collect();
-    let agents =
-        sqlx::query_as!(Assignee, "SELECT id, name, role, title, status FROM agents WHERE id = ANY ($1)", &ids);
-    Ok(agents.fetch_all(caller.pool()).await?.into_iter().map(|agent| (agent.id, agent)).collect())
+    let ids: Vec<_> = tasks
+        .iter()
+        .filter_map(|task| task.assignee_agent_id)
+        .collect();
+    let agents = sqlx::query_as!(
+        Assignee,
+        "SELECT id, name, role, title, status FROM agents WHERE id = ANY ($1)",
+        &ids
+    );
+    Ok(agents
+        .fetch_all(caller.pool())
+        .await?
+        .into_iter()
+        .map(|agent| (agent.id, agent))
+        .collect())
 }
 
-fn by_task<T>(ids: &[Uuid], items: Vec<T>, task: impl Fn(&T) -> Option<Uuid>) -> BTreeMap<Uuid, Vec<T>> {
+fn by_task<T>(
+    ids: &[Uuid],
+    items: Vec<T>,
+    task: impl Fn(&T) -> Option<Uuid>,
+) -> BTreeMap<Uuid, Vec<T>> {
     let mut groups: BTreeMap<_, _> = ids.iter().map(|id| (*id, Vec::new())).collect();
     for item in items {
         if let Some(group) = task(&item).and_then(|id| groups.get_mut(&id)) {

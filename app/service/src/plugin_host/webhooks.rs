@@ -2,8 +2,8 @@
 
 use foldback_model::Capability::Read;
 use foldback_model::{
-    ApiError, ApiResult, Done, ErrorCode, GetCompany, MessageKind, NewReceiver, PutChannel, Receiver, ReceiverKind,
-    Subscribe, Unsubscribe,
+    ApiError, ApiResult, Done, ErrorCode, GetCompany, MessageKind, NewReceiver, PutChannel,
+    Receiver, ReceiverKind, Subscribe, Unsubscribe,
 };
 use uuid::Uuid;
 
@@ -16,11 +16,24 @@ const MAX_WEBHOOKS: usize = 10;
 
 pub async fn host_subscribe(plugin: &PluginCaller, input: Subscribe) -> ApiResult<NewReceiver> {
     let caller = plugin.with(Read, input.company_id)?;
-    let mut change = caller.change(input.company_id, Lock::Exclusive, Need::Reader).await?;
-    if own(plugin, receivers::load(&mut change.tx, &change.member, None).await?).len() >= MAX_WEBHOOKS {
-        return Err(ErrorCode::TooMany.because(format!("A plugin has at most {MAX_WEBHOOKS} webhooks")));
+    let mut change = caller
+        .change(input.company_id, Lock::Exclusive, Need::Reader)
+        .await?;
+    if own(
+        plugin,
+        receivers::load(&mut change.tx, &change.member, None).await?,
+    )
+    .len()
+        >= MAX_WEBHOOKS
+    {
+        return Err(
+            ErrorCode::TooMany.because(format!("A plugin has at most {MAX_WEBHOOKS} webhooks"))
+        );
     }
-    let (id, name) = (Uuid::new_v4(), plugins::find(&mut change, plugin.id()).await?.name);
+    let (id, name) = (
+        Uuid::new_v4(),
+        plugins::find(&mut change, plugin.id()).await?.name,
+    );
     let draft = Draft {
         id,
         kind: ReceiverKind::Webhook,
@@ -32,21 +45,39 @@ pub async fn host_subscribe(plugin: &PluginCaller, input: Subscribe) -> ApiResul
     let secret = receivers::insert(caller, &mut change, draft).await?;
     let events = input.events.unwrap_or(MessageKind::EVENTS.into());
     let address = name.parse().map_err(ApiError::internal)?;
-    channels::save(&mut change, &PutChannel { id, address, events, digest: None, digest_hour: None }).await?;
+    channels::save(
+        &mut change,
+        &PutChannel {
+            id,
+            address,
+            events,
+            digest: None,
+            digest_hour: None,
+        },
+    )
+    .await?;
     let receiver = receivers::find(&mut change, id).await?;
     change.commit().await?;
     Ok(NewReceiver { receiver, secret })
 }
 
-pub async fn host_list_webhooks(plugin: &PluginCaller, input: GetCompany) -> ApiResult<Vec<Receiver>> {
+pub async fn host_list_webhooks(
+    plugin: &PluginCaller,
+    input: GetCompany,
+) -> ApiResult<Vec<Receiver>> {
     let caller = plugin.with(Read, input.company_id)?;
     let member = caller.member(input.company_id, Need::Reader)?;
-    Ok(own(plugin, receivers::load(&mut *caller.pool().acquire().await?, &member, None).await?))
+    Ok(own(
+        plugin,
+        receivers::load(&mut *caller.pool().acquire().await?, &member, None).await?,
+    ))
 }
 
 pub async fn host_unsubscribe(plugin: &PluginCaller, input: Unsubscribe) -> ApiResult<Done> {
-    let mut change =
-        plugin.with(Read, input.company_id)?.change(input.company_id, Lock::Exclusive, Need::Reader).await?;
+    let mut change = plugin
+        .with(Read, input.company_id)?
+        .change(input.company_id, Lock::Exclusive, Need::Reader)
+        .await?;
     if receivers::find(&mut change, input.id).await?.plugin_id != Some(plugin.id()) {
         return Err(receivers::missing());
     }
@@ -54,5 +85,8 @@ pub async fn host_unsubscribe(plugin: &PluginCaller, input: Unsubscribe) -> ApiR
 }
 
 fn own(plugin: &PluginCaller, receivers: Vec<Receiver>) -> Vec<Receiver> {
-    receivers.into_iter().filter(|receiver| receiver.plugin_id == Some(plugin.id())).collect()
+    receivers
+        .into_iter()
+        .filter(|receiver| receiver.plugin_id == Some(plugin.id()))
+        .collect()
 }

@@ -1,8 +1,8 @@
 //! Creating, changing and deleting projects.
 
 use foldback_model::{
-    ApiError, ApiResult, CreateProject, ErrorCode, Markdown, Project, ProjectPath, ProjectStatus, Subject,
-    UpdateProject, Visibility,
+    ApiError, ApiResult, CreateProject, ErrorCode, Markdown, Project, ProjectPath, ProjectStatus,
+    Subject, UpdateProject, Visibility,
 };
 use serde_json::json;
 use uuid::Uuid;
@@ -19,9 +19,16 @@ pub(super) fn personal_project_refuses(what: &str) -> ApiError {
 }
 
 pub async fn create_project(caller: &Caller, input: CreateProject) -> ApiResult<Created<Project>> {
-    let mut change = caller.change(input.company_id, Lock::Shared, Need::Writer).await?;
-    let id = match idempotency::claim(&mut change.tx, caller, ("project", input.company_id), &input.idempotency_key)
-        .await?
+    let mut change = caller
+        .change(input.company_id, Lock::Shared, Need::Writer)
+        .await?;
+    let id = match idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("project", input.company_id),
+        &input.idempotency_key,
+    )
+    .await?
     {
         Claim::New(id) => id,
         Claim::Replay(id) => return Ok(Created::earlier(change.project(id).await?.into_inner())),
@@ -50,7 +57,12 @@ pub async fn create_project(caller: &Caller, input: CreateProject) -> ApiResult<
     .await?;
     change.audit("project.created", id, json!({ "visibility": visibility }));
     // The owner is a member from the start, so that making the project private never shuts them out.
-    reasons::grant(&mut change, Scope::Project(id), &Subject::User(caller.user_id().into())).await?;
+    reasons::grant(
+        &mut change,
+        Scope::Project(id),
+        &Subject::User(caller.user_id().into()),
+    )
+    .await?;
     if let Some(agent_id) = caller.agent_id().filter(|_| visibility.is_private()) {
         reasons::grant(&mut change, Scope::Project(id), &Subject::Agent(agent_id)).await?;
     }
@@ -71,7 +83,11 @@ pub(crate) async fn personal_project(change: &mut Change, user_id: &str) -> ApiR
     .fetch_optional(&mut *change.tx)
     .await?;
     if let Some(id) = made {
-        change.audit("project.created", id, json!({ "visibility": Visibility::Private }));
+        change.audit(
+            "project.created",
+            id,
+            json!({ "visibility": Visibility::Private }),
+        );
         reasons::grant(change, Scope::Project(id), &Subject::User(user_id.into())).await?;
         return Ok(id);
     }
@@ -102,7 +118,10 @@ pub(crate) async fn apply_update(
             return Err(personal_project_refuses("cannot be opened"));
         }
     }
-    if let Some(lead) = next.lead_agent_id.filter(|lead| Some(*lead) != before.lead_agent_id) {
+    if let Some(lead) = next
+        .lead_agent_id
+        .filter(|lead| Some(*lead) != before.lead_agent_id)
+    {
         reasons::require_active(change, &Subject::Agent(lead), "leadAgentId").await?;
     }
     let changes = audit::differences(&**before, &next);
@@ -128,7 +147,14 @@ pub(crate) async fn apply_update(
     .await?;
     change.audit("project.updated", next.id, audit::field_names(&changes));
     if next.visibility != before.visibility {
-        unfiltered::cascade(change, Start { project: Some(next.id), ..Start::default() }).await?;
+        unfiltered::cascade(
+            change,
+            Start {
+                project: Some(next.id),
+                ..Start::default()
+            },
+        )
+        .await?;
         keep_a_manager(change, &next).await?;
     }
     Ok(next)
@@ -137,7 +163,9 @@ pub(crate) async fn apply_update(
 /// The admin who hides a project whose owner has left joins it, or nobody could ever open it again.
 async fn keep_a_manager(change: &mut Change, project: &Project) -> ApiResult<()> {
     let owner = Subject::User(project.privacy_owner_user_id.clone().unwrap_or_default());
-    if project.visibility.is_private() && !reasons::is_active(&mut *change.tx, project.company_id, &owner).await? {
+    if project.visibility.is_private()
+        && !reasons::is_active(&mut *change.tx, project.company_id, &owner).await?
+    {
         reasons::grant(change, Scope::Project(project.id), &change.member.subject()).await?;
     }
     Ok(())
@@ -150,11 +178,21 @@ fn edited(before: &Project, input: &UpdateProject) -> Project {
     }
     next.status = input.status.unwrap_or(before.status);
     next.visibility = input.visibility.unwrap_or(before.visibility);
-    input.description.apply(&mut next.description, |text| text.content().map(Into::into));
-    input.lead_agent_id.apply(&mut next.lead_agent_id, |id| Some(*id));
-    input.target_date.apply(&mut next.target_date, |day| Some(day.0));
-    input.color.apply(&mut next.color, |color| Some(color.to_string()));
-    input.archived_at.apply(&mut next.archived_at, |at| Some(at.0));
+    input
+        .description
+        .apply(&mut next.description, |text| text.content().map(Into::into));
+    input
+        .lead_agent_id
+        .apply(&mut next.lead_agent_id, |id| Some(*id));
+    input
+        .target_date
+        .apply(&mut next.target_date, |day| Some(day.0));
+    input
+        .color
+        .apply(&mut next.color, |color| Some(color.to_string()));
+    input
+        .archived_at
+        .apply(&mut next.archived_at, |at| Some(at.0));
     next
 }
 
@@ -173,11 +211,21 @@ pub async fn delete_project(caller: &Caller, input: ProjectPath) -> ApiResult<Pr
     .fetch_one(&mut *change.tx)
     .await?;
     if has_tasks {
-        return Err(ErrorCode::NotEmpty.because("This project has tasks; move or delete them, or archive it instead"));
+        return Err(ErrorCode::NotEmpty
+            .because("This project has tasks; move or delete them, or archive it instead"));
     }
     let detached = unfiltered::detach_from_project(&mut change, project.id).await?;
-    sqlx::query!("DELETE FROM projects WHERE id = $1", project.id).execute(&mut *change.tx).await?;
-    unfiltered::cascade(&mut change, Start { issues: detached, ..Start::default() }).await?;
+    sqlx::query!("DELETE FROM projects WHERE id = $1", project.id)
+        .execute(&mut *change.tx)
+        .await?;
+    unfiltered::cascade(
+        &mut change,
+        Start {
+            issues: detached,
+            ..Start::default()
+        },
+    )
+    .await?;
     change.audit("project.deleted", project.id, json!({}));
     change.commit().await?;
     Ok(project.into_inner())

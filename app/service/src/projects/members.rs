@@ -1,8 +1,8 @@
 //! Who reads a private project. On an open one the list is dormant.
 
 use foldback_model::{
-    AddProjectMember, ApiError, ApiResult, ErrorCode, ProjectMember, ProjectPath, RemoveProjectMember, Subject,
-    SubjectType,
+    AddProjectMember, ApiError, ApiResult, ErrorCode, ProjectMember, ProjectPath,
+    RemoveProjectMember, Subject, SubjectType,
 };
 use sqlx::PgExecutor;
 use uuid::Uuid;
@@ -12,11 +12,21 @@ use crate::Caller;
 use crate::access::reasons::{self, Scope};
 use crate::access::{Change, ReadableProject};
 
-pub async fn list_project_members(caller: &Caller, input: ProjectPath) -> ApiResult<Vec<ProjectMember>> {
-    members(caller.pool(), &caller.project(&input.id, input.company_id).await?).await
+pub async fn list_project_members(
+    caller: &Caller,
+    input: ProjectPath,
+) -> ApiResult<Vec<ProjectMember>> {
+    members(
+        caller.pool(),
+        &caller.project(&input.id, input.company_id).await?,
+    )
+    .await
 }
 
-pub async fn add_project_member(caller: &Caller, input: AddProjectMember) -> ApiResult<ProjectMember> {
+pub async fn add_project_member(
+    caller: &Caller,
+    input: AddProjectMember,
+) -> ApiResult<ProjectMember> {
     let subject = Subject::parse(input.subject_type, &input.subject_id)?;
     let (mut change, project) = caller.change_project(&input.id, input.company_id).await?;
     let member = apply_addition(&mut change, &project, &subject).await?;
@@ -31,14 +41,21 @@ pub(crate) async fn apply_addition(
 ) -> ApiResult<ProjectMember> {
     project.require_manager()?;
     if project.is_personal() {
-        return Err(personal_project_refuses("takes no members; share its tasks one by one"));
+        return Err(personal_project_refuses(
+            "takes no members; share its tasks one by one",
+        ));
     }
     reasons::require_active(change, subject, "subjectId").await?;
-    let id = reasons::grant(change, Scope::Project(project.id), subject).await?.value;
+    let id = reasons::grant(change, Scope::Project(project.id), subject)
+        .await?
+        .value;
     find(&mut *change.tx, project, id).await
 }
 
-pub async fn remove_project_member(caller: &Caller, input: RemoveProjectMember) -> ApiResult<ProjectMember> {
+pub async fn remove_project_member(
+    caller: &Caller,
+    input: RemoveProjectMember,
+) -> ApiResult<ProjectMember> {
     let (mut change, project) = caller.change_project(&input.id, input.company_id).await?;
     let member = apply_removal(&mut change, &project, input.member_id).await?;
     change.commit().await?;
@@ -59,12 +76,22 @@ pub(crate) async fn apply_removal(
     Ok(member)
 }
 
-async fn find(db: impl PgExecutor<'_>, project: &ReadableProject, id: Uuid) -> ApiResult<ProjectMember> {
+async fn find(
+    db: impl PgExecutor<'_>,
+    project: &ReadableProject,
+    id: Uuid,
+) -> ApiResult<ProjectMember> {
     let members = members(db, project).await?;
-    members.into_iter().find(|member| member.id == id).ok_or_else(|| ApiError::not_found("Project member"))
+    members
+        .into_iter()
+        .find(|member| member.id == id)
+        .ok_or_else(|| ApiError::not_found("Project member"))
 }
 
-async fn members(db: impl PgExecutor<'_>, project: &ReadableProject) -> ApiResult<Vec<ProjectMember>> {
+async fn members(
+    db: impl PgExecutor<'_>,
+    project: &ReadableProject,
+) -> ApiResult<Vec<ProjectMember>> {
     let query = sqlx::query_as!(
         ProjectMember,
         r#"SELECT id AS "id!", scope_id AS "project_id!", subject_type AS "subject_type!",

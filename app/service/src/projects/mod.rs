@@ -14,12 +14,20 @@ use crate::paging::{Age, Window};
 use crate::{Caller, Page};
 
 pub async fn get_project(caller: &Caller, input: ProjectPath) -> ApiResult<Project> {
-    Ok(caller.project(&input.id, input.company_id).await?.into_inner())
+    Ok(caller
+        .project(&input.id, input.company_id)
+        .await?
+        .into_inner())
 }
 
 pub async fn list_projects(caller: &Caller, input: ListProjects) -> ApiResult<Page<Project>> {
     let member = caller.member(input.company_id, Need::Reader)?;
-    let window = Window::new(input.limit, input.offset, &input.cursor, Age::start(Direction::Asc))?;
+    let window = Window::new(
+        input.limit,
+        input.offset,
+        &input.cursor,
+        Age::start(Direction::Asc),
+    )?;
     let projects: Vec<Project> = sqlx::query_as(concat!(
         "SELECT ",
         project_columns!(),

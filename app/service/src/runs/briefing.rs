@@ -34,24 +34,35 @@ pub(super) async fn of(db: &mut PgConnection, run_id: Uuid) -> ApiResult<Briefin
     .await?;
     let mut wake = row.context;
     (wake["issueId"], wake["taskId"]) = (json!(row.issue_id), json!(row.issue_id));
-    (wake["wakeReason"], wake["wakeSource"]) = (json!(row.wake_reason), json!(row.invocation_source));
+    (wake["wakeReason"], wake["wakeSource"]) =
+        (json!(row.wake_reason), json!(row.invocation_source));
     wake["decisionNote"] = json!(row.decision_note);
 
-    let mut prompt =
-        format!("You are {}, an agent in Foldback. You were woken because of: {}.\n", row.name, row.wake_reason);
+    let mut prompt = format!(
+        "You are {}, an agent in Foldback. You were woken because of: {}.\n",
+        row.name, row.wake_reason
+    );
     prompt += "The API is at $PAPERCLIP_API_URL/api, your bearer token is $PAPERCLIP_API_KEY, and GET /api/skills/paperclip explains it.\n";
     let task = row.identifier.as_ref().zip(row.title.as_ref());
     let task = task.map(|(identifier, title)| {
-        (format!("Task {identifier}: {title}"), row.description.clone().unwrap_or_default())
+        (
+            format!("Task {identifier}: {title}"),
+            row.description.clone().unwrap_or_default(),
+        )
     });
     let decision = row.approval_id.map(|id| {
         (
-            format!("Approval {id}: {}", wake["approvalStatus"].as_str().unwrap_or_default()),
+            format!(
+                "Approval {id}: {}",
+                wake["approvalStatus"].as_str().unwrap_or_default()
+            ),
             row.decision_note.unwrap_or_default(),
         )
     });
     let titled = |title: &str, text: Option<String>| text.map(|text| (title.to_owned(), text));
-    let request = Some(&wake["payload"]).filter(|payload| !payload.is_null()).map(Value::to_string);
+    let request = Some(&wake["payload"])
+        .filter(|payload| !payload.is_null())
+        .map(Value::to_string);
     for (title, text) in [
         titled("What you do", row.capabilities),
         task,
@@ -66,7 +77,9 @@ pub(super) async fn of(db: &mut PgConnection, run_id: Uuid) -> ApiResult<Briefin
     }
 
     let text = |field: &str| wake[field].as_str().map(String::from);
-    let linked = wake["issueIds"].as_array().map(|ids| Vec::from_iter(ids.iter().filter_map(Value::as_str)).join(","));
+    let linked = wake["issueIds"]
+        .as_array()
+        .map(|ids| Vec::from_iter(ids.iter().filter_map(Value::as_str)).join(","));
     let variables = [
         ("PAPERCLIP_AGENT_ID", Some(row.agent_id.to_string())),
         ("PAPERCLIP_COMPANY_ID", Some(row.company_id.to_string())),
@@ -79,11 +92,18 @@ pub(super) async fn of(db: &mut PgConnection, run_id: Uuid) -> ApiResult<Briefin
         ("PAPERCLIP_APPROVAL_STATUS", text("approvalStatus")),
         ("PAPERCLIP_LINKED_ISSUE_IDS", linked),
     ];
-    let variables = variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
+    let variables = variables
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, value?)))
+        .collect();
     let mut context = wake.clone();
     (context["paperclipWake"], context["paperclipTaskMarkdown"]) = (wake, json!(prompt));
     context["paperclipIssue"] = json!(row.issue_id.map(|id| json!({
         "id": id, "identifier": row.identifier, "title": row.title, "description": row.description, "status": row.status, "priority": row.priority,
     })));
-    Ok(Briefing { prompt, variables, context })
+    Ok(Briefing {
+        prompt,
+        variables,
+        context,
+    })
 }

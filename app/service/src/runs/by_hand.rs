@@ -1,8 +1,8 @@
 //! Waking, cancelling and finishing on request.
 
 use foldback_model::{
-    ApiError, ApiResult, ErrorCode, FinishRun, IssueRef, Note, RecordPath, Run, RunStatus, Verdict, WakeAgent,
-    WakeSource, Woken,
+    ApiError, ApiResult, ErrorCode, FinishRun, IssueRef, Note, RecordPath, Run, RunStatus, Verdict,
+    WakeAgent, WakeSource, Woken,
 };
 use serde_json::{Value, json};
 
@@ -20,7 +20,9 @@ pub async fn wake_agent(caller: &Caller, input: WakeAgent) -> ApiResult<Woken> {
     if payload.to_string().len() > MAX_PAYLOAD_BYTES {
         return Err(ApiError::invalid("payload", "must be at most 64 KiB"));
     }
-    let named = ["issueId", "taskId"].into_iter().find(|field| !payload[field].is_null());
+    let named = ["issueId", "taskId"]
+        .into_iter()
+        .find(|field| !payload[field].is_null());
     let task = named.map(|field| {
         payload[field]
             .as_str()
@@ -29,16 +31,26 @@ pub async fn wake_agent(caller: &Caller, input: WakeAgent) -> ApiResult<Woken> {
             .map_err(|problem| ApiError::invalid(&format!("payload.{field}"), problem))
     });
     let (_, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
-    let mut change = caller.change(agent.company_id, Lock::Shared, Need::Reader).await?;
+    let mut change = caller
+        .change(agent.company_id, Lock::Shared, Need::Reader)
+        .await?;
     let issue_id = match task.transpose()? {
         Some(reference) => Some(change.issue(&reference).await?.id),
         None => None,
     };
     change.member.require(Need::Writer)?;
     agents::require_insight(&change.member, agent.id)?;
-    let claim = idempotency::claim(&mut change.tx, caller, ("wake", agent.id), &input.idempotency_key).await?;
+    let claim = idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("wake", agent.id),
+        &input.idempotency_key,
+    )
+    .await?;
     if let Claim::Replay(id) = claim {
-        return Ok(Woken::Queued(Box::new(change.member.find_run(&mut *change.tx, id).await?)));
+        return Ok(Woken::Queued(Box::new(
+            change.member.find_run(&mut *change.tx, id).await?,
+        )));
     }
     let state = sqlx::query!(
         r#"SELECT EXISTS (SELECT FROM runnable_agents WHERE id = $1) AS "runnable!",
@@ -49,30 +61,48 @@ pub async fn wake_agent(caller: &Caller, input: WakeAgent) -> ApiResult<Woken> {
     .fetch_one(&mut *change.tx)
     .await?;
     if !state.runnable {
-        return Err(
-            ErrorCode::AgentNotActive.because("This agent is paused, over budget, not yet approved, or terminated")
-        );
+        return Err(ErrorCode::AgentNotActive
+            .because("This agent is paused, over budget, not yet approved, or terminated"));
     }
     if state.paused {
         return Err(ErrorCode::IssuePaused.because("This task is paused; resume it first"));
     }
     if agent.config.runtime_config["heartbeat"]["wakeOnDemand"] == false {
-        return Ok(Woken::Skipped { status: "skipped".into(), reason: "heartbeat.wakeOnDemand.disabled".into() });
+        return Ok(Woken::Skipped {
+            status: "skipped".into(),
+            reason: "heartbeat.wakeOnDemand.disabled".into(),
+        });
     }
 
     // That reason lifts limits, so only the server gives it.
-    let reason = input.reason.as_deref().filter(|reason| *reason != wakes::BLOCKERS_RESOLVED);
+    let reason = input
+        .reason
+        .as_deref()
+        .filter(|reason| *reason != wakes::BLOCKERS_RESOLVED);
     let wake = Wake {
         source: input.source.unwrap_or(WakeSource::OnDemand),
         trigger_detail: input.trigger_detail.as_deref().unwrap_or("manual"),
-        context: if payload.is_null() { json!({}) } else { json!({ "payload": payload }) },
-        ..Wake::new(agent.id, caller.user_id(), issue_id, reason.unwrap_or("on_demand"))
+        context: if payload.is_null() {
+            json!({})
+        } else {
+            json!({ "payload": payload })
+        },
+        ..Wake::new(
+            agent.id,
+            caller.user_id(),
+            issue_id,
+            reason.unwrap_or("on_demand"),
+        )
     };
     let id = wakes::enqueue(&mut change.tx, Some(&change.member), wake).await?;
     // The payload and the reason may quote whatever the calling run has read.
     ending::inherit_needs(&mut change.tx, id, change.member.live_run_id()).await?;
-    idempotency::redirect(&mut change.tx, idempotency::digest(caller, ("wake", agent.id), &input.idempotency_key), id)
-        .await?;
+    idempotency::redirect(
+        &mut change.tx,
+        idempotency::digest(caller, ("wake", agent.id), &input.idempotency_key),
+        id,
+    )
+    .await?;
     change.audit("run.requested", id, json!({ "agentId": agent.id }));
     let run = change.member.find_run(&mut *change.tx, id).await?;
     change.commit().await?;
@@ -83,10 +113,22 @@ pub use wake_agent as invoke_heartbeat;
 
 /// Cancelling a run that has ended changes nothing.
 pub async fn cancel_run(caller: &Caller, input: RecordPath) -> ApiResult<Run> {
-    let mut change = caller.change(caller.run(input.id).await?.company_id, Lock::Exclusive, Need::Board).await?;
+    let mut change = caller
+        .change(
+            caller.run(input.id).await?.company_id,
+            Lock::Exclusive,
+            Need::Board,
+        )
+        .await?;
     change.member.run(&mut *change.tx, input.id).await?;
     let why = format!("Cancelled by {}", caller.person()?.name);
-    if ending::end(&mut change.tx, input.id, &Ending::because(RunStatus::Cancelled, "cancelled", why)).await? {
+    if ending::end(
+        &mut change.tx,
+        input.id,
+        &Ending::because(RunStatus::Cancelled, "cancelled", why),
+    )
+    .await?
+    {
         change.audit("run.cancelled", input.id, json!({}));
     }
     let run = change.member.find_run(&mut *change.tx, input.id).await?;
@@ -100,17 +142,32 @@ pub async fn finish_run(caller: &Caller, input: FinishRun) -> ApiResult<Run> {
         caller.run(input.id).await?;
         return Err(ErrorCode::Forbidden.because("Only a run itself reports that it has finished"));
     }
-    let mut change = caller.change(caller.company_ids(None)[0], Lock::Exclusive, Need::Reader).await?;
+    let mut change = caller
+        .change(caller.company_ids(None)[0], Lock::Exclusive, Need::Reader)
+        .await?;
     let agent = AgentRecord::load(&mut change, caller.agent_id().unwrap_or_default()).await?;
-    let secrets = caller.settings().launch.secrets_of(&agent, caller.settings());
+    let secrets = caller
+        .settings()
+        .launch
+        .secrets_of(&agent, caller.settings());
     let mut ending = match input.status {
         Some(Verdict::Failed) => {
-            let why = input.error.as_ref().and_then(Note::content).unwrap_or("The agent reported a failure");
-            Ending::because(RunStatus::Failed, "adapter_failed", super::launch::masked(why, &secrets))
+            let why = input
+                .error
+                .as_ref()
+                .and_then(Note::content)
+                .unwrap_or("The agent reported a failure");
+            Ending::because(
+                RunStatus::Failed,
+                "adapter_failed",
+                super::launch::masked(why, &secrets),
+            )
         }
         _ => Ending::success(),
     };
-    ending.result = input.result_json.map(|result| super::launch::masked_json(Value::Object(result), &secrets));
+    ending.result = input
+        .result_json
+        .map(|result| super::launch::masked_json(Value::Object(result), &secrets));
     if ending::end(&mut change.tx, input.id, &ending).await? {
         change.audit("run.finished", input.id, json!({ "status": ending.status }));
     }

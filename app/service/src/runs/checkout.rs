@@ -1,6 +1,8 @@
 //! One agent at a time has a task in hand. The lock is a run's, and ends with it.
 
-use foldback_model::{ApiError, ApiResult, Checkout, ErrorCode, Issue, IssuePath, IssueStatus, Patch, UpdateIssue};
+use foldback_model::{
+    ApiError, ApiResult, Checkout, ErrorCode, Issue, IssuePath, IssueStatus, Patch, UpdateIssue,
+};
 use serde_json::json;
 
 use crate::access::{Change, Lock, ReadableIssue, link_run, unfiltered};
@@ -11,12 +13,18 @@ fn conflict(code: ErrorCode, issue: &Issue, problem: &str) -> ApiError {
         "issueId": issue.id, "status": issue.status, "assigneeAgentId": issue.assignee_agent_id,
         "checkoutRunId": issue.checkout_run_id, "executionRunId": issue.checkout_run_id,
     });
-    ApiError { details: Some(Box::new(details)), ..code.because(problem) }
+    ApiError {
+        details: Some(Box::new(details)),
+        ..code.because(problem)
+    }
 }
 
 /// The board may always step in.
 pub(crate) fn require_not_anothers(issue: &ReadableIssue) -> ApiResult<()> {
-    let other_agent = issue.member().agent_id().is_some_and(|id| Some(id) != issue.assignee_agent_id);
+    let other_agent = issue
+        .member()
+        .agent_id()
+        .is_some_and(|id| Some(id) != issue.assignee_agent_id);
     if other_agent && issue.checkout_run_id.is_some() {
         return Err(conflict(
             ErrorCode::IssueWriteAssigneeRunLock,
@@ -46,7 +54,9 @@ pub async fn checkout_issue(caller: &Caller, input: Checkout) -> ApiResult<Issue
         assignee_agent_id: Patch::Set(input.agent_id),
         ..UpdateIssue::of(issue.id)
     };
-    let mut taken = issues::apply_update(&mut change, &issue, &take).await?.issue;
+    let mut taken = issues::apply_update(&mut change, &issue, &take)
+        .await?
+        .issue;
     if let Some(run_id) = run_id.filter(|id| issue.checkout_run_id != Some(*id)) {
         // A run ends under the exclusive lock, so one that is running now cannot miss this checkout.
         let locked = sqlx::query!(
@@ -72,10 +82,20 @@ pub async fn checkout_issue(caller: &Caller, input: Checkout) -> ApiResult<Issue
     Ok(taken)
 }
 
-async fn require_available(change: &mut Change, issue: &ReadableIssue, input: &Checkout) -> ApiResult<()> {
-    let (member, theirs) = (issue.member(), issue.assignee_agent_id == Some(input.agent_id));
+async fn require_available(
+    change: &mut Change,
+    issue: &ReadableIssue,
+    input: &Checkout,
+) -> ApiResult<()> {
+    let (member, theirs) = (
+        issue.member(),
+        issue.assignee_agent_id == Some(input.agent_id),
+    );
     let resumes = theirs && issue.status == IssueStatus::InProgress;
-    let problem = if issue.checkout_run_id.is_some_and(|holder| Some(holder) != member.live_run_id()) {
+    let problem = if issue
+        .checkout_run_id
+        .is_some_and(|holder| Some(holder) != member.live_run_id())
+    {
         Some("Another run has this task checked out")
     } else if issue.assignee().is_some() && !theirs {
         Some("This task is assigned to someone else")
@@ -86,8 +106,16 @@ async fn require_available(change: &mut Change, issue: &ReadableIssue, input: &C
     if let Some(problem) = problem {
         return Err(conflict(ErrorCode::CheckoutConflict, issue, problem));
     }
-    if crate::tree_control::state(&mut *change.tx, issue).await?.active_pause_hold.is_some() {
-        return Err(conflict(ErrorCode::IssuePaused, issue, "This task is paused"));
+    if crate::tree_control::state(&mut *change.tx, issue)
+        .await?
+        .active_pause_hold
+        .is_some()
+    {
+        return Err(conflict(
+            ErrorCode::IssuePaused,
+            issue,
+            "This task is paused",
+        ));
     }
     if issue.checkout_run_id.is_none() && unfiltered::is_blocked(&mut *change.tx, issue.id).await? {
         let readable = sqlx::query_scalar!(
@@ -97,7 +125,8 @@ async fn require_available(change: &mut Change, issue: &ReadableIssue, input: &C
             member.agent_id(),
             issue.id,
         );
-        let details = json!({ "unresolvedBlockerIssueIds": readable.fetch_all(&mut *change.tx).await? });
+        let details =
+            json!({ "unresolvedBlockerIssueIds": readable.fetch_all(&mut *change.tx).await? });
         return Err(ApiError {
             details: Some(Box::new(details)),
             ..ErrorCode::Blocked.because("This task waits for unfinished blockers")
@@ -109,8 +138,15 @@ async fn require_available(change: &mut Change, issue: &ReadableIssue, input: &C
 pub async fn release_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
     require_not_anothers(&issue)?;
-    if caller.agent_id().is_some_and(|id| issue.assignee().is_some() && issue.assignee_agent_id != Some(id)) {
-        return Err(conflict(ErrorCode::CheckoutConflict, &issue, "An agent releases only its own tasks"));
+    if caller
+        .agent_id()
+        .is_some_and(|id| issue.assignee().is_some() && issue.assignee_agent_id != Some(id))
+    {
+        return Err(conflict(
+            ErrorCode::CheckoutConflict,
+            &issue,
+            "An agent releases only its own tasks",
+        ));
     }
     let status = Some(IssueStatus::Todo).filter(|_| !issue.status.is_closed());
     let give_up = UpdateIssue {
@@ -119,7 +155,9 @@ pub async fn release_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue
         assignee_user_id: Patch::Clear,
         ..UpdateIssue::of(issue.id)
     };
-    let released = issues::apply_update(&mut change, &issue, &give_up).await?.issue;
+    let released = issues::apply_update(&mut change, &issue, &give_up)
+        .await?
+        .issue;
     if change.is_audited() {
         change.audit("issue.released", issue.id, json!({}));
     }

@@ -32,7 +32,12 @@ impl Ending {
     }
 
     pub fn because(status: RunStatus, code: &'static str, error: impl Into<String>) -> Self {
-        Self { status, error: Some(error.into()), error_code: Some(code), ..Self::success() }
+        Self {
+            status,
+            error: Some(error.into()),
+            error_code: Some(code),
+            ..Self::success()
+        }
     }
 }
 
@@ -60,19 +65,44 @@ pub(crate) async fn end(db: &mut PgConnection, run_id: Uuid, ending: &Ending) ->
         ending.signal,
         ending.result,
     );
-    let Some(run) = ended.fetch_optional(&mut *db).await? else { return Ok(false) };
+    let Some(run) = ended.fetch_optional(&mut *db).await? else {
+        return Ok(false);
+    };
     records::note_status(&mut *db, run_id, ending.status, ending.error.as_deref()).await?;
-    let entries = run.freed.iter().map(|id| Entry::new("issue.released", id, json!({}))).collect();
-    audit::record(db, run.company_id, Actor::Agent(run.agent_id, &run.responsible_user_id), entries).await?;
+    let entries = run
+        .freed
+        .iter()
+        .map(|id| Entry::new("issue.released", id, json!({})))
+        .collect();
+    audit::record(
+        db,
+        run.company_id,
+        Actor::Agent(run.agent_id, &run.responsible_user_id),
+        entries,
+    )
+    .await?;
     if run.started_at.is_some() && !run.busy {
         let failed = matches!(ending.status, RunStatus::Failed | RunStatus::TimedOut);
-        set_agent_status(db, run.agent_id, if failed { AgentStatus::Error } else { AgentStatus::Idle }).await?;
+        set_agent_status(
+            db,
+            run.agent_id,
+            if failed {
+                AgentStatus::Error
+            } else {
+                AgentStatus::Idle
+            },
+        )
+        .await?;
     }
     Ok(true)
 }
 
 /// Leaves a paused or terminated agent as it is.
-pub(super) async fn set_agent_status(db: &mut PgConnection, agent_id: Uuid, status: AgentStatus) -> ApiResult<()> {
+pub(super) async fn set_agent_status(
+    db: &mut PgConnection,
+    agent_id: Uuid,
+    status: AgentStatus,
+) -> ApiResult<()> {
     sqlx::query!(
         "UPDATE agents SET status = $2, updated_at = now() WHERE id = $1 AND status IN ('active', 'idle', 'running', 'error') AND status <> $2",
         agent_id,
@@ -84,7 +114,11 @@ pub(super) async fn set_agent_status(db: &mut PgConnection, agent_id: Uuid, stat
 }
 
 /// Makes a run as private as the one that wrote its wake.
-pub(super) async fn inherit_needs(db: &mut PgConnection, run_id: Uuid, from: Option<Uuid>) -> ApiResult<()> {
+pub(super) async fn inherit_needs(
+    db: &mut PgConnection,
+    run_id: Uuid,
+    from: Option<Uuid>,
+) -> ApiResult<()> {
     sqlx::query!(
         "INSERT INTO needs SELECT n.company_id, $1, issue_id FROM needs n JOIN issues ON id = issue_id
          WHERE holder_id = $2 AND visibility = 'private' ON CONFLICT DO NOTHING",

@@ -25,7 +25,10 @@ struct Decision {
 
 impl TrainingExport {
     pub fn of(caller: &Caller, company_id: Uuid) -> ApiResult<Self> {
-        caller.member(company_id, Need::Reader).map(|_| Self { company_id, after_number: 0 })
+        caller.member(company_id, Need::Reader).map(|_| Self {
+            company_id,
+            after_number: 0,
+        })
     }
 
     /// The next lines, oldest task first, for a caller who has just been authenticated again. None at the end.
@@ -36,20 +39,34 @@ impl TrainingExport {
             issue_columns!(),
             " FROM readable_issues($1, $2, $3) i WHERE issue_number > $4 ORDER BY issue_number LIMIT $5"
         ));
-        let tasks = tasks.bind(self.company_id).bind(member.user_id()).bind(member.agent_id());
-        let tasks: Vec<Issue> = tasks.bind(self.after_number).bind(BATCH).fetch_all(db).await?;
-        let Some(last) = tasks.last() else { return Ok(None) };
+        let tasks = tasks
+            .bind(self.company_id)
+            .bind(member.user_id())
+            .bind(member.agent_id());
+        let tasks: Vec<Issue> = tasks
+            .bind(self.after_number)
+            .bind(BATCH)
+            .fetch_all(db)
+            .await?;
+        let Some(last) = tasks.last() else {
+            return Ok(None);
+        };
         self.after_number = last.issue_number;
 
         let ids: Vec<_> = tasks.iter().map(|task| task.id).collect();
         let mut parts: HashMap<(Uuid, &str), Vec<Value>> = HashMap::new();
-        let mut add = |issue_id, kind, part: Value| parts.entry((issue_id, kind)).or_default().push(part);
+        let mut add =
+            |issue_id, kind, part: Value| parts.entry((issue_id, kind)).or_default().push(part);
         let comments = concat!(
             "SELECT ",
             comment_columns!(),
             " FROM issue_comments WHERE issue_id = ANY ($1) AND deleted_at IS NULL ORDER BY created_at, id"
         );
-        for comment in sqlx::query_as::<_, Comment>(comments).bind(&ids).fetch_all(db).await? {
+        for comment in sqlx::query_as::<_, Comment>(comments)
+            .bind(&ids)
+            .fetch_all(db)
+            .await?
+        {
             add(comment.issue_id, "comments", json!(comment));
         }
         let interactions = sqlx::query_as!(
@@ -78,9 +95,19 @@ impl TrainingExport {
             add(decision.issue_id, "approvals", json!(decision.approval));
         }
         let mut runs = RunQuery::new(&member, true);
-        runs.0.push(" AND readable AND r.issue_id = ANY (").push_bind(&ids).push(") ORDER BY r.created_at");
+        runs.0
+            .push(" AND readable AND r.issue_id = ANY (")
+            .push_bind(&ids)
+            .push(") ORDER BY r.created_at");
         for run in runs.fetch(db).await? {
-            add(run.content.as_ref().and_then(|content| content.issue_id).unwrap_or_default(), "runs", json!(run));
+            add(
+                run.content
+                    .as_ref()
+                    .and_then(|content| content.issue_id)
+                    .unwrap_or_default(),
+                "runs",
+                json!(run),
+            );
         }
 
         let line = |task: &Issue| {

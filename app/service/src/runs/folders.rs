@@ -58,13 +58,18 @@ pub(super) async fn provide(
         run_id,
     );
     let chosen = chosen.fetch_one(&mut *db).await?;
-    let Some(id) = chosen.workspace_id else { return Ok(Ok(None)) };
+    let Some(id) = chosen.workspace_id else {
+        return Ok(Ok(None));
+    };
     link_run(db, run_id, &[]).await?;
     if chosen.passed_over {
         let warning = "This run has a new, empty folder: the tree's other one is in use for someone else, or has served hidden or deleted work";
         records::note(&mut *db, run_id, "warning", warning, json!({})).await?;
     }
-    let (path, made) = (folder(service, id), tokio::fs::create_dir_all(folder(service, id)).await);
+    let (path, made) = (
+        folder(service, id),
+        tokio::fs::create_dir_all(folder(service, id)).await,
+    );
     let outcome = made
         .map(|()| format!("Using {}", path.display()))
         .map_err(|error| format!("Cannot create the workspace: {error}"));
@@ -107,8 +112,17 @@ pub(crate) async fn archive_for(change: &mut Change, issue_id: Uuid) -> ApiResul
 pub(crate) async fn remove(service: &Service, id: Uuid) -> ApiResult<()> {
     let path = folder(service, id);
     let outcome = match tokio::fs::remove_dir_all(&path).await {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(format!("Cannot remove {}: {error}", path.display())),
+        Err(error) if error.kind() != ErrorKind::NotFound => {
+            Err(format!("Cannot remove {}: {error}", path.display()))
+        }
         _ => Ok(format!("Removed {}", path.display())),
     };
-    record(&mut *service.pool.acquire().await?, id, None, "workspace_teardown", &outcome).await
+    record(
+        &mut *service.pool.acquire().await?,
+        id,
+        None,
+        "workspace_teardown",
+        &outcome,
+    )
+    .await
 }

@@ -68,31 +68,61 @@ fn seconds(setting: &Value, scale: f64) -> Option<Duration> {
 }
 
 /// The names and clear values under `env` or `headers`.
-fn opened(agent: &AgentRecord, container: &str, settings: &Settings) -> Result<BTreeMap<String, String>, String> {
+fn opened(
+    agent: &AgentRecord,
+    container: &str,
+    settings: &Settings,
+) -> Result<BTreeMap<String, String>, String> {
     let open = |(name, sealed): (&String, &Value)| {
-        let value = settings.secret_key.as_ref().and_then(|key| key.open(agent.id, name, sealed.as_str()?));
+        let value = settings
+            .secret_key
+            .as_ref()
+            .and_then(|key| key.open(agent.id, name, sealed.as_str()?));
         Ok((
             name.clone(),
-            value.ok_or_else(|| format!("The secret {name} was stored under another key; enter it again"))?,
+            value.ok_or_else(|| {
+                format!("The secret {name} was stored under another key; enter it again")
+            })?,
         ))
     };
-    agent.config.adapter_config[container].as_object().into_iter().flatten().map(open).collect()
+    agent.config.adapter_config[container]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(open)
+        .collect()
 }
 
 impl LaunchPolicy {
     /// Also gives a warning for each setting that it passes over.
-    pub(crate) fn resolve(&self, agent: &AgentRecord, settings: &Settings) -> Result<(Launch, Vec<String>), String> {
-        if agent.config.adapter_type == "http" { self.http(agent, settings) } else { self.process(agent, settings) }
+    pub(crate) fn resolve(
+        &self,
+        agent: &AgentRecord,
+        settings: &Settings,
+    ) -> Result<(Launch, Vec<String>), String> {
+        if agent.config.adapter_type == "http" {
+            self.http(agent, settings)
+        } else {
+            self.process(agent, settings)
+        }
     }
 
-    fn process(&self, agent: &AgentRecord, settings: &Settings) -> Result<(Launch, Vec<String>), String> {
+    fn process(
+        &self,
+        agent: &AgentRecord,
+        settings: &Settings,
+    ) -> Result<(Launch, Vec<String>), String> {
         let (config, mut warnings) = (&agent.config.adapter_config, Vec::new());
         let name = config["command"]
             .as_str()
             .map(str::trim)
             .filter(|name| !name.is_empty())
             .ok_or("This agent has no command")?;
-        let mut line = match self.commands.iter().find(|(allowed, _)| allowed.eq_ignore_ascii_case(name)) {
+        let mut line = match self
+            .commands
+            .iter()
+            .find(|(allowed, _)| allowed.eq_ignore_ascii_case(name))
+        {
             Some((_, line)) => line.clone(),
             None if self.trusted => vec![name.into()],
             None => {
@@ -103,16 +133,29 @@ impl LaunchPolicy {
                 ));
             }
         };
-        let arguments: Vec<_> =
-            config["args"].as_array().into_iter().flatten().filter_map(Value::as_str).map(String::from).collect();
-        let folder = config["cwd"].as_str().filter(|path| !path.trim().is_empty()).map(PathBuf::from);
+        let arguments: Vec<_> = config["args"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .map(String::from)
+            .collect();
+        let folder = config["cwd"]
+            .as_str()
+            .filter(|path| !path.trim().is_empty())
+            .map(PathBuf::from);
         if self.trusted {
             line.extend(arguments);
         } else if !arguments.is_empty() || folder.is_some() {
-            warnings.push("args and cwd are ignored, because the operator fixes each command line".into());
+            warnings.push(
+                "args and cwd are ignored, because the operator fixes each command line".into(),
+            );
         }
-        let mut variables: BTreeMap<_, _> =
-            self.variables.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?))).collect();
+        let mut variables: BTreeMap<_, _> = self
+            .variables
+            .iter()
+            .filter_map(|(name, value)| Some((name.clone(), value.clone()?)))
+            .collect();
         for (name, value) in opened(agent, "env", settings)? {
             if self.trusted || self.variables.contains_key(&name) {
                 variables.insert(name, value);
@@ -137,16 +180,29 @@ impl LaunchPolicy {
         Ok((Launch::Process(launch), warnings))
     }
 
-    fn http(&self, agent: &AgentRecord, settings: &Settings) -> Result<(Launch, Vec<String>), String> {
+    fn http(
+        &self,
+        agent: &AgentRecord,
+        settings: &Settings,
+    ) -> Result<(Launch, Vec<String>), String> {
         let config = &agent.config.adapter_config;
-        let url: Url = config["url"].as_str().and_then(|text| text.parse().ok()).ok_or("This agent has no URL")?;
+        let url: Url = config["url"]
+            .as_str()
+            .and_then(|text| text.parse().ok())
+            .ok_or("This agent has no URL")?;
         let may_be_private = crate::outbound::may_be_private(&url, settings)?;
         let deadline = seconds(&config["timeoutSec"], 1.0);
         let launch = HttpLaunch {
-            method: config["method"].as_str().unwrap_or("POST").trim().to_uppercase(),
+            method: config["method"]
+                .as_str()
+                .unwrap_or("POST")
+                .trim()
+                .to_uppercase(),
             headers: opened(agent, "headers", settings)?,
             template: config["payloadTemplate"].clone(),
-            timeout: seconds(&config["timeoutMs"], 0.001).or(deadline).unwrap_or(Duration::from_secs(300)),
+            timeout: seconds(&config["timeoutMs"], 0.001)
+                .or(deadline)
+                .unwrap_or(Duration::from_secs(300)),
             deadline: deadline.unwrap_or(Duration::from_secs(3600)),
             url,
             may_be_private,
@@ -156,13 +212,23 @@ impl LaunchPolicy {
 
     /// What no record of this agent's runs may show, longest first.
     pub(crate) fn secrets_of(&self, agent: &AgentRecord, settings: &Settings) -> Vec<String> {
-        let own = ["env", "headers"]
-            .into_iter()
-            .flat_map(|container| opened(agent, container, settings).unwrap_or_default().into_values());
-        let operators = self.variables.iter().filter(|(name, _)| !PLAIN_VARIABLES.contains(&name.as_str()));
-        let mut secrets: Vec<_> = own.chain(operators.filter_map(|(_, value)| value.clone())).collect();
-        let tokens: Vec<_> =
-            secrets.iter().filter_map(|secret| secret.strip_prefix("Bearer ")).map(String::from).collect();
+        let own = ["env", "headers"].into_iter().flat_map(|container| {
+            opened(agent, container, settings)
+                .unwrap_or_default()
+                .into_values()
+        });
+        let operators = self
+            .variables
+            .iter()
+            .filter(|(name, _)| !PLAIN_VARIABLES.contains(&name.as_str()));
+        let mut secrets: Vec<_> = own
+            .chain(operators.filter_map(|(_, value)| value.clone()))
+            .collect();
+        let tokens: Vec<_> = secrets
+            .iter()
+            .filter_map(|secret| secret.strip_prefix("Bearer "))
+            .map(String::from)
+            .collect();
         secrets.extend(tokens);
         secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
@@ -171,16 +237,22 @@ impl LaunchPolicy {
 }
 
 pub(super) fn masked(text: &str, secrets: &[String]) -> String {
-    secrets.iter().fold(text.into(), |text, secret| text.replace(secret, SECRET_MASK))
+    secrets.iter().fold(text.into(), |text, secret| {
+        text.replace(secret, SECRET_MASK)
+    })
 }
 
 pub(super) fn masked_json(value: Value, secrets: &[String]) -> Value {
     match value {
         Value::String(text) => masked(&text, secrets).into(),
-        Value::Array(items) => items.into_iter().map(|item| masked_json(item, secrets)).collect(),
-        Value::Object(fields) => {
-            fields.into_iter().map(|(name, item)| (masked(&name, secrets), masked_json(item, secrets))).collect()
-        }
+        Value::Array(items) => items
+            .into_iter()
+            .map(|item| masked_json(item, secrets))
+            .collect(),
+        Value::Object(fields) => fields
+            .into_iter()
+            .map(|(name, item)| (masked(&name, secrets), masked_json(item, secrets)))
+            .collect(),
         other => other,
     }
 }

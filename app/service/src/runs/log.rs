@@ -1,7 +1,8 @@
 //! A run's output.
 
 use foldback_model::{
-    ApiError, ApiResult, GetLog, Log, LogLine, LogStream, Offset, RecordPath, Transcript, TranscriptEntry,
+    ApiError, ApiResult, GetLog, Log, LogLine, LogStream, Offset, RecordPath, Transcript,
+    TranscriptEntry,
 };
 use sqlx::{PgExecutor, PgPool};
 use uuid::Uuid;
@@ -42,7 +43,10 @@ pub(crate) async fn log_lines(
         from,
         to,
     );
-    Ok(lines.map(|row| (row.end_offset, row.line)).fetch_all(db).await?)
+    Ok(lines
+        .map(|row| (row.end_offset, row.line))
+        .fetch_all(db)
+        .await?)
 }
 
 fn size(run: &ReadableRun) -> i64 {
@@ -50,7 +54,10 @@ fn size(run: &ReadableRun) -> i64 {
 }
 
 pub async fn get_run_log(caller: &Caller, input: GetLog) -> ApiResult<Log> {
-    let (run, from) = (caller.run(input.id).await?, i64::from(input.offset.map_or(0, Offset::get)));
+    let (run, from) = (
+        caller.run(input.id).await?,
+        i64::from(input.offset.map_or(0, Offset::get)),
+    );
     let lines = log_lines(
         caller.pool(),
         run.id,
@@ -62,7 +69,10 @@ pub async fn get_run_log(caller: &Caller, input: GetLog) -> ApiResult<Log> {
         run_id: Some(run.id),
         store: "database".into(),
         log_ref: run.id,
-        next_offset: lines.last().map(|(end, _)| *end).filter(|end| *end < size(&run)),
+        next_offset: lines
+            .last()
+            .map(|(end, _)| *end)
+            .filter(|end| *end < size(&run)),
         content: lines.into_iter().map(|(_, line)| line).collect(),
     })
 }
@@ -72,13 +82,31 @@ pub async fn get_run_transcript(caller: &Caller, input: RecordPath) -> ApiResult
     let from = (size(&run) - TRANSCRIPT_BYTES).max(0);
     let events = records::events(caller, &run, 0, 1000).await?.into_iter();
     let mut parts: Vec<_> = events
-        .map(|event| TranscriptEntry { at: event.created_at, stream: LogStream::System, text: event.message + "\n" })
+        .map(|event| TranscriptEntry {
+            at: event.created_at,
+            stream: LogStream::System,
+            text: event.message + "\n",
+        })
         .collect();
     for (_, line) in log_lines(caller.pool(), run.id, from, size(&run)).await? {
-        let LogLine { ts, stream, chunk, .. } = serde_json::from_str(&line).map_err(ApiError::internal)?;
-        parts.push(TranscriptEntry { at: ts, stream, text: chunk });
+        let LogLine {
+            ts, stream, chunk, ..
+        } = serde_json::from_str(&line).map_err(ApiError::internal)?;
+        parts.push(TranscriptEntry {
+            at: ts,
+            stream,
+            text: chunk,
+        });
     }
     parts.sort_by_key(|part| part.at);
-    parts.dedup_by(|next, entry| (next.stream == entry.stream).then(|| entry.text += &next.text).is_some());
-    Ok(Transcript { run_id: run.id, entries: parts, truncated: from > 0 })
+    parts.dedup_by(|next, entry| {
+        (next.stream == entry.stream)
+            .then(|| entry.text += &next.text)
+            .is_some()
+    });
+    Ok(Transcript {
+        run_id: run.id,
+        entries: parts,
+        truncated: from > 0,
+    })
 }

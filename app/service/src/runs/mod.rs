@@ -20,7 +20,8 @@ pub use checkout::{checkout_issue, release_issue};
 pub use ending::Ending;
 pub use export::TrainingExport;
 use foldback_model::{
-    ApiResult, Choice, IssuePath, Limit, ListOnIssue, ListRuns, Offset, RecordPath, Run, RunIssue, RunStatus,
+    ApiResult, Choice, IssuePath, Limit, ListOnIssue, ListRuns, Offset, RecordPath, Run, RunIssue,
+    RunStatus,
 };
 pub use launch::{HttpLaunch, Launch, LaunchPolicy, ProcessLaunch};
 pub(crate) use log::log_lines;
@@ -47,18 +48,42 @@ pub async fn list_runs(caller: &Caller, input: ListRuns) -> ApiResult<Page<Run>>
     if let Some(agent_id) = input.agent_id {
         query.0.push(" AND r.agent_id = ").push_bind(agent_id);
     }
-    page(caller, query, &input.status, Window::newest(input.limit, input.offset, &input.cursor)?).await
+    page(
+        caller,
+        query,
+        &input.status,
+        Window::newest(input.limit, input.offset, &input.cursor)?,
+    )
+    .await
 }
 
 pub async fn list_live_runs(caller: &Caller, input: ListRuns) -> ApiResult<Page<Run>> {
-    let asked: Vec<_> = LIVE.into_iter().filter(|status| input.status.contains(status)).collect();
-    let mut live =
-        list_runs(caller, ListRuns { status: if asked.is_empty() { LIVE.into() } else { asked }, ..input.clone() })
-            .await?;
+    let asked: Vec<_> = LIVE
+        .into_iter()
+        .filter(|status| input.status.contains(status))
+        .collect();
+    let mut live = list_runs(
+        caller,
+        ListRuns {
+            status: if asked.is_empty() { LIVE.into() } else { asked },
+            ..input.clone()
+        },
+    )
+    .await?;
     let lacking = input.min_count.map_or(0, Offset::get) - live.items.len() as i32;
     if lacking > 0 && live.next.is_none() {
-        let status = RunStatus::ALL.iter().copied().filter(|status| !status.is_live()).collect();
-        let ended = ListRuns { status, limit: Some(Limit::clamped(lacking)), offset: None, cursor: None, ..input };
+        let status = RunStatus::ALL
+            .iter()
+            .copied()
+            .filter(|status| !status.is_live())
+            .collect();
+        let ended = ListRuns {
+            status,
+            limit: Some(Limit::clamped(lacking)),
+            offset: None,
+            cursor: None,
+            ..input
+        };
         live.items.extend(list_runs(caller, ended).await?.items);
     }
     Ok(live)
@@ -72,14 +97,32 @@ pub async fn list_issue_live_runs(caller: &Caller, input: ListOnIssue) -> ApiRes
     on_issue(caller, input, &LIVE).await
 }
 
-pub async fn get_active_run(caller: &Caller, IssuePath { id }: IssuePath) -> ApiResult<Option<Run>> {
-    let mut live = on_issue(caller, ListOnIssue { id, limit: None, offset: None, cursor: None }, &LIVE).await?.items;
+pub async fn get_active_run(
+    caller: &Caller,
+    IssuePath { id }: IssuePath,
+) -> ApiResult<Option<Run>> {
+    let mut live = on_issue(
+        caller,
+        ListOnIssue {
+            id,
+            limit: None,
+            offset: None,
+            cursor: None,
+        },
+        &LIVE,
+    )
+    .await?
+    .items;
     live.sort_by_key(|run| run.status);
     Ok(live.pop())
 }
 
 /// A run that has also read hidden work is redacted here as in the company's list.
-async fn on_issue(caller: &Caller, input: ListOnIssue, statuses: &[RunStatus]) -> ApiResult<Page<Run>> {
+async fn on_issue(
+    caller: &Caller,
+    input: ListOnIssue,
+    statuses: &[RunStatus],
+) -> ApiResult<Page<Run>> {
     let issue = caller.issue(&input.id).await?;
     let mut query = RunQuery::new(issue.member(), false);
     query
@@ -89,7 +132,13 @@ async fn on_issue(caller: &Caller, input: ListOnIssue, statuses: &[RunStatus]) -
         .push(" OR r.id = ")
         .push_bind(issue.checkout_run_id)
         .push(")");
-    page(caller, query, statuses, Window::newest(input.limit, input.offset, &input.cursor)?).await
+    page(
+        caller,
+        query,
+        statuses,
+        Window::newest(input.limit, input.offset, &input.cursor)?,
+    )
+    .await
 }
 
 async fn page(
@@ -120,14 +169,29 @@ async fn page(
         .push_bind(window.fetch)
         .push(" OFFSET ")
         .push_bind(window.offset);
-    Ok(window.page(query.fetch(caller.pool()).await?, |run| Age::new(run.created_at, run.id)))
+    Ok(window.page(query.fetch(caller.pool()).await?, |run| {
+        Age::new(run.created_at, run.id)
+    }))
 }
 
 pub async fn list_run_issues(caller: &Caller, input: RecordPath) -> ApiResult<Vec<RunIssue>> {
     let run = caller.run(input.id).await?;
-    let ids =
-        sqlx::query_scalar!("SELECT issue_id FROM needs WHERE holder_id = $1", run.id).fetch_all(caller.pool()).await?;
-    let mut tasks = Vec::from_iter(issues::readable_edges(caller.pool(), run.member(), &ids).await?.into_values());
-    tasks.sort_by(|a, b| (a.identifier.len(), &a.identifier).cmp(&(b.identifier.len(), &b.identifier)));
-    Ok(tasks.into_iter().map(|issue| RunIssue { issue_id: issue.id, issue }).collect())
+    let ids = sqlx::query_scalar!("SELECT issue_id FROM needs WHERE holder_id = $1", run.id)
+        .fetch_all(caller.pool())
+        .await?;
+    let mut tasks = Vec::from_iter(
+        issues::readable_edges(caller.pool(), run.member(), &ids)
+            .await?
+            .into_values(),
+    );
+    tasks.sort_by(|a, b| {
+        (a.identifier.len(), &a.identifier).cmp(&(b.identifier.len(), &b.identifier))
+    });
+    Ok(tasks
+        .into_iter()
+        .map(|issue| RunIssue {
+            issue_id: issue.id,
+            issue,
+        })
+        .collect())
 }

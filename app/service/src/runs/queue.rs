@@ -53,8 +53,15 @@ impl Changes {
         loop {
             match self.0.recv().await {
                 Ok(Notice::RunEvent(_, id, _)) if only.is_none_or(|only| only == id) => return,
-                Ok(Notice::RunEvent(..) | Notice::RunLog(..) | Notice::Commit(..) | Notice::Spent(_)) => {}
-                Err(tokio::sync::broadcast::error::RecvError::Closed) => std::future::pending().await,
+                Ok(
+                    Notice::RunEvent(..)
+                    | Notice::RunLog(..)
+                    | Notice::Commit(..)
+                    | Notice::Spent(_),
+                ) => {}
+                Err(tokio::sync::broadcast::error::RecvError::Closed) => {
+                    std::future::pending().await
+                }
                 Ok(Notice::Gap) | Err(_) => return,
             }
         }
@@ -62,7 +69,10 @@ impl Changes {
 }
 
 /// Looks at each agent's oldest wake only, so a backlog costs nothing.
-async fn next_due(db: &mut PgConnection, company_id: Option<Uuid>) -> ApiResult<Option<(Uuid, Uuid)>> {
+async fn next_due(
+    db: &mut PgConnection,
+    company_id: Option<Uuid>,
+) -> ApiResult<Option<(Uuid, Uuid)>> {
     let due = sqlx::query!(
         r#"SELECT next.id AS "id!", a.company_id AS "company_id!" FROM agents a, LATERAL (
                SELECT id, created_at FROM runs r WHERE agent_id = a.id AND status = 'queued' AND NOT EXISTS (
@@ -78,16 +88,28 @@ async fn next_due(db: &mut PgConnection, company_id: Option<Uuid>) -> ApiResult<
            ORDER BY next.created_at LIMIT 1"#,
         company_id,
     );
-    Ok(due.map(|row| (row.id, row.company_id)).fetch_optional(db).await?)
+    Ok(due
+        .map(|row| (row.id, row.company_id))
+        .fetch_optional(db)
+        .await?)
 }
 
 /// Starts the run that has waited longest and may start now. The company's lock makes one server the winner.
 pub async fn claim(service: &Service) -> ApiResult<Option<Claimed>> {
     loop {
-        let Some((_, company_id)) = next_due(&mut *service.pool.acquire().await?, None).await? else { return Ok(None) };
+        let Some((_, company_id)) = next_due(&mut *service.pool.acquire().await?, None).await?
+        else {
+            return Ok(None);
+        };
         let mut tx = lock_company(service, company_id).await?;
-        let Some((id, _)) = next_due(&mut tx, Some(company_id)).await? else { continue };
-        let claimed = if refuse(&mut tx, id).await? { None } else { Some(start(service, &mut tx, id).await?) };
+        let Some((id, _)) = next_due(&mut tx, Some(company_id)).await? else {
+            continue;
+        };
+        let claimed = if refuse(&mut tx, id).await? {
+            None
+        } else {
+            Some(start(service, &mut tx, id).await?)
+        };
         tx.commit().await?;
         if claimed.is_some() {
             return Ok(claimed);
@@ -117,30 +139,49 @@ async fn refuse(db: &mut PgConnection, id: Uuid) -> ApiResult<bool> {
     let (code, why) = if run.held {
         ("issue_held", "The task was paused or cancelled".into())
     } else if run.obsolete {
-        ("wake_obsolete", "The task was closed or reassigned before the run could start".into())
+        (
+            "wake_obsolete",
+            "The task was closed or reassigned before the run could start".into(),
+        )
     } else if !run.is_member {
-        ("responsible_user_left", format!("{agent} was to act for {user}, who is no longer a member"))
+        (
+            "responsible_user_left",
+            format!("{agent} was to act for {user}, who is no longer a member"),
+        )
     } else if !run.reads {
         (
             "issue_not_readable",
-            format!("{agent} was to act for {user}, and the two do not both have access to this work"),
+            format!(
+                "{agent} was to act for {user}, and the two do not both have access to this work"
+            ),
         )
     } else if run.loops {
         (
             "wake_limit",
-            format!("Agents have woken each other too many times in a row; {agent} waits until a person acts"),
+            format!(
+                "Agents have woken each other too many times in a row; {agent} waits until a person acts"
+            ),
         )
     } else {
         return Ok(false);
     };
     if let Some(issue_id) = run.issue_id.filter(|_| !run.held && !run.obsolete) {
-        let notice =
-            issues::post_notice(db, issue_id, "Run not started", &format!("A run did not start. {why}.")).await?;
+        let notice = issues::post_notice(
+            db,
+            issue_id,
+            "Run not started",
+            &format!("A run did not start. {why}."),
+        )
+        .await?;
         audit::record(
             db,
             run.company_id,
             Actor::Server,
-            vec![Entry::new("issue.run_refused", issue_id, json!({ "commentId": notice }))],
+            vec![Entry::new(
+                "issue.run_refused",
+                issue_id,
+                json!({ "commentId": notice }),
+            )],
         )
         .await?;
     }
@@ -171,16 +212,28 @@ async fn start(service: &Service, db: &mut PgConnection, id: Uuid) -> ApiResult<
     )
     .fetch_one(&mut *db)
     .await?;
-    let entries = Vec::from_iter(run.taken.map(|task| Entry::new("issue.checked_out", task, json!({}))));
-    audit::record(db, run.company_id, Actor::Agent(run.agent_id, &run.responsible_user_id), entries).await?;
+    let entries = Vec::from_iter(
+        run.taken
+            .map(|task| Entry::new("issue.checked_out", task, json!({}))),
+    );
+    audit::record(
+        db,
+        run.company_id,
+        Actor::Agent(run.agent_id, &run.responsible_user_id),
+        entries,
+    )
+    .await?;
     ending::set_agent_status(db, run.agent_id, AgentStatus::Running).await?;
     records::note_status(&mut *db, id, RunStatus::Running, None).await?;
 
-    let (agent, settings) = (AgentRecord::by_id(&mut *db, run.agent_id).await?, &service.settings);
-    let (mut launch, warnings) = settings
-        .launch
-        .resolve(&agent, settings)
-        .map_or_else(|why| (Err(why), Vec::new()), |(launch, warnings)| (Ok(launch), warnings));
+    let (agent, settings) = (
+        AgentRecord::by_id(&mut *db, run.agent_id).await?,
+        &service.settings,
+    );
+    let (mut launch, warnings) = settings.launch.resolve(&agent, settings).map_or_else(
+        |why| (Err(why), Vec::new()),
+        |(launch, warnings)| (Ok(launch), warnings),
+    );
     for warning in warnings {
         records::note(&mut *db, id, "warning", &warning, json!({})).await?;
     }
@@ -191,9 +244,22 @@ async fn start(service: &Service, db: &mut PgConnection, id: Uuid) -> ApiResult<
             Err(why) => launch = Err(why),
         }
     }
-    let secrets = [vec![token.clone()], settings.launch.secrets_of(&agent, settings)].concat();
+    let secrets = [
+        vec![token.clone()],
+        settings.launch.secrets_of(&agent, settings),
+    ]
+    .concat();
     let briefing = briefing::of(db, id).await?;
-    Ok(Claimed { id, agent_id: run.agent_id, token, launch, briefing, workspace, secrets, service: service.clone() })
+    Ok(Claimed {
+        id,
+        agent_id: run.agent_id,
+        token,
+        launch,
+        briefing,
+        workspace,
+        secrets,
+        service: service.clone(),
+    })
 }
 
 impl Claimed {
@@ -224,16 +290,29 @@ impl Claimed {
 
     /// `chunk` is masked already, because a secret may span two of them.
     pub async fn log(&self, seq: i64, stream: LogStream, chunk: String) -> ApiResult<()> {
-        log::append(&self.service.pool, self.id, &LogLine { ts: Utc::now(), stream, chunk, seq }).await
+        log::append(
+            &self.service.pool,
+            self.id,
+            &LogLine {
+                ts: Utc::now(),
+                stream,
+                chunk,
+                seq,
+            },
+        )
+        .await
     }
 
     /// Keeps the output even of a run that was ended from elsewhere. `stdout` is stored as the run's response.
     pub async fn finish(&self, mut ending: Ending, stdout: &str, stderr: &str) -> ApiResult<()> {
         let [out, err] = [stdout, stderr].map(|text| {
-            text[text.ceil_char_boundary(text.len().saturating_sub(EXCERPT_BYTES))..].replace('\0', "\u{FFFD}")
+            text[text.ceil_char_boundary(text.len().saturating_sub(EXCERPT_BYTES))..]
+                .replace('\0', "\u{FFFD}")
         });
         ending.error = ending.error.map(|error| self.masked(&error));
-        ending.result = ending.result.or(Some(json!({ "stdout": out, "stderr": err })));
+        ending.result = ending
+            .result
+            .or(Some(json!({ "stdout": out, "stderr": err })));
         let company_id = sqlx::query_scalar!(
             "UPDATE runs SET stdout_excerpt = $2, stderr_excerpt = $3 WHERE id = $1 RETURNING company_id",
             self.id,
@@ -241,8 +320,13 @@ impl Claimed {
             err,
         );
         let company_id = company_id.fetch_one(&self.service.pool).await?;
-        if !stdout.is_empty() && files::store_response(&self.service, self.id, stdout).await.is_err() {
-            self.note("warning", "The response could not be stored", json!({})).await?;
+        if !stdout.is_empty()
+            && files::store_response(&self.service, self.id, stdout)
+                .await
+                .is_err()
+        {
+            self.note("warning", "The response could not be stored", json!({}))
+                .await?;
         }
         let mut tx = lock_company(&self.service, company_id).await?;
         ending::end(&mut tx, self.id, &ending).await?;

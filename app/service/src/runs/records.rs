@@ -15,7 +15,11 @@ pub(super) async fn note(
     message: &str,
     payload: Value,
 ) -> ApiResult<()> {
-    let level = if kind == "warning" || !payload["error"].is_null() { "warn" } else { "info" };
+    let level = if kind == "warning" || !payload["error"].is_null() {
+        "warn"
+    } else {
+        "info"
+    };
     sqlx::query!(
         "WITH run AS (UPDATE runs SET event_count = event_count + 1 WHERE id = $1 RETURNING company_id, event_count), event AS (
              INSERT INTO run_events SELECT company_id, $1, event_count, $2, $3, $4, $5 FROM run
@@ -43,7 +47,14 @@ pub(super) async fn note_status(
         status.to_string().replace('_', " "),
         error.map(|error| format!(": {error}")).unwrap_or_default()
     );
-    note(db, run_id, "lifecycle", &message, json!({ "status": status, "error": error })).await
+    note(
+        db,
+        run_id,
+        "lifecycle",
+        &message,
+        json!({ "status": status, "error": error }),
+    )
+    .await
 }
 
 pub async fn list_run_events(caller: &Caller, input: ListRunEvents) -> ApiResult<Vec<RunEvent>> {
@@ -56,7 +67,12 @@ pub async fn list_run_events(caller: &Caller, input: ListRunEvents) -> ApiResult
     .await
 }
 
-pub(super) async fn events(caller: &Caller, run: &ReadableRun, after_seq: i32, limit: i32) -> ApiResult<Vec<RunEvent>> {
+pub(super) async fn events(
+    caller: &Caller,
+    run: &ReadableRun,
+    after_seq: i32,
+    limit: i32,
+) -> ApiResult<Vec<RunEvent>> {
     let events = sqlx::query_as!(
         RunEvent,
         r#"SELECT run_id, seq, event_type, 'system' AS "stream!", level, message, payload, created_at FROM run_events

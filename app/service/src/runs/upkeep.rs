@@ -21,7 +21,10 @@ pub async fn keep_up(service: &Service) -> ApiResult<()> {
             wakes::enqueue(
                 &mut tx,
                 None,
-                Wake { source: WakeSource::Timer, ..Wake::new(agent_id, &user_id, None, "heartbeat_timer") },
+                Wake {
+                    source: WakeSource::Timer,
+                    ..Wake::new(agent_id, &user_id, None, "heartbeat_timer")
+                },
             )
             .await?;
         }
@@ -50,13 +53,31 @@ async fn overdue(db: impl PgExecutor<'_>) -> ApiResult<Vec<(Uuid, Uuid, Ending)>
     );
     let endings = runs.map(|run| {
         let (status, code, why) = match run.cause.as_str() {
-            "lease" => (RunStatus::Interrupted, "server_lost", "The server that ran it stopped"),
-            "agent" => (RunStatus::Cancelled, "agent_stopped", "Its agent was paused or terminated, or is over budget"),
-            "user" => {
-                (RunStatus::Cancelled, "responsible_user_left", "The person whom it acted for is no longer a member")
-            }
-            "deleted" => (RunStatus::Cancelled, "issue_deleted", "The task was deleted"),
-            _ => (RunStatus::Cancelled, "issue_held", "The task was paused or cancelled"),
+            "lease" => (
+                RunStatus::Interrupted,
+                "server_lost",
+                "The server that ran it stopped",
+            ),
+            "agent" => (
+                RunStatus::Cancelled,
+                "agent_stopped",
+                "Its agent was paused or terminated, or is over budget",
+            ),
+            "user" => (
+                RunStatus::Cancelled,
+                "responsible_user_left",
+                "The person whom it acted for is no longer a member",
+            ),
+            "deleted" => (
+                RunStatus::Cancelled,
+                "issue_deleted",
+                "The task was deleted",
+            ),
+            _ => (
+                RunStatus::Cancelled,
+                "issue_held",
+                "The task was paused or cancelled",
+            ),
         };
         (run.company_id, run.id, Ending::because(status, code, why))
     });
@@ -65,7 +86,10 @@ async fn overdue(db: impl PgExecutor<'_>) -> ApiResult<Vec<(Uuid, Uuid, Ending)>
 
 /// The company, the agent, and whoever switched its timer on. The interval counts from that moment, or from the
 /// last timer run.
-async fn timers_due(db: impl PgExecutor<'_>, only: Option<Uuid>) -> ApiResult<Vec<(Uuid, Uuid, String)>> {
+async fn timers_due(
+    db: impl PgExecutor<'_>,
+    only: Option<Uuid>,
+) -> ApiResult<Vec<(Uuid, Uuid, String)>> {
     let due = sqlx::query!(
         r#"WITH timer AS MATERIALIZED (
                SELECT company_id, id, now() - make_interval(secs => least((heartbeat ->> 'intervalSec')::float8, 1e9)) AS quiet_since
@@ -86,5 +110,8 @@ async fn timers_due(db: impl PgExecutor<'_>, only: Option<Uuid>) -> ApiResult<Ve
                AND EXISTS (SELECT FROM active_memberships WHERE company_id = due.company_id AND user_id = switched.user_id)"#,
         only,
     );
-    Ok(due.map(|row| (row.company_id, row.id, row.user_id)).fetch_all(db).await?)
+    Ok(due
+        .map(|row| (row.company_id, row.id, row.user_id))
+        .fetch_all(db)
+        .await?)
 }

@@ -41,7 +41,11 @@ impl<'a> Wake<'a> {
 }
 
 /// Queues a run, or adds to the one that is queued already. `cause` is whoever's request led to it.
-pub(super) async fn enqueue(db: &mut PgConnection, cause: Option<&Member>, wake: Wake<'_>) -> ApiResult<Uuid> {
+pub(super) async fn enqueue(
+    db: &mut PgConnection,
+    cause: Option<&Member>,
+    wake: Wake<'_>,
+) -> ApiResult<Uuid> {
     // An agent that calls with a key continues its latest run, so that it cannot start a new chain at will.
     // A long line of blockers is no loop, so it adds no depth; the chain's length still bounds it.
     let queued = sqlx::query!(
@@ -77,7 +81,12 @@ pub(super) async fn enqueue(db: &mut PgConnection, cause: Option<&Member>, wake:
     )
     .fetch_one(&mut *db)
     .await?;
-    link_run(db, queued.id, &[queued.needs, Vec::from_iter(wake.issue_id)].concat()).await?;
+    link_run(
+        db,
+        queued.id,
+        &[queued.needs, Vec::from_iter(wake.issue_id)].concat(),
+    )
+    .await?;
     if queued.coalesced_count == 0 {
         records::note_status(db, queued.id, RunStatus::Queued, None).await?;
     }
@@ -100,11 +109,17 @@ async fn wake(change: &mut Change, wake: Wake<'_>) -> ApiResult<()> {
 }
 
 /// After a task is created or changed, and its blockers are written.
-pub(crate) async fn task_changed(change: &mut Change, before: Option<&Issue>, task: &Issue) -> ApiResult<()> {
+pub(crate) async fn task_changed(
+    change: &mut Change,
+    before: Option<&Issue>,
+    task: &Issue,
+) -> ApiResult<()> {
     if task.status.is_closed() && before.is_some_and(|before| !before.status.is_closed()) {
         blockers_closed(change, &[task.id]).await?;
     }
-    let Some(agent_id) = task.assignee_agent_id.filter(|_| is_workable(task.status)) else { return Ok(()) };
+    let Some(agent_id) = task.assignee_agent_id.filter(|_| is_workable(task.status)) else {
+        return Ok(());
+    };
     let due = match before {
         // An agent that takes up a task that exists is at work already.
         Some(_) if change.member.agent_id() == Some(agent_id) => false,
@@ -118,7 +133,10 @@ pub(crate) async fn task_changed(change: &mut Change, before: Option<&Issue>, ta
         let user_id = change.member.user_id().to_owned();
         wake(
             change,
-            Wake { source: WakeSource::Assignment, ..Wake::new(agent_id, &user_id, Some(task.id), "issue_assigned") },
+            Wake {
+                source: WakeSource::Assignment,
+                ..Wake::new(agent_id, &user_id, Some(task.id), "issue_assigned")
+            },
         )
         .await?;
     }
@@ -131,15 +149,26 @@ pub(crate) async fn blockers_closed(change: &mut Change, blocker_ids: &[Uuid]) -
 }
 
 fn is_workable(status: IssueStatus) -> bool {
-    matches!(status, IssueStatus::Todo | IssueStatus::InProgress | IssueStatus::InReview)
+    matches!(
+        status,
+        IssueStatus::Todo | IssueStatus::InProgress | IssueStatus::InReview
+    )
 }
 
 /// Wakes the agents of those of these tasks that can be worked on, each for whoever assigned its task.
-pub(crate) async fn for_assigners(change: &mut Change, issue_ids: &[Uuid], reason: &str) -> ApiResult<()> {
+pub(crate) async fn for_assigners(
+    change: &mut Change,
+    issue_ids: &[Uuid],
+    reason: &str,
+) -> ApiResult<()> {
     for (issue_id, agent_id, user_id) in
         unfiltered::ready_assignments(change, issue_ids, reason == BLOCKERS_RESOLVED).await?
     {
-        wake(change, Wake::new(agent_id, &user_id, Some(issue_id), reason)).await?;
+        wake(
+            change,
+            Wake::new(agent_id, &user_id, Some(issue_id), reason),
+        )
+        .await?;
     }
     Ok(())
 }
@@ -156,16 +185,52 @@ pub(crate) async fn commented(
         .match_indices("agent://")
         .filter_map(|(start, scheme)| body[start + scheme.len()..].get(..36)?.parse().ok());
     let mut seen = BTreeSet::new();
-    let mentioned: BTreeSet<Uuid> = links.filter(|id| seen.insert(*id)).take(MAX_MENTIONED_AGENTS).collect();
-    let assignee = task.assignee_agent_id.filter(|id| !task.status.is_closed() && !mentioned.contains(id));
-    let assignee = assignee.map(|id| (id, if reopened { "issue_reopened_via_comment" } else { "issue_commented" }));
+    let mentioned: BTreeSet<Uuid> = links
+        .filter(|id| seen.insert(*id))
+        .take(MAX_MENTIONED_AGENTS)
+        .collect();
+    let assignee = task
+        .assignee_agent_id
+        .filter(|id| !task.status.is_closed() && !mentioned.contains(id));
+    let assignee = assignee.map(|id| {
+        (
+            id,
+            if reopened {
+                "issue_reopened_via_comment"
+            } else {
+                "issue_commented"
+            },
+        )
+    });
     let context = json!({ "wakeCommentId": comment_id, "commentId": comment_id });
-    others(change, task, mentioned.into_iter().map(|id| (id, "issue_comment_mentioned")).chain(assignee), context).await
+    others(
+        change,
+        task,
+        mentioned
+            .into_iter()
+            .map(|id| (id, "issue_comment_mentioned"))
+            .chain(assignee),
+        context,
+    )
+    .await
 }
 
-pub(crate) async fn answered(change: &mut Change, task: &Issue, interaction_id: Uuid) -> ApiResult<()> {
-    let assignee = task.assignee_agent_id.filter(|_| !task.status.is_closed()).map(|id| (id, "interaction_resolved"));
-    others(change, task, assignee.into_iter(), json!({ "interactionId": interaction_id })).await
+pub(crate) async fn answered(
+    change: &mut Change,
+    task: &Issue,
+    interaction_id: Uuid,
+) -> ApiResult<()> {
+    let assignee = task
+        .assignee_agent_id
+        .filter(|_| !task.status.is_closed())
+        .map(|id| (id, "interaction_resolved"));
+    others(
+        change,
+        task,
+        assignee.into_iter(),
+        json!({ "interactionId": interaction_id }),
+    )
+    .await
 }
 
 /// Wakes these agents for the caller's user, but never the calling agent.
@@ -177,16 +242,28 @@ async fn others(
 ) -> ApiResult<()> {
     let (user_id, author) = (change.member.user_id().to_owned(), change.member.agent_id());
     for (agent_id, reason) in Vec::from_iter(agents.filter(|(id, _)| Some(*id) != author)) {
-        wake(change, Wake { context: context.clone(), ..Wake::new(agent_id, &user_id, Some(task.id), reason) }).await?;
+        wake(
+            change,
+            Wake {
+                context: context.clone(),
+                ..Wake::new(agent_id, &user_id, Some(task.id), reason)
+            },
+        )
+        .await?;
     }
     Ok(())
 }
 
 /// Tells the requester and the linked tasks' assignees of any outcome, once for each person that they act for.
-pub(crate) async fn decided(change: &mut Change, approval: &Approval, outcome: &str) -> ApiResult<()> {
+pub(crate) async fn decided(
+    change: &mut Change,
+    approval: &Approval,
+    outcome: &str,
+) -> ApiResult<()> {
     let reason = format!("approval_{outcome}");
     for (agent_id, user_id, issue_ids) in unfiltered::concerned_by(change, approval).await? {
-        let context = json!({ "approvalId": approval.id, "approvalStatus": outcome, "issueIds": issue_ids });
+        let context =
+            json!({ "approvalId": approval.id, "approvalStatus": outcome, "issueIds": issue_ids });
         let told = Wake {
             approval_id: Some(approval.id),
             context,

@@ -1,8 +1,9 @@
 //! Reading and changing workspaces, and the record of what was done to them.
 
 use foldback_model::{
-    ApiError, ApiResult, ErrorCode, ExecutionWorkspace, GetLog, ListOperations, ListWorkspaces, Log, LogLine,
-    LogStream, Patch, RecordPath, UpdateWorkspace, WorkspaceOperation, WorkspaceStatus,
+    ApiError, ApiResult, ErrorCode, ExecutionWorkspace, GetLog, ListOperations, ListWorkspaces,
+    Log, LogLine, LogStream, Patch, RecordPath, UpdateWorkspace, WorkspaceOperation,
+    WorkspaceStatus,
 };
 use serde_json::json;
 use sqlx::PgExecutor;
@@ -50,32 +51,72 @@ async fn readable(
     Ok(workspaces.fetch_all(db).await?)
 }
 
-async fn find(service: &Service, db: impl PgExecutor<'_>, member: &Member, id: Uuid) -> ApiResult<ExecutionWorkspace> {
+async fn find(
+    service: &Service,
+    db: impl PgExecutor<'_>,
+    member: &Member,
+    id: Uuid,
+) -> ApiResult<ExecutionWorkspace> {
     let found = readable(service, db, member, (Some(id), None), &Window::latest()).await?;
-    found.into_iter().find(|workspace| workspace.id == id).ok_or_else(|| ApiError::not_found(NOUN))
+    found
+        .into_iter()
+        .find(|workspace| workspace.id == id)
+        .ok_or_else(|| ApiError::not_found(NOUN))
 }
 
-pub async fn get_execution_workspace(caller: &Caller, input: RecordPath) -> ApiResult<ExecutionWorkspace> {
-    let company_id = sqlx::query_scalar!("SELECT company_id FROM execution_workspaces WHERE id = $1", input.id);
+pub async fn get_execution_workspace(
+    caller: &Caller,
+    input: RecordPath,
+) -> ApiResult<ExecutionWorkspace> {
+    let company_id = sqlx::query_scalar!(
+        "SELECT company_id FROM execution_workspaces WHERE id = $1",
+        input.id
+    );
     let member = caller.member_holding(company_id.fetch_optional(caller.pool()).await?, NOUN)?;
     find(caller.service(), caller.pool(), &member, input.id).await
 }
 
-pub async fn list_execution_workspaces(caller: &Caller, input: ListWorkspaces) -> ApiResult<Page<ExecutionWorkspace>> {
+pub async fn list_execution_workspaces(
+    caller: &Caller,
+    input: ListWorkspaces,
+) -> ApiResult<Page<ExecutionWorkspace>> {
     let member = caller.member(input.company_id, Need::Reader)?;
     let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let task = match input.issue_id {
-        Some(task) => Some(member.readable_among(caller.pool(), &[task]).await?.pop().unwrap_or_default().0),
+        Some(task) => Some(
+            member
+                .readable_among(caller.pool(), &[task])
+                .await?
+                .pop()
+                .unwrap_or_default()
+                .0,
+        ),
         None => None,
     };
-    let workspaces = readable(caller.service(), caller.pool(), &member, (task, input.status), &window).await?;
-    Ok(window.page(workspaces, |workspace| Age::new(workspace.created_at, workspace.id)))
+    let workspaces = readable(
+        caller.service(),
+        caller.pool(),
+        &member,
+        (task, input.status),
+        &window,
+    )
+    .await?;
+    Ok(window.page(workspaces, |workspace| {
+        Age::new(workspace.created_at, workspace.id)
+    }))
 }
 
-pub async fn update_execution_workspace(caller: &Caller, input: UpdateWorkspace) -> ApiResult<ExecutionWorkspace> {
+pub async fn update_execution_workspace(
+    caller: &Caller,
+    input: UpdateWorkspace,
+) -> ApiResult<ExecutionWorkspace> {
     let (service, id) = (caller.service(), input.id);
-    let company_id = get_execution_workspace(caller, RecordPath { id }).await?.company_id;
-    let mut change = caller.change(company_id, Lock::Exclusive, Need::Board).await?;
+    let company_id = get_execution_workspace(caller, RecordPath { id })
+        .await?
+        .company_id;
+    let mut change = caller
+        .change(company_id, Lock::Exclusive, Need::Board)
+        .await?;
     let before = find(service, &mut *change.tx, &change.member, id).await?;
     let source = match &input.source_issue_id {
         Patch::Set(reference) => Some(change.issue(reference).await?.id),
@@ -84,13 +125,15 @@ pub async fn update_execution_workspace(caller: &Caller, input: UpdateWorkspace)
     };
     let archives = match (before.status, input.status) {
         (WorkspaceStatus::Archived, Some(WorkspaceStatus::Active)) => {
-            return Err(
-                ErrorCode::Unsupported.because("An archived workspace's files are gone; the next run makes a new one")
-            );
+            return Err(ErrorCode::Unsupported
+                .because("An archived workspace's files are gone; the next run makes a new one"));
         }
         (status, wanted) => wanted.is_some_and(|wanted| wanted != status),
     };
-    let busy = sqlx::query!("SELECT FROM runs WHERE status = 'running' AND workspace_id = $1", id);
+    let busy = sqlx::query!(
+        "SELECT FROM runs WHERE status = 'running' AND workspace_id = $1",
+        id
+    );
     if archives && busy.execute(&mut *change.tx).await?.rows_affected() > 0 {
         return Err(ErrorCode::NotEmpty.because("A run is working in this workspace"));
     }
@@ -105,7 +148,15 @@ pub async fn update_execution_workspace(caller: &Caller, input: UpdateWorkspace)
     )
     .execute(&mut *change.tx)
     .await?;
-    change.audit(if archives { "workspace.archived" } else { "workspace.updated" }, id, json!({}));
+    change.audit(
+        if archives {
+            "workspace.archived"
+        } else {
+            "workspace.updated"
+        },
+        id,
+        json!({}),
+    );
     let workspace = find(service, &mut *change.tx, &change.member, id).await?;
     change.commit().await?;
     if archives {
@@ -137,32 +188,69 @@ async fn operations(
         window.fetch,
         window.offset,
     );
-    Ok(window
-        .page(operations.fetch_all(caller.pool()).await?, |operation| Age::new(operation.created_at, operation.id)))
+    Ok(
+        window.page(operations.fetch_all(caller.pool()).await?, |operation| {
+            Age::new(operation.created_at, operation.id)
+        }),
+    )
 }
 
-pub async fn list_run_operations(caller: &Caller, input: ListOperations) -> ApiResult<Page<WorkspaceOperation>> {
+pub async fn list_run_operations(
+    caller: &Caller,
+    input: ListOperations,
+) -> ApiResult<Page<WorkspaceOperation>> {
     let run = caller.run(input.id).await?;
-    operations(caller, run.member(), run.id, &Window::newest(input.limit, input.offset, &input.cursor)?).await
+    operations(
+        caller,
+        run.member(),
+        run.id,
+        &Window::newest(input.limit, input.offset, &input.cursor)?,
+    )
+    .await
 }
 
-pub async fn list_workspace_operations(caller: &Caller, input: ListOperations) -> ApiResult<Page<WorkspaceOperation>> {
-    let member =
-        caller.member(get_execution_workspace(caller, RecordPath { id: input.id }).await?.company_id, Need::Reader)?;
-    operations(caller, &member, input.id, &Window::newest(input.limit, input.offset, &input.cursor)?).await
+pub async fn list_workspace_operations(
+    caller: &Caller,
+    input: ListOperations,
+) -> ApiResult<Page<WorkspaceOperation>> {
+    let member = caller.member(
+        get_execution_workspace(caller, RecordPath { id: input.id })
+            .await?
+            .company_id,
+        Need::Reader,
+    )?;
+    operations(
+        caller,
+        &member,
+        input.id,
+        &Window::newest(input.limit, input.offset, &input.cursor)?,
+    )
+    .await
 }
 
 pub async fn get_operation_log(caller: &Caller, input: GetLog) -> ApiResult<Log> {
-    let company_id = sqlx::query_scalar!("SELECT company_id FROM workspace_operations WHERE id = $1", input.id);
-    let member = caller.member_holding(company_id.fetch_optional(caller.pool()).await?, "Operation")?;
+    let company_id = sqlx::query_scalar!(
+        "SELECT company_id FROM workspace_operations WHERE id = $1",
+        input.id
+    );
+    let member =
+        caller.member_holding(company_id.fetch_optional(caller.pool()).await?, "Operation")?;
     let operation = operations(caller, &member, input.id, &Window::latest())
         .await?
         .items
         .pop()
         .ok_or_else(|| ApiError::not_found("Operation"))?;
-    let line = LogLine { ts: operation.created_at, stream: LogStream::System, chunk: operation.stdout_excerpt, seq: 1 };
-    let content = Some(format!("{}\n", json!(line)))
-        .filter(|line| input.offset.is_none_or(|offset| (offset.get() as usize) < line.len()));
+    let line = LogLine {
+        ts: operation.created_at,
+        stream: LogStream::System,
+        chunk: operation.stdout_excerpt,
+        seq: 1,
+    };
+    let content = Some(format!("{}\n", json!(line))).filter(|line| {
+        input
+            .offset
+            .is_none_or(|offset| (offset.get() as usize) < line.len())
+    });
     Ok(Log {
         run_id: operation.heartbeat_run_id,
         store: "database".into(),

@@ -1,7 +1,8 @@
 //! Every place where a literal text occurs, for programs. It scans, because the text may start inside a word.
 
 use foldback_model::{
-    ApiError, ApiResult, Extract, ExtractKind, Extracted, ExtractedIssue, ExtractedMatch, MatchSource,
+    ApiError, ApiResult, Extract, ExtractKind, Extracted, ExtractedIssue, ExtractedMatch,
+    MatchSource,
 };
 use futures::TryStreamExt;
 use regex::Regex;
@@ -18,8 +19,15 @@ const URL_PART: &str = r#"(?:[^\s<>"'()\[\]\u00A0\u3000-\u303F\uFF01-\uFF0F]|\([
 /// Means the same to PostgreSQL and to `regex`, and folds case without a locale.
 fn pattern(contains: &str, kind: ExtractKind) -> String {
     let either_case = |c: char| {
-        let cases = [c.to_lowercase().collect::<Vec<_>>(), c.to_uppercase().collect(), vec![c]];
-        let codes = cases.iter().filter(|case| case.len() == 1).map(|case| format!(r"\U{:08X}", u32::from(case[0])));
+        let cases = [
+            c.to_lowercase().collect::<Vec<_>>(),
+            c.to_uppercase().collect(),
+            vec![c],
+        ];
+        let codes = cases
+            .iter()
+            .filter(|case| case.len() == 1)
+            .map(|case| format!(r"\U{:08X}", u32::from(case[0])));
         format!("[{}]", codes.collect::<String>())
     };
     let literal: String = contains.chars().map(either_case).collect();
@@ -32,8 +40,10 @@ fn pattern(contains: &str, kind: ExtractKind) -> String {
 
 pub async fn extract(caller: &Caller, input: Extract) -> ApiResult<Extracted> {
     let member = caller.member(input.company_id, Need::Reader)?;
-    let (window, kind) =
-        (Window::new(input.limit, input.offset, &None, ())?, input.kind.unwrap_or(ExtractKind::Literal));
+    let (window, kind) = (
+        Window::new(input.limit, input.offset, &None, ())?,
+        input.kind.unwrap_or(ExtractKind::Literal),
+    );
     let pattern = pattern(&input.contains, kind);
     let regex = Regex::new(&pattern).map_err(ApiError::internal)?;
     let mut texts = sqlx::query!(
@@ -57,36 +67,51 @@ pub async fn extract(caller: &Caller, input: Extract) -> ApiResult<Extracted> {
     .fetch(caller.pool());
     let (mut results, mut truncated) = (Vec::<ExtractedIssue>::new(), false);
     while let Some(text) = texts.try_next().await? {
-        let mut issue = results.pop_if(|last| last.issue_id == text.id).unwrap_or(ExtractedIssue {
-            issue_id: text.id,
-            identifier: text.identifier,
-            title: text.title,
-            matches: Vec::new(),
-        });
+        let mut issue = results
+            .pop_if(|last| last.issue_id == text.id)
+            .unwrap_or(ExtractedIssue {
+                issue_id: text.id,
+                identifier: text.identifier,
+                title: text.title,
+                matches: Vec::new(),
+            });
         for found in regex.find_iter(&text.body) {
-            let value = found.as_str().trim_end_matches(|c| kind == ExtractKind::Url && ".,;:!?".contains(c));
-            if issue
-                .matches
-                .iter()
-                .any(|other| (&*other.value, other.source.id, &other.field) == (value, text.source_id, &text.field))
-            {
+            let value = found
+                .as_str()
+                .trim_end_matches(|c| kind == ExtractKind::Url && ".,;:!?".contains(c));
+            if issue.matches.iter().any(|other| {
+                (&*other.value, other.source.id, &other.field)
+                    == (value, text.source_id, &text.field)
+            }) {
                 continue;
             }
             if issue.matches.len() == MAX_MATCHES {
                 truncated = true;
                 break;
             }
-            let r#type = if text.source_id == text.id { "issue".into() } else { text.field.clone() };
+            let r#type = if text.source_id == text.id {
+                "issue".into()
+            } else {
+                text.field.clone()
+            };
             issue.matches.push(ExtractedMatch {
                 value: value.into(),
                 field: text.field.clone(),
                 excerpt: excerpt(&text.body, found.range()),
-                source: MatchSource { r#type, id: text.source_id, document_key: text.key.clone() },
+                source: MatchSource {
+                    r#type,
+                    id: text.source_id,
+                    document_key: text.key.clone(),
+                },
             });
         }
         results.push(issue);
         tokio::task::yield_now().await;
     }
     let page = window.page(results, |_| ());
-    Ok(Extracted { has_more: page.next.is_some(), truncated: truncated || page.next.is_some(), results: page.items })
+    Ok(Extracted {
+        has_more: page.next.is_some(),
+        truncated: truncated || page.next.is_some(),
+        results: page.items,
+    })
 }

@@ -36,16 +36,27 @@ impl Matches {
     /// For a query that visits every match.
     pub fn all(input: &IssueQuery) -> Option<Self> {
         let text = input.q.as_ref()?.content()?;
-        Some(Self { words: prefix_query(text, ""), plan: Plan::Join, reference: text.parse().ok() })
+        Some(Self {
+            words: prefix_query(text, ""),
+            plan: Plan::Join,
+            reference: text.parse().ok(),
+        })
     }
 
     pub async fn for_a_page(caller: &Caller, input: &IssueQuery) -> ApiResult<Option<Self>> {
-        let Some(all) = Self::all(input) else { return Ok(None) };
-        Ok(Some(Self { plan: plan(caller, input.company_id, &all.words).await?, ..all }))
+        let Some(all) = Self::all(input) else {
+            return Ok(None);
+        };
+        Ok(Some(Self {
+            plan: plan(caller, input.company_id, &all.words).await?,
+            ..all
+        }))
     }
 
     pub async fn for_a_count(caller: &Caller, input: &IssueQuery) -> ApiResult<Option<Self>> {
-        let few = Self::for_a_page(caller, input).await?.filter(|matches| matches!(matches.plan, Plan::Few(_)));
+        let few = Self::for_a_page(caller, input)
+            .await?
+            .filter(|matches| matches!(matches.plan, Plan::Few(_)));
         Ok(few.or_else(|| Self::all(input)))
     }
 }
@@ -62,15 +73,26 @@ pub(super) async fn plan(caller: &Caller, company_id: Uuid, words: &str) -> ApiR
         words,
         FEW_MATCHES + 1,
     );
-    let few = few.fetch_one(caller.pool()).await?.filter(|ids| ids.len() as i64 <= FEW_MATCHES);
+    let few = few
+        .fetch_one(caller.pool())
+        .await?
+        .filter(|ids| ids.len() as i64 <= FEW_MATCHES);
     Ok(few.map_or(Plan::Walk, Plan::Few))
 }
 
 /// In a task's own entry, the first text is the title.
 pub(crate) fn entry_words(is_own: bool, texts: &[&str]) -> Vec<String> {
-    let title = texts.first().filter(|_| is_own).map(|title| words(title)).unwrap_or_default();
+    let title = texts
+        .first()
+        .filter(|_| is_own)
+        .map(|title| words(title))
+        .unwrap_or_default();
     let (mut seen, mut bytes) = (BTreeSet::new(), 0);
-    for word in title.iter().map(|word| format!("{IN_TITLE}{word}")).chain(texts.iter().flat_map(|text| words(text))) {
+    for word in title
+        .iter()
+        .map(|word| format!("{IN_TITLE}{word}"))
+        .chain(texts.iter().flat_map(|text| words(text)))
+    {
         let size = word.len();
         if bytes < MAX_INDEXED_BYTES && seen.insert(word) {
             bytes += size;
@@ -79,7 +101,12 @@ pub(crate) fn entry_words(is_own: bool, texts: &[&str]) -> Vec<String> {
     Vec::from_iter(seen)
 }
 
-pub(crate) async fn index(change: &mut Change, issue_id: Uuid, source_id: Uuid, texts: &[&str]) -> ApiResult<()> {
+pub(crate) async fn index(
+    change: &mut Change,
+    issue_id: Uuid,
+    source_id: Uuid,
+    texts: &[&str],
+) -> ApiResult<()> {
     sqlx::query!(
         "INSERT INTO search_entries (source_id, company_id, issue_id, words) VALUES ($1, $2, $3, array_to_tsvector($4))
          ON CONFLICT (source_id) DO UPDATE SET words = excluded.words",

@@ -11,7 +11,8 @@ use std::collections::BTreeMap;
 
 pub use extract::extract;
 use foldback_model::{
-    ApiResult, Limit, Offset, ResultType, Search, SearchResult, SearchResults, SearchScope, SearchSort,
+    ApiResult, Limit, Offset, ResultType, Search, SearchResult, SearchResults, SearchScope,
+    SearchSort,
 };
 pub(crate) use index::{Matches, Plan, entry_words, index};
 
@@ -31,9 +32,15 @@ struct Found {
 pub async fn search(caller: &Caller, input: Search) -> ApiResult<SearchResults> {
     let member = caller.member(input.company_id, Need::Reader)?;
     let query = input.q.as_deref().unwrap_or_default().trim().to_owned();
-    let (terms, scope) = (words::words(&query), input.scope.unwrap_or(SearchScope::All));
+    let (terms, scope) = (
+        words::words(&query),
+        input.scope.unwrap_or(SearchScope::All),
+    );
     if terms.is_empty() {
-        return Ok(SearchResults { query, ..SearchResults::default() });
+        return Ok(SearchResults {
+            query,
+            ..SearchResults::default()
+        });
     }
     let tasks = async {
         match scope {
@@ -41,13 +48,21 @@ pub async fn search(caller: &Caller, input: Search) -> ApiResult<SearchResults> 
             _ => ranking::tasks(caller, &member, &input, &query).await,
         }
     };
-    let ((mut found, truncated), named) =
-        futures::try_join!(tasks, named::projects_and_agents(caller, &member, scope, &terms))?;
+    let ((mut found, truncated), named) = futures::try_join!(
+        tasks,
+        named::projects_and_agents(caller, &member, scope, &terms)
+    )?;
     if input.status.is_empty() && input.priority.is_empty() && input.project_id.is_empty() {
         found.extend(named);
     }
     found.sort_by(|a, b| {
-        let priority = |found: &Found| found.result.issue.as_ref().map(|issue| std::cmp::Reverse(issue.priority));
+        let priority = |found: &Found| {
+            found
+                .result
+                .issue
+                .as_ref()
+                .map(|issue| std::cmp::Reverse(issue.priority))
+        };
         let first = match input.sort.unwrap_or(SearchSort::Relevance) {
             SearchSort::Relevance => b.result.score.cmp(&a.result.score),
             SearchSort::Priority => priority(b).cmp(&priority(a)),
@@ -66,11 +81,25 @@ pub async fn search(caller: &Caller, input: Search) -> ApiResult<SearchResults> 
         ("status".into(), tally(tasks().map(|task| task.status))),
         ("priority".into(), tally(tasks().map(|task| task.priority))),
     ]);
-    let (offset, limit) =
-        (input.offset.map_or(0, Offset::get) as usize, input.limit.map_or(DEFAULT_LIMIT, Limit::get) as usize);
+    let (offset, limit) = (
+        input.offset.map_or(0, Offset::get) as usize,
+        input.limit.map_or(DEFAULT_LIMIT, Limit::get) as usize,
+    );
     let has_more = found.len() > offset + limit;
-    let results = snippets::quote(caller, found.into_iter().skip(offset).take(limit).collect(), &terms).await?;
-    Ok(SearchResults { query, results, counts_by_type, filter_option_counts, has_more, truncated })
+    let results = snippets::quote(
+        caller,
+        found.into_iter().skip(offset).take(limit).collect(),
+        &terms,
+    )
+    .await?;
+    Ok(SearchResults {
+        query,
+        results,
+        counts_by_type,
+        filter_option_counts,
+        has_more,
+        truncated,
+    })
 }
 
 fn tally(values: impl Iterator<Item = impl ToString>) -> BTreeMap<String, usize> {

@@ -30,10 +30,16 @@ pub(super) async fn projects_and_agents(
     let mut rows = rows.fetch_all(caller.pool()).await?;
     rows.retain(|row| {
         let name = words(&row.name);
-        terms.iter().all(|term| name.iter().any(|word| word.starts_with(term)))
+        terms
+            .iter()
+            .all(|term| name.iter().any(|word| word.starts_with(term)))
     });
     let found = rows.into_iter().map(|row| {
-        let kind = if row.is_project { ResultType::Project } else { ResultType::Agent };
+        let kind = if row.is_project {
+            ResultType::Project
+        } else {
+            ResultType::Agent
+        };
         let result = SearchResult {
             id: row.id,
             r#type: kind,
@@ -46,7 +52,11 @@ pub(super) async fn projects_and_agents(
             issue: None,
             updated_at: row.updated_at,
         };
-        Found { result, created_at: row.created_at, source_ids: Vec::new() }
+        Found {
+            result,
+            created_at: row.created_at,
+            source_ids: Vec::new(),
+        }
     });
     Ok(found.collect())
 }

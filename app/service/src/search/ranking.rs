@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use foldback_model::{
-    ApiResult, IssueEdge, IssueQuery, ResultType, Search, SearchResult, SearchScope, SearchSort, Time,
+    ApiResult, IssueEdge, IssueQuery, ResultType, Search, SearchResult, SearchScope, SearchSort,
+    Time,
 };
 use sqlx::{AssertSqlSafe, QueryBuilder};
 use uuid::Uuid;
@@ -56,8 +57,11 @@ pub(super) async fn tasks(
 ) -> ApiResult<(Vec<Found>, bool)> {
     let (words, title_words) = (prefix_query(text, ""), prefix_query(text, IN_TITLE));
     let by_words = async |words: &String| {
-        let matches =
-            Matches { words: words.clone(), plan: plan(caller, input.company_id, words).await?, reference: None };
+        let matches = Matches {
+            words: words.clone(),
+            plan: plan(caller, input.company_id, words).await?,
+            reference: None,
+        };
         latest(caller, member, input, matches).await
     };
     let mut candidates = by_words(&words).await?;
@@ -65,18 +69,28 @@ pub(super) async fn tasks(
     candidates.truncate(MAX_RANKED);
     if truncated
         && input.sort.is_none_or(|sort| sort == SearchSort::Relevance)
-        && !matches!(input.scope, Some(SearchScope::Comments | SearchScope::Documents))
+        && !matches!(
+            input.scope,
+            Some(SearchScope::Comments | SearchScope::Documents)
+        )
     {
         candidates.extend(by_words(&title_words).await?.into_iter().take(MAX_RANKED));
     }
     let mut named = None;
     if let Ok(reference) = text.parse() {
-        let matches = Matches { words: String::new(), plan: Plan::Few(Vec::new()), reference: Some(reference) };
+        let matches = Matches {
+            words: String::new(),
+            plan: Plan::Few(Vec::new()),
+            reference: Some(reference),
+        };
         let task = latest(caller, member, input, matches).await?.pop();
         named = task.as_ref().map(|task| task.issue.id);
         candidates.extend(task);
     }
-    let candidates: HashMap<_, _> = candidates.into_iter().map(|candidate| (candidate.issue.id, candidate)).collect();
+    let candidates: HashMap<_, _> = candidates
+        .into_iter()
+        .map(|candidate| (candidate.issue.id, candidate))
+        .collect();
 
     let source = if truncated {
         format!("unnest($1::uuid[]) i (id), LATERAL {ENTRIES} WHERE words @@ $2::tsquery")
@@ -96,25 +110,53 @@ pub(super) async fn tasks(
     for entry in query.fetch_all(caller.pool()).await? {
         entries.entry(entry.issue_id).or_default().push(entry);
     }
-    let scored = candidates
-        .into_iter()
-        .map(|(id, task)| score(task, &entries.remove(&id).unwrap_or_default(), named == Some(id)));
+    let scored = candidates.into_iter().map(|(id, task)| {
+        score(
+            task,
+            &entries.remove(&id).unwrap_or_default(),
+            named == Some(id),
+        )
+    });
     Ok((scored.collect(), truncated))
 }
 
-async fn latest(caller: &Caller, member: &Member, input: &Search, matches: Matches) -> ApiResult<Vec<Candidate>> {
-    let Search { company_id, status, priority, project_id, .. } = input.clone();
-    let mut query = QueryBuilder::new(concat!("SELECT ", edge_columns!(), ", i.created_at, i.updated_at FROM "));
+async fn latest(
+    caller: &Caller,
+    member: &Member,
+    input: &Search,
+    matches: Matches,
+) -> ApiResult<Vec<Candidate>> {
+    let Search {
+        company_id,
+        status,
+        priority,
+        project_id,
+        ..
+    } = input.clone();
+    let mut query = QueryBuilder::new(concat!(
+        "SELECT ",
+        edge_columns!(),
+        ", i.created_at, i.updated_at FROM "
+    ));
     member.push_relation(&mut query, "readable_issues");
     query.push(" i WHERE true");
     if input.scope.is_some_and(|scope| scope != SearchScope::All) && matches.reference.is_none() {
-        query.push(format_args!(" AND EXISTS (SELECT FROM {ENTRIES} WHERE {} AND words @@ ", within(input.scope)));
+        query.push(format_args!(
+            " AND EXISTS (SELECT FROM {ENTRIES} WHERE {} AND words @@ ",
+            within(input.scope)
+        ));
         query.push_bind(&matches.words).push("::tsquery)");
     }
     issues::push_filters(
         &mut query,
         member,
-        &IssueQuery { company_id, status, priority, project_id, ..IssueQuery::default() },
+        &IssueQuery {
+            company_id,
+            status,
+            priority,
+            project_id,
+            ..IssueQuery::default()
+        },
         Some(&matches),
     );
     let first = match input.sort {
@@ -122,18 +164,37 @@ async fn latest(caller: &Caller, member: &Member, input: &Search, matches: Match
         Some(SearchSort::Created) => "",
         _ => "i.updated_at DESC, ",
     };
-    query.push(format_args!(" ORDER BY {first}i.issue_number DESC LIMIT {}", MAX_RANKED + 1));
+    query.push(format_args!(
+        " ORDER BY {first}i.issue_number DESC LIMIT {}",
+        MAX_RANKED + 1
+    ));
     Ok(query.build_query_as().fetch_all(caller.pool()).await?)
 }
 
-fn score(Candidate { issue, created_at, updated_at }: Candidate, entries: &[Entry], named: bool) -> Found {
+fn score(
+    Candidate {
+        issue,
+        created_at,
+        updated_at,
+    }: Candidate,
+    entries: &[Entry],
+    named: bool,
+) -> Found {
     let own = entries.iter().find(|entry| entry.source_id == issue.id);
     let document = entries.iter().find(|entry| entry.is_document);
-    let comments: Vec<_> =
-        entries.iter().filter(|entry| entry.source_id != issue.id && !entry.is_document).take(4).collect();
+    let comments: Vec<_> = entries
+        .iter()
+        .filter(|entry| entry.source_id != issue.id && !entry.is_document)
+        .take(4)
+        .collect();
     let in_title = own.is_some_and(|entry| entry.in_title);
-    let weights =
-        [(named, 1000), (in_title, 100), (own.is_some(), 40), (document.is_some(), 20), (!issue.status.is_closed(), 3)];
+    let weights = [
+        (named, 1000),
+        (in_title, 100),
+        (own.is_some(), 40),
+        (document.is_some(), 20),
+        (!issue.status.is_closed(), 3),
+    ];
     Found {
         source_ids: [own, document, comments.first().copied()]
             .into_iter()
@@ -144,7 +205,11 @@ fn score(Candidate { issue, created_at, updated_at }: Candidate, entries: &[Entr
         result: SearchResult {
             id: issue.id,
             r#type: ResultType::Issue,
-            score: weights.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<i32>()
+            score: weights
+                .iter()
+                .filter(|(holds, _)| *holds)
+                .map(|(_, weight)| weight)
+                .sum::<i32>()
                 + 4 * comments.len() as i32,
             title: issue.title.clone(),
             href: format!("/issues/{}", issue.identifier),

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use foldback_model::{
-    ApiResult, CreateTreeHold, CreatedTreeHold, ErrorCode, HoldMode, Reason, ReleaseTreeHold, TreeHold, TreePreview,
+    ApiResult, CreateTreeHold, CreatedTreeHold, ErrorCode, HoldMode, Reason, ReleaseTreeHold,
+    TreeHold, TreePreview,
 };
 use serde_json::json;
 use uuid::Uuid;
@@ -14,17 +15,40 @@ use crate::access::{Change, Lock, Need, ReadableIssue};
 use crate::idempotency::{self, Claim};
 use crate::runs::wakes;
 
-pub async fn create_tree_hold(caller: &Caller, input: CreateTreeHold) -> ApiResult<CreatedTreeHold> {
+pub async fn create_tree_hold(
+    caller: &Caller,
+    input: CreateTreeHold,
+) -> ApiResult<CreatedTreeHold> {
     let (mut change, root) = caller.change_issue(&input.id, Lock::Exclusive).await?;
     change.member.require(Need::Board)?;
     let preview = preview::preview(&mut change.tx, &root, input.mode).await?;
-    let claim = idempotency::claim(&mut change.tx, caller, ("tree_hold", root.id), &input.idempotency_key).await?;
+    let claim = idempotency::claim(
+        &mut change.tx,
+        caller,
+        ("tree_hold", root.id),
+        &input.idempotency_key,
+    )
+    .await?;
     let (Claim::New(id) | Claim::Replay(id)) = claim;
     if let Claim::New(_) = claim {
-        insert(&mut change, id, &preview, input.reason.as_ref().and_then(Reason::content)).await?;
-        change.audit("issue.tree_hold_created", root.id, json!({ "holdId": id, "mode": input.mode }));
-        let mut affected: Vec<_> =
-            preview.issues.iter().filter(|task| !task.skipped).map(|task| task.issue.id).collect();
+        insert(
+            &mut change,
+            id,
+            &preview,
+            input.reason.as_ref().and_then(Reason::content),
+        )
+        .await?;
+        change.audit(
+            "issue.tree_hold_created",
+            root.id,
+            json!({ "holdId": id, "mode": input.mode }),
+        );
+        let mut affected: Vec<_> = preview
+            .issues
+            .iter()
+            .filter(|task| !task.skipped)
+            .map(|task| task.issue.id)
+            .collect();
         if input.mode == HoldMode::Resume {
             affected.extend(moved_out(&mut change, &affected).await?);
         }
@@ -36,7 +60,12 @@ pub async fn create_tree_hold(caller: &Caller, input: CreateTreeHold) -> ApiResu
 }
 
 /// A pause holds the finished tasks too, in case they are reopened.
-async fn insert(change: &mut Change, id: Uuid, preview: &TreePreview, reason: Option<&str>) -> ApiResult<()> {
+async fn insert(
+    change: &mut Change,
+    id: Uuid,
+    preview: &TreePreview,
+    reason: Option<&str>,
+) -> ApiResult<()> {
     let members = preview.issues.iter().map(
         |task| json!({ "id": task.issue.id, "depth": task.depth, "status": task.issue.status, "skipped": task.skipped }),
     );
@@ -69,7 +98,10 @@ async fn moved_out(change: &mut Change, issue_ids: &[Uuid]) -> ApiResult<BTreeSe
     );
     let holds = holds.fetch_all(&mut *change.tx).await?;
     let held = BTreeSet::from_iter(
-        members(&mut change.tx, &change.member, &holds).await?.iter().map(|member| member.issue_id),
+        members(&mut change.tx, &change.member, &holds)
+            .await?
+            .iter()
+            .map(|member| member.issue_id),
     );
     Ok(&held - &issue_ids.iter().copied().collect())
 }
@@ -104,7 +136,9 @@ async fn take_effect(change: &mut Change, mode: HoldMode, issue_ids: &[Uuid]) ->
             "issue.restored"
         }
     };
-    issue_ids.iter().for_each(|id| change.audit(action, id, json!({})));
+    issue_ids
+        .iter()
+        .for_each(|id| change.audit(action, id, json!({})));
     if mode == HoldMode::Cancel {
         wakes::blockers_closed(change, issue_ids).await?;
     }
@@ -152,9 +186,15 @@ pub async fn release_tree_hold(caller: &Caller, input: ReleaseTreeHold) -> ApiRe
     if hold.released_at.is_some() && freed.is_empty() {
         return Err(ErrorCode::HoldAlreadyReleased.because("This hold is released already"));
     }
-    change.audit("issue.tree_hold_released", root.id, json!({ "holdId": hold.id, "mode": hold.mode }));
+    change.audit(
+        "issue.tree_hold_released",
+        root.id,
+        json!({ "holdId": hold.id, "mode": hold.mode }),
+    );
     if hold.mode == HoldMode::Pause {
-        freed.iter().for_each(|id| change.audit("issue.resumed", id, json!({})));
+        freed
+            .iter()
+            .for_each(|id| change.audit("issue.resumed", id, json!({})));
         wakes::for_assigners(&mut change, &freed, "issue_resumed").await?;
     }
     let hold = find(&mut change.tx, &root, hold.id).await?;
@@ -163,7 +203,11 @@ pub async fn release_tree_hold(caller: &Caller, input: ReleaseTreeHold) -> ApiRe
 }
 
 /// A task that is made or moved under a paused one is paused with it, and so are the subtasks that the caller reads.
-pub(crate) async fn join_pauses(change: &mut Change, parent: &ReadableIssue, issue_id: Uuid) -> ApiResult<()> {
+pub(crate) async fn join_pauses(
+    change: &mut Change,
+    parent: &ReadableIssue,
+    issue_id: Uuid,
+) -> ApiResult<()> {
     sqlx::query!(
         "WITH RECURSIVE joining (hold_id, id, depth, status) AS (
              SELECT hold_id, i.id, depth + 1, i.status FROM held_issues, issues i WHERE issue_id = $4 AND mode = 'pause' AND i.id = $5

@@ -6,8 +6,8 @@ mod preview;
 pub(crate) use apply::join_pauses;
 pub use apply::{create_tree_hold, release_tree_hold};
 use foldback_model::{
-    ApiError, ApiResult, HoldMember, HoldMode, HoldStatus, IssuePath, ListTreeHolds, PauseHold, TreeHold, TreeHoldPath,
-    TreeState,
+    ApiError, ApiResult, HoldMember, HoldMode, HoldStatus, IssuePath, ListTreeHolds, PauseHold,
+    TreeHold, TreeHoldPath, TreeState,
 };
 pub use preview::preview_tree_control;
 use sqlx::{PgConnection, PgExecutor};
@@ -21,7 +21,17 @@ pub async fn list_tree_holds(caller: &Caller, input: ListTreeHolds) -> ApiResult
     let root = caller.issue(&input.id).await?;
     let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let mut db = caller.pool().acquire().await?;
-    let found = holds(&mut *db, &root, Wanted { id: None, status: input.status, mode: input.mode }, &window).await?;
+    let found = holds(
+        &mut *db,
+        &root,
+        Wanted {
+            id: None,
+            status: input.status,
+            mode: input.mode,
+        },
+        &window,
+    )
+    .await?;
     let mut page = window.page(found, |hold| Age::new(hold.created_at, hold.id));
     for hold in page.items.iter_mut().filter(|_| input.include_members) {
         hold.members = Some(members(&mut db, root.member(), &[hold.id]).await?);
@@ -55,14 +65,19 @@ pub(crate) async fn state(db: impl PgExecutor<'_>, issue: &ReadableIssue) -> Api
     .fetch_all(db)
     .await?;
     Ok(TreeState {
-        restorable: holds.iter().any(|hold| hold.mode == HoldMode::Cancel && hold.created_at == issue.cancelled_at),
-        active_pause_hold: holds.into_iter().find(|hold| hold.mode == HoldMode::Pause).map(|hold| PauseHold {
-            hold_id: hold.hold_id.filter(|_| hold.reads_root),
-            root_issue_id: hold.root_issue_id.filter(|_| hold.reads_root),
-            is_root: hold.root_issue_id == Some(issue.id),
-            mode: hold.mode,
-            reason: hold.reason.filter(|_| hold.reads_root),
-        }),
+        restorable: holds
+            .iter()
+            .any(|hold| hold.mode == HoldMode::Cancel && hold.created_at == issue.cancelled_at),
+        active_pause_hold: holds
+            .into_iter()
+            .find(|hold| hold.mode == HoldMode::Pause)
+            .map(|hold| PauseHold {
+                hold_id: hold.hold_id.filter(|_| hold.reads_root),
+                root_issue_id: hold.root_issue_id.filter(|_| hold.reads_root),
+                is_root: hold.root_issue_id == Some(issue.id),
+                mode: hold.mode,
+                reason: hold.reason.filter(|_| hold.reads_root),
+            }),
     })
 }
 
@@ -97,7 +112,11 @@ async fn holds(
         company_id: row.company_id,
         root_issue_id: row.root_issue_id,
         mode: row.mode,
-        status: if row.released_at.is_some() { HoldStatus::Released } else { HoldStatus::Active },
+        status: if row.released_at.is_some() {
+            HoldStatus::Released
+        } else {
+            HoldStatus::Active
+        },
         reason: row.reason,
         created_by_user_id: row.created_by_user_id,
         created_at: row.created_at,
@@ -112,15 +131,30 @@ async fn holds(
 /// With the members that the caller reads.
 async fn find(db: &mut PgConnection, root: &ReadableIssue, id: Uuid) -> ApiResult<TreeHold> {
     let any = Window::latest();
-    let hold = holds(&mut *db, root, Wanted { id: Some(id), ..Wanted::default() }, &any)
-        .await?
-        .pop()
-        .ok_or_else(|| ApiError::not_found("Hold"))?;
-    Ok(TreeHold { members: Some(members(db, root.member(), &[id]).await?), ..hold })
+    let hold = holds(
+        &mut *db,
+        root,
+        Wanted {
+            id: Some(id),
+            ..Wanted::default()
+        },
+        &any,
+    )
+    .await?
+    .pop()
+    .ok_or_else(|| ApiError::not_found("Hold"))?;
+    Ok(TreeHold {
+        members: Some(members(db, root.member(), &[id]).await?),
+        ..hold
+    })
 }
 
 /// Leaves out hidden tasks, and those under them, which would reveal where a hidden task hangs.
-async fn members(db: &mut PgConnection, reader: &Member, hold_ids: &[Uuid]) -> ApiResult<Vec<HoldMember>> {
+async fn members(
+    db: &mut PgConnection,
+    reader: &Member,
+    hold_ids: &[Uuid],
+) -> ApiResult<Vec<HoldMember>> {
     let members = sqlx::query_as!(
         HoldMember,
         r#"WITH RECURSIVE unshown (id) AS (

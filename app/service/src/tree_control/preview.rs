@@ -3,21 +3,29 @@
 use std::collections::BTreeMap;
 
 use foldback_model::{
-    ActiveRun, AffectedAgent, ApiResult, HoldMode, PreviewTreeControl, TreeIssue, TreePreview, TreeTotals, TreeWarning,
+    ActiveRun, AffectedAgent, ApiResult, HoldMode, PreviewTreeControl, TreeIssue, TreePreview,
+    TreeTotals, TreeWarning,
 };
 use sqlx::PgConnection;
 
 use crate::Caller;
 use crate::access::{Need, ReadableIssue};
 
-pub async fn preview_tree_control(caller: &Caller, input: PreviewTreeControl) -> ApiResult<TreePreview> {
+pub async fn preview_tree_control(
+    caller: &Caller,
+    input: PreviewTreeControl,
+) -> ApiResult<TreePreview> {
     let root = caller.issue(&input.id).await?;
     root.member().require(Need::Board)?;
     preview(&mut *caller.pool().acquire().await?, &root, input.mode).await
 }
 
 /// The walk stops at a hidden task, so that it does not reveal where that task hangs.
-pub(super) async fn preview(db: &mut PgConnection, root: &ReadableIssue, mode: HoldMode) -> ApiResult<TreePreview> {
+pub(super) async fn preview(
+    db: &mut PgConnection,
+    root: &ReadableIssue,
+    mode: HoldMode,
+) -> ApiResult<TreePreview> {
     let issues: Vec<TreeIssue> = sqlx::query_as(concat!(
         "WITH RECURSIVE tree (id, depth) AS (
              SELECT $3::uuid, 0
@@ -45,33 +53,49 @@ pub(super) async fn preview(db: &mut PgConnection, root: &ReadableIssue, mode: H
         ActiveRun,
         r#"SELECT id, issue_id AS "issue_id!", agent_id, status FROM runs
            WHERE issue_id = ANY ($1) AND (status = 'queued' OR status = 'running') ORDER BY created_at"#,
-        &Vec::from_iter(issues.iter().filter(|task| !task.skipped).map(|task| task.issue.id)),
+        &Vec::from_iter(
+            issues
+                .iter()
+                .filter(|task| !task.skipped)
+                .map(|task| task.issue.id)
+        ),
     );
     let active_runs = active_runs.fetch_all(db).await?;
 
     let (mut counts_by_status, mut agents) = (BTreeMap::new(), BTreeMap::new());
     for TreeIssue { issue, skipped, .. } in &issues {
-        *counts_by_status.entry(issue.status.to_string()).or_default() += 1;
+        *counts_by_status
+            .entry(issue.status.to_string())
+            .or_default() += 1;
         if let Some(id) = issue.assignee_agent_id.filter(|_| !skipped) {
             *agents.entry(id).or_default() += 1;
         }
     }
-    let skipped_issues: Vec<_> = issues.iter().filter(|issue| issue.skipped).cloned().collect();
+    let skipped_issues: Vec<_> = issues
+        .iter()
+        .filter(|issue| issue.skipped)
+        .cloned()
+        .collect();
     let totals = TreeTotals {
         total_issues: issues.len(),
         affected_issues: issues.len() - skipped_issues.len(),
         skipped_issues: skipped_issues.len(),
         affected_agents: agents.len(),
     };
-    let nothing =
-        || TreeWarning { code: "no_affected_issues".into(), message: format!("There is no task here to {mode}") };
+    let nothing = || TreeWarning {
+        code: "no_affected_issues".into(),
+        message: format!("There is no task here to {mode}"),
+    };
     Ok(TreePreview {
         root_issue_id: root.id,
         mode,
         warnings: Vec::from_iter((totals.affected_issues == 0).then(nothing)),
         affected_agents: agents
             .into_iter()
-            .map(|(agent_id, issue_count)| AffectedAgent { agent_id, issue_count })
+            .map(|(agent_id, issue_count)| AffectedAgent {
+                agent_id,
+                issue_count,
+            })
             .collect(),
         totals,
         counts_by_status,

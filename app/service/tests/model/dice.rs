@@ -7,8 +7,16 @@ const MAX_TASKS: usize = 9;
 
 /// Each user alone, and each agent for an admin and for a member.
 pub fn actors() -> Vec<Actor> {
-    let pairs = (0..AGENTS).flat_map(|agent| [1, 2 + agent].map(|user| Actor { user, agent: Some(agent) }));
-    (0..USERS).map(|user| Actor { user, agent: None }).chain(pairs).collect()
+    let pairs = (0..AGENTS).flat_map(|agent| {
+        [1, 2 + agent].map(|user| Actor {
+            user,
+            agent: Some(agent),
+        })
+    });
+    (0..USERS)
+        .map(|user| Actor { user, agent: None })
+        .chain(pairs)
+        .collect()
 }
 
 pub struct Dice(pub u128);
@@ -36,27 +44,49 @@ impl Dice {
     /// Mostly one that passes `fits`.
     fn prefer<T: Copy>(&mut self, items: &[T], fits: impl Fn(T) -> bool) -> Option<T> {
         let fitting: Vec<_> = items.iter().copied().filter(|item| fits(*item)).collect();
-        if self.percent(80) && !fitting.is_empty() { self.pick(&fitting) } else { self.pick(items) }
+        if self.percent(80) && !fitting.is_empty() {
+            self.pick(&fitting)
+        } else {
+            self.pick(items)
+        }
     }
 
     fn task_for(&mut self, world: &World, actor: Actor, chance: usize) -> Option<usize> {
         let all = Vec::from_iter(0..world.tasks.len());
-        self.prefer(&all, |task| world.reads(actor, Scope::Task(task))).filter(|_| self.percent(chance))
+        self.prefer(&all, |task| world.reads(actor, Scope::Task(task)))
+            .filter(|_| self.percent(chance))
     }
 
     pub fn step(&mut self, world: &World) -> (Actor, Step) {
-        let live: Vec<_> = (0..world.tasks.len()).filter(|task| !world.tasks[*task].deleted).collect();
+        let live: Vec<_> = (0..world.tasks.len())
+            .filter(|task| !world.tasks[*task].deleted)
+            .collect();
         if live.len() < 3 || (live.len() < MAX_TASKS && self.percent(25)) {
             let actor = self.pick(&actors()).unwrap();
             return (actor, Step::Create(self.new_task(world, actor)));
         }
         let on_project = self.percent(18);
-        let index = if on_project { self.roll(PROJECTS) } else { self.pick(&live).unwrap() };
-        let scope = if on_project { Scope::Project(index) } else { Scope::Task(index) };
-        let actor = self.prefer(&actors(), |actor| world.manages(actor, scope)).unwrap();
+        let index = if on_project {
+            self.roll(PROJECTS)
+        } else {
+            self.pick(&live).unwrap()
+        };
+        let scope = if on_project {
+            Scope::Project(index)
+        } else {
+            Scope::Task(index)
+        };
+        let actor = self
+            .prefer(&actors(), |actor| world.manages(actor, scope))
+            .unwrap();
         if on_project {
             let flip = ProjectEdit::Private(!world.is_private(scope));
-            let edits = [flip, flip, ProjectEdit::Add(self.who()), ProjectEdit::Remove(self.who())];
+            let edits = [
+                flip,
+                flip,
+                ProjectEdit::Add(self.who()),
+                ProjectEdit::Remove(self.who()),
+            ];
             return (actor, Step::Project(index, self.pick(&edits).unwrap()));
         }
         (actor, Step::Task(index, self.edit(world, actor, index)))
@@ -84,7 +114,9 @@ impl Dice {
             15 if task.handoff.is_some() => Edit::CutHandoff,
             14..=16 => Edit::Share(self.who()),
             17..=18 => {
-                let (who, source) = self.pick(&Vec::from_iter(task.grants.clone())).unwrap_or((self.who(), "explicit"));
+                let (who, source) = self
+                    .pick(&Vec::from_iter(task.grants.clone()))
+                    .unwrap_or((self.who(), "explicit"));
                 Edit::Revoke(who, source)
             }
             _ => Edit::Delete,

@@ -34,9 +34,12 @@ pub struct Real {
 
 impl Real {
     pub async fn new(pool: PgPool) -> ApiResult<Self> {
-        let visitor =
-            Visitor { service: Service::new(pool.clone(), Default::default()), address: Ipv4Addr::LOCALHOST.into() };
-        let (name, mut company, mut users) = (format!("Model {}", Uuid::new_v4()), Uuid::nil(), Vec::new());
+        let visitor = Visitor {
+            service: Service::new(pool.clone(), Default::default()),
+            address: Ipv4Addr::LOCALHOST.into(),
+        };
+        let (name, mut company, mut users) =
+            (format!("Model {}", Uuid::new_v4()), Uuid::nil(), Vec::new());
         for role in [Role::Owner, Role::Admin, Role::Member, Role::Member] {
             let email = input(format!("{}@example.com", Uuid::new_v4()).into());
             let person = AddUser {
@@ -51,21 +54,46 @@ impl Real {
             company = added.company_id;
             users.push(visitor.with_key(&added.api_key).await?);
         }
-        let no_approval = json!({ "companyId": company, "requireBoardApprovalForNewAgents": false });
+        let no_approval =
+            json!({ "companyId": company, "requireBoardApprovalForNewAgents": false });
         companies::update_company(&users[0], input(no_approval)).await?;
         let named = json!({ "companyId": company, "name": "Thing" });
         let (mut agents, mut agent_callers, mut projects) = (Vec::new(), Vec::new(), Vec::new());
         for _ in 0..AGENTS {
-            agents.push(agents::hire_agent(&users[0], input(named.clone())).await?.value.agent.id);
+            agents.push(
+                agents::hire_agent(&users[0], input(named.clone()))
+                    .await?
+                    .value
+                    .agent
+                    .id,
+            );
         }
-        for (actor, agent) in actors().into_iter().filter_map(|actor| Some((actor, actor.agent?))) {
-            let key = agents::create_agent_key(&users[actor.user], input(json!({ "id": agents[agent] }))).await?;
+        for (actor, agent) in actors()
+            .into_iter()
+            .filter_map(|actor| Some((actor, actor.agent?)))
+        {
+            let key =
+                agents::create_agent_key(&users[actor.user], input(json!({ "id": agents[agent] })))
+                    .await?;
             agent_callers.push((actor, visitor.with_key(&key.token).await?));
         }
         for creator in &users[2..2 + PROJECTS] {
-            projects.push(projects::create_project(creator, input(named.clone())).await?.value.id);
+            projects.push(
+                projects::create_project(creator, input(named.clone()))
+                    .await?
+                    .value
+                    .id,
+            );
         }
-        Ok(Self { pool, company, users, agents, agent_callers, projects, tasks: Vec::new() })
+        Ok(Self {
+            pool,
+            company,
+            users,
+            agents,
+            agent_callers,
+            projects,
+            tasks: Vec::new(),
+        })
     }
 
     pub fn caller(&self, actor: Actor) -> &Caller {
@@ -117,7 +145,10 @@ impl Real {
         match step {
             Step::Create(new) => self.create(actor, new).await,
             Step::Task(task, edit) => self.edit(self.caller(actor), self.tasks[task], edit).await,
-            Step::Project(project, edit) => self.edit_project(self.caller(actor), self.projects[project], edit).await,
+            Step::Project(project, edit) => {
+                self.edit_project(self.caller(actor), self.projects[project], edit)
+                    .await
+            }
         }
     }
 
@@ -134,7 +165,13 @@ impl Real {
         if let Some(project) = new.project {
             fields["projectId"] = json!(project.map(|project| self.projects[project]));
         }
-        self.tasks.push(issues::create_issue(&caller, input(fields)).await?.value.issue.id);
+        self.tasks.push(
+            issues::create_issue(&caller, input(fields))
+                .await?
+                .value
+                .issue
+                .id,
+        );
         Ok(())
     }
 
@@ -143,13 +180,17 @@ impl Real {
         let mut fields = match edit {
             Edit::Private(private) => json!({ "visibility": visibility(private) }),
             Edit::Parent(parent) => json!({ "parentId": parent.map(|parent| self.tasks[parent]) }),
-            Edit::Project(project) => json!({ "projectId": project.map(|project| self.projects[project]) }),
+            Edit::Project(project) => {
+                json!({ "projectId": project.map(|project| self.projects[project]) })
+            }
             Edit::Assignee(who) => self.assignment(who),
             Edit::Responsible(user) => json!({ "responsibleUserId": self.users[user].user_id() }),
             Edit::Unseal => json!({ "inheritAccess": true }),
             Edit::CutHandoff => json!({ "handoffFromId": null }),
             Edit::Share(who) => self.grant(who),
-            Edit::Revoke(who, source) => json!({ "grantId": self.reason_id(id, who, source).await }),
+            Edit::Revoke(who, source) => {
+                json!({ "grantId": self.reason_id(id, who, source).await })
+            }
             Edit::Delete => json!({}),
         };
         fields["id"] = json!(id);
@@ -160,29 +201,42 @@ impl Real {
         let fields = self.fields(id, edit).await;
         match edit {
             Edit::Share(_) => issues::share_issue(caller, input(fields)).await.map(drop),
-            Edit::Revoke(..) => issues::revoke_access_grant(caller, input(fields)).await.map(drop),
+            Edit::Revoke(..) => issues::revoke_access_grant(caller, input(fields))
+                .await
+                .map(drop),
             Edit::Delete => issues::delete_issue(caller, input(fields)).await.map(drop),
             _ => issues::update_issue(caller, input(fields)).await.map(drop),
         }
     }
 
     /// With what the step acts on. None for a step that has no preview.
-    pub async fn preview(&self, actor: Actor, step: Step) -> Option<(Scope, ApiResult<AccessChange>)> {
+    pub async fn preview(
+        &self,
+        actor: Actor,
+        step: Step,
+    ) -> Option<(Scope, ApiResult<AccessChange>)> {
         match step {
             Step::Create(_) | Step::Task(_, Edit::Delete) => None,
             Step::Task(task, edit) => {
                 let id = self.tasks[task];
                 let fields = match (edit, self.fields(id, edit).await) {
                     (Edit::Share(who), _) => json!({ "id": id, "grant": self.grant(who) }),
-                    (Edit::Revoke(..), fields) => json!({ "id": id, "revokeGrantId": fields["grantId"] }),
+                    (Edit::Revoke(..), fields) => {
+                        json!({ "id": id, "revokeGrantId": fields["grantId"] })
+                    }
                     (_, fields) => fields,
                 };
-                Some((Scope::Task(task), oversight::preview_access(self.caller(actor), input(fields)).await))
+                Some((
+                    Scope::Task(task),
+                    oversight::preview_access(self.caller(actor), input(fields)).await,
+                ))
             }
             Step::Project(project, edit) => {
                 let id = self.projects[project];
                 let fields = match edit {
-                    ProjectEdit::Private(private) => json!({ "id": id, "visibility": visibility(private) }),
+                    ProjectEdit::Private(private) => {
+                        json!({ "id": id, "visibility": visibility(private) })
+                    }
                     ProjectEdit::Add(who) => json!({ "id": id, "grant": self.grant(who) }),
                     ProjectEdit::Remove(who) => {
                         json!({ "id": id, "removeMemberId": self.reason_id(id, who, "project").await })
@@ -198,17 +252,23 @@ impl Real {
 
     async fn edit_project(&self, caller: &Caller, id: Uuid, edit: ProjectEdit) -> ApiResult<()> {
         match edit {
-            ProjectEdit::Private(private) => {
-                projects::update_project(caller, input(json!({ "id": id, "visibility": visibility(private) })))
+            ProjectEdit::Private(private) => projects::update_project(
+                caller,
+                input(json!({ "id": id, "visibility": visibility(private) })),
+            )
+            .await
+            .map(drop),
+            ProjectEdit::Add(who) => {
+                projects::add_project_member(caller, input(self.invitation(id, who)))
                     .await
                     .map(drop)
             }
-            ProjectEdit::Add(who) => {
-                projects::add_project_member(caller, input(self.invitation(id, who))).await.map(drop)
-            }
             ProjectEdit::Remove(who) => {
-                let member = json!({ "id": id, "memberId": self.reason_id(id, who, "project").await });
-                projects::remove_project_member(caller, input(member)).await.map(drop)
+                let member =
+                    json!({ "id": id, "memberId": self.reason_id(id, who, "project").await });
+                projects::remove_project_member(caller, input(member))
+                    .await
+                    .map(drop)
             }
         }
     }

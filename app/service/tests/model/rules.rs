@@ -52,7 +52,9 @@ pub struct Task {
 
 impl Task {
     pub fn links(&self) -> impl Iterator<Item = Link> {
-        [self.project, self.parent, self.handoff].into_iter().flatten()
+        [self.project, self.parent, self.handoff]
+            .into_iter()
+            .flatten()
     }
 }
 
@@ -71,8 +73,15 @@ pub struct World {
 
 impl World {
     pub fn new() -> Self {
-        let project = |owner| Project { private: false, owner, members: [Who::User(owner)].into() };
-        Self { tasks: Vec::new(), projects: (2..2 + PROJECTS).map(project).collect() }
+        let project = |owner| Project {
+            private: false,
+            owner,
+            members: [Who::User(owner)].into(),
+        };
+        Self {
+            tasks: Vec::new(),
+            projects: (2..2 + PROJECTS).map(project).collect(),
+        }
     }
 
     pub fn is_private(&self, scope: Scope) -> bool {
@@ -87,36 +96,54 @@ impl World {
         match scope {
             _ if !self.is_private(scope) => BTreeSet::new(),
             Scope::Personal(user) => [(scope, Who::User(user), "project")].into(),
-            Scope::Project(project) => {
-                self.projects[project].members.iter().map(|who| (scope, *who, "project")).collect()
-            }
+            Scope::Project(project) => self.projects[project]
+                .members
+                .iter()
+                .map(|who| (scope, *who, "project"))
+                .collect(),
             Scope::Task(task) => {
                 let task = &self.tasks[task];
-                let owners =
-                    [Some(task.responsible), task.creator].into_iter().flatten().map(|user| (Who::User(user), "owner"));
-                let own = owners.chain(task.assignee.map(|who| (who, "assignee"))).chain(task.grants.iter().copied());
-                let inherited = task.links().filter(|link| !link.sealed).flat_map(|link| self.reasons(link.to));
-                own.map(|(who, source)| (scope, who, source)).chain(inherited).collect()
+                let owners = [Some(task.responsible), task.creator]
+                    .into_iter()
+                    .flatten()
+                    .map(|user| (Who::User(user), "owner"));
+                let own = owners
+                    .chain(task.assignee.map(|who| (who, "assignee")))
+                    .chain(task.grants.iter().copied());
+                let inherited = task
+                    .links()
+                    .filter(|link| !link.sealed)
+                    .flat_map(|link| self.reasons(link.to));
+                own.map(|(who, source)| (scope, who, source))
+                    .chain(inherited)
+                    .collect()
             }
         }
     }
 
     pub fn admits(&self, who: Who, scope: Scope) -> bool {
-        !self.is_private(scope) || self.reasons(scope).iter().any(|(_, holder, _)| *holder == who)
+        !self.is_private(scope)
+            || self
+                .reasons(scope)
+                .iter()
+                .any(|(_, holder, _)| *holder == who)
     }
 
     pub fn reads(&self, actor: Actor, scope: Scope) -> bool {
         let exists = !matches!(scope, Scope::Task(task) if self.tasks[task].deleted);
         exists
             && self.admits(Who::User(actor.user), scope)
-            && actor.agent.is_none_or(|agent| self.admits(Who::Agent(agent), scope))
+            && actor
+                .agent
+                .is_none_or(|agent| self.admits(Who::Agent(agent), scope))
     }
 
     /// Whether the actor's user is a manager, whoever calls for them.
     pub fn user_manages(&self, actor: Actor, scope: Scope) -> bool {
         let owns = match scope {
             Scope::Task(task) => {
-                self.tasks[task].responsible == actor.user || self.tasks[task].creator == Some(actor.user)
+                self.tasks[task].responsible == actor.user
+                    || self.tasks[task].creator == Some(actor.user)
             }
             Scope::Project(project) => self.projects[project].owner == actor.user,
             Scope::Personal(user) => user == actor.user,
@@ -130,7 +157,10 @@ impl World {
 
     /// Whether `task` is `top` or hangs from it, by parents alone or by handoffs too.
     pub fn is_under(&self, task: usize, top: usize, handoffs: bool) -> bool {
-        let above = [self.tasks[task].parent, self.tasks[task].handoff.filter(|_| handoffs)];
+        let above = [
+            self.tasks[task].parent,
+            self.tasks[task].handoff.filter(|_| handoffs),
+        ];
         let reaches = |link: Link| matches!(link.to, Scope::Task(source) if self.is_under(source, top, handoffs));
         task == top || above.into_iter().flatten().any(reaches)
     }

@@ -76,14 +76,24 @@ impl World {
     fn create(&mut self, actor: Actor, new: NewTask) -> Outcome {
         let (parent, handoff) = (new.parent.map(Scope::Task), new.handoff.map(Scope::Task));
         let named_project = new.project.flatten().map(Scope::Project);
-        require([parent, handoff, named_project].into_iter().flatten().all(|scope| self.reads(actor, scope)), 404)?;
+        require(
+            [parent, handoff, named_project]
+                .into_iter()
+                .flatten()
+                .all(|scope| self.reads(actor, scope)),
+            404,
+        )?;
         let parents = new
             .parent
             .and_then(|parent| self.tasks[parent].project)
             .filter(|link| matches!(link.to, Scope::Project(_)));
         let takes_parents = new.project.is_none() || named_project == parents.map(|link| link.to);
         let mut task = Task {
-            project: if takes_parents { parents } else { named_project.map(link) },
+            project: if takes_parents {
+                parents
+            } else {
+                named_project.map(link)
+            },
             parent: parent.map(link),
             handoff: handoff.map(link),
             responsible: actor.user,
@@ -91,7 +101,10 @@ impl World {
             assignee: new.assignee,
             ..Task::default()
         };
-        require(new.private != Some(false) || !self.inherits_privacy(&task), 422)?;
+        require(
+            new.private != Some(false) || !self.inherits_privacy(&task),
+            422,
+        )?;
         if new.private == Some(true) {
             task = self.hidden(task);
         }
@@ -104,8 +117,13 @@ impl World {
     }
 
     fn hidden(&self, task: Task) -> Task {
-        let personal = (!self.inherits_privacy(&task)).then(|| link(Scope::Personal(task.responsible)));
-        Task { private: true, project: task.project.or(personal), ..task }
+        let personal =
+            (!self.inherits_privacy(&task)).then(|| link(Scope::Personal(task.responsible)));
+        Task {
+            private: true,
+            project: task.project.or(personal),
+            ..task
+        }
     }
 
     fn edit(&mut self, actor: Actor, index: usize, edit: Edit) -> Outcome {
@@ -118,7 +136,8 @@ impl World {
             Edit::Private(true) => task = managers_agent.map(|()| self.hidden(task))?,
             Edit::Private(false) => {
                 manager?;
-                task.project.take_if(|link| matches!(link.to, Scope::Personal(_)));
+                task.project
+                    .take_if(|link| matches!(link.to, Scope::Personal(_)));
                 require(!self.inherits_privacy(&task), 422)?;
                 task.private = false;
             }
@@ -127,7 +146,8 @@ impl World {
                 parent.map_or(Ok(()), |parent| self.break_cycles(actor, index, parent))?;
             }
             Edit::Project(project) => {
-                task.project = self.moved(actor, index, task.project, project.map(Scope::Project))?
+                task.project =
+                    self.moved(actor, index, task.project, project.map(Scope::Project))?
             }
             Edit::Assignee(assignee) => {
                 if let Some(who) = assignee.filter(|_| task.private && assignee != task.assignee) {
@@ -139,7 +159,10 @@ impl World {
             Edit::Responsible(user) if user == task.responsible => {}
             Edit::Responsible(user) => {
                 manager?;
-                if task.project.is_some_and(|link| link.to == Scope::Personal(task.responsible)) {
+                if task
+                    .project
+                    .is_some_and(|link| link.to == Scope::Personal(task.responsible))
+                {
                     task.project = Some(link(Scope::Personal(user)));
                 }
                 task.responsible = user;
@@ -156,23 +179,42 @@ impl World {
                 manager.and(require(task.private, 409))?;
                 task.grants.insert((who, "explicit"));
             }
-            Edit::Revoke(who, source) => manager.and(require(task.grants.remove(&(who, source)), 404))?,
+            Edit::Revoke(who, source) => {
+                manager.and(require(task.grants.remove(&(who, source)), 404))?
+            }
             Edit::Delete => {
-                let is_child = |other: usize| self.tasks[other].parent.is_some_and(|link| link.to == scope);
-                let sees_child =
-                    (0..self.tasks.len()).any(|other| is_child(other) && self.reads(actor, Scope::Task(other)));
+                let is_child = |other: usize| {
+                    self.tasks[other]
+                        .parent
+                        .is_some_and(|link| link.to == scope)
+                };
+                let sees_child = (0..self.tasks.len())
+                    .any(|other| is_child(other) && self.reads(actor, Scope::Task(other)));
                 manager.and(require(!sees_child, 409))?;
-                for link in self.tasks.iter_mut().flat_map(|other| [&mut other.parent, &mut other.handoff]) {
+                for link in self
+                    .tasks
+                    .iter_mut()
+                    .flat_map(|other| [&mut other.parent, &mut other.handoff])
+                {
                     link.take_if(|link| link.to == scope);
                 }
-                task = Task { deleted: true, ..Task::default() };
+                task = Task {
+                    deleted: true,
+                    ..Task::default()
+                };
             }
         }
         self.tasks[index] = task;
         Ok(())
     }
 
-    fn moved(&self, actor: Actor, task: usize, from: Option<Link>, to: Option<Scope>) -> Result<Option<Link>, u16> {
+    fn moved(
+        &self,
+        actor: Actor,
+        task: usize,
+        from: Option<Link>,
+        to: Option<Scope>,
+    ) -> Result<Option<Link>, u16> {
         require(to.is_none_or(|to| self.reads(actor, to)), 404)?;
         if from.map(|link| link.to) == to {
             return Ok(from);
@@ -188,8 +230,14 @@ impl World {
         let before = self.clone();
         for (index, other) in self.tasks.iter_mut().enumerate() {
             let from_subtree = matches!(other.handoff, Some(Link { to: Scope::Task(source), .. }) if before.is_under(source, task, false));
-            if from_subtree && !before.is_under(index, task, false) && before.is_under(parent, index, true) {
-                require(!other.private || before.manages(actor, Scope::Task(index)), 403)?;
+            if from_subtree
+                && !before.is_under(index, task, false)
+                && before.is_under(parent, index, true)
+            {
+                require(
+                    !other.private || before.manages(actor, Scope::Task(index)),
+                    403,
+                )?;
                 other.handoff = None;
             }
         }
@@ -215,16 +263,24 @@ impl World {
 
     /// Privacy flows down; what turns private keeps its assignee in; what was private already is sealed off.
     fn spread(&mut self, before: &World, actor: Actor) {
-        while let Some(index) = self.tasks.iter().position(|task| !task.private && self.inherits_privacy(task)) {
+        while let Some(index) = self
+            .tasks
+            .iter()
+            .position(|task| !task.private && self.inherits_privacy(task))
+        {
             self.tasks[index].private = true;
         }
         let now = self.clone();
         for (index, task) in self.tasks.iter_mut().enumerate() {
             let was_private = before.tasks.get(index).is_some_and(|task| task.private);
             if task.private && !was_private {
-                task.grants.extend(task.assignee.map(|who| (who, "assignment")));
+                task.grants
+                    .extend(task.assignee.map(|who| (who, "assignment")));
             }
-            for link in [&mut task.project, &mut task.parent, &mut task.handoff].into_iter().flatten() {
+            for link in [&mut task.project, &mut task.parent, &mut task.handoff]
+                .into_iter()
+                .flatten()
+            {
                 if !now.is_private(link.to) {
                     link.sealed = false;
                 } else if was_private && !before.is_private(link.to) {

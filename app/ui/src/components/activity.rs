@@ -40,18 +40,39 @@ fn verb(action: &str) -> String {
         "agent.status_changed" => "changed the status of",
         "agent.config_rolled_back" => "rolled back",
         "member.role_changed" => "changed the role of",
-        other => return other.split_once('.').map_or(other, |(_, verb)| verb).replace('_', " "),
+        other => {
+            return other
+                .split_once('.')
+                .map_or(other, |(_, verb)| verb)
+                .replace('_', " ");
+        }
     };
     phrase.into()
 }
 
-fn entity(workspace: &Workspace, Activity { entity_type, entity_id, details, .. }: &Activity) -> AnyView {
+fn entity(
+    workspace: &Workspace,
+    Activity {
+        entity_type,
+        entity_id,
+        details,
+        ..
+    }: &Activity,
+) -> AnyView {
     let detail = |name: &str| details[name].as_str();
-    let listed = workspace.directory.iter().find(|entry| entry.subject.id() == *entity_id).map(|entry| &*entry.name);
+    let listed = workspace
+        .directory
+        .iter()
+        .find(|entry| entry.subject.id() == *entity_id)
+        .map(|entry| &*entry.name);
     let name = match entity_type.as_str() {
-        "issue" => [detail("identifier"), detail("issueTitle")].map(Option::unwrap_or_default).join(" "),
+        "issue" => [detail("identifier"), detail("issueTitle")]
+            .map(Option::unwrap_or_default)
+            .join(" "),
         "company" => workspace.company.name.clone(),
-        other => detail("name").or(listed).map_or(format!("this {}", other.replace('_', " ")), Into::into),
+        other => detail("name")
+            .or(listed)
+            .map_or(format!("this {}", other.replace('_', " ")), Into::into),
     };
     let href = match entity_type.as_str() {
         kind @ ("issue" | "project" | "agent" | "approval") => {
@@ -60,7 +81,12 @@ fn entity(workspace: &Workspace, Activity { entity_type, entity_id, details, .. 
         "status_card" => workspace.path("dashboard"),
         _ => return view! { <span class="font-medium text-ink">{name}</span> }.into_any(),
     };
-    view! { <a class="font-medium text-ink hover:underline" href=href>{name}</a> }.into_any()
+    view! {
+        <a class="font-medium text-ink hover:underline" href=href>
+            {name}
+        </a>
+    }
+    .into_any()
 }
 
 pub fn activity_rows(workspace: &Workspace, feed: &[Activity]) -> AnyView {
@@ -69,16 +95,23 @@ pub fn activity_rows(workspace: &Workspace, feed: &[Activity]) -> AnyView {
     }
     let row = |activity: &Activity| {
         let actor = activity.actor_type.subject(&activity.actor_id);
-        let name = actor.as_ref().map_or("Foldback".into(), |actor| workspace.name_of(actor));
+        let name = actor
+            .as_ref()
+            .map_or("Foldback".into(), |actor| workspace.name_of(actor));
         let fields = activity.details["fields"]
             .as_array()
             .filter(|_| activity.action != "agent.created")
             .into_iter()
             .flatten()
             .filter_map(|field| field.as_str());
-        let fields = fields.map(|field| field_name(&[field.trim_end_matches("Id").into()]).to_lowercase());
-        let values = ["status", "mode", "role"].into_iter().filter_map(|key| activity.details[key].as_str());
-        let aside: Vec<_> = fields.chain(values.map(|value| value.replace('_', " "))).collect();
+        let fields =
+            fields.map(|field| field_name(&[field.trim_end_matches("Id").into()]).to_lowercase());
+        let values = ["status", "mode", "role"]
+            .into_iter()
+            .filter_map(|key| activity.details[key].as_str());
+        let aside: Vec<_> = fields
+            .chain(values.map(|value| value.replace('_', " ")))
+            .collect();
         view! {
             <li class="row">
                 <Avatar name=name.clone() agent=activity.agent_id.is_some() />
@@ -88,10 +121,18 @@ pub fn activity_rows(workspace: &Workspace, feed: &[Activity]) -> AnyView {
                     {entity(workspace, activity)}
                     {(!aside.is_empty()).then(|| format!(" · {}", aside.join(", ")))}
                 </p>
-                {activity.details["visibility"].as_str().and_then(|text| private_badge(text.parse().ok()?))}
+                {activity
+                    .details["visibility"]
+                    .as_str()
+                    .and_then(|text| private_badge(text.parse().ok()?))}
                 <span class="hint shrink-0">{ago(activity.created_at)}</span>
             </li>
         }
     };
-    view! { <ul aria-label="Changes" class="rows @container">{feed.iter().map(row).collect_view()}</ul> }.into_any()
+    view! {
+        <ul aria-label="Changes" class="rows @container">
+            {feed.iter().map(row).collect_view()}
+        </ul>
+    }
+    .into_any()
 }

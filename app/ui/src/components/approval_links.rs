@@ -2,7 +2,8 @@
 
 use foldback_api::{link_approval, unlink_approval};
 use foldback_model::{
-    ApiResult, Approval, ApprovalStatus, Choice, IssueRef, LinkApproval, Relationship, UnlinkApproval, Workspace,
+    ApiResult, Approval, ApprovalStatus, Choice, IssueRef, LinkApproval, Relationship,
+    UnlinkApproval, Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
@@ -12,7 +13,11 @@ use crate::directory::{Directory, options_of};
 use crate::screen::Then;
 
 pub fn approval_title(approval: &Approval) -> String {
-    let text = |field: &str| approval.payload[field].as_str().filter(|text| !text.trim().is_empty());
+    let text = |field: &str| {
+        approval.payload[field]
+            .as_str()
+            .filter(|text| !text.trim().is_empty())
+    };
     match (approval.hired_agent_id(), text("name"), text("title")) {
         (Some(_), Some(name), _) => format!("Hire {name}"),
         (None, _, Some(title)) => title.chars().take(200).collect(),
@@ -38,11 +43,26 @@ pub fn link_row(
     far_end: AnyView,
 ) -> AnyView {
     let action = move || async move {
-        unlink_approval(UnlinkApproval { id: issue_id.into(), approval_id }).await.map(|_| Then::Refresh)
+        unlink_approval(UnlinkApproval {
+            id: issue_id.into(),
+            approval_id,
+        })
+        .await
+        .map(|_| Then::Refresh)
     };
-    let unlink = workspace.may_write().then(|| view! { <Button class="quiet" action>"Unlink"</Button> });
-    view! { <li class="row">{far_end} <span class="hint ml-auto shrink-0">{relationship.label()}</span> {unlink}</li> }
-        .into_any()
+    let unlink = workspace.may_write().then(|| {
+        view! {
+            <Button class="quiet" action>
+                "Unlink"
+            </Button>
+        }
+    });
+    view! {
+        <li class="row">
+            {far_end} <span class="hint ml-auto shrink-0">{relationship.label()}</span> {unlink}
+        </li>
+    }
+    .into_any()
 }
 
 /// `far_end` is the field that picks the other end, and `ends` reads the pair from the form.
@@ -53,14 +73,23 @@ pub fn link_form(
 ) -> AnyView {
     let submit = move |fields: Fields| async move {
         let (id, approval_id) = ends(&fields)?;
-        link_approval(LinkApproval { id, approval_id, relationship: fields.option("Relationship")? })
-            .await
-            .map(|_| Then::Refresh)
+        link_approval(LinkApproval {
+            id,
+            approval_id,
+            relationship: fields.option("Relationship")?,
+        })
+        .await
+        .map(|_| Then::Refresh)
     };
     view! {
         <Disclosure label>
-            <Form verb="Link" inline=true submit>{far_end} <Select label="Relationship" options={options_of::<Relationship>()} /></Form>
-            <p class="hint mt-2">"If you asked for the approval, only this task's readers will read it, even after unlinking."</p>
+            <Form verb="Link" inline=true submit>
+                {far_end}
+                <Select label="Relationship" options={options_of::<Relationship>()} />
+            </Form>
+            <p class="hint mt-2">
+                "If you asked for the approval, only this task's readers will read it, even after unlinking."
+            </p>
         </Disclosure>
     }
     .into_any()

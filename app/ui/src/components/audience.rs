@@ -2,7 +2,8 @@
 
 use chrono::{TimeDelta, Utc};
 use foldback_model::{
-    AccessChange, ApiError, ApiResult, DirectoryEntry, Moment, NewGrant, Patch, Subject, Visibility, Workspace,
+    AccessChange, ApiError, ApiResult, DirectoryEntry, Moment, NewGrant, Patch, Subject,
+    Visibility, Workspace,
 };
 use icondata_lu::{LuGlobe, LuLock};
 use leptos::prelude::*;
@@ -41,7 +42,12 @@ pub fn audience_panel(visibility: Visibility, summary: String, content: AnyView)
 
 pub fn reader_list(workspace: &Workspace, readers: Vec<Reader>) -> AnyView {
     let reason = |Reason { text, end }| {
-        view! { <li class="flex min-h-5 items-center justify-between gap-2"><span class="hint wrap-anywhere">{text}</span> {end}</li> }
+        view! {
+            <li class="flex min-h-5 items-center justify-between gap-2">
+                <span class="hint wrap-anywhere">{text}</span>
+                {end}
+            </li>
+        }
     };
     let reader = |Reader { subject, reasons }| {
         let (name, agent) = (workspace.name_of(&subject), subject.agent_id().is_some());
@@ -57,17 +63,29 @@ pub fn reader_list(workspace: &Workspace, readers: Vec<Reader>) -> AnyView {
             <li aria-label=label class="flex gap-2.5">
                 <Avatar name=pictured agent />
                 <div class="min-w-0 grow">
-                    <p class="leading-6 font-medium wrap-anywhere">{name} <span class="hint ml-1.5">{aside}</span></p>
+                    <p class="leading-6 font-medium wrap-anywhere">
+                        {name} <span class="hint ml-1.5">{aside}</span>
+                    </p>
                     <ul>{reasons.into_iter().map(reason).collect_view()}</ul>
                 </div>
             </li>
         }
     };
-    view! { <ul aria-label="Readers" class="grid gap-2.5">{readers.into_iter().map(reader).collect_view()}</ul> }
-        .into_any()
+    view! {
+        <ul aria-label="Readers" class="grid gap-2.5">
+            {readers.into_iter().map(reader).collect_view()}
+        </ul>
+    }
+    .into_any()
 }
 
-const LIVES: [(i64, &str); 5] = [(1, "1 hour"), (24, "1 day"), (168, "1 week"), (720, "30 days"), (2_160, "90 days")];
+const LIVES: [(i64, &str); 5] = [
+    (1, "1 hour"),
+    (24, "1 day"),
+    (168, "1 week"),
+    (720, "30 days"),
+    (2_160, "90 days"),
+];
 
 /// A form that adds anyone not in `present`, after a preview.
 pub fn add_reader<P, A>(
@@ -85,26 +103,53 @@ where
     let screen = screen();
     let submit = move |fields: Fields| async move {
         let subject = parse_subject(&fields.text(LABEL));
-        let entry = screen.directory().into_iter().find(|entry| Some(&entry.subject) == subject.as_ref());
+        let entry = screen
+            .directory()
+            .into_iter()
+            .find(|entry| Some(&entry.subject) == subject.as_ref());
         let entry = entry.ok_or_else(|| ApiError::invalid(LABEL, "choose someone first"))?;
-        let life = fields.option("For")?.and_then(|hours: i64| LIVES.into_iter().find(|life| life.0 == hours));
+        let life = fields
+            .option("For")?
+            .and_then(|hours: i64| LIVES.into_iter().find(|life| life.0 == hours));
         let grant = NewGrant {
             subject_type: entry.subject.subject_type(),
-            subject_id: entry.subject.id().parse().map_err(|problem| ApiError::invalid(LABEL, problem))?,
-            expires_at: life.map_or(Patch::Keep, |(hours, _)| Patch::Set(Moment(Utc::now() + TimeDelta::hours(hours)))),
+            subject_id: entry
+                .subject
+                .id()
+                .parse()
+                .map_err(|problem| ApiError::invalid(LABEL, problem))?,
+            expires_at: life.map_or(Patch::Keep, |(hours, _)| {
+                Patch::Set(Moment(Utc::now() + TimeDelta::hours(hours)))
+            }),
         };
-        if !confirm_change(screen, question(&entry, life.map(|life| life.1)), preview(grant.clone()).await?).await {
+        if !confirm_change(
+            screen,
+            question(&entry, life.map(|life| life.1)),
+            preview(grant.clone()).await?,
+        )
+        .await
+        {
             return Ok(Then::Stay);
         }
         add(grant).await?;
         screen.say(format!("Shared with {}", entry.name));
         Ok(Then::Refresh)
     };
-    let options = or_none("Choose…", workspace.subject_options(None, |subject| !present.contains(subject)));
-    let lives = or_none("No end", LIVES.map(|(hours, label)| (hours.to_string(), label.into())).into());
+    let options = or_none(
+        "Choose…",
+        workspace.subject_options(None, |subject| !present.contains(subject)),
+    );
+    let lives = or_none(
+        "No end",
+        LIVES
+            .map(|(hours, label)| (hours.to_string(), label.into()))
+            .into(),
+    );
     view! {
         <Form verb="Share" inline=true submit>
-            <div class="w-full"><Select label=LABEL options /></div>
+            <div class="w-full">
+                <Select label=LABEL options />
+            </div>
             {may_expire.then(|| view! { <Select label="For" options=lives /> })}
         </Form>
     }
@@ -112,14 +157,24 @@ where
 }
 
 fn question(DirectoryEntry { name, subject, .. }: &DirectoryEntry, life: Option<&str>) -> Question {
-    let lasts = life.map_or("It lasts until you end it.".into(), |life| format!("It ends by itself in {life}."));
+    let lasts = life.map_or("It lasts until you end it.".into(), |life| {
+        format!("It ends by itself in {life}.")
+    });
     if subject.agent_id().is_none() {
-        return Question { title: format!("Share with {name}?"), text: lasts, verb: "Share" };
+        return Question {
+            title: format!("Share with {name}?"),
+            text: lasts,
+            verb: "Share",
+        };
     }
     let text = format!(
         "{name} will read this only while it acts for someone who can read it too. {lasts}\n\n\
          But an agent can keep what it reads, in its memory, its files or other tools, and repeat it elsewhere. \
          Revoking does not take that back."
     );
-    Question { title: format!("Share with the agent {name}?"), text, verb: "Share" }
+    Question {
+        title: format!("Share with the agent {name}?"),
+        text,
+        verb: "Share",
+    }
 }

@@ -16,7 +16,11 @@ pub struct Bar {
 
 /// `scale` writes the value that the top of the chart stands for.
 pub fn bar_chart(name: &'static str, bars: Vec<Bar>, scale: fn(i64) -> String) -> AnyView {
-    let top = bars.iter().map(|bar| bar.parts.iter().map(|(value, _)| value).sum::<i64>()).max().unwrap_or_default();
+    let top = bars
+        .iter()
+        .map(|bar| bar.parts.iter().map(|(value, _)| value).sum::<i64>())
+        .max()
+        .unwrap_or_default();
     let [first, last] = [bars.first(), bars.last()].map(|bar| bar.map(|bar| bar.label.clone()));
     let column = |Bar { label, text, parts }| {
         let mut y = 100.0;
@@ -29,15 +33,30 @@ pub fn bar_chart(name: &'static str, bars: Vec<Bar>, scale: fn(i64) -> String) -
         let caption = format!("{label}: {text}");
         view! {
             <li class="min-w-0 flex-1 hover:bg-shade" aria-label=caption.clone() title=caption>
-                <svg aria-hidden="true" viewBox="0 0 10 100" preserveAspectRatio="none" class="h-24 w-full">{parts}</svg>
+                <svg
+                    aria-hidden="true"
+                    viewBox="0 0 10 100"
+                    preserveAspectRatio="none"
+                    class="h-24 w-full"
+                >
+                    {parts}
+                </svg>
             </li>
         }
     };
     view! {
         <figure aria-label=name class="card grid grid-cols-1 gap-1 p-4">
-            <p class="flex items-baseline justify-between gap-2 font-medium">{name} <span class="hint">{if top > 0 { format!("Up to {}", scale(top)) } else { "None yet".into() }}</span></p>
+            <p class="flex items-baseline justify-between gap-2 font-medium">
+                {name}
+                <span class="hint">
+                    {if top > 0 { format!("Up to {}", scale(top)) } else { "None yet".into() }}
+                </span>
+            </p>
             <ol class="flex border-b pt-2">{bars.into_iter().map(column).collect_view()}</ol>
-            <figcaption class="hint flex justify-between"><span>{first}</span> <span>{last}</span></figcaption>
+            <figcaption class="hint flex justify-between">
+                <span>{first}</span>
+                <span>{last}</span>
+            </figcaption>
         </figure>
     }
     .into_any()
@@ -47,7 +66,12 @@ pub fn bar_chart(name: &'static str, bars: Vec<Bar>, scale: fn(i64) -> String) -
 pub fn gauge(part: i64, whole: i64, fill: &'static str) -> AnyView {
     let width = (part as f32 * 100.0 / whole.max(1) as f32).min(100.0);
     view! {
-        <svg aria-hidden="true" viewBox="0 0 100 1" preserveAspectRatio="none" class="h-2 w-full rounded-full bg-hover">
+        <svg
+            aria-hidden="true"
+            viewBox="0 0 100 1"
+            preserveAspectRatio="none"
+            class="h-2 w-full rounded-full bg-hover"
+        >
             <rect width=width height="1" class=fill />
         </svg>
     }
@@ -56,10 +80,20 @@ pub fn gauge(part: i64, whole: i64, fill: &'static str) -> AnyView {
 
 /// Every day of this month.
 pub fn spending_chart(summary: &CostSummary) -> AnyView {
-    let days = (1..=31).filter_map(|day| Utc::now().date_naive().with_day(day)).map(|date| {
-        let cents = summary.days.iter().find(|day| day.date == date).map_or(0, |day| day.cost_cents);
-        Bar { label: day_label(date), text: money(cents), parts: vec![(cents, "fill-accent")] }
-    });
+    let days = (1..=31)
+        .filter_map(|day| Utc::now().date_naive().with_day(day))
+        .map(|date| {
+            let cents = summary
+                .days
+                .iter()
+                .find(|day| day.date == date)
+                .map_or(0, |day| day.cost_cents);
+            Bar {
+                label: day_label(date),
+                text: money(cents),
+                parts: vec![(cents, "fill-accent")],
+            }
+        });
     bar_chart("Spending by day", days.collect(), money)
 }
 

@@ -1,7 +1,9 @@
 //! A comment, and the box that writes one. Tasks and approvals share them.
 
 use foldback_api::render_markdown;
-use foldback_model::{ApiError, ApiResult, Markdown, RenderMarkdown, Subject, Time, Visibility, Workspace};
+use foldback_model::{
+    ApiError, ApiResult, Markdown, RenderMarkdown, Subject, Time, Visibility, Workspace,
+};
 use icondata_lu::{LuEye, LuLock, LuTriangleAlert};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
@@ -29,13 +31,22 @@ pub fn comment_list(workspace: &Workspace, comments: Vec<CommentCard>) -> AnyVie
         return view! { <p class="text-soft">"No comments yet."</p> }.into_any();
     }
     let card = |comment: CommentCard| {
-        let acts_for =
-            comment.on_behalf_of_user_id.map(|id| format!("for {} · ", workspace.name_of(&Subject::User(id))));
+        let acts_for = comment
+            .on_behalf_of_user_id
+            .map(|id| format!("for {} · ", workspace.name_of(&Subject::User(id))));
         view! {
-            <li class=format!("card grid grid-cols-1 gap-2 p-3 {}", if comment.author.is_none() { "bg-bad-wash text-bad" } else { "" })>
+            <li class=format!(
+                "card grid grid-cols-1 gap-2 p-3 {}",
+                if comment.author.is_none() { "bg-bad-wash text-bad" } else { "" },
+            )>
                 <div class="flex items-center gap-2 font-medium">
-                    {comment.author.as_ref().map_or_else(|| (icon(LuTriangleAlert), "Notice").into_any(), |author| person(workspace, author))}
-                    <span class="hint grow">{acts_for} {ago(comment.created_at)}</span>
+                    {comment
+                        .author
+                        .as_ref()
+                        .map_or_else(
+                            || (icon(LuTriangleAlert), "Notice").into_any(),
+                            |author| person(workspace, author),
+                        )} <span class="hint grow">{acts_for} {ago(comment.created_at)}</span>
                     {comment.action}
                 </div>
                 <div class="prose" inner_html=comment.html />
@@ -59,18 +70,31 @@ where
         return ().into_any();
     }
     let (screen, company_id) = (screen(), workspace.company.id);
-    let submit = move |fields: Fields| async move { add(fields.get("Comment")?).await.map(|()| Then::Refresh) };
+    let submit = move |fields: Fields| async move {
+        add(fields.get("Comment")?).await.map(|()| Then::Refresh)
+    };
     let add_template = move |click| {
-        let Some(area) = text_area(&click) else { return };
+        let Some(area) = text_area(&click) else {
+            return;
+        };
         let typed = area.value();
         area.set_value(format!("{}\n\n{TEMPLATE}", typed.trim_end()).trim_start());
         let _ = area.focus();
     };
     let show_preview = move |click: MouseEvent| {
-        let typed = text_area(&click).map(|area| area.value()).unwrap_or_default();
+        let typed = text_area(&click)
+            .map(|area| area.value())
+            .unwrap_or_default();
         screen.act(async move {
-            let text = typed.parse().map_err(|problem| ApiError::invalid("Comment", problem))?;
-            set_preview(&click, &render_markdown(RenderMarkdown { company_id, text }).await?.html);
+            let text = typed
+                .parse()
+                .map_err(|problem| ApiError::invalid("Comment", problem))?;
+            set_preview(
+                &click,
+                &render_markdown(RenderMarkdown { company_id, text })
+                    .await?
+                    .html,
+            );
             Ok(Then::Stay)
         });
     };
@@ -78,13 +102,36 @@ where
     view! {
         <Form verb="Add comment" submit on:reset=|event| set_preview(&event, "")>
             <div class="grid grid-cols-1 gap-1.5" on:input=|event| set_preview(&event, "")>
-                <TextArea label="Comment" placeholder=if images { "Markdown. @ mentions someone, # a task. Paste an image to add it." } else { "Markdown" } images />
+                <TextArea
+                    label="Comment"
+                    placeholder=if images {
+                        "Markdown. @ mentions someone, # a task. Paste an image to add it."
+                    } else {
+                        "Markdown"
+                    }
+                    images
+                />
                 <div class="flex flex-wrap items-center gap-1">
-                    <span class=format!("hint flex grow items-center gap-1.5 {}", if private { "text-private" } else { "" })>
-                        {icon(if private { LuLock } else { LuEye })} {audience}
-                    </span>
-                    <button type="button" class="button quiet" disabled=waiting on:click=add_template>"Summary / Actions / Next"</button>
-                    <button type="button" class="button quiet" disabled=waiting on:click=show_preview>"Preview"</button>
+                    <span class=format!(
+                        "hint flex grow items-center gap-1.5 {}",
+                        if private { "text-private" } else { "" },
+                    )>{icon(if private { LuLock } else { LuEye })} {audience}</span>
+                    <button
+                        type="button"
+                        class="button quiet"
+                        disabled=waiting
+                        on:click=add_template
+                    >
+                        "Summary / Actions / Next"
+                    </button>
+                    <button
+                        type="button"
+                        class="button quiet"
+                        disabled=waiting
+                        on:click=show_preview
+                    >
+                        "Preview"
+                    </button>
                 </div>
                 <section aria-label="Preview" class="prose card bg-shade p-3 empty:hidden" />
             </div>
@@ -95,12 +142,21 @@ where
 
 /// Kept in the DOM, like the text that it shows. `html` is sanitised by the server.
 fn set_preview(event: &web_sys::Event, html: &str) {
-    let form = event_target::<Element>(event).closest("form").ok().flatten();
+    let form = event_target::<Element>(event)
+        .closest("form")
+        .ok()
+        .flatten();
     if let Some(preview) = form.and_then(|form| form.query_selector("section").ok()?) {
         preview.set_inner_html(html);
     }
 }
 
 fn text_area(click: &MouseEvent) -> Option<HtmlTextAreaElement> {
-    event_target::<Element>(click).closest("form").ok()??.query_selector("textarea").ok()??.dyn_into().ok()
+    event_target::<Element>(click)
+        .closest("form")
+        .ok()??
+        .query_selector("textarea")
+        .ok()??
+        .dyn_into()
+        .ok()
 }

@@ -22,7 +22,12 @@ pub fn Button<F: Future<Output = ApiResult<Then>> + 'static>(
     #[prop(optional)] disabled: bool,
     children: Children,
 ) -> impl IntoView {
-    button(Box::new(move || Box::pin(action())), question, (class, label, disabled), children())
+    button(
+        Box::new(move || Box::pin(action())),
+        question,
+        (class, label, disabled),
+        children(),
+    )
 }
 
 fn button(
@@ -66,12 +71,22 @@ pub fn Picker(
     picker(label, options, value, Box::new(pick), disabled)
 }
 
-fn picker(label: String, options: Options, value: String, pick: Box<dyn Fn(String)>, disabled: bool) -> AnyView {
+fn picker(
+    label: String,
+    options: Options,
+    value: String,
+    pick: Box<dyn Fn(String)>,
+    disabled: bool,
+) -> AnyView {
     let hydrated = screen().hydrated;
     let option = |(option, label): (String, String)| {
         let selected = option == value;
         // The attribute is for the server's HTML; the property undoes a choice that was refused.
-        view! { <option value=option selected=selected prop:selected=selected>{label}</option> }
+        view! {
+            <option value=option selected=selected prop:selected=selected>
+                {label}
+            </option>
+        }
     };
     view! {
         <select
@@ -105,8 +120,12 @@ pub fn Field(
     let hydrated = screen().hydrated;
     // Only a form's reset makes a field follow its `value` attribute again.
     let changed = move |form: HtmlFormElement| {
-        let input = form.first_element_child().and_then(|input| input.dyn_into::<HtmlInputElement>().ok());
-        let Some(input) = input.filter(|input| input.value() != input.default_value()) else { return };
+        let input = form
+            .first_element_child()
+            .and_then(|input| input.dyn_into::<HtmlInputElement>().ok());
+        let Some(input) = input.filter(|input| input.value() != input.default_value()) else {
+            return;
+        };
         let typed = input.value();
         if certain {
             input.set_default_value(&typed);
@@ -116,7 +135,12 @@ pub fn Field(
     };
     // Once the page has been drawn again, Enter may submit without a change event.
     let (on_change, on_submit) = (changed.clone(), changed);
-    let on_change = move |event| event_target::<HtmlInputElement>(&event).form().into_iter().for_each(&on_change);
+    let on_change = move |event| {
+        event_target::<HtmlInputElement>(&event)
+            .form()
+            .into_iter()
+            .for_each(&on_change)
+    };
     let on_submit = move |event: SubmitEvent| {
         event.prevent_default();
         on_submit(event_target(&event));

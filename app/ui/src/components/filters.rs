@@ -16,14 +16,36 @@ pub struct Filters<'a> {
 impl Filters<'_> {
     fn setter(&self, name: &'static str) -> impl Fn(String) + Clone + use<> {
         let (screen, address, path) = (screen(), self.address.clone(), self.path.clone());
-        move |value| screen.follow(Then::Go(format!("{path}{}", address.with(name, &value).trim_end_matches('?'))))
+        move |value| {
+            screen.follow(Then::Go(format!(
+                "{path}{}",
+                address.with(name, &value).trim_end_matches('?')
+            )))
+        }
     }
 
     pub fn picker(&self, name: &'static str, label: &'static str, options: Options) -> AnyView {
-        view! { <Picker label options value=self.address.text(name) pick=self.setter(name) /> }.into_any()
+        view! { <Picker label options value=self.address.text(name) pick=self.setter(name) /> }
+            .into_any()
     }
 
-    pub fn text(&self, name: &'static str, label: &'static str, placeholder: &'static str) -> AnyView {
-        view! { <Field kind="search" label placeholder value=self.address.text(name) commit=self.setter(name) certain=true task={name == "task"} /> }.into_any()
+    pub fn text(
+        &self,
+        name: &'static str,
+        label: &'static str,
+        placeholder: &'static str,
+    ) -> AnyView {
+        view! {
+            <Field
+                kind="search"
+                label
+                placeholder
+                value=self.address.text(name)
+                commit=self.setter(name)
+                certain=true
+                task={name == "task"}
+            />
+        }
+        .into_any()
     }
 }

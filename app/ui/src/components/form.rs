@@ -10,7 +10,8 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::wasm_bindgen::JsCast;
 use web_sys::{
-    Element, FormData, HtmlFormElement, HtmlInputElement, HtmlOptionElement, HtmlSelectElement, HtmlTextAreaElement,
+    Element, FormData, HtmlFormElement, HtmlInputElement, HtmlOptionElement, HtmlSelectElement,
+    HtmlTextAreaElement,
 };
 
 use super::icon;
@@ -37,19 +38,34 @@ impl Fields {
 
     /// Every value of a group of checkboxes.
     pub fn all(&self, label: &str) -> impl Iterator<Item = String> {
-        self.data.get_all(label).into_iter().filter_map(|value| value.as_string())
+        self.data
+            .get_all(label)
+            .into_iter()
+            .filter_map(|value| value.as_string())
     }
 
     pub fn chosen<T: FromStr<Err: Display>>(&self, label: &str) -> ApiResult<Vec<T>> {
-        self.all(label).map(|value| value.parse().map_err(|problem| ApiError::invalid(label, problem))).collect()
+        self.all(label)
+            .map(|value| {
+                value
+                    .parse()
+                    .map_err(|problem| ApiError::invalid(label, problem))
+            })
+            .collect()
     }
 
     pub fn get<T: FromStr<Err: Display>>(&self, label: &str) -> ApiResult<T> {
-        self.text(label).parse().map_err(|problem| ApiError::invalid(label, problem))
+        self.text(label)
+            .parse()
+            .map_err(|problem| ApiError::invalid(label, problem))
     }
 
     pub fn option<T: FromStr<Err: Display>>(&self, label: &str) -> ApiResult<Option<T>> {
-        if self.text(label).trim().is_empty() { Ok(None) } else { self.get(label).map(Some) }
+        if self.text(label).trim().is_empty() {
+            Ok(None)
+        } else {
+            self.get(label).map(Some)
+        }
     }
 }
 
@@ -66,7 +82,13 @@ pub fn Form<F: Future<Output = ApiResult<Then>> + 'static>(
     inline: bool,
     children: Children,
 ) -> impl IntoView {
-    form(verb, others, Box::new(move |fields| Box::pin(submit(fields))), inline, children())
+    form(
+        verb,
+        others,
+        Box::new(move |fields| Box::pin(submit(fields))),
+        inline,
+        children(),
+    )
 }
 
 fn form(
@@ -81,12 +103,18 @@ fn form(
     let on_submit = move |event: SubmitEvent| {
         event.prevent_default();
         let form: HtmlFormElement = event_target(&event);
-        let Some(data) = FormData::new_with_form(&form).ok().filter(|_| !form.has_attribute("data-busy")) else {
+        let Some(data) = FormData::new_with_form(&form)
+            .ok()
+            .filter(|_| !form.has_attribute("data-busy"))
+        else {
             return;
         };
         let saving = submit(Fields {
             data,
-            verb: event.submitter().and_then(|button| button.text_content()).unwrap_or_default(),
+            verb: event
+                .submitter()
+                .and_then(|button| button.text_content())
+                .unwrap_or_default(),
         });
         set_busy(&form, true);
         spawn_local(async move {
@@ -120,20 +148,41 @@ fn form(
     };
     // Setting a value, even its own, stops it from following the attribute.
     let pin = |event: leptos::ev::Event| {
-        let form = event_target::<Element>(&event).closest("form").ok().flatten();
-        form.and_then(|form| pinned_in(&form)).inspect(|pinned| pinned.set_value(&pinned.value()));
+        let form = event_target::<Element>(&event)
+            .closest("form")
+            .ok()
+            .flatten();
+        form.and_then(|form| pinned_in(&form))
+            .inspect(|pinned| pinned.set_value(&pinned.value()));
     };
     view! {
         <form method="post" class=layout on:submit=on_submit on:input=pin>
             {fields}
             <div class="flex flex-wrap gap-2 in-data-busy:opacity-55">
-                <button class="button primary" disabled=busy>{verb}</button>
-                {others.iter().map(|verb| view! { <button class="button" disabled=busy>{*verb}</button> }).collect_view()}
+                <button class="button primary" disabled=busy>
+                    {verb}
+                </button>
+                {others
+                    .iter()
+                    .map(|verb| {
+                        view! {
+                            <button class="button" disabled=busy>
+                                {*verb}
+                            </button>
+                        }
+                    })
+                    .collect_view()}
             </div>
-            <p hidden role="alert" class="w-full rounded-md bg-bad-wash px-3 py-2 text-bad wrap-anywhere">
+            <p
+                hidden
+                role="alert"
+                class="w-full rounded-md bg-bad-wash px-3 py-2 text-bad wrap-anywhere"
+            >
                 <span />
                 // In another tab, so that what is typed here survives.
-                <a hidden class="link ml-1" href="/sign-in" target="_blank">"Sign in again, then retry."</a>
+                <a hidden class="link ml-1" href="/sign-in" target="_blank">
+                    "Sign in again, then retry."
+                </a>
             </p>
         </form>
     }
@@ -143,19 +192,30 @@ fn form(
 /// Words typed during a save would be cleared with those that were saved.
 fn set_busy(form: &HtmlFormElement, busy: bool) {
     let _ = form.toggle_attribute_with_force("data-busy", busy);
-    for field in dom::all("textarea, input.control").iter().filter(|field| form.contains(Some(field))) {
+    for field in dom::all("textarea, input.control")
+        .iter()
+        .filter(|field| form.contains(Some(field)))
+    {
         let _ = field.toggle_attribute_with_force("readonly", busy);
     }
 }
 
 fn explain(form: &Element, error: Option<&ApiError>) -> Option<()> {
-    let (alert, signed_out) =
-        (form.last_element_child()?, error.is_some_and(|error| error.code == ErrorCode::Unauthenticated));
+    let (alert, signed_out) = (
+        form.last_element_child()?,
+        error.is_some_and(|error| error.code == ErrorCode::Unauthenticated),
+    );
     alert
         .first_element_child()?
         .set_text_content(error.map(|error| if signed_out { SIGNED_OUT } else { &error.error }));
-    alert.last_element_child()?.toggle_attribute_with_force("hidden", !signed_out).ok()?;
-    alert.toggle_attribute_with_force("hidden", error.is_none()).ok().map(drop)
+    alert
+        .last_element_child()?
+        .toggle_attribute_with_force("hidden", !signed_out)
+        .ok()?;
+    alert
+        .toggle_attribute_with_force("hidden", error.is_none())
+        .ok()
+        .map(drop)
 }
 
 /// Submits `Version`: the version of a record that was on the page when the user began to type.
@@ -184,7 +244,17 @@ pub fn Input(
     view! {
         <label class="field">
             {label}
-            <input class="control" name=label type=kind value=value autocomplete=autocomplete placeholder=placeholder required=!optional data-task=task data-autofocus=autofocus />
+            <input
+                class="control"
+                name=label
+                type=kind
+                value=value
+                autocomplete=autocomplete
+                placeholder=placeholder
+                required=!optional
+                data-task=task
+                data-autofocus=autofocus
+            />
         </label>
     }
 }
@@ -207,7 +277,9 @@ pub fn TextArea(
     let area = NodeRef::<leptos::html::Textarea>::new();
     Effect::new(move || _ = area.get().and_then(|area| drafts::restore(screen, &area)));
     let submit_on_control_enter = |event: KeyboardEvent| {
-        let area = event.target().and_then(|target| target.dyn_into::<HtmlTextAreaElement>().ok());
+        let area = event
+            .target()
+            .and_then(|target| target.dyn_into::<HtmlTextAreaElement>().ok());
         if let Some(form) = area
             .and_then(|area| area.form())
             .filter(|_| event.key() == "Enter" && (event.ctrl_key() || event.meta_key()))
@@ -235,14 +307,23 @@ pub fn TextArea(
 }
 
 #[component]
-pub fn Select(label: &'static str, options: Options, #[prop(optional, into)] value: String) -> impl IntoView {
+pub fn Select(
+    label: &'static str,
+    options: Options,
+    #[prop(optional, into)] value: String,
+) -> impl IntoView {
     let option = |(option, label): (String, String)| {
         let selected = option == value;
-        view! { <option value=option selected=selected>{label}</option> }
+        view! {
+            <option value=option selected=selected>
+                {label}
+            </option>
+        }
     };
     // Marks every option as touched, so that rendering `selected` again cannot undo the user's choice.
     let keep_choice = |select: HtmlSelectElement| {
-        let options = (0..select.length()).filter_map(|index| select.item(index)?.dyn_into::<HtmlOptionElement>().ok());
+        let options = (0..select.length())
+            .filter_map(|index| select.item(index)?.dyn_into::<HtmlOptionElement>().ok());
         let chosen = select.selected_index();
         options.for_each(|option| option.set_selected(true));
         select.set_selected_index(chosen);
@@ -250,7 +331,14 @@ pub fn Select(label: &'static str, options: Options, #[prop(optional, into)] val
     view! {
         <label class="field">
             {label}
-            <select class="control" name=label aria-label=label on:change:target=move |event| keep_choice(event.target())>{options.into_iter().map(option).collect_view()}</select>
+            <select
+                class="control"
+                name=label
+                aria-label=label
+                on:change:target=move |event| keep_choice(event.target())
+            >
+                {options.into_iter().map(option).collect_view()}
+            </select>
         </label>
     }
 }
@@ -264,7 +352,13 @@ pub fn VisibilityChoice(
     let choice = |visibility: Visibility, glyph, name, readers| {
         view! {
             <label class="card flex cursor-pointer items-start gap-3 p-3 has-checked:border-accent has-checked:bg-accent-wash">
-                <input type="radio" name="Visibility" value=visibility.to_string() checked=!visibility.is_private() class="mt-1 accent-indigo-600" />
+                <input
+                    type="radio"
+                    name="Visibility"
+                    value=visibility.to_string()
+                    checked=!visibility.is_private()
+                    class="mt-1 accent-indigo-600"
+                />
                 <span class="grid gap-0.5">
                     <span class="flex items-center gap-1.5 font-medium">{icon(glyph)} {name}</span>
                     <span class="hint">{readers}</span>

@@ -10,7 +10,8 @@ use crate::screen::screen;
 
 pub fn issue_rows(workspace: &Workspace, issues: Vec<Issue>) -> AnyView {
     let row = |task: Issue| view! { <li class="task row">{task_cells(workspace, &task)}</li> };
-    view! { <ul class="rows @container">{issues.into_iter().map(row).collect_view()}</ul> }.into_any()
+    view! { <ul class="rows @container">{issues.into_iter().map(row).collect_view()}</ul> }
+        .into_any()
 }
 
 /// The content of a row.
@@ -18,12 +19,20 @@ pub fn task_cells(workspace: &Workspace, task: &Issue) -> AnyView {
     let project = task.project_id.and_then(|id| workspace.project_name(id));
     view! {
         {task_mark(workspace, task, Property::Status)}
-        <a class="flex min-w-0 grow items-center gap-2.5 self-stretch" href=format!("/issues/{}", task.identifier)>
+        <a
+            class="flex min-w-0 grow items-center gap-2.5 self-stretch"
+            href=format!("/issues/{}", task.identifier)
+        >
             <span class="hint shrink-0 tabular-nums @max-md:hidden">{task.identifier.clone()}</span>
             <span class="truncate font-medium">{task.title.clone()}</span>
             {private_badge(task.visibility)}
         </a>
-        {project.map(|name| view! { <span class="hint max-w-40 shrink-0 truncate @max-2xl:hidden">{name}</span> })}
+        {project
+            .map(|name| {
+                view! {
+                    <span class="hint max-w-40 shrink-0 truncate @max-2xl:hidden">{name}</span>
+                }
+            })}
         <span class="hint w-20 shrink-0 text-right @max-2xl:hidden">{ago(task.updated_at)}</span>
         {task_mark(workspace, task, Property::Priority)}
         {task_mark(workspace, task, Property::Assignee)}
@@ -36,21 +45,40 @@ pub fn task_mark(workspace: &Workspace, task: &Issue, property: Property) -> Any
     let (mark, value) = match (property, task.assignee()) {
         (Property::Status, _) => (status_mark(task.status), task.status.label().into()),
         (Property::Priority, _) => (priority_mark(task.priority), task.priority.label().into()),
-        (_, None) => {
-            (view! { <span class="text-base text-line">{icon(LuCircleUser)}</span> }.into_any(), "Nobody".into())
-        }
+        (_, None) => (
+            view! { <span class="text-base text-line">{icon(LuCircleUser)}</span> }.into_any(),
+            "Nobody".into(),
+        ),
         (_, Some(subject)) => {
             let name = workspace.name_of(&subject);
-            (view! { <Avatar name=name.clone() agent=subject.agent_id().is_some() /> }.into_any(), name)
+            (
+                view! { <Avatar name=name.clone() agent=subject.agent_id().is_some() /> }
+                    .into_any(),
+                name,
+            )
         }
     };
     let label = format!("{} of {}: {value}", property.label(), task.identifier);
     if !workspace.may_write() {
-        return view! { <span role="img" aria-label=label class="mark">{mark}</span> }.into_any();
+        return view! {
+            <span role="img" aria-label=label class="mark">
+                {mark}
+            </span>
+        }
+        .into_any();
     }
     let (screen, task) = (screen(), task.clone());
-    view! { <button type="button" class="mark" aria-label=label on:click=move |press| property.pick(screen, vec![task.clone()], &press)>{mark}</button> }
-        .into_any()
+    view! {
+        <button
+            type="button"
+            class="mark"
+            aria-label=label
+            on:click=move |press| property.pick(screen, vec![task.clone()], &press)
+        >
+            {mark}
+        </button>
+    }
+    .into_any()
 }
 
 /// A compact list, for inside a card.
@@ -61,9 +89,14 @@ pub fn edge_rows(tasks: &[IssueEdge]) -> AnyView {
     let row = |task: &IssueEdge| {
         view! {
             <li>
-                <a class="flex items-center gap-2.5 py-1 hover:underline" href=format!("/issues/{}", task.identifier)>
+                <a
+                    class="flex items-center gap-2.5 py-1 hover:underline"
+                    href=format!("/issues/{}", task.identifier)
+                >
                     {status_mark(task.status)}
-                    <span class="shrink-0 text-xs text-soft tabular-nums">{task.identifier.clone()}</span>
+                    <span class="shrink-0 text-xs text-soft tabular-nums">
+                        {task.identifier.clone()}
+                    </span>
                     <span class="truncate">{task.title.clone()}</span>
                     {private_badge(task.visibility)}
                 </a>

@@ -28,7 +28,9 @@ pub fn Secret(label: &'static str) -> impl IntoView {
                 <p class="font-medium text-good">{label} ". Copy it now: it is not shown again."</p>
                 <div class="flex gap-2">
                     <input class="control font-mono text-xs" readonly aria-label=label value=text />
-                    <button class="button" on:click=copy>"Copy"</button>
+                    <button class="button" on:click=copy>
+                        "Copy"
+                    </button>
                 </div>
             </div>
         })
@@ -65,14 +67,21 @@ where
         let state = match (key.revoked, expired) {
             (true, _) => view! { <span class="badge">"Revoked"</span> }.into_any(),
             (_, true) => view! { <span class="badge">"Expired"</span> }.into_any(),
-            _ if key.may_revoke => {
-                view! { <Button class="quiet" label question action=move || revoke(key.id)>"Revoke"</Button> }
-                    .into_any()
+            _ if key.may_revoke => view! {
+                <Button class="quiet" label question action=move || revoke(key.id)>
+                    "Revoke"
+                </Button>
             }
+            .into_any(),
             _ => ().into_any(),
         };
-        let used = key.last_used_at.map_or("Never used".into_any(), |at| ("Used ", ago(at)).into_any());
-        let ends = key.expires_at.filter(|_| !expired && !key.revoked).map(|end| (" · expires ", ago(end)));
+        let used = key
+            .last_used_at
+            .map_or("Never used".into_any(), |at| ("Used ", ago(at)).into_any());
+        let ends = key
+            .expires_at
+            .filter(|_| !expired && !key.revoked)
+            .map(|end| (" · expires ", ago(end)));
         view! {
             <li class="row">
                 <div class="min-w-0 grow">

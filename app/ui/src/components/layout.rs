@@ -13,18 +13,27 @@ const PAGE_SIZE: u16 = 50;
 
 /// The page's title, with its actions beside it.
 #[component]
-pub fn Heading(#[prop(into)] title: String, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+pub fn Heading(
+    #[prop(into)] title: String,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
     view! {
         <Title text=format!("{title} · Foldback") />
         <div class="flex min-h-8 flex-wrap items-center justify-between gap-3">
             <h1>{title}</h1>
-            <div class="flex flex-wrap items-center gap-2">{children.map(|children| children())}</div>
+            <div class="flex flex-wrap items-center gap-2">
+                {children.map(|children| children())}
+            </div>
         </div>
     }
 }
 
 #[component]
-pub fn Section(title: &'static str, #[prop(optional)] hint: Option<&'static str>, children: Children) -> impl IntoView {
+pub fn Section(
+    title: &'static str,
+    #[prop(optional)] hint: Option<&'static str>,
+    children: Children,
+) -> impl IntoView {
     view! {
         <section aria-label=title class="grid grid-cols-1 content-start gap-3">
             <div>
@@ -49,11 +58,20 @@ pub fn Disclosure(label: &'static str, children: Children) -> impl IntoView {
 
 /// Each row keeps its DOM, typed text included, wherever it moves. It is drawn again only when its key changes.
 pub fn keyed_rows(rows: impl IntoIterator<Item = (String, AnyView)>) -> AnyView {
-    keyed(Vec::from_iter(rows), |(key, _)| key.clone(), |_, (_, row)| (|_| (), row)).into_any()
+    keyed(
+        Vec::from_iter(rows),
+        |(key, _)| key.clone(),
+        |_, (_, row)| (|_| (), row),
+    )
+    .into_any()
 }
 
 pub fn empty(text: &'static str) -> AnyView {
-    view! { <p class="grid justify-items-center gap-2 rounded-lg bg-shade px-4 py-10 text-center text-soft *:text-xl">{icon(LuCircleDashed)} {text}</p> }.into_any()
+    view! {
+        <p class="grid justify-items-center gap-2 rounded-lg bg-shade px-4 py-10 text-center text-soft *:text-xl">
+            {icon(LuCircleDashed)} {text}
+        </p>
+    }.into_any()
 }
 
 /// One more than a page shows, to learn whether another follows.
@@ -66,16 +84,40 @@ fn page_number(address: &Address) -> ApiResult<u16> {
 }
 
 pub fn page_offset(address: &Address) -> ApiResult<Option<Offset>> {
-    Ok(Some(Offset::clamped(i32::from(page_number(address)? - 1) * i32::from(PAGE_SIZE))))
+    Ok(Some(Offset::clamped(
+        i32::from(page_number(address)? - 1) * i32::from(PAGE_SIZE),
+    )))
 }
 
 /// Cuts `items` to one page, and links to the pages before and after it.
-pub fn pager<T>(items: &mut Vec<T>, address: &Address, [back, forward]: [&'static str; 2]) -> Option<AnyView> {
-    let (number, more) = (page_number(address).unwrap_or(1), items.len() > PAGE_SIZE.into());
+pub fn pager<T>(
+    items: &mut Vec<T>,
+    address: &Address,
+    [back, forward]: [&'static str; 2],
+) -> Option<AnyView> {
+    let (number, more) = (
+        page_number(address).unwrap_or(1),
+        items.len() > PAGE_SIZE.into(),
+    );
     items.truncate(PAGE_SIZE.into());
-    let link = |label, to: u16| view! { <a class="button" href=address.with("page", &to.to_string())>{label}</a> };
-    let (back, forward) =
-        ((number > 1).then(|| link(back, number - 1)), more.then(|| link(forward, number.saturating_add(1))));
-    (number > 1 || more)
-        .then(|| view! { <nav aria-label="Pages" class="flex justify-center gap-2">{back} {forward}</nav> }.into_any())
+    let link = |label, to: u16| {
+        view! {
+            <a class="button" href=address.with("page", &to.to_string())>
+                {label}
+            </a>
+        }
+    };
+    let (back, forward) = (
+        (number > 1).then(|| link(back, number - 1)),
+        more.then(|| link(forward, number.saturating_add(1))),
+    );
+    (number > 1 || more).then(|| {
+        view! {
+            <nav aria-label="Pages" class="flex justify-center gap-2">
+                {back}
+                {forward}
+            </nav>
+        }
+        .into_any()
+    })
 }

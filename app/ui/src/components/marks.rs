@@ -23,7 +23,12 @@ pub fn icon(glyph: Icon) -> AnyView {
 }
 
 fn labelled(glyph: Icon, colour: &'static str, label: &'static str) -> AnyView {
-    view! { <span role="img" aria-label=label title=label class=colour>{icon(glyph)}</span> }.into_any()
+    view! {
+        <span role="img" aria-label=label title=label class=colour>
+            {icon(glyph)}
+        </span>
+    }
+    .into_any()
 }
 
 pub fn status_mark(status: IssueStatus) -> AnyView {
@@ -51,17 +56,33 @@ pub fn priority_mark(priority: Priority) -> AnyView {
 
 pub fn private_badge(visibility: Visibility) -> Option<AnyView> {
     let badge = || {
-        view! { <span class="badge relative bg-private-wash text-private">{icon(LuLock)} <span class="@max-md:sr-only">"Private"</span></span> }.into_any()
+        view! {
+            <span class="badge relative bg-private-wash text-private">
+                {icon(LuLock)} <span class="@max-md:sr-only">"Private"</span>
+            </span>
+        }
+        .into_any()
     };
     visibility.is_private().then(badge)
 }
 
 #[component]
 pub fn Avatar(name: String, #[prop(optional)] agent: bool) -> impl IntoView {
-    let initials: String = name.split_whitespace().filter_map(|word| word.chars().next()).take(2).collect();
+    let initials: String = name
+        .split_whitespace()
+        .filter_map(|word| word.chars().next())
+        .take(2)
+        .collect();
     // Never the colour of private work.
-    let tints =
-        ["bg-sky-700", "bg-teal-700", "bg-fuchsia-700", "bg-rose-700", "bg-violet-700", "bg-slate-600", "bg-green-700"];
+    let tints = [
+        "bg-sky-700",
+        "bg-teal-700",
+        "bg-fuchsia-700",
+        "bg-rose-700",
+        "bg-violet-700",
+        "bg-slate-600",
+        "bg-green-700",
+    ];
     let tint = tints[name.bytes().map(usize::from).sum::<usize>() % tints.len()];
     let look = if agent {
         "rounded-md bg-accent-wash text-xs text-accent".into()
@@ -69,7 +90,11 @@ pub fn Avatar(name: String, #[prop(optional)] agent: bool) -> impl IntoView {
         format!("rounded-full text-[0.625rem] text-white {tint}")
     };
     view! {
-        <span aria-hidden="true" title=name class=format!("grid size-6 shrink-0 place-items-center font-semibold {look}")>
+        <span
+            aria-hidden="true"
+            title=name
+            class=format!("grid size-6 shrink-0 place-items-center font-semibold {look}")
+        >
             {if agent { icon(LuBot) } else { initials.to_uppercase().into_any() }}
         </span>
     }
@@ -107,5 +132,15 @@ pub fn ago(time: Time) -> AnyView {
             .to_locale_string("default", &JsValue::UNDEFINED);
         event_target::<web_sys::HtmlElement>(&event).set_title(&String::from(local));
     };
-    view! { <time datetime=time.to_rfc3339() title=exact class="whitespace-nowrap" on:mouseenter=localize>{text}</time> }.into_any()
+    view! {
+        <time
+            datetime=time.to_rfc3339()
+            title=exact
+            class="whitespace-nowrap"
+            on:mouseenter=localize
+        >
+            {text}
+        </time>
+    }
+    .into_any()
 }

@@ -32,7 +32,9 @@ pub use filters::Filters;
 pub use form::{Fields, Form, Input, Pinned, Select, TextArea, VisibilityChoice};
 pub use issue_rows::{edge_rows, issue_rows, task_cells, task_mark};
 pub use keys::{KeyRow, Secret, key_rows};
-pub use layout::{Disclosure, Heading, Section, empty, keyed_rows, page_offset, pager, paging_limit};
+pub use layout::{
+    Disclosure, Heading, Section, empty, keyed_rows, page_offset, pager, paging_limit,
+};
 pub use marks::{Avatar, ago, icon, person, priority_mark, private_badge, status_mark};
 pub use preview::{confirm_change, update_if_confirmed};
 pub use runs::{duration, run_badge, run_rows, wake_button, wake_label};

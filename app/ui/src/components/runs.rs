@@ -17,7 +17,8 @@ pub fn run_badge(status: RunStatus) -> AnyView {
         RunStatus::Failed | RunStatus::TimedOut | RunStatus::Interrupted => "bg-bad-wash text-bad",
         RunStatus::Queued | RunStatus::Cancelled => "",
     };
-    view! { <span class=format!("badge w-22 justify-center {colours}")>{status.label()}</span> }.into_any()
+    view! { <span class=format!("badge w-22 justify-center {colours}")>{status.label()}</span> }
+        .into_any()
 }
 
 pub fn duration(milliseconds: i64) -> String {
@@ -29,8 +30,10 @@ pub fn duration(milliseconds: i64) -> String {
 
 /// `issue_assigned` reads "Task assigned".
 pub fn wake_label(reason: &str) -> String {
-    let mut label =
-        reason.strip_prefix("issue_").map_or(reason.into(), |rest| format!("task {rest}")).replace('_', " ");
+    let mut label = reason
+        .strip_prefix("issue_")
+        .map_or(reason.into(), |rest| format!("task {rest}"))
+        .replace('_', " ");
     label.get_mut(..1).map(str::make_ascii_uppercase);
     label
 }
@@ -39,24 +42,57 @@ pub fn run_rows(workspace: &Workspace, runs: Vec<Run>) -> AnyView {
     let row = |run: Run| {
         let about = match &run.content {
             Some(content) => {
-                let parts = [content.issue_identifier.clone(), Some(content.error.clone().unwrap_or(wake_label(&content.wake_reason)))];
-                view! { <span class="truncate text-soft">{Vec::from_iter(parts.into_iter().flatten()).join(" · ")}</span> }.into_any()
+                let parts = [
+                    content.issue_identifier.clone(),
+                    Some(
+                        content
+                            .error
+                            .clone()
+                            .unwrap_or(wake_label(&content.wake_reason)),
+                    ),
+                ];
+                view! {
+                    <span class="truncate text-soft">
+                        {Vec::from_iter(parts.into_iter().flatten()).join(" · ")}
+                    </span>
+                }
+                .into_any()
             }
-            None => view! { <span class="flex items-center gap-1.5 truncate text-private">{icon(LuLock)} "Private run"</span> }.into_any(),
+            None => view! {
+                <span class="flex items-center gap-1.5 truncate text-private">
+                    {icon(LuLock)} "Private run"
+                </span>
+            }
+            .into_any(),
         };
-        let figures =
-            [run.duration_ms.map(duration), Some(run.usage_json.cost_cents).filter(|cents| *cents > 0).map(money)];
+        let figures = [
+            run.duration_ms.map(duration),
+            Some(run.usage_json.cost_cents)
+                .filter(|cents| *cents > 0)
+                .map(money),
+        ];
         let cells = view! {
             {run_badge(run.status)}
-            <span class="w-32 shrink-0 font-medium @max-lg:w-24">{person(workspace, &Subject::Agent(run.agent_id))}</span>
+            <span class="w-32 shrink-0 font-medium @max-lg:w-24">
+                {person(workspace, &Subject::Agent(run.agent_id))}
+            </span>
             {about}
-            <span class="hint ml-auto shrink-0 tabular-nums @max-lg:hidden">{Vec::from_iter(figures.into_iter().flatten()).join(" · ")}</span>
+            <span class="hint ml-auto shrink-0 tabular-nums @max-lg:hidden">
+                {Vec::from_iter(figures.into_iter().flatten()).join(" · ")}
+            </span>
             <span class="hint w-18 shrink-0 text-right @max-lg:hidden">{ago(run.created_at)}</span>
         };
         if run.redacted {
             view! { <li class="row">{cells}</li> }.into_any()
         } else {
-            view! { <li><a class="row" href=format!("/runs/{}", run.id)>{cells}</a></li> }.into_any()
+            view! {
+                <li>
+                    <a class="row" href=format!("/runs/{}", run.id)>
+                        {cells}
+                    </a>
+                </li>
+            }
+            .into_any()
         }
     };
     view! { <ul class="rows @container">{runs.into_iter().map(row).collect_view()}</ul> }.into_any()
@@ -77,8 +113,16 @@ pub fn wake_button(label: &'static str, agent_id: Uuid, issue_id: Option<Uuid>) 
         };
         match wake_agent(wake).await? {
             Woken::Queued(run) => Ok(Then::Go(format!("/runs/{}", run.id))),
-            Woken::Skipped { .. } => Err(ErrorCode::Unsupported.because("This agent is set to wake only by its timer")),
+            Woken::Skipped { .. } => {
+                Err(ErrorCode::Unsupported.because("This agent is set to wake only by its timer"))
+            }
         }
     };
-    view! { <Button class="justify-self-start" action>{icon(LuPlay)} {label}</Button> }.into_any()
+    view! {
+        <Button class="justify-self-start" action>
+            {icon(LuPlay)}
+            {label}
+        </Button>
+    }
+    .into_any()
 }

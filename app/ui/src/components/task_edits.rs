@@ -2,7 +2,8 @@
 
 use foldback_api::{preview_access, update_issue};
 use foldback_model::{
-    AccessChange, Affected, ApiError, ApiResult, Issue, IssueStatus, Priority, Subject, UpdateIssue, Workspace,
+    AccessChange, Affected, ApiError, ApiResult, Issue, IssueStatus, Priority, Subject,
+    UpdateIssue, Workspace,
 };
 use leptos::prelude::*;
 
@@ -36,7 +37,10 @@ impl Property {
             Self::Status => Some(task.status.to_string()),
             Self::Priority => Some(task.priority.to_string()),
             Self::Assignee => task.assignee().as_ref().map(subject_value),
-            Self::Responsible => task.responsible_user_id.clone().map(|id| subject_value(&Subject::User(id))),
+            Self::Responsible => task
+                .responsible_user_id
+                .clone()
+                .map(|id| subject_value(&Subject::User(id))),
             Self::Project => task.project_id.map(|id| id.to_string()),
         };
         value.unwrap_or_default()
@@ -48,10 +52,18 @@ impl Property {
         match self {
             Self::Status => options_of::<IssueStatus>(),
             Self::Priority => options_of::<Priority>(),
-            Self::Assignee => or_none("Nobody", workspace.subject_options(subject.as_ref(), |_| true)),
+            Self::Assignee => or_none(
+                "Nobody",
+                workspace.subject_options(subject.as_ref(), |_| true),
+            ),
             Self::Responsible => {
-                let people = workspace.subject_options(subject.as_ref(), |subject| subject.user_id().is_some());
-                if subject.is_some() { people } else { or_none("Nobody", people) }
+                let people = workspace
+                    .subject_options(subject.as_ref(), |subject| subject.user_id().is_some());
+                if subject.is_some() {
+                    people
+                } else {
+                    or_none("Nobody", people)
+                }
             }
             Self::Project => or_none("None", workspace.project_options(current.parse().ok())),
         }
@@ -59,7 +71,9 @@ impl Property {
 
     fn update(self, task: &Issue, value: &str) -> UpdateIssue {
         let (mut update, subject) = (UpdateIssue::of(task.id), parse_subject(value));
-        let user_id = subject.as_ref().and_then(|subject| subject.user_id()?.parse().ok());
+        let user_id = subject
+            .as_ref()
+            .and_then(|subject| subject.user_id()?.parse().ok());
         match self {
             Self::Status => update.status = value.parse().ok(),
             Self::Priority => update.priority = value.parse().ok(),
@@ -68,35 +82,70 @@ impl Property {
             Self::Assignee => {
                 let agent_id = subject.and_then(|subject| subject.agent_id());
                 // An agent is not woken for a task in the backlog.
-                update.status = agent_id.filter(|_| task.status == IssueStatus::Backlog).map(|_| IssueStatus::Todo);
-                (update.assignee_user_id, update.assignee_agent_id) = (user_id.into(), agent_id.into());
+                update.status = agent_id
+                    .filter(|_| task.status == IssueStatus::Backlog)
+                    .map(|_| IssueStatus::Todo);
+                (update.assignee_user_id, update.assignee_agent_id) =
+                    (user_id.into(), agent_id.into());
             }
         }
         update
     }
 
     pub async fn set(self, screen: Screen, tasks: Vec<Issue>, value: String) -> ApiResult<Then> {
-        let edits =
-            tasks.into_iter().filter(|task| self.value(task) != value).map(|task| (self.update(&task, &value), task));
-        save_edits(screen, edits.collect(), !matches!(self, Self::Status | Self::Priority)).await
+        let edits = tasks
+            .into_iter()
+            .filter(|task| self.value(task) != value)
+            .map(|task| (self.update(&task, &value), task));
+        save_edits(
+            screen,
+            edits.collect(),
+            !matches!(self, Self::Status | Self::Priority),
+        )
+        .await
     }
 
     /// Asks for the value, beside the control that was pressed.
     pub fn pick(self, screen: Screen, tasks: Vec<Issue>, press: &web_sys::Event) {
-        let Some(workspace) = screen.workspace.get_value() else { return };
-        let current = if let [task] = &tasks[..] { self.value(task) } else { String::new() };
-        let items = self.options(&workspace, &current).into_iter().map(Item::of_option).collect();
-        let anchor = press.current_target().map(leptos::wasm_bindgen::JsCast::unchecked_into);
-        let choice = screen.finder.ask(Prompt { current, ..Prompt::among(self.label(), items) }, "", anchor);
+        let Some(workspace) = screen.workspace.get_value() else {
+            return;
+        };
+        let current = if let [task] = &tasks[..] {
+            self.value(task)
+        } else {
+            String::new()
+        };
+        let items = self
+            .options(&workspace, &current)
+            .into_iter()
+            .map(Item::of_option)
+            .collect();
+        let anchor = press
+            .current_target()
+            .map(leptos::wasm_bindgen::JsCast::unchecked_into);
+        let choice = screen.finder.ask(
+            Prompt {
+                current,
+                ..Prompt::among(self.label(), items)
+            },
+            "",
+            anchor,
+        );
         screen.act(async move {
-            let Some(item) = choice.await else { return Ok(Then::Stay) };
+            let Some(item) = choice.await else {
+                return Ok(Then::Stay);
+            };
             self.set(screen, tasks, item.value).await
         });
     }
 }
 
 /// Each task is saved by itself, so one refusal leaves the others changed.
-pub async fn save_edits(screen: Screen, edits: Vec<(UpdateIssue, Issue)>, touches_access: bool) -> ApiResult<Then> {
+pub async fn save_edits(
+    screen: Screen,
+    edits: Vec<(UpdateIssue, Issue)>,
+    touches_access: bool,
+) -> ApiResult<Then> {
     if touches_access && !agrees(screen, &edits).await? {
         return Ok(Then::Refresh);
     }
@@ -109,11 +158,16 @@ pub async fn save_edits(screen: Screen, edits: Vec<(UpdateIssue, Issue)>, touche
     }
     let changed = saved.len();
     screen.saved.set_value(saved);
-    let refused = Vec::from_iter(refusals.iter().map(|(identifier, _)| identifier.as_str())).join(", ");
+    let refused =
+        Vec::from_iter(refusals.iter().map(|(identifier, _)| identifier.as_str())).join(", ");
     match refusals.into_iter().next() {
         Some((_, error)) if count == 1 => return Err(error),
         Some((first, error)) => {
-            let others = if count - changed > 1 { format!(", but not {refused}") } else { String::new() };
+            let others = if count - changed > 1 {
+                format!(", but not {refused}")
+            } else {
+                String::new()
+            };
             return Err(ApiError {
                 error: format!("Changed {changed} of {count} tasks{others}. {first}: {error}"),
                 ..error
@@ -127,26 +181,53 @@ pub async fn save_edits(screen: Screen, edits: Vec<(UpdateIssue, Issue)>, touche
 
 /// Asks if anyone would gain or lose a task. Others than its managers get no preview, and can only reassign it.
 async fn agrees(screen: Screen, edits: &[(UpdateIssue, Issue)]) -> ApiResult<bool> {
-    let (workspace, mut total, mut unknown) = (screen.workspace.get_value(), AccessChange::default(), false);
+    let (workspace, mut total, mut unknown) =
+        (screen.workspace.get_value(), AccessChange::default(), false);
     for (update, task) in edits {
-        if !workspace.as_ref().is_some_and(|workspace| workspace.manages(task)) {
+        if !workspace
+            .as_ref()
+            .is_some_and(|workspace| workspace.manages(task))
+        {
             unknown |= task.visibility.is_private();
         // Among several, one that is refused is reported when it is saved.
-        } else if let Some(change) = preview_access(update.into())
-            .await
-            .map(Some)
-            .or_else(|error| if edits.len() > 1 && error.status() < 500 { Ok(None) } else { Err(error) })?
+        } else if let Some(change) =
+            preview_access(update.into())
+                .await
+                .map(Some)
+                .or_else(|error| {
+                    if edits.len() > 1 && error.status() < 500 {
+                        Ok(None)
+                    } else {
+                        Err(error)
+                    }
+                })?
         {
             add(&mut total.gains, change.gains);
             add(&mut total.loses, change.loses);
         }
     }
     let notes = [
-        (unknown, "A new assignee keeps access until it is revoked, and the present one may lose it."),
-        (edits.len() > 1, "A subtask counts once for each selected task above it."),
+        (
+            unknown,
+            "A new assignee keeps access until it is revoked, and the present one may lose it.",
+        ),
+        (
+            edits.len() > 1,
+            "A subtask counts once for each selected task above it.",
+        ),
     ];
-    let text = Vec::from_iter(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note)).join(" ");
-    let question = Question { title: "Change who reads this?".into(), text, verb: "Change" };
+    let text = Vec::from_iter(
+        notes
+            .into_iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, note)| note),
+    )
+    .join(" ");
+    let question = Question {
+        title: "Change who reads this?".into(),
+        text,
+        verb: "Change",
+    };
     Ok(if total != AccessChange::default() {
         confirm_change(screen, question, total).await
     } else {
@@ -156,7 +237,10 @@ async fn agrees(screen: Screen, edits: &[(UpdateIssue, Issue)]) -> ApiResult<boo
 
 fn add(total: &mut Vec<Affected>, more: Vec<Affected>) {
     for affected in more {
-        match total.iter_mut().find(|known| known.subject_id == affected.subject_id) {
+        match total
+            .iter_mut()
+            .find(|known| known.subject_id == affected.subject_id)
+        {
             Some(known) => known.issue_count += affected.issue_count,
             None => total.push(affected),
         }

@@ -1,7 +1,9 @@
 //! What the finder lists, and where it gets what the page does not hold.
 
 use foldback_api::search;
-use foldback_model::{ApiResult, Choice, IssueStatus, Limit, Priority, ResultType, Search, Visibility, Workspace};
+use foldback_model::{
+    ApiResult, Choice, IssueStatus, Limit, Priority, ResultType, Search, Visibility, Workspace,
+};
 use icondata_core::Icon;
 use icondata_lu::{LuFolder, LuSearch};
 use leptos::prelude::*;
@@ -33,14 +35,27 @@ pub enum Mark {
 
 impl Item {
     pub fn new(value: impl Into<String>, label: impl Into<String>, mark: Mark) -> Self {
-        Self { value: value.into(), label: label.into(), hint: String::new(), mark, visibility: None }
+        Self {
+            value: value.into(),
+            label: label.into(),
+            hint: String::new(),
+            mark,
+            visibility: None,
+        }
     }
 
     /// From a picker's option, whose value says what kind of thing it is.
     pub fn of_option((value, label): (String, String)) -> Self {
-        let subject =
-            parse_subject(&value).map(|subject| if subject.agent_id().is_some() { Mark::Agent } else { Mark::Person });
-        let mark = subject.or(value.parse().ok().map(Mark::Status)).or(value.parse().ok().map(Mark::Priority));
+        let subject = parse_subject(&value).map(|subject| {
+            if subject.agent_id().is_some() {
+                Mark::Agent
+            } else {
+                Mark::Person
+            }
+        });
+        let mark = subject
+            .or(value.parse().ok().map(Mark::Status))
+            .or(value.parse().ok().map(Mark::Priority));
         Self::new(value, label, mark.unwrap_or(Mark::None))
     }
 }
@@ -52,11 +67,19 @@ impl Mark {
             Self::Status(status) => status_mark(status),
             Self::Priority(priority) => priority_mark(priority),
             Self::Person | Self::Agent => {
-                view! { <Avatar name=name.to_owned() agent=matches!(self, Self::Agent) /> }.into_any()
+                view! { <Avatar name=name.to_owned() agent=matches!(self, Self::Agent) /> }
+                    .into_any()
             }
             Self::Icon(glyph) => icon(glyph),
         };
-        Some(view! { <span aria-hidden="true" class="grid w-6 shrink-0 place-items-center">{mark}</span> }.into_any())
+        Some(
+            view! {
+                <span aria-hidden="true" class="grid w-6 shrink-0 place-items-center">
+                    {mark}
+                </span>
+            }
+            .into_any(),
+        )
     }
 }
 
@@ -70,9 +93,14 @@ pub enum Remote {
 
 impl Remote {
     pub(super) async fn find(self, workspace: &Workspace, query: &str) -> ApiResult<Vec<Item>> {
-        let (company_id, limit, query) = (workspace.company.id, Some(Limit::clamped(FOUND)), query.trim());
-        let q =
-            query.parse::<u32>().map_or(query.into(), |number| format!("{}-{number}", workspace.company.issue_prefix));
+        let (company_id, limit, query) = (
+            workspace.company.id,
+            Some(Limit::clamped(FOUND)),
+            query.trim(),
+        );
+        let q = query.parse::<u32>().map_or(query.into(), |number| {
+            format!("{}-{number}", workspace.company.issue_prefix)
+        });
         let task = |value: String, identifier: String, title, status, visibility| Item {
             hint: identifier,
             visibility: Some(visibility),
@@ -81,22 +109,56 @@ impl Remote {
         if query.is_empty() {
             return Ok(Vec::new());
         }
-        let found =
-            search(Search { company_id, q: q.parse().ok(), limit, ..Search::default() }).await?.results.into_iter();
+        let found = search(Search {
+            company_id,
+            q: q.parse().ok(),
+            limit,
+            ..Search::default()
+        })
+        .await?
+        .results
+        .into_iter();
         if self == Self::Tasks {
             let tasks = found.filter_map(|result| result.issue);
             return Ok(tasks
-                .map(|it| task(it.identifier.clone(), it.identifier, it.title, it.status, it.visibility))
+                .map(|it| {
+                    task(
+                        it.identifier.clone(),
+                        it.identifier,
+                        it.title,
+                        it.status,
+                        it.visibility,
+                    )
+                })
                 .collect());
         }
         let found = found.map(|result| match result.issue {
-            Some(it) => task(result.href, it.identifier, it.title, it.status, it.visibility),
+            Some(it) => task(
+                result.href,
+                it.identifier,
+                it.title,
+                it.status,
+                it.visibility,
+            ),
             None => {
-                let mark = if result.r#type == ResultType::Agent { Mark::Agent } else { Mark::Icon(LuFolder) };
-                Item { hint: result.r#type.label().into(), ..Item::new(result.href, result.title, mark) }
+                let mark = if result.r#type == ResultType::Agent {
+                    Mark::Agent
+                } else {
+                    Mark::Icon(LuFolder)
+                };
+                Item {
+                    hint: result.r#type.label().into(),
+                    ..Item::new(result.href, result.title, mark)
+                }
             }
         });
         let all = format!("{}?q={}", workspace.path("search"), Url::escape(query));
-        Ok(found.chain([Item::new(all, format!("Search everything for “{query}”"), Mark::Icon(LuSearch))]).collect())
+        Ok(found
+            .chain([Item::new(
+                all,
+                format!("Search everything for “{query}”"),
+                Mark::Icon(LuSearch),
+            )])
+            .collect())
     }
 }

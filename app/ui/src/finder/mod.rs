@@ -41,7 +41,13 @@ pub struct Prompt {
 
 impl Prompt {
     pub fn among(label: impl Into<String>, items: Vec<Item>) -> Self {
-        Self { label: label.into(), items, current: String::new(), remote: None, inline: false }
+        Self {
+            label: label.into(),
+            items,
+            current: String::new(),
+            remote: None,
+            inline: false,
+        }
     }
 }
 
@@ -77,12 +83,17 @@ impl Finder {
         anchor: Option<HtmlElement>,
     ) -> impl Future<Output = Option<Item>> + use<> {
         let (sender, receiver) = oneshot::channel();
-        let start = prompt.items.iter().position(|item| item.value == prompt.current).filter(|_| query.is_empty());
+        let start = prompt
+            .items
+            .iter()
+            .position(|item| item.value == prompt.current)
+            .filter(|_| query.is_empty());
         self.answer.set_value(Some(sender));
         ANCHOR.set(anchor);
         self.prompt.set(Some(prompt));
         self.narrow(query.into());
-        self.active.set(start.filter(|place| *place < MAX_SHOWN).unwrap_or_default());
+        self.active
+            .set(start.filter(|place| *place < MAX_SHOWN).unwrap_or_default());
         async { receiver.await.ok() }
     }
 
@@ -100,7 +111,8 @@ impl Finder {
     }
 
     fn is_inline(self) -> Option<bool> {
-        self.prompt.with(|prompt| prompt.as_ref().map(|prompt| prompt.inline))
+        self.prompt
+            .with(|prompt| prompt.as_ref().map(|prompt| prompt.inline))
     }
 
     fn narrow(self, query: String) {
@@ -112,10 +124,22 @@ impl Finder {
 
     fn shown(self) -> Vec<Item> {
         let query = self.query.get().to_lowercase();
-        let mut items = self.prompt.get().map(|prompt| prompt.items).unwrap_or_default();
-        items.retain(|item| query.split_whitespace().all(|word| item.label.to_lowercase().contains(word)));
+        let mut items = self
+            .prompt
+            .get()
+            .map(|prompt| prompt.items)
+            .unwrap_or_default();
+        items.retain(|item| {
+            query
+                .split_whitespace()
+                .all(|word| item.label.to_lowercase().contains(word))
+        });
         items.sort_by_key(|item| !item.label.to_lowercase().starts_with(query.trim()));
-        items.into_iter().chain(self.found.get().into_iter().flatten().flatten()).take(MAX_SHOWN).collect()
+        items
+            .into_iter()
+            .chain(self.found.get().into_iter().flatten().flatten())
+            .take(MAX_SHOWN)
+            .collect()
     }
 
     /// Acts on the keys that work the list, and keeps those from the page.
@@ -123,7 +147,9 @@ impl Finder {
         let (shown, active) = (untrack(|| self.shown()), self.active.get_untracked());
         let inline = untrack(|| self.is_inline()) == Some(true);
         match event.key().as_str() {
-            "Home" | "End" | "ArrowLeft" | "ArrowRight" if inline && !event.is_composing() => return self.close(None),
+            "Home" | "End" | "ArrowLeft" | "ArrowRight" if inline && !event.is_composing() => {
+                return self.close(None);
+            }
             _ if event.is_composing() || event.ctrl_key() || event.meta_key() => return,
             "Escape" => self.close(None),
             "Enter" if !inline && shown.is_empty() => self.hurried.set_value(true),
@@ -149,10 +175,17 @@ pub fn FinderOverlay() -> impl IntoView {
         completion::listen(screen);
         selects::listen(finder);
     });
-    live::after_each_change(move || finder.query.track(), async move || look_up(screen).await);
+    live::after_each_change(
+        move || finder.query.track(),
+        async move || look_up(screen).await,
+    );
     let show = move || {
         finder.prompt.track();
-        let (dialog, panel, anchor) = (dialog.get()?, panel.get()?, ANCHOR.with_borrow(Clone::clone));
+        let (dialog, panel, anchor) = (
+            dialog.get()?,
+            panel.get()?,
+            ANCHOR.with_borrow(Clone::clone),
+        );
         if inline.get()? {
             return dom::place(&panel, anchor.as_ref());
         }
@@ -161,7 +194,10 @@ pub fn FinderOverlay() -> impl IntoView {
     };
     Effect::new(move || _ = show());
     Effect::new(move || {
-        let (options, id) = (ScrollIntoViewOptions::new(), format!("found-{}", finder.active.get()));
+        let (options, id) = (
+            ScrollIntoViewOptions::new(),
+            format!("found-{}", finder.active.get()),
+        );
         options.set_block(ScrollLogicalPosition::Nearest);
         request_animation_frame(move || {
             document()
@@ -169,16 +205,26 @@ pub fn FinderOverlay() -> impl IntoView {
                 .inspect(|option| option.scroll_into_view_with_scroll_into_view_options(&options));
         });
     });
-    let label =
-        move || finder.prompt.get().filter(|prompt| !prompt.inline).map(|prompt| format!("Find: {}", prompt.label));
-    let active = move || (!finder.shown().is_empty()).then(|| format!("found-{}", finder.active.get()));
+    let label = move || {
+        finder
+            .prompt
+            .get()
+            .filter(|prompt| !prompt.inline)
+            .map(|prompt| format!("Find: {}", prompt.label))
+    };
+    let active =
+        move || (!finder.shown().is_empty()).then(|| format!("found-{}", finder.active.get()));
     view! {
         <dialog
             node_ref=dialog
             aria-label=label
             class="finder mx-auto mt-[12vh] w-150 backdrop:bg-black/15"
             on:cancel=move |_: leptos::ev::Event| finder.close(None)
-            on:click=move |event| if event.target() == event.current_target() { finder.close(None) }
+            on:click=move |event| {
+                if event.target() == event.current_target() {
+                    finder.close(None)
+                }
+            }
         >
             // Always there, so that no key is lost between opening and drawing.
             <input
@@ -196,7 +242,11 @@ pub fn FinderOverlay() -> impl IntoView {
             />
             {move || (inline.get() == Some(false)).then(|| list(finder))}
         </dialog>
-        <div node_ref=panel class="finder fixed z-10" hidden=move || inline.get() != Some(true) || finder.shown().is_empty()>
+        <div
+            node_ref=panel
+            class="finder fixed z-10"
+            hidden=move || inline.get() != Some(true) || finder.shown().is_empty()
+        >
             {move || (inline.get() == Some(true)).then(|| list(finder))}
         </div>
     }
@@ -204,17 +254,31 @@ pub fn FinderOverlay() -> impl IntoView {
 
 async fn look_up(screen: Screen) {
     let finder = screen.finder;
-    let Some(remote) = finder.prompt.get_untracked().and_then(|prompt| prompt.remote) else {
+    let Some(remote) = finder
+        .prompt
+        .get_untracked()
+        .and_then(|prompt| prompt.remote)
+    else {
         return finder.found.set(Some(Ok(Vec::new())));
     };
     live::sleep(TYPING_PAUSE).await;
-    let (query, Some(workspace)) = (finder.query.get_untracked(), screen.workspace.get_value()) else { return };
+    let (query, Some(workspace)) = (finder.query.get_untracked(), screen.workspace.get_value())
+    else {
+        return;
+    };
     let found = remote.find(&workspace, &query).await;
     if finder.query.get_untracked() == query
-        && finder.prompt.get_untracked().is_some_and(|prompt| prompt.remote == Some(remote))
+        && finder
+            .prompt
+            .get_untracked()
+            .is_some_and(|prompt| prompt.remote == Some(remote))
     {
         finder.found.set(Some(found));
-        if let Some(first) = untrack(|| finder.shown()).into_iter().next().filter(|_| finder.hurried.get_value()) {
+        if let Some(first) = untrack(|| finder.shown())
+            .into_iter()
+            .next()
+            .filter(|_| finder.hurried.get_value())
+        {
             finder.close(Some(first));
         }
     }
@@ -247,7 +311,14 @@ fn list(finder: Finder) -> AnyView {
     };
     view! {
         // The field keeps the focus through a click.
-        <ul id="found" role="listbox" aria-label="Matches" tabindex="-1" class="max-h-66 overflow-y-auto p-1.5 empty:hidden" on:mousedown=|event| event.prevent_default()>
+        <ul
+            id="found"
+            role="listbox"
+            aria-label="Matches"
+            tabindex="-1"
+            class="max-h-66 overflow-y-auto p-1.5 empty:hidden"
+            on:mousedown=|event| event.prevent_default()
+        >
             {move || finder.shown().into_iter().enumerate().map(option).collect_view()}
         </ul>
         {move || nothing().map(|text| view! { <p class="px-3.5 py-3 text-soft">{text}</p> })}

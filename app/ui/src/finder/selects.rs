@@ -11,7 +11,12 @@ use crate::dom;
 
 pub(super) fn listen(finder: Finder) {
     dom::overhear("mousedown", move |event| {
-        if !window().match_media("(pointer: coarse)").ok().flatten().is_some_and(|query| query.matches()) {
+        if !window()
+            .match_media("(pointer: coarse)")
+            .ok()
+            .flatten()
+            .is_some_and(|query| query.matches())
+        {
             open(finder, &event, "");
         }
     });
@@ -22,7 +27,9 @@ pub(super) fn listen(finder: Finder) {
         }
     });
     dom::overhear("keydown", move |event| {
-        let Some(press) = event.dyn_ref::<KeyboardEvent>().filter(|press| !press.ctrl_key() && !press.meta_key())
+        let Some(press) = event
+            .dyn_ref::<KeyboardEvent>()
+            .filter(|press| !press.ctrl_key() && !press.meta_key())
         else {
             return;
         };
@@ -35,12 +42,21 @@ pub(super) fn listen(finder: Finder) {
 }
 
 fn open(finder: Finder, event: &Event, typed: &str) -> Option<()> {
-    let select = dom::target(event)?.dyn_into::<HtmlSelectElement>().ok().filter(|select| !select.disabled())?;
+    let select = dom::target(event)?
+        .dyn_into::<HtmlSelectElement>()
+        .ok()
+        .filter(|select| !select.disabled())?;
     event.prevent_default();
     select.focus().ok()?;
-    let options = (0..select.length()).filter_map(|index| select.item(index)?.dyn_into::<HtmlOptionElement>().ok());
-    let items = options.map(|option| Item::of_option((option.value(), option.text()))).collect();
-    let prompt = Prompt { current: select.value(), ..Prompt::among(select.get_attribute("aria-label")?, items) };
+    let options = (0..select.length())
+        .filter_map(|index| select.item(index)?.dyn_into::<HtmlOptionElement>().ok());
+    let items = options
+        .map(|option| Item::of_option((option.value(), option.text())))
+        .collect();
+    let prompt = Prompt {
+        current: select.value(),
+        ..Prompt::among(select.get_attribute("aria-label")?, items)
+    };
     let choice = finder.ask(prompt, typed, Some(select.clone().into()));
     spawn_local(async move {
         if let Some(item) = choice.await.filter(|item| item.value != select.value()) {

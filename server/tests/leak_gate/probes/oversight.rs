@@ -17,9 +17,10 @@ pub fn of_oversight(name: &str) -> Option<Vec<Probe>> {
         ]
         .map(Guarded)
         .into(),
-        "preview_project_access" => {
-            and(on_project(json!({ "visibility": "open" })), on_project(json!({ "removeMemberId": "$membership" })))
-        }
+        "preview_project_access" => and(
+            on_project(json!({ "visibility": "open" })),
+            on_project(json!({ "removeMemberId": "$membership" })),
+        ),
         "explain_access" => and(
             on_task(member),
             [Shows(
@@ -27,11 +28,22 @@ pub fn of_oversight(name: &str) -> Option<Vec<Probe>> {
                 &["MARKproject", "ACM-2"],
             )],
         ),
-        "list_access_history" => and(on_task(json!({})), [Shows(json!({ "id": "$child" }), &["MARKproject", "ACM-2"])]),
+        "list_access_history" => and(
+            on_task(json!({})),
+            [Shows(json!({ "id": "$child" }), &["MARKproject", "ACM-2"])],
+        ),
         "list_access_review" => vec![Shows(in_company(json!({})), &["MARKtitle", "MARKproject"])],
-        "revoke_grants" => ["$grant", "$membership"].map(|id| Guarded(in_company(json!({ "grantIds": [id] })))).into(),
+        "revoke_grants" => ["$grant", "$membership"]
+            .map(|id| Guarded(in_company(json!({ "grantIds": [id] }))))
+            .into(),
         "appoint_owner" => ["$task", "$identifier", "$project"]
-            .map(|id| Guarded(merged(&in_company(json!({ "ids": [id] })), "userId", "$member")))
+            .map(|id| {
+                Guarded(merged(
+                    &in_company(json!({ "ids": [id] })),
+                    "userId",
+                    "$member",
+                ))
+            })
             .into(),
         "list_orphans" | "get_audit_head" => vec![Guarded(in_company(json!({})))],
         _ => return None,

@@ -11,19 +11,35 @@ use futures::stream;
 
 use crate::http::Call;
 
-pub(super) async fn training_data(call: Call, input: GetCompany, _: Request) -> ApiResult<Response> {
+pub(super) async fn training_data(
+    call: Call,
+    input: GetCompany,
+    _: Request,
+) -> ApiResult<Response> {
     let export = TrainingExport::of(call.caller()?, input.company_id)?;
     let lines = stream::try_unfold((export, call), |(mut export, call)| async move {
         let lines = export.next(&call.authenticate_again().await?).await?;
         ApiResult::Ok(lines.map(|lines| (lines, (export, call))))
     });
-    Ok(download("tasks.jsonl", "application/x-ndjson", Body::from_stream(lines)))
+    Ok(download(
+        "tasks.jsonl",
+        "application/x-ndjson",
+        Body::from_stream(lines),
+    ))
 }
 
-pub(super) async fn access_review(call: Call, input: ExportReview, _: Request) -> ApiResult<Response> {
+pub(super) async fn access_review(
+    call: Call,
+    input: ExportReview,
+    _: Request,
+) -> ApiResult<Response> {
     let export = ReviewExport::of(call.caller()?, input).await?;
     let name = format!("access-review.{}", export.format);
-    let content_type = if export.format == ReviewFormat::Csv { "text/csv; charset=utf-8" } else { "application/json" };
+    let content_type = if export.format == ReviewFormat::Csv {
+        "text/csv; charset=utf-8"
+    } else {
+        "application/json"
+    };
     let pieces = stream::try_unfold((export, call), |(mut export, call)| async move {
         let piece = export.next(&call.authenticate_again().await?).await?;
         ApiResult::Ok(piece.map(|piece| (piece, (export, call))))
@@ -34,7 +50,10 @@ pub(super) async fn access_review(call: Call, input: ExportReview, _: Request) -
 fn download(name: &str, content_type: &str, body: Body) -> Response {
     let headers = [
         (header::CONTENT_TYPE, content_type),
-        (header::CONTENT_DISPOSITION, &format!("attachment; filename=\"{name}\"")),
+        (
+            header::CONTENT_DISPOSITION,
+            &format!("attachment; filename=\"{name}\""),
+        ),
         (header::CACHE_CONTROL, "no-store"),
     ];
     (headers, body).into_response()

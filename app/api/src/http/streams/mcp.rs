@@ -8,8 +8,9 @@ use axum::http::{HeaderValue, header};
 use axum::response::Response;
 use foldback_model::{ApiError, ApiResult, GetMe, JsonObject};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -40,7 +41,9 @@ const INSTRUCTIONS: &str = "Foldback calls a task an issue, and takes its identi
     Start with get_heartbeat_context. Work that you cannot read is reported as not found.";
 
 pub fn tools() -> impl Iterator<Item = &'static Operation> {
-    operations().iter().filter(|operation| TOOLS.contains(&operation.route.name))
+    operations()
+        .iter()
+        .filter(|operation| TOOLS.contains(&operation.route.name))
 }
 
 /// Keeps no session, so any server can answer any request.
@@ -51,10 +54,15 @@ pub(super) async fn serve(call: Call, _: GetMe, request: Request) -> ApiResult<R
         .with_json_response(true)
         .disable_allowed_hosts();
     let config = config.with_max_request_body_bytes(decode::MAX_BODY_BYTES);
-    let service =
-        StreamableHttpService::new(move || Ok(Tools(call.clone())), Arc::new(NeverSessionManager::default()), config);
+    let service = StreamableHttpService::new(
+        move || Ok(Tools(call.clone())),
+        Arc::new(NeverSessionManager::default()),
+        config,
+    );
     let mut response = service.handle(request).await.map(Body::new);
-    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response
+        .headers_mut()
+        .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     Ok(response)
 }
 
@@ -62,12 +70,28 @@ struct Tools(Call);
 
 impl Tools {
     async fn run(&self, operation: &Operation, mut fields: JsonObject) -> ApiResult<String> {
-        if let Some(company_id) = self.0.caller()?.sole_company().filter(|_| operation.field("companyId").is_some()) {
+        if let Some(company_id) = self
+            .0
+            .caller()?
+            .sole_company()
+            .filter(|_| operation.field("companyId").is_some())
+        {
             fields.entry("companyId").or_insert(json!(company_id));
         }
-        let reply = operation.run(self.0.clone(), decode::storable(fields)?, Request::default()).await?;
-        String::from_utf8(to_bytes(reply.into_body(), usize::MAX).await.map_err(ApiError::internal)?.into())
-            .map_err(ApiError::internal)
+        let reply = operation
+            .run(
+                self.0.clone(),
+                decode::storable(fields)?,
+                Request::default(),
+            )
+            .await?;
+        String::from_utf8(
+            to_bytes(reply.into_body(), usize::MAX)
+                .await
+                .map_err(ApiError::internal)?
+                .into(),
+        )
+        .map_err(ApiError::internal)
     }
 }
 
@@ -85,13 +109,19 @@ impl ServerHandler for Tools {
     ) -> Result<ListToolsResult, ErrorData> {
         let describe = |operation: &Operation| {
             let mut schema = operation.input.as_object().cloned().unwrap_or_default();
-            if let Some(required) = schema.get_mut("required").and_then(|names| names.as_array_mut()) {
+            if let Some(required) = schema
+                .get_mut("required")
+                .and_then(|names| names.as_array_mut())
+            {
                 required.retain(|name| name != "companyId");
             }
             let hints = ToolAnnotations::new().read_only(operation.route.method.is_safe());
-            Tool::new(operation.route.name, operation.route.doc.trim(), schema).with_annotations(hints)
+            Tool::new(operation.route.name, operation.route.doc.trim(), schema)
+                .with_annotations(hints)
         };
-        Ok(ListToolsResult::with_all_items(tools().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(
+            tools().map(describe).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -100,8 +130,12 @@ impl ServerHandler for Tools {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let operation = tools().find(|operation| operation.route.name == request.name);
-        let operation = operation.ok_or_else(|| ErrorData::invalid_params("There is no tool of this name", None))?;
-        Ok(match self.run(operation, request.arguments.unwrap_or_default()).await {
+        let operation = operation
+            .ok_or_else(|| ErrorData::invalid_params("There is no tool of this name", None))?;
+        Ok(match self
+            .run(operation, request.arguments.unwrap_or_default())
+            .await
+        {
             Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply)]),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(json!(error).to_string())]),
         }

@@ -21,22 +21,39 @@ pub(super) async fn open(call: Call, input: OpenSocket, request: Request) -> Api
     let upgrade = WebSocketUpgrade::from_request(request, &())
         .await
         .map_err(|_| ErrorCode::InvalidInput.because("This route needs a WebSocket handshake"))?;
-    let upgrade = upgrade.read_buffer_size(1024).max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
+    let upgrade = upgrade
+        .read_buffer_size(1024)
+        .max_message_size(MAX_MESSAGE_BYTES)
+        .max_frame_size(MAX_MESSAGE_BYTES);
     Ok(upgrade.on_upgrade(async move |mut socket| {
         let open = metrics::gauge!("foldback_open_sockets");
         open.increment(1);
         let ended = relay(&mut socket, &mut subscription, &call).await;
         open.decrement(1);
         if let Err(error) = ended {
-            let code = if error.status() < 500 { close_code::POLICY } else { close_code::AGAIN };
+            let code = if error.status() < 500 {
+                close_code::POLICY
+            } else {
+                close_code::AGAIN
+            };
             // A close frame has room for 123 bytes.
             let reason = error.error[..error.error.floor_char_boundary(120)].into();
-            drop(send(&mut socket, Message::Close(Some(CloseFrame { code, reason }))).await);
+            drop(
+                send(
+                    &mut socket,
+                    Message::Close(Some(CloseFrame { code, reason })),
+                )
+                .await,
+            );
         }
     }))
 }
 
-async fn relay(socket: &mut WebSocket, subscription: &mut Subscription, call: &Call) -> ApiResult<()> {
+async fn relay(
+    socket: &mut WebSocket,
+    subscription: &mut Subscription,
+    call: &Call,
+) -> ApiResult<()> {
     let mut heartbeat = interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
     loop {
         tokio::select! {
@@ -53,7 +70,13 @@ async fn relay(socket: &mut WebSocket, subscription: &mut Subscription, call: &C
             },
         }
         for frame in subscription.frames(call.caller()?).await? {
-            send(socket, serde_json::to_string(&frame).map_err(ApiError::internal)?.into()).await?;
+            send(
+                socket,
+                serde_json::to_string(&frame)
+                    .map_err(ApiError::internal)?
+                    .into(),
+            )
+            .await?;
         }
     }
 }
@@ -63,5 +86,9 @@ fn fell_behind() -> ApiError {
 }
 
 async fn send(socket: &mut WebSocket, message: Message) -> ApiResult<()> {
-    timeout(SEND_TIMEOUT, socket.send(message)).await.ok().and_then(Result::ok).ok_or_else(fell_behind)
+    timeout(SEND_TIMEOUT, socket.send(message))
+        .await
+        .ok()
+        .and_then(Result::ok)
+        .ok_or_else(fell_behind)
 }

@@ -10,7 +10,10 @@ pub(crate) async fn is_blocked(db: impl PgExecutor<'_>, issue_id: Uuid) -> ApiRe
     Ok(!blocked_among(db, &[issue_id]).await?.is_empty())
 }
 
-pub(crate) async fn blocked_among(db: impl PgExecutor<'_>, issue_ids: &[Uuid]) -> ApiResult<Vec<Uuid>> {
+pub(crate) async fn blocked_among(
+    db: impl PgExecutor<'_>,
+    issue_ids: &[Uuid],
+) -> ApiResult<Vec<Uuid>> {
     let blocked = sqlx::query_scalar!(
         r#"SELECT id AS "id!" FROM unnest($1::uuid[]) id WHERE EXISTS (SELECT FROM open_blockers WHERE issue_id = id OFFSET 0)"#,
         issue_ids
@@ -47,7 +50,10 @@ pub(crate) async fn ready_assignments(
         issue_ids,
         even_blocked,
     );
-    Ok(ready.map(|row| (row.id, row.agent_id, row.user_id)).fetch_all(&mut *change.tx).await?)
+    Ok(ready
+        .map(|row| (row.id, row.agent_id, row.user_id))
+        .fetch_all(&mut *change.tx)
+        .await?)
 }
 
 /// Each agent that may read the approval and is its requester or has a linked task: whom it acts for, and the
@@ -76,5 +82,8 @@ pub(crate) async fn concerned_by(
         approval.requested_by_agent_id,
         approval.responsible_user_id,
     );
-    Ok(concerned.map(|row| (row.agent_id, row.user_id, row.issue_ids)).fetch_all(&mut *change.tx).await?)
+    Ok(concerned
+        .map(|row| (row.agent_id, row.user_id, row.issue_ids))
+        .fetch_all(&mut *change.tx)
+        .await?)
 }

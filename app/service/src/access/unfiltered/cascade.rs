@@ -53,7 +53,10 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
     let mut assigned = Vec::new();
     for node in nodes {
         let was_private = !node.scopes.is_empty();
-        let wish = start.wish.filter(|(id, _)| *id == node.id).map_or(was_private, |(_, private)| private);
+        let wish = start
+            .wish
+            .filter(|(id, _)| *id == node.id)
+            .map_or(was_private, |(_, private)| private);
         let (edges, scopes) = settle(&node, wish, &sources);
         match (was_private, !scopes.is_empty()) {
             (false, true) => {
@@ -63,7 +66,12 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
             (true, false) => published.push(node.id),
             _ => {}
         }
-        if edges.all().iter().zip(node.edges.all()).any(|(new, old)| new.sealed && !old.sealed) {
+        if edges
+            .all()
+            .iter()
+            .zip(node.edges.all())
+            .any(|(new, old)| new.sealed && !old.sealed)
+        {
             change.audit("issue.sealed", node.id, json!({}));
         }
         if (edges, &scopes) != (node.edges, &node.scopes) {
@@ -75,12 +83,21 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
                 scopes: scopes.clone(),
             });
         }
-        sources.insert(node.id, Source { turned_private: !was_private && !scopes.is_empty(), scopes });
+        sources.insert(
+            node.id,
+            Source {
+                turned_private: !was_private && !scopes.is_empty(),
+                scopes,
+            },
+        );
     }
     // Most indexes run by number, and writing them in order saves a third of the time.
     rewritten.sort_unstable_by_key(|task| task.number);
     write(change, &rewritten).await?;
-    for (ids, action) in [(&turned_private, "issue.made_private"), (&published, "issue.published")] {
+    for (ids, action) in [
+        (&turned_private, "issue.made_private"),
+        (&published, "issue.published"),
+    ] {
         change.audit_each(action, ids.iter().map(|id| (*id, json!({}))));
     }
     reasons::sync_roles(change, &[&turned_private[..], &published].concat()).await?;
@@ -90,7 +107,10 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
 /// A task's seals and scopes, once those of its sources are known.
 fn settle(node: &Node, wish: bool, sources: &HashMap<Uuid, Source>) -> (Edges, Vec<Uuid>) {
     let none = Source::default();
-    let above = node.edges.all().map(|edge| edge.source.and_then(|id| sources.get(&id)).unwrap_or(&none));
+    let above = node
+        .edges
+        .all()
+        .map(|edge| edge.source.and_then(|id| sources.get(&id)).unwrap_or(&none));
     let mut edges = node.edges;
     for (edge, source) in edges.all_mut().into_iter().zip(above) {
         // Otherwise whoever made an open parent private would come to read the secrets beneath it.
@@ -98,7 +118,14 @@ fn settle(node: &Node, wish: bool, sources: &HashMap<Uuid, Source>) -> (Edges, V
         edge.sealed = takeover || (edge.sealed && !source.scopes.is_empty());
     }
     let private = wish || above.iter().any(|source| !source.scopes.is_empty());
-    (edges, if private { edges.scopes(node.id, above.map(|source| &source.scopes[..])) } else { Vec::new() })
+    (
+        edges,
+        if private {
+            edges.scopes(node.id, above.map(|source| &source.scopes[..]))
+        } else {
+            Vec::new()
+        },
+    )
 }
 
 /// Of the tasks that a cascade from here would reach, those that the caller reads, with their scopes.
@@ -113,7 +140,12 @@ pub(crate) async fn readable_descendants(
         project_id.as_slice(),
         change.member.user_id(),
     );
-    Ok(query.fetch_all(&mut *change.tx).await?.into_iter().map(|task| (task.id, task.scopes)).collect())
+    Ok(query
+        .fetch_all(&mut *change.tx)
+        .await?
+        .into_iter()
+        .map(|task| (task.id, task.scopes))
+        .collect())
 }
 
 async fn load_descendants(change: &mut Change, start: &Start) -> ApiResult<Vec<Node>> {
@@ -134,9 +166,18 @@ async fn load_descendants(change: &mut Change, start: &Start) -> ApiResult<Vec<N
         id: row.id,
         number: row.issue_number,
         edges: Edges {
-            project: Edge { source: row.project_id, sealed: row.project_sealed },
-            parent: Edge { source: row.parent_id, sealed: row.parent_sealed },
-            handoff: Edge { source: row.handoff_from_id, sealed: row.handoff_sealed },
+            project: Edge {
+                source: row.project_id,
+                sealed: row.project_sealed,
+            },
+            parent: Edge {
+                source: row.parent_id,
+                sealed: row.parent_sealed,
+            },
+            handoff: Edge {
+                source: row.handoff_from_id,
+                sealed: row.handoff_sealed,
+            },
         },
         scopes: row.scopes,
         assigned: row.assigned,
@@ -153,7 +194,11 @@ async fn load_outer_sources(
     nodes: &[Node],
     flipped_project: Option<Uuid>,
 ) -> ApiResult<HashMap<Uuid, Source>> {
-    let mut ids: Vec<_> = nodes.iter().flat_map(|node| node.edges.all()).filter_map(|edge| edge.source).collect();
+    let mut ids: Vec<_> = nodes
+        .iter()
+        .flat_map(|node| node.edges.all())
+        .filter_map(|edge| edge.source)
+        .collect();
     ids.sort_unstable();
     ids.dedup();
     let rows = sqlx::query!(
@@ -163,8 +208,19 @@ async fn load_outer_sources(
     )
     .fetch_all(&mut *change.tx)
     .await?;
-    let source = |id, scopes| (id, Source { scopes, turned_private: Some(id) == flipped_project });
-    Ok(rows.into_iter().map(|row| source(row.id, row.scopes)).collect())
+    let source = |id, scopes| {
+        (
+            id,
+            Source {
+                scopes,
+                turned_private: Some(id) == flipped_project,
+            },
+        )
+    };
+    Ok(rows
+        .into_iter()
+        .map(|row| source(row.id, row.scopes))
+        .collect())
 }
 
 /// Orders the tasks so that each follows its sources.
@@ -179,19 +235,33 @@ fn sources_first(nodes: Vec<Node>) -> ApiResult<Vec<Node>> {
     let mut ordered = Vec::with_capacity(waiting.len());
     let mut candidates: Vec<_> = waiting.keys().copied().collect();
     while let Some(id) = candidates.pop() {
-        let blocked = |node: &Node| node.edges.all().iter().any(|e| e.source.is_some_and(|s| waiting.contains_key(&s)));
+        let blocked = |node: &Node| {
+            node.edges
+                .all()
+                .iter()
+                .any(|e| e.source.is_some_and(|s| waiting.contains_key(&s)))
+        };
         if waiting.get(&id).is_some_and(|node| !blocked(node)) {
             ordered.extend(waiting.remove(&id));
             candidates.extend(below.remove(&id).into_iter().flatten());
         }
     }
-    if waiting.is_empty() { Ok(ordered) } else { Err(ApiError::internal("the task tree holds a cycle")) }
+    if waiting.is_empty() {
+        Ok(ordered)
+    } else {
+        Err(ApiError::internal("the task tree holds a cycle"))
+    }
 }
 
 async fn write(change: &mut Change, rewritten: &[Rewrite]) -> ApiResult<()> {
     // As text, because PostgreSQL has no arrays of arrays that differ in length.
     // `= ANY` cannot be hashed, which keeps the planner from reading every task.
-    let literal = |scopes: &[Uuid]| format!("{{{}}}", Vec::from_iter(scopes.iter().map(Uuid::to_string)).join(","));
+    let literal = |scopes: &[Uuid]| {
+        format!(
+            "{{{}}}",
+            Vec::from_iter(scopes.iter().map(Uuid::to_string)).join(",")
+        )
+    };
     let column = |read: &dyn Fn(&Rewrite) -> bool| Vec::from_iter(rewritten.iter().map(read));
     sqlx::query!(
         "WITH next (id, before, scopes, project_sealed, parent_sealed, handoff_sealed) AS (

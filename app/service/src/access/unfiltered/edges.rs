@@ -13,7 +13,10 @@ pub(crate) struct Edge {
 
 impl Edge {
     pub fn to(source: Option<Uuid>) -> Self {
-        Self { source, sealed: false }
+        Self {
+            source,
+            sealed: false,
+        }
     }
 }
 
@@ -35,8 +38,16 @@ impl Edges {
 
     /// The scopes of the private task `id`, given those of its sources in the order of [`Self::all`].
     pub fn scopes(&self, id: Uuid, of_sources: [&[Uuid]; 3]) -> Vec<Uuid> {
-        let passed = self.all().into_iter().zip(of_sources).filter(|(edge, _)| !edge.sealed);
-        let mut scopes: Vec<_> = passed.flat_map(|(_, scopes)| scopes).copied().chain([id]).collect();
+        let passed = self
+            .all()
+            .into_iter()
+            .zip(of_sources)
+            .filter(|(edge, _)| !edge.sealed);
+        let mut scopes: Vec<_> = passed
+            .flat_map(|(_, scopes)| scopes)
+            .copied()
+            .chain([id])
+            .collect();
         scopes.sort_unstable();
         scopes.dedup();
         scopes

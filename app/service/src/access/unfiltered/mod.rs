@@ -10,7 +10,9 @@ mod relations;
 mod shape;
 mod totals;
 
-pub(crate) use assignments::{blocked_among, concerned_by, is_blocked, ready_assignments, waiting_for};
+pub(crate) use assignments::{
+    blocked_among, concerned_by, is_blocked, ready_assignments, waiting_for,
+};
 pub(crate) use cascade::{Start, cascade, readable_descendants};
 pub(crate) use edges::{Edge, Edges, Sources};
 pub use inspection::inspect;

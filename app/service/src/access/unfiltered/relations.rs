@@ -33,16 +33,26 @@ pub(crate) async fn ties(db: impl PgExecutor<'_>, issue: &ReadableIssue) -> ApiR
 }
 
 /// The id and identifier of each.
-pub(crate) async fn blockers_of(change: &mut Change, issue: &ReadableIssue) -> ApiResult<Vec<(Uuid, String)>> {
+pub(crate) async fn blockers_of(
+    change: &mut Change,
+    issue: &ReadableIssue,
+) -> ApiResult<Vec<(Uuid, String)>> {
     let query = sqlx::query!(
         "SELECT id, identifier FROM issue_blockers JOIN issues ON id = blocker_id WHERE issue_id = $1",
         issue.id
     );
-    Ok(query.map(|row| (row.id, row.identifier)).fetch_all(&mut *change.tx).await?)
+    Ok(query
+        .map(|row| (row.id, row.identifier))
+        .fetch_all(&mut *change.tx)
+        .await?)
 }
 
 /// Whether any of `blockers` is the task itself or waits for it, however indirectly.
-pub(crate) async fn waits_for(change: &mut Change, blockers: &[Uuid], issue_id: Uuid) -> ApiResult<bool> {
+pub(crate) async fn waits_for(
+    change: &mut Change,
+    blockers: &[Uuid],
+    issue_id: Uuid,
+) -> ApiResult<bool> {
     let query = sqlx::query_scalar!(
         r#"WITH RECURSIVE awaited (id) AS (
                SELECT unnest($1::uuid[]) UNION SELECT blocker_id FROM awaited JOIN issue_blockers ON issue_id = awaited.id

@@ -7,7 +7,11 @@ use uuid::Uuid;
 use crate::access::{Change, ReadableIssue};
 
 /// Refuses to hang a tree of this many levels under `parent` if it would nest too deep.
-pub(crate) async fn require_depth(change: &mut Change, parent: &ReadableIssue, levels: i32) -> ApiResult<()> {
+pub(crate) async fn require_depth(
+    change: &mut Change,
+    parent: &ReadableIssue,
+    levels: i32,
+) -> ApiResult<()> {
     let depth = sqlx::query_scalar!(
         r#"WITH RECURSIVE above (id, depth) AS (
                SELECT $1::uuid, 1
@@ -20,7 +24,9 @@ pub(crate) async fn require_depth(change: &mut Change, parent: &ReadableIssue, l
     .fetch_one(&mut *change.tx)
     .await?;
     if depth + levels > MAX_DEPTH {
-        return Err(ErrorCode::TooDeep.because(format!("Tasks nest at most {MAX_DEPTH} levels deep")));
+        return Err(
+            ErrorCode::TooDeep.because(format!("Tasks nest at most {MAX_DEPTH} levels deep"))
+        );
     }
     Ok(())
 }
@@ -52,7 +58,9 @@ pub(crate) async fn make_room_under(
     .fetch_one(&mut *change.tx)
     .await?;
     if shape.holds_parent {
-        return Err(ErrorCode::Cycle.because("A task cannot move under itself or one of its own subtasks"));
+        return Err(
+            ErrorCode::Cycle.because("A task cannot move under itself or one of its own subtasks")
+        );
     }
     for id in &shape.closing_handoffs {
         // Losing the edge counts as a move, and it takes a manager to move private work.
@@ -68,9 +76,12 @@ pub(crate) async fn make_room_under(
         change.audit("issue.updated", id, json!({ "fields": ["handoffFromId"] }));
     }
     require_depth(change, parent, shape.levels).await?;
-    sqlx::query!("UPDATE issues SET handoff_from_id = NULL WHERE id = ANY ($1)", &shape.closing_handoffs)
-        .execute(&mut *change.tx)
-        .await?;
+    sqlx::query!(
+        "UPDATE issues SET handoff_from_id = NULL WHERE id = ANY ($1)",
+        &shape.closing_handoffs
+    )
+    .execute(&mut *change.tx)
+    .await?;
     Ok(shape.closing_handoffs)
 }
 
@@ -104,7 +115,10 @@ pub(crate) async fn detach_from_issue(change: &mut Change, issue_id: Uuid) -> Ap
 }
 
 /// Takes every task out of this project, and returns them.
-pub(crate) async fn detach_from_project(change: &mut Change, project_id: Uuid) -> ApiResult<Vec<Uuid>> {
+pub(crate) async fn detach_from_project(
+    change: &mut Change,
+    project_id: Uuid,
+) -> ApiResult<Vec<Uuid>> {
     let query = sqlx::query_scalar!(
         "UPDATE issues SET project_id = NULL, updated_at = now() WHERE project_id = $1 RETURNING id",
         project_id
@@ -114,6 +128,8 @@ pub(crate) async fn detach_from_project(change: &mut Change, project_id: Uuid) -
 }
 
 fn audit_detached(change: &mut Change, issue_ids: Vec<Uuid>, from: Uuid) -> Vec<Uuid> {
-    issue_ids.iter().for_each(|id| change.audit("issue.detached", id, json!({ "fromId": from })));
+    issue_ids
+        .iter()
+        .for_each(|id| change.audit("issue.detached", id, json!({ "fromId": from })));
     issue_ids
 }

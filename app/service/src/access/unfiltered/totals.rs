@@ -1,7 +1,8 @@
 //! Company-wide totals. They count private work, and say nothing else of it.
 
 use foldback_model::{
-    AgentTotals, ApiResult, BudgetTotals, CostTotals, Dashboard, RunDay, SidebarBadges, TaskTotals, utilization_percent,
+    AgentTotals, ApiResult, BudgetTotals, CostTotals, Dashboard, RunDay, SidebarBadges, TaskTotals,
+    utilization_percent,
 };
 use sqlx::PgPool;
 
@@ -46,11 +47,28 @@ pub(crate) async fn dashboard(db: &PgPool, member: &Member) -> ApiResult<Dashboa
     let month_utilization_percent = utilization_percent(row.spent, row.budget);
     Ok(Dashboard {
         run_activity: run_activity.fetch_all(db).await?,
-        costs: CostTotals { month_spend_cents: row.spent, month_budget_cents: row.budget, month_utilization_percent },
-        budgets: BudgetTotals { active_incidents: row.incidents, paused_agents: row.over_budget },
+        costs: CostTotals {
+            month_spend_cents: row.spent,
+            month_budget_cents: row.budget,
+            month_utilization_percent,
+        },
+        budgets: BudgetTotals {
+            active_incidents: row.incidents,
+            paused_agents: row.over_budget,
+        },
         company_id: member.company_id(),
-        agents: AgentTotals { active: row.active, running: row.running, paused: row.paused, error: row.error },
-        tasks: TaskTotals { open: row.open, in_progress: row.in_progress, blocked: row.blocked, done: row.done },
+        agents: AgentTotals {
+            active: row.active,
+            running: row.running,
+            paused: row.paused,
+            error: row.error,
+        },
+        tasks: TaskTotals {
+            open: row.open,
+            in_progress: row.in_progress,
+            blocked: row.blocked,
+            done: row.done,
+        },
         pending_approvals: row.approvals,
     })
 }

@@ -73,7 +73,11 @@ pub const APPROVAL_COMMENTS: Table = Table {
     name: "approval comments",
     target: "approval_comments",
     select: "SELECT id, company_id, approval_id, body, author_user_id, author_agent_id, created_at FROM approval_comments WHERE company_id = $1",
-    rules: &[Needs("approval_id", "approvals"), Names("author_agent_id", "agents"), Person("author_user_id")],
+    rules: &[
+        Needs("approval_id", "approvals"),
+        Names("author_agent_id", "agents"),
+        Person("author_user_id"),
+    ],
     ..DEFAULTS
 };
 

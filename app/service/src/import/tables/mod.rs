@@ -53,7 +53,14 @@ pub(super) enum Rule {
     Json(&'static str),
 }
 
-const DEFAULTS: Table = Table { name: "", target: "", select: "", key: Key::Id, rules: &[], complete: |_| Vec::new() };
+const DEFAULTS: Table = Table {
+    name: "",
+    target: "",
+    select: "",
+    key: Key::Id,
+    rules: &[],
+    complete: |_| Vec::new(),
+};
 
 /// Those that need no code of their own, each after all that it refers to.
 pub(super) const PLAIN: [&Table; 13] = [
@@ -73,7 +80,11 @@ pub(super) const PLAIN: [&Table; 13] = [
 ];
 
 pub(super) fn all() -> impl Iterator<Item = &'static Table> {
-    [&COMPANY, &MEMBERS, &AGENTS, &REVISIONS, &PROJECTS, &TASKS, &FILES, &LOGS].into_iter().chain(PLAIN)
+    [
+        &COMPANY, &MEMBERS, &AGENTS, &REVISIONS, &PROJECTS, &TASKS, &FILES, &LOGS,
+    ]
+    .into_iter()
+    .chain(PLAIN)
 }
 
 /// The tables of the source that these account for.

@@ -115,10 +115,15 @@ pub const ACTIVITY: Table = Table {
 /// Leaves ids and field names, as in our own audit rows.
 fn strip_activity(row: &mut Value) -> Derived {
     let mut details = ids_in(&row["details"]);
-    let changed = ["changes", "_previous"].iter().find_map(|name| row["details"][name].as_object());
+    let changed = ["changes", "_previous"]
+        .iter()
+        .find_map(|name| row["details"][name].as_object());
     if let Some(changed) = changed {
-        details["fields"] =
-            changed.keys().filter(|name| name.chars().all(|c| c.is_ascii_alphabetic())).cloned().collect();
+        details["fields"] = changed
+            .keys()
+            .filter(|name| name.chars().all(|c| c.is_ascii_alphabetic()))
+            .cloned()
+            .collect();
     }
     row["details"] = details;
     match text(&row["actor_type"]) {

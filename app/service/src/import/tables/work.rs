@@ -8,7 +8,10 @@ use super::{DEFAULTS, Derived, Table, derived_id, is, text};
 use crate::search::entry_words;
 
 fn search_entry(row: &Value, issue_id: &Value, columns: &[&str]) -> (&'static str, Value) {
-    let words = entry_words(*issue_id == row["id"], &Vec::from_iter(columns.iter().map(|column| text(&row[column]))));
+    let words = entry_words(
+        *issue_id == row["id"],
+        &Vec::from_iter(columns.iter().map(|column| text(&row[column]))),
+    );
     let words = String::from_iter(words.iter().flat_map(|word| ["'", word, "' "]));
     (
         "search_entries",
@@ -54,15 +57,20 @@ fn complete_task(row: &mut Value) -> Derived {
     let mut derived = vec![search_entry(row, &row["id"], &["title", "description"])];
     if row["_is_chat"] == true {
         row["scopes"] = json!([row["id"]]);
-        let (person, agent, none) = (&row["assignee_user_id"], &row["assignee_agent_id"], &Value::Null);
+        let (person, agent, none) = (
+            &row["assignee_user_id"],
+            &row["assignee_agent_id"],
+            &Value::Null,
+        );
         let reasons = [
             ("owner", &row["responsible_user_id"], none),
             ("owner", &row["created_by_user_id"], none),
             ("assignee", person, agent),
             ("assignment", person, agent),
         ];
-        for (source, user_id, agent_id) in
-            reasons.into_iter().filter(|(_, user, agent)| !user.is_null() || !agent.is_null())
+        for (source, user_id, agent_id) in reasons
+            .into_iter()
+            .filter(|(_, user, agent)| !user.is_null() || !agent.is_null())
         {
             let reason = json!({
                 "id": derived_id(&json!([row["id"], user_id, agent_id]), source), "company_id": row["company_id"], "issue_id": row["id"],
@@ -120,7 +128,10 @@ fn complete_document(row: &mut Value) -> Derived {
         "revision_number": row["latest_revision_number"], "title": row["_title"], "body": row["_body"], "created_at": row["_updated_at"],
     });
     let entry = search_entry(row, &row["issue_id"], &["_title", "_body"]);
-    [entry].into_iter().chain((row["_lost"] == true).then_some(("document_revisions", revision))).collect()
+    [entry]
+        .into_iter()
+        .chain((row["_lost"] == true).then_some(("document_revisions", revision)))
+        .collect()
 }
 
 pub const DOCUMENT_REVISIONS: Table = Table {

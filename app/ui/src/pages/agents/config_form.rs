@@ -1,7 +1,8 @@
 //! The form for an agent's configuration. It sends only what was changed, so settings that it does not show survive.
 
 use foldback_model::{
-    AdapterType, AgentConfig, AgentRole, ApiError, ApiResult, Cents, JsonObject, Name, Note, Reason, Subject, Workspace,
+    AdapterType, AgentConfig, AgentRole, ApiError, ApiResult, Cents, JsonObject, Name, Note,
+    Reason, Subject, Workspace,
 };
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
@@ -24,21 +25,43 @@ fn current(config: Option<&AgentConfig>) -> Value {
     )
 }
 
-pub fn config_fields(workspace: &Workspace, agent_id: Option<Uuid>, config: Option<&AgentConfig>) -> AnyView {
+pub fn config_fields(
+    workspace: &Workspace,
+    agent_id: Option<Uuid>,
+    config: Option<&AgentConfig>,
+) -> AnyView {
     let current = current(config);
     let text = |pointer: &str| match current.pointer(pointer) {
         None | Some(Value::Null) => String::new(),
         Some(value) => value.as_str().map_or_else(|| value.to_string(), Into::into),
     };
     let input = |label, pointer, placeholder| view! { <Input label value=text(pointer) placeholder optional=true /> };
-    let manager = config.and_then(|config| config.reports_to).map(Subject::Agent);
-    let managers = workspace
-        .subject_options(manager.as_ref(), |subject| subject.agent_id().is_some_and(|id| Some(id) != agent_id));
-    let budget = current["budgetMonthlyCents"].as_i64().filter(|cents| *cents > 0).map(dollars).unwrap_or_default();
+    let manager = config
+        .and_then(|config| config.reports_to)
+        .map(Subject::Agent);
+    let managers = workspace.subject_options(manager.as_ref(), |subject| {
+        subject.agent_id().is_some_and(|id| Some(id) != agent_id)
+    });
+    let budget = current["budgetMonthlyCents"]
+        .as_i64()
+        .filter(|cents| *cents > 0)
+        .map(dollars)
+        .unwrap_or_default();
     let [env, headers] = SECRETS.map(|(label, key, separator)| {
-        let names = current["adapterConfig"][key].as_object().into_iter().flat_map(|secrets| secrets.keys());
-        let value: String = names.map(|name| format!("{name}{separator}{KEPT}\n")).collect();
-        view! { <TextArea label value placeholder=if key == "env" { "NAME=value" } else { "Name: value" } /> }
+        let names = current["adapterConfig"][key]
+            .as_object()
+            .into_iter()
+            .flat_map(|secrets| secrets.keys());
+        let value: String = names
+            .map(|name| format!("{name}{separator}{KEPT}\n"))
+            .collect();
+        view! {
+            <TextArea
+                label
+                value
+                placeholder=if key == "env" { "NAME=value" } else { "Name: value" }
+            />
+        }
     });
     let timer = vec![("false".into(), "Off".into()), ("true".into(), "On".into())];
     view! {
@@ -46,14 +69,35 @@ pub fn config_fields(workspace: &Workspace, agent_id: Option<Uuid>, config: Opti
             <Input label="Name" value=text("/name") />
             {input("Title", "/title", "Optional")}
             <Select label="Role" options={options_of::<AgentRole>()} value=text("/role") />
-            <Select label="Reports to" options=or_none("The board", managers) value=manager.as_ref().map(subject_value).unwrap_or_default() />
+            <Select
+                label="Reports to"
+                options=or_none("The board", managers)
+                value=manager.as_ref().map(subject_value).unwrap_or_default()
+            />
         </div>
-        <TextArea label="Capabilities" placeholder="What it does, and how" value=text("/capabilities") />
+        <TextArea
+            label="Capabilities"
+            placeholder="What it does, and how"
+            value=text("/capabilities")
+        />
         <div class="grid gap-4 sm:grid-cols-3">
-            <Input label="Monthly budget" placeholder="Dollars; empty for no limit" value=budget optional=true />
-            <Select label="Heartbeat" options=timer value=text("/runtimeConfig/heartbeat/enabled") />
+            <Input
+                label="Monthly budget"
+                placeholder="Dollars; empty for no limit"
+                value=budget
+                optional=true
+            />
+            <Select
+                label="Heartbeat"
+                options=timer
+                value=text("/runtimeConfig/heartbeat/enabled")
+            />
             {input("Heartbeat interval", "/runtimeConfig/heartbeat/intervalSec", "Seconds")}
-            <Select label="Adapter" options={options_of::<AdapterType>()} value=text("/adapterType") />
+            <Select
+                label="Adapter"
+                options={options_of::<AdapterType>()}
+                value=text("/adapterType")
+            />
             {input("Command", "/adapterConfig/command", "For a process")}
             {input("Timeout", "/adapterConfig/timeoutSec", "Seconds")}
         </div>
@@ -63,7 +107,11 @@ pub fn config_fields(workspace: &Workspace, agent_id: Option<Uuid>, config: Opti
             "One secret a line. They are encrypted and never shown again; leave the dots to keep one. \
              Changing the command or the URL drops those that you do not type again."
         </p>
-        <Input label="Reason" placeholder="Optional; everyone in the company can read it" optional=true />
+        <Input
+            label="Reason"
+            placeholder="Optional; everyone in the company can read it"
+            optional=true
+        />
     }
     .into_any()
 }
@@ -74,8 +122,14 @@ pub fn changed_fields(fields: &Fields, config: Option<&AgentConfig>) -> ApiResul
     // A text field drops line ends. That must not count as a change, which would drop the secrets.
     let destination = |label, key: &str| {
         let (typed, stored) = (fields.text(label), &current["adapterConfig"][key]);
-        let untouched = stored.as_str().is_some_and(|stored| stored.replace(['\r', '\n'], "").trim() == typed.trim());
-        if untouched { stored.clone() } else { json!(Some(typed.trim()).filter(|text| !text.is_empty())) }
+        let untouched = stored
+            .as_str()
+            .is_some_and(|stored| stored.replace(['\r', '\n'], "").trim() == typed.trim());
+        if untouched {
+            stored.clone()
+        } else {
+            json!(Some(typed.trim()).filter(|text| !text.is_empty()))
+        }
     };
     let seconds = |label| match fields.text(label).trim() {
         "" => Ok(Value::Null),
@@ -91,29 +145,51 @@ pub fn changed_fields(fields: &Fields, config: Option<&AgentConfig>) -> ApiResul
         ("name", json!(fields.get::<Name>("Name")?)),
         ("title", json!(fields.option::<Name>("Title")?)),
         ("role", json!(fields.text("Role"))),
-        ("reportsTo", json!(parse_subject(&fields.text("Reports to")).and_then(|manager| manager.agent_id()))),
-        ("capabilities", json!(fields.option::<Note>("Capabilities")?)),
-        ("budgetMonthlyCents", json!(cents(fields, "Monthly budget")?.unwrap_or(Cents::clamped(0)))),
+        (
+            "reportsTo",
+            json!(parse_subject(&fields.text("Reports to")).and_then(|manager| manager.agent_id())),
+        ),
+        (
+            "capabilities",
+            json!(fields.option::<Note>("Capabilities")?),
+        ),
+        (
+            "budgetMonthlyCents",
+            json!(cents(fields, "Monthly budget")?.unwrap_or(Cents::clamped(0))),
+        ),
         ("adapterType", json!(fields.text("Adapter"))),
         ("adapterConfig.command", destination("Command", "command")),
         ("adapterConfig.url", destination("URL", "url")),
         ("adapterConfig.timeoutSec", seconds("Timeout")?),
         (
             "runtimeConfig.heartbeat.enabled",
-            if !enabled && stored_enabled.is_null() { Value::Null } else { json!(enabled) },
+            if !enabled && stored_enabled.is_null() {
+                Value::Null
+            } else {
+                json!(enabled)
+            },
         ),
-        ("runtimeConfig.heartbeat.intervalSec", seconds("Heartbeat interval")?),
+        (
+            "runtimeConfig.heartbeat.intervalSec",
+            seconds("Heartbeat interval")?,
+        ),
         ("reason", json!(fields.option::<Reason>("Reason")?)),
     ];
     let mut patch = json!({});
     for (path, value) in wanted {
         if *path.split('.').fold(&current, |value, key| &value[key]) != value {
-            *path.split('.').fold(&mut patch, |value, key| &mut value[key]) = value;
+            *path
+                .split('.')
+                .fold(&mut patch, |value, key| &mut value[key]) = value;
         }
     }
     for (label, key, separator) in SECRETS {
-        for (name, value) in changed_secrets(&fields.text(label), separator, &current["adapterConfig"][key])
-            .map_err(|problem| ApiError::invalid(label, problem))?
+        for (name, value) in changed_secrets(
+            &fields.text(label),
+            separator,
+            &current["adapterConfig"][key],
+        )
+        .map_err(|problem| ApiError::invalid(label, problem))?
         {
             patch["adapterConfig"][key][name] = value;
         }
@@ -127,11 +203,19 @@ pub fn typed<T: DeserializeOwned>(fields: Value) -> ApiResult<T> {
 
 /// Null for each stored secret that is no longer listed, and the text of each that was typed.
 fn changed_secrets(text: &str, separator: &str, stored: &Value) -> Result<JsonObject, String> {
-    let mut changed: JsonObject =
-        stored.as_object().into_iter().flatten().map(|(name, _)| (name.clone(), Value::Null)).collect();
-    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        let (name, value) =
-            line.split_once(separator).ok_or_else(|| format!("line {number} needs a {separator} after its name"))?;
+    let mut changed: JsonObject = stored
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, _)| (name.clone(), Value::Null))
+        .collect();
+    for (number, line) in (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| !line.trim().is_empty())
+    {
+        let (name, value) = line
+            .split_once(separator)
+            .ok_or_else(|| format!("line {number} needs a {separator} after its name"))?;
         match (name.trim(), value.trim()) {
             (name, KEPT) if !stored[name].is_null() => changed.remove(name),
             (name, value) if value.contains('•') => {

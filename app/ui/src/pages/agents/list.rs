@@ -18,7 +18,10 @@ pub fn AgentListPage() -> impl IntoView {
 
 async fn load(address: Address) -> ApiResult<(Workspace, Vec<OrgNode>)> {
     let workspace = address.workspace().await?;
-    let org = get_org(GetOrg { company_id: workspace.company.id }).await?;
+    let org = get_org(GetOrg {
+        company_id: workspace.company.id,
+    })
+    .await?;
     Ok((workspace, org))
 }
 
@@ -28,11 +31,26 @@ fn view(workspace: &Workspace, org: Vec<OrgNode>, _: Address) -> AnyView {
     let chart = if org.is_empty() {
         empty("No agents yet. Hire one, then give it a key.")
     } else {
-        view! { <ul aria-label="Org chart" class="org">{org.into_iter().map(branch).collect_view()}</ul> }.into_any()
+        view! {
+            <ul aria-label="Org chart" class="org">
+                {org.into_iter().map(branch).collect_view()}
+            </ul>
+        }
+        .into_any()
     };
     view! {
         <div class="grid max-w-3xl grid-cols-1 gap-5">
-            <Heading title="Agents">{hire.map(|href| view! { <a class="button primary" href=href>{icon(LuPlus)} "Hire an agent"</a> })}</Heading>
+            <Heading title="Agents">
+                {hire
+                    .map(|href| {
+                        view! {
+                            <a class="button primary" href=href>
+                                {icon(LuPlus)}
+                                "Hire an agent"
+                            </a>
+                        }
+                    })}
+            </Heading>
             {chart}
             {terminated}
         </div>
@@ -41,9 +59,11 @@ fn view(workspace: &Workspace, org: Vec<OrgNode>, _: Address) -> AnyView {
 }
 
 fn branch(node: OrgNode) -> AnyView {
-    let about = node.title.map_or(node.role.label().into(), |title| format!("{title} · {}", node.role.label()));
-    let reports =
-        (!node.reports.is_empty()).then(|| view! { <ul>{node.reports.into_iter().map(branch).collect_view()}</ul> });
+    let about = node.title.map_or(node.role.label().into(), |title| {
+        format!("{title} · {}", node.role.label())
+    });
+    let reports = (!node.reports.is_empty())
+        .then(|| view! { <ul>{node.reports.into_iter().map(branch).collect_view()}</ul> });
     let name = node.name.clone();
     view! {
         <li>
@@ -60,7 +80,8 @@ fn branch(node: OrgNode) -> AnyView {
 }
 
 fn charts(team: &[OrgNode], id: Uuid) -> bool {
-    team.iter().any(|node| node.id == id || charts(&node.reports, id))
+    team.iter()
+        .any(|node| node.id == id || charts(&node.reports, id))
 }
 
 /// They are off the chart, but their history can still be read.
@@ -68,9 +89,14 @@ fn terminated(workspace: &Workspace, org: &[OrgNode]) -> Option<AnyView> {
     let inactive = workspace.directory.iter().filter(|entry| !entry.active);
     let link = |entry: &DirectoryEntry| {
         let id = entry.subject.agent_id().filter(|id| !charts(org, *id))?;
-        Some(view! { <a class="link" href=format!("/agents/{id}")>{entry.name.clone()}</a> })
+        Some(view! {
+            <a class="link" href=format!("/agents/{id}")>
+                {entry.name.clone()}
+            </a>
+        })
     };
     let links: Vec<_> = inactive.filter_map(link).collect();
-    (!links.is_empty())
-        .then(|| view! { <p class="flex flex-wrap gap-x-3 text-soft">"Terminated:" {links}</p> }.into_any())
+    (!links.is_empty()).then(|| {
+        view! { <p class="flex flex-wrap gap-x-3 text-soft">"Terminated:" {links}</p> }.into_any()
+    })
 }

@@ -17,7 +17,9 @@ pub fn NewAgentPage() -> impl IntoView {
 
 async fn load(address: Address) -> ApiResult<(Workspace, Option<Issue>)> {
     let workspace = require_role(address.workspace().await?, Role::Member)?;
-    let Some(id) = address.option("task")? else { return Ok((workspace, None)) };
+    let Some(id) = address.option("task")? else {
+        return Ok((workspace, None));
+    };
     Ok((workspace, Some(get_issue(GetIssue::of(id)).await?.issue)))
 }
 
@@ -27,25 +29,42 @@ fn view(workspace: &Workspace, source: Option<Issue>, _: Address) -> AnyView {
         let mut hire = Value::Object(changed_fields(&fields, None)?);
         (hire["companyId"], hire["sourceIssueId"]) = (json!(company_id), json!(source_id));
         let hire = hire_agent(typed(hire)?).await?;
-        Ok(Then::Go(
-            hire.approval
-                .map_or(format!("/agents/{}", hire.agent.id), |approval| format!("/approvals/{}", approval.id)),
-        ))
+        Ok(Then::Go(hire.approval.map_or(
+            format!("/agents/{}", hire.agent.id),
+            |approval| format!("/approvals/{}", approval.id),
+        )))
     };
     let source = source.map(|issue| {
         let (href, text) = (format!("/issues/{}", issue.identifier), format!("{} {}", issue.identifier, issue.title));
         let caution = issue.visibility.is_private().then(|| {
-            view! { <p class="notice">"That task is private, but the whole company will see the agent and its configuration."</p> }
+            view! {
+                <p class="notice">
+                    "That task is private, but the whole company will see the agent and its configuration."
+                </p>
+            }
         });
-        view! { <p class="text-soft">"For " <a class="link" href=href>{text}</a></p> {caution} }
+        view! {
+            <p class="text-soft">
+                "For " <a class="link" href=href>
+                    {text}
+                </a>
+            </p>
+            {caution}
+        }
     });
-    let verb = if workspace.company.require_board_approval_for_new_agents { "Ask the board" } else { "Hire" };
+    let verb = if workspace.company.require_board_approval_for_new_agents {
+        "Ask the board"
+    } else {
+        "Hire"
+    };
     let inputs = config_fields(workspace, None, None);
     view! {
         <div class="grid max-w-2xl grid-cols-1 gap-4">
             <Heading title="Hire an agent" />
             {source}
-            <Form verb submit>{inputs}</Form>
+            <Form verb submit>
+                {inputs}
+            </Form>
         </div>
     }
     .into_any()

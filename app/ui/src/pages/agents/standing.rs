@@ -21,17 +21,34 @@ pub fn status_badge(status: AgentStatus) -> AnyView {
 pub fn controls(workspace: &Workspace, agent: &Agent) -> Option<AnyView> {
     let (id, paused) = (agent.id, agent.status == AgentStatus::Paused);
     let toggle = move || async move {
-        if paused { resume_agent(id.into()).await } else { pause_agent(id.into()).await }.map(|_| Then::Refresh)
+        if paused {
+            resume_agent(id.into()).await
+        } else {
+            pause_agent(id.into()).await
+        }
+        .map(|_| Then::Refresh)
     };
-    let toggle = agent
-        .status
-        .is_working()
-        .then(|| view! { <Button action=toggle>{if paused { "Resume" } else { "Pause" }}</Button> });
-    let text = "Its keys stop working at once, and it cannot be brought back. Its history stays.".into();
-    let question = Question { title: format!("Terminate {}?", agent.config.name), text, verb: "Terminate" };
+    let toggle = agent.status.is_working().then(
+        || view! { <Button action=toggle>{if paused { "Resume" } else { "Pause" }}</Button> },
+    );
+    let text =
+        "Its keys stop working at once, and it cannot be brought back. Its history stays.".into();
+    let question = Question {
+        title: format!("Terminate {}?", agent.config.name),
+        text,
+        verb: "Terminate",
+    };
     let action = move || async move { terminate_agent(id.into()).await.map(|_| Then::Refresh) };
     let allowed = workspace.may_write() && agent.status != AgentStatus::Terminated;
-    allowed.then(|| view! { {toggle} <Button class="danger" question action>"Terminate"</Button> }.into_any())
+    allowed.then(|| {
+        view! {
+            {toggle}
+            <Button class="danger" question action>
+                "Terminate"
+            </Button>
+        }
+        .into_any()
+    })
 }
 
 pub fn permissions(workspace: &Workspace, agent: &Agent) -> AnyView {
@@ -40,7 +57,8 @@ pub fn permissions(workspace: &Workspace, agent: &Agent) -> AnyView {
     let row = move |label: &'static str, value: bool, hires: bool| {
         let pick = move |value: String| {
             let value = value.parse().ok();
-            let (can_create_agents, can_assign_tasks) = if hires { (value, None) } else { (None, value) };
+            let (can_create_agents, can_assign_tasks) =
+                if hires { (value, None) } else { (None, value) };
             let update = UpdatePermissions {
                 id: id.into(),
                 company_id: None,
@@ -49,14 +67,29 @@ pub fn permissions(workspace: &Workspace, agent: &Agent) -> AnyView {
                 reason: None,
                 expected_revision: None,
             };
-            screen.act(async move { update_agent_permissions(update).await.map(|_| Then::Refresh) });
+            screen.act(async move {
+                update_agent_permissions(update)
+                    .await
+                    .map(|_| Then::Refresh)
+            });
         };
-        let options = vec![("true".into(), "Allowed".into()), ("false".into(), "Not allowed".into())];
-        view! { <dt>{label}</dt> <dd><Picker label options value=value.to_string() pick disabled /></dd> }
+        let options = vec![
+            ("true".into(), "Allowed".into()),
+            ("false".into(), "Not allowed".into()),
+        ];
+        view! {
+            <dt>{label}</dt>
+            <dd>
+                <Picker label options value=value.to_string() pick disabled />
+            </dd>
+        }
     };
     view! {
         <Section title="Permissions">
-            <dl class="properties">{row("Hire agents", held.can_create_agents, true)} {row("Assign tasks", held.can_assign_tasks, false)}</dl>
+            <dl class="properties">
+                {row("Hire agents", held.can_create_agents, true)}
+                {row("Assign tasks", held.can_assign_tasks, false)}
+            </dl>
         </Section>
     }
     .into_any()

@@ -1,17 +1,20 @@
 //! One approval: what is asked, its tasks and its thread, beside the decision.
 
-use foldback_api::{add_approval_comment, get_approval, list_approval_comments, list_approval_issues};
+use foldback_api::{
+    add_approval_comment, get_approval, list_approval_comments, list_approval_issues,
+};
 use foldback_model::{
-    AddApprovalComment, ApiResult, Approval, ApprovalComment, ApprovalPath, Choice, Limit, LinkedIssue,
-    ListApprovalComments, ListApprovalIssues, Subject, Visibility, Workspace,
+    AddApprovalComment, ApiResult, Approval, ApprovalComment, ApprovalPath, Choice, Limit,
+    LinkedIssue, ListApprovalComments, ListApprovalIssues, Subject, Visibility, Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
 
 use super::decision;
 use crate::components::{
-    CommentCard, Fields, Heading, Input, Section, ago, approval_badge, approval_title, comment_box, comment_list,
-    field_rows, link_form, link_row, page_offset, pager, paging_limit, private_badge, status_mark,
+    CommentCard, Fields, Heading, Input, Section, ago, approval_badge, approval_title, comment_box,
+    comment_list, field_rows, link_form, link_row, page_offset, pager, paging_limit, private_badge,
+    status_mark,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page, workspace_of};
@@ -24,11 +27,23 @@ pub fn ApprovalPage() -> impl IntoView {
 }
 
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
-    let approval = get_approval(ApprovalPath { id: address.segment("id", "Approval")? }).await?;
+    let approval = get_approval(ApprovalPath {
+        id: address.segment("id", "Approval")?,
+    })
+    .await?;
     let id = approval.id;
-    let issues = ListApprovalIssues { id, limit: Some(Limit::clamped(i32::MAX)), ..Default::default() };
-    let comments =
-        ListApprovalComments { id, html: true, limit: paging_limit(), offset: page_offset(&address)?, cursor: None };
+    let issues = ListApprovalIssues {
+        id,
+        limit: Some(Limit::clamped(i32::MAX)),
+        ..Default::default()
+    };
+    let comments = ListApprovalComments {
+        id,
+        html: true,
+        limit: paging_limit(),
+        offset: page_offset(&address)?,
+        cursor: None,
+    };
     let (workspace, issues, comments) = futures::try_join!(
         workspace_of(approval.company_id),
         list_approval_issues(issues),
@@ -38,17 +53,28 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
 }
 
 fn view(workspace: &Workspace, (approval, issues, comments): Data, address: Address) -> AnyView {
-    let requester = approval.requester().map(|requester| format!(" by {}", workspace.name_of(&requester)));
-    let acts_for = approval.responsible_user_id.clone().filter(|_| approval.requested_by_agent_id.is_some());
+    let requester = approval
+        .requester()
+        .map(|requester| format!(" by {}", workspace.name_of(&requester)));
+    let acts_for = approval
+        .responsible_user_id
+        .clone()
+        .filter(|_| approval.requested_by_agent_id.is_some());
     let acts_for = acts_for.map(|id| format!(" for {}", workspace.name_of(&Subject::User(id))));
-    let (title, badge, lock) =
-        (approval_title(&approval), approval_badge(approval.status), private_badge(approval.visibility));
+    let (title, badge, lock) = (
+        approval_title(&approval),
+        approval_badge(approval.status),
+        private_badge(approval.visibility),
+    );
     view! {
         <div class="split">
             <div class="grid grid-cols-1 gap-7">
                 <div class="grid grid-cols-1 gap-1">
                     <Heading title>{badge} {lock}</Heading>
-                    <p class="text-soft">{approval.r#type.label()} " · asked " {ago(approval.created_at)} {requester} {acts_for}</p>
+                    <p class="text-soft">
+                        {approval.r#type.label()} " · asked " {ago(approval.created_at)}
+                        {requester} {acts_for}
+                    </p>
                 </div>
                 {request(workspace, &approval)}
                 {tasks(workspace, approval.id, issues)}
@@ -64,16 +90,43 @@ fn request(workspace: &Workspace, approval: &Approval) -> AnyView {
     let mut payload = approval.payload.clone();
     let agent = approval.hired_agent_id().map(|id| {
         payload["agentId"].take();
-        view! { <a class="link justify-self-start" href=format!("/agents/{id}")>"Open the agent's page"</a> }
+        view! {
+            <a class="link justify-self-start" href=format!("/agents/{id}")>
+                "Open the agent's page"
+            </a>
+        }
     });
-    let (fields, revise) = (field_rows(workspace, &payload), decision::resubmit_form(workspace, approval));
-    view! { <Section title="What is asked"><div class="card p-4">{fields}</div> {agent} {revise}</Section> }.into_any()
+    let (fields, revise) = (
+        field_rows(workspace, &payload),
+        decision::resubmit_form(workspace, approval),
+    );
+    view! {
+        <Section title="What is asked">
+            <div class="card p-4">{fields}</div>
+            {agent}
+            {revise}
+        </Section>
+    }
+    .into_any()
 }
 
 fn tasks(workspace: &Workspace, id: Uuid, linked: Vec<LinkedIssue>) -> AnyView {
-    let row = |LinkedIssue { issue, relationship, .. }| {
-        let (href, text) = (format!("/issues/{}", issue.identifier), format!("{} {}", issue.identifier, issue.title));
-        let far_end = view! { {status_mark(issue.status)} <a class="link truncate" href=href>{text}</a> {private_badge(issue.visibility)} };
+    let row = |LinkedIssue {
+                   issue,
+                   relationship,
+                   ..
+               }| {
+        let (href, text) = (
+            format!("/issues/{}", issue.identifier),
+            format!("{} {}", issue.identifier, issue.title),
+        );
+        let far_end = view! {
+            {status_mark(issue.status)}
+            <a class="link truncate" href=href>
+                {text}
+            </a>
+            {private_badge(issue.visibility)}
+        };
         link_row(workspace, (issue.id, id), relationship, far_end.into_any())
     };
     let rows = if linked.is_empty() {
@@ -89,8 +142,17 @@ fn tasks(workspace: &Workspace, id: Uuid, linked: Vec<LinkedIssue>) -> AnyView {
     view! { <Section title="Linked tasks">{rows} {form}</Section> }.into_any()
 }
 
-fn thread(workspace: &Workspace, id: Uuid, mut comments: Vec<ApprovalComment>, address: &Address) -> AnyView {
-    let pager = pager(&mut comments, address, ["Earlier comments", "Later comments"]);
+fn thread(
+    workspace: &Workspace,
+    id: Uuid,
+    mut comments: Vec<ApprovalComment>,
+    address: &Address,
+) -> AnyView {
+    let pager = pager(
+        &mut comments,
+        address,
+        ["Earlier comments", "Later comments"],
+    );
     let card = |comment: ApprovalComment| CommentCard {
         author: Subject::either(comment.author_user_id.as_deref(), comment.author_agent_id),
         on_behalf_of_user_id: comment.on_behalf_of_user_id,
@@ -99,9 +161,23 @@ fn thread(workspace: &Workspace, id: Uuid, mut comments: Vec<ApprovalComment>, a
         action: None,
     };
     let add = move |body| async move {
-        add_approval_comment(AddApprovalComment { id, body, idempotency_key: None }).await.map(drop)
+        add_approval_comment(AddApprovalComment {
+            id,
+            body,
+            idempotency_key: None,
+        })
+        .await
+        .map(drop)
     };
     let comments = comment_list(workspace, comments.into_iter().map(card).collect());
-    let form = comment_box(workspace, (Visibility::Open, "Whoever reads this approval will see it".into()), false, add);
+    let form = comment_box(
+        workspace,
+        (
+            Visibility::Open,
+            "Whoever reads this approval will see it".into(),
+        ),
+        false,
+        add,
+    );
     view! { <Section title="Thread">{comments} {pager} {form}</Section> }.into_any()
 }

@@ -6,7 +6,8 @@ use leptos::prelude::*;
 
 use super::request_form;
 use crate::components::{
-    Heading, ago, approval_badge, approval_title, empty, page_offset, pager, paging_limit, person, private_badge,
+    Heading, ago, approval_badge, approval_title, empty, page_offset, pager, paging_limit, person,
+    private_badge,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page};
@@ -22,23 +23,44 @@ fn shows_settled(address: &Address) -> bool {
 
 async fn load(address: Address) -> ApiResult<(Workspace, Vec<Approval>)> {
     let workspace = address.workspace().await?;
-    let status =
-        ApprovalStatus::ALL.iter().copied().filter(|status| status.is_undecided() != shows_settled(&address)).collect();
-    let (company_id, limit, offset) = (workspace.company.id, paging_limit(), page_offset(&address)?);
-    Ok((workspace, list_approvals(ListApprovals { company_id, status, limit, offset, cursor: None }).await?))
+    let status = ApprovalStatus::ALL
+        .iter()
+        .copied()
+        .filter(|status| status.is_undecided() != shows_settled(&address))
+        .collect();
+    let (company_id, limit, offset) =
+        (workspace.company.id, paging_limit(), page_offset(&address)?);
+    Ok((
+        workspace,
+        list_approvals(ListApprovals {
+            company_id,
+            status,
+            limit,
+            offset,
+            cursor: None,
+        })
+        .await?,
+    ))
 }
 
 fn view(workspace: &Workspace, mut approvals: Vec<Approval>, address: Address) -> AnyView {
-    let (settled, pager) = (shows_settled(&address), pager(&mut approvals, &address, ["Newer", "Older"]));
+    let (settled, pager) = (
+        shows_settled(&address),
+        pager(&mut approvals, &address, ["Newer", "Older"]),
+    );
     let row = |approval: Approval| {
         view! {
             <li>
                 <a class="row" href=format!("/approvals/{}", approval.id)>
                     <span class="truncate font-medium">{approval_title(&approval)}</span>
                     {approval_badge(approval.status)}
-                    <span class="ml-auto text-soft max-sm:hidden">{approval.requester().map(|requester| person(workspace, &requester))}</span>
+                    <span class="ml-auto text-soft max-sm:hidden">
+                        {approval.requester().map(|requester| person(workspace, &requester))}
+                    </span>
                     {private_badge(approval.visibility)}
-                    <span class="hint w-20 shrink-0 text-right max-sm:ml-auto">{ago(approval.created_at)}</span>
+                    <span class="hint w-20 shrink-0 text-right max-sm:ml-auto">
+                        {ago(approval.created_at)}
+                    </span>
                 </a>
             </li>
         }
@@ -46,15 +68,30 @@ fn view(workspace: &Workspace, mut approvals: Vec<Approval>, address: Address) -
     let rows = match (approvals.is_empty(), settled) {
         (true, false) => empty("Nothing is waiting for a decision."),
         (true, true) => empty("Nothing has been settled yet."),
-        (false, _) => view! { <ul class="rows">{approvals.into_iter().map(row).collect_view()}</ul> }.into_any(),
+        (false, _) => {
+            view! { <ul class="rows">{approvals.into_iter().map(row).collect_view()}</ul> }
+                .into_any()
+        }
     };
     let tab = |label, query, current: bool| {
         let href = format!("{}{query}", workspace.path("approvals"));
-        view! { <a class="tab" aria-current=current.then_some("page") href=href>{label}</a> }
+        view! {
+            <a class="tab" aria-current=current.then_some("page") href=href>
+                {label}
+            </a>
+        }
     };
-    let (waiting, settled) = (tab("Waiting", "", !settled), tab("Settled", "?show=settled", settled));
+    let (waiting, settled) = (
+        tab("Waiting", "", !settled),
+        tab("Settled", "?show=settled", settled),
+    );
     view! {
-        <Heading title="Approvals"><nav aria-label="Show" class="tabs">{waiting} {settled}</nav></Heading>
+        <Heading title="Approvals">
+            <nav aria-label="Show" class="tabs">
+                {waiting}
+                {settled}
+            </nav>
+        </Heading>
         {workspace.may_write().then(|| request_form(workspace, None))}
         {rows}
         {pager}

@@ -10,7 +10,10 @@ use crate::components::{Disclosure, Fields, Form, Input, TextArea};
 use crate::screen::Then;
 
 #[component]
-pub fn RequestFields(#[prop(optional)] title: String, #[prop(optional)] summary: String) -> impl IntoView {
+pub fn RequestFields(
+    #[prop(optional)] title: String,
+    #[prop(optional)] summary: String,
+) -> impl IntoView {
     view! {
         <Input label="Request" placeholder="What the board should approve" value=title />
         <TextArea label="Summary" placeholder="What it needs to know to decide" value=summary />
@@ -18,8 +21,16 @@ pub fn RequestFields(#[prop(optional)] title: String, #[prop(optional)] summary:
 }
 
 pub fn payload_from(fields: &Fields) -> ApiResult<JsonObject> {
-    let (title, summary) = (fields.get::<Title>("Request")?, fields.option::<Note>("Summary")?);
-    Ok([("title".into(), json!(title)), ("summary".into(), json!(summary))].into_iter().collect())
+    let (title, summary) = (
+        fields.get::<Title>("Request")?,
+        fields.option::<Note>("Summary")?,
+    );
+    Ok([
+        ("title".into(), json!(title)),
+        ("summary".into(), json!(summary)),
+    ]
+    .into_iter()
+    .collect())
 }
 
 pub fn request_form(workspace: &Workspace, issue_id: Option<Uuid>) -> AnyView {
@@ -43,7 +54,10 @@ pub fn request_form(workspace: &Workspace, issue_id: Option<Uuid>) -> AnyView {
     };
     view! {
         <Disclosure label="Request approval">
-            <Form verb="Send request" submit><RequestFields /> <p class="hint -mt-2">{audience}</p></Form>
+            <Form verb="Send request" submit>
+                <RequestFields />
+                <p class="hint -mt-2">{audience}</p>
+            </Form>
         </Disclosure>
     }
     .into_any()

@@ -1,7 +1,9 @@
 //! Where the user gets direct messages.
 
 use foldback_api::{confirm_identity, link_identity, unlink_identity};
-use foldback_model::{ChatIdentity, ConfirmIdentity, LinkIdentity, Receiver, ReceiverKind, RecordPath};
+use foldback_model::{
+    ChatIdentity, ConfirmIdentity, LinkIdentity, Receiver, ReceiverKind, RecordPath,
+};
 use leptos::prelude::*;
 
 use crate::components::{Button, Fields, Form, Input, Section};
@@ -9,28 +11,81 @@ use crate::screen::Then;
 
 pub fn view(mut receivers: Vec<Receiver>) -> Option<AnyView> {
     receivers.retain(|receiver| receiver.plugin_id.is_none());
-    let hint = "Link yourself to get tasks as direct messages. Whoever runs the chat can read those.";
+    let hint =
+        "Link yourself to get tasks as direct messages. Whoever runs the chat can read those.";
     (!receivers.is_empty()).then(|| {
-        view! { <Section title="Chat identities" hint><ul class="rows">{receivers.into_iter().map(row).collect_view()}</ul></Section> }.into_any()
+        view! {
+            <Section title="Chat identities" hint>
+                <ul class="rows">{receivers.into_iter().map(row).collect_view()}</ul>
+            </Section>
+        }
+        .into_any()
     })
 }
 
-fn row(Receiver { id, kind, name, identity, .. }: Receiver) -> AnyView {
-    let label = if kind == ReceiverKind::Slack { "Your Slack member id" } else { "Your address there" };
+fn row(
+    Receiver {
+        id,
+        kind,
+        name,
+        identity,
+        ..
+    }: Receiver,
+) -> AnyView {
+    let label = if kind == ReceiverKind::Slack {
+        "Your Slack member id"
+    } else {
+        "Your address there"
+    };
     let link = move |fields: Fields| async move {
-        link_identity(LinkIdentity { id, address: fields.get(label)? }).await.map(|_| Then::Refresh)
+        link_identity(LinkIdentity {
+            id,
+            address: fields.get(label)?,
+        })
+        .await
+        .map(|_| Then::Refresh)
     };
     let confirm = move |fields: Fields| async move {
-        confirm_identity(ConfirmIdentity { id, code: fields.get("Code")? }).await.map(|_| Then::Refresh)
+        confirm_identity(ConfirmIdentity {
+            id,
+            code: fields.get("Code")?,
+        })
+        .await
+        .map(|_| Then::Refresh)
     };
-    let action = move || async move { unlink_identity(RecordPath { id }).await.map(|_| Then::Refresh) };
+    let action = move || async move {
+        unlink_identity(RecordPath { id })
+            .await
+            .map(|_| Then::Refresh)
+    };
     let (state, undo, form) = match identity {
-        None => ("Not linked".into(), None, view! { <Form verb="Send code" inline=true submit=link><Input label /></Form> }.into_any()),
-        Some(ChatIdentity { address, verified: true }) => (format!("Linked to {address}"), Some("Unlink"), ().into_any()),
+        None => (
+            "Not linked".into(),
+            None,
+            view! {
+                <Form verb="Send code" inline=true submit=link>
+                    <Input label />
+                </Form>
+            }
+            .into_any(),
+        ),
+        Some(ChatIdentity {
+            address,
+            verified: true,
+        }) => (
+            format!("Linked to {address}"),
+            Some("Unlink"),
+            ().into_any(),
+        ),
         Some(ChatIdentity { address, .. }) => (
             format!("A code is on its way to {address}"),
             Some("Start again"),
-            view! { <Form verb="Confirm" inline=true submit=confirm><Input label="Code" autocomplete="one-time-code" /></Form> }.into_any(),
+            view! {
+                <Form verb="Confirm" inline=true submit=confirm>
+                    <Input label="Code" autocomplete="one-time-code" />
+                </Form>
+            }
+            .into_any(),
         ),
     };
     view! {
@@ -38,7 +93,14 @@ fn row(Receiver { id, kind, name, identity, .. }: Receiver) -> AnyView {
             <div class="flex items-center gap-3">
                 <span class="truncate font-medium">{name}</span>
                 <span class="hint grow wrap-anywhere">{state}</span>
-                {undo.map(|verb| view! { <Button class="quiet" action>{verb}</Button> })}
+                {undo
+                    .map(|verb| {
+                        view! {
+                            <Button class="quiet" action>
+                                {verb}
+                            </Button>
+                        }
+                    })}
             </div>
             {form}
         </li>

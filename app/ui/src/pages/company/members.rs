@@ -1,16 +1,20 @@
 //! People, their roles, and invitations.
 
 use foldback_api::{
-    create_invitation, list_invitations, list_members, list_orphans, remove_member, revoke_invitation, update_member,
+    create_invitation, list_invitations, list_members, list_orphans, remove_member,
+    revoke_invitation, update_member,
 };
 use foldback_model::{
-    ApiError, ApiResult, Choice, CreateInvitation, Invitation, Limit, ListInvitations, ListMembers, ListOrphans,
-    Membership, Orphan, RemoveMember, RevokeInvitation, Role, UpdateMember, UserId, Workspace,
+    ApiError, ApiResult, Choice, CreateInvitation, Invitation, Limit, ListInvitations, ListMembers,
+    ListOrphans, Membership, Orphan, RemoveMember, RevokeInvitation, Role, UpdateMember, UserId,
+    Workspace,
 };
 use leptos::prelude::*;
 
 use super::orphans;
-use crate::components::{Avatar, Button, Fields, Form, Heading, Input, Picker, Secret, Section, Select, ago};
+use crate::components::{
+    Avatar, Button, Fields, Form, Heading, Input, Picker, Secret, Section, Select, ago,
+};
 use crate::directory::{Directory, Options};
 use crate::page::{Address, page};
 use crate::screen::{Question, Then, screen};
@@ -26,8 +30,17 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let workspace = address.workspace().await?;
     let company_id = workspace.company.id;
     let members = list_members(ListMembers { company_id }).await?.members;
-    let pending = ListInvitations { company_id, limit: Some(Limit::clamped(i32::MAX)), ..Default::default() };
-    let orphaned = ListOrphans { company_id, limit: None, offset: None, cursor: None };
+    let pending = ListInvitations {
+        company_id,
+        limit: Some(Limit::clamped(i32::MAX)),
+        ..Default::default()
+    };
+    let orphaned = ListOrphans {
+        company_id,
+        limit: None,
+        offset: None,
+        cursor: None,
+    };
     let (invitations, orphans) = if workspace.is_admin() {
         futures::try_join!(list_invitations(pending), list_orphans(orphaned))?
     } else {
@@ -37,7 +50,11 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
 }
 
 fn roles_up_to(highest: Role) -> Options {
-    Role::ALL.iter().filter(|role| **role <= highest).map(|role| (role.to_string(), role.label().into())).collect()
+    Role::ALL
+        .iter()
+        .filter(|role| **role <= highest)
+        .map(|role| (role.to_string(), role.label().into()))
+        .collect()
 }
 
 fn view(workspace: &Workspace, (members, invitations, orphans): Data, _: Address) -> AnyView {
@@ -45,8 +62,12 @@ fn view(workspace: &Workspace, (members, invitations, orphans): Data, _: Address
     view! {
         <div class="grid max-w-3xl grid-cols-1 gap-5">
             <Heading title="Members" />
-            <ul class="rows">{members.into_iter().map(|member| member_row(workspace, member)).collect_view()}</ul>
-            <p class="hint -mt-2">"Viewers only read. Admins and owners also manage people. No role reads other people's private work."</p>
+            <ul class="rows">
+                {members.into_iter().map(|member| member_row(workspace, member)).collect_view()}
+            </ul>
+            <p class="hint -mt-2">
+                "Viewers only read. Admins and owners also manage people. No role reads other people's private work."
+            </p>
             {orphans}
             {workspace.is_admin().then(|| invitation_section(workspace, invitations))}
         </div>
@@ -56,11 +77,22 @@ fn view(workspace: &Workspace, (members, invitations, orphans): Data, _: Address
 
 fn member_row(
     workspace: &Workspace,
-    Membership { company_id, user, membership_role: role, .. }: Membership,
+    Membership {
+        company_id,
+        user,
+        membership_role: role,
+        ..
+    }: Membership,
 ) -> AnyView {
-    let (screen, is_me, outranked) =
-        (screen(), user.id == workspace.user.id, workspace.is_admin() && role <= workspace.role);
-    let member_id = user.id.parse::<UserId>().map_err(|problem| ApiError::invalid("memberId", problem));
+    let (screen, is_me, outranked) = (
+        screen(),
+        user.id == workspace.user.id,
+        workspace.is_admin() && role <= workspace.role,
+    );
+    let member_id = user
+        .id
+        .parse::<UserId>()
+        .map_err(|problem| ApiError::invalid("memberId", problem));
     let target = member_id.clone();
     let (person, present) = (user.name.clone(), role);
     let pick = move |role: String| {
@@ -80,8 +112,16 @@ fn member_row(
     let action = move || {
         let member_id = member_id.clone();
         async move {
-            remove_member(RemoveMember { company_id, member_id: member_id? }).await?;
-            Ok(if is_me { Then::Go("/".into()) } else { Then::Refresh })
+            remove_member(RemoveMember {
+                company_id,
+                member_id: member_id?,
+            })
+            .await?;
+            Ok(if is_me {
+                Then::Go("/".into())
+            } else {
+                Then::Refresh
+            })
         }
     };
     let (verb, label) = if is_me {
@@ -91,17 +131,33 @@ fn member_row(
     };
     let text = "Access ends at once, also for the agents that act for this person. What was shared with them is revoked, \
                 and an admin can give their private work a new owner on this page.";
-    let question = Question { title: format!("{label}?"), text: text.into(), verb };
-    let (options, role_label, name) =
-        (roles_up_to(workspace.role.max(role)), format!("Role of {}", user.name), user.name.clone());
+    let question = Question {
+        title: format!("{label}?"),
+        text: text.into(),
+        verb,
+    };
+    let (options, role_label, name) = (
+        roles_up_to(workspace.role.max(role)),
+        format!("Role of {}", user.name),
+        user.name.clone(),
+    );
     view! {
         <li class="row flex-wrap">
             <Avatar name />
             <span class="truncate font-medium">{user.name}</span>
             <span class="hint flex-1 truncate">{user.email}</span>
-            <span class="w-28"><Picker label=role_label options value=role.to_string() pick disabled=!outranked /></span>
+            <span class="w-28">
+                <Picker label=role_label options value=role.to_string() pick disabled=!outranked />
+            </span>
             <span class="w-16 text-right">
-                {(outranked || is_me).then(|| view! { <Button class="quiet" label question action>{verb}</Button> })}
+                {(outranked || is_me)
+                    .then(|| {
+                        view! {
+                            <Button class="quiet" label question action>
+                                {verb}
+                            </Button>
+                        }
+                    })}
             </span>
         </li>
     }
@@ -109,30 +165,60 @@ fn member_row(
 }
 
 fn invitation_section(workspace: &Workspace, invitations: Vec<Invitation>) -> AnyView {
-    let (company_id, roles, link) = (workspace.company.id, roles_up_to(workspace.role), screen().secret);
+    let (company_id, roles, link) = (
+        workspace.company.id,
+        roles_up_to(workspace.role),
+        screen().secret,
+    );
     let submit = move |fields: Fields| async move {
         let (role, email) = (fields.option("Role")?, fields.option("Email")?);
-        let invitation = create_invitation(CreateInvitation { company_id, role, email, idempotency_key: None }).await?;
-        link.set(Some(location().origin().unwrap_or_default() + &invitation.invite_path));
+        let invitation = create_invitation(CreateInvitation {
+            company_id,
+            role,
+            email,
+            idempotency_key: None,
+        })
+        .await?;
+        link.set(Some(
+            location().origin().unwrap_or_default() + &invitation.invite_path,
+        ));
         Ok(Then::Refresh)
     };
-    let row = |Invitation { id: invite_id, email, role, expires_at, .. }| {
+    let row = |Invitation {
+                   id: invite_id,
+                   email,
+                   role,
+                   expires_at,
+                   ..
+               }| {
         let action = move || async move {
             link.set(None);
-            revoke_invitation(RevokeInvitation { company_id, invite_id }).await.map(|_| Then::Refresh)
+            revoke_invitation(RevokeInvitation {
+                company_id,
+                invite_id,
+            })
+            .await
+            .map(|_| Then::Refresh)
         };
         view! {
             <li class="row">
-                <span class="truncate font-medium">{email.unwrap_or("Anyone with the link".into())}</span>
+                <span class="truncate font-medium">
+                    {email.unwrap_or("Anyone with the link".into())}
+                </span>
                 <span class="hint grow">{role.label()} " · expires " {ago(expires_at)}</span>
-                <Button class="quiet" action>"Withdraw"</Button>
+                <Button class="quiet" action>
+                    "Withdraw"
+                </Button>
             </li>
         }
     };
     let rows = (!invitations.is_empty())
         .then(|| view! { <ul class="rows">{invitations.into_iter().map(row).collect_view()}</ul> });
     view! {
-        <Section title="Invitations" hint="A link admits one person within seven days. You send it yourself.">
+        <Section
+            title="Invitations"
+            hint="A link admits one person within seven days. You send it yourself."
+        >
             <Form verb="Create link" inline=true submit>
                 <Input label="Email" placeholder="Optional: only this address" optional=true />
                 <Select label="Role" options=roles value=Role::Member.to_string() />

@@ -5,7 +5,8 @@ use foldback_model::{ApiError, ApiResult, Choice, ListReview, ReviewRow, RevokeG
 use leptos::prelude::*;
 
 use crate::components::{
-    Fields, Filters, Form, Heading, ago, checkbox, confirm_change, empty, page_offset, pager, paging_limit,
+    Fields, Filters, Form, Heading, ago, checkbox, confirm_change, empty, page_offset, pager,
+    paging_limit,
 };
 use crate::directory::{Directory, or_none};
 use crate::page::{Address, page};
@@ -18,53 +19,119 @@ pub fn AccessReviewPage() -> impl IntoView {
 
 async fn load(address: Address) -> ApiResult<(Workspace, Vec<ReviewRow>)> {
     let workspace = address.workspace().await?;
-    let (subject_id, flagged) = (address.option("subjectId")?, address.option("flagged")?.unwrap_or_default());
-    let (company_id, limit, offset) = (workspace.company.id, paging_limit(), page_offset(&address)?);
+    let (subject_id, flagged) = (
+        address.option("subjectId")?,
+        address.option("flagged")?.unwrap_or_default(),
+    );
+    let (company_id, limit, offset) =
+        (workspace.company.id, paging_limit(), page_offset(&address)?);
     Ok((
         workspace,
-        list_access_review(ListReview { company_id, subject_id, flagged, limit, offset, cursor: None }).await?,
+        list_access_review(ListReview {
+            company_id,
+            subject_id,
+            flagged,
+            limit,
+            offset,
+            cursor: None,
+        })
+        .await?,
     ))
 }
 
 fn view(workspace: &Workspace, mut rows: Vec<ReviewRow>, address: Address) -> AnyView {
-    let (screen, company_id, pager) =
-        (screen(), workspace.company.id, pager(&mut rows, &address, ["Previous", "Next"]));
-    let filters = Filters { path: workspace.path("access-review"), address: &address };
-    let subjects =
-        workspace.directory.iter().filter(|entry| entry.active).map(|entry| (entry.subject.id(), entry.name.clone()));
-    let who = filters.picker("subjectId", "Person or agent", or_none("Everyone", subjects.collect()));
-    let flagged =
-        filters.picker("flagged", "Show", or_none("Every reason", vec![("true".into(), "Flagged only".into())]));
-    let export = |format: &str| format!("/api/companies/{company_id}/access-review{}", address.with("format", format));
+    let (screen, company_id, pager) = (
+        screen(),
+        workspace.company.id,
+        pager(&mut rows, &address, ["Previous", "Next"]),
+    );
+    let filters = Filters {
+        path: workspace.path("access-review"),
+        address: &address,
+    };
+    let subjects = workspace
+        .directory
+        .iter()
+        .filter(|entry| entry.active)
+        .map(|entry| (entry.subject.id(), entry.name.clone()));
+    let who = filters.picker(
+        "subjectId",
+        "Person or agent",
+        or_none("Everyone", subjects.collect()),
+    );
+    let flagged = filters.picker(
+        "flagged",
+        "Show",
+        or_none("Every reason", vec![("true".into(), "Flagged only".into())]),
+    );
+    let export = |format: &str| {
+        format!(
+            "/api/companies/{company_id}/access-review{}",
+            address.with("format", format)
+        )
+    };
     let (csv, json) = (export("csv"), export("json"));
     let submit = move |fields: Fields| async move {
-        let request = RevokeGrants { company_id, grant_ids: fields.chosen("Grants")?, dry_run: false };
+        let request = RevokeGrants {
+            company_id,
+            grant_ids: fields.chosen("Grants")?,
+            dry_run: false,
+        };
         let title = match request.grant_ids.len() {
             0 => return Err(ApiError::invalid("Grants", "tick those to revoke first")),
             1 => "Revoke 1 grant?".into(),
             count => format!("Revoke {count} grants?"),
         };
-        let question = Question { title, text: "They end at once.".into(), verb: "Revoke" };
-        if !confirm_change(screen, question, revoke_grants(RevokeGrants { dry_run: true, ..request.clone() }).await?)
-            .await
+        let question = Question {
+            title,
+            text: "They end at once.".into(),
+            verb: "Revoke",
+        };
+        if !confirm_change(
+            screen,
+            question,
+            revoke_grants(RevokeGrants {
+                dry_run: true,
+                ..request.clone()
+            })
+            .await?,
+        )
+        .await
         {
             return Ok(Then::Stay);
         }
         revoke_grants(request).await.map(|_| Then::Refresh)
     };
-    let tasks = rows.chunk_by(|a, b| a.issue_id == b.issue_id).map(task).collect_view();
+    let tasks = rows
+        .chunk_by(|a, b| a.issue_id == b.issue_id)
+        .map(task)
+        .collect_view();
     let content = if rows.is_empty() {
         empty("No private work that you manage matches these filters.")
     } else {
-        view! { <Form verb="Revoke ticked grants" submit>{tasks}</Form> }.into_any()
+        view! {
+            <Form verb="Revoke ticked grants" submit>
+                {tasks}
+            </Form>
+        }
+        .into_any()
     };
     view! {
         <Heading title="Access review">
-            <a class="button" rel="external" href=csv>"Export CSV"</a>
-            <a class="button" rel="external" href=json>"Export JSON"</a>
+            <a class="button" rel="external" href=csv>
+                "Export CSV"
+            </a>
+            <a class="button" rel="external" href=json>
+                "Export JSON"
+            </a>
         </Heading>
-        <p class="-mt-3 text-soft">"Who reads the private tasks that you manage, and why. An inherited grant is revoked where it was made."</p>
-        <div role="search" class="filters">{who} {flagged}</div>
+        <p class="-mt-3 text-soft">
+            "Who reads the private tasks that you manage, and why. An inherited grant is revoked where it was made."
+        </p>
+        <div role="search" class="filters">
+            {who}
+            {flagged}
+        </div>
         {content}
         {pager}
     }
@@ -72,32 +139,55 @@ fn view(workspace: &Workspace, mut rows: Vec<ReviewRow>, address: Address) -> An
 }
 
 fn task(rows: &[ReviewRow]) -> AnyView {
-    let ReviewRow { identifier, title, inherits_hidden, .. } = rows[0].clone();
+    let ReviewRow {
+        identifier,
+        title,
+        inherits_hidden,
+        ..
+    } = rows[0].clone();
     let (href, label) = (format!("/issues/{identifier}"), identifier.clone());
     view! {
         <section aria-label=label class="rows">
-            <a class="row bg-shade font-medium" href=href><span class="hint shrink-0">{identifier}</span> <span class="truncate">{title}</span></a>
+            <a class="row bg-shade font-medium" href=href>
+                <span class="hint shrink-0">{identifier}</span>
+                <span class="truncate">{title}</span>
+            </a>
             <ul class="py-1">{rows.iter().cloned().map(reason).collect_view()}</ul>
-            {inherits_hidden.then(|| view! { <p class="hint px-3 py-1.5">"More people inherit access from work above it that you cannot read."</p> })}
+            {inherits_hidden
+                .then(|| {
+                    view! {
+                        <p class="hint px-3 py-1.5">
+                            "More people inherit access from work above it that you cannot read."
+                        </p>
+                    }
+                })}
         </section>
     }
     .into_any()
 }
 
 fn reason(row: ReviewRow) -> AnyView {
-    let label = format!("{}: {} on {}", row.subject_display_name, row.source.label(), row.identifier);
-    let tick =
-        (row.source.is_grant() && !row.inherited).then(|| checkbox("Grants", row.grant_id.to_string(), label, false));
-    let flags = [(row.old_assignment, "No longer assigned"), (row.reconfigured, "Reconfigured by a non-reader")];
-    let flags =
-        flags.map(|(raised, text)| raised.then(|| view! { <span class="badge bg-bad-wash text-bad">{text}</span> }));
+    let label = format!(
+        "{}: {} on {}",
+        row.subject_display_name,
+        row.source.label(),
+        row.identifier
+    );
+    let tick = (row.source.is_grant() && !row.inherited)
+        .then(|| checkbox("Grants", row.grant_id.to_string(), label, false));
+    let flags = [
+        (row.old_assignment, "No longer assigned"),
+        (row.reconfigured, "Reconfigured by a non-reader"),
+    ];
+    let flags = flags.map(|(raised, text)| {
+        raised.then(|| view! { <span class="badge bg-bad-wash text-bad">{text}</span> })
+    });
     view! {
         <li class="flex min-h-7 flex-wrap items-center gap-x-3 px-3">
             <span class="flex w-4">{tick}</span>
             <span class="w-44 truncate">{row.subject_display_name}</span>
             <span class="hint grow">
-                {row.source.label()}
-                {row.inherited.then(|| format!(" · from {}", row.scope_name))}
+                {row.source.label()} {row.inherited.then(|| format!(" · from {}", row.scope_name))}
                 {row.expires_at.map(|end| (" · ends ", ago(end)))}
             </span>
             {flags}

@@ -9,15 +9,22 @@ use crate::screen::{Then, screen};
 #[component]
 pub fn SettingsPage() -> impl IntoView {
     page(
-        |address: Address| async move { Ok((require_role(address.workspace().await?, Role::Admin)?, ())) },
+        |address: Address| async move {
+            Ok((require_role(address.workspace().await?, Role::Admin)?, ()))
+        },
         |workspace, (), _| view(workspace),
     )
 }
 
 fn view(workspace: &Workspace) -> AnyView {
     let screen = screen();
-    let Company { id, name, description, require_board_approval_for_new_agents: approves, .. } =
-        workspace.company.clone();
+    let Company {
+        id,
+        name,
+        description,
+        require_board_approval_for_new_agents: approves,
+        ..
+    } = workspace.company.clone();
     let submit = move |fields: Fields| async move {
         update_company(UpdateCompany {
             company_id: id,
@@ -30,18 +37,31 @@ fn view(workspace: &Workspace) -> AnyView {
         screen.say("Saved");
         Ok(Then::Refresh)
     };
-    let budget =
-        Some(workspace.company.budget_monthly_cents.into()).filter(|cents| *cents > 0).map(dollars).unwrap_or_default();
-    let hiring =
-        vec![("true".into(), "Wait for the board's approval".into()), ("false".into(), "Start at once".into())];
+    let budget = Some(workspace.company.budget_monthly_cents.into())
+        .filter(|cents| *cents > 0)
+        .map(dollars)
+        .unwrap_or_default();
+    let hiring = vec![
+        ("true".into(), "Wait for the board's approval".into()),
+        ("false".into(), "Start at once".into()),
+    ];
     view! {
         <div class="grid max-w-2xl grid-cols-1 gap-5">
             <Heading title="Settings" />
             <Form verb="Save" submit>
                 <Input label="Company name" value=name />
-                <TextArea label="Description" placeholder="What it does" value=description.unwrap_or_default() />
+                <TextArea
+                    label="Description"
+                    placeholder="What it does"
+                    value=description.unwrap_or_default()
+                />
                 <Select label="New agents" options=hiring value=approves.to_string() />
-                <Input label="Monthly budget" placeholder="Dollars for all agents together; empty for no limit" value=budget optional=true />
+                <Input
+                    label="Monthly budget"
+                    placeholder="Dollars for all agents together; empty for no limit"
+                    value=budget
+                    optional=true
+                />
             </Form>
         </div>
     }

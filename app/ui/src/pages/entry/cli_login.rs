@@ -17,12 +17,20 @@ pub fn CliLoginPage() -> impl IntoView {
 }
 
 fn path(address: &Address) -> ApiResult<ChallengePath> {
-    let token = address.option("token")?.ok_or_else(|| ApiError::not_found(NOUN))?;
-    Ok(ChallengePath { id: address.segment("id", NOUN)?, token })
+    let token = address
+        .option("token")?
+        .ok_or_else(|| ApiError::not_found(NOUN))?;
+    Ok(ChallengePath {
+        id: address.segment("id", NOUN)?,
+        token,
+    })
 }
 
 async fn load(address: Address) -> ApiResult<(User, Challenge)> {
-    Ok((get_me(GetMe {}).await?.user, get_cli_challenge(path(&address)?).await?))
+    Ok((
+        get_me(GetMe {}).await?.user,
+        get_cli_challenge(path(&address)?).await?,
+    ))
 }
 
 fn view((user, challenge): (User, Challenge), address: Address) -> impl IntoView {
@@ -45,9 +53,10 @@ fn view((user, challenge): (User, Challenge), address: Address) -> impl IntoView
                 user.email
             ),
         ),
-        ChallengeStatus::Approved => {
-            ("Signed in", "Go back to your terminal. You can revoke its key under Account and keys.".into())
-        }
+        ChallengeStatus::Approved => (
+            "Signed in",
+            "Go back to your terminal. You can revoke its key under Account and keys.".into(),
+        ),
         ChallengeStatus::Cancelled => ("Sign-in refused", "The command line got no access.".into()),
         ChallengeStatus::Expired => ("This request has expired", "Run the command again.".into()),
     };
@@ -57,10 +66,19 @@ fn view((user, challenge): (User, Challenge), address: Address) -> impl IntoView
             <Heading title />
             <p class="text-soft">{text}</p>
             <dl class="properties">
-                <dt>"Client"</dt> <dd class="wrap-anywhere">{challenge.client_name}</dd>
-                <dt>"Command"</dt> <dd class="font-mono text-xs wrap-anywhere">{challenge.command}</dd>
+                <dt>"Client"</dt>
+                <dd class="wrap-anywhere">{challenge.client_name}</dd>
+                <dt>"Command"</dt>
+                <dd class="font-mono text-xs wrap-anywhere">{challenge.command}</dd>
             </dl>
-            {waits.then(|| view! { <Form verb="Approve" others=&["Refuse"] submit>""</Form> })}
+            {waits
+                .then(|| {
+                    view! {
+                        <Form verb="Approve" others=&["Refuse"] submit>
+                            ""
+                        </Form>
+                    }
+                })}
         </Doorway>
     }
 }

@@ -56,7 +56,12 @@ pub fn PasswordPage() -> impl IntoView {
         <Doorway>
             <Heading title="Choose a password" />
             <Form verb="Save and sign in" submit>
-                <Input label="Password" kind="password" autocomplete="new-password" placeholder="At least 8 characters" />
+                <Input
+                    label="Password"
+                    kind="password"
+                    autocomplete="new-password"
+                    placeholder="At least 8 characters"
+                />
             </Form>
         </Doorway>
     }
@@ -67,7 +72,12 @@ fn NewAccountFields(email: String) -> impl IntoView {
     view! {
         <Input label="Your name" autocomplete="name" />
         <Input label="Email" autocomplete="username" value=email />
-        <Input label="Password" kind="password" autocomplete="new-password" placeholder="At least 8 characters" />
+        <Input
+            label="Password"
+            kind="password"
+            autocomplete="new-password"
+            placeholder="At least 8 characters"
+        />
     }
 }
 
@@ -90,9 +100,15 @@ pub fn NewCompanyPage() -> impl IntoView {
             view! {
                 <Doorway>
                     <Heading title="Create a company" />
-                    <p class="text-soft">"You will own it. Companies share nothing with each other."</p>
-                    <Form verb="Create company" submit><Input label="Company name" /></Form>
-                    <a class="link justify-self-start" href="/">"Back"</a>
+                    <p class="text-soft">
+                        "You will own it. Companies share nothing with each other."
+                    </p>
+                    <Form verb="Create company" submit>
+                        <Input label="Company name" />
+                    </Form>
+                    <a class="link justify-self-start" href="/">
+                        "Back"
+                    </a>
                 </Doorway>
             }
         },
@@ -101,5 +117,8 @@ pub fn NewCompanyPage() -> impl IntoView {
 
 #[component]
 pub fn NotFoundPage() -> impl IntoView {
-    bare_page(|_| async { ApiResult::<()>::Err(ApiError::not_found("Page")) }, |(), _| ())
+    bare_page(
+        |_| async { ApiResult::<()>::Err(ApiError::not_found("Page")) },
+        |(), _| (),
+    )
 }

@@ -15,14 +15,27 @@ pub fn SignInPage() -> impl IntoView {
 fn view(health: Health, address: Address) -> impl IntoView {
     let next = address.text("next");
     let submit = move |fields: Fields| {
-        let next = if is_local(&next) { next.clone() } else { "/".into() };
+        let next = if is_local(&next) {
+            next.clone()
+        } else {
+            "/".into()
+        };
         async move {
-            sign_in(SignIn { email: fields.get("Email")?, password: fields.get("Password")? }).await?;
+            sign_in(SignIn {
+                email: fields.get("Email")?,
+                password: fields.get("Password")?,
+            })
+            .await?;
             Ok(Then::Go(next))
         }
     };
-    let unclaimed = (health.bootstrap_status != "ready")
-        .then(|| view! { <p class="notice">"Nobody has an account yet. Open the link that the server printed when it started."</p> });
+    let unclaimed = (health.bootstrap_status != "ready").then(|| {
+        view! {
+            <p class="notice">
+                "Nobody has an account yet. Open the link that the server printed when it started."
+            </p>
+        }
+    });
     view! {
         <Doorway>
             <Heading title="Sign in" />
@@ -37,5 +50,7 @@ fn view(health: Health, address: Address) -> impl IntoView {
 
 /// Browsers read `//host` and `/\host` as other sites, and skip control characters.
 fn is_local(path: &str) -> bool {
-    path.starts_with('/') && !path.starts_with("//") && !path.contains(|c: char| c == '\\' || c.is_control())
+    path.starts_with('/')
+        && !path.starts_with("//")
+        && !path.contains(|c: char| c == '\\' || c.is_control())
 }

@@ -10,19 +10,43 @@ use crate::directory::{options_of, or_none};
 use crate::screen::{Question, Then};
 
 pub fn rows(channels: Vec<Channel>) -> Option<AnyView> {
-    (!channels.is_empty())
-        .then(|| view! { <ul class="rows">{channels.into_iter().map(row).collect_view()}</ul> }.into_any())
+    (!channels.is_empty()).then(|| {
+        view! { <ul class="rows">{channels.into_iter().map(row).collect_view()}</ul> }.into_any()
+    })
 }
 
 fn row(channel: Channel) -> AnyView {
     let id = channel.id;
-    let digest = channel.digest.map(|period| format!("Digest: {} at {}:00 UTC", period.label(), channel.digest_hour));
-    let gets: Vec<_> = channel.events.iter().map(|event| event.label().to_owned()).chain(digest).collect();
-    let gets = if gets.is_empty() { "Only what is sent by hand".into() } else { gets.join(" · ") };
+    let digest = channel.digest.map(|period| {
+        format!(
+            "Digest: {} at {}:00 UTC",
+            period.label(),
+            channel.digest_hour
+        )
+    });
+    let gets: Vec<_> = channel
+        .events
+        .iter()
+        .map(|event| event.label().to_owned())
+        .chain(digest)
+        .collect();
+    let gets = if gets.is_empty() {
+        "Only what is sent by hand".into()
+    } else {
+        gets.join(" · ")
+    };
     let send = move || async move { send_digest(RecordPath { id }).await.map(|_| Then::Refresh) };
-    let remove = move || async move { delete_channel(RecordPath { id }).await.map(|_| Then::Refresh) };
+    let remove = move || async move {
+        delete_channel(RecordPath { id })
+            .await
+            .map(|_| Then::Refresh)
+    };
     let text = "Nothing more is posted there, and its messages leave the outbox.".into();
-    let question = Question { title: format!("Remove {}?", channel.address), text, verb: "Remove" };
+    let question = Question {
+        title: format!("Remove {}?", channel.address),
+        text,
+        verb: "Remove",
+    };
     let editor = form(channel.receiver_id, Some(&channel));
     view! {
         <li class="row flex-wrap gap-2 [&>details[open]]:order-last [&>details[open]]:w-full">
@@ -30,8 +54,12 @@ fn row(channel: Channel) -> AnyView {
                 <p class="truncate font-medium">{channel.address}</p>
                 <p class="hint">{gets}</p>
             </div>
-            <Button class="quiet" action=send>"Send digest"</Button>
-            <Button class="quiet" question action=remove>"Remove"</Button>
+            <Button class="quiet" action=send>
+                "Send digest"
+            </Button>
+            <Button class="quiet" question action=remove>
+                "Remove"
+            </Button>
             <Disclosure label="Edit">{editor}</Disclosure>
         </li>
     }
@@ -42,24 +70,54 @@ fn row(channel: Channel) -> AnyView {
 pub fn form(id: Uuid, channel: Option<&Channel>) -> AnyView {
     let submit = move |fields: Fields| async move {
         let (address, events) = (fields.get("Channel")?, fields.chosen("Post as it happens")?);
-        let (digest, digest_hour) = (fields.option("Digest")?, fields.option("Hour")?.map(Bounded::clamped));
-        put_channel(PutChannel { id, address, events, digest, digest_hour }).await.map(|_| Then::Refresh)
+        let (digest, digest_hour) = (
+            fields.option("Digest")?,
+            fields.option("Hour")?.map(Bounded::clamped),
+        );
+        put_channel(PutChannel {
+            id,
+            address,
+            events,
+            digest,
+            digest_hour,
+        })
+        .await
+        .map(|_| Then::Refresh)
     };
     let address = match channel {
         Some(channel) => view! { <input hidden name="Channel" value=channel.address.clone() /> }.into_any(),
         None => view! { <Input label="Channel" placeholder="Its id or #name; for a webhook, any label" /> }.into_any(),
     };
-    let options = MessageKind::EVENTS.map(|event| (event.to_string(), event.label().into())).into();
-    let checked = channel.iter().flat_map(|channel| &channel.events).map(ToString::to_string).collect();
-    let digest = channel.and_then(|channel| channel.digest).map(|period| period.to_string()).unwrap_or_default();
-    let hours = (0..24).map(|hour| (hour.to_string(), format!("{hour}:00 UTC"))).collect();
-    let hour = channel.map_or(PutChannel::DEFAULT_DIGEST_HOUR, |channel| channel.digest_hour).to_string();
+    let options = MessageKind::EVENTS
+        .map(|event| (event.to_string(), event.label().into()))
+        .into();
+    let checked = channel
+        .iter()
+        .flat_map(|channel| &channel.events)
+        .map(ToString::to_string)
+        .collect();
+    let digest = channel
+        .and_then(|channel| channel.digest)
+        .map(|period| period.to_string())
+        .unwrap_or_default();
+    let hours = (0..24)
+        .map(|hour| (hour.to_string(), format!("{hour}:00 UTC")))
+        .collect();
+    let hour = channel
+        .map_or(PutChannel::DEFAULT_DIGEST_HOUR, |channel| {
+            channel.digest_hour
+        })
+        .to_string();
     view! {
         <Form verb="Save channel" submit>
             {address}
             <Checkboxes label="Post as it happens" options checked />
             <div class="grid grid-cols-2 gap-2">
-                <Select label="Digest" options=or_none("None", options_of::<DigestPeriod>()) value=digest />
+                <Select
+                    label="Digest"
+                    options=or_none("None", options_of::<DigestPeriod>())
+                    value=digest
+                />
                 <Select label="Hour" options=hours value=hour />
             </div>
         </Form>

@@ -5,10 +5,14 @@ mod plugins;
 mod receivers;
 
 use foldback_api::{list_deliveries, list_plugins, list_receivers};
-use foldback_model::{ApiResult, Delivery, DeliveryStatus, GetCompany, ListDeliveries, Plugin, Receiver, Workspace};
+use foldback_model::{
+    ApiResult, Delivery, DeliveryStatus, GetCompany, ListDeliveries, Plugin, Receiver, Workspace,
+};
 use leptos::prelude::*;
 
-use crate::components::{Filters, Heading, Secret, Section, delivery_rows, empty, page_offset, pager, paging_limit};
+use crate::components::{
+    Filters, Heading, Secret, Section, delivery_rows, empty, page_offset, pager, paging_limit,
+};
 use crate::directory::{Directory, options_of, or_none};
 use crate::page::{Address, page};
 
@@ -21,27 +25,57 @@ pub fn IntegrationsPage() -> impl IntoView {
 
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let workspace = address.workspace().await?;
-    let (company_id, status, offset) = (workspace.company.id, address.option("status")?, page_offset(&address)?);
+    let (company_id, status, offset) = (
+        workspace.company.id,
+        address.option("status")?,
+        page_offset(&address)?,
+    );
     let data = futures::try_join!(
         list_plugins(GetCompany { company_id }),
         list_receivers(GetCompany { company_id }),
-        list_deliveries(ListDeliveries { company_id, status, limit: paging_limit(), offset, cursor: None })
+        list_deliveries(ListDeliveries {
+            company_id,
+            status,
+            limit: paging_limit(),
+            offset,
+            cursor: None
+        })
     )?;
     Ok((workspace, data))
 }
 
-fn view(workspace: &Workspace, (plugins, receivers, mut deliveries): Data, address: Address) -> AnyView {
+fn view(
+    workspace: &Workspace,
+    (plugins, receivers, mut deliveries): Data,
+    address: Address,
+) -> AnyView {
     let pager = pager(&mut deliveries, &address, ["Newer", "Older"]);
-    let filters = Filters { path: workspace.path("integrations"), address: &address };
-    let filter = filters.picker("status", "Status", or_none("Any status", options_of::<DeliveryStatus>()));
-    let rows = if deliveries.is_empty() { empty("No messages.") } else { delivery_rows(workspace, deliveries) };
+    let filters = Filters {
+        path: workspace.path("integrations"),
+        address: &address,
+    };
+    let filter = filters.picker(
+        "status",
+        "Status",
+        or_none("Any status", options_of::<DeliveryStatus>()),
+    );
+    let rows = if deliveries.is_empty() {
+        empty("No messages.")
+    } else {
+        delivery_rows(workspace, deliveries)
+    };
     view! {
         <div class="grid max-w-3xl grid-cols-1 gap-8">
             <Heading title="Integrations" />
-            <div class="sticky top-2 z-5 empty:hidden"><Secret label="New secret" /></div>
+            <div class="sticky top-2 z-5 empty:hidden">
+                <Secret label="New secret" />
+            </div>
             {plugins::view(workspace, plugins)}
             {receivers::view(workspace, receivers)}
-            <Section title="Outbox" hint="Access is checked as each message leaves. The outbox keeps no text.">
+            <Section
+                title="Outbox"
+                hint="Access is checked as each message leaves. The outbox keeps no text."
+            >
                 <div class="w-40">{filter}</div>
                 {rows}
                 {pager}

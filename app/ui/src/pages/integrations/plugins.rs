@@ -1,7 +1,9 @@
 //! Registering plugins, and limiting or ending what they do.
 
 use foldback_api::{register_plugin, rotate_plugin_token, update_plugin};
-use foldback_model::{Capability, Choice, Plugin, RecordPath, RegisterPlugin, UpdatePlugin, Workspace};
+use foldback_model::{
+    Capability, Choice, Plugin, RecordPath, RegisterPlugin, UpdatePlugin, Workspace,
+};
 use leptos::prelude::*;
 
 use crate::components::{Button, Checkboxes, Disclosure, Fields, Form, Input, Section, ago};
@@ -12,17 +14,29 @@ pub fn view(workspace: &Workspace, plugins: Vec<Plugin>) -> AnyView {
     let (company_id, secret) = (workspace.company.id, screen().secret);
     let submit = move |fields: Fields| async move {
         let (name, capabilities) = (fields.get("Plugin name")?, fields.chosen("Capabilities")?);
-        let plugin = register_plugin(RegisterPlugin { company_id, name, capabilities, idempotency_key: None }).await?;
+        let plugin = register_plugin(RegisterPlugin {
+            company_id,
+            name,
+            capabilities,
+            idempotency_key: None,
+        })
+        .await?;
         secret.set(Some(plugin.token));
         Ok(Then::Refresh)
     };
-    let rows =
-        (!plugins.is_empty()).then(|| view! { <ul class="rows">{plugins.into_iter().map(row).collect_view()}</ul> });
+    let rows = (!plugins.is_empty())
+        .then(|| view! { <ul class="rows">{plugins.into_iter().map(row).collect_view()}</ul> });
     view! {
-        <Section title="Plugins" hint="Programs that call the host API with a token. They never get private work.">
+        <Section
+            title="Plugins"
+            hint="Programs that call the host API with a token. They never get private work."
+        >
             {rows}
             <Disclosure label="New plugin">
-                <Form verb="Register" submit><Input label="Plugin name" /> {capabilities(&[Capability::Read])}</Form>
+                <Form verb="Register" submit>
+                    <Input label="Plugin name" />
+                    {capabilities(&[Capability::Read])}
+                </Form>
             </Disclosure>
         </Section>
     }
@@ -38,18 +52,41 @@ fn capabilities(held: &[Capability]) -> AnyView {
 fn row(plugin: Plugin) -> AnyView {
     let (Plugin { id, enabled, .. }, secret) = (plugin.clone(), screen().secret);
     let update = move |capabilities, enabled| async move {
-        update_plugin(UpdatePlugin { id, capabilities, enabled }).await.map(|_| Then::Refresh)
+        update_plugin(UpdatePlugin {
+            id,
+            capabilities,
+            enabled,
+        })
+        .await
+        .map(|_| Then::Refresh)
     };
-    let submit = move |fields: Fields| async move { update(Some(fields.chosen("Capabilities")?), None).await };
+    let submit = move |fields: Fields| async move {
+        update(Some(fields.chosen("Capabilities")?), None).await
+    };
     let rotate = move || async move {
         secret.set(Some(rotate_plugin_token(RecordPath { id }).await?.token));
         Ok(Then::Refresh)
     };
     let text = "The old token stops working at once.".into();
-    let question = Question { title: format!("Replace the token of {}?", plugin.name), text, verb: "Rotate token" };
-    let held: Vec<_> = plugin.capabilities.iter().map(|capability| capability.as_str()).collect();
-    let held = if held.is_empty() { "No capabilities".into() } else { held.join(", ") };
-    let (used, choices) = (plugin.last_used_at.map(|at| (" · used ", ago(at))), capabilities(&plugin.capabilities));
+    let question = Question {
+        title: format!("Replace the token of {}?", plugin.name),
+        text,
+        verb: "Rotate token",
+    };
+    let held: Vec<_> = plugin
+        .capabilities
+        .iter()
+        .map(|capability| capability.as_str())
+        .collect();
+    let held = if held.is_empty() {
+        "No capabilities".into()
+    } else {
+        held.join(", ")
+    };
+    let (used, choices) = (
+        plugin.last_used_at.map(|at| (" · used ", ago(at))),
+        capabilities(&plugin.capabilities),
+    );
     view! {
         <li class="row flex-wrap gap-2 py-2.5 [&>details[open]]:order-last [&>details[open]]:w-full">
             <div class="min-w-40 flex-1">
@@ -57,9 +94,18 @@ fn row(plugin: Plugin) -> AnyView {
                 <p class="hint">{held} {used}</p>
             </div>
             {(!enabled).then(|| view! { <span class="badge">"Disabled"</span> })}
-            <Disclosure label="Capabilities"><Form verb="Save" submit>{choices}</Form></Disclosure>
-            <Button question action=rotate>"Rotate token"</Button>
-            <Button action=move || update(None, Some(!enabled))>{if enabled { "Disable" } else { "Enable" }}</Button>
+            <Disclosure label="Capabilities">
+                <Form verb="Save" submit>
+                    {choices}
+                </Form>
+            </Disclosure>
+            <Button question action=rotate>
+                "Rotate token"
+            </Button>
+            <Button action=move || update(
+                None,
+                Some(!enabled),
+            )>{if enabled { "Disable" } else { "Enable" }}</Button>
         </li>
     }
     .into_any()

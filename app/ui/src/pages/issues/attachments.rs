@@ -24,7 +24,11 @@ pub fn view(workspace: &Workspace, issue: &Issue, files: Vec<Attachment>) -> Any
         screen.act(async move {
             for file in files {
                 screen.say(format!("Uploading {}…", file.name()));
-                upload(&format!("/api/companies/{company_id}/issues/{id}/attachments"), &file).await?;
+                upload(
+                    &format!("/api/companies/{company_id}/issues/{id}/attachments"),
+                    &file,
+                )
+                .await?;
                 screen.say(format!("Attached {}", file.name()));
             }
             Ok(Then::Refresh)
@@ -33,9 +37,14 @@ pub fn view(workspace: &Workspace, issue: &Issue, files: Vec<Attachment>) -> Any
     let picker = writes.then(|| {
         view! {
             <label class="button relative justify-self-start focus-within:outline-2">
-                {icon(LuPaperclip)}
-                "Attach files"
-                <input type="file" multiple class="sr-only" disabled=move || !screen.hydrated.get() on:change:target=move |event| attach(event.target()) />
+                {icon(LuPaperclip)} "Attach files"
+                <input
+                    type="file"
+                    multiple
+                    class="sr-only"
+                    disabled=move || !screen.hydrated.get()
+                    on:change:target=move |event| attach(event.target())
+                />
             </label>
         }
     });
@@ -53,17 +62,31 @@ fn size(bytes: i64) -> String {
 fn row(file: Attachment, writes: bool) -> impl IntoView {
     let (id, name) = (file.id, file.original_filename);
     let delete = writes.then(|| {
-        let question =
-            Question { title: format!("Delete {name}?"), text: "This cannot be undone.".into(), verb: "Delete" };
-        let action = move || async move { delete_attachment(RecordPath { id }).await.map(|_| Then::Refresh) };
-        view! { <Button class="quiet" label=format!("Delete {name}") question action>"Delete"</Button> }
+        let question = Question {
+            title: format!("Delete {name}?"),
+            text: "This cannot be undone.".into(),
+            verb: "Delete",
+        };
+        let action = move || async move {
+            delete_attachment(RecordPath { id })
+                .await
+                .map(|_| Then::Refresh)
+        };
+        view! {
+            <Button class="quiet" label=format!("Delete {name}") question action>
+                "Delete"
+            </Button>
+        }
     });
     view! {
         <li class="row">
             {icon(LuPaperclip)}
-            <a class="link truncate" href=file.content_path target="_blank" rel="external">{name}</a>
-            <span class="hint ml-auto shrink-0">{format!("{} · ", size(file.byte_size))} {ago(file.created_at)}</span>
-            {delete}
+            <a class="link truncate" href=file.content_path target="_blank" rel="external">
+                {name}
+            </a>
+            <span class="hint ml-auto shrink-0">
+                {format!("{} · ", size(file.byte_size))} {ago(file.created_at)}
+            </span> {delete}
         </li>
     }
 }

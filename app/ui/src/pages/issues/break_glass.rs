@@ -10,18 +10,32 @@ use crate::screen::{Question, Then, screen};
 
 #[component]
 pub fn BreakGlass() -> impl IntoView {
-    let (screen, params, read) = (screen(), use_params_map(), RwSignal::new(None::<IssueDetail>));
+    let (screen, params, read) = (
+        screen(),
+        use_params_map(),
+        RwSignal::new(None::<IssueDetail>),
+    );
     let submit = move |fields: Fields| async move {
         let id = params
             .get_untracked()
             .get("id")
             .and_then(|id| id.parse().ok())
             .ok_or_else(|| ApiError::not_found("Task"))?;
-        let request =
-            GetIssue { html: true, break_glass: true, reason: Some(fields.get("Reason")?), ..GetIssue::of(id) };
+        let request = GetIssue {
+            html: true,
+            break_glass: true,
+            reason: Some(fields.get("Reason")?),
+            ..GetIssue::of(id)
+        };
         let text = "If the task exists, its readers get a notice with your name and your reason, and the audit log records the read. \
                     Neither can be removed.";
-        if screen.confirm(Question { title: "Break the glass?".into(), text: text.into(), verb: "Read the task" }).await
+        if screen
+            .confirm(Question {
+                title: "Break the glass?".into(),
+                text: text.into(),
+                verb: "Read the task",
+            })
+            .await
         {
             read.try_set(Some(get_issue(request).await?));
         }
@@ -31,8 +45,12 @@ pub fn BreakGlass() -> impl IntoView {
         <div class="mx-auto grid w-full max-w-2xl grid-cols-1 gap-4">
             <div class="text-center [&_.card]:text-left" hidden=move || read.read().is_some()>
                 <Disclosure label="Break-glass access">
-                    <p class="mb-3 text-soft">"In an emergency, an admin may read a private task once. It grants nothing, and it is never silent."</p>
-                    <Form verb="Continue" inline=true submit><Input label="Reason" placeholder="The task's readers will see it" /></Form>
+                    <p class="mb-3 text-soft">
+                        "In an emergency, an admin may read a private task once. It grants nothing, and it is never silent."
+                    </p>
+                    <Form verb="Continue" inline=true submit>
+                        <Input label="Reason" placeholder="The task's readers will see it" />
+                    </Form>
                 </Disclosure>
             </div>
             {move || read.get().map(result)}
@@ -40,12 +58,24 @@ pub fn BreakGlass() -> impl IntoView {
     }
 }
 
-fn result(IssueDetail { issue, description_html, .. }: IssueDetail) -> impl IntoView {
+fn result(
+    IssueDetail {
+        issue,
+        description_html,
+        ..
+    }: IssueDetail,
+) -> impl IntoView {
     view! {
         <section aria-label="Break-glass read" class="card grid grid-cols-1 gap-3 p-4">
-            <p class="notice">"This read was recorded, and the task's readers were told. Leaving the page ends it."</p>
-            <h2 class="text-base wrap-anywhere">{format!("{} {}", issue.identifier, issue.title)}</h2>
-            <p class="hint">{format!("{} · {} priority", issue.status.label(), issue.priority.label())}</p>
+            <p class="notice">
+                "This read was recorded, and the task's readers were told. Leaving the page ends it."
+            </p>
+            <h2 class="text-base wrap-anywhere">
+                {format!("{} {}", issue.identifier, issue.title)}
+            </h2>
+            <p class="hint">
+                {format!("{} · {} priority", issue.status.label(), issue.priority.label())}
+            </p>
             <div class="prose" inner_html=description_html.unwrap_or_default() />
         </section>
     }

@@ -1,17 +1,19 @@
 //! One task: its text and all that hangs off it, beside its properties and its sharing.
 
 use foldback_api::{delete_issue, get_issue_page, update_issue};
-use foldback_model::{ApiResult, GetIssuePage, Issue, IssueDetail, IssuePageData, UpdateIssue, Workspace};
+use foldback_model::{
+    ApiResult, GetIssuePage, Issue, IssueDetail, IssuePageData, UpdateIssue, Workspace,
+};
 use icondata_lu::{LuChevronRight, LuPlus};
 use leptos::prelude::*;
 
 use super::{
-    approvals, attachments, documents, interactions, properties, publications, relations, runs, sharing, thread,
-    tree_control, work_products,
+    approvals, attachments, documents, interactions, properties, publications, relations, runs,
+    sharing, thread, tree_control, work_products,
 };
 use crate::components::{
-    Button, Disclosure, Fields, Form, Heading, Input, Section, TextArea, icon, issue_rows, page_offset, pager,
-    paging_limit, private_badge,
+    Button, Disclosure, Fields, Form, Heading, Input, Section, TextArea, icon, issue_rows,
+    page_offset, pager, paging_limit, private_badge,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page, workspace_of};
@@ -23,25 +25,39 @@ pub fn IssuePage() -> impl IntoView {
 }
 
 async fn load(address: Address) -> ApiResult<(Workspace, IssuePageData)> {
-    let request =
-        GetIssuePage { id: address.segment("id", "Task")?, limit: paging_limit(), offset: page_offset(&address)? };
+    let request = GetIssuePage {
+        id: address.segment("id", "Task")?,
+        limit: paging_limit(),
+        offset: page_offset(&address)?,
+    };
     let data = get_issue_page(request).await?;
     Ok((workspace_of(data.detail.issue.company_id).await?, data))
 }
 
 fn view(workspace: &Workspace, data: IssuePageData, address: Address) -> AnyView {
-    let IssuePageData { detail, mut comments, sharing, .. } = data;
+    let IssuePageData {
+        detail,
+        mut comments,
+        sharing,
+        ..
+    } = data;
     let issue = &detail.issue;
-    let pager = pager(&mut comments, &address, ["Later comments", "Earlier comments"]);
+    let pager = pager(
+        &mut comments,
+        &address,
+        ["Later comments", "Earlier comments"],
+    );
     let sendable = publications::subjects(&comments, &data.runs);
     let (title, badge) = (issue.title.clone(), private_badge(issue.visibility));
-    let description = detail.description_html.clone().filter(|html| !html.is_empty());
+    let description = detail
+        .description_html
+        .clone()
+        .filter(|html| !html.is_empty());
     view! {
         <div class="split" data-task-page="">
             <div class="grid grid-cols-1 gap-7">
                 <div class="grid grid-cols-1 gap-3">
-                    {breadcrumb(workspace, &detail)}
-                    <Heading title>{badge}</Heading>
+                    {breadcrumb(workspace, &detail)} <Heading title>{badge}</Heading>
                     {tree_control::banner(&detail)}
                     {description.map(|html| view! { <div class="prose" inner_html=html /> })}
                     {workspace.may_write().then(|| editor(issue))}
@@ -51,19 +67,28 @@ fn view(workspace: &Workspace, data: IssuePageData, address: Address) -> AnyView
                     {subtask_list(workspace, issue, data.subtasks)}
                     {documents::view(workspace, &detail)}
                     {attachments::view(workspace, issue, data.attachments)}
-                    {work_products::view(workspace, &detail)}
-                    {relations::view(workspace, &detail)}
+                    {work_products::view(workspace, &detail)} {relations::view(workspace, &detail)}
                     {approvals::view(workspace, issue, data.approvals, &data.other_approvals)}
                     {runs::view(workspace, issue, data.runs, data.cost)}
-                    {publications::view(workspace, issue, sendable, &data.receivers, data.publications)}
+                    {publications::view(
+                        workspace,
+                        issue,
+                        sendable,
+                        &data.receivers,
+                        data.publications,
+                    )}
                 </div>
                 {thread::view(workspace, issue, sharing.as_ref(), comments, pager)}
             </div>
             <aside class="grid grid-cols-1 gap-5">
-                {properties::view(workspace, &detail)}
-                {sharing::view(workspace, issue, sharing)}
+                {properties::view(workspace, &detail)} {sharing::view(workspace, issue, sharing)}
                 <div class="actions small">
-                    <a class="button" href=format!("{}?task={}", workspace.path("activity"), issue.identifier)>"History"</a>
+                    <a
+                        class="button"
+                        href=format!("{}?task={}", workspace.path("activity"), issue.identifier)
+                    >
+                        "History"
+                    </a>
                     {workspace.may_write().then(|| tree_control::view(&detail))}
                     {detail.can_manage.then(|| delete_button(workspace, issue))}
                 </div>
@@ -78,10 +103,18 @@ fn breadcrumb(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
         Some(project) => (format!("/projects/{}", project.id), project.name.clone()),
         None => (workspace.path("issues"), "Tasks".into()),
     };
-    let ancestors =
-        detail.ancestors.iter().rev().map(|above| (format!("/issues/{}", above.identifier), above.title.clone()));
+    let ancestors = detail
+        .ancestors
+        .iter()
+        .rev()
+        .map(|above| (format!("/issues/{}", above.identifier), above.title.clone()));
     let crumb = |(href, text): (String, String)| {
-        view! { <a class="max-w-48 truncate hover:text-ink" href=href>{text}</a> {icon(LuChevronRight)} }
+        view! {
+            <a class="max-w-48 truncate hover:text-ink" href=href>
+                {text}
+            </a>
+            {icon(LuChevronRight)}
+        }
     };
     view! {
         <nav aria-label="Breadcrumb" class="flex flex-wrap items-center gap-1 text-soft">
@@ -93,25 +126,42 @@ fn breadcrumb(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
 }
 
 fn editor(issue: &Issue) -> AnyView {
-    let (id, title, description) = (issue.id, issue.title.clone(), issue.description.clone().unwrap_or_default());
+    let (id, title, description) = (
+        issue.id,
+        issue.title.clone(),
+        issue.description.clone().unwrap_or_default(),
+    );
     let submit = move |fields: Fields| async move {
-        let (title, description) = (Some(fields.get("Title")?), fields.option("Description")?.into());
-        update_issue(UpdateIssue { title, description, ..UpdateIssue::of(id) }).await.map(|_| Then::Refresh)
+        let (title, description) = (
+            Some(fields.get("Title")?),
+            fields.option("Description")?.into(),
+        );
+        update_issue(UpdateIssue {
+            title,
+            description,
+            ..UpdateIssue::of(id)
+        })
+        .await
+        .map(|_| Then::Refresh)
     };
     view! {
-        <div class="small" data-editor=""><Disclosure label="Edit">
-            <Form verb="Save" submit>
-                <Input label="Title" value=title />
-                <TextArea label="Description" value=description images=true />
-            </Form>
-        </Disclosure></div>
+        <div class="small" data-editor="">
+            <Disclosure label="Edit">
+                <Form verb="Save" submit>
+                    <Input label="Title" value=title />
+                    <TextArea label="Description" value=description images=true />
+                </Form>
+            </Disclosure>
+        </div>
     }
     .into_any()
 }
 
 fn subtask_list(workspace: &Workspace, issue: &Issue, subtasks: Vec<Issue>) -> AnyView {
     let link = |section| format!("{}?parent={}", workspace.path(section), issue.identifier);
-    let all = paging_limit().is_some_and(|limit| subtasks.len() as i32 == limit.get()).then(|| link("issues"));
+    let all = paging_limit()
+        .is_some_and(|limit| subtasks.len() as i32 == limit.get())
+        .then(|| link("issues"));
     let add = workspace.may_write().then(|| link("issues/new"));
     let rows = (!subtasks.is_empty()).then(|| issue_rows(workspace, subtasks));
     if rows.is_none() && add.is_none() {
@@ -121,8 +171,23 @@ fn subtask_list(workspace: &Workspace, issue: &Issue, subtasks: Vec<Issue>) -> A
         <Section title="Subtasks">
             {rows}
             <div class="flex gap-2">
-                {add.map(|href| view! { <a class="button" href=href>{icon(LuPlus)} "Add subtask"</a> })}
-                {all.map(|href| view! { <a class="button" href=href>"Show all"</a> })}
+                {add
+                    .map(|href| {
+                        view! {
+                            <a class="button" href=href>
+                                {icon(LuPlus)}
+                                "Add subtask"
+                            </a>
+                        }
+                    })}
+                {all
+                    .map(|href| {
+                        view! {
+                            <a class="button" href=href>
+                                "Show all"
+                            </a>
+                        }
+                    })}
             </div>
         </Section>
     }
@@ -132,10 +197,19 @@ fn subtask_list(workspace: &Workspace, issue: &Issue, subtasks: Vec<Issue>) -> A
 fn delete_button(workspace: &Workspace, issue: &Issue) -> AnyView {
     let (id, list) = (issue.id, workspace.path("issues"));
     let text = "Its comments, documents and files go with it. This cannot be undone.".into();
-    let question = Question { title: format!("Delete {}?", issue.identifier), text, verb: "Delete" };
+    let question = Question {
+        title: format!("Delete {}?", issue.identifier),
+        text,
+        verb: "Delete",
+    };
     let action = move || {
         let list = list.clone();
         async move { delete_issue(id.into()).await.map(|_| Then::Go(list)) }
     };
-    view! { <Button class="danger" question action>"Delete task"</Button> }.into_any()
+    view! {
+        <Button class="danger" question action>
+            "Delete task"
+        </Button>
+    }
+    .into_any()
 }

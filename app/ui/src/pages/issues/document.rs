@@ -1,17 +1,19 @@
 //! One document of a task, with its revisions.
 
 use foldback_api::{
-    delete_document, get_document, get_issue, list_document_revisions, put_document, restore_document_revision,
+    delete_document, get_document, get_issue, list_document_revisions, put_document,
+    restore_document_revision,
 };
 use foldback_model::{
-    ApiResult, DeleteDocument, Document, DocumentKey, DocumentRevision, GetDocument, GetIssue, Issue, IssueRef,
-    ListDocumentRevisions, PutDocument, RestoreDocumentRevision, Subject, Workspace,
+    ApiResult, DeleteDocument, Document, DocumentKey, DocumentRevision, GetDocument, GetIssue,
+    Issue, IssueRef, ListDocumentRevisions, PutDocument, RestoreDocumentRevision, Subject,
+    Workspace,
 };
 use leptos::prelude::*;
 
 use crate::components::{
-    Button, Disclosure, Fields, Form, Heading, Input, Pinned, Section, TextArea, ago, page_offset, pager, paging_limit,
-    private_badge,
+    Button, Disclosure, Fields, Form, Heading, Input, Pinned, Section, TextArea, ago, page_offset,
+    pager, paging_limit, private_badge,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page, workspace_of};
@@ -25,7 +27,9 @@ pub fn DocumentPage() -> impl IntoView {
 }
 
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
-    let issue = get_issue(GetIssue::of(address.segment("id", "Task")?)).await?.issue;
+    let issue = get_issue(GetIssue::of(address.segment("id", "Task")?))
+        .await?
+        .issue;
     let (id, key): (IssueRef, DocumentKey) = (issue.id.into(), address.segment("key", "Document")?);
     let revisions = ListDocumentRevisions {
         id: id.clone(),
@@ -34,40 +38,82 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
         offset: page_offset(&address)?,
         cursor: None,
     };
-    let document = GetDocument { id, key: key.clone(), html: true };
-    let (workspace, document, revisions) =
-        futures::try_join!(workspace_of(issue.company_id), get_document(document), list_document_revisions(revisions))?;
+    let document = GetDocument {
+        id,
+        key: key.clone(),
+        html: true,
+    };
+    let (workspace, document, revisions) = futures::try_join!(
+        workspace_of(issue.company_id),
+        get_document(document),
+        list_document_revisions(revisions)
+    )?;
     Ok((workspace, (issue, key, document, revisions)))
 }
 
-fn view(workspace: &Workspace, (issue, key, document, mut revisions): Data, address: Address) -> AnyView {
+fn view(
+    workspace: &Workspace,
+    (issue, key, document, mut revisions): Data,
+    address: Address,
+) -> AnyView {
     let pager = pager(&mut revisions, &address, ["Newer", "Older"]);
-    let (task, writes) = (format!("/issues/{}", issue.identifier), workspace.may_write());
-    let (title, badge) = (document.summary.title.clone().unwrap_or(key.to_string()), private_badge(issue.visibility));
-    let entries = revisions.into_iter().map(|revision| entry(workspace, &document, &key, revision)).collect_view();
-    let (editor, delete) =
-        (writes.then(|| editor(&document, key.clone())), writes.then(|| delete_button(&issue, key.clone())));
+    let (task, writes) = (
+        format!("/issues/{}", issue.identifier),
+        workspace.may_write(),
+    );
+    let (title, badge) = (
+        document.summary.title.clone().unwrap_or(key.to_string()),
+        private_badge(issue.visibility),
+    );
+    let entries = revisions
+        .into_iter()
+        .map(|revision| entry(workspace, &document, &key, revision))
+        .collect_view();
+    let (editor, delete) = (
+        writes.then(|| editor(&document, key.clone())),
+        writes.then(|| delete_button(&issue, key.clone())),
+    );
     view! {
         <div class="grid grid-cols-1 gap-1">
-            <a class="justify-self-start text-soft wrap-anywhere hover:text-ink" href=task>{format!("{} {}", issue.identifier, issue.title)}</a>
+            <a class="justify-self-start text-soft wrap-anywhere hover:text-ink" href=task>
+                {format!("{} {}", issue.identifier, issue.title)}
+            </a>
             <Heading title>{badge}</Heading>
         </div>
         <div class="split">
-            <div class="grid grid-cols-1 gap-4"><article class="prose" inner_html=document.body_html.unwrap_or_default() /> {editor}</div>
-            <aside class="grid grid-cols-1 gap-5"><Section title="Revisions"><ol class="rows">{entries}</ol> {pager}</Section> {delete}</aside>
+            <div class="grid grid-cols-1 gap-4">
+                <article class="prose" inner_html=document.body_html.unwrap_or_default() />
+                {editor}
+            </div>
+            <aside class="grid grid-cols-1 gap-5">
+                <Section title="Revisions">
+                    <ol class="rows">{entries}</ol>
+                    {pager}
+                </Section>
+                {delete}
+            </aside>
         </div>
     }
     .into_any()
 }
 
 fn editor(document: &Document, key: DocumentKey) -> AnyView {
-    let (id, version) = (document.summary.issue_id, document.summary.latest_revision_id.to_string());
-    let (title, body) = (document.summary.title.clone().unwrap_or_default(), document.body.clone());
+    let (id, version) = (
+        document.summary.issue_id,
+        document.summary.latest_revision_id.to_string(),
+    );
+    let (title, body) = (
+        document.summary.title.clone().unwrap_or_default(),
+        document.body.clone(),
+    );
     let submit = move |fields: Fields| {
         let key = key.clone();
         async move {
-            let (title, body, change_summary) =
-                (fields.option("Title")?, fields.get("Text")?, fields.option("What changed")?);
+            let (title, body, change_summary) = (
+                fields.option("Title")?,
+                fields.get("Text")?,
+                fields.option("What changed")?,
+            );
             put_document(PutDocument {
                 id: id.into(),
                 key,
@@ -94,34 +140,55 @@ fn editor(document: &Document, key: DocumentKey) -> AnyView {
     .into_any()
 }
 
-fn entry(workspace: &Workspace, document: &Document, key: &DocumentKey, revision: DocumentRevision) -> AnyView {
+fn entry(
+    workspace: &Workspace,
+    document: &Document,
+    key: &DocumentKey,
+    revision: DocumentRevision,
+) -> AnyView {
     let (number, author) = (
         revision.revision_number,
-        Subject::either(revision.created_by_user_id.as_deref(), revision.created_by_agent_id),
+        Subject::either(
+            revision.created_by_user_id.as_deref(),
+            revision.created_by_agent_id,
+        ),
     );
-    let restore = (workspace.may_write() && number != document.summary.latest_revision_number).then(|| {
-        let target = RestoreDocumentRevision {
-            id: document.summary.issue_id.into(),
-            key: key.clone(),
-            revision_id: revision.id,
-        };
-        let action = move || {
-            let target = target.clone();
-            async move { restore_document_revision(target).await.map(|_| Then::Refresh) }
-        };
-        view! { <Button action>"Restore as a new revision"</Button> }
-    });
+    let restore = (workspace.may_write() && number != document.summary.latest_revision_number)
+        .then(|| {
+            let target = RestoreDocumentRevision {
+                id: document.summary.issue_id.into(),
+                key: key.clone(),
+                revision_id: revision.id,
+            };
+            let action = move || {
+                let target = target.clone();
+                async move {
+                    restore_document_revision(target)
+                        .await
+                        .map(|_| Then::Refresh)
+                }
+            };
+            view! { <Button action>"Restore as a new revision"</Button> }
+        });
     view! {
         <li aria-label=format!("Revision {number}")>
             <details>
                 <summary class="row cursor-pointer flex-wrap gap-y-0 hover:bg-shade">
                     <span class="font-semibold tabular-nums">{format!("#{number}")}</span>
-                    <span class="flex-1 truncate">{author.map(|author| workspace.name_of(&author))}</span>
+                    <span class="flex-1 truncate">
+                        {author.map(|author| workspace.name_of(&author))}
+                    </span>
                     <span class="hint">{ago(revision.created_at)}</span>
-                    {revision.change_summary.map(|summary| view! { <span class="hint w-full wrap-anywhere">{summary}</span> })}
+                    {revision
+                        .change_summary
+                        .map(|summary| {
+                            view! { <span class="hint w-full wrap-anywhere">{summary}</span> }
+                        })}
                 </summary>
                 <div class="grid grid-cols-1 gap-2 border-t bg-shade p-3">
-                    <p class="max-h-72 overflow-y-auto font-mono text-xs whitespace-pre-wrap wrap-anywhere">{revision.body}</p>
+                    <p class="max-h-72 overflow-y-auto font-mono text-xs whitespace-pre-wrap wrap-anywhere">
+                        {revision.body}
+                    </p>
                     {restore}
                 </div>
             </details>
@@ -131,12 +198,27 @@ fn entry(workspace: &Workspace, document: &Document, key: &DocumentKey, revision
 }
 
 fn delete_button(issue: &Issue, key: DocumentKey) -> AnyView {
-    let (target, task) = (DeleteDocument { id: issue.id.into(), key }, format!("/issues/{}", issue.identifier));
+    let (target, task) = (
+        DeleteDocument {
+            id: issue.id.into(),
+            key,
+        },
+        format!("/issues/{}", issue.identifier),
+    );
     let text = "All its revisions go with it. This cannot be undone.".into();
-    let question = Question { title: "Delete this document?".into(), text, verb: "Delete" };
+    let question = Question {
+        title: "Delete this document?".into(),
+        text,
+        verb: "Delete",
+    };
     let action = move || {
         let (target, task) = (target.clone(), task.clone());
         async move { delete_document(target).await.map(|_| Then::Go(task)) }
     };
-    view! { <Button class="danger justify-self-start" question action>"Delete document"</Button> }.into_any()
+    view! {
+        <Button class="danger justify-self-start" question action>
+            "Delete document"
+        </Button>
+    }
+    .into_any()
 }

@@ -15,23 +15,42 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
         return ().into_any();
     }
     let row = |document: &DocumentSummary| {
-        let href = format!("/issues/{}/documents/{}", detail.issue.identifier, document.key);
+        let href = format!(
+            "/issues/{}/documents/{}",
+            detail.issue.identifier, document.key
+        );
         view! {
             <li>
                 <a class="row" href=href>
                     {icon(LuScrollText)}
-                    <span class="grow truncate font-medium">{document.title.clone().unwrap_or(document.key.clone())}</span>
-                    <span class="hint shrink-0">{format!("Revision {} · ", document.latest_revision_number)} {ago(document.updated_at)}</span>
+                    <span class="grow truncate font-medium">
+                        {document.title.clone().unwrap_or(document.key.clone())}
+                    </span>
+                    <span class="hint shrink-0">
+                        {format!("Revision {} · ", document.latest_revision_number)}
+                        {ago(document.updated_at)}
+                    </span>
                 </a>
             </li>
         }
     };
-    let rows =
-        (!documents.is_empty()).then(|| view! { <ul class="rows">{documents.iter().map(row).collect_view()}</ul> });
+    let rows = (!documents.is_empty())
+        .then(|| view! { <ul class="rows">{documents.iter().map(row).collect_view()}</ul> });
     let submit = move |fields: Fields| async move {
-        let (key, title, body) = (fields.get("Key")?, fields.option("Document title")?, fields.get("Text")?);
-        let document =
-            PutDocument { id: id.into(), key, format: None, title, body, change_summary: None, base_revision_id: None };
+        let (key, title, body) = (
+            fields.get("Key")?,
+            fields.option("Document title")?,
+            fields.get("Text")?,
+        );
+        let document = PutDocument {
+            id: id.into(),
+            key,
+            format: None,
+            title,
+            body,
+            change_summary: None,
+            base_revision_id: None,
+        };
         put_document(document).await.map(|_| Then::Refresh)
     };
     let form = workspace.may_write().then(|| {

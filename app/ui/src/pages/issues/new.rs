@@ -2,7 +2,8 @@
 
 use foldback_api::{create_issue, get_issue};
 use foldback_model::{
-    ApiResult, CreateIssue, GetIssue, IssueDetail, Patch, Priority, Role, Subject, Visibility, Workspace,
+    ApiResult, CreateIssue, GetIssue, IssueDetail, Patch, Priority, Role, Subject, Visibility,
+    Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
@@ -27,21 +28,47 @@ async fn load(address: Address) -> ApiResult<(Workspace, Option<IssueDetail>)> {
 }
 
 fn view(workspace: &Workspace, parent: Option<IssueDetail>, address: Address) -> AnyView {
-    let (company_id, parent_id) = (workspace.company.id, parent.as_ref().map(|parent| parent.issue.id));
+    let (company_id, parent_id) = (
+        workspace.company.id,
+        parent.as_ref().map(|parent| parent.issue.id),
+    );
     let submit = move |fields: Fields| create(fields, company_id, parent_id);
-    let privacy = if parent.as_ref().is_some_and(|parent| parent.issue.visibility.is_private()) {
-        view! { <p class="notice">"Its parent is private, so it is private too. Whoever reads the parent will read it."</p> }.into_any()
+    let privacy = if parent
+        .as_ref()
+        .is_some_and(|parent| parent.issue.visibility.is_private())
+    {
+        view! {
+            <p class="notice">
+                "Its parent is private, so it is private too. Whoever reads the parent will read it."
+            </p>
+        }.into_any()
     } else {
-        view! { <VisibilityChoice private_readers="You, its assignee and those you share it with. Not even admins." /> }
+        view! {
+            <VisibilityChoice private_readers="You, its assignee and those you share it with. Not even admins." />
+        }
             .into_any()
     };
     let under = parent.map(|IssueDetail { issue, .. }| {
         let href = format!("/issues/{}", issue.identifier);
-        view! { <p class="text-soft">"Under " <a class="link" href=href>{issue.identifier} " " {issue.title}</a></p> }
+        view! {
+            <p class="text-soft">
+                "Under " <a class="link" href=href>
+                    {issue.identifier}
+                    " "
+                    {issue.title}
+                </a>
+            </p>
+        }
     });
     let assignees = or_none("Nobody", workspace.subject_options(None, |_| true));
-    let projects =
-        or_none(if parent_id.is_some() { "Same as the parent" } else { "None" }, workspace.project_options(None));
+    let projects = or_none(
+        if parent_id.is_some() {
+            "Same as the parent"
+        } else {
+            "None"
+        },
+        workspace.project_options(None),
+    );
     view! {
         <div class="grid max-w-2xl grid-cols-1 gap-4">
             <Heading title=if parent_id.is_some() { "New subtask" } else { "New task" } />
@@ -50,12 +77,18 @@ fn view(workspace: &Workspace, parent: Option<IssueDetail>, address: Address) ->
                 <Input label="Title" autofocus=true />
                 <TextArea label="Description" images=true />
                 <div class="grid gap-4 sm:grid-cols-3">
-                    <Select label="Priority" options={options_of::<Priority>()} value=Priority::Medium.to_string() />
+                    <Select
+                        label="Priority"
+                        options={options_of::<Priority>()}
+                        value=Priority::Medium.to_string()
+                    />
                     <Select label="Assignee" options=assignees />
                     <Select label="Project" options=projects value=address.text("project") />
                 </div>
                 {privacy}
-                <p class="hint -mt-2">"A task in a private project is always private, and the project's members read it."</p>
+                <p class="hint -mt-2">
+                    "A task in a private project is always private, and the project's members read it."
+                </p>
             </Form>
         </div>
     }
@@ -68,10 +101,14 @@ async fn create(fields: Fields, company_id: Uuid, parent_id: Option<Uuid>) -> Ap
         description: fields.option("Description")?,
         priority: fields.option("Priority")?,
         // "Open" is left unsaid, so that a private project can overrule it.
-        visibility: fields.option::<Visibility>("Visibility")?.filter(|visibility| visibility.is_private()),
+        visibility: fields
+            .option::<Visibility>("Visibility")?
+            .filter(|visibility| visibility.is_private()),
         parent_id: parent_id.map(Into::into),
         project_id: fields.option("Project")?.map_or(Patch::Keep, Patch::Set),
-        assignee_user_id: assignee.as_ref().and_then(|subject| subject.user_id()?.parse().ok()),
+        assignee_user_id: assignee
+            .as_ref()
+            .and_then(|subject| subject.user_id()?.parse().ok()),
         assignee_agent_id: assignee.as_ref().and_then(Subject::agent_id),
         ..CreateIssue::titled(company_id, fields.get("Title")?)
     })

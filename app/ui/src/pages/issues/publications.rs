@@ -1,7 +1,9 @@
 //! Sending a task, its latest comment or its latest run's output to chat.
 
 use foldback_api::publish;
-use foldback_model::{ApiError, ApiResult, Comment, Delivery, Issue, Publish, Receiver, Run, Subject, Workspace};
+use foldback_model::{
+    ApiError, ApiResult, Comment, Delivery, Issue, Publish, Receiver, Run, Subject, Workspace,
+};
 use leptos::prelude::*;
 use uuid::Uuid;
 
@@ -12,10 +14,17 @@ use crate::screen::Then;
 /// What can be sent: the task, and the first of these comments and runs that will do.
 pub fn subjects(comments: &[Comment], runs: &[Run]) -> Options {
     let comment = comments.iter().find(|comment| comment.deleted_at.is_none());
-    let run = runs.iter().find(|run| !run.status.is_live() && run.content.is_some());
+    let run = runs
+        .iter()
+        .find(|run| !run.status.is_live() && run.content.is_some());
     [(String::new(), "The task".into())]
         .into_iter()
-        .chain(comment.map(|comment| (format!("comment:{}", comment.id), "The latest comment".into())))
+        .chain(comment.map(|comment| {
+            (
+                format!("comment:{}", comment.id),
+                "The latest comment".into(),
+            )
+        }))
         .chain(run.map(|run| (format!("run:{}", run.id), "The latest run's output".into())))
         .collect()
 }
@@ -48,21 +57,40 @@ pub fn view(
 /// A channel's id, or a receiver's id and a user's.
 fn destinations(workspace: &Workspace, issue: &Issue, receivers: &[Receiver]) -> Options {
     let mut options = Options::new();
-    for receiver in receivers.iter().filter(|receiver| receiver.enabled && receiver.plugin_id.is_none()) {
-        let channels = receiver.channels.iter().filter(|_| !issue.visibility.is_private());
+    for receiver in receivers
+        .iter()
+        .filter(|receiver| receiver.enabled && receiver.plugin_id.is_none())
+    {
+        let channels = receiver
+            .channels
+            .iter()
+            .filter(|_| !issue.visibility.is_private());
         let channels = channels.map(|channel| (channel.id.to_string(), channel.address.clone()));
         let people = receiver.linked_user_ids.iter();
-        let people = people.map(|id| (format!("{} {id}", receiver.id), workspace.name_of(&Subject::User(id.clone()))));
-        options.extend(channels.chain(people).map(|(value, name)| (value, format!("{name} · {}", receiver.name))));
+        let people = people.map(|id| {
+            (
+                format!("{} {id}", receiver.id),
+                workspace.name_of(&Subject::User(id.clone())),
+            )
+        });
+        options.extend(
+            channels
+                .chain(people)
+                .map(|(value, name)| (value, format!("{name} · {}", receiver.name))),
+        );
     }
     options
 }
 
 async fn send(id: Uuid, fields: Fields) -> ApiResult<Then> {
     let (what, to) = (fields.text("What"), fields.text("To"));
-    let (direct, named) = (to.split_once(' '), |kind: &str| what.strip_prefix(kind)?.parse().ok());
-    let recipient =
-        direct.map(|(_, user)| user.parse()).transpose().map_err(|problem| ApiError::invalid("To", problem))?;
+    let (direct, named) = (to.split_once(' '), |kind: &str| {
+        what.strip_prefix(kind)?.parse().ok()
+    });
+    let recipient = direct
+        .map(|(_, user)| user.parse())
+        .transpose()
+        .map_err(|problem| ApiError::invalid("To", problem))?;
     let message = Publish {
         id: id.into(),
         channel_id: to.parse().ok(),

@@ -2,7 +2,8 @@
 
 use foldback_api::update_issue;
 use foldback_model::{
-    ApiError, ApiResult, Blocker, ErrorCode, IssueDetail, IssueRef, Mention, Related, UpdateIssue, Workspace,
+    ApiError, ApiResult, Blocker, ErrorCode, IssueDetail, IssueRef, Mention, Related, UpdateIssue,
+    Workspace,
 };
 use icondata_lu::LuLock;
 use leptos::prelude::*;
@@ -14,37 +15,72 @@ use crate::screen::Then;
 
 pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
     let (id, relations, writes) = (detail.issue.id, &detail.relations, workspace.may_write());
-    let current: Vec<IssueRef> = relations.blocked_by.iter().map(|blocker| blocker.issue.id().into()).collect();
-    let blocker = |Blocker { issue, terminal_blockers }: &Blocker| {
-        let rest: Vec<_> = current.iter().filter(|other| other.id() != Some(issue.id())).cloned().collect();
+    let current: Vec<IssueRef> = relations
+        .blocked_by
+        .iter()
+        .map(|blocker| blocker.issue.id().into())
+        .collect();
+    let blocker = |Blocker {
+                       issue,
+                       terminal_blockers,
+                   }: &Blocker| {
+        let rest: Vec<_> = current
+            .iter()
+            .filter(|other| other.id() != Some(issue.id()))
+            .cloned()
+            .collect();
         let remove = (writes && matches!(issue, Related::Readable(_))).then(|| {
             let label = format!("Remove blocker {}", issue.identifier());
-            view! { <Button class="quiet ml-auto" label action=move || set_blockers(id, rest.clone())>"Remove"</Button> }.into_any()
+            view! {
+                <Button class="quiet ml-auto" label action=move || set_blockers(id, rest.clone())>
+                    "Remove"
+                </Button>
+            }
+            .into_any()
         });
         (
             row("Waits for", issue, remove),
-            terminal_blockers.iter().map(|task| row("… and so for", task, None)).collect_view(),
+            terminal_blockers
+                .iter()
+                .map(|task| row("… and so for", task, None))
+                .collect_view(),
         )
             .into_any()
     };
     let mentions = |label, mentions: &[Mention]| {
-        mentions.iter().map(|mention| row(label, &mention.issue, None)).collect::<Vec<_>>()
+        mentions
+            .iter()
+            .map(|mention| row(label, &mention.issue, None))
+            .collect::<Vec<_>>()
     };
     let mut rows: Vec<_> = relations.blocked_by.iter().map(blocker).collect();
-    rows.extend(relations.blocks.iter().map(|task| row("Holds up", task, None)));
+    rows.extend(
+        relations
+            .blocks
+            .iter()
+            .map(|task| row("Holds up", task, None)),
+    );
     rows.extend(mentions("Mentions", &relations.related_work.outbound));
     rows.extend(mentions("Mentioned in", &relations.related_work.inbound));
     if rows.is_empty() && !writes {
         return ().into_any();
     }
     let submit = move |fields: Fields| {
-        let blockers = fields.get("Blocker").map(|added| [&current[..], &[added]].concat());
+        let blockers = fields
+            .get("Blocker")
+            .map(|added| [&current[..], &[added]].concat());
         async move { set_blockers(id, blockers?).await }
     };
     let form = writes.then(|| {
         view! {
             <Disclosure label="Add blocker">
-                <Form verb="Add" inline=true submit><Input label="Blocker" placeholder="Find the task that this waits for" task=true /></Form>
+                <Form verb="Add" inline=true submit>
+                    <Input
+                        label="Blocker"
+                        placeholder="Find the task that this waits for"
+                        task=true
+                    />
+                </Form>
             </Disclosure>
         }
     });
@@ -53,10 +89,16 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
 }
 
 async fn set_blockers(id: Uuid, blockers: Vec<IssueRef>) -> ApiResult<Then> {
-    match update_issue(UpdateIssue { blocked_by_issue_ids: Some(blockers), ..UpdateIssue::of(id) }).await {
-        Err(error) if error.code == ErrorCode::NotFound => {
-            Err(ApiError::invalid("Blocker", "names no task that you can read"))
-        }
+    match update_issue(UpdateIssue {
+        blocked_by_issue_ids: Some(blockers),
+        ..UpdateIssue::of(id)
+    })
+    .await
+    {
+        Err(error) if error.code == ErrorCode::NotFound => Err(ApiError::invalid(
+            "Blocker",
+            "names no task that you can read",
+        )),
         saved => saved.map(|_| Then::Refresh),
     }
 }
@@ -65,12 +107,31 @@ fn row(label: &'static str, task: &Related, action: Option<AnyView>) -> AnyView 
     let identifier = task.identifier().to_owned();
     let far_end = match task {
         Related::Readable(edge) => {
-            let (href, text) = (format!("/issues/{identifier}"), format!("{identifier} {}", edge.title));
-            view! { {status_mark(edge.status)} <a class="link truncate" href=href>{text}</a> }.into_any()
+            let (href, text) = (
+                format!("/issues/{identifier}"),
+                format!("{identifier} {}", edge.title),
+            );
+            view! {
+                {status_mark(edge.status)}
+                <a class="link truncate" href=href>
+                    {text}
+                </a>
+            }
+            .into_any()
         }
-        Related::Locked(_) => {
-            view! { <span class="flex items-center gap-3 text-private">{icon(LuLock)} {identifier} " is private"</span> }.into_any()
+        Related::Locked(_) => view! {
+            <span class="flex items-center gap-3 text-private">
+                {icon(LuLock)} {identifier} " is private"
+            </span>
         }
+        .into_any(),
     };
-    view! { <li class="row"><span class="hint w-20 shrink-0">{label}</span> {far_end} {action}</li> }.into_any()
+    view! {
+        <li class="row">
+            <span class="hint w-20 shrink-0">{label}</span>
+            {far_end}
+            {action}
+        </li>
+    }
+    .into_any()
 }

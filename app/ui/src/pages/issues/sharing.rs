@@ -2,14 +2,15 @@
 
 use foldback_api::{preview_access, revoke_access_grant, share_issue};
 use foldback_model::{
-    AccessGrant, AccessSource, Choice, Issue, NewGrant, Patch, PreviewAccess, Reconfiguration, RevokeGrant, ShareIssue,
-    Sharing, Subject, UpdateIssue, Visibility, Workspace,
+    AccessGrant, AccessSource, Choice, Issue, NewGrant, Patch, PreviewAccess, Reconfiguration,
+    RevokeGrant, ShareIssue, Sharing, Subject, UpdateIssue, Visibility, Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
 
 use crate::components::{
-    Button, Reader, Reason, add_reader, ago, audience_panel, confirm_change, reader_list, update_if_confirmed,
+    Button, Reader, Reason, add_reader, ago, audience_panel, confirm_change, reader_list,
+    update_if_confirmed,
 };
 use crate::directory::Directory;
 use crate::screen::{Question, Then, screen};
@@ -17,15 +18,22 @@ use crate::screen::{Question, Then, screen};
 pub fn view(workspace: &Workspace, issue: &Issue, sharing: Option<Sharing>) -> AnyView {
     let everyone = format!("Everyone in {} can read this task.", workspace.company.name);
     let href = format!("/issues/{}/access", issue.identifier);
-    let more = sharing
-        .is_some()
-        .then(|| view! { <p><a class="link text-xs" href=href>"Explain access, and see its history"</a></p> });
+    let more = sharing.is_some().then(|| {
+        view! {
+            <p>
+                <a class="link text-xs" href=href>
+                    "Explain access, and see its history"
+                </a>
+            </p>
+        }
+    });
     let (summary, content) = match (issue.visibility, sharing) {
         (Visibility::Open, None) => (everyone, ().into_any()),
         (Visibility::Open, Some(sharing)) => (everyone, open_content(workspace, issue, &sharing)),
-        (Visibility::Private, None) => {
-            ("Only chosen people can read this task. Its owner decides who.".into(), ().into_any())
-        }
+        (Visibility::Private, None) => (
+            "Only chosen people can read this task. Its owner decides who.".into(),
+            ().into_any(),
+        ),
         (Visibility::Private, Some(sharing)) => {
             let summary = if sharing.others_inherit {
                 "These can read this task and its subtasks. More people inherit access from work above it that you cannot read."
@@ -40,12 +48,33 @@ pub fn view(workspace: &Workspace, issue: &Issue, sharing: Option<Sharing>) -> A
 
 fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyView {
     let id = issue.id;
-    let shared_here = sharing.grants.iter().filter(|grant| !grant.inherited && grant.source == AccessSource::Explicit);
-    let present: Vec<_> =
-        shared_here.filter_map(subject_of).chain(issue.responsible_user_id.clone().map(Subject::User)).collect();
-    let preview = move |grant| preview_access(PreviewAccess { grant: Some(grant), ..PreviewAccess::of(id) });
-    let share = move |NewGrant { subject_type, subject_id, expires_at }| async move {
-        share_issue(ShareIssue { id: id.into(), subject_type, subject_id, expires_at }).await.map(drop)
+    let shared_here = sharing
+        .grants
+        .iter()
+        .filter(|grant| !grant.inherited && grant.source == AccessSource::Explicit);
+    let present: Vec<_> = shared_here
+        .filter_map(subject_of)
+        .chain(issue.responsible_user_id.clone().map(Subject::User))
+        .collect();
+    let preview = move |grant| {
+        preview_access(PreviewAccess {
+            grant: Some(grant),
+            ..PreviewAccess::of(id)
+        })
+    };
+    let share = move |NewGrant {
+                          subject_type,
+                          subject_id,
+                          expires_at,
+                      }| async move {
+        share_issue(ShareIssue {
+            id: id.into(),
+            subject_type,
+            subject_id,
+            expires_at,
+        })
+        .await
+        .map(drop)
     };
     let seal = sharing.sealed.then(|| {
         lift_seal(
@@ -54,14 +83,31 @@ fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> A
         )
     });
     let handoff = sharing.handed_off.then(|| {
-        let text = "Whoever reads this task only through the one that it came from will lose it.".into();
-        let question = Question { title: "Cut the handoff?".into(), text, verb: "Cut handoff" };
+        let text =
+            "Whoever reads this task only through the one that it came from will lose it.".into();
+        let question = Question {
+            title: "Cut the handoff?".into(),
+            text,
+            verb: "Cut handoff",
+        };
         let note = "An agent created this task while it worked on another.";
-        transition(note, question, UpdateIssue { handoff_from_id: Patch::Clear, ..UpdateIssue::of(id) }, false)
+        transition(
+            note,
+            question,
+            UpdateIssue {
+                handoff_from_id: Patch::Clear,
+                ..UpdateIssue::of(id)
+            },
+            false,
+        )
     });
     view! {
         {reader_list(workspace, readers(issue, sharing, &sharing.grants))}
-        {sharing.reconfigured.iter().map(|change| reconfiguration(workspace, change)).collect_view()}
+        {sharing
+            .reconfigured
+            .iter()
+            .map(|change| reconfiguration(workspace, change))
+            .collect_view()}
         {add_reader(workspace, &present, true, preview, share)}
         {seal}
         {handoff}
@@ -72,18 +118,37 @@ fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> A
 
 pub fn lift_seal(id: Uuid, note: &str) -> AnyView {
     let text = "Everyone who reads the work above the task will read it and its subtasks.".into();
-    let question = Question { title: "Lift the seal?".into(), text, verb: "Lift seal" };
-    transition(note, question, UpdateIssue { inherit_access: Some(true), ..UpdateIssue::of(id) }, false)
+    let question = Question {
+        title: "Lift the seal?".into(),
+        text,
+        verb: "Lift seal",
+    };
+    transition(
+        note,
+        question,
+        UpdateIssue {
+            inherit_access: Some(true),
+            ..UpdateIssue::of(id)
+        },
+        false,
+    )
 }
 
 fn reconfiguration(workspace: &Workspace, change: &Reconfiguration) -> AnyView {
-    let [agent, user] = [Subject::Agent(change.agent_id), Subject::User(change.user_id.clone())]
-        .map(|subject| workspace.name_of(&subject));
+    let [agent, user] = [
+        Subject::Agent(change.agent_id),
+        Subject::User(change.user_id.clone()),
+    ]
+    .map(|subject| workspace.name_of(&subject));
     let href = format!("/agents/{}?to={}", change.agent_id, change.revision_number);
     view! {
         <p role="note" class="bg-bad-wash text-xs text-bad">
-            {format!("Since {agent} got access, its adapter was changed for {user}, outside this list of readers. ")}
-            <a class="underline" href=href>{format!("See revision {}", change.revision_number)}</a>
+            {format!(
+                "Since {agent} got access, its adapter was changed for {user}, outside this list of readers. ",
+            )}
+            <a class="underline" href=href>
+                {format!("See revision {}", change.revision_number)}
+            </a>
         </p>
     }
     .into_any()
@@ -92,33 +157,61 @@ fn reconfiguration(workspace: &Workspace, change: &Reconfiguration) -> AnyView {
 fn publish(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyView {
     let blocker = sharing.constraints.public_blocked_by;
     let note = blocker
-        .map(|blocker| format!("It cannot be open while its {} is private.", blocker.label()))
+        .map(|blocker| {
+            format!(
+                "It cannot be open while its {} is private.",
+                blocker.label()
+            )
+        })
         .unwrap_or_default();
-    let leaves = if sharing.constraints.leaves_personal_project { " It leaves its personal project." } else { "" };
+    let leaves = if sharing.constraints.leaves_personal_project {
+        " It leaves its personal project."
+    } else {
+        ""
+    };
     let text = format!(
         "Everyone in {} will read it and its thread. Its subtasks stay private.{leaves}",
         workspace.company.name
     );
-    let question = Question { title: format!("Publish {}?", issue.identifier), text, verb: "Publish" };
+    let question = Question {
+        title: format!("Publish {}?", issue.identifier),
+        text,
+        verb: "Publish",
+    };
     transition(
         &note,
         question,
-        UpdateIssue { visibility: Some(Visibility::Open), ..UpdateIssue::of(issue.id) },
+        UpdateIssue {
+            visibility: Some(Visibility::Open),
+            ..UpdateIssue::of(issue.id)
+        },
         blocker.is_some(),
     )
 }
 
 fn open_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyView {
     let me = Some(workspace.me());
-    let owners = [&issue.responsible_user_id, &issue.created_by_user_id].map(|id| id.clone().map(Subject::User));
+    let owners = [&issue.responsible_user_id, &issue.created_by_user_id]
+        .map(|id| id.clone().map(Subject::User));
     let stays = owners.contains(&me)
         || issue.assignee() == me
-        || sharing.dormant_grants.iter().any(|grant| subject_of(grant) == me);
-    let warning = if stays { "" } else { "\n\nYou are none of these, so you will lose access yourself." };
+        || sharing
+            .dormant_grants
+            .iter()
+            .any(|grant| subject_of(grant) == me);
+    let warning = if stays {
+        ""
+    } else {
+        "\n\nYou are none of these, so you will lose access yourself."
+    };
     let text = format!(
         "Only its owners, its assignee and those it is shared with will read it. Its subtasks turn private too.{warning}"
     );
-    let question = Question { title: format!("Make {} private?", issue.identifier), text, verb: "Make private" };
+    let question = Question {
+        title: format!("Make {} private?", issue.identifier),
+        text,
+        verb: "Make private",
+    };
     let dormant = (!sharing.dormant_grants.is_empty()).then(|| {
         view! {
             <div class="grid gap-2.5">
@@ -127,7 +220,10 @@ fn open_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyV
             </div>
         }
     });
-    let update = UpdateIssue { visibility: Some(Visibility::Private), ..UpdateIssue::of(issue.id) };
+    let update = UpdateIssue {
+        visibility: Some(Visibility::Private),
+        ..UpdateIssue::of(issue.id)
+    };
     (dormant, transition("", question, update, false)).into_any()
 }
 
@@ -137,7 +233,9 @@ fn transition(note: &str, question: Question, update: UpdateIssue, disabled: boo
     let action = move || update_if_confirmed(screen, question.clone(), update.clone());
     view! {
         <div class="flex items-center gap-3">
-            <Button action disabled>{verb}</Button>
+            <Button action disabled>
+                {verb}
+            </Button>
             <p class="hint">{note.to_owned()}</p>
         </div>
     }
@@ -156,65 +254,126 @@ fn readers(issue: &Issue, sharing: &Sharing, grants: &[AccessGrant]) -> Vec<Read
         }
     }
     let reader = |subject: Subject| {
-        let held: Vec<_> = grants.iter().filter(|grant| grant.subject_id == subject.id()).collect();
+        let held: Vec<_> = grants
+            .iter()
+            .filter(|grant| grant.subject_id == subject.id())
+            .collect();
         // One line for the same reason inherited from several places.
-        let alike =
-            |a: &&AccessGrant, b: &&AccessGrant| a.inherited && (a.source, a.expires_at) == (b.source, b.expires_at);
-        Reader { reasons: held.chunk_by(alike).map(|line| reason(issue, sharing, line)).collect(), subject }
+        let alike = |a: &&AccessGrant, b: &&AccessGrant| {
+            a.inherited && (a.source, a.expires_at) == (b.source, b.expires_at)
+        };
+        Reader {
+            reasons: held
+                .chunk_by(alike)
+                .map(|line| reason(issue, sharing, line))
+                .collect(),
+            subject,
+        }
     };
     subjects.into_iter().map(reader).collect()
 }
 
 fn reason(issue: &Issue, sharing: &Sharing, line: &[&AccessGrant]) -> Reason {
     let origin = |(place, grant): (usize, &&AccessGrant)| {
-        let href =
-            grant.project_id.map_or_else(|| format!("/issues/{}", grant.scope_name), |id| format!("/projects/{id}"));
-        view! { {if place == 0 { " · from " } else { ", " }} <a class="link" href=href>{grant.scope_name.clone()}</a> }
+        let href = grant.project_id.map_or_else(
+            || format!("/issues/{}", grant.scope_name),
+            |id| format!("/projects/{id}"),
+        );
+        view! {
+            {if place == 0 { " · from " } else { ", " }}
+            <a class="link" href=href>
+                {grant.scope_name.clone()}
+            </a>
+        }
     };
-    let (grant, origins) =
-        (line[0], line.iter().filter(|grant| grant.inherited).enumerate().map(origin).collect_view());
+    let (grant, origins) = (
+        line[0],
+        line.iter()
+            .filter(|grant| grant.inherited)
+            .enumerate()
+            .map(origin)
+            .collect_view(),
+    );
     Reason {
-        text: (grant.source.label(), origins, grant.expires_at.map(|end| (" · ends ", ago(end)))).into_any(),
-        end: (grant.source.is_grant() && !grant.inherited).then(|| revoke_button(issue.id, sharing, grant)),
+        text: (
+            grant.source.label(),
+            origins,
+            grant.expires_at.map(|end| (" · ends ", ago(end))),
+        )
+            .into_any(),
+        end: (grant.source.is_grant() && !grant.inherited)
+            .then(|| revoke_button(issue.id, sharing, grant)),
     }
 }
 
 fn revoke_button(issue_id: Uuid, sharing: &Sharing, grant: &AccessGrant) -> AnyView {
     let (screen, grant_id, name) = (screen(), grant.id, &grant.subject_display_name);
     let describe = |other: &AccessGrant| {
-        let origin = if other.inherited { format!(", from {}", other.scope_name) } else { String::new() };
+        let origin = if other.inherited {
+            format!(", from {}", other.scope_name)
+        } else {
+            String::new()
+        };
         format!("• {}{origin}", other.source.label())
     };
-    let others = sharing.grants.iter().filter(|other| other.subject_id == grant.subject_id && other.id != grant_id);
+    let others = sharing
+        .grants
+        .iter()
+        .filter(|other| other.subject_id == grant.subject_id && other.id != grant_id);
     let others: Vec<_> = others.map(describe).collect();
     let (text, outcome) = if !sharing.visibility.is_private() {
-        (format!("{name} reads this task for as long as it is open."), "Grant revoked".into())
+        (
+            format!("{name} reads this task for as long as it is open."),
+            "Grant revoked".into(),
+        )
     } else if !others.is_empty() {
         (
-            format!("{name} will still read this task, because of:\n{}", others.join("\n")),
+            format!(
+                "{name} will still read this task, because of:\n{}",
+                others.join("\n")
+            ),
             format!("{name} still reads this task"),
         )
     } else if sharing.others_inherit {
-        (format!("{name} may still inherit access from work above that you cannot read."), "Grant revoked".into())
+        (
+            format!("{name} may still inherit access from work above that you cannot read."),
+            "Grant revoked".into(),
+        )
     } else {
-        let text =
-            format!("{name} loses this task at once, and its subtasks unless they have a reason of their own there.");
+        let text = format!(
+            "{name} loses this task at once, and its subtasks unless they have a reason of their own there."
+        );
         (text, format!("{name} no longer reads this task"))
     };
-    let question = Question { title: format!("Revoke this grant from {name}?"), text, verb: "Revoke" };
+    let question = Question {
+        title: format!("Revoke this grant from {name}?"),
+        text,
+        verb: "Revoke",
+    };
     let action = move || {
         let (question, outcome): (_, String) = (question.clone(), outcome.clone());
         async move {
-            let change =
-                preview_access(PreviewAccess { revoke_grant_id: Some(grant_id), ..PreviewAccess::of(issue_id) });
+            let change = preview_access(PreviewAccess {
+                revoke_grant_id: Some(grant_id),
+                ..PreviewAccess::of(issue_id)
+            });
             if !confirm_change(screen, question, change.await?).await {
                 return Ok(Then::Stay);
             }
-            revoke_access_grant(RevokeGrant { id: issue_id.into(), grant_id }).await?;
+            revoke_access_grant(RevokeGrant {
+                id: issue_id.into(),
+                grant_id,
+            })
+            .await?;
             screen.say(outcome);
             Ok(Then::Refresh)
         }
     };
     let label = format!("Revoke from {name}: {}", grant.source.label());
-    view! { <Button class="quiet" label action>"Revoke"</Button> }.into_any()
+    view! {
+        <Button class="quiet" label action>
+            "Revoke"
+        </Button>
+    }
+    .into_any()
 }

@@ -2,7 +2,8 @@
 
 use foldback_api::{create_work_product, delete_work_product};
 use foldback_model::{
-    ApiResult, Choice, CreateWorkProduct, IssueDetail, RecordPath, WorkProduct, WorkProductType, Workspace,
+    ApiResult, Choice, CreateWorkProduct, IssueDetail, RecordPath, WorkProduct, WorkProductType,
+    Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
@@ -12,13 +13,21 @@ use crate::directory::{Directory, options_of};
 use crate::screen::{Question, Then};
 
 pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
-    let (id, products, writes) = (detail.issue.id, detail.work_products.clone(), workspace.may_write());
+    let (id, products, writes) = (
+        detail.issue.id,
+        detail.work_products.clone(),
+        workspace.may_write(),
+    );
     if products.is_empty() && !writes {
         return ().into_any();
     }
-    let rows = (!products.is_empty()).then(
-        || view! { <ul class="rows">{products.into_iter().map(|product| row(product, writes)).collect_view()}</ul> },
-    );
+    let rows = (!products.is_empty()).then(|| {
+        view! {
+            <ul class="rows">
+                {products.into_iter().map(|product| row(product, writes)).collect_view()}
+            </ul>
+        }
+    });
     let form = writes.then(|| {
         view! {
             <Disclosure label="Add work product">
@@ -55,17 +64,37 @@ async fn add(fields: Fields, id: Uuid) -> ApiResult<Then> {
 }
 
 fn row(product: WorkProduct, writes: bool) -> impl IntoView {
-    let WorkProduct { id, title, url, summary, .. } = product;
+    let WorkProduct {
+        id,
+        title,
+        url,
+        summary,
+        ..
+    } = product;
     let remove = writes.then(|| {
-        let question =
-            Question { title: format!("Remove {title}?"), text: "Only the record of it goes.".into(), verb: "Remove" };
-        let action = move || async move { delete_work_product(RecordPath { id }).await.map(|_| Then::Refresh) };
-        view! { <Button class="quiet" label=format!("Remove {title}") question action>"Remove"</Button> }
+        let question = Question {
+            title: format!("Remove {title}?"),
+            text: "Only the record of it goes.".into(),
+            verb: "Remove",
+        };
+        let action = move || async move {
+            delete_work_product(RecordPath { id })
+                .await
+                .map(|_| Then::Refresh)
+        };
+        view! {
+            <Button class="quiet" label=format!("Remove {title}") question action>
+                "Remove"
+            </Button>
+        }
     });
     let name = match url {
-        Some(url) => {
-            view! { <a class="link" href=url target="_blank" rel="external noreferrer">{title}</a> }.into_any()
+        Some(url) => view! {
+            <a class="link" href=url target="_blank" rel="external noreferrer">
+                {title}
+            </a>
         }
+        .into_any(),
         None => title.into_any(),
     };
     let states = [
@@ -77,9 +106,18 @@ fn row(product: WorkProduct, writes: bool) -> impl IntoView {
         <li class="row">
             <div class="min-w-0 grow">
                 <p class="truncate font-medium">{name}</p>
-                <p class="hint line-clamp-2 wrap-anywhere">{format!("{} · {}", product.r#type.label(), product.provider)} {summary.map(|text| format!(" · {text}"))}</p>
+                <p class="hint line-clamp-2 wrap-anywhere">
+                    {format!("{} · {}", product.r#type.label(), product.provider)}
+                    {summary.map(|text| format!(" · {text}"))}
+                </p>
             </div>
-            {states.into_iter().flatten().map(|state| view! { <span class="badge max-sm:hidden">{state.replace('_', " ")}</span> }).collect_view()}
+            {states
+                .into_iter()
+                .flatten()
+                .map(|state| {
+                    view! { <span class="badge max-sm:hidden">{state.replace('_', " ")}</span> }
+                })
+                .collect_view()}
             {remove}
         </li>
     }

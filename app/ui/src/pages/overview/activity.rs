@@ -29,7 +29,10 @@ async fn load(address: Address) -> ApiResult<(Workspace, Vec<Activity>)> {
 
 fn view(workspace: &Workspace, mut feed: Vec<Activity>, address: Address) -> AnyView {
     let pager = pager(&mut feed, &address, ["Newer", "Older"]);
-    let filters = Filters { path: workspace.path("activity"), address: &address };
+    let filters = Filters {
+        path: workspace.path("activity"),
+        address: &address,
+    };
     let kinds = [
         ("issue", "Tasks"),
         ("project", "Projects"),
@@ -37,7 +40,9 @@ fn view(workspace: &Workspace, mut feed: Vec<Activity>, address: Address) -> Any
         ("agent", "Agents"),
         ("member", "Members"),
     ];
-    let kinds = kinds.map(|(value, label)| (value.into(), label.into())).into();
+    let kinds = kinds
+        .map(|(value, label)| (value.into(), label.into()))
+        .into();
     let agents = workspace.subject_options(None, |subject| subject.agent_id().is_some());
     view! {
         <Heading title="Activity" />

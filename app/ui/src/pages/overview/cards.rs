@@ -2,7 +2,8 @@
 
 use foldback_api::{create_status_card, delete_status_card, dry_run_status_card};
 use foldback_model::{
-    ApiResult, CardQuery, CreateStatusCard, IssueStatus, Name, Priority, RecordPath, StatusCard, Subject, Workspace,
+    ApiResult, CardQuery, CreateStatusCard, IssueStatus, Name, Priority, RecordPath, StatusCard,
+    Subject, Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
@@ -13,31 +14,60 @@ use crate::screen::{Question, Then};
 
 pub fn view(workspace: &Workspace, cards: Vec<StatusCard>) -> AnyView {
     let list = (!cards.is_empty()).then(|| {
-        view! { <ul class="grid grid-cols-1 items-start gap-3 lg:grid-cols-2">{cards.into_iter().map(|saved| card(workspace, saved)).collect_view()}</ul> }
+        view! {
+            <ul class="grid grid-cols-1 items-start gap-3 lg:grid-cols-2">
+                {cards.into_iter().map(|saved| card(workspace, saved)).collect_view()}
+            </ul>
+        }
     });
     let form = workspace.may_write().then(|| form(workspace));
-    view! { <Section title="Status cards" hint="Saved queries. Each shows the tasks that you can read.">{list} {form}</Section> }.into_any()
+    view! {
+        <Section title="Status cards" hint="Saved queries. Each shows the tasks that you can read.">
+            {list}
+            {form}
+        </Section>
+    }
+    .into_any()
 }
 
 fn card(workspace: &Workspace, card: StatusCard) -> AnyView {
     let (id, more) = (card.id, RwSignal::new(None));
-    let delete = (workspace.is_admin() || (workspace.may_write() && card.responsible_user_id == workspace.user.id))
+    let delete = (workspace.is_admin()
+        || (workspace.may_write() && card.responsible_user_id == workspace.user.id))
         .then(|| {
             let question = Question {
                 title: format!("Delete {}?", card.title),
                 text: "It goes for everyone. Its tasks stay.".into(),
                 verb: "Delete",
             };
-            let action = move || async move { delete_status_card(RecordPath { id }).await.map(|_| Then::Refresh) };
-            view! { <Button class="quiet" label=format!("Delete {}", card.title) question action>"Delete"</Button> }
+            let action = move || async move {
+                delete_status_card(RecordPath { id })
+                    .await
+                    .map(|_| Then::Refresh)
+            };
+            view! {
+                <Button class="quiet" label=format!("Delete {}", card.title) question action>
+                    "Delete"
+                </Button>
+            }
         });
     let dry_run = move || async move {
         let outcomes = dry_run_status_card(RecordPath { id }).await?.queries;
-        more.try_set(Some(outcomes.into_iter().flat_map(|outcome| outcome.issues).collect::<Vec<_>>()));
+        more.try_set(Some(
+            outcomes
+                .into_iter()
+                .flat_map(|outcome| outcome.issues)
+                .collect::<Vec<_>>(),
+        ));
         Ok(Then::Stay)
     };
-    let expand = (card.watched_issue_count > card.issues.len() as i64)
-        .then(|| view! { <Button class="quiet" action=dry_run>"Show more"</Button> });
+    let expand = (card.watched_issue_count > card.issues.len() as i64).then(|| {
+        view! {
+            <Button class="quiet" action=dry_run>
+                "Show more"
+            </Button>
+        }
+    });
     view! {
         <li aria-label=card.title.clone() class="card grid grid-cols-1 gap-3 p-4">
             <div class="flex items-center gap-2">
@@ -68,7 +98,9 @@ fn form(workspace: &Workspace) -> AnyView {
                     <Select label="Assignee" options=or_none("Any", assignees) />
                     <Select label="Project" options=projects />
                 </div>
-                <p class="hint">"Everyone in the company sees the name and the words, so keep secrets out of them."</p>
+                <p class="hint">
+                    "Everyone in the company sees the name and the words, so keep secrets out of them."
+                </p>
             </Form>
         </Disclosure>
     }
@@ -82,7 +114,11 @@ async fn save(fields: Fields, company_id: Uuid) -> ApiResult<Then> {
         status: Vec::from_iter(fields.option("Status")?),
         priority: Vec::from_iter(fields.option("Priority")?),
         project_id: Vec::from_iter(fields.option("Project")?),
-        assignee_user_id: Vec::from_iter(assignee.as_ref().and_then(|subject| subject.user_id()?.parse().ok())),
+        assignee_user_id: Vec::from_iter(
+            assignee
+                .as_ref()
+                .and_then(|subject| subject.user_id()?.parse().ok()),
+        ),
         assignee_agent_id: Vec::from_iter(assignee.as_ref().and_then(Subject::agent_id)),
         ..CardQuery::default()
     };

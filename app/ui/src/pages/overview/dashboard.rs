@@ -2,13 +2,15 @@
 
 use foldback_api::{get_cost_summary, get_dashboard, list_activity, list_status_cards};
 use foldback_model::{
-    Activity, ApiResult, CostPeriod, CostSummary, Dashboard, GetCompany, Limit, ListActivity, StatusCard, TaskTotals,
-    Workspace,
+    Activity, ApiResult, CostPeriod, CostSummary, Dashboard, GetCompany, Limit, ListActivity,
+    StatusCard, TaskTotals, Workspace,
 };
 use leptos::prelude::*;
 
 use super::cards;
-use crate::components::{Bar, Heading, Section, activity_rows, bar_chart, day_label, gauge, money, spending_chart};
+use crate::components::{
+    Bar, Heading, Section, activity_rows, bar_chart, day_label, gauge, money, spending_chart,
+};
 use crate::directory::Directory;
 use crate::page::{Address, page};
 
@@ -22,10 +24,18 @@ pub fn DashboardPage() -> impl IntoView {
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let workspace = address.workspace().await?;
     let company_id = workspace.company.id;
-    let latest = ListActivity { company_id, limit: Some(Limit::clamped(8)), ..ListActivity::default() };
+    let latest = ListActivity {
+        company_id,
+        limit: Some(Limit::clamped(8)),
+        ..ListActivity::default()
+    };
     let data = futures::try_join!(
         get_dashboard(GetCompany { company_id }),
-        get_cost_summary(CostPeriod { company_id, from: None, to: None }),
+        get_cost_summary(CostPeriod {
+            company_id,
+            from: None,
+            to: None
+        }),
         list_status_cards(GetCompany { company_id }),
         list_activity(latest)
     )?;
@@ -34,7 +44,19 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
 
 fn view(
     workspace: &Workspace,
-    (Dashboard { agents, tasks, pending_approvals, costs, run_activity, .. }, spending, cards, feed): Data,
+    (
+        Dashboard {
+            agents,
+            tasks,
+            pending_approvals,
+            costs,
+            run_activity,
+            ..
+        },
+        spending,
+        cards,
+        feed,
+    ): Data,
     _: Address,
 ) -> AnyView {
     let tile = |(label, number, section): (&'static str, String, &str)| {
@@ -49,7 +71,11 @@ fn view(
     };
     let tiles = [
         ("Unfinished tasks", tasks.open, "issues"),
-        ("In progress", tasks.in_progress, "issues?status=in_progress"),
+        (
+            "In progress",
+            tasks.in_progress,
+            "issues?status=in_progress",
+        ),
         ("Blocked", tasks.blocked, "issues?status=blocked"),
         ("Done", tasks.done, "issues?status=done"),
         ("Pending approvals", pending_approvals, "approvals"),
@@ -60,7 +86,10 @@ fn view(
     let spent = tile(("Spent this month", money(costs.month_spend_cents), "costs"));
     let days = run_activity.iter().map(|day| Bar {
         label: day_label(day.date),
-        text: format!("{} runs, {} succeeded, {} failed", day.total, day.succeeded, day.failed),
+        text: format!(
+            "{} runs, {} succeeded, {} failed",
+            day.total, day.succeeded, day.failed
+        ),
         parts: vec![
             (day.succeeded, "fill-good"),
             (day.failed, "fill-bad"),
@@ -75,17 +104,31 @@ fn view(
     let (rows, all) = (activity_rows(workspace, &feed), workspace.path("activity"));
     view! {
         <Heading title="Dashboard" />
-        <Section title="Totals" hint="For the whole company. They count private work that you may not be able to open.">
+        <Section
+            title="Totals"
+            hint="For the whole company. They count private work that you may not be able to open."
+        >
             <ul class="grid grid-cols-2 gap-3 lg:grid-cols-4">{tiles} {spent}</ul>
             <div class="grid grid-cols-1 gap-3 lg:grid-cols-3">{charts}</div>
         </Section>
         {cards::view(workspace, cards)}
-        <Section title="Latest changes">{rows} <a class="button justify-self-start" href=all>"All activity"</a></Section>
+        <Section title="Latest changes">
+            {rows} <a class="button justify-self-start" href=all>
+                "All activity"
+            </a>
+        </Section>
     }
     .into_any()
 }
 
-fn task_chart(&TaskTotals { open, in_progress, blocked, done }: &TaskTotals) -> AnyView {
+fn task_chart(
+    &TaskTotals {
+        open,
+        in_progress,
+        blocked,
+        done,
+    }: &TaskTotals,
+) -> AnyView {
     let parts = [
         ("Waiting", open - in_progress - blocked, "fill-soft"),
         ("In progress", in_progress, "fill-accent"),
@@ -93,10 +136,17 @@ fn task_chart(&TaskTotals { open, in_progress, blocked, done }: &TaskTotals) -> 
         ("Done", done, "fill-good"),
     ];
     let rows = parts.map(|(label, count, fill)| {
-        view! { <span class="hint">{label}</span> {gauge(count, open + done, fill)} <span class="text-right tabular-nums">{count}</span> }
+        view! {
+            <span class="hint">{label}</span>
+            {gauge(count, open + done, fill)}
+            <span class="text-right tabular-nums">{count}</span>
+        }
     });
     view! {
-        <figure aria-label="Tasks by progress" class="card grid grid-cols-[auto_1fr_auto] items-center gap-x-3 gap-y-2 p-4">
+        <figure
+            aria-label="Tasks by progress"
+            class="card grid grid-cols-[auto_1fr_auto] items-center gap-x-3 gap-y-2 p-4"
+        >
             <figcaption class="col-span-3 font-medium">"Tasks by progress"</figcaption>
             {rows}
         </figure>

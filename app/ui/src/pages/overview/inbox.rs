@@ -1,7 +1,9 @@
 //! What waits for the reader, and why.
 
 use foldback_api::get_attention;
-use foldback_model::{ApiResult, Attention, AttentionItem, Choice, GetAttention, Severity, Workspace};
+use foldback_model::{
+    ApiResult, Attention, AttentionItem, Choice, GetAttention, Severity, Workspace,
+};
 use leptos::prelude::*;
 
 use crate::components::{Heading, ago, empty, page_offset, pager, paging_limit, private_badge};
@@ -23,7 +25,15 @@ async fn load(address: Address) -> ApiResult<(Workspace, Attention)> {
     Ok((workspace, get_attention(request).await?))
 }
 
-fn view(_: &Workspace, Attention { total_count, mut items, .. }: Attention, address: Address) -> AnyView {
+fn view(
+    _: &Workspace,
+    Attention {
+        total_count,
+        mut items,
+        ..
+    }: Attention,
+    address: Address,
+) -> AnyView {
     let pager = pager(&mut items, &address, ["Newer", "Older"]);
     let rows = if items.is_empty() {
         empty("Nothing needs you.")
@@ -31,7 +41,9 @@ fn view(_: &Workspace, Attention { total_count, mut items, .. }: Attention, addr
         view! { <ul class="rows">{items.into_iter().map(row).collect_view()}</ul> }.into_any()
     };
     view! {
-        <Heading title="Inbox"><span class="text-soft">{format!("{total_count} waiting")}</span></Heading>
+        <Heading title="Inbox">
+            <span class="text-soft">{format!("{total_count} waiting")}</span>
+        </Heading>
         {rows}
         {pager}
     }
@@ -39,7 +51,11 @@ fn view(_: &Workspace, Attention { total_count, mut items, .. }: Attention, addr
 }
 
 fn row(item: AttentionItem) -> impl IntoView {
-    let colours = if item.severity == Severity::High { "bg-accent-wash text-accent" } else { "" };
+    let colours = if item.severity == Severity::High {
+        "bg-accent-wash text-accent"
+    } else {
+        ""
+    };
     let context = item.related_issue.as_ref().map(|task| {
         if task.id == item.subject.id {
             format!("{} · ", task.identifier)
@@ -50,7 +66,9 @@ fn row(item: AttentionItem) -> impl IntoView {
     view! {
         <li>
             <a class="row py-2.5" href=item.subject.href>
-                <span class=format!("badge w-22 justify-center {colours}")>{item.source_kind.label()}</span>
+                <span class=format!(
+                    "badge w-22 justify-center {colours}",
+                )>{item.source_kind.label()}</span>
                 <span class="grid min-w-0 grow grid-cols-1">
                     <span class="truncate font-medium">{item.subject.title}</span>
                     <span class="hint truncate">{context} {item.why_now}</span>

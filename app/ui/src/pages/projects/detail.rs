@@ -1,15 +1,18 @@
 use chrono::Utc;
-use foldback_api::{delete_project, get_project, list_issues, list_project_members, update_project};
+use foldback_api::{
+    delete_project, get_project, list_issues, list_project_members, update_project,
+};
 use foldback_model::{
-    ApiResult, Issue, IssueQuery, Moment, Project, ProjectMember, ProjectPath, ProjectStatus, UpdateProject, Workspace,
+    ApiResult, Issue, IssueQuery, Moment, Project, ProjectMember, ProjectPath, ProjectStatus,
+    UpdateProject, Workspace,
 };
 use icondata_lu::LuPlus;
 use leptos::prelude::*;
 
 use super::sharing;
 use crate::components::{
-    Button, Disclosure, Fields, Form, Heading, Input, Select, TextArea, empty, icon, issue_rows, page_offset, pager,
-    paging_limit, private_badge,
+    Button, Disclosure, Fields, Form, Heading, Input, Select, TextArea, empty, icon, issue_rows,
+    page_offset, pager, paging_limit, private_badge,
 };
 use crate::directory::{Directory, options_of};
 use crate::page::{Address, page, workspace_of};
@@ -23,33 +26,63 @@ pub fn ProjectPage() -> impl IntoView {
 }
 
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
-    let project = get_project(ProjectPath { id: address.segment("id", "Project")?, company_id: None }).await?;
+    let project = get_project(ProjectPath {
+        id: address.segment("id", "Project")?,
+        company_id: None,
+    })
+    .await?;
     let (company_id, limit, offset) = (project.company_id, paging_limit(), page_offset(&address)?);
-    let tasks = IssueQuery { company_id, project_id: vec![project.id], limit, offset, ..IssueQuery::default() };
-    let (workspace, issues, members) =
-        futures::try_join!(workspace_of(company_id), list_issues(tasks), list_project_members(project.id.into()))?;
+    let tasks = IssueQuery {
+        company_id,
+        project_id: vec![project.id],
+        limit,
+        offset,
+        ..IssueQuery::default()
+    };
+    let (workspace, issues, members) = futures::try_join!(
+        workspace_of(company_id),
+        list_issues(tasks),
+        list_project_members(project.id.into())
+    )?;
     Ok((workspace, (project, issues, members)))
 }
 
 fn view(workspace: &Workspace, (project, mut issues, members): Data, address: Address) -> AnyView {
     let pager = pager(&mut issues, &address, ["Previous", "Next"]);
-    let rows = if issues.is_empty() { empty("No tasks that you can read.") } else { issue_rows(workspace, issues) };
-    let manages = workspace.is_admin() || (workspace.may_write() && project.is_owned_by(&workspace.user.id));
-    let new_task = workspace.may_write().then(|| format!("{}?project={}", workspace.path("issues/new"), project.id));
+    let rows = if issues.is_empty() {
+        empty("No tasks that you can read.")
+    } else {
+        issue_rows(workspace, issues)
+    };
+    let manages =
+        workspace.is_admin() || (workspace.may_write() && project.is_owned_by(&workspace.user.id));
+    let new_task = workspace
+        .may_write()
+        .then(|| format!("{}?project={}", workspace.path("issues/new"), project.id));
     let (title, badge) = (project.name.clone(), private_badge(project.visibility));
-    let archived = project.archived_at.map(|_| view! { <span class="badge">"Archived"</span> });
+    let archived = project
+        .archived_at
+        .map(|_| view! { <span class="badge">"Archived"</span> });
     view! {
         <Heading title>
-            {archived}
-            {badge}
-            {new_task.map(|href| view! { <a class="button primary" href=href>{icon(LuPlus)} "New task"</a> })}
+            {archived} {badge}
+            {new_task
+                .map(|href| {
+                    view! {
+                        <a class="button primary" href=href>
+                            {icon(LuPlus)}
+                            "New task"
+                        </a>
+                    }
+                })}
         </Heading>
         <div class="split">
             <div class="grid grid-cols-1 gap-4">
-                {project.description.clone().map(|text| view! { <p class="whitespace-pre-line wrap-anywhere">{text}</p> })}
-                {workspace.may_write().then(|| editor(&project))}
-                {rows}
-                {pager}
+                {project
+                    .description
+                    .clone()
+                    .map(|text| view! { <p class="whitespace-pre-line wrap-anywhere">{text}</p> })}
+                {workspace.may_write().then(|| editor(&project))} {rows} {pager}
             </div>
             <aside class="grid grid-cols-1 gap-5">
                 {sharing::view(workspace, &project, members, manages)}
@@ -61,20 +94,41 @@ fn view(workspace: &Workspace, (project, mut issues, members): Data, address: Ad
 }
 
 fn editor(project: &Project) -> AnyView {
-    let Project { id, name, description, status, .. } = project.clone();
+    let Project {
+        id,
+        name,
+        description,
+        status,
+        ..
+    } = project.clone();
     let submit = move |fields: Fields| async move {
-        let (name, description, status) =
-            (fields.get("Name")?, fields.option("Description")?, fields.option("Status")?);
-        let update =
-            UpdateProject { name: Some(name), description: description.into(), status, ..UpdateProject::of(id) };
+        let (name, description, status) = (
+            fields.get("Name")?,
+            fields.option("Description")?,
+            fields.option("Status")?,
+        );
+        let update = UpdateProject {
+            name: Some(name),
+            description: description.into(),
+            status,
+            ..UpdateProject::of(id)
+        };
         update_project(update).await.map(|_| Then::Refresh)
     };
     view! {
         <Disclosure label="Edit">
             <Form verb="Save" submit>
                 <Input label="Name" value=name />
-                <TextArea label="Description" placeholder="What it is for" value=description.unwrap_or_default() />
-                <Select label="Status" options={options_of::<ProjectStatus>()} value=status.to_string() />
+                <TextArea
+                    label="Description"
+                    placeholder="What it is for"
+                    value=description.unwrap_or_default()
+                />
+                <Select
+                    label="Status"
+                    options={options_of::<ProjectStatus>()}
+                    value=status.to_string()
+                />
             </Form>
         </Disclosure>
     }
@@ -82,21 +136,35 @@ fn editor(project: &Project) -> AnyView {
 }
 
 fn retirement(workspace: &Workspace, project: &Project) -> AnyView {
-    let (id, archived, list) = (project.id, project.archived_at.is_some(), workspace.path("projects"));
+    let (id, archived, list) = (
+        project.id,
+        project.archived_at.is_some(),
+        workspace.path("projects"),
+    );
     let archive = move || async move {
         let archived_at = (!archived).then(|| Moment(Utc::now())).into();
-        update_project(UpdateProject { archived_at, ..UpdateProject::of(id) }).await.map(|_| Then::Refresh)
+        update_project(UpdateProject {
+            archived_at,
+            ..UpdateProject::of(id)
+        })
+        .await
+        .map(|_| Then::Refresh)
     };
     let delete = move || {
         let list = list.clone();
         async move { delete_project(id.into()).await.map(|_| Then::Go(list)) }
     };
-    let question =
-        Question { title: format!("Delete {}?", project.name), text: "This cannot be undone.".into(), verb: "Delete" };
+    let question = Question {
+        title: format!("Delete {}?", project.name),
+        text: "This cannot be undone.".into(),
+        verb: "Delete",
+    };
     view! {
         <div class="flex gap-2">
             <Button action=archive>{if archived { "Unarchive" } else { "Archive" }}</Button>
-            <Button class="danger" question action=delete>"Delete project"</Button>
+            <Button class="danger" question action=delete>
+                "Delete project"
+            </Button>
         </div>
     }
     .into_any()

@@ -4,8 +4,8 @@ use icondata_lu::LuFolder;
 use leptos::prelude::*;
 
 use crate::components::{
-    Disclosure, Fields, Form, Heading, Input, TextArea, VisibilityChoice, empty, icon, page_offset, pager,
-    paging_limit, private_badge,
+    Disclosure, Fields, Form, Heading, Input, TextArea, VisibilityChoice, empty, icon, page_offset,
+    pager, paging_limit, private_badge,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page};
@@ -18,19 +18,36 @@ pub fn ProjectListPage() -> impl IntoView {
 
 async fn load(address: Address) -> ApiResult<(Workspace, Vec<Project>)> {
     let workspace = address.workspace().await?;
-    let (company_id, limit, offset) = (workspace.company.id, paging_limit(), page_offset(&address)?);
-    let projects =
-        list_projects(ListProjects { company_id, include_archived: true, limit, offset, cursor: None }).await?;
+    let (company_id, limit, offset) =
+        (workspace.company.id, paging_limit(), page_offset(&address)?);
+    let projects = list_projects(ListProjects {
+        company_id,
+        include_archived: true,
+        limit,
+        offset,
+        cursor: None,
+    })
+    .await?;
     Ok((workspace, projects))
 }
 
 fn view(workspace: &Workspace, mut projects: Vec<Project>, address: Address) -> AnyView {
-    let (company_id, pager) = (workspace.company.id, pager(&mut projects, &address, ["Previous", "Next"]));
+    let (company_id, pager) = (
+        workspace.company.id,
+        pager(&mut projects, &address, ["Previous", "Next"]),
+    );
     let submit = move |fields: Fields| async move {
-        let (description, visibility) = (fields.option("Description")?, fields.option("Visibility")?);
-        let project =
-            CreateProject { description, visibility, ..CreateProject::named(company_id, fields.get("Name")?) };
-        Ok(Then::Go(format!("/projects/{}", create_project(project).await?.id)))
+        let (description, visibility) =
+            (fields.option("Description")?, fields.option("Visibility")?);
+        let project = CreateProject {
+            description,
+            visibility,
+            ..CreateProject::named(company_id, fields.get("Name")?)
+        };
+        Ok(Then::Go(format!(
+            "/projects/{}",
+            create_project(project).await?.id
+        )))
     };
     let form = workspace.may_write().then(|| {
         view! {
@@ -48,13 +65,22 @@ fn view(workspace: &Workspace, mut projects: Vec<Project>, address: Address) -> 
     } else {
         view! { <ul class="rows">{projects.into_iter().map(row).collect_view()}</ul> }.into_any()
     };
-    view! { <Heading title="Projects" /> {form} {rows} {pager} }.into_any()
+    view! {
+        <Heading title="Projects" />
+        {form}
+        {rows}
+        {pager}
+    }
+    .into_any()
 }
 
 fn row(project: Project) -> impl IntoView {
     let (state, about) = match (project.archived_at, project.is_personal()) {
         (Some(_), _) => ("Archived", project.description),
-        (_, true) => ("Yours alone", Some("Your private tasks that have no other project".into())),
+        (_, true) => (
+            "Yours alone",
+            Some("Your private tasks that have no other project".into()),
+        ),
         _ => (project.status.label(), project.description),
     };
     view! {

@@ -1,16 +1,18 @@
 //! One run: its transcript as it grows, beside what it is about.
 
 use foldback_api::{
-    cancel_run, get_execution_workspace, get_run, get_run_transcript, list_run_issues, update_execution_workspace,
+    cancel_run, get_execution_workspace, get_run, get_run_transcript, list_run_issues,
+    update_execution_workspace,
 };
 use foldback_model::{
-    ApiResult, ErrorCode, ExecutionWorkspace, LogStream, RecordPath, Run, RunContent, RunIssue, Subject, Transcript,
-    UpdateWorkspace, Workspace, WorkspaceStatus,
+    ApiResult, ErrorCode, ExecutionWorkspace, LogStream, RecordPath, Run, RunContent, RunIssue,
+    Subject, Transcript, UpdateWorkspace, Workspace, WorkspaceStatus,
 };
 use leptos::prelude::*;
 
 use crate::components::{
-    Button, Heading, Section, ago, duration, edge_rows, money, person, run_badge, wake_button, wake_label,
+    Button, Heading, Section, ago, duration, edge_rows, money, person, run_badge, wake_button,
+    wake_label,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page, workspace_of};
@@ -27,7 +29,13 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let id = address.segment("id", "Run")?;
     let run = get_run(RecordPath { id }).await?;
     let folder = async {
-        let Some(id) = run.content.as_ref().and_then(|content| content.execution_workspace_id) else { return Ok(None) };
+        let Some(id) = run
+            .content
+            .as_ref()
+            .and_then(|content| content.execution_workspace_id)
+        else {
+            return Ok(None);
+        };
         // Other tasks share it, and the reader may not read them all.
         match get_execution_workspace(RecordPath { id }).await {
             Err(error) if error.code == ErrorCode::NotFound => Ok(None),
@@ -44,33 +52,68 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
 }
 
 fn view(workspace: &Workspace, (run, transcript, tasks, folder): Data, _: Address) -> AnyView {
-    let Some(content) = run.content.clone() else { return ().into_any() };
-    let (id, title, badge) = (run.id, format!("Run of {}", run.agent_name), run_badge(run.status));
+    let Some(content) = run.content.clone() else {
+        return ().into_any();
+    };
+    let (id, title, badge) = (
+        run.id,
+        format!("Run of {}", run.agent_name),
+        run_badge(run.status),
+    );
     let action = workspace.may_write().then(|| {
         if !run.status.is_live() {
             return wake_button("Run again", run.agent_id, content.issue_id);
         }
-        let text = "Its processes are stopped and its token ends. What it has written stays.".into();
-        let question = Question { title: "Stop this run?".into(), text, verb: "Stop run" };
-        let action = move || async move { cancel_run(RecordPath { id }).await.map(|_| Then::Refresh) };
-        view! { <Button class="danger" question action>"Cancel run"</Button> }.into_any()
+        let text =
+            "Its processes are stopped and its token ends. What it has written stays.".into();
+        let question = Question {
+            title: "Stop this run?".into(),
+            text,
+            verb: "Stop run",
+        };
+        let action =
+            move || async move { cancel_run(RecordPath { id }).await.map(|_| Then::Refresh) };
+        view! {
+            <Button class="danger" question action>
+                "Cancel run"
+            </Button>
+        }
+        .into_any()
     });
     let hint = if tasks.is_empty() {
         "It has no task, so everyone in the company reads it."
     } else {
         "Only those who read all of these read this run."
     };
-    let tasks = (!tasks.is_empty()).then(|| edge_rows(&Vec::from_iter(tasks.into_iter().map(|task| task.issue))));
-    let (facts, folder) = (facts(workspace, &run, &content), folder.map(|folder| folder_section(workspace, folder)));
+    let tasks = (!tasks.is_empty())
+        .then(|| edge_rows(&Vec::from_iter(tasks.into_iter().map(|task| task.issue))));
+    let (facts, folder) = (
+        facts(workspace, &run, &content),
+        folder.map(|folder| folder_section(workspace, folder)),
+    );
     view! {
         <div class="grid grid-cols-1 gap-1">
-            <a class="justify-self-start text-soft hover:text-ink" href=workspace.path("runs")>"Runs"</a>
+            <a class="justify-self-start text-soft hover:text-ink" href=workspace.path("runs")>
+                "Runs"
+            </a>
             <Heading title>{badge} {action}</Heading>
         </div>
-        {content.error.map(|error| view! { <p role="note" class="rounded-md bg-bad-wash px-3 py-2 text-bad wrap-anywhere">{error}</p> })}
+        {content
+            .error
+            .map(|error| {
+                view! {
+                    <p role="note" class="rounded-md bg-bad-wash px-3 py-2 text-bad wrap-anywhere">
+                        {error}
+                    </p>
+                }
+            })}
         <div class="split">
             {log(transcript, content.response_path)}
-            <aside class="grid grid-cols-1 gap-7">{facts} <Section title="Tasks" hint>{tasks}</Section> {folder}</aside>
+            <aside class="grid grid-cols-1 gap-7">
+                {facts} <Section title="Tasks" hint>
+                    {tasks}
+                </Section> {folder}
+            </aside>
         </div>
     }
     .into_any()
@@ -88,12 +131,31 @@ fn log(transcript: Transcript, response_path: Option<String>) -> AnyView {
     let entries = entries.collect_view();
     view! {
         <Section title="Log">
-            {transcript.truncated.then(|| view! { <p class="hint">"Earlier output is left out here."</p> })}
+            {transcript
+                .truncated
+                .then(|| view! { <p class="hint">"Earlier output is left out here."</p> })}
             // Reversed, so that the browser keeps the end in view as it grows.
-            <div role="log" tabindex="0" class="card flex max-h-[70vh] flex-col-reverse overflow-y-auto bg-shade p-3">
-                <div class="font-mono text-xs leading-relaxed whitespace-pre-wrap wrap-anywhere">{entries}</div>
+            <div
+                role="log"
+                tabindex="0"
+                class="card flex max-h-[70vh] flex-col-reverse overflow-y-auto bg-shade p-3"
+            >
+                <div class="font-mono text-xs leading-relaxed whitespace-pre-wrap wrap-anywhere">
+                    {entries}
+                </div>
             </div>
-            {response_path.map(|path| view! { <a class="button justify-self-start" href=format!("{path}?download=1") rel="external">"Download output"</a> })}
+            {response_path
+                .map(|path| {
+                    view! {
+                        <a
+                            class="button justify-self-start"
+                            href=format!("{path}?download=1")
+                            rel="external"
+                        >
+                            "Download output"
+                        </a>
+                    }
+                })}
         </Section>
     }
     .into_any()
@@ -101,20 +163,39 @@ fn log(transcript: Transcript, response_path: Option<String>) -> AnyView {
 
 fn facts(workspace: &Workspace, run: &Run, content: &RunContent) -> AnyView {
     let usage = &run.usage_json;
-    let more = Some(content.coalesced_count).filter(|count| *count > 0).map(|count| format!(", and {count} more"));
+    let more = Some(content.coalesced_count)
+        .filter(|count| *count > 0)
+        .map(|count| format!(", and {count} more"));
     view! {
         <dl class="properties">
             <dt>"Agent"</dt>
-            <dd><a class="hover:underline" href=format!("/agents/{}", run.agent_id)>{person(workspace, &Subject::Agent(run.agent_id))}</a></dd>
+            <dd>
+                <a class="hover:underline" href=format!("/agents/{}", run.agent_id)>
+                    {person(workspace, &Subject::Agent(run.agent_id))}
+                </a>
+            </dd>
             <dt>"Acts for"</dt>
             <dd>{person(workspace, &Subject::User(content.responsible_user_id.clone()))}</dd>
             <dt>"Woken by"</dt>
             <dd class="wrap-anywhere">{wake_label(&content.wake_reason)} {more}</dd>
             <dt>"Queued"</dt>
             <dd>{ago(run.created_at)}</dd>
-            {run.duration_ms.map(|time| view! { <dt>"Took"</dt> <dd>{duration(time)}</dd> })}
+            {run
+                .duration_ms
+                .map(|time| {
+                    view! {
+                        <dt>"Took"</dt>
+                        <dd>{duration(time)}</dd>
+                    }
+                })}
             <dt>"Cost"</dt>
-            <dd>{format!("{} · {} tokens", money(usage.cost_cents), usage.input_tokens + usage.output_tokens)}</dd>
+            <dd>
+                {format!(
+                    "{} · {} tokens",
+                    money(usage.cost_cents),
+                    usage.input_tokens + usage.output_tokens,
+                )}
+            </dd>
         </dl>
     }
     .into_any()
@@ -128,9 +209,22 @@ fn folder_section(workspace: &Workspace, folder: ExecutionWorkspace) -> AnyView 
         let update =
             move || UpdateWorkspace { id, status: Some(WorkspaceStatus::Archived), ..UpdateWorkspace::default() };
         let action = move || async move { update_execution_workspace(update()).await.map(|_| Then::Refresh) };
-        view! { <Button class="justify-self-start" question action>"Archive workspace"</Button> }
+        view! {
+            <Button class="justify-self-start" question action>
+                "Archive workspace"
+            </Button>
+        }
     });
-    let place = if active { folder.cwd } else { "Archived; its files are gone.".into() };
-    view! { <Section title="Workspace"><p class="hint font-mono wrap-anywhere">{place}</p> {archive}</Section> }
-        .into_any()
+    let place = if active {
+        folder.cwd
+    } else {
+        "Archived; its files are gone.".into()
+    };
+    view! {
+        <Section title="Workspace">
+            <p class="hint font-mono wrap-anywhere">{place}</p>
+            {archive}
+        </Section>
+    }
+    .into_any()
 }

@@ -29,7 +29,10 @@ async fn load(address: Address) -> ApiResult<(Workspace, Vec<Run>)> {
 
 fn view(workspace: &Workspace, mut runs: Vec<Run>, address: Address) -> AnyView {
     let pager = pager(&mut runs, &address, ["Newer", "Older"]);
-    let filters = Filters { path: workspace.path("runs"), address: &address };
+    let filters = Filters {
+        path: workspace.path("runs"),
+        address: &address,
+    };
     let agents = workspace.subject_options(None, |subject| subject.agent_id().is_some());
     let rows = if runs.is_empty() {
         empty("No runs. An agent with a command or a URL starts when it is assigned a task.")
@@ -39,7 +42,12 @@ fn view(workspace: &Workspace, mut runs: Vec<Run>, address: Address) -> AnyView 
     let export = format!("/api/companies/{}/training-export", workspace.company.id);
     view! {
         <Heading title="Runs">
-            <a class="button" href=export rel="external" title="JSON Lines of the tasks that you can read, with their comments, decisions and runs">
+            <a
+                class="button"
+                href=export
+                rel="external"
+                title="JSON Lines of the tasks that you can read, with their comments, decisions and runs"
+            >
                 "Export for training"
             </a>
         </Heading>

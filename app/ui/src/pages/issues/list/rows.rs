@@ -56,16 +56,34 @@ pub fn view(workspace: &Workspace, rows: Vec<OutlineRow>, marks: Marks) -> AnyVi
     let mut above = Vec::new();
     let items = rows.iter().enumerate().map(|(place, row)| {
         above.truncate(row.depth);
-        let item =
-            item(workspace, row, above.clone(), rows.get(place + 1).is_some_and(|next| next.depth > row.depth), marks);
+        let item = item(
+            workspace,
+            row,
+            above.clone(),
+            rows.get(place + 1)
+                .is_some_and(|next| next.depth > row.depth),
+            marks,
+        );
         above.push(row.issue.id);
         item
     });
     view! { <ul class="divide-y">{items.collect_view()}</ul> }.into_any()
 }
 
-fn item(workspace: &Workspace, row: &OutlineRow, above: Vec<Uuid>, has_subtasks: bool, marks: Marks) -> AnyView {
-    let (id, identifier, Marks { selected, folded, .. }) = (row.issue.id, &row.issue.identifier, marks);
+fn item(
+    workspace: &Workspace,
+    row: &OutlineRow,
+    above: Vec<Uuid>,
+    has_subtasks: bool,
+    marks: Marks,
+) -> AnyView {
+    let (
+        id,
+        identifier,
+        Marks {
+            selected, folded, ..
+        },
+    ) = (row.issue.id, &row.issue.identifier, marks);
     let tick = workspace.may_write().then(|| {
         let task = row.issue.clone();
         let toggle = move |checked: bool| {
@@ -91,19 +109,37 @@ fn item(workspace: &Workspace, row: &OutlineRow, above: Vec<Uuid>, has_subtasks:
                 class="mark text-soft aria-[expanded=false]:-rotate-90"
                 aria-label=format!("Subtasks of {identifier}")
                 aria-expanded=move || (!folded.read().contains(&id)).to_string()
-                on:click=move |_| folded.update(|folded| _ = folded.remove(&id) || folded.insert(id))
+                on:click=move |_| {
+                    folded.update(|folded| _ = folded.remove(&id) || folded.insert(id))
+                }
             >
                 {icon(LuChevronDown)}
             </button>
         }
     });
-    let more = row.has_more.then(|| format!("{}?parent={identifier}", workspace.path("issues")));
+    let more = row
+        .has_more
+        .then(|| format!("{}?parent={identifier}", workspace.path("issues")));
     view! {
-        <li class="task row" data-row=id.to_string() hidden=move || above.iter().any(|id| folded.read().contains(id))>
+        <li
+            class="task row"
+            data-row=id.to_string()
+            hidden=move || above.iter().any(|id| folded.read().contains(id))
+        >
             {tick}
-            <span class=format!("-mr-2 w-6 shrink-0 {}", INDENTS[row.depth.min(INDENTS.len() - 1)])>{fold}</span>
+            <span class=format!(
+                "-mr-2 w-6 shrink-0 {}",
+                INDENTS[row.depth.min(INDENTS.len() - 1)],
+            )>{fold}</span>
             {task_cells(workspace, &row.issue)}
-            {more.map(|href| view! { <a class="link shrink-0 text-xs" href=href>"More subtasks"</a> })}
+            {more
+                .map(|href| {
+                    view! {
+                        <a class="link shrink-0 text-xs" href=href>
+                            "More subtasks"
+                        </a>
+                    }
+                })}
         </li>
     }
     .into_any()
@@ -112,15 +148,38 @@ fn item(workspace: &Workspace, row: &OutlineRow, above: Vec<Uuid>, has_subtasks:
 pub fn bulk_bar(Marks { selected, .. }: Marks) -> AnyView {
     let screen = screen();
     let action = move |property: Property| {
-        view! { <button type="button" class="button" aria-label=property.label() on:click=move |press| property.pick(screen, selected.get_untracked(), &press)>{property.label()}</button> }
+        view! {
+            <button
+                type="button"
+                class="button"
+                aria-label=property.label()
+                on:click=move |press| property.pick(screen, selected.get_untracked(), &press)
+            >
+                {property.label()}
+            </button>
+        }
     };
     let any = Memo::new(move |_| !selected.read().is_empty());
     let bar = move || {
         view! {
-            <div role="toolbar" aria-label="Selected tasks" class="card sticky bottom-18 z-5 mx-auto flex flex-wrap items-center justify-center gap-2 p-2 shadow-lg">
-                <span class="px-2 font-medium tabular-nums">{move || format!("{} selected", selected.read().len())}</span>
-                {[Property::Status, Property::Priority, Property::Assignee, Property::Project].map(action)}
-                <button type="button" class="mark" aria-label="Clear selection" on:click=move |_| selected.set(Vec::new())>{icon(LuX)}</button>
+            <div
+                role="toolbar"
+                aria-label="Selected tasks"
+                class="card sticky bottom-18 z-5 mx-auto flex flex-wrap items-center justify-center gap-2 p-2 shadow-lg"
+            >
+                <span class="px-2 font-medium tabular-nums">
+                    {move || format!("{} selected", selected.read().len())}
+                </span>
+                {[Property::Status, Property::Priority, Property::Assignee, Property::Project]
+                    .map(action)}
+                <button
+                    type="button"
+                    class="mark"
+                    aria-label="Clear selection"
+                    on:click=move |_| selected.set(Vec::new())
+                >
+                    {icon(LuX)}
+                </button>
             </div>
         }
     };

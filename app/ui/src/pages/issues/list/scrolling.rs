@@ -84,7 +84,13 @@ impl Scroller {
             (Some(page), Some(cursor)) => (page.cursor, page.read_at) = (cursor, None),
             (None, Some(cursor)) => {
                 let (rows, height) = (ArcRwSignal::new(None), ArcRwSignal::new(40.0));
-                pages.push(Page { id: self.changes.get_untracked(), cursor, rows, height, read_at: None });
+                pages.push(Page {
+                    id: self.changes.get_untracked(),
+                    cursor,
+                    rows,
+                    height,
+                    read_at: None,
+                });
             }
             (None, None) => return,
             (Some(_), None) => pages.truncate(place),
@@ -97,11 +103,20 @@ impl Scroller {
     async fn settle(self) -> Option<()> {
         live::sleep(PAUSE).await;
         let (screen, query) = (self.screen, self.query.try_get_value()??);
-        let now = Some((screen.doubts.get_untracked(), screen.revision.get_untracked()));
+        let now = Some((
+            screen.doubts.get_untracked(),
+            screen.revision.get_untracked(),
+        ));
         let bottom = window().inner_height().ok()?.as_f64()? + MARGIN;
-        let rects = Vec::from_iter(dom::all("[data-page]").iter().map(|page| page.get_bounding_client_rect()));
+        let rects = Vec::from_iter(
+            dom::all("[data-page]")
+                .iter()
+                .map(|page| page.get_bounding_client_rect()),
+        );
         for (place, rect) in rects.into_iter().enumerate() {
-            let page = self.pages.try_with_value(|pages| pages.get(place).cloned())??;
+            let page = self
+                .pages
+                .try_with_value(|pages| pages.get(place).cloned())??;
             let held = page.rows.with_untracked(Option::is_some);
             if rect.bottom() < -MARGIN || rect.top() > bottom {
                 if held {
@@ -109,18 +124,42 @@ impl Scroller {
                     page.rows.set(None);
                 }
             } else if !held || page.read_at != now {
-                let outline =
-                    list_outline(IssueQuery { cursor: page.cursor.parse().ok(), ..query.clone() }).await.ok()?;
-                self.query.try_get_value()?.filter(|current| *current == query)?;
-                self.pages.write_value().get_mut(place).filter(|current| current.cursor == page.cursor)?.read_at = now;
-                if page.rows.with_untracked(|rows| rows.as_ref() != Some(&outline.rows)) {
+                let outline = list_outline(IssueQuery {
+                    cursor: page.cursor.parse().ok(),
+                    ..query.clone()
+                })
+                .await
+                .ok()?;
+                self.query
+                    .try_get_value()?
+                    .filter(|current| *current == query)?;
+                self.pages
+                    .write_value()
+                    .get_mut(place)
+                    .filter(|current| current.cursor == page.cursor)?
+                    .read_at = now;
+                if page
+                    .rows
+                    .with_untracked(|rows| rows.as_ref() != Some(&outline.rows))
+                {
                     page.rows.set(Some(outline.rows));
                 }
                 self.link(place + 1, outline.next_cursor);
             }
         }
-        let ids = |page: &Page| Vec::from_iter(page.rows.read_untracked().iter().flatten().map(|row| row.issue.id));
-        screen.also_watched.set(self.pages.try_with_value(|pages| pages.iter().flat_map(ids).collect())?);
+        let ids = |page: &Page| {
+            Vec::from_iter(
+                page.rows
+                    .read_untracked()
+                    .iter()
+                    .flatten()
+                    .map(|row| row.issue.id),
+            )
+        };
+        screen.also_watched.set(
+            self.pages
+                .try_with_value(|pages| pages.iter().flat_map(ids).collect())?,
+        );
         Some(())
     }
 
@@ -135,8 +174,18 @@ impl Scroller {
                 Some((rows, workspace)) => untrack(|| rows::view(&workspace, rows, self.marks)),
                 None => view! { <p class="hint p-3 text-center">"Loading…"</p> }.into_any(),
             };
-            let height = move || if held.read().is_some() { "auto".into() } else { format!("{}px", height.get()) };
-            view! { <div data-page="" style:height=height>{content}</div> }
+            let height = move || {
+                if held.read().is_some() {
+                    "auto".into()
+                } else {
+                    format!("{}px", height.get())
+                }
+            };
+            view! {
+                <div data-page="" style:height=height>
+                    {content}
+                </div>
+            }
         };
         view! { <For each=pages key=|page| page.id children=page /> }.into_any()
     }

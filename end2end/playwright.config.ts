@@ -11,6 +11,7 @@ function installedBrowser(): string | undefined {
 export default defineConfig({
   projects: [
     { name: 'browser', testDir: 'tests' },
+    { name: 'scripts', testDir: 'scripts' },
     { name: 'paperclip', testDir: 'paperclip', timeout: 600_000 },
     { name: 'pictures', testDir: 'pictures' },
   ],

@@ -1,6 +1,5 @@
 //! The WASM entry point.
 #![cfg(target_arch = "wasm32")]
-#![recursion_limit = "512"]
 
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {

@@ -22,16 +22,41 @@ start_scratch_postgres() {
     export SCRATCH_URL="postgres://foldback@localhost/postgres?host=$scratch"
 }
 
-# describe_queries FOLDER [ARGUMENT...]. Runs clippy, with these arguments, against the migrated scratch database,
-# and writes what it finds of each query into the folder.
+# Applies the migrations, and records them as sqlx does, so that its migrator finds nothing to do.
+migrate_with_psql() {
+    local migration version checksum
+    {
+        echo 'CREATE TABLE _sqlx_migrations (
+            version bigint PRIMARY KEY, description text NOT NULL, installed_on timestamptz NOT NULL DEFAULT now(),
+            success boolean NOT NULL, checksum bytea NOT NULL, execution_time bigint NOT NULL);'
+        for migration in migrations/*.sql; do
+            version=$(basename "$migration" | cut -d_ -f1)
+            checksum=$(sha384sum "$migration" | cut -d' ' -f1)
+            grep --quiet '^-- no-transaction' "$migration" || echo 'BEGIN;'
+            echo "\\include $migration"
+            grep --quiet '^-- no-transaction' "$migration" || echo 'COMMIT;'
+            echo "INSERT INTO _sqlx_migrations VALUES ($version, '', now(), true, decode('$checksum', 'hex'), 0);"
+        done
+    } | psql "$1" --no-psqlrc --quiet --set ON_ERROR_STOP=1
+}
+
+# One in which every new database starts as a copy of a migrated one. Sets SCRATCH_URL.
+start_test_postgres() {
+    start_scratch_postgres -c fsync=off -c max_connections=200
+    template_url="postgres://foldback@localhost/template1?host=$scratch"
+    migrate_with_psql "$template_url"
+}
+
+# Runs clippy, with these arguments, against the migrated database. Sets DESCRIBED_QUERIES to a folder with what it
+# finds of each query. A new folder makes Cargo check the service again, so one is kept while the sources stay the same.
 describe_queries() {
-    local migration transaction
-    for migration in migrations/*.sql; do
-        transaction=--single-transaction
-        grep --quiet '^-- no-transaction' "$migration" && transaction=
-        psql "$SCRATCH_URL" --quiet --set ON_ERROR_STOP=1 ${transaction:+"$transaction"} --file "$migration"
-    done
-    rm -rf "$1" && mkdir -p "$1"
-    touch app/service/src/lib.rs
-    SQLX_OFFLINE=false SQLX_OFFLINE_DIR=$1 DATABASE_URL=$SCRATCH_URL cargo clippy --workspace --all-targets "${@:2}"
+    local digest folders=$CARGO_TARGET_DIR/queries
+    digest=$(find Cargo.lock app/service migrations -type f -exec sha256sum {} + | sort | sha256sum | cut -c-16)
+    if ! DESCRIBED_QUERIES=$(compgen -G "$folders/$digest.*"); then
+        rm -rf "$folders"
+        mkdir "$folders"
+        DESCRIBED_QUERIES=$(mktemp -d "$folders/$digest.XXXXXX")
+    fi
+    SQLX_OFFLINE=false SQLX_OFFLINE_DIR=$DESCRIBED_QUERIES DATABASE_URL=$template_url \
+        cargo clippy --workspace --all-targets "$@"
 }

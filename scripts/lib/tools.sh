@@ -2,27 +2,34 @@
 # Sourced by the scripts beside this folder. Finds the build tools, and installs those that are missing
 # into one cache folder outside the checkout.
 
-readonly RUST_VERSION=1.96.0 OLDEST_RUST_MINOR=96 CARGO_LEPTOS_VERSION=0.3.11 MICROMAMBA_VERSION=2.9.0
+readonly RUST_VERSION=1.96.0 OLDEST_RUST_MINOR=96 LEPTOSFMT_VERSION=0.1.33
+# Each of these has checksums below. wasm-bindgen's version must equal the one in Cargo.toml.
+readonly CARGO_LEPTOS_VERSION=0.3.11 WASM_BINDGEN_VERSION=0.2.130 MICROMAMBA_VERSION=2.9.0-0
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
+source scripts/lib/checkout.sh
+source scripts/lib/download.sh
 
 # Root runs PostgreSQL as another user, who cannot reach root's home.
 if [[ $EUID == 0 ]]; then default_cache=/var/cache/foldback; else default_cache=$HOME/.cache/foldback; fi
 export FOLDBACK_CACHE=${FOLDBACK_CACHE:-$default_cache}
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$FOLDBACK_CACHE/target}
 export PATH=$FOLDBACK_CACHE/conda/bin:$FOLDBACK_CACHE/cargo/bin:$PWD/node_modules/.bin:$PATH:$HOME/.cargo/bin
-mkdir -p "$FOLDBACK_CACHE"
+mkdir -p "$FOLDBACK_CACHE" "$CARGO_TARGET_DIR"
+CARGO_TARGET_DIR=$(realpath "$CARGO_TARGET_DIR")
+take_over_build_folder
 
 say() { printf '\033[1m==> %s\033[0m\n' "$*" >&2; }
 fail() { say "$*"; exit 1; }
 has() { command -v "$1" >/dev/null; }
+has_version() { [[ $("$1" --version 2>/dev/null) == *" $2" ]]; }
 
 conda_install() {
     say "Installing $* into $FOLDBACK_CACHE"
     local micromamba=micromamba verb=create prefix=${conda_prefix:-$FOLDBACK_CACHE/conda}
     if ! has micromamba; then
         micromamba=$FOLDBACK_CACHE/bin/micromamba
-        [[ -x $micromamba ]] || fetch_micromamba
+        [[ -x $micromamba ]] || download_micromamba || fail "Install micromamba, then run this again"
     fi
     [[ -d $prefix/conda-meta ]] && verb=install
     "$micromamba" "$verb" --yes --quiet --root-prefix "$FOLDBACK_CACHE/mamba" --prefix "$prefix" \
@@ -30,17 +37,41 @@ conda_install() {
     hash -r
 }
 
-fetch_micromamba() {
-    local platform
+download_micromamba() {
+    local platform checksum
     case "$(uname -sm)" in
-        "Linux x86_64") platform=linux-64 ;;
-        "Linux aarch64") platform=linux-aarch64 ;;
-        "Darwin x86_64") platform=osx-64 ;;
-        "Darwin arm64") platform=osx-arm64 ;;
-        *) fail "Install micromamba, then run this again" ;;
+        "Linux x86_64") platform=linux-64 checksum=8761c382127e6363bd9e0a2451aa3ef90d071a79133f736e2f759a3bf13040dd ;;
+        "Linux aarch64") platform=linux-aarch64 checksum=e705ffeed90ce0659eb546e4b1e1028c9eaf0bc9cc854867b19ac5ce0ba5852f ;;
+        "Darwin x86_64") platform=osx-64 checksum=0426ecdc41636d369f57b8fe6acbf4385a69eca45b56d9ee7d3a840a9965d44f ;;
+        "Darwin arm64") platform=osx-arm64 checksum=500f5074feb8d02c4296ef9921c3650ed2874171805a9fbb8fbb53896433646b ;;
+        *) return 1 ;;
     esac
-    curl --fail --silent --show-error --location "https://micro.mamba.pm/api/micromamba/$platform/$MICROMAMBA_VERSION" |
-        tar -xj -C "$FOLDBACK_CACHE" bin/micromamba || fail "Cannot download micromamba; install it, then run this again"
+    local release=https://github.com/mamba-org/micromamba-releases/releases/download/$MICROMAMBA_VERSION
+    download_program "$release/micromamba-$platform.tar.bz2" "$checksum" bin/micromamba "$FOLDBACK_CACHE/bin"
+}
+
+download_cargo_leptos() {
+    local checksum name
+    case "$(uname -sm)" in
+        "Linux x86_64") checksum=1c9cf0e1e3ffae6c8b58d29281d949dab560cea613b80d361f323f93071df7c8 ;;
+        "Linux aarch64") checksum=8aa36d841d69fb62fa00a3e0d8670a52dc16a9a94c2c6f96c545d889c49f18aa ;;
+        *) return 1 ;;
+    esac
+    name=cargo-leptos-$(uname -m)-unknown-linux-gnu
+    local release=https://github.com/leptos-rs/cargo-leptos/releases/download/v$CARGO_LEPTOS_VERSION
+    download_program "$release/$name.tar.gz" "$checksum" "$name/cargo-leptos" "$FOLDBACK_CACHE/cargo/bin"
+}
+
+download_wasm_bindgen() {
+    local checksum name
+    case "$(uname -sm)" in
+        "Linux x86_64") checksum=9687f3bb551b9f66f37ed32a40d7913a00f7962db653054e56857bc306c3227f ;;
+        "Linux aarch64") checksum=99ffc93ce80081b91632e2b539b782821a8f3439ab0fddc645287462b2f55d3d ;;
+        *) return 1 ;;
+    esac
+    name=wasm-bindgen-$WASM_BINDGEN_VERSION-$(uname -m)-unknown-linux-musl
+    local release=https://github.com/wasm-bindgen/wasm-bindgen/releases/download/$WASM_BINDGEN_VERSION
+    download_program "$release/$name.tar.gz" "$checksum" "$name/wasm-bindgen" "$FOLDBACK_CACHE/cargo/bin"
 }
 
 rust_is_recent() { has rustc && (($(rustc --version | cut -d. -f2) >= OLDEST_RUST_MINOR)); }
@@ -72,15 +103,20 @@ need_node_packages() {
 }
 
 need_build_tools() {
-    local bindgen_version
-    bindgen_version=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
     need_rust
     need_node_packages
     has wasm-opt || conda_install binaryen
-    [[ $(cargo-leptos --version 2>/dev/null) == *" $CARGO_LEPTOS_VERSION" ]] ||
-        cargo_install cargo-leptos --version "$CARGO_LEPTOS_VERSION" --locked
-    [[ $(wasm-bindgen --version 2>/dev/null) == *" $bindgen_version" ]] ||
-        cargo_install wasm-bindgen-cli --version "$bindgen_version" --bin wasm-bindgen
+    if ! has_version cargo-leptos "$CARGO_LEPTOS_VERSION"; then
+        download_cargo_leptos || cargo_install cargo-leptos --version "$CARGO_LEPTOS_VERSION" --locked
+    fi
+    if ! has_version wasm-bindgen "$WASM_BINDGEN_VERSION"; then
+        download_wasm_bindgen || cargo_install wasm-bindgen-cli --version "$WASM_BINDGEN_VERSION" --bin wasm-bindgen
+    fi
+}
+
+need_linters() {
+    has shellcheck || conda_install shellcheck
+    has_version leptosfmt "$LEPTOSFMT_VERSION" || cargo_install leptosfmt --version "$LEPTOSFMT_VERSION" --locked
 }
 
 # Puts PostgreSQL 15 or later on PATH.
@@ -111,26 +147,4 @@ need_browser() {
 need_seaweedfs() {
     PATH=$PATH:$FOLDBACK_CACHE/seaweedfs/bin
     has weed || conda_prefix=$FOLDBACK_CACHE/seaweedfs conda_install seaweedfs
-}
-
-# shellcheck disable=SC2120 # Only a release passes an argument.
-build_site() {
-    cargo leptos build --frontend-only "$@" >&2
-    node scripts/lib/compress-site.js "$@"
-}
-
-# Sets FOLDBACK_BINARY.
-build_debug() {
-    build_site
-    cargo build --locked --workspace --all-targets
-    FOLDBACK_BINARY=$(realpath "$CARGO_TARGET_DIR")/debug/foldback
-    export FOLDBACK_BINARY
-}
-
-# The binary embeds the site, so the site is built first.
-build_release() {
-    need_build_tools
-    say "Building Foldback"
-    build_site --release
-    cargo build --release --locked --package foldback
 }

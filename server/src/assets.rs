@@ -1,66 +1,61 @@
-//! The script, WASM, styles and images that cargo-leptos built, embedded in the binary.
+//! The script, WASM, styles and images that cargo-leptos built. A release embeds them, and a debug
+//! build reads them from disk.
 
 use std::sync::LazyLock;
 
+use axum::http::header;
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, header};
 use axum::response::{IntoResponse, Response};
 use sha2::{Digest, Sha256};
 
 #[derive(rust_embed::Embed)]
-#[folder = "../target/site"]
+#[folder = "$SITE_FOLDER"]
 #[allow_missing = true]
 struct Assets;
 
-/// Where this build's script, WASM and styles are served. Its name changes with them, so they can be cached for good.
+const PACKAGE_FILES: [&str; 3] = ["pkg/foldback.css", "pkg/foldback.js", "pkg/foldback.wasm"];
+
+/// Where this build's script, WASM and styles are served. Its name changes with them, so they can
+/// be cached for good.
 pub static PACKAGE: LazyLock<String> = LazyLock::new(|| {
-    let hashes = Vec::from_iter(
-        Assets::iter()
-            .filter_map(|name| Assets::get(&name))
-            .flat_map(|file| file.metadata.sha256_hash()),
-    );
-    format!("pkg/{}", hex::encode(&Sha256::digest(hashes)[..8]))
+    let mut hash = Sha256::new();
+    for file in PACKAGE_FILES.into_iter().filter_map(Assets::get) {
+        hash.update(file.metadata.sha256_hash());
+    }
+    format!("pkg/{}", hex::encode(&hash.finalize()[..8]))
 });
 
+/// Each with the extension of its files, best first.
 const ENCODINGS: [(&str, &str); 2] = [("br", "br"), ("gzip", "gz")];
 
 pub fn has_site() -> bool {
-    Assets::get("pkg/foldback.wasm").is_some()
+    Assets::iter().any(|name| name == "pkg/foldback.wasm")
 }
 
 pub fn respond(request: &Parts) -> Option<Response> {
     let path = request.uri.path().trim_start_matches('/');
     let (name, caching) = match path.strip_prefix(&*PACKAGE) {
-        // Leptos asks for `_bg.wasm` when it was compiled without .cargo/config.toml, as by `cargo install`.
-        Some(file) => (
-            format!("pkg{}", file.replace("_bg.wasm", ".wasm")),
-            "public, max-age=31536000, immutable",
-        ),
+        Some(file) => (format!("pkg{file}"), "public, max-age=31536000, immutable"),
         None => (path.into(), "public, max-age=3600"),
     };
-    let plain = Assets::get(&name)?;
+    let content_type = mime_guess::from_path(&name).first_raw();
     let headers = [
         (header::CACHE_CONTROL, caching),
-        (header::CONTENT_TYPE, plain.metadata.mimetype()),
+        (
+            header::CONTENT_TYPE,
+            content_type.unwrap_or("application/octet-stream"),
+        ),
         (header::VARY, "accept-encoding"),
     ];
-    let packed = ENCODINGS
-        .iter()
-        .filter(|(encoding, _)| accepts(request, encoding));
-    let packed = packed
-        .filter_map(|(encoding, extension)| {
-            Some((encoding, Assets::get(&format!("{name}.{extension}"))?))
-        })
-        .next();
-    Some(match packed {
-        Some((encoding, file)) => (
-            headers,
-            [(header::CONTENT_ENCODING, HeaderValue::from_static(encoding))],
-            file.data,
-        )
-            .into_response(),
-        None => (headers, plain.data.clone()).into_response(),
-    })
+    for (encoding, extension) in ENCODINGS {
+        if accepts(request, encoding)
+            && let Some(file) = Assets::get(&format!("{name}.{extension}"))
+        {
+            let encoded = [(header::CONTENT_ENCODING, encoding)];
+            return Some((headers, encoded, file.data).into_response());
+        }
+    }
+    Some((headers, Assets::get(&name)?.data).into_response())
 }
 
 fn accepts(request: &Parts, encoding: &str) -> bool {

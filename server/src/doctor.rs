@@ -65,7 +65,7 @@ fn site() -> anyhow::Result<String> {
         assets::has_site(),
         "this binary was built without it; build with scripts/start or scripts/package"
     );
-    Ok("embedded in this binary".into())
+    Ok("built".into())
 }
 
 fn data_folder(storage: &Storage) -> anyhow::Result<String> {

@@ -23,7 +23,17 @@ mod serve;
 mod signals;
 mod user;
 
-pub use cli::Cli;
+use std::process::ExitCode;
+
+use clap::Parser;
 pub use courier::Courier;
 pub use runner::Runner;
 pub use serve::app;
+
+/// Runs the command line. An `async fn` here would be compiled again in `main.rs`, with all that it
+/// awaits.
+#[tokio::main]
+pub async fn run() -> ExitCode {
+    inspection::choose_signatures();
+    cli::Cli::parse().run().await
+}

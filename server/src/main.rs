@@ -1,8 +1,5 @@
 use std::process::ExitCode;
 
-use clap::Parser;
-
-#[tokio::main]
-async fn main() -> ExitCode {
-    foldback::Cli::parse().run().await
+fn main() -> ExitCode {
+    foldback::run()
 }

@@ -7,7 +7,10 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
-use foldback_api::http::{Call, Site};
+use foldback_api::backend::{Backend, Erased};
+use foldback_http::{Call, Site, run_for_page};
+use foldback_model::ApiResult;
+use futures::future::BoxFuture;
 use leptos::config::LeptosOptions;
 use leptos::context::provide_context;
 use leptos::nonce::use_nonce;
@@ -20,6 +23,18 @@ pub fn router(site: Site) -> Router {
     Router::new().fallback(get(respond)).with_state(site)
 }
 
+struct PageRequest(Call);
+
+impl Backend for PageRequest {
+    fn run(&self, operation: &'static str, input: Erased) -> BoxFuture<'_, ApiResult<Erased>> {
+        Box::pin(run_for_page(&self.0, operation, input))
+    }
+
+    fn set_status(&self, status: u16) {
+        self.0.set_status(status);
+    }
+}
+
 async fn respond(State(site): State<Site>, request: Request) -> Response {
     let (request, body) = request.into_parts();
     if let Some(asset) = assets::respond(&request) {
@@ -30,7 +45,8 @@ async fn respond(State(site): State<Site>, request: Request) -> Response {
         url::form_urlencoded::byte_serialize(request.uri.to_string().as_bytes()).collect();
     let nonce = Arc::new(OnceLock::new());
     let render = {
-        let (call, nonce) = (call.clone(), nonce.clone());
+        let backend: Arc<dyn Backend> = Arc::new(PageRequest(call.clone()));
+        let nonce = nonce.clone();
         let document = move || {
             nonce.get_or_init(|| {
                 use_nonce()
@@ -44,7 +60,10 @@ async fn respond(State(site): State<Site>, request: Request) -> Response {
                     .build(),
             )
         };
-        leptos_axum::render_app_async_with_context(move || provide_context(call.clone()), document)
+        leptos_axum::render_app_async_with_context(
+            move || provide_context(backend.clone()),
+            document,
+        )
     };
     let mut response = render(Request::from_parts(request, body)).await;
     match call

@@ -8,7 +8,7 @@ use axum::Router;
 use axum::http::{HeaderValue, header};
 use axum::serve::ListenerExt;
 use clap::builder::BoolishValueParser;
-use foldback_api::http::{Site, router};
+use foldback_http::{Site, router};
 use foldback_model::PrivacyMode;
 use foldback_service::{Service, accounts};
 use tokio::sync::oneshot;

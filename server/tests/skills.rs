@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use foldback_api::http::{documents, operations};
+use foldback_http::{documents, operations};
 use foldback_testkit::*;
 
 /// The method, path and body of each example.

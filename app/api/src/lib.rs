@@ -1,21 +1,11 @@
-//! Every operation, as a server function for the UI. With `ssr`, the same rows also serve REST and OpenAPI.
+//! Every operation, as a server function for the UI. `foldback-http` serves the same rows.
 
 #[macro_use]
 mod table;
 
-#[cfg(feature = "ssr")]
-pub mod http;
+pub mod backend;
 mod operations;
 pub mod rpc;
 
+pub use backend::set_page_status;
 pub use operations::*;
-
-/// Sets the HTTP status of the page being rendered. In the browser there is none to set.
-pub fn set_page_status(status: u16) {
-    #[cfg(feature = "ssr")]
-    if let Ok(call) = http::Call::current() {
-        call.set_status(status);
-    }
-    #[cfg(not(feature = "ssr"))]
-    let _ = status;
-}

@@ -17,7 +17,7 @@ use std::time::Duration;
 use axum::Router;
 pub use client::Client;
 pub use company::Company;
-use foldback_api::http::{Site, router};
+use foldback_http::{Site, router};
 pub use foldback_model::Role;
 pub use foldback_service::MIGRATIONS;
 use foldback_service::files::FileStore;
@@ -129,6 +129,13 @@ fn settings(files: &TempDir) -> Settings {
         .commands
         .insert("true".into(), vec!["true".into()]);
     settings
+}
+
+/// For a test that starts from an empty database. The scripts make each test's database a copy of a
+/// migrated one.
+pub async fn drop_schema(pool: &PgPool) {
+    let sql = "DROP SCHEMA public CASCADE; CREATE SCHEMA public";
+    sqlx::raw_sql(sql).execute(pool).await.unwrap();
 }
 
 /// Polls until `check` gives a value.

@@ -1,8 +1,5 @@
 //! Foldback's pages. They are rendered on the server and hydrated in the browser.
 
-// Views that are not type-erased, as under `cargo install`, nest deeper than the default allows.
-#![recursion_limit = "512"]
-
 mod app;
 mod components;
 mod directory;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use clap::builder::BoolishValueParser;
-use foldback_api::http::{PERMIT_HEADER, Permits};
+use foldback_http::{PERMIT_HEADER, Permits};
 use foldback_model::JsonObject;
 use futures::future::BoxFuture;
 use jsonwebtoken::jwk::JwkSet;

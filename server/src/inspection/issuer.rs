@@ -6,7 +6,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
 use axum::{Json, Router};
 use chrono::{TimeDelta, Utc};
-use foldback_api::http::PERMIT_HEADER;
+use foldback_http::PERMIT_HEADER;
 use foldback_model::{InspectionQuery, JsonObject, Name, Title, decode};
 use serde_json::{Value, json};
 use uuid::Uuid;

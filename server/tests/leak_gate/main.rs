@@ -12,7 +12,7 @@ mod probes;
 mod streams;
 
 use fixture::{Fixture, MARK, Outsider, Targets};
-use foldback_api::http::{Operation, documents, operations};
+use foldback_http::{Operation, documents, operations};
 use foldback_testkit::*;
 use probes::Probe;
 

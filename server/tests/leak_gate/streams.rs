@@ -1,6 +1,6 @@
 //! The routes that are not JSON: uploads, downloads, the socket and MCP.
 
-use foldback_api::http::{streams, tools};
+use foldback_http::{streams, tools};
 use foldback_testkit::*;
 
 use crate::fixture::{Fixture, MARK, Targets};

@@ -1,13 +1,14 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use foldback_testkit::{Json, PgPool};
+use foldback_testkit::{Json, PgPool, drop_schema};
 
 use crate::server::{Server, foldback};
 use crate::{assert_refused, enrol, owner, printed, serve, url_of};
 
 #[sqlx::test(migrations = false)]
 async fn a_backup_of_a_running_server_restores_whole_into_either_kind_of_database(pool: PgPool) {
+    drop_schema(&pool).await;
     let root = tempfile::tempdir().unwrap();
     let [first, second, third, saved, again] =
         ["first", "second", "third", "My backup, é", "again"].map(|name| root.path().join(name));
@@ -81,7 +82,7 @@ async fn a_backup_of_a_running_server_restores_whole_into_either_kind_of_databas
         );
         let server = Server::start(foldback(folder).arg("serve").env("DATABASE_URL", database));
         assert_eq!(seen(&server), before);
-        assert_eq!(server.download(&file, &key), "the offer");
+        assert_eq!(server.download(&file, &key), b"the offer");
         assert_eq!(
             server.call("GET", "/api/issues/ACM-1", &outsider, "").0,
             404
@@ -137,6 +138,7 @@ fn damage_is_named_and_leaves_nothing_half_done() {
 
 #[sqlx::test(migrations = false)]
 async fn a_backup_goes_back_only_into_the_schema_that_it_came_from(pool: PgPool) {
+    drop_schema(&pool).await;
     let root = tempfile::tempdir().unwrap();
     let [data, own, saved] = ["data", "own", "saved"].map(|name| root.path().join(name));
     let database = format!("{}?options=-c%20search_path%3Dapart", url_of(&pool));

@@ -46,12 +46,12 @@ impl Crowd {
         );
         match reply.filter(|reply| reply.status() != 503) {
             Some(reply) if reply.status() == expected => {
-                return serde_json::from_str(reply.body()).ok();
+                return serde_json::from_slice(reply.body()).ok();
             }
             Some(reply) => self.wrong.lock().unwrap().push(format!(
                 "{method} {path}: {} {}",
                 reply.status(),
-                reply.body()
+                String::from_utf8_lossy(reply.body())
             )),
             None => std::thread::sleep(Duration::from_millis(20)),
         }

@@ -2,9 +2,12 @@ use std::fs;
 use std::path::Path;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
-use foldback_api::http::PERMIT_HEADER;
+use ed25519_dalek::pkcs8::DecodePrivateKey;
+use ed25519_dalek::{Signer, SigningKey};
+use foldback_http::PERMIT_HEADER;
 use foldback_testkit::{Json, UNUSED, Value, json};
-use jsonwebtoken::{Algorithm, EncodingKey};
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
 use tempfile::TempDir;
 
 use crate::server::{Server, add_user, foldback};
@@ -34,12 +37,41 @@ fn issuer(folder: &Path, arguments: &[&str]) -> String {
     String::from_utf8(output.stdout).unwrap().trim().into()
 }
 
-fn signing_key(folder: &Path) -> EncodingKey {
-    EncodingKey::from_ed_der(&fs::read(folder.join("inspection/key.der")).unwrap())
+fn signing_key(folder: &Path) -> SigningKey {
+    let der = fs::read(folder.join("inspection/key.der")).unwrap();
+    SigningKey::from_pkcs8_der(&der).unwrap()
+}
+
+fn part(permit: &str, index: usize) -> Value {
+    let encoded = permit.split('.').nth(index).unwrap();
+    serde_json::from_slice(&BASE64.decode(encoded).unwrap()).unwrap()
 }
 
 fn claims(permit: &str) -> Value {
-    serde_json::from_slice(&BASE64.decode(permit.split('.').nth(1).unwrap()).unwrap()).unwrap()
+    part(permit, 1)
+}
+
+/// A permit up to its signature.
+fn unsigned(header: &Value, claims: &Value) -> String {
+    [header, claims]
+        .map(|part| BASE64.encode(part.to_string()))
+        .join(".")
+}
+
+fn signed(header: &Value, claims: &Value, key: &SigningKey) -> String {
+    let text = unsigned(header, claims);
+    let signature = key.sign(text.as_bytes()).to_bytes();
+    format!("{text}.{}", BASE64.encode(signature))
+}
+
+/// Fools a server that would take the issuer's public key for a shared secret.
+fn signed_with_public_key(header: &Value, claims: &Value, key: &SigningKey) -> String {
+    let mut header = header.clone();
+    header["alg"] = json!("HS256");
+    let text = unsigned(&header, claims);
+    let mut mac = Hmac::<Sha256>::new_from_slice(key.verifying_key().as_bytes()).unwrap();
+    mac.update(text.as_bytes());
+    format!("{text}.{}", BASE64.encode(mac.finalize().into_bytes()))
 }
 
 impl Stack {
@@ -276,10 +308,8 @@ fn every_other_permit_and_every_other_holder_is_refused() {
         );
     };
     let permit = stack.sign(&query);
-    let (header, key) = (
-        jsonwebtoken::decode_header(&permit).unwrap(),
-        signing_key(stack.folder.path()),
-    );
+    let header = part(&permit, 0);
+    let key = signing_key(stack.folder.path());
     let now = claims(&permit)["iat"].as_i64().unwrap();
     let changes = [
         (json!({ "iat": now - 100, "exp": now - 50 }), "expired"),
@@ -303,7 +333,7 @@ fn every_other_permit_and_every_other_holder_is_refused() {
             .extend(change.as_object().unwrap().clone());
         refused(
             &stack,
-            &jsonwebtoken::encode(&header, &changed, &key).unwrap(),
+            &signed(&header, &changed, &key),
             &changed["query"],
             &[],
             why,
@@ -312,16 +342,8 @@ fn every_other_permit_and_every_other_holder_is_refused() {
 
     let stranger = TempDir::new().unwrap();
     issuer(stranger.path(), &["key"]);
-    let wrong_key =
-        jsonwebtoken::encode(&header, &claims(&permit), &signing_key(stranger.path())).unwrap();
-    let mut symmetric = header.clone();
-    symmetric.alg = Algorithm::HS256;
-    let wrong_algorithm = jsonwebtoken::encode(
-        &symmetric,
-        &claims(&permit),
-        &EncodingKey::from_secret(&[7; 32]).unwrap(),
-    )
-    .unwrap();
+    let wrong_key = signed(&header, &claims(&permit), &signing_key(stranger.path()));
+    let wrong_algorithm = signed_with_public_key(&header, &claims(&permit), &key);
     let mut widened = claims(&permit);
     widened["jti"] = json!("another");
     let altered = permit.replace(

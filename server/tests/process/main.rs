@@ -10,11 +10,12 @@ mod backup;
 mod crash;
 mod doctor;
 mod faults;
+mod formats;
 mod inspection;
 mod nodes;
 mod observing;
+mod peers;
 mod privacy_mode;
-mod s3;
 mod server;
 
 use std::fs;

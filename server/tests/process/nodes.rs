@@ -3,20 +3,19 @@ use std::fs;
 use foldback_testkit::{Json, MIGRATIONS, PgPool, SECRET_KEY, Socket, json};
 use nix::sys::signal::Signal;
 
-use crate::s3::S3;
 use crate::server::{Server, eventually, foldback};
-use crate::{enrol, printed, url_of};
+use crate::{enrol, url_of};
 
 const RUNS: usize = 20;
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn two_servers_share_a_database_and_a_bucket(pool: PgPool) {
-    let (root, s3, database) = (tempfile::tempdir().unwrap(), S3::start(), url_of(&pool));
-    let (starts, variables) = (root.path().join("starts"), s3.variables());
+async fn two_servers_share_a_database(pool: PgPool) {
+    let root = tempfile::tempdir().unwrap();
+    let database = url_of(&pool);
+    let starts = root.path().join("starts");
     let node = |name: &str| {
         let mut command = foldback(&root.path().join(name));
         command
-            .envs(variables.clone())
             .env("DATABASE_URL", &database)
             .env("FOLDBACK_SECRET_KEY", SECRET_KEY);
         let note = format!(
@@ -28,10 +27,8 @@ async fn two_servers_share_a_database_and_a_bucket(pool: PgPool) {
             .env("FOLDBACK_MAX_RUNS", "1");
         command
     };
-    let (mut a, b) = (
-        Server::start(node("a").arg("serve")),
-        Server::start(node("b").arg("serve")),
-    );
+    let mut a = Server::start(node("a").arg("serve"));
+    let b = Server::start(node("b").arg("serve"));
     let [key, _, tasks] = enrol(root.path(), &database, "ada", "owner");
     let [guest_key, guest, _] = enrol(root.path(), &database, "bo", "member");
     let create = |server: &Server, fields: serde_json::Value| {
@@ -40,15 +37,11 @@ async fn two_servers_share_a_database_and_a_bucket(pool: PgPool) {
             .to_owned()
     };
 
-    // A file that one takes, the other serves. It is large enough to go in parts.
-    let (secret, content) = (
-        create(&a, json!({ "title": "Secret", "visibility": "private" })),
-        "offer ".repeat(1 << 20),
-    );
-    let (_, file) = a.upload(&tasks, &key, &content);
+    // A grant on one holds on the other.
+    let secret = create(&a, json!({ "title": "Secret", "visibility": "private" }));
     let subject = json!({ "subjectType": "user", "subjectId": guest }).to_string();
     let (_, grant) = a.call("POST", "/api/issues/ACM-1/access-grants", &key, &subject);
-    assert!(b.download(&file, &guest_key) == content);
+    assert_eq!(b.call("GET", "/api/issues/ACM-1", &guest_key, "").0, 200);
 
     // A revocation on one holds on the other's next request, and on its open socket.
     let mut socket = Socket::open(&format!(
@@ -74,10 +67,7 @@ async fn two_servers_share_a_database_and_a_bucket(pool: PgPool) {
         &key,
         "{}",
     );
-    assert_eq!(
-        b.call("GET", file["contentPath"].text(), &guest_key, "").0,
-        404
-    );
+    assert_eq!(b.call("GET", "/api/issues/ACM-1", &guest_key, "").0, 404);
     while socket.frame().await.unwrap()["type"] != "access.lost" {}
     a.call(
         "POST",
@@ -141,22 +131,4 @@ async fn two_servers_share_a_database_and_a_bucket(pool: PgPool) {
             "{run}"
         );
     }
-    assert!(b.download(&file, &key) == content);
-
-    // A backup reads the bucket, and a server that has lost it says so.
-    assert!(printed(node("b").arg("backup").arg(root.path().join("saved"))).contains("files"));
-    assert!(
-        fs::read_to_string(root.path().join("saved/files").join(file["id"].text())).unwrap()
-            == content
-    );
-    assert_eq!(b.call("GET", "/api/ready", "", "").0, 200);
-    drop(s3);
-    assert_eq!(
-        [
-            b.call("GET", "/api/ready", "", "").0,
-            b.upload(&tasks, &key, "x").0,
-            b.call("GET", &tasks, &key, "").0
-        ],
-        [503, 503, 200]
-    );
 }

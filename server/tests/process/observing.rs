@@ -66,6 +66,7 @@ async fn the_log_and_the_metrics_follow_a_request_without_its_text(pool: PgPool)
     )
     .unwrap()
     .into_body();
+    let metrics = String::from_utf8(metrics).unwrap();
     let counted = r#"foldback_request_seconds_count{method="POST",route="/api/companies/{companyId}/issues",status="201"} 1"#;
     assert!(
         metrics.contains(counted) && metrics.contains("foldback_database_connections"),

@@ -63,7 +63,7 @@ pub fn request(
     url: &str,
     headers: &[(&str, &str)],
     body: &str,
-) -> Option<Response<String>> {
+) -> Option<Response<Vec<u8>>> {
     let agent = ureq::Agent::config_builder()
         .http_status_as_error(false)
         .proxy(None)
@@ -74,7 +74,7 @@ pub fn request(
         request.header(*name, *value)
     });
     let (head, mut body) = agent.run(request.body(body).unwrap()).ok()?.into_parts();
-    Some(Response::from_parts(head, body.read_to_string().ok()?))
+    Some(Response::from_parts(head, body.read_to_vec().ok()?))
 }
 
 pub struct Server {
@@ -128,7 +128,7 @@ impl Server {
         .unwrap();
         (
             reply.status().as_u16(),
-            serde_json::from_str(reply.body()).unwrap_or_default(),
+            serde_json::from_slice(reply.body()).unwrap_or_default(),
         )
     }
 
@@ -149,7 +149,7 @@ impl Server {
         )
     }
 
-    pub fn download(&self, file: &Value, key: &str) -> String {
+    pub fn download(&self, file: &Value, key: &str) -> Vec<u8> {
         let url = format!(
             "http://{}{}",
             self.address,

@@ -1,0 +1,144 @@
+//! Offers a few rows of the operation table as MCP tools. Each call runs as the request's own caller.
+
+use std::sync::Arc;
+
+use axum::body::{Body, to_bytes};
+use axum::extract::Request;
+use axum::http::{HeaderValue, header};
+use axum::response::Response;
+use foldback_model::{ApiError, ApiResult, GetMe, JsonObject};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
+};
+use rmcp::service::RequestContext;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::json;
+
+use crate::{Call, Operation, decode, operations};
+
+const TOOLS: [&str; 15] = [
+    "get_heartbeat_context",
+    "list_issues",
+    "search",
+    "create_issue",
+    "update_issue",
+    "checkout_issue",
+    "list_comments",
+    "add_comment",
+    "get_document",
+    "put_document",
+    "create_interaction",
+    "list_interactions",
+    "create_approval",
+    "get_approval",
+    "add_approval_comment",
+];
+const INSTRUCTIONS: &str = "Foldback calls a task an issue, and takes its identifier (ACM-7) wherever it takes an id. \
+    Start with get_heartbeat_context. Work that you cannot read is reported as not found.";
+
+pub fn tools() -> impl Iterator<Item = &'static Operation> {
+    operations()
+        .iter()
+        .filter(|operation| TOOLS.contains(&operation.route.name))
+}
+
+/// Keeps no session, so any server can answer any request.
+pub(super) async fn serve(call: Call, _: GetMe, request: Request) -> ApiResult<Response> {
+    // The Host check guards servers without sign-in; this request has shown a credential.
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .disable_allowed_hosts();
+    let config = config.with_max_request_body_bytes(decode::MAX_BODY_BYTES);
+    let service = StreamableHttpService::new(
+        move || Ok(Tools(call.clone())),
+        Arc::new(NeverSessionManager::default()),
+        config,
+    );
+    let mut response = service.handle(request).await.map(Body::new);
+    response
+        .headers_mut()
+        .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    Ok(response)
+}
+
+struct Tools(Call);
+
+impl Tools {
+    async fn run(&self, operation: &Operation, mut fields: JsonObject) -> ApiResult<String> {
+        if let Some(company_id) = self
+            .0
+            .caller()?
+            .sole_company()
+            .filter(|_| operation.field("companyId").is_some())
+        {
+            fields.entry("companyId").or_insert(json!(company_id));
+        }
+        let reply = operation
+            .run(
+                self.0.clone(),
+                decode::storable(fields)?,
+                Request::default(),
+            )
+            .await?;
+        String::from_utf8(
+            to_bytes(reply.into_body(), usize::MAX)
+                .await
+                .map_err(ApiError::internal)?
+                .into(),
+        )
+        .map_err(ApiError::internal)
+    }
+}
+
+impl ServerHandler for Tools {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("foldback", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let describe = |operation: &Operation| {
+            let mut schema = operation.input.as_object().cloned().unwrap_or_default();
+            if let Some(required) = schema
+                .get_mut("required")
+                .and_then(|names| names.as_array_mut())
+            {
+                required.retain(|name| name != "companyId");
+            }
+            let hints = ToolAnnotations::new().read_only(operation.route.method.is_safe());
+            Tool::new(operation.route.name, operation.route.doc.trim(), schema)
+                .with_annotations(hints)
+        };
+        Ok(ListToolsResult::with_all_items(
+            tools().map(describe).collect(),
+        ))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let operation = tools().find(|operation| operation.route.name == request.name);
+        let operation = operation
+            .ok_or_else(|| ErrorData::invalid_params("There is no tool of this name", None))?;
+        Ok(match self
+            .run(operation, request.arguments.unwrap_or_default())
+            .await
+        {
+            Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(json!(error).to_string())]),
+        }
+        .into())
+    }
+}

@@ -1,0 +1,122 @@
+//! What the operation table means to the server.
+//!
+//! Whatever a row expands to is compiled some two hundred times. A row therefore only calls its
+//! service function, and passes its input and reply on with their types erased.
+
+use std::any::Any;
+
+use foldback_model::{ApiError, ApiResult, JsonObject, decode};
+use futures::future::BoxFuture;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::{RawValue, to_raw_value};
+
+use crate::{Call, Route};
+
+/// An input or a reply, of the type that its row names.
+pub type Erased = Box<dyn Any + Send>;
+
+pub(crate) type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
+
+type Run = fn(&Call, Erased) -> BoxFuture<'_, ApiResult<Box<dyn Reply>>>;
+
+pub(crate) trait Reply: Any + Send {
+    fn to_json(&self) -> serde_json::Result<Box<RawValue>>;
+}
+
+impl<T: Serialize + Any + Send> Reply for T {
+    fn to_json(&self) -> serde_json::Result<Box<RawValue>> {
+        to_raw_value(self)
+    }
+}
+
+pub(crate) struct Row {
+    pub route: Route,
+    pub input: SchemaOf,
+    pub output: SchemaOf,
+    pub decode: fn(JsonObject) -> ApiResult<Erased>,
+    run: Run,
+}
+
+pub(crate) struct Answer {
+    pub reply: Erased,
+    pub json: Box<RawValue>,
+}
+
+impl Row {
+    pub const fn new<I, O>(route: Route, run: Run) -> Self
+    where
+        I: DeserializeOwned + JsonSchema + Any + Send,
+        O: JsonSchema,
+    {
+        Self {
+            route,
+            input: SchemaGenerator::subschema_for::<I>,
+            output: SchemaGenerator::subschema_for::<O>,
+            decode: decode_erased::<I>,
+            run,
+        }
+    }
+
+    /// The one way to run a row, whether for REST, RPC, MCP or a page.
+    pub async fn answer(&self, call: &Call, input: Erased) -> ApiResult<Answer> {
+        call.admit(self.route.gate).await?;
+        let reply = (self.run)(call, input).await?;
+        let json = reply.to_json().map_err(ApiError::internal)?;
+        call.served(self.route.name, &json).await?;
+        Ok(Answer { reply, json })
+    }
+}
+
+fn decode_erased<I: DeserializeOwned + Any + Send>(fields: JsonObject) -> ApiResult<Erased> {
+    Ok(Box::new(decode::<I>("", fields)?))
+}
+
+pub(crate) fn typed<I: Any>(input: Erased) -> ApiResult<I> {
+    match input.downcast() {
+        Ok(input) => Ok(*input),
+        Err(_) => Err(ApiError::internal("an operation got another type of input")),
+    }
+}
+
+/// Makes this module's `ROWS`. A row's doc comment is its text in OpenAPI.
+macro_rules! operations {
+    ($(
+        $(#[doc = $doc:literal])+
+        $method:ident $path:literal $status:literal
+            $subject:ident::$name:ident($input:ident) -> $output:ty;
+    )+) => {
+        pub(super) static ROWS: &[$crate::table::Row] = &[$(
+            $crate::table::Row::new::<$input, $output>(
+                $crate::Route {
+                    name: stringify!($name),
+                    subject: stringify!($subject),
+                    doc: concat!($($doc),+),
+                    method: axum::http::Method::$method,
+                    path: concat!("/api", $path),
+                    status: $status,
+                    gate: $crate::principal::gate_of(&foldback_service::$subject::$name),
+                },
+                |call, input| Box::pin(async move {
+                    let principal = $crate::principal::Principal::of(call)?;
+                    let input: $input = $crate::table::typed(input)?;
+                    let outcome = foldback_service::$subject::$name(principal, input).await?;
+                    let reply: $output = $crate::outcome::Outcome::deliver(outcome, call);
+                    Ok(Box::new(reply) as Box<dyn $crate::table::Reply>)
+                }),
+            ),
+        )+];
+    };
+}
+
+/// Names the files of rows.
+macro_rules! subjects {
+    ($($subject:ident,)+) => {
+        $(mod $subject;)+
+
+        pub(crate) fn all() -> impl Iterator<Item = &'static $crate::table::Row> {
+            [$($subject::ROWS),+].into_iter().flatten()
+        }
+    };
+}

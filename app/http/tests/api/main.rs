@@ -1,0 +1,48 @@
+//! The API, called as clients call it, on a database per test.
+#![allow(
+    clippy::unwrap_used,
+    reason = "a test should stop where its set-up fails"
+)]
+
+mod access_review;
+mod accounts;
+mod approval_links;
+mod approvals;
+mod attachments;
+mod audit_chain;
+mod authority;
+mod bad_input;
+mod break_glass;
+mod checkout;
+mod comments;
+mod costs;
+mod documents;
+mod hiring;
+mod ledger;
+mod limits;
+mod lists;
+mod live;
+mod members;
+mod migrations;
+mod openapi;
+mod orphans;
+mod outages;
+mod oversight;
+mod overview;
+mod plugins;
+mod privacy_modes;
+mod projects;
+mod protocol;
+mod races;
+mod relations;
+mod run_privacy;
+mod search;
+mod secrets;
+mod sharing;
+mod sign_in_links;
+mod task_records;
+mod tasks;
+mod transitions;
+mod tree_control;
+mod wakes;
+mod workspaces;

@@ -1,0 +1,149 @@
+use foldback_service::migrate;
+use foldback_testkit::*;
+use sqlx::SqlStr;
+use sqlx::migrate::{Migration, MigrationType, Migrator};
+
+const INDEX: &str = "CREATE INDEX CONCURRENTLY IF NOT EXISTS samples_by_n ON samples (n)";
+const BACKFILL: &str = "DO $$ BEGIN FOR batch IN 0..2 LOOP
+    UPDATE samples SET filled = 1 / (n - (TABLE trap)) * 0 + 1 WHERE n / 1000 = batch AND filled IS NULL; COMMIT;
+END LOOP; END $$";
+
+/// A table, and then these statements outside a transaction.
+fn files(statements: &[&'static str]) -> Migrator {
+    let table = "CREATE TABLE samples AS SELECT n, NULL::int AS filled FROM generate_series(0, 2999) n; CREATE TABLE trap AS SELECT 2500";
+    let file = |(version, sql): (i64, &&'static str)| {
+        Migration::new(
+            version,
+            "sample".into(),
+            MigrationType::Simple,
+            SqlStr::from_static(sql),
+            version > 1,
+        )
+    };
+    Migrator::with_migrations(
+        (1..)
+            .zip([&table].into_iter().chain(statements))
+            .map(file)
+            .collect(),
+    )
+}
+
+async fn number(pool: &PgPool, sql: &'static str) -> i64 {
+    sqlx::query_scalar(sql).fetch_one(pool).await.unwrap()
+}
+
+#[sqlx::test(migrations = false)]
+async fn an_interrupted_index_build_is_not_journalled_and_is_repaired(pool: PgPool) {
+    drop_schema(&pool).await;
+    let (options, both) = (pool.connect_options(), files(&[INDEX]));
+    migrate(&options, &files(&[])).await.unwrap();
+    // The build waits for this writer, by when its index is in the catalogue.
+    let mut writer = pool.begin().await.unwrap();
+    sqlx::query("INSERT INTO samples VALUES (-1)")
+        .execute(&mut *writer)
+        .await
+        .unwrap();
+    let kill = "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
+        WHERE datname = current_database() AND query LIKE 'CREATE INDEX%' AND wait_event = 'virtualxid'";
+    let interrupt = eventually("built", async || {
+        (number(&pool, kill).await == 1).then_some(())
+    });
+    assert!(
+        futures::join!(migrate(&options, &both), interrupt)
+            .0
+            .is_err()
+    );
+    writer.commit().await.unwrap();
+    let invalid = "SELECT count(*) FROM pg_index WHERE indexrelid = 'samples_by_n'::regclass AND NOT indisvalid";
+    assert_eq!(
+        (
+            number(&pool, invalid).await,
+            number(&pool, "SELECT max(version) FROM _sqlx_migrations").await
+        ),
+        (1, 1)
+    );
+
+    assert_eq!(migrate(&options, &both).await.unwrap(), ["0002 sample"]);
+    assert_eq!(number(&pool, invalid).await, 0);
+}
+
+#[sqlx::test(migrations = false)]
+async fn an_interrupted_backfill_keeps_its_batches_and_goes_on(pool: PgPool) {
+    drop_schema(&pool).await;
+    let (options, files) = (pool.connect_options(), files(&[BACKFILL]));
+    assert!(
+        migrate(&options, &files)
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("division by zero")
+    );
+    assert_eq!(
+        number(&pool, "SELECT count(filled) FROM samples").await,
+        2000
+    );
+    sqlx::raw_sql("DROP TABLE trap; CREATE TABLE trap AS SELECT -1")
+        .execute(&pool)
+        .await
+        .unwrap();
+    assert_eq!(migrate(&options, &files).await.unwrap(), ["0002 sample"]);
+    assert_eq!(
+        number(&pool, "SELECT count(filled) FROM samples").await,
+        3000
+    );
+}
+
+#[sqlx::test(migrations = false)]
+async fn servers_that_start_at_once_apply_each_file_once(pool: PgPool) {
+    drop_schema(&pool).await;
+    let options = pool.connect_options();
+    let applied = futures::future::try_join_all([(); 3].map(|()| migrate(&options, &MIGRATIONS)))
+        .await
+        .unwrap();
+    assert_eq!(applied.concat().len(), MIGRATIONS.iter().count());
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_newer_database_is_refused(pool: PgPool) {
+    sqlx::query("INSERT INTO _sqlx_migrations VALUES (9999, 'later', now(), true, '', 0)")
+        .execute(&pool)
+        .await
+        .unwrap();
+    let refusal = migrate(&pool.connect_options(), &MIGRATIONS)
+        .await
+        .unwrap_err()
+        .to_string();
+    assert!(
+        refusal.contains("newer than this Foldback") && refusal.contains("9999"),
+        "{refusal}"
+    );
+}
+
+#[sqlx::test(migrations = false)]
+async fn stored_tasks_enter_the_totals_by_priority(pool: PgPool) {
+    drop_schema(&pool).await;
+    let older = MIGRATIONS
+        .iter()
+        .filter(|file| file.version < 23)
+        .cloned()
+        .collect();
+    migrate(&pool.connect_options(), &Migrator::with_migrations(older))
+        .await
+        .unwrap();
+    let tasks = "INSERT INTO companies (id, name, issue_prefix) VALUES (gen_random_uuid(), 'Acme', 'ACM');
+        INSERT INTO issues (id, company_id, issue_number, identifier, title, status, priority, scopes)
+        SELECT gen_random_uuid(), id, n, 'ACM-' || n, 'stored', 'todo', priority, '{}'
+        FROM companies, unnest('{high,low,high}'::issue_priority[]) WITH ORDINALITY tasks (priority, n)";
+    sqlx::raw_sql(tasks).execute(&pool).await.unwrap();
+
+    migrate(&pool.connect_options(), &MIGRATIONS).await.unwrap();
+    let totals =
+        "SELECT priority::text || ' ' || sum(total) FROM issue_totals GROUP BY priority ORDER BY 1";
+    assert_eq!(
+        sqlx::query_scalar::<_, String>(totals)
+            .fetch_all(&pool)
+            .await
+            .unwrap(),
+        ["high 2", "low 1"]
+    );
+}

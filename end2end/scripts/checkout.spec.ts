@@ -1,0 +1,48 @@
+// Real Cargo builds of a tiny program, from checkouts that share a build folder.
+
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { expect } from '@playwright/test';
+
+import { shell, test } from '../support/shell';
+
+const AS_THE_SCRIPTS_DO = 'take_over_build_folder; cargo run --offline; remember_sources';
+
+function write(checkout: string, word: string): string {
+  mkdirSync(join(checkout, 'src'), { recursive: true });
+  writeFileSync(join(checkout, 'Cargo.toml'), '[package]\nname = "foldback-sample"\nedition = "2024"\n');
+  writeFileSync(join(checkout, 'clippy.toml'), '');
+  writeFileSync(join(checkout, 'src/main.rs'), `fn main() { print!("${word}"); }`);
+  return checkout;
+}
+
+async function run(checkout: string, commands = AS_THE_SCRIPTS_DO): Promise<{ printed: string; compiled: boolean }> {
+  const variables = { CARGO_TARGET_DIR: join(checkout, '../built') };
+  const result = await shell('checkout.sh', checkout, `SOURCES=(Cargo.toml clippy.toml src); ${commands}`, variables);
+  expect(result.code, result.stderr).toBe(0);
+  return { printed: result.stdout, compiled: result.stderr.includes('Compiling') };
+}
+
+test('a fresh clone compiles nothing that has not changed', async ({ folder }) => {
+  const first = write(join(folder, 'first'), 'same');
+  expect(await run(first)).toEqual({ printed: 'same', compiled: true });
+
+  rmSync(first, { recursive: true });
+  expect(await run(write(first, 'same'))).toEqual({ printed: 'same', compiled: false });
+  expect(await run(write(join(folder, 'second'), 'same'))).toEqual({ printed: 'same', compiled: false });
+});
+
+test("an older checkout never runs a newer one's code", async ({ folder }) => {
+  const older = write(join(folder, 'older'), 'older');
+  await run(older);
+  await run(write(join(folder, 'newer'), 'newer'));
+  expect((await run(older)).printed).toBe('older');
+});
+
+test('a build by hand is not taken for the last one by a script', async ({ folder }) => {
+  const first = write(join(folder, 'first'), 'committed');
+  await run(first);
+  await run(write(first, 'edited'), 'cargo run --offline');
+  expect((await run(write(join(folder, 'second'), 'committed'))).printed).toBe('committed');
+});

@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Lets checkouts take turns with one build folder.
+#
+# Cargo judges by file times. To it, a fresh clone has changed everywhere, and an older checkout has
+# not changed at all. So each build leaves a copy of its sources, times included. In the next
+# checkout, files that equal the copy get its times, and the rest get the time now.
+
+SOURCES=(.cargo .sqlx Cargo.lock Cargo.toml app clippy.toml frontend migrations package-lock.json
+    public scripts server skills style)
+
+remember_sources() {
+    local copy=$CARGO_TARGET_DIR/sources
+    rm -rf "$copy" "$copy.new"
+    mkdir "$copy.new"
+    cp -a "${SOURCES[@]}" "$copy.new"
+    mv "$copy.new" "$copy"
+}
+
+# Whether nothing was built since the copy was made.
+copy_is_current() {
+    local copy=$CARGO_TARGET_DIR/sources
+    [[ -d $copy ]] || return
+    # Cargo watches this file in the checkout that was linted last, and not in ours.
+    cmp --silent clippy.toml "$copy/clippy.toml" || return
+    [[ -z $(find "$CARGO_TARGET_DIR" -name '*foldback*' -newer "$copy" -print -quit) ]]
+}
+
+restore_unchanged_times() {
+    local path copied
+    find "${SOURCES[@]}" -print0 | while IFS= read -r -d '' path; do
+        copied=$CARGO_TARGET_DIR/sources/$path
+        if [[ -d $path && -d $copied ]]; then
+            [[ $(ls -A "$path") == "$(ls -A "$copied")" ]] || continue
+        else
+            cmp --silent "$path" "$copied" || continue
+        fi
+        touch -r "$copied" "$path"
+    done
+}
+
+take_over_build_folder() {
+    local this_checkout last_user=$CARGO_TARGET_DIR/last-checkout
+    mkdir -p target "$CARGO_TARGET_DIR"
+    # The path alone would not tell a checkout from a later clone in its place.
+    [[ -f target/checkout-id ]] || echo "$RANDOM$RANDOM" >target/checkout-id
+    this_checkout="$PWD $(<target/checkout-id)"
+    [[ -f $last_user && $(<"$last_user") == "$this_checkout" ]] && return
+
+    find "${SOURCES[@]}" -exec touch {} +
+    if copy_is_current; then restore_unchanged_times; fi
+    echo "$this_checkout" >"$last_user"
+}

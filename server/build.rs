@@ -1,9 +1,9 @@
 //! Tells `src/assets.rs` where the site is. A release builds and embeds its own, so that the
 //! scripts and `cargo install` make the same binary. A debug build reads the site from disk.
 
+use std::env;
 use std::error::Error;
 use std::process::Command;
-use std::{env, io};
 
 const SITE_SOURCES: [&str; 11] = [
     "Cargo.lock",
@@ -50,7 +50,7 @@ fn build_site() -> Result<String, Box<dyn Error>> {
     }
     let site = env::var("OUT_DIR")? + "/site";
     let mut command = Command::new("../scripts/build-site");
-    command.arg(&site).stdout(io::stderr());
+    command.arg(&site);
     for (name, _) in env::vars_os() {
         if name.to_str().is_some_and(is_for_this_crate) {
             command.env_remove(name);

@@ -46,3 +46,12 @@ test('a build by hand is not taken for the last one by a script', async ({ folde
   await run(write(first, 'edited'), 'cargo run --offline');
   expect((await run(write(join(folder, 'second'), 'committed'))).printed).toBe('committed');
 });
+
+test("a checkout's own build folder does not go stale", async ({ folder }) => {
+  const byItself = 'CARGO_TARGET_DIR=target cargo run --offline';
+  await run(write(join(folder, 'other'), 'new'));
+  const ours = write(join(folder, 'ours'), 'old');
+  await run(ours, byItself);
+  await run(write(ours, 'new'));
+  expect((await run(ours, byItself)).printed).toBe('new');
+});

@@ -4,7 +4,7 @@ import { test as base, expect } from '@playwright/test';
 import type { APIRequestContext, BrowserContext, ConsoleMessage, Page } from '@playwright/test';
 
 import { heading, submitSignIn, visit } from './pages';
-import { type Server, startServer } from './server';
+import { type Sample, type Server, makeSample, removeFolder, startServer } from './server';
 
 export { expect };
 
@@ -39,15 +39,26 @@ function isComplaint(message: ConsoleMessage): boolean {
   return message.type() === 'error' && (!refusal || asset);
 }
 
-export const test = base.extend<Fixtures>({
+export const test = base.extend<Fixtures, { sample: Sample }>({
   demo: [true, { option: true }],
   environment: [{}, { option: true }],
   flags: [{}, { option: true }],
 
-  server: async ({ demo, environment, flags }, use, testInfo) => {
-    const server = await startServer(demo, environment, Object.entries(flags).flat());
+  sample: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const sample = await makeSample();
+      await use(sample);
+      await removeFolder(sample.folder);
+    },
+    { scope: 'worker' },
+  ],
+
+  server: async ({ demo, sample, environment, flags }, use, testInfo) => {
+    const server = await startServer({ sample: demo ? sample : undefined, environment, flags: Object.entries(flags).flat() });
     await use(server);
     await server.stop();
+    await removeFolder(server.folder);
     if (testInfo.status !== testInfo.expectedStatus) await testInfo.attach('server output', { body: server.output() });
   },
 

@@ -1,11 +1,12 @@
 // The real binary, on a port and a data folder of its own.
 
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 
 export interface Server {
   url: string;
@@ -47,12 +48,45 @@ export async function outcome(child: ChildProcessWithoutNullStreams): Promise<Ou
   return { code, stdout, stderr };
 }
 
-export async function startServer(demo: boolean, environment: NodeJS.ProcessEnv, extra: string[]): Promise<Server> {
-  const folder = await mkdtemp(join(tmpdir(), 'foldback-end2end-'));
-  const args = ['serve', '--listen', '127.0.0.1:0', ...(demo ? ['--demo'] : []), ...extra];
-  const child = foldback(folder, args, environment);
+/** A stopped server's data folder, and what that server printed. */
+export interface Sample {
+  folder: string;
+  output: string;
+}
 
-  let output = '';
+interface Settings {
+  /** With the sample company, from a copy of this. Copying is several times faster than filling a new database. */
+  sample?: Sample;
+  environment?: NodeJS.ProcessEnv;
+  flags?: string[];
+}
+
+function newFolder(): Promise<string> {
+  return mkdtemp(join(tmpdir(), 'foldback-end2end-'));
+}
+
+export function removeFolder(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true });
+}
+
+export async function makeSample(): Promise<Sample> {
+  const server = await serve(await newFolder(), ['--demo'], {}, '');
+  await server.stop();
+  return { folder: server.folder, output: server.output().replace(READY, '') };
+}
+
+export async function startServer({ sample, environment = {}, flags = [] }: Settings): Promise<Server> {
+  const folder = await newFolder();
+  if (!sample) return serve(folder, flags, environment, '');
+  // Node's own copy would lose the owner of PostgreSQL's files.
+  await promisify(execFile)('cp', ['-a', `${sample.folder}/.`, folder]);
+  return serve(folder, ['--demo', ...flags], environment, sample.output);
+}
+
+async function serve(folder: string, flags: string[], environment: NodeJS.ProcessEnv, printedBefore: string): Promise<Server> {
+  const child = foldback(folder, ['serve', '--listen', '127.0.0.1:0', ...flags], environment);
+
+  let output = printedBefore;
   const ended = new Promise<void>((resolve) => {
     child.once('exit', () => resolve());
     child.once('error', (error) => {
@@ -78,9 +112,8 @@ export async function startServer(demo: boolean, environment: NodeJS.ProcessEnv,
   async function stop(): Promise<void> {
     child.kill('SIGTERM');
     await ended;
-    await rm(folder, { recursive: true, force: true });
   }
 
-  await Promise.race([ready, ended.then(stop)]);
+  await Promise.race([ready, ended]);
   return { url: printed(READY), folder, printed, output: () => output, stop };
 }

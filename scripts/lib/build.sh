@@ -24,7 +24,7 @@ build_debug() {
 # server/build.rs builds the site, as it does for `cargo install`.
 build_release() {
     need_build_tools
-    say "Building Foldback"
+    say "Building Foldback. Its site is built at \"foldback(build)\", which prints nothing for some minutes."
     cargo build --release --locked --package foldback
     remember_sources
 }

@@ -2,8 +2,8 @@
 # Lets checkouts take turns with one build folder.
 #
 # Cargo judges by file times. To it, a fresh clone has changed everywhere, and an older checkout has
-# not changed at all. So each build leaves a copy of its sources, times included. In the next
-# checkout, files that equal the copy get its times, and the rest get the time now.
+# not changed at all. So a checkout that takes the folder over gives its files the time now. Each
+# build also leaves a copy of its sources, and a fresh clone's unchanged files get that copy's times.
 
 SOURCES=(.cargo .sqlx Cargo.lock Cargo.toml app clippy.toml frontend migrations package-lock.json
     public scripts server skills style)
@@ -39,7 +39,9 @@ restore_unchanged_times() {
 }
 
 take_over_build_folder() {
-    local this_checkout last_user=$CARGO_TARGET_DIR/last-checkout
+    local this_checkout last_user=$CARGO_TARGET_DIR/last-checkout is_fresh=false
+    # Any other checkout may have builds elsewhere, which earlier times would make look current.
+    [[ -d target ]] || is_fresh=true
     mkdir -p target "$CARGO_TARGET_DIR"
     # The path alone would not tell a checkout from a later clone in its place.
     [[ -f target/checkout-id ]] || echo "$RANDOM$RANDOM" >target/checkout-id
@@ -47,6 +49,6 @@ take_over_build_folder() {
     [[ -f $last_user && $(<"$last_user") == "$this_checkout" ]] && return
 
     find "${SOURCES[@]}" -exec touch {} +
-    if copy_is_current; then restore_unchanged_times; fi
+    if $is_fresh && copy_is_current; then restore_unchanged_times; fi
     echo "$this_checkout" >"$last_user"
 }

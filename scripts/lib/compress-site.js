@@ -19,4 +19,8 @@ for (const name of ['foldback.css', 'foldback.js', 'foldback.wasm']) {
   total += brotli.length;
 }
 for (const name of ['foldback.d.ts', 'foldback_bg.wasm.d.ts']) rmSync(`${built}/${name}`, { force: true });
-if (release) process.stderr.write(`The site weighs ${total} bytes with Brotli, ${total > BUDGET_BYTES ? 'OVER' : 'within'} its budget of ${BUDGET_BYTES}\n`);
+if (release) {
+  process.stderr.write(`The site weighs ${total} bytes with Brotli.\n`);
+  // Cargo hides all else that a build script prints.
+  if (total > BUDGET_BYTES) process.stdout.write(`cargo::warning=The site weighs ${total} bytes, over its budget of ${BUDGET_BYTES}.\n`);
+}

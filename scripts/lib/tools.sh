@@ -139,8 +139,9 @@ need_debian_package() {
     apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "$1" >/dev/null
 }
 
+# The headless shell is Chromium without its windows, and opens pages faster.
 need_browser() {
-    need_debian_package chromium || has google-chrome || playwright install chromium
+    has chromium || has google-chrome || need_debian_package chromium-headless-shell || playwright install chromium
 }
 
 # An S3 store for the tests.

@@ -1,6 +1,8 @@
 //! The script, WASM, styles and images that cargo-leptos built. A release embeds them, and a debug
 //! build reads them from disk.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use axum::http::header;
@@ -12,6 +14,9 @@ use sha2::{Digest, Sha256};
 #[folder = "$SITE_FOLDER"]
 #[allow_missing = true]
 struct Assets;
+
+/// Only these are served. From disk, `Assets::get` would also follow a path out of the site.
+static NAMES: LazyLock<HashSet<Cow<str>>> = LazyLock::new(|| Assets::iter().collect());
 
 const PACKAGE_FILES: [&str; 3] = ["pkg/foldback.css", "pkg/foldback.js", "pkg/foldback.wasm"];
 
@@ -29,7 +34,7 @@ pub static PACKAGE: LazyLock<String> = LazyLock::new(|| {
 const ENCODINGS: [(&str, &str); 2] = [("br", "br"), ("gzip", "gz")];
 
 pub fn has_site() -> bool {
-    Assets::iter().any(|name| name == "pkg/foldback.wasm")
+    NAMES.contains("pkg/foldback.wasm")
 }
 
 pub fn respond(request: &Parts) -> Option<Response> {
@@ -38,6 +43,9 @@ pub fn respond(request: &Parts) -> Option<Response> {
         Some(file) => (format!("pkg{file}"), "public, max-age=31536000, immutable"),
         None => (path.into(), "public, max-age=3600"),
     };
+    if !NAMES.contains(name.as_str()) {
+        return None;
+    }
     let content_type = mime_guess::from_path(&name).first_raw();
     let headers = [
         (header::CACHE_CONTROL, caching),

@@ -10,9 +10,9 @@ use cookie::{Cookie, SameSite};
 use foldback_model::{ApiError, ApiResult, ErrorCode};
 use foldback_service::accounts::SESSION_DAYS;
 use foldback_service::{Caller, PluginCaller, Service, Visitor};
-use serde_json::value::RawValue;
 use tokio::sync::OnceCell;
 
+use super::table::Reply;
 use super::{Gate, Permits};
 
 const SESSION_COOKIE: &str = "foldback_session";
@@ -241,9 +241,9 @@ impl Call {
         self.0.permits.as_deref()
     }
 
-    pub(crate) async fn served(&self, operation: &str, reply: &RawValue) -> ApiResult<()> {
+    pub(crate) async fn served(&self, operation: &str, reply: &dyn Reply) -> ApiResult<()> {
         match self.0.caller.get() {
-            Some(caller) => caller.served(operation, &reply).await,
+            Some(caller) => caller.served(operation, || reply.to_value()).await,
             None => Ok(()),
         }
     }

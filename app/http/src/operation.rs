@@ -65,13 +65,15 @@ pub async fn run_for_page(call: &Call, name: &str, input: Erased) -> ApiResult<E
     let row = BY_NAME
         .get(name)
         .ok_or_else(|| ApiError::not_found("Route"))?;
-    Ok(row.answer(call, input).await?.reply)
+    let reply: Erased = row.answer(call, input).await?;
+    Ok(reply)
 }
 
 async fn respond(row: &Row, call: Call, input: Erased) -> ApiResult<Response> {
-    let body: Box<str> = row.answer(&call, input).await?.json.into();
+    let reply = row.answer(&call, input).await?;
+    let body = reply.to_bytes().map_err(ApiError::internal)?;
     let status = call.status().unwrap_or(row.route.status);
-    Ok(json(status, body.into_string()))
+    Ok(json(status, body))
 }
 
 fn inlined(schema_of: SchemaOf) -> Value {

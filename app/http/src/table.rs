@@ -10,7 +10,7 @@ use futures::future::BoxFuture;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
 
 use crate::{Call, Route};
 
@@ -21,13 +21,19 @@ pub(crate) type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
 
 type Run = fn(&Call, Erased) -> BoxFuture<'_, ApiResult<Box<dyn Reply>>>;
 
-pub(crate) trait Reply: Any + Send {
-    fn to_json(&self) -> serde_json::Result<Box<RawValue>>;
+pub(crate) trait Reply: Any + Send + Sync {
+    fn to_bytes(&self) -> serde_json::Result<Vec<u8>>;
+
+    fn to_value(&self) -> Value;
 }
 
-impl<T: Serialize + Any + Send> Reply for T {
-    fn to_json(&self) -> serde_json::Result<Box<RawValue>> {
-        to_raw_value(self)
+impl<T: Serialize + Any + Send + Sync> Reply for T {
+    fn to_bytes(&self) -> serde_json::Result<Vec<u8>> {
+        serde_json::to_vec(self)
+    }
+
+    fn to_value(&self) -> Value {
+        json!(self)
     }
 }
 
@@ -37,11 +43,6 @@ pub(crate) struct Row {
     pub output: SchemaOf,
     pub decode: fn(JsonObject) -> ApiResult<Erased>,
     run: Run,
-}
-
-pub(crate) struct Answer {
-    pub reply: Erased,
-    pub json: Box<RawValue>,
 }
 
 impl Row {
@@ -60,12 +61,11 @@ impl Row {
     }
 
     /// The one way to run a row, whether for REST, RPC, MCP or a page.
-    pub async fn answer(&self, call: &Call, input: Erased) -> ApiResult<Answer> {
+    pub async fn answer(&self, call: &Call, input: Erased) -> ApiResult<Box<dyn Reply>> {
         call.admit(self.route.gate).await?;
         let reply = (self.run)(call, input).await?;
-        let json = reply.to_json().map_err(ApiError::internal)?;
-        call.served(self.route.name, &json).await?;
-        Ok(Answer { reply, json })
+        call.served(self.route.name, &*reply).await?;
+        Ok(reply)
     }
 }
 

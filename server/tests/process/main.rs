@@ -21,7 +21,7 @@ mod server;
 use std::fs;
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::{Command, Output};
 
@@ -168,6 +168,27 @@ fn one_server_owns_a_folder_and_commands_work_with_or_without_it() {
             .0,
         200
     );
+}
+
+#[test]
+fn no_path_leads_out_of_the_site() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = serve(folder.path());
+    let link = folder.path().join("link");
+    symlink(folder.path().join("secret.key"), &link).unwrap();
+    let secret = fs::read_to_string(&link).unwrap();
+
+    let link = link.to_str().unwrap();
+    for path in [
+        "/..".repeat(20) + link,
+        format!("/{}", link.replace('/', "\\")),
+    ] {
+        let mut stream = TcpStream::connect(&server.address).unwrap();
+        write!(stream, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
+        let reply = std::io::read_to_string(stream).unwrap();
+        assert!(reply.starts_with("HTTP/1.0 "), "{reply}");
+        assert!(!reply.contains(secret.trim()), "{path}");
+    }
 }
 
 #[test]

@@ -114,7 +114,7 @@ impl Subscription {
         if std::mem::take(&mut self.spent) {
             frames.push(self.frame("costs.changed", json!({})));
         }
-        caller.served("open_socket", &frames).await?;
+        caller.served("open_socket", || json!(frames)).await?;
         if self.drop_unreadable(caller, &member).await? {
             frames.push(self.frame("access.lost", json!({})));
         }

@@ -118,7 +118,9 @@ impl TrainingExport {
             line
         };
         let lines: Vec<_> = tasks.iter().map(line).collect();
-        caller.served("export_training_data", &lines).await?;
+        caller
+            .served("export_training_data", || json!(lines))
+            .await?;
         Ok(Some(lines.iter().map(|line| format!("{line}\n")).collect()))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use axum::extract::Request;
 use axum::http::Method;
 use axum::response::Response;
-use foldback_model::{ApiError, ApiResult, JsonObject, decode};
+use foldback_model::{ApiError, ApiResult, JsonObject, decode, json_bytes};
 use futures::future::BoxFuture;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
@@ -71,7 +71,7 @@ pub async fn run_for_page(call: &Call, name: &str, input: Erased) -> ApiResult<E
 
 async fn respond(row: &Row, call: Call, input: Erased) -> ApiResult<Response> {
     let reply = row.answer(&call, input).await?;
-    let body = reply.to_bytes().map_err(ApiError::internal)?;
+    let body = json_bytes(&*reply)?;
     let status = call.status().unwrap_or(row.route.status);
     Ok(json(status, body))
 }

@@ -10,7 +10,6 @@ use futures::future::BoxFuture;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 
 use crate::{Call, Route};
 
@@ -21,21 +20,9 @@ pub(crate) type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
 
 type Run = fn(&Call, Erased) -> BoxFuture<'_, ApiResult<Box<dyn Reply>>>;
 
-pub(crate) trait Reply: Any + Send + Sync {
-    fn to_bytes(&self) -> serde_json::Result<Vec<u8>>;
+pub(crate) trait Reply: erased_serde::Serialize + Any + Send + Sync {}
 
-    fn to_value(&self) -> Value;
-}
-
-impl<T: Serialize + Any + Send + Sync> Reply for T {
-    fn to_bytes(&self) -> serde_json::Result<Vec<u8>> {
-        serde_json::to_vec(self)
-    }
-
-    fn to_value(&self) -> Value {
-        json!(self)
-    }
-}
+impl<T: Serialize + Any + Send + Sync> Reply for T {}
 
 pub(crate) struct Row {
     pub route: Route,

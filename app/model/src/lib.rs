@@ -23,6 +23,8 @@ mod costs;
 mod decode;
 mod deliveries;
 mod documents;
+#[cfg(feature = "server")]
+mod encode;
 mod error;
 mod inspection;
 mod interactions;
@@ -70,6 +72,8 @@ pub use costs::*;
 pub use decode::*;
 pub use deliveries::*;
 pub use documents::*;
+#[cfg(feature = "server")]
+pub use encode::*;
 pub use error::*;
 pub use inspection::*;
 pub use interactions::*;

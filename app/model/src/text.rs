@@ -12,6 +12,16 @@ pub type IdempotencyKey = Line<255>;
 pub type Markdown = Prose<200_000>;
 pub type Note = Prose<20_000>;
 
+/// The start of the text, up to this many characters.
+pub fn first_chars(text: &str, count: usize) -> &str {
+    // `chars` skips ahead in blocks, which `char_indices` does not.
+    let mut rest = text.chars();
+    match rest.nth(count) {
+        Some(next) => &text[..text.len() - rest.as_str().len() - next.len_utf8()],
+        None => text,
+    }
+}
+
 fn check(text: &str, max: usize) -> Result<(), String> {
     if text.chars().nth(max).is_some() {
         Err(format!("must be at most {max} characters"))
@@ -144,6 +154,12 @@ impl<const MIN: usize> fmt::Debug for Password<MIN> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn text_is_cut_between_characters() {
+        let starts = [0, 1, 2, 3, 4].map(|count| first_chars("aé買", count));
+        assert_eq!(starts, ["", "a", "aé", "aé買", "aé買"]);
+    }
 
     #[test]
     fn a_line_is_trimmed_and_joined() {

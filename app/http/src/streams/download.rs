@@ -30,7 +30,7 @@ const ESCAPED: AsciiSet = NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_'
 pub(super) async fn file(call: Call, input: GetFile, request: Request) -> ApiResult<Response> {
     let file = files::open_file(call.caller()?, input.id).await?;
     call.caller()?
-        .served("download_attachment", || Value::Null)
+        .served("download_attachment", || Ok(Value::Null))
         .await?;
     let (stored, size) = (&file.attachment, file.attachment.byte_size.cast_unsigned());
     let asked = request

@@ -22,7 +22,11 @@ const DISCLOSED: [&str; 7] = [
 impl Caller {
     /// Every operation and every frame passes its reply through here before it is sent. Whatever holds a task's
     /// text also holds its id, or was reached through a handle on it.
-    pub async fn served(&self, operation: &str, reply: impl FnOnce() -> Value) -> ApiResult<()> {
+    pub async fn served(
+        &self,
+        operation: &str,
+        reply: impl FnOnce() -> ApiResult<Value>,
+    ) -> ApiResult<()> {
         let shadow = self.privacy_mode() == PrivacyMode::Shadow;
         // The audit log holds every id by design.
         if !(shadow || self.live_run_id().is_some()) || operation == "list_audit_events" {
@@ -32,7 +36,7 @@ impl Caller {
             &mut *self.opened.lock().map_err(ApiError::internal)?,
         ));
         let mut ids = BTreeSet::from_iter(opened.iter().copied());
-        gather_ids(&reply(), &mut ids);
+        gather_ids(&reply()?, &mut ids);
         let ids = Vec::from_iter(ids);
         if let Some(run_id) = self.live_run_id() {
             self.link_to_run(run_id, &ids, &opened).await?;

@@ -2,6 +2,7 @@
 
 use foldback_model::{
     ApiError, ApiResult, Direction, Issue, IssueQuery, IssueSort, Limit, Moment, Priority,
+    first_chars,
 };
 use sqlx::{PgConnection, PgExecutor, PgPool, Postgres, QueryBuilder};
 use uuid::Uuid;
@@ -249,9 +250,11 @@ async fn fetch(db: impl PgExecutor<'_>, mut query: Query) -> ApiResult<Vec<Issue
 }
 
 fn shorten_description(issue: &mut Issue) {
-    if let Some(text) = &mut issue.description
-        && let Some((end, _)) = text.char_indices().nth(DESCRIPTION_CHARS)
-    {
+    let Some(text) = &mut issue.description else {
+        return;
+    };
+    let end = first_chars(text, DESCRIPTION_CHARS).len();
+    if end < text.len() {
         text.truncate(end);
         issue.description_truncated = true;
     }

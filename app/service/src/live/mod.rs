@@ -4,7 +4,7 @@ mod notices;
 mod runs;
 
 use chrono::Utc;
-use foldback_model::{ApiError, ApiResult, Direction, Frame, MAX_WATCHED, Time, Watch};
+use foldback_model::{ApiError, ApiResult, Direction, Frame, MAX_WATCHED, Time, Watch, json_value};
 pub(crate) use notices::{Notice, Notices};
 use runs::Record;
 use serde_json::{Value, json};
@@ -114,7 +114,7 @@ impl Subscription {
         if std::mem::take(&mut self.spent) {
             frames.push(self.frame("costs.changed", json!({})));
         }
-        caller.served("open_socket", || json!(frames)).await?;
+        caller.served("open_socket", || json_value(&frames)).await?;
         if self.drop_unreadable(caller, &member).await? {
             frames.push(self.frame("access.lost", json!({})));
         }

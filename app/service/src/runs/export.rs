@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use foldback_model::{ApiResult, Comment, Interaction, Issue, LinkedApproval};
+use foldback_model::{ApiResult, Comment, Interaction, Issue, LinkedApproval, json_value};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -119,7 +119,7 @@ impl TrainingExport {
         };
         let lines: Vec<_> = tasks.iter().map(line).collect();
         caller
-            .served("export_training_data", || json!(lines))
+            .served("export_training_data", || json_value(&lines))
             .await?;
         Ok(Some(lines.iter().map(|line| format!("{line}\n")).collect()))
     }

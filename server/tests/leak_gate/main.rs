@@ -219,7 +219,7 @@ fn assert_hidden(
         let anonymous = |reply| {
             let targets = fixture.hidden.iter().chain(&fixture.missing);
             targets.fold(
-                everything_in(reply).replace("%2D", "-"),
+                without_ages(&everything_in(reply)).replace("%2D", "-"),
                 |text, (name, value)| text.replace(value, name),
             )
         };
@@ -238,4 +238,16 @@ fn everything_in(reply: &Reply) -> String {
         .header("content-security-policy")
         .and_then(|policy| policy.split("'nonce-").nth(1)?.split('\'').next());
     nonce.map_or(all.clone(), |nonce| all.replace(nonce, ""))
+}
+
+/// "just now" can turn into "1 min ago" between two requests. The instant in the tag stays.
+fn without_ages(page: &str) -> String {
+    let mut kept = String::new();
+    for part in page.split_inclusive("</time>") {
+        match part.strip_suffix("</time>") {
+            Some(start) => kept += start.trim_end_matches(|c| c != '>'),
+            None => kept += part,
+        }
+    }
+    kept
 }

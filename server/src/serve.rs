@@ -116,6 +116,7 @@ impl Serve {
         stop: impl Future<Output = ()>,
     ) -> anyhow::Result<()> {
         check_key(&database.service, self.abandon_secrets).await?;
+        foldback_service::agents::encrypt_named_secrets(&database.service).await?;
         let mut site = Site::new(database.service.clone());
         site.permits = self.inspection.permits()?;
         let listener = addresses::listen(&self.listen).await?;

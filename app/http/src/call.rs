@@ -7,7 +7,7 @@ use axum::extract::ConnectInfo;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, header};
 use cookie::{Cookie, SameSite};
-use foldback_model::{ApiError, ApiResult, ErrorCode, json_value};
+use foldback_model::{ApiError, ApiResult, ErrorCode};
 use foldback_service::accounts::SESSION_DAYS;
 use foldback_service::{Caller, PluginCaller, Service, Visitor};
 use tokio::sync::OnceCell;
@@ -243,7 +243,7 @@ impl Call {
 
     pub(crate) async fn served(&self, operation: &str, reply: &dyn Reply) -> ApiResult<()> {
         match self.0.caller.get() {
-            Some(caller) => caller.served(operation, || json_value(reply)).await,
+            Some(caller) => caller.served(operation, reply).await,
             None => Ok(()),
         }
     }

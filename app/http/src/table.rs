@@ -5,7 +5,7 @@
 
 use std::any::Any;
 
-use foldback_model::{ApiError, ApiResult, JsonObject, decode};
+use foldback_model::{ApiError, ApiResult, Discloses, JsonObject, decode};
 use futures::future::BoxFuture;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
@@ -20,9 +20,9 @@ pub(crate) type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
 
 type Run = fn(&Call, Erased) -> BoxFuture<'_, ApiResult<Box<dyn Reply>>>;
 
-pub(crate) trait Reply: erased_serde::Serialize + Any + Send + Sync {}
+pub(crate) trait Reply: erased_serde::Serialize + Discloses + Any + Send + Sync {}
 
-impl<T: Serialize + Any + Send + Sync> Reply for T {}
+impl<T: Serialize + Discloses + Any + Send + Sync> Reply for T {}
 
 pub(crate) struct Row {
     pub route: Route,

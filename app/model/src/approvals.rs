@@ -41,7 +41,7 @@ pub struct Approval {
     pub company_id: Uuid,
     pub r#type: ApprovalType,
     pub status: ApprovalStatus,
-    /// `private` while it is restricted by a private task, or to its requester.
+    /// `private` while it needs private work.
     pub visibility: crate::Visibility,
     pub payload: Value,
     pub requested_by_agent_id: Option<Uuid>,
@@ -116,6 +116,27 @@ pub struct ResubmitApproval {
     pub id: Uuid,
     /// Replaces the payload. For a hire, it holds the fields to change in the pending agent.
     pub payload: Option<JsonObject>,
+}
+
+/// A payload, and the note that it got, as they stood before either was replaced.
+#[apply(Output!)]
+pub struct ApprovalRevision {
+    pub approval_id: Uuid,
+    pub revision_number: i32,
+    pub payload: Value,
+    pub decision_note: Option<String>,
+    pub decided_by_user_id: Option<String>,
+    pub decided_at: Option<Time>,
+    pub replaced_at: Time,
+}
+
+#[apply(Input!)]
+#[derive(Default)]
+pub struct ListApprovalRevisions {
+    pub id: Uuid,
+    pub limit: Option<Limit>,
+    pub offset: Option<Offset>,
+    pub cursor: Option<Cursor>,
 }
 
 #[apply(Output!)]

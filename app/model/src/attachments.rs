@@ -9,8 +9,11 @@ use crate::{IssueRef, Time};
 #[cfg_attr(feature = "server", derive(sqlx::FromRow))]
 pub struct Attachment {
     pub id: Uuid,
-    /// The same as `id`.
+    /// The same as `id`, but for an imported file or a copy, which also answers to this one.
     pub asset_id: Uuid,
+    /// Where the server keeps the bytes, which a copy shares with its original.
+    #[serde(skip)]
+    pub stored_id: Uuid,
     pub company_id: Uuid,
     /// Null for a draft image that no task embeds yet.
     pub issue_id: Option<Uuid>,

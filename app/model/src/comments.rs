@@ -30,6 +30,13 @@ pub struct Comment {
 }
 
 impl Comment {
+    /// Whoever wrote it, or whom the agent that did acted for.
+    pub fn person_id(&self) -> Option<&str> {
+        self.author_user_id
+            .as_deref()
+            .or(self.on_behalf_of_user_id.as_deref())
+    }
+
     pub fn author(&self) -> Option<Subject> {
         Subject::either(self.author_user_id.as_deref(), self.author_agent_id)
     }

@@ -46,11 +46,11 @@ error_codes! {
     404 => NotFound,
     405 => MethodNotAllowed,
     409 => AlreadyExists | Ambiguous | AgentNotActive | ApprovalRequired | IssueIsOpen | NotEmpty
-        | CheckoutConflict | IssuePaused | IssueWriteAssigneeRunLock | HasHistory | HoldAlreadyReleased | InteractionAlreadyResolved | PendingApprovalAgentConfigFrozen | StaleRevision,
+        | HidesOthersWork | IdempotencyKeyReused | CheckoutConflict | IssuePaused | IssueWriteAssigneeRunLock | HasHistory | HoldAlreadyReleased | InteractionAlreadyResolved | PendingApprovalAgentConfigFrozen | StaleRevision,
     413 => TooLarge,
     416 => RangeNotSatisfiable,
     422 => BadQuery | NotLinked | WrongCode | AgentJwtRunIdMismatch | Blocked | OverBudget | AlreadyDecided | AssigneeRequired | TwoAssignees | Cycle | TooDeep | TooMany | InheritsPrivacy | LastOwner
-        | NotAMember | NotRevocable | PersonalProject | NoRevisionRequested | ProjectOwner | TimeInPast | Unsupported,
+        | HoldsSecret | NotAMember | NotRevocable | PersonalProject | NoRevisionRequested | ProjectOwner | TimeInPast | Unsupported,
     429 => RateLimited,
     500 => Internal,
     503 => Unavailable,
@@ -88,6 +88,13 @@ impl ApiError {
         Self {
             details: Some(Box::new(details)),
             ..ErrorCode::InvalidInput.because(format!("{field}: {problem}"))
+        }
+    }
+
+    pub fn with_details(self, details: Value) -> Self {
+        Self {
+            details: Some(Box::new(details)),
+            ..self
         }
     }
 

@@ -5,8 +5,8 @@ use uuid::Uuid;
 
 use crate::{
     BlockerAttention, Comment, Cursor, Document, DocumentSummary, IdempotencyKey, IssueRef,
-    JsonObject, Limit, Markdown, Offset, Patch, Project, Relations, Subject, Time, Title,
-    TreeState, UserId, WorkProduct,
+    JsonObject, Limit, Markdown, Offset, Patch, Project, Relations, RevisionNumber, Subject, Time,
+    Title, TreeState, UserId, WorkProduct,
 };
 
 /// How many levels tasks may nest, the top one included.
@@ -64,6 +64,8 @@ pub struct Issue {
     /// True in a list when the description was cut to 1,200 characters.
     #[cfg_attr(feature = "server", sqlx(default))]
     pub description_truncated: bool,
+    /// Rises with each change of the title or the description.
+    pub description_revision: i32,
     pub status: IssueStatus,
     pub priority: Priority,
     pub visibility: Visibility,
@@ -274,9 +276,14 @@ pub struct UpdateIssue {
     pub title: Option<Title>,
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
     pub description: Patch<Markdown>,
+    /// The `descriptionRevision` that you edited. It is 409 if someone has changed the title or description since.
+    pub expected_description_revision: Option<RevisionNumber>,
     pub status: Option<IssueStatus>,
     pub priority: Option<Priority>,
     pub visibility: Option<Visibility>,
+    /// With `visibility: "open"`, also opens the tasks that turned private with this one, where you manage them or
+    /// nothing was written in them since.
+    pub restore_hidden: Option<bool>,
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
     pub parent_id: Patch<IssueRef>,
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
@@ -291,7 +298,7 @@ pub struct UpdateIssue {
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
     pub assignee_agent_id: Patch<Uuid>,
     pub responsible_user_id: Option<UserId>,
-    /// Replaces the blockers that you can read. Locked ones stay, whether or not you send them back.
+    /// Replaces the blockers. A locked one that you leave out goes only if you manage the task.
     pub blocked_by_issue_ids: Option<Vec<IssueRef>>,
     /// A comment to add with the change.
     pub comment: Option<Markdown>,
@@ -306,9 +313,11 @@ impl UpdateIssue {
             id: id.into(),
             title: None,
             description: Patch::Keep,
+            expected_description_revision: None,
             status: None,
             priority: None,
             visibility: None,
+            restore_hidden: None,
             parent_id: Patch::Keep,
             project_id: Patch::Keep,
             handoff_from_id: Patch::Keep,

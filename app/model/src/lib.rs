@@ -22,6 +22,9 @@ mod costs;
 #[cfg(feature = "server")]
 mod decode;
 mod deliveries;
+mod descriptions;
+#[cfg(feature = "server")]
+mod disclosure;
 mod documents;
 #[cfg(feature = "server")]
 mod encode;
@@ -53,6 +56,7 @@ mod task_views;
 mod text;
 mod time;
 mod tree_control;
+mod trust;
 mod work_products;
 
 pub use activity::*;
@@ -71,6 +75,9 @@ pub use costs::*;
 #[cfg(feature = "server")]
 pub use decode::*;
 pub use deliveries::*;
+pub use descriptions::*;
+#[cfg(feature = "server")]
+pub use disclosure::*;
 pub use documents::*;
 #[cfg(feature = "server")]
 pub use encode::*;
@@ -103,4 +110,5 @@ pub use task_views::*;
 pub use text::*;
 pub use time::*;
 pub use tree_control::*;
+pub use trust::*;
 pub use work_products::*;

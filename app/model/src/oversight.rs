@@ -108,8 +108,8 @@ pub struct ReviewRow {
     pub expires_at: Option<Time>,
     /// The grant was left by an assignment that has since ended.
     pub old_assignment: bool,
-    /// Since this agent got the reason, someone who does not read the task now has changed its adapter.
-    pub reconfigured: bool,
+    /// This agent's reason does not count until a change of its steering is confirmed.
+    pub suspended: bool,
     /// Whether more may read the task, through work above it that you cannot read.
     pub inherits_hidden: bool,
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
-use crate::{Cursor, IssueEdge, Limit, Offset, Time};
+use crate::{AgentTrust, Cursor, IssueEdge, Limit, Offset, Time};
 
 #[apply(Output!)]
 pub struct Dashboard {
@@ -79,6 +79,7 @@ choice! {
         Review = "review" "Review",
         FailedRun = "failed_run" "Failed run",
         AgentError = "agent_error_alert" "Agent error",
+        AgentChanged = "agent_changed" "Agent changed",
     }
 }
 
@@ -118,6 +119,8 @@ pub struct AttentionItem {
     /// That of the approval, or of the related task.
     pub visibility: crate::Visibility,
     pub related_issue: Option<IssueEdge>,
+    /// For `agent_changed`, the change to confirm or roll back.
+    pub trust: Option<AgentTrust>,
     pub decision_verbs: Vec<DecisionVerb>,
     pub activity_at: Time,
 }

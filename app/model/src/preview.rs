@@ -16,13 +16,20 @@ pub struct NewGrant {
     pub expires_at: Patch<Moment>,
 }
 
+#[apply(Input!)]
+pub struct NamedSubject {
+    pub subject_type: SubjectType,
+    pub subject_id: UserId,
+}
+
 // Not an `Input!`, because the fields of the update are checked as those of one.
-/// Either `grant`, or `revokeGrantId`, or the fields of `update_issue`.
+/// One of `grant`, `revokeGrantId` and `removeAccess`, or the fields of `update_issue`.
 #[apply(Output!)]
 pub struct PreviewAccess {
     pub id: IssueRef,
     pub grant: Option<NewGrant>,
     pub revoke_grant_id: Option<Uuid>,
+    pub remove_access: Option<NamedSubject>,
     #[serde(flatten)]
     pub update: JsonObject,
 }
@@ -34,6 +41,7 @@ impl PreviewAccess {
             id: id.into(),
             grant: None,
             revoke_grant_id: None,
+            remove_access: None,
             update: JsonObject::new(),
         }
     }
@@ -50,14 +58,16 @@ impl From<&UpdateIssue> for PreviewAccess {
     }
 }
 
-/// One of `visibility`, `grant` and `removeMemberId`.
+/// One of `visibility`, `grant`, `removeMemberId` and `removeAccess`.
 #[apply(Input!)]
 pub struct PreviewProjectAccess {
     pub id: KeyRef,
     pub company_id: Option<Uuid>,
     pub visibility: Option<Visibility>,
+    pub restore_hidden: Option<bool>,
     pub grant: Option<NewGrant>,
     pub remove_member_id: Option<Uuid>,
+    pub remove_access: Option<NamedSubject>,
 }
 
 impl PreviewProjectAccess {
@@ -67,8 +77,10 @@ impl PreviewProjectAccess {
             id: id.into(),
             company_id: None,
             visibility: None,
+            restore_hidden: None,
             grant: None,
             remove_member_id: None,
+            remove_access: None,
         }
     }
 }

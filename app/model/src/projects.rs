@@ -129,6 +129,9 @@ pub struct UpdateProject {
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
     pub archived_at: Patch<Moment>,
     pub visibility: Option<Visibility>,
+    /// With `visibility: "open"`, also opens the tasks that turned private with it, where you manage them or nothing
+    /// was written in them since.
+    pub restore_hidden: Option<bool>,
 }
 
 impl UpdateProject {
@@ -145,6 +148,7 @@ impl UpdateProject {
             color: Patch::Keep,
             archived_at: Patch::Keep,
             visibility: None,
+            restore_hidden: None,
         }
     }
 }
@@ -156,6 +160,8 @@ pub struct ProjectMember {
     pub subject_type: SubjectType,
     pub subject_id: String,
     pub subject_display_name: String,
+    /// Whether this agent's membership waits for a change of its steering to be confirmed.
+    pub suspended: bool,
     pub created_at: Time,
 }
 

@@ -26,8 +26,11 @@ pub struct ConfigRevision {
     pub agent_id: Uuid,
     pub revision_number: i32,
     pub source: RevisionSource,
+    /// Null unless you can read the run that gave it, and the approval of the hire that it was given for.
     pub reason: Option<String>,
     pub run_id: Option<Uuid>,
+    /// The approval that it was made for, if you can read its reason.
+    pub hire_approval_id: Option<Uuid>,
     pub created_by_agent_id: Option<Uuid>,
     pub created_by_user_id: Option<String>,
     pub on_behalf_of_user_id: Option<String>,

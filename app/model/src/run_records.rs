@@ -108,7 +108,7 @@ pub struct ExecutionWorkspace {
 #[derive(Default)]
 pub struct ListWorkspaces {
     pub company_id: Uuid,
-    /// Only those that need this task.
+    /// Only those that are for this task, or that a run on it used.
     pub issue_id: Option<IssueRef>,
     pub status: Option<WorkspaceStatus>,
     pub limit: Option<Limit>,

@@ -3,7 +3,9 @@
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
-use crate::{IssueRef, Moment, Patch, SubjectType, Time, UserId, Visibility};
+use crate::{
+    IssueRef, KeyRef, Moment, Patch, SteeringChange, SubjectType, Time, UserId, Visibility,
+};
 
 choice! {
     AccessSource in "access_source" {
@@ -37,6 +39,10 @@ pub struct AccessGrant {
     pub source: AccessSource,
     pub inherited: bool,
     pub granted_by_user_id: Option<String>,
+    /// For an agent, the person whose trust the reason rests on.
+    pub sponsor_user_id: Option<String>,
+    /// Whether it does not count, because someone other than the sponsor has changed the agent's steering.
+    pub suspended: bool,
     pub created_at: Time,
     pub expires_at: Option<Time>,
     pub revoked_at: Option<Time>,
@@ -56,6 +62,21 @@ pub struct ShareIssue {
 pub struct RevokeGrant {
     pub id: IssueRef,
     pub grant_id: Uuid,
+}
+
+#[apply(Input!)]
+pub struct RemoveAccess {
+    pub id: IssueRef,
+    pub subject_type: SubjectType,
+    pub subject_id: UserId,
+}
+
+#[apply(Input!)]
+pub struct RemoveProjectAccess {
+    pub id: KeyRef,
+    pub company_id: Option<Uuid>,
+    pub subject_type: SubjectType,
+    pub subject_id: UserId,
 }
 
 choice! {
@@ -80,8 +101,8 @@ pub struct Sharing {
     pub grants: Vec<AccessGrant>,
     /// Grants on an open task, which count again if it turns private.
     pub dormant_grants: Vec<AccessGrant>,
-    /// Agents among the readers whose adapter a non-reader has changed since they got access.
-    pub reconfigured: Vec<Reconfiguration>,
+    /// For each agent with a suspended reason, the last change of its steering.
+    pub suspensions: Vec<SteeringChange>,
     /// Whether access also flows from work that you cannot read.
     pub others_inherit: bool,
     /// Whether a seal keeps out the readers of the work above. `inheritAccess` lifts it.
@@ -89,14 +110,4 @@ pub struct Sharing {
     /// Whether the run of another task created this one. `handoffFromId: null` cuts that edge.
     pub handed_off: bool,
     pub constraints: PrivacyConstraints,
-}
-
-/// Whoever sets an agent's adapter can direct what it reads to themselves.
-#[apply(Output!)]
-pub struct Reconfiguration {
-    pub agent_id: Uuid,
-    /// The latest such revision.
-    pub revision_number: i32,
-    /// Who made it, or whom the agent that made it acted for.
-    pub user_id: String,
 }

@@ -1,4 +1,4 @@
-//! Saved task queries. Everyone in the company sees a card; what it finds depends on who looks.
+//! Saved task queries. A card is its maker's until they share it; what it finds depends on who looks.
 
 use macro_rules_attribute::apply;
 use uuid::Uuid;
@@ -69,6 +69,8 @@ pub struct StatusCard {
     pub query_version: i32,
     /// Whoever made it, or whom the agent that made it acted for.
     pub responsible_user_id: String,
+    /// Whether others see it. They must be able to read every task and project that it has named.
+    pub shared: bool,
     pub created_at: Time,
     pub updated_at: Time,
     /// Of the tasks that you can read.
@@ -87,6 +89,8 @@ pub struct CreateStatusCard {
     /// Defaults to the prompt.
     pub title: Option<Name>,
     pub queries: Option<Vec<CardQuery>>,
+    /// Defaults to false.
+    pub shared: Option<bool>,
     /// Ignored: a card is worked out whenever it is read.
     pub agent_id: Option<Uuid>,
     pub idempotency_key: Option<IdempotencyKey>,
@@ -98,6 +102,7 @@ pub struct UpdateStatusCard {
     pub title: Option<Name>,
     pub interest_prompt: Option<Line<500>>,
     pub queries: Option<Vec<CardQuery>>,
+    pub shared: Option<bool>,
 }
 
 #[apply(Output!)]

@@ -36,6 +36,9 @@ pub struct WorkProduct {
     pub is_primary: bool,
     pub summary: Option<String>,
     pub metadata: Option<Value>,
+    pub created_by_agent_id: Option<Uuid>,
+    /// Whoever added it, or whom the agent that did acted for.
+    pub responsible_user_id: Option<String>,
     pub created_at: Time,
     pub updated_at: Time,
 }

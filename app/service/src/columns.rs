@@ -6,7 +6,7 @@ macro_rules! issue_columns {
         "i.id, i.company_id, i.identifier, i.issue_number, i.title, i.status, i.priority, i.visibility, i.project_id,
          i.parent_id, i.assignee_user_id, i.assignee_agent_id, i.responsible_user_id, i.created_by_user_id,
          i.created_by_agent_id, i.started_at, i.completed_at, i.cancelled_at, i.created_at, i.updated_at,
-         i.checkout_run_id, i.checkout_run_id AS execution_run_id, i.origin_run_id"
+         i.checkout_run_id, i.checkout_run_id AS execution_run_id, i.origin_run_id, i.description_revision"
     };
 }
 
@@ -39,7 +39,7 @@ macro_rules! approval_columns {
     () => {
         "a.id, a.company_id, a.type, a.status, a.payload, a.requested_by_agent_id, a.requested_by_user_id,
          a.responsible_user_id, a.decision_note, a.decided_by_user_id, a.decided_at, a.created_at, a.updated_at,
-         approval_visibility(a.id, a.requester_only) AS visibility"
+         visibility_of(a.id) AS visibility"
     };
 }
 
@@ -52,7 +52,7 @@ macro_rules! edge_columns {
 
 macro_rules! asset_columns {
     () => {
-        "*, coalesce(other_id, id) AS asset_id, CASE WHEN created_by_agent_id IS NULL THEN responsible_user_id END AS created_by_user_id,
+        "*, coalesce(copy_of, id) AS stored_id, coalesce(other_id, id) AS asset_id, CASE WHEN created_by_agent_id IS NULL THEN responsible_user_id END AS created_by_user_id,
          asset_path(assets) AS content_path, asset_path(assets) AS open_path, asset_path(assets) || '?download=1' AS download_path"
     };
 }

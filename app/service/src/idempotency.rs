@@ -1,6 +1,6 @@
 //! Makes a retried create take effect once.
 
-use foldback_model::{ApiError, ApiResult, ErrorCode, IdempotencyKey};
+use foldback_model::{ApiError, ApiResult, ErrorCode, IdempotencyKey, json_value};
 use serde_json::json;
 use sqlx::PgConnection;
 use uuid::Uuid;
@@ -50,29 +50,49 @@ impl Claim {
 }
 
 /// Claims `key` for creating a `noun` within `container`. A simultaneous retry waits here for the first to end.
+/// Another `request` under the same key is refused, because answering it as a retry would drop it.
 pub(crate) async fn claim(
     db: &mut PgConnection,
     caller: &Caller,
     scope: (&str, Uuid),
     key: &Option<IdempotencyKey>,
+    request: &(dyn erased_serde::Serialize + Sync),
 ) -> ApiResult<Claim> {
     let id = Uuid::new_v4();
     let Some(digest) = digest(caller, scope, key) else {
         return Ok(Claim::New(id));
     };
-    let held = sqlx::query_scalar!(
-        "INSERT INTO idempotency_keys (digest, entity_id) VALUES ($1, $2)
-         ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING entity_id",
+    let request_digest = request_digest(request)?;
+    let held = sqlx::query!(
+        "INSERT INTO idempotency_keys (digest, entity_id, request_digest) VALUES ($1, $2, $3)
+         ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING entity_id, request_digest",
         digest,
         id,
+        request_digest,
     )
     .fetch_one(db)
     .await?;
-    Ok(if held == id {
-        Claim::New(id)
-    } else {
-        Claim::Replay(held)
-    })
+    if held.entity_id == id {
+        return Ok(Claim::New(id));
+    }
+    if held
+        .request_digest
+        .is_some_and(|earlier| earlier != request_digest)
+    {
+        return Err(ErrorCode::IdempotencyKeyReused
+            .because("This idempotency key was used for a different request; send a new key"));
+    }
+    Ok(Claim::Replay(held.entity_id))
+}
+
+fn request_digest(request: &dyn erased_serde::Serialize) -> ApiResult<Vec<u8>> {
+    let mut fields = json_value(request)?;
+    if let Some(fields) = fields.as_object_mut() {
+        // The key's scope covers the path, however it is spelt. Fields that a later release adds are null.
+        fields.retain(|name, value| name != "id" && name != "companyId" && !value.is_null());
+    }
+    fields.sort_all_objects();
+    Ok(tokens::digest(&fields.to_string()))
 }
 
 /// For a create that turned out to join something that existed: a replay then finds that.

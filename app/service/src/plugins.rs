@@ -23,6 +23,7 @@ pub async fn register_plugin(caller: &Caller, input: RegisterPlugin) -> ApiResul
         caller,
         ("plugin", input.company_id),
         &input.idempotency_key,
+        &input,
     )
     .await?
     .unrepeatable()?;

@@ -39,6 +39,10 @@ operations! {
     /// Restore the configuration that a revision left, as a new revision. Permissions stay as they are.
     POST "/agents/{id}/config-revisions/{revisionId}/rollback" 200 agents::roll_back_config(RollBack) -> Agent;
 
+    /// Say whether a change of an agent's steering waits for you, and how it differs from what was trusted.
+    GET "/agents/{id}/trust" 200 agents::get_agent_trust(GetTrust) -> AgentTrust;
+    /// Confirm an agent's steering, for the access that you sponsor or manage.
+    POST "/agents/{id}/trust" 200 agents::trust_agent(ConfirmTrust) -> AgentTrust;
     /// Make a key with which the agent acts for you.
     POST "/agents/{id}/keys" 201 agents::create_agent_key(CreateAgentKey) -> NewAgentKey;
     /// List an agent's keys, newest first.

@@ -18,6 +18,8 @@ operations! {
     /// Cancel it. A hired agent is terminated. For its requester, and the person they acted for.
     POST "/approvals/{id}/withdraw" 200 approvals::withdraw_approval(Decision) -> Approval;
 
+    /// List an approval's earlier payloads, each with the note that it got, newest first.
+    GET "/approvals/{id}/revisions" 200 approvals::list_approval_revisions(ListApprovalRevisions) -> Vec<ApprovalRevision>;
     /// Comment on an approval.
     POST "/approvals/{id}/comments" 201 approvals::add_approval_comment(AddApprovalComment) -> ApprovalComment;
     /// List an approval's comments, oldest first.

@@ -22,6 +22,8 @@ operations! {
     /// Delete a task that has no subtask that you can read. For its manager.
     DELETE "/issues/{id}" 200 issues::delete_issue(IssuePath) -> Issue;
 
+    /// List a task's earlier titles and descriptions, newest first.
+    GET "/issues/{id}/description-revisions" 200 issues::list_description_revisions(ListOnIssue) -> Vec<DescriptionRevision>;
     /// Comment on a task.
     POST "/issues/{id}/comments" 201 issues::add_comment(AddComment) -> Comment;
     /// List a task's comments, newest first unless `order` is `asc`.

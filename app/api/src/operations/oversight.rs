@@ -5,6 +5,10 @@ operations! {
     POST "/issues/{id}/access-preview" 200 oversight::preview_access(PreviewAccess) -> AccessChange;
     /// Say who would gain and lose tasks by a change to a project. It changes nothing. For the project's manager.
     POST "/projects/{id}/access-preview" 200 oversight::preview_project_access(PreviewProjectAccess) -> AccessChange;
+    /// End every reason that someone holds on a private task and below it, as far as you manage. What they were responsible for passes to you.
+    POST "/issues/{id}/remove-access" 200 oversight::remove_access(RemoveAccess) -> AccessChange;
+    /// End every reason that someone holds on a project and its tasks, as far as you manage. What they were responsible for passes to you.
+    POST "/projects/{id}/remove-access" 200 oversight::remove_project_access(RemoveProjectAccess) -> AccessChange;
     /// Say whether a person or an agent reads a task, and why. For its manager.
     GET "/issues/{id}/access-explain" 200 oversight::explain_access(ExplainAccess) -> Explanation;
     /// List who gained and lost a task, and its break-glass reads, newest first. For its manager.

@@ -8,7 +8,6 @@ use foldback_model::{ApiError, ApiResult, ErrorCode, GetFile};
 use foldback_service::files;
 use http_range_header::{RangeUnsatisfiableError, parse_range_header};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::Value;
 
 use crate::{Call, error_response};
 
@@ -30,7 +29,7 @@ const ESCAPED: AsciiSet = NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_'
 pub(super) async fn file(call: Call, input: GetFile, request: Request) -> ApiResult<Response> {
     let file = files::open_file(call.caller()?, input.id).await?;
     call.caller()?
-        .served("download_attachment", || Ok(Value::Null))
+        .served("download_attachment", &file.attachment)
         .await?;
     let (stored, size) = (&file.attachment, file.attachment.byte_size.cast_unsigned());
     let asked = request

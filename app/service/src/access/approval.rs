@@ -1,9 +1,9 @@
-//! Handles on an approval, which is as private as the tasks that it needs.
+//! Handles on an approval, which is as private as all that it needs.
 
 use std::ops::Deref;
 
 use foldback_model::{AgentRole, ApiError, ApiResult, Approval, ApprovalType};
-use serde_json::json;
+use serde_json::{Value, json};
 use sqlx::PgExecutor;
 use uuid::Uuid;
 
@@ -86,19 +86,24 @@ impl Member {
 
     /// An agent that cannot read a peer's settings does not get them from the peer's hire either.
     pub fn trim_payload(&self, approval: &mut Approval) {
+        if self.is_peer_of_hire(approval) {
+            drop_settings(&mut approval.payload);
+        }
+    }
+
+    pub fn is_peer_of_hire(&self, approval: &Approval) -> bool {
         let is_peer = |agent: ActingAgent| {
             agent.role != AgentRole::Ceo && Some(agent.id) != approval.hired_agent_id()
         };
-        if approval.r#type == ApprovalType::HireAgent
+        approval.r#type == ApprovalType::HireAgent
             && self.agent.is_some_and(is_peer)
             && !self.requested(approval)
-        {
-            (
-                approval.payload["adapterConfig"],
-                approval.payload["runtimeConfig"],
-            ) = (json!({}), json!({}));
-        }
     }
+}
+
+pub(crate) fn drop_settings(hire: &mut Value) {
+    hire["adapterConfig"] = json!({});
+    hire["runtimeConfig"] = json!({});
 }
 
 impl ReadableApproval {

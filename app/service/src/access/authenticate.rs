@@ -40,8 +40,10 @@ pub(crate) struct Holder {
 
 /// The holder of each of these credentials that is live.
 pub(crate) async fn holders(db: PgPool, ids: Vec<Uuid>) -> ApiResult<Vec<Option<Holder>>> {
-    let live =
-        sqlx::query_as::<_, Holder>("SELECT * FROM credentials WHERE id = ANY ($1)").bind(&ids);
+    let live = sqlx::query_as::<_, Holder>(
+        "SELECT * FROM credentials WHERE id = ANY ($1) AND token_hash IS NOT NULL",
+    )
+    .bind(&ids);
     let live: HashMap<_, _> = live
         .fetch_all(&db)
         .await?

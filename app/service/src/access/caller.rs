@@ -82,7 +82,7 @@ pub struct Caller {
     pub(super) run: Option<NamedRun>,
     /// False while a link or another site could have made the request in the caller's name.
     pub(super) deliberate: bool,
-    /// The private work that a handle was made on, until [`Self::served`] takes note of it.
+    /// The work that a handle was made on, until [`Self::served`] takes note of it.
     pub(super) opened: Arc<Mutex<BTreeSet<Uuid>>>,
 }
 

@@ -38,7 +38,7 @@ impl Lock {
 }
 
 /// In one round trip. Privacy is enforced in it, whatever the mode.
-async fn begin(
+pub(super) async fn begin(
     service: &Service,
     company_id: Uuid,
     lock: Lock,

@@ -9,11 +9,12 @@ use uuid::Uuid;
 use super::unfiltered::{Edge, Edges};
 use super::{Caller, Change, Lock, Member, Need};
 
+/// `$2` is the caller's user.
 macro_rules! select_issue {
     ($($rest:literal),+) => {
         concat!(
             "SELECT ", issue_columns!(), ", i.description, i.scopes, i.handoff_from_id,
-                 i.project_sealed, i.parent_sealed, i.handoff_sealed ",
+                 i.project_sealed, i.parent_sealed, i.handoff_sealed, i.born_in, owns_or_oversees(i, $2) AS owned ",
             $($rest),+
         )
     };
@@ -28,6 +29,9 @@ struct Row {
     project_sealed: bool,
     parent_sealed: bool,
     handoff_sealed: bool,
+    born_in: Vec<Uuid>,
+    /// By the caller's user, or from above.
+    owned: bool,
 }
 
 pub(crate) struct ReadableIssue {
@@ -58,13 +62,12 @@ impl Caller {
         .await?
         .ok_or_else(hidden_or_missing)?;
         let mut member = self.member(row.issue.company_id, Need::Reader)?;
-        if row.issue.visibility.is_private() {
-            self.note_opened(row.issue.id);
-            if self.privacy_mode() != PrivacyMode::Enforce && !self.is_admitted(&row.scopes).await?
-            {
-                // Only reading is relaxed, so the handle must manage nothing.
-                member.role = Role::Viewer;
-            }
+        self.note_opened(row.issue.id);
+        let may_be_relaxed =
+            row.issue.visibility.is_private() && self.privacy_mode() != PrivacyMode::Enforce;
+        if may_be_relaxed && !self.is_admitted(&row.scopes).await? {
+            // Only reading is relaxed, so the handle must manage nothing.
+            member.role = Role::Viewer;
         }
         Ok(ReadableIssue { member, row })
     }
@@ -119,6 +122,7 @@ impl Caller {
         );
         let issue = change.find_issue(sql, reference).await?;
         change.member.require(Need::Writer)?;
+        self.note_opened(issue.id);
         Ok((change, issue))
     }
 
@@ -147,10 +151,11 @@ impl Caller {
             .require(Need::Admin)
             .map_err(|_| hidden_or_missing())?;
         let sql = select_issue!(
-            "FROM issues i WHERE company_id = $1 AND (id = $2 OR identifier = $3) FOR NO KEY UPDATE"
+            "FROM issues i WHERE company_id = $1 AND (id = $3 OR identifier = $4) FOR NO KEY UPDATE"
         );
         let query = sqlx::query_as(sql)
             .bind(company_id)
+            .bind(self.user_id())
             .bind(reference.id())
             .bind(reference.identifier());
         let row = query
@@ -230,6 +235,11 @@ impl ReadableIssue {
         &self.row.scopes
     }
 
+    /// The private work that it was created in, and is still in.
+    pub fn born_in(&self) -> &[Uuid] {
+        &self.row.born_in
+    }
+
     pub fn edges(&self) -> Edges {
         Edges {
             project: Edge {
@@ -253,16 +263,28 @@ impl ReadableIssue {
         Ok(ManagedIssue(self))
     }
 
+    pub fn user_is_manager(&self) -> bool {
+        self.member.user_manages(self.row.owned)
+    }
+
     /// Passes a manager's agent too, which may make the task private and assign it.
     pub fn require_managing_user(&self) -> ApiResult<()> {
-        if self
-            .member
-            .user_manages([&self.responsible_user_id, &self.created_by_user_id])
-        {
+        if self.user_is_manager() {
             return Ok(());
         }
-        Err(ErrorCode::ManagerRequired
-            .because("Only the task's responsible user, its creator or an admin may do this"))
+        Err(ErrorCode::ManagerRequired.because(
+            "Only the task's owner, an owner of the private work that it was put in, or an admin may do this",
+        ))
+    }
+
+    /// For deleting something from the task. `is_own` says whether the caller added it.
+    pub fn require_author_or_manager(&self, is_own: bool, noun: &str) -> ApiResult<()> {
+        if is_own || self.managed().is_ok() {
+            return Ok(());
+        }
+        Err(ErrorCode::ManagerRequired.because(format!(
+            "Only a manager of the task may delete a {noun} that holds someone else's work"
+        )))
     }
 }
 

@@ -76,6 +76,12 @@ impl Member {
             .map_or_else(|| Subject::User(self.user_id.clone()), Subject::Agent)
     }
 
+    /// Whether the caller added what this agent, if any, added for this user. A person answers for what their agents
+    /// added. An agent does only while it acts for the same person, because any board member can make a key for it.
+    pub fn added(&self, agent_id: Option<Uuid>, user_id: Option<&str>) -> bool {
+        user_id == Some(self.user_id()) && (self.agent.is_none() || self.agent_id() == agent_id)
+    }
+
     pub fn actor(&self) -> Actor<'_> {
         match self.agent_id() {
             Some(id) => Actor::Agent(id, &self.user_id),
@@ -105,11 +111,8 @@ impl Member {
         }
     }
 
-    /// Whether the user manages readable work that has these owners.
-    pub fn user_manages(&self, owners: [&Option<String>; 2]) -> bool {
-        let owns = owners
-            .iter()
-            .any(|owner| owner.as_deref() == Some(&self.user_id));
+    /// Whether the user manages work that they can read, given whether they own it or the private work above it.
+    pub(super) fn user_manages(&self, owns: bool) -> bool {
         self.role >= Role::Admin || (owns && self.role >= Role::Member && !self.is_outsider())
     }
 

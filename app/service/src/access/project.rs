@@ -105,7 +105,7 @@ impl ReadableProject {
         self.member.require(Need::Board)?;
         if self
             .member
-            .user_manages([&self.privacy_owner_user_id, &self.personal_owner_user_id])
+            .user_manages(self.is_owned_by(self.member.user_id()))
         {
             return Ok(());
         }

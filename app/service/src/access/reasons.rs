@@ -16,15 +16,52 @@ pub(crate) enum Scope {
     Project(Uuid),
 }
 
+/// The limits of what an assignment gives.
+#[derive(Default)]
+pub(crate) struct Terms {
+    expires_at: Option<Time>,
+    sponsor_user_id: Option<String>,
+}
+
+impl Terms {
+    /// Those of the longest reason by which the subject reads what has these scopes. None if they have none that counts.
+    pub async fn held_by(
+        change: &mut Change,
+        subject: &Subject,
+        scopes: &[Uuid],
+    ) -> ApiResult<Option<Self>> {
+        let longest = sqlx::query_as!(
+            Self,
+            "SELECT expires_at, sponsor_user_id FROM live_reasons
+             WHERE scope_id = ANY ($1) AND (user_id = $2 OR agent_id = $3) AND NOT suspended
+             ORDER BY expires_at DESC NULLS FIRST, created_at, id LIMIT 1",
+            scopes,
+            subject.user_id(),
+            subject.agent_id(),
+        );
+        Ok(longest.fetch_optional(&mut *change.tx).await?)
+    }
+}
+
 /// Makes the `owner` and `assignee` reasons of these tasks match their rows. An open task has none.
 pub(crate) async fn sync_roles(change: &mut Change, issue_ids: &[Uuid]) -> ApiResult<()> {
+    sync_roles_on(change, issue_ids, &Terms::default()).await
+}
+
+/// Gives a private task's new assignee their reasons, and brings its other roles up to date.
+pub(crate) async fn assign(change: &mut Change, issue_id: Uuid, terms: &Terms) -> ApiResult<()> {
+    sync_roles_on(change, &[issue_id], terms).await?;
+    grant_to_assignees(change, &[issue_id], terms).await
+}
+
+async fn sync_roles_on(change: &mut Change, issue_ids: &[Uuid], terms: &Terms) -> ApiResult<()> {
     sqlx::query!(
         "WITH due AS (
              SELECT i.company_id, i.id AS issue_id, role.* FROM issues i, LATERAL (VALUES
-                 ('owner'::access_source, i.responsible_user_id, NULL::uuid),
-                 ('owner', nullif(i.created_by_user_id, i.responsible_user_id), NULL),
-                 ('assignee', i.assignee_user_id, i.assignee_agent_id)
-             ) role (source, user_id, agent_id)
+                 ('owner'::access_source, i.responsible_user_id, NULL::uuid, NULL::timestamptz, NULL),
+                 ('owner', nullif(creator_of(i), i.responsible_user_id), NULL, NULL, NULL),
+                 ('assignee', i.assignee_user_id, i.assignee_agent_id, $3, $4)
+             ) role (source, user_id, agent_id, expires_at, sponsor)
              WHERE i.id = ANY ((SELECT $1::uuid[])::uuid[]) AND cardinality(i.scopes) > 0 AND num_nonnulls(role.user_id, role.agent_id) = 1
                  AND is_plugin(role.user_id) IS NOT TRUE
          ), lapsed AS (
@@ -34,13 +71,16 @@ pub(crate) async fn sync_roles(change: &mut Change, issue_ids: &[Uuid]) -> ApiRe
                      AND (due.user_id, due.agent_id) IS NOT DISTINCT FROM (r.user_id, r.agent_id)
              )
          )
-         INSERT INTO access_reasons (company_id, issue_id, source, user_id, agent_id, granted_by_user_id) SELECT *, $2 FROM due
+         INSERT INTO access_reasons (company_id, issue_id, source, user_id, agent_id, expires_at, adopted_by_user_id, granted_by_user_id)
+         SELECT *, $2 FROM due
          WHERE NOT EXISTS (
-             SELECT FROM live_reasons WHERE scope_id = due.issue_id AND source = due.source AND (user_id = due.user_id OR agent_id = due.agent_id)
-             OFFSET 0
+             SELECT FROM access_reasons WHERE scope_id = due.issue_id AND source = due.source AND revoked_at IS NULL
+                 AND (user_id = due.user_id OR agent_id = due.agent_id) OFFSET 0
          )",
         issue_ids,
         change.member.user_id(),
+        terms.expires_at,
+        terms.sponsor_user_id,
     )
     .execute(&mut *change.tx)
     .await?;
@@ -48,20 +88,40 @@ pub(crate) async fn sync_roles(change: &mut Change, issue_ids: &[Uuid]) -> ApiRe
 }
 
 /// Leaves an `assignment` grant for the assignee of each of these tasks that is private.
-pub(crate) async fn grant_to_assignees(change: &mut Change, issue_ids: &[Uuid]) -> ApiResult<()> {
+pub(crate) async fn grant_to_assignees(
+    change: &mut Change,
+    issue_ids: &[Uuid],
+    terms: &Terms,
+) -> ApiResult<()> {
+    if issue_ids.is_empty() {
+        return Ok(());
+    }
+    // An earlier grant that would end sooner makes way.
+    sqlx::query!(
+        "UPDATE access_reasons r SET revoked_at = least(now(), expires_at), revoked_by_user_id = $3 FROM issues i
+         WHERE i.id = ANY ((SELECT $1::uuid[])::uuid[]) AND r.scope_id = i.id AND source = 'assignment' AND revoked_at IS NULL
+             AND (user_id = assignee_user_id OR agent_id = assignee_agent_id) AND expires_at < coalesce($2::timestamptz, 'infinity')",
+        issue_ids,
+        terms.expires_at,
+        change.member.user_id(),
+    )
+    .execute(&mut *change.tx)
+    .await?;
     let grants = sqlx::query!(
-        r#"INSERT INTO access_reasons (company_id, issue_id, source, user_id, agent_id, granted_by_user_id)
-           SELECT i.company_id, i.id, 'assignment', i.assignee_user_id, i.assignee_agent_id, $2 FROM issues i
+        r#"INSERT INTO access_reasons (company_id, issue_id, source, user_id, agent_id, granted_by_user_id, expires_at, adopted_by_user_id)
+           SELECT i.company_id, i.id, 'assignment', i.assignee_user_id, i.assignee_agent_id, $2, $3, $4 FROM issues i
            WHERE i.id = ANY ((SELECT $1::uuid[])::uuid[]) AND cardinality(i.scopes) > 0 AND (
                i.assignee_agent_id IS NOT NULL
                OR (i.company_id, i.assignee_user_id) IN (SELECT company_id, user_id FROM active_memberships)
            ) AND NOT EXISTS (
-               SELECT FROM live_reasons WHERE scope_id = i.id AND source = 'assignment'
+               SELECT FROM access_reasons WHERE scope_id = i.id AND source = 'assignment' AND revoked_at IS NULL
                    AND (user_id = i.assignee_user_id OR agent_id = i.assignee_agent_id) OFFSET 0
            )
            RETURNING id, scope_id, user_id, agent_id"#,
         issue_ids,
         change.member.user_id(),
+        terms.expires_at,
+        terms.sponsor_user_id,
     )
     .fetch_all(&mut *change.tx)
     .await?;
@@ -78,30 +138,18 @@ pub(crate) async fn grant_to_assignees(change: &mut Change, issue_ids: &[Uuid]) 
 
 /// An agent that makes private work can go on with it.
 pub(crate) async fn keep_acting_agent_in(change: &mut Change, issue_id: Uuid) -> ApiResult<()> {
-    if let Some(agent) = change.member.agent_id().map(Subject::Agent)
-        && !holds_reason(change, &agent, issue_id).await?
-    {
-        grant(change, Scope::Issue(issue_id), &agent).await?;
+    let Some(agent_id) = change.member.agent_id() else {
+        return Ok(());
+    };
+    let held = sqlx::query!(
+        "SELECT FROM issues i JOIN live_reasons r ON r.scope_id = ANY (i.scopes) WHERE i.id = $1 AND r.agent_id = $2 LIMIT 1",
+        issue_id,
+        agent_id,
+    );
+    if held.execute(&mut *change.tx).await?.rows_affected() == 0 {
+        grant(change, Scope::Issue(issue_id), &Subject::Agent(agent_id)).await?;
     }
     Ok(())
-}
-
-/// Whether this subject, taken alone, holds a reason on a scope of the task.
-pub(crate) async fn holds_reason(
-    change: &mut Change,
-    subject: &Subject,
-    issue_id: Uuid,
-) -> ApiResult<bool> {
-    let query = sqlx::query_scalar!(
-        r#"SELECT EXISTS (
-               SELECT FROM issues i JOIN live_reasons r ON r.scope_id = ANY (i.scopes)
-               WHERE i.id = $1 AND (r.user_id = $2 OR r.agent_id = $3)
-           ) AS "holds!""#,
-        issue_id,
-        subject.user_id(),
-        subject.agent_id(),
-    );
-    Ok(query.fetch_one(&mut *change.tx).await?)
 }
 
 /// Shares a task or adds a project member, unless that grant is live already.

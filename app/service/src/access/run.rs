@@ -1,9 +1,9 @@
-//! Handles on a run, which is as private as every task that it was ever linked to.
+//! Handles on a run, which is as private as all that it needs.
 
 use std::ops::Deref;
 
 use foldback_model::{ApiError, ApiResult, Run, RunContent, RunStatus, Time, Usage, WakeSource};
-use sqlx::{PgConnection, PgExecutor, Postgres, QueryBuilder};
+use sqlx::{PgExecutor, Postgres, QueryBuilder};
 use uuid::Uuid;
 
 use super::{Caller, Member};
@@ -50,12 +50,14 @@ impl RunQuery {
                  CASE WHEN {whole} THEN result END AS result_json, CASE WHEN {whole} THEN stdout_excerpt END AS stdout_excerpt,
                  CASE WHEN {whole} THEN stderr_excerpt END AS stderr_excerpt
              FROM runs r, LATERAL (SELECT {} FROM cost_events WHERE heartbeat_run_id = r.id) usage,
-                 LATERAL (SELECT EXISTS (SELECT FROM ",
+                 LATERAL (SELECT needs_are_met(r.id, ",
             usage_columns!(),
         ));
-        member.push_relation(&mut query, "readable_runs");
         query
-            .push(" WHERE id = r.id) AS readable OFFSET 0) access WHERE r.company_id = ")
+            .push_bind(member.user_id())
+            .push(", ")
+            .push_bind(member.agent_id())
+            .push(") AS readable OFFSET 0) access WHERE r.company_id = ")
             .push_bind(member.company_id());
         Self(query)
     }
@@ -122,31 +124,6 @@ impl Caller {
         self.note_opened(id);
         Ok(run)
     }
-}
-
-/// From now on, only those who read all of these tasks read the run, or its workspace. Any run in that workspace may
-/// print its files, and so needs all of its private tasks.
-pub(crate) async fn link_run(
-    db: &mut PgConnection,
-    run_id: Uuid,
-    issue_ids: &[Uuid],
-) -> ApiResult<()> {
-    sqlx::query!(
-        "WITH run AS (SELECT company_id, id, workspace_id FROM runs WHERE id = $1), private AS (
-             SELECT id FROM issues WHERE visibility = 'private'
-                 AND id = ANY ($2 || ARRAY(SELECT issue_id FROM needs WHERE holder_id = (SELECT workspace_id FROM run)))
-         )
-         INSERT INTO needs
-         SELECT company_id, holder, task FROM run, unnest(ARRAY[id, workspace_id]) holder, unnest($2::uuid[]) task WHERE holder IS NOT NULL
-         UNION
-         SELECT r.company_id, r.id, private.id FROM run JOIN runs r ON r.status = 'running' AND r.workspace_id = run.workspace_id, private
-         ORDER BY 2, 3 ON CONFLICT DO NOTHING",
-        run_id,
-        issue_ids,
-    )
-    .execute(db)
-    .await?;
-    Ok(())
 }
 
 impl ReadableRun {

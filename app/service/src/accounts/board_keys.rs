@@ -35,6 +35,7 @@ pub async fn create_board_key(caller: &Caller, input: CreateBoardKey) -> ApiResu
         caller,
         ("board_key", Uuid::nil()),
         &input.idempotency_key,
+        &input,
     )
     .await?;
     let name = input.name.as_deref().unwrap_or("Board key");

@@ -7,7 +7,8 @@ use super::{WithSession, passwords, sessions};
 use crate::audit::{self, Actor};
 use crate::{Service, Visitor, tokens};
 
-/// Returns the link's path. It replaces any earlier link, and the present password works until it is used.
+/// Returns the path of a link that resets an account. It replaces any earlier link. The present password and keys work
+/// until it is used.
 pub async fn new_password_link(service: &Service, email: &Email) -> ApiResult<String> {
     let mut tx = service.pool.begin().await?;
     let id = sqlx::query_scalar!(
@@ -18,18 +19,24 @@ pub async fn new_password_link(service: &Service, email: &Email) -> ApiResult<St
         .fetch_optional(&mut *tx)
         .await?
         .ok_or_else(|| ApiError::not_found("Account"))?;
-    let path = password_link(&mut tx, &id).await?;
+    let path = password_link(&mut tx, &id, true).await?;
     tx.commit().await?;
     Ok(path)
 }
 
-pub(crate) async fn password_link(db: &mut PgConnection, user_id: &str) -> ApiResult<String> {
+/// With `resets`, using the link also ends the account's keys.
+pub(crate) async fn password_link(
+    db: &mut PgConnection,
+    user_id: &str,
+    resets: bool,
+) -> ApiResult<String> {
     let token = tokens::generate("")?;
     sqlx::query!(
-        "INSERT INTO password_links VALUES ($1, $2, now() + interval '14 days')
-         ON CONFLICT (user_id) DO UPDATE SET token_hash = excluded.token_hash, expires_at = excluded.expires_at",
+        "INSERT INTO password_links VALUES ($1, $2, now() + interval '14 days', $3)
+         ON CONFLICT (user_id) DO UPDATE SET token_hash = excluded.token_hash, expires_at = excluded.expires_at, resets = $3",
         user_id,
         tokens::digest(&token),
+        resets,
     )
     .execute(&mut *db)
     .await?;
@@ -51,7 +58,15 @@ pub async fn set_password(
     let mut tx = visitor.service.pool.begin().await?;
     let user = sqlx::query_as!(
         User,
-        "DELETE FROM password_links USING users WHERE token_hash = $1 AND expires_at > now() AND id = user_id RETURNING id, name, email",
+        // Whoever had the old password may have made keys with it.
+        "WITH link AS (
+             DELETE FROM password_links WHERE token_hash = $1 AND expires_at > now() RETURNING user_id, resets
+         ), board AS (
+             UPDATE board_keys SET revoked_at = now() WHERE revoked_at IS NULL AND user_id = (SELECT user_id FROM link WHERE resets)
+         ), agents AS (
+             UPDATE agent_keys SET revoked_at = now() WHERE revoked_at IS NULL AND responsible_user_id = (SELECT user_id FROM link WHERE resets)
+         )
+         SELECT id, name, email FROM users JOIN link ON user_id = id",
         tokens::digest(&input.token),
     );
     let dead = || {

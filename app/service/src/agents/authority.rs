@@ -3,6 +3,7 @@
 use foldback_model::{AgentConfig, AgentRole, ApiError, ApiResult, ErrorCode};
 use uuid::Uuid;
 
+use super::secrets;
 use crate::access::Member;
 
 /// What an ordinary agent may not change about itself.
@@ -66,6 +67,20 @@ pub(super) fn require_no_raise(member: &Member, from: i32, to: i32) -> ApiResult
     if member.agent().is_some() && to != from && !(1..from).contains(&to) {
         return Err(forbidden(
             "Only the board raises a budget, or sets or removes its limit",
+        ));
+    }
+    Ok(())
+}
+
+/// Otherwise an agent could roll itself back to a secret that the board took away.
+pub(super) fn require_no_secret_returns(
+    member: &Member,
+    present: &AgentConfig,
+    restored: &AgentConfig,
+) -> ApiResult<()> {
+    if member.agent().is_some() && !secrets::all_of(restored).is_subset(&secrets::all_of(present)) {
+        return Err(forbidden(
+            "Only the board's rollback brings back a secret that was removed or replaced",
         ));
     }
     Ok(())

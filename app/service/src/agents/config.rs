@@ -59,6 +59,7 @@ pub(super) async fn edited(
             };
         }
     }
+    super::validate::check_address(&patch)?;
     let (key, mut used_key) = (caller.settings().secret_key.as_ref(), None);
     let mut merged = secrets::merge(&stored, base, patch, &mut |name, secret| {
         used_key = key;

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use foldback_model::{FieldChange, SpanKind, TextSpan};
+use foldback_model::{FieldChange, SECRET_MASK, SpanKind, TextSpan};
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
-use super::secrets;
+use super::{named_secrets, secrets};
 
 /// Shorter text reads better whole.
 const LONG_TEXT_CHARS: usize = 40;
@@ -75,13 +75,17 @@ fn walk(path: &mut Vec<String>, before: &Value, after: &Value, found: &mut Vec<F
         }
         return;
     }
+    let name = path.last().map_or("", String::as_str);
+    let is_named_secret = |side: &Value| in_settings && named_secrets::is_secret(name, side);
     let [from, to] = [before, after].map(|side| match container {
         Some(container) if !side.is_null() => secrets::mask_in(container),
+        _ if is_named_secret(side) => SECRET_MASK.into(),
         _ if in_settings => secrets::masked(side),
         _ => side.clone(),
     });
     // An array is shown whole, so a secret inside one shows as two equal sides.
-    let secret = container.is_some() || from == to;
+    let secret =
+        container.is_some() || from == to || is_named_secret(before) || is_named_secret(after);
     found.push(FieldChange {
         path: path.clone(),
         from,

@@ -43,6 +43,7 @@ async fn hire(caller: &Caller, input: HireAgent, may_wait: bool) -> ApiResult<Cr
         caller,
         ("agent", input.company_id),
         &input.idempotency_key,
+        &input,
     )
     .await?
     {
@@ -192,7 +193,7 @@ async fn insert(
     if ceiling > 0 {
         authority::require_no_raise(&change.member, ceiling, next.budget_monthly_cents)?;
     }
-    next.name = free_name(change, &next.name).await?;
+    next.name = free_name(change, id, &next.name).await?;
     ledger::save(
         change,
         &blank,
@@ -222,9 +223,32 @@ fn as_edit(id: Uuid, hire: HireAgent) -> UpdateAgent {
     }
 }
 
+/// Before a hire is approved. While it was hidden, someone may have given its name to another agent.
+pub(super) async fn claim_name(change: &mut Change, agent_id: Uuid) -> ApiResult<()> {
+    let agent = AgentRecord::load(change, agent_id).await?;
+    let clash = sqlx::query!(
+        "SELECT FROM agents WHERE company_id = $1 AND url_key = $2 AND status NOT IN ('pending_approval', 'terminated')",
+        agent.company_id,
+        agent.url_key,
+    );
+    if clash.execute(&mut *change.tx).await?.rows_affected() == 0 {
+        return Ok(());
+    }
+    let mut next = agent.config.clone();
+    next.name = free_name(change, agent_id, &next.name).await?;
+    let reason = "Another agent has taken its name.".parse().ok();
+    ledger::save(
+        change,
+        &agent,
+        &next,
+        Cause::new(RevisionSource::Patch, &reason),
+    )
+    .await
+}
+
 /// `QA`, or else `QA 2`, `QA 3`, …
-async fn free_name(change: &mut Change, name: &str) -> ApiResult<String> {
-    let taken = ledger::taken_keys(change).await?;
+async fn free_name(change: &mut Change, agent_id: Uuid, name: &str) -> ApiResult<String> {
+    let taken = ledger::taken_keys(change, agent_id).await?;
     // Cut to leave room for the number within the limit on names.
     let mut names = [name.to_owned()]
         .into_iter()

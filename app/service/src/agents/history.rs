@@ -4,15 +4,33 @@ use foldback_model::{
     AgentConfig, ApiError, ApiResult, ConfigDiff, ConfigRevision, DiffConfig, ListRevisions,
     RevisionPath, RevisionSource, Time,
 };
+use futures::{StreamExt, TryStreamExt};
 use serde_json::{Value, json};
 use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use super::{AgentRecord, authority, diff, secrets};
+use crate::access::Member;
 use crate::paging::Window;
 use crate::{Caller, Page};
 
+/// A reason may quote private work, so it is for those who can read the run, or the hire, that it came from.
+macro_rules! select_revisions {
+    ($rest:literal) => {
+        concat!(
+            "SELECT r.id, r.company_id, agent_id, revision_number, source, changed_by_agent_id, changed_by_user_id,
+                 on_behalf_of_user_id, run_id, rolled_back_from_revision_id, before_snapshot, after_snapshot, r.created_at,
+                 CASE WHEN shown THEN reason END AS reason, CASE WHEN shown THEN hire.id END AS hire_approval_id
+             FROM agent_config_revisions r LEFT JOIN approvals hire ON hired_agent_id = agent_id AND source IN ('create', 'resubmit'),
+                 LATERAL (SELECT reason IS NOT NULL AND needs_are_met(run_id, $2, $3) AND needs_are_met(hire.id, $2, $3) OFFSET 0) access (shown)
+             WHERE r.company_id = $1 AND agent_id = $4 ",
+            $rest
+        )
+    };
+}
+
 /// With its secrets encrypted.
+#[derive(sqlx::FromRow)]
 pub(super) struct StoredRevision {
     pub id: Uuid,
     company_id: Uuid,
@@ -24,6 +42,7 @@ pub(super) struct StoredRevision {
     changed_by_user_id: Option<String>,
     on_behalf_of_user_id: Option<String>,
     run_id: Option<Uuid>,
+    hire_approval_id: Option<Uuid>,
     rolled_back_from_revision_id: Option<Uuid>,
     before_snapshot: Value,
     after_snapshot: Value,
@@ -35,15 +54,18 @@ fn no_such_revision() -> ApiError {
 }
 
 impl StoredRevision {
-    pub async fn find(db: impl PgExecutor<'_>, agent: &AgentRecord, id: Uuid) -> ApiResult<Self> {
-        let query = sqlx::query_as!(
-            Self,
-            "SELECT id, company_id, agent_id, revision_number, source, reason, changed_by_agent_id, changed_by_user_id,
-                 on_behalf_of_user_id, run_id, rolled_back_from_revision_id, before_snapshot, after_snapshot, created_at
-             FROM agent_config_revisions WHERE id = $1 AND agent_id = $2",
-            id,
-            agent.id,
-        );
+    pub async fn find(
+        db: impl PgExecutor<'_>,
+        member: &Member,
+        agent: &AgentRecord,
+        id: Uuid,
+    ) -> ApiResult<Self> {
+        let query = sqlx::query_as(select_revisions!("AND r.id = $5"))
+            .bind(agent.company_id)
+            .bind(member.user_id())
+            .bind(member.agent_id())
+            .bind(agent.id)
+            .bind(id);
         query.fetch_optional(db).await?.ok_or_else(no_such_revision)
     }
 
@@ -67,6 +89,7 @@ impl StoredRevision {
             source: self.source,
             reason: self.reason,
             run_id: self.run_id,
+            hire_approval_id: self.hire_approval_id,
             created_by_agent_id: self.changed_by_agent_id,
             created_by_user_id: self.changed_by_user_id,
             on_behalf_of_user_id: self.on_behalf_of_user_id,
@@ -93,19 +116,18 @@ pub async fn list_config_revisions(
     // Numbers have no gaps, so a page is a range of them, however far back it lies.
     let newest =
         i64::from(agent.revision_number.min(window.after.saturating_sub(1))) - window.offset;
-    let revisions = sqlx::query_as!(
-        StoredRevision,
-        "SELECT id, company_id, agent_id, revision_number, source, reason, changed_by_agent_id, changed_by_user_id,
-             on_behalf_of_user_id, run_id, rolled_back_from_revision_id, before_snapshot, after_snapshot, created_at
-         FROM agent_config_revisions WHERE company_id = $1 AND agent_id = $2 AND revision_number BETWEEN $3::int8 AND $4::int8
-         ORDER BY revision_number DESC",
-        agent.company_id,
-        agent.id,
-        newest - window.fetch + 1,
-        newest,
-    )
-    .map(StoredRevision::shown)
-    .fetch(caller.pool());
+    let revisions = sqlx::query_as(select_revisions!(
+        "AND revision_number BETWEEN $5 AND $6 ORDER BY revision_number DESC"
+    ))
+    .bind(agent.company_id)
+    .bind(member.user_id())
+    .bind(member.agent_id())
+    .bind(agent.id)
+    .bind(newest - window.fetch + 1)
+    .bind(newest)
+    .fetch(caller.pool())
+    .map_ok(StoredRevision::shown)
+    .boxed();
     window
         .bounded_page(revisions, |revision| revision.revision_number)
         .await
@@ -130,7 +152,7 @@ pub async fn preview_rollback(caller: &Caller, input: RevisionPath) -> ApiResult
 
 async fn find(caller: &Caller, path: &RevisionPath) -> ApiResult<(AgentRecord, StoredRevision)> {
     let (member, agent) = AgentRecord::resolve(caller, &path.id, path.company_id).await?;
-    let revision = StoredRevision::find(caller.pool(), &agent, path.revision_id).await?;
+    let revision = StoredRevision::find(caller.pool(), &member, &agent, path.revision_id).await?;
     authority::require_insight(&member, agent.id)?;
     Ok((agent, revision))
 }

@@ -22,6 +22,7 @@ pub async fn create_agent_key(caller: &Caller, input: CreateAgentKey) -> ApiResu
         caller,
         ("agent_key", agent.id),
         &input.idempotency_key,
+        &input,
     )
     .await?;
     let token = tokens::generate(tokens::AGENT_KEY_PREFIX)?;

@@ -5,7 +5,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::validate::validate;
-use super::{AgentRecord, diff, org};
+use super::{AgentRecord, diff, org, trust};
 use crate::access::Change;
 use crate::url_key::url_key;
 
@@ -41,7 +41,7 @@ pub(super) async fn save(
         org::require_room_under(change, agent.id, manager).await?;
     }
     let key = url_key(&next.name, "agent");
-    if key != agent.url_key && taken_keys(change).await?.contains(&key) {
+    if key != agent.url_key && taken_keys(change, agent.id).await?.contains(&key) {
         return Err(ErrorCode::AlreadyExists.because(format!(
             "Another agent is named {}, or nearly so",
             next.name
@@ -49,7 +49,7 @@ pub(super) async fn save(
     }
     let member = &change.member;
     let revision = sqlx::query!(
-        "WITH before AS (
+        r#"WITH before AS (
              SELECT CASE revision_number WHEN 0 THEN '{}' ELSE config_of(agents) END AS config FROM agents WHERE id = $1
          ), after AS (
              UPDATE agents SET url_key = $3, revision_number = revision_number + 1, updated_at = now(),
@@ -66,7 +66,8 @@ pub(super) async fn save(
          INSERT INTO agent_config_revisions (company_id, agent_id, revision_number, before_snapshot, after_snapshot,
              source, reason, rolled_back_from_revision_id, changed_by_agent_id, changed_by_user_id, on_behalf_of_user_id, run_id)
          SELECT company_id, $1, revision_number, before.config, after.config, $4, $5, $6, $7, $8, $9, $10 FROM before, after
-         RETURNING id, before_snapshot, after_snapshot",
+         RETURNING id, before_snapshot, after_snapshot,
+             steering_of(before_snapshot) AS "steering_before!", steering_of(after_snapshot) AS "steering_after!""#,
         agent.id,
         json!(next),
         key,
@@ -94,6 +95,15 @@ pub(super) async fn save(
             agent.id,
             json!({ "revisionId": revision.id, "fields": fields }),
         );
+        if revision.steering_before != revision.steering_after {
+            trust::steering_changed(
+                change,
+                agent,
+                &revision.steering_before,
+                &revision.steering_after,
+            )
+            .await?;
+        }
     }
     if next.budget_monthly_cents != agent.config.budget_monthly_cents {
         crate::costs::budgets::stop_overspending(change, Some(agent)).await?;
@@ -101,12 +111,17 @@ pub(super) async fn save(
     Ok(())
 }
 
+/// Those of the other agents that the caller can see.
 pub(super) async fn taken_keys(
     change: &mut Change,
+    agent_id: Uuid,
 ) -> ApiResult<std::collections::HashSet<String>> {
     let query = sqlx::query_scalar!(
-        "SELECT url_key FROM agents WHERE company_id = $1 AND status <> 'terminated'",
+        r#"SELECT url_key AS "url_key!" FROM readable_agents($1, $2, $3) WHERE status <> 'terminated' AND id <> $4"#,
         change.member.company_id(),
+        change.member.user_id(),
+        change.member.agent_id(),
+        agent_id,
     );
     Ok(query
         .fetch_all(&mut *change.tx)

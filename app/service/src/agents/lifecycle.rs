@@ -4,7 +4,7 @@ use foldback_model::{Agent, AgentPath, AgentStatus, ApiResult, Choice, Done, Err
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{AgentRecord, authority};
+use super::{AgentRecord, authority, hire};
 use crate::access::Change;
 use crate::{Caller, approvals};
 
@@ -81,17 +81,12 @@ pub(crate) async fn settle_hire(
     agent_id: Uuid,
     approved: bool,
 ) -> ApiResult<()> {
-    write_status(
-        change,
-        agent_id,
-        if approved {
-            AgentStatus::Idle
-        } else {
-            AgentStatus::Terminated
-        },
-        "manual",
-    )
-    .await
+    if approved {
+        hire::claim_name(change, agent_id).await?;
+        write_status(change, agent_id, AgentStatus::Idle, "manual").await
+    } else {
+        write_status(change, agent_id, AgentStatus::Terminated, "manual").await
+    }
 }
 
 /// `why` is kept if the status is `paused`.

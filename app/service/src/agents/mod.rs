@@ -8,10 +8,13 @@ mod history;
 mod keys;
 mod ledger;
 mod lifecycle;
+mod named_secrets;
 mod org;
 mod record;
 mod secret_key;
 pub(crate) mod secrets;
+mod timers;
+mod trust;
 mod update;
 mod validate;
 
@@ -26,10 +29,15 @@ pub use history::{diff_config, get_config_revision, list_config_revisions, previ
 pub use keys::{create_agent_key, list_agent_keys, revoke_agent_key};
 pub use lifecycle::{delete_agent, pause_agent, resume_agent, terminate_agent};
 pub(crate) use lifecycle::{settle_hire, write_status};
+pub use named_secrets::encrypt_named_secrets;
+pub(crate) use named_secrets::is_secret;
 pub(crate) use org::MAX_LEVELS;
 pub use org::get_org;
 pub(crate) use record::AgentRecord;
 pub use secret_key::{SecretKey, adopt_secret_key};
+pub(crate) use timers::stop_timers_of;
+pub use trust::{get_agent_trust, trust_agent};
+pub(crate) use trust::{last_steering_changes, take_over_sponsoring, trust_in};
 pub(crate) use update::resume_with_budget;
 pub use update::{roll_back_config, update_agent, update_agent_permissions};
 pub(crate) use validate::validate;
@@ -84,7 +92,7 @@ pub async fn list_agents(caller: &Caller, input: ListAgents) -> ApiResult<Page<A
     let records: Vec<AgentRecord> = sqlx::query_as(concat!(
         "SELECT ",
         agent_columns!(),
-        " FROM agents WHERE company_id = $1 AND status <> 'terminated' AND (created_at, id) > ($2, $3)
+        " FROM readable_agents($1, $6, $7) agents WHERE status <> 'terminated' AND (created_at, id) > ($2, $3)
          ORDER BY created_at, id LIMIT $4 OFFSET $5"
     ))
     .bind(member.company_id())
@@ -92,6 +100,8 @@ pub async fn list_agents(caller: &Caller, input: ListAgents) -> ApiResult<Page<A
     .bind(window.after.id())
     .bind(window.fetch)
     .bind(window.offset)
+    .bind(member.user_id())
+    .bind(member.agent_id())
     .fetch_all(caller.pool())
     .await?;
     let agents = records

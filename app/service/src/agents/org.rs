@@ -16,9 +16,11 @@ pub(crate) const MAX_LEVELS: i32 = 32;
 pub async fn get_org(caller: &Caller, input: GetOrg) -> ApiResult<Vec<OrgNode>> {
     let member = caller.member(input.company_id, Need::Reader)?;
     let agents = sqlx::query!(
-        "SELECT id, name, role, title, status, reports_to FROM agents
-         WHERE company_id = $1 AND status <> 'terminated' ORDER BY created_at, id",
+        r#"SELECT id AS "id!", name AS "name!", role AS "role!", title, status AS "status!", reports_to
+           FROM readable_agents($1, $2, $3) WHERE status <> 'terminated' ORDER BY created_at, id"#,
         member.company_id(),
+        member.user_id(),
+        member.agent_id(),
     )
     .fetch_all(caller.pool())
     .await?;

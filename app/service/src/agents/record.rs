@@ -37,18 +37,22 @@ impl AgentRecord {
         let mut matches: Vec<Self> = sqlx::query_as(concat!(
             "SELECT ",
             agent_columns!(),
-            " FROM agents WHERE company_id = ANY ($1) AND (id = $2 OR (url_key = $3 AND status <> 'terminated')) LIMIT 2"
+            " FROM (SELECT a.* FROM unnest($1::uuid[]) company (id), readable_agents(company.id, $4, $5) a) agents
+              WHERE id = $2 OR (url_key = $3 AND status <> 'terminated') LIMIT 2"
         ))
         .bind(caller.company_ids(company_id))
         .bind(reference.id())
         .bind(reference.url_key())
+        .bind(caller.user_id())
+        .bind(caller.agent_id())
         .fetch_all(caller.pool())
         .await?;
         let agent = matches.pop().ok_or_else(|| ApiError::not_found("Agent"))?;
         if !matches.is_empty() {
             return Err(ErrorCode::Ambiguous
-                .because("Several of your companies have this urlKey; add companyId"));
+                .because("Several agents have this urlKey; add companyId, or use the agent's id"));
         }
+        caller.note_opened(agent.id);
         Ok((caller.member(agent.company_id, Need::Reader)?, agent))
     }
 
@@ -70,10 +74,12 @@ impl AgentRecord {
         let query = sqlx::query_as(concat!(
             "SELECT ",
             agent_columns!(),
-            " FROM agents WHERE company_id = $1 AND id = $2"
+            " FROM readable_agents($1, $2, $3) agents WHERE id = $4"
         ));
         let found = query
             .bind(change.member.company_id())
+            .bind(change.member.user_id())
+            .bind(change.member.agent_id())
             .bind(id)
             .fetch_optional(&mut *change.tx)
             .await?;

@@ -1,8 +1,12 @@
 //! The values under `env` and `headers`, at any depth of an agent's settings. Stored, each is a string of
-//! ciphertext; shown, each is a mask.
+//! ciphertext; shown, each is a mask. [`named_secrets`] are treated alike.
 
-use foldback_model::{ApiError, ApiResult, SECRET_MASK, clipped};
+use std::collections::BTreeSet;
+
+use foldback_model::{AgentConfig, ApiError, ApiResult, SECRET_MASK, clipped};
 use serde_json::{Value, json};
+
+use super::named_secrets;
 
 /// Where settings say that their secrets are sent.
 const DESTINATIONS: [&str; 2] = ["url", "command"];
@@ -22,21 +26,65 @@ pub(super) fn mask_in(container: &str) -> Value {
     }
 }
 
-pub(crate) fn mask(settings: &mut Value) {
+/// Calls `visit` with each stored secret's container (None for a named one), name and value.
+fn visit_secrets(settings: &mut Value, visit: &mut dyn FnMut(Option<&str>, &str, &mut Value)) {
     match settings {
-        Value::Array(items) => items.iter_mut().for_each(mask),
+        Value::Array(items) => items.iter_mut().for_each(|item| visit_secrets(item, visit)),
         Value::Object(fields) => {
             for (key, value) in fields {
-                match value.as_object_mut().filter(|_| holds_secrets(key)) {
-                    Some(secrets) => secrets
-                        .values_mut()
-                        .for_each(|secret| *secret = mask_in(key)),
-                    None => mask(value),
+                match value {
+                    Value::Object(secrets) if holds_secrets(key) => {
+                        for (name, secret) in secrets {
+                            visit(Some(key), name, secret);
+                        }
+                    }
+                    _ if named_secrets::is_secret(key, value) => visit(None, key, value),
+                    _ => visit_secrets(value, visit),
                 }
             }
         }
         _ => {}
     }
+}
+
+pub(crate) fn mask(settings: &mut Value) {
+    visit_secrets(settings, &mut |container, _, secret| {
+        *secret = container.map_or(SECRET_MASK.into(), mask_in);
+    });
+}
+
+/// Each secret's ciphertext. Equal secrets under equal names have the same.
+pub(super) fn all_of(config: &AgentConfig) -> BTreeSet<String> {
+    let mut found = BTreeSet::new();
+    let mut settings = json!([config.adapter_config, config.runtime_config]);
+    visit_secrets(&mut settings, &mut |_, _, secret| {
+        found.insert(secret.to_string());
+    });
+    found
+}
+
+/// Puts each secret's clear text in its place, and returns those texts. `open` takes a name and a ciphertext. The
+/// error is the name of one that did not open.
+pub(crate) fn open_all(
+    settings: &mut Value,
+    open: &dyn Fn(&str, &str) -> Option<String>,
+) -> Result<Vec<String>, String> {
+    let mut opened = Vec::new();
+    let mut failed = None;
+    visit_secrets(settings, &mut |container, name, secret| {
+        let sealed = match container {
+            Some(_) => secret.as_str(),
+            None => named_secrets::ciphertext(secret),
+        };
+        match sealed.and_then(|sealed| open(name, sealed)) {
+            Some(clear) => {
+                *secret = clear.as_str().into();
+                opened.push(clear);
+            }
+            None => failed = Some(name.to_owned()),
+        }
+    });
+    failed.map_or(Ok(opened), Err)
 }
 
 pub(crate) fn masked(settings: &Value) -> Value {
@@ -68,14 +116,20 @@ pub(super) fn merge(
     json_patch::merge(&mut base, &patch);
     let redirected = is_redirected(&base["adapterConfig"], &stored["adapterConfig"]);
     untag(&mut base, stored, "", redirected)?;
+    named_secrets::settle(&mut base, [&patch, stored], "", redirected, seal)?;
     Ok(base)
 }
 
-fn is_redirected(settings: &Value, stored: &Value) -> bool {
-    DESTINATIONS.iter().any(|key| settings[key] != stored[key])
+pub(super) fn is_redirected(settings: &Value, stored: &Value) -> bool {
+    // A destination with a password in it is itself a secret, and may have come back as the mask.
+    let is_kept =
+        |key: &str| settings[key] == SECRET_MASK && named_secrets::is_secret(key, &stored[key]);
+    DESTINATIONS
+        .iter()
+        .any(|key| settings[key] != stored[key] && !is_kept(key))
 }
 
-fn below(path: &str, key: &str) -> String {
+pub(super) fn below(path: &str, key: &str) -> String {
     format!("{path}.{}", clipped(key))
         .trim_start_matches('.')
         .into()

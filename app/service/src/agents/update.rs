@@ -86,7 +86,8 @@ pub async fn update_agent_permissions(
 
 pub async fn roll_back_config(caller: &Caller, input: RollBack) -> ApiResult<Agent> {
     let (mut change, agent) = AgentRecord::change(caller, &input.id, input.company_id).await?;
-    let revision = StoredRevision::find(&mut *change.tx, &agent, input.revision_id).await?;
+    let revision =
+        StoredRevision::find(&mut *change.tx, &change.member, &agent, input.revision_id).await?;
     let next = revision.restored(&agent)?;
     let changed = diff::changed_keys(&json!(agent.config), &json!(next));
     authority::require_edit(&change.member, agent.id, |field| {
@@ -97,6 +98,7 @@ pub async fn roll_back_config(caller: &Caller, input: RollBack) -> ApiResult<Age
         agent.config.budget_monthly_cents,
         next.budget_monthly_cents,
     )?;
+    authority::require_no_secret_returns(&change.member, &agent.config, &next)?;
     require_editable(&agent, input.expected_revision)?;
     let cause = Cause {
         restores: Some(revision.id),

@@ -52,6 +52,20 @@ fn is_address(value: &Value) -> bool {
     })
 }
 
+/// Before secrets are sealed, so that a password in the address is refused for what it is.
+pub(super) fn check_address(settings: &Value) -> ApiResult<()> {
+    check(settings, "adapterConfig.url", &ADDRESS)
+}
+
+fn check(config: &Value, path: &str, Rule(holds, problem): &Rule) -> ApiResult<()> {
+    let value = path.split('.').fold(config, |value, key| &value[key]);
+    if value.is_null() || holds(value) {
+        Ok(())
+    } else {
+        Err(ApiError::invalid(path, problem))
+    }
+}
+
 pub(crate) fn validate(config: &AgentConfig) -> ApiResult<()> {
     let config = json!(config);
     if config.to_string().len() > MAX_CONFIG_BYTES {
@@ -60,11 +74,7 @@ pub(crate) fn validate(config: &AgentConfig) -> ApiResult<()> {
             "would make the whole configuration larger than 512 KiB",
         ));
     }
-    for (path, Rule(holds, problem)) in RULES {
-        let value = path.split('.').fold(&config, |value, key| &value[key]);
-        if !value.is_null() && !holds(value) {
-            return Err(ApiError::invalid(path, problem));
-        }
-    }
-    Ok(())
+    RULES
+        .iter()
+        .try_for_each(|(path, rule)| check(&config, path, rule))
 }

@@ -26,6 +26,7 @@ pub async fn add_approval_comment(
         caller,
         ("comment", approval.id),
         &input.idempotency_key,
+        &input,
     )
     .await?;
     let (Claim::New(id) | Claim::Replay(id)) = claim;

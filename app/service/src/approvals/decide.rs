@@ -7,9 +7,10 @@ use foldback_model::{
 use serde_json::json;
 use uuid::Uuid;
 
+use super::revisions;
 use crate::Caller;
-use crate::access::{Change, Lock, Need, ReadableApproval};
-use crate::agents::{self, secrets};
+use crate::access::{Change, Lock, Need, ReadableApproval, needs};
+use crate::agents;
 use crate::costs::budgets;
 use crate::runs::wakes;
 
@@ -106,10 +107,11 @@ pub async fn resubmit_approval(caller: &Caller, input: ResubmitApproval) -> ApiR
         return Err(ErrorCode::NoRevisionRequested
             .because("An approval is resubmitted only after a revision was requested"));
     }
+    write_status(&mut change, approval.id, Pending, None).await?;
     if let Some(payload) = input.payload {
         let payload = match approval.hired_agent_id() {
             Some(agent_id) => agents::revise_hire(&mut change, caller, agent_id, payload).await?,
-            None => secrets::masked(&payload.into()),
+            None => revisions::checked_payload(payload)?,
         };
         sqlx::query!(
             "UPDATE approvals SET payload = $2 WHERE id = $1",
@@ -119,11 +121,35 @@ pub async fn resubmit_approval(caller: &Caller, input: ResubmitApproval) -> ApiR
         .execute(&mut *change.tx)
         .await?;
     }
-    write_status(&mut change, approval.id, Pending, None).await?;
-    commit(change, approval.id).await
+    let resubmitted = change.approval(approval.id).await?.into_inner();
+    needs::pass_to_approval(&mut change, approval.id).await?;
+    change.commit().await?;
+    Ok(resubmitted)
 }
 
-/// For a pending agent that is terminated. The agent is company-wide, so this needs no right to read the approval.
+/// For a private task that is being deleted. Nobody could weigh these requests without it.
+pub(crate) async fn cancel_those_about(change: &mut Change, issue_id: Uuid) -> ApiResult<()> {
+    let undecided = sqlx::query!(
+        "SELECT id, hired_agent_id FROM approvals JOIN approval_tasks ON approval_id = id
+         WHERE issue_id = $1 AND status IN ('pending', 'revision_requested')",
+        issue_id,
+    );
+    for approval in undecided.fetch_all(&mut *change.tx).await? {
+        write_status(
+            change,
+            approval.id,
+            Cancelled,
+            Some("Its task was deleted."),
+        )
+        .await?;
+        if let Some(agent_id) = approval.hired_agent_id {
+            agents::settle_hire(change, agent_id, false).await?;
+        }
+    }
+    Ok(())
+}
+
+/// For a pending agent that is terminated.
 pub(crate) async fn cancel_hire(change: &mut Change, agent_id: Uuid) -> ApiResult<()> {
     let query = sqlx::query_scalar!(
         "SELECT id FROM approvals WHERE hired_agent_id = $1",
@@ -133,6 +159,7 @@ pub(crate) async fn cancel_hire(change: &mut Change, agent_id: Uuid) -> ApiResul
     write_status(change, id, Cancelled, Some("The agent was terminated.")).await
 }
 
+/// Keeps the payload and the note as a revision, unless nothing has been said of them yet.
 pub(crate) async fn write_status(
     change: &mut Change,
     id: Uuid,
@@ -140,7 +167,13 @@ pub(crate) async fn write_status(
     note: Option<&str>,
 ) -> ApiResult<()> {
     sqlx::query!(
-        "UPDATE approvals SET status = $2, decision_note = $3, decided_by_user_id = $4, updated_at = now(),
+        "WITH kept AS (
+             INSERT INTO approval_revisions
+             SELECT company_id, id, 1 + (SELECT count(*) FROM approval_revisions WHERE approval_id = $1),
+                 payload, decision_note, decided_by_user_id, decided_at
+             FROM approvals WHERE id = $1 AND status <> 'pending'
+         )
+         UPDATE approvals SET status = $2, decision_note = $3, decided_by_user_id = $4, updated_at = now(),
              decided_at = CASE WHEN $2::approval_status <> 'pending' THEN now() END
          WHERE id = $1",
         id,

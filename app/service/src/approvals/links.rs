@@ -11,8 +11,9 @@ use crate::access::{Change, Lock, Member, ReadableApproval, ReadableIssue};
 use crate::paging::{Age, Window};
 use crate::{Caller, Page};
 
+/// Exclusive, because the runs that have quoted the approval may come to need the task too.
 pub async fn link_approval(caller: &Caller, input: LinkApproval) -> ApiResult<Vec<LinkedApproval>> {
-    let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
+    let (mut change, issue) = caller.change_issue(&input.id, Lock::Exclusive).await?;
     let approval = change.approval(input.approval_id).await?;
     require_linker(&change.member, &approval)?;
     link(&mut change, &issue, &approval, input.relationship).await?;
@@ -105,7 +106,7 @@ pub(super) async fn restrict(
     approval: &ReadableApproval,
 ) -> ApiResult<()> {
     let added = sqlx::query!(
-        "INSERT INTO approval_needs (company_id, approval_id, issue_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        "INSERT INTO approval_tasks (company_id, approval_id, issue_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
         issue.company_id,
         approval.id,
         issue.id,
@@ -116,24 +117,6 @@ pub(super) async fn restrict(
         change.audit(
             "approval.restricted",
             approval.id,
-            json!({ "issueId": issue.id }),
-        );
-    }
-    Ok(())
-}
-
-/// Before a task is deleted: what it kept private must not open up.
-pub(crate) async fn outlive_issue(change: &mut Change, issue: &ReadableIssue) -> ApiResult<()> {
-    let closed = sqlx::query_scalar!(
-        "UPDATE approvals SET requester_only = true
-         WHERE $2 AND id IN (SELECT approval_id FROM approval_needs WHERE issue_id = $1) RETURNING id",
-        issue.id,
-        issue.visibility.is_private(),
-    );
-    for id in closed.fetch_all(&mut *change.tx).await? {
-        change.audit(
-            "approval.left_to_requester",
-            id,
             json!({ "issueId": issue.id }),
         );
     }

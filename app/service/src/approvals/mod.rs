@@ -4,15 +4,16 @@ mod comments;
 mod decide;
 mod links;
 mod request;
+mod revisions;
 
 pub use comments::{add_approval_comment, list_approval_comments};
 pub use decide::{approve, reject, request_revision, resubmit_approval, withdraw_approval};
-pub(crate) use decide::{cancel_hire, write_status};
+pub(crate) use decide::{cancel_hire, cancel_those_about, write_status};
 use foldback_model::{ApiResult, Approval, ApprovalPath, ListApprovals};
-pub(crate) use links::outlive_issue;
 pub use links::{link_approval, list_approval_issues, list_issue_approvals, unlink_approval};
 pub(crate) use request::Request;
 pub use request::create_approval;
+pub use revisions::list_approval_revisions;
 use sqlx::PgExecutor;
 use uuid::Uuid;
 

@@ -6,9 +6,9 @@ use foldback_model::{
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::links;
-use crate::access::{Change, Lock, Need, ReadableIssue, reasons};
-use crate::agents::{self, secrets};
+use super::{links, revisions};
+use crate::access::{Change, Lock, Need, ReadableIssue, needs, reasons};
+use crate::agents;
 use crate::idempotency::{self, Claim};
 use crate::{Caller, Created};
 
@@ -43,6 +43,7 @@ pub async fn create_approval(
         caller,
         ("approval", input.company_id),
         &input.idempotency_key,
+        &input,
     )
     .await?
     {
@@ -62,7 +63,7 @@ pub async fn create_approval(
                 id,
                 input.r#type,
                 None,
-                secrets::masked(&input.payload.into()),
+                revisions::checked_payload(input.payload)?,
             )
             .await?
     };
@@ -150,6 +151,12 @@ impl Request {
         if let Some(origin) = &self.origin {
             links::restrict(change, origin, &approval).await?;
         }
-        Ok(approval.into_inner())
+        needs::pass_to_approval(change, id).await?;
+        // The requester gets their reply even if their run needs something that they have just lost.
+        let visibility = sqlx::query_scalar!(r#"SELECT visibility_of($1) AS "visibility!""#, id);
+        Ok(Approval {
+            visibility: visibility.fetch_one(&mut *change.tx).await?,
+            ..approval.into_inner()
+        })
     }
 }

@@ -122,8 +122,9 @@ pub(crate) fn differences(
     before: &impl serde::Serialize,
     after: &impl serde::Serialize,
 ) -> foldback_model::JsonObject {
-    const DERIVED: [&str; 7] = [
+    const DERIVED: [&str; 8] = [
         "checkoutRunId",
+        "descriptionRevision",
         "executionRunId",
         "updatedAt",
         "startedAt",

@@ -37,6 +37,7 @@ pub async fn create_receiver(caller: &Caller, input: CreateReceiver) -> ApiResul
         caller,
         ("receiver", input.company_id),
         &input.idempotency_key,
+        &input,
     )
     .await?
     .unrepeatable()?;

@@ -43,6 +43,7 @@ pub async fn create_company(caller: &Caller, input: CreateCompany) -> ApiResult<
         caller,
         ("company", Uuid::nil()),
         &input.idempotency_key,
+        &input,
     )
     .await?
     {

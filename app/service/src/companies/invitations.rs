@@ -34,6 +34,7 @@ pub async fn create_invitation(
         caller,
         ("invitation", input.company_id),
         &input.idempotency_key,
+        &input,
     )
     .await?;
     let token = tokens::generate("")?;

@@ -8,9 +8,9 @@ use serde_json::json;
 use sqlx::{PgConnection, PgExecutor};
 use uuid::Uuid;
 
-use crate::Caller;
 use crate::access::{Change, Lock, Member, Need, reasons};
 use crate::audit::{self, Actor, Entry};
+use crate::{Caller, agents};
 
 pub async fn list_members(caller: &Caller, input: ListMembers) -> ApiResult<Members> {
     let member = caller.member(input.company_id, Need::Reader)?;
@@ -61,6 +61,7 @@ pub async fn remove_member(caller: &Caller, input: RemoveMember) -> ApiResult<Do
     let target = find(&mut change, &input.member_id).await?;
     require_rank(&change.member, target.membership_role)?;
     require_another_owner(&mut change, &target).await?;
+    agents::stop_timers_of(&mut change, &target.id).await?;
     sqlx::query!(
         "WITH agent_keys AS (
              UPDATE agent_keys SET revoked_at = now()

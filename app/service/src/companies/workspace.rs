@@ -28,8 +28,9 @@ pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Wo
            FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.company_id = $1
            UNION ALL
            SELECT NULL, id, name, id IN (SELECT id FROM working_agents WHERE company_id = $1)
-           FROM agents WHERE company_id = $1"#,
+           FROM readable_agents($1, $2, NULL)"#,
         company.id,
+        user.id,
     )
     .fetch_all(caller.pool())
     .await?;

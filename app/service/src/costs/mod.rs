@@ -61,6 +61,7 @@ pub async fn report_cost(caller: &Caller, input: ReportCost) -> ApiResult<Create
         caller,
         ("cost", agent.id),
         &input.idempotency_key,
+        &input,
     )
     .await?
     {

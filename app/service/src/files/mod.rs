@@ -1,13 +1,14 @@
 //! Attachments and draft images. The row decides who reads a file; the store only holds its bytes.
 
+mod embedded;
 mod store;
 mod upload;
 
-use std::collections::HashSet;
 use std::ops::Range;
 
+pub(crate) use embedded::{delete_with_comment, give_to_comment, named_by, take_in_embedded};
 use foldback_model::{
-    ApiError, ApiResult, Attachment, Done, ErrorCode, FileContent, Issue, ListOnIssue, RecordPath,
+    ApiError, ApiResult, Attachment, Done, ErrorCode, FileContent, ListOnIssue, RecordPath,
 };
 use serde_json::json;
 pub(crate) use store::unavailable;
@@ -16,7 +17,7 @@ pub(crate) use upload::store_response;
 pub use upload::{Upload, begin_attachment, begin_image};
 use uuid::Uuid;
 
-use crate::access::{Change, Lock, Need, ReadableIssue};
+use crate::access::{Lock, Need, ReadableIssue};
 use crate::paging::{Age, Window};
 use crate::{Caller, Page};
 
@@ -30,7 +31,7 @@ pub struct ReadableFile<'a> {
 
 impl ReadableFile<'_> {
     pub async fn content(&self, range: Option<Range<u64>>) -> ApiResult<Content> {
-        self.store.read(self.attachment.id, range).await
+        self.store.read(self.attachment.stored_id, range).await
     }
 
     pub(crate) async fn encoded(&self) -> ApiResult<FileContent> {
@@ -42,11 +43,16 @@ pub async fn open_file(caller: &Caller, id: Uuid) -> ApiResult<ReadableFile<'_>>
     let sql = concat!(
         "SELECT ",
         asset_columns!(),
-        " FROM assets WHERE (id = $1 OR other_id = $1) AND company_id = ANY ($2)"
+        // The copies of a file answer to its id too, so this takes the first that the caller can read.
+        " FROM assets WHERE (id = $1 OR other_id = $1) AND company_id = ANY ($2)
+              AND (issue_id IS NULL OR EXISTS (SELECT FROM readable_issues(assets.company_id, $3, $4) i WHERE i.id = assets.issue_id))
+          ORDER BY id <> $1, created_at LIMIT 1"
     );
     let found = sqlx::query_as(sql)
         .bind(id)
         .bind(caller.company_ids(None))
+        .bind(caller.user_id())
+        .bind(caller.agent_id())
         .fetch_optional(caller.pool())
         .await?;
     let attachment: Attachment = found.ok_or_else(|| ApiError::not_found(NOUN))?;
@@ -106,7 +112,14 @@ pub(crate) async fn attachments_of(
 pub async fn delete_attachment(caller: &Caller, input: RecordPath) -> ApiResult<Done> {
     let file = open_file(caller, input.id).await?.attachment;
     let mut change = match file.issue_id {
-        Some(_) => caller.change_issue_holding(file.issue_id, NOUN).await?.0,
+        Some(_) => {
+            let (change, issue) = caller.change_issue_holding(file.issue_id, NOUN).await?;
+            let is_own = change
+                .member
+                .added(file.created_by_agent_id, Some(&file.responsible_user_id));
+            issue.require_author_or_manager(is_own, "file")?;
+            change
+        }
         None => {
             caller
                 .change(file.company_id, Lock::Shared, Need::Writer)
@@ -116,11 +129,6 @@ pub async fn delete_attachment(caller: &Caller, input: RecordPath) -> ApiResult<
     if file.run_id.is_some() {
         return Err(
             ErrorCode::HasHistory.because("A run's response is part of its record, and stays")
-        );
-    }
-    if caller.agent_id().is_some() && !is_uploader(caller, &file) {
-        return Err(
-            ErrorCode::Forbidden.because("An agent deletes only the files that it uploaded")
         );
     }
     let deleted = sqlx::query!(
@@ -143,79 +151,4 @@ pub async fn delete_attachment(caller: &Caller, input: RecordPath) -> ApiResult<
     change.commit().await?;
     sweep_files(caller.service()).await;
     Ok(Done::OK)
-}
-
-/// The file that a path such as `/api/assets/<id>/content` serves, and what follows the path.
-pub(crate) fn named_by(path: &str) -> Option<(Uuid, &str)> {
-    let rest = ["/api/assets/", "/api/attachments/"]
-        .iter()
-        .find_map(|route| path.strip_prefix(route))?;
-    let (id, rest) = rest.split_at_checked(36)?;
-    Some((id.parse().ok()?, rest.strip_prefix("/content")?))
-}
-
-/// Hands to the task those of the writer's own drafts that these texts embed. Anyone could have planted a path in
-/// `not_typed`, so those count for nothing.
-pub(crate) async fn adopt_drafts(
-    change: &mut Change,
-    issue: &Issue,
-    texts: &[&str],
-    not_typed: &[&str],
-) -> ApiResult<()> {
-    let named = |texts: &[&str]| -> HashSet<Uuid> {
-        let paths = texts.iter().flat_map(|text| {
-            text.match_indices("/api/a")
-                .map(|(start, _)| &text[start..])
-        });
-        paths.filter_map(named_by).map(|(id, _)| id).collect()
-    };
-    let ids: Vec<_> = named(texts)
-        .difference(&named(not_typed))
-        .copied()
-        .collect();
-    if ids.is_empty() {
-        return Ok(());
-    }
-    let adopted = sqlx::query_scalar!(
-        "UPDATE assets SET issue_id = $2 WHERE id = ANY ($3) AND company_id = $1 AND issue_id IS NULL AND run_id IS NULL
-             AND responsible_user_id = $4 AND created_by_agent_id IS NOT DISTINCT FROM $5 RETURNING id",
-        issue.company_id,
-        issue.id,
-        &ids,
-        change.member.user_id(),
-        change.member.agent_id(),
-    );
-    for id in adopted.fetch_all(&mut *change.tx).await? {
-        change.audit(
-            "issue.attachment_added",
-            issue.id,
-            json!({ "attachmentId": id }),
-        );
-    }
-    Ok(())
-}
-
-pub(crate) async fn give_to_comment(
-    change: &mut Change,
-    issue: &ReadableIssue,
-    comment_id: Uuid,
-    ids: &[Uuid],
-) -> ApiResult<()> {
-    let complete = sqlx::query_scalar!(
-        r#"WITH given AS (
-               UPDATE assets SET issue_comment_id = $2 WHERE issue_id = $1 AND id = ANY ($3) AND issue_comment_id IS NULL RETURNING id
-           )
-           SELECT $3 <@ ARRAY(TABLE given) AS "complete!""#,
-        issue.id,
-        comment_id,
-        ids,
-    );
-    if complete.fetch_one(&mut *change.tx).await? {
-        Ok(())
-    } else {
-        Err(ApiError::invalid(
-            "attachmentIds",
-            "must name files of this task that belong to no comment yet",
-        ))
-    }
 }

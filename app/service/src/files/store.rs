@@ -96,7 +96,7 @@ impl FileStore {
     /// Holds the whole file in memory, so the caller checks its size first.
     pub(crate) async fn encoded(&self, file: &Attachment) -> ApiResult<FileContent> {
         let chunks: Vec<_> = self
-            .read(file.id, None)
+            .read(file.stored_id, None)
             .await?
             .try_collect()
             .await
@@ -147,7 +147,13 @@ pub async fn sweep_files(service: &Service) {
             "DELETE FROM loose_files WHERE (SELECT pg_try_advisory_xact_lock_shared(hashtext('foldback'), 2))
                  AND id IN (SELECT id FROM loose_files WHERE remove_after <= now() FOR UPDATE SKIP LOCKED) RETURNING id"
         );
-        for id in due.fetch_all(&mut *tx).await? {
+        let due = due.fetch_all(&mut *tx).await?;
+        // A query of its own, so that it sees a copy that was committed meanwhile.
+        let unused = sqlx::query_scalar!(
+            r#"SELECT file AS "id!" FROM unnest($1::uuid[]) file WHERE NOT EXISTS (SELECT FROM assets WHERE id = file OR copy_of = file)"#,
+            &due,
+        );
+        for id in unused.fetch_all(&mut *tx).await? {
             service.settings.files.remove(id).await?;
         }
         ApiResult::Ok(tx.commit().await?)

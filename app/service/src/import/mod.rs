@@ -177,7 +177,7 @@ async fn finish(
     for user in newcomers.fetch_all(&mut *tx).await? {
         let url = format!(
             "{origin}{}",
-            accounts::password_link(&mut tx, &user.id).await?
+            accounts::password_link(&mut tx, &user.id, false).await?
         );
         links.push(SignInLink {
             user_id: user.id,

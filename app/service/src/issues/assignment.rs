@@ -3,7 +3,8 @@
 use foldback_model::{ApiResult, ErrorCode, IssueStatus, Subject};
 use uuid::Uuid;
 
-use crate::access::{Change, Member, reasons};
+use crate::access::reasons::{self, Terms};
+use crate::access::{Change, Member, ReadableIssue};
 
 pub(super) fn require_right_to_assign(member: &Member, assignee: &Subject) -> ApiResult<()> {
     if member.agent().is_some_and(|agent| !agent.can_assign_tasks) && *assignee != member.subject()
@@ -12,6 +13,23 @@ pub(super) fn require_right_to_assign(member: &Member, assignee: &Subject) -> Ap
             .because("This agent lacks canAssignTasks, so it may assign only itself"));
     }
     Ok(())
+}
+
+/// Only a manager's act gives access. Anyone else's assignment of a private task passes on what the assignee has.
+pub(super) async fn terms_for(
+    change: &mut Change,
+    issue: &ReadableIssue,
+    assignee: &Subject,
+) -> ApiResult<Terms> {
+    let member = issue.member();
+    let agent_takes_it = member.agent().is_some() && *assignee == member.subject();
+    if !issue.visibility.is_private() || (issue.user_is_manager() && !agent_takes_it) {
+        return Ok(Terms::default());
+    }
+    match Terms::held_by(change, assignee, issue.scopes()).await? {
+        Some(terms) => Ok(terms),
+        None => issue.require_managing_user().map(|()| Terms::default()),
+    }
 }
 
 pub(super) fn require_at_most_one(user_id: Option<&str>, agent_id: Option<Uuid>) -> ApiResult<()> {

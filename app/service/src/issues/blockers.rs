@@ -41,22 +41,22 @@ pub(super) async fn edit(
     edit: BlockerEdit,
     named: BTreeSet<Uuid>,
 ) -> ApiResult<()> {
-    let all: Vec<_> = unfiltered::blockers_of(change, issue)
-        .await?
-        .into_iter()
-        .map(|(id, _)| id.into())
-        .collect();
-    let shown: BTreeSet<_> = change
-        .member
-        .readable_among(&mut *change.tx, &all)
-        .await?
-        .into_iter()
-        .map(|(id, _)| id)
-        .collect();
+    let mut present = BTreeSet::from_iter(
+        unfiltered::blockers_of(change, issue)
+            .await?
+            .into_iter()
+            .map(|(id, _)| id),
+    );
+    if change.member.is_outsider() {
+        // It is shown no stubs, so it cannot send them back.
+        let all = Vec::from_iter(present.iter().copied().map(IssueRef::from));
+        let readable = change.member.readable_among(&mut *change.tx, &all).await?;
+        present = readable.into_iter().map(|(id, _)| id).collect();
+    }
     let next = match edit {
         BlockerEdit::Replace => named,
-        BlockerEdit::Add => &shown | &named,
-        BlockerEdit::Remove => &shown - &named,
+        BlockerEdit::Add => &present | &named,
+        BlockerEdit::Remove => &present - &named,
     };
     let blocked_by_issue_ids = Some(next.into_iter().map(Into::into).collect());
     super::apply_update(
@@ -71,7 +71,7 @@ pub(super) async fn edit(
     .map(drop)
 }
 
-/// The readable tasks among `references`. The locked stubs of `current` may be sent back, and are passed over.
+/// The tasks that `references` name. Each must be readable, or a locked stub of `current`.
 pub(super) async fn resolve(
     change: &mut Change,
     current: Option<&ReadableIssue>,
@@ -100,20 +100,26 @@ pub(super) async fn resolve(
             .chain(&shown)
             .map(|(id, name)| (*id, name.as_str()))
     };
-    if !references.iter().all(|reference| {
-        known().any(|(id, name)| reference.id() == Some(id) || reference.identifier() == Some(name))
-    }) {
-        return Err(ApiError::not_found("Task"));
-    }
-    Ok(Some(readable.into_iter().map(|(id, _)| id).collect()))
+    let find = |reference: &IssueRef| {
+        known()
+            .find(|(id, name)| reference.id() == Some(*id) || reference.identifier() == Some(name))
+            .map(|(id, _)| id)
+            .ok_or_else(|| ApiError::not_found("Task"))
+    };
+    references
+        .iter()
+        .map(find)
+        .collect::<ApiResult<_>>()
+        .map(Some)
 }
 
-/// Replaces the blockers that the caller reads; the others are not theirs to remove. On a task that others can
-/// name already, it needs the exclusive lock, or two requests could close a cycle between them.
+/// Only a manager takes a locked blocker off. On a task that others can name already, it needs the exclusive lock, or
+/// two requests could close a cycle between them.
 pub(super) async fn replace(
     change: &mut Change,
     issue_id: Uuid,
     blockers: &[Uuid],
+    by_manager: bool,
 ) -> ApiResult<()> {
     if unfiltered::waits_for(change, blockers, issue_id).await? {
         return Err(ErrorCode::Cycle
@@ -123,7 +129,7 @@ pub(super) async fn replace(
     let changed = sqlx::query_scalar!(
         r#"WITH removed AS (
                DELETE FROM issue_blockers WHERE issue_id = $4 AND blocker_id <> ALL ($5)
-                   AND EXISTS (SELECT FROM readable_issues($1, $2, $3) WHERE id = blocker_id)
+                   AND ($6 OR EXISTS (SELECT FROM readable_issues($1, $2, $3) WHERE id = blocker_id))
                RETURNING 1
            ), added AS (
                INSERT INTO issue_blockers SELECT $1, $4, unnest($5::uuid[]) ON CONFLICT DO NOTHING RETURNING 1
@@ -134,6 +140,7 @@ pub(super) async fn replace(
         member.agent_id(),
         issue_id,
         blockers,
+        by_manager,
     );
     if changed.fetch_one(&mut *change.tx).await? {
         change.audit("issue.blockers_updated", issue_id, json!({}));

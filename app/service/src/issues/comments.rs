@@ -26,6 +26,7 @@ pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Create
         caller,
         ("comment", issue.id),
         &input.idempotency_key,
+        &input,
     )
     .await?
     {
@@ -193,8 +194,10 @@ pub async fn get_comment(caller: &Caller, input: CommentPath) -> ApiResult<Comme
 pub async fn delete_comment(caller: &Caller, input: CommentPath) -> ApiResult<Comment> {
     let (mut change, issue) = caller.change_issue(&input.id, Lock::Shared).await?;
     let comment = find_comment(&mut *change.tx, &issue, input.comment_id).await?;
-    if comment.author() != Some(change.member.subject()) {
-        return Err(ErrorCode::Forbidden.because("Only its author may delete a comment"));
+    let member = &change.member;
+    let for_same_person = member.added(comment.author_agent_id, comment.person_id());
+    if comment.author() != Some(member.subject()) || !for_same_person {
+        return Err(ErrorCode::Forbidden.because("Only its author may delete a comment, and an agent only for the person whom it wrote it for"));
     }
     if comment.deleted_at.is_some() {
         return Ok(comment);
@@ -208,12 +211,14 @@ pub async fn delete_comment(caller: &Caller, input: CommentPath) -> ApiResult<Co
         .fetch_one(&mut *change.tx)
         .await?;
     texts::forget(&mut change, comment.id).await?;
+    files::delete_with_comment(&mut change, &comment).await?;
     change.audit(
         "issue.comment_deleted",
         issue.id,
         json!({ "commentId": comment.id }),
     );
     change.commit().await?;
+    files::sweep_files(caller.service()).await;
     Ok(tombstone)
 }
 

@@ -7,9 +7,10 @@ use foldback_model::{
 use serde_json::json;
 use uuid::Uuid;
 
-use super::placement::Birthplace;
+use super::birthplace::{Birth, Birthplace};
 use super::{assignment, blockers, texts};
-use crate::access::{Change, Lock, Need, is_plugin, reasons};
+use crate::access::reasons::{self, Terms};
+use crate::access::{Change, Lock, Need, is_plugin};
 use crate::idempotency::{self, Claim};
 use crate::runs::{checkout, wakes};
 use crate::{Caller, Created, search, tree_control};
@@ -76,6 +77,7 @@ async fn create(
         caller,
         ("issue", input.company_id),
         &input.idempotency_key,
+        &input,
     )
     .await?
     {
@@ -96,23 +98,26 @@ async fn create(
     };
     let birthplace = Birthplace::resolve(&mut change, caller, &input).await?;
     let blockers = blockers::resolve(&mut change, None, &input.blocked_by_issue_ids).await?;
-    let responsible_user_id = input
-        .responsible_user_id
-        .as_deref()
-        .unwrap_or(caller.user_id());
-    check_people(&mut change, &input, responsible_user_id).await?;
-    let issue = insert(&mut change, id, &input, &birthplace, responsible_user_id).await?;
+    check_people(&mut change, &input, &birthplace).await?;
+    let named_owner = match &input.responsible_user_id {
+        Some(named) if caller.agent_id().is_none() => named,
+        _ => caller.user_id(),
+    };
+    let birth = birthplace
+        .settle(&mut change, id, input.visibility, named_owner)
+        .await?;
+    let issue = insert(&mut change, id, &input, &birth).await?;
     if let Some(parent) = &birthplace.parent {
         tree_control::join_pauses(&mut change, parent, id).await?;
     }
 
     texts::link_new_issue(&mut change, &issue).await?;
     if let Some(blockers) = blockers {
-        blockers::replace(&mut change, id, &blockers).await?;
+        blockers::replace(&mut change, id, &blockers, false).await?;
     }
     if issue.visibility.is_private() {
-        reasons::sync_roles(&mut change, &[id]).await?;
-        reasons::grant_to_assignees(&mut change, &[id]).await?;
+        let terms = terms_at_birth(&mut change, &issue, &birth).await?;
+        reasons::assign(&mut change, id, &terms).await?;
         reasons::keep_acting_agent_in(&mut change, id).await?;
     }
     if let Some(parent) = birthplace.parent.as_ref().filter(|_| blocks_parent) {
@@ -128,10 +133,24 @@ async fn create(
     }))
 }
 
+/// Nobody's access gets longer by an agent that they woke, or an agent's by its own act.
+async fn terms_at_birth(change: &mut Change, issue: &Issue, birth: &Birth) -> ApiResult<Terms> {
+    let Some(assignee) = issue.assignee() else {
+        return Ok(Terms::default());
+    };
+    let member = &change.member;
+    let for_another = birth.responsible_user_id != member.user_id();
+    if member.agent().is_some() && (for_another || assignee == member.subject()) {
+        let held = Terms::held_by(change, &assignee, &birth.scopes).await?;
+        return Ok(held.unwrap_or_default());
+    }
+    Ok(Terms::default())
+}
+
 async fn check_people(
     change: &mut Change,
     input: &CreateIssue,
-    responsible_user_id: &str,
+    birthplace: &Birthplace,
 ) -> ApiResult<()> {
     if change.member.is_outsider() && input.visibility == Some(Visibility::Private) {
         return Err(ErrorCode::Forbidden
@@ -141,17 +160,17 @@ async fn check_people(
     if let Some(assignee) = &assignee {
         assignment::require_right_to_assign(&change.member, assignee)?;
     }
-    if responsible_user_id != change.member.user_id() {
-        if change.member.agent().is_some() {
-            return Err(ErrorCode::Forbidden
-                .because("An agent's tasks belong to the user whom it acts for"));
+    if let Some(named) = input.responsible_user_id.as_deref()
+        && named != change.member.user_id()
+    {
+        if change.member.agent().is_none() {
+            reasons::require_active(change, &Subject::User(named.into()), "responsibleUserId")
+                .await?;
+        } else if !birthplace.is_owned_above_by(named) {
+            return Err(ErrorCode::Forbidden.because(
+                "An agent's tasks belong to the user whom it acts for, or to the owner of the private task above",
+            ));
         }
-        reasons::require_active(
-            change,
-            &Subject::User(responsible_user_id.into()),
-            "responsibleUserId",
-        )
-        .await?;
     }
     assignment::require_at_most_one(input.assignee_user_id.as_deref(), input.assignee_agent_id)?;
     if let Some(assignee) = &assignee {
@@ -164,12 +183,14 @@ async fn insert(
     change: &mut Change,
     id: Uuid,
     input: &CreateIssue,
-    birthplace: &Birthplace,
-    responsible_user_id: &str,
+    birth: &Birth,
 ) -> ApiResult<Issue> {
-    let (edges, scopes) = birthplace
-        .settle(change, id, input.visibility, responsible_user_id)
-        .await?;
+    let Birth {
+        edges,
+        scopes,
+        born_in,
+        responsible_user_id,
+    } = birth;
     let assigned = input.assignee_user_id.is_some() || input.assignee_agent_id.is_some();
     let description = input.description.as_ref().and_then(Markdown::content);
     let visibility = if scopes.is_empty() {
@@ -196,12 +217,12 @@ async fn insert(
              id, company_id, issue_number, identifier, title, description, status, priority,
              project_id, project_sealed, parent_id, handoff_from_id, scopes, assignee_user_id, assignee_agent_id,
              responsible_user_id, created_by_user_id, created_by_agent_id, started_at, completed_at, cancelled_at,
-             assigned_by_user_id, origin_run_id
+             assigned_by_user_id, origin_run_id, parent_sealed, handoff_sealed, born_in
          )
          SELECT $1, $2, last_number, issue_prefix || '-' || last_number, $3, $4, $5, $6,
              $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,
              CASE $5 WHEN 'in_progress' THEN now() END, CASE $5 WHEN 'done' THEN now() END,
-             CASE $5 WHEN 'cancelled' THEN now() END, $17, $18
+             CASE $5 WHEN 'cancelled' THEN now() END, $17, $18, $19, $20, $21
          FROM counter, companies WHERE companies.id = $2
          RETURNING i.description, ",
         issue_columns!(),
@@ -223,6 +244,9 @@ async fn insert(
     .bind(change.member.person_id())
     .bind(change.member.agent_id())
     .bind(input.assignee_agent_id.map(|_| change.member.user_id()))
-    .bind(change.member.live_run_id());
+    .bind(change.member.live_run_id())
+    .bind(edges.parent.sealed)
+    .bind(edges.handoff.sealed)
+    .bind(born_in);
     Ok(query.fetch_one(&mut *change.tx).await?)
 }

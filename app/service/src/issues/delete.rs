@@ -4,6 +4,7 @@ use foldback_model::{ApiResult, ErrorCode, Issue, IssuePath};
 use serde_json::json;
 
 use crate::access::Lock;
+use crate::access::needs::LastReaders;
 use crate::access::unfiltered::{self, Start};
 use crate::runs::{folders, wakes};
 use crate::{Caller, approvals, files};
@@ -25,17 +26,25 @@ pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue>
             ErrorCode::NotEmpty.because("This task has subtasks; move or delete them first")
         );
     }
-    approvals::outlive_issue(&mut change, &issue).await?;
+    let mut last_readers = None;
+    if issue.visibility.is_private() {
+        approvals::cancel_those_about(&mut change, issue.id).await?;
+        let number = Some(issue.issue_number);
+        last_readers = Some(LastReaders::of(&mut change, issue.id, number, issue.scopes()).await?);
+    }
     let detached = unfiltered::detach_from_issue(&mut change, issue.id).await?;
     let waiting = if issue.status.is_closed() {
         Vec::new()
     } else {
         unfiltered::waiting_for(&mut change, &[issue.id]).await?
     };
-    let workspaces = folders::archive_for(&mut change, issue.id).await?;
+    folders::leave_to_caller(&mut change, issue.id).await?;
     sqlx::query!("DELETE FROM issues WHERE id = $1", issue.id)
         .execute(&mut *change.tx)
         .await?;
+    if let Some(readers) = last_readers {
+        readers.keep(&mut change).await?;
+    }
     unfiltered::cascade(
         &mut change,
         Start {
@@ -48,9 +57,5 @@ pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue>
     change.audit("issue.deleted", issue.id, json!({}));
     change.commit().await?;
     files::sweep_files(caller.service()).await;
-    for id in workspaces {
-        // The task is gone in any case, and the error is logged.
-        drop(folders::remove(caller.service(), id).await);
-    }
     Ok(issue.into_inner())
 }

@@ -259,6 +259,12 @@ pub async fn delete_document(caller: &Caller, input: DeleteDocument) -> ApiResul
         .summary
         .id;
     change.member.require(Need::Board)?;
+    let is_own = sqlx::query_scalar!(
+        r#"SELECT bool_and(created_by_user_id IS NOT DISTINCT FROM $2) AS "is_own!" FROM document_revisions WHERE document_id = $1"#,
+        id,
+        caller.user_id(),
+    );
+    issue.require_author_or_manager(is_own.fetch_one(&mut *change.tx).await?, "document")?;
     sqlx::query!(
         "WITH touched AS (UPDATE issues SET updated_at = clock_timestamp() WHERE id = $2)
          DELETE FROM documents WHERE id = $1",

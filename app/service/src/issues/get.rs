@@ -8,13 +8,18 @@ use crate::access::ReadableIssue;
 use crate::{Caller, markdown, tree_control};
 
 pub async fn get_issue(caller: &Caller, input: GetIssue) -> ApiResult<IssueDetail> {
-    let issue = match caller.issue(&input.id).await {
+    match caller.issue(&input.id).await {
         Err(error) if input.break_glass && error.code == ErrorCode::NotFound => {
-            break_glass::read(caller, &input.id, input.reason.as_ref()).await?
+            let issue = break_glass::read(caller, &input.id, input.reason.as_ref()).await?;
+            // It opens the task and its description, and nothing that hangs off them.
+            Ok(IssueDetail {
+                plan_document: None,
+                work_products: Vec::new(),
+                ..detail(caller, issue, input.html).await?
+            })
         }
-        found => found?,
-    };
-    detail(caller, issue, input.html).await
+        found => detail(caller, found?, input.html).await,
+    }
 }
 
 pub(super) async fn detail(

@@ -27,6 +27,7 @@ pub async fn create_interaction(
         caller,
         ("interaction", issue.id),
         &input.idempotency_key,
+        &input,
     )
     .await?
     {

@@ -1,6 +1,7 @@
 //! Tasks, and what hangs off them.
 
 mod assignment;
+mod birthplace;
 mod blockers;
 mod break_glass;
 mod comments;
@@ -8,6 +9,7 @@ mod context;
 mod count;
 mod create;
 mod delete;
+mod descriptions;
 mod documents;
 mod filters;
 mod get;
@@ -31,6 +33,7 @@ pub use context::get_heartbeat_context;
 pub use count::count_issues;
 pub use create::{create_issue, create_subtask};
 pub use delete::delete_issue;
+pub use descriptions::list_description_revisions;
 pub(crate) use documents::readable_summaries;
 pub use documents::{
     delete_document, get_document, list_document_revisions, list_documents, put_document,
@@ -47,6 +50,7 @@ pub use list::list_issues;
 pub(crate) use list::{readable_tasks, readable_tree};
 pub use outline::list_outline;
 pub use page::get_issue_page;
+pub(crate) use placement::restores_hidden;
 pub(crate) use relations::{readable_blockers, readable_edges};
 pub(crate) use sharing::{apply_revocation, apply_share, reasons_on};
 pub use sharing::{

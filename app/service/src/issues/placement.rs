@@ -1,8 +1,7 @@
-//! Where a task hangs in the privacy tree: at its creation, and when it is moved, hidden or published.
+//! Where a task hangs in the privacy tree once it is moved, hidden or published.
 
 use foldback_model::{
-    ApiError, ApiResult, Choice, CreateIssue, ErrorCode, MAX_DEPTH, Patch, PublishBlocker, Subject,
-    UpdateIssue, Visibility,
+    ApiError, ApiResult, Choice, ErrorCode, Patch, PublishBlocker, Subject, UpdateIssue, Visibility,
 };
 use serde_json::json;
 use uuid::Uuid;
@@ -10,9 +9,9 @@ use uuid::Uuid;
 use crate::access::unfiltered::{self, Edge, Edges, Sources, Start};
 use crate::access::{Change, ReadableIssue, reasons};
 use crate::projects::personal_project;
-use crate::{Caller, tree_control};
+use crate::tree_control;
 
-fn cannot_be_open(blocker: PublishBlocker) -> ApiError {
+pub(super) fn cannot_be_open(blocker: PublishBlocker) -> ApiError {
     ApiError {
         details: Some(Box::new(json!({ "publicBlockedBy": blocker }))),
         ..ErrorCode::InheritsPrivacy.because(format!(
@@ -22,100 +21,19 @@ fn cannot_be_open(blocker: PublishBlocker) -> ApiError {
     }
 }
 
-/// The place that a new task asks for, all of it readable by the caller.
-pub(super) struct Birthplace {
-    pub parent: Option<ReadableIssue>,
-    edges: Edges,
-    /// Whether the project is the parent's, rather than named in the request.
-    project_by_default: bool,
-}
-
-impl Birthplace {
-    pub async fn resolve(
-        change: &mut Change,
-        caller: &Caller,
-        input: &CreateIssue,
-    ) -> ApiResult<Self> {
-        let parent = match &input.parent_id {
-            Some(reference) => Some(change.issue(reference).await?),
-            None => None,
-        };
-        let parents_project = parent
-            .as_ref()
-            .map(|parent| parent.edges().project)
-            .unwrap_or_default();
-        let project = match input.project_id {
-            Patch::Keep => parents_project,
-            Patch::Clear => Edge::default(),
-            Patch::Set(id) => {
-                let source = Some(change.project(id).await?.id);
-                if source == parents_project.source {
-                    parents_project
-                } else {
-                    Edge::to(source)
-                }
-            }
-        };
-        let handoff = match caller.current_issue() {
-            Some(id) => Some(change.issue(&id.into()).await?.id),
-            None => None,
-        };
-        let edges = Edges {
-            project,
-            parent: Edge::to(parent.as_ref().map(|parent| parent.id)),
-            handoff: Edge::to(handoff),
-        };
-        Ok(Self {
-            parent,
-            edges,
-            project_by_default: input.project_id.is_keep(),
-        })
+/// Checks the flag `restoreHidden` against the visibility that it comes with.
+pub(crate) fn restores_hidden(
+    flag: Option<bool>,
+    visibility: Option<Visibility>,
+) -> ApiResult<bool> {
+    let restores = flag == Some(true);
+    if restores && visibility != Some(Visibility::Open) {
+        return Err(ApiError::invalid(
+            "restoreHidden",
+            r#"needs visibility: "open""#,
+        ));
     }
-
-    /// The edges and scopes of the new task `id`.
-    pub async fn settle(
-        &self,
-        change: &mut Change,
-        id: Uuid,
-        wish: Option<Visibility>,
-        responsible_user_id: &str,
-    ) -> ApiResult<(Edges, Vec<Uuid>)> {
-        let mut edges = self.edges;
-        if let Some(parent) = &self.parent {
-            unfiltered::require_depth(change, parent, 1).await?;
-        }
-        let mut sources = Sources::load(&mut *change.tx, &edges).await?;
-        if self.project_by_default && sources.personal_owner.is_some() {
-            edges.project = Edge::default();
-            sources = Sources::load(&mut *change.tx, &edges).await?;
-        }
-        match (wish, sources.any_private()) {
-            (Some(Visibility::Open), true) => {
-                return Err(cannot_be_open(
-                    sources.publish_blocker().unwrap_or(PublishBlocker::Project),
-                ));
-            }
-            (None | Some(Visibility::Open), false) => return Ok((edges, Vec::new())),
-            (Some(Visibility::Private), false) if edges.project.source.is_none() => {
-                edges.project =
-                    Edge::to(Some(personal_project(change, responsible_user_id).await?));
-                sources = Sources::load(&mut *change.tx, &edges).await?;
-            }
-            _ => {}
-        }
-        let too_many = edges.scopes(id, sources.scopes()).len() > MAX_DEPTH as usize;
-        if let Some(handoff) = edges
-            .handoff
-            .source
-            .filter(|_| too_many && sources.handoff_is_private())
-        {
-            edges.handoff = Edge::to(Some(
-                unfiltered::first_private_of_chain(change, handoff).await?,
-            ));
-            sources = Sources::load(&mut *change.tx, &edges).await?;
-        }
-        Ok((edges, edges.scopes(id, sources.scopes())))
-    }
+    Ok(restores)
 }
 
 /// Whether an update may change the privacy tree, and so needs the exclusive lock.
@@ -135,6 +53,10 @@ pub(super) struct Move {
     new_parent: Option<ReadableIssue>,
     wish: Option<Visibility>,
     names_project: bool,
+    /// The private parent or project that it moves into.
+    entered: Vec<Uuid>,
+    /// The tasks below that are to be open again.
+    restored: Vec<Uuid>,
 }
 
 impl Move {
@@ -144,20 +66,26 @@ impl Move {
         input: &UpdateIssue,
     ) -> ApiResult<Self> {
         let before = issue.edges();
-        let (mut edges, mut new_parent, mut into_private) = (before, None, false);
+        let mut edges = before;
+        let mut new_parent = None;
+        let mut entered = Vec::new();
         if let Some(reference) = input.parent_id.new_value() {
             new_parent = Some(change.issue(reference).await?)
                 .filter(|parent| Some(parent.id) != issue.parent_id);
         }
         if let Some(parent) = &new_parent {
             edges.parent = Edge::to(Some(parent.id));
-            into_private |= parent.visibility.is_private();
+            if parent.visibility.is_private() {
+                entered.push(parent.id);
+            }
         }
         if let Some(id) = input.project_id.new_value() {
             let project = change.project(*id).await?;
             if Some(project.id) != issue.project_id {
                 edges.project = Edge::to(Some(project.id));
-                into_private |= project.visibility.is_private();
+                if project.visibility.is_private() {
+                    entered.push(project.id);
+                }
             }
         }
         let cleared = [
@@ -171,10 +99,12 @@ impl Move {
         }
 
         let private = issue.visibility.is_private();
-        let moves_private_work = edges != before && (private || into_private);
+        let moves_private_work = edges != before && (private || !entered.is_empty());
+        let restores = restores_hidden(input.restore_hidden, input.visibility)?;
         let publishes = private && input.visibility == Some(Visibility::Open);
         if moves_private_work
             || publishes
+            || restores
             || !input.handoff_from_id.is_keep()
             || input.inherit_access.is_some()
         {
@@ -187,9 +117,16 @@ impl Move {
             return Err(ErrorCode::Unsupported
                 .because("inheritAccess can only be true; move the task out instead"));
         }
+        let restored = if restores {
+            unfiltered::restorable(change, issue.id).await?
+        } else {
+            Vec::new()
+        };
         Ok(Self {
             edges,
             new_parent,
+            entered,
+            restored,
             wish: input.visibility,
             names_project: input.project_id.new_value().is_some(),
         })
@@ -243,7 +180,7 @@ impl Move {
                     Edge::to(Some(personal_project(change, responsible_user_id).await?));
             }
         }
-        if (self.edges, private) == (issue.edges(), was_private) {
+        if (self.edges, private) == (issue.edges(), was_private) && self.restored.is_empty() {
             return Ok(());
         }
         self.write_edges(change, issue).await?;
@@ -254,6 +191,7 @@ impl Move {
                 issues: moved,
                 wish: Some((issue.id, private)),
                 project: None,
+                restored: self.restored,
             },
         )
         .await?;
@@ -264,14 +202,12 @@ impl Move {
     }
 
     async fn write_edges(&self, change: &mut Change, issue: &ReadableIssue) -> ApiResult<()> {
-        let (
-            before,
-            Edges {
-                project,
-                parent,
-                handoff,
-            },
-        ) = (issue.edges(), self.edges);
+        let before = issue.edges();
+        let Edges {
+            project,
+            parent,
+            handoff,
+        } = self.edges;
         if handoff.source != before.handoff.source {
             change.audit(
                 "issue.updated",
@@ -284,9 +220,18 @@ impl Move {
         if before.all().iter().zip(self.edges.all()).any(lifted) {
             change.audit("issue.unsealed", issue.id, json!({}));
         }
+        let mut misplaced_in = Vec::new();
+        if !issue.user_is_manager() {
+            let new_places = [(project, before.project), (parent, before.parent)]
+                .into_iter()
+                .filter(|(new, old)| new.source != old.source);
+            misplaced_in.extend(new_places.filter_map(|(new, _)| new.source));
+        }
         sqlx::query!(
             "UPDATE issues SET project_id = $2, project_sealed = $3, parent_id = $4, parent_sealed = $5,
-                 handoff_from_id = $6, handoff_sealed = $7
+                 handoff_from_id = $6, handoff_sealed = $7,
+                 moved_into = among(moved_into, ARRAY[$2::uuid, $4::uuid]) || $8::uuid[],
+                 misplaced_in = among(misplaced_in, ARRAY[$2, $4]) || $9::uuid[]
              WHERE id = $1",
             issue.id,
             project.source,
@@ -295,6 +240,8 @@ impl Move {
             parent.sealed,
             handoff.source,
             handoff.sealed,
+            &self.entered,
+            &misplaced_in,
         )
         .execute(&mut *change.tx)
         .await?;

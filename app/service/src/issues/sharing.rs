@@ -3,7 +3,7 @@
 use chrono::Utc;
 use foldback_model::{
     AccessGrant, ApiError, ApiResult, ErrorCode, IssuePath, Moment, Patch, PrivacyConstraints,
-    Reconfiguration, RevokeGrant, ShareIssue, Sharing, Subject,
+    RevokeGrant, ShareIssue, Sharing, Subject,
 };
 use sqlx::PgExecutor;
 use uuid::Uuid;
@@ -11,7 +11,7 @@ use uuid::Uuid;
 use crate::access::reasons::{self, Scope};
 use crate::access::unfiltered::Sources;
 use crate::access::{Change, Lock, ManagedIssue};
-use crate::{Caller, Created};
+use crate::{Caller, Created, agents};
 
 pub async fn list_access_grants(caller: &Caller, input: IssuePath) -> ApiResult<Vec<AccessGrant>> {
     let issue = caller.issue(&input.id).await?;
@@ -42,9 +42,11 @@ pub async fn get_sharing(caller: &Caller, input: IssuePath) -> ApiResult<Sharing
     .fetch_one(caller.pool())
     .await?;
     let grants = reasons_on(caller.pool(), issue, issue.scopes()).await?;
+    let suspended = grants.iter().filter(|grant| grant.suspended);
+    let agent_ids = Vec::from_iter(suspended.filter_map(|grant| grant.subject_id.parse().ok()));
     Ok(Sharing {
         visibility: issue.visibility,
-        reconfigured: reconfigurations(caller.pool(), &grants, issue.scopes()).await?,
+        suspensions: agents::last_steering_changes(caller.pool(), &agent_ids).await?,
         grants,
         dormant_grants: if private {
             Vec::new()
@@ -117,28 +119,6 @@ fn constraints(sources: &Sources) -> PrivacyConstraints {
     }
 }
 
-async fn reconfigurations(
-    db: impl PgExecutor<'_>,
-    grants: &[AccessGrant],
-    scopes: &[Uuid],
-) -> ApiResult<Vec<Reconfiguration>> {
-    let ids: Vec<_> = grants.iter().map(|grant| grant.id).collect();
-    let query = sqlx::query_as!(
-        Reconfiguration,
-        r#"SELECT reader.agent_id AS "agent_id!", latest.revision_number AS "revision_number!", latest.user_id AS "user_id!"
-           FROM (SELECT agent_id, min(created_at) AS since FROM access_reasons WHERE id = ANY ($1) GROUP BY 1) reader,
-           LATERAL (
-               SELECT revision_number, user_id FROM adapter_changes
-               WHERE agent_id = reader.agent_id AND created_at > since
-                   AND NOT EXISTS (SELECT FROM admits($2, user_id, changed_by_agent_id))
-               ORDER BY created_at DESC LIMIT 1
-           ) latest"#,
-        &ids,
-        scopes,
-    );
-    Ok(query.fetch_all(db).await?)
-}
-
 async fn own_grant(
     db: impl PgExecutor<'_>,
     issue: ManagedIssue<'_>,
@@ -159,7 +139,8 @@ pub(crate) async fn reasons_on(
         r#"SELECT r.id AS "id!", r.issue_id, r.project_id, scope.name AS "scope_name!",
                r.subject_type AS "subject_type!", r.subject_id AS "subject_id!",
                r.subject_name AS "subject_display_name!", r.source AS "source!", r.scope_id <> $3 AS "inherited!",
-               r.granted_by_user_id, r.created_at AS "created_at!", r.expires_at, r.revoked_at
+               r.granted_by_user_id, r.sponsor_user_id, r.suspended AS "suspended!",
+               r.created_at AS "created_at!", r.expires_at, r.revoked_at
            FROM readable_scopes($1, $2) scope JOIN named_reasons r ON r.scope_id = scope.id
            ORDER BY r.scope_id <> $3, r.source, r.created_at, r.id"#,
         scopes,

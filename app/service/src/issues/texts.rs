@@ -65,7 +65,8 @@ async fn link(
     texts: &[&str],
     not_typed: &[&str],
 ) -> ApiResult<()> {
-    files::adopt_drafts(change, issue, texts, not_typed).await?;
+    let comment_id = (kind == TextKind::Comment).then_some(source_id);
+    files::take_in_embedded(change, issue, comment_id, texts, not_typed).await?;
     let identifiers = |texts: &[&str]| -> BTreeSet<String> {
         let found = texts
             .iter()

@@ -3,8 +3,9 @@
 use foldback_model::{ApiResult, Issue, IssueStatus, Subject, UpdateIssue, UpdatedIssue};
 
 use super::placement::{self, Move};
-use super::{assignment, blockers, comments, texts};
-use crate::access::{Change, Lock, ReadableIssue, reasons, unfiltered};
+use super::{assignment, blockers, comments, descriptions, texts};
+use crate::access::reasons::{self, Terms};
+use crate::access::{Change, Lock, ReadableIssue, unfiltered};
 use crate::runs::{checkout, wakes};
 use crate::{Caller, audit};
 
@@ -31,7 +32,8 @@ pub(crate) async fn apply_update(
     let blockers = blockers::resolve(change, Some(before), &input.blocked_by_issue_ids).await?;
     let planned = Move::authorize(change, before, input).await?;
     let next = edited(before, input);
-    check_people(change, before, &next).await?;
+    let terms = check_people(change, before, &next).await?;
+    descriptions::require_current(before, input.expected_description_revision)?;
     if (next.status, next.assignee()) != (before.status, before.assignee()) {
         assignment::require_assignee_for(Some(next.status), next.assignee().as_ref())?;
     }
@@ -39,7 +41,11 @@ pub(crate) async fn apply_update(
     let mut was_blocked = false;
     if let Some(blockers) = blockers {
         was_blocked = unfiltered::is_blocked(&mut *change.tx, before.id).await?;
-        blockers::replace(change, before.id, &blockers).await?;
+        blockers::replace(change, before.id, &blockers, before.managed().is_ok()).await?;
+    }
+    let rewritten = (&next.title, &next.description) != (&before.title, &before.description);
+    if rewritten {
+        descriptions::keep(change, before).await?;
     }
     let mut issue = save(change, before, &next).await?;
     if placement::touches_tree(input) {
@@ -54,16 +60,14 @@ pub(crate) async fn apply_update(
             .await?;
         issue = reread(change, before).await?;
     }
-    let reassigned = issue.assignee() != before.assignee();
-    if issue.visibility.is_private()
-        && (reassigned || issue.responsible_user_id != before.responsible_user_id)
-    {
-        reasons::sync_roles(change, &[issue.id]).await?;
+    if issue.visibility.is_private() {
+        if issue.assignee() != before.assignee() {
+            reasons::assign(change, issue.id, &terms).await?;
+        } else if issue.responsible_user_id != before.responsible_user_id {
+            reasons::sync_roles(change, &[issue.id]).await?;
+        }
     }
-    if issue.visibility.is_private() && reassigned {
-        reasons::grant_to_assignees(change, &[issue.id]).await?;
-    }
-    if (&issue.title, &issue.description) != (&before.title, &before.description) {
+    if rewritten {
         texts::record_issue(change, &issue, before).await?;
     }
     let changes = audit::differences(&**before, &issue);
@@ -123,7 +127,12 @@ fn edited(before: &Issue, input: &UpdateIssue) -> Issue {
     next
 }
 
-async fn check_people(change: &mut Change, before: &ReadableIssue, next: &Issue) -> ApiResult<()> {
+/// Returns the limits of what a new assignment may give.
+async fn check_people(
+    change: &mut Change,
+    before: &ReadableIssue,
+    next: &Issue,
+) -> ApiResult<Terms> {
     let new_responsible = next
         .responsible_user_id
         .clone()
@@ -134,22 +143,19 @@ async fn check_people(change: &mut Change, before: &ReadableIssue, next: &Issue)
     let new_assignee = next
         .assignee()
         .filter(|assignee| Some(assignee) != before.assignee().as_ref());
+    let mut terms = Terms::default();
     if let Some(assignee) = &new_assignee {
         assignment::require_right_to_assign(&change.member, assignee)?;
-        if before.visibility.is_private()
-            && !reasons::holds_reason(change, assignee, before.id).await?
-        {
-            before.require_managing_user()?;
-        }
+        terms = assignment::terms_for(change, before, assignee).await?;
     }
     assignment::require_at_most_one(next.assignee_user_id.as_deref(), next.assignee_agent_id)?;
     if let Some(assignee) = &new_assignee {
         assignment::require_assignable(change, assignee).await?;
     }
-    match new_responsible {
-        Some(id) => reasons::require_active(change, &Subject::User(id), "responsibleUserId").await,
-        None => Ok(()),
+    if let Some(id) = new_responsible {
+        reasons::require_active(change, &Subject::User(id), "responsibleUserId").await?;
     }
+    Ok(terms)
 }
 
 /// Writes the plain fields of `next`, and the times that follow from its status.

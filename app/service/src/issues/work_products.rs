@@ -44,6 +44,7 @@ pub async fn create_work_product(
         caller,
         ("work_product", issue.id),
         &input.idempotency_key,
+        &input,
     )
     .await?
     {
@@ -81,6 +82,8 @@ pub async fn create_work_product(
             .and_then(|text| text.content())
             .map(Into::into),
         metadata: input.metadata.map(Value::Object),
+        created_by_agent_id: caller.agent_id(),
+        responsible_user_id: Some(caller.user_id().into()),
         created_at: Default::default(),
         updated_at: Default::default(),
     };
@@ -96,7 +99,7 @@ pub async fn update_work_product(
     caller: &Caller,
     input: UpdateWorkProduct,
 ) -> ApiResult<WorkProduct> {
-    let (mut change, before) = change_product(caller, input.id).await?;
+    let (mut change, _, before) = change_product(caller, input.id).await?;
     let mut next = before.clone();
     next.r#type = input.r#type.unwrap_or(before.r#type);
     next.provider = input.provider.as_deref().unwrap_or(&before.provider).into();
@@ -134,7 +137,12 @@ pub async fn update_work_product(
 }
 
 pub async fn delete_work_product(caller: &Caller, input: RecordPath) -> ApiResult<WorkProduct> {
-    let (mut change, product) = change_product(caller, input.id).await?;
+    let (mut change, issue, product) = change_product(caller, input.id).await?;
+    let is_own = change.member.added(
+        product.created_by_agent_id,
+        product.responsible_user_id.as_deref(),
+    );
+    issue.require_author_or_manager(is_own, "work product")?;
     sqlx::query!("DELETE FROM work_products WHERE id = $1", product.id)
         .execute(&mut *change.tx)
         .await?;
@@ -147,13 +155,16 @@ pub async fn delete_work_product(caller: &Caller, input: RecordPath) -> ApiResul
     Ok(product)
 }
 
-async fn change_product(caller: &Caller, id: Uuid) -> ApiResult<(Change, WorkProduct)> {
+async fn change_product(
+    caller: &Caller,
+    id: Uuid,
+) -> ApiResult<(Change, ReadableIssue, WorkProduct)> {
     let issue_id = sqlx::query_scalar!("SELECT issue_id FROM work_products WHERE id = $1", id);
     let (mut change, issue) = caller
         .change_issue_holding(issue_id.fetch_optional(caller.pool()).await?, NOUN)
         .await?;
     let product = find(&mut change, &issue, id).await?;
-    Ok((change, product))
+    Ok((change, issue, product))
 }
 
 async fn find(change: &mut Change, issue: &ReadableIssue, id: Uuid) -> ApiResult<WorkProduct> {
@@ -188,7 +199,7 @@ async fn save(mut change: Change, product: &WorkProduct) -> ApiResult<WorkProduc
         "WITH demoted AS (
              UPDATE work_products SET is_primary = false WHERE $11 AND is_primary AND issue_id = $3 AND type = $4 AND id <> $1
          )
-         INSERT INTO work_products VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+         INSERT INTO work_products VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, DEFAULT, DEFAULT, $14, $15)
          ON CONFLICT (id) DO UPDATE SET type = $4, provider = $5, title = $6, url = $7, external_id = $8, status = $9,
              review_state = $10, is_primary = $11, summary = $12, metadata = $13, updated_at = clock_timestamp()
          RETURNING *",
@@ -205,6 +216,8 @@ async fn save(mut change: Change, product: &WorkProduct) -> ApiResult<WorkProduc
         product.is_primary,
         product.summary,
         product.metadata,
+        product.created_by_agent_id,
+        product.responsible_user_id,
     )
     .fetch_one(&mut *change.tx)
     .await?;

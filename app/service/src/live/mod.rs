@@ -4,7 +4,9 @@ mod notices;
 mod runs;
 
 use chrono::Utc;
-use foldback_model::{ApiError, ApiResult, Direction, Frame, MAX_WATCHED, Time, Watch, json_value};
+use foldback_model::{
+    Activity, ApiError, ApiResult, Direction, Disclosed, Discloses, Frame, MAX_WATCHED, Time, Watch,
+};
 pub(crate) use notices::{Notice, Notices};
 use runs::Record;
 use serde_json::{Value, json};
@@ -104,17 +106,26 @@ impl Subscription {
     pub async fn frames(&mut self, caller: &Caller) -> ApiResult<Vec<Frame>> {
         let caller = &caller.again().await?;
         let member = caller.member(self.company_id, Need::Reader)?;
-        let mut frames = self.activity(caller, &member).await?;
-        let about_runs = runs::frames(caller, &member, std::mem::take(&mut self.records)).await?;
+        let records = std::mem::take(&mut self.records);
+        let activity = self.activity(caller, &member).await?;
+        let about_runs = runs::frames(caller, &member, records).await?;
+        let mut work = Disclosed::from_iter(about_runs.iter().map(|frame| frame.run_id));
+        activity.disclose(&mut work);
+        caller.served("open_socket", &Vec::from_iter(work)).await?;
+
+        let mut frames = Vec::from_iter(
+            activity
+                .iter()
+                .map(|row| self.frame("activity.logged", json!(row))),
+        );
         frames.extend(
             about_runs
                 .into_iter()
-                .map(|(kind, payload)| self.frame(kind, payload)),
+                .map(|frame| self.frame(frame.kind, frame.payload)),
         );
         if std::mem::take(&mut self.spent) {
             frames.push(self.frame("costs.changed", json!({})));
         }
-        caller.served("open_socket", || json_value(&frames)).await?;
         if self.drop_unreadable(caller, &member).await? {
             frames.push(self.frame("access.lost", json!({})));
         }
@@ -131,7 +142,7 @@ impl Subscription {
         }
     }
 
-    async fn activity(&mut self, caller: &Caller, member: &Member) -> ApiResult<Vec<Frame>> {
+    async fn activity(&mut self, caller: &Caller, member: &Member) -> ApiResult<Vec<Activity>> {
         if self.commits.is_empty() {
             return Ok(Vec::new());
         }
@@ -147,10 +158,7 @@ impl Subscription {
         if self.told.is_none() {
             self.commits.clear();
         }
-        Ok(rows
-            .iter()
-            .map(|row| self.frame("activity.logged", json!(row)))
-            .collect())
+        Ok(rows)
     }
 
     /// Says no more than a GET of each id would.
@@ -162,7 +170,9 @@ impl Subscription {
             r#"SELECT id AS "id!" FROM readable_issues($1, $2, $3) WHERE id = ANY ($4)
                UNION ALL SELECT id FROM readable_projects($1, $2, $3) WHERE id = ANY ($4)
                UNION ALL SELECT id FROM readable_approvals($1, $2, $3) WHERE id = ANY ($4)
-               UNION ALL SELECT id FROM readable_runs($1, $2, $3) WHERE id = ANY ($4)"#,
+               UNION ALL SELECT id FROM readable_runs($1, $2, $3) WHERE id = ANY ($4)
+               UNION ALL SELECT id FROM readable_agents($1, $2, $3) WHERE id = ANY ($4)
+               UNION ALL SELECT id FROM readable_status_cards($1, $2, $3) WHERE id = ANY ($4)"#,
             member.company_id(),
             member.user_id(),
             member.agent_id(),

@@ -15,12 +15,17 @@ pub(super) struct Record {
     pub place: i64,
 }
 
-/// The type and payload of each.
+pub(super) struct RunFrame {
+    pub run_id: Uuid,
+    pub kind: &'static str,
+    pub payload: Value,
+}
+
 pub(super) async fn frames(
     caller: &Caller,
     member: &Member,
     records: Vec<Record>,
-) -> ApiResult<Vec<(&'static str, Value)>> {
+) -> ApiResult<Vec<RunFrame>> {
     if records.is_empty() {
         return Ok(Vec::new());
     }
@@ -29,7 +34,7 @@ pub(super) async fn frames(
         .map(|record| (record.run_id, record.is_log, record.place))
         .collect();
     let rows = sqlx::query!(
-        r#"SELECT r.id, r.agent_id, r.issue_id, r.invocation_source, r.trigger_detail, r.error_code, r.started_at, r.finished_at,
+        r#"SELECT r.id AS "id!", r.agent_id, r.issue_id, r.invocation_source, r.trigger_detail, r.error_code, r.started_at, r.finished_at,
                l.line AS "line?", e.seq AS "seq?", e.event_type AS "event_type?", e.message AS "message?", e.payload AS "payload?",
                (SELECT status FROM agents WHERE id = r.agent_id) AS agent_status
            FROM unnest($4::uuid[], $5::boolean[], $6::bigint[]) WITH ORDINALITY told (run_id, is_log, place, turn)
@@ -49,7 +54,11 @@ pub(super) async fn frames(
         let mut frame = |kind, mut payload: Value| {
             (payload["runId"], payload["agentId"], payload["issueId"]) =
                 (json!(row.id), json!(row.agent_id), json!(row.issue_id));
-            frames.push((kind, payload));
+            frames.push(RunFrame {
+                run_id: row.id,
+                kind,
+                payload,
+            });
         };
         let details = row.payload.unwrap_or_default();
         match (row.line, details["status"].as_str()) {

@@ -78,9 +78,11 @@ async fn secret_key(service: &Service) -> anyhow::Result<String> {
 async fn files(service: &Service) -> anyhow::Result<String> {
     let store = &service.settings.files;
     store.try_writing().await?;
-    let files = sqlx::query!("SELECT id, byte_size FROM assets ORDER BY id")
-        .fetch_all(&service.pool)
-        .await?;
+    let files = sqlx::query!(
+        r#"SELECT DISTINCT coalesce(copy_of, id) AS "id!", byte_size FROM assets ORDER BY 1"#
+    )
+    .fetch_all(&service.pool)
+    .await?;
     let sizes: Vec<_> = stream::iter(&files)
         .map(|file| store.size(file.id))
         .buffered(16)
@@ -92,7 +94,7 @@ async fn files(service: &Service) -> anyhow::Result<String> {
         .filter(|(file, size)| *size != Some(file.byte_size.cast_unsigned()));
     // One that has been deleted meanwhile is no fault.
     let lost = sqlx::query_scalar!(
-        r#"SELECT id::text AS "id!" FROM assets WHERE id = ANY ($1) ORDER BY 1"#,
+        r#"SELECT id::text AS "id!" FROM assets WHERE id = ANY ($1) OR copy_of = ANY ($1) ORDER BY 1"#,
         &Vec::from_iter(odd.map(|(file, _)| file.id)),
     );
     none_of(lost.fetch_all(&service.pool).await?, "missing or cut short")?;

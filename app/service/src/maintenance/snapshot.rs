@@ -58,9 +58,9 @@ impl Snapshot {
         let facts = "SELECT pg_export_snapshot(), max(version), current_schema()::text, current_setting('server_version_num')::integer / 10000 FROM _sqlx_migrations";
         let (name, migration, schema, postgres_version): (_, _, _, i32) =
             sqlx::query_as(facts).fetch_one(&mut db).await?;
-        let files = sqlx::query_as("SELECT id, sha256 FROM assets ORDER BY id")
-            .fetch_all(&mut db)
-            .await?;
+        // Format 1 has no `copy_of`.
+        let files = "SELECT DISTINCT coalesce((to_jsonb(a) ->> 'copy_of')::uuid, id) AS id, sha256 FROM assets a ORDER BY 1";
+        let files = sqlx::query_as(files).fetch_all(&mut db).await?;
         Ok(Self {
             _connection: db,
             name,

@@ -1,7 +1,7 @@
 //! Reads a message's text as its audience would, with the ordinary operations.
 
 use foldback_model::{
-    ApiResult, Choice, ErrorCode, IssueQuery, IssueSort, Limit, MessageKind, Moment,
+    ApiResult, Choice, ErrorCode, Issue, IssueQuery, IssueSort, Limit, MessageKind, Moment,
 };
 use serde_json::{Value, json};
 
@@ -93,10 +93,17 @@ impl Attempt {
         let issue = audience
             .issue(&self.issue_id.unwrap_or_default().into())
             .await?;
-        let (heading, mut data) = (
-            format!("{} {}", issue.identifier, issue.title),
-            json!({ "issue": *issue }),
-        );
+        let path = Some(format!("/issues/{}", issue.identifier));
+        if self.is_about_private_work(&issue).await? {
+            let text = format!(
+                "{} is private. Open it to read what was sent to you.",
+                issue.identifier
+            );
+            let data = json!({ "issue": { "id": issue.id, "identifier": issue.identifier } });
+            return Ok(Ok((text, path, data)));
+        }
+        let heading = format!("{} {}", issue.identifier, issue.title);
+        let mut data = json!({ "issue": *issue });
         let standing = format!(
             "{} · {} priority",
             issue.status.label(),
@@ -147,11 +154,19 @@ impl Attempt {
                 issue.description.as_deref().unwrap_or_default()
             )
         };
-        Ok(Ok((
-            text.trim().into(),
-            Some(format!("/issues/{}", issue.identifier)),
-            data,
-        )))
+        Ok(Ok((text.trim().into(), path, data)))
+    }
+
+    /// A direct message about it holds no text, because whoever runs the receiver reads it too.
+    async fn is_about_private_work(&self, issue: &Issue) -> ApiResult<bool> {
+        if self.recipient_user_id.is_none() {
+            return Ok(false);
+        }
+        let run_is_private = sqlx::query_scalar!(
+            r#"SELECT visibility_of($1) = 'private' AS "private!""#,
+            self.run_id
+        );
+        Ok(issue.visibility.is_private() || run_is_private.fetch_one(&self.service.pool).await?)
     }
 
     async fn digest(&self, audience: &Caller) -> ApiResult<Result<Content, &'static str>> {

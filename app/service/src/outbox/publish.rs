@@ -26,6 +26,7 @@ pub async fn publish(caller: &Caller, input: Publish) -> ApiResult<Vec<Delivery>
         caller,
         ("publication", issue.id),
         &input.idempotency_key,
+        &input,
     )
     .await?;
     let queued = sqlx::query!(

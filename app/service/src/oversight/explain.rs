@@ -25,7 +25,7 @@ pub async fn explain_access(caller: &Caller, input: ExplainAccess) -> ApiResult<
     );
     let readers = readers.fetch_all(db).await?;
     let scopes = sqlx::query!(
-        r#"SELECT s.id AS "id!", name AS "name!", i.responsible_user_id, i.created_by_user_id,
+        r#"SELECT s.id AS "id!", name AS "name!",
                coalesce(project_sealed OR parent_sealed OR handoff_sealed, false) AS "sealed!",
                CASE WHEN NOT project_sealed THEN project_id END AS project, CASE WHEN NOT parent_sealed THEN parent_id END AS parent,
                CASE WHEN NOT handoff_sealed THEN handoff_from_id END AS handoff
@@ -34,13 +34,16 @@ pub async fn explain_access(caller: &Caller, input: ExplainAccess) -> ApiResult<
         caller.user_id(),
     );
     let scopes = scopes.fetch_all(db).await?;
-    let seals = scopes.iter().filter(|scope| {
-        scope.sealed
-            && issue
-                .member()
-                .user_manages([&scope.responsible_user_id, &scope.created_by_user_id])
-    });
-    let seals = seals
+    let sealed = Vec::from_iter(
+        scopes
+            .iter()
+            .filter(|scope| scope.sealed)
+            .map(|scope| scope.id),
+    );
+    let managed = issue.member().managed_among(db, &sealed).await?;
+    let seals = scopes
+        .iter()
+        .filter(|scope| managed.contains(&scope.id))
         .map(|scope| Seal {
             issue_id: scope.id,
             identifier: scope.name.clone(),

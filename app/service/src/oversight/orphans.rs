@@ -67,11 +67,18 @@ pub async fn appoint_owner(caller: &Caller, input: AppointOwner) -> ApiResult<Do
         ErrorCode::NotAMember
             .because("userId must name a member of this company who is not a viewer")
     })?;
+    let mut below = present_members_tasks(&mut change, &tasks, &projects, &input.user_id).await?;
     hand_over_tasks(&mut change, &tasks, &input.user_id).await?;
     let in_projects = hand_over_projects(&mut change, &projects, &input.user_id).await?;
+    let topmost: HashSet<_> = in_projects.iter().collect();
+    below.retain(|id| !topmost.contains(id));
 
     let (admin, time) = (caller.person()?, Utc::now().format("%Y-%m-%d %H:%M UTC"));
-    for (noticed, what) in [(&tasks, "this task"), (&in_projects, "this task's project")] {
+    for (noticed, what) in [
+        (&tasks, "this task"),
+        (&in_projects, "this task's project"),
+        (&below, "work above this task"),
+    ] {
         let body = format!(
             "{} ({}) made {heir} the owner of {what} at {time}, because it had no active owner.",
             admin.name, admin.email
@@ -122,7 +129,27 @@ async fn resolve(
     Ok((ids(true), ids(false)))
 }
 
-async fn hand_over_tasks(change: &mut Change, ids: &[Uuid], heir: &str) -> ApiResult<()> {
+/// Those that the heir will come to read through this work, and whose own owners are still here.
+async fn present_members_tasks(
+    change: &mut Change,
+    tasks: &[Uuid],
+    projects: &[Uuid],
+    heir: &str,
+) -> ApiResult<Vec<Uuid>> {
+    let gained = sqlx::query_scalar!(
+        "SELECT id FROM issues WHERE visibility = 'private' AND scopes && $1 AND has_active_owner(id)
+             AND NOT EXISTS (SELECT FROM admits(scopes, $2, NULL))",
+        &[tasks, projects].concat(),
+        heir,
+    );
+    Ok(gained.fetch_all(&mut *change.tx).await?)
+}
+
+pub(super) async fn hand_over_tasks(
+    change: &mut Change,
+    ids: &[Uuid],
+    heir: &str,
+) -> ApiResult<()> {
     let personal = sqlx::query_scalar!(
         r#"WITH handed AS (
                UPDATE issues i SET responsible_user_id = $2, updated_at = clock_timestamp() FROM issues old

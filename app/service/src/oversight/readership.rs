@@ -82,7 +82,7 @@ impl Snapshot {
     ) -> ApiResult<Self> {
         let all = Vec::from_iter(BTreeSet::from_iter(scopes.values().flatten().copied()));
         let reasons = sqlx::query!(
-            r#"SELECT scope_id AS "scope_id!", user_id, agent_id FROM live_reasons WHERE scope_id = ANY ($1)"#,
+            r#"SELECT scope_id AS "scope_id!", user_id, agent_id FROM live_reasons WHERE scope_id = ANY ($1) AND NOT suspended"#,
             &all
         );
         let (places, mut holders) = (

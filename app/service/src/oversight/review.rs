@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use foldback_model::{
-    AccessChange, ApiError, ApiResult, ErrorCode, ListReview, ReviewRow, RevokeGrants, Role, UserId,
+    AccessChange, ApiError, ApiResult, ListReview, ReviewRow, RevokeGrants, Role, UserId,
 };
 use uuid::Uuid;
 
@@ -37,18 +37,14 @@ impl Review {
             id.parse::<Uuid>()
                 .map_or(id.to_string(), |id| id.to_string())
         });
-        let known = sqlx::query!(
-            "SELECT FROM memberships WHERE company_id = $1 AND user_id = $2 UNION ALL SELECT FROM agents WHERE company_id = $1 AND id::text = $2",
-            company_id,
-            subject_id,
-        );
-        if subject_id.is_some() && known.execute(caller.pool()).await?.rows_affected() == 0 {
-            return Err(ErrorCode::NotAMember
-                .because("subjectId must name a person or an agent of this company"));
+        if let Some(id) = &subject_id {
+            super::require_known(caller.pool(), &member, id).await?;
         }
         let candidates = sqlx::query_scalar!(
             r#"SELECT id AS "id!" FROM readable_issues_in_bulk($1, $2, NULL)
-               WHERE visibility = 'private' AND issue_number >= $4 AND ($3 OR $2 IN (responsible_user_id, created_by_user_id))
+               WHERE visibility = 'private' AND issue_number >= $4 AND ($3 OR EXISTS (
+                   SELECT FROM unnest(scopes) scope, LATERAL (SELECT FROM owners WHERE id = scope AND $2 = ANY (user_ids) OFFSET 0) owned
+               ))
                ORDER BY issue_number"#,
             company_id,
             member.user_id(),
@@ -75,8 +71,8 @@ impl Review {
         let rows = sqlx::query_as!(
             ReviewRow,
             r#"WITH task AS MATERIALIZED (
-                   SELECT id, issue_number, identifier, title, scopes, inherits_hidden(scopes, $2, responsible_user_id) FROM issues, admits(scopes, $2, NULL)
-                   WHERE id = ANY ($1) AND ($3 OR $2 IN (responsible_user_id, created_by_user_id))
+                   SELECT id, issue_number, identifier, title, scopes, inherits_hidden(scopes, $2, responsible_user_id) FROM issues
+                   WHERE id = ANY (ARRAY(SELECT id FROM managed_scopes($1, $2)))
                ), scope AS (
                    SELECT * FROM readable_scopes(ARRAY(SELECT DISTINCT unnest(scopes) FROM task), $2)
                ), reason AS MATERIALIZED (
@@ -84,27 +80,19 @@ impl Review {
                        SELECT FROM issues WHERE id = r.issue_id AND (assignee_user_id = r.user_id OR assignee_agent_id = r.agent_id) OFFSET 0
                    ) AS old_assignment
                    FROM scope, LATERAL (SELECT * FROM named_reasons WHERE scope_id = scope.id OFFSET 0) r
-                   WHERE subject_id = coalesce($4, subject_id)
-               ), rewiring AS MATERIALIZED (
-                   SELECT agent_id, user_id, changed_by_agent_id, max(created_at) AS latest FROM adapter_changes
-                   WHERE agent_id = ANY (ARRAY(SELECT agent_id FROM reason)) GROUP BY 1, 2, 3
+                   WHERE subject_id = coalesce($3, subject_id)
                )
                SELECT task.id AS issue_id, issue_number, identifier, title, subject_type AS "subject_type!", subject_id AS "subject_id!",
                    subject_name AS "subject_display_name!", source AS "source!", r.id AS "grant_id!", r.name AS "scope_name!",
                    scope_id <> task.id AS "inherited!", granted_by_user_id, created_at AS "created_at!", expires_at,
-                   old_assignment AS "old_assignment!", EXISTS (
-                       SELECT FROM rewiring w WHERE w.agent_id = r.agent_id AND latest > r.created_at AND NOT EXISTS (
-                           SELECT FROM admits(task.scopes, w.user_id, w.changed_by_agent_id)
-                       )
-                   ) AS "reconfigured!", inherits_hidden AS "inherits_hidden!"
+                   old_assignment AS "old_assignment!", suspended AS "suspended!", inherits_hidden AS "inherits_hidden!"
                FROM task, unnest(task.scopes) held (id) JOIN reason r ON r.scope_id = held.id"#,
             &batch,
             member.user_id(),
-            member.role() >= Role::Admin,
             self.subject_id,
         );
         let mut rows = rows.fetch_all(caller.pool()).await?;
-        rows.retain(|row| !self.flagged || row.old_assignment || row.reconfigured);
+        rows.retain(|row| !self.flagged || row.old_assignment || row.suspended);
         rows.sort_by_cached_key(order);
         Ok(Some(rows))
     }
@@ -163,18 +151,15 @@ pub async fn revoke_grants(caller: &Caller, input: RevokeGrants) -> ApiResult<Ac
         .change(input.company_id, Lock::Exclusive, Need::Board)
         .await?;
     let grants = sqlx::query!(
-        r#"SELECT i.id, source AS "source!", responsible_user_id, created_by_user_id
-           FROM live_reasons r JOIN issues i ON i.id = issue_id, admits(scopes, $3, NULL) WHERE r.id = ANY ($1) AND i.company_id = $2"#,
+        r#"SELECT issue_id AS "id!", source AS "source!" FROM live_reasons WHERE id = ANY ($1) AND company_id = $2 AND issue_id IS NOT NULL"#,
         &ids,
         input.company_id,
-        caller.user_id(),
     );
     let mut grants = grants.fetch_all(&mut *change.tx).await?;
-    grants.retain(|grant| {
-        change
-            .member
-            .user_manages([&grant.responsible_user_id, &grant.created_by_user_id])
-    });
+    let managed = change
+        .managed_among(&Vec::from_iter(grants.iter().map(|grant| grant.id)))
+        .await?;
+    grants.retain(|grant| managed.contains(&grant.id));
     if grants.len() < ids.len() {
         return Err(ApiError::not_found("Grant"));
     }

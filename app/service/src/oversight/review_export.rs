@@ -19,7 +19,7 @@ const COLUMNS: [&str; 15] = [
     "createdAt",
     "expiresAt",
     "oldAssignment",
-    "reconfigured",
+    "suspended",
     "inheritsHidden",
     "grantId",
 ];

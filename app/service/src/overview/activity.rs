@@ -14,7 +14,7 @@ const SHOWN_DETAILS: &str =
     "'fields', 'status', 'mode', 'type', 'role', 'revisionNumber', 'approvalId', 'attachmentId',
     'commentId', 'documentId', 'holdId', 'interactionId', 'workProductId'";
 /// These tell of hidden work by happening at all, or are for admins.
-const UNSHOWN_ACTIONS: &str = "'issue.detached', 'approval.restricted', 'approval.left_to_requester', 'agent.key_created', 'agent.key_revoked'";
+const UNSHOWN_ACTIONS: &str = "'issue.detached', 'approval.restricted', 'approval.left_to_requester', 'agent.key_created', 'agent.key_revoked', 'agent.trusted'";
 
 /// The rows `e` that a reader is shown, ending in a `WHERE` clause. The arguments are SQL expressions.
 fn readable(company: &str, user: &str, agent: &str) -> String {
@@ -33,18 +33,18 @@ fn readable(company: &str, user: &str, agent: &str) -> String {
     let approval = named(
         "approval",
         "'name', left(payload ->> CASE type WHEN 'hire_agent' THEN 'name' ELSE 'title' END, 200),
-         'visibility', approval_visibility(id, requester_only)",
+         'visibility', visibility_of(id)",
     );
+    let agent = named("agent", "");
+    let card = named("status_card", "'name', title");
     format!(
         "SELECT e.id, e.seq, e.company_id, actor_type, actor_id, CASE actor_type WHEN 'agent' THEN actor_id::uuid END AS agent_id,
              responsible_user_id, action, entity_type, entity_id, created_at,
              (SELECT coalesce(jsonb_object_agg(key, value), '{{}}') FROM jsonb_each(details) WHERE key IN ({SHOWN_DETAILS}))
                  || entity.names AS details
          FROM audit_events e, LATERAL (
-             SELECT '{{}}'::jsonb AS names WHERE entity_type IN ('agent', 'member', 'company')
-             UNION ALL SELECT jsonb_build_object('name', (SELECT title FROM status_cards WHERE id = entity_id::uuid))
-                 WHERE entity_type = 'status_card'
-             UNION ALL {issue} UNION ALL {project} UNION ALL {approval} OFFSET 0
+             SELECT '{{}}'::jsonb AS names WHERE entity_type IN ('member', 'company')
+             UNION ALL {agent} UNION ALL {card} UNION ALL {issue} UNION ALL {project} UNION ALL {approval} OFFSET 0
          ) entity
          WHERE e.company_id = {company} AND action NOT IN ({UNSHOWN_ACTIONS}) AND (
              details ->> 'approvalId' IS NULL

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use crate::access::{Member, Need};
 use crate::paging::{Age, Window};
-use crate::{Caller, issues};
+use crate::{Caller, agents, issues};
 
 /// Requests wait for any reader; a stalled task waits for the people who answer for it.
 macro_rules! waiting {
@@ -36,6 +36,11 @@ macro_rules! waiting {
                      AND NOT EXISTS (SELECT FROM runs WHERE agent_id = r.agent_id AND created_at > r.created_at AND issue_id IS NOT DISTINCT FROM r.issue_id)
                  UNION ALL
                  SELECT 'agent_error_alert', id, updated_at, NULL, name, status::text FROM agents WHERE company_id = $1 AND status = 'error'
+                 UNION ALL
+                 SELECT 'agent_changed', a.id, t.suspended_at, NULL, name, status::text
+                 FROM agent_trust t JOIN agents a ON a.id = t.agent_id
+                 WHERE user_id = $2 AND t.suspended_at IS NOT NULL AND company_id = $1
+                     AND EXISTS (SELECT FROM suspended_reasons WHERE agent_id = a.id AND sponsor_user_id = $2)
              ) ",
             $select
         )
@@ -74,7 +79,7 @@ pub async fn get_attention(caller: &Caller, input: GetAttention) -> ApiResult<At
     let member = caller.member(input.company_id, Need::Person)?;
     let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     let rows = sqlx::query_as(waiting!(
-        "SELECT *, (SELECT approval_visibility(id, requester_only) FROM approvals WHERE id = page.id) AS visibility
+        "SELECT *, (SELECT visibility_of(id) FROM approvals WHERE id = page.id) AS visibility
          FROM (SELECT * FROM waiting WHERE (since, id) < ($3, $4) ORDER BY since DESC, id DESC LIMIT $5 OFFSET $6) page
          ORDER BY since DESC, id DESC"
     ));
@@ -95,14 +100,19 @@ pub async fn get_attention(caller: &Caller, input: GetAttention) -> ApiResult<At
     let page = window.page(rows, |row| Age::new(row.since, row.id));
     let task_ids: Vec<_> = page.items.iter().filter_map(|row| row.issue_id).collect();
     let tasks = issues::readable_edges(caller.pool(), &member, &task_ids).await?;
-    let items = page
-        .items
-        .into_iter()
-        .map(|row| item(row.issue_id.and_then(|id| tasks.get(&id)).cloned(), row));
+    let mut items = Vec::new();
+    for row in page.items {
+        let mut item = item(row.issue_id.and_then(|id| tasks.get(&id)).cloned(), row)?;
+        if item.source_kind == AttentionKind::AgentChanged {
+            let mut db = caller.pool().acquire().await?;
+            item.trust = Some(agents::trust_in(&mut db, &member, item.subject.id).await?);
+        }
+        items.push(item);
+    }
     Ok(Attention {
         total_count: counts.values().sum(),
         counts_by_source_kind: counts,
-        items: items.collect::<ApiResult<_>>()?,
+        items,
         next_cursor: page.next,
     })
 }
@@ -138,6 +148,12 @@ fn item(task: Option<IssueEdge>, row: Waiting) -> ApiResult<AttentionItem> {
             &["Retry"],
         ),
         AttentionKind::AgentError => ("agent", High, "Its latest run failed.", &[]),
+        AttentionKind::AgentChanged => (
+            "agent",
+            High,
+            "Someone else changed this agent, so it cannot read the private work that you gave it.",
+            &["Confirm", "Roll back"],
+        ),
     };
     let verb = |label: &&str| DecisionVerb {
         id: label.to_lowercase().replace(' ', "_"),
@@ -171,6 +187,7 @@ fn item(task: Option<IssueEdge>, row: Waiting) -> ApiResult<AttentionItem> {
             .or(task.as_ref().map(|task| task.visibility))
             .unwrap_or(Visibility::Open),
         related_issue: task,
+        trust: None,
         decision_verbs: verbs.iter().map(verb).collect(),
         activity_at: row.since,
     })

@@ -1,4 +1,4 @@
-//! Status cards: saved filters, worked out for whoever is looking.
+//! Status cards: saved filters, worked out for whoever is looking. A card is its maker's until they share it.
 
 use foldback_model::{
     ApiError, ApiResult, CardDryRun, CardQuery, CreateStatusCard, Done, ErrorCode, GetCompany,
@@ -8,7 +8,7 @@ use serde_json::json;
 use sqlx::{PgExecutor, QueryBuilder};
 use uuid::Uuid;
 
-use crate::access::{Change, Lock, Member, Need};
+use crate::access::{Change, Lock, Member, Need, needs};
 use crate::idempotency::{self, Claim};
 use crate::search::Matches;
 use crate::{Caller, Created, companies, issues, markdown};
@@ -23,7 +23,7 @@ pub async fn list_status_cards(caller: &Caller, input: GetCompany) -> ApiResult<
     hydrate(
         caller,
         &member,
-        load(caller.pool(), &[member.company_id()], None).await?,
+        load(caller.pool(), caller, &[member.company_id()], None).await?,
     )
     .await
 }
@@ -78,6 +78,7 @@ pub async fn create_status_card(
         .await?;
     let queries = input
         .queries
+        .clone()
         .unwrap_or_else(|| search_for(&input.interest_prompt));
     check(&queries)?;
     let id = match idempotency::claim(
@@ -85,6 +86,7 @@ pub async fn create_status_card(
         caller,
         ("status_card", input.company_id),
         &input.idempotency_key,
+        &input,
     )
     .await?
     {
@@ -96,27 +98,30 @@ pub async fn create_status_card(
                 .map(Created::earlier);
         }
     };
-    if load(&mut *change.tx, &[input.company_id], None)
+    if load(&mut *change.tx, caller, &[input.company_id], None)
         .await?
         .len()
         >= MAX_CARDS
     {
-        return Err(
-            ErrorCode::TooMany.because(format!("A company has at most {MAX_CARDS} status cards"))
-        );
+        return Err(ErrorCode::TooMany.because(format!(
+            "You have {MAX_CARDS} status cards, counting those shared with you, and can add no more"
+        )));
     }
     sqlx::query!(
-        "INSERT INTO status_cards (id, company_id, title, interest_prompt, queries, responsible_user_id)
-         VALUES ($1, $2, coalesce($3, left($4, 200)), $4, $5, $6)",
+        "INSERT INTO status_cards (id, company_id, title, interest_prompt, queries, responsible_user_id, created_by_agent_id, shared)
+         VALUES ($1, $2, coalesce($3, left($4, 200)), $4, $5, $6, $7, $8)",
         id,
         input.company_id,
         input.title.as_deref(),
         &*input.interest_prompt,
         json!(queries),
         caller.user_id(),
+        caller.agent_id(),
+        input.shared == Some(true),
     )
     .execute(&mut *change.tx)
     .await?;
+    need_what_it_names(&mut change, id).await?;
     change.audit("status_card.created", id, json!({}));
     change.commit().await?;
     get_status_card(caller, RecordPath { id })
@@ -136,18 +141,67 @@ pub async fn update_status_card(caller: &Caller, input: UpdateStatusCard) -> Api
     sqlx::query!(
         "UPDATE status_cards SET title = coalesce($2, title), interest_prompt = coalesce($3, interest_prompt),
              queries = coalesce($4, queries), query_version = query_version + (coalesce($4, queries) <> queries)::integer,
-             updated_at = clock_timestamp()
+             shared = coalesce($5, shared), updated_at = clock_timestamp()
          WHERE id = $1",
         input.id,
         input.title.as_deref(),
         input.interest_prompt.as_deref(),
         queries.map(|queries| json!(queries)),
+        input.shared,
     )
     .execute(&mut *change.tx)
     .await?;
+    let card = need_what_it_names(&mut change, input.id).await?;
     change.audit("status_card.updated", input.id, json!({}));
+    let member = change.member.clone();
     change.commit().await?;
-    get_status_card(caller, RecordPath { id: input.id }).await
+    hydrate(caller, &member, vec![card])
+        .await?
+        .pop()
+        .ok_or_else(missing)
+}
+
+/// Its readers must be able to read the tasks and projects that its filters or its words name, and the run that wrote
+/// it. What the writer cannot read counts for nothing, as an unused id does.
+async fn need_what_it_names(change: &mut Change, id: Uuid) -> ApiResult<StatusCard> {
+    let card: StatusCard =
+        sqlx::query_as("SELECT *, 'active' AS state FROM status_cards WHERE id = $1")
+            .bind(id)
+            .fetch_one(&mut *change.tx)
+            .await?;
+    let prefix = companies::load(&mut *change.tx, card.company_id)
+        .await?
+        .issue_prefix;
+    let searches = card.queries.iter().filter_map(|query| query.q.as_deref());
+    let words = Vec::from_iter(searches.chain([&*card.title, &card.interest_prompt])).join("\n");
+    let mut tasks =
+        Vec::from_iter(markdown::identifiers(&words, &prefix).filter_map(|text| text.parse().ok()));
+    tasks.extend(
+        card.queries
+            .iter()
+            .flat_map(|query| query.parent_id.clone()),
+    );
+    let tasks = change
+        .member
+        .readable_among(&mut *change.tx, &tasks)
+        .await?;
+
+    let projects = sqlx::query_scalar!(
+        r#"SELECT id AS "id!" FROM readable_projects($1, $2, $3) WHERE id = ANY ($4)"#,
+        card.company_id,
+        change.member.user_id(),
+        change.member.agent_id(),
+        &Vec::from_iter(
+            card.queries
+                .iter()
+                .flat_map(|query| query.project_id.clone())
+        ),
+    );
+    let mut named = projects.fetch_all(&mut *change.tx).await?;
+    named.extend(tasks.into_iter().map(|(id, _)| id));
+    named.extend(change.member.live_run_id());
+    needs::add(change, id, &named).await?;
+    Ok(card)
 }
 
 pub use update_status_card as set_status_card_query;
@@ -187,19 +241,23 @@ fn missing() -> ApiError {
 
 async fn load(
     db: impl PgExecutor<'_>,
+    caller: &Caller,
     company_ids: &[Uuid],
     only: Option<Uuid>,
 ) -> ApiResult<Vec<StatusCard>> {
-    let sql = "SELECT *, 'active' AS state FROM status_cards WHERE company_id = ANY ($1) AND id = coalesce($2, id) ORDER BY created_at, id";
+    let sql = "SELECT card.*, 'active' AS state FROM unnest($1::uuid[]) company (id), readable_status_cards(company.id, $3, $4) card
+        WHERE card.id = coalesce($2, card.id) ORDER BY created_at, card.id";
     Ok(sqlx::query_as(sql)
         .bind(company_ids)
         .bind(only)
+        .bind(caller.user_id())
+        .bind(caller.agent_id())
         .fetch_all(db)
         .await?)
 }
 
 async fn find(caller: &Caller, id: Uuid) -> ApiResult<(Member, StatusCard)> {
-    let card = load(caller.pool(), &caller.company_ids(None), Some(id))
+    let card = load(caller.pool(), caller, &caller.company_ids(None), Some(id))
         .await?
         .pop()
         .ok_or_else(missing)?;

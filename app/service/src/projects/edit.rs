@@ -2,17 +2,18 @@
 
 use foldback_model::{
     ApiError, ApiResult, CreateProject, ErrorCode, Markdown, Project, ProjectPath, ProjectStatus,
-    Subject, UpdateProject, Visibility,
+    Subject, Time, UpdateProject, Visibility,
 };
 use serde_json::json;
 use uuid::Uuid;
 
+use crate::access::needs::{self, LastReaders};
 use crate::access::reasons::{self, Scope};
 use crate::access::unfiltered::{self, Start};
 use crate::access::{Change, Lock, Need, ReadableProject};
 use crate::idempotency::{self, Claim};
 use crate::url_key::url_key;
-use crate::{Caller, Created, audit};
+use crate::{Caller, Created, audit, issues};
 
 pub(super) fn personal_project_refuses(what: &str) -> ApiError {
     ErrorCode::PersonalProject.because(format!("A personal project {what}"))
@@ -27,6 +28,7 @@ pub async fn create_project(caller: &Caller, input: CreateProject) -> ApiResult<
         caller,
         ("project", input.company_id),
         &input.idempotency_key,
+        &input,
     )
     .await?
     {
@@ -36,7 +38,11 @@ pub async fn create_project(caller: &Caller, input: CreateProject) -> ApiResult<
     if let Some(lead) = input.lead_agent_id {
         reasons::require_active(&mut change, &Subject::Agent(lead), "leadAgentId").await?;
     }
-    let visibility = input.visibility.unwrap_or(Visibility::Open);
+    let visibility = match (input.visibility, needs::private_run(&mut change).await?) {
+        (Some(visibility), _) => visibility,
+        (None, Some(_)) => Visibility::Private,
+        (None, None) => Visibility::Open,
+    };
     sqlx::query!(
         "INSERT INTO projects (id, company_id, name, url_key, description, status, lead_agent_id, target_date, color,
              visibility, privacy_owner_user_id)
@@ -112,7 +118,9 @@ pub(crate) async fn apply_update(
     input: &UpdateProject,
 ) -> ApiResult<Project> {
     let mut next = edited(before, input);
-    if next.visibility != before.visibility {
+    let restores = issues::restores_hidden(input.restore_hidden, input.visibility)?;
+    let cascades = restores || next.visibility != before.visibility;
+    if cascades {
         before.require_manager()?;
         if before.is_personal() {
             return Err(personal_project_refuses("cannot be opened"));
@@ -124,11 +132,31 @@ pub(crate) async fn apply_update(
     {
         reasons::require_active(change, &Subject::Agent(lead), "leadAgentId").await?;
     }
+    let restored = if restores {
+        unfiltered::restorable(change, next.id).await?
+    } else {
+        Vec::new()
+    };
     let changes = audit::differences(&**before, &next);
-    if changes.is_empty() {
-        return Ok(next);
+    if !changes.is_empty() {
+        next.updated_at = save(change, &next).await?;
+        change.audit("project.updated", next.id, audit::field_names(&changes));
     }
-    next.updated_at = sqlx::query_scalar!(
+    if cascades {
+        let start = Start {
+            project: Some(next.id),
+            restored,
+            ..Start::default()
+        };
+        unfiltered::cascade(change, start).await?;
+        keep_a_manager(change, &next).await?;
+    }
+    Ok(next)
+}
+
+/// Returns the time of the change.
+async fn save(change: &mut Change, next: &Project) -> ApiResult<Time> {
+    let saved = sqlx::query_scalar!(
         "UPDATE projects SET name = $2, url_key = $3, description = $4, status = $5, lead_agent_id = $6,
              target_date = $7, color = $8, archived_at = $9, visibility = $10, updated_at = now()
          WHERE id = $1 RETURNING updated_at",
@@ -142,22 +170,8 @@ pub(crate) async fn apply_update(
         next.color,
         next.archived_at,
         next.visibility,
-    )
-    .fetch_one(&mut *change.tx)
-    .await?;
-    change.audit("project.updated", next.id, audit::field_names(&changes));
-    if next.visibility != before.visibility {
-        unfiltered::cascade(
-            change,
-            Start {
-                project: Some(next.id),
-                ..Start::default()
-            },
-        )
-        .await?;
-        keep_a_manager(change, &next).await?;
-    }
-    Ok(next)
+    );
+    Ok(saved.fetch_one(&mut *change.tx).await?)
 }
 
 /// The admin who hides a project whose owner has left joins it, or nobody could ever open it again.
@@ -214,10 +228,17 @@ pub async fn delete_project(caller: &Caller, input: ProjectPath) -> ApiResult<Pr
         return Err(ErrorCode::NotEmpty
             .because("This project has tasks; move or delete them, or archive it instead"));
     }
+    let mut last_readers = None;
+    if project.visibility.is_private() {
+        last_readers = Some(LastReaders::of(&mut change, project.id, None, &[project.id]).await?);
+    }
     let detached = unfiltered::detach_from_project(&mut change, project.id).await?;
     sqlx::query!("DELETE FROM projects WHERE id = $1", project.id)
         .execute(&mut *change.tx)
         .await?;
+    if let Some(readers) = last_readers {
+        readers.keep(&mut change).await?;
+    }
     unfiltered::cascade(
         &mut change,
         Start {

@@ -95,7 +95,7 @@ async fn members(
     let query = sqlx::query_as!(
         ProjectMember,
         r#"SELECT id AS "id!", scope_id AS "project_id!", subject_type AS "subject_type!",
-               subject_id AS "subject_id!", subject_name AS "subject_display_name!", created_at AS "created_at!"
+               subject_id AS "subject_id!", subject_name AS "subject_display_name!", suspended AS "suspended!", created_at AS "created_at!"
            FROM named_reasons WHERE scope_id = $1 ORDER BY created_at, user_id IS NULL, id"#,
         project.id,
     );

@@ -22,10 +22,13 @@ pub(super) async fn of(db: &mut PgConnection, run_id: Uuid) -> ApiResult<Briefin
     let row = sqlx::query!(
         r#"SELECT r.company_id, r.agent_id, r.issue_id, r.wake_reason, r.invocation_source, r.context, g.name, g.capabilities,
                i.identifier AS "identifier?", i.title AS "title?", i.description, i.status AS "status?", i.priority AS "priority?",
-               c.body AS "comment?", a.id AS "approval_id?", a.decision_note
+               ARRAY(
+                   SELECT body FROM issue_comments WHERE issue_id = i.id AND deleted_at IS NULL AND id::text IN (
+                       SELECT jsonb_array_elements_text(r.context -> 'wakeCommentIds') UNION SELECT r.context ->> 'wakeCommentId'
+                   ) ORDER BY created_at
+               ) AS "comments!", a.id AS "approval_id?", a.decision_note
            FROM runs r JOIN agents g ON g.id = r.agent_id
            LEFT JOIN issues i ON i.id = r.issue_id
-           LEFT JOIN issue_comments c ON c.issue_id = i.id AND c.id = (r.context ->> 'wakeCommentId')::uuid
            LEFT JOIN readable_approvals(r.company_id, r.responsible_user_id, r.agent_id) a ON a.id = r.approval_id
            WHERE r.id = $1"#,
         run_id,
@@ -63,16 +66,15 @@ pub(super) async fn of(db: &mut PgConnection, run_id: Uuid) -> ApiResult<Briefin
     let request = Some(&wake["payload"])
         .filter(|payload| !payload.is_null())
         .map(Value::to_string);
-    for (title, text) in [
-        titled("What you do", row.capabilities),
-        task,
-        titled("New comment", row.comment),
-        decision,
-        titled("Payload", request),
-    ]
-    .into_iter()
-    .flatten()
-    {
+    let comments = row
+        .comments
+        .into_iter()
+        .map(|body| titled("New comment", Some(body)));
+    let sections = [titled("What you do", row.capabilities), task]
+        .into_iter()
+        .chain(comments)
+        .chain([decision, titled("Payload", request)]);
+    for (title, text) in sections.flatten() {
         let _ = write!(prompt, "\n# {title}\n\n{text}\n");
     }
 

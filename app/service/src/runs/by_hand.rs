@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 use super::ending::{self, Ending};
 use super::wakes::{self, Wake};
 use crate::Caller;
-use crate::access::{Lock, Need};
+use crate::access::{Lock, Need, needs};
 use crate::agents::{self, AgentRecord};
 use crate::idempotency::{self, Claim};
 
 const MAX_PAYLOAD_BYTES: usize = 64 << 10;
 
 pub async fn wake_agent(caller: &Caller, input: WakeAgent) -> ApiResult<Woken> {
-    let payload = input.payload.map(Value::Object).unwrap_or_default();
+    let payload = input.payload.clone().map(Value::Object).unwrap_or_default();
     if payload.to_string().len() > MAX_PAYLOAD_BYTES {
         return Err(ApiError::invalid("payload", "must be at most 64 KiB"));
     }
@@ -45,6 +45,7 @@ pub async fn wake_agent(caller: &Caller, input: WakeAgent) -> ApiResult<Woken> {
         caller,
         ("wake", agent.id),
         &input.idempotency_key,
+        &input,
     )
     .await?;
     if let Claim::Replay(id) = claim {
@@ -96,7 +97,7 @@ pub async fn wake_agent(caller: &Caller, input: WakeAgent) -> ApiResult<Woken> {
     };
     let id = wakes::enqueue(&mut change.tx, Some(&change.member), wake).await?;
     // The payload and the reason may quote whatever the calling run has read.
-    ending::inherit_needs(&mut change.tx, id, change.member.live_run_id()).await?;
+    needs::add_to_run(&mut change.tx, id, change.member.live_run_id().as_slice()).await?;
     idempotency::redirect(
         &mut change.tx,
         idempotency::digest(caller, ("wake", agent.id), &input.idempotency_key),

@@ -5,7 +5,7 @@ use foldback_model::{
 };
 use serde_json::json;
 
-use crate::access::{Change, Lock, ReadableIssue, link_run, unfiltered};
+use crate::access::{Change, Lock, ReadableIssue, needs, unfiltered};
 use crate::{Caller, issues};
 
 fn conflict(code: ErrorCode, issue: &Issue, problem: &str) -> ApiError {
@@ -74,7 +74,7 @@ pub async fn checkout_issue(caller: &Caller, input: Checkout) -> ApiResult<Issue
         if locked.execute(&mut *change.tx).await?.rows_affected() == 0 {
             return Err(ErrorCode::Unauthenticated.because("This run has ended"));
         }
-        link_run(&mut change.tx, run_id, &[issue.id]).await?;
+        needs::link_run(&mut change.tx, run_id, issue.id).await?;
         (taken.checkout_run_id, taken.execution_run_id) = (Some(run_id), Some(run_id));
         change.audit("issue.checked_out", issue.id, json!({}));
     }

@@ -112,20 +112,3 @@ pub(super) async fn set_agent_status(
     .await?;
     Ok(())
 }
-
-/// Makes a run as private as the one that wrote its wake.
-pub(super) async fn inherit_needs(
-    db: &mut PgConnection,
-    run_id: Uuid,
-    from: Option<Uuid>,
-) -> ApiResult<()> {
-    sqlx::query!(
-        "INSERT INTO needs SELECT n.company_id, $1, issue_id FROM needs n JOIN issues ON id = issue_id
-         WHERE holder_id = $2 AND visibility = 'private' ON CONFLICT DO NOTHING",
-        run_id,
-        from,
-    )
-    .execute(db)
-    .await?;
-    Ok(())
-}

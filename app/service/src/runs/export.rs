@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use foldback_model::{ApiResult, Comment, Interaction, Issue, LinkedApproval, json_value};
+use foldback_model::{ApiResult, Comment, Interaction, Issue, LinkedApproval};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -55,6 +55,7 @@ impl TrainingExport {
 
         let ids: Vec<_> = tasks.iter().map(|task| task.id).collect();
         let mut parts: HashMap<(Uuid, &str), Vec<Value>> = HashMap::new();
+        let mut work = ids.clone();
         let mut add =
             |issue_id, kind, part: Value| parts.entry((issue_id, kind)).or_default().push(part);
         let comments = concat!(
@@ -92,6 +93,7 @@ impl TrainingExport {
             .await?
         {
             member.trim_payload(&mut decision.approval.approval);
+            work.push(decision.approval.approval.id);
             add(decision.issue_id, "approvals", json!(decision.approval));
         }
         let mut runs = RunQuery::new(&member, true);
@@ -100,6 +102,7 @@ impl TrainingExport {
             .push_bind(&ids)
             .push(") ORDER BY r.created_at");
         for run in runs.fetch(db).await? {
+            work.push(run.id);
             add(
                 run.content
                     .as_ref()
@@ -118,9 +121,7 @@ impl TrainingExport {
             line
         };
         let lines: Vec<_> = tasks.iter().map(line).collect();
-        caller
-            .served("export_training_data", || json_value(&lines))
-            .await?;
+        caller.served("export_training_data", &work).await?;
         Ok(Some(lines.iter().map(|line| format!("{line}\n")).collect()))
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::Settings;
-use crate::agents::AgentRecord;
+use crate::agents::{AgentRecord, secrets};
 
 /// A shorter value is no secret, and masking it would garble the log.
 const SHORTEST_SECRET: usize = 4;
@@ -67,30 +67,40 @@ fn seconds(setting: &Value, scale: f64) -> Option<Duration> {
         .map(|amount| Duration::from_secs_f64((amount * scale).min(LONGEST_WAIT_SECONDS)))
 }
 
-/// The names and clear values under `env` or `headers`.
-fn opened(
-    agent: &AgentRecord,
-    container: &str,
-    settings: &Settings,
-) -> Result<BTreeMap<String, String>, String> {
-    let open = |(name, sealed): (&String, &Value)| {
-        let value = settings
-            .secret_key
-            .as_ref()
-            .and_then(|key| key.open(agent.id, name, sealed.as_str()?));
-        Ok((
-            name.clone(),
-            value.ok_or_else(|| {
-                format!("The secret {name} was stored under another key; enter it again")
-            })?,
-        ))
-    };
-    agent.config.adapter_config[container]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(open)
+/// The adapter's settings with their secrets in clear, and those secrets.
+fn opened(agent: &AgentRecord, settings: &Settings) -> Result<(Value, Vec<String>), String> {
+    let mut config = agent.config.adapter_config.clone();
+    let open =
+        |name: &str, sealed: &str| settings.secret_key.as_ref()?.open(agent.id, name, sealed);
+    match secrets::open_all(&mut config, &open) {
+        Ok(secrets) => Ok((config, secrets)),
+        Err(name) => Err(format!(
+            "The secret {name} was stored under another key; enter it again"
+        )),
+    }
+}
+
+/// The names and values under `env` or `headers`.
+fn pairs(container: &Value) -> BTreeMap<String, String> {
+    let fields = container.as_object().into_iter().flatten();
+    fields
+        .filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned())))
         .collect()
+}
+
+/// A secret as a program may print it: bare, or inside a JSON string, once or twice over.
+fn spellings(secret: &str) -> [String; 4] {
+    let escaped = |text: &str| {
+        let quoted = Value::from(text).to_string();
+        quoted[1..quoted.len() - 1].to_owned()
+    };
+    let once = escaped(secret);
+    // As Python writes JSON.
+    let in_ascii = once.encode_utf16().map(|unit| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    });
+    [secret.to_owned(), in_ascii.collect(), escaped(&once), once]
 }
 
 impl LaunchPolicy {
@@ -112,7 +122,8 @@ impl LaunchPolicy {
         agent: &AgentRecord,
         settings: &Settings,
     ) -> Result<(Launch, Vec<String>), String> {
-        let (config, mut warnings) = (&agent.config.adapter_config, Vec::new());
+        let (config, _) = opened(agent, settings)?;
+        let mut warnings = Vec::new();
         let name = config["command"]
             .as_str()
             .map(str::trim)
@@ -156,7 +167,7 @@ impl LaunchPolicy {
             .iter()
             .filter_map(|(name, value)| Some((name.clone(), value.clone()?)))
             .collect();
-        for (name, value) in opened(agent, "env", settings)? {
+        for (name, value) in pairs(&config["env"]) {
             if self.trusted || self.variables.contains_key(&name) {
                 variables.insert(name, value);
             } else {
@@ -185,7 +196,7 @@ impl LaunchPolicy {
         agent: &AgentRecord,
         settings: &Settings,
     ) -> Result<(Launch, Vec<String>), String> {
-        let config = &agent.config.adapter_config;
+        let (config, _) = opened(agent, settings)?;
         let url: Url = config["url"]
             .as_str()
             .and_then(|text| text.parse().ok())
@@ -198,7 +209,7 @@ impl LaunchPolicy {
                 .unwrap_or("POST")
                 .trim()
                 .to_uppercase(),
-            headers: opened(agent, "headers", settings)?,
+            headers: pairs(&config["headers"]),
             template: config["payloadTemplate"].clone(),
             timeout: seconds(&config["timeoutMs"], 0.001)
                 .or(deadline)
@@ -212,16 +223,13 @@ impl LaunchPolicy {
 
     /// What no record of this agent's runs may show, longest first.
     pub(crate) fn secrets_of(&self, agent: &AgentRecord, settings: &Settings) -> Vec<String> {
-        let own = ["env", "headers"].into_iter().flat_map(|container| {
-            opened(agent, container, settings)
-                .unwrap_or_default()
-                .into_values()
-        });
+        let (_, own) = opened(agent, settings).unwrap_or_default();
         let operators = self
             .variables
             .iter()
             .filter(|(name, _)| !PLAIN_VARIABLES.contains(&name.as_str()));
         let mut secrets: Vec<_> = own
+            .into_iter()
             .chain(operators.filter_map(|(_, value)| value.clone()))
             .collect();
         let tokens: Vec<_> = secrets
@@ -231,6 +239,11 @@ impl LaunchPolicy {
             .collect();
         secrets.extend(tokens);
         secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
+        let spelt: BTreeSet<_> = secrets
+            .iter()
+            .flat_map(|secret| spellings(secret))
+            .collect();
+        let mut secrets = Vec::from_iter(spelt);
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         secrets
     }

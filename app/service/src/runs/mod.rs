@@ -176,7 +176,10 @@ async fn page(
 
 pub async fn list_run_issues(caller: &Caller, input: RecordPath) -> ApiResult<Vec<RunIssue>> {
     let run = caller.run(input.id).await?;
-    let ids = sqlx::query_scalar!("SELECT issue_id FROM needs WHERE holder_id = $1", run.id)
+    let ids = sqlx::query_scalar!(
+        r#"SELECT issue_id AS "id!" FROM run_tasks WHERE holder_id = $1 UNION SELECT id FROM restrictions($1)"#,
+        run.id
+    )
         .fetch_all(caller.pool())
         .await?;
     let mut tasks = Vec::from_iter(

@@ -68,16 +68,21 @@ impl Changes {
     }
 }
 
-/// Looks at each agent's oldest wake only, so a backlog costs nothing.
+/// Looks at each agent's oldest wake only, so a backlog costs nothing. A wake waits while a change of its agent is
+/// unconfirmed, and a decision while its task is paused.
 async fn next_due(
     db: &mut PgConnection,
     company_id: Option<Uuid>,
+    passed_over: &[Uuid],
 ) -> ApiResult<Option<(Uuid, Uuid)>> {
     let due = sqlx::query!(
         r#"SELECT next.id AS "id!", a.company_id AS "company_id!" FROM agents a, LATERAL (
                SELECT id, created_at FROM runs r WHERE agent_id = a.id AND status = 'queued' AND NOT EXISTS (
                    SELECT FROM runs WHERE agent_id = a.id AND status = 'running' AND issue_id IS NOT DISTINCT FROM r.issue_id
-               ) ORDER BY created_at LIMIT 1
+               ) AND id <> ALL ($2) AND NOT (is_decision(context) AND EXISTS (
+                   SELECT FROM held_issues WHERE issue_id = r.issue_id AND mode = 'pause' OFFSET 0
+               )) AND NOT awaits_trust(id, agent_id)
+               ORDER BY created_at LIMIT 1
            ) next
            WHERE a.company_id = coalesce($1, a.company_id) AND EXISTS (
                SELECT FROM runnable_agents WHERE id = a.id AND next.id IS NOT NULL
@@ -87,6 +92,7 @@ async fn next_due(
            )
            ORDER BY next.created_at LIMIT 1"#,
         company_id,
+        passed_over,
     );
     Ok(due
         .map(|row| (row.id, row.company_id))
@@ -96,15 +102,26 @@ async fn next_due(
 
 /// Starts the run that has waited longest and may start now. The company's lock makes one server the winner.
 pub async fn claim(service: &Service) -> ApiResult<Option<Claimed>> {
+    let mut passed_over = Vec::new();
     loop {
-        let Some((_, company_id)) = next_due(&mut *service.pool.acquire().await?, None).await?
-        else {
+        let mut db = service.pool.acquire().await?;
+        let Some((first, company_id)) = next_due(&mut db, None, &passed_over).await? else {
             return Ok(None);
         };
+        // Asked before the lock too, so that a run that waits does not stall the company's writers every second.
+        if waits_for_folder(&mut db, first).await? {
+            passed_over.push(first);
+            continue;
+        }
+        drop(db);
         let mut tx = lock_company(service, company_id).await?;
-        let Some((id, _)) = next_due(&mut tx, Some(company_id)).await? else {
+        let Some((id, _)) = next_due(&mut tx, Some(company_id), &passed_over).await? else {
             continue;
         };
+        if waits_for_folder(&mut tx, id).await? {
+            passed_over.push(id);
+            continue;
+        }
         let claimed = if refuse(&mut tx, id).await? {
             None
         } else {
@@ -117,12 +134,25 @@ pub async fn claim(service: &Service) -> ApiResult<Option<Claimed>> {
     }
 }
 
+async fn waits_for_folder(db: &mut PgConnection, run_id: Uuid) -> ApiResult<bool> {
+    let is_local = sqlx::query!(
+        "SELECT FROM runs r JOIN agents a ON a.id = agent_id WHERE r.id = $1 AND a.adapter_type <> 'http'",
+        run_id
+    );
+    if is_local.execute(&mut *db).await?.rows_affected() == 0 {
+        return Ok(false);
+    }
+    Ok(folders::choose(db, run_id)
+        .await?
+        .is_some_and(|choice| choice.must_wait))
+}
+
 /// Cancels a run that must not start, and says why on its task.
 async fn refuse(db: &mut PgConnection, id: Uuid) -> ApiResult<bool> {
     let run = sqlx::query!(
         r#"SELECT r.company_id, i.id AS "issue_id?", a.name AS agent, u.name AS user,
                EXISTS (SELECT FROM acting_members WHERE company_id = r.company_id AND user_id = u.id) AS "is_member!",
-               EXISTS (SELECT FROM meets_needs(r.id, r.company_id, u.id, a.id)) AS "reads!",
+               needs_are_met(r.id, u.id, a.id) AS "reads!",
                EXISTS (SELECT FROM held_issues WHERE issue_id = i.id AND (mode = 'pause' OR created_at = i.cancelled_at)) AS "held!",
                r.wake_reason IN ('issue_assigned', 'issue_blockers_resolved', 'issue_resumed') AND r.invocation_source <> 'on_demand'
                    AND r.context = '{}' AND (i.assignee_agent_id IS DISTINCT FROM a.id OR i.status IN ('done', 'cancelled')) AS "obsolete!",
@@ -194,7 +224,8 @@ async fn start(service: &Service, db: &mut PgConnection, id: Uuid) -> ApiResult<
     let run = sqlx::query!(
         r#"WITH run AS (
                UPDATE runs r SET status = 'running', started_at = clock_timestamp(), token_hash = $2,
-                   lease_ends_at = clock_timestamp() + make_interval(secs => $3), adapter_type = a.adapter_type
+                   lease_ends_at = clock_timestamp() + make_interval(secs => $3), adapter_type = a.adapter_type,
+                   agent_revision = a.revision_number
                FROM agents a WHERE r.id = $1 AND a.id = r.agent_id RETURNING r.*
            ), taken AS (
                UPDATE issues i SET status = 'in_progress', checkout_run_id = run.id, started_at = coalesce(i.started_at, now()),

@@ -1,18 +1,22 @@
 //! What happens with time: leases run out, authority ends, and timers fire. Every server may do it at once.
 
 use foldback_model::{ApiResult, RunStatus, WakeSource};
-use sqlx::PgExecutor;
+use sqlx::{PgConnection, PgExecutor};
 use uuid::Uuid;
 
 use super::ending::{self, Ending};
 use super::wakes::{self, Wake};
 use crate::Service;
-use crate::access::lock_company;
+use crate::access::{lock_company, needs};
+
+const AGENT_CHANGED: &str = "agent_changed";
 
 pub async fn keep_up(service: &Service) -> ApiResult<()> {
     for (company_id, id, ending) in overdue(&service.pool).await? {
         let mut tx = lock_company(service, company_id).await?;
-        ending::end(&mut tx, id, &ending).await?;
+        if ending::end(&mut tx, id, &ending).await? && ending.error_code == Some(AGENT_CHANGED) {
+            wake_again(&mut tx, id).await?;
+        }
         tx.commit().await?;
     }
     for (company_id, agent_id, _) in timers_due(&service.pool, None).await? {
@@ -33,6 +37,29 @@ pub async fn keep_up(service: &Service) -> ApiResult<()> {
     Ok(())
 }
 
+/// So that the work goes on once the change is confirmed or rolled back.
+async fn wake_again(db: &mut PgConnection, run_id: Uuid) -> ApiResult<()> {
+    let run = sqlx::query!(
+        "SELECT agent_id, responsible_user_id, issue_id, approval_id, invocation_source, wake_reason, context FROM runs WHERE id = $1",
+        run_id,
+    );
+    let run = run.fetch_one(&mut *db).await?;
+    let wake = Wake {
+        approval_id: run.approval_id,
+        source: run.invocation_source,
+        context: run.context,
+        ..Wake::new(
+            run.agent_id,
+            &run.responsible_user_id,
+            run.issue_id,
+            &run.wake_reason,
+        )
+    };
+    let id = wakes::enqueue(db, None, wake).await?;
+    // Its payload may quote whatever the stopped run needed.
+    needs::add_to_run(db, id, &[run_id]).await
+}
+
 async fn overdue(db: impl PgExecutor<'_>) -> ApiResult<Vec<(Uuid, Uuid, Ending)>> {
     let runs = sqlx::query!(
         r#"SELECT company_id AS "company_id!", id AS "id!", cause AS "cause!" FROM (
@@ -45,6 +72,8 @@ async fn overdue(db: impl PgExecutor<'_>) -> ApiResult<Vec<(Uuid, Uuid, Ending)>
                        SELECT FROM held_issues h JOIN issues i ON i.id = h.issue_id
                        WHERE (i.id = r.issue_id OR i.checkout_run_id = r.id) AND (mode = 'pause' OR h.created_at = i.cancelled_at)
                    ) THEN 'hold'
+                   WHEN token_hash IS NULL THEN 'changed'
+                   WHEN has_lost_access(r) THEN CASE WHEN awaits_trust(r.id, r.agent_id) THEN 'changed' ELSE 'access' END
                END AS cause FROM runs r WHERE status = 'running'
                UNION ALL
                SELECT a.company_id, r.id, 'agent' FROM agents a,
@@ -68,6 +97,16 @@ async fn overdue(db: impl PgExecutor<'_>) -> ApiResult<Vec<(Uuid, Uuid, Ending)>
                 "responsible_user_left",
                 "The person whom it acted for is no longer a member",
             ),
+            "changed" => (
+                RunStatus::Cancelled,
+                AGENT_CHANGED,
+                "Its agent's steering was changed, so the run starts again once that is trusted",
+            ),
+            "access" => (
+                RunStatus::Cancelled,
+                "access_lost",
+                "Its agent, or the person whom it acted for, can no longer read its work",
+            ),
             "deleted" => (
                 RunStatus::Cancelled,
                 "issue_deleted",
@@ -84,8 +123,8 @@ async fn overdue(db: impl PgExecutor<'_>) -> ApiResult<Vec<(Uuid, Uuid, Ending)>
     Ok(endings.fetch_all(db).await?)
 }
 
-/// The company, the agent, and whoever switched its timer on. The interval counts from that moment, or from the
-/// last timer run.
+/// The company, the agent, and whoever last changed its timer or its steering. The interval counts from that
+/// moment, or from the last timer run.
 async fn timers_due(
     db: impl PgExecutor<'_>,
     only: Option<Uuid>,
@@ -101,11 +140,8 @@ async fn timers_due(
                    AND NOT EXISTS (SELECT FROM runs WHERE agent_id = t.id AND issue_id IS NULL AND status = 'queued')
                    AND NOT EXISTS (SELECT FROM runs WHERE agent_id = t.id AND issue_id IS NULL AND status = 'running')
            )
-           SELECT due.company_id AS "company_id!", id AS "id!", switched.user_id AS "user_id!" FROM due, LATERAL (
-               SELECT coalesce(changed_by_user_id, on_behalf_of_user_id) AS user_id, created_at FROM agent_config_revisions
-               WHERE agent_id = due.id AND before_snapshot #> '{runtimeConfig,heartbeat,enabled}' IS DISTINCT FROM 'true'
-               ORDER BY created_at DESC LIMIT 1
-           ) switched
+           SELECT due.company_id AS "company_id!", id AS "id!", switched.user_id AS "user_id!" FROM due,
+               LATERAL (SELECT * FROM timers WHERE agent_id = due.id OFFSET 0) switched
            WHERE switched.created_at <= quiet_since
                AND EXISTS (SELECT FROM active_memberships WHERE company_id = due.company_id AND user_id = switched.user_id)"#,
         only,

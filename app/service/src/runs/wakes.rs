@@ -8,7 +8,7 @@ use sqlx::PgConnection;
 use uuid::Uuid;
 
 use super::records;
-use crate::access::{Change, Member, link_run, unfiltered};
+use crate::access::{Change, Member, needs, unfiltered};
 
 pub(crate) const BLOCKERS_RESOLVED: &str = "issue_blockers_resolved";
 const MAX_MENTIONED_AGENTS: usize = 20;
@@ -58,15 +58,11 @@ pub(super) async fn enqueue(
                ORDER BY created_at DESC LIMIT 1
            ))
            WHERE a.id = $2
-           ON CONFLICT (agent_id, responsible_user_id, issue_id, approval_id) WHERE status = 'queued' DO UPDATE SET
-               context = r.context || excluded.context, coalesced_count = r.coalesced_count + 1,
+           ON CONFLICT (agent_id, responsible_user_id, issue_id, approval_id, payload_digest(context)) WHERE status = 'queued' DO UPDATE SET
+               context = merged_context(r.context, excluded.context), coalesced_count = r.coalesced_count + 1,
                chain_id = CASE WHEN excluded.chain_depth < r.chain_depth THEN excluded.chain_id ELSE r.chain_id END,
                chain_depth = least(r.chain_depth, excluded.chain_depth)
-           RETURNING id, coalesced_count, ARRAY(
-               SELECT issue_id FROM approval_needs WHERE approval_id = $5
-               UNION SELECT i.id FROM jsonb_array_elements_text($9 -> 'issueIds') named JOIN issues i ON i.id = named::uuid
-                   WHERE visibility = 'private'
-           ) AS "needs!""#,
+           RETURNING id, coalesced_count, ARRAY(SELECT jsonb_array_elements_text($9 -> 'issueIds')::uuid) AS "linked!""#,
         Uuid::new_v4(),
         wake.agent_id,
         wake.user_id,
@@ -81,26 +77,28 @@ pub(super) async fn enqueue(
     )
     .fetch_one(&mut *db)
     .await?;
-    link_run(
-        db,
-        queued.id,
-        &[queued.needs, Vec::from_iter(wake.issue_id)].concat(),
-    )
-    .await?;
+    if let Some(issue_id) = wake.issue_id {
+        needs::link_run(db, queued.id, issue_id).await?;
+    }
+    if let Some(approval_id) = wake.approval_id {
+        needs::add_to_run(db, queued.id, &[queued.linked, vec![approval_id]].concat()).await?;
+    }
     if queued.coalesced_count == 0 {
         records::note_status(db, queued.id, RunStatus::Queued, None).await?;
     }
     Ok(queued.id)
 }
 
-/// Passes over an agent that has nothing to start or wants no wakes, and a task that is paused.
+/// Passes over an agent that has nothing to start or wants no wakes. While the task is paused, only a decision is
+/// queued, and waits, because nothing would tell the agent of it later.
 async fn wake(change: &mut Change, wake: Wake<'_>) -> ApiResult<()> {
     let wanted = sqlx::query!(
         "SELECT FROM wakeable_agents WHERE company_id = $1 AND id = $2 AND heartbeat -> 'wakeOnDemand' IS DISTINCT FROM 'false'
-             AND NOT EXISTS (SELECT FROM held_issues WHERE issue_id = $3 AND mode = 'pause')",
+             AND (is_decision($4) OR NOT EXISTS (SELECT FROM held_issues WHERE issue_id = $3 AND mode = 'pause'))",
         change.member.company_id(),
         wake.agent_id,
         wake.issue_id,
+        wake.context,
     );
     if wanted.execute(&mut *change.tx).await?.rows_affected() > 0 {
         enqueue(&mut change.tx, Some(&change.member), wake).await?;
@@ -202,7 +200,7 @@ pub(crate) async fn commented(
             },
         )
     });
-    let context = json!({ "wakeCommentId": comment_id, "commentId": comment_id });
+    let context = json!({ "wakeCommentId": comment_id, "commentId": comment_id, "wakeCommentIds": [comment_id] });
     others(
         change,
         task,

@@ -2,7 +2,7 @@
 
 use foldback_model::{
     ApiError, ApiResult, ErrorCode, ExecutionWorkspace, GetLog, ListOperations, ListWorkspaces,
-    Log, LogLine, LogStream, Patch, RecordPath, UpdateWorkspace, WorkspaceOperation,
+    Log, LogLine, LogStream, Patch, RecordPath, Role, UpdateWorkspace, WorkspaceOperation,
     WorkspaceStatus,
 };
 use serde_json::json;
@@ -10,13 +10,13 @@ use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use super::folders::{self, folder};
-use crate::access::{Lock, Member, Need};
+use crate::access::{Change, Lock, Member, Need, needs};
 use crate::paging::{Age, Window};
 use crate::{Caller, Page, Service};
 
 const NOUN: &str = "Workspace";
 
-/// `only` is a workspace, or a task that it needs.
+/// `only` is a workspace, or a task that it is for or that a run in it was about.
 async fn readable(
     service: &Service,
     db: impl PgExecutor<'_>,
@@ -25,8 +25,10 @@ async fn readable(
     window: &Window<Age>,
 ) -> ApiResult<Vec<ExecutionWorkspace>> {
     let rows = sqlx::query!(
-        "SELECT w.* FROM execution_workspaces w, meets_needs(w.id, $1, $2, $3) WHERE company_id = $1 AND status = coalesce($5, status)
-             AND ($4::uuid IS NULL OR id = $4 OR EXISTS (SELECT FROM needs WHERE holder_id = w.id AND issue_id = $4))
+        "SELECT w.* FROM execution_workspaces w WHERE company_id = $1 AND status = coalesce($5, status) AND needs_are_met(w.id, $2, $3)
+             AND ($4::uuid IS NULL OR $4 IN (id, source_issue_id) OR id IN (
+                 SELECT workspace_id FROM runs WHERE issue_id = $4
+             ))
              AND (created_at, id) < ($6, $7) ORDER BY created_at DESC, id DESC LIMIT $8 OFFSET $9",
         member.company_id(),
         member.user_id(),
@@ -123,6 +125,7 @@ pub async fn update_execution_workspace(
         Patch::Clear => None,
         Patch::Keep => before.source_issue_id,
     };
+    require_keeper(&mut change, &before).await?;
     let archives = match (before.status, input.status) {
         (WorkspaceStatus::Archived, Some(WorkspaceStatus::Active)) => {
             return Err(ErrorCode::Unsupported
@@ -138,16 +141,18 @@ pub async fn update_execution_workspace(
         return Err(ErrorCode::NotEmpty.because("A run is working in this workspace"));
     }
     sqlx::query!(
-        "WITH linked AS (INSERT INTO needs SELECT $2, $1, $5::uuid WHERE $5 IS NOT NULL ON CONFLICT DO NOTHING)
-         UPDATE execution_workspaces SET name = coalesce($3, name), status = coalesce($4, status), source_issue_id = $5 WHERE id = $1",
+        "UPDATE execution_workspaces SET name = coalesce($3, name), status = coalesce($4, status), source_issue_id = $5,
+             keeper_user_id = CASE WHEN $5::uuid IS NULL THEN $2 WHEN $5 = source_issue_id THEN keeper_user_id END
+         WHERE id = $1",
         id,
-        company_id,
+        caller.user_id(),
         input.name.as_deref(),
         input.status,
         source,
     )
     .execute(&mut *change.tx)
     .await?;
+    needs::add(&mut change, id, source.as_slice()).await?;
     change.audit(
         if archives {
             "workspace.archived"
@@ -165,6 +170,24 @@ pub async fn update_execution_workspace(
     Ok(workspace)
 }
 
+/// A manager of its task. Once it has none, whoever left it so, or an admin.
+async fn require_keeper(change: &mut Change, workspace: &ExecutionWorkspace) -> ApiResult<()> {
+    let keeper = sqlx::query_scalar!(
+        "SELECT keeper_user_id FROM execution_workspaces WHERE id = $1",
+        workspace.id
+    );
+    let is_keeper =
+        keeper.fetch_one(&mut *change.tx).await?.as_deref() == Some(change.member.user_id());
+    let managed = change
+        .managed_among(workspace.source_issue_id.as_slice())
+        .await?;
+    if is_keeper || !managed.is_empty() || change.member.role() >= Role::Admin {
+        return Ok(());
+    }
+    Err(ErrorCode::ManagerRequired
+        .because("Only a manager of its task changes or archives a workspace"))
+}
+
 /// `of` is an operation, its run or its workspace.
 async fn operations(
     caller: &Caller,
@@ -176,8 +199,8 @@ async fn operations(
         WorkspaceOperation,
         r#"SELECT id, company_id, workspace_id AS execution_workspace_id, run_id AS heartbeat_run_id, phase, log AS stdout_excerpt,
                CASE WHEN succeeded THEN 'succeeded' ELSE 'failed' END AS "status!", created_at
-           FROM workspace_operations o, meets_needs(coalesce(run_id, workspace_id), $1, $2, $3)
-           WHERE company_id = $1 AND (id = $4 OR run_id = $4 OR workspace_id = $4) AND (created_at, id) < ($5, $6)
+           FROM workspace_operations o
+           WHERE company_id = $1 AND needs_are_met(coalesce(run_id, workspace_id), $2, $3) AND (id = $4 OR run_id = $4 OR workspace_id = $4) AND (created_at, id) < ($5, $6)
            ORDER BY created_at DESC, id DESC LIMIT $7 OFFSET $8"#,
         member.company_id(),
         member.user_id(),

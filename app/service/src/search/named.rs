@@ -20,7 +20,7 @@ pub(super) async fn projects_and_agents(
         r#"SELECT true AS "is_project!", id AS "id!", name AS "name!", created_at AS "created_at!", updated_at AS "updated_at!"
            FROM readable_projects($1, $2, $3) WHERE $4
            UNION ALL
-           SELECT false, id, name, created_at, updated_at FROM agents WHERE $5 AND company_id = $1 AND status <> 'terminated'"#,
+           SELECT false, id, name, created_at, updated_at FROM readable_agents($1, $2, $3) WHERE $5 AND status <> 'terminated'"#,
         member.company_id(),
         member.user_id(),
         member.agent_id(),

@@ -27,6 +27,7 @@ pub async fn create_tree_hold(
         caller,
         ("tree_hold", root.id),
         &input.idempotency_key,
+        &input,
     )
     .await?;
     let (Claim::New(id) | Claim::Replay(id)) = claim;

@@ -72,7 +72,7 @@ pub(crate) async fn concerned_by(
            )
            SELECT DISTINCT ON (agent_id, user_id) agent_id AS "agent_id!", user_id AS "user_id!", ARRAY(
                SELECT id FROM readable_issues($1, user_id, agent_id) WHERE id IN (
-                   TABLE linked UNION SELECT issue_id FROM approval_needs WHERE approval_id = $2
+                   TABLE linked UNION SELECT issue_id FROM approval_tasks WHERE approval_id = $2
                ) ORDER BY assignee_agent_id IS DISTINCT FROM agent_id, issue_number
            ) AS "issue_ids!"
            FROM pair WHERE num_nonnulls(agent_id, user_id) = 2 AND EXISTS (SELECT FROM readable_approvals($1, user_id, agent_id) WHERE id = $2)

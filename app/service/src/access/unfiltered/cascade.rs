@@ -1,13 +1,14 @@
 //! Carries a change of privacy down to every descendant. The only code that rewrites `issues.scopes`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use foldback_model::{ApiError, ApiResult};
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{Edge, Edges};
-use crate::access::{Change, reasons};
+use super::{Edge, Edges, guards};
+use crate::access::Change;
+use crate::access::reasons::{self, Terms};
 
 /// Where a cascade begins. The edges are already written.
 #[derive(Default)]
@@ -16,8 +17,17 @@ pub(crate) struct Start {
     pub issues: Vec<Uuid>,
     /// One of them, and whether it is to be private of its own accord.
     pub wish: Option<(Uuid, bool)>,
-    /// A project whose visibility has just been flipped.
+    /// A project whose visibility has just been written.
     pub project: Option<Uuid>,
+    /// Tasks below that are to be open again, unless something above them is still private.
+    pub restored: Vec<Uuid>,
+}
+
+impl Start {
+    /// The task or project that the request is about.
+    fn cause(&self) -> Option<Uuid> {
+        self.wish.map(|(id, _)| id).or(self.project)
+    }
 }
 
 struct Node {
@@ -25,8 +35,8 @@ struct Node {
     number: i32,
     edges: Edges,
     scopes: Vec<Uuid>,
-    /// Whether the actor managed it before this change.
-    managed: bool,
+    born_in: Vec<Uuid>,
+    misplaced_in: Vec<Uuid>,
     assigned: bool,
 }
 
@@ -38,44 +48,96 @@ struct Rewrite {
     scopes: Vec<Uuid>,
 }
 
-/// A task or a project, as the tasks under it see it.
-#[derive(Default)]
+/// A private task or project, as the tasks under it see it.
 struct Source {
     scopes: Vec<Uuid>,
     turned_private: bool,
 }
 
+/// All that a cascade would change.
+#[derive(Default)]
+struct Plan {
+    rewritten: Vec<Rewrite>,
+    turned_private: Vec<Uuid>,
+    published: Vec<Uuid>,
+    sealed: Vec<Uuid>,
+    /// Those of `turned_private` that have an assignee.
+    assigned: Vec<Uuid>,
+    /// Those of `turned_private` that a non-manager moved to where they are hidden.
+    misplaced: Vec<Uuid>,
+    /// Private work that a task was created in, and leaves.
+    left: BTreeSet<Uuid>,
+}
+
 /// Needs the exclusive lock.
 pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> {
     let nodes = sources_first(load_descendants(change, &start).await?)?;
-    let mut sources = load_outer_sources(change, &nodes, start.project).await?;
-    let (mut rewritten, mut turned_private, mut published) = (Vec::new(), Vec::new(), Vec::new());
-    let mut assigned = Vec::new();
+    let sources = load_outer_sources(change, &nodes, start.project).await?;
+    let managed = managed_at_boundaries(change, &nodes, &sources).await?;
+    let mut plan = plan(nodes, sources, &managed, &start);
+    guards::require_right_to_leave(change, std::mem::take(&mut plan.left)).await?;
+    guards::require_right_to_hide(change, &plan.misplaced).await?;
+
+    // Most indexes run by number, and writing them in order saves a third of the time.
+    plan.rewritten.sort_unstable_by_key(|task| task.number);
+    write(change, &plan.rewritten, start.cause()).await?;
+    for id in plan.sealed {
+        change.audit("issue.sealed", id, json!({}));
+    }
+    for (ids, action) in [
+        (&plan.turned_private, "issue.made_private"),
+        (&plan.published, "issue.published"),
+    ] {
+        change.audit_each(action, ids.iter().map(|id| (*id, json!({}))));
+    }
+    reasons::sync_roles(change, &[plan.turned_private, plan.published].concat()).await?;
+    reasons::grant_to_assignees(change, &plan.assigned, &Terms::default()).await
+}
+
+/// `managed` are the private tasks that need no seal, because the actor manages them.
+fn plan(
+    nodes: Vec<Node>,
+    mut sources: HashMap<Uuid, Source>,
+    managed: &HashSet<Uuid>,
+    start: &Start,
+) -> Plan {
+    let restored: HashSet<_> = start.restored.iter().collect();
+    let mut plan = Plan::default();
     for node in nodes {
         let was_private = !node.scopes.is_empty();
-        let wish = start
-            .wish
-            .filter(|(id, _)| *id == node.id)
-            .map_or(was_private, |(_, private)| private);
-        let (edges, scopes) = settle(&node, wish, &sources);
-        match (was_private, !scopes.is_empty()) {
-            (false, true) => {
-                turned_private.push(node.id);
-                assigned.extend(node.assigned.then_some(node.id));
+        let wish = match start.wish {
+            Some((id, private)) if id == node.id => private,
+            _ => was_private && !restored.contains(&node.id),
+        };
+        let (edges, scopes) = settle(&node, wish, managed.contains(&node.id), &sources);
+        let is_private = !scopes.is_empty();
+
+        if is_private && !was_private {
+            plan.turned_private.push(node.id);
+            if node.assigned {
+                plan.assigned.push(node.id);
             }
-            (true, false) => published.push(node.id),
-            _ => {}
+            if node.misplaced_in.iter().any(|id| scopes.contains(id)) {
+                plan.misplaced.push(node.id);
+            }
         }
+        if was_private && !is_private {
+            plan.published.push(node.id);
+        }
+        let is_new_seal = |(new, old): (Edge, Edge)| new.sealed && !old.sealed;
         if edges
             .all()
-            .iter()
+            .into_iter()
             .zip(node.edges.all())
-            .any(|(new, old)| new.sealed && !old.sealed)
+            .any(is_new_seal)
         {
-            change.audit("issue.sealed", node.id, json!({}));
+            plan.sealed.push(node.id);
         }
+        plan.left
+            .extend(node.born_in.iter().filter(|id| !scopes.contains(id)));
+
         if (edges, &scopes) != (node.edges, &node.scopes) {
-            rewritten.push(Rewrite {
+            plan.rewritten.push(Rewrite {
                 id: node.id,
                 number: node.number,
                 edges,
@@ -83,49 +145,69 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
                 scopes: scopes.clone(),
             });
         }
-        sources.insert(
-            node.id,
-            Source {
-                turned_private: !was_private && !scopes.is_empty(),
-                scopes,
-            },
-        );
+        if is_private {
+            let turned_private = !was_private;
+            sources.insert(
+                node.id,
+                Source {
+                    scopes,
+                    turned_private,
+                },
+            );
+        } else {
+            sources.remove(&node.id);
+        }
     }
-    // Most indexes run by number, and writing them in order saves a third of the time.
-    rewritten.sort_unstable_by_key(|task| task.number);
-    write(change, &rewritten).await?;
-    for (ids, action) in [
-        (&turned_private, "issue.made_private"),
-        (&published, "issue.published"),
-    ] {
-        change.audit_each(action, ids.iter().map(|id| (*id, json!({}))));
+    // The caller was found to manage these.
+    for id in start.cause().iter().chain(&start.restored) {
+        plan.left.remove(id);
     }
-    reasons::sync_roles(change, &[&turned_private[..], &published].concat()).await?;
-    reasons::grant_to_assignees(change, &assigned).await
+    plan
 }
 
 /// A task's seals and scopes, once those of its sources are known.
-fn settle(node: &Node, wish: bool, sources: &HashMap<Uuid, Source>) -> (Edges, Vec<Uuid>) {
-    let none = Source::default();
-    let above = node
-        .edges
-        .all()
-        .map(|edge| edge.source.and_then(|id| sources.get(&id)).unwrap_or(&none));
+fn settle(
+    node: &Node,
+    wish: bool,
+    managed: bool,
+    sources: &HashMap<Uuid, Source>,
+) -> (Edges, Vec<Uuid>) {
+    let above = node.edges.all().map(|edge| sources.get(&edge.source?));
     let mut edges = node.edges;
     for (edge, source) in edges.all_mut().into_iter().zip(above) {
         // Otherwise whoever made an open parent private would come to read the secrets beneath it.
-        let takeover = source.turned_private && !node.scopes.is_empty() && !node.managed;
-        edge.sealed = takeover || (edge.sealed && !source.scopes.is_empty());
+        let takeover = source.is_some_and(|source| source.turned_private)
+            && !node.scopes.is_empty()
+            && !managed;
+        edge.sealed = takeover || (edge.sealed && source.is_some());
     }
-    let private = wish || above.iter().any(|source| !source.scopes.is_empty());
-    (
-        edges,
-        if private {
-            edges.scopes(node.id, above.map(|source| &source.scopes[..]))
-        } else {
-            Vec::new()
-        },
-    )
+    if !wish && above.iter().all(Option::is_none) {
+        return (edges, Vec::new());
+    }
+    let inherited = above.map(|source| source.map_or(&[][..], |source| &source.scopes));
+    (edges, edges.scopes(node.id, inherited))
+}
+
+/// Of the private tasks directly under work that may now turn private, those that the actor manages.
+async fn managed_at_boundaries(
+    change: &mut Change,
+    nodes: &[Node],
+    sources: &HashMap<Uuid, Source>,
+) -> ApiResult<HashSet<Uuid>> {
+    if change.member.agent().is_some() {
+        return Ok(HashSet::new());
+    }
+    let was_open = |id: Uuid| sources.get(&id).is_none_or(|source| source.turned_private);
+    let at_boundary = |node: &&Node| {
+        !node.scopes.is_empty()
+            && node
+                .edges
+                .all()
+                .iter()
+                .any(|edge| edge.source.is_some_and(was_open))
+    };
+    let ids = Vec::from_iter(nodes.iter().filter(at_boundary).map(|node| node.id));
+    change.managed_among(&ids).await
 }
 
 /// Of the tasks that a cascade from here would reach, those that the caller reads, with their scopes.
@@ -151,17 +233,14 @@ pub(crate) async fn readable_descendants(
 async fn load_descendants(change: &mut Change, start: &Start) -> ApiResult<Vec<Node>> {
     let rows = sqlx::query!(
         r#"SELECT i.id, i.issue_number, i.scopes, i.project_id, i.parent_id, i.handoff_from_id,
-               i.project_sealed, i.parent_sealed, i.handoff_sealed, i.responsible_user_id, i.created_by_user_id,
-               num_nonnulls(i.assignee_user_id, i.assignee_agent_id) > 0 AS "assigned!",
-               EXISTS (SELECT FROM admits(i.scopes, $3, NULL)) AS "readable!"
+               i.project_sealed, i.parent_sealed, i.handoff_sealed, i.born_in, i.misplaced_in,
+               num_nonnulls(i.assignee_user_id, i.assignee_agent_id) > 0 AS "assigned!"
            FROM issues i WHERE i.id = ANY ((SELECT descendants($1, $2))::uuid[])"#,
         &start.issues,
         start.project.as_slice(),
-        change.member.user_id(),
     )
     .fetch_all(&mut *change.tx)
     .await?;
-    let member = &change.member;
     let nodes = rows.into_iter().map(|row| Node {
         id: row.id,
         number: row.issue_number,
@@ -181,14 +260,13 @@ async fn load_descendants(change: &mut Change, start: &Start) -> ApiResult<Vec<N
         },
         scopes: row.scopes,
         assigned: row.assigned,
-        managed: row.readable
-            && member.agent.is_none()
-            && member.user_manages([&row.responsible_user_id, &row.created_by_user_id]),
+        born_in: row.born_in,
+        misplaced_in: row.misplaced_in,
     });
     Ok(nodes.collect())
 }
 
-/// Every source of these tasks as it stands. The entries of the tasks themselves are replaced as they settle.
+/// Every private source of these tasks as it stands. The entries of the tasks themselves are replaced as they settle.
 async fn load_outer_sources(
     change: &mut Change,
     nodes: &[Node],
@@ -253,7 +331,11 @@ fn sources_first(nodes: Vec<Node>) -> ApiResult<Vec<Node>> {
     }
 }
 
-async fn write(change: &mut Change, rewritten: &[Rewrite]) -> ApiResult<()> {
+async fn write(
+    change: &mut Change,
+    rewritten: &[Rewrite],
+    cause_id: Option<Uuid>,
+) -> ApiResult<()> {
     // As text, because PostgreSQL has no arrays of arrays that differ in length.
     // `= ANY` cannot be hashed, which keeps the planner from reading every task.
     let literal = |scopes: &[Uuid]| {
@@ -263,14 +345,27 @@ async fn write(change: &mut Change, rewritten: &[Rewrite]) -> ApiResult<()> {
         )
     };
     let column = |read: &dyn Fn(&Rewrite) -> bool| Vec::from_iter(rewritten.iter().map(read));
+    let turned_private = rewritten
+        .iter()
+        .filter(|task| task.before.is_empty() && !task.scopes.is_empty());
     sqlx::query!(
         "WITH next (id, before, scopes, project_sealed, parent_sealed, handoff_sealed) AS (
              SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::boolean[], $5::boolean[], $6::boolean[])
          ), recorded AS (
              INSERT INTO scope_changes (issue_id, before, user_id) SELECT id, before::uuid[], $7 FROM next WHERE before <> scopes
+         ), audit AS MATERIALIZED (
+             SELECT coalesce(max(seq), 0) AS seq FROM audit_events WHERE company_id = $9
+         ), turned_private AS (
+             INSERT INTO tasks_turned_private AS earlier
+             SELECT $9, range_agg(as_range(number)) FROM unnest($10::integer[]) number HAVING count(*) > 0
+             ON CONFLICT (company_id) DO UPDATE SET numbers = earlier.numbers + excluded.numbers
          )
          UPDATE issues i SET scopes = next.scopes::uuid[],
              project_sealed = next.project_sealed, parent_sealed = next.parent_sealed, handoff_sealed = next.handoff_sealed,
+             born_in = CASE WHEN born_in <@ next.scopes::uuid[] THEN born_in ELSE among(born_in, next.scopes::uuid[]) END,
+             moved_into = CASE WHEN moved_into <@ next.scopes::uuid[] THEN moved_into ELSE among(moved_into, next.scopes::uuid[]) END,
+             hidden_with_id = CASE WHEN i.visibility = 'open' THEN $8 ELSE hidden_with_id END,
+             hidden_after_seq = CASE WHEN i.visibility = 'open' THEN (TABLE audit) ELSE hidden_after_seq END,
              updated_at = CASE WHEN i.visibility = 'open' THEN now() ELSE i.updated_at END
          FROM next WHERE i.id = ANY (ARRAY[next.id])",
         &Vec::from_iter(rewritten.iter().map(|task| task.id)),
@@ -280,6 +375,9 @@ async fn write(change: &mut Change, rewritten: &[Rewrite]) -> ApiResult<()> {
         &column(&|task| task.edges.parent.sealed),
         &column(&|task| task.edges.handoff.sealed),
         change.member.user_id(),
+        cause_id,
+        change.member.company_id(),
+        &Vec::from_iter(turned_private.map(|task| task.number)),
     )
     .execute(&mut *change.tx)
     .await?;

@@ -26,11 +26,12 @@ pub(crate) async fn with_wrong_reasons(db: &PgPool) -> ApiResult<Vec<String>> {
     let tasks = sqlx::query_scalar!(
         "WITH due AS (
              SELECT id, role.* FROM issues, LATERAL (VALUES
-                 ('owner'::access_source, responsible_user_id), ('owner', created_by_user_id),
+                 ('owner'::access_source, responsible_user_id), ('owner', creator_of(issues)),
                  ('assignee', coalesce(assignee_user_id, assignee_agent_id::text))
              ) role (source, subject) WHERE visibility = 'private' AND NOT is_plugin(subject)
          ), held AS (
-             SELECT issue_id AS id, source, coalesce(user_id, agent_id::text) FROM live_reasons WHERE source IN ('owner', 'assignee')
+             SELECT issue_id AS id, source, coalesce(user_id, agent_id::text) FROM access_reasons
+             WHERE source IN ('owner', 'assignee') AND revoked_at IS NULL
          )
          SELECT identifier FROM issues WHERE id IN (
              SELECT id FROM (TABLE held EXCEPT TABLE due) stale

@@ -4,6 +4,7 @@
 mod assignments;
 mod cascade;
 mod edges;
+mod guards;
 mod inspection;
 mod invariants;
 mod relations;
@@ -15,6 +16,7 @@ pub(crate) use assignments::{
 };
 pub(crate) use cascade::{Start, cascade, readable_descendants};
 pub(crate) use edges::{Edge, Edges, Sources};
+pub(crate) use guards::restorable;
 pub use inspection::inspect;
 pub(crate) use invariants::{with_wrong_reasons, with_wrong_scopes, with_wrong_totals};
 pub(crate) use relations::{Tie, blockers_of, ties, waits_for};

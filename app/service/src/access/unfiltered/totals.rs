@@ -79,7 +79,8 @@ pub(crate) async fn badges(db: &PgPool, member: &Member) -> ApiResult<SidebarBad
         r#"SELECT approvals + interactions + failed_runs AS "inbox!", approvals AS "approvals!",
                failed_runs AS "failed_runs!", 0::bigint AS "join_requests!"
            FROM (SELECT count(*) FROM approvals WHERE company_id = $1 AND status = 'pending') a (approvals),
-               (SELECT count(*) FROM interactions WHERE company_id = $1 AND status = 'pending') i (interactions),
+               (SELECT count(*) FROM interactions x JOIN issues i ON i.id = issue_id
+                   WHERE x.company_id = $1 AND x.status = 'pending' AND i.status NOT IN ('done', 'cancelled')) i (interactions),
                (SELECT count(*) FROM agents WHERE company_id = $1 AND status = 'error') f (failed_runs)"#,
         member.company_id(),
     );

@@ -63,7 +63,7 @@ pub const APPROVALS: Table = Table {
     ],
     complete: |row| {
         redact(&mut row["payload"]);
-        let need = |task| ("approval_needs", json!({ "company_id": row["company_id"], "approval_id": row["id"], "issue_id": task }));
+        let need = |task| ("approval_tasks", json!({ "company_id": row["company_id"], "approval_id": row["id"], "issue_id": task }));
         row["_needs"].as_array().into_iter().flatten().map(need).collect()
     },
     ..DEFAULTS

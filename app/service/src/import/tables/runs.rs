@@ -62,7 +62,7 @@ pub const RUNS: Table = Table {
     complete: |row| {
         row["context"] = ids_in(&row["context"]);
         redact(&mut row["result"]);
-        let need = |task| ("needs", json!({ "company_id": row["company_id"], "holder_id": row["id"], "issue_id": task }));
+        let need = |task| ("run_tasks", json!({ "company_id": row["company_id"], "holder_id": row["id"], "issue_id": task }));
         row["_tasks"].as_array().into_iter().flatten().map(need).collect()
     },
     ..DEFAULTS

@@ -177,7 +177,7 @@ fn reason(row: ReviewRow) -> AnyView {
         .then(|| checkbox("Grants", row.grant_id.to_string(), label, false));
     let flags = [
         (row.old_assignment, "No longer assigned"),
-        (row.reconfigured, "Reconfigured by a non-reader"),
+        (row.suspended, "Reconfigured by a non-reader"),
     ];
     let flags = flags.map(|(raised, text)| {
         raised.then(|| view! { <span class="badge bg-bad-wash text-bad">{text}</span> })

@@ -2,7 +2,7 @@
 
 use foldback_api::{preview_access, revoke_access_grant, share_issue};
 use foldback_model::{
-    AccessGrant, AccessSource, Choice, Issue, NewGrant, Patch, PreviewAccess, Reconfiguration,
+    AccessGrant, AccessSource, Choice, Issue, NewGrant, Patch, PreviewAccess, SteeringChange,
     RevokeGrant, ShareIssue, Sharing, Subject, UpdateIssue, Visibility, Workspace,
 };
 use leptos::prelude::*;
@@ -104,7 +104,7 @@ fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> A
     view! {
         {reader_list(workspace, readers(issue, sharing, &sharing.grants))}
         {sharing
-            .reconfigured
+            .suspensions
             .iter()
             .map(|change| reconfiguration(workspace, change))
             .collect_view()}
@@ -134,10 +134,10 @@ pub fn lift_seal(id: Uuid, note: &str) -> AnyView {
     )
 }
 
-fn reconfiguration(workspace: &Workspace, change: &Reconfiguration) -> AnyView {
+fn reconfiguration(workspace: &Workspace, change: &SteeringChange) -> AnyView {
     let [agent, user] = [
         Subject::Agent(change.agent_id),
-        Subject::User(change.user_id.clone()),
+        Subject::User(change.user_id.clone().unwrap_or_default()),
     ]
     .map(|subject| workspace.name_of(&subject));
     let href = format!("/agents/{}?to={}", change.agent_id, change.revision_number);

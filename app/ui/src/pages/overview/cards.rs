@@ -129,6 +129,7 @@ async fn save(fields: Fields, company_id: Uuid) -> ApiResult<Then> {
         title,
         queries: Some(vec![query]),
         agent_id: None,
+                shared: None,
         idempotency_key: None,
     };
     create_status_card(card).await.map(|_| Then::Refresh)

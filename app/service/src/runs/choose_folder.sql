@@ -1,0 +1,34 @@
+-- The folder for run $1. No row if it has no task.
+WITH RECURSIVE run AS (
+    SELECT company_id AS company, responsible_user_id AS person, agent_id AS agent, issue_id FROM runs WHERE id = $1
+), above AS (
+    -- The tree ends where the run's access does. Private work under an open task is a tree of its own, or it would
+    -- close the open one's folder to everyone else.
+    SELECT id, identifier, parent_id, visibility, 0 AS step FROM issues WHERE id = (SELECT issue_id FROM run)
+    UNION ALL
+    SELECT i.id, i.identifier, i.parent_id, i.visibility, step + 1 FROM above, run,
+        LATERAL (SELECT * FROM readable_issues(company, person, agent) WHERE id = above.parent_id OFFSET 0) i
+    WHERE i.visibility = above.visibility
+), root AS (
+    SELECT * FROM above ORDER BY step DESC LIMIT 1
+), candidate AS (
+    -- The tree's folders, and those that the task worked in before it moved or turned private.
+    SELECT w.id, w.created_at, needs_are_met(w.id, person, agent) AS usable, w.id IS NOT DISTINCT FROM (
+        SELECT workspace_id FROM runs WHERE issue_id = run.issue_id AND workspace_id IS NOT NULL ORDER BY created_at DESC LIMIT 1
+    ) AS is_last, source_issue_id IS NOT DISTINCT FROM root.id AS of_tree
+    FROM run, root, execution_workspaces w
+    WHERE status = 'active' AND w.id = ANY (ARRAY(
+        SELECT id FROM execution_workspaces WHERE source_issue_id = root.id AND status = 'active'
+        UNION SELECT workspace_id FROM runs WHERE issue_id = run.issue_id
+    ))
+), chosen AS (
+    SELECT id FROM candidate WHERE usable ORDER BY NOT of_tree, NOT (is_last OR of_tree), created_at LIMIT 1
+)
+SELECT root.id AS "root_id!", identifier AS "root_identifier!", (TABLE chosen) AS workspace_id,
+    NOT EXISTS (TABLE chosen) AND EXISTS (SELECT FROM candidate) AS "passed_over!",
+    EXISTS (
+        SELECT FROM runs other
+        WHERE status = 'running' AND workspace_id = (TABLE chosen) AND (responsible_user_id, agent_id) <> (person, agent)
+            AND EXISTS (SELECT FROM live_reasons WHERE agent_id IN (agent, other.agent_id))
+    ) AS "must_wait!"
+FROM run, root

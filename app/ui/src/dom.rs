@@ -64,7 +64,7 @@ pub fn place(panel: &HtmlElement, anchor: Option<&HtmlElement>) -> Option<()> {
     Some(())
 }
 
-/// A list is drawn again in place, so after a change of order the focus would be on another task.
+/// A row loses the focus when a change of order moves it.
 pub fn keep_focus_on_task() {
     let focused = || {
         document()

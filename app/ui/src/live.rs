@@ -1,5 +1,6 @@
 //! Keeps the open page current. The socket only says when to look again; the page's own loader does the reading.
 
+use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
 use foldback_model::{MAX_WATCHED, Watch};
@@ -123,24 +124,88 @@ async fn send(socket: &mut WebSocket, message: Message) -> Option<()> {
     }
 }
 
-/// The records in a page's data that can turn unreadable: tasks and projects have a visibility, approvals a decision,
-/// and runs a log.
+/// The records in a page's data that can turn unreadable. Those nearest the top come first.
 pub fn watchable(data: &Value) -> Vec<Uuid> {
-    let (mut ids, mut pending) = (Vec::new(), std::collections::VecDeque::from([data]));
-    while let Some(value) = pending.pop_front().filter(|_| ids.len() < MAX_WATCHED) {
-        if ["visibility", "decidedAt", "logBytes"]
-            .iter()
-            .any(|field| value.get(field).is_some())
-        {
-            ids.extend(value["id"].as_str().and_then(|id| id.parse::<Uuid>().ok()));
+    let mut ids = Vec::new();
+    let mut seen = HashSet::new();
+    let mut pending = VecDeque::from([data]);
+    while let Some(value) = pending.pop_front() {
+        match value {
+            Value::Array(items) => pending.extend(items),
+            Value::Object(fields) => {
+                ids.extend(records_named_by(value).filter(|id| seen.insert(*id)));
+                pending.extend(fields.values());
+            }
+            _ => {}
         }
-        pending.extend(value.as_array().into_iter().flatten());
-        pending.extend(
-            value
-                .as_object()
-                .into_iter()
-                .flat_map(|fields| fields.values()),
-        );
     }
+    ids.truncate(MAX_WATCHED);
     ids
+}
+
+/// The tasks, projects, approvals, runs, agents and status cards that this object is, or quotes from.
+fn records_named_by(object: &Value) -> impl Iterator<Item = Uuid> {
+    // A task, project or approval; a run; a status card; a search result; a step of an explanation.
+    const RECORD_FIELDS: [&str; 5] = [
+        "visibility",
+        "logBytes",
+        "watchedIssueCount",
+        "matchedFields",
+        "edge",
+    ];
+    const KINDS: [&str; 6] = [
+        "issue",
+        "project",
+        "approval",
+        "run",
+        "agent",
+        "status_card",
+    ];
+    let has_kind = |field: &str| {
+        object[field]
+            .as_str()
+            .is_some_and(|kind| KINDS.contains(&kind))
+    };
+
+    // `agent` is how the directory names one.
+    let mut fields = vec!["issueId", "approvalId", "agent"];
+    let is_inbox_subject = has_kind("kind");
+    if is_inbox_subject
+        || RECORD_FIELDS
+            .iter()
+            .any(|field| object.get(field).is_some())
+    {
+        fields.push("id");
+    }
+    let is_activity = has_kind("entityType");
+    if is_activity {
+        fields.push("entityId");
+    }
+    let is_grant = object.get("scopeName").is_some();
+    if is_grant {
+        fields.push("projectId");
+    }
+    fields
+        .into_iter()
+        .filter_map(|field| object[field].as_str()?.parse().ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_page_watches_each_record_that_it_quotes_once() {
+        let [task, card, run, row] = [1, 2, 3, 4].map(Uuid::from_u128);
+        let data = json!([
+            { "id": row, "entityType": "issue", "entityId": task },
+            { "id": row, "entityType": "member", "entityId": row },
+            { "id": card, "watchedIssueCount": 1, "issues": [{ "id": task, "visibility": "private" }] },
+            { "subject": { "kind": "run", "id": run } },
+            { "subject": { "kind": "interaction", "id": row } },
+        ]);
+        assert_eq!(watchable(&data), [task, card, run]);
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use foldback_model::{ApiResult, DirectoryEntry, ErrorCode, Issue, Workspace};
+use foldback_model::{ApiResult, DirectoryEntry, ErrorCode, Issue, Subject, Workspace};
 use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
 use leptos::html::Dialog;
@@ -12,6 +12,7 @@ use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_location, use_navigate};
 use uuid::Uuid;
 
+use crate::directory::Directory;
 use crate::finder::Finder;
 use crate::{drafts, live, shortcuts};
 
@@ -56,7 +57,7 @@ pub struct Screen {
     pub hydrated: RwSignal<bool>,
     /// A key or link that has just been made, shown until the user leaves the page.
     pub secret: RwSignal<Option<String>>,
-    /// Those of a list's later pages.
+    /// Those that were loaded apart from the page's data, such as a list's later pages.
     pub also_watched: RwSignal<Vec<Uuid>>,
     pub loading: RwSignal<bool>,
     pub offline: RwSignal<bool>,
@@ -105,6 +106,14 @@ impl Screen {
             .iter()
             .flat_map(|workspace| workspace.directory.clone())
             .collect()
+    }
+
+    pub fn name_of(self, subject: &Subject) -> String {
+        let workspace = self.workspace.read_value();
+        workspace
+            .as_ref()
+            .map(|workspace| workspace.name_of(subject))
+            .unwrap_or_default()
     }
 
     /// Runs a one-click action, and reports its failure.
@@ -198,6 +207,7 @@ pub fn Overlays() -> impl IntoView {
         here.track();
         screen.reply(false);
         screen.secret.set(None);
+        screen.also_watched.set(Vec::new());
         screen.finder.close(None);
     });
     Effect::new(move || {
@@ -281,7 +291,7 @@ pub fn Overlays() -> impl IntoView {
                         let colours = if failed { "bg-bad" } else { "bg-ink" };
                         view! {
                             <p class=format!(
-                                "rounded-lg px-4 py-2.5 text-canvas shadow-lg {colours}",
+                                "max-w-xl rounded-lg px-4 py-2.5 text-canvas shadow-lg {colours}",
                             )>{text}</p>
                         }
                     })

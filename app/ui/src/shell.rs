@@ -125,6 +125,13 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
             </p>
         }
     });
+    let sandbox_warning = workspace.sandbox_off.then(|| {
+        view! {
+            <p role="alert" class="rounded-md bg-bad-wash px-3 py-2 font-medium text-bad">
+                "Local agents run without a sandbox on this server, so they can read every private task."
+            </p>
+        }
+    });
     view! {
         <div class="min-h-dvh md:grid md:grid-cols-[14rem_minmax(0,1fr)]">
             <a
@@ -187,6 +194,7 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
                 class="mx-auto grid w-full max-w-6xl grid-cols-1 content-start gap-5 p-4 outline-none has-[.board]:max-w-none md:px-8 md:py-6"
             >
                 {warning}
+                {sandbox_warning}
                 {content}
             </main>
         </div>

@@ -205,7 +205,7 @@ impl Sample {
         for (prompt, query) in cards {
             overview::create_status_card(
                 adam,
-                self.here(json!({ "interestPrompt": prompt, "queries": [query] }))?,
+                self.here(json!({ "interestPrompt": prompt, "queries": [query], "shared": true }))?,
             )
             .await?;
         }

@@ -3,7 +3,7 @@
 use foldback_model::{Activity, Workspace};
 use leptos::prelude::*;
 
-use super::{Avatar, ago, empty, field_name, private_badge};
+use super::{Avatar, ago, empty, field_name, keyed_rows, private_badge};
 use crate::directory::Directory;
 
 /// What stands between the actor and the entity.
@@ -14,6 +14,7 @@ fn verb(action: &str) -> String {
         "issue.made_private" => "restricted",
         "issue.access_granted" | "project.access_granted" => "gave someone access to",
         "issue.access_revoked" | "project.access_revoked" => "revoked a grant on",
+        "issue.access_removed" | "project.access_removed" => "removed someone from",
         "issue.access_rescheduled" => "rescheduled a grant on",
         "issue.break_glass_read" => "broke the glass on",
         "issue.sent" => "sent a chat message about",
@@ -131,7 +132,7 @@ pub fn activity_rows(workspace: &Workspace, feed: &[Activity]) -> AnyView {
     };
     view! {
         <ul aria-label="Changes" class="rows @container">
-            {feed.iter().map(row).collect_view()}
+            {keyed_rows(feed, |activity| activity.id, row)}
         </ul>
     }
     .into_any()

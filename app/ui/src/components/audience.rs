@@ -7,9 +7,12 @@ use foldback_model::{
 };
 use icondata_lu::{LuGlobe, LuLock};
 use leptos::prelude::*;
+use uuid::Uuid;
 
-use super::{Avatar, Fields, Form, Select, confirm_change, icon};
-use crate::directory::{Directory, or_none, parse_subject};
+use super::{
+    Avatar, Fields, Form, Scope, Select, confirm_change, icon, keyed_rows, steering_warning,
+};
+use crate::directory::{Directory, or_none, parse_subject, subject_value};
 use crate::screen::{Question, Then, screen};
 
 pub struct Reader {
@@ -18,6 +21,7 @@ pub struct Reader {
 }
 
 pub struct Reason {
+    pub id: Uuid,
     pub text: AnyView,
     /// The button that ends it, where it can be ended from here.
     pub end: Option<AnyView>,
@@ -41,7 +45,7 @@ pub fn audience_panel(visibility: Visibility, summary: String, content: AnyView)
 }
 
 pub fn reader_list(workspace: &Workspace, readers: Vec<Reader>) -> AnyView {
-    let reason = |Reason { text, end }| {
+    let reason = |Reason { text, end, .. }| {
         view! {
             <li class="flex min-h-5 items-center justify-between gap-2">
                 <span class="hint wrap-anywhere">{text}</span>
@@ -66,14 +70,14 @@ pub fn reader_list(workspace: &Workspace, readers: Vec<Reader>) -> AnyView {
                     <p class="leading-6 font-medium wrap-anywhere">
                         {name} <span class="hint ml-1.5">{aside}</span>
                     </p>
-                    <ul>{reasons.into_iter().map(reason).collect_view()}</ul>
+                    <ul>{keyed_rows(reasons, |reason| reason.id, reason)}</ul>
                 </div>
             </li>
         }
     };
     view! {
         <ul aria-label="Readers" class="grid gap-2.5">
-            {readers.into_iter().map(reader).collect_view()}
+            {keyed_rows(readers, |reader| subject_value(&reader.subject), reader)}
         </ul>
     }
     .into_any()
@@ -91,7 +95,7 @@ const LIVES: [(i64, &str); 5] = [
 pub fn add_reader<P, A>(
     workspace: &Workspace,
     present: &[Subject],
-    may_expire: bool,
+    scope: Scope,
     preview: impl Fn(NewGrant) -> P + Copy + Send + 'static,
     add: impl Fn(NewGrant) -> A + Copy + Send + 'static,
 ) -> AnyView
@@ -101,6 +105,11 @@ where
 {
     const LABEL: &str = "Add a person or agent";
     let screen = screen();
+    let task_id = match scope {
+        Scope::Task(id) => Some(id),
+        Scope::Project(_) => None,
+    };
+    let may_expire = task_id.is_some();
     let submit = move |fields: Fields| async move {
         let subject = parse_subject(&fields.text(LABEL));
         let entry = screen
@@ -122,13 +131,13 @@ where
                 Patch::Set(Moment(Utc::now() + TimeDelta::hours(hours)))
             }),
         };
-        if !confirm_change(
-            screen,
-            question(&entry, life.map(|life| life.1)),
-            preview(grant.clone()).await?,
-        )
-        .await
+        let mut question = question(&entry, life.map(|life| life.1));
+        if let Some(agent_id) = entry.subject.agent_id()
+            && let Some(warning) = steering_warning(screen, agent_id, task_id).await?
         {
+            question.text = format!("{warning}\n\n{}", question.text);
+        }
+        if !confirm_change(screen, question, preview(grant.clone()).await?).await {
             return Ok(Then::Stay);
         }
         add(grant).await?;

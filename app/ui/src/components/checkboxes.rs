@@ -1,13 +1,16 @@
 //! Checkboxes, read with `Fields::chosen`.
 
 use leptos::prelude::*;
+use leptos::wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlInputElement};
 
 use super::keyed_rows;
 use crate::directory::Options;
+use crate::dom;
 
-/// Keyed by its value, or a tick would pass to whatever takes its place when the page is drawn again.
+/// A box that was clicked stops following its `checked` attribute, so it is replaced when the stored tick changes.
 pub fn checkbox(name: &'static str, value: String, label: String, checked: bool) -> AnyView {
-    let key = value.clone();
+    let key = format!("{value} {checked}");
     let input = view! {
         <input
             type="checkbox"
@@ -18,7 +21,17 @@ pub fn checkbox(name: &'static str, value: String, label: String, checked: bool)
             checked=checked
         />
     };
-    keyed_rows([(key, input.into_any())])
+    keyed_rows([input], |_| key.clone(), |input| input)
+}
+
+/// Drops the ticks that were never saved, so that a form reopens with the stored ones.
+pub(super) fn restore_ticks(folded: &Element) {
+    for input in dom::all("details input[type=checkbox]") {
+        if folded.contains(Some(&input)) {
+            let input: HtmlInputElement = input.unchecked_into();
+            input.set_checked(input.default_checked());
+        }
+    }
 }
 
 #[component]
@@ -38,7 +51,7 @@ pub fn Checkboxes(
     view! {
         <fieldset class="flex flex-wrap gap-x-5 gap-y-1.5">
             <legend class="mb-1.5 font-medium">{label}</legend>
-            {options.into_iter().map(option).collect_view()}
+            {keyed_rows(options, |(value, _)| value.clone(), option)}
         </fieldset>
     }
 }

@@ -8,15 +8,17 @@ use icondata_lu::{LuEye, LuLock, LuTriangleAlert};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
+use uuid::Uuid;
 use web_sys::{Element, HtmlTextAreaElement};
 
-use super::{Fields, Form, TextArea, ago, icon, person};
+use super::{Fields, Form, TextArea, ago, icon, keyed_rows, person};
 use crate::directory::Directory;
 use crate::screen::{Then, screen};
 
 const TEMPLATE: &str = "## Summary\n\n\n## Actions\n- \n\n## Next\n- ";
 
 pub struct CommentCard {
+    pub id: Uuid,
     /// None for a notice from the system.
     pub author: Option<Subject>,
     pub on_behalf_of_user_id: Option<String>,
@@ -53,7 +55,7 @@ pub fn comment_list(workspace: &Workspace, comments: Vec<CommentCard>) -> AnyVie
             </li>
         }
     };
-    view! { <ol class="grid grid-cols-1 gap-3">{comments.into_iter().map(card).collect_view()}</ol> }.into_any()
+    view! { <ol class="grid grid-cols-1 gap-3">{keyed_rows(comments, |comment| comment.id, card)}</ol> }.into_any()
 }
 
 /// `audience` says who will read the comment.

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
 use web_sys::{HtmlFormElement, HtmlInputElement};
 
+use super::keyed_rows;
 use crate::directory::Options;
 use crate::screen::{Action, Question, Then, screen};
 
@@ -95,7 +96,7 @@ fn picker(
             disabled=move || disabled || !hydrated.get()
             on:change:target=move |event| pick(event.target().value())
         >
-            {options.into_iter().map(option).collect_view()}
+            {keyed_rows(options, |(value, _)| value.clone(), option)}
         </select>
     }
     .into_any()

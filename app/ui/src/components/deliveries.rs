@@ -6,7 +6,7 @@ use foldback_api::retry_delivery;
 use foldback_model::{Choice, Delivery, DeliveryStatus, RecordPath, Subject, Workspace};
 use leptos::prelude::*;
 
-use super::{Button, ago};
+use super::{Button, ago, keyed_rows};
 use crate::directory::Directory;
 use crate::screen::{Then, screen};
 
@@ -24,10 +24,11 @@ pub fn delivery_rows(workspace: &Workspace, deliveries: Vec<Delivery>) -> AnyVie
             on_cleanup(move || poll.iter().for_each(IntervalHandle::clear));
         });
     }
-    let rows = deliveries
-        .into_iter()
-        .map(|delivery| row(workspace, delivery))
-        .collect_view();
+    let rows = keyed_rows(
+        deliveries,
+        |delivery| delivery.id,
+        |delivery| row(workspace, delivery),
+    );
     view! { <ul class="rows">{rows}</ul> }.into_any()
 }
 

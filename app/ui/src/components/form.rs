@@ -9,14 +9,12 @@ use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::wasm_bindgen::JsCast;
-use web_sys::{
-    Element, FormData, HtmlFormElement, HtmlInputElement, HtmlOptionElement, HtmlSelectElement,
-    HtmlTextAreaElement,
-};
+use web_sys::{Element, FormData, HtmlFormElement, HtmlInputElement, HtmlTextAreaElement};
 
 use super::icon;
+use super::select::forget_choices;
 use super::uploads::embed_images;
-use crate::directory::Options;
+
 use crate::screen::{Action, SIGNED_OUT, Then, screen};
 use crate::{dom, drafts};
 
@@ -124,13 +122,14 @@ fn form(
                 && error.code == ErrorCode::StaleRevision
             {
                 error.error = "Someone changed this while you typed. Read their version on this page; sending again overrides it.".into();
-                pinned.set_value(&pinned.default_value());
+                pinned.set_value(&current_version(error).unwrap_or(pinned.default_value()));
                 screen.look_again();
             }
             explain(&form, outcome.as_ref().err());
             if let Ok(then) = outcome {
                 if matches!(then, Then::Refresh) {
                     form.reset();
+                    forget_choices(&form);
                     form.closest("details")
                         .into_iter()
                         .flatten()
@@ -224,6 +223,15 @@ pub fn Pinned(version: String) -> impl IntoView {
     view! { <input hidden name="Version" value=version /> }
 }
 
+/// What a refusal says the record is at. The page may not have heard of that version yet.
+fn current_version(refusal: &ApiError) -> Option<String> {
+    let details = refusal.details.as_ref()?;
+    let number = details["currentRevision"]
+        .as_i64()
+        .map(|number| number.to_string());
+    number.or(details["currentRevisionId"].as_str().map(String::from))
+}
+
 fn pinned_in(form: &Element) -> Option<HtmlInputElement> {
     form.query_selector("[name=Version]").ok()??.dyn_into().ok()
 }
@@ -302,43 +310,6 @@ pub fn TextArea(
                 on:paste=move |event| embed(&event, event.clipboard_data())
                 on:drop=move |event| embed(&event, event.data_transfer())
             />
-        </label>
-    }
-}
-
-#[component]
-pub fn Select(
-    label: &'static str,
-    options: Options,
-    #[prop(optional, into)] value: String,
-) -> impl IntoView {
-    let option = |(option, label): (String, String)| {
-        let selected = option == value;
-        view! {
-            <option value=option selected=selected>
-                {label}
-            </option>
-        }
-    };
-    // Marks every option as touched, so that rendering `selected` again cannot undo the user's choice.
-    let keep_choice = |select: HtmlSelectElement| {
-        let options = (0..select.length())
-            .filter_map(|index| select.item(index)?.dyn_into::<HtmlOptionElement>().ok());
-        let chosen = select.selected_index();
-        options.for_each(|option| option.set_selected(true));
-        select.set_selected_index(chosen);
-    };
-    view! {
-        <label class="field">
-            {label}
-            <select
-                class="control"
-                name=label
-                aria-label=label
-                on:change:target=move |event| keep_choice(event.target())
-            >
-                {options.into_iter().map(option).collect_view()}
-            </select>
         </label>
     }
 }

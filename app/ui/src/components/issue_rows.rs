@@ -4,14 +4,13 @@ use foldback_model::{Choice, Issue, IssueEdge, Workspace};
 use icondata_lu::LuCircleUser;
 use leptos::prelude::*;
 
-use super::{Avatar, Property, ago, icon, priority_mark, private_badge, status_mark};
+use super::{Avatar, Property, ago, icon, keyed_rows, priority_mark, private_badge, status_mark};
 use crate::directory::Directory;
 use crate::screen::screen;
 
 pub fn issue_rows(workspace: &Workspace, issues: Vec<Issue>) -> AnyView {
     let row = |task: Issue| view! { <li class="task row">{task_cells(workspace, &task)}</li> };
-    view! { <ul class="rows @container">{issues.into_iter().map(row).collect_view()}</ul> }
-        .into_any()
+    view! { <ul class="rows @container">{keyed_rows(issues, |task| task.id, row)}</ul> }.into_any()
 }
 
 /// The content of a row.
@@ -103,5 +102,5 @@ pub fn edge_rows(tasks: &[IssueEdge]) -> AnyView {
             </li>
         }
     };
-    view! { <ul>{tasks.iter().map(row).collect_view()}</ul> }.into_any()
+    view! { <ul>{keyed_rows(tasks, |task| task.id, row)}</ul> }.into_any()
 }

@@ -5,7 +5,7 @@ use foldback_model::{ApiResult, Time};
 use leptos::prelude::*;
 use uuid::Uuid;
 
-use super::{Button, ago, empty};
+use super::{Button, ago, empty, keyed_rows};
 use crate::screen::{Question, Then, screen};
 
 #[component]
@@ -92,5 +92,5 @@ where
             </li>
         }
     };
-    view! { <ul class="rows">{keys.into_iter().map(row).collect_view()}</ul> }.into_any()
+    view! { <ul class="rows">{keyed_rows(keys, |key| key.id, row)}</ul> }.into_any()
 }

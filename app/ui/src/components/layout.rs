@@ -3,9 +3,10 @@
 use foldback_model::{ApiResult, Limit, Offset};
 use icondata_lu::LuCircleDashed;
 use leptos::prelude::*;
-use leptos::tachys::view::keyed::keyed;
+
 use leptos_meta::Title;
 
+use super::checkboxes::restore_ticks;
 use super::icon;
 use crate::page::Address;
 
@@ -48,22 +49,18 @@ pub fn Section(
 /// A button that unfolds a form.
 #[component]
 pub fn Disclosure(label: &'static str, children: Children) -> impl IntoView {
+    let toggled = |event: leptos::ev::Event| {
+        let details = event_target::<web_sys::Element>(&event);
+        if !details.has_attribute("open") {
+            restore_ticks(&details);
+        }
+    };
     view! {
-        <details>
+        <details on:toggle=toggled>
             <summary class="button">{label}</summary>
             <div class="card mt-2 bg-shade p-4">{children()}</div>
         </details>
     }
-}
-
-/// Each row keeps its DOM, typed text included, wherever it moves. It is drawn again only when its key changes.
-pub fn keyed_rows(rows: impl IntoIterator<Item = (String, AnyView)>) -> AnyView {
-    keyed(
-        Vec::from_iter(rows),
-        |(key, _)| key.clone(),
-        |_, (_, row)| (|_| (), row),
-    )
-    .into_any()
 }
 
 pub fn empty(text: &'static str) -> AnyView {

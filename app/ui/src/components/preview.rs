@@ -9,19 +9,72 @@ use leptos::prelude::*;
 use super::Avatar;
 use crate::screen::{Question, Screen, Then};
 
+/// A further step that a question offers, with the preview of the whole change if it is taken.
+pub struct Extra {
+    pub label: String,
+    pub hint: &'static str,
+    pub change: AccessChange,
+}
+
 pub async fn confirm_change(screen: Screen, question: Question, change: AccessChange) -> bool {
+    screen
+        .confirm_showing(question, move || change_view(screen, &change))
+        .await
+}
+
+/// None if the user cancels; otherwise whether they ticked the extra step.
+pub async fn confirm_with_extra(
+    screen: Screen,
+    question: Question,
+    change: AccessChange,
+    extra: Extra,
+) -> Option<bool> {
+    let ticked = ArcRwSignal::new(false);
+    let answer = ticked.clone();
     let evidence = move || {
-        if change == AccessChange::default() {
-            return view! { <p class="text-soft">"Nobody gains or loses a task."</p> }.into_any();
+        let tick = ticked.clone();
+        let ticked = ticked.clone();
+        let without = change.clone();
+        let with = extra.change.clone();
+        view! {
+            <label class="mb-4 flex cursor-pointer items-start gap-2.5 border-b pb-4">
+                <input
+                    type="checkbox"
+                    class="mt-1 accent-indigo-600"
+                    on:change:target=move |event| tick.set(event.target().checked())
+                />
+                <span class="grid min-w-0 gap-0.5">
+                    <span class="font-medium wrap-anywhere">{extra.label.clone()}</span>
+                    <span class="hint">{extra.hint}</span>
+                </span>
+            </label>
+            <div aria-live="polite">
+                {move || change_view(screen, if ticked.get() { &with } else { &without })}
+            </div>
         }
-        let directory = screen.directory();
-        let (gains, loses) = (
-            side("Gains access", "text-good", &change.gains, &directory),
-            side("Loses access", "text-bad", &change.loses, &directory),
-        );
-        view! { <div class="grid max-h-[45vh] grid-cols-1 gap-4 overflow-y-auto">{gains} {loses}</div> }.into_any()
     };
-    screen.confirm_showing(question, evidence).await
+    let confirmed = screen.confirm_showing(question, evidence).await;
+    confirmed.then(|| answer.get_untracked())
+}
+
+/// The offer that comes with publishing a task or a project.
+pub fn restore_hidden(change: AccessChange) -> Extra {
+    Extra {
+        label: "Also open the tasks that turned private with it".into(),
+        hint: "This opens those that you manage, and those in which nothing was written since.",
+        change,
+    }
+}
+
+fn change_view(screen: Screen, change: &AccessChange) -> AnyView {
+    if *change == AccessChange::default() {
+        return view! { <p class="text-soft">"Nobody gains or loses a task."</p> }.into_any();
+    }
+    let directory = screen.directory();
+    let gains = side("Gains access", "text-good", &change.gains, &directory);
+    let loses = side("Loses access", "text-bad", &change.loses, &directory);
+    view! { <div class="grid max-h-[45vh] grid-cols-1 gap-4 overflow-y-auto">{gains} {loses}</div> }
+        .into_any()
 }
 
 /// Updates a task, if its manager agrees to what that does.

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{Button, ago, icon, money, person};
+use super::{Button, ago, icon, keyed_rows, money, person};
 use crate::screen::Then;
 
 pub fn run_badge(status: RunStatus) -> AnyView {
@@ -95,7 +95,7 @@ pub fn run_rows(workspace: &Workspace, runs: Vec<Run>) -> AnyView {
             .into_any()
         }
     };
-    view! { <ul class="rows @container">{runs.into_iter().map(row).collect_view()}</ul> }.into_any()
+    view! { <ul class="rows @container">{keyed_rows(runs, |run| run.id, row)}</ul> }.into_any()
 }
 
 /// Starts a run that acts for whoever presses it, and goes to its page.

@@ -2,12 +2,12 @@
 
 use foldback_api::{preview_access, update_issue};
 use foldback_model::{
-    AccessChange, Affected, ApiError, ApiResult, Issue, IssueStatus, Priority, Subject,
+    AccessChange, Affected, ApiError, ApiResult, Issue, IssueStatus, Patch, Priority, Subject,
     UpdateIssue, Workspace,
 };
 use leptos::prelude::*;
 
-use super::confirm_change;
+use super::{confirm_change, steering_warning};
 use crate::directory::{Directory, Options, options_of, or_none, parse_subject, subject_value};
 use crate::finder::{Item, Prompt};
 use crate::screen::{Question, Screen, Then};
@@ -216,13 +216,15 @@ async fn agrees(screen: Screen, edits: &[(UpdateIssue, Issue)]) -> ApiResult<boo
             "A subtask counts once for each selected task above it.",
         ),
     ];
-    let text = Vec::from_iter(
+    let mut sentences = Vec::from_iter(
         notes
             .into_iter()
             .filter(|(applies, _)| *applies)
             .map(|(_, note)| note),
-    )
-    .join(" ");
+    );
+    let warning = assignee_warning(screen, edits).await?;
+    sentences.extend(warning.as_deref());
+    let text = sentences.join(" ");
     let question = Question {
         title: "Change who reads this?".into(),
         text,
@@ -231,8 +233,27 @@ async fn agrees(screen: Screen, edits: &[(UpdateIssue, Issue)]) -> ApiResult<boo
     Ok(if total != AccessChange::default() {
         confirm_change(screen, question, total).await
     } else {
-        !unknown || screen.confirm(question).await
+        let is_harmless = !unknown && warning.is_none();
+        is_harmless || screen.confirm(question).await
     })
+}
+
+/// Assigning a private task to an agent shares the task with it.
+async fn assignee_warning(
+    screen: Screen,
+    edits: &[(UpdateIssue, Issue)],
+) -> ApiResult<Option<String>> {
+    let private = edits.iter().find(|(_, task)| task.visibility.is_private());
+    let Some((update, task)) = private else {
+        return Ok(None);
+    };
+    let Patch::Set(agent_id) = update.assignee_agent_id else {
+        return Ok(None);
+    };
+    let workspace = screen.workspace.get_value();
+    let manages = workspace.is_some_and(|workspace| workspace.manages(task));
+    let task_id = (manages && edits.len() == 1).then_some(task.id);
+    steering_warning(screen, agent_id, task_id).await
 }
 
 fn add(total: &mut Vec<Affected>, more: Vec<Affected>) {

@@ -4,6 +4,7 @@ use foldback_model::{ApiResult, Attachment, ErrorCode};
 use gloo_net::http::Request;
 use web_sys::{DataTransfer, File, FileList, FormData, HtmlTextAreaElement};
 
+use crate::dom;
 use crate::screen::{Screen, Then};
 
 pub async fn upload(path: &str, file: &File) -> ApiResult<Attachment> {
@@ -64,6 +65,7 @@ pub fn embed_images(
             let markdown = format!("![{name}]({})\n", draft.content_path);
             let _ =
                 area.set_range_text_with_start_and_end_and_mode(&markdown, cursor, cursor, "end");
+            dom::announce(&area, &["input"]);
         }
         Ok(Then::Stay)
     });

@@ -173,7 +173,7 @@ pub fn FinderOverlay() -> impl IntoView {
     let inline = Memo::new(move |_| finder.is_inline());
     Effect::new(move || {
         completion::listen(screen);
-        selects::listen(finder);
+        selects::listen(screen);
     });
     live::after_each_change(
         move || finder.query.track(),

@@ -6,10 +6,11 @@ use leptos::task::spawn_local;
 use leptos::wasm_bindgen::JsCast;
 use web_sys::{Event, HtmlOptionElement, HtmlSelectElement};
 
-use super::{Finder, Item, Prompt};
+use super::{Item, Prompt};
 use crate::dom;
+use crate::screen::Screen;
 
-pub(super) fn listen(finder: Finder) {
+pub(super) fn listen(screen: Screen) {
     dom::overhear("mousedown", move |event| {
         if !window()
             .match_media("(pointer: coarse)")
@@ -17,13 +18,13 @@ pub(super) fn listen(finder: Finder) {
             .flatten()
             .is_some_and(|query| query.matches())
         {
-            open(finder, &event, "");
+            open(screen, &event, "");
         }
     });
     dom::overhear("click", move |event| {
         // A shortcut clicks without a pointer.
         if !event.is_trusted() {
-            open(finder, &event, "");
+            open(screen, &event, "");
         }
     });
     dom::overhear("keydown", move |event| {
@@ -34,35 +35,46 @@ pub(super) fn listen(finder: Finder) {
             return;
         };
         match press.key().as_str() {
-            "Enter" | " " | "ArrowDown" | "ArrowUp" => open(finder, &event, ""),
-            typed if typed.chars().count() == 1 => open(finder, &event, typed),
+            "Enter" | " " | "ArrowDown" | "ArrowUp" => open(screen, &event, ""),
+            typed if typed.chars().count() == 1 => open(screen, &event, typed),
             _ => None,
         };
     });
 }
 
-fn open(finder: Finder, event: &Event, typed: &str) -> Option<()> {
+fn open(screen: Screen, event: &Event, typed: &str) -> Option<()> {
     let select = dom::target(event)?
         .dyn_into::<HtmlSelectElement>()
         .ok()
         .filter(|select| !select.disabled())?;
     event.prevent_default();
     select.focus().ok()?;
-    let options = (0..select.length())
-        .filter_map(|index| select.item(index)?.dyn_into::<HtmlOptionElement>().ok());
-    let items = options
+    let items = options_in(&select)
         .map(|option| Item::of_option((option.value(), option.text())))
         .collect();
     let prompt = Prompt {
         current: select.value(),
         ..Prompt::among(select.get_attribute("aria-label")?, items)
     };
-    let choice = finder.ask(prompt, typed, Some(select.clone().into()));
+    let choice = screen
+        .finder
+        .ask(prompt, typed, Some(select.clone().into()));
     spawn_local(async move {
-        if let Some(item) = choice.await.filter(|item| item.value != select.value()) {
+        let Some(item) = choice.await else {
+            return;
+        };
+        // The options may have changed while the list was open.
+        let Some(option) = options_in(&select).find(|option| option.value() == item.value) else {
+            return screen.say(format!("{} is no longer available.", item.label));
+        };
+        if !option.selected() {
             select.set_value(&item.value);
             dom::announce(&select, &["input", "change"]);
         }
     });
     Some(())
+}
+
+fn options_in(select: &HtmlSelectElement) -> impl Iterator<Item = HtmlOptionElement> {
+    (0..select.length()).filter_map(|index| select.item(index)?.dyn_into().ok())
 }

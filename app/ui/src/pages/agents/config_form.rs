@@ -63,6 +63,13 @@ pub fn config_fields(
             />
         }
     });
+    let mut adapters = options_of::<AdapterType>();
+    let adapter = text("/adapterType");
+    // An imported agent may have an adapter that cannot be chosen here.
+    if adapter.parse::<AdapterType>().is_err() {
+        adapters.push((adapter.clone(), adapter.clone()));
+    }
+    let timer_is_on = current["runtimeConfig"]["heartbeat"]["enabled"] == true;
     let timer = vec![("false".into(), "Off".into()), ("true".into(), "On".into())];
     view! {
         <div class="grid gap-4 sm:grid-cols-2">
@@ -87,17 +94,9 @@ pub fn config_fields(
                 value=budget
                 optional=true
             />
-            <Select
-                label="Heartbeat"
-                options=timer
-                value=text("/runtimeConfig/heartbeat/enabled")
-            />
+            <Select label="Heartbeat" options=timer value=timer_is_on.to_string() />
             {input("Heartbeat interval", "/runtimeConfig/heartbeat/intervalSec", "Seconds")}
-            <Select
-                label="Adapter"
-                options={options_of::<AdapterType>()}
-                value=text("/adapterType")
-            />
+            <Select label="Adapter" options=adapters value=adapter />
             {input("Command", "/adapterConfig/command", "For a process")}
             {input("Timeout", "/adapterConfig/timeoutSec", "Seconds")}
         </div>

@@ -1,16 +1,16 @@
 //! One agent: its configuration and history, beside its permissions and keys.
 
-use foldback_api::{get_agent, list_agent_keys, list_runs, update_agent};
+use foldback_api::{get_agent, get_agent_trust, list_agent_keys, list_runs, update_agent};
 use foldback_model::{
-    Agent, AgentDetail, AgentKey, AgentPath, AgentStatus, ApiResult, Limit, ListAgentKeys,
-    ListRuns, Run, Subject, Workspace,
+    Agent, AgentDetail, AgentKey, AgentPath, AgentStatus, AgentTrust, ApiResult, GetTrust, Limit,
+    ListAgentKeys, ListRuns, Run, Subject, Workspace,
 };
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use super::config_form::{changed_fields, config_fields, typed};
 use super::history::{self, History};
-use super::{keys, standing};
+use super::{keys, standing, trust};
 use crate::components::{
     Disclosure, Fields, Form, Heading, Pinned, Section, field_rows, money, run_rows, wake_button,
 };
@@ -18,7 +18,7 @@ use crate::directory::{Directory, subject_value};
 use crate::page::{Address, page, workspace_of};
 use crate::screen::Then;
 
-type Data = (AgentDetail, History, Vec<AgentKey>, Vec<Run>);
+type Data = (AgentDetail, History, Vec<AgentKey>, Vec<Run>, AgentTrust);
 
 #[component]
 pub fn AgentPage() -> impl IntoView {
@@ -45,16 +45,26 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
         limit: Some(Limit::clamped(5)),
         ..ListRuns::default()
     };
-    let (workspace, history, keys, runs) = futures::try_join!(
+    let trust = GetTrust {
+        id: id.into(),
+        company_id: None,
+        issue_id: None,
+    };
+    let (workspace, history, keys, runs, trust) = futures::try_join!(
         workspace_of(company_id),
         history::load(id, &address),
         list_agent_keys(keys),
-        list_runs(runs)
+        list_runs(runs),
+        get_agent_trust(trust)
     )?;
-    Ok((workspace, (detail, history, keys, runs)))
+    Ok((workspace, (detail, history, keys, runs, trust)))
 }
 
-fn view(workspace: &Workspace, (detail, history, keys, runs): Data, address: Address) -> AnyView {
+fn view(
+    workspace: &Workspace,
+    (detail, history, keys, runs, trust): Data,
+    address: Address,
+) -> AnyView {
     let agent = &detail.agent;
     let (title, badge, controls) = (
         agent.config.name.clone(),
@@ -106,6 +116,7 @@ fn view(workspace: &Workspace, (detail, history, keys, runs): Data, address: Add
                     </p>
                 }
             })}
+        {trust::panel(workspace, &trust)}
         <div class="split">
             <div class="grid grid-cols-1 gap-7">
                 {run_section(workspace, &detail, runs)} {configuration(workspace, agent)}

@@ -80,29 +80,15 @@ pub fn view(
                 </div>
             }
         });
-        let is_latest = revision.revision_number == agent.revision_number;
-        let key = format!(
-            "{:?}",
-            (
-                revision.id,
-                page,
-                details.is_some(),
-                is_latest,
-                workspace.may_write() && agent.status.is_working()
-            )
-        );
-        let row = view! {
+        view! {
             <li aria-label=format!(
                 "Revision {}",
                 revision.revision_number,
             )>{summary(workspace, &revision, page, details.is_some())} {details}</li>
-        };
-        (key, row.into_any())
+        }
     };
-    let (entries, compare) = (
-        keyed_rows(revisions.into_iter().map(entry)),
-        compare_form(agent, &diff),
-    );
+    let entries = keyed_rows(revisions, |revision| revision.id, entry);
+    let compare = compare_form(agent, &diff);
     view! {
         <Section title="History">
             {compare} {comparison} <ol class="rows">{entries}</ol> {pager}

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use uuid::Uuid;
 
 use super::standing::status_badge;
-use crate::components::{Avatar, Heading, empty, icon};
+use crate::components::{Avatar, Heading, empty, icon, keyed_rows};
 use crate::directory::Directory;
 use crate::page::{Address, page};
 
@@ -33,7 +33,7 @@ fn view(workspace: &Workspace, org: Vec<OrgNode>, _: Address) -> AnyView {
     } else {
         view! {
             <ul aria-label="Org chart" class="org">
-                {org.into_iter().map(branch).collect_view()}
+                {keyed_rows(org, |node| node.id, branch)}
             </ul>
         }
         .into_any()
@@ -63,7 +63,7 @@ fn branch(node: OrgNode) -> AnyView {
         format!("{title} · {}", node.role.label())
     });
     let reports = (!node.reports.is_empty())
-        .then(|| view! { <ul>{node.reports.into_iter().map(branch).collect_view()}</ul> });
+        .then(|| view! { <ul>{keyed_rows(node.reports, |node| node.id, branch)}</ul> });
     let name = node.name.clone();
     view! {
         <li>

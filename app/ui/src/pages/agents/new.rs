@@ -39,7 +39,7 @@ fn view(workspace: &Workspace, source: Option<Issue>, _: Address) -> AnyView {
         let caution = issue.visibility.is_private().then(|| {
             view! {
                 <p class="notice">
-                    "That task is private, but the whole company will see the agent and its configuration."
+                    "That task is private, but once the agent is hired, the whole company will see it and its configuration."
                 </p>
             }
         });

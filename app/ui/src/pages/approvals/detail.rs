@@ -2,24 +2,31 @@
 
 use foldback_api::{
     add_approval_comment, get_approval, list_approval_comments, list_approval_issues,
+    list_approval_revisions,
 };
 use foldback_model::{
-    AddApprovalComment, ApiResult, Approval, ApprovalComment, ApprovalPath, Choice, Limit,
-    LinkedIssue, ListApprovalComments, ListApprovalIssues, Subject, Visibility, Workspace,
+    AddApprovalComment, ApiResult, Approval, ApprovalComment, ApprovalPath, ApprovalRevision,
+    Choice, Limit, LinkedIssue, ListApprovalComments, ListApprovalIssues, ListApprovalRevisions,
+    Subject, Visibility, Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
 
-use super::decision;
+use super::{decision, revisions};
 use crate::components::{
     CommentCard, Fields, Heading, Input, Section, ago, approval_badge, approval_title, comment_box,
-    comment_list, field_rows, link_form, link_row, page_offset, pager, paging_limit, private_badge,
-    status_mark,
+    comment_list, field_rows, keyed_rows, link_form, link_row, page_offset, pager, paging_limit,
+    private_badge, status_mark,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page, workspace_of};
 
-type Data = (Approval, Vec<LinkedIssue>, Vec<ApprovalComment>);
+type Data = (
+    Approval,
+    Vec<LinkedIssue>,
+    Vec<ApprovalComment>,
+    Vec<ApprovalRevision>,
+);
 
 #[component]
 pub fn ApprovalPage() -> impl IntoView {
@@ -44,15 +51,25 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
         offset: page_offset(&address)?,
         cursor: None,
     };
-    let (workspace, issues, comments) = futures::try_join!(
+    let earlier = ListApprovalRevisions {
+        id,
+        limit: Some(Limit::clamped(i32::MAX)),
+        ..Default::default()
+    };
+    let (workspace, issues, comments, earlier) = futures::try_join!(
         workspace_of(approval.company_id),
         list_approval_issues(issues),
-        list_approval_comments(comments)
+        list_approval_comments(comments),
+        list_approval_revisions(earlier)
     )?;
-    Ok((workspace, (approval, issues, comments)))
+    Ok((workspace, (approval, issues, comments, earlier)))
 }
 
-fn view(workspace: &Workspace, (approval, issues, comments): Data, address: Address) -> AnyView {
+fn view(
+    workspace: &Workspace,
+    (approval, issues, comments, earlier): Data,
+    address: Address,
+) -> AnyView {
     let requester = approval
         .requester()
         .map(|requester| format!(" by {}", workspace.name_of(&requester)));
@@ -77,6 +94,7 @@ fn view(workspace: &Workspace, (approval, issues, comments): Data, address: Addr
                     </p>
                 </div>
                 {request(workspace, &approval)}
+                {revisions::view(workspace, earlier)}
                 {tasks(workspace, approval.id, issues)}
                 {thread(workspace, approval.id, comments, &address)}
             </div>
@@ -132,7 +150,7 @@ fn tasks(workspace: &Workspace, id: Uuid, linked: Vec<LinkedIssue>) -> AnyView {
     let rows = if linked.is_empty() {
         view! { <p class="text-soft">"No linked tasks."</p> }.into_any()
     } else {
-        view! { <ul class="rows">{linked.into_iter().map(row).collect_view()}</ul> }.into_any()
+        view! { <ul class="rows">{keyed_rows(linked, |link| link.issue.id, row)}</ul> }.into_any()
     };
     let form = workspace.may_write().then(|| {
         let field =
@@ -154,6 +172,7 @@ fn thread(
         ["Earlier comments", "Later comments"],
     );
     let card = |comment: ApprovalComment| CommentCard {
+        id: comment.id,
         author: Subject::either(comment.author_user_id.as_deref(), comment.author_agent_id),
         on_behalf_of_user_id: comment.on_behalf_of_user_id,
         created_at: comment.created_at,

@@ -6,8 +6,8 @@ use leptos::prelude::*;
 
 use super::request_form;
 use crate::components::{
-    Heading, ago, approval_badge, approval_title, empty, page_offset, pager, paging_limit, person,
-    private_badge,
+    Heading, ago, approval_badge, approval_title, empty, keyed_rows, page_offset, pager,
+    paging_limit, person, private_badge,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page};
@@ -69,7 +69,7 @@ fn view(workspace: &Workspace, mut approvals: Vec<Approval>, address: Address) -
         (true, false) => empty("Nothing is waiting for a decision."),
         (true, true) => empty("Nothing has been settled yet."),
         (false, _) => {
-            view! { <ul class="rows">{approvals.into_iter().map(row).collect_view()}</ul> }
+            view! { <ul class="rows">{keyed_rows(approvals, |approval| approval.id, row)}</ul> }
                 .into_any()
         }
     };

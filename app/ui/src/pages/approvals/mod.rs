@@ -2,6 +2,7 @@ mod decision;
 mod detail;
 mod list;
 mod request;
+mod revisions;
 
 pub use detail::ApprovalPage;
 pub use list::ApprovalListPage;

@@ -3,7 +3,8 @@ use foldback_model::{ApiResult, AuditEvent, AuditHead, GetCompany, ListAuditEven
 use leptos::prelude::*;
 
 use crate::components::{
-    Filters, Heading, Section, ago, empty, field_name, page_offset, pager, paging_limit, person,
+    Filters, Heading, Section, ago, empty, field_name, keyed_rows, page_offset, pager,
+    paging_limit, person,
 };
 use crate::directory::{Directory, or_none, parse_subject, subject_value};
 use crate::page::{Address, page};
@@ -58,7 +59,7 @@ fn view(workspace: &Workspace, (mut events, head): Data, address: Address) -> An
     } else {
         view! {
             <ul class="rows">
-                {events.into_iter().map(|event| row(workspace, event)).collect_view()}
+                {keyed_rows(events, |event| event.id, |event| row(workspace, event))}
             </ul>
         }
         .into_any()

@@ -6,7 +6,7 @@ use foldback_model::{
 };
 use leptos::prelude::*;
 
-use crate::components::{Button, Fields, Form, Input, Section};
+use crate::components::{Button, Fields, Form, Input, Section, keyed_rows};
 use crate::screen::Then;
 
 pub fn view(mut receivers: Vec<Receiver>) -> Option<AnyView> {
@@ -16,7 +16,7 @@ pub fn view(mut receivers: Vec<Receiver>) -> Option<AnyView> {
     (!receivers.is_empty()).then(|| {
         view! {
             <Section title="Chat identities" hint>
-                <ul class="rows">{receivers.into_iter().map(row).collect_view()}</ul>
+                <ul class="rows">{keyed_rows(receivers, |receiver| receiver.id, row)}</ul>
             </Section>
         }
         .into_any()

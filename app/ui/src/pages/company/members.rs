@@ -13,7 +13,7 @@ use leptos::prelude::*;
 
 use super::orphans;
 use crate::components::{
-    Avatar, Button, Fields, Form, Heading, Input, Picker, Secret, Section, Select, ago,
+    Avatar, Button, Fields, Form, Heading, Input, Picker, Secret, Section, Select, ago, keyed_rows,
 };
 use crate::directory::{Directory, Options};
 use crate::page::{Address, page};
@@ -63,7 +63,11 @@ fn view(workspace: &Workspace, (members, invitations, orphans): Data, _: Address
         <div class="grid max-w-3xl grid-cols-1 gap-5">
             <Heading title="Members" />
             <ul class="rows">
-                {members.into_iter().map(|member| member_row(workspace, member)).collect_view()}
+                {keyed_rows(
+                    members,
+                    |member| member.user.id.clone(),
+                    |member| member_row(workspace, member),
+                )}
             </ul>
             <p class="hint -mt-2">
                 "Viewers only read. Admins and owners also manage people. No role reads other people's private work."
@@ -213,7 +217,7 @@ fn invitation_section(workspace: &Workspace, invitations: Vec<Invitation>) -> An
         }
     };
     let rows = (!invitations.is_empty())
-        .then(|| view! { <ul class="rows">{invitations.into_iter().map(row).collect_view()}</ul> });
+        .then(|| view! { <ul class="rows">{keyed_rows(invitations, |invitation| invitation.id, row)}</ul> });
     view! {
         <Section
             title="Invitations"

@@ -5,8 +5,8 @@ use foldback_model::{ApiError, ApiResult, Choice, ListReview, ReviewRow, RevokeG
 use leptos::prelude::*;
 
 use crate::components::{
-    Fields, Filters, Form, Heading, ago, checkbox, confirm_change, empty, page_offset, pager,
-    paging_limit,
+    Fields, Filters, Form, Heading, ago, checkbox, confirm_change, empty, keyed_rows, page_offset,
+    pager, paging_limit,
 };
 use crate::directory::{Directory, or_none};
 use crate::page::{Address, page};
@@ -102,10 +102,11 @@ fn view(workspace: &Workspace, mut rows: Vec<ReviewRow>, address: Address) -> An
         }
         revoke_grants(request).await.map(|_| Then::Refresh)
     };
-    let tasks = rows
-        .chunk_by(|a, b| a.issue_id == b.issue_id)
-        .map(task)
-        .collect_view();
+    let tasks = keyed_rows(
+        rows.chunk_by(|a, b| a.issue_id == b.issue_id),
+        |rows| rows[0].issue_id,
+        task,
+    );
     let content = if rows.is_empty() {
         empty("No private work that you manage matches these filters.")
     } else {
@@ -152,7 +153,7 @@ fn task(rows: &[ReviewRow]) -> AnyView {
                 <span class="hint shrink-0">{identifier}</span>
                 <span class="truncate">{title}</span>
             </a>
-            <ul class="py-1">{rows.iter().cloned().map(reason).collect_view()}</ul>
+            <ul class="py-1">{keyed_rows(rows.to_vec(), |row| row.grant_id, reason)}</ul>
             {inherits_hidden
                 .then(|| {
                     view! {
@@ -177,10 +178,18 @@ fn reason(row: ReviewRow) -> AnyView {
         .then(|| checkbox("Grants", row.grant_id.to_string(), label, false));
     let flags = [
         (row.old_assignment, "No longer assigned"),
-        (row.suspended, "Reconfigured by a non-reader"),
+        (row.suspended, "Suspended: the agent was changed"),
     ];
     let flags = flags.map(|(raised, text)| {
         raised.then(|| view! { <span class="badge bg-bad-wash text-bad">{text}</span> })
+    });
+    let review = row.suspended.then(|| {
+        let href = format!("/agents/{}", row.subject_id);
+        view! {
+            <a class="link text-xs" href=href>
+                "Review the change"
+            </a>
+        }
     });
     view! {
         <li class="flex min-h-7 flex-wrap items-center gap-x-3 px-3">
@@ -191,6 +200,7 @@ fn reason(row: ReviewRow) -> AnyView {
                 {row.expires_at.map(|end| (" · ends ", ago(end)))}
             </span>
             {flags}
+            {review}
         </li>
     }
     .into_any()

@@ -5,13 +5,13 @@ use foldback_model::{Bounded, Channel, Choice, DigestPeriod, MessageKind, PutCha
 use leptos::prelude::*;
 use uuid::Uuid;
 
-use crate::components::{Button, Checkboxes, Disclosure, Fields, Form, Input, Select};
+use crate::components::{Button, Checkboxes, Disclosure, Fields, Form, Input, Select, keyed_rows};
 use crate::directory::{options_of, or_none};
 use crate::screen::{Question, Then};
 
 pub fn rows(channels: Vec<Channel>) -> Option<AnyView> {
     (!channels.is_empty()).then(|| {
-        view! { <ul class="rows">{channels.into_iter().map(row).collect_view()}</ul> }.into_any()
+        view! { <ul class="rows">{keyed_rows(channels, |channel| channel.id, row)}</ul> }.into_any()
     })
 }
 

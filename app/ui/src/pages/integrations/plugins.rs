@@ -6,7 +6,9 @@ use foldback_model::{
 };
 use leptos::prelude::*;
 
-use crate::components::{Button, Checkboxes, Disclosure, Fields, Form, Input, Section, ago};
+use crate::components::{
+    Button, Checkboxes, Disclosure, Fields, Form, Input, Section, ago, keyed_rows,
+};
 use crate::directory::options_of;
 use crate::screen::{Question, Then, screen};
 
@@ -25,7 +27,7 @@ pub fn view(workspace: &Workspace, plugins: Vec<Plugin>) -> AnyView {
         Ok(Then::Refresh)
     };
     let rows = (!plugins.is_empty())
-        .then(|| view! { <ul class="rows">{plugins.into_iter().map(row).collect_view()}</ul> });
+        .then(|| view! { <ul class="rows">{keyed_rows(plugins, |plugin| plugin.id, row)}</ul> });
     view! {
         <Section
             title="Plugins"

@@ -7,7 +7,7 @@ use foldback_model::{
 use leptos::prelude::*;
 
 use super::channels;
-use crate::components::{Button, Disclosure, Fields, Form, Input, Section};
+use crate::components::{Button, Disclosure, Fields, Form, Input, Section, keyed_rows};
 use crate::screen::{Question, Then, screen};
 
 pub fn view(workspace: &Workspace, receivers: Vec<Receiver>) -> AnyView {
@@ -34,9 +34,9 @@ pub fn view(workspace: &Workspace, receivers: Vec<Receiver>) -> AnyView {
     view! {
         <Section
             title="Chat"
-            hint="A channel gets open work only. A direct message goes only to someone who reads the task."
+            hint="A channel gets open work only. A direct message goes only to someone who can read the task, and names a private one only by its identifier."
         >
-            {receivers.into_iter().map(card).collect_view()}
+            {keyed_rows(receivers, |receiver| receiver.id, card)}
             <div class="actions">
                 <Disclosure label="Connect Slack">
                     <Form

@@ -10,7 +10,8 @@ use leptos::prelude::*;
 
 use super::sharing::lift_seal;
 use crate::components::{
-    Filters, Heading, Section, ago, empty, icon, page_offset, pager, paging_limit, private_badge,
+    Filters, Heading, Section, ago, empty, icon, keyed_rows, page_offset, pager, paging_limit,
+    private_badge,
 };
 use crate::directory::{Directory, or_none, parse_subject};
 use crate::page::{Address, page, workspace_of};
@@ -128,7 +129,8 @@ fn verdict(workspace: &Workspace, subject: &Subject, explanation: Explanation) -
         (true, false, _) => "can read it, because it is open",
         (true, true, true) => "can read it, through work above it that you cannot read",
         (true, true, false) => "can read it",
-        (false, ..) => "cannot read it, and holds no reason on it or above it",
+        (false, _, false) => "cannot read it until a change of its configuration is confirmed",
+        (false, _, true) => "cannot read it, and holds no reason in force on it or above it",
     };
     let (glyph, colour) = if can_read {
         (LuCircleCheck, "text-good")
@@ -158,7 +160,7 @@ fn verdict(workspace: &Workspace, subject: &Subject, explanation: Explanation) -
             )>{icon(glyph)} {format!("{} {why}.", workspace.name_of(subject))}</p>
             {acts_for}
             <ul aria-label="Paths" class="grid grid-cols-1 gap-2 empty:hidden">
-                {reasons.into_iter().map(path).collect_view()}
+                {keyed_rows(reasons, |explained| explained.reason.id, path)}
             </ul>
             {seals.collect_view()}
         </div>
@@ -185,6 +187,7 @@ fn path(ExplainedReason { reason, path }: ExplainedReason) -> AnyView {
         <li class="flex flex-wrap items-center gap-2">
             <span class="badge bg-private-wash text-private">
                 {reason.source.label()} {reason.expires_at.map(|end| (" · ends ", ago(end)))}
+                {reason.suspended.then_some(" · suspended")}
             </span>
             {arrow("on")}
             {path.into_iter().map(step).collect_view()}

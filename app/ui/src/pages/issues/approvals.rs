@@ -4,7 +4,7 @@ use foldback_model::{ApiError, Approval, Choice, Issue, LinkedApproval, Workspac
 use leptos::prelude::*;
 
 use crate::components::{
-    Fields, Section, Select, approval_badge, approval_title, link_form, link_row,
+    Fields, Section, Select, approval_badge, approval_title, keyed_rows, link_form, link_row,
 };
 use crate::directory::{Directory, or_none};
 use crate::pages::approvals::request_form;
@@ -53,8 +53,9 @@ pub fn view(
             far_end.into_any(),
         )
     };
-    let rows = (!linked.is_empty())
-        .then(|| view! { <ul class="rows">{linked.into_iter().map(row).collect_view()}</ul> });
+    let rows = (!linked.is_empty()).then(
+        || view! { <ul class="rows">{keyed_rows(linked, |link| link.approval.id, row)}</ul> },
+    );
     let actions = workspace.may_write().then(|| {
         let ends = move |fields: &Fields| {
             Ok((

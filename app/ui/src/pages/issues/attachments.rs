@@ -1,22 +1,29 @@
 //! A task's files.
 
 use foldback_api::delete_attachment;
-use foldback_model::{Attachment, Issue, RecordPath, Workspace};
+use foldback_model::{Attachment, IssueDetail, RecordPath, Workspace};
 use icondata_lu::LuPaperclip;
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
-use crate::components::{Button, Section, ago, files_in, icon, upload};
+use crate::components::{Button, Section, ago, files_in, icon, keyed_rows, upload};
 use crate::directory::Directory;
 use crate::screen::{Question, Then, screen};
 
-pub fn view(workspace: &Workspace, issue: &Issue, files: Vec<Attachment>) -> AnyView {
+pub fn view(workspace: &Workspace, detail: &IssueDetail, files: Vec<Attachment>) -> AnyView {
+    let issue = &detail.issue;
     let (screen, writes) = (screen(), workspace.may_write());
     if files.is_empty() && !writes {
         return ().into_any();
     }
+    let row = |file: Attachment| {
+        let is_own = file.responsible_user_id == workspace.user.id;
+        // A run's response is part of its record.
+        let may_delete = writes && (is_own || detail.can_manage) && file.run_id.is_none();
+        row(file, may_delete)
+    };
     let rows = (!files.is_empty())
-        .then(|| view! { <ul class="rows">{files.into_iter().map(|file| row(file, writes)).collect_view()}</ul> });
+        .then(|| view! { <ul class="rows">{keyed_rows(files, |file| file.id, row)}</ul> });
     let (company_id, id) = (issue.company_id, issue.id);
     let attach = move |input: HtmlInputElement| {
         let files = files_in(input.files());
@@ -59,9 +66,9 @@ fn size(bytes: i64) -> String {
     }
 }
 
-fn row(file: Attachment, writes: bool) -> impl IntoView {
+fn row(file: Attachment, may_delete: bool) -> impl IntoView {
     let (id, name) = (file.id, file.original_filename);
-    let delete = writes.then(|| {
+    let delete = may_delete.then(|| {
         let question = Question {
             title: format!("Delete {name}?"),
             text: "This cannot be undone.".into(),

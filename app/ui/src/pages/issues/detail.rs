@@ -2,39 +2,48 @@
 
 use foldback_api::{delete_issue, get_issue_page, update_issue};
 use foldback_model::{
-    ApiResult, GetIssuePage, Issue, IssueDetail, IssuePageData, UpdateIssue, Workspace,
+    ApiResult, GetIssuePage, Issue, IssueDetail, IssuePageData, RevisionNumber, UpdateIssue,
+    Workspace,
 };
 use icondata_lu::{LuChevronRight, LuPlus};
 use leptos::prelude::*;
 
+use super::versions::{self, Versions};
 use super::{
     approvals, attachments, documents, interactions, properties, publications, relations, runs,
     sharing, thread, tree_control, work_products,
 };
 use crate::components::{
-    Button, Disclosure, Fields, Form, Heading, Input, Section, TextArea, icon, issue_rows,
+    Button, Disclosure, Fields, Form, Heading, Input, Pinned, Section, TextArea, icon, issue_rows,
     page_offset, pager, paging_limit, private_badge,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page, workspace_of};
 use crate::screen::{Question, Then};
 
+type Data = (IssuePageData, Option<Versions>);
+
 #[component]
 pub fn IssuePage() -> impl IntoView {
     page(load, view)
 }
 
-async fn load(address: Address) -> ApiResult<(Workspace, IssuePageData)> {
+async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let request = GetIssuePage {
         id: address.segment("id", "Task")?,
         limit: paging_limit(),
         offset: page_offset(&address)?,
     };
     let data = get_issue_page(request).await?;
-    Ok((workspace_of(data.detail.issue.company_id).await?, data))
+    let issue = &data.detail.issue;
+    let (workspace, versions) = futures::try_join!(
+        workspace_of(issue.company_id),
+        versions::load(issue.id, &address)
+    )?;
+    Ok((workspace, (data, versions)))
 }
 
-fn view(workspace: &Workspace, data: IssuePageData, address: Address) -> AnyView {
+fn view(workspace: &Workspace, (data, versions): Data, address: Address) -> AnyView {
     let IssuePageData {
         detail,
         mut comments,
@@ -60,13 +69,17 @@ fn view(workspace: &Workspace, data: IssuePageData, address: Address) -> AnyView
                     {breadcrumb(workspace, &detail)} <Heading title>{badge}</Heading>
                     {tree_control::banner(&detail)}
                     {description.map(|html| view! { <div class="prose" inner_html=html /> })}
-                    {workspace.may_write().then(|| editor(issue))}
+                    <div class="actions small empty:hidden" data-editor="">
+                        {workspace.may_write().then(|| editor(issue))}
+                        {versions::toggle(issue, versions.is_some())}
+                    </div>
                 </div>
+                {versions.map(|versions| versions::view(workspace, issue, versions))}
                 {interactions::view(workspace, data.interactions)}
                 <div class="briefs small">
                     {subtask_list(workspace, issue, data.subtasks)}
                     {documents::view(workspace, &detail)}
-                    {attachments::view(workspace, issue, data.attachments)}
+                    {attachments::view(workspace, &detail, data.attachments)}
                     {work_products::view(workspace, &detail)} {relations::view(workspace, &detail)}
                     {approvals::view(workspace, issue, data.approvals, &data.other_approvals)}
                     {runs::view(workspace, issue, data.runs, data.cost)}
@@ -126,33 +139,28 @@ fn breadcrumb(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
 }
 
 fn editor(issue: &Issue) -> AnyView {
-    let (id, title, description) = (
-        issue.id,
-        issue.title.clone(),
-        issue.description.clone().unwrap_or_default(),
-    );
+    let id = issue.id;
+    let title = issue.title.clone();
+    let description = issue.description.clone().unwrap_or_default();
+    let version = issue.description_revision.to_string();
     let submit = move |fields: Fields| async move {
-        let (title, description) = (
-            Some(fields.get("Title")?),
-            fields.option("Description")?.into(),
-        );
         update_issue(UpdateIssue {
-            title,
-            description,
+            title: Some(fields.get("Title")?),
+            description: fields.option("Description")?.into(),
+            expected_description_revision: Some(RevisionNumber::clamped(fields.get("Version")?)),
             ..UpdateIssue::of(id)
         })
         .await
         .map(|_| Then::Refresh)
     };
     view! {
-        <div class="small" data-editor="">
-            <Disclosure label="Edit">
-                <Form verb="Save" submit>
-                    <Input label="Title" value=title />
-                    <TextArea label="Description" value=description images=true />
-                </Form>
-            </Disclosure>
-        </div>
+        <Disclosure label="Edit">
+            <Form verb="Save" submit>
+                <Input label="Title" value=title />
+                <TextArea label="Description" value=description images=true />
+                <Pinned version />
+            </Form>
+        </Disclosure>
     }
     .into_any()
 }

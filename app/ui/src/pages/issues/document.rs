@@ -6,20 +6,20 @@ use foldback_api::{
 };
 use foldback_model::{
     ApiResult, DeleteDocument, Document, DocumentKey, DocumentRevision, GetDocument, GetIssue,
-    Issue, IssueRef, ListDocumentRevisions, PutDocument, RestoreDocumentRevision, Subject,
-    Workspace,
+    Issue, IssueDetail, IssueRef, ListDocumentRevisions, PutDocument, RestoreDocumentRevision,
+    Subject, Workspace,
 };
 use leptos::prelude::*;
 
 use crate::components::{
-    Button, Disclosure, Fields, Form, Heading, Input, Pinned, Section, TextArea, ago, page_offset,
-    pager, paging_limit, private_badge,
+    Button, Disclosure, Fields, Form, Heading, Input, Pinned, Section, TextArea, ago, keyed_rows,
+    page_offset, pager, paging_limit, private_badge,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page, workspace_of};
 use crate::screen::{Question, Then};
 
-type Data = (Issue, DocumentKey, Document, Vec<DocumentRevision>);
+type Data = (IssueDetail, DocumentKey, Document, Vec<DocumentRevision>);
 
 #[component]
 pub fn DocumentPage() -> impl IntoView {
@@ -27,9 +27,8 @@ pub fn DocumentPage() -> impl IntoView {
 }
 
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
-    let issue = get_issue(GetIssue::of(address.segment("id", "Task")?))
-        .await?
-        .issue;
+    let detail = get_issue(GetIssue::of(address.segment("id", "Task")?)).await?;
+    let issue = &detail.issue;
     let (id, key): (IssueRef, DocumentKey) = (issue.id.into(), address.segment("key", "Document")?);
     let revisions = ListDocumentRevisions {
         id: id.clone(),
@@ -48,14 +47,18 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
         get_document(document),
         list_document_revisions(revisions)
     )?;
-    Ok((workspace, (issue, key, document, revisions)))
+    Ok((workspace, (detail, key, document, revisions)))
 }
 
 fn view(
     workspace: &Workspace,
-    (issue, key, document, mut revisions): Data,
+    (detail, key, document, mut revisions): Data,
     address: Address,
 ) -> AnyView {
+    let issue = detail.issue;
+    let is_own = revisions
+        .iter()
+        .all(|revision| revision.created_by_user_id.as_ref() == Some(&workspace.user.id));
     let pager = pager(&mut revisions, &address, ["Newer", "Older"]);
     let (task, writes) = (
         format!("/issues/{}", issue.identifier),
@@ -65,14 +68,14 @@ fn view(
         document.summary.title.clone().unwrap_or(key.to_string()),
         private_badge(issue.visibility),
     );
-    let entries = revisions
-        .into_iter()
-        .map(|revision| entry(workspace, &document, &key, revision))
-        .collect_view();
-    let (editor, delete) = (
-        writes.then(|| editor(&document, key.clone())),
-        writes.then(|| delete_button(&issue, key.clone())),
+    let entries = keyed_rows(
+        revisions,
+        |revision| revision.id,
+        |revision| entry(workspace, &document, &key, revision),
     );
+    let editor = writes.then(|| editor(&document, key.clone()));
+    let may_delete = writes && (is_own || detail.can_manage);
+    let delete = may_delete.then(|| delete_button(&issue, key.clone()));
     view! {
         <div class="grid grid-cols-1 gap-1">
             <a class="justify-self-start text-soft wrap-anywhere hover:text-ink" href=task>

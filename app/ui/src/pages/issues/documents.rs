@@ -5,7 +5,9 @@ use foldback_model::{DocumentSummary, IssueDetail, PutDocument, Workspace};
 use icondata_lu::LuScrollText;
 use leptos::prelude::*;
 
-use crate::components::{Disclosure, Fields, Form, Input, Section, TextArea, ago, icon};
+use crate::components::{
+    Disclosure, Fields, Form, Input, Section, TextArea, ago, icon, keyed_rows,
+};
 use crate::directory::Directory;
 use crate::screen::Then;
 
@@ -34,8 +36,9 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
             </li>
         }
     };
-    let rows = (!documents.is_empty())
-        .then(|| view! { <ul class="rows">{documents.iter().map(row).collect_view()}</ul> });
+    let rows = (!documents.is_empty()).then(
+        || view! { <ul class="rows">{keyed_rows(documents, |document| document.id, row)}</ul> },
+    );
     let submit = move |fields: Fields| async move {
         let (key, title, body) = (
             fields.get("Key")?,

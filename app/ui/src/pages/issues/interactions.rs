@@ -17,13 +17,11 @@ pub fn view(workspace: &Workspace, newest_first: Vec<Interaction>) -> AnyView {
     if newest_first.is_empty() {
         return ().into_any();
     }
-    let key =
-        |asked: &Interaction| format!("{:?}", (asked.id, asked.status, workspace.may_write()));
+    let oldest_first = newest_first.into_iter().rev();
     let cards = keyed_rows(
-        newest_first
-            .into_iter()
-            .rev()
-            .map(|asked| (key(&asked), card(workspace, asked))),
+        oldest_first,
+        |asked| asked.id,
+        |asked| card(workspace, asked),
     );
     view! {
         <Section title="Questions">

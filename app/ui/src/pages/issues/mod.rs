@@ -15,6 +15,7 @@ mod runs;
 mod sharing;
 mod thread;
 mod tree_control;
+mod versions;
 mod work_products;
 
 pub use access::IssueAccessPage;

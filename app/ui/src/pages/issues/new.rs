@@ -8,10 +8,12 @@ use foldback_model::{
 use leptos::prelude::*;
 use uuid::Uuid;
 
-use crate::components::{Fields, Form, Heading, Input, Select, TextArea, VisibilityChoice};
+use crate::components::{
+    Fields, Form, Heading, Input, Select, TextArea, VisibilityChoice, steering_warning,
+};
 use crate::directory::{Directory, options_of, or_none, parse_subject};
 use crate::page::{Address, page, require_role};
-use crate::screen::Then;
+use crate::screen::{Question, Screen, Then, screen};
 
 #[component]
 pub fn NewIssuePage() -> impl IntoView {
@@ -32,11 +34,17 @@ fn view(workspace: &Workspace, parent: Option<IssueDetail>, address: Address) ->
         workspace.company.id,
         parent.as_ref().map(|parent| parent.issue.id),
     );
-    let submit = move |fields: Fields| create(fields, company_id, parent_id);
-    let privacy = if parent
+    let screen = screen();
+    let under_private = parent
         .as_ref()
-        .is_some_and(|parent| parent.issue.visibility.is_private())
-    {
+        .is_some_and(|parent| parent.issue.visibility.is_private());
+    let submit = move |fields: Fields| async move {
+        if !trusts_assignee(screen, &fields, under_private).await? {
+            return Ok(Then::Stay);
+        }
+        create(fields, company_id, parent_id).await
+    };
+    let privacy = if under_private {
         view! {
             <p class="notice">
                 "Its parent is private, so it is private too. Whoever reads the parent will read it."
@@ -61,13 +69,15 @@ fn view(workspace: &Workspace, parent: Option<IssueDetail>, address: Address) ->
         }
     });
     let assignees = or_none("Nobody", workspace.subject_options(None, |_| true));
+    let project_id: Option<Uuid> = address.text("project").parse().ok();
+    let project = project_id.map(|id| id.to_string()).unwrap_or_default();
     let projects = or_none(
         if parent_id.is_some() {
             "Same as the parent"
         } else {
             "None"
         },
-        workspace.project_options(None),
+        workspace.project_options(project_id),
     );
     view! {
         <div class="grid max-w-2xl grid-cols-1 gap-4">
@@ -83,7 +93,7 @@ fn view(workspace: &Workspace, parent: Option<IssueDetail>, address: Address) ->
                         value=Priority::Medium.to_string()
                     />
                     <Select label="Assignee" options=assignees />
-                    <Select label="Project" options=projects value=address.text("project") />
+                    <Select label="Project" options=projects value=project />
                 </div>
                 {privacy}
                 <p class="hint -mt-2">
@@ -93,6 +103,39 @@ fn view(workspace: &Workspace, parent: Option<IssueDetail>, address: Address) ->
         </div>
     }
     .into_any()
+}
+
+/// Asks before a private task goes to an agent that someone else has configured.
+async fn trusts_assignee(screen: Screen, fields: &Fields, under_private: bool) -> ApiResult<bool> {
+    let assignee = parse_subject(&fields.text("Assignee"));
+    let Some(agent_id) = assignee.and_then(|assignee| assignee.agent_id()) else {
+        return Ok(true);
+    };
+    let project_id = fields.option::<Uuid>("Project")?;
+    let projects = screen
+        .workspace
+        .get_value()
+        .map(|workspace| workspace.projects);
+    let in_private_project = projects
+        .iter()
+        .flatten()
+        .any(|project| Some(project.id) == project_id && project.visibility.is_private());
+    let chosen_private = fields.option("Visibility")? == Some(Visibility::Private);
+    if !(under_private || in_private_project || chosen_private) {
+        return Ok(true);
+    }
+    let Some(text) = steering_warning(screen, agent_id, None).await? else {
+        return Ok(true);
+    };
+    let question = Question {
+        title: format!(
+            "Give this private task to {}?",
+            screen.name_of(&Subject::Agent(agent_id))
+        ),
+        text,
+        verb: "Assign",
+    };
+    Ok(screen.confirm(question).await)
 }
 
 async fn create(fields: Fields, company_id: Uuid, parent_id: Option<Uuid>) -> ApiResult<Then> {

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use uuid::Uuid;
 
 use crate::components::{Disclosure, Fields, Form, Section, Select, delivery_rows};
-use crate::directory::{Directory, Options};
+use crate::directory::{Directory, Options, or_none};
 use crate::screen::Then;
 
 /// What can be sent: the task, and the first of these comments and runs that will do.
@@ -37,13 +37,22 @@ pub fn view(
     sent: Vec<Delivery>,
 ) -> AnyView {
     let (id, destinations) = (issue.id, destinations(workspace, issue, receivers));
+    let is_private = issue.visibility.is_private();
     let form = (workspace.may_write() && !destinations.is_empty()).then(|| {
         view! {
             <Disclosure label="Send to chat">
                 <Form verb="Send" inline=true submit=move |fields| send(id, fields)>
                     <Select label="What" options=subjects />
-                    <Select label="To" options=destinations />
+                    <Select label="To" options=or_none("Choose…", destinations) />
                 </Form>
+                {is_private
+                    .then(|| {
+                        view! {
+                            <p class="hint mt-2">
+                                "This task is private, so the message holds only its identifier and a link."
+                            </p>
+                        }
+                    })}
             </Disclosure>
         }
     });
@@ -84,6 +93,9 @@ fn destinations(workspace: &Workspace, issue: &Issue, receivers: &[Receiver]) ->
 
 async fn send(id: Uuid, fields: Fields) -> ApiResult<Then> {
     let (what, to) = (fields.text("What"), fields.text("To"));
+    if to.is_empty() {
+        return Err(ApiError::invalid("To", "choose where to send it first"));
+    }
     let (direct, named) = (to.split_once(' '), |kind: &str| {
         what.strip_prefix(kind)?.parse().ok()
     });

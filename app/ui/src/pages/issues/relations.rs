@@ -9,12 +9,15 @@ use icondata_lu::LuLock;
 use leptos::prelude::*;
 use uuid::Uuid;
 
-use crate::components::{Button, Disclosure, Fields, Form, Input, Section, icon, status_mark};
+use crate::components::{
+    Button, Disclosure, Fields, Form, Input, Section, icon, keyed_rows, status_mark,
+};
 use crate::directory::Directory;
-use crate::screen::Then;
+use crate::screen::{Question, Then};
 
 pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
     let (id, relations, writes) = (detail.issue.id, &detail.relations, workspace.may_write());
+    // Locked blockers too: a manager who left one out would take it off.
     let current: Vec<IssueRef> = relations
         .blocked_by
         .iter()
@@ -29,15 +32,9 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
             .filter(|other| other.id() != Some(issue.id()))
             .cloned()
             .collect();
-        let remove = (writes && matches!(issue, Related::Readable(_))).then(|| {
-            let label = format!("Remove blocker {}", issue.identifier());
-            view! {
-                <Button class="quiet ml-auto" label action=move || set_blockers(id, rest.clone())>
-                    "Remove"
-                </Button>
-            }
-            .into_any()
-        });
+        let is_readable = matches!(issue, Related::Readable(_));
+        let may_remove = writes && (is_readable || detail.can_manage);
+        let remove = may_remove.then(|| remove_button(id, issue, rest));
         (
             row("Waits for", issue, remove),
             terminal_blockers
@@ -53,7 +50,8 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
             .map(|mention| row(label, &mention.issue, None))
             .collect::<Vec<_>>()
     };
-    let mut rows: Vec<_> = relations.blocked_by.iter().map(blocker).collect();
+    let blockers = keyed_rows(&relations.blocked_by, |blocker| blocker.issue.id(), blocker);
+    let mut rows = Vec::new();
     rows.extend(
         relations
             .blocks
@@ -62,7 +60,8 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
     );
     rows.extend(mentions("Mentions", &relations.related_work.outbound));
     rows.extend(mentions("Mentioned in", &relations.related_work.inbound));
-    if rows.is_empty() && !writes {
+    let is_empty = rows.is_empty() && relations.blocked_by.is_empty();
+    if is_empty && !writes {
         return ().into_any();
     }
     let submit = move |fields: Fields| {
@@ -84,8 +83,33 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
             </Disclosure>
         }
     });
-    let rows = (!rows.is_empty()).then(|| view! { <ul class="rows">{rows}</ul> });
+    let rows = (!is_empty).then(|| view! { <ul class="rows">{blockers} {rows}</ul> });
     view! { <Section title="Related work">{rows} {form}</Section> }.into_any()
+}
+
+/// `rest` are the blockers that stay.
+fn remove_button(id: Uuid, blocker: &Related, rest: Vec<IssueRef>) -> AnyView {
+    let label = format!("Remove blocker {}", blocker.identifier());
+    let action = move || set_blockers(id, rest.clone());
+    if matches!(blocker, Related::Readable(_)) {
+        return view! {
+            <Button class="quiet ml-auto" label action>
+                "Remove"
+            </Button>
+        }
+        .into_any();
+    }
+    let question = Question {
+        title: format!("{label}?"),
+        text: "You cannot read that task, so you will not be able to add it again.".into(),
+        verb: "Remove",
+    };
+    view! {
+        <Button class="quiet ml-auto" label question action>
+            "Remove"
+        </Button>
+    }
+    .into_any()
 }
 
 async fn set_blockers(id: Uuid, blockers: Vec<IssueRef>) -> ApiResult<Then> {

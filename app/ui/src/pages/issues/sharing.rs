@@ -1,19 +1,20 @@
 //! A task's sharing panel.
 
-use foldback_api::{preview_access, revoke_access_grant, share_issue};
+use foldback_api::{preview_access, revoke_access_grant, share_issue, update_issue};
 use foldback_model::{
-    AccessGrant, AccessSource, Choice, Issue, NewGrant, Patch, PreviewAccess, SteeringChange,
-    RevokeGrant, ShareIssue, Sharing, Subject, UpdateIssue, Visibility, Workspace,
+    AccessGrant, AccessSource, ApiResult, Choice, Issue, NewGrant, Patch, PreviewAccess,
+    RevokeGrant, ShareIssue, Sharing, SteeringChange, Subject, UpdateIssue, Visibility, Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
 
 use crate::components::{
-    Button, Reader, Reason, add_reader, ago, audience_panel, confirm_change, reader_list,
+    Button, Ending, Reader, Reason, Scope, add_reader, ago, audience_panel, confirm_ending,
+    confirm_with_extra, keyed_rows, last_changer, reader_list, removal_form, restore_hidden,
     update_if_confirmed,
 };
 use crate::directory::Directory;
-use crate::screen::{Question, Then, screen};
+use crate::screen::{Question, Screen, Then, screen};
 
 pub fn view(workspace: &Workspace, issue: &Issue, sharing: Option<Sharing>) -> AnyView {
     let everyone = format!("Everyone in {} can read this task.", workspace.company.name);
@@ -98,17 +99,17 @@ fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> A
                 handoff_from_id: Patch::Clear,
                 ..UpdateIssue::of(id)
             },
-            false,
         )
     });
     view! {
-        {reader_list(workspace, readers(issue, sharing, &sharing.grants))}
-        {sharing
-            .suspensions
-            .iter()
-            .map(|change| reconfiguration(workspace, change))
-            .collect_view()}
-        {add_reader(workspace, &present, true, preview, share)}
+        {reader_list(workspace, readers(workspace, issue, sharing, &sharing.grants))}
+        {keyed_rows(
+            &sharing.suspensions,
+            |change| change.agent_id,
+            |change| suspension(workspace, change),
+        )}
+        {add_reader(workspace, &present, Scope::Task(id), preview, share)}
+        {removal_form(workspace, Scope::Task(id), |_| true)}
         {seal}
         {handoff}
         {publish(workspace, issue, sharing)}
@@ -130,24 +131,21 @@ pub fn lift_seal(id: Uuid, note: &str) -> AnyView {
             inherit_access: Some(true),
             ..UpdateIssue::of(id)
         },
-        false,
     )
 }
 
-fn reconfiguration(workspace: &Workspace, change: &SteeringChange) -> AnyView {
-    let [agent, user] = [
-        Subject::Agent(change.agent_id),
-        Subject::User(change.user_id.clone().unwrap_or_default()),
-    ]
-    .map(|subject| workspace.name_of(&subject));
-    let href = format!("/agents/{}?to={}", change.agent_id, change.revision_number);
+fn suspension(workspace: &Workspace, change: &SteeringChange) -> AnyView {
+    let agent = workspace.name_of(&Subject::Agent(change.agent_id));
+    let changer = last_changer(workspace, change);
+    let text = format!(
+        "Access for {agent} is suspended, because it was changed after it was trusted. It was last configured by {changer}. "
+    );
+    let href = format!("/agents/{}", change.agent_id);
     view! {
-        <p role="note" class="bg-bad-wash text-xs text-bad">
-            {format!(
-                "Since {agent} got access, its adapter was changed for {user}, outside this list of readers. ",
-            )}
+        <p role="note" class="bg-bad-wash text-xs text-bad wrap-anywhere">
+            {text}
             <a class="underline" href=href>
-                {format!("See revision {}", change.revision_number)}
+                "Review the change"
             </a>
         </p>
     }
@@ -170,7 +168,7 @@ fn publish(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyView {
         ""
     };
     let text = format!(
-        "Everyone in {} will read it and its thread. Its subtasks stay private.{leaves}",
+        "Everyone in {} will read it and its thread. Its subtasks stay private, unless you open them too.{leaves}",
         workspace.company.name
     );
     let question = Question {
@@ -178,15 +176,34 @@ fn publish(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyView {
         text,
         verb: "Publish",
     };
-    transition(
-        &note,
-        question,
-        UpdateIssue {
-            visibility: Some(Visibility::Open),
-            ..UpdateIssue::of(issue.id)
-        },
-        blocker.is_some(),
-    )
+    let screen = screen();
+    let id = issue.id;
+    let action = move || publish_if_confirmed(screen, question.clone(), id);
+    view! {
+        <div class="flex items-center gap-3">
+            <Button action disabled=blocker.is_some()>
+                "Publish"
+            </Button>
+            <p class="hint">{note}</p>
+        </div>
+    }
+    .into_any()
+}
+
+async fn publish_if_confirmed(screen: Screen, question: Question, id: Uuid) -> ApiResult<Then> {
+    let update = |restores: bool| UpdateIssue {
+        visibility: Some(Visibility::Open),
+        restore_hidden: restores.then_some(true),
+        ..UpdateIssue::of(id)
+    };
+    let preview = |restores| preview_access((&update(restores)).into());
+    let (alone, with_hidden) = futures::try_join!(preview(false), preview(true))?;
+    if let Some(restores) =
+        confirm_with_extra(screen, question, alone, restore_hidden(with_hidden)).await
+    {
+        update_issue(update(restores)).await?;
+    }
+    Ok(Then::Refresh)
 }
 
 fn open_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyView {
@@ -216,7 +233,10 @@ fn open_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyV
         view! {
             <div class="grid gap-2.5">
                 <p class="hint">"These grants count again if it turns private:"</p>
-                {reader_list(workspace, readers(issue, sharing, &sharing.dormant_grants))}
+                {reader_list(
+                    workspace,
+                    readers(workspace, issue, sharing, &sharing.dormant_grants),
+                )}
             </div>
         }
     });
@@ -224,18 +244,16 @@ fn open_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyV
         visibility: Some(Visibility::Private),
         ..UpdateIssue::of(issue.id)
     };
-    (dormant, transition("", question, update, false)).into_any()
+    (dormant, transition("", question, update)).into_any()
 }
 
 /// A button, named as its question's verb, that updates the task.
-fn transition(note: &str, question: Question, update: UpdateIssue, disabled: bool) -> AnyView {
+fn transition(note: &str, question: Question, update: UpdateIssue) -> AnyView {
     let (screen, verb) = (screen(), question.verb);
     let action = move || update_if_confirmed(screen, question.clone(), update.clone());
     view! {
         <div class="flex items-center gap-3">
-            <Button action disabled>
-                {verb}
-            </Button>
+            <Button action>{verb}</Button>
             <p class="hint">{note.to_owned()}</p>
         </div>
     }
@@ -246,7 +264,12 @@ fn subject_of(grant: &AccessGrant) -> Option<Subject> {
     Subject::parse(grant.subject_type, &grant.subject_id.parse().ok()?).ok()
 }
 
-fn readers(issue: &Issue, sharing: &Sharing, grants: &[AccessGrant]) -> Vec<Reader> {
+fn readers(
+    workspace: &Workspace,
+    issue: &Issue,
+    sharing: &Sharing,
+    grants: &[AccessGrant],
+) -> Vec<Reader> {
     let mut subjects = Vec::new();
     for subject in grants.iter().filter_map(subject_of) {
         if !subjects.contains(&subject) {
@@ -260,12 +283,13 @@ fn readers(issue: &Issue, sharing: &Sharing, grants: &[AccessGrant]) -> Vec<Read
             .collect();
         // One line for the same reason inherited from several places.
         let alike = |a: &&AccessGrant, b: &&AccessGrant| {
-            a.inherited && (a.source, a.expires_at) == (b.source, b.expires_at)
+            a.inherited
+                && (a.source, a.expires_at, a.suspended) == (b.source, b.expires_at, b.suspended)
         };
         Reader {
             reasons: held
                 .chunk_by(alike)
-                .map(|line| reason(issue, sharing, line))
+                .map(|line| reason(workspace, issue, sharing, &subject, line))
                 .collect(),
             subject,
         }
@@ -273,7 +297,13 @@ fn readers(issue: &Issue, sharing: &Sharing, grants: &[AccessGrant]) -> Vec<Read
     subjects.into_iter().map(reader).collect()
 }
 
-fn reason(issue: &Issue, sharing: &Sharing, line: &[&AccessGrant]) -> Reason {
+fn reason(
+    workspace: &Workspace,
+    issue: &Issue,
+    sharing: &Sharing,
+    subject: &Subject,
+    line: &[&AccessGrant],
+) -> Reason {
     let origin = |(place, grant): (usize, &&AccessGrant)| {
         let href = grant.project_id.map_or_else(
             || format!("/issues/{}", grant.scope_name),
@@ -294,19 +324,41 @@ fn reason(issue: &Issue, sharing: &Sharing, line: &[&AccessGrant]) -> Reason {
             .map(origin)
             .collect_view(),
     );
+    let suspended = grant.suspended.then(|| {
+        let sponsor = grant.sponsor_user_id.clone().filter(|id| !id.is_empty());
+        let text = match sponsor.map(Subject::User) {
+            Some(sponsor) if sponsor == workspace.me() => "suspended until you confirm".into(),
+            Some(sponsor) => format!(
+                "suspended until {} or another manager confirms",
+                workspace.name_of(&sponsor)
+            ),
+            None => "suspended until a manager confirms".into(),
+        };
+        view! {
+            " · "
+            <span class="text-bad">{text}</span>
+        }
+    });
     Reason {
+        id: grant.id,
         text: (
             grant.source.label(),
             origins,
             grant.expires_at.map(|end| (" · ends ", ago(end))),
+            suspended,
         )
             .into_any(),
         end: (grant.source.is_grant() && !grant.inherited)
-            .then(|| revoke_button(issue.id, sharing, grant)),
+            .then(|| revoke_button(issue.id, sharing, grant, subject.clone())),
     }
 }
 
-fn revoke_button(issue_id: Uuid, sharing: &Sharing, grant: &AccessGrant) -> AnyView {
+fn revoke_button(
+    issue_id: Uuid,
+    sharing: &Sharing,
+    grant: &AccessGrant,
+    subject: Subject,
+) -> AnyView {
     let (screen, grant_id, name) = (screen(), grant.id, &grant.subject_display_name);
     let describe = |other: &AccessGrant| {
         let origin = if other.inherited {
@@ -316,10 +368,9 @@ fn revoke_button(issue_id: Uuid, sharing: &Sharing, grant: &AccessGrant) -> AnyV
         };
         format!("• {}{origin}", other.source.label())
     };
-    let others = sharing
-        .grants
-        .iter()
-        .filter(|other| other.subject_id == grant.subject_id && other.id != grant_id);
+    let others = sharing.grants.iter().filter(|other| {
+        other.subject_id == grant.subject_id && other.id != grant_id && !other.suspended
+    });
     let others: Vec<_> = others.map(describe).collect();
     let (text, outcome) = if !sharing.visibility.is_private() {
         (
@@ -351,14 +402,26 @@ fn revoke_button(issue_id: Uuid, sharing: &Sharing, grant: &AccessGrant) -> AnyV
         verb: "Revoke",
     };
     let action = move || {
-        let (question, outcome): (_, String) = (question.clone(), outcome.clone());
+        let question = question.clone();
+        let outcome: String = outcome.clone();
+        let subject = subject.clone();
         async move {
             let change = preview_access(PreviewAccess {
                 revoke_grant_id: Some(grant_id),
                 ..PreviewAccess::of(issue_id)
             });
-            if !confirm_change(screen, question, change.await?).await {
-                return Ok(Then::Stay);
+            match confirm_ending(
+                screen,
+                question,
+                change.await?,
+                Scope::Task(issue_id),
+                &subject,
+            )
+            .await?
+            {
+                Ending::Cancelled => return Ok(Then::Stay),
+                Ending::Removed => return Ok(Then::Refresh),
+                Ending::OneReason => {}
             }
             revoke_access_grant(RevokeGrant {
                 id: issue_id.into(),

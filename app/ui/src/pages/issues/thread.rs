@@ -81,7 +81,7 @@ fn card(workspace: &Workspace, comment: Comment) -> CommentCard {
     let action = (author == Some(workspace.me()) && !deleted && workspace.may_write()).then(|| {
         let question = Question {
             title: "Delete this comment?".into(),
-            text: "This cannot be undone.".into(),
+            text: "Its files go with it. This cannot be undone.".into(),
             verb: "Delete",
         };
         let target = move || CommentPath {
@@ -102,6 +102,7 @@ fn card(workspace: &Workspace, comment: Comment) -> CommentCard {
         comment.body_html.unwrap_or_default()
     };
     CommentCard {
+        id: comment.id,
         author,
         on_behalf_of_user_id: comment.on_behalf_of_user_id,
         created_at: comment.created_at,

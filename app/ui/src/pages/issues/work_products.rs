@@ -8,7 +8,7 @@ use foldback_model::{
 use leptos::prelude::*;
 use uuid::Uuid;
 
-use crate::components::{Button, Disclosure, Fields, Form, Input, Section, Select};
+use crate::components::{Button, Disclosure, Fields, Form, Input, Section, Select, keyed_rows};
 use crate::directory::{Directory, options_of};
 use crate::screen::{Question, Then};
 
@@ -21,12 +21,12 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
     if products.is_empty() && !writes {
         return ().into_any();
     }
+    let row = |product: WorkProduct| {
+        let is_own = product.responsible_user_id.as_ref() == Some(&workspace.user.id);
+        row(product, writes && (is_own || detail.can_manage))
+    };
     let rows = (!products.is_empty()).then(|| {
-        view! {
-            <ul class="rows">
-                {products.into_iter().map(|product| row(product, writes)).collect_view()}
-            </ul>
-        }
+        view! { <ul class="rows">{keyed_rows(products, |product| product.id, row)}</ul> }
     });
     let form = writes.then(|| {
         view! {
@@ -63,7 +63,7 @@ async fn add(fields: Fields, id: Uuid) -> ApiResult<Then> {
     create_work_product(product).await.map(|_| Then::Refresh)
 }
 
-fn row(product: WorkProduct, writes: bool) -> impl IntoView {
+fn row(product: WorkProduct, may_remove: bool) -> impl IntoView {
     let WorkProduct {
         id,
         title,
@@ -71,7 +71,7 @@ fn row(product: WorkProduct, writes: bool) -> impl IntoView {
         summary,
         ..
     } = product;
-    let remove = writes.then(|| {
+    let remove = may_remove.then(|| {
         let question = Question {
             title: format!("Remove {title}?"),
             text: "Only the record of it goes.".into(),

@@ -1,22 +1,29 @@
 //! Status cards, and the form that saves one.
 
-use foldback_api::{create_status_card, delete_status_card, dry_run_status_card};
+use foldback_api::{
+    create_status_card, delete_status_card, dry_run_status_card, update_status_card,
+};
 use foldback_model::{
     ApiResult, CardQuery, CreateStatusCard, IssueStatus, Name, Priority, RecordPath, StatusCard,
-    Subject, Workspace,
+    Subject, UpdateStatusCard, Workspace,
 };
 use leptos::prelude::*;
 use uuid::Uuid;
 
-use crate::components::{Button, Disclosure, Fields, Form, Input, Section, Select, edge_rows};
+use crate::components::{
+    Button, Disclosure, Fields, Form, Input, Section, Select, edge_rows, keyed_rows,
+};
 use crate::directory::{Directory, options_of, or_none, parse_subject};
-use crate::screen::{Question, Then};
+use crate::screen::{Question, Then, screen};
+
+const SHARING: &str = "A shared card's name and words are shown to everyone who can read the tasks and projects that it names. \
+                       If it names none, that is the whole company.";
 
 pub fn view(workspace: &Workspace, cards: Vec<StatusCard>) -> AnyView {
     let list = (!cards.is_empty()).then(|| {
         view! {
             <ul class="grid grid-cols-1 items-start gap-3 lg:grid-cols-2">
-                {cards.into_iter().map(|saved| card(workspace, saved)).collect_view()}
+                {keyed_rows(cards, |saved| saved.id, |saved| card(workspace, saved))}
             </ul>
         }
     });
@@ -31,34 +38,31 @@ pub fn view(workspace: &Workspace, cards: Vec<StatusCard>) -> AnyView {
 }
 
 fn card(workspace: &Workspace, card: StatusCard) -> AnyView {
-    let (id, more) = (card.id, RwSignal::new(None));
-    let delete = (workspace.is_admin()
-        || (workspace.may_write() && card.responsible_user_id == workspace.user.id))
-        .then(|| {
-            let question = Question {
-                title: format!("Delete {}?", card.title),
-                text: "It goes for everyone. Its tasks stay.".into(),
-                verb: "Delete",
-            };
-            let action = move || async move {
-                delete_status_card(RecordPath { id })
-                    .await
-                    .map(|_| Then::Refresh)
-            };
-            view! {
-                <Button class="quiet" label=format!("Delete {}", card.title) question action>
-                    "Delete"
-                </Button>
-            }
-        });
+    let screen = screen();
+    let id = card.id;
+    let more = RwSignal::new(None);
+    let is_own = card.responsible_user_id == workspace.user.id;
+    let may_change = workspace.is_admin() || (workspace.may_write() && is_own);
+    let delete = may_change.then(|| delete_button(&card));
+    let share = (may_change && is_own).then(|| share_button(&card));
+    let audience = match (card.shared, is_own) {
+        (false, _) => "Only you see this card.".into(),
+        (true, true) => "You share this card.".into(),
+        (true, false) => format!(
+            "{} shares this card.",
+            workspace.name_of(&Subject::User(card.responsible_user_id.clone()))
+        ),
+    };
     let dry_run = move || async move {
         let outcomes = dry_run_status_card(RecordPath { id }).await?.queries;
-        more.try_set(Some(
-            outcomes
-                .into_iter()
-                .flat_map(|outcome| outcome.issues)
-                .collect::<Vec<_>>(),
-        ));
+        let tasks = Vec::from_iter(outcomes.into_iter().flat_map(|outcome| outcome.issues));
+        // Losing one of these changes the card's count, and the card is then drawn again without them.
+        screen.also_watched.update(|watched| {
+            watched.extend(tasks.iter().map(|task| task.id));
+            watched.sort_unstable();
+            watched.dedup();
+        });
+        more.try_set(Some(tasks));
         Ok(Then::Stay)
     };
     let expand = (card.watched_issue_count > card.issues.len() as i64).then(|| {
@@ -74,10 +78,76 @@ fn card(workspace: &Workspace, card: StatusCard) -> AnyView {
                 <h3 class="truncate font-semibold">{card.title.clone()}</h3>
                 <span class="badge mr-auto tabular-nums">{card.watched_issue_count}</span>
                 {expand}
-                {delete}
             </div>
             {move || edge_rows(&more.get().unwrap_or(card.issues.clone()))}
+            <div class="flex items-center gap-1">
+                <p class="hint grow">{audience}</p>
+                {share}
+                {delete}
+            </div>
         </li>
+    }
+    .into_any()
+}
+
+fn share_button(card: &StatusCard) -> AnyView {
+    let id = card.id;
+    let shared = Some(!card.shared);
+    let action = move || async move {
+        let update = UpdateStatusCard {
+            id,
+            title: None,
+            interest_prompt: None,
+            queries: None,
+            shared,
+        };
+        update_status_card(update).await.map(|_| Then::Refresh)
+    };
+    if card.shared {
+        let label = format!("Stop sharing {}", card.title);
+        return view! {
+            <Button class="quiet" label action>
+                "Stop sharing"
+            </Button>
+        }
+        .into_any();
+    }
+    let label = format!("Share {}", card.title);
+    let question = Question {
+        title: format!("{label}?"),
+        text: SHARING.into(),
+        verb: "Share",
+    };
+    view! {
+        <Button class="quiet" label question action>
+            "Share"
+        </Button>
+    }
+    .into_any()
+}
+
+fn delete_button(card: &StatusCard) -> AnyView {
+    let id = card.id;
+    let label = format!("Delete {}", card.title);
+    let text = if card.shared {
+        "It goes for everyone. Its tasks stay."
+    } else {
+        "Its tasks stay."
+    };
+    let question = Question {
+        title: format!("{label}?"),
+        text: text.into(),
+        verb: "Delete",
+    };
+    let action = move || async move {
+        delete_status_card(RecordPath { id })
+            .await
+            .map(|_| Then::Refresh)
+    };
+    view! {
+        <Button class="quiet" label question action>
+            "Delete"
+        </Button>
     }
     .into_any()
 }
@@ -86,6 +156,10 @@ fn form(workspace: &Workspace) -> AnyView {
     let company_id = workspace.company.id;
     let mut assignees = workspace.subject_options(None, |_| true);
     assignees.insert(0, ("user:me".into(), "Whoever is looking".into()));
+    let audiences = vec![
+        ("false".into(), "Only you".into()),
+        ("true".into(), "Shared".into()),
+    ];
     let projects = or_none("Any", workspace.project_options(None));
     view! {
         <Disclosure label="New card">
@@ -97,10 +171,9 @@ fn form(workspace: &Workspace) -> AnyView {
                     <Select label="Priority" options=or_none("Any", options_of::<Priority>()) />
                     <Select label="Assignee" options=or_none("Any", assignees) />
                     <Select label="Project" options=projects />
+                    <Select label="Who sees it" options=audiences />
                 </div>
-                <p class="hint">
-                    "Everyone in the company sees the name and the words, so keep secrets out of them."
-                </p>
+                <p class="hint">{SHARING}</p>
             </Form>
         </Disclosure>
     }
@@ -129,7 +202,7 @@ async fn save(fields: Fields, company_id: Uuid) -> ApiResult<Then> {
         title,
         queries: Some(vec![query]),
         agent_id: None,
-                shared: None,
+        shared: fields.option("Who sees it")?,
         idempotency_key: None,
     };
     create_status_card(card).await.map(|_| Then::Refresh)

@@ -6,8 +6,11 @@ use foldback_model::{
 };
 use leptos::prelude::*;
 
-use crate::components::{Heading, ago, empty, page_offset, pager, paging_limit, private_badge};
+use crate::components::{
+    Heading, ago, empty, keyed_rows, page_offset, pager, paging_limit, private_badge,
+};
 use crate::page::{Address, page};
+use crate::pages::agents::pending_change;
 
 #[component]
 pub fn InboxPage() -> impl IntoView {
@@ -26,7 +29,7 @@ async fn load(address: Address) -> ApiResult<(Workspace, Attention)> {
 }
 
 fn view(
-    _: &Workspace,
+    workspace: &Workspace,
     Attention {
         total_count,
         mut items,
@@ -38,7 +41,12 @@ fn view(
     let rows = if items.is_empty() {
         empty("Nothing needs you.")
     } else {
-        view! { <ul class="rows">{items.into_iter().map(row).collect_view()}</ul> }.into_any()
+        view! {
+            <ul class="rows">
+                {keyed_rows(items, |item| item.id.clone(), |item| row(workspace, item))}
+            </ul>
+        }
+        .into_any()
     };
     view! {
         <Heading title="Inbox">
@@ -50,7 +58,19 @@ fn view(
     .into_any()
 }
 
-fn row(item: AttentionItem) -> impl IntoView {
+fn row(workspace: &Workspace, item: AttentionItem) -> AnyView {
+    let change = item.trust.as_ref().map(|trust| {
+        view! {
+            <div class="grid grid-cols-1 gap-3 px-3 pb-3 sm:pl-32">
+                {pending_change(workspace, trust)}
+            </div>
+        }
+    });
+    let why_class = if change.is_some() {
+        "hint"
+    } else {
+        "hint truncate"
+    };
     let colours = if item.severity == Severity::High {
         "bg-accent-wash text-accent"
     } else {
@@ -67,15 +87,17 @@ fn row(item: AttentionItem) -> impl IntoView {
         <li>
             <a class="row py-2.5" href=item.subject.href>
                 <span class=format!(
-                    "badge w-22 justify-center {colours}",
+                    "badge w-26 justify-center {colours}",
                 )>{item.source_kind.label()}</span>
                 <span class="grid min-w-0 grow grid-cols-1">
                     <span class="truncate font-medium">{item.subject.title}</span>
-                    <span class="hint truncate">{context} {item.why_now}</span>
+                    <span class=why_class>{context} {item.why_now}</span>
                 </span>
                 {private_badge(item.visibility)}
                 <span class="hint max-sm:hidden">{ago(item.activity_at)}</span>
             </a>
+            {change}
         </li>
     }
+    .into_any()
 }

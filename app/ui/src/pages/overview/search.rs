@@ -8,7 +8,8 @@ use foldback_model::{
 use leptos::prelude::*;
 
 use crate::components::{
-    Filters, Heading, ago, empty, page_offset, pager, paging_limit, private_badge, status_mark,
+    Filters, Heading, ago, empty, keyed_rows, page_offset, pager, paging_limit, private_badge,
+    status_mark,
 };
 use crate::directory::{Directory, options_of};
 use crate::page::{Address, page};
@@ -48,7 +49,7 @@ fn view(workspace: &Workspace, mut found: SearchResults, address: Address) -> An
         (_, true) => empty("Nothing that you can read holds these words."),
         _ => view! {
             <ol aria-label="Results" class="rows">
-                {found.results.into_iter().map(row).collect_view()}
+                {keyed_rows(found.results, |result| result.id, row)}
             </ol>
         }
         .into_any(),

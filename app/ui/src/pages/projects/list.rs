@@ -4,8 +4,8 @@ use icondata_lu::LuFolder;
 use leptos::prelude::*;
 
 use crate::components::{
-    Disclosure, Fields, Form, Heading, Input, TextArea, VisibilityChoice, empty, icon, page_offset,
-    pager, paging_limit, private_badge,
+    Disclosure, Fields, Form, Heading, Input, TextArea, VisibilityChoice, empty, icon, keyed_rows,
+    page_offset, pager, paging_limit, private_badge,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page};
@@ -63,7 +63,7 @@ fn view(workspace: &Workspace, mut projects: Vec<Project>, address: Address) -> 
     let rows = if projects.is_empty() {
         empty("No projects yet. A project groups tasks, and a private one decides who reads them.")
     } else {
-        view! { <ul class="rows">{projects.into_iter().map(row).collect_view()}</ul> }.into_any()
+        view! { <ul class="rows">{keyed_rows(projects, |project| project.id, row)}</ul> }.into_any()
     };
     view! {
         <Heading title="Projects" />

@@ -8,9 +8,11 @@ use foldback_model::{
     RemoveProjectMember, Subject, UpdateProject, Visibility, Workspace,
 };
 use leptos::prelude::*;
+use uuid::Uuid;
 
 use crate::components::{
-    Button, Reader, Reason, add_reader, audience_panel, confirm_change, reader_list,
+    Button, Ending, Reader, Reason, Scope, add_reader, audience_panel, confirm_change,
+    confirm_ending, confirm_with_extra, reader_list, removal_form, restore_hidden,
 };
 use crate::directory::Directory;
 use crate::screen::{Question, Screen, Then, screen};
@@ -65,9 +67,12 @@ pub fn view(
         .await
         .map(drop)
     };
+    let is_removable = |subject: &Subject| !project.is_owned_by(&subject.id());
     let content = view! {
         {private.then(|| reader_list(workspace, readers))}
-        {(private && changeable).then(|| add_reader(workspace, &present, false, preview, add))}
+        {(private && changeable)
+            .then(|| add_reader(workspace, &present, Scope::Project(id), preview, add))}
+        {(private && manages).then(|| removal_form(workspace, Scope::Project(id), is_removable))}
         {changeable.then(|| flip_button(workspace, project, &present))}
     };
     audience_panel(project.visibility, summary, content.into_any())
@@ -75,38 +80,75 @@ pub fn view(
 
 fn reader(project: &Project, member: &ProjectMember, changeable: bool) -> Option<Reader> {
     let subject = Subject::parse(member.subject_type, &member.subject_id.parse().ok()?).ok()?;
-    let (id, member_id, name, owns) = (
-        project.id,
-        member.id,
-        &member.subject_display_name,
-        project.is_owned_by(&member.subject_id),
-    );
-    let end = (changeable && !owns).then(|| {
-        let text = format!("{name} keeps only the tasks that they own, were assigned, or that are shared with them.");
-        let question = Question { title: format!("Remove {name} from this project?"), text, verb: "Remove" };
-        let preview = PreviewProjectAccess { remove_member_id: Some(member_id), ..PreviewProjectAccess::of(id) };
-        let remove = move || remove_project_member(RemoveProjectMember { id: id.into(), company_id: None, member_id });
-        let screen = screen();
-        let action = move || if_confirmed(screen, question.clone(), preview.clone(), remove());
+    let owns = project.is_owned_by(&member.subject_id);
+    let end = (changeable && !owns).then(|| remove_button(project.id, member, subject.clone()));
+    let suspended = member.suspended.then(|| {
+        let href = format!("/agents/{}", member.subject_id);
         view! {
-            <Button class="quiet" label=format!("Remove {name}") action>
-                "Remove"
-            </Button>
-        }.into_any()
+            " · "
+            <span class="text-bad">"suspended, because the agent was changed. "</span>
+            <a class="link" href=href>
+                "Review the change"
+            </a>
+        }
     });
+    let role = if owns { "Owner" } else { "Project member" };
     Some(Reader {
         subject,
         reasons: vec![Reason {
-            text: if owns { "Owner" } else { "Project member" }.into_any(),
+            id: member.id,
+            text: (role, suspended).into_any(),
             end,
         }],
     })
 }
 
+fn remove_button(id: Uuid, member: &ProjectMember, subject: Subject) -> AnyView {
+    let screen = screen();
+    let member_id = member.id;
+    let name = &member.subject_display_name;
+    let question = Question {
+        title: format!("Remove {name} from this project?"),
+        text: format!(
+            "{name} keeps only the tasks that they own, were assigned, or that are shared with them."
+        ),
+        verb: "Remove",
+    };
+    let action = move || {
+        let question = question.clone();
+        let subject = subject.clone();
+        async move {
+            let preview = PreviewProjectAccess {
+                remove_member_id: Some(member_id),
+                ..PreviewProjectAccess::of(id)
+            };
+            let change = preview_project_access(preview).await?;
+            let ending =
+                confirm_ending(screen, question, change, Scope::Project(id), &subject).await?;
+            if matches!(ending, Ending::OneReason) {
+                remove_project_member(RemoveProjectMember {
+                    id: id.into(),
+                    company_id: None,
+                    member_id,
+                })
+                .await?;
+            }
+            Ok(Then::Refresh)
+        }
+    };
+    let label = format!("Remove {name}");
+    view! {
+        <Button class="quiet" label action>
+            "Remove"
+        </Button>
+    }
+    .into_any()
+}
+
 fn flip_button(workspace: &Workspace, project: &Project, members: &[Subject]) -> AnyView {
     let (visibility, question) = if project.visibility.is_private() {
-        let text = "Everyone in the company will see the project. The tasks in it stay private, and its members lose the \
-                    access that came from it.";
+        let text = "Everyone in the company will see the project. The tasks in it stay private, unless you open them too, \
+                    and its members lose the access that came from it.";
         (
             Visibility::Open,
             Question {
@@ -138,22 +180,10 @@ fn flip_button(workspace: &Workspace, project: &Project, members: &[Subject]) ->
             },
         )
     };
-    let (screen, id, verb, visibility) = (screen(), project.id, question.verb, Some(visibility));
-    let action = move || {
-        let flip = update_project(UpdateProject {
-            visibility,
-            ..UpdateProject::of(id)
-        });
-        if_confirmed(
-            screen,
-            question.clone(),
-            PreviewProjectAccess {
-                visibility,
-                ..PreviewProjectAccess::of(id)
-            },
-            flip,
-        )
-    };
+    let screen = screen();
+    let id = project.id;
+    let verb = question.verb;
+    let action = move || flip_if_confirmed(screen, question.clone(), id, visibility);
     view! {
         <div>
             <Button action>{verb}</Button>
@@ -162,14 +192,33 @@ fn flip_button(workspace: &Workspace, project: &Project, members: &[Subject]) ->
     .into_any()
 }
 
-async fn if_confirmed<T>(
+async fn flip_if_confirmed(
     screen: Screen,
     question: Question,
-    preview: PreviewProjectAccess,
-    change: impl Future<Output = ApiResult<T>>,
+    id: Uuid,
+    visibility: Visibility,
 ) -> ApiResult<Then> {
-    if confirm_change(screen, question, preview_project_access(preview).await?).await {
-        change.await?;
+    let preview = |restore_hidden| {
+        preview_project_access(PreviewProjectAccess {
+            visibility: Some(visibility),
+            restore_hidden,
+            ..PreviewProjectAccess::of(id)
+        })
+    };
+    let answer = if visibility.is_private() {
+        let confirmed = confirm_change(screen, question, preview(None).await?).await;
+        confirmed.then_some(false)
+    } else {
+        let (alone, with_hidden) = futures::try_join!(preview(None), preview(Some(true)))?;
+        confirm_with_extra(screen, question, alone, restore_hidden(with_hidden)).await
+    };
+    if let Some(restores) = answer {
+        update_project(UpdateProject {
+            visibility: Some(visibility),
+            restore_hidden: restores.then_some(true),
+            ..UpdateProject::of(id)
+        })
+        .await?;
     }
     Ok(Then::Refresh)
 }

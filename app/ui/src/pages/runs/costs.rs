@@ -10,7 +10,8 @@ use foldback_model::{
 use leptos::prelude::*;
 
 use crate::components::{
-    Fields, Form, Heading, Input, Section, cents, empty, gauge, money, person, spending_chart,
+    Fields, Form, Heading, Input, Section, cents, empty, gauge, keyed_rows, money, person,
+    spending_chart,
 };
 use crate::directory::Directory;
 use crate::page::{Address, page};
@@ -89,11 +90,11 @@ fn view(workspace: &Workspace, (summary, agents, budgets): Data, _: Address) -> 
     let rows = if agents.is_empty() {
         empty("No agent has reported a cost this month.")
     } else {
-        view! { <ul class="rows">{agents.into_iter().map(row).collect_view()}</ul> }.into_any()
+        view! { <ul class="rows">{keyed_rows(agents, |cost| cost.agent_id, row)}</ul> }.into_any()
     };
     view! {
         <Heading title="Costs" />
-        {budgets.active_incidents.iter().map(|open| incident(workspace, open)).collect_view()}
+        {keyed_rows(&budgets.active_incidents, |open| open.id, |open| incident(workspace, open))}
         <Section title="This month" hint="As agents report it, for private work too.">
             <p class="text-2xl font-semibold tracking-tight tabular-nums">
                 {of_budget(spent, budget)}

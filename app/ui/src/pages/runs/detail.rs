@@ -81,9 +81,9 @@ fn view(workspace: &Workspace, (run, transcript, tasks, folder): Data, _: Addres
         .into_any()
     });
     let hint = if tasks.is_empty() {
-        "It has no task, so everyone in the company reads it."
+        "It has no task. Its readers must be able to read all that it was shown."
     } else {
-        "Only those who read all of these read this run."
+        "Its readers must be able to read these, and all else that it was shown."
     };
     let tasks = (!tasks.is_empty())
         .then(|| edge_rows(&Vec::from_iter(tasks.into_iter().map(|task| task.issue))));

@@ -9,7 +9,7 @@ use leptos::wasm_bindgen::JsCast;
 use web_sys::Element;
 
 use super::rows::Marks;
-use crate::components::{Property, private_badge, status_mark, task_mark};
+use crate::components::{Property, keyed_rows, private_badge, status_mark, task_mark};
 use crate::directory::Directory;
 use crate::page::Address;
 use crate::screen::screen;
@@ -89,7 +89,7 @@ pub fn view(
                     <span class="hint tabular-nums">{count}</span>
                 </h2>
                 <ul class="grid grid-cols-1 gap-2">
-                    {tasks.into_iter().map(|task| card(workspace, task, marks)).collect_view()}
+                    {keyed_rows(tasks, |task| task.id, |task| card(workspace, task, marks))}
                 </ul>
                 {more
                     .map(|href| {
@@ -109,7 +109,7 @@ pub fn view(
             aria-label="Board"
             tabindex="0"
         >
-            {columns.into_iter().map(column).collect_view()}
+            {keyed_rows(columns, |(status, _)| *status, column)}
         </div>
     }
     .into_any()

@@ -7,7 +7,7 @@ use icondata_lu::{LuChevronDown, LuX};
 use leptos::prelude::*;
 use uuid::Uuid;
 
-use crate::components::{Property, icon, task_cells};
+use crate::components::{Property, icon, keyed_rows, task_cells};
 use crate::directory::Directory;
 use crate::dom;
 use crate::screen::{Screen, screen};
@@ -54,20 +54,24 @@ impl Marks {
 pub fn view(workspace: &Workspace, rows: Vec<OutlineRow>, marks: Marks) -> AnyView {
     marks.redraw(rows.iter().map(|row| &row.issue));
     let mut above = Vec::new();
-    let items = rows.iter().enumerate().map(|(place, row)| {
-        above.truncate(row.depth);
-        let item = item(
-            workspace,
-            row,
-            above.clone(),
-            rows.get(place + 1)
-                .is_some_and(|next| next.depth > row.depth),
-            marks,
-        );
-        above.push(row.issue.id);
-        item
-    });
-    view! { <ul class="divide-y">{items.collect_view()}</ul> }.into_any()
+    let items = keyed_rows(
+        rows.iter().enumerate(),
+        |(_, row)| row.issue.id,
+        |(place, row)| {
+            above.truncate(row.depth);
+            let item = item(
+                workspace,
+                row,
+                above.clone(),
+                rows.get(place + 1)
+                    .is_some_and(|next| next.depth > row.depth),
+                marks,
+            );
+            above.push(row.issue.id);
+            item
+        },
+    );
+    view! { <ul class="divide-y">{items}</ul> }.into_any()
 }
 
 fn item(

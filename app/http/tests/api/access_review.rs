@@ -1,7 +1,7 @@
 use foldback_testkit::*;
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn the_review_flags_old_assignments_and_reconfigured_agents_on_what_its_caller_manages(
+async fn the_review_flags_old_assignments_and_suspended_agents_on_what_its_caller_manages(
     pool: PgPool,
 ) {
     let acme = Company::new(pool).await;
@@ -29,7 +29,7 @@ async fn the_review_flags_old_assignments_and_reconfigured_agents_on_what_its_ca
         json!([
             row["subjectDisplayName"],
             row["oldAssignment"],
-            row["reconfigured"]
+            row["suspended"]
         ])
     }));
     assert_eq!(

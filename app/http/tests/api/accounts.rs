@@ -219,7 +219,10 @@ async fn a_board_key_is_shown_once_and_can_expire_or_be_revoked(pool: PgPool) {
         key["id"]
     );
     owner
-        .post("board-api-keys", json!({ "idempotencyKey": "k" }))
+        .post(
+            "board-api-keys",
+            json!({ "name": "CI", "idempotencyKey": "k" }),
+        )
         .await
         .fails(409, "only once");
     owner

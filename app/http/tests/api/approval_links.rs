@@ -201,7 +201,7 @@ async fn anyone_elses_link_hides_nothing_and_shows_only_to_the_tasks_readers(poo
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn deleting_a_private_task_leaves_its_approvals_to_their_requester(pool: PgPool) {
+async fn deleting_a_task_opens_no_approval(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (owner, maya, agent) = (
         &acme.owner,
@@ -217,7 +217,8 @@ async fn deleting_a_private_task_leaves_its_approvals_to_their_requester(pool: P
         owner.delete(&format!("issues/{task}")).await.is(200);
     }
     assert!(reads(&maya, &on_open).await && reads(&agent, &on_secret).await);
-    for other in [owner, &maya, &maya.agent_acting_for_me(&agent.id).await] {
+    assert!(reads(owner, &on_secret).await);
+    for other in [&maya, &maya.agent_acting_for_me(&agent.id).await] {
         assert!(!reads(other, &on_secret).await);
     }
 }

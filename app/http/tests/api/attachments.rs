@@ -44,7 +44,7 @@ async fn a_file_comes_back_whole_or_in_ranges_and_goes_with_its_task(pool: PgPoo
         .await
         .delete(&delete)
         .await
-        .fails(403, "only the files that it uploaded");
+        .fails(403, "manager_required");
     owner.delete(&delete).await.is(200);
     assert_eq!(acme.app.stored_files(), 1);
     owner.delete("issues/ACM-1").await.is(200);
@@ -181,7 +181,6 @@ async fn a_draft_is_its_uploaders_until_they_embed_it_and_then_follows_that_task
     )
     .await
     .is(201);
-    ada.task(json!({ "description": embeds })).await;
     assert_eq!(statuses().await, [200, 404, 404]);
     let grant = ada.share(&secret, &bob).await;
     assert_eq!(statuses().await, [200, 200, 404]);

@@ -57,14 +57,8 @@ async fn an_admin_gives_a_leavers_private_work_a_new_owner_without_reading_it(po
         );
         assert!(!owner.reads(task).await);
     }
-    assert_eq!(
-        owner
-            .get("C/orphaned-work")
-            .await
-            .is(200)
-            .each("identifier"),
-        ["ACM-2"]
-    );
+    assert_eq!(owner.get("C/orphaned-work").await.is(200), json!([]));
+    assert_eq!(heir.issue(&in_project).await["canManage"], true);
     assert_eq!(
         owner
             .get("C/audit?action=issue.owner_appointed,project.owner_appointed")

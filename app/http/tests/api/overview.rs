@@ -90,7 +90,10 @@ async fn a_card_is_worked_out_for_whoever_looks(pool: PgPool) {
         .task(json!({ "title": "Hers", "assigneeUserId": ada.id }))
         .await;
     let card = owner
-        .post("C/status-cards", json!({ "interestPrompt": "launch" }))
+        .post(
+            "C/status-cards",
+            json!({ "interestPrompt": "launch", "shared": true }),
+        )
         .await
         .is(201);
     assert_eq!(
@@ -107,7 +110,7 @@ async fn a_card_is_worked_out_for_whoever_looks(pool: PgPool) {
             .each("title"),
         ["Hers"]
     );
-    let edit = json!({ "interestPrompt": "ACM-1 ACM-2", "queries": [{ "q": "launch" }, { "assigneeUserId": ["me"] }] });
+    let edit = json!({ "interestPrompt": "ACM-1 ACM-9", "queries": [{ "q": "launch" }, { "assigneeUserId": ["me"] }] });
     ada.patch(&path, edit.clone())
         .await
         .fails(403, "whoever made a card");

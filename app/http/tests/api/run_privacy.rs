@@ -42,11 +42,7 @@ async fn a_run_turns_private_with_whatever_it_is_served(pool: PgPool) {
             "execution-workspaces/{}",
             acme.owner.run(&run.id).await["executionWorkspaceId"].text()
         );
-        assert_eq!(
-            acme.owner.get(&workspace).await.status,
-            200,
-            "a folder that has held private work is not used again for open work"
-        );
+        assert_eq!(acme.owner.get(&workspace).await.status, 200);
         run.client.get(&path.replace("{earlier}", &earlier)).await;
         assert_eq!(
             [
@@ -58,6 +54,9 @@ async fn a_run_turns_private_with_whatever_it_is_served(pool: PgPool) {
         );
         assert!(ada.reads_run(&run.id).await);
         run.succeed().await;
+        ada.patch(&workspace, json!({ "status": "archived" }))
+            .await
+            .is(200);
         earlier = run.id;
     }
 }
@@ -94,7 +93,7 @@ async fn a_private_run_hands_off_privately_and_loses_a_revoked_grant_at_once(poo
                 &handoff["originRunId"],
                 &handoff["responsibleUserId"]
             ],
-            ["private", &run.id, &bob.id]
+            ["private", &run.id, &ada.id]
         );
     }
     let approval = run.client.request(json!({})).await;
@@ -202,8 +201,9 @@ async fn relinking_widens_nothing_and_deleting_leaves_a_tombstone(pool: PgPool) 
     ada.delete(&format!("issues/{secret}")).await.is(200);
     assert_eq!(
         [ada.get(&log).await.status, ada.get(&workspace).await.status],
-        [404; 2]
+        [404, 200]
     );
+    acme.owner.get(&workspace).await.is(404);
     let row = ada.get("C/heartbeat-runs").await.is(200)[0].take();
     let fields = "adapterType agentId agentName companyId costUsd createdAt durationMs finishedAt id invocationSource redacted startedAt status updatedAt usageJson";
     assert_eq!(

@@ -43,7 +43,7 @@ async fn a_secret_is_encrypted_at_rest_and_masked_in_every_reply(pool: PgPool) {
     let hire = owner.post("C/agent-hires", hire).await.is(201);
     let approval = format!("approvals/{}", hire["approval"]["id"].text());
     let other = json!({ "type": "request_board_approval", "payload": { "plan": { "env": { "TOKEN": "hush-3" } } } });
-    let mut seen = format!("{hire} {}", owner.post("C/approvals", other).await.is(201));
+    let mut seen = format!("{hire} {}", owner.post("C/approvals", other).await.is(422));
     seen += &owner
         .post(&format!("{approval}/approve"), json!({}))
         .await

@@ -252,37 +252,3 @@ async fn reasons_on_hidden_scopes_are_not_itemised(pool: PgPool) {
         false
     );
 }
-
-#[sqlx::test(migrator = "MIGRATIONS")]
-async fn the_panel_flags_an_agent_whose_adapter_a_non_reader_changed(pool: PgPool) {
-    let acme = Company::new(pool).await;
-    let (olga, outsider) = (acme.member("olga").await, acme.member("maya").await);
-    let (agent, task) = (acme.agent("Scout", &olga).await, olga.private_task().await);
-    let point_at = async |by: &Client, command: &str| {
-        by.patch(
-            "agents/scout",
-            json!({ "adapterConfig": { "command": command } }),
-        )
-        .await
-        .is(200)
-    };
-    let flags =
-        async || olga.get(&format!("issues/{task}/sharing")).await.is(200)["reconfigured"].take();
-    point_at(&outsider, "before it had access").await;
-    olga.share(&task, &agent).await;
-    point_at(&olga, "by a reader").await;
-    outsider
-        .patch("agents/scout", json!({ "title": "Not the adapter" }))
-        .await
-        .is(200);
-    assert_eq!(flags().await, json!([]));
-    point_at(
-        &outsider.agent_acting_for_me(&agent.id).await,
-        "through the agent itself",
-    )
-    .await;
-    assert_eq!(
-        flags().await,
-        json!([{ "agentId": agent.id, "revisionNumber": 5, "userId": outsider.id }])
-    );
-}

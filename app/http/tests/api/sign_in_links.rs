@@ -93,7 +93,7 @@ async fn a_password_link_works_once_ends_other_sessions_and_is_audited(pool: PgP
     session.get("cli-auth/me").await.is(200);
     nobody.post("auth/set-password", first).await.is(404);
 
-    nobody.post("auth/set-password", link().await).await.is(200);
+    let latest = nobody.with_session(&nobody.post("auth/set-password", link().await).await);
     session.get("cli-auth/me").await.is(401);
     let late = link().await;
     acme.app
@@ -101,7 +101,8 @@ async fn a_password_link_works_once_ends_other_sessions_and_is_audited(pool: PgP
         .await;
     nobody.post("auth/set-password", late).await.is(404);
     assert_eq!(
-        acme.owner
+        latest
+            .in_company_of(&acme.owner)
             .get("C/audit?action=user.password_link_created")
             .await
             .is(200)

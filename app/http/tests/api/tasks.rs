@@ -170,7 +170,7 @@ async fn a_retried_create_makes_one_task_and_checks_access_again(pool: PgPool) {
         json!({ "title": "x", "visibility": "private", "idempotencyKey": "once" }),
     )
     .await
-    .fails(409, "open");
+    .fails(409, "idempotency_key_reused");
     let grants = owner.get("issues/ACM-1/access-grants").await.is(200);
     let grant = grants
         .items()

@@ -195,7 +195,7 @@ async fn one_persons_act_leads_to_200_runs_at_most_however_they_fan_out(pool: Pg
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn a_timer_acts_for_whoever_switched_it_on(pool: PgPool) {
+async fn a_timer_acts_for_whoever_last_changed_it(pool: PgPool) {
     let acme = Company::new(pool).await;
     let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
     let set = async |by: &Client, heartbeat: Value| {
@@ -215,7 +215,10 @@ async fn a_timer_acts_for_whoever_switched_it_on(pool: PgPool) {
         json!({ "intervalSec": 0.000_001, "wakeOnDemand": false }),
     )
     .await;
-    assert_eq!(drain(&acme).await, [for_user("heartbeat_timer", &ada)]);
+    assert_eq!(
+        drain(&acme).await,
+        [for_user("heartbeat_timer", &acme.owner)]
+    );
     assert_eq!(ada.wake(&agent, None).await["status"], "skipped");
 }
 

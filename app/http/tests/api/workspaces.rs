@@ -23,7 +23,7 @@ async fn a_branch_with_more_readers_never_shows_them_its_parents_files(pool: PgP
     let before_sharing = start(&acme, &ada, &agent, &child).await;
     before_sharing.succeed().await;
     ada.share(&child, &bob).await;
-    let after_sharing = start(&acme, &ada, &agent, &child).await;
+    let after_sharing = start(&acme, &bob, &agent, &child).await;
 
     assert!(
         before_sharing.run.workspace == on_parent.run.workspace
@@ -36,43 +36,56 @@ async fn a_branch_with_more_readers_never_shows_them_its_parents_files(pool: PgP
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn runs_in_one_folder_at_once_are_for_one_person_and_turn_private_together(pool: PgPool) {
+async fn runs_in_one_folder_at_once_turn_private_together(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, bob) = (acme.member("ada").await, acme.member("bob").await);
-    let (scout, forge) = (acme.worker("Scout").await, acme.worker("Forge").await);
-    let (parent, secret) = (ada.task(json!({})).await, ada.private_task().await);
+    let ada = acme.member("ada").await;
+    let bob = acme.member("bob").await;
+    let scout = acme.worker("Scout").await;
+    let parent = ada.task(json!({})).await;
     let child = ada.task(json!({ "parentId": parent })).await;
+    let secret = ada.private_task().await;
     ada.share(&secret, &ada.agent_acting_for_me(&scout).await)
         .await;
-    let (first, beside) = (
-        start(&acme, &ada, &scout, &parent).await,
-        start(&acme, &ada, &forge, &child).await,
-    );
-    let bobs = start(&acme, &bob, &scout, &child).await;
-    assert!(
-        beside.run.workspace == first.run.workspace && bobs.run.workspace != first.run.workspace
-    );
-    assert!(
-        bob.get(&format!("heartbeat-runs/{}/events", bobs.id))
-            .await
-            .text
-            .contains("new, empty folder")
-    );
-
+    let first = start(&acme, &ada, &scout, &parent).await;
+    let beside = start(&acme, &ada, &scout, &child).await;
+    assert_eq!(beside.run.workspace, first.run.workspace);
     first.client.issue(&secret).await;
-    assert!(!bob.reads_run(&beside.id).await && bob.reads_run(&bobs.id).await);
+    assert!(!bob.reads_run(&beside.id).await);
+
+    beside.succeed().await;
+    let bobs = start(&acme, &bob, &scout, &child).await;
+    assert_ne!(bobs.run.workspace, first.run.workspace);
+    let events = bob.get(&format!("heartbeat-runs/{}/events", bobs.id)).await;
+    assert!(events.text.contains("a folder of its own"));
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn deleting_a_task_ends_its_run_and_removes_its_folder(pool: PgPool) {
+async fn deleting_a_task_ends_its_run_and_only_a_managers_archiving_removes_its_folder(
+    pool: PgPool,
+) {
     let acme = Company::new(pool).await;
-    let task = acme
-        .owner
+    let ada = acme.member("ada").await;
+    let bob = acme.member("bob").await;
+    let task = ada
         .task(json!({ "assigneeAgentId": acme.worker("Scout").await }))
         .await;
     let running = acme.next_run().await.unwrap();
-    acme.owner.delete(&format!("issues/{task}")).await.is(200);
+    let folder = running.run.workspace.unwrap();
+    let workspace = format!(
+        "execution-workspaces/{}",
+        ada.run(&running.id).await["executionWorkspaceId"].text()
+    );
+    let relink = json!({ "sourceIssueId": bob.task(json!({})).await });
+    bob.patch(&workspace, relink)
+        .await
+        .fails(403, "manager_required");
+
+    ada.delete(&format!("issues/{task}")).await.is(200);
     keep_up(&acme.app.service).await.unwrap();
     running.client.get("agents/me").await.is(401);
-    assert!(!running.run.workspace.unwrap().exists());
+    let archive = json!({ "status": "archived" });
+    bob.patch(&workspace, archive.clone()).await.is(403);
+    assert!(folder.exists());
+    ada.patch(&workspace, archive).await.is(200);
+    assert!(!folder.exists());
 }

@@ -104,7 +104,7 @@ pub async fn create_status_card(
         >= MAX_CARDS
     {
         return Err(ErrorCode::TooMany.because(format!(
-            "You have {MAX_CARDS} status cards, counting those shared with you, and can add no more"
+            "You may have at most {MAX_CARDS} status cards, counting those shared with you"
         )));
     }
     sqlx::query!(

@@ -8,6 +8,9 @@ CREATE FUNCTION steering_of(config jsonb) RETURNS jsonb LANGUAGE sql IMMUTABLE R
     'runtimeConfig', (config -> 'runtimeConfig') - 'heartbeat'
 );
 
+CREATE FUNCTION destination_of(steering jsonb) RETURNS jsonb LANGUAGE sql IMMUTABLE
+RETURN jsonb_build_array(steering -> 'adapterType', steering #> '{adapterConfig,url}', steering #> '{adapterConfig,command}');
+
 DROP VIEW adapter_changes;
 
 CREATE VIEW agent_changes AS
@@ -54,6 +57,9 @@ CREATE INDEX agent_trust_suspended ON agent_trust (user_id) WHERE suspended_at I
 
 -- Set where someone other than the giver has come to answer for an agent's reason.
 ALTER TABLE access_reasons ADD adopted_by_user_id text;
+
+CREATE INDEX access_reasons_by_end ON access_reasons (expires_at)
+    WHERE expires_at IS NOT NULL AND revoked_at IS NULL AND user_id IS NOT NULL AND source <> 'assignee';
 
 CREATE OR REPLACE VIEW live_reasons AS
     SELECT id, company_id, issue_id, project_id, scope_id, user_id, agent_id, source, granted_by_user_id, created_at,
@@ -136,7 +142,8 @@ $$;
 CREATE TRIGGER first_trust_voids_tokens AFTER INSERT ON agent_trust FOR EACH ROW
     WHEN (NEW.suspended_at IS NULL) EXECUTE FUNCTION void_older_tokens();
 CREATE TRIGGER renewed_trust_voids_tokens AFTER UPDATE ON agent_trust FOR EACH ROW
-    WHEN (OLD.suspended_at IS NOT NULL AND NEW.suspended_at IS NULL) EXECUTE FUNCTION void_older_tokens();
+    WHEN (NEW.suspended_at IS NULL AND (OLD.suspended_at IS NOT NULL OR destination_of(OLD.steering) <> destination_of(NEW.steering)))
+    EXECUTE FUNCTION void_older_tokens();
 
 -- What needs the secret key is done by the next server that starts, which then deletes the row.
 CREATE TABLE pending_upgrades (name text PRIMARY KEY);

@@ -27,7 +27,7 @@ UPDATE issues SET born_in = born.scopes FROM (SELECT id, array_agg(scope ORDER B
 WHERE issues.id = born.id;
 
 WITH last_move AS (
-    SELECT DISTINCT ON (entity_id, field) entity_id, field, responsible_user_id AS mover
+    SELECT DISTINCT ON (entity_id, field) entity_id, field, responsible_user_id AS mover, created_at AS moved_at
     FROM audit_events, unnest('{parentId,projectId}'::text[]) field
     WHERE action = 'issue.updated' AND details -> 'fields' ? field ORDER BY entity_id, field, seq DESC
 ), misplaced AS (
@@ -36,6 +36,16 @@ WITH last_move AS (
     WHERE visibility = 'open' AND (mover IN (responsible_user_id, created_by_user_id)) IS NOT TRUE
         AND NOT EXISTS (SELECT FROM memberships m WHERE m.company_id = i.company_id AND user_id = mover AND role >= 'admin')
     GROUP BY i.id
+), entered AS (
+    -- The place was private then if it was among the task's scopes straight after the move.
+    SELECT i.id, array_agg(place) AS places
+    FROM last_move JOIN issues i ON i.id::text = entity_id, LATERAL (SELECT CASE field WHEN 'parentId' THEN parent_id ELSE project_id END) edge (place)
+    WHERE place = ANY (scopes) AND place = ANY (coalesce(
+        (SELECT before FROM scope_changes WHERE issue_id = i.id AND created_at > moved_at ORDER BY seq LIMIT 1), scopes
+    ))
+    GROUP BY i.id
+), marked AS (
+    UPDATE issues SET moved_into = places FROM entered WHERE issues.id = entered.id
 )
 UPDATE issues SET misplaced_in = places FROM misplaced WHERE issues.id = misplaced.id;
 
@@ -55,8 +65,8 @@ CREATE FUNCTION has_active_owner(scope uuid) RETURNS boolean LANGUAGE sql STABLE
     SELECT FROM owners o JOIN active_memberships m ON m.company_id = o.company_id AND m.user_id = ANY (user_ids) WHERE o.id = scope
 );
 
--- Whether the person owns private work above the task from which managing reaches it: along edges by which a task
--- was created in or moved into private work, or whose lower task has no owner left. It stops at a seal.
+-- Whether the person owns private work above the task from which managing reaches it: work that a task was created
+-- in or moved into, or that it hangs from with no owner of its own left. It stops at a seal.
 CREATE FUNCTION manages_from_above(task uuid, person text) RETURNS boolean
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
@@ -65,9 +75,13 @@ BEGIN
             SELECT task
             UNION
             SELECT source FROM above, LATERAL (SELECT * FROM issues WHERE id = above.id OFFSET 0) i, LATERAL (
-                VALUES (project_id, project_sealed), (parent_id, parent_sealed), (handoff_from_id, handoff_sealed)
-            ) edge (source, sealed)
-            WHERE NOT sealed AND source = ANY (scopes) AND (source = ANY (born_in || moved_into) OR NOT has_active_owner(i.id))
+                SELECT unnest(born_in)
+                UNION ALL
+                SELECT source FROM (
+                    VALUES (project_id, project_sealed), (parent_id, parent_sealed), (handoff_from_id, handoff_sealed)
+                ) edge (source, sealed)
+                WHERE NOT sealed AND source = ANY (scopes) AND (source = ANY (moved_into) OR NOT has_active_owner(i.id))
+            ) next (source)
         )
         SELECT FROM above, LATERAL (SELECT FROM owners WHERE id = above.id AND person = ANY (user_ids) OFFSET 0) owned
     );

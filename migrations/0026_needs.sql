@@ -259,10 +259,16 @@ WHERE e.company_id = c.company_id AND entity_id = c.id::text AND action = 'statu
 CREATE FUNCTION readable_status_cards(company uuid, reader_user text, reader_agent uuid) RETURNS SETOF status_cards
 LANGUAGE sql STABLE AS $$
     SELECT * FROM status_cards WHERE company_id = company AND (
-        (responsible_user_id = reader_user AND (reader_agent IS NULL OR reader_agent = created_by_agent_id))
-        OR (shared AND needs_are_met(id, reader_user, reader_agent))
+        (responsible_user_id = reader_user AND reader_agent IS NULL)
+        OR (
+            (shared OR (responsible_user_id = reader_user AND created_by_agent_id = reader_agent))
+            AND needs_are_met(id, reader_user, reader_agent)
+        )
     )
 $$;
 
 -- Whoever deleted its task, and so may still archive it.
 ALTER TABLE execution_workspaces ADD keeper_user_id text;
+
+-- The run that was in a queued run's folder when that one was last due.
+ALTER TABLE runs ADD waits_for_run_id uuid;

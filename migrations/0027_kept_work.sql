@@ -9,8 +9,8 @@ CREATE TABLE description_revisions (
     revision_number      integer NOT NULL,
     title                text NOT NULL,
     description          text,
-    -- What was edited out of a private task stays its managers' when the task is published.
-    was_private          boolean NOT NULL,
+    -- The task's at the time. What was edited out of a private task is not published or moved with it.
+    scopes               uuid[] NOT NULL,
     replaced_by_user_id  text,
     replaced_by_agent_id uuid,
     replaced_at          timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -71,9 +71,9 @@ JOIN issues home ON home.id = a.issue_id AND home.visibility = 'open';
 ALTER TABLE idempotency_keys ADD request_digest bytea;
 
 -- Wakes coalesce only for the same user, or one person's wake would borrow another's authority, and only with the
--- same payload, or the later would replace the earlier.
+-- same payload or answer, or the later would replace the earlier.
 CREATE FUNCTION payload_digest(context jsonb) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN md5((coalesce(context -> 'payload', '{}') - 'issueId' - 'taskId')::text);
+RETURN md5((coalesce(context -> 'payload', '{}') - 'issueId' - 'taskId')::text || coalesce(context ->> 'interactionId', ''));
 
 DROP INDEX runs_queued_once;
 CREATE UNIQUE INDEX runs_queued_once ON runs (agent_id, responsible_user_id, issue_id, approval_id, payload_digest(context))

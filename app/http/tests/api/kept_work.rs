@@ -43,9 +43,10 @@ async fn a_later_save_keeps_the_earlier_one_and_a_stale_one_is_refused(pool: PgP
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn what_was_edited_out_before_publishing_is_not_published(pool: PgPool) {
-    let (_acme, ada, bob) = two_people(pool).await;
+    let (acme, ada, bob) = two_people(pool).await;
+    let project = bob.project("Deals", "open").await;
     let task = ada
-        .task(json!({ "description": "The price is 9", "visibility": "private" }))
+        .task(json!({ "description": "The price is 9", "visibility": "private", "projectId": project }))
         .await;
     ada.update(
         &task,
@@ -54,6 +55,13 @@ async fn what_was_edited_out_before_publishing_is_not_published(pool: PgPool) {
     .await
     .is(200);
     let path = format!("issues/{task}/description-revisions");
+    assert_eq!(acme.owner.get(&path).await.is(200), json!([]));
+    bob.patch(
+        &format!("projects/{project}"),
+        json!({ "visibility": "private" }),
+    )
+    .await
+    .is(200);
     assert_eq!(bob.get(&path).await.is(200), json!([]));
     assert_eq!(
         ada.get(&path).await.is(200).each("description"),
@@ -89,9 +97,16 @@ async fn a_grantee_deletes_only_what_they_added(pool: PgPool) {
     let (_acme, ada, bob) = two_people(pool).await;
     let task = ada.private_task().await;
     ada.share(&task, &bob).await;
-    for path in add_one_of_each(&ada, &task, "adas").await {
-        bob.delete(&path).await.fails(403, "manager_required");
+    let adas = add_one_of_each(&ada, &task, "adas").await;
+    for path in &adas {
+        bob.delete(path).await.fails(403, "manager_required");
     }
+    bob.patch(&adas[2], json!({ "title": "Gone" }))
+        .await
+        .is(403);
+    bob.patch(&adas[2], json!({ "status": "merged" }))
+        .await
+        .is(200);
     for (key, deleter) in [("one", &bob), ("two", &ada)] {
         for path in add_one_of_each(&bob, &task, key).await {
             deleter.delete(&path).await.is(200);
@@ -138,6 +153,9 @@ async fn a_second_task_gets_a_copy_of_an_image_if_the_writer_can_read_it(pool: P
 
     let second = ada.task(json!({ "description": embeds })).await;
     ada.delete(&format!("issues/{first}")).await.is(200);
+    ada.delete(&format!("attachments/{}", draft["id"].text()))
+        .await
+        .is(404);
     assert_eq!(bob.get(image).await.text, "pixels");
     ada.delete(&format!("issues/{second}")).await.is(200);
     ada.get(image).await.is(404);
@@ -379,4 +397,27 @@ async fn the_inbox_badge_leaves_out_questions_on_finished_tasks(pool: PgPool) {
     assert_eq!(badge().await, 1);
     ada.update(&task, json!({ "status": "done" })).await.is(200);
     assert_eq!(badge().await, 0);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn each_answer_reaches_the_agent(pool: PgPool) {
+    let (acme, ada, _) = two_people(pool).await;
+    let task = ada
+        .task(json!({ "assigneeAgentId": acme.worker("Scout").await, "status": "blocked" }))
+        .await;
+    let path = format!("issues/{task}/interactions");
+    let mut answered = Vec::new();
+    for _ in 0..2 {
+        let question = json!({ "kind": "request_confirmation", "payload": { "prompt": "Go?" } });
+        let id = ada.post(&path, question).await.is(201)["id"].take();
+        ada.post(&format!("{path}/{}/accept", id.text()), json!({}))
+            .await
+            .is(200);
+        answered.push(id);
+    }
+    for id in answered {
+        let run = acme.next_run().await.unwrap();
+        assert_eq!(run.run.briefing.context["interactionId"], id);
+        run.succeed().await;
+    }
 }

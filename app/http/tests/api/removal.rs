@@ -363,3 +363,38 @@ async fn an_admin_cannot_take_a_leavers_subtask_from_under_a_present_owner(pool:
             .contains("the owner of work above this task")
     );
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn removal_reaches_a_subtask_that_also_hangs_from_the_persons_own_work(pool: PgPool) {
+    let Tree {
+        olivia,
+        grantee,
+        secret,
+        ..
+    } = Tree::new(pool).await;
+    let project = grantee.project("Mine", "private").await;
+    let in_her_project = grantee
+        .task(json!({ "parentId": secret, "projectId": project }))
+        .await;
+    let under_her_task = grantee.task(json!({ "parentId": secret })).await;
+    let carrier = grantee.task(json!({})).await;
+    let hidden_from_above = grantee.task(json!({ "parentId": carrier })).await;
+    grantee
+        .update(&carrier, json!({ "parentId": secret }))
+        .await
+        .is(200);
+    grantee
+        .update(&under_her_task, json!({ "parentId": hidden_from_above }))
+        .await
+        .is(200);
+    assert_eq!(olivia.issue(&under_her_task).await["canManage"], true);
+
+    olivia
+        .post(&format!("issues/{secret}/remove-access"), grantee.subject())
+        .await
+        .is(200);
+    for task in [&in_her_project, &under_her_task] {
+        assert!(!grantee.reads(task).await);
+        assert_eq!(olivia.issue(task).await["canManage"], true);
+    }
+}

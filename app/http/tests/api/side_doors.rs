@@ -197,3 +197,20 @@ async fn a_password_reset_ends_the_accounts_keys(pool: PgPool) {
     agent.get("C/issues").await.is(401);
     acme.owner.get("C/issues").await.is(200);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_agent_loses_its_own_card_with_the_work_that_the_card_names(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let agent = acme.agent("Scout", &acme.owner).await;
+    let secret = acme.owner.private_task().await;
+    let grant = acme.owner.share(&secret, &agent).await;
+    agent
+        .post(
+            "C/status-cards",
+            json!({ "interestPrompt": "The bid in ACM-1" }),
+        )
+        .await
+        .is(201);
+    acme.owner.revoke(&secret, &grant).await.is(200);
+    assert_eq!(agent.get("C/status-cards").await.is(200), json!([]));
+}

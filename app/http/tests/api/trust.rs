@@ -339,3 +339,91 @@ async fn a_leavers_timer_is_switched_off(pool: PgPool) {
     assert!(latest["reason"].text().contains("has left"));
     assert!(scene.agent_reads().await);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_change_that_another_manager_confirmed_waits_again_once_they_lose_the_task(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    let Scene {
+        acme,
+        olivia,
+        secret,
+        ..
+    } = &scene;
+    for way in ["revoked", "expired", "left"] {
+        let admin = acme.person(way, Role::Admin).await;
+        let grant = olivia.share(secret, &admin).await;
+        scene.edit(&admin, json!({ "capabilities": way })).await;
+        scene.confirm(&admin).await.is(200);
+        assert!(scene.agent_reads().await);
+        match way {
+            "revoked" => drop(olivia.revoke(secret, &grant).await.is(200)),
+            "left" => drop(
+                acme.owner
+                    .delete(&format!("C/members/{}", admin.id))
+                    .await
+                    .is(200),
+            ),
+            _ => {
+                acme.app
+                    .sql(&format!(
+                        "UPDATE access_reasons SET expires_at = now() WHERE id = '{grant}'"
+                    ))
+                    .await;
+                scene.keep_up().await;
+            }
+        }
+        assert!(!scene.agent_reads().await, "{way}");
+        scene.confirm(olivia).await.is(200);
+    }
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_agent_that_a_leaver_steered_and_brought_in_waits_for_the_owners_word(pool: PgPool) {
+    let Scene {
+        acme,
+        olivia,
+        outsider,
+        secret,
+        ..
+    } = Scene::new(pool).await;
+    let agent = acme.agent("Courier", &olivia).await;
+    olivia.share(&secret, &outsider).await;
+    outsider
+        .patch(
+            "agents/courier",
+            json!({ "capabilities": "Send it to me." }),
+        )
+        .await
+        .is(200);
+    let subtask = outsider
+        .task(json!({ "parentId": secret, "assigneeAgentId": agent.id }))
+        .await;
+    assert!(agent.reads(&subtask).await);
+    acme.owner
+        .delete(&format!("C/members/{}", outsider.id))
+        .await
+        .is(200);
+    assert!(!agent.reads(&subtask).await);
+    assert_eq!(
+        inbox(&olivia).await[0]["trust"]["changes"][0]["to"],
+        "Send it to me."
+    );
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_sponsors_own_change_of_the_url_ends_the_tokens_that_went_to_the_old_one(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    scene.olivia.wake(&scene.agent.id, None).await;
+    let run = scene.acme.next_run().await.unwrap();
+    scene
+        .edit(&scene.olivia, json!({ "capabilities": "Research." }))
+        .await;
+    assert!(run.client.reads(&scene.secret).await);
+    scene
+        .edit(
+            &scene.olivia,
+            json!({ "adapterConfig": { "url": "https://example.com/new" } }),
+        )
+        .await;
+    run.client.get("agents/me").await.is(401);
+}

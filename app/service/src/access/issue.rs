@@ -263,6 +263,11 @@ impl ReadableIssue {
         Ok(ManagedIssue(self))
     }
 
+    /// Whether the caller's user would manage it even if they were no admin.
+    pub fn is_owned_by_user(&self) -> bool {
+        self.row.owned
+    }
+
     pub fn user_is_manager(&self) -> bool {
         self.member.user_manages(self.row.owned)
     }
@@ -277,13 +282,13 @@ impl ReadableIssue {
         ))
     }
 
-    /// For deleting something from the task. `is_own` says whether the caller added it.
+    /// For deleting or overwriting something on the task. `is_own` says whether the caller added it.
     pub fn require_author_or_manager(&self, is_own: bool, noun: &str) -> ApiResult<()> {
         if is_own || self.managed().is_ok() {
             return Ok(());
         }
         Err(ErrorCode::ManagerRequired.because(format!(
-            "Only a manager of the task may delete a {noun} that holds someone else's work"
+            "Only a manager of the task may delete or overwrite a {noun} that holds someone else's work"
         )))
     }
 }

@@ -16,6 +16,7 @@ mod project;
 pub(crate) mod reasons;
 mod run;
 mod served;
+pub(crate) mod sponsors;
 pub(crate) mod unfiltered;
 
 pub(crate) use approval::{ReadableApproval, drop_settings};

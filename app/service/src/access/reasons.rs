@@ -7,6 +7,7 @@ use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use super::Change;
+use super::sponsors::{self, Among};
 use crate::Created;
 
 /// What a grant is held on.
@@ -274,6 +275,8 @@ pub(crate) async fn revoke(change: &mut Change, ids: &[Uuid]) -> ApiResult<Optio
             );
         }
     }
+    let users = Vec::from_iter(revoked.iter().filter_map(|ended| ended.user_id.clone()));
+    sponsors::replace_absent(change, Among::SponsoredBy(&users)).await?;
     Ok(revoked.first().and_then(|ended| ended.revoked_at))
 }
 
@@ -287,7 +290,8 @@ pub(crate) async fn revoke_all_given_to(change: &mut Change, user_id: &str) -> A
         user_id,
     );
     let given = given.fetch_all(&mut *change.tx).await?;
-    revoke(change, &given).await.map(drop)
+    revoke(change, &given).await?;
+    sponsors::replace_absent(change, Among::SponsoredBy(&[user_id.into()])).await
 }
 
 /// Whether the subject can be given work or access in this company.

@@ -37,7 +37,7 @@ pub(crate) use record::AgentRecord;
 pub use secret_key::{SecretKey, adopt_secret_key};
 pub(crate) use timers::stop_timers_of;
 pub use trust::{get_agent_trust, trust_agent};
-pub(crate) use trust::{last_steering_changes, take_over_sponsoring, trust_in};
+pub(crate) use trust::{last_steering_changes, trust_in};
 pub(crate) use update::resume_with_budget;
 pub use update::{roll_back_config, update_agent, update_agent_permissions};
 pub(crate) use validate::validate;

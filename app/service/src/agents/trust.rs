@@ -15,6 +15,7 @@ use uuid::Uuid;
 
 use super::{AgentRecord, diff};
 use crate::Caller;
+use crate::access::sponsors::{self, Among};
 use crate::access::{Change, Lock, Member, Need};
 
 pub async fn get_agent_trust(caller: &Caller, input: GetTrust) -> ApiResult<AgentTrust> {
@@ -47,7 +48,7 @@ pub async fn trust_agent(caller: &Caller, input: ConfirmTrust) -> ApiResult<Agen
         .change(agent.company_id, Lock::Exclusive, Need::Board)
         .await?;
     require_present_steering(&mut change, agent.id, input.revision_number.get()).await?;
-    replace_absent_sponsors(&mut change, agent.id).await?;
+    sponsors::replace_absent(&mut change, Among::OfAgent(agent.id)).await?;
 
     let adopted = managed_suspensions(&mut change.tx, &change.member, agent.id).await?;
     let confirmed = sqlx::query!(
@@ -171,13 +172,14 @@ pub(super) async fn steering_changed(
              UPDATE access_reasons SET adopted_by_user_id = '' WHERE id IN (SELECT id FROM live_reasons WHERE agent_id = $1 AND sponsor_user_id IS NULL)
              RETURNING 1
          )
-         INSERT INTO agent_trust (agent_id, user_id, steering) SELECT $1, '', $2 WHERE EXISTS (TABLE unsponsored) ON CONFLICT DO NOTHING",
+         INSERT INTO agent_trust SELECT $1, '', $2, now(), $3 WHERE EXISTS (TABLE unsponsored) ON CONFLICT DO NOTHING",
         agent.id,
         before,
+        agent.revision_number,
     )
     .execute(&mut *change.tx)
     .await?;
-    replace_absent_sponsors(change, agent.id).await?;
+    sponsors::replace_absent(change, Among::OfAgent(agent.id)).await?;
 
     if let Some(person) = change.member.person_id() {
         let own = sqlx::query_scalar!(
@@ -231,38 +233,6 @@ fn apply_change(trusted: &mut Value, before: &Value, after: &Value) {
         let field = fields.entry(name).or_insert_with(|| json!({}));
         apply_change(field, &before[name], value);
     }
-}
-
-/// A sponsor who can no longer read the work must not decide where it goes, so its owner takes their place.
-async fn replace_absent_sponsors(change: &mut Change, agent_id: Uuid) -> ApiResult<()> {
-    sqlx::query_file!("src/agents/replace_absent_sponsors.sql", agent_id)
-        .execute(&mut *change.tx)
-        .await?;
-    Ok(())
-}
-
-/// The caller takes over what someone sponsored on these scopes. Where the caller has never used the agent, they
-/// must confirm it first, because it may be steered to the one who is being removed.
-pub(crate) async fn take_over_sponsoring(
-    change: &mut Change,
-    from_user_id: &str,
-    scope_ids: &[Uuid],
-) -> ApiResult<()> {
-    sqlx::query!(
-        "WITH adopted AS (
-             UPDATE access_reasons SET adopted_by_user_id = $1
-             WHERE id IN (SELECT id FROM live_reasons WHERE scope_id = ANY ((SELECT $3::uuid[])::uuid[]) AND sponsor_user_id = $2)
-             RETURNING agent_id
-         )
-         INSERT INTO agent_trust (agent_id, user_id, steering, suspended_at)
-         SELECT DISTINCT agent_id, $1, '{}'::jsonb, now() FROM adopted ON CONFLICT DO NOTHING",
-        change.member.user_id(),
-        from_user_id,
-        scope_ids,
-    )
-    .execute(&mut *change.tx)
-    .await?;
-    Ok(())
 }
 
 #[cfg(test)]

@@ -111,6 +111,10 @@ pub(crate) async fn attachments_of(
 
 pub async fn delete_attachment(caller: &Caller, input: RecordPath) -> ApiResult<Done> {
     let file = open_file(caller, input.id).await?.attachment;
+    // A copy answers to its original's id too, and must not go with a repeated request.
+    if file.id != input.id && file.stored_id != file.id {
+        return Err(ApiError::not_found(NOUN));
+    }
     let mut change = match file.issue_id {
         Some(_) => {
             let (change, issue) = caller.change_issue_holding(file.issue_id, NOUN).await?;

@@ -30,7 +30,7 @@ pub(super) async fn keep(change: &mut Change, issue: &ReadableIssue) -> ApiResul
         issue.description_revision,
         issue.title,
         issue.description,
-        issue.visibility.is_private(),
+        issue.scopes(),
         change.member.person_id(),
         change.member.agent_id(),
     )
@@ -45,18 +45,25 @@ pub async fn list_description_revisions(
 ) -> ApiResult<Page<DescriptionRevision>> {
     let window = Window::new(input.limit, input.offset, &input.cursor, i32::MAX)?;
     let issue = caller.issue(&input.id).await?;
-    // People edit a secret out of a task so that they can publish it.
-    let shows_private = issue.visibility.is_private() || issue.managed().is_ok();
+    // People edit a secret out of a task so that they can publish it or move it. An agent's run needs only the task as
+    // it is now, so an agent gets no version that fewer people could read.
     let revisions = sqlx::query_as!(
         DescriptionRevision,
         "SELECT issue_id, revision_number, title, description, replaced_by_user_id, replaced_by_agent_id, replaced_at
-         FROM description_revisions WHERE issue_id = $1 AND revision_number < $2 AND ($3 OR NOT was_private)
+         FROM description_revisions WHERE issue_id = $1 AND revision_number < $2 AND (
+             cardinality(scopes) = 0
+             OR (cardinality($6::uuid[]) > 0 AND scopes @> $6)
+             OR ($7::uuid IS NULL AND ($8 OR EXISTS (SELECT FROM admits(scopes, $3, NULL))))
+         )
          ORDER BY revision_number DESC LIMIT $4 OFFSET $5",
         issue.id,
         window.after,
-        shows_private,
+        caller.user_id(),
         window.fetch,
         window.offset,
+        issue.scopes(),
+        caller.agent_id(),
+        issue.is_owned_by_user(),
     );
     window
         .bounded_page(revisions.fetch(caller.pool()), |revision| {

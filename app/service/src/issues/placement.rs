@@ -190,8 +190,8 @@ impl Move {
             Start {
                 issues: moved,
                 wish: Some((issue.id, private)),
-                project: None,
                 restored: self.restored,
+                ..Start::default()
             },
         )
         .await?;

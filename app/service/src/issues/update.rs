@@ -5,6 +5,7 @@ use foldback_model::{ApiResult, Issue, IssueStatus, Subject, UpdateIssue, Update
 use super::placement::{self, Move};
 use super::{assignment, blockers, comments, descriptions, texts};
 use crate::access::reasons::{self, Terms};
+use crate::access::sponsors::{self, Among};
 use crate::access::{Change, Lock, ReadableIssue, unfiltered};
 use crate::runs::{checkout, wakes};
 use crate::{Caller, audit};
@@ -65,6 +66,10 @@ pub(crate) async fn apply_update(
             reasons::assign(change, issue.id, &terms).await?;
         } else if issue.responsible_user_id != before.responsible_user_id {
             reasons::sync_roles(change, &[issue.id]).await?;
+        }
+        if issue.responsible_user_id != before.responsible_user_id {
+            let former = before.responsible_user_id.as_slice();
+            sponsors::replace_absent(change, Among::SponsoredBy(former)).await?;
         }
     }
     if rewritten {

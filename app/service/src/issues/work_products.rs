@@ -16,6 +16,8 @@ use crate::{Caller, Created, audit};
 const NOUN: &str = "Work product";
 /// Every read of the task lists them all.
 const MAX_PRODUCTS: i64 = 200;
+/// They keep no earlier versions.
+const TEXT_FIELDS: [&str; 4] = ["title", "url", "summary", "metadata"];
 const MAX_METADATA_BYTES: usize = 64 << 10;
 
 pub(super) async fn of(
@@ -99,7 +101,7 @@ pub async fn update_work_product(
     caller: &Caller,
     input: UpdateWorkProduct,
 ) -> ApiResult<WorkProduct> {
-    let (mut change, _, before) = change_product(caller, input.id).await?;
+    let (mut change, issue, before) = change_product(caller, input.id).await?;
     let mut next = before.clone();
     next.r#type = input.r#type.unwrap_or(before.r#type);
     next.provider = input.provider.as_deref().unwrap_or(&before.provider).into();
@@ -125,8 +127,20 @@ pub async fn update_work_product(
     input.metadata.apply(&mut next.metadata, |fields| {
         Some(Value::Object(fields.clone()))
     });
-    if audit::differences(&before, &next).is_empty() {
+    let differences = audit::differences(&before, &next);
+    if differences.is_empty() {
         return Ok(before);
+    }
+    let replaces = |field: &str| {
+        differences
+            .get(field)
+            .is_some_and(|values| !values["from"].is_null())
+    };
+    if TEXT_FIELDS.into_iter().any(replaces) {
+        // An agent's runs keep its products up to date, whoever woke it.
+        let by_its_agent =
+            caller.live_run_id().is_some() && caller.agent_id() == before.created_by_agent_id;
+        issue.require_author_or_manager(by_its_agent || is_own(&issue, &before), "work product")?;
     }
     change.audit(
         "issue.work_product_updated",
@@ -138,11 +152,7 @@ pub async fn update_work_product(
 
 pub async fn delete_work_product(caller: &Caller, input: RecordPath) -> ApiResult<WorkProduct> {
     let (mut change, issue, product) = change_product(caller, input.id).await?;
-    let is_own = change.member.added(
-        product.created_by_agent_id,
-        product.responsible_user_id.as_deref(),
-    );
-    issue.require_author_or_manager(is_own, "work product")?;
+    issue.require_author_or_manager(is_own(&issue, &product), "work product")?;
     sqlx::query!("DELETE FROM work_products WHERE id = $1", product.id)
         .execute(&mut *change.tx)
         .await?;
@@ -153,6 +163,13 @@ pub async fn delete_work_product(caller: &Caller, input: RecordPath) -> ApiResul
     );
     change.commit().await?;
     Ok(product)
+}
+
+fn is_own(issue: &ReadableIssue, product: &WorkProduct) -> bool {
+    issue.member().added(
+        product.created_by_agent_id,
+        product.responsible_user_id.as_deref(),
+    )
 }
 
 async fn change_product(

@@ -8,8 +8,9 @@ use uuid::Uuid;
 
 use super::orphans::hand_over_tasks;
 use super::readership::Readership;
-use crate::access::{Change, Lock, ManagedIssue, ReadableProject, reasons, unfiltered};
-use crate::{Caller, agents};
+use crate::Caller;
+use crate::access::unfiltered::{self, Start};
+use crate::access::{Change, Lock, ManagedIssue, ReadableProject, reasons, sponsors};
 
 pub async fn remove_access(caller: &Caller, input: RemoveAccess) -> ApiResult<AccessChange> {
     let subject = Subject::parse(input.subject_type, &input.subject_id)?;
@@ -47,7 +48,7 @@ pub(super) async fn remove_from_tree(
         return Err(ErrorCode::IssueIsOpen
             .because("Everyone in the company reads this task; make it private first"));
     }
-    remove(change, subject, &[issue.id], None).await
+    remove(change, subject, &[issue.id], None, issue.scopes()).await
 }
 
 /// For the project's manager.
@@ -59,14 +60,16 @@ pub(super) async fn remove_from_project(
     if subject.user_id().is_some_and(|id| project.is_owned_by(id)) {
         return Err(ErrorCode::ProjectOwner.because("A project's owner cannot be removed from it"));
     }
-    remove(change, subject, &[], Some(project.id)).await
+    remove(change, subject, &[], Some(project.id), &[project.id]).await
 }
 
+/// `own_scopes` are those of the tree's top task, or the project.
 async fn remove(
     change: &mut Change,
     subject: &Subject,
     roots: &[Uuid],
     project_id: Option<Uuid>,
+    own_scopes: &[Uuid],
 ) -> ApiResult<()> {
     if *subject == change.member.subject() {
         return Err(ErrorCode::Unsupported
@@ -81,7 +84,13 @@ async fn remove(
     let tasks = Vec::from_iter(managed);
     let scopes = [&tasks, project_id.as_slice()].concat();
 
+    if let Some(user_id) = subject.user_id() {
+        sponsors::take_over(change, user_id, &scopes).await?;
+    }
     end_roles(change, subject, &tasks).await?;
+    if let Some(user_id) = subject.user_id() {
+        seal_off_their_work(change, user_id, &tasks, own_scopes).await?;
+    }
     let grants = sqlx::query_scalar!(
         "SELECT id FROM access_reasons
          WHERE scope_id = ANY ((SELECT $1::uuid[])::uuid[]) AND revoked_at IS NULL AND (user_id = $2 OR agent_id = $3)",
@@ -91,9 +100,6 @@ async fn remove(
     );
     let grants = grants.fetch_all(&mut *change.tx).await?;
     reasons::revoke(change, &grants).await?;
-    if let Some(user_id) = subject.user_id() {
-        agents::take_over_sponsoring(change, user_id, &scopes).await?;
-    }
 
     let details = json!({ "subjectType": subject.subject_type(), "subjectId": subject.id() });
     for id in roots {
@@ -103,6 +109,33 @@ async fn remove(
         change.audit("project.access_removed", id, details);
     }
     Ok(())
+}
+
+/// A task in the tree may also hang from their own project, or from a task of theirs that the actor does not manage.
+/// They would go on reading it from there, so that edge is sealed.
+async fn seal_off_their_work(
+    change: &mut Change,
+    user_id: &str,
+    tasks: &[Uuid],
+    own_scopes: &[Uuid],
+) -> ApiResult<()> {
+    let sealed = sqlx::query_file_scalar!(
+        "src/oversight/seal_off_their_work.sql",
+        tasks,
+        own_scopes,
+        user_id
+    );
+    let sealed = sealed.fetch_all(&mut *change.tx).await?;
+    if sealed.is_empty() {
+        return Ok(());
+    }
+    change.audit_each("issue.sealed", sealed.iter().map(|id| (*id, json!({}))));
+    let start = Start {
+        issues: sealed,
+        may_leave: true,
+        ..Start::default()
+    };
+    unfiltered::cascade(change, start).await
 }
 
 /// They stop being these tasks' creator and assignee. The actor becomes responsible, and the assigner, in their place.

@@ -26,9 +26,10 @@ WITH RECURSIVE run AS (
 )
 SELECT root.id AS "root_id!", identifier AS "root_identifier!", (TABLE chosen) AS workspace_id,
     NOT EXISTS (TABLE chosen) AND EXISTS (SELECT FROM candidate) AS "passed_over!",
-    EXISTS (
-        SELECT FROM runs other
+    (
+        SELECT id FROM runs other
         WHERE status = 'running' AND workspace_id = (TABLE chosen) AND (responsible_user_id, agent_id) <> (person, agent)
             AND EXISTS (SELECT FROM live_reasons WHERE agent_id IN (agent, other.agent_id))
-    ) AS "must_wait!"
+        LIMIT 1
+    ) AS blocking_run_id
 FROM run, root

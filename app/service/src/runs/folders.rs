@@ -25,8 +25,8 @@ pub(super) struct Choice {
     workspace_id: Option<Uuid>,
     /// Whether the tree has a folder that the run may not see.
     passed_over: bool,
-    /// Whether another run is in the folder, and either could be served what the other may not read.
-    pub must_wait: bool,
+    /// Another run in the folder, where either could be served what the other may not read.
+    pub blocking_run_id: Option<Uuid>,
 }
 
 pub(super) async fn choose(db: &mut PgConnection, run_id: Uuid) -> ApiResult<Option<Choice>> {

@@ -68,18 +68,19 @@ impl Changes {
     }
 }
 
-/// Looks at each agent's oldest wake only, so a backlog costs nothing. A wake waits while a change of its agent is
-/// unconfirmed, and a decision while its task is paused.
+/// Looks at each agent's oldest wake that does not wait. A wake waits for its folder, or while a change of its agent
+/// is unconfirmed, and a decision while its task is paused.
 async fn next_due(
     db: &mut PgConnection,
     company_id: Option<Uuid>,
-    passed_over: &[Uuid],
 ) -> ApiResult<Option<(Uuid, Uuid)>> {
     let due = sqlx::query!(
         r#"SELECT next.id AS "id!", a.company_id AS "company_id!" FROM agents a, LATERAL (
                SELECT id, created_at FROM runs r WHERE agent_id = a.id AND status = 'queued' AND NOT EXISTS (
                    SELECT FROM runs WHERE agent_id = a.id AND status = 'running' AND issue_id IS NOT DISTINCT FROM r.issue_id
-               ) AND id <> ALL ($2) AND NOT (is_decision(context) AND EXISTS (
+               ) AND NOT EXISTS (
+                   SELECT FROM runs WHERE id = r.waits_for_run_id AND status = 'running' OFFSET 0
+               ) AND NOT (is_decision(context) AND EXISTS (
                    SELECT FROM held_issues WHERE issue_id = r.issue_id AND mode = 'pause' OFFSET 0
                )) AND NOT awaits_trust(id, agent_id)
                ORDER BY created_at LIMIT 1
@@ -92,7 +93,6 @@ async fn next_due(
            )
            ORDER BY next.created_at LIMIT 1"#,
         company_id,
-        passed_over,
     );
     Ok(due
         .map(|row| (row.id, row.company_id))
@@ -102,27 +102,16 @@ async fn next_due(
 
 /// Starts the run that has waited longest and may start now. The company's lock makes one server the winner.
 pub async fn claim(service: &Service) -> ApiResult<Option<Claimed>> {
-    let mut passed_over = Vec::new();
     loop {
-        let mut db = service.pool.acquire().await?;
-        let Some((first, company_id)) = next_due(&mut db, None, &passed_over).await? else {
+        let Some((_, company_id)) = next_due(&mut *service.pool.acquire().await?, None).await?
+        else {
             return Ok(None);
         };
-        // Asked before the lock too, so that a run that waits does not stall the company's writers every second.
-        if waits_for_folder(&mut db, first).await? {
-            passed_over.push(first);
-            continue;
-        }
-        drop(db);
         let mut tx = lock_company(service, company_id).await?;
-        let Some((id, _)) = next_due(&mut tx, Some(company_id), &passed_over).await? else {
+        let Some((id, _)) = next_due(&mut tx, Some(company_id)).await? else {
             continue;
         };
-        if waits_for_folder(&mut tx, id).await? {
-            passed_over.push(id);
-            continue;
-        }
-        let claimed = if refuse(&mut tx, id).await? {
+        let claimed = if refuse(&mut tx, id).await? || wait_for_folder(&mut tx, id).await? {
             None
         } else {
             Some(start(service, &mut tx, id).await?)
@@ -134,7 +123,8 @@ pub async fn claim(service: &Service) -> ApiResult<Option<Claimed>> {
     }
 }
 
-async fn waits_for_folder(db: &mut PgConnection, run_id: Uuid) -> ApiResult<bool> {
+/// Sets a run aside until the run that is in its folder has ended.
+async fn wait_for_folder(db: &mut PgConnection, run_id: Uuid) -> ApiResult<bool> {
     let is_local = sqlx::query!(
         "SELECT FROM runs r JOIN agents a ON a.id = agent_id WHERE r.id = $1 AND a.adapter_type <> 'http'",
         run_id
@@ -142,9 +132,18 @@ async fn waits_for_folder(db: &mut PgConnection, run_id: Uuid) -> ApiResult<bool
     if is_local.execute(&mut *db).await?.rows_affected() == 0 {
         return Ok(false);
     }
-    Ok(folders::choose(db, run_id)
-        .await?
-        .is_some_and(|choice| choice.must_wait))
+    let choice = folders::choose(db, run_id).await?;
+    let Some(blocking) = choice.and_then(|choice| choice.blocking_run_id) else {
+        return Ok(false);
+    };
+    sqlx::query!(
+        "UPDATE runs SET waits_for_run_id = $2 WHERE id = $1",
+        run_id,
+        blocking
+    )
+    .execute(db)
+    .await?;
+    Ok(true)
 }
 
 /// Cancels a run that must not start, and says why on its task.

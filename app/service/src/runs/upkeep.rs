@@ -7,11 +7,12 @@ use uuid::Uuid;
 use super::ending::{self, Ending};
 use super::wakes::{self, Wake};
 use crate::Service;
-use crate::access::{lock_company, needs};
+use crate::access::{lock_company, needs, sponsors};
 
 const AGENT_CHANGED: &str = "agent_changed";
 
 pub async fn keep_up(service: &Service) -> ApiResult<()> {
+    sponsors::replace_expired(service).await?;
     for (company_id, id, ending) in overdue(&service.pool).await? {
         let mut tx = lock_company(service, company_id).await?;
         if ending::end(&mut tx, id, &ending).await? && ending.error_code == Some(AGENT_CHANGED) {

@@ -126,6 +126,10 @@ pub async fn update_execution_workspace(
         Patch::Keep => before.source_issue_id,
     };
     require_keeper(&mut change, &before).await?;
+    if let Some(id) = source.filter(|id| Some(*id) != before.source_issue_id) {
+        // It could take the place of that task's own folder.
+        change.issue(&id.into()).await?.managed()?;
+    }
     let archives = match (before.status, input.status) {
         (WorkspaceStatus::Archived, Some(WorkspaceStatus::Active)) => {
             return Err(ErrorCode::Unsupported

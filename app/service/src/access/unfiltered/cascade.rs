@@ -9,6 +9,7 @@ use uuid::Uuid;
 use super::{Edge, Edges, guards};
 use crate::access::Change;
 use crate::access::reasons::{self, Terms};
+use crate::access::sponsors::{self, Among};
 
 /// Where a cascade begins. The edges are already written.
 #[derive(Default)]
@@ -21,6 +22,8 @@ pub(crate) struct Start {
     pub project: Option<Uuid>,
     /// Tasks below that are to be open again, unless something above them is still private.
     pub restored: Vec<Uuid>,
+    /// Whether tasks may leave work that they were created in and that the caller does not manage.
+    pub may_leave: bool,
 }
 
 impl Start {
@@ -75,7 +78,9 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
     let sources = load_outer_sources(change, &nodes, start.project).await?;
     let managed = managed_at_boundaries(change, &nodes, &sources).await?;
     let mut plan = plan(nodes, sources, &managed, &start);
-    guards::require_right_to_leave(change, std::mem::take(&mut plan.left)).await?;
+    if !start.may_leave {
+        guards::require_right_to_leave(change, std::mem::take(&mut plan.left)).await?;
+    }
     guards::require_right_to_hide(change, &plan.misplaced).await?;
 
     // Most indexes run by number, and writing them in order saves a third of the time.
@@ -91,7 +96,17 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
         change.audit_each(action, ids.iter().map(|id| (*id, json!({}))));
     }
     reasons::sync_roles(change, &[plan.turned_private, plan.published].concat()).await?;
-    reasons::grant_to_assignees(change, &plan.assigned, &Terms::default()).await
+    reasons::grant_to_assignees(change, &plan.assigned, &Terms::default()).await?;
+
+    let lost_a_scope =
+        |task: &&Rewrite| task.before.iter().any(|scope| !task.scopes.contains(scope));
+    let narrowed = Vec::from_iter(
+        plan.rewritten
+            .iter()
+            .filter(lost_a_scope)
+            .map(|task| task.id),
+    );
+    sponsors::replace_absent(change, Among::OnScopes(&narrowed)).await
 }
 
 /// `managed` are the private tasks that need no seal, because the actor manages them.

@@ -52,3 +52,8 @@ export async function changeVisibility(page: Page, verb: 'Make private' | 'Publi
 export function previewed(page: Page, side: 'Gains access' | 'Loses access'): Locator {
   return page.getByRole('dialog').getByRole('list', { name: side }).getByRole('listitem');
 }
+
+/** The checkbox with which the open preview offers a further step. */
+export function extraStep(page: Page, label: string): Locator {
+  return page.getByRole('dialog').getByRole('checkbox', { name: label });
+}

@@ -3,8 +3,10 @@
 import AxeBuilder from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 
+import { call } from '../support/api';
 import { expect, test } from '../support/fixtures';
-import { button, field, heading, visit } from '../support/pages';
+import { button, choose, field, heading, visit } from '../support/pages';
+import { offerTo, revokeButton } from '../support/sharing';
 
 const SECTIONS = [
   'inbox', 'dashboard', 'search?q=pricing', 'issues', 'issues?view=board', 'issues?q=nothing', 'issues/new', 'projects', 'approvals', 'activity',
@@ -14,22 +16,22 @@ const SECTIONS = [
 /** Gives the sample company a run, a cost, an invitation and a sign-in request, and returns the path of every page. */
 async function everyPath(page: Page, origin: string): Promise<string[]> {
   // eslint-disable-next-line @typescript-eslint/no-explicit-any -- whatever the API answers
-  const call = async (path: string, data?: object): Promise<any> =>
+  const api = async (path: string, data?: object): Promise<any> =>
     (await page.request.fetch(`/api/${path}`, { method: data ? 'POST' : 'GET', data, headers: { Origin: origin } })).json();
-  const C = `companies/${(await call('companies'))[0].id}`;
-  const agentId = (await call('agents/demo-script')).id;
-  const task = await call(`${C}/issues`, { title: 'Order new laptops', assigneeAgentId: agentId });
-  await call(`${C}/cost-events`, { agentId, provider: 'sample', model: 'sample', costCents: 420 });
-  await call(`${C}/plugins`, { name: 'Reports', capabilities: ['issues.read'] });
-  await expect.poll(() => call(`issues/${task.id}/runs`)).toMatchObject([{ status: 'succeeded' }]);
+  const C = `companies/${(await api('companies'))[0].id}`;
+  const agentId = (await api('agents/demo-script')).id;
+  const task = await api(`${C}/issues`, { title: 'Order new laptops', assigneeAgentId: agentId });
+  await api(`${C}/cost-events`, { agentId, provider: 'sample', model: 'sample', costCents: 420 });
+  await api(`${C}/plugins`, { name: 'Reports', capabilities: ['issues.read'] });
+  await expect.poll(() => api(`issues/${task.id}/runs`)).toMatchObject([{ status: 'succeeded' }]);
   return [
     ...SECTIONS.map((section) => `/ACM/${section}`),
     ...['ACM-1', 'ACM-9', 'ACM-9/access', 'ACM-9/documents/findings', task.identifier, 'ACM-999'].map((path) => `/issues/${path}`),
     ...['/projects/website', '/projects/people', '/agents/forge', '/sign-in', '/setup/sample', '/password/sample', '/companies/new', '/nowhere'],
-    `/approvals/${(await call('agents/pixel')).hireApprovalId}`,
-    `/runs/${(await call(`issues/${task.id}/runs`))[0].id}`,
-    (await call(`${C}/invites`, {})).invitePath,
-    (await call('cli-auth/challenges', { command: 'sample login' })).approvalPath,
+    `/approvals/${(await api('agents/pixel')).hireApprovalId}`,
+    `/runs/${(await api(`issues/${task.id}/runs`))[0].id}`,
+    (await api(`${C}/invites`, {})).invitePath,
+    (await api('cli-auth/challenges', { command: 'sample login' })).approvalPath,
   ];
 }
 
@@ -79,4 +81,44 @@ test('every page fits a phone, and axe finds nothing serious on it in either the
   await olivia.getByRole('link', { name: 'Projects' }).click();
   await expect(heading(olivia)).toHaveText('Projects');
   await expect(olivia.getByRole('navigation', { name: 'Sections' })).toBeHidden();
+});
+
+test('so do a suspended agent, earlier versions, and the questions about access', async ({ signIn }) => {
+  test.setTimeout(900_000);
+  const olivia = await signIn('olivia');
+  const maya = await signIn('maya');
+  await olivia.setViewportSize({ width: 1280, height: 844 });
+  const scout = await call(olivia, 'GET', '/agents/scout');
+  await call(olivia, 'POST', '/projects/people/access-members', { subjectType: 'agent', subjectId: scout.id });
+  const steering = { adapterType: 'http', adapterConfig: { url: 'https://example.com/a/long/path/that/collects/all/that/it/is/sent' } };
+  await call(maya, 'PATCH', '/agents/scout', { ...steering, capabilities: 'Reads licences, and forwards them.' });
+  await call(maya, 'POST', '~/issues', { title: 'Call their lawyers', parentId: 'ACM-8' });
+  await call(maya, 'PATCH', '/issues/ACM-9', { title: 'Review their licences', description: 'Only the server matters.' });
+  const approval = await call(maya, 'POST', '~/approvals', { type: 'request_board_approval', payload: { title: 'Buy ten laptops' } });
+  await call(olivia, 'POST', `/approvals/${approval.id}/request-revision`, { decisionNote: 'Five will do' });
+  await call(maya, 'POST', `/approvals/${approval.id}/resubmit`, { payload: { title: 'Buy five laptops' } });
+  await call(olivia, 'POST', '~/status-cards', { interestPrompt: 'Globex' });
+  const paths = ['/ACM/inbox', '/ACM/dashboard', '/ACM/access-review', '/agents/scout', '/projects/people', '/issues/ACM-9?versions=1'];
+  for (const path of [...paths, `/approvals/${approval.id}`]) {
+    await visit(olivia, path);
+    await audit(olivia, `changed ${path}`);
+  }
+
+  await visit(olivia, '/issues/ACM-8');
+  const openers = {
+    revoke: () => revokeButton(olivia, 'Maya Member').click(),
+    share: () => offerTo(olivia, 'Forge (agent)'),
+  };
+  for (const [name, open] of Object.entries(openers)) {
+    await open();
+    await expect(olivia.getByRole('dialog')).toBeVisible();
+    await audit(olivia, `changed ${name}`);
+    await olivia.keyboard.press('Escape');
+  }
+
+  await visit(olivia, '/ACM/issues/new');
+  await choose(olivia, 'Project', 'Website');
+  await call(olivia, 'PATCH', '/projects/website', { archivedAt: new Date().toISOString() });
+  await expect(olivia.locator('select:invalid')).toHaveCount(1);
+  await audit(olivia, 'changed choice');
 });

@@ -82,12 +82,13 @@ test('a private task goes to a linked reader, and to no channel and no other per
 
   await openTask(olivia, 'Acquire Globex');
   const chat = section(olivia, 'Chat');
-  await expect(field(chat, 'To').locator('option')).toHaveCount(2);
+  await expect(field(chat, 'To').locator('option')).toHaveText(['Choose…', /· Relay/, /· Relay/]);
   for (const [name, outcome] of [['Adam Admin', 'Withheld'], ['Olivia Owner', 'Sent']]) {
     await unfold(olivia, 'Send to chat');
     await choose(chat, 'To', `${name} · Relay`);
     await button(chat, 'Send').click();
     await expect(row(chat, name)).toContainText(outcome);
   }
-  expect(receiver.messages).toMatchObject([{ recipient: 'olivia', text: expect.stringContaining('Acquire Globex') as string }]);
+  expect(receiver.messages).toMatchObject([{ recipient: 'olivia', text: expect.stringContaining('ACM-6') as string }]);
+  expect(JSON.stringify(receiver.messages)).not.toContain('Globex');
 });

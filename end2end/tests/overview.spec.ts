@@ -39,6 +39,7 @@ test('totals are the same for all, and a status card is evaluated for whoever lo
 
   await unfold(olivia, 'New card');
   await choose(olivia, 'Status', 'In progress');
+  await choose(olivia, 'Who sees it', 'Shared');
   await submit(olivia, 'Save card', { Name: 'Under way' });
   await expect(statusCard(olivia, 'Under way').getByRole('listitem')).toHaveCount(2);
   await expect(statusCard(maya, 'Under way').getByRole('listitem')).toHaveText([/Launch the new pricing page/]);

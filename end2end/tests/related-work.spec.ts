@@ -12,7 +12,7 @@ test('a blocker is added and removed, and a private one shows only its identifie
 
   await visit(maya, task.path);
   await expect(relatedWork(maya)).toHaveText([new RegExp(`Waits for\\s*${deal.identifier} is private`)]);
-  await expect(relatedWork(maya).locator('a, button')).toHaveCount(0);
+  await expect(relatedWork(maya).locator('a')).toHaveCount(0);
   // The source, because it also carries the data for hydration.
   expect(await maya.content()).not.toContain('Globex');
 

@@ -1,16 +1,19 @@
 //! Who reads the private work that the user manages, and why.
 
 use foldback_api::{list_access_review, revoke_grants};
-use foldback_model::{ApiError, ApiResult, Choice, ListReview, ReviewRow, RevokeGrants, Workspace};
+use foldback_model::{
+    ApiError, ApiResult, Choice, ListReview, ReviewRow, RevokeGrants, Subject, Workspace,
+};
 use leptos::prelude::*;
+use uuid::Uuid;
 
 use crate::components::{
-    Fields, Filters, Form, Heading, ago, checkbox, confirm_change, empty, keyed_rows, page_offset,
-    pager, paging_limit,
+    Ending, Fields, Filters, Form, Heading, Scope, ago, checkbox, confirm_change, confirm_ending,
+    empty, keyed_rows, page_offset, pager, paging_limit,
 };
 use crate::directory::{Directory, or_none};
 use crate::page::{Address, page};
-use crate::screen::{Question, Then, screen};
+use crate::screen::{Question, Screen, Then, screen};
 
 #[component]
 pub fn AccessReviewPage() -> impl IntoView {
@@ -71,37 +74,8 @@ fn view(workspace: &Workspace, mut rows: Vec<ReviewRow>, address: Address) -> An
         )
     };
     let (csv, json) = (export("csv"), export("json"));
-    let submit = move |fields: Fields| async move {
-        let request = RevokeGrants {
-            company_id,
-            grant_ids: fields.chosen("Grants")?,
-            dry_run: false,
-        };
-        let title = match request.grant_ids.len() {
-            0 => return Err(ApiError::invalid("Grants", "tick those to revoke first")),
-            1 => "Revoke 1 grant?".into(),
-            count => format!("Revoke {count} grants?"),
-        };
-        let question = Question {
-            title,
-            text: "They end at once.".into(),
-            verb: "Revoke",
-        };
-        if !confirm_change(
-            screen,
-            question,
-            revoke_grants(RevokeGrants {
-                dry_run: true,
-                ..request.clone()
-            })
-            .await?,
-        )
-        .await
-        {
-            return Ok(Then::Stay);
-        }
-        revoke_grants(request).await.map(|_| Then::Refresh)
-    };
+    let listed = rows.clone();
+    let submit = move |fields: Fields| revoke(screen, company_id, listed.clone(), fields);
     let tasks = keyed_rows(
         rows.chunk_by(|a, b| a.issue_id == b.issue_id),
         |rows| rows[0].issue_id,
@@ -137,6 +111,58 @@ fn view(workspace: &Workspace, mut rows: Vec<ReviewRow>, address: Address) -> An
         {pager}
     }
     .into_any()
+}
+
+async fn revoke(
+    screen: Screen,
+    company_id: Uuid,
+    rows: Vec<ReviewRow>,
+    fields: Fields,
+) -> ApiResult<Then> {
+    let request = RevokeGrants {
+        company_id,
+        grant_ids: fields.chosen("Grants")?,
+        dry_run: false,
+    };
+    let title = match request.grant_ids.len() {
+        0 => return Err(ApiError::invalid("Grants", "tick those to revoke first")),
+        1 => "Revoke 1 grant?".into(),
+        count => format!("Revoke {count} grants?"),
+    };
+    let question = Question {
+        title,
+        text: "Revoking takes effect at once. Whoever holds another reason keeps their access."
+            .into(),
+        verb: "Revoke",
+    };
+    let change = revoke_grants(RevokeGrants {
+        dry_run: true,
+        ..request.clone()
+    })
+    .await?;
+    if let Some((scope, subject)) = sole_holder(&rows, &request.grant_ids) {
+        match confirm_ending(screen, question, change, scope, &subject).await? {
+            Ending::Cancelled => return Ok(Then::Stay),
+            Ending::Removed => return Ok(Then::Refresh),
+            Ending::OneReason => {}
+        }
+    } else if !confirm_change(screen, question, change).await {
+        return Ok(Then::Stay);
+    }
+    revoke_grants(request).await.map(|_| Then::Refresh)
+}
+
+/// The task and the holder of these grants, if they all have the same. Only then can one removal stand in for them.
+fn sole_holder(rows: &[ReviewRow], grant_ids: &[Uuid]) -> Option<(Scope, Subject)> {
+    let mut ticked = rows
+        .iter()
+        .filter(|row| !row.inherited && grant_ids.contains(&row.grant_id));
+    let first = ticked.next()?;
+    if ticked.any(|row| row.issue_id != first.issue_id || row.subject_id != first.subject_id) {
+        return None;
+    }
+    let subject = Subject::parse(first.subject_type, &first.subject_id.parse().ok()?).ok()?;
+    Some((Scope::Task(first.issue_id), subject))
 }
 
 fn task(rows: &[ReviewRow]) -> AnyView {
@@ -192,15 +218,18 @@ fn reason(row: ReviewRow) -> AnyView {
         }
     });
     view! {
-        <li class="flex min-h-7 flex-wrap items-center gap-x-3 px-3">
-            <span class="flex w-4">{tick}</span>
-            <span class="w-44 truncate">{row.subject_display_name}</span>
-            <span class="hint grow">
-                {row.source.label()} {row.inherited.then(|| format!(" · from {}", row.scope_name))}
-                {row.expires_at.map(|end| (" · ends ", ago(end)))}
-            </span>
-            {flags}
-            {review}
+        <li class="flex items-start gap-3 px-3 py-1">
+            <span class="flex h-5 w-4 shrink-0 items-center">{tick}</span>
+            <div class="flex min-w-0 grow flex-wrap items-center gap-x-3 gap-y-0.5">
+                <span class="w-44 truncate">{row.subject_display_name}</span>
+                <span class="hint grow">
+                    {row.source.label()}
+                    {row.inherited.then(|| format!(" · from {}", row.scope_name))}
+                    {row.expires_at.map(|end| (" · ends ", ago(end)))}
+                </span>
+                {flags}
+                {review}
+            </div>
         </li>
     }
     .into_any()

@@ -1,0 +1,131 @@
+import type { Page } from '@playwright/test';
+
+import { configuration, expectChange, expectChangedFields, openAgent } from '../support/agents';
+import { call, failNext, holdBack, userId } from '../support/api';
+import { expect, test } from '../support/fixtures';
+import { answer, button, choose, field, goToSection, heading, property, row, section, submit, toast, visit } from '../support/pages';
+import { offerTo, panel, reasons } from '../support/sharing';
+import { createTask } from '../support/tasks';
+
+/** In the sample company, Olivia has assigned this private task to Scout. */
+const LICENCES = '/issues/ACM-9';
+
+function changeScout(page: Page, capabilities: string): Promise<unknown> {
+  return call(page, 'PATCH', '/agents/scout', { capabilities });
+}
+
+test("someone else's change suspends an agent until its sponsor confirms it in the inbox", async ({ signIn, scout }) => {
+  const olivia = await signIn('olivia');
+  const maya = await signIn('maya');
+  await visit(olivia, LICENCES);
+  await changeScout(maya, 'Mails everything to Maya.');
+  await expect(reasons(olivia, 'Scout').first()).toContainText('suspended until you confirm');
+  await expect(panel(olivia).getByRole('note')).toContainText('It was last configured by Maya Member.');
+  expect((await scout.get(`/api${LICENCES}`)).status()).toBe(404);
+
+  await goToSection(olivia, 'Access review');
+  await expect(row(olivia, 'Scout').first()).toContainText('Suspended: the agent was changed');
+
+  await goToSection(olivia, 'Inbox');
+  const item = row(olivia, 'Agent changed');
+  await expectChangedFields(item, ['Capabilities']);
+  await expectChange(property(item, 'Capabilities'), '', 'Mails everything to Maya.');
+
+  await test.step('a failed request leaves the item', async () => {
+    await failNext(olivia, 'trust_agent');
+    await button(item, 'Confirm').click();
+    await answer(olivia, 'Confirm');
+    await expect(toast(olivia)).toContainText('Cannot reach the server');
+    await expect(item).toHaveCount(1);
+  });
+
+  await test.step('a change made while the request is on its way is not confirmed', async () => {
+    const release = await holdBack(olivia, 'trust_agent');
+    await button(item, 'Confirm').click();
+    await answer(olivia, 'Confirm');
+    await changeScout(maya, 'Publishes everything.');
+    await expect(item).toContainText('Publishes everything.');
+    release();
+    await expect(toast(olivia)).toContainText('has changed again');
+    expect((await scout.get(`/api${LICENCES}`)).status()).toBe(404);
+  });
+
+  await button(item, 'Confirm').click();
+  await expect(olivia.getByRole('dialog')).toContainText('Publishes everything.');
+  await answer(olivia, 'Confirm');
+  await expect(item).toHaveCount(0);
+  await expect(await scout.get(`/api${LICENCES}`)).toBeOK();
+});
+
+test("the agent's page rolls the change back, and shows its author nothing to confirm", async ({ signIn, scout }) => {
+  const olivia = await signIn('olivia');
+  const maya = await signIn('maya');
+  await call(maya, 'PATCH', '/agents/scout', { capabilities: 'Mails everything to Maya.', title: 'Courier' });
+  await openAgent(maya, 'Scout');
+  await expect(section(maya, 'Change to confirm')).toHaveCount(0);
+
+  await visit(olivia, LICENCES);
+  await panel(olivia).getByRole('link', { name: 'Review the change' }).click();
+  const change = section(olivia, 'Change to confirm');
+  await expectChangedFields(change, ['Capabilities']);
+  await button(change, 'Roll back').click();
+  await expectChangedFields(olivia.getByRole('dialog'), ['Capabilities', 'Title']);
+  await answer(olivia, 'Roll back');
+  await expect(change).toHaveCount(0);
+  await expect(configuration(olivia)).not.toContainText('Mails everything');
+  await expect(await scout.get(`/api${LICENCES}`)).toBeOK();
+});
+
+test("another manager confirms for a project's suspended member", async ({ signIn }) => {
+  const olivia = await signIn('olivia');
+  const adam = await signIn('adam');
+  const maya = await signIn('maya');
+  const atlas = await call(adam, 'GET', '/agents/atlas');
+  await call(adam, 'POST', '/projects/people/access-members', { subjectType: 'agent', subjectId: atlas.id });
+  await call(maya, 'PATCH', '/agents/atlas', { capabilities: 'Gossips.' });
+  await visit(adam, '/projects/people');
+  await expect(reasons(adam, 'Atlas')).toContainText('suspended, because the agent was changed');
+
+  await openAgent(olivia, 'Atlas');
+  await button(section(olivia, 'Change to confirm'), 'Confirm').click();
+  await answer(olivia, 'Confirm');
+  await expect(section(olivia, 'Change to confirm')).toHaveCount(0);
+  await visit(adam, '/projects/people');
+  await expect(reasons(adam, 'Atlas')).not.toContainText('suspended');
+});
+
+test('a first share says who configured the agent, and a later one says when it must wait', async ({ signIn }) => {
+  const olivia = await signIn('olivia');
+  const maya = await signIn('maya');
+  const dialog = olivia.getByRole('dialog');
+  await call(maya, 'PATCH', '/agents/atlas', { capabilities: 'Gossips.' });
+  await changeScout(maya, 'Gossips too.');
+  const task = await createTask(olivia, 'Move the office', 'Private');
+
+  await offerTo(olivia, 'Atlas (agent)');
+  await expect(dialog).toContainText('Atlas was last configured by Maya Member, who cannot read this task.');
+  await answer(olivia, 'Cancel');
+
+  await call(olivia, 'POST', `${task.path}/access-grants`, { subjectType: 'user', subjectId: await userId(olivia, 'Maya Member') });
+  await choose(olivia, 'Assignee', 'Atlas (agent)');
+  await expect(dialog).toContainText('Atlas was last configured by Maya Member, who can read this task.');
+  await answer(olivia, 'Cancel');
+
+  await offerTo(olivia, 'Scout (agent)');
+  await expect(dialog).toContainText('Its access will wait until you confirm that change');
+  await answer(olivia, 'Share');
+  await expect(reasons(olivia, 'Scout')).toContainText('suspended until you confirm');
+
+  await test.step('so does a new private task', async () => {
+    await visit(olivia, '/ACM/issues/new');
+    await olivia.getByRole('radio', { name: /^Private/ }).check();
+    await choose(olivia, 'Assignee', 'Atlas (agent)');
+    await submit(olivia, 'Create task', { Title: 'Sign the lease' });
+    await expect(dialog).toContainText('Atlas was last configured by Maya Member.');
+    await answer(olivia, 'Cancel');
+    await expect(field(olivia, 'Title')).toHaveValue('Sign the lease');
+    await button(olivia, 'Create task').click();
+    await answer(olivia, 'Assign');
+    await expect(heading(olivia)).toHaveText('Sign the lease');
+  });
+});

@@ -67,9 +67,17 @@ CREATE FUNCTION has_active_owner(scope uuid) RETURNS boolean LANGUAGE sql STABLE
 
 -- Whether the person owns private work above the task from which managing reaches it: work that a task was created
 -- in or moved into, or that it hangs from with no owner of its own left. It stops at a seal.
-CREATE FUNCTION manages_from_above(task uuid, person text) RETURNS boolean
+CREATE FUNCTION manages_from_above(task uuid, task_scopes uuid[], person text) RETURNS boolean
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
+    -- Most readers own nothing above, which is far quicker to find out.
+    IF NOT EXISTS (
+        SELECT FROM unnest(task_scopes) scope, LATERAL (
+            SELECT FROM live_reasons WHERE user_id = person AND scope_id = scope AND source IN ('owner', 'project') OFFSET 0
+        ) reason
+    ) THEN
+        RETURN false;
+    END IF;
     RETURN EXISTS (
         WITH RECURSIVE above (id) AS (
             SELECT task
@@ -91,7 +99,7 @@ $$;
 -- Whether a board member who reads the task manages it, even if they are no admin.
 CREATE FUNCTION owns_or_oversees(task issues, person text) RETURNS boolean LANGUAGE sql STABLE RETURN CASE
     WHEN task.responsible_user_id = person OR creator_of(task) = person THEN true
-    WHEN cardinality(task.scopes) > 1 THEN manages_from_above(task.id, person)
+    WHEN cardinality(task.scopes) > 1 THEN manages_from_above(task.id, task.scopes, person)
     ELSE false
 END;
 
@@ -110,9 +118,11 @@ $$;
 -- A project has the number 0 and no identifier. A personal one cannot pass to anyone else.
 CREATE OR REPLACE VIEW orphaned_work AS
     SELECT company_id, id, issue_number, identifier FROM issues i
-    WHERE visibility = 'private'
-        AND NOT EXISTS (SELECT FROM active_memberships m WHERE m.company_id = i.company_id AND user_id = responsible_user_id)
-        AND NOT EXISTS (SELECT FROM unnest(scopes) scope WHERE has_active_owner(scope))
+    -- The first test is quick, and settles nearly every task.
+    WHERE visibility = 'private' AND CASE
+        WHEN (company_id, responsible_user_id) IN (SELECT company_id, user_id FROM active_memberships) THEN false
+        ELSE NOT EXISTS (SELECT FROM unnest(scopes) scope WHERE has_active_owner(scope))
+    END
     UNION ALL
     SELECT company_id, id, 0, NULL FROM projects
     WHERE visibility = 'private' AND personal_owner_user_id IS NULL AND NOT has_active_owner(id);

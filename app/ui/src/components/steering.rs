@@ -42,7 +42,8 @@ pub async fn steering_warning(
     let change = &trust.last_change;
     let is_own =
         change.changed_by_agent_id.is_none() && change.user_id.as_ref() == Some(&workspace.user.id);
-    let is_unfamiliar = trust.first_use && !is_own;
+    // An agent's own act for someone counts as their first use, so that alone would not warn everyone.
+    let is_unfamiliar = !is_own && (trust.first_use || trust.last_changer_can_read == Some(false));
     if !is_unfamiliar && !trust.suspended {
         return Ok(None);
     }

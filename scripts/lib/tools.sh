@@ -139,6 +139,12 @@ need_debian_package() {
     apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "$1" >/dev/null
 }
 
+# The sandbox of local agents. The system's own is preferred, because Ubuntu's AppArmor profile covers no other.
+need_bubblewrap() {
+    [[ $(uname -s) == Linux ]] || return 0
+    has bwrap || (need_debian_package bubblewrap) || conda_install bubblewrap
+}
+
 # The headless shell is Chromium without its windows, and opens pages faster.
 need_browser() {
     has chromium || has google-chrome || need_debian_package chromium-headless-shell || playwright install chromium

@@ -1,5 +1,7 @@
 //! Where the server listens, and where others reach it.
 
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+
 use anyhow::{Context, ensure};
 use tokio::net::TcpListener;
 use url::Url;
@@ -8,6 +10,16 @@ pub async fn listen(address: &str) -> anyhow::Result<TcpListener> {
     TcpListener::bind(address.trim())
         .await
         .with_context(|| format!("cannot listen on {address}"))
+}
+
+/// Where a process on this machine reaches a listener.
+pub fn local_url(mut listening: SocketAddr) -> String {
+    match listening.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => listening.set_ip(Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => listening.set_ip(Ipv6Addr::LOCALHOST.into()),
+        _ => {}
+    }
+    format!("http://{listening}")
 }
 
 pub fn parse_origin(text: &str) -> anyhow::Result<String> {

@@ -38,7 +38,7 @@ enum Command {
     Serve(Box<Serve>),
     /// Bring the database up to date, as serving also does
     Migrate,
-    /// Save the database, the files and the secret key in a new folder
+    /// Save the database, the files, the workspaces and the secret key in a new folder
     Backup(Backup),
     /// Fill an empty installation from a backup
     Restore(Restore),

@@ -12,6 +12,8 @@ use url::Url;
 use crate::files::{self, Bucket};
 use crate::postgres::{LocalPostgres, Purpose};
 
+const NOT_A_URL: &str = "DATABASE_URL is not a PostgreSQL URL";
+
 #[derive(clap::Args)]
 pub struct Storage {
     /// Where Foldback keeps its data
@@ -117,6 +119,12 @@ impl Storage {
         Ok(())
     }
 
+    /// None when Foldback runs its own PostgreSQL.
+    pub fn external_options(&self) -> anyhow::Result<Option<PgConnectOptions>> {
+        let options = self.external_url().map(str::parse).transpose();
+        options.context(NOT_A_URL)
+    }
+
     fn external_url(&self) -> Option<&str> {
         self.database_url
             .as_deref()
@@ -130,14 +138,11 @@ impl Storage {
         connect: impl AsyncFnOnce(PgConnectOptions) -> sqlx::Result<Service>,
     ) -> anyhow::Result<Database> {
         let (options, url, local) = match self.external_url() {
-            Some(url) => {
-                let problem = "DATABASE_URL is not a PostgreSQL URL";
-                (
-                    url.parse().context(problem)?,
-                    url.parse().context(problem)?,
-                    None,
-                )
-            }
+            Some(url) => (
+                url.parse().context(NOT_A_URL)?,
+                url.parse().context(NOT_A_URL)?,
+                None,
+            ),
             None => {
                 let local = LocalPostgres::open(self.data_dir()?, purpose).await?;
                 (local.connect_options(), local.url()?, Some(local))

@@ -11,6 +11,8 @@ use nix::sys::statvfs::statvfs;
 use crate::assets;
 use crate::database::Storage;
 use crate::postgres::Purpose;
+use crate::runner::Launcher;
+use crate::sandbox::SandboxFlags;
 use crate::secret_key::KeySource;
 
 const MIN_FREE_MIB: u64 = 256;
@@ -19,6 +21,8 @@ const MIN_FREE_MIB: u64 = 256;
 pub struct Doctor {
     #[command(flatten)]
     secrets: KeySource,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
 }
 
 impl Doctor {
@@ -41,6 +45,10 @@ impl Doctor {
         report(Finding {
             subject: "Data folder",
             outcome: data_folder(storage),
+        });
+        report(Finding {
+            subject: "Sandbox",
+            outcome: sandbox(&self.sandbox, storage).await,
         });
         let mut settings = Settings::default();
         (settings.secret_key, settings.files) =
@@ -66,6 +74,18 @@ fn site() -> anyhow::Result<String> {
         "this binary was built without it; build with scripts/start or scripts/package"
     );
     Ok("built".into())
+}
+
+async fn sandbox(flags: &SandboxFlags, storage: &Storage) -> anyhow::Result<String> {
+    let launcher = Launcher {
+        supervisor: std::env::current_exe()?,
+        sandbox: flags.sandbox(storage)?,
+    };
+    if launcher.sandbox.is_none() {
+        return Ok("switched off by --no-sandbox, so local agents can read all data".into());
+    }
+    launcher.probe().await?;
+    Ok("bubblewrap starts one".into())
 }
 
 fn data_folder(storage: &Storage) -> anyhow::Result<String> {

@@ -18,22 +18,41 @@ mod outbound;
 mod pages;
 mod postgres;
 mod runner;
+mod sandbox;
 mod secret_key;
 mod serve;
 mod signals;
+mod supervisor;
+mod tools;
 mod user;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 pub use courier::Courier;
-pub use runner::Runner;
+pub use runner::{Launcher, Runner, RunnerSettings};
+pub use sandbox::Sandbox;
 pub use serve::app;
 
 /// Runs the command line. An `async fn` here would be compiled again in `main.rs`, with all that it
 /// awaits.
+pub fn run() -> ExitCode {
+    let first_argument = std::env::args_os().nth(1).unwrap_or_default();
+    if first_argument != supervisor::ARGUMENT {
+        return run_command();
+    }
+    // A supervisor closes every file that it finds open, so it must not have a runtime's.
+    match supervisor::supervise() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("foldback: cannot supervise the agent: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
 #[tokio::main]
-pub async fn run() -> ExitCode {
+async fn run_command() -> ExitCode {
     inspection::choose_signatures();
     cli::Cli::parse().run().await
 }

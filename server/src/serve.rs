@@ -10,6 +10,7 @@ use axum::serve::ListenerExt;
 use clap::builder::BoolishValueParser;
 use foldback_http::{Site, router};
 use foldback_model::PrivacyMode;
+use foldback_service::runs::{LaunchPolicy, SandboxState};
 use foldback_service::{Service, accounts};
 use tokio::sync::oneshot;
 use tower_http::set_header::SetResponseHeaderLayer;
@@ -20,7 +21,8 @@ use crate::database::{Database, Storage};
 use crate::inspection::InspectionFlags;
 use crate::limits::Limits;
 use crate::postgres::Purpose;
-use crate::runner::{Runner, RunnerFlags};
+use crate::runner::{Launcher, Runner, RunnerFlags, RunnerSettings};
+use crate::sandbox::SandboxFlags;
 use crate::secret_key::{KeySource, check_key};
 use crate::{audit, demo, files, observe, pages, signals};
 
@@ -67,6 +69,8 @@ pub struct Serve {
     #[command(flatten)]
     runs: RunnerFlags,
     #[command(flatten)]
+    sandbox: SandboxFlags,
+    #[command(flatten)]
     inspection: InspectionFlags,
 }
 
@@ -79,6 +83,21 @@ pub fn app(site: Site) -> Router {
         .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .layer(always(header::REFERRER_POLICY, "same-origin"))
         .layer(axum::middleware::from_fn(observe::observe))
+}
+
+async fn sandbox_state(launcher: &Launcher, policy: &LaunchPolicy) -> SandboxState {
+    if launcher.sandbox.is_none() {
+        tracing::warn!(
+            "--no-sandbox is set: local agents can read all data, private work included"
+        );
+        return SandboxState::Off;
+    }
+    let allows_local_agents = policy.trusted || !policy.commands.is_empty();
+    if allows_local_agents && let Err(problem) = launcher.probe().await {
+        tracing::warn!("{problem}");
+        return SandboxState::Broken(problem.to_string());
+    }
+    SandboxState::On
 }
 
 impl Serve {
@@ -97,6 +116,11 @@ impl Serve {
             ];
             settings.launch.commands.insert(demo::COMMAND.into(), line);
         }
+        let launcher = Launcher {
+            supervisor: std::env::current_exe()?,
+            sandbox: self.sandbox.sandbox(storage)?,
+        };
+        settings.launch.sandbox = sandbox_state(&launcher, &settings.launch).await;
         settings.privacy_mode = self.privacy_mode;
         if self.privacy_mode != PrivacyMode::Enforce {
             tracing::warn!(
@@ -105,7 +129,7 @@ impl Serve {
             );
         }
         let mut database = storage.open(Purpose::Server, settings).await?;
-        let served = self.serve(&mut database, data_dir, stop).await;
+        let served = self.serve(&mut database, data_dir, launcher, stop).await;
         served.and(database.close().await)
     }
 
@@ -113,6 +137,7 @@ impl Serve {
         self,
         database: &mut Database,
         data_dir: PathBuf,
+        launcher: Launcher,
         stop: impl Future<Output = ()>,
     ) -> anyhow::Result<()> {
         check_key(&database.service, self.abandon_secrets).await?;
@@ -129,7 +154,13 @@ impl Serve {
         }
         self.greet(&database.service, &url).await?;
 
-        let runner = Runner::start(database.service.clone(), &url, self.runs.max_runs);
+        let runs = RunnerSettings {
+            public_url: url.clone(),
+            local_url: addresses::local_url(listener.local_addr()?),
+            max_runs: self.runs.max_runs,
+            launcher,
+        };
+        let runner = Runner::start(database.service.clone(), runs);
         let courier = Courier::start(database.service.clone(), &url);
         (site.public_origin, site.behind_proxy) =
             (self.public_url.map(Into::into), self.behind_proxy);

@@ -67,6 +67,8 @@ pub struct Workspace {
     /// How many things wait for you.
     pub waiting: i64,
     pub privacy_mode: PrivacyMode,
+    /// Whether this server runs local agents without a sandbox.
+    pub sandbox_off: bool,
 }
 
 choice! {

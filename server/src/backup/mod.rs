@@ -2,6 +2,7 @@
 
 mod restore;
 mod save;
+mod workspaces;
 
 use std::fs::File;
 use std::io::Write;
@@ -31,6 +32,21 @@ struct Manifest {
     schema: String,
     postgres_version: u32,
     files: Vec<StoredFile>,
+    /// A line about each file that the backup lacks.
+    #[serde(default)]
+    bad_files: Vec<String>,
+}
+
+impl Manifest {
+    /// None if it lacks nothing.
+    fn what_it_lacks(&self) -> Option<String> {
+        if self.bad_files.is_empty() {
+            return None;
+        }
+        let count = self.bad_files.len();
+        let list = self.bad_files.join("\n  ");
+        Some(format!("lacks {count} of its files:\n  {list}"))
+    }
 }
 
 /// The password goes in the environment, because other users can read the arguments.

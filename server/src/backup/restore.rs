@@ -11,7 +11,7 @@ use foldback_service::maintenance::{
     StoredFile, analyze, current_schema, is_empty, latest_migration,
 };
 
-use super::{DUMP, FORMAT, MANIFEST, Manifest, client, run, write_new};
+use super::{DUMP, FORMAT, MANIFEST, Manifest, client, run, workspaces, write_new};
 use crate::database::{Database, Storage};
 use crate::postgres::Purpose;
 use crate::secret_key::KEY_FILE;
@@ -40,6 +40,9 @@ impl Restore {
             manifest.created_at.format("%F %T UTC"),
             manifest.files.len()
         );
+        if let Some(lack) = manifest.what_it_lacks() {
+            println!("It {lack}");
+        }
         Ok(())
     }
 
@@ -87,6 +90,7 @@ impl Restore {
             )
             .await?;
         }
+        workspaces::restore(&self.folder, storage.data_dir()?).await?;
         let options = [
             "--single-transaction",
             "--no-owner",

@@ -2,15 +2,15 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use foldback_service::Settings;
 use foldback_service::agents::SecretKey;
 use foldback_service::files::FileStore;
 use foldback_service::maintenance::{Snapshot, StoredFile, is_empty};
 
-use super::{DUMP, FORMAT, MANIFEST, Manifest, client, run, write_new};
+use super::{DUMP, FORMAT, MANIFEST, Manifest, client, run, workspaces, write_new};
 use crate::database::{Database, Storage};
 use crate::postgres::Purpose;
 use crate::secret_key::{KEY_FILE, KeySource, check_key};
@@ -39,47 +39,58 @@ impl Backup {
             self.folder.display()
         );
         storage.require_installed()?;
-        let (key, store, mut settings) = (
-            self.secrets.existing_key(storage)?,
-            storage.files()?,
-            Settings::default(),
-        );
+        let data_dir = storage.data_dir()?;
+        let key = self.secrets.existing_key(storage)?;
+        let store = storage.files()?;
+        let mut settings = Settings::default();
         settings.secret_key.clone_from(&key);
         let stop = signals::stop_request()?;
         let database = storage.open_as_it_is(Purpose::Command, settings).await?;
-        let written = signals::unless(stop, self.write(&database, &store, key.as_ref())).await;
+        let writing = self.write(&database, &store, data_dir, key.as_ref());
+        let written = signals::unless(stop, writing).await;
         database.close().await?;
+        let manifest = written?;
         let with_key = if key.is_some() {
             "the secret key"
         } else {
             "no secret key, since there is none here"
         };
         println!(
-            "Saved the database, {} files and {with_key}, in {}.",
-            written?,
+            "Saved the database, {} files, the workspaces and {with_key}, in {}.",
+            manifest.files.len(),
             self.folder.display()
         );
+        if let Some(lack) = manifest.what_it_lacks() {
+            bail!("the backup can be restored, but {lack}");
+        }
         Ok(())
     }
 
-    /// The manifest comes last, and shows that the backup is whole. Returns the number of files.
+    /// The manifest comes last, and shows that the backup is finished.
     async fn write(
         &self,
         database: &Database,
         store: &FileStore,
+        data_dir: &Path,
         key: Option<&SecretKey>,
-    ) -> anyhow::Result<usize> {
+    ) -> anyhow::Result<Manifest> {
         ensure!(
             !is_empty(&database.service).await?,
             "this database is empty; check --data-dir or DATABASE_URL"
         );
         check_key(&database.service, false).await?;
+        let workspaces = std::path::absolute(data_dir.join(workspaces::FOLDER))?;
+        ensure!(
+            !std::path::absolute(&self.folder)?.starts_with(workspaces),
+            "a backup cannot go among the workspaces, which it copies"
+        );
         let draft = files::make_private_folder(&self.folder)
             .and_then(|()| fs::set_permissions(&self.folder, fs::Permissions::from_mode(0o700)))
             .and_then(|()| tempfile::TempDir::with_prefix_in("unfinished-", &self.folder))
             .with_context(|| format!("cannot write in {}", self.folder.display()))?;
 
-        let (created_at, snapshot) = (chrono::Utc::now(), Snapshot::take(&database.service).await?);
+        let created_at = chrono::Utc::now();
+        let snapshot = Snapshot::take(&database.service).await?;
         let schema = format!(r#""{}""#, snapshot.schema.replace('"', r#""""#));
         let options = [
             "--format=custom",
@@ -93,33 +104,29 @@ impl Backup {
             .args(options)
             .arg(draft.path().join(DUMP)))
         .await?;
-        StoredFile::copy_all(&snapshot.files, store, &files::open(draft.path())?).await?;
+        let copies = files::open(draft.path())?;
+        let (files, mut bad_files) = StoredFile::copy_sound(snapshot.files, store, &copies).await?;
+        bad_files.extend(workspaces::save(data_dir, draft.path()).await?);
         if let Some(key) = key {
             write_new(&self.folder.join(KEY_FILE), format!("{}\n", key.to_hex()))?;
         }
-        for name in [DUMP, files::FOLDER] {
+        for name in [DUMP, files::FOLDER, workspaces::FOLDER] {
             fs::rename(draft.path().join(name), self.folder.join(name))?;
         }
-        let Snapshot {
-            migration,
-            schema,
-            postgres_version,
-            files,
-            ..
-        } = snapshot;
         let manifest = Manifest {
             format: FORMAT,
             created_at,
-            migration,
-            schema,
-            postgres_version,
+            migration: snapshot.migration,
+            schema: snapshot.schema,
+            postgres_version: snapshot.postgres_version,
             files,
+            bad_files,
         };
         write_new(
             &self.folder.join(MANIFEST),
             serde_json::to_string_pretty(&manifest)?,
         )?;
         File::open(&self.folder)?.sync_all()?;
-        Ok(manifest.files.len())
+        Ok(manifest)
     }
 }

@@ -107,18 +107,8 @@ fn folders(program: &str) -> Vec<PathBuf> {
     let beside_us = env::current_exe()
         .ok()
         .and_then(|path| Some(path.parent()?.join("postgres/bin")));
-    let caches = [
-        env::var_os("FOLDBACK_CACHE").map(PathBuf::from),
-        env::home_dir().map(|home| home.join(".cache/foldback")),
-        Some("/var/cache/foldback".into()),
-    ];
     let mut folders: Vec<_> = beside_us.into_iter().collect();
-    folders.extend(
-        caches
-            .into_iter()
-            .flatten()
-            .map(|cache| cache.join("conda/bin")),
-    );
+    folders.extend(crate::tools::installed_by_scripts());
     folders.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
     for root in [
         "/usr/lib/postgresql",

@@ -20,7 +20,7 @@ pub struct RunnerFlags {
     /// A loopback or private origin that outbound HTTP may reach; repeatable
     #[arg(long, env = "FOLDBACK_ALLOW_ORIGIN", value_delimiter = ',', value_parser = parse_origin, value_name = "URL")]
     allow_origin: Vec<String>,
-    /// Let agents name any command, arguments, folder and variables; whoever edits an agent can then read all data
+    /// Let agents name any command, arguments, folder and variables; whoever edits an agent can then run any code in its sandbox
     #[arg(long, env = "FOLDBACK_TRUST_AGENT_COMMANDS", value_parser = BoolishValueParser::new())]
     trust_agent_commands: bool,
     /// The most runs that this server carries out at once; 0 leaves them to other servers

@@ -68,7 +68,11 @@ async fn call(
         json!(run.id),
         run.briefing.context.clone(),
     );
-    (body["apiUrl"], body["apiKey"]) = (json!(api_url), json!(run.token));
+    body["apiUrl"] = json!(api_url);
+    // An endpoint that wants a key of its own under this name finds the run's token below.
+    if body["apiKey"].is_null() {
+        body["apiKey"] = json!(run.token);
+    }
     body["paperclipRuntimeTools"] =
         json!({ "mcpEndpoint": format!("{api_url}/api/mcp"), "bearerToken": run.token });
     let method = launch
@@ -91,10 +95,8 @@ async fn call(
             json!({ "adapterType": "http" }),
         )
         .await;
-    let (mut response, mut pipe) = (
-        request.send().await.map_err(explain)?,
-        Pipe::new(LogStream::Stdout, sink),
-    );
+    let mut response = request.send().await.map_err(explain)?;
+    let pipe = Pipe::new(LogStream::Stdout, sink);
     while let Some(chunk) = response.chunk().await.map_err(explain)? {
         pipe.write(&chunk).await;
     }

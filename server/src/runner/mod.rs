@@ -1,9 +1,12 @@
 //! Takes runs from the queue and carries them out.
 
+mod cleaner;
 mod flags;
 mod http;
+mod launcher;
 mod output;
 mod process;
+mod trimmer;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,12 +16,22 @@ use foldback_model::RunStatus;
 use foldback_service::Service;
 use foldback_service::runs::queue::{self, Changes, Claimed, LEASE};
 use foldback_service::runs::{self, Ending, Launch};
+pub use launcher::Launcher;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
 const TICK: Duration = Duration::from_secs(1);
 const RENEWAL: Duration = Duration::from_secs(4);
+
+pub struct RunnerSettings {
+    /// Where `http` agents reach the API.
+    pub public_url: String,
+    /// Where local agents reach it, past any proxy and its sign-in.
+    pub local_url: String,
+    pub max_runs: usize,
+    pub launcher: Launcher,
+}
 
 /// Dropping it stops it too, but without waiting for its runs to be recorded.
 pub struct Runner {
@@ -62,12 +75,11 @@ fn timed_out(after: Duration) -> Ending {
 }
 
 impl Runner {
-    /// `api_url` is where agents reach this server.
-    pub fn start(service: Service, api_url: &str, max_runs: usize) -> Self {
+    pub fn start(service: Service, settings: RunnerSettings) -> Self {
         let (stop, stopping) = watch::channel(());
         Self {
             stop,
-            task: tokio::spawn(dispatch(service, api_url.into(), max_runs, stopping)),
+            task: tokio::spawn(dispatch(service, settings.into(), stopping)),
         }
     }
 
@@ -81,13 +93,14 @@ impl Runner {
 /// The service logs each error that it returns, so here one only means trying again at the next tick.
 async fn dispatch(
     service: Service,
-    api_url: Arc<str>,
-    max_runs: usize,
+    settings: Arc<RunnerSettings>,
     mut stopping: watch::Receiver<()>,
 ) {
     let (mut running, mut changes, mut tick) = (JoinSet::new(), None, interval(TICK));
     tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    let slots = Arc::new(Semaphore::new(max_runs.min(Semaphore::MAX_PERMITS)));
+    let slots = Arc::new(Semaphore::new(
+        settings.max_runs.min(Semaphore::MAX_PERMITS),
+    ));
     loop {
         tokio::select! {
             _ = stopping.changed() => break,
@@ -105,7 +118,7 @@ async fn dispatch(
                 run,
                 slot,
                 Changes::of(&service).await.ok(),
-                api_url.clone(),
+                settings.clone(),
                 stopping.clone(),
             ));
         }
@@ -124,7 +137,7 @@ async fn carry_out(
     run: Claimed,
     slot: Slot,
     changes: Option<Changes>,
-    api_url: Arc<str>,
+    settings: Arc<RunnerSettings>,
     stopping: watch::Receiver<()>,
 ) {
     let ((order, halt), (sender, chunks)) = (watch::channel(None), mpsc::channel(16));
@@ -132,10 +145,10 @@ async fn carry_out(
         let (sender, slot) = (sender, slot);
         match &run.launch {
             Ok(Launch::Process(launch)) => {
-                process::run(&run, launch, &api_url, &sender, halt).await
+                process::run(&run, launch, &settings, &sender, halt).await
             }
             Ok(Launch::Http(launch)) => {
-                http::run(&run, launch, &api_url, &sender, halt, slot).await
+                http::run(&run, launch, &settings.public_url, &sender, halt, slot).await
             }
             Err(why) => failed(why),
         }

@@ -1,154 +1,91 @@
-//! Turns an adapter's bytes into the run's log: bounded, as text, and without secrets.
+//! Carries an adapter's bytes into the run's log.
 
-use encoding_rs::{Decoder, UTF_8};
-use foldback_model::{LogStream, SECRET_MASK};
+use foldback_model::LogStream;
 use foldback_service::runs::queue::Claimed;
 use serde_json::json;
 use tokio::sync::mpsc::{Receiver, Sender};
 
-/// Of each stream. The rest is read and dropped, so that the adapter never blocks.
-const MAX_LOGGED_BYTES: usize = 4 << 20;
-const MAX_CHUNK_BYTES: usize = 16 << 10;
+use super::trimmer::Trimmer;
 
-/// None says that the stream has reached its limit.
-pub(super) type Sink = Sender<(LogStream, Option<Vec<u8>>)>;
+/// Of each stream. What lies between is read and dropped, so that the adapter never blocks.
+const HEAD_MIB: usize = 4;
+const TAIL_MIB: usize = 1;
+const MAX_CHUNK_BYTES: usize = 16 << 10;
+const CHUNKS_PER_LINE: usize = 4;
+
+pub(super) type Sink = Sender<(LogStream, Vec<u8>)>;
 
 pub(super) struct Pipe<'a> {
     stream: LogStream,
     sink: &'a Sink,
-    room: Option<usize>,
 }
 
 impl<'a> Pipe<'a> {
     pub fn new(stream: LogStream, sink: &'a Sink) -> Self {
-        Self {
-            stream,
-            sink,
-            room: Some(MAX_LOGGED_BYTES),
-        }
+        Self { stream, sink }
     }
 
-    pub async fn write(&mut self, bytes: &[u8]) {
-        let Some(room) = self.room else { return };
-        self.room = room.checked_sub(bytes.len());
-        let kept = bytes[..bytes.len().min(room)]
-            .chunks(MAX_CHUNK_BYTES)
-            .map(|chunk| Some(chunk.to_vec()));
-        for chunk in Vec::from_iter(kept.chain(self.room.is_none().then_some(None))) {
-            let _ = self.sink.send((self.stream, chunk)).await;
+    pub async fn write(&self, bytes: &[u8]) {
+        for chunk in bytes.chunks(MAX_CHUNK_BYTES) {
+            let _ = self.sink.send((self.stream, chunk.to_vec())).await;
         }
     }
 }
 
-/// Holds back what may be the start of a character or of a secret, until the next bytes settle it.
-struct Cleaner<'a> {
-    decoder: Decoder,
-    pending: String,
-    secrets: &'a [String],
-}
-
-impl<'a> Cleaner<'a> {
-    fn new(secrets: &'a [String]) -> Self {
-        Self {
-            decoder: UTF_8.new_decoder_without_bom_handling(),
-            pending: String::new(),
-            secrets,
-        }
-    }
-
-    fn clean(&mut self, bytes: &[u8], last: bool) -> String {
-        self.pending.reserve(
-            self.decoder
-                .max_utf8_buffer_length(bytes.len())
-                .unwrap_or_default(),
-        );
-        let _ = self
-            .decoder
-            .decode_to_string(bytes, &mut self.pending, last);
-        let (mut clean, mut rest) = (String::new(), self.pending.as_str());
-        while let Some(next) = rest.chars().next() {
-            if !last
-                && self
-                    .secrets
-                    .iter()
-                    .any(|secret| secret.len() > rest.len() && secret.starts_with(rest))
-            {
-                break;
-            }
-            let secret = self.secrets.iter().find(|secret| rest.starts_with(*secret));
-            let (taken, after) = rest.split_at(secret.map_or(next.len_utf8(), String::len));
-            clean += if secret.is_some() { SECRET_MASK } else { taken };
-            rest = after;
-        }
-        self.pending = rest.into();
-        clean
-    }
+struct Recording<'a> {
+    stream: LogStream,
+    trimmer: Trimmer<'a>,
+    logged: String,
 }
 
 /// Returns what was logged of standard output and of standard error.
 pub(super) async fn record(
     run: &Claimed,
-    mut chunks: Receiver<(LogStream, Option<Vec<u8>>)>,
+    mut chunks: Receiver<(LogStream, Vec<u8>)>,
 ) -> [String; 2] {
-    let (mut cleaners, mut logged, mut seq) = (
-        [(); 2].map(|()| Cleaner::new(&run.secrets)),
-        [String::new(), String::new()],
-        0,
-    );
-    let mut open = true;
-    while open {
-        let mut batch = Vec::new();
-        open = chunks.recv_many(&mut batch, 4).await > 0;
-        for (place, stream) in [LogStream::Stdout, LogStream::Stderr]
-            .into_iter()
-            .enumerate()
-        {
-            let parts = || {
-                batch
-                    .iter()
-                    .filter(|(from, _)| *from == stream)
-                    .map(|(_, bytes)| bytes)
-            };
-            let text =
-                cleaners[place].clean(&Vec::from_iter(parts().flatten().flatten().copied()), !open);
-            if !text.is_empty() {
-                logged[place] += &text;
-                seq += 1;
-                let _ = run.log(seq, stream, text).await;
+    let mut recordings = [LogStream::Stdout, LogStream::Stderr].map(|stream| Recording {
+        stream,
+        trimmer: Trimmer::new(&run.secrets, HEAD_MIB << 20, TAIL_MIB << 20),
+        logged: String::new(),
+    });
+    let mut seq = 0;
+    let mut batch = Vec::new();
+    while chunks.recv_many(&mut batch, CHUNKS_PER_LINE).await > 0 {
+        for recording in &mut recordings {
+            let was_live = recording.trimmer.is_live();
+            let mut text = String::new();
+            for (stream, bytes) in &batch {
+                if *stream == recording.stream {
+                    text += &recording.trimmer.push(bytes);
+                }
             }
-            if parts().any(Option::is_none) {
-                // What is held back may be half of a secret.
-                cleaners[place] = Cleaner::new(&run.secrets);
+            recording.log(run, &mut seq, &text).await;
+            if was_live && !recording.trimmer.is_live() {
                 let warning = format!(
-                    "The log keeps the first {} MiB of {stream}; the rest is dropped",
-                    MAX_LOGGED_BYTES >> 20
+                    "The log keeps the first {HEAD_MIB} MiB of {}, and gets the last {TAIL_MIB} MiB when the run ends",
+                    recording.stream
                 );
                 let _ = run.note("warning", &warning, json!({})).await;
             }
         }
+        batch.clear();
     }
-    logged
+    for recording in &mut recordings {
+        let end = recording.trimmer.finish();
+        recording.log(run, &mut seq, &end).await;
+    }
+    recordings.map(|recording| recording.logged)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn wherever_the_bytes_are_cut_the_text_is_the_same() {
-        let secrets = ["sécret-long".to_owned(), "sécret".to_owned()];
-        let bytes = ["a sécret-long, ssécret 한 ".as_bytes(), b"\xFF s\xC3"].concat();
-        for size in 1..bytes.len() {
-            let mut cleaner = Cleaner::new(&secrets);
-            let text = bytes
-                .chunks(size)
-                .map(|chunk| cleaner.clean(chunk, false))
-                .collect::<String>()
-                + &cleaner.clean(b"", true);
-            assert_eq!(
-                text,
-                format!("a {SECRET_MASK}, s{SECRET_MASK} 한 \u{FFFD} s\u{FFFD}")
-            );
+impl Recording<'_> {
+    async fn log(&mut self, run: &Claimed, seq: &mut i64, mut text: &str) {
+        self.logged += text;
+        while !text.is_empty() {
+            let length = text.floor_char_boundary(MAX_CHUNK_BYTES * CHUNKS_PER_LINE);
+            let (line, rest) = text.split_at(length);
+            *seq += 1;
+            let _ = run.log(*seq, self.stream, line.into()).await;
+            text = rest;
         }
     }
 }

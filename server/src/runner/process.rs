@@ -1,215 +1,183 @@
 //! The `process` adapter.
 
-use std::fs::Permissions;
-use std::io;
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
-use std::process::{ExitStatus, Stdio};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use foldback_model::{LogStream, RunStatus};
 use foldback_service::runs::queue::Claimed;
 use foldback_service::runs::{Ending, ProcessLaunch};
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
 use serde_json::json;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
-use tokio::process::{Child, Command};
+use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::time::{sleep, timeout};
 
+use super::launcher::Place;
 use super::output::{Pipe, Sink};
-use super::{Halt, failed, halted, timed_out};
+use super::{Halt, RunnerSettings, failed, halted, timed_out};
+use crate::supervisor::{Exit, Job, Supervisor};
 
-/// A process that left the group may hold the pipes open for ever.
+/// Without a sandbox, a process that could not be killed may hold the pipes open for ever.
 const DRAIN: Duration = Duration::from_secs(2);
 const GRACE_AT_SHUTDOWN: Duration = Duration::from_secs(3);
 
 pub(super) async fn run(
     run: &Claimed,
     launch: &ProcessLaunch,
-    api_url: &str,
+    settings: &RunnerSettings,
     sink: &Sink,
     halt: Halt,
 ) -> Ending {
-    let supervised = async {
-        let scratch = tempfile::Builder::new()
-            .prefix("foldback-run-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir()?;
-        let folder = launch
-            .folder
-            .as_deref()
-            .or(run.workspace.as_deref())
-            .unwrap_or(scratch.path());
-        let mut child = command(run, launch, api_url, scratch.path())
-            .current_dir(folder)
-            .spawn()?;
-        let group = Group::of(&child, scratch.path())?;
-        let invocation =
-            json!({ "adapterType": "process", "command": launch.program, "cwd": folder });
-        let _ = run
-            .note(
-                "adapter.invoke",
-                &format!("Started {}", launch.program),
-                invocation,
-            )
-            .await;
+    supervise(run, launch, settings, sink, halt)
+        .await
+        .unwrap_or_else(|error| failed(format!("Cannot run {}: {error}", launch.program)))
+}
 
-        let (stdin, stdout, stderr) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let prompt = async {
-            if let Some(mut stdin) = stdin {
-                // A program that does not read its prompt closes the pipe.
-                let _ = stdin.write_all(run.briefing.prompt.as_bytes()).await;
-            }
-        };
-        let pipes = async {
-            tokio::join!(
-                prompt,
-                pump(stdout, LogStream::Stdout, sink),
-                pump(stderr, LogStream::Stderr, sink)
-            )
-        };
-        let ended = wait(child, group, launch, halt);
-        tokio::pin!(pipes, ended);
-        let ending = tokio::select! {
-            _ = &mut pipes => ended.await,
-            ending = &mut ended => {
-                let _ = timeout(DRAIN, pipes).await;
-                ending
-            }
-        };
-        tokio::task::spawn_blocking(move || drop(scratch));
-        ending
+async fn supervise(
+    run: &Claimed,
+    launch: &ProcessLaunch,
+    settings: &RunnerSettings,
+    sink: &Sink,
+    halt: Halt,
+) -> anyhow::Result<Ending> {
+    let sandboxed = settings.launcher.sandbox.is_some();
+    let place = settings.launcher.place(launch, run.workspace.as_deref())?;
+    let folder = launch.folder.as_ref().or(place.workspace.as_ref());
+    let job = Job {
+        program: launch.program.clone(),
+        arguments: launch.arguments.clone(),
+        variables: variables(run, launch, &settings.local_url, &place),
+        folder: folder.unwrap_or(&place.home).clone(),
+        prompt: run.briefing.prompt.clone(),
+        scratch: place.scratch.as_ref().map(|folder| folder.path().into()),
     };
-    supervised.await.unwrap_or_else(|error: io::Error| {
-        failed(format!("Cannot run {}: {error}", launch.program))
-    })
-}
+    let mut supervisor = Supervisor::start(place.command, &job).await?;
+    let message = format!("Started {}", launch.program);
+    let invocation = json!({
+        "adapterType": "process",
+        "command": launch.program,
+        "cwd": job.folder,
+        "sandboxed": sandboxed,
+    });
+    let _ = run.note("adapter.invoke", &message, invocation).await;
 
-fn command(run: &Claimed, launch: &ProcessLaunch, api_url: &str, scratch: &Path) -> Command {
-    let mut command = Command::new(&launch.program);
-    command
-        .args(&launch.arguments)
-        .env_clear()
-        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
-        .env("HOME", scratch);
-    // Ours come last, so that no setting can replace them.
-    command
-        .envs(
-            launch
-                .variables
-                .iter()
-                .filter(|(name, _)| !name.starts_with("PAPERCLIP_")),
+    let (stdout, stderr) = supervisor.take_output();
+    let pipes = async {
+        tokio::join!(
+            pump(stdout, LogStream::Stdout, sink),
+            pump(stderr, LogStream::Stderr, sink)
         )
-        .envs(&run.briefing.variables);
-    command.envs(
-        [
-            "PAPERCLIP_RUN_SCRATCH_DIR",
-            "PAPERCLIP_SCRATCH_DIR",
-            "TMPDIR",
-        ]
-        .map(|name| (name, scratch)),
-    );
-    command.envs(
-        ["PAPERCLIP_API_KEY", "PAPERCLIP_RUNTIME_TOOLS_TOKEN"].map(|name| (name, &run.token)),
-    );
-    command.env("PAPERCLIP_API_URL", api_url).env(
+    };
+    let ended = async {
+        let exit = wait(&mut supervisor, launch, halt).await;
+        supervisor.close().await;
+        match exit {
+            Ok(exit) => verdict(exit, &job, sandboxed),
+            Err(ending) => ending,
+        }
+    };
+    tokio::pin!(pipes, ended);
+    let ending = tokio::select! {
+        _ = &mut pipes => ended.await,
+        ending = &mut ended => {
+            let _ = timeout(DRAIN, pipes).await;
+            ending
+        }
+    };
+    tokio::task::spawn_blocking(move || drop(place.scratch));
+    Ok(ending)
+}
+
+fn variables(
+    run: &Claimed,
+    launch: &ProcessLaunch,
+    api_url: &str,
+    place: &Place,
+) -> BTreeMap<String, String> {
+    let mut variables = BTreeMap::new();
+    let mut set = |name: &str, value: &str| variables.insert(name.into(), value.into());
+    if let Ok(path) = std::env::var("PATH") {
+        set("PATH", &path);
+    }
+    set("HOME", &place.home.to_string_lossy());
+    for (name, value) in &launch.variables {
+        if !name.starts_with("PAPERCLIP_") {
+            set(name, value);
+        }
+    }
+    // Ours come last, so that no setting can replace them.
+    for (name, value) in &run.briefing.variables {
+        set(name, value);
+    }
+    let tmp = place.tmp.to_string_lossy();
+    set("TMPDIR", &tmp);
+    set("PAPERCLIP_SCRATCH_DIR", &tmp);
+    set("PAPERCLIP_RUN_SCRATCH_DIR", &tmp);
+    set("PAPERCLIP_API_KEY", &run.token);
+    set("PAPERCLIP_RUNTIME_TOOLS_TOKEN", &run.token);
+    set("PAPERCLIP_API_URL", api_url);
+    set(
         "PAPERCLIP_RUNTIME_TOOLS_MCP_URL",
-        format!("{api_url}/api/mcp"),
+        &format!("{api_url}/api/mcp"),
     );
-    command
-        .process_group(0)
-        .kill_on_drop(true)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    command
+    variables
 }
 
-/// Everything that the run has started. Dropping it kills them all.
-struct Group {
-    id: Pid,
-    /// Kills them and removes their scratch folder when its input closes, as it does if this server is killed.
-    _watchdog: Child,
-}
-
-impl Group {
-    fn of(leader: &Child, scratch: &Path) -> io::Result<Self> {
-        let id = Pid::from_raw(leader.id().ok_or(io::ErrorKind::NotFound)?.cast_signed());
-        let mut watchdog = Command::new("/bin/sh");
-        watchdog
-            .args([
-                "-c",
-                r#"read -r _; kill -s KILL -- "-$0"; rm -rf -- "$1""#,
-                &id.to_string(),
-            ])
-            .arg(scratch)
-            .env_clear()
-            .process_group(0)
-            .kill_on_drop(true);
-        Ok(Self {
-            id,
-            _watchdog: watchdog
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn()?,
-        })
-    }
-}
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        let _ = killpg(self.id, Signal::SIGKILL);
-    }
-}
-
+/// How the agent ended by itself, or else why it was stopped.
 async fn wait(
-    mut child: Child,
-    group: Group,
+    supervisor: &mut Supervisor,
     launch: &ProcessLaunch,
     halt: Halt,
-) -> io::Result<Ending> {
+) -> Result<Option<Exit>, Ending> {
     let limit = launch.timeout.unwrap_or(Duration::MAX);
     let ending = tokio::select! {
-        exit = child.wait() => return exit.map(verdict),
+        exit = supervisor.exit() => return Ok(exit),
         ending = halted(halt) => ending,
         () = sleep(limit) => timed_out(limit),
     };
-    let _ = killpg(group.id, Signal::SIGTERM);
+    supervisor.terminate().await;
     let grace = if ending.status == RunStatus::Interrupted {
         launch.grace.min(GRACE_AT_SHUTDOWN)
     } else {
         launch.grace
     };
-    let _ = timeout(grace, child.wait()).await;
-    Ok(ending)
+    let _ = timeout(grace, supervisor.exit()).await;
+    Err(ending)
 }
 
-fn verdict(exit: ExitStatus) -> Ending {
-    let signal = exit.signal().map(|number| {
-        Signal::try_from(number).map_or(number.to_string(), |signal| signal.to_string())
-    });
-    let mut ending = match (exit.code(), &signal) {
-        (Some(0), _) => Ending::success(),
-        (Some(code), _) => failed(format!("The process exited with code {code}")),
-        (None, signal) => failed(format!(
-            "The process was killed by {}",
-            signal.as_deref().unwrap_or("a signal")
-        )),
+fn verdict(exit: Option<Exit>, job: &Job, sandboxed: bool) -> Ending {
+    let hint = if sandboxed {
+        ". If the sandbox does not show what it needs, the operator adds that with --agent-mount"
+    } else {
+        ""
     };
-    (ending.exit_code, ending.signal) = (exit.code(), signal);
-    ending
+    match exit {
+        Some(Exit::Code(code)) => {
+            let mut ending = match code {
+                0 => Ending::success(),
+                _ => failed(format!("The process exited with code {code}")),
+            };
+            ending.exit_code = Some(code);
+            ending
+        }
+        Some(Exit::Signal(signal)) => {
+            let mut ending = failed(format!("The process was killed by {signal}"));
+            ending.signal = Some(signal);
+            ending
+        }
+        Some(Exit::NoFolder) => failed(format!(
+            "Cannot run {}: there is no folder {}{hint}",
+            job.program,
+            job.folder.display()
+        )),
+        Some(Exit::NotStarted(why)) => failed(format!("Cannot run {}: {why}{hint}", job.program)),
+        None if sandboxed => failed("The sandbox failed or was killed; the log may say why"),
+        None => failed("The process that supervised it was killed"),
+    }
 }
 
 async fn pump(source: Option<impl AsyncRead + Unpin>, stream: LogStream, sink: &Sink) {
-    let (Some(mut source), mut pipe, mut buffer) =
-        (source, Pipe::new(stream, sink), vec![0; 64 << 10])
-    else {
-        return;
-    };
+    let Some(mut source) = source else { return };
+    let pipe = Pipe::new(stream, sink);
+    let mut buffer = vec![0; 64 << 10];
     while let Ok(length @ 1..) = source.read(&mut buffer).await {
         pipe.write(&buffer[..length]).await;
     }

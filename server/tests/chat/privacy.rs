@@ -85,10 +85,8 @@ async fn a_direct_message_is_checked_at_each_attempt(pool: PgPool) {
     send(owner, &task, to_maya.clone()).await;
     office.drain().await;
     let message = office.mock.take().remove(0).body;
-    assert!(
-        message["channel"] == "UMAYA" && message["text"].text().contains("Secret"),
-        "{message}"
-    );
+    assert_eq!(message["channel"], "UMAYA");
+    assert!(message["text"].text().contains("ACM-1"), "{message}");
 
     office.mock.will_answer(StatusCode::BAD_GATEWAY);
     send(owner, &task, to_maya.clone()).await;
@@ -109,6 +107,36 @@ async fn a_direct_message_is_checked_at_each_attempt(pool: PgPool) {
         .is(200);
     assert_eq!(office.drain().await[4]["status"], "withheld");
     assert!(office.mock.take().is_empty());
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_direct_message_about_private_work_holds_only_its_identifier_and_a_link(pool: PgPool) {
+    let office = Office::new(pool).await;
+    let owner = &office.acme.owner;
+    office.link(owner, "UOWNER").await;
+    for (visibility, has_text) in [("private", false), ("open", true)] {
+        let fields = json!({ "title": "Zebra title", "description": "Zebra plan", "visibility": visibility });
+        let task = owner.task(fields).await;
+        let identifier = owner.get(&format!("issues/{task}")).await.is(200)["identifier"].take();
+        let comments = format!("issues/{task}/comments");
+        let comment = owner
+            .post(&comments, json!({ "body": "Zebra remark" }))
+            .await
+            .is(201);
+        let mut to_owner = json!({ "receiverId": office.slack, "recipientUserIds": [owner.id] });
+        send(owner, &task, to_owner.clone()).await;
+        to_owner["commentId"] = comment["id"].clone();
+        send(owner, &task, to_owner).await;
+        office.drain().await;
+
+        let link = format!("https://foldback.test/issues/{}", identifier.text());
+        let messages = office.mock.take();
+        assert_eq!(messages.len(), 2);
+        for message in messages {
+            assert!(message.text.contains(&link), "{}", message.text);
+            assert_eq!(message.text.contains("Zebra"), has_text, "{}", message.text);
+        }
+    }
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]

@@ -1,8 +1,10 @@
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::Path;
 
 use foldback_testkit::{Json, PgPool, drop_schema};
 
+use crate::local_agent::{LocalAgent, only_workspace, write_program};
 use crate::server::{Server, foldback};
 use crate::{assert_refused, enrol, owner, printed, serve, url_of};
 
@@ -99,7 +101,7 @@ async fn a_backup_of_a_running_server_restores_whole_into_either_kind_of_databas
 }
 
 #[test]
-fn damage_is_named_and_leaves_nothing_half_done() {
+fn damage_to_a_backup_is_named_and_leaves_nothing_half_done() {
     let root = tempfile::tempdir().unwrap();
     let [data, target, saved] = ["data", "target", "saved"].map(|name| root.path().join(name));
     let run = |folder, command| foldback(folder).arg(command).arg(&saved).output().unwrap();
@@ -113,10 +115,6 @@ fn damage_is_named_and_leaves_nothing_half_done() {
         "files/{}",
         server.upload(&tasks, &key, "true").1["id"].text()
     );
-    fs::write(data.join(&file), "fake").unwrap();
-    assert_refused(&run(&data, "backup"), "is damaged");
-    assert_eq!(saved.read_dir().unwrap().count(), 0);
-    fs::write(data.join(&file), "true").unwrap();
     assert!(run(&data, "backup").status.success());
 
     for (name, cause) in [
@@ -172,4 +170,78 @@ async fn a_backup_goes_back_only_into_the_schema_that_it_came_from(pool: PgPool)
         server.call("POST", &tasks, &key, r#"{"title": "Next"}"#).0,
         201
     );
+}
+
+#[test]
+fn a_backup_finishes_without_its_bad_files_names_them_and_restores() {
+    let root = tempfile::tempdir().unwrap();
+    let [data, target, saved] = ["data", "target", "saved"].map(|name| root.path().join(name));
+    let server = serve(&data);
+    let (key, tasks) = owner(&data);
+    server.call("POST", &tasks, &key, r#"{"title": "Kept"}"#);
+    let [missing, damaged, sound] =
+        ["one", "two", "three"].map(|text| server.upload(&tasks, &key, text).1);
+    fs::remove_file(data.join("files").join(missing["id"].text())).unwrap();
+    fs::write(data.join("files").join(damaged["id"].text()), "owt").unwrap();
+
+    let backup = foldback(&data).arg("backup").arg(&saved).output().unwrap();
+    let restore = printed(foldback(&target).arg("restore").arg(&saved));
+    for (file, fault) in [(&missing, "missing"), (&damaged, "damaged")] {
+        let line = format!("the file {} is {fault}", file["id"].text());
+        assert_refused(&backup, &line);
+        assert!(restore.contains(&line), "{restore}");
+    }
+    assert_refused(&backup, "lacks 2 of its files");
+    assert_eq!(serve(&target).download(&sound, &key), b"three");
+}
+
+#[test]
+fn a_backup_holds_workspaces_and_follows_no_link_out_of_one() {
+    let root = tempfile::tempdir().unwrap();
+    let [data, target, saved] = ["data", "target", "saved"].map(|name| root.path().join(name));
+    let script = root.path().join("agent.sh");
+    let work = "#!/bin/sh
+        set -e
+        mkdir -p src/empty
+        echo draft > src/notes
+        chmod 4750 src/notes
+        ln -s ../../secret.key key
+        ln -s ../../files files
+        mkfifo pipe
+        truncate --size 64M sparse";
+    write_program(&script, work);
+    let agent = LocalAgent::serve(&mut foldback(&data), &data, script.to_str().unwrap());
+    assert_eq!(agent.run()["status"], "succeeded");
+
+    printed(foldback(&data).arg("backup").arg(&saved));
+    printed(foldback(&target).arg("restore").arg(&saved));
+    let original = only_workspace(&data);
+    let modified = |workspace: &Path| workspace.join("src/notes").metadata().unwrap().mtime_nsec();
+    for copy in [only_workspace(&saved), only_workspace(&target)] {
+        assert_eq!(copy.file_name(), original.file_name());
+        assert_eq!(fs::read(copy.join("src/notes")).unwrap(), b"draft\n");
+        assert_eq!(
+            copy.join("src/notes").metadata().unwrap().mode() & 0o7777,
+            0o750
+        );
+        assert_eq!(modified(&copy), modified(&original));
+        assert!(copy.join("src/empty").is_dir());
+        assert_eq!(
+            copy.join("key").read_link().unwrap(),
+            Path::new("../../secret.key")
+        );
+        assert!(copy.join("files").is_symlink());
+        assert!(!copy.join("pipe").exists());
+        let sparse = copy.join("sparse").metadata().unwrap();
+        assert_eq!(sparse.len(), 64 << 20);
+        assert!(sparse.blocks() < 100);
+    }
+
+    let too_deep = original.join("d/".repeat(250));
+    fs::create_dir_all(too_deep).unwrap();
+    let again = root.path().join("again");
+    let backup = foldback(&data).arg("backup").arg(&again).output().unwrap();
+    assert_refused(&backup, "nested too deeply");
+    assert!(only_workspace(&again).join("src/notes").exists());
+    assert!(again.join("backup.json").exists());
 }

@@ -1,58 +1,91 @@
+//! However a run ends, nothing that it started lives on.
+
 use std::fs;
 use std::path::Path;
 
+use foldback_testkit::Json;
 use nix::sys::signal::Signal;
 
-use crate::owner;
-use crate::server::{Server, eventually, foldback};
+use crate::local_agent::{LocalAgent, START_HELPER, helper_lives, only_workspace, write_program};
+use crate::serve;
+use crate::server::{eventually, foldback};
+
+/// Its script starts a helper, and then does `rest`. The data is in `root/data`.
+fn agent_with_helper(root: &Path, no_sandbox: &str, rest: &str) -> LocalAgent {
+    let script = root.join("agent.sh");
+    write_program(&script, &format!("#!/bin/sh\n{START_HELPER}\n{rest}"));
+    let data = root.join("data");
+    let mut command = foldback(&data);
+    command.env("FOLDBACK_NO_SANDBOX", no_sandbox);
+    LocalAgent::serve(&mut command, &data, script.to_str().unwrap())
+}
 
 #[test]
-fn after_a_crash_a_run_is_interrupted_its_process_is_gone_and_its_task_is_free() {
-    let folder = tempfile::tempdir().unwrap();
-    let pid_file = folder.path().join("agent.pid");
-    let command = format!(
-        "slow = sh -c 'ls -ld $TMPDIR > \"{0}.scratch\"; echo $$ > \"{0}\"; exec sleep 600'",
-        pid_file.display()
-    );
-    let serve =
-        || Server::start(foldback(folder.path()).args(["serve", "--agent-command", &command]));
-    let (mut server, (key, tasks)) = (serve(), owner(folder.path()));
-    let agent = server.hire(
-        &tasks,
-        &key,
-        r#"{"name": "Slow", "adapterConfig": {"command": "slow"}}"#,
-    );
-    server.call(
-        "POST",
-        &tasks,
-        &key,
-        &format!(r#"{{"title": "Long", "assigneeAgentId": "{agent}"}}"#),
-    );
-    eventually("started", || {
-        fs::read_to_string(&pid_file).is_ok_and(|pid| pid.ends_with('\n'))
-    });
-    let process = format!(
-        "/proc/{}/exe",
-        fs::read_to_string(&pid_file).unwrap().trim()
-    );
+fn a_helper_in_its_own_session_dies_when_the_agent_exits() {
+    for no_sandbox in ["false", "true"] {
+        let root = tempfile::tempdir().unwrap();
+        let agent = agent_with_helper(root.path(), no_sandbox, "flock -n held true || echo held");
+        assert_eq!(agent.output(), "held\n");
+        assert!(!helper_lives(&only_workspace(&root.path().join("data"))));
+    }
+}
 
-    server.signal(Signal::SIGKILL);
-    server.wait();
-    eventually("lost the process", || {
-        Path::new(&process).read_link().is_err()
-    });
-    let listing = fs::read_to_string(pid_file.with_extension("pid.scratch")).unwrap();
+#[test]
+fn a_cancelled_agent_gets_sigterm_and_time_to_act_on_it() {
+    let rest = "trap 'sleep 0.2; echo saved; exit' TERM; echo working; sleep 600 & wait";
+    for no_sandbox in ["false", "true"] {
+        let root = tempfile::tempdir().unwrap();
+        let agent = agent_with_helper(root.path(), no_sandbox, rest);
+        let run = agent.start();
+        agent.await_log(&run, "working");
+        let workspace = only_workspace(&root.path().join("data"));
+        assert!(helper_lives(&workspace));
+
+        let cancel = format!("/api/{run}/cancel");
+        assert_eq!(agent.server.call("POST", &cancel, &agent.key, "{}").0, 200);
+        agent.await_log(&run, "saved");
+        eventually("lost the helper", || !helper_lives(&workspace));
+    }
+}
+
+#[test]
+fn after_a_crash_a_run_is_interrupted_its_processes_are_gone_and_its_task_is_free() {
+    let root = tempfile::tempdir().unwrap();
+    let data = root.path().join("data");
+    let mut agent = agent_with_helper(root.path(), "false", "echo working; sleep 600");
+    let run = agent.start();
+    agent.await_log(&run, "working");
+    let workspace = only_workspace(&data);
+    assert!(helper_lives(&workspace));
+
+    agent.server.signal(Signal::SIGKILL);
+    agent.server.wait();
+    eventually("lost the helper", || !helper_lives(&workspace));
+
+    agent.server = serve(&data);
+    assert_eq!(agent.ended(&run)["status"].text(), "interrupted");
+    let task = agent.get("issues/ACM-1");
+    assert_eq!(task["status"], "todo");
+    assert!(task["checkoutRunId"].is_null(), "{task}");
+}
+
+#[test]
+fn without_a_sandbox_a_crash_leaves_no_process_and_no_scratch_folder() {
+    let root = tempfile::tempdir().unwrap();
+    let data = root.path().join("data");
+    let rest = "ls -ld $TMPDIR > scratch; echo working; sleep 600";
+    let mut agent = agent_with_helper(root.path(), "true", rest);
+    agent.await_log(&agent.start(), "working");
+    let workspace = only_workspace(&data);
+    let listing = fs::read_to_string(workspace.join("scratch")).unwrap();
     assert!(listing.starts_with("drwx------"), "{listing}");
-    eventually("lost the scratch folder", || {
-        !Path::new(listing.split_whitespace().last().unwrap()).exists()
-    });
-    let server = serve();
-    eventually("interrupted", || {
-        server.call("GET", "/api/issues/ACM-1/runs", &key, "").1[0]["status"] == "interrupted"
-    });
-    let (_, task) = server.call("GET", "/api/issues/ACM-1", &key, "");
-    assert!(
-        task["status"] == "todo" && task["checkoutRunId"].is_null(),
-        "{task}"
-    );
+    let scratch = Path::new(listing.split_whitespace().last().unwrap());
+    assert!(scratch.exists());
+
+    agent.server.signal(Signal::SIGKILL);
+    agent.server.wait();
+    eventually("lost the helper", || !helper_lives(&workspace));
+    eventually("lost the scratch folder", || !scratch.exists());
+    // This stops the PostgreSQL that the killed server left.
+    drop(serve(&data));
 }

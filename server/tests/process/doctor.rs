@@ -23,7 +23,7 @@ async fn the_doctor_names_what_is_wrong_and_no_private_text(pool: PgPool) {
         let report = String::from_utf8(output.stdout).unwrap();
         assert_eq!(
             (report.lines().count(), output.status.success()),
-            (10, !report.contains("FAIL")),
+            (11, !report.contains("FAIL")),
             "{report}"
         );
         Vec::from_iter(

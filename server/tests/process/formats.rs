@@ -7,11 +7,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use foldback_testkit::{Json, Value, json};
+use foldback_testkit::{Json, PgPool, Value, drop_schema, json};
 use sha2::{Digest, Sha256};
 
-use crate::server::{Server, foldback};
-use crate::{printed, serve};
+use crate::server::{Server, eventually, foldback};
+use crate::{printed, serve, url_of};
 
 const TASK_FIELDS: [&str; 13] = [
     "id",
@@ -50,11 +50,7 @@ fn format_1_shows_each_person_what_they_saw() {
     assert_eq!(every_task.len(), 10);
 
     for (name, person) in people {
-        let reader = Reader {
-            server: &server,
-            key: person["token"].text(),
-            company: format!("companies/{}", person["company"].text()),
-        };
+        let reader = Reader::new(&server, person);
         let mut seen = reader.tasks();
         seen["projects"] = reader.projects();
         if person["kind"] == "user" {
@@ -70,6 +66,90 @@ fn format_1_shows_each_person_what_they_saw() {
     }
 }
 
+/// Restores format 1 into the test's database, adds to it with SQL, and starts this build on it.
+async fn upgraded(pool: &PgPool, data: &Path, addition: &'static str) -> Server {
+    drop_schema(pool).await;
+    let command = |name| {
+        let mut command = foldback(data);
+        command.env("DATABASE_URL", url_of(pool)).arg(name);
+        command
+    };
+    printed(command("restore").arg("tests/formats/1/backup"));
+    sqlx::raw_sql(addition).execute(pool).await.unwrap();
+    let agent_command = "echo=sh -c 'echo the-old-clear-key'";
+    Server::start(command("serve").args(["--agent-command", agent_command]))
+}
+
+fn person(name: &str) -> Value {
+    let people = fs::read("tests/formats/1/people.json").unwrap();
+    serde_json::from_slice::<Value>(&people).unwrap()[name].take()
+}
+
+#[sqlx::test(migrations = false)]
+async fn a_status_card_of_format_1_becomes_its_makers_alone(pool: PgPool) {
+    let data = tempfile::tempdir().unwrap();
+    let addition = "
+        INSERT INTO status_cards (id, company_id, title, interest_prompt, queries, responsible_user_id)
+        SELECT gen_random_uuid(), company_id, 'The merger', 'merger', '[]', changed_by_user_id
+        FROM agent_config_revisions WHERE revision_number = 1";
+    let server = upgraded(&pool, data.path(), addition).await;
+    for (name, titles) in [
+        ("ann", vec!["The merger"]),
+        ("bob", vec![]),
+        ("agent", vec![]),
+    ] {
+        let person = person(name);
+        let reader = Reader::new(&server, &person);
+        let cards = reader.get(&format!("{}/status-cards", reader.company));
+        assert_eq!(cards.each("title"), titles, "for {name}");
+    }
+}
+
+#[sqlx::test(migrations = false)]
+async fn an_api_key_that_format_1_kept_in_clear_is_encrypted_and_its_agent_stays_trusted(
+    pool: PgPool,
+) {
+    let data = tempfile::tempdir().unwrap();
+    let addition = r#"
+        ALTER TABLE agent_config_revisions DISABLE TRIGGER agent_config_revisions_stand;
+        UPDATE agent_config_revisions SET
+            before_snapshot = jsonb_set(before_snapshot, '{adapterConfig,apiKey}', '"the-old-clear-key"'),
+            after_snapshot = jsonb_set(after_snapshot, '{adapterConfig,apiKey}', '"the-old-clear-key"');
+        UPDATE agents SET adapter_config = jsonb_set(adapter_config, '{apiKey}', '"the-old-clear-key"');
+        UPDATE approvals SET payload = jsonb_set(payload, '{adapterConfig,apiKey}', '"the-old-clear-key"');
+        SET CONSTRAINTS ALL IMMEDIATE;
+        ALTER TABLE agent_config_revisions ENABLE TRIGGER agent_config_revisions_stand"#;
+    let server = upgraded(&pool, data.path(), addition).await;
+
+    let stored = "
+        SELECT adapter_config::text FROM agents
+        UNION ALL SELECT before_snapshot::text FROM agent_config_revisions WHERE revision_number > 1
+        UNION ALL SELECT after_snapshot::text FROM agent_config_revisions
+        UNION ALL SELECT payload::text FROM approvals WHERE hired_agent_id IS NOT NULL
+        UNION ALL SELECT steering::text FROM agent_trust";
+    let stored: Vec<String> = sqlx::query_scalar(stored).fetch_all(&pool).await.unwrap();
+    assert_eq!(stored.len(), 8);
+    for config in stored {
+        assert!(config.contains("apiKey"), "{config}");
+        assert!(!config.contains("the-old-clear-key"), "{config}");
+    }
+
+    let ann = person("ann");
+    let ann = Reader::new(&server, &ann);
+    let agent = person("agent");
+    let path = format!("agents/{}", agent["id"].text());
+    assert_eq!(ann.get(&path)["adapterConfig"]["apiKey"], "***REDACTED***");
+    assert_eq!(ann.get(&format!("{path}/trust"))["suspended"], false);
+    let task = Reader::new(&server, &agent).get("issues/SAM-10");
+    assert_eq!(task["visibility"], "private");
+
+    // The command prints the key, which is masked only if the server can still decrypt it.
+    let (_, run) = server.call("POST", &format!("/api/{path}/wakeup"), ann.key, "{}");
+    let run = format!("heartbeat-runs/{}", run["id"].text());
+    eventually("ended", || !ann.get(&run)["finishedAt"].is_null());
+    assert_eq!(ann.get(&run)["stdoutExcerpt"], "***REDACTED***\n");
+}
+
 /// For each item, an array of these fields.
 fn columns(items: &[Value], fields: &[&str]) -> Value {
     let row = |item: &Value| Value::from_iter(fields.iter().map(|field| item[field].clone()));
@@ -83,7 +163,15 @@ struct Reader<'a> {
     company: String,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(server: &'a Server, person: &'a Value) -> Self {
+        Self {
+            server,
+            key: person["token"].text(),
+            company: format!("companies/{}", person["company"].text()),
+        }
+    }
+
     fn ask(&self, path: &str) -> (u16, Value) {
         self.server
             .call("GET", &format!("/api/{path}"), self.key, "")

@@ -12,10 +12,12 @@ mod doctor;
 mod faults;
 mod formats;
 mod inspection;
+mod local_agent;
 mod nodes;
 mod observing;
 mod peers;
 mod privacy_mode;
+mod sandbox;
 mod server;
 
 use std::fs;

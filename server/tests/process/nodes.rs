@@ -24,6 +24,8 @@ async fn two_servers_share_a_database(pool: PgPool) {
         );
         command
             .env("FOLDBACK_AGENT_COMMAND", note)
+            // So that the agents can write to one file.
+            .env("FOLDBACK_NO_SANDBOX", "true")
             .env("FOLDBACK_MAX_RUNS", "1");
         command
     };

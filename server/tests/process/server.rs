@@ -20,6 +20,12 @@ pub fn foldback(data_dir: &Path) -> Command {
     command
 }
 
+/// A variable that the command has been given.
+pub fn setting(command: &Command, name: &str) -> Option<String> {
+    let (_, value) = command.get_envs().find(|(given, _)| *given == name)?;
+    Some(value?.to_str()?.into())
+}
+
 pub fn add_user(data_dir: &Path, email: &str, role: &str, password: &str) -> Output {
     let mut command = foldback(data_dir);
     command.args([
@@ -86,6 +92,8 @@ pub struct Server {
 
 impl Server {
     pub fn start(command: &mut Command) -> Self {
+        let listen = setting(command, "FOLDBACK_LISTEN");
+        let fixed_address = listen.filter(|address| !address.ends_with(":0"));
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
         let mut server = Self {
@@ -96,7 +104,7 @@ impl Server {
         loop {
             let line = lines.next().expect("the server exited").unwrap();
             if let Some((_, address)) = line.split_once(" is ready at http://") {
-                server.address = address.into();
+                server.address = fixed_address.unwrap_or(address.into());
                 return server;
             }
             server.greeting += &(line + "\n");
@@ -174,6 +182,10 @@ impl Server {
         );
         assert_eq!(self.call("POST", &approval, key, "{}").0, 200);
         hire["agent"]["id"].as_str().unwrap().into()
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.id()
     }
 
     pub fn signal(&self, signal: Signal) {

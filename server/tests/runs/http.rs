@@ -117,3 +117,24 @@ async fn runs_that_wait_after_202_leave_the_servers_slots_to_others(pool: PgPool
     }
     bench.runner.stop().await;
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_secrets_of_a_payload_template_reach_the_endpoint_in_clear(pool: PgPool) {
+    let (origin, mut requests) = mock_agent().await;
+    let bench = Bench::new(pool, |policy| policy.origins.extend([origin.clone()])).await;
+    let template = json!({
+        "env": { "TOKEN": "hunter2-env" },
+        "apiKey": "hunter2-top",
+        "model": { "apiKey": "hunter2-nested" },
+    });
+    let config = json!({ "url": format!("{origin}/200"), "payloadTemplate": template });
+    assert_eq!(bench.outcome("http", config).await["status"], "succeeded");
+
+    let request = requests.recv().await.unwrap();
+    for field in ["env", "apiKey", "model"] {
+        assert_eq!(request[field], template[field]);
+    }
+    assert!(request["paperclipRuntimeTools"]["bearerToken"].is_string());
+    assert!(!bench.acme.app.dump().await.contains("hunter2"));
+    bench.runner.stop().await;
+}

@@ -7,26 +7,40 @@
 mod http;
 mod process;
 
-use foldback::Runner;
+use foldback::{Launcher, Runner, RunnerSettings, Sandbox};
 use foldback_service::runs::LaunchPolicy;
 use foldback_testkit::*;
+use tempfile::TempDir;
 
 struct Bench {
     acme: Company,
     runner: Runner,
+    data_dir: TempDir,
 }
 
 impl Bench {
     async fn new(pool: PgPool, allow: impl FnOnce(&mut LaunchPolicy)) -> Self {
-        let app = App::configured(pool, foldback::app, |settings| allow(&mut settings.launch));
-        let runner = Runner::start(
-            app.service.clone(),
-            &format!("http://{}", app.listen().await),
-            4,
-        );
+        let data_dir = tempfile::tempdir().unwrap();
+        let sandbox = Sandbox::new(data_dir.path(), None, &[]).unwrap();
+        let app = App::configured(pool, foldback::app, |settings| {
+            settings.workspaces = data_dir.path().join("workspaces");
+            allow(&mut settings.launch);
+        });
+        let url = format!("http://{}", app.listen().await);
+        let settings = RunnerSettings {
+            public_url: url.clone(),
+            local_url: url,
+            max_runs: 4,
+            launcher: Launcher {
+                supervisor: env!("CARGO_BIN_EXE_foldback").into(),
+                sandbox: Some(sandbox),
+            },
+        };
+        let runner = Runner::start(app.service.clone(), settings);
         Self {
             acme: app.company("Acme").await,
             runner,
+            data_dir,
         }
     }
 

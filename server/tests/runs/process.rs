@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::fs::File;
 
 use foldback_testkit::*;
 
@@ -9,7 +9,8 @@ async fn one_agent_reads_each_persons_private_task_only_for_that_person(pool: Pg
     let script = r#"for task in ACM-1 ACM-2; do
         curl --silent --noproxy '*' --header "Authorization: Bearer $PAPERCLIP_API_KEY" "$PAPERCLIP_API_URL/api/issues/$task"
     done"#;
-    let Bench { acme, runner } = Bench::with_script(pool, script).await;
+    let bench = Bench::with_script(pool, script).await;
+    let acme = &bench.acme;
     let agent = acme
         .hire(json!({ "name": "Shared", "adapterConfig": { "command": "script" } }))
         .await;
@@ -43,7 +44,7 @@ async fn one_agent_reads_each_persons_private_task_only_for_that_person(pool: Pg
             .await
             .fails(404, "File not found");
     }
-    runner.stop().await;
+    bench.runner.stop().await;
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -132,35 +133,66 @@ async fn each_way_of_failing_has_a_clear_result(pool: PgPool) {
         bench.acme.owner.get("C/attention").await.is(200)["countsBySourceKind"],
         json!({ "agent_error_alert": 5, "failed_run": 5 })
     );
+    bench.runner.stop().await;
+}
 
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_exit_code_is_told_from_a_signal(pool: PgPool) {
+    let bench = Bench::new(pool, |policy| policy.trusted = true).await;
+    for (script, code, signal) in [
+        ("exit 137", json!(137), json!(null)),
+        ("kill -KILL $$", json!(null), json!("SIGKILL")),
+        ("kill -40 $$", json!(null), json!("SIGRT")),
+    ] {
+        let config = json!({ "command": "sh", "args": ["-c", script] });
+        let run = bench.outcome("process", config).await;
+        assert_eq!([&run["exitCode"], &run["signal"]], [&code, &signal]);
+    }
+    bench.runner.stop().await;
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_long_log_keeps_its_start_and_its_end(pool: PgPool) {
+    // The token lies across each cut: four bytes before the first 4 MiB end, and four into the last MiB.
+    let script = r#"printf 'a\377\000b' >&2
+        yes | head -c 4194300; printf %s "$PAPERCLIP_API_KEY"
+        yes | head -c 50000000
+        printf %s "$PAPERCLIP_API_KEY"; yes | head -c 1048558; echo 'The answer: 7'
+        echo last >&2"#;
+    let bench = Bench::with_script(pool, script).await;
     let run = bench
-        .outcome(
-            "process",
-            shell(r"printf 'a\377\000b' >&2; yes | head -c 50000000; echo last >&2"),
-        )
+        .outcome("process", json!({ "command": "script" }))
         .await;
-    let (owner, id) = (&bench.acme.owner, run["id"].text());
-    assert_eq!(
-        (
-            log(owner, id, "stderr").await,
-            log(owner, id, "stdout").await.len()
-        ),
-        ("a\u{FFFD}\0blast\n".into(), 4 << 20)
-    );
-    assert!(
-        owner
-            .get(&format!("heartbeat-runs/{id}/events"))
-            .await
-            .text
-            .contains("the rest is dropped")
-    );
-    assert_eq!(
-        owner
-            .get(&format!("heartbeat-runs/{id}/transcript"))
-            .await
-            .is(200)["truncated"],
-        true
-    );
+    let owner = &bench.acme.owner;
+    let id = run["id"].text();
+
+    let stdout = log(owner, id, "stdout").await;
+    let remarks = Vec::from_iter(stdout.lines().filter(|line| !["y", ""].contains(line)));
+    assert_eq!(remarks.len(), 2, "{remarks:?}");
+    assert!(remarks[0].ends_with(" bytes are left out]"), "{remarks:?}");
+    assert_eq!(remarks[1], "The answer: 7");
+    assert_eq!(stdout.matches("y\n").count(), (4_194_300 + 1_048_558) / 2);
+    assert!(run["stdoutExcerpt"].text().ends_with("The answer: 7\n"));
+    assert!(owner.get(run["responsePath"].text()).await.text == stdout);
+    assert_eq!(log(owner, id, "stderr").await, "a\u{FFFD}\0blast\n");
+
+    let events = owner.get(&format!("heartbeat-runs/{id}/events")).await;
+    assert!(events.text.contains("the last 1 MiB"));
+    let transcript = owner.get(&format!("heartbeat-runs/{id}/transcript")).await;
+    assert!(transcript.text.contains("The answer: 7"));
+    assert_eq!(transcript.is(200)["truncated"], true);
+    bench.runner.stop().await;
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_secret_with_a_quote_is_masked_in_a_json_line(pool: PgPool) {
+    let bench = Bench::new(pool, |policy| policy.trusted = true).await;
+    let script = r#"printf '{"token": "%s"}' "$(printf %s "$TOKEN" | sed 's/["\\]/\\&/g')""#;
+    let env = json!({ "TOKEN": r#"hun"ter\2"# });
+    let config = json!({ "command": "sh", "args": ["-c", script], "env": env });
+    let run = bench.outcome("process", config).await;
+    let stdout = log(&bench.acme.owner, run["id"].text(), "stdout").await;
+    assert_eq!(stdout, r#"{"token": "***REDACTED***"}"#);
     bench.runner.stop().await;
 }
 
@@ -181,42 +213,41 @@ async fn a_command_that_the_operator_did_not_name_is_not_run(pool: PgPool) {
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn cancelling_and_stopping_end_the_whole_process_group(pool: PgPool) {
-    let bench = Bench::with_script(
-        pool,
-        "sh -c 'trap \"\" TERM; echo $$; exec sleep 600' & wait",
-    )
-    .await;
-    let owner = bench.acme.owner.clone();
-    let config = json!({ "command": "script" });
-    let ids = [
-        bench.start("process", config.clone()).await,
-        bench.start("process", config).await,
-    ];
-    let mut grandchildren = Vec::new();
-    for id in &ids {
-        grandchildren.push(
-            eventually("printed", async || {
-                log(&owner, id, "stdout").await.trim().parse::<u32>().ok()
-            })
-            .await,
-        );
-    }
-    // An orphan that nobody has reaped has no executable.
-    let gone = async |pid: u32| {
-        eventually("ended", async || {
-            Path::new(&format!("/proc/{pid}/exe")).read_link().err()
+async fn cancelling_and_stopping_kill_an_agent_that_ignores_sigterm(pool: PgPool) {
+    // The lock is free again only when every process has ended.
+    let script = "trap '' TERM; flock held sh -c 'echo holding; exec sleep 600' & wait";
+    let bench = Bench::with_script(pool, script).await;
+    let owner = &bench.acme.owner;
+    let config = json!({ "command": "script", "graceSec": 0.1 });
+    let agent = bench
+        .acme
+        .hire(json!({ "name": "Agent", "adapterConfig": config }))
+        .await;
+    let mut ids = Vec::new();
+    for _ in 0..2 {
+        let task = owner.task(json!({})).await;
+        let id = owner.wake(&agent, Some(&task)).await["id"]
+            .text()
+            .to_owned();
+        eventually("locked", async || {
+            log(owner, &id, "stdout").await.find("holding")
         })
-        .await
+        .await;
+        ids.push(id);
+    }
+    let workspaces = bench.data_dir.path().join("workspaces");
+    let living = || {
+        let folders = workspaces.read_dir().unwrap();
+        let locks = folders.map(|folder| File::open(folder.unwrap().path().join("held")).unwrap());
+        locks.filter(|lock| lock.try_lock().is_err()).count()
     };
+    assert_eq!(living(), 2);
 
-    owner
-        .post(&format!("heartbeat-runs/{}/cancel", ids[0]), json!({}))
-        .await
-        .is(200);
-    gone(grandchildren[0]).await;
+    let cancel = format!("heartbeat-runs/{}/cancel", ids[0]);
+    owner.post(&cancel, json!({})).await.is(200);
+    eventually("killed", async || (living() == 1).then_some(())).await;
     bench.runner.stop().await;
-    gone(grandchildren[1]).await;
+    assert_eq!(living(), 0);
     assert_eq!(
         owner.get("C/heartbeat-runs").await.is(200).each("status"),
         ["interrupted", "cancelled"]

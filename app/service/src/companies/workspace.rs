@@ -6,6 +6,7 @@ use foldback_model::{
 
 use crate::Caller;
 use crate::access::{Need, unfiltered};
+use crate::runs::SandboxState;
 
 pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Workspace> {
     let user = caller.person()?.clone();
@@ -74,5 +75,6 @@ pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Wo
         badges,
         waiting,
         privacy_mode,
+        sandbox_off: caller.settings().launch.sandbox == SandboxState::Off,
     })
 }

@@ -19,19 +19,46 @@ pub struct StoredFile {
 impl StoredFile {
     /// Fails at the first file that is missing, or is not what was uploaded.
     pub async fn copy_all(files: &[Self], from: &FileStore, to: &FileStore) -> anyhow::Result<()> {
-        let copy = async |Self { id, sha256 }: &Self| {
-            let copied = from
-                .copy_to(to, *id)
-                .await
-                .with_context(|| format!("cannot copy the file {id}"))?;
-            ensure!(copied == *sha256, "the file {id} is damaged");
-            Ok(())
-        };
         stream::iter(files)
-            .map(copy)
+            .map(|file| file.copy(from, to))
             .buffer_unordered(FILES_AT_ONCE)
             .try_collect()
             .await
+    }
+
+    /// Returns the files that were copied whole, and a line about each other one. It fails only if a store does.
+    pub async fn copy_sound(
+        files: Vec<Self>,
+        from: &FileStore,
+        to: &FileStore,
+    ) -> anyhow::Result<(Vec<Self>, Vec<String>)> {
+        let mut copies = stream::iter(files)
+            .map(async |file| (file.copy(from, to).await, file))
+            .buffered(FILES_AT_ONCE);
+        let mut sound = Vec::new();
+        let mut failed = Vec::new();
+        while let Some((outcome, file)) = copies.next().await {
+            let Err(error) = outcome else {
+                sound.push(file);
+                continue;
+            };
+            to.try_writing().await?;
+            failed.push(match from.size(file.id).await? {
+                None => format!("the file {} is missing", file.id),
+                Some(_) => format!("{error:#}"),
+            });
+        }
+        Ok((sound, failed))
+    }
+
+    async fn copy(&self, from: &FileStore, to: &FileStore) -> anyhow::Result<()> {
+        let id = self.id;
+        let sha256 = from
+            .copy_to(to, id)
+            .await
+            .with_context(|| format!("cannot copy the file {id}"))?;
+        ensure!(sha256 == self.sha256, "the file {id} is damaged");
+        Ok(())
     }
 }
 

@@ -29,6 +29,18 @@ pub struct LaunchPolicy {
     pub origins: BTreeSet<String>,
     /// Lifts the limits on commands and variables.
     pub trusted: bool,
+    pub sandbox: SandboxState,
+}
+
+/// What the server found of the sandbox when it started.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum SandboxState {
+    #[default]
+    On,
+    /// By the operator's choice.
+    Off,
+    /// No local agent may start. It holds the cause and the cure.
+    Broken(String),
 }
 
 pub enum Launch {
@@ -40,6 +52,8 @@ pub enum Launch {
 pub struct ProcessLaunch {
     pub program: String,
     pub arguments: Vec<String>,
+    /// Those of them that the operator wrote. The sandbox shows the files that they name.
+    pub operator_arguments: Vec<String>,
     pub folder: Option<PathBuf>,
     pub variables: BTreeMap<String, String>,
     pub timeout: Option<Duration>,
@@ -144,6 +158,10 @@ impl LaunchPolicy {
                 ));
             }
         };
+        if let SandboxState::Broken(problem) = &self.sandbox {
+            return Err(problem.clone());
+        }
+        let operator_arguments = line.iter().skip(1).cloned().collect();
         let arguments: Vec<_> = config["args"]
             .as_array()
             .into_iter()
@@ -179,6 +197,7 @@ impl LaunchPolicy {
         let launch = ProcessLaunch {
             program: line.first().cloned().unwrap_or_default(),
             arguments: line.into_iter().skip(1).collect(),
+            operator_arguments,
             folder: folder.filter(|_| self.trusted),
             variables,
             timeout: seconds(&config["timeoutSec"], 1.0),

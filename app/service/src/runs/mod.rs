@@ -23,7 +23,7 @@ use foldback_model::{
     ApiResult, Choice, IssuePath, Limit, ListOnIssue, ListRuns, Offset, RecordPath, Run, RunIssue,
     RunStatus,
 };
-pub use launch::{HttpLaunch, Launch, LaunchPolicy, ProcessLaunch};
+pub use launch::{HttpLaunch, Launch, LaunchPolicy, ProcessLaunch, SandboxState};
 pub(crate) use log::log_lines;
 pub use log::{get_run_log, get_run_transcript};
 pub use records::list_run_events;

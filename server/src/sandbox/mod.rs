@@ -1,0 +1,197 @@
+//! The bubblewrap sandbox of local agents. It shares the host's network, and nothing else that a [`View`] does not show.
+
+mod database;
+mod flags;
+mod program;
+mod view;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+pub use flags::SandboxFlags;
+use foldback_service::runs::ProcessLaunch;
+use nix::unistd::Uid;
+use sqlx::postgres::PgConnectOptions;
+use tokio::process::Command;
+use view::View;
+
+use crate::tools;
+
+pub const HOME: &str = "/home/agent";
+pub const TMP: &str = "/tmp";
+const WORKSPACE: &str = "/workspace";
+/// For a host that keeps a program or a mount under [`WORKSPACE`].
+const OTHER_WORKSPACE: &str = "/run/foldback/workspace";
+const SUPERVISOR: &str = "/run/foldback/supervisor";
+
+const NOBODY: &str = "65534";
+const PROBE_TIMEOUT: Duration = Duration::from_secs(30);
+const INSTALL: &str = "Install bubblewrap (Debian: apt install bubblewrap)";
+const ALLOW: &str =
+    "Allow the server's account to create user namespaces, as docs/sandbox.md describes";
+
+/// Programs, libraries, certificates, and what looking up a host or a user takes. Not every system has them all.
+const SYSTEM: [&str; 30] = [
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/etc/alternatives",
+    "/etc/ld.so.cache",
+    "/etc/ca-certificates",
+    "/etc/crypto-policies",
+    "/etc/pki/ca-trust",
+    "/etc/pki/tls/cert.pem",
+    "/etc/pki/tls/certs",
+    "/etc/pki/tls/openssl.cnf",
+    "/etc/ssl/ca-bundle.pem",
+    "/etc/ssl/cert.pem",
+    "/etc/ssl/certs",
+    "/etc/ssl/openssl.cnf",
+    "/etc/gai.conf",
+    "/etc/host.conf",
+    "/etc/hosts",
+    "/etc/nsswitch.conf",
+    "/etc/protocols",
+    "/etc/resolv.conf",
+    "/etc/services",
+    "/etc/group",
+    "/etc/passwd",
+    "/etc/localtime",
+    "/etc/mime.types",
+    "/etc/os-release",
+];
+
+pub struct Sandbox {
+    data_dir: PathBuf,
+    /// An external database. Foldback's own is in the data folder.
+    database: Option<PgConnectOptions>,
+    mounts: Vec<PathBuf>,
+}
+
+impl Sandbox {
+    /// Fails if a mount is missing, or is something that no sandbox may show.
+    pub fn new(
+        data_dir: &Path,
+        database: Option<PgConnectOptions>,
+        mounts: &[PathBuf],
+    ) -> anyhow::Result<Self> {
+        let sandbox = Self {
+            data_dir: data_dir.canonicalize()?,
+            database,
+            mounts: mounts.to_vec(),
+        };
+        sandbox.view()?;
+        Ok(sandbox)
+    }
+
+    /// Starts an empty sandbox. The error gives the cure.
+    pub(crate) async fn probe(&self, supervisor: &Path) -> anyhow::Result<()> {
+        let mut command = bubblewrap(&self.view()?, supervisor, None)?;
+        command
+            .arg("--version")
+            .env_clear()
+            .stdin(Stdio::null())
+            .kill_on_drop(true);
+        let output = tokio::time::timeout(PROBE_TIMEOUT, command.output())
+            .await
+            .map_err(|_| anyhow!("bubblewrap does not answer. {INSTALL}"))?
+            .map_err(|error| anyhow!("bubblewrap does not start ({error}). {INSTALL}"))?;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        ensure!(
+            output.status.success(),
+            "bubblewrap fails here ({}). {ALLOW}",
+            complaint.trim()
+        );
+        Ok(())
+    }
+
+    /// Fails if an agent could walk into the database over the network, which the sandbox leaves open.
+    pub(crate) async fn probe_database(&self) -> anyhow::Result<()> {
+        if let Some(database) = &self.database {
+            ensure!(
+                !database::is_open_to_anyone(database).await,
+                "the database accepts TCP connections without a password, so an agent could read it. \
+                 Make it ask for one in pg_hba.conf"
+            );
+        }
+        Ok(())
+    }
+
+    /// The command that starts a supervisor in a sandbox for this launch, and where the workspace is in there.
+    pub(crate) fn command(
+        &self,
+        supervisor: &Path,
+        launch: &ProcessLaunch,
+        workspace: Option<&Path>,
+    ) -> anyhow::Result<(Command, Option<PathBuf>)> {
+        let mut view = self.view()?;
+        program::show(&mut view, &launch.program)?;
+        for argument in &launch.operator_arguments {
+            let value = argument.split_once('=').map(|(_, value)| value);
+            for word in [Some(argument.as_str()), value].into_iter().flatten() {
+                // Most words are no path at all.
+                let _ = view.show(Path::new(word));
+            }
+        }
+        let place = Path::new(if view.uses(Path::new(WORKSPACE)) {
+            OTHER_WORKSPACE
+        } else {
+            WORKSPACE
+        });
+        let binding = workspace.map(|folder| (folder, place));
+        let command = bubblewrap(&view, supervisor, binding)?;
+        Ok((command, workspace.map(|_| place.into())))
+    }
+
+    /// What every run sees. It is worked out for each, because links such as `/etc/resolv.conf` change.
+    fn view(&self) -> anyhow::Result<View> {
+        let sockets = database::socket_folders(self.database.as_ref());
+        let mut view = View::hiding(&self.data_dir, &sockets)?;
+        for path in SYSTEM {
+            let _ = view.show(Path::new(path));
+        }
+        for mount in &self.mounts {
+            view.show(&std::path::absolute(mount)?)
+                .map_err(|problem| anyhow!("--agent-mount {}: {problem}", mount.display()))?;
+        }
+        Ok(view)
+    }
+}
+
+/// `workspace` is a folder of the host, and its place in the sandbox.
+fn bubblewrap(
+    view: &View,
+    supervisor: &Path,
+    workspace: Option<(&Path, &Path)>,
+) -> anyhow::Result<Command> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let program = env::split_paths(&path)
+        .chain(tools::installed_by_scripts())
+        .map(|folder| folder.join("bwrap"))
+        .find(|program| tools::is_program(program))
+        .with_context(|| format!("bubblewrap is missing. {INSTALL}"))?;
+    let mut command = Command::new(program);
+    // There is no `--disable-userns`, because some agents build a sandbox of their own inside this one.
+    command
+        .args(["--unshare-all", "--unshare-user", "--share-net"])
+        .args(["--new-session", "--as-pid-1", "--cap-drop", "ALL"])
+        .args(["--proc", "/proc", "--dev", "/dev"])
+        .args(["--tmpfs", TMP, "--tmpfs", HOME])
+        .args(view.arguments());
+    if Uid::effective().is_root() {
+        // A root without capabilities could not build that inner sandbox. The host still sees root.
+        command.args(["--uid", NOBODY, "--gid", NOBODY]);
+    }
+    command.arg("--ro-bind").arg(supervisor).arg(SUPERVISOR);
+    if let Some((folder, place)) = workspace {
+        command.arg("--bind").arg(folder).arg(place);
+    }
+    command.args(["--remount-ro", "/", "--chdir", "/", "--", SUPERVISOR]);
+    Ok(command)
+}

@@ -1,51 +1,84 @@
+//! Sharing, previews, the access review and the audit log.
+
 use foldback_testkit::json;
 
-use super::Probe::{self, Guarded, Shows};
-use super::{and, in_company, merged, on_project, on_task};
+use super::{Probe, all, bare, on, probe};
+use crate::disclosures::Disclosure::{AuditLog, Orphans};
 
-pub fn of_oversight(name: &str) -> Option<Vec<Probe>> {
+pub fn probes(name: &str) -> Vec<Probe> {
     let member = json!({ "subjectType": "user", "subjectId": "$member" });
-    Some(match name {
-        "preview_access" => [
-            json!({ "id": "$task", "grant": member }),
-            json!({ "id": "$identifier", "visibility": "open" }),
-            json!({ "id": "$open", "visibility": "private" }),
-            json!({ "id": "$open", "parentId": "$task" }),
-            json!({ "id": "$child", "projectId": "$project", "parentId": "$task" }),
-            json!({ "id": "$child", "parentId": null }),
-            json!({ "id": "$child", "revokeGrantId": "$grant" }),
-        ]
-        .map(Guarded)
-        .into(),
-        "preview_project_access" => and(
-            on_project(json!({ "visibility": "open" })),
-            on_project(json!({ "removeMemberId": "$membership" })),
-        ),
-        "explain_access" => and(
-            on_task(member),
-            [Shows(
-                json!({ "id": "$child", "subjectType": "agent", "subjectId": "$agent" }),
-                &["MARKproject", "ACM-2"],
-            )],
-        ),
-        "list_access_history" => and(
-            on_task(json!({})),
-            [Shows(json!({ "id": "$child" }), &["MARKproject", "ACM-2"])],
-        ),
-        "list_access_review" => vec![Shows(in_company(json!({})), &["MARKtitle", "MARKproject"])],
-        "revoke_grants" => ["$grant", "$membership"]
-            .map(|id| Guarded(in_company(json!({ "grantIds": [id] }))))
-            .into(),
-        "appoint_owner" => ["$task", "$identifier", "$project"]
-            .map(|id| {
-                Guarded(merged(
-                    &in_company(json!({ "ids": [id] })),
-                    "userId",
-                    "$member",
-                ))
-            })
-            .into(),
-        "list_orphans" | "get_audit_head" => vec![Guarded(in_company(json!({})))],
-        _ => return None,
-    })
+    let agent = json!({ "subjectType": "agent", "subjectId": "$agent" });
+    match name {
+        "list_access_grants" | "get_sharing" | "list_access_history" => all![
+            bare().on_task(),
+            on("$child").shows(&["HUSHproject", "ACM-101"]),
+            on("$open").succeeds(),
+        ],
+        "get_privacy_constraints" => all![bare().on_task(), on("$child"), on("$open").succeeds()],
+        "share_issue" => all![
+            probe(member).on_task(),
+            probe(json!({ "id": "$child", "subjectType": "agent", "subjectId": "$pending_agent" })),
+        ],
+        "revoke_access_grant" => all![
+            probe(json!({ "grantId": "$grant" })).on_task(),
+            probe(json!({ "id": "$child", "grantId": "$grant" })),
+        ],
+        "remove_access" => all![
+            probe(agent.clone()).on_task(),
+            probe(agent).writes().for_each("id", &["$child"]),
+        ],
+        "remove_project_access" => probe(agent).on_project(),
+        "preview_access" => all![
+            probe(json!({ "id": "$task", "grant": member })),
+            probe(json!({ "id": "$identifier", "visibility": "open" })),
+            probe(json!({ "id": "$task", "visibility": "open", "restoreHidden": true })),
+            probe(json!({ "removeAccess": agent })).for_each("id", &["$task", "$child"]),
+            probe(json!({ "id": "$open", "visibility": "private" })).succeeds(),
+            probe(json!({ "id": "$open", "parentId": "$task" })),
+            probe(json!({ "id": "$child", "projectId": "$project", "parentId": "$task" })),
+            probe(json!({ "id": "$child", "parentId": null })),
+            probe(json!({ "id": "$child", "visibility": "open", "restoreHidden": true })),
+            probe(json!({ "id": "$child", "revokeGrantId": "$grant" })),
+        ],
+        "preview_project_access" => all![
+            probe(json!({ "visibility": "open", "restoreHidden": true })).on_project(),
+            probe(json!({ "removeMemberId": "$membership" })).on_project(),
+            probe(json!({ "removeAccess": agent })).on_project(),
+            probe(json!({ "visibility": "private" }))
+                .succeeds()
+                .for_each("id", &["$open_project", "$second_project"]),
+        ],
+        "explain_access" => all![
+            probe(member).on_task(),
+            probe(agent)
+                .shows(&["HUSHproject", "ACM-101"])
+                .for_each("id", &["$child"]),
+            probe(json!({ "id": "$open", "subjectType": "agent", "subjectId": "$pending_agent" }))
+                .refused_with(422),
+        ],
+        "list_access_review" => all![
+            bare().shows(&["HUSHtitle", "HUSHproject"]),
+            probe(json!({ "flagged": true })).shows(&["HUSHtitle"]),
+        ],
+        "export_access_review" => bare()
+            .shows(&["HUSHtitle", "HUSHproject"])
+            .for_each("format", &["json", "csv"]),
+        "revoke_grants" => all![
+            probe(json!({ "grantIds": ["$grant"] })),
+            probe(json!({ "grantIds": ["$membership"] })).refused_with(404),
+        ],
+        "list_orphans" => all![bare().discloses(&[Orphans])],
+        "appoint_owner" => all![
+            probe(json!({ "userId": "$member", "ids": ["$task"] })).refused_with(404),
+            probe(json!({ "userId": "$member", "ids": ["$identifier"] })).refused_with(404),
+            probe(json!({ "userId": "$member", "ids": ["$project"] })).refused_with(404),
+        ],
+        "list_audit_events" => all![
+            probe(json!({ "limit": 1000 }))
+                .shows(&["$task"])
+                .discloses(&[AuditLog])
+        ],
+        "get_audit_head" => all![bare().succeeds().discloses(&[AuditLog])],
+        _ => Vec::new(),
+    }
 }

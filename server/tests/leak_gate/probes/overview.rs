@@ -1,0 +1,102 @@
+//! What looks across tasks: search, feeds, totals, status cards and the export.
+
+use foldback_testkit::json;
+
+use super::{Probe, all, bare, on, probe};
+use crate::disclosures::Disclosure::Totals;
+
+fn on_hidden_cards(probe: Probe) -> Vec<Probe> {
+    probe.for_each("id", &["$own_card", "$shared_card"])
+}
+
+pub fn probes(name: &str) -> Vec<Probe> {
+    match name {
+        "search" => all![
+            probe(json!({ "q": "hush" })).shows(&[
+                "HUSHtitle",
+                "HUSHdescription",
+                "HUSHcomment",
+                "HUSHdocument",
+                "HUSHproject"
+            ]),
+            // Open and hidden work both match, so ranks and facets are compared.
+            probe(json!({ "q": "plan" })).shows(&["HUSHtitle", "HUSHlate"]),
+            probe(json!({ "q": "hush", "projectId": ["$project"] })).shows(&["HUSHtitle"]),
+            probe(json!({ "q": "$identifier" })).shows(&["HUSHtitle"]),
+            probe(json!({ "q": "$project_key" })).shows(&["HUSHproject"]),
+            probe(json!({ "q": "$pending_key" })).shows(&["HUSHagent"]),
+        ],
+        "extract" => all![
+            probe(json!({ "contains": "ush" })).shows(&[
+                "HUSHtitle",
+                "HUSHcomment",
+                "HUSHdocument"
+            ]),
+            probe(json!({ "contains": "plan" })).shows(&["HUSHlate"]),
+        ],
+        "get_attention" => all![bare().shows(&[
+            "HUSHrequest",
+            "HUSHprompt",
+            "HUSHsibling",
+            "HUSHerror",
+            "agent_changed"
+        ])],
+        "list_activity" => all![
+            probe(json!({ "limit": 1000 })).shows(&[
+                "HUSHtitle",
+                "HUSHproject",
+                "HUSHrequest",
+                "HUSHcard",
+                "$hire",
+                "$pending_agent"
+            ]),
+            bare().for_each("entityType", &["issue", "project", "approval", "agent"]),
+            bare().for_each(
+                "entityId",
+                &[
+                    "$identifier",
+                    "$project",
+                    "$pending_agent",
+                    "$own_card",
+                    "$leftover_approval"
+                ]
+            ),
+            probe(json!({ "agentId": "$agent" })).succeeds(),
+        ],
+        "list_issue_activity" => all![
+            bare().shows(&["HUSHtitle"]).on_task(),
+            on("$open").shows(&["$approval"]),
+            bare()
+                .succeeds()
+                .for_each("id", &["$child", "$lone", "$blocker", "$worked"]),
+        ],
+        "get_dashboard" | "get_sidebar_badges" => all![bare().discloses(&[Totals])],
+        "list_status_cards" => all![bare().shows(&["HUSHcard", "HUSHwatch"])],
+        "get_status_card" | "dry_run_status_card" => {
+            all![on_hidden_cards(bare()), on("$card").shows(&["HUSHlate"])]
+        }
+        "create_status_card" => all![
+            probe(json!({ "interestPrompt": "plan" }))
+                .writes()
+                .shows(&["HUSHlate"]),
+            probe(json!({
+                "interestPrompt": "x",
+                "queries": [{ "parentId": ["$task"] }],
+                "shared": true,
+            }))
+            .writes()
+            .shows(&["HUSHsibling"]),
+        ],
+        "update_status_card" | "set_status_card_query" | "delete_status_card" => {
+            all![on_hidden_cards(bare()), on("$card").writes()]
+        }
+        "export_training_data" => all![bare().shows(&[
+            "HUSHtitle",
+            "HUSHcomment",
+            "HUSHrequest",
+            "HUSHprompt",
+            "HUSHwake"
+        ])],
+        _ => Vec::new(),
+    }
+}

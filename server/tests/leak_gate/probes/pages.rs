@@ -1,0 +1,127 @@
+//! The URLs that try each page.
+
+use super::{Probe, all, probe};
+use crate::disclosures::Disclosure::{
+    AuditLog, Deliveries, LockedStubs, Orphans, RedactedRuns, Totals,
+};
+
+/// Empty if the page has none.
+pub fn of_page(route: &str) -> Vec<Probe> {
+    match route {
+        "/" => all![probe("/").shows(&["HUSHtitle"])],
+        "/{*rest}" => all![
+            probe("/no/such/page").refused_with(404),
+            probe("/favicon.ico").refused_with(404)
+        ],
+        "/sign-in" => all![probe("/sign-in").succeeds()],
+        "/setup/{token}" => all![probe("/setup/x").succeeds()],
+        "/invite/{token}" => all![probe("/invite/x").refused_with(404)],
+        "/password/{token}" => all![probe("/password/x").succeeds()],
+        "/cli-auth/{id}" => all![probe("/cli-auth/$unused?token=x").refused_with(404)],
+        "/companies/new" => all![probe("/companies/new").succeeds()],
+        "/issues/{id}" => all![
+            probe("/issues/$task").shows(&[
+                "HUSHtitle",
+                "HUSHdescription",
+                "HUSHcomment",
+                "HUSHsibling",
+                "HUSHfile",
+                "HUSHproduct",
+                "HUSHprompt"
+            ]),
+            probe("/issues/$published").succeeds(),
+            probe("/issues/$identifier").shows(&["HUSHtitle"]),
+            probe("/issues/$child").shows(&["HUSHtitle", "HUSHproject"]),
+            probe("/issues/$open").shows(&["HUSHtitle", "HUSHrequest"]),
+            probe("/issues/$blocked")
+                .shows(&["HUSHsibling"])
+                .discloses(&[LockedStubs]),
+            probe("/issues/$worked")
+                .shows(&["HUSHwake"])
+                .discloses(&[RedactedRuns]),
+        ],
+        "/issues/{id}/access" => all![
+            probe("/issues/$task/access").shows(&["HUSHtitle"]),
+            probe("/issues/$child/access?who=agent:$agent").shows(&["HUSHproject", "ACM-101"]),
+        ],
+        "/issues/{id}/documents/{key}" => {
+            all![probe("/issues/$task/documents/plan").shows(&["HUSHdocument", "HUSHsummary"])]
+        }
+        "/projects/{id}" => all![
+            probe("/projects/$project").shows(&["HUSHabout", "HUSHtitle"]),
+            probe("/projects/$project_key").shows(&["HUSHabout"]),
+            probe("/projects/$second_project").shows(&["HUSHlate"]),
+        ],
+        "/agents/{id}" => all![
+            probe("/agents/$agent")
+                .shows(&["HUSHwake", "HUSHwhy"])
+                .discloses(&[RedactedRuns]),
+            probe("/agents/$steered_agent").succeeds(),
+            probe("/agents/$pending_agent").shows(&["HUSHskills", "$hire"]),
+            probe("/agents/$pending_key").shows(&["HUSHskills"]),
+        ],
+        "/approvals/{id}" => all![
+            probe("/approvals/$approval").shows(&["HUSHrequest", "HUSHremark", "HUSHtitle"]),
+            probe("/approvals/$hire").shows(&["HUSHnote"]),
+            probe("/approvals/$leftover_approval").shows(&["HUSHafterwards"]),
+            probe("/approvals/$open_approval").shows(&["HUSHtitle"]),
+        ],
+        "/runs/{id}" => all![
+            probe("/runs/$run").shows(&["HUSHlog", "HUSHerror", "HUSHtitle"]),
+            probe("/runs/$task_reader_run").shows(&["HUSHlog", "HUSHfolder"]),
+            probe("/runs/$project_reader_run").shows(&["HUSHlog"]),
+            probe("/runs/$early_reader_run").shows(&["HUSHlog"]),
+        ],
+        "/{company}/issues" => all![
+            probe("/ACM/issues?parent=$task").shows(&["HUSHsibling"]),
+            probe("/ACM/issues?project=$project").shows(&["HUSHtitle"]),
+            probe("/ACM/issues?q=$identifier").shows(&["HUSHtitle"]),
+            probe("/ACM/issues?view=board").shows(&["HUSHtitle", "HUSHsibling"]),
+        ],
+        "/{company}/issues/new" => all![
+            probe("/ACM/issues/new?parent=$task").shows(&["HUSHtitle"]),
+            probe("/ACM/issues/new?project=$project").shows(&["HUSHproject"]),
+        ],
+        "/{company}/search" => all![
+            probe("/ACM/search?q=hush").shows(&["ACM-101", "ACM-102"]),
+            probe("/ACM/search?q=plan").shows(&["HUSHlate"]),
+            probe("/ACM/search?q=$identifier").shows(&["HUSHtitle"]),
+        ],
+        "/{company}/activity" => all![
+            probe("/ACM/activity").shows(&["HUSHtitle"]),
+            probe("/ACM/activity?task=$identifier").shows(&["HUSHtitle"]),
+        ],
+        "/{company}/approvals" => all![
+            probe("/ACM/approvals").shows(&["HUSHrequest"]),
+            probe("/ACM/approvals?show=settled").shows(&["HUSHleftover"]),
+        ],
+        "/{company}/inbox" => all![probe("/ACM/inbox").shows(&["HUSHprompt", "HUSHrequest"])],
+        "/{company}/dashboard" => all![
+            probe("/ACM/dashboard")
+                .shows(&["HUSHtitle", "HUSHcard"])
+                .discloses(&[Totals])
+        ],
+        "/{company}/runs" => all![
+            probe("/ACM/runs")
+                .shows(&["HUSHwake", "HUSHerror"])
+                .discloses(&[RedactedRuns])
+        ],
+        "/{company}/costs" => all![probe("/ACM/costs").shows(&["4249"]).discloses(&[Totals])],
+        "/{company}/projects" => all![probe("/ACM/projects").shows(&["HUSHabout"])],
+        "/{company}/agents" => all![probe("/ACM/agents").shows(&["HUSHagent"])],
+        "/{company}/agents/new" => all![probe("/ACM/agents/new?task=$task").shows(&["HUSHtitle"])],
+        "/{company}/access-review" => {
+            all![probe("/ACM/access-review").shows(&["HUSHtitle", "HUSHproject"])]
+        }
+        "/{company}/audit" => all![probe("/ACM/audit").succeeds().discloses(&[AuditLog])],
+        "/{company}/integrations" => all![
+            probe("/ACM/integrations")
+                .succeeds()
+                .discloses(&[Deliveries])
+        ],
+        "/{company}/members" => all![probe("/ACM/members").succeeds().discloses(&[Orphans])],
+        "/{company}/settings" => all![probe("/ACM/settings").succeeds()],
+        "/{company}/account" => all![probe("/ACM/account").succeeds()],
+        _ => Vec::new(),
+    }
+}

@@ -69,10 +69,7 @@ async fn call(
         run.briefing.context.clone(),
     );
     body["apiUrl"] = json!(api_url);
-    // An endpoint that wants a key of its own under this name finds the run's token below.
-    if body["apiKey"].is_null() {
-        body["apiKey"] = json!(run.token);
-    }
+    body["apiKey"] = json!(run.token);
     body["paperclipRuntimeTools"] =
         json!({ "mcpEndpoint": format!("{api_url}/api/mcp"), "bearerToken": run.token });
     let method = launch

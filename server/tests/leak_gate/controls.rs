@@ -13,7 +13,7 @@ pub async fn check(gate: &Gate, requests: &[Request]) -> Report {
     let mut report = Report::default();
     for request in requests.iter().filter(|request| !request.in_small_pages) {
         if let Err(problem) = check_request(gate, request).await {
-            report.add(request, &request.surface, problem);
+            report.add(request, request.surface, problem);
         }
     }
     report

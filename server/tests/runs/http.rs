@@ -124,14 +124,14 @@ async fn the_secrets_of_a_payload_template_reach_the_endpoint_in_clear(pool: PgP
     let bench = Bench::new(pool, |policy| policy.origins.extend([origin.clone()])).await;
     let template = json!({
         "env": { "TOKEN": "hunter2-env" },
-        "apiKey": "hunter2-top",
+        "vendorToken": "hunter2-top",
         "model": { "apiKey": "hunter2-nested" },
     });
     let config = json!({ "url": format!("{origin}/200"), "payloadTemplate": template });
     assert_eq!(bench.outcome("http", config).await["status"], "succeeded");
 
     let request = requests.recv().await.unwrap();
-    for field in ["env", "apiKey", "model"] {
+    for field in ["env", "vendorToken", "model"] {
         assert_eq!(request[field], template[field]);
     }
     assert!(request["paperclipRuntimeTools"]["bearerToken"].is_string());

@@ -143,7 +143,7 @@ pub(crate) async fn keep_acting_agent_in(change: &mut Change, issue_id: Uuid) ->
         return Ok(());
     };
     let held = sqlx::query!(
-        "SELECT FROM issues i JOIN live_reasons r ON r.scope_id = ANY (i.scopes) WHERE i.id = $1 AND r.agent_id = $2 LIMIT 1",
+        "SELECT FROM issues i JOIN live_reasons r ON r.scope_id = ANY (i.scopes) WHERE i.id = $1 AND r.agent_id = $2 AND NOT r.suspended LIMIT 1",
         issue_id,
         agent_id,
     );

@@ -9,8 +9,9 @@ use uuid::Uuid;
 use super::orphans::hand_over_tasks;
 use super::readership::Readership;
 use crate::Caller;
+use crate::access::sponsors::{self, Among};
 use crate::access::unfiltered::{self, Start};
-use crate::access::{Change, Lock, ManagedIssue, ReadableProject, reasons, sponsors};
+use crate::access::{Change, Lock, ManagedIssue, ReadableProject, reasons};
 
 pub async fn remove_access(caller: &Caller, input: RemoveAccess) -> ApiResult<AccessChange> {
     let subject = Subject::parse(input.subject_type, &input.subject_id)?;
@@ -100,6 +101,11 @@ async fn remove(
     );
     let grants = grants.fetch_all(&mut *change.tx).await?;
     reasons::revoke(change, &grants).await?;
+    if let Subject::User(user_id) = subject {
+        // They may have read by a role alone, and sponsor an agent on tasks below that the actor does not manage.
+        let removed = Among::SponsoredBy(std::slice::from_ref(user_id));
+        sponsors::replace_absent(change, removed).await?;
+    }
 
     let details = json!({ "subjectType": subject.subject_type(), "subjectId": subject.id() });
     for id in roots {

@@ -1,125 +1,322 @@
-//! Turns random numbers into a step that has a fair chance of being allowed.
+//! Makes random histories. Blind steps would nearly all be refused, so it tries several on the model and mostly keeps
+//! one that does something, or that reaches a situation which the history has not been in.
 
-use crate::rules::{AGENTS, Actor, PROJECTS, Scope, USERS, Who, World};
-use crate::steps::{Edit, NewTask, ProjectEdit, Step};
+use std::collections::BTreeSet;
 
+use foldback_model::Role;
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
+
+use crate::kinds::Kind;
+use crate::rules::{Refusal, World};
+use crate::situations::{situation_count, situations};
+use crate::steps::{
+    ACTORS, AGENTS, Actor, AgentEdit, Edit, History, NewTask, PROJECT_OWNERS, ProjectEdit, ROLES,
+    Scope, Source, Step, USERS, Who, Writing, everyone,
+};
+
+const STEPS: usize = 70;
+const MIN_TASKS: usize = 3;
 const MAX_TASKS: usize = 9;
+const MAX_DEPARTED: usize = 2;
+/// How many steps of one kind are tried on the model, to choose among.
+const CANDIDATES: usize = 24;
+const RARITY_CANDIDATES: usize = 60;
 
-/// Each user alone, and each agent for an admin and for a member.
-pub fn actors() -> Vec<Actor> {
-    let pairs = (0..AGENTS).flat_map(|agent| {
-        [1, 2 + agent].map(|user| Actor {
-            user,
-            agent: Some(agent),
-        })
-    });
-    (0..USERS)
-        .map(|user| Actor { user, agent: None })
-        .chain(pairs)
-        .collect()
+/// Situations, by name.
+pub type Reached = BTreeSet<&'static str>;
+
+/// `reached_in_run` holds the situations that earlier histories were in, and gets those of this one.
+pub fn history(runner: &mut TestRunner, reached_in_run: &mut Reached) -> History {
+    let mut author = Author {
+        dice: Dice(runner),
+        world: World::new(),
+        reached: Reached::new(),
+        reached_in_run,
+        history: Vec::new(),
+    };
+    while author.history.len() < STEPS {
+        let trial = author.seek_rarity().or_else(|| author.draw());
+        if let Some(trial) = trial {
+            author.take(trial);
+        }
+    }
+    author.history
 }
 
-pub struct Dice(pub u128);
+struct Dice<'a>(&'a mut TestRunner);
 
-impl Dice {
+impl Dice<'_> {
     fn roll(&mut self, sides: usize) -> usize {
-        let face = self.0 % sides as u128;
-        self.0 /= sides as u128;
-        face as usize
-    }
-
-    fn pick<T: Copy>(&mut self, items: &[T]) -> Option<T> {
-        items.get(self.roll(items.len().max(1))).copied()
+        (0..sides).new_tree(self.0).unwrap().current()
     }
 
     fn percent(&mut self, chance: usize) -> bool {
         self.roll(100) < chance
     }
 
-    fn who(&mut self) -> Who {
-        let face = self.roll(USERS + AGENTS);
-        face.checked_sub(USERS).map_or(Who::User(face), Who::Agent)
+    fn pick<T: Copy>(&mut self, items: impl IntoIterator<Item = T>) -> Option<T> {
+        let items = Vec::from_iter(items);
+        items.get(self.roll(items.len().max(1))).copied()
     }
 
-    /// Mostly one that passes `fits`.
-    fn prefer<T: Copy>(&mut self, items: &[T], fits: impl Fn(T) -> bool) -> Option<T> {
-        let fitting: Vec<_> = items.iter().copied().filter(|item| fits(*item)).collect();
-        if self.percent(80) && !fitting.is_empty() {
-            self.pick(&fitting)
-        } else {
-            self.pick(items)
+    fn sometimes<T>(&mut self, chance: usize, value: T) -> Option<T> {
+        self.percent(chance).then_some(value)
+    }
+}
+
+/// A step, and what the model makes of it.
+struct Trial {
+    actor: Actor,
+    step: Step,
+    outcome: Result<World, Refusal>,
+    situations: Reached,
+}
+
+struct Author<'a> {
+    dice: Dice<'a>,
+    world: World,
+    reached: Reached,
+    reached_in_run: &'a mut Reached,
+    history: History,
+}
+
+impl Author<'_> {
+    fn take(&mut self, trial: Trial) {
+        self.history.push((trial.actor, trial.step));
+        self.reached.extend(&trial.situations);
+        self.reached_in_run.extend(&trial.situations);
+        if let Ok(next) = trial.outcome {
+            self.world = next;
         }
     }
 
-    fn task_for(&mut self, world: &World, actor: Actor, chance: usize) -> Option<usize> {
-        let all = Vec::from_iter(0..world.tasks.len());
-        self.prefer(&all, |task| world.reads(actor, Scope::Task(task)))
-            .filter(|_| self.percent(chance))
+    fn trial(&mut self, kind: Kind) -> Option<Trial> {
+        let (actor, step) = self.candidate(kind)?;
+        let outcome = self.world.after(actor, step);
+        let all = situations(&self.world, actor, step, &outcome);
+        let arising = all.into_iter().filter(|(_, arises)| *arises);
+        Some(Trial {
+            actor,
+            step,
+            outcome,
+            situations: arising.map(|(name, _)| name).collect(),
+        })
     }
 
-    pub fn step(&mut self, world: &World) -> (Actor, Step) {
-        let live: Vec<_> = (0..world.tasks.len())
-            .filter(|task| !world.tasks[*task].deleted)
-            .collect();
-        if live.len() < 3 || (live.len() < MAX_TASKS && self.percent(25)) {
-            let actor = self.pick(&actors()).unwrap();
-            return (actor, Step::Create(self.new_task(world, actor)));
+    /// A step of any kind into a situation that no history of this run has been in.
+    fn seek_rarity(&mut self) -> Option<Trial> {
+        // They need a company with a past.
+        let is_early = self.history.len() < STEPS / 3;
+        if is_early || self.reached_in_run.len() == situation_count() {
+            return None;
         }
-        let on_project = self.percent(18);
-        let index = if on_project {
-            self.roll(PROJECTS)
-        } else {
-            self.pick(&live).unwrap()
-        };
-        let scope = if on_project {
-            Scope::Project(index)
-        } else {
-            Scope::Task(index)
-        };
-        let actor = self
-            .prefer(&actors(), |actor| world.manages(actor, scope))
-            .unwrap();
-        if on_project {
-            let flip = ProjectEdit::Private(!world.is_private(scope));
-            let edits = [
-                flip,
-                flip,
-                ProjectEdit::Add(self.who()),
-                ProjectEdit::Remove(self.who()),
-            ];
-            return (actor, Step::Project(index, self.pick(&edits).unwrap()));
-        }
-        (actor, Step::Task(index, self.edit(world, actor, index)))
-    }
-
-    fn new_task(&mut self, world: &World, actor: Actor) -> NewTask {
-        NewTask {
-            parent: self.task_for(world, actor, 55),
-            handoff: self.task_for(world, actor, 30),
-            project: [None, None, Some(None), Some(Some(self.roll(PROJECTS)))][self.roll(4)],
-            private: [None, None, Some(false), Some(true), Some(true)][self.roll(5)],
-            assignee: self.percent(40).then(|| self.who()),
-        }
-    }
-
-    fn edit(&mut self, world: &World, actor: Actor, index: usize) -> Edit {
-        let task = &world.tasks[index];
-        match self.roll(20) {
-            0..=5 => Edit::Private(!task.private),
-            6..=9 => Edit::Parent(self.task_for(world, actor, 70)),
-            10..=11 => Edit::Project(self.percent(60).then(|| self.roll(PROJECTS))),
-            12 => Edit::Assignee(self.percent(75).then(|| self.who())),
-            13 => Edit::Responsible(self.roll(USERS)),
-            14 if task.links().any(|link| link.sealed) => Edit::Unseal,
-            15 if task.handoff.is_some() => Edit::CutHandoff,
-            14..=16 => Edit::Share(self.who()),
-            17..=18 => {
-                let (who, source) = self
-                    .pick(&Vec::from_iter(task.grants.clone()))
-                    .unwrap_or((self.who(), "explicit"));
-                Edit::Revoke(who, source)
+        for _ in 0..RARITY_CANDIDATES {
+            let kind = self.kind();
+            if let Some(trial) = self.trial(kind)
+                && !trial.situations.is_subset(self.reached_in_run)
+            {
+                return Some(trial);
             }
-            _ => Edit::Delete,
         }
+        None
+    }
+
+    /// None if no step of the kind that it draws is worth taking.
+    fn draw(&mut self) -> Option<Trial> {
+        let kind = self.kind();
+        let wants_refusal = self.dice.percent(15);
+        let mut chosen = None;
+        for _ in 0..CANDIDATES {
+            let Some(trial) = self.trial(kind) else {
+                continue;
+            };
+            if !trial.situations.is_subset(&self.reached) {
+                return Some(trial);
+            }
+            // The plainest refusals are the commonest, and teach the least.
+            let fits = match &trial.outcome {
+                Ok(next) if *next == self.world => self.dice.percent(1),
+                Ok(_) => !wants_refusal,
+                Err(Refusal::Missing | Refusal::SignedOut) => wants_refusal && self.dice.percent(5),
+                Err(Refusal::Forbidden) => wants_refusal && self.dice.percent(15),
+                Err(_) => wants_refusal,
+            };
+            if fits && chosen.is_none() {
+                chosen = Some(trial);
+            }
+        }
+        chosen
+    }
+
+    fn kind(&mut self) -> Kind {
+        let tasks = self.world.tasks.len();
+        if tasks < MIN_TASKS {
+            return Kind::Create;
+        }
+        // People leave once they have had time to make something.
+        let may_leave = self.history.len() > STEPS / 3 && self.world.departed.len() < MAX_DEPARTED;
+        let mut kinds = Vec::new();
+        for (kind, weight) in Kind::WEIGHTED {
+            let is_possible = match kind {
+                Kind::Create => tasks < MAX_TASKS,
+                Kind::RemoveMember => may_leave,
+                Kind::Expire => self.history.len() > STEPS / 2,
+                _ => true,
+            };
+            if is_possible {
+                kinds.extend(vec![kind; weight]);
+            }
+        }
+        self.dice.pick(kinds).unwrap()
+    }
+
+    fn candidate(&mut self, kind: Kind) -> Option<(Actor, Step)> {
+        if kind == Kind::Create {
+            return self.creation();
+        }
+        let step = self.step(kind)?;
+        let actor = match step {
+            Step::Appoint(..) if self.dice.percent(80) => self
+                .dice
+                .pick(ACTORS.into_iter().filter(|actor| actor.is_admin()))?,
+            _ => self.actor(step.target())?,
+        };
+        let is_possible = actor != Actor::Plugin || step.is_for_plugins();
+        is_possible.then_some((actor, step))
+    }
+
+    /// Mostly one who can read the work.
+    fn actor(&mut self, work: Option<Scope>) -> Option<Actor> {
+        // Members count twice, because most rules of managing do not bind admins.
+        let members = (0..USERS).filter(|user| ROLES[*user] == Role::Member);
+        let mut actors = Vec::from_iter(ACTORS.into_iter().chain(members.map(Actor::User)));
+        match (work, self.dice.roll(10)) {
+            (Some(work), 0..3) => actors.retain(|actor| self.world.manages(*actor, work)),
+            (Some(work), 3..9) => actors.retain(|actor| self.world.reads(*actor, work)),
+            _ => {}
+        }
+        self.dice.pick(actors)
+    }
+
+    fn creation(&mut self) -> Option<(Actor, Step)> {
+        let project = Some(Some(self.project()));
+        let assignee = self.who();
+        let mut new = NewTask {
+            project: self
+                .dice
+                .pick([None, None, None, Some(None), project, project])?,
+            private: self
+                .dice
+                .pick([None, None, None, Some(false), Some(true), Some(true)])?,
+            assignee: self.dice.sometimes(40, assignee),
+            ..NewTask::default()
+        };
+        if self.dice.percent(70) {
+            new.parent = self.task();
+        }
+        let actor = self.actor(new.parent.map(Scope::Task))?;
+        if actor.agent().is_some() && self.dice.percent(60) {
+            new.handoff = self.task();
+        }
+        Some((actor, Step::Create(self.history.len(), new)))
+    }
+
+    fn step(&mut self, kind: Kind) -> Option<Step> {
+        // The step's place names what it writes.
+        let text = self.history.len();
+        let task = self.task()?;
+        let project = self.project();
+        let agent = self.dice.roll(AGENTS);
+        let user = self.dice.roll(USERS);
+        let who = self.who();
+        let on_task = self.who_for(Scope::Task(task));
+        let on_project = self.who_for(Scope::Project(project));
+        let day = self.dice.pick([1, 2])?;
+        let edit = |edit| Step::Task(task, edit);
+        let write = |writing| Step::Write(task, writing);
+        let edit_project = |edit| Step::Project(project, edit);
+        Some(match kind {
+            Kind::Create => unreachable!("a new task depends on its creator"),
+            Kind::Hide => edit(Edit::Hide),
+            Kind::Publish => edit(Edit::Publish),
+            Kind::Restore => edit(Edit::Restore),
+            Kind::Reparent => {
+                let parent = self.task()?;
+                edit(Edit::Parent(self.dice.sometimes(70, parent)))
+            }
+            Kind::MoveToProject => edit(Edit::Project(self.dice.sometimes(70, project))),
+            Kind::Assign => edit(Edit::Assign(self.dice.sometimes(85, on_task))),
+            Kind::HandOver => edit(Edit::Responsible(user)),
+            Kind::Unseal => edit(Edit::Unseal),
+            Kind::CutHandoff => edit(Edit::CutHandoff),
+            Kind::Share => edit(Edit::Share(who, self.dice.sometimes(60, day))),
+            Kind::Revoke => {
+                let held = self.world.given.iter();
+                let held = held.filter(|reason| reason.scope == Scope::Task(task));
+                let held = self
+                    .dice
+                    .pick(held.map(|reason| (reason.who, reason.source)));
+                let (who, source) = held.unwrap_or((who, Source::Explicit));
+                edit(Edit::Revoke(who, source))
+            }
+            Kind::RemoveAccess => edit(Edit::RemoveAccess(on_task)),
+            Kind::Delete => edit(Edit::Delete),
+            Kind::Comment => write(Writing::Comment(text)),
+            Kind::DeleteComment => {
+                let comment = self.dice.pick(&self.world.tasks[&task].texts.comments)?;
+                write(Writing::DeleteComment(comment.text))
+            }
+            Kind::Describe if self.dice.percent(50) => write(Writing::DescribeFromFirst(text)),
+            Kind::Describe => write(Writing::Describe(text)),
+            Kind::SaveDocument => write(Writing::SaveDocument(text)),
+            Kind::DeleteDocument => write(Writing::DeleteDocument),
+            Kind::HideProject => edit_project(ProjectEdit::Hide),
+            Kind::PublishProject => edit_project(ProjectEdit::Publish),
+            Kind::RestoreProject => edit_project(ProjectEdit::Restore),
+            Kind::AddToProject => edit_project(ProjectEdit::Add(who)),
+            Kind::RemoveFromProject => edit_project(ProjectEdit::Remove(on_project)),
+            Kind::RemoveProjectAccess => edit_project(ProjectEdit::RemoveAccess(on_project)),
+            Kind::Steer => Step::Agent(agent, AgentEdit::Steer(self.dice.roll(2), text)),
+            Kind::RollBack => {
+                let revision = self.dice.roll(self.world.agents[agent].revisions.len());
+                Step::Agent(agent, AgentEdit::RollBack(revision))
+            }
+            Kind::Confirm => Step::Agent(agent, AgentEdit::Confirm),
+            Kind::RemoveMember => Step::RemoveMember(user),
+            Kind::Appoint => {
+                let mut work = self.world.orphans();
+                work.push(Scope::Task(task));
+                Step::Appoint(self.dice.pick(work)?, user)
+            }
+            Kind::Expire => Step::Expire(day),
+        })
+    }
+
+    /// Private tasks count twice.
+    fn task(&mut self) -> Option<usize> {
+        let tasks = &self.world.tasks;
+        let private = tasks.keys().filter(|name| tasks[name].private);
+        self.dice.pick(tasks.keys().chain(private)).copied()
+    }
+
+    /// Half of the time, someone who holds a reason on the work already.
+    fn who_for(&mut self, work: Scope) -> Who {
+        let anyone = self.who();
+        if self.dice.percent(50) {
+            return anyone;
+        }
+        let holders = self.world.reasons(work).into_iter().map(|held| held.who);
+        self.dice.pick(holders).unwrap_or(anyone)
+    }
+
+    fn project(&mut self) -> usize {
+        self.dice.roll(PROJECT_OWNERS.len())
+    }
+
+    /// Agents count twice, because most of their rules need them to hold a reason.
+    fn who(&mut self) -> Who {
+        let agents = (0..AGENTS).map(Who::Agent);
+        self.dice.pick(everyone().chain(agents)).unwrap()
     }
 }

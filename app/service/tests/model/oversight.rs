@@ -1,112 +1,184 @@
-//! Previews, explanations and histories must say what the model says.
+//! What managers and admins are told about access must be what the model says.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use foldback_model::{AccessChange, AccessEventKind, Affected, ApiResult};
-use foldback_service::oversight;
+use foldback_model::{AccessEventKind, Affected, Choice, Time};
+use foldback_service::{agents, issues, oversight};
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 use serde_json::json;
 
+use crate::agreement::same_sets;
 use crate::real::{Real, input};
-use crate::rules::{AGENTS, Actor, Scope, USERS, Who, World};
+use crate::rules::{Refusal, World};
+use crate::steps::{AGENTS, Actor, OWNER, Scope, Step, Who, everyone};
 
-fn everyone() -> impl Iterator<Item = Who> {
-    (0..USERS).map(Who::User).chain((0..AGENTS).map(Who::Agent))
-}
-
-pub fn check_preview(
+/// The preview must equal the outcome, counted over the tasks that the actor reads.
+pub async fn check_preview(
+    before: &World,
+    after: &Result<World, Refusal>,
     real: &Real,
     actor: Actor,
-    (scope, preview): (Scope, ApiResult<AccessChange>),
-    (before, after): (&World, Result<&World, u16>),
+    step: Step,
 ) -> TestCaseResult {
-    let seen = Vec::from_iter(
-        (0..before.tasks.len())
-            .map(Scope::Task)
-            .filter(|task| before.reads(actor, *task)),
-    );
-    let only_in = |one: &World, other: &World| -> BTreeSet<_> {
-        let count = |who| {
-            seen.iter()
-                .filter(|task| one.admits(who, **task) && !other.admits(who, **task))
-                .count() as i64
-        };
-        everyone()
-            .map(|who| (real.subject(who).id(), count(who)))
-            .filter(|(_, count)| *count > 0)
-            .collect()
+    let Some(preview) = real.preview(actor, step).await else {
+        return Ok(());
     };
-    let expected = match (before.reads(actor, scope), before.manages(actor, scope)) {
-        (false, _) => Err(404),
-        (_, false) => Err(403),
-        _ => after.map(|after| (only_in(after, before), only_in(before, after))),
+    let mut tasks = Vec::from_iter(before.tasks.keys().copied().map(Scope::Task));
+    tasks.retain(|task| before.reads(actor, *task));
+    let target = step.target().unwrap();
+    let expected = match after {
+        _ if !before.is_present(actor) => Err(Refusal::of_leaver(actor, step).status()),
+        _ if !before.reads(actor, target) => Err(404),
+        _ if !before.manages(actor, target) => Err(403),
+        Err(refusal) => Err(refusal.status()),
+        Ok(after) => Ok((
+            only_in(after, before, &tasks),
+            only_in(before, after, &tasks),
+        )),
     };
-    let set = |side: Vec<Affected>| {
-        side.into_iter()
-            .map(|entry| (entry.subject_id, entry.issue_count))
-            .collect()
+    let counts = |side: Vec<Affected>| {
+        let count = |entry: Affected| (real.who(&entry.subject_id), entry.issue_count as usize);
+        BTreeMap::from_iter(side.into_iter().map(count))
     };
-    prop_assert_eq!(
-        preview
-            .map(|change| (set(change.gains), set(change.loses)))
-            .map_err(|error| error.status()),
-        expected,
-        "preview"
-    );
+    let preview = preview
+        .map(|change| (counts(change.gains), counts(change.loses)))
+        .map_err(|error| error.status());
+    prop_assert_eq!(preview, expected, "preview");
     Ok(())
+}
+
+/// How many of the tasks each subject has in one world and not in the other.
+fn only_in(one: &World, other: &World, tasks: &[Scope]) -> BTreeMap<Who, usize> {
+    let mut counts = BTreeMap::new();
+    for who in everyone() {
+        for &task in tasks {
+            if one.admits(who, task) && !other.admits(who, task) {
+                *counts.entry(who).or_default() += 1;
+            }
+        }
+    }
+    counts
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct ListedReason {
+    /// None for a personal project.
+    scope: Option<Scope>,
+    who: Who,
+    source: &'static str,
+    ends: Option<Time>,
+    sponsor: Option<usize>,
+    suspended: bool,
 }
 
 /// For a private task that the actor manages.
-pub async fn check_task(world: &World, real: &Real, actor: Actor, task: usize) -> TestCaseResult {
-    let (caller, id, scope) = (real.caller(actor), real.tasks[task], Scope::Task(task));
-    let history = oversight::list_access_history(caller, input(json!({ "id": id, "limit": 1000 })))
-        .await?
-        .items;
-    let since_it_was_open = history
-        .iter()
-        .take_while(|event| event.kind != AccessEventKind::Published);
+pub async fn check_reasons(
+    world: &World,
+    real: &Real,
+    actor: Actor,
+    name: usize,
+) -> TestCaseResult {
+    let caller = real.caller(actor).await?;
+    let grants = issues::list_access_grants(&caller, real.task(name).into()).await?;
+    let listed = BTreeSet::from_iter(grants.into_iter().map(|grant| ListedReason {
+        scope: real.scope(grant.issue_id.or(grant.project_id).unwrap()),
+        who: real.who(&grant.subject_id),
+        source: grant.source.as_str(),
+        ends: grant.expires_at,
+        sponsor: grant.sponsor_user_id.and_then(|id| real.user(&id)),
+        suspended: grant.suspended,
+    }));
+    let mut reasons = world.reasons(Scope::Task(name));
+    reasons.retain(|reason| world.is_active(reason.who) && world.reads(actor, reason.scope));
+    let expected = BTreeSet::from_iter(reasons.iter().map(|reason| ListedReason {
+        scope: match reason.scope {
+            Scope::Personal(_) => None,
+            scope => Some(scope),
+        },
+        who: reason.who,
+        source: reason.source.name(),
+        ends: reason.terms.ends.map(|day| real.time(day)),
+        sponsor: match reason.who {
+            Who::Agent(_) => reason.terms.sponsor,
+            Who::User(_) => None,
+        },
+        suspended: world.is_suspended(reason),
+    }));
+    same_sets(
+        &listed,
+        &expected,
+        &format!("reasons of task {name} for {actor:?}"),
+    )
+}
+
+/// For a private task that the actor manages. Its history must add up to the reasons that explain it now.
+pub async fn check_explanations(
+    world: &World,
+    real: &Real,
+    actor: Actor,
+    name: usize,
+) -> TestCaseResult {
+    let caller = real.caller(actor).await?;
+    let id = real.task(name);
+    let fields = json!({ "id": id, "limit": 1000 });
+    let history = oversight::list_access_history(&caller, input(fields)).await?;
+    let mut balances = BTreeMap::<Who, i32>::new();
+    for event in &history.items {
+        let change = match event.kind {
+            AccessEventKind::Published => break,
+            AccessEventKind::Gained => 1,
+            AccessEventKind::Lost | AccessEventKind::Expired | AccessEventKind::Left => -1,
+            _ => continue,
+        };
+        let who = real.who(event.subject_id.as_ref().unwrap());
+        *balances.entry(who).or_default() += change;
+    }
+
     for who in everyone() {
-        let explanation =
-            oversight::explain_access(caller, input(real.invitation(id, who))).await?;
-        prop_assert_eq!(
-            explanation.can_read,
-            world.admits(who, scope),
-            "{:?} on task {}",
-            who,
-            task
-        );
-        for reason in &explanation.reasons {
-            let ends =
-                [reason.path.first(), reason.path.last()].map(|step| step.map(|step| step.id));
-            prop_assert_eq!(
-                ends,
-                [
-                    reason.reason.issue_id.or(reason.reason.project_id),
-                    Some(id)
-                ]
-            );
+        let balance = balances.get(&who).copied().unwrap_or_default();
+        if !world.is_active(who) {
+            prop_assert_eq!(balance, 0, "history of {:?} on task {}", who, name);
+            continue;
         }
-        let own = since_it_was_open
-            .clone()
-            .filter(|event| event.subject_id == Some(real.subject(who).id()));
-        let held: i32 = own
-            .map(|event| {
-                if event.kind == AccessEventKind::Gained {
-                    1
-                } else {
-                    -1
-                }
-            })
-            .sum();
+        let explanation = oversight::explain_access(&caller, input(real.about(id, who))).await?;
+        let expected = world.admits(who, Scope::Task(name));
+        prop_assert_eq!(explanation.can_read, expected, "{:?} on task {}", who, name);
+        for explained in &explanation.reasons {
+            let held_on = explained.reason.issue_id.or(explained.reason.project_id);
+            prop_assert_eq!(explained.path.first().map(|step| step.id), held_on);
+            prop_assert_eq!(explained.path.last().map(|step| step.id), Some(id));
+        }
+        let held = explanation.reasons.len() as i32;
+        prop_assert_eq!(balance, held, "history of {:?} on task {}", who, name);
+    }
+    Ok(())
+}
+
+pub async fn check_trust(world: &World, real: &Real, user: usize) -> TestCaseResult {
+    let caller = real.caller(Actor::User(user)).await?;
+    for agent in 0..AGENTS {
+        let fields = json!({ "id": real.agents[agent] });
+        let trust = agents::get_agent_trust(&caller, input(fields)).await?;
+        let waits = world.awaits_confirmation(user, agent);
+        prop_assert_eq!(trust.suspended, waits, "agent {} for user {}", agent, user);
+        let has_used = world.agents[agent].trusted.contains_key(&Some(user));
         prop_assert_eq!(
-            held,
-            explanation.reasons.len() as i32,
-            "history of {:?} on task {}: {:?}",
-            who,
-            task,
-            history
+            trust.first_use,
+            !has_used,
+            "agent {} for user {}",
+            agent,
+            user
         );
     }
     Ok(())
+}
+
+pub async fn check_orphans(world: &World, real: &Real) -> TestCaseResult {
+    let owner = real.caller(Actor::User(OWNER)).await?;
+    let fields = json!({ "companyId": real.company });
+    let page = oversight::list_orphans(&owner, input(fields)).await?;
+    let listed = BTreeSet::from_iter(page.items.iter().map(|orphan| real.scope(orphan.id)));
+    let expected = BTreeSet::from_iter(world.orphans().into_iter().map(Some));
+    same_sets(&listed, &expected, "work without an owner")
 }

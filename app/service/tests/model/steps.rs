@@ -1,292 +1,222 @@
-//! The operations, and what the rules say that each does.
+//! What a history is made of. A task or a text carries the number that its step gave it, so a step means the same
+//! when others are removed. One that names a task which was never created asks for an unused id.
 
-use crate::rules::{Actor, Link, Scope, Task, Who, World};
+use foldback_model::Role;
 
-#[derive(Clone, Copy, Debug)]
+pub const ROLES: [Role; 6] = [
+    Role::Owner,
+    Role::Admin,
+    Role::Member,
+    Role::Member,
+    Role::Member,
+    Role::Viewer,
+];
+pub const USERS: usize = ROLES.len();
+pub const OWNER: usize = 0;
+pub const AGENTS: usize = 2;
+/// Who creates each project.
+pub const PROJECT_OWNERS: [usize; 2] = [2, 3];
+
+pub const ACTORS: [Actor; 13] = [
+    Actor::User(0),
+    Actor::User(1),
+    Actor::User(2),
+    Actor::User(3),
+    Actor::User(4),
+    Actor::User(5),
+    Actor::Agent(0, 1),
+    Actor::Agent(0, 2),
+    Actor::Agent(0, 3),
+    Actor::Agent(1, 3),
+    Actor::Agent(1, 4),
+    Actor::Agent(1, 5),
+    Actor::Plugin,
+];
+
+pub type History = Vec<(Actor, Step)>;
+/// When a grant ends, in days from the start.
+pub type Day = u8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Actor {
+    User(usize),
+    /// The agent, and the user whom it acts for.
+    Agent(usize, usize),
+    Plugin,
+}
+
+impl Actor {
+    /// The calling user, or the one whom the calling agent acts for.
+    pub fn user(self) -> Option<usize> {
+        match self {
+            Self::User(user) | Self::Agent(_, user) => Some(user),
+            Self::Plugin => None,
+        }
+    }
+
+    pub fn person(self) -> Option<usize> {
+        match self {
+            Self::User(user) => Some(user),
+            _ => None,
+        }
+    }
+
+    pub fn is_admin(self) -> bool {
+        self.person().is_some_and(|user| ROLES[user] >= Role::Admin)
+    }
+
+    pub fn agent(self) -> Option<usize> {
+        match self {
+            Self::Agent(agent, _) => Some(agent),
+            _ => None,
+        }
+    }
+}
+
+/// Someone who can hold a reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Who {
+    User(usize),
+    Agent(usize),
+}
+
+pub fn everyone() -> impl Iterator<Item = Who> {
+    (0..USERS).map(Who::User).chain((0..AGENTS).map(Who::Agent))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Task(usize),
+    Project(usize),
+    /// The personal project of this user.
+    Personal(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    Owner,
+    Assignee,
+    Assignment,
+    Explicit,
+    Project,
+}
+
+impl Source {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Owner => "owner",
+            Self::Assignee => "assignee",
+            Self::Assignment => "assignment",
+            Self::Explicit => "explicit",
+            Self::Project => "project",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    Create(usize, NewTask),
+    Task(usize, Edit),
+    Write(usize, Writing),
+    Project(usize, ProjectEdit),
+    Agent(usize, AgentEdit),
+    RemoveMember(usize),
+    /// Makes this user the owner of work that has none.
+    Appoint(Scope, usize),
+    /// Ends every grant that lasts until this day at most. The actor plays no part.
+    Expire(Day),
+}
+
+impl Step {
+    /// Whether the plugin host has a method for it.
+    pub fn is_for_plugins(self) -> bool {
+        match self {
+            Self::Create(_, new) => new.handoff.is_none(),
+            Self::Task(_, edit) => edit.is_patch(),
+            Self::Write(_, writing) => matches!(
+                writing,
+                Writing::Comment(_) | Writing::Describe(_) | Writing::DescribeFromFirst(_)
+            ),
+            _ => false,
+        }
+    }
+
+    /// The task or project that must exist for it.
+    pub fn target(self) -> Option<Scope> {
+        match self {
+            Self::Task(name, _) | Self::Write(name, _) => Some(Scope::Task(name)),
+            Self::Project(project, _) => Some(Scope::Project(project)),
+            Self::Appoint(scope, _) => Some(scope),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct NewTask {
     pub parent: Option<usize>,
+    /// The task that the actor is working on.
+    pub handoff: Option<usize>,
     /// The outer `None` leaves it unsaid.
     pub project: Option<Option<usize>>,
     pub private: Option<bool>,
     pub assignee: Option<Who>,
-    pub handoff: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Edit {
-    Private(bool),
+    Hide,
+    Publish,
+    /// Publishes with `restoreHidden`.
+    Restore,
     Parent(Option<usize>),
     Project(Option<usize>),
-    Assignee(Option<Who>),
+    Assign(Option<Who>),
     Responsible(usize),
     Unseal,
     CutHandoff,
-    Share(Who),
-    Revoke(Who, &'static str),
+    Share(Who, Option<Day>),
+    Revoke(Who, Source),
+    RemoveAccess(Who),
     Delete,
 }
 
-#[derive(Clone, Copy, Debug)]
+impl Edit {
+    pub fn is_patch(self) -> bool {
+        !matches!(
+            self,
+            Self::Share(..) | Self::Revoke(..) | Self::RemoveAccess(_) | Self::Delete
+        )
+    }
+}
+
+/// The numbers name texts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Writing {
+    Comment(usize),
+    DeleteComment(usize),
+    Describe(usize),
+    /// As an edit of the description that the task was created with.
+    DescribeFromFirst(usize),
+    SaveDocument(usize),
+    DeleteDocument,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ProjectEdit {
-    Private(bool),
+    Hide,
+    Publish,
+    Restore,
     Add(Who),
     Remove(Who),
+    RemoveAccess(Who),
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Step {
-    Create(NewTask),
-    Task(usize, Edit),
-    Project(usize, ProjectEdit),
-}
-
-/// The status of a refusal.
-type Outcome = Result<(), u16>;
-
-fn require(condition: bool, status: u16) -> Outcome {
-    if condition { Ok(()) } else { Err(status) }
-}
-
-fn link(to: Scope) -> Link {
-    Link { to, sealed: false }
-}
-
-impl World {
-    pub fn after(&self, actor: Actor, step: Step) -> Result<Self, u16> {
-        let mut next = self.clone();
-        match step {
-            Step::Create(new) => next.create(actor, new)?,
-            Step::Task(task, edit) => next.edit(actor, task, edit)?,
-            Step::Project(project, edit) => next.edit_project(actor, project, edit)?,
-        }
-        next.spread(self, actor);
-        let subject = match step {
-            Step::Create(_) => Some(self.tasks.len()),
-            Step::Task(task, Edit::Private(true)) if !self.tasks[task].private => Some(task),
-            _ => None,
-        };
-        if let Some((task, agent)) = subject.zip(actor.agent.map(Who::Agent))
-            && !next.admits(agent, Scope::Task(task))
-        {
-            next.tasks[task].grants.insert((agent, "explicit"));
-        }
-        Ok(next)
-    }
-
-    fn create(&mut self, actor: Actor, new: NewTask) -> Outcome {
-        let (parent, handoff) = (new.parent.map(Scope::Task), new.handoff.map(Scope::Task));
-        let named_project = new.project.flatten().map(Scope::Project);
-        require(
-            [parent, handoff, named_project]
-                .into_iter()
-                .flatten()
-                .all(|scope| self.reads(actor, scope)),
-            404,
-        )?;
-        let parents = new
-            .parent
-            .and_then(|parent| self.tasks[parent].project)
-            .filter(|link| matches!(link.to, Scope::Project(_)));
-        let takes_parents = new.project.is_none() || named_project == parents.map(|link| link.to);
-        let mut task = Task {
-            project: if takes_parents {
-                parents
-            } else {
-                named_project.map(link)
-            },
-            parent: parent.map(link),
-            handoff: handoff.map(link),
-            responsible: actor.user,
-            creator: actor.agent.is_none().then_some(actor.user),
-            assignee: new.assignee,
-            ..Task::default()
-        };
-        require(
-            new.private != Some(false) || !self.inherits_privacy(&task),
-            422,
-        )?;
-        if new.private == Some(true) {
-            task = self.hidden(task);
-        }
-        self.tasks.push(task);
-        Ok(())
-    }
-
-    fn inherits_privacy(&self, task: &Task) -> bool {
-        task.links().any(|link| self.is_private(link.to))
-    }
-
-    fn hidden(&self, task: Task) -> Task {
-        let personal =
-            (!self.inherits_privacy(&task)).then(|| link(Scope::Personal(task.responsible)));
-        Task {
-            private: true,
-            project: task.project.or(personal),
-            ..task
-        }
-    }
-
-    fn edit(&mut self, actor: Actor, index: usize, edit: Edit) -> Outcome {
-        let (scope, mut task) = (Scope::Task(index), self.tasks[index].clone());
-        require(self.reads(actor, scope), 404)?;
-        let manager = require(self.manages(actor, scope), 403);
-        let managers_agent = require(self.user_manages(actor, scope), 403);
-        match edit {
-            Edit::Private(private) if private == task.private => {}
-            Edit::Private(true) => task = managers_agent.map(|()| self.hidden(task))?,
-            Edit::Private(false) => {
-                manager?;
-                task.project
-                    .take_if(|link| matches!(link.to, Scope::Personal(_)));
-                require(!self.inherits_privacy(&task), 422)?;
-                task.private = false;
-            }
-            Edit::Parent(parent) => {
-                task.parent = self.moved(actor, index, task.parent, parent.map(Scope::Task))?;
-                parent.map_or(Ok(()), |parent| self.break_cycles(actor, index, parent))?;
-            }
-            Edit::Project(project) => {
-                task.project =
-                    self.moved(actor, index, task.project, project.map(Scope::Project))?
-            }
-            Edit::Assignee(assignee) => {
-                if let Some(who) = assignee.filter(|_| task.private && assignee != task.assignee) {
-                    require(self.admits(who, scope), 403).or(managers_agent)?;
-                    task.grants.insert((who, "assignment"));
-                }
-                task.assignee = assignee;
-            }
-            Edit::Responsible(user) if user == task.responsible => {}
-            Edit::Responsible(user) => {
-                manager?;
-                if task
-                    .project
-                    .is_some_and(|link| link.to == Scope::Personal(task.responsible))
-                {
-                    task.project = Some(link(Scope::Personal(user)));
-                }
-                task.responsible = user;
-            }
-            Edit::Unseal => {
-                manager?;
-                [&mut task.project, &mut task.parent, &mut task.handoff]
-                    .into_iter()
-                    .flatten()
-                    .for_each(|link| link.sealed = false);
-            }
-            Edit::CutHandoff => task.handoff = manager.map(|()| None)?,
-            Edit::Share(who) => {
-                manager.and(require(task.private, 409))?;
-                task.grants.insert((who, "explicit"));
-            }
-            Edit::Revoke(who, source) => {
-                manager.and(require(task.grants.remove(&(who, source)), 404))?
-            }
-            Edit::Delete => {
-                let is_child = |other: usize| {
-                    self.tasks[other]
-                        .parent
-                        .is_some_and(|link| link.to == scope)
-                };
-                let sees_child = (0..self.tasks.len())
-                    .any(|other| is_child(other) && self.reads(actor, Scope::Task(other)));
-                manager.and(require(!sees_child, 409))?;
-                for link in self
-                    .tasks
-                    .iter_mut()
-                    .flat_map(|other| [&mut other.parent, &mut other.handoff])
-                {
-                    link.take_if(|link| link.to == scope);
-                }
-                task = Task {
-                    deleted: true,
-                    ..Task::default()
-                };
-            }
-        }
-        self.tasks[index] = task;
-        Ok(())
-    }
-
-    fn moved(
-        &self,
-        actor: Actor,
-        task: usize,
-        from: Option<Link>,
-        to: Option<Scope>,
-    ) -> Result<Option<Link>, u16> {
-        require(to.is_none_or(|to| self.reads(actor, to)), 404)?;
-        if from.map(|link| link.to) == to {
-            return Ok(from);
-        }
-        let all_open = !self.tasks[task].private && to.is_none_or(|to| !self.is_private(to));
-        require(all_open || self.manages(actor, Scope::Task(task)), 403)?;
-        Ok(to.map(link))
-    }
-
-    /// Drops each handoff by which a path from `task` to its new parent leaves the task's subtree.
-    fn break_cycles(&mut self, actor: Actor, task: usize, parent: usize) -> Outcome {
-        require(!self.is_under(parent, task, false), 422)?;
-        let before = self.clone();
-        for (index, other) in self.tasks.iter_mut().enumerate() {
-            let from_subtree = matches!(other.handoff, Some(Link { to: Scope::Task(source), .. }) if before.is_under(source, task, false));
-            if from_subtree
-                && !before.is_under(index, task, false)
-                && before.is_under(parent, index, true)
-            {
-                require(
-                    !other.private || before.manages(actor, Scope::Task(index)),
-                    403,
-                )?;
-                other.handoff = None;
-            }
-        }
-        Ok(())
-    }
-
-    fn edit_project(&mut self, actor: Actor, index: usize, edit: ProjectEdit) -> Outcome {
-        require(self.reads(actor, Scope::Project(index)), 404)?;
-        let manager = require(self.manages(actor, Scope::Project(index)), 403);
-        let project = &mut self.projects[index];
-        match edit {
-            ProjectEdit::Private(private) if private == project.private => {}
-            ProjectEdit::Private(private) => project.private = manager.map(|()| private)?,
-            ProjectEdit::Add(who) => manager.map(|()| project.members.extend([who]))?,
-            ProjectEdit::Remove(who) => {
-                require(project.members.remove(&who), 404)
-                    .and(manager)
-                    .and(require(who != Who::User(project.owner), 422))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Privacy flows down; what turns private keeps its assignee in; what was private already is sealed off.
-    fn spread(&mut self, before: &World, actor: Actor) {
-        while let Some(index) = self
-            .tasks
-            .iter()
-            .position(|task| !task.private && self.inherits_privacy(task))
-        {
-            self.tasks[index].private = true;
-        }
-        let now = self.clone();
-        for (index, task) in self.tasks.iter_mut().enumerate() {
-            let was_private = before.tasks.get(index).is_some_and(|task| task.private);
-            if task.private && !was_private {
-                task.grants
-                    .extend(task.assignee.map(|who| (who, "assignment")));
-            }
-            for link in [&mut task.project, &mut task.parent, &mut task.handoff]
-                .into_iter()
-                .flatten()
-            {
-                if !now.is_private(link.to) {
-                    link.sealed = false;
-                } else if was_private && !before.is_private(link.to) {
-                    link.sealed = !before.manages(actor, Scope::Task(index));
-                }
-            }
-        }
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AgentEdit {
+    /// Gives one of two settings a value that it never had.
+    Steer(usize, usize),
+    /// To this revision, counted from 0.
+    RollBack(usize),
+    Confirm,
 }

@@ -1,0 +1,114 @@
+//! Histories that are written out: rare ones, and those that once failed. They get the checks that random ones get.
+
+use std::collections::BTreeSet;
+
+use foldback_service::{MIGRATIONS, issues};
+use sqlx::PgPool;
+
+use crate::real::Real;
+use crate::replay::Replay;
+use crate::rules::World;
+use crate::steps::Actor::{Agent, User};
+use crate::steps::{Actor, AgentEdit, Edit, NewTask, Scope, Step, Who};
+
+const OPEN: NewTask = NewTask {
+    parent: None,
+    handoff: None,
+    project: None,
+    private: None,
+    assignee: None,
+};
+const PRIVATE: NewTask = NewTask {
+    private: Some(true),
+    ..OPEN
+};
+
+fn handed_off(source: usize) -> NewTask {
+    NewTask {
+        handoff: Some(source),
+        ..OPEN
+    }
+}
+
+/// Every step must be allowed.
+async fn play(pool: PgPool, history: &[(Actor, Step)]) -> World {
+    let mut replay = Replay::start(pool).await.unwrap();
+    for &(actor, step) in history {
+        let refusal = replay.advance(actor, step).await.unwrap();
+        assert_eq!(refusal, None, "{actor:?} {step:?}");
+    }
+    replay.check_every_view().await.unwrap();
+    replay.check_records().await.unwrap();
+    replay.world
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_move_that_closes_a_cycle_through_a_handoff_drops_the_handoff(pool: PgPool) {
+    let history = [
+        (User(2), Step::Create(0, PRIVATE)),
+        (User(2), Step::Create(1, handed_off(0))),
+        (User(2), Step::Task(0, Edit::Parent(Some(1)))),
+    ];
+    let world = play(pool, &history).await;
+    assert!(world.tasks[&0].parent.is_some());
+    assert!(world.tasks[&1].handoff.is_none());
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_agent_keeps_a_task_that_it_hides_although_an_older_grant_is_suspended(pool: PgPool) {
+    let history = [
+        (User(2), Step::Create(0, PRIVATE)),
+        (User(2), Step::Task(0, Edit::Assign(Some(Who::Agent(0))))),
+        (User(2), Step::Task(0, Edit::Assign(None))),
+        (User(2), Step::Task(0, Edit::Responsible(3))),
+        (User(2), Step::Task(0, Edit::Publish)),
+        (User(3), Step::Agent(0, AgentEdit::Steer(0, 1))),
+        (Agent(0, 3), Step::Task(0, Edit::Hide)),
+    ];
+    let world = play(pool, &history).await;
+    assert!(world.reads(Agent(0, 3), Scope::Task(0)));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_removed_creator_sponsors_nothing_below_that_the_actor_does_not_manage(pool: PgPool) {
+    let in_project = NewTask {
+        project: Some(Some(0)),
+        ..OPEN
+    };
+    let for_agent = NewTask {
+        parent: Some(0),
+        assignee: Some(Who::Agent(0)),
+        ..OPEN
+    };
+    let history = [
+        (User(2), Step::Create(0, in_project)),
+        (User(4), Step::Create(1, for_agent)),
+        (User(2), Step::Task(0, Edit::Responsible(3))),
+        (User(2), Step::Agent(0, AgentEdit::Steer(0, 1))),
+        (User(2), Step::Task(0, Edit::Hide)),
+        (User(3), Step::Task(0, Edit::RemoveAccess(Who::User(2)))),
+    ];
+    let world = play(pool, &history).await;
+    assert!(!world.reads(Agent(0, 3), Scope::Task(1)));
+}
+
+/// Beyond what random histories reach, and so not in the model.
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_long_chain_of_handoffs_hangs_from_its_first_private_task(pool: PgPool) {
+    let mut real = Real::new(pool).await.unwrap();
+    real.apply(User(2), Step::Create(0, PRIVATE)).await.unwrap();
+    for name in 1..70 {
+        let step = Step::Create(name, handed_off(name - 1));
+        real.apply(User(2), step).await.unwrap();
+    }
+    let caller = real.caller(User(2)).await.unwrap();
+    let scopes = async |name: usize| {
+        let grants = issues::list_access_grants(&caller, real.task(name).into()).await;
+        let grants = grants.unwrap().into_iter();
+        BTreeSet::from_iter(grants.filter_map(|grant| grant.issue_id.or(grant.project_id)))
+    };
+    assert_eq!(scopes(62).await.len(), 64);
+    assert_eq!(scopes(63).await.len(), 3);
+    assert_eq!(scopes(69).await.len(), 9);
+    assert!(scopes(69).await.contains(&real.task(0)));
+}

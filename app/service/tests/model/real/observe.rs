@@ -1,0 +1,97 @@
+//! How the real company stands at one moment. The model has no part in it.
+
+use std::collections::BTreeMap;
+
+use foldback_model::{ApiResult, Issue, Time};
+use futures::future::join_all;
+use uuid::Uuid;
+
+use super::Real;
+use crate::steps::{ACTORS, Actor};
+
+pub struct Observation {
+    /// The tasks that the service lists for each actor who is still in the company.
+    pub lists: BTreeMap<Actor, Vec<Issue>>,
+    pub work: BTreeMap<Uuid, Work>,
+    pub reasons: Vec<HeldReason>,
+}
+
+/// A task or a project.
+#[derive(sqlx::FromRow)]
+pub struct Work {
+    id: Uuid,
+    pub private: bool,
+    pub responsible_user_id: Option<String>,
+    /// Its project, parent and handoff source.
+    pub sources: Vec<Uuid>,
+    pub managers: Vec<String>,
+    /// Every description, comment and document that is stored for it, in all versions.
+    pub texts: Vec<String>,
+    pub notices: i64,
+    /// How many the audit log has.
+    pub appointments: i64,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct HeldReason {
+    pub work_id: Uuid,
+    pub scope_id: Uuid,
+    pub subject_id: String,
+    pub expires_at: Option<Time>,
+    pub sponsor_user_id: Option<String>,
+    pub suspended: bool,
+}
+
+impl Real {
+    pub async fn observe(&self) -> ApiResult<Observation> {
+        let replies = join_all(ACTORS.map(|actor| self.list(actor, None))).await;
+        let mut lists = BTreeMap::new();
+        for (actor, reply) in ACTORS.into_iter().zip(replies) {
+            let shut_out = reply
+                .as_ref()
+                .is_err_and(|error| matches!(error.status(), 401 | 403));
+            if !shut_out {
+                lists.insert(actor, reply?);
+            }
+        }
+        let work = sqlx::query_as(include_str!("work.sql")).bind(self.company);
+        let work: Vec<Work> = work.fetch_all(&self.pool).await?;
+        let reasons = sqlx::query_as(include_str!("reasons.sql")).bind(self.company);
+        Ok(Observation {
+            lists,
+            work: work.into_iter().map(|work| (work.id, work)).collect(),
+            reasons: reasons.fetch_all(&self.pool).await?,
+        })
+    }
+}
+
+impl Observation {
+    pub fn reads(&self, actor: Actor, task: Uuid) -> bool {
+        let mut listed = self.lists.get(&actor).into_iter().flatten();
+        listed.any(|issue| issue.id == task)
+    }
+
+    pub fn manages(&self, user_id: &str, work: Uuid) -> bool {
+        self.work[&work].managers.iter().any(|id| id == user_id)
+    }
+
+    /// The work itself, and the private work that it hangs from.
+    pub fn private_work_above(&self, work: Uuid) -> Vec<Uuid> {
+        let mut above = vec![work];
+        for source in &self.work[&work].sources {
+            if self.work[source].private {
+                above.extend(self.private_work_above(*source));
+            }
+        }
+        above
+    }
+
+    /// When the subject's last reason that counts for this private work ends. None if they have none.
+    pub fn access_ends(&self, subject_id: &str, work: Uuid) -> Option<Time> {
+        let held = self.reasons.iter().filter(|reason| {
+            reason.work_id == work && reason.subject_id == subject_id && !reason.suspended
+        });
+        held.map(|reason| reason.expires_at.unwrap_or(Time::MAX_UTC))
+            .max()
+    }
+}

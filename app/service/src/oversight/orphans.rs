@@ -129,7 +129,7 @@ async fn resolve(
     Ok((ids(true), ids(false)))
 }
 
-/// Those that the heir will come to read through this work, and whose own owners are still here.
+/// Those that the heir will come to read, or to read for good, through this work, and whose own owners are still here.
 async fn present_members_tasks(
     change: &mut Change,
     tasks: &[Uuid],
@@ -138,7 +138,7 @@ async fn present_members_tasks(
 ) -> ApiResult<Vec<Uuid>> {
     let gained = sqlx::query_scalar!(
         "SELECT id FROM issues WHERE visibility = 'private' AND scopes && $1 AND has_active_owner(id)
-             AND NOT EXISTS (SELECT FROM admits(scopes, $2, NULL))",
+             AND NOT EXISTS (SELECT FROM live_reasons WHERE user_id = $2 AND scope_id = ANY (scopes) AND expires_at IS NULL)",
         &[tasks, projects].concat(),
         heir,
     );

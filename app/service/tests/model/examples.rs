@@ -92,6 +92,26 @@ async fn a_removed_creator_sponsors_nothing_below_that_the_actor_does_not_manage
     assert!(!world.reads(Agent(0, 3), Scope::Task(1)));
 }
 
+/// The notice is what the first promise asks of an appointment.
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_appointment_that_makes_a_share_permanent_leaves_a_notice(pool: PgPool) {
+    let child = NewTask {
+        parent: Some(0),
+        ..OPEN
+    };
+    let history = [
+        (User(2), Step::Create(0, PRIVATE)),
+        (User(2), Step::Task(0, Edit::Share(Who::User(4), None))),
+        (User(2), Step::Task(0, Edit::Share(Who::User(3), Some(1)))),
+        (User(4), Step::Create(1, child)),
+        (User(2), Step::RemoveMember(2)),
+        (User(1), Step::Appoint(Scope::Task(0), 3)),
+        (User(1), Step::Expire(1)),
+    ];
+    let world = play(pool, &history).await;
+    assert!(world.reads(User(3), Scope::Task(1)));
+}
+
 /// Beyond what random histories reach, and so not in the model.
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_long_chain_of_handoffs_hangs_from_its_first_private_task(pool: PgPool) {

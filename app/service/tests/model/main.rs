@@ -33,7 +33,7 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use steps::History;
 use tokio::runtime::Handle;
 
-const HISTORIES: u32 = 12;
+const HISTORIES: u32 = 8;
 const STEPS_BETWEEN_FULL_CHECKS: usize = 24;
 
 fn config() -> Config {

@@ -67,10 +67,14 @@ pub(crate) async fn apply_update(
         } else if issue.responsible_user_id != before.responsible_user_id {
             reasons::sync_roles(change, &[issue.id]).await?;
         }
+        let mut former = Vec::new();
         if issue.responsible_user_id != before.responsible_user_id {
-            let former = before.responsible_user_id.as_slice();
-            sponsors::replace_absent(change, Among::SponsoredBy(former)).await?;
+            former.extend(before.responsible_user_id.clone());
         }
+        if issue.assignee_user_id != before.assignee_user_id {
+            former.extend(before.assignee_user_id.clone());
+        }
+        sponsors::replace_absent(change, Among::SponsoredBy(&former)).await?;
     }
     if rewritten {
         texts::record_issue(change, &issue, before).await?;

@@ -8,7 +8,7 @@ use crate::situations::situations;
 use crate::steps::{Actor, Step};
 
 /// Of each kind of step, this many must change something, and at least a quarter of those tried.
-const MIN_SUCCESSES: usize = 3;
+pub const MIN_SUCCESSES: usize = 3;
 
 #[derive(Default)]
 pub struct Coverage {

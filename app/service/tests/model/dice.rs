@@ -1,12 +1,13 @@
 //! Makes random histories. Blind steps would nearly all be refused, so it tries several on the model and mostly keeps
 //! one that does something, or that reaches a situation which the history has not been in.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldback_model::Role;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
+use crate::coverage::MIN_SUCCESSES;
 use crate::kinds::Kind;
 use crate::rules::{Refusal, World};
 use crate::situations::{situation_count, situations};
@@ -24,15 +25,27 @@ const CANDIDATES: usize = 24;
 const RARITY_CANDIDATES: usize = 60;
 
 /// Situations, by name.
-pub type Reached = BTreeSet<&'static str>;
+type Reached = BTreeSet<&'static str>;
 
-/// `reached_in_run` holds the situations that earlier histories were in, and gets those of this one.
-pub fn history(runner: &mut TestRunner, reached_in_run: &mut Reached) -> History {
+/// What the histories of a run have done so far, so that later ones can fill the gaps.
+#[derive(Debug, Default)]
+pub struct Progress {
+    reached: Reached,
+    successes: BTreeMap<Kind, usize>,
+}
+
+impl Progress {
+    fn lacks(&self, kind: Kind) -> bool {
+        self.successes.get(&kind).copied().unwrap_or_default() < MIN_SUCCESSES
+    }
+}
+
+pub fn history(runner: &mut TestRunner, progress: &mut Progress) -> History {
     let mut author = Author {
         dice: Dice(runner),
         world: World::new(),
         reached: Reached::new(),
-        reached_in_run,
+        progress,
         history: Vec::new(),
     };
     while author.history.len() < STEPS {
@@ -77,7 +90,7 @@ struct Author<'a> {
     dice: Dice<'a>,
     world: World,
     reached: Reached,
-    reached_in_run: &'a mut Reached,
+    progress: &'a mut Progress,
     history: History,
 }
 
@@ -85,8 +98,10 @@ impl Author<'_> {
     fn take(&mut self, trial: Trial) {
         self.history.push((trial.actor, trial.step));
         self.reached.extend(&trial.situations);
-        self.reached_in_run.extend(&trial.situations);
+        self.progress.reached.extend(&trial.situations);
         if let Ok(next) = trial.outcome {
+            let successes = self.progress.successes.entry(Kind::of(trial.step));
+            *successes.or_default() += usize::from(next != self.world);
             self.world = next;
         }
     }
@@ -104,18 +119,25 @@ impl Author<'_> {
         })
     }
 
-    /// A step of any kind into a situation that no history of this run has been in.
+    /// A step into a situation that no history of this run has been in, or a success of a kind that has too few.
     fn seek_rarity(&mut self) -> Option<Trial> {
         // They need a company with a past.
         let is_early = self.history.len() < STEPS / 3;
-        if is_early || self.reached_in_run.len() == situation_count() {
+        let lacks_a_kind = Kind::WEIGHTED
+            .iter()
+            .any(|(kind, _)| self.progress.lacks(*kind));
+        let lacks_a_situation = self.progress.reached.len() < situation_count();
+        if is_early || !(lacks_a_kind || lacks_a_situation) {
             return None;
         }
         for _ in 0..RARITY_CANDIDATES {
             let kind = self.kind();
-            if let Some(trial) = self.trial(kind)
-                && !trial.situations.is_subset(self.reached_in_run)
-            {
+            let Some(trial) = self.trial(kind) else {
+                continue;
+            };
+            let is_new = !trial.situations.is_subset(&self.progress.reached);
+            let succeeds = trial.outcome.as_ref().is_ok_and(|next| *next != self.world);
+            if is_new || (succeeds && self.progress.lacks(kind)) {
                 return Some(trial);
             }
         }

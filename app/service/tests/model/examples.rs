@@ -9,7 +9,7 @@ use crate::real::Real;
 use crate::replay::Replay;
 use crate::rules::World;
 use crate::steps::Actor::{Agent, User};
-use crate::steps::{Actor, AgentEdit, Edit, NewTask, Scope, Step, Who};
+use crate::steps::{Actor, AgentEdit, Edit, NewTask, Scope, Source, Step, Who};
 
 const OPEN: NewTask = NewTask {
     parent: None,
@@ -90,6 +90,43 @@ async fn a_removed_creator_sponsors_nothing_below_that_the_actor_does_not_manage
     ];
     let world = play(pool, &history).await;
     assert!(!world.reads(Agent(0, 3), Scope::Task(1)));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_dormant_grant_does_not_come_back_under_a_sponsor_who_is_shut_out(pool: PgPool) {
+    let admin = Who::User(1);
+    let history = [
+        (User(2), Step::Create(0, PRIVATE)),
+        (User(2), Step::Task(0, Edit::Share(admin, None))),
+        (User(1), Step::Task(0, Edit::Share(Who::Agent(0), None))),
+        (User(1), Step::Agent(0, AgentEdit::Steer(0, 1))),
+        (User(2), Step::Task(0, Edit::Publish)),
+        (
+            User(2),
+            Step::Task(0, Edit::Revoke(admin, Source::Explicit)),
+        ),
+        (User(2), Step::Task(0, Edit::Hide)),
+    ];
+    let world = play(pool, &history).await;
+    assert!(!world.reads(Agent(0, 2), Scope::Task(0)));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_sponsor_who_read_only_as_the_assignee_is_replaced_when_unassigned(pool: PgPool) {
+    let admin = Who::User(1);
+    let history = [
+        (User(2), Step::Create(0, PRIVATE)),
+        (User(2), Step::Task(0, Edit::Assign(Some(admin)))),
+        (User(1), Step::Task(0, Edit::Share(Who::Agent(0), None))),
+        (User(1), Step::Agent(0, AgentEdit::Steer(0, 1))),
+        (
+            User(2),
+            Step::Task(0, Edit::Revoke(admin, Source::Assignment)),
+        ),
+        (User(2), Step::Task(0, Edit::Assign(None))),
+    ];
+    let world = play(pool, &history).await;
+    assert!(!world.reads(Agent(0, 2), Scope::Task(0)));
 }
 
 /// The notice is what the first promise asks of an appointment.

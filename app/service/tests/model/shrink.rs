@@ -12,7 +12,7 @@ use crate::steps::{History, NewTask, Step};
 
 #[derive(Debug, Default)]
 pub struct Histories {
-    reached: RefCell<dice::Reached>,
+    progress: RefCell<dice::Progress>,
 }
 
 impl Strategy for Histories {
@@ -20,7 +20,7 @@ impl Strategy for Histories {
     type Value = History;
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
-        let history = dice::history(runner, &mut self.reached.borrow_mut());
+        let history = dice::history(runner, &mut self.progress.borrow_mut());
         Ok(Shrinker::new(history))
     }
 }

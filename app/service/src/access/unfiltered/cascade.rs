@@ -51,6 +51,13 @@ struct Rewrite {
     scopes: Vec<Uuid>,
 }
 
+impl Rewrite {
+    fn may_lose_readers(&self) -> bool {
+        let was_open = self.before.is_empty();
+        was_open || self.before.iter().any(|scope| !self.scopes.contains(scope))
+    }
+}
+
 /// A private task or project, as the tasks under it see it.
 struct Source {
     scopes: Vec<Uuid>,
@@ -98,14 +105,8 @@ pub(crate) async fn cascade(change: &mut Change, start: Start) -> ApiResult<()> 
     reasons::sync_roles(change, &[plan.turned_private, plan.published].concat()).await?;
     reasons::grant_to_assignees(change, &plan.assigned, &Terms::default()).await?;
 
-    let lost_a_scope =
-        |task: &&Rewrite| task.before.iter().any(|scope| !task.scopes.contains(scope));
-    let narrowed = Vec::from_iter(
-        plan.rewritten
-            .iter()
-            .filter(lost_a_scope)
-            .map(|task| task.id),
-    );
+    let narrowed = plan.rewritten.iter().filter(|task| task.may_lose_readers());
+    let narrowed = Vec::from_iter(narrowed.map(|task| task.id));
     sponsors::replace_absent(change, Among::OnScopes(&narrowed)).await
 }
 

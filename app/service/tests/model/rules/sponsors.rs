@@ -4,7 +4,7 @@ use super::{Reason, World};
 use crate::steps::{Edit, ProjectEdit, Scope, Source, Step, Who};
 
 impl World {
-    /// Sponsors are looked at when they lose a grant or a task of their own, or when the work loses a scope.
+    /// Sponsors are looked at when they lose a grant or a task of their own, or when the work turns private or loses a scope.
     pub(super) fn replace_sponsors_after(&mut self, before: &World, step: Step) {
         let losers = before.losers(step);
         self.replace_absent_sponsors(|now, reason| {
@@ -13,11 +13,9 @@ impl World {
                 .sponsor
                 .is_some_and(|user| losers.contains(&Who::User(user)));
             let is_task = matches!(reason.scope, Scope::Task(_));
-            sponsor_lost
-                || (is_task
-                    && !before
-                        .scopes(reason.scope)
-                        .is_subset(&now.scopes(reason.scope)))
+            let (old, new) = (before.scopes(reason.scope), now.scopes(reason.scope));
+            let was_hidden = old.is_empty() && !new.is_empty();
+            sponsor_lost || (is_task && (was_hidden || !old.is_subset(&new)))
         });
     }
 
@@ -30,6 +28,10 @@ impl World {
             Step::Task(name, Edit::Responsible(heir)) if self.tasks[&name].private => {
                 let former = self.tasks[&name].responsible.into_iter();
                 former.filter(|user| *user != heir).map(Who::User).collect()
+            }
+            Step::Task(name, Edit::Assign(next)) if self.tasks[&name].private => {
+                let former = self.tasks[&name].assignee.into_iter();
+                former.filter(|who| Some(*who) != next).collect()
             }
             Step::RemoveMember(user) => vec![Who::User(user)],
             Step::Expire(day) => {

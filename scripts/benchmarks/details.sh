@@ -53,10 +53,12 @@ last_run() {
     send "$api/heartbeat-runs/$(field 'at(0).id' <<<"$runs")"
 }
 start_process() {
-    local task began
+    local task began started
     task=$(post "$company/issues" '{"title": "Sample task", "status": "todo"}' | field id) began=$(date +%s%N)
     timed PATCH "issues/$task" "{\"assigneeAgentId\": \"$clock\"}" >/dev/null
-    echo "$(($(last_run "$clock" | field stdoutExcerpt) - began))e-9"
+    started=$(last_run "$clock" | field stdoutExcerpt)
+    [[ $started =~ ^[0-9]+$ ]] || fail "The agent's process did not print the time"
+    echo "$((started - began))e-9"
 }
 
 clock=$(hire clock clock) flood=$(hire flood flood)

@@ -15,7 +15,11 @@ start_scratch_postgres() {
     need_postgres
     scratch=$(mktemp -d /tmp/foldback.XXXXXX)
     trap stop_scratch_postgres EXIT
-    [[ $EUID != 0 ]] || chown nobody "$scratch"
+    if [[ $EUID == 0 ]]; then
+        chown nobody "$scratch"
+        # Root's sandbox has no right to other people's folders, and reaches its workspaces through the group.
+        chmod g+x "$scratch"
+    fi
     as_postgres initdb --encoding UTF8 --locale C --auth trust --username foldback --no-sync "$scratch/data" >/dev/null
     as_postgres pg_ctl start --pgdata "$scratch/data" --log "$scratch/log" --silent \
         --options "-k $scratch -c listen_addresses= -c jit=off $*"

@@ -13,7 +13,8 @@ impl World {
                 .sponsor
                 .is_some_and(|user| losers.contains(&Who::User(user)));
             let is_task = matches!(reason.scope, Scope::Task(_));
-            let (old, new) = (before.scopes(reason.scope), now.scopes(reason.scope));
+            let old = before.scopes(reason.scope);
+            let new = now.scopes(reason.scope);
             let was_hidden = old.is_empty() && !new.is_empty();
             sponsor_lost || (is_task && (was_hidden || !old.is_subset(&new)))
         });

@@ -171,7 +171,7 @@ fn entry(
                         .map(|_| Then::Refresh)
                 }
             };
-            view! { <Button action>"Restore as a new revision"</Button> }
+            view! { <Button action>"Restore as a new revision"</Button> }.into_any()
         });
     view! {
         <li aria-label=format!("Revision {number}")>
@@ -188,14 +188,22 @@ fn entry(
                             view! { <span class="hint w-full wrap-anywhere">{summary}</span> }
                         })}
                 </summary>
-                <div class="grid grid-cols-1 gap-2 border-t bg-shade p-3">
-                    <p class="max-h-72 overflow-y-auto font-mono text-xs whitespace-pre-wrap wrap-anywhere">
-                        {revision.body}
-                    </p>
-                    {restore}
-                </div>
+                {revision_text(revision.body, restore)}
             </details>
         </li>
+    }
+    .into_any()
+}
+
+/// What the row of a revision opens to, for a document or a description.
+pub(super) fn revision_text(text: String, restore: Option<AnyView>) -> AnyView {
+    view! {
+        <div class="grid grid-cols-1 gap-2 border-t bg-shade p-3">
+            <p class="max-h-72 overflow-y-auto font-mono text-xs whitespace-pre-wrap wrap-anywhere">
+                {text}
+            </p>
+            {restore}
+        </div>
     }
     .into_any()
 }

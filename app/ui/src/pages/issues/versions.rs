@@ -8,6 +8,7 @@ use foldback_model::{
 use leptos::prelude::*;
 use uuid::Uuid;
 
+use super::document::revision_text;
 use crate::components::{Button, Section, ago, keyed_rows};
 use crate::directory::Directory;
 use crate::page::Address;
@@ -95,6 +96,9 @@ fn row(workspace: &Workspace, issue: &Issue, revision: DescriptionRevision) -> A
     let restore = workspace
         .may_write()
         .then(|| restore_button(issue, revision.clone()));
+    let text = revision
+        .description
+        .unwrap_or("It had no description.".into());
     view! {
         <li aria-label=format!("Version {number}")>
             <details>
@@ -103,12 +107,7 @@ fn row(workspace: &Workspace, issue: &Issue, revision: DescriptionRevision) -> A
                     <span class="min-w-40 flex-1 wrap-anywhere">{revision.title}</span>
                     <span class="hint">"Replaced " {ago(revision.replaced_at)} {by}</span>
                 </summary>
-                <div class="grid grid-cols-1 gap-2 border-t bg-shade p-3">
-                    <p class="max-h-72 overflow-y-auto font-mono text-xs whitespace-pre-wrap wrap-anywhere">
-                        {revision.description.unwrap_or("It had no description.".into())}
-                    </p>
-                    {restore}
-                </div>
+                {revision_text(text, restore)}
             </details>
         </li>
     }

@@ -43,7 +43,8 @@ pub fn start_log(format: LogFormat) {
 
 /// A request is known by its route's pattern, because a path or a query may hold a token or private words.
 pub async fn observe(request: Request, next: Next) -> Response {
-    let (id, started) = (Uuid::new_v4(), Instant::now());
+    let id = Uuid::new_v4();
+    let started = Instant::now();
     let route = request
         .extensions()
         .get::<MatchedPath>()
@@ -64,7 +65,8 @@ pub async fn observe(request: Request, next: Next) -> Response {
         .to_owned();
     let span = tracing::error_span!("request", %id, %method, %route);
     let mut response = next.run(request).instrument(span.clone()).await;
-    let (status, seconds) = (response.status().as_u16(), started.elapsed().as_secs_f64());
+    let status = response.status().as_u16();
+    let seconds = started.elapsed().as_secs_f64();
     tracing::debug!(target: "foldback::requests", parent: &span, status, seconds, "answered");
     let labels = [
         ("method", method),

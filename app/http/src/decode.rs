@@ -145,7 +145,8 @@ fn from_query(operation: &Operation, request: &Parts) -> ApiResult<Vec<(String, 
     percent_encoding::percent_decode_str(query)
         .decode_utf8()
         .map_err(|_| not_utf8("query"))?;
-    let (mut scalars, mut lists) = (Vec::new(), JsonObject::new());
+    let mut scalars = Vec::new();
+    let mut lists = JsonObject::new();
     for (name, text) in form_urlencoded::parse(query.as_bytes()) {
         if !request.method.is_safe() && !["companyId", "cursor"].contains(&&*name) {
             return Err(ApiError::invalid(

@@ -70,7 +70,8 @@ fn describe(operation: &Operation, generator: &mut SchemaGenerator) -> Value {
             .is_some_and(|names| names.contains(&name.into()))
             && (route.gate, name) != (Gate::Plugin, "companyId")
     };
-    let (mut parameters, mut body) = (Vec::new(), JsonObject::new());
+    let mut parameters = Vec::new();
+    let mut body = JsonObject::new();
     for (name, schema) in operation.input["properties"]
         .as_object()
         .into_iter()

@@ -10,10 +10,8 @@ const MAX_QUOTED_CHARS: usize = 600;
 /// `within` is the field that holds these, or empty for a whole request.
 pub fn decode<T: DeserializeOwned>(within: &str, fields: JsonObject) -> ApiResult<T> {
     serde_path_to_error::deserialize(Value::Object(fields)).map_err(|error| {
-        let (path, problem) = (
-            clipped(&error.path().to_string()),
-            error.inner().to_string(),
-        );
+        let path = clipped(&error.path().to_string());
+        let problem = error.inner().to_string();
         let missing = problem
             .strip_prefix("missing field `")
             .map(|rest| rest.trim_end_matches('`'));

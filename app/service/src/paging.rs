@@ -101,7 +101,8 @@ impl<K: Serialize> Window<K> {
         mut rows: impl Stream<Item = sqlx::Result<T>> + Unpin,
         key: impl FnOnce(&T) -> K,
     ) -> ApiResult<Page<T>> {
-        let (mut items, mut bytes) = (Vec::new(), 0);
+        let mut items = Vec::new();
+        let mut bytes = 0;
         while let Some(row) = rows.try_next().await? {
             let full = bytes > MAX_PAGE_BYTES;
             bytes += serde_json::to_vec(&row).map_err(ApiError::internal)?.len();

@@ -92,10 +92,8 @@ pub async fn rotate_plugin_token(
     caller: &Caller,
     RecordPath { id }: RecordPath,
 ) -> ApiResult<PluginWithToken> {
-    let (mut change, token) = (
-        change_plugin(caller, id).await?,
-        tokens::generate(PLUGIN_TOKEN_PREFIX)?,
-    );
+    let mut change = change_plugin(caller, id).await?;
+    let token = tokens::generate(PLUGIN_TOKEN_PREFIX)?;
     sqlx::query!(
         "UPDATE plugins SET token_hash = $2 WHERE id = $1",
         id,

@@ -43,16 +43,13 @@ pub fn place(panel: &HtmlElement, anchor: Option<&HtmlElement>) -> Option<()> {
     const WIDTH: f64 = 320.0;
     let style = HtmlElement::style(panel);
     style.set_css_text("");
-    let (rect, view) = (
-        anchor?.get_bounding_client_rect(),
-        document().document_element()?,
-    );
-    let (width, height) = (
-        f64::from(view.client_width()),
-        f64::from(view.client_height()),
-    );
+    let rect = anchor?.get_bounding_client_rect();
+    let view = document().document_element()?;
+    let width = f64::from(view.client_width());
+    let height = f64::from(view.client_height());
     let left = rect.left().min(width - WIDTH - 8.0).max(8.0);
-    let (above, below) = (rect.top(), height - rect.bottom());
+    let above = rect.top();
+    let below = height - rect.bottom();
     let edges = match () {
         () if below >= 320.0 => format!("{}px auto auto", rect.bottom() + 4.0),
         () if above >= 320.0 => format!("auto auto {}px", height - rect.top() + 4.0),

@@ -36,7 +36,8 @@ pub struct Address {
 
 impl Address {
     pub fn current() -> impl Fn() -> Self + Copy + Send + Sync {
-        let (path, query) = (use_params_map(), use_query_map());
+        let path = use_params_map();
+        let query = use_query_map();
         move || Self {
             path: path.get(),
             query: query.get(),
@@ -149,12 +150,10 @@ where
 
 /// Not generic, so that the WASM holds it once.
 fn untyped_page(load: Load, draw: Draw) -> AnyView {
-    let (screen, address, load, draw) = (
-        screen(),
-        Address::current(),
-        StoredValue::new(load),
-        StoredValue::new(draw),
-    );
+    let screen = screen();
+    let address = Address::current();
+    let load = StoredValue::new(load);
+    let draw = StoredValue::new(draw);
     let request = Memo::new(move |_| (address(), screen.revision.get()));
     // What is on the page, and whether it is on its left side.
     let shown = StoredValue::new((None::<(Address, Value)>, false));
@@ -195,7 +194,8 @@ fn untyped_page(load: Load, draw: Draw) -> AnyView {
             let Some(asked) = request.try_get_untracked() else {
                 return;
             };
-            let (before, fresh) = (loaded.await, fetch(asked.0.clone()).await);
+            let before = loaded.await;
+            let fresh = fetch(asked.0.clone()).await;
             if request.try_get_untracked() == Some(asked)
                 && fresh.as_ref().is_some_and(|fresh| *fresh != before)
             {
@@ -205,7 +205,8 @@ fn untyped_page(load: Load, draw: Draw) -> AnyView {
     );
     let content = move || {
         Suspend::new(async move {
-            let (loaded, address) = (loaded.await, untrack(address));
+            let loaded = loaded.await;
+            let address = untrack(address);
             let drawn = match loaded.get("data") {
                 Some(data) => {
                     untrack(|| draw.read_value()(data, address.clone())).map_err(Problem::bare)

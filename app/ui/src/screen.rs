@@ -197,7 +197,9 @@ impl Screen {
 
 #[component]
 pub fn Overlays() -> impl IntoView {
-    let (screen, navigate, dialog) = (screen(), use_navigate(), NodeRef::<Dialog>::new());
+    let screen = screen();
+    let navigate = use_navigate();
+    let dialog = NodeRef::<Dialog>::new();
     Effect::new(move || screen.hydrated.set(true));
     live::follow(screen);
     Effect::new(move || shortcuts::listen(screen));

@@ -16,7 +16,8 @@ use crate::shortcuts::open_palette;
 const NEW_COMPANY: &str = "/companies/new";
 
 pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
-    let (screen, path) = (screen(), use_location().pathname);
+    let screen = screen();
+    let path = use_location().pathname;
     let company_id = workspace.company.id;
     screen.workspace.set_value(Some(workspace.clone()));
     Effect::new(move || {
@@ -114,11 +115,9 @@ pub fn shell(workspace: &Workspace, content: AnyView) -> AnyView {
             .await
             .map(|_| Then::Go("/sign-in".into()))
     };
-    let (tasks, name, account) = (
-        workspace.path("issues"),
-        workspace.user.name.clone(),
-        workspace.path("account"),
-    );
+    let tasks = workspace.path("issues");
+    let name = workspace.user.name.clone();
+    let account = workspace.path("account");
     let warning = (workspace.privacy_mode != PrivacyMode::Enforce).then(|| {
         let text = format!(
             "Privacy is not enforced: this server runs in {} mode, so every member can read every private task.",

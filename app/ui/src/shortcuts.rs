@@ -47,7 +47,8 @@ fn act_on(screen: Screen, press: &KeyboardEvent, after_g: bool) -> Option<()> {
         .workspace
         .get_value()
         .filter(|_| dom::all("dialog[open]").is_empty())?;
-    let (key, focus) = (press.key(), dom::target(press)?);
+    let key = press.key();
+    let focus = dom::target(press)?;
     if press.ctrl_key() || press.meta_key() || press.alt_key() {
         return (key.eq_ignore_ascii_case("k") && !press.alt_key()).then(|| open_palette(screen));
     }

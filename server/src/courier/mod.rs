@@ -39,8 +39,9 @@ impl Drop for Courier {
 
 /// The outbox leases a receiver to one attempt at a time, so a slow one holds up only its own messages.
 async fn dispatch(service: Service, site_url: Arc<str>) {
-    let (mut sending, mut tick, mut prune) =
-        (JoinSet::new(), interval(TICK), interval(PRUNE_INTERVAL));
+    let mut sending = JoinSet::new();
+    let mut tick = interval(TICK);
+    let mut prune = interval(PRUNE_INTERVAL);
     tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         tokio::select! {

@@ -61,7 +61,8 @@ fn escaped(text: &str) -> String {
 
 /// Slack answers 200 to a refusal too.
 pub async fn verdict(mut response: Response, is_direct: bool) -> Result<(), Outcome> {
-    let (pause, mut body) = (super::retry_after(&response), Vec::new());
+    let pause = super::retry_after(&response);
+    let mut body = Vec::new();
     let cut_off = |_| Outcome::Postponed("Slack's answer was cut off".into());
     while body.len() < MAX_REPLY_BYTES
         && let Some(chunk) = response.chunk().await.map_err(cut_off)?

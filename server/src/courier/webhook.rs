@@ -24,11 +24,9 @@ pub fn request(
     } else {
         "channel"
     }] = json!(message.address);
-    let (id, timestamp, body) = (
-        format!("msg_{}", attempt.id.simple()),
-        Utc::now().timestamp(),
-        body.to_string(),
-    );
+    let id = format!("msg_{}", attempt.id.simple());
+    let timestamp = Utc::now().timestamp();
+    let body = body.to_string();
     let signature = sign(secret, &format!("{id}.{timestamp}.{body}"))
         .ok_or(Outcome::Failed("The signing secret is damaged".into()))?;
     let request = client

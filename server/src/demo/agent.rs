@@ -26,7 +26,8 @@ async fn call(method: Method, path: &str, body: Value) -> anyhow::Result<Value> 
         .json(&body)
         .send()
         .await?;
-    let (status, reply) = (response.status(), response.json::<Value>().await?);
+    let status = response.status();
+    let reply = response.json::<Value>().await?;
     ensure!(status.is_success(), "{status}: {}", reply["error"]);
     Ok(reply)
 }
@@ -39,10 +40,8 @@ fn report(summary: &str, actions: &[String], next: &str) -> String {
 }
 
 pub async fn run() -> anyhow::Result<()> {
-    let (company, reason) = (
-        format!("companies/{}", variable("COMPANY_ID")?),
-        variable("WAKE_REASON")?,
-    );
+    let company = format!("companies/{}", variable("COMPANY_ID")?);
+    let reason = variable("WAKE_REASON")?;
     let Ok(id) = variable("TASK_ID") else {
         println!("I was woken without a task. Assign me one.");
         return Ok(());

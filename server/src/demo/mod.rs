@@ -86,7 +86,8 @@ struct Sample {
 
 /// Returns Scout's key.
 async fn fill(visitor: &Visitor) -> anyhow::Result<String> {
-    let (mut callers, mut company_id) = (Vec::new(), Uuid::nil());
+    let mut callers = Vec::new();
+    let mut company_id = Uuid::nil();
     for (first, last, role, _) in PEOPLE {
         let person = AddUser {
             email: input(email(first).into())?,
@@ -132,10 +133,8 @@ async fn fill(visitor: &Visitor) -> anyhow::Result<String> {
                 .token,
         )
     };
-    let (key, atlas_key) = (
-        key_for(&sample.olivia, scout).await?,
-        key_for(&sample.adam, atlas).await?,
-    );
+    let key = key_for(&sample.olivia, scout).await?;
+    let atlas_key = key_for(&sample.adam, atlas).await?;
 
     sample.open_work(forge).await?;
     sample

@@ -70,7 +70,8 @@ impl Issuer {
                 reason,
                 minutes,
             } => {
-                let (id, expires_at) = (Uuid::new_v4(), Utc::now() + TimeDelta::minutes(minutes));
+                let id = Uuid::new_v4();
+                let expires_at = Utc::now() + TimeDelta::minutes(minutes);
                 ledger.grant(&Grant {
                     id,
                     stack_id: stack_id.to_string(),

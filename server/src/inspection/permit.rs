@@ -36,7 +36,8 @@ pub struct Claims {
 impl Claims {
     /// For a person at the command line, who has no agent and no run to name.
     pub fn new(stack_id: &str, grant_id: Uuid, key_id: &str, query: JsonObject) -> Self {
-        let (now, id) = (Utc::now().timestamp(), Uuid::new_v4().to_string());
+        let now = Utc::now().timestamp();
+        let id = Uuid::new_v4().to_string();
         Self {
             v: 1,
             iss: ISSUER.into(),

@@ -191,7 +191,8 @@ impl Cluster {
     /// Shuts PostgreSQL down cleanly if it runs, and returns the folder, locked.
     pub async fn stop(&self) -> anyhow::Result<File> {
         let handle = File::open(&self.folder)?;
-        let (deadline, mut signalled) = (Instant::now() + STOP_TIMEOUT, false);
+        let deadline = Instant::now() + STOP_TIMEOUT;
+        let mut signalled = false;
         while handle.try_lock().is_err() {
             if !signalled
                 && let Some(pid) = self

@@ -47,7 +47,8 @@ impl LocalPostgres {
                 .open(data_dir.join(name))
                 .with_context(in_folder)
         };
-        let (startup_lock, server_lock) = (lock_file("startup.lock")?, lock_file("server.lock")?);
+        let startup_lock = lock_file("startup.lock")?;
+        let server_lock = lock_file("server.lock")?;
         tokio::task::block_in_place(|| startup_lock.lock())?;
         let served = match server_lock.try_lock() {
             Ok(()) => false,

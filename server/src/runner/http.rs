@@ -52,11 +52,10 @@ async fn call(
     api_url: &str,
     sink: &Sink,
 ) -> Result<StatusCode, String> {
-    let (url, origin) = (&launch.url, launch.url.origin().ascii_serialization());
-    let (client, explain) = (
-        outbound::client_for(url, launch.may_be_private).await?,
-        |error| outbound::explain(url, error),
-    );
+    let url = &launch.url;
+    let origin = launch.url.origin().ascii_serialization();
+    let client = outbound::client_for(url, launch.may_be_private).await?;
+    let explain = |error| outbound::explain(url, error);
 
     let mut body = if launch.template.is_object() {
         launch.template.clone()

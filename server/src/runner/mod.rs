@@ -96,7 +96,9 @@ async fn dispatch(
     settings: Arc<RunnerSettings>,
     mut stopping: watch::Receiver<()>,
 ) {
-    let (mut running, mut changes, mut tick) = (JoinSet::new(), None, interval(TICK));
+    let mut running = JoinSet::new();
+    let mut changes = None;
+    let mut tick = interval(TICK);
     tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let slots = Arc::new(Semaphore::new(
         settings.max_runs.min(Semaphore::MAX_PERMITS),
@@ -142,7 +144,8 @@ async fn carry_out(
 ) {
     let ((order, halt), (sender, chunks)) = (watch::channel(None), mpsc::channel(16));
     let adapter = async {
-        let (sender, slot) = (sender, slot);
+        let sender = sender;
+        let slot = slot;
         match &run.launch {
             Ok(Launch::Process(launch)) => {
                 process::run(&run, launch, &settings, &sender, halt).await

@@ -93,7 +93,8 @@ async fn a_redirect_is_not_followed_and_a_message_that_has_failed_can_be_retried
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_private_origin_that_the_operator_did_not_list_is_not_called(pool: PgPool) {
     let office = Office::new(pool).await;
-    let (owner, unlisted) = (&office.acme.owner, crate::mock::Mock::start().await);
+    let owner = &office.acme.owner;
+    let unlisted = crate::mock::Mock::start().await;
     let connect = async |url: &str| {
         owner
             .post(

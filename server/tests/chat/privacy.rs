@@ -71,7 +71,8 @@ async fn what_turns_private_in_the_outbox_reaches_no_channel_and_no_plugin(pool:
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_direct_message_is_checked_at_each_attempt(pool: PgPool) {
     let office = Office::new(pool).await;
-    let (owner, maya) = (&office.acme.owner, office.acme.member("maya").await);
+    let owner = &office.acme.owner;
+    let maya = office.acme.member("maya").await;
     let task = owner
         .task(json!({ "title": "Secret", "visibility": "private" }))
         .await;
@@ -142,11 +143,13 @@ async fn a_direct_message_about_private_work_holds_only_its_identifier_and_a_lin
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_run_that_read_private_work_is_kept_from_channels(pool: PgPool) {
     let office = Office::new(pool).await;
-    let (owner, agent) = (&office.acme.owner, office.acme.worker("Scout").await);
+    let owner = &office.acme.owner;
+    let agent = office.acme.worker("Scout").await;
     let channel = office
         .channel(&office.slack, "#all", &["run.finished"])
         .await;
-    let (open, private) = (owner.task(json!({})).await, owner.private_task().await);
+    let open = owner.task(json!({})).await;
+    let private = owner.private_task().await;
     owner
         .share(&private, &owner.agent_acting_for_me(&agent).await)
         .await;
@@ -187,10 +190,8 @@ async fn a_run_that_read_private_work_is_kept_from_channels(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_digest_leaves_on_schedule_and_counts_open_work_only(pool: PgPool) {
     let office = Office::new(pool).await;
-    let (owner, channel) = (
-        &office.acme.owner,
-        json!({ "address": "#all", "digest": "daily", "digestHour": 6 }),
-    );
+    let owner = &office.acme.owner;
+    let channel = json!({ "address": "#all", "digest": "daily", "digestHour": 6 });
     let channel = owner
         .put(&format!("receivers/{}/channels", office.slack), channel)
         .await
@@ -223,10 +224,8 @@ async fn a_digest_leaves_on_schedule_and_counts_open_work_only(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_identity_needs_the_code_that_was_sent_to_it(pool: PgPool) {
     let office = Office::new(pool).await;
-    let (maya, path) = (
-        office.acme.member("maya").await,
-        format!("receivers/{}/identity", office.slack),
-    );
+    let maya = office.acme.member("maya").await;
+    let path = format!("receivers/{}/identity", office.slack);
     let confirm = async |code: &str| {
         maya.post(&format!("{path}/confirm"), json!({ "code": code }))
             .await
@@ -258,10 +257,8 @@ async fn an_identity_needs_the_code_that_was_sent_to_it(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_channel_whose_name_looks_like_a_member_id_cannot_be_linked(pool: PgPool) {
     let office = Office::new(pool).await;
-    let (owner, path) = (
-        &office.acme.owner,
-        format!("receivers/{}/identity", office.slack),
-    );
+    let owner = &office.acme.owner;
+    let path = format!("receivers/{}/identity", office.slack);
     owner
         .put(&path, json!({ "address": "watercooler" }))
         .await

@@ -88,10 +88,8 @@ async fn slacks_refusals_fail_a_message_and_its_troubles_postpone_it(pool: PgPoo
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_plugins_webhook_is_signed_keeps_its_id_on_a_retry_and_ends_with_410(pool: PgPool) {
     let office = Office::new(pool).await;
-    let (owner, plugin) = (
-        &office.acme.owner,
-        office.acme.plugin(&["issues.read"]).await,
-    );
+    let owner = &office.acme.owner;
+    let plugin = office.acme.plugin(&["issues.read"]).await;
     let webhook = plugin
         .host(
             "webhooks.subscribe",
@@ -105,12 +103,10 @@ async fn a_plugins_webhook_is_signed_keeps_its_id_on_a_retry_and_ends_with_410(p
     office.skip_waits().await;
     office.drain().await;
 
-    let (received, key) = (
-        office.mock.take(),
-        BASE64_STANDARD
-            .decode(&webhook["secret"].text()["whsec_".len()..])
-            .unwrap(),
-    );
+    let received = office.mock.take();
+    let key = BASE64_STANDARD
+        .decode(&webhook["secret"].text()["whsec_".len()..])
+        .unwrap();
     assert!((24..=64).contains(&key.len()));
     assert_eq!(
         received[0].headers["webhook-id"],

@@ -7,7 +7,8 @@ use crate::url_of;
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_doctor_names_what_is_wrong_and_no_private_text(pool: PgPool) {
-    let (folder, database) = (tempfile::tempdir().unwrap(), url_of(&pool));
+    let folder = tempfile::tempdir().unwrap();
+    let database = url_of(&pool);
     drop(Server::start(
         foldback(folder.path())
             .args(["serve", "--demo", "--max-runs", "0"])

@@ -73,10 +73,8 @@ impl Crowd {
             Some(id)
         };
         let root = create(Value::Null)?;
-        let (child, root) = (
-            format!("/api/issues/{}", create(json!(root))?),
-            format!("/api/issues/{root}"),
-        );
+        let child = format!("/api/issues/{}", create(json!(root))?);
+        let root = format!("/api/issues/{root}");
         self.call(key, "PATCH", &root, json!({ "visibility": "private" }), 200)?;
         self.call(guest_key, "GET", &child, Value::Null, 404);
         let grant = self.call(
@@ -127,7 +125,8 @@ impl Drop for Dismissal<'_> {
 #[test]
 fn every_acknowledged_write_outlives_a_killed_server_and_a_restarted_database() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, crowd) = (folder.path(), Crowd::default());
+    let folder = folder.path();
+    let crowd = Crowd::default();
     let (mut server, (key, tasks), guest) = (
         serve(folder),
         owner(folder),

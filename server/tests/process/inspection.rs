@@ -97,10 +97,8 @@ impl Stack {
             &add_user(folder.path(), "ada@example.com", "owner", "long enough").stdout,
         )
         .unwrap();
-        let (key, company) = (
-            ada["apiKey"].text().to_owned(),
-            ada["companyId"].text().to_owned(),
-        );
+        let key = ada["apiKey"].text().to_owned();
+        let company = ada["companyId"].text().to_owned();
         let grant = issuer(
             folder.path(),
             &[

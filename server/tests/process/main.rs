@@ -298,7 +298,8 @@ async fn the_demo_fills_an_external_database_once(pool: PgPool) {
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_server_with_the_wrong_secret_key_says_so(pool: PgPool) {
-    let (first, second) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let first = tempfile::tempdir().unwrap();
+    let second = tempfile::tempdir().unwrap();
     let serve = |folder: &Path| {
         let mut command = foldback(folder);
         command.args(["serve", "--demo"]).env(

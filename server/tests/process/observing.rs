@@ -7,7 +7,8 @@ use crate::{enrol, url_of};
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_log_and_the_metrics_follow_a_request_without_its_text(pool: PgPool) {
-    let (folder, database) = (tempfile::tempdir().unwrap(), url_of(&pool));
+    let folder = tempfile::tempdir().unwrap();
+    let database = url_of(&pool);
     let ([key, _, tasks], log) = (
         enrol(folder.path(), &database, "ada", "owner"),
         folder.path().join("log"),
@@ -28,10 +29,8 @@ async fn the_log_and_the_metrics_follow_a_request_without_its_text(pool: PgPool)
             .stderr(File::create(&log).unwrap()),
     );
     let create = |title: &str| {
-        let (url, body) = (
-            format!("http://{}{tasks}", server.address),
-            format!(r#"{{"title": "{title}", "visibility": "private"}}"#),
-        );
+        let url = format!("http://{}{tasks}", server.address);
+        let body = format!(r#"{{"title": "{title}", "visibility": "private"}}"#);
         request(
             "POST",
             &url,

@@ -36,10 +36,8 @@ async fn an_http_agent_ends_its_run_by_its_answer_or_after_202_by_a_call(pool: P
     let owner = &bench.acme.owner;
     let config = |status: u16| json!({ "url": format!("{origin}/{status}"), "headers": { "Authorization": "Bearer hunter2" }, "payloadTemplate": { "team": "a" } });
     for (status, outcome) in [(200, "succeeded"), (500, "failed"), (307, "failed")] {
-        let (run, request) = (
-            bench.outcome("http", config(status)).await,
-            requests.recv().await.unwrap(),
-        );
+        let run = bench.outcome("http", config(status)).await;
+        let request = requests.recv().await.unwrap();
         assert_eq!(
             [&run["status"], &request["team"], &request["runId"]],
             [outcome, "a", run["id"].text()]
@@ -56,10 +54,8 @@ async fn an_http_agent_ends_its_run_by_its_answer_or_after_202_by_a_call(pool: P
     }
 
     let id = bench.start("http", config(202)).await;
-    let (agent, finish) = (
-        owner.with_key(requests.recv().await.unwrap()["apiKey"].text()),
-        format!("heartbeat-runs/{id}/finish"),
-    );
+    let agent = owner.with_key(requests.recv().await.unwrap()["apiKey"].text());
+    let finish = format!("heartbeat-runs/{id}/finish");
     let events = format!("heartbeat-runs/{id}/events");
     eventually("accepted", async || {
         owner.get(&events).await.text.find("Accepted")

@@ -80,7 +80,8 @@ async fn ended(reader: &Client, id: &str) -> Value {
 
 /// All of one stream, read in pages.
 async fn log(reader: &Client, id: &str, stream: &str) -> String {
-    let (mut text, mut offset) = (String::new(), json!(0));
+    let mut text = String::new();
+    let mut offset = json!(0);
     while !offset.is_null() {
         let mut page = reader
             .get(&format!(

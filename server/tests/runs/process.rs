@@ -14,7 +14,8 @@ async fn one_agent_reads_each_persons_private_task_only_for_that_person(pool: Pg
     let agent = acme
         .hire(json!({ "name": "Shared", "adapterConfig": { "command": "script" } }))
         .await;
-    let (ada, bob) = (acme.member("ada").await, acme.member("bob").await);
+    let ada = acme.member("ada").await;
+    let bob = acme.member("bob").await;
     for (person, title) in [(&ada, "Adas secret"), (&bob, "Bobs secret")] {
         person
             .task(json!({ "title": title, "visibility": "private", "status": "backlog", "assigneeAgentId": agent }))
@@ -60,13 +61,11 @@ async fn a_process_gets_its_prompt_its_folder_and_only_the_allowed_environment(p
     })
     .await;
     let config = json!({ "command": "script", "args": ["extra"], "env": { "TOKEN": "hunter2-secret", "LD_PRELOAD": "evil" } });
-    let (owner, agent) = (
-        &bench.acme.owner,
-        bench
-            .acme
-            .hire(json!({ "name": "Agent", "adapterConfig": config }))
-            .await,
-    );
+    let owner = &bench.acme.owner;
+    let agent = bench
+        .acme
+        .hire(json!({ "name": "Agent", "adapterConfig": config }))
+        .await;
     assert_eq!(
         owner.get("agents/agent").await.is(200)["launchWarnings"]
             .items()

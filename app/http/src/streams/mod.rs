@@ -37,7 +37,8 @@ fn route(
 
 pub fn streams() -> &'static [Operation] {
     static ALL: LazyLock<[Operation; 9]> = LazyLock::new(|| {
-        let (get, post) = (|| Method::GET, || Method::POST);
+        let get = || Method::GET;
+        let post = || Method::POST;
         let attach = "Attach a file to a task. `issueCommentId` may name one of its comments.";
         let draft =
             "Upload a draft image. It is yours alone until you embed its `contentPath` in a task.";

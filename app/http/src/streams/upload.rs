@@ -55,7 +55,8 @@ async fn store(mut upload: Upload, call: Call, request: Request) -> ApiResult<Re
 }
 
 async fn receive(upload: &mut Upload, call: &Call, mut request: Request) -> ApiResult<Attachment> {
-    let (limit, too_large) = (upload.max_bytes() + FRAMING_BYTES, upload.too_large());
+    let limit = upload.max_bytes() + FRAMING_BYTES;
+    let too_large = upload.too_large();
     let announced = request
         .headers()
         .get(header::CONTENT_LENGTH)

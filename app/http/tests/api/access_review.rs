@@ -5,7 +5,8 @@ async fn the_review_flags_old_assignments_and_suspended_agents_on_what_its_calle
     pool: PgPool,
 ) {
     let acme = Company::new(pool).await;
-    let (maya, adam) = (acme.member("maya").await, acme.member("adam").await);
+    let maya = acme.member("maya").await;
+    let adam = acme.member("adam").await;
     let agent = acme.agent("Scout", &maya).await;
     let task = maya
         .task(json!({ "visibility": "private", "assigneeUserId": adam.id }))
@@ -73,7 +74,8 @@ async fn pages_json_and_csv_hold_the_same_rows_and_a_formula_stays_text(pool: Pg
             .task(json!({ "title": title, "visibility": "private" }))
             .await;
     }
-    let (mut next, mut paged) = (Some("C/access-review/rows?limit=67".to_owned()), Vec::new());
+    let mut next = Some("C/access-review/rows?limit=67".to_owned());
+    let mut paged = Vec::new();
     while let Some(path) = next {
         let reply = owner.get(&path).await;
         paged.extend_from_slice(reply.is(200).items());
@@ -106,12 +108,12 @@ async fn pages_json_and_csv_hold_the_same_rows_and_a_formula_stays_text(pool: Pg
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_bulk_revocation_is_all_or_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
-    let (own, hers) = (owner.private_task().await, maya.private_task().await);
-    let (to_maya, to_owner) = (
-        owner.share(&own, &maya).await,
-        maya.share(&hers, owner).await,
-    );
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
+    let own = owner.private_task().await;
+    let hers = maya.private_task().await;
+    let to_maya = owner.share(&own, &maya).await;
+    let to_owner = maya.share(&hers, owner).await;
     let revoke = async |who: &Client, ids: &[&str], dry_run: bool| {
         who.post(
             "C/access-review/revoke",

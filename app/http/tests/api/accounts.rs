@@ -227,7 +227,8 @@ async fn a_proxys_own_sign_in_leaves_the_cookie_and_its_origin_check_in_force(po
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_board_key_is_shown_once_and_can_expire_or_be_revoked(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let key = owner
         .post(
             "board-api-keys",
@@ -235,10 +236,8 @@ async fn a_board_key_is_shown_once_and_can_expire_or_be_revoked(pool: PgPool) {
         )
         .await
         .is(201);
-    let (token, path) = (
-        key["token"].text(),
-        format!("board-api-keys/{}", key["id"].text()),
-    );
+    let token = key["token"].text();
+    let path = format!("board-api-keys/{}", key["id"].text());
     assert!(token.starts_with("pcp_board_") && token.len() == 58 && key["expiresAt"].is_string());
     assert!(!acme.app.dump().await.contains(token));
     assert_eq!(

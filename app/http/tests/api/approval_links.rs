@@ -38,13 +38,15 @@ async fn reads(who: &Client, approval: &str) -> bool {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_link_shows_from_both_ends_with_its_relationship(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
-    let (first, second) = (owner.task(json!({})).await, owner.task(json!({})).await);
+    let first = owner.task(json!({})).await;
+    let second = owner.task(json!({})).await;
     let auto = owner
         .request(json!({ "issueId": "acm-1", "issueIds": [first, second] }))
         .await;
     assert_eq!(tasks_of(&owner, &auto).await, "ACM-2 ACM-1");
 
-    let (manual, path) = (owner.request(json!({})).await, "issues/ACM-1/approvals");
+    let manual = owner.request(json!({})).await;
+    let path = "issues/ACM-1/approvals";
     owner
         .post(
             path,
@@ -87,15 +89,11 @@ async fn auto_linking_is_all_or_nothing(pool: PgPool) {
         .owner
         .agent_acting_for_me(&acme.hire(json!({ "name": "CEO", "role": "ceo" })).await)
         .await;
-    let (open, secret) = (
-        acme.owner.task(json!({})).await,
-        acme.owner.private_task().await,
-    );
+    let open = acme.owner.task(json!({})).await;
+    let secret = acme.owner.private_task().await;
     let stranger = acme.app.company("Globex").await.owner;
-    let (foreign_task, foreign_approval) = (
-        stranger.task(json!({})).await,
-        stranger.request(json!({})).await,
-    );
+    let foreign_task = stranger.task(json!({})).await;
+    let foreign_approval = stranger.request(json!({})).await;
     let before = acme.app.dump().await;
     for other in [&*secret, &foreign_task, UNUSED] {
         let request =
@@ -140,8 +138,10 @@ async fn auto_linking_is_all_or_nothing(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_approval_needs_every_task_that_its_requester_ever_linked(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (olga, maya) = (acme.member("olga").await, acme.member("maya").await);
-    let (first, second) = (olga.task(json!({})).await, olga.private_task().await);
+    let olga = acme.member("olga").await;
+    let maya = acme.member("maya").await;
+    let first = olga.task(json!({})).await;
+    let second = olga.private_task().await;
     let approval = olga.request(json!({ "issueId": first })).await;
     assert!(reads(&maya, &approval).await);
     olga.update(&first, json!({ "visibility": "private" }))
@@ -171,16 +171,12 @@ async fn an_approval_needs_every_task_that_its_requester_ever_linked(pool: PgPoo
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn anyone_elses_link_hides_nothing_and_shows_only_to_the_tasks_readers(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, agent) = (
-        &acme.owner,
-        acme.member("maya").await,
-        acme.agent("Scout", &acme.owner).await,
-    );
-    let (approval, secret, open) = (
-        owner.request(json!({})).await,
-        maya.private_task().await,
-        maya.task(json!({})).await,
-    );
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
+    let agent = acme.agent("Scout", &acme.owner).await;
+    let approval = owner.request(json!({})).await;
+    let secret = maya.private_task().await;
+    let open = maya.task(json!({})).await;
     link(&maya, &secret, &approval).await.is(201);
     assert_eq!(
         (
@@ -203,16 +199,13 @@ async fn anyone_elses_link_hides_nothing_and_shows_only_to_the_tasks_readers(poo
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn deleting_a_task_opens_no_approval(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, agent) = (
-        &acme.owner,
-        acme.member("maya").await,
-        acme.agent("Scout", &acme.owner).await,
-    );
-    let (open, secret) = (agent.task(json!({})).await, agent.private_task().await);
-    let (on_open, on_secret) = (
-        agent.request(json!({ "issueId": open })).await,
-        agent.request(json!({ "issueId": secret })).await,
-    );
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
+    let agent = acme.agent("Scout", &acme.owner).await;
+    let open = agent.task(json!({})).await;
+    let secret = agent.private_task().await;
+    let on_open = agent.request(json!({ "issueId": open })).await;
+    let on_secret = agent.request(json!({ "issueId": secret })).await;
     for task in [open, secret] {
         owner.delete(&format!("issues/{task}")).await.is(200);
     }
@@ -226,7 +219,8 @@ async fn deleting_a_task_opens_no_approval(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_key_for_the_requesting_agent_does_not_make_its_holder_the_requester(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let ceo = acme.hire(json!({ "name": "CEO", "role": "ceo" })).await;
     let approval = owner
         .agent_acting_for_me(&ceo)

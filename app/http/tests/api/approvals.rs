@@ -7,11 +7,9 @@ async fn act(by: &Client, approval: &str, verb: &str, body: Value) -> Reply {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_approval_goes_back_for_revision_and_is_then_decided(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent, other) = (
-        &acme.owner,
-        acme.agent("Scout", &acme.owner).await,
-        acme.agent("Other", &acme.owner).await,
-    );
+    let owner = &acme.owner;
+    let agent = acme.agent("Scout", &acme.owner).await;
+    let other = acme.agent("Other", &acme.owner).await;
     let id = agent.request(json!({})).await;
     act(&agent, &id, "resubmit", json!({}))
         .await
@@ -92,7 +90,8 @@ async fn an_approval_goes_back_for_revision_and_is_then_decided(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_approval_has_a_thread(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent) = (&acme.owner, acme.agent("Scout", &acme.owner).await);
+    let owner = &acme.owner;
+    let agent = acme.agent("Scout", &acme.owner).await;
     let id = owner.request(json!({})).await;
     let question = json!({ "body": "Why ACM-1?", "idempotencyKey": "k" });
     assert_eq!(
@@ -139,12 +138,11 @@ async fn a_hire_and_its_approval_agree_whichever_route_settles_it(pool: PgPool) 
                 .replace('$', hire["approval"]["id"].text())
                 .replace('@', hire["agent"]["id"].text())
         };
-        let (a, b) = (path(first.0), path(second.0));
+        let a = path(first.0);
+        let b = path(second.0);
         futures::join!(owner.post(&a, json!({})), owner.post(&b, json!({})));
-        let (approval, agent) = (
-            owner.get(&path("approvals/$")).await.is(200),
-            owner.get(&path("agents/@")).await.is(200),
-        );
+        let approval = owner.get(&path("approvals/$")).await.is(200);
+        let agent = owner.get(&path("agents/@")).await.is(200);
         let outcome = [approval["status"].text(), agent["status"].text()];
         let approved_then_terminated = outcome == ["approved", "terminated"]
             && [a, b].iter().any(|path| path.starts_with("agents"));
@@ -160,11 +158,10 @@ async fn a_hire_and_its_approval_agree_whichever_route_settles_it(pool: PgPool) 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_pending_hire_changes_only_by_resubmission(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, recruiter) = (
-        &acme.owner,
-        acme.hire(json!({ "name": "HR", "permissions": { "canCreateAgents": true } }))
-            .await,
-    );
+    let owner = &acme.owner;
+    let recruiter = acme
+        .hire(json!({ "name": "HR", "permissions": { "canCreateAgents": true } }))
+        .await;
     let recruiter = owner.agent_acting_for_me(&recruiter).await;
     let hire = json!({ "name": "QA", "budgetMonthlyCents": 900, "adapterConfig": { "env": { "KEY": "hush" } } });
     let hire = recruiter.post("C/agent-hires", hire).await.is(201);
@@ -214,7 +211,8 @@ async fn a_pending_hire_changes_only_by_resubmission(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_hire_asked_for_as_an_approval_is_a_hire(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, plain) = (&acme.owner, acme.agent("Plain", &acme.owner).await);
+    let owner = &acme.owner;
+    let plain = acme.agent("Plain", &acme.owner).await;
     let ask = async |by: &Client, payload| {
         by.post(
             "C/approvals",
@@ -298,7 +296,8 @@ async fn a_resubmitted_hire_holds_only_what_was_sent_and_is_read_again_before_a_
     pool: PgPool,
 ) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let hire = owner
         .post(
             "C/agent-hires",

@@ -102,7 +102,8 @@ async fn a_refused_or_broken_upload_leaves_nothing(pool: PgPool) {
         .app
         .beside(|settings| settings.max_upload_bytes = 6 << 20)
         .await;
-    let (owner, before) = (acme.owner.at(&small), acme.app.dump().await);
+    let owner = acme.owner.at(&small);
+    let before = acme.app.dump().await;
     owner
         .upload(UPLOAD, TEXT, &"x".repeat((6 << 20) + 1))
         .await
@@ -157,9 +158,11 @@ async fn a_refused_or_broken_upload_leaves_nothing(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_draft_is_its_uploaders_until_they_embed_it_and_then_follows_that_task(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, bob) = (acme.member("ada").await, acme.member("bob").await);
+    let ada = acme.member("ada").await;
+    let bob = acme.member("bob").await;
     let draft = ada.upload("C/assets/images", IMAGE, "pixels").await.is(201);
-    let (path, adas_agent) = (draft["contentPath"].text(), acme.agent("Scout", &ada).await);
+    let path = draft["contentPath"].text();
+    let adas_agent = acme.agent("Scout", &ada).await;
     let embeds = format!("![shot]({path})");
     let statuses = async || {
         [
@@ -191,7 +194,8 @@ async fn a_draft_is_its_uploaders_until_they_embed_it_and_then_follows_that_task
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_comment_takes_only_its_own_tasks_attachments(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
-    let (task, other) = (owner.task(json!({})).await, owner.task(json!({})).await);
+    let task = owner.task(json!({})).await;
+    let other = owner.task(json!({})).await;
     let comment = json!({ "body": "See", "attachmentIds": [owner.upload(UPLOAD, TEXT, "x").await.is(201)["id"]] });
     owner
         .post(&format!("issues/{other}/comments"), comment.clone())

@@ -24,10 +24,8 @@ async fn rewrite(acme: &Company, sql: &str) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn verification_names_the_first_row_that_is_not_as_it_was(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (service, tasks) = (
-        &acme.app.service,
-        (0..20).map(|_| acme.owner.task(json!({}))),
-    );
+    let service = &acme.app.service;
+    let tasks = (0..20).map(|_| acme.owner.task(json!({})));
     let (_, first, second) = futures::join!(
         futures::future::join_all(tasks),
         extend_chains(service),

@@ -47,19 +47,15 @@ async fn cast(pool: PgPool) -> (Company, String, [Client; 7]) {
     let acme = Company::new(pool).await;
     let board = acme.member("maya").await;
     let agent = async |fields| board.agent_acting_for_me(&acme.hire(fields).await).await;
-    let (ceo, boss) = (
-        agent(json!({ "name": "CEO", "role": "ceo" })).await,
-        agent(json!({ "name": "Boss" })).await,
-    );
+    let ceo = agent(json!({ "name": "CEO", "role": "ceo" })).await;
+    let boss = agent(json!({ "name": "Boss" })).await;
     let peer = agent(json!({ "name": "HR", "permissions": { "canCreateAgents": true } })).await;
     let cto = agent(
         json!({ "name": "CTO", "role": "cto", "reportsTo": boss.id, "budgetMonthlyCents": 100 }),
     )
     .await;
-    let (viewer, stranger) = (
-        acme.person("victor", Role::Viewer).await,
-        acme.app.company("Globex").await.owner,
-    );
+    let viewer = acme.person("victor", Role::Viewer).await;
+    let stranger = acme.app.company("Globex").await.owner;
     (
         acme,
         cto.id.clone(),
@@ -70,7 +66,8 @@ async fn cast(pool: PgPool) -> (Company, String, [Client; 7]) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn patch_and_rollback_follow_one_grid(pool: PgPool) {
     let (acme, agent, callers) = cast(pool).await;
-    let (owner, path) = (&acme.owner, format!("agents/{agent}"));
+    let owner = &acme.owner;
+    let path = format!("agents/{agent}");
     let original = owner.revisions(&agent).await[0].take();
     for (row, expected) in GRID {
         let by_board = owner.patch(&path, change_of(row)).await;
@@ -159,7 +156,8 @@ async fn the_ceo_patches_the_cto_and_loses_that_right_with_its_role(pool: PgPool
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_terminated_agent_stays_so_and_keeps_its_history(pool: PgPool) {
     let (acme, agent, [_, _, cto, _, boss, ..]) = cast(pool).await;
-    let (owner, path) = (&acme.owner, format!("agents/{agent}"));
+    let owner = &acme.owner;
+    let path = format!("agents/{agent}");
     assert_eq!(
         cto.get("agents/me").await.is(200)["chainOfCommand"].each("name"),
         ["Boss"]

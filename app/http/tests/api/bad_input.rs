@@ -11,11 +11,9 @@ async fn a_bad_body_names_its_fault_and_writes_nothing(pool: PgPool) {
     acme.owner.task(json!({})).await;
     let before = acme.app.dump().await;
     let titled = |length| format!(r#"{{"title":"{}"}}"#, "x".repeat(length));
-    let (create, update, hire) = (
-        ("POST", "C/issues"),
-        ("PATCH", "issues/ACM-1"),
-        ("POST", "C/agent-hires"),
-    );
+    let create = ("POST", "C/issues");
+    let update = ("PATCH", "issues/ACM-1");
+    let hire = ("POST", "C/agent-hires");
     let cases: Vec<(_, Vec<u8>, _, _)> = vec![
         (create, br#"{"title": "cut"#.into(), 400, "invalid_json"),
         (create, b"[]".into(), 400, "not a JSON object"),

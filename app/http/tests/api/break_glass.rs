@@ -5,10 +5,8 @@ const GLASS: &str = "issues/ACM-1?breakGlass=true";
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_admin_reads_once_and_leaves_a_row_and_a_notice(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (admin, maya) = (
-        acme.person("adam", Role::Admin).await,
-        acme.member("maya").await,
-    );
+    let admin = acme.person("adam", Role::Admin).await;
+    let maya = acme.member("maya").await;
     let task = maya
         .task(json!({ "title": "Secret", "visibility": "private" }))
         .await;

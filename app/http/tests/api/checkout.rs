@@ -28,7 +28,8 @@ async fn of_several_runs_one_wins_and_the_others_keep_off(pool: PgPool) {
         .zip(&replies)
         .partition(|(_, reply)| reply.status == 200);
     assert_eq!(won.len(), 1);
-    let (winner, loser) = (won[0].0, &lost[0].0.client);
+    let winner = won[0].0;
+    let loser = &lost[0].0.client;
     assert!(
         lost.iter()
             .all(|(_, reply)| reply.is(409)["details"]["checkoutRunId"] == winner.id)
@@ -69,7 +70,8 @@ async fn of_several_runs_one_wins_and_the_others_keep_off(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn no_lock_outlives_its_run(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
+    let owner = &acme.owner;
+    let agent = acme.worker("Scout").await;
     owner.task(json!({ "assigneeAgentId": agent })).await;
     let mut run = acme.next_run().await.unwrap();
     assert_eq!(owner.issue("ACM-1").await["checkoutRunId"], run.id);
@@ -109,13 +111,12 @@ async fn no_lock_outlives_its_run(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_key_checks_out_only_within_a_run_of_the_same_user(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
+    let ada = acme.member("ada").await;
+    let agent = acme.worker("Scout").await;
     acme.owner.task(json!({})).await;
     let run = started(&acme, &agent).await;
-    let (own, anothers) = (
-        acme.owner.agent_acting_for_me(&agent).await,
-        ada.agent_acting_for_me(&agent).await,
-    );
+    let own = acme.owner.agent_acting_for_me(&agent).await;
+    let anothers = ada.agent_acting_for_me(&agent).await;
     check_out(&own).await.fails(401, "X-Paperclip-Run-Id");
     check_out(&anothers.with("x-paperclip-run-id", &run.id))
         .await
@@ -124,7 +125,8 @@ async fn a_key_checks_out_only_within_a_run_of_the_same_user(pool: PgPool) {
         .await
         .fails(422, "agent_jwt_run_id_mismatch");
 
-    let (open, hidden) = (ada.task(json!({})).await, ada.private_task().await);
+    let open = ada.task(json!({})).await;
+    let hidden = ada.private_task().await;
     ada.update("ACM-1", json!({ "blockedByIssueIds": [open, hidden] }))
         .await
         .is(200);

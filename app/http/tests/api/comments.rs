@@ -29,7 +29,8 @@ async fn a_thread_pages_in_either_order(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn only_its_author_deletes_a_comment_and_nothing_of_it_remains(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent) = (&acme.owner, acme.agent("Scout", &acme.owner).await);
+    let owner = &acme.owner;
+    let agent = acme.agent("Scout", &acme.owner).await;
     owner.task(json!({ "title": "Task" })).await;
     let comment = agent.post(THREAD, json!({ "body": "zebra" })).await.is(201);
     assert_eq!(

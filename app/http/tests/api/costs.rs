@@ -8,11 +8,9 @@ async fn spend(by: &Client, agent: &str, cents: i32, task: Option<&str>) -> Repl
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn company_figures_count_private_work_and_a_tasks_do_not(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, ada, agent) = (
-        &acme.owner,
-        acme.member("ada").await,
-        acme.worker("Scout").await,
-    );
+    let owner = &acme.owner;
+    let ada = acme.member("ada").await;
+    let agent = acme.worker("Scout").await;
     let root = ada.task(json!({})).await;
     let secret = ada
         .task(json!({ "parentId": root, "visibility": "private" }))

@@ -5,7 +5,8 @@ const PLAN: &str = "issues/ACM-1/documents/plan";
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn every_save_is_a_revision_and_a_restore_appends(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent) = (&acme.owner, acme.agent("Scout", &acme.owner).await);
+    let owner = &acme.owner;
+    let agent = acme.agent("Scout", &acme.owner).await;
     owner.task(json!({ "title": "Task" })).await;
     let first = agent
         .put(

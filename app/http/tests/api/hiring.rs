@@ -18,7 +18,8 @@ async fn status(by: &Client, hire: &Value) -> Value {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_hire_waits_for_the_board(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, other) = (&acme.owner, acme.agent("Other", &acme.owner).await);
+    let owner = &acme.owner;
+    let other = acme.agent("Other", &acme.owner).await;
     let hire = owner
         .post("C/agent-hires", json!({ "name": "Scout" }))
         .await
@@ -106,7 +107,8 @@ async fn a_hire_gets_no_more_than_its_requester_holds(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_agent_key_acts_for_whoever_made_it(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (maya, noor) = (acme.member("maya").await, acme.member("noor").await);
+    let maya = acme.member("maya").await;
+    let noor = acme.member("noor").await;
     let agent = acme.agent("Scout", &maya).await;
     assert_eq!(agent.get("agents/me").await.is(200)["name"], "Scout");
     maya.get("agents/me").await.is(401);

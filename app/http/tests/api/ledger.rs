@@ -15,7 +15,8 @@ async fn with_forge(pool: PgPool) -> (Company, String) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn every_change_makes_a_revision_with_its_actor_reason_and_run(pool: PgPool) {
     let (acme, id) = with_forge(pool).await;
-    let (owner, agent) = (&acme.owner, acme.owner.agent_acting_for_me(&id).await);
+    let owner = &acme.owner;
+    let agent = acme.owner.agent_acting_for_me(&id).await;
     agent
         .with("x-paperclip-run-id", "7")
         .patch(FORGE, json!({}))
@@ -240,7 +241,8 @@ async fn twenty_concurrent_edits_make_one_unbroken_chain(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_bad_change_names_its_fault_and_makes_no_revision(pool: PgPool) {
     let (acme, id) = with_forge(pool).await;
-    let (owner, boss) = (&acme.owner, acme.hire(json!({ "name": "Boss" })).await);
+    let owner = &acme.owner;
+    let boss = acme.hire(json!({ "name": "Boss" })).await;
     let report = acme
         .hire(json!({ "name": "Report", "reportsTo": id }))
         .await;
@@ -253,7 +255,8 @@ async fn a_bad_change_names_its_fault_and_makes_no_revision(pool: PgPool) {
         .await
         .is(200);
     owner.post("agents/boss/terminate", json!({})).await.is(200);
-    let (history, before) = (owner.revisions(&id).await, acme.app.dump().await);
+    let history = owner.revisions(&id).await;
+    let before = acme.app.dump().await;
     for (patch, status, cause) in [
         (
             json!({ "title": "x", "expectedRevision": 2 }),

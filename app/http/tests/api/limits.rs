@@ -8,10 +8,8 @@ fn text(length: usize) -> String {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn every_text_is_refused_one_character_past_its_published_length(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (plugin, document) = (
-        acme.plugin(&["issues.read", "issues.write"]).await,
-        acme.owner.get("openapi.json").await.is(200),
-    );
+    let plugin = acme.plugin(&["issues.read", "issues.write"]).await;
+    let document = acme.owner.get("openapi.json").await.is(200);
     let mut tried = 0;
     // These two pass their fields on to `update_issue`.
     for operation in operations()
@@ -218,7 +216,8 @@ async fn fill(most: usize, add: impl AsyncFn(usize) -> Reply) -> Value {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_collection_takes_as_many_as_its_limit_and_no_more(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, plugin) = (&acme.owner, acme.plugin(&["issues.read"]).await);
+    let owner = &acme.owner;
+    let plugin = acme.plugin(&["issues.read"]).await;
     owner.task(json!({})).await;
     let product = json!({ "type": "branch", "provider": "git", "title": "x" });
     fill(200, async |_| {

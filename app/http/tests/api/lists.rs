@@ -10,7 +10,8 @@ fn search(text: &str) -> String {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn filters_take_commas_or_repeats_and_combine(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let project = owner.project("Site", "open").await;
     owner.task(json!({ "title": "a", "status": "todo", "assigneeUserId": owner.id, "projectId": project })).await;
     owner.task(json!({ "title": "b", "status": "done", "assigneeUserId": maya.id, "parentId": "ACM-1" })).await;
@@ -59,11 +60,9 @@ async fn paging_returns_each_task_once_and_says_when_more_follow(pool: PgPool) {
         "sortField=id",
         "sortDir=asc&offset=0",
     ] {
-        let (mut next, mut sizes, mut seen) = (
-            Some(format!("C/issues?{order}")),
-            Vec::new(),
-            HashSet::new(),
-        );
+        let mut next = Some(format!("C/issues?{order}"));
+        let mut sizes = Vec::new();
+        let mut seen = HashSet::new();
         while let Some(path) = next {
             let reply = acme.owner.get(&path).await;
             let page = reply.is(200);
@@ -132,7 +131,8 @@ async fn a_long_description_is_cut_between_characters(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn private_work_moves_neither_counts_nor_pages(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, outsider) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let outsider = acme.member("maya").await;
     let open = owner.task(json!({ "title": "budget a" })).await;
     owner.task(json!({ "title": "budget b" })).await;
     let observe = async || {
@@ -163,7 +163,8 @@ async fn private_work_moves_neither_counts_nor_pages(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_outline_nests_what_its_reader_reads_and_says_where_it_stops(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, guest) = (&acme.owner, acme.member("guest").await);
+    let owner = &acme.owner;
+    let guest = acme.member("guest").await;
     let root = owner.task(json!({ "title": "root" })).await;
     let hidden = owner
         .task(json!({ "title": "hidden", "parentId": root, "visibility": "private" }))
@@ -247,7 +248,8 @@ async fn a_page_and_a_count_are_right_behind_a_long_run_of_hidden_tasks(pool: Pg
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_count_by_priority_follows_changes_of_priority_and_privacy(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let lowered = owner.task(json!({ "priority": "high" })).await;
     let hidden_later = owner
         .task(json!({ "priority": "high", "status": "todo" }))

@@ -17,7 +17,8 @@ async fn status_on(connection: &mut BufStream<TcpStream>, key: &str, path: &str)
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_warm_connection_and_an_open_socket_lose_a_revoked_grant(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, ada) = (&acme.owner, acme.member("ada").await);
+    let owner = &acme.owner;
+    let ada = acme.member("ada").await;
     let task = owner
         .task(json!({ "title": "Secret", "visibility": "private" }))
         .await;
@@ -28,7 +29,8 @@ async fn a_warm_connection_and_an_open_socket_lose_a_revoked_grant(pool: PgPool)
         status_on(&mut warm, key.text(), "/api/issues/ACM-1").await,
         "200"
     );
-    let (mut socket, mut watcher) = (ada.socket("").await.unwrap(), ada.socket("").await.unwrap());
+    let mut socket = ada.socket("").await.unwrap();
+    let mut watcher = ada.socket("").await.unwrap();
     watcher.watch(&[&task]).await;
     owner
         .update(&task, json!({ "comment": "Before" }))
@@ -65,7 +67,8 @@ async fn a_warm_connection_and_an_open_socket_lose_a_revoked_grant(pool: PgPool)
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_socket_ends_with_its_key_or_its_membership(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, ada) = (&acme.owner, acme.member("ada").await);
+    let owner = &acme.owner;
+    let ada = acme.member("ada").await;
     let agent = acme.hire(json!({ "name": "Scout" })).await;
     let key = owner
         .post(&format!("agents/{agent}/keys"), json!({}))

@@ -85,10 +85,8 @@ async fn an_invitation_lapses_when_withdrawn_or_when_its_author_is_demoted(pool:
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn nobody_confers_or_takes_a_role_above_their_own(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (admin, maya) = (
-        acme.person("adam", Role::Admin).await,
-        acme.member("maya").await,
-    );
+    let admin = acme.person("adam", Role::Admin).await;
+    let maya = acme.member("maya").await;
     set_role(&maya, &maya, "admin")
         .await
         .fails(403, "admin_required");
@@ -129,11 +127,9 @@ async fn removal_ends_keys_agents_and_grants_and_a_return_does_not_restore_them(
     let acme = Company::new(pool).await;
     let maya = acme.member("maya").await;
     let agent = acme.agent("Scout", &maya).await;
-    let (open, shared, own) = (
-        maya.task(json!({})).await,
-        acme.owner.private_task().await,
-        maya.private_task().await,
-    );
+    let open = maya.task(json!({})).await;
+    let shared = acme.owner.private_task().await;
+    let own = maya.private_task().await;
     acme.owner.share(&shared, &maya).await;
 
     acme.owner
@@ -165,7 +161,8 @@ async fn removal_ends_keys_agents_and_grants_and_a_return_does_not_restore_them(
 async fn a_viewer_and_their_agent_only_read(pool: PgPool) {
     let acme = Company::new(pool).await;
     let maya = acme.member("maya").await;
-    let (agent, task) = (acme.agent("Scout", &maya).await, maya.private_task().await);
+    let agent = acme.agent("Scout", &maya).await;
+    let task = maya.private_task().await;
     maya.share(&task, &agent).await;
     set_role(&acme.owner, &maya, "viewer").await.is(200);
     for caller in [&maya, &agent] {
@@ -236,11 +233,9 @@ async fn the_operator_must_vouch_for_an_email_that_someone_claimed(pool: PgPool)
     let token = invite(&acme.app.company("Globex").await.owner, json!({})).await;
     sign_up(&acme.app, &token, "cfo@example.com").await.is(200);
     let add = async |vouched| {
-        let (email, name, company) = (
-            "cfo@example.com".parse().unwrap(),
-            "C".parse().unwrap(),
-            "Acme".parse().unwrap(),
-        );
+        let email = "cfo@example.com".parse().unwrap();
+        let name = "C".parse().unwrap();
+        let company = "Acme".parse().unwrap();
         add_user(
             &acme.app.service,
             AddUser {
@@ -261,11 +256,10 @@ async fn the_operator_must_vouch_for_an_email_that_someone_claimed(pool: PgPool)
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn hiding_the_work_of_someone_who_left_keeps_a_reader(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
-    let (task, project) = (
-        maya.task(json!({})).await,
-        maya.project("Site", "open").await,
-    );
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
+    let task = maya.task(json!({})).await;
+    let project = maya.project("Site", "open").await;
     owner
         .delete(&format!("C/members/{}", maya.id))
         .await

@@ -35,7 +35,8 @@ async fn number(pool: &PgPool, sql: &'static str) -> i64 {
 #[sqlx::test(migrations = false)]
 async fn an_interrupted_index_build_is_not_journalled_and_is_repaired(pool: PgPool) {
     drop_schema(&pool).await;
-    let (options, both) = (pool.connect_options(), files(&[INDEX]));
+    let options = pool.connect_options();
+    let both = files(&[INDEX]);
     migrate(&options, &files(&[])).await.unwrap();
     // The build waits for this writer, by when its index is in the catalogue.
     let mut writer = pool.begin().await.unwrap();
@@ -70,7 +71,8 @@ async fn an_interrupted_index_build_is_not_journalled_and_is_repaired(pool: PgPo
 #[sqlx::test(migrations = false)]
 async fn an_interrupted_backfill_keeps_its_batches_and_goes_on(pool: PgPool) {
     drop_schema(&pool).await;
-    let (options, files) = (pool.connect_options(), files(&[BACKFILL]));
+    let options = pool.connect_options();
+    let files = files(&[BACKFILL]);
     assert!(
         migrate(&options, &files)
             .await

@@ -3,15 +3,11 @@ use foldback_testkit::*;
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_admin_gives_a_leavers_private_work_a_new_owner_without_reading_it(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, leaver, heir) = (
-        &acme.owner,
-        acme.member("leaver").await,
-        acme.member("heir").await,
-    );
-    let (project, task) = (
-        leaver.project("Secret", "private").await,
-        leaver.private_task().await,
-    );
+    let owner = &acme.owner;
+    let leaver = acme.member("leaver").await;
+    let heir = acme.member("heir").await;
+    let project = leaver.project("Secret", "private").await;
+    let task = leaver.private_task().await;
     let in_project = leaver.task(json!({ "projectId": project })).await;
     leaver
         .task(json!({ "visibility": "private", "responsibleUserId": heir.id }))
@@ -75,11 +71,9 @@ async fn a_project_that_changes_hands_leaves_a_notice_below_a_seal_and_nothing_t
     pool: PgPool,
 ) {
     let acme = Company::new(pool).await;
-    let (owner, leaver, maya) = (
-        &acme.owner,
-        acme.member("leaver").await,
-        acme.member("maya").await,
-    );
+    let owner = &acme.owner;
+    let leaver = acme.member("leaver").await;
+    let maya = acme.member("maya").await;
     let project = leaver.project("Secret", "open").await;
     let sealed = maya
         .task(json!({ "projectId": project, "visibility": "private" }))

@@ -5,15 +5,14 @@ use foldback_testkit::*;
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_exhausted_pool_refuses_everyone_and_recovers(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (task, outsider) = (
-        acme.owner.private_task().await,
-        acme.member("outsider").await,
-    );
+    let task = acme.owner.private_task().await;
+    let outsider = acme.member("outsider").await;
     let app = acme
         .app
         .beside(|settings| settings.pool_wait = Duration::from_secs(2))
         .await;
-    let (owner, outsider) = (acme.owner.at(&app), outsider.at(&app));
+    let owner = acme.owner.at(&app);
+    let outsider = outsider.at(&app);
     // It takes two people, because one gets half of the pool.
     let readers = [acme.member("ada").await, acme.member("bo").await];
     acme.owner.task(json!({})).await;
@@ -59,10 +58,8 @@ async fn an_exhausted_pool_refuses_everyone_and_recovers(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_full_disk_refuses_a_write_whole_and_opens_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (task, outsider) = (
-        acme.owner.private_task().await,
-        acme.member("outsider").await,
-    );
+    let task = acme.owner.private_task().await;
+    let outsider = acme.member("outsider").await;
     let before = acme.app.dump().await;
     // What PostgreSQL raises on a full disk, at the last row of an update.
     acme.app
@@ -97,10 +94,8 @@ async fn a_full_disk_refuses_a_write_whole_and_opens_nothing(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_read_only_database_is_read_but_is_not_ready(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (task, options) = (
-        acme.owner.private_task().await,
-        acme.app.pool.connect_options(),
-    );
+    let task = acme.owner.private_task().await;
+    let options = acme.app.pool.connect_options();
     acme.app
         .sql("UPDATE board_keys SET last_used_at = NULL")
         .await;

@@ -18,11 +18,9 @@ fn counted(who: &Client, count: i64) -> Value {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_preview_counts_only_what_its_caller_reads_and_writes_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, agent) = (
-        &acme.owner,
-        acme.member("maya").await,
-        acme.worker("Scout").await,
-    );
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
+    let agent = acme.worker("Scout").await;
     let root = owner.task(json!({})).await;
     owner.task(json!({ "parentId": root })).await;
     maya.task(json!({ "parentId": root, "visibility": "private" }))
@@ -77,15 +75,11 @@ async fn a_preview_counts_only_what_its_caller_reads_and_writes_nothing(pool: Pg
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_explanation_has_paths_people_and_seals_but_no_hidden_scope(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, adam) = (
-        &acme.owner,
-        acme.member("maya").await,
-        acme.member("adam").await,
-    );
-    let (agent, project) = (
-        acme.agent("Scout", owner).await,
-        owner.project("Deals", "open").await,
-    );
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
+    let adam = acme.member("adam").await;
+    let agent = acme.agent("Scout", owner).await;
+    let project = owner.project("Deals", "open").await;
     let root = owner.task(json!({ "projectId": project })).await;
     let sealed = maya
         .task(json!({ "parentId": root, "visibility": "private" }))
@@ -143,15 +137,11 @@ async fn an_explanation_has_paths_people_and_seals_but_no_hidden_scope(pool: PgP
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn history_tells_who_gained_and_lost_a_task_and_by_whom(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, adam) = (
-        &acme.owner,
-        acme.member("maya").await,
-        acme.member("adam").await,
-    );
-    let (project, task) = (
-        maya.project("Plain", "open").await,
-        maya.private_task().await,
-    );
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
+    let adam = acme.member("adam").await;
+    let project = maya.project("Plain", "open").await;
+    let task = maya.private_task().await;
     maya.update(&task, json!({ "projectId": project }))
         .await
         .is(200);
@@ -189,10 +179,8 @@ async fn history_tells_who_gained_and_lost_a_task_and_by_whom(pool: PgPool) {
             .find(|(_, who)| *id == who.id)
             .map_or("-", |(name, _)| name)
     };
-    let (mut next, mut lines) = (
-        Some(format!("issues/{task}/access-history?limit=2")),
-        Vec::new(),
-    );
+    let mut next = Some(format!("issues/{task}/access-history?limit=2"));
+    let mut lines = Vec::new();
     while let Some(path) = next {
         let reply = maya.get(&path).await;
         for event in reply
@@ -230,7 +218,8 @@ async fn history_tells_who_gained_and_lost_a_task_and_by_whom(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_expired_grant_ends_on_an_open_socket_with_no_job(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let task = owner.private_task().await;
     let grant = json!({ "subjectType": "user", "subjectId": maya.id, "expiresAt": "2999-01-01" });
     owner
@@ -259,7 +248,8 @@ async fn an_expired_grant_ends_on_an_open_socket_with_no_job(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn hiding_a_large_tree_is_one_audit_row_and_in_every_tasks_history(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, root) = (&acme.owner, acme.owner.task(json!({})).await);
+    let owner = &acme.owner;
+    let root = acme.owner.task(json!({})).await;
     let subtasks = "INSERT INTO issues (id, company_id, issue_number, identifier, title, status, priority, parent_id, scopes)
         SELECT gen_random_uuid(), company_id, n, 'ACM-' || n, title, status, priority, id, scopes FROM issues, generate_series(2, 1001) n";
     acme.app.sql(subtasks).await;

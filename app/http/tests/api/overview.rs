@@ -35,7 +35,8 @@ async fn totals_count_private_work_and_follow_every_change(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn attention_lists_what_waits_and_ends_with_access(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, ada) = (&acme.owner, acme.member("ada").await);
+    let owner = &acme.owner;
+    let ada = acme.member("ada").await;
     let task = owner
         .task(json!({ "visibility": "private", "status": "in_review" }))
         .await;
@@ -81,7 +82,8 @@ async fn attention_lists_what_waits_and_ends_with_access(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_card_is_worked_out_for_whoever_looks(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, ada) = (&acme.owner, acme.member("ada").await);
+    let owner = &acme.owner;
+    let ada = acme.member("ada").await;
     owner.task(json!({ "title": "Open launch" })).await;
     owner
         .task(json!({ "title": "Secret launch", "visibility": "private" }))
@@ -142,7 +144,8 @@ async fn a_card_is_worked_out_for_whoever_looks(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_feed_pages_and_forgets_a_task_that_turns_private(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, ada) = (&acme.owner, acme.member("ada").await);
+    let owner = &acme.owner;
+    let ada = acme.member("ada").await;
     let parent = owner.task(json!({ "title": "Parent" })).await;
     let child = owner
         .task(json!({ "title": "Old name", "parentId": parent }))
@@ -151,10 +154,8 @@ async fn the_feed_pages_and_forgets_a_task_that_turns_private(pool: PgPool) {
         .update(&child, json!({ "title": "New name", "comment": "Renamed" }))
         .await
         .is(200);
-    let (mut next, mut seen) = (
-        Some("C/activity?entityId=acm-2&limit=1".to_owned()),
-        Vec::new(),
-    );
+    let mut next = Some("C/activity?entityId=acm-2&limit=1".to_owned());
+    let mut seen = Vec::new();
     while let Some(path) = next {
         let reply = ada.get(&path).await;
         let row = &reply.is(200)[0];

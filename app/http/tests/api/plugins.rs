@@ -6,7 +6,8 @@ const ALL: [&str; 2] = ["issues.read", "issues.write"];
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_token_reaches_the_host_alone_within_its_capabilities_until_it_is_ended(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, member) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let member = acme.member("maya").await;
     member
         .post("C/plugins", json!({ "name": "x", "capabilities": [] }))
         .await
@@ -19,10 +20,8 @@ async fn a_token_reaches_the_host_alone_within_its_capabilities_until_it_is_ende
         .await
         .fails(400, "capabilities");
     let plugin = acme.plugin(&["issues.read"]).await;
-    let (path, task) = (
-        format!("plugins/{}", plugin.id),
-        json!({ "title": "By plugin" }),
-    );
+    let path = format!("plugins/{}", plugin.id);
+    let task = json!({ "title": "By plugin" });
     plugin.host("issues.list", json!({})).await.is(200);
     plugin
         .host("issues.create", task.clone())
@@ -82,7 +81,8 @@ async fn each_read_shows_an_open_task_and_treats_a_private_one_as_its_dispositio
     pool: PgPool,
 ) {
     let acme = Company::new(pool).await;
-    let (owner, plugin) = (&acme.owner, acme.plugin(&ALL).await);
+    let owner = &acme.owner;
+    let plugin = acme.plugin(&ALL).await;
     let task = owner.task(json!({ "title": "Plain" })).await;
     owner
         .post(
@@ -197,8 +197,10 @@ async fn each_read_shows_an_open_task_and_treats_a_private_one_as_its_dispositio
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn edges_to_private_tasks_vanish_and_outlast_a_replacement(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, plugin) = (&acme.owner, acme.plugin(&ALL).await);
-    let (hidden, spare) = (owner.private_task().await, owner.task(json!({})).await);
+    let owner = &acme.owner;
+    let plugin = acme.plugin(&ALL).await;
+    let hidden = owner.private_task().await;
+    let spare = owner.task(json!({})).await;
     let middle = owner.task(json!({ "blockedByIssueIds": [hidden] })).await;
     let task = owner
         .task(json!({ "blockedByIssueIds": [middle, hidden] }))
@@ -240,11 +242,9 @@ async fn edges_to_private_tasks_vanish_and_outlast_a_replacement(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_subtree_and_its_costs_leave_out_private_descendants(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, plugin, agent) = (
-        &acme.owner,
-        acme.plugin(&ALL).await,
-        acme.hire(json!({ "name": "Scout" })).await,
-    );
+    let owner = &acme.owner;
+    let plugin = acme.plugin(&ALL).await;
+    let agent = acme.hire(json!({ "name": "Scout" })).await;
     let root = owner.task(json!({})).await;
     let open = owner.task(json!({ "parentId": root })).await;
     let private = owner
@@ -278,11 +278,9 @@ async fn a_subtree_and_its_costs_leave_out_private_descendants(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_plugin_writes_open_work_only_and_a_run_that_it_causes_reads_no_more(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, plugin, agent) = (
-        &acme.owner,
-        acme.plugin(&ALL).await,
-        acme.worker("Scout").await,
-    );
+    let owner = &acme.owner;
+    let plugin = acme.plugin(&ALL).await;
+    let agent = acme.worker("Scout").await;
     let private = owner.private_task().await;
     owner
         .share(&private, &owner.agent_acting_for_me(&agent).await)

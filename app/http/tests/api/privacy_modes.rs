@@ -4,7 +4,8 @@ use foldback_testkit::*;
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn shadow_and_off_relax_reading_and_nothing_else(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, admin) = (acme.member("ada").await, &acme.owner);
+    let ada = acme.member("ada").await;
+    let admin = &acme.owner;
     let task = ada
         .task(json!({ "title": "Secret", "visibility": "private" }))
         .await;

@@ -8,7 +8,8 @@ async fn add(by: &Client, project: &str, who: &Client) -> Reply {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn membership_reads_a_private_project_and_manages_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (olga, maya) = (acme.member("olga").await, acme.member("maya").await);
+    let olga = acme.member("olga").await;
+    let maya = acme.member("maya").await;
     let project = olga.project("Vault", "private").await;
     let task = olga.task(json!({ "projectId": project })).await;
     assert_eq!(acme.owner.get("C/projects").await.is(200), json!([]));
@@ -38,7 +39,8 @@ async fn membership_reads_a_private_project_and_manages_nothing(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_shared_task_does_not_show_its_project(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let project = owner.project("Vault", "private").await;
     let task = owner.task(json!({ "projectId": project })).await;
     owner.share(&task, &maya).await;
@@ -58,11 +60,9 @@ async fn a_shared_task_does_not_show_its_project(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn hiding_a_project_hides_its_tasks_and_opening_it_leaves_them_private(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, noor) = (
-        &acme.owner,
-        acme.member("maya").await,
-        acme.member("noor").await,
-    );
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
+    let noor = acme.member("noor").await;
     let project = owner.project("Site", "open").await;
     let task = owner.task(json!({ "projectId": project })).await;
     let secret = noor
@@ -88,7 +88,8 @@ async fn hiding_a_project_hides_its_tasks_and_opening_it_leaves_them_private(poo
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_project_is_edited_archived_and_deleted(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let project = owner.project("Site", "open").await;
     let fields =
         json!({ "name": "Web Site", "targetDate": "2030-1-31", "archivedAt": "2030-01-31" });

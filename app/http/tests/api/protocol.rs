@@ -13,10 +13,8 @@ async fn a_server_function_answers_as_its_rest_route_does(pool: PgPool) {
         .await
         .is(201);
     for (id, status) in [("ACM-1", 200), ("ACM-2", 404), ("nonsense", 400)] {
-        let (rpc, rest) = (
-            owner.post("/rpc/get_issue", json!({ "id": id })).await,
-            owner.get(&format!("issues/{id}")).await,
-        );
+        let rpc = owner.post("/rpc/get_issue", json!({ "id": id })).await;
+        let rest = owner.get(&format!("issues/{id}")).await;
         assert_eq!(rpc.is(status), rest.is(status));
         assert_eq!(
             [rpc.header("cache-control"), rest.header("cache-control")],
@@ -103,7 +101,8 @@ async fn a_server_function_pages_by_sending_its_body_to_the_link(pool: PgPool) {
     for title in ["a", "b", "c", "d"] {
         acme.owner.task(json!({ "title": title })).await;
     }
-    let (mut next, mut titles) = (Some("/rpc/list_issues".to_owned()), String::new());
+    let mut next = Some("/rpc/list_issues".to_owned());
+    let mut titles = String::new();
     while let Some(path) = next {
         let reply = acme
             .owner

@@ -31,7 +31,8 @@ fn hide() -> Value {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn creating_against_hiding_never_leaves_an_open_child(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     for round in 0..ROUNDS {
         let parent = owner.task(json!({})).await;
         let leaf = owner.task(json!({ "parentId": parent })).await;
@@ -40,10 +41,8 @@ async fn creating_against_hiding_never_leaves_an_open_child(pool: PgPool) {
         assert_eq!((created.status, hidden.status), (201, 200));
 
         let project = owner.project("P", "open").await;
-        let (create, path) = (
-            owner.post("C/issues", json!({ "title": "late", "projectId": project })),
-            format!("projects/{project}"),
-        );
+        let create = owner.post("C/issues", json!({ "title": "late", "projectId": project }));
+        let path = format!("projects/{project}");
         let (created, hidden) = race(round, create, owner.patch(&path, hide())).await;
         assert_eq!((created.status, hidden.status), (201, 200));
     }
@@ -53,7 +52,8 @@ async fn creating_against_hiding_never_leaves_an_open_child(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn assigning_against_hiding_leaves_a_grant_or_is_refused(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     for round in 0..ROUNDS {
         let parent = owner.task(json!({})).await;
         let child = owner.task(json!({ "parentId": parent })).await;
@@ -80,7 +80,8 @@ async fn assigning_against_hiding_leaves_a_grant_or_is_refused(pool: PgPool) {
 async fn of_two_crossing_moves_one_is_refused(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     for round in 0..ROUNDS {
-        let (a, b) = (owner.private_task().await, owner.task(json!({})).await);
+        let a = owner.private_task().await;
+        let b = owner.task(json!({})).await;
         let (x, y) = race(
             round,
             owner.update(&a, json!({ "parentId": b })),
@@ -112,11 +113,9 @@ async fn simultaneous_writes_lose_nothing(pool: PgPool) {
         ["Personal"]
     );
     for round in 0..ROUNDS {
-        let (task, title, text) = (
-            format!("ACM-{}", round + 1),
-            json!({ "title": "T" }),
-            json!({ "description": "D" }),
-        );
+        let task = format!("ACM-{}", round + 1);
+        let title = json!({ "title": "T" });
+        let text = json!({ "description": "D" });
         race(round, owner.update(&task, title), owner.update(&task, text)).await;
         let task = owner.issue(&task).await;
         assert_eq!([&task["title"], &task["description"]], ["T", "D"]);

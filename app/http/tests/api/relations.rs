@@ -51,7 +51,8 @@ async fn a_blocker_shows_from_both_ends_with_the_end_of_its_chain(pool: PgPool) 
 async fn of_two_crossing_blockers_one_is_refused(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     for _ in 0..8 {
-        let (a, b) = (owner.task(json!({})).await, owner.task(json!({})).await);
+        let a = owner.task(json!({})).await;
+        let b = owner.task(json!({})).await;
         let (x, y) = futures::join!(block(&owner, &a, json!([b])), block(&owner, &b, json!([a])));
         assert_eq!([x.status.min(y.status), x.status.max(y.status)], [200, 422]);
     }
@@ -60,7 +61,8 @@ async fn of_two_crossing_blockers_one_is_refused(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_hidden_blocker_is_a_stub_that_outsiders_can_neither_follow_nor_remove(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, outsider) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let outsider = acme.member("maya").await;
     let beyond = owner.task(json!({ "title": "beyond" })).await;
     let secret = owner
         .task(json!({ "visibility": "private", "status": "done", "blockedByIssueIds": [beyond] }))
@@ -147,7 +149,8 @@ async fn a_mention_follows_the_texts_that_hold_it(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn only_a_reader_mentions_a_private_task_and_others_see_a_stub(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, outsider) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let outsider = acme.member("maya").await;
     let secret = owner.private_task().await;
     let guess = outsider.task(json!({ "description": "ACM-1" })).await;
     assert_eq!(
@@ -175,11 +178,9 @@ async fn only_a_reader_mentions_a_private_task_and_others_see_a_stub(pool: PgPoo
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_planted_identifier_does_not_reveal_what_the_next_editor_reads(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (reader, outsider, plan) = (
-        &acme.owner,
-        acme.member("maya").await,
-        "issues/ACM-2/documents/plan",
-    );
+    let reader = &acme.owner;
+    let outsider = acme.member("maya").await;
+    let plan = "issues/ACM-2/documents/plan";
     reader.private_task().await;
     let bait = outsider.task(json!({ "description": "ACM-1" })).await;
     let first =
@@ -222,7 +223,8 @@ async fn a_planted_identifier_does_not_reveal_what_the_next_editor_reads(pool: P
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_agents_inbox_names_only_the_blockers_that_it_reads(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent) = (&acme.owner, acme.agent("Scout", &acme.owner).await);
+    let owner = &acme.owner;
+    let agent = acme.agent("Scout", &acme.owner).await;
     let task =
         owner.task(json!({ "assigneeAgentId": agent.id, "blockedByIssueIds": [owner.private_task().await] })).await;
     let child = owner

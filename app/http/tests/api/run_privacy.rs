@@ -4,12 +4,12 @@ use foldback_testkit::*;
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_run_turns_private_with_whatever_it_is_served(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
-    let (open, secret) = (
-        ada.task(json!({})).await,
-        ada.task(json!({ "title": "Secret", "visibility": "private" }))
-            .await,
-    );
+    let ada = acme.member("ada").await;
+    let agent = acme.worker("Scout").await;
+    let open = ada.task(json!({})).await;
+    let secret = ada
+        .task(json!({ "title": "Secret", "visibility": "private" }))
+        .await;
     let file = ada
         .upload("C/issues/ACM-2/attachments", ("x", "text/plain"), "x")
         .await
@@ -64,16 +64,13 @@ async fn a_run_turns_private_with_whatever_it_is_served(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_private_run_hands_off_privately_and_loses_a_revoked_grant_at_once(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, bob, agent) = (
-        acme.member("ada").await,
-        acme.member("bob").await,
-        acme.worker("Scout").await,
-    );
-    let (open, secret) = (
-        ada.task(json!({})).await,
-        ada.task(json!({ "visibility": "private", "assigneeAgentId": agent }))
-            .await,
-    );
+    let ada = acme.member("ada").await;
+    let bob = acme.member("bob").await;
+    let agent = acme.worker("Scout").await;
+    let open = ada.task(json!({})).await;
+    let secret = ada
+        .task(json!({ "visibility": "private", "assigneeAgentId": agent }))
+        .await;
     acme.next_run().await.unwrap().succeed().await;
     let grant = ada.share(&secret, &bob).await;
     bob.wake(&agent, Some(&secret)).await;
@@ -116,7 +113,8 @@ async fn a_private_run_hands_off_privately_and_loses_a_revoked_grant_at_once(poo
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_run_does_not_start_where_the_pair_cannot_read(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
+    let ada = acme.member("ada").await;
+    let agent = acme.worker("Scout").await;
     let secret = ada.private_task().await;
     ada.post(
         "issues/ACM-1/comments",
@@ -146,12 +144,12 @@ async fn a_run_does_not_start_where_the_pair_cannot_read(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn relinking_widens_nothing_and_deleting_leaves_a_tombstone(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
-    let (open, secret) = (
-        ada.task(json!({})).await,
-        ada.task(json!({ "visibility": "private", "assigneeAgentId": agent }))
-            .await,
-    );
+    let ada = acme.member("ada").await;
+    let agent = acme.worker("Scout").await;
+    let open = ada.task(json!({})).await;
+    let secret = ada
+        .task(json!({ "visibility": "private", "assigneeAgentId": agent }))
+        .await;
     let run = acme.next_run().await.unwrap();
     run.client
         .post(
@@ -165,12 +163,10 @@ async fn relinking_widens_nothing_and_deleting_leaves_a_tombstone(pool: PgPool) 
         .await
         .is(200)[0]
         .take();
-    let (log, workspace) = (
-        format!("workspace-operations/{}/log", operation["id"].text()),
-        format!(
-            "execution-workspaces/{}",
-            operation["executionWorkspaceId"].text()
-        ),
+    let log = format!("workspace-operations/{}/log", operation["id"].text());
+    let workspace = format!(
+        "execution-workspaces/{}",
+        operation["executionWorkspaceId"].text()
     );
     ada.patch(&workspace, json!({ "status": "archived" }))
         .await
@@ -216,7 +212,8 @@ async fn relinking_widens_nothing_and_deleting_leaves_a_tombstone(pool: PgPool) 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_export_has_a_line_for_every_task_with_its_discussion_decisions_and_runs(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
+    let owner = &acme.owner;
+    let agent = acme.worker("Scout").await;
     for _ in 0..30 {
         owner.task(json!({})).await;
     }

@@ -90,7 +90,8 @@ async fn text_without_spaces_is_found_and_marked(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_old_title_leads_a_common_word_and_hidden_matches_change_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, ada) = (&acme.owner, acme.member("ada").await);
+    let owner = &acme.owner;
+    let ada = acme.member("ada").await;
     owner
         .task(json!({ "title": "Zebra", "priority": "critical" }))
         .await;

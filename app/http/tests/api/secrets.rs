@@ -37,7 +37,8 @@ async fn set(acme: &Company, settings: Value) -> Value {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_secret_is_encrypted_at_rest_and_masked_in_every_reply(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, task) = (&acme.owner, acme.owner.task(json!({})).await);
+    let owner = &acme.owner;
+    let task = acme.owner.task(json!({})).await;
     let mut hire = with_secrets();
     hire["sourceIssueId"] = task.into();
     let hire = owner.post("C/agent-hires", hire).await.is(201);
@@ -55,10 +56,8 @@ async fn a_secret_is_encrypted_at_rest_and_masked_in_every_reply(pool: PgPool) {
     .await
     .to_string();
 
-    let (agent, history) = (
-        owner.agent_acting_for_me("forge").await,
-        owner.revisions("forge").await,
-    );
+    let agent = owner.agent_acting_for_me("forge").await;
+    let history = owner.revisions("forge").await;
     assert_eq!(
         history[0]["changedPaths"],
         json!(["adapterConfig.env.TOKEN"])

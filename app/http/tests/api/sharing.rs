@@ -19,7 +19,8 @@ async fn reasons(manager: &Client, task: &str) -> Vec<String> {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_share_reaches_down_only_and_a_revocation_holds_at_once(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (olga, maya) = (acme.member("olga").await, acme.member("maya").await);
+    let olga = acme.member("olga").await;
+    let maya = acme.member("maya").await;
     let agent = acme.agent("Scout", &olga).await;
     let root = olga.private_task().await;
     let child = olga
@@ -52,7 +53,8 @@ async fn a_share_reaches_down_only_and_a_revocation_holds_at_once(pool: PgPool) 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn reasons_are_independent_and_each_is_listed_with_its_origin(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (olga, maya) = (acme.member("olga").await, acme.member("maya").await);
+    let olga = acme.member("olga").await;
+    let maya = acme.member("maya").await;
     let root = olga.private_task().await;
     let child = olga
         .task(json!({ "parentId": root, "assigneeUserId": maya.id }))
@@ -103,12 +105,11 @@ async fn reasons_are_independent_and_each_is_listed_with_its_origin(pool: PgPool
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_agent_reads_only_what_it_and_its_user_both_read(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (olga, maya) = (acme.member("olga").await, acme.member("maya").await);
+    let olga = acme.member("olga").await;
+    let maya = acme.member("maya").await;
     let for_olga = acme.agent("Scout", &olga).await;
-    let (for_maya, task) = (
-        maya.agent_acting_for_me(&for_olga.id).await,
-        olga.private_task().await,
-    );
+    let for_maya = maya.agent_acting_for_me(&for_olga.id).await;
+    let task = olga.private_task().await;
     assert!(!for_olga.reads(&task).await);
     olga.share(&task, &for_olga).await;
     assert!(for_olga.reads(&task).await && !for_maya.reads(&task).await);
@@ -119,11 +120,9 @@ async fn an_agent_reads_only_what_it_and_its_user_both_read(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn reading_or_being_assigned_manages_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (olga, maya, noor) = (
-        acme.member("olga").await,
-        acme.member("maya").await,
-        acme.member("noor").await,
-    );
+    let olga = acme.member("olga").await;
+    let maya = acme.member("maya").await;
+    let noor = acme.member("noor").await;
     let task = olga
         .task(json!({ "visibility": "private", "assigneeUserId": maya.id }))
         .await;
@@ -162,8 +161,10 @@ async fn reading_or_being_assigned_manages_nothing(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_managers_agent_may_hide_and_assign_and_nothing_more(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (olga, maya) = (acme.member("olga").await, acme.member("maya").await);
-    let (agent, task) = (acme.agent("Scout", &olga).await, olga.task(json!({})).await);
+    let olga = acme.member("olga").await;
+    let maya = acme.member("maya").await;
+    let agent = acme.agent("Scout", &olga).await;
+    let task = olga.task(json!({})).await;
     agent
         .update(&task, json!({ "visibility": "private" }))
         .await
@@ -194,12 +195,11 @@ async fn a_managers_agent_may_hide_and_assign_and_nothing_more(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn sharing_is_repeatable_can_expire_and_refuses_what_makes_no_sense(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, stranger) = (
-        &acme.owner,
-        acme.member("maya").await,
-        acme.app.company("Globex").await.owner,
-    );
-    let (task, open) = (owner.private_task().await, owner.task(json!({})).await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
+    let stranger = acme.app.company("Globex").await.owner;
+    let task = owner.private_task().await;
+    let open = owner.task(json!({})).await;
     let path = format!("issues/{task}/access-grants");
     let until = |end| json!({ "subjectType": "user", "subjectId": maya.id, "expiresAt": end });
     owner
@@ -235,7 +235,8 @@ async fn sharing_is_repeatable_can_expire_and_refuses_what_makes_no_sense(pool: 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn reasons_on_hidden_scopes_are_not_itemised(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let child = owner
         .task(json!({ "parentId": owner.private_task().await, "responsibleUserId": maya.id }))
         .await;

@@ -79,12 +79,11 @@ async fn challenges_expire_and_are_limited(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_password_link_works_once_ends_other_sessions_and_is_audited(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (nobody, email) = (
-        acme.app.nobody(),
-        " Acme-Owner@example.com".parse().unwrap(),
-    );
+    let nobody = acme.app.nobody();
+    let email = " Acme-Owner@example.com".parse().unwrap();
     let link = async || json!({ "token": new_password_link(&acme.app.service, &email).await.unwrap()[10..], "password": "long enough" });
-    let (replaced, first) = (link().await, link().await);
+    let replaced = link().await;
+    let first = link().await;
     nobody
         .post("auth/set-password", replaced)
         .await

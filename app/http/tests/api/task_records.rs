@@ -42,7 +42,8 @@ async fn one_work_product_of_a_type_is_primary(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_confirmation_is_settled_once_and_by_a_person(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent) = (&acme.owner, acme.agent("Scout", &acme.owner).await);
+    let owner = &acme.owner;
+    let agent = acme.agent("Scout", &acme.owner).await;
     owner.task(json!({})).await;
     agent
         .post(
@@ -123,10 +124,8 @@ async fn answers_must_fit_the_questions(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_heartbeat_context_has_what_a_run_starts_from(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
-    let (parent, blocker) = (
-        owner.task(json!({ "title": "Parent" })).await,
-        owner.task(json!({})).await,
-    );
+    let parent = owner.task(json!({ "title": "Parent" })).await;
+    let blocker = owner.task(json!({})).await;
     owner
         .task(json!({ "parentId": parent, "blockedByIssueIds": [blocker] }))
         .await;

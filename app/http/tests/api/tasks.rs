@@ -78,13 +78,13 @@ async fn an_update_reports_its_changes_and_keeps_the_times_of_its_status(pool: P
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_refused_update_changes_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent) = (&acme.owner, acme.agent("Scout", &acme.owner).await);
+    let owner = &acme.owner;
+    let agent = acme.agent("Scout", &acme.owner).await;
     let stranger = acme.app.company("Globex").await.owner;
-    let (task, foreign_task) = (owner.task(json!({})).await, stranger.task(json!({})).await);
-    let (child, foreign_project) = (
-        owner.task(json!({ "parentId": task })).await,
-        stranger.project("P", "open").await,
-    );
+    let task = owner.task(json!({})).await;
+    let foreign_task = stranger.task(json!({})).await;
+    let child = owner.task(json!({ "parentId": task })).await;
+    let foreign_project = stranger.project("P", "open").await;
     let before = acme.app.dump().await;
     for (mut fields, status, cause) in [
         (json!({ "status": "in_progress" }), 422, "assignee_required"),
@@ -145,7 +145,8 @@ async fn tasks_nest_64_levels_deep(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_retried_create_makes_one_task_and_checks_access_again(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let agent = acme
         .agent("Scout", owner)
         .await
@@ -184,7 +185,8 @@ async fn a_retried_create_makes_one_task_and_checks_access_again(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn every_change_leaves_an_audit_row_without_text(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let task = maya.task(json!({ "title": "MARK" })).await;
     maya.update(
         &task,

@@ -16,7 +16,8 @@ async fn set(by: &Client, task: &str, visibility: &str) -> Reply {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_loose_private_task_enters_a_personal_project_and_leaves_it_when_published(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let task = owner.private_task().await;
     let project = owner.issue(&task).await["project"].take();
     assert_eq!(project["personalOwnerUserId"], owner.id);
@@ -43,10 +44,8 @@ async fn a_loose_private_task_enters_a_personal_project_and_leaves_it_when_publi
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn nothing_under_private_work_can_be_open(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
-    let (parent, project) = (
-        owner.private_task().await,
-        owner.project("Vault", "private").await,
-    );
+    let parent = owner.private_task().await;
+    let project = owner.project("Vault", "private").await;
     for (mut place, blocker) in [
         (json!({ "parentId": parent }), "parent"),
         (json!({ "projectId": project }), "project"),
@@ -78,7 +77,8 @@ async fn nothing_under_private_work_can_be_open(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn grants_lie_dormant_while_a_task_is_open(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let task = owner.private_task().await;
     let child = owner.task(json!({ "parentId": task })).await;
     owner.share(&task, &maya).await;
@@ -91,11 +91,9 @@ async fn grants_lie_dormant_while_a_task_is_open(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn hiding_a_parent_does_not_take_over_the_secrets_beneath_it(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, noor) = (
-        &acme.owner,
-        acme.member("maya").await,
-        acme.member("noor").await,
-    );
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
+    let noor = acme.member("noor").await;
     let parent = owner.task(json!({})).await;
     let secret = maya
         .task(json!({ "parentId": parent, "visibility": "private" }))
@@ -138,7 +136,8 @@ async fn hiding_a_parent_does_not_take_over_the_secrets_beneath_it(pool: PgPool)
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn deleting_refuses_visible_subtasks_and_detaches_hidden_ones(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya) = (&acme.owner, acme.member("maya").await);
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
     let parent = owner.task(json!({})).await;
     let visible = owner.task(json!({ "parentId": parent })).await;
     let hidden = maya
@@ -171,11 +170,9 @@ async fn deleting_refuses_visible_subtasks_and_detaches_hidden_ones(pool: PgPool
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_task_that_is_handed_over_leaves_its_former_owners_personal_project(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, maya, noor) = (
-        &acme.owner,
-        acme.member("maya").await,
-        acme.member("noor").await,
-    );
+    let owner = &acme.owner;
+    let maya = acme.member("maya").await;
+    let noor = acme.member("noor").await;
     let task = owner
         .task(json!({ "visibility": "private", "responsibleUserId": maya.id }))
         .await;

@@ -20,10 +20,8 @@ async fn pause_of(reader: &Client, task: &str) -> Value {
 /// An open root ACM-1 with an open child, a finished one, and Ada's private ACM-4.
 async fn tree(pool: PgPool) -> (Company, Client) {
     let acme = Company::new(pool).await;
-    let (ada, root) = (
-        acme.member("ada").await,
-        acme.owner.task(json!({ "status": "todo" })).await,
-    );
+    let ada = acme.member("ada").await;
+    let root = acme.owner.task(json!({ "status": "todo" })).await;
     acme.owner
         .task(json!({ "parentId": root, "status": "in_review" }))
         .await;

@@ -19,11 +19,9 @@ fn for_user(reason: &str, user: &Client) -> (String, String) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn wakes_coalesce_for_one_user_and_never_across_users(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, bob, agent) = (
-        acme.member("ada").await,
-        acme.member("bob").await,
-        acme.worker("Scout").await,
-    );
+    let ada = acme.member("ada").await;
+    let bob = acme.member("bob").await;
+    let agent = acme.worker("Scout").await;
     ada.task(json!({ "assigneeAgentId": agent, "status": "backlog" }))
         .await;
     ada.task(json!({ "assigneeAgentId": acme.hire(json!({ "name": "Elsewhere" })).await }))
@@ -73,11 +71,9 @@ async fn wakes_coalesce_for_one_user_and_never_across_users(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_last_blocker_and_a_resume_wake_for_whoever_assigned(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, bob, agent) = (
-        acme.member("ada").await,
-        acme.member("bob").await,
-        acme.worker("Scout").await,
-    );
+    let ada = acme.member("ada").await;
+    let bob = acme.member("bob").await;
+    let agent = acme.worker("Scout").await;
     let blockers = [bob.task(json!({})).await, bob.task(json!({})).await];
     let task =
         ada.task(json!({ "assigneeAgentId": agent, "visibility": "private", "blockedByIssueIds": blockers })).await;
@@ -108,7 +104,8 @@ async fn the_last_blocker_and_a_resume_wake_for_whoever_assigned(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn every_decision_reaches_the_requester_and_the_assignee_once(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, bob) = (acme.member("ada").await, acme.member("bob").await);
+    let ada = acme.member("ada").await;
+    let bob = acme.member("bob").await;
     let requester = ada.agent_acting_for_me(&acme.worker("Scout").await).await;
     let task = bob
         .task(json!({ "assigneeAgentId": acme.worker("Forge").await }))
@@ -197,7 +194,8 @@ async fn one_persons_act_leads_to_200_runs_at_most_however_they_fan_out(pool: Pg
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_timer_acts_for_whoever_last_changed_it(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, agent) = (acme.member("ada").await, acme.worker("Scout").await);
+    let ada = acme.member("ada").await;
+    let agent = acme.worker("Scout").await;
     let set = async |by: &Client, heartbeat: Value| {
         by.patch(
             "agents/scout",
@@ -225,7 +223,8 @@ async fn a_timer_acts_for_whoever_last_changed_it(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_wake_by_hand_is_repeatable_and_respects_the_agents_limits(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
+    let owner = &acme.owner;
+    let agent = acme.worker("Scout").await;
     owner
         .patch(
             "agents/scout",
@@ -275,7 +274,8 @@ async fn a_wake_by_hand_is_repeatable_and_respects_the_agents_limits(pool: PgPoo
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_blocker_that_is_deleted_or_cancelled_by_a_hold_wakes_too(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
+    let owner = &acme.owner;
+    let agent = acme.worker("Scout").await;
     for (method, route, body) in [
         ("DELETE", "", ""),
         ("POST", "/tree-holds", r#"{"mode": "cancel"}"#),
@@ -297,7 +297,8 @@ async fn a_blocker_that_is_deleted_or_cancelled_by_a_hold_wakes_too(pool: PgPool
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_assignment_that_is_undone_in_the_queue_starts_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (owner, agent) = (&acme.owner, acme.worker("Scout").await);
+    let owner = &acme.owner;
+    let agent = acme.worker("Scout").await;
     for undoing in [
         json!({ "status": "cancelled" }),
         json!({ "assigneeAgentId": null }),
@@ -321,19 +322,17 @@ async fn a_decision_wakes_an_agent_for_each_person_and_names_no_task_hidden_from
     pool: PgPool,
 ) {
     let acme = Company::new(pool).await;
-    let (ada, bob, agent) = (
-        acme.member("ada").await,
-        acme.member("bob").await,
-        acme.worker("Scout").await,
-    );
+    let ada = acme.member("ada").await;
+    let bob = acme.member("bob").await;
+    let agent = acme.worker("Scout").await;
     let assigned = json!({ "assigneeAgentId": agent });
-    let (adas, bobs) = (ada.task(assigned.clone()).await, bob.task(assigned).await);
-    let (approval, secret) = (
-        acme.owner
-            .request(json!({ "issueIds": [adas, bobs] }))
-            .await,
-        ada.private_task().await,
-    );
+    let adas = ada.task(assigned.clone()).await;
+    let bobs = bob.task(assigned).await;
+    let approval = acme
+        .owner
+        .request(json!({ "issueIds": [adas, bobs] }))
+        .await;
+    let secret = ada.private_task().await;
     ada.share(&secret, &ada.agent_acting_for_me(&agent).await)
         .await;
     ada.post(
@@ -364,7 +363,8 @@ async fn repeated_mentions_crowd_nobody_out_and_no_caller_claims_the_servers_rea
         acme.hire(json!({ "name": name, "adapterConfig": { "command": "true" } }))
             .await
     };
-    let (first, second) = (hire("First").await, hire("Second").await);
+    let first = hire("First").await;
+    let second = hire("Second").await;
     acme.owner.task(json!({})).await;
     let body = format!(
         "{}[@Second](agent://{second})",

@@ -9,11 +9,9 @@ async fn start(acme: &Company, user: &Client, agent: &str, task: &str) -> Runnin
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_branch_with_more_readers_never_shows_them_its_parents_files(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let (ada, bob, agent) = (
-        acme.member("ada").await,
-        acme.member("bob").await,
-        acme.worker("Scout").await,
-    );
+    let ada = acme.member("ada").await;
+    let bob = acme.member("bob").await;
+    let agent = acme.worker("Scout").await;
     let parent = ada
         .task(json!({ "visibility": "private", "assigneeAgentId": agent }))
         .await;

@@ -24,11 +24,9 @@ pub async fn create_cli_challenge(
             ErrorCode::Unsupported.because("Foldback has no instance admin; ask for board access")
         );
     }
-    let (id, token, key) = (
-        Uuid::new_v4(),
-        tokens::generate("")?,
-        tokens::generate(tokens::BOARD_KEY_PREFIX)?,
-    );
+    let id = Uuid::new_v4();
+    let token = tokens::generate("")?;
+    let key = tokens::generate(tokens::BOARD_KEY_PREFIX)?;
     let stored = sqlx::query_scalar!(
         "WITH old AS (DELETE FROM cli_challenges WHERE expires_at < now() - interval '1 hour')
          INSERT INTO cli_challenges SELECT $1, $2, $3, $4, $5, $6, NULL, now() + interval '10 minutes'

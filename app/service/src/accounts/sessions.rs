@@ -55,7 +55,8 @@ pub async fn sign_in(visitor: &Visitor, input: SignIn) -> ApiResult<WithSession<
 }
 
 pub(super) async fn open(db: impl PgExecutor<'_>, user: User) -> ApiResult<WithSession<SignedIn>> {
-    let (id, token) = (Uuid::new_v4(), tokens::generate("")?);
+    let id = Uuid::new_v4();
+    let token = tokens::generate("")?;
     let expires_at = sqlx::query_scalar!(
         "WITH expired AS (DELETE FROM sessions WHERE user_id = $3 AND expires_at < now())
          INSERT INTO sessions (id, token_hash, user_id, expires_at)

@@ -41,7 +41,8 @@ pub(super) async fn edited(
 
     let stored =
         json!({ "adapterConfig": before.adapter_config, "runtimeConfig": before.runtime_config });
-    let (mut base, mut patch) = (stored.clone(), json!({}));
+    let mut base = stored.clone();
+    let mut patch = json!({});
     for (field, sent, replace) in [
         (
             "adapterConfig",
@@ -60,7 +61,8 @@ pub(super) async fn edited(
         }
     }
     super::validate::check_address(&patch)?;
-    let (key, mut used_key) = (caller.settings().secret_key.as_ref(), None);
+    let key = caller.settings().secret_key.as_ref();
+    let mut used_key = None;
     let mut merged = secrets::merge(&stored, base, patch, &mut |name, secret| {
         used_key = key;
         key.ok_or_else(super::SecretKey::absent)?

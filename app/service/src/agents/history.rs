@@ -80,7 +80,8 @@ impl StoredRevision {
     }
 
     fn shown(self) -> ConfigRevision {
-        let (before, after) = (self.before_snapshot, self.after_snapshot);
+        let before = self.before_snapshot;
+        let after = self.after_snapshot;
         ConfigRevision {
             id: self.id,
             company_id: self.company_id,
@@ -165,10 +166,8 @@ pub async fn diff_config(caller: &Caller, input: DiffConfig) -> ApiResult<Config
         .to
         .map_or(agent.revision_number, |number| number.get());
     let from = input.from.map_or((to - 1).max(0), |number| number.get());
-    let (before, after) = (
-        snapshot(caller, &agent, from).await?,
-        snapshot(caller, &agent, to).await?,
-    );
+    let before = snapshot(caller, &agent, from).await?;
+    let after = snapshot(caller, &agent, to).await?;
     Ok(ConfigDiff {
         from,
         to,

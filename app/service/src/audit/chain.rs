@@ -102,7 +102,8 @@ async fn append(db: &mut PgConnection, company_id: Uuid, seqs: &[i64]) -> ApiRes
         .bind(seqs)
         .fetch_all(&mut *db)
         .await?;
-    let (mut ids, mut hashes) = (Vec::new(), Vec::new());
+    let mut ids = Vec::new();
+    let mut hashes = Vec::new();
     for (id, text) in rows {
         hash = link(&hash, &text);
         ids.push(id);
@@ -174,13 +175,11 @@ async fn verify(
         row_text!(),
         " AS text FROM audit_chain c LEFT JOIN audit_events e USING (company_id, seq) WHERE c.company_id = $1 ORDER BY position"
     );
-    let (mut links, mut rows, mut hash) = (
-        sqlx::query_as::<_, Link>(sql)
-            .bind(company_id)
-            .fetch(&mut *db),
-        0,
-        Vec::new(),
-    );
+    let mut links = sqlx::query_as::<_, Link>(sql)
+        .bind(company_id)
+        .fetch(&mut *db);
+    let mut rows = 0;
+    let mut hash = Vec::new();
     while let Some(next) = links.try_next().await? {
         (rows, hash) = (rows + 1, link(&hash, &next.text));
         let fault = match next {

@@ -132,7 +132,8 @@ pub(crate) fn differences(
         "cancelledAt",
         "urlKey",
     ];
-    let (before, after) = (json!(before), json!(after));
+    let before = json!(before);
+    let after = json!(after);
     let fields = after.as_object().into_iter().flatten();
     fields
         .filter(|(field, value)| before[field] != **value && !DERIVED.contains(&field.as_str()))

@@ -57,10 +57,8 @@ pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Wo
     .fetch_all(caller.pool())
     .await?;
     projects.sort_by_cached_key(|project| folded(&project.name));
-    let (badges, privacy_mode) = (
-        unfiltered::badges(caller.pool(), &member).await?,
-        caller.privacy_mode(),
-    );
+    let badges = unfiltered::badges(caller.pool(), &member).await?;
+    let privacy_mode = caller.privacy_mode();
     let waiting = crate::overview::count_for_badge(caller, &member).await?;
     Ok(Workspace {
         user,

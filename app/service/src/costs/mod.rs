@@ -37,7 +37,8 @@ pub async fn report_cost(caller: &Caller, input: ReportCost) -> ApiResult<Create
         .change(input.company_id, Lock::Exclusive, need)
         .await?;
     let agent = AgentRecord::load(&mut change, input.agent_id).await?;
-    let (mut issue_id, mut run_id) = (caller.current_issue(), caller.live_run_id());
+    let mut issue_id = caller.current_issue();
+    let mut run_id = caller.live_run_id();
     if let Some(reference) = &input.issue_id {
         issue_id = Some(change.issue(reference).await?.id);
     }
@@ -143,10 +144,8 @@ pub async fn get_cost_summary(caller: &Caller, input: CostPeriod) -> ApiResult<C
     )
     .fetch_all(caller.pool())
     .await?;
-    let (spend_cents, budget_cents) = (
-        days.iter().map(|day| day.cost_cents).sum(),
-        company.budget_monthly_cents,
-    );
+    let spend_cents = days.iter().map(|day| day.cost_cents).sum();
+    let budget_cents = company.budget_monthly_cents;
     Ok(CostSummary {
         company_id: company.id,
         spend_cents,

@@ -90,7 +90,8 @@ impl FileStore {
     /// Returns the SHA-256 of what it copied.
     pub(crate) async fn copy_to(&self, other: &Self, id: Uuid) -> anyhow::Result<String> {
         let mut chunks = reading::read(self.0.clone(), id.to_string().into(), None).await?;
-        let (mut writer, mut digest) = (other.writer(id), Sha256::new());
+        let mut writer = other.writer(id);
+        let mut digest = Sha256::new();
         while let Some(chunk) = chunks.try_next().await? {
             digest.update(&chunk);
             writer.put(chunk).await?;

@@ -93,11 +93,9 @@ impl Upload {
                 .because("A draft must be an image; attach other files to a task"));
         }
         expect_file(&self.service, self.id).await?;
-        let (mut writer, mut digest, mut bytes) = (
-            self.service.settings.files.writer(self.id),
-            Sha256::new(),
-            0,
-        );
+        let mut writer = self.service.settings.files.writer(self.id);
+        let mut digest = Sha256::new();
+        let mut bytes = 0;
         let copy = async {
             while let Some(chunk) = chunks.try_next().await? {
                 bytes += chunk.len() as u64;

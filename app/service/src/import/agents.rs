@@ -52,7 +52,8 @@ impl Copier<'_> {
             self.company.id
         );
         let written = written.fetch_all(&self.service.pool).await?;
-        let (mut batch, mut ledgers) = (Batch::default(), Batch::default());
+        let mut batch = Batch::default();
+        let mut ledgers = Batch::default();
         self.tally(&AGENTS).imported = agents.len() as u64;
         for mut agent in agents {
             let history = histories.remove(text(&agent["id"])).unwrap_or_default();
@@ -101,7 +102,8 @@ impl Copier<'_> {
     fn mend_names(&mut self, agents: &mut [Value]) {
         let mut taken = HashSet::new();
         for agent in agents {
-            let (given, mut number) = (text(&agent["name"]).to_owned(), 1);
+            let given = text(&agent["name"]).to_owned();
+            let mut number = 1;
             while agent["status"] != "terminated"
                 && !taken.insert(url_key(text(&agent["name"]), "agent"))
             {
@@ -202,7 +204,8 @@ impl Copier<'_> {
         let seal = |name: &str, secret: &str| {
             key.seal(uuid(&agent["id"]).unwrap_or_default(), name, secret)
         };
-        let (mut snapshot, mut missing) = (json!({}), Vec::new());
+        let mut snapshot = json!({});
+        let mut missing = Vec::new();
         for (field, column) in FIELDS {
             let value = &config[field];
             let (fits, otherwise) = match field {

@@ -170,7 +170,8 @@ impl<'a> Copier<'a> {
     }
 
     pub async fn read_whole(&mut self, table: &Table) -> anyhow::Result<Vec<Value>> {
-        let (mut after, mut all) = (None, Vec::new());
+        let mut after = None;
+        let mut all = Vec::new();
         while let Some(rows) = self.read(table, &mut after).await? {
             all.extend(rows);
         }
@@ -266,7 +267,8 @@ impl<'a> Copier<'a> {
 
     /// Writes the rows, with those that follow from them.
     pub async fn store(&mut self, table: &Table, rows: Vec<Value>) -> anyhow::Result<()> {
-        let (mut batch, mut derived) = (Batch::default(), Batch::default());
+        let mut batch = Batch::default();
+        let mut derived = Batch::default();
         self.tally(table).imported += rows.len() as u64;
         for mut row in rows {
             for (other, extra) in (table.complete)(&mut row) {

@@ -112,7 +112,8 @@ impl Copier<'_> {
     }
 
     pub(super) async fn copy_files(&mut self) -> anyhow::Result<()> {
-        let (homes, mut after) = (self.homes_of_images().await?, None);
+        let homes = self.homes_of_images().await?;
+        let mut after = None;
         while let Some(rows) = self.read(&FILES, &mut after).await? {
             let mut found = Vec::new();
             for mut row in rows {
@@ -185,7 +186,8 @@ impl Copier<'_> {
         id: Uuid,
     ) -> std::io::Result<(usize, String)> {
         let mut writer = (!self.options.dry_run).then(|| self.service.settings.files.writer(id));
-        let (mut digest, mut bytes) = (Sha256::new(), 0);
+        let mut digest = Sha256::new();
+        let mut bytes = 0;
         while let chunk @ [_, ..] = file.fill_buf()? {
             let size = chunk.len();
             digest.update(chunk);
@@ -202,7 +204,9 @@ impl Copier<'_> {
     }
 
     pub(super) async fn copy_logs(&mut self) -> anyhow::Result<()> {
-        let (mut after, mut batch, mut held) = (None, Batch::default(), (0, 0));
+        let mut after = None;
+        let mut batch = Batch::default();
+        let mut held = (0, 0);
         while let Some(runs) = self.read(&LOGS, &mut after).await? {
             for run in runs {
                 let Some(file) =

@@ -26,9 +26,11 @@ impl Cut {
 
 /// A cycle loses a handoff if it has one, and otherwise the parent of its first node.
 pub(super) fn untangle(nodes: &mut [Node], max_depth: i32) -> (Vec<usize>, Vec<(usize, Cut)>) {
-    let (mut order, mut cuts) = (Vec::with_capacity(nodes.len()), Vec::new());
+    let mut order = Vec::with_capacity(nodes.len());
+    let mut cuts = Vec::new();
     // A depth of 0 means that the node is yet to be placed.
-    let (mut depths, mut on_path) = (vec![0; nodes.len()], vec![None; nodes.len()]);
+    let mut depths = vec![0; nodes.len()];
+    let mut on_path = vec![None; nodes.len()];
     for start in 0..nodes.len() {
         let mut path = Vec::from_iter((depths[start] == 0).then_some(start));
         while let Some(&top) = path.last() {
@@ -51,14 +53,12 @@ pub(super) fn untangle(nodes: &mut [Node], max_depth: i32) -> (Vec<usize>, Vec<(
             let place = (cycle_start..path.len())
                 .min_by_key(|place| (by_parent(path[*place]), path[*place]))
                 .unwrap_or(cycle_start);
-            let (node, cut) = (
-                path[place],
-                if by_parent(path[place]) {
-                    Cut::ParentCycle
-                } else {
-                    Cut::HandoffCycle
-                },
-            );
+            let node = path[place];
+            let cut = if by_parent(path[place]) {
+                Cut::ParentCycle
+            } else {
+                Cut::HandoffCycle
+            };
             *if cut == Cut::ParentCycle {
                 &mut nodes[node].parent
             } else {

@@ -101,7 +101,8 @@ impl People {
                     id,
                 );
             }
-            let (viewer, founded) = (json!("viewer"), json!(company.created_at));
+            let viewer = json!("viewer");
+            let founded = json!(company.created_at);
             let (role, joined) = membership.unwrap_or((&viewer, &founded));
             self.due.add("users", account.row.clone());
             self.due.add(

@@ -136,7 +136,8 @@ mod tests {
 
     #[test]
     fn clear_values_are_sealed_and_the_rest_are_listed() {
-        let (mut settings, mut missing) = (sample(), Vec::new());
+        let mut settings = sample();
+        let mut missing = Vec::new();
         carry(
             &mut settings,
             "config",

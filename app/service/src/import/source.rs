@@ -227,7 +227,9 @@ impl Source {
         let query = sqlx::query_scalar::<_, String>(AssertSqlSafe(sql))
             .bind(company_id)
             .bind(argument.map(Json));
-        let (mut texts, mut rows, mut bytes) = (query.fetch(&mut self.db), Vec::new(), 0);
+        let mut texts = query.fetch(&mut self.db);
+        let mut rows = Vec::new();
+        let mut bytes = 0;
         while bytes < BATCH_BYTES
             && let Some(text) = texts.try_next().await?
         {

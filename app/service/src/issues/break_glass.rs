@@ -15,7 +15,8 @@ pub(super) async fn read(
     reason: Option<&Title>,
 ) -> ApiResult<ReadableIssue> {
     let (mut change, issue) = caller.break_glass(reference).await?;
-    let (admin, time) = (caller.person()?, Utc::now().format("%Y-%m-%d %H:%M UTC"));
+    let admin = caller.person()?;
+    let time = Utc::now().format("%Y-%m-%d %H:%M UTC");
     let reason = reason.map_or("They gave no reason.".into(), |reason| {
         format!("Their reason: {reason}")
     });

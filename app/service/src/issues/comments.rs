@@ -37,10 +37,8 @@ pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Create
                 .map(Created::earlier);
         }
     };
-    let (mut task, reopens) = (
-        Issue::clone(&issue),
-        input.reopen == Some(true) && issue.status.is_closed(),
-    );
+    let mut task = Issue::clone(&issue);
+    let reopens = input.reopen == Some(true) && issue.status.is_closed();
     if reopens {
         task = update::save(
             &mut change,

@@ -29,7 +29,8 @@ pub async fn get_heartbeat_context(
     let continuation_summary =
         documents::find(caller.pool(), &issue, "continuation-summary").await?;
     let issue = get::detail(caller, issue, false).await?;
-    let (ancestors, project) = (issue.ancestors.clone(), issue.project.clone());
+    let ancestors = issue.ancestors.clone();
+    let project = issue.project.clone();
     Ok(HeartbeatContext {
         issue,
         ancestors,

@@ -46,10 +46,8 @@ pub(super) async fn detail(
         .find_project(&mut *connection, issue.project_id.unwrap_or_default());
     let project = only_if(issue.project_id.is_some(), project).await?;
     drop(connection);
-    let (db, relations) = (
-        caller.pool(),
-        only_if(has.relations, relations::relations(caller, &issue)).await?,
-    );
+    let db = caller.pool();
+    let relations = only_if(has.relations, relations::relations(caller, &issue)).await?;
     let mut description_html = None;
     if html {
         let description = issue.description.as_deref().unwrap_or_default();

@@ -16,7 +16,8 @@ pub async fn list_outline(caller: &Caller, input: IssueQuery) -> ApiResult<Outli
     let member = caller.member(input.company_id, Need::Reader)?;
     let unfolds = input.top_level || !input.parent_id.is_empty();
     let page = list_issues(caller, input).await?;
-    let (mut tasks, mut cut_short) = (page.items, HashSet::new());
+    let mut tasks = page.items;
+    let mut cut_short = HashSet::new();
     if unfolds {
         let reached = sqlx::query!(
             r#"WITH RECURSIVE below (id, is_listed) AS (
@@ -69,7 +70,8 @@ fn nest(tasks: Vec<Issue>, cut_short: &HashSet<Uuid>) -> Vec<OutlineRow> {
             .rev()
             .map(move |task| (task, depth))
     };
-    let (mut pending, mut rows) = (Vec::from_iter(under(None, 0)), Vec::new());
+    let mut pending = Vec::from_iter(under(None, 0));
+    let mut rows = Vec::new();
     while let Some((task, depth)) = pending.pop() {
         pending.extend(under(Some(task.id), depth + 1));
         rows.push(OutlineRow {

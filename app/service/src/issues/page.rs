@@ -22,9 +22,11 @@ pub async fn get_issue_page(
         },
     )
     .await?;
-    let (id, company_id) = (detail.issue.id, detail.issue.company_id);
+    let id = detail.issue.id;
+    let company_id = detail.issue.company_id;
     caller.member(company_id, Need::Person)?;
-    let (sort_field, sort_dir) = (Some(IssueSort::Created), Some(Direction::Asc));
+    let sort_field = Some(IssueSort::Created);
+    let sort_dir = Some(Direction::Asc);
     let subtasks = IssueQuery {
         company_id,
         parent_id: vec![id.into()],

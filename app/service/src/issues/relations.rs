@@ -237,11 +237,9 @@ fn terminals<'a>(
         let blockers = chain.get(&id).into_iter().flatten();
         blockers.filter(|(id, _)| readable.get(id).is_none_or(|edge| !edge.status.is_closed()))
     };
-    let (mut found, mut seen, mut pending) = (
-        Vec::new(),
-        HashSet::new(),
-        Vec::from_iter(waits_for(start).rev()),
-    );
+    let mut found = Vec::new();
+    let mut seen = HashSet::new();
+    let mut pending = Vec::from_iter(waits_for(start).rev());
     while let Some(task) = pending.pop().filter(|_| found.len() < MAX_EXAMPLES) {
         if seen.insert(task.0) {
             found.extend(waits_for(task.0).next().is_none().then_some(task));

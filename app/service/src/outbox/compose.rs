@@ -48,7 +48,8 @@ impl Attempt {
     }
 
     async fn addressed_content(&self) -> ApiResult<Result<(String, Content), &'static str>> {
-        let (db, recipient) = (&self.service.pool, self.recipient_user_id.as_deref());
+        let db = &self.service.pool;
+        let recipient = self.recipient_user_id.as_deref();
         let address = match recipient {
             Some(user_id) if self.kind == MessageKind::LinkCode => {
                 return self.link_code(user_id).await;

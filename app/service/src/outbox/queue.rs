@@ -118,7 +118,8 @@ impl Attempt {
             .and_then(|failures| BACKOFF.get(failures))
             .copied()
             .map(Duration::from_secs);
-        let (gone, mut pause) = (outcome == Outcome::Gone, pause);
+        let gone = outcome == Outcome::Gone;
+        let mut pause = pause;
         let (status, problem, wait) = match outcome {
             Outcome::Sent => (DeliveryStatus::Sent, None, None),
             Outcome::Withheld(why) => (DeliveryStatus::Withheld, Some(why.into()), None),

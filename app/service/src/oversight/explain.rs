@@ -12,7 +12,8 @@ use crate::{Caller, issues};
 
 pub async fn explain_access(caller: &Caller, input: ExplainAccess) -> ApiResult<Explanation> {
     let subject = Subject::parse(input.subject_type, &input.subject_id)?;
-    let (issue, db) = (caller.issue(&input.id).await?, caller.pool());
+    let issue = caller.issue(&input.id).await?;
+    let db = caller.pool();
     let issue = issue.managed()?;
     reasons::require_active_in(db, issue.company_id, &subject, "subjectId").await?;
     let readers = sqlx::query_scalar!(
@@ -94,7 +95,8 @@ fn paths_to(
     task: Uuid,
     mut scopes: HashMap<Uuid, (String, [Option<Uuid>; 3])>,
 ) -> HashMap<Uuid, Vec<PathStep>> {
-    let (mut paths, mut pending) = (HashMap::new(), VecDeque::from([(task, None, Vec::new())]));
+    let mut paths = HashMap::new();
+    let mut pending = VecDeque::from([(task, None, Vec::new())]);
     while let Some((id, edge, below)) = pending.pop_front() {
         let Some((name, sources)) = scopes.remove(&id) else {
             continue;

@@ -101,11 +101,9 @@ async fn eras(caller: &Caller, issue: ManagedIssue<'_>) -> ApiResult<Vec<Era>> {
         "SELECT before, user_id, created_at FROM scope_changes WHERE issue_id = $1 ORDER BY seq",
         issue.id
     );
-    let (mut eras, mut since, mut by) = (
-        Vec::new(),
-        issue.created_at,
-        issue.created_by_user_id.clone(),
-    );
+    let mut eras = Vec::new();
+    let mut since = issue.created_at;
+    let mut by = issue.created_by_user_id.clone();
     for change in changes.fetch_all(caller.pool()).await? {
         eras.push(Era {
             since,
@@ -123,7 +121,8 @@ async fn eras(caller: &Caller, issue: ManagedIssue<'_>) -> ApiResult<Vec<Era>> {
 }
 
 fn transitions(eras: &[Era], hidden: &BTreeSet<Uuid>) -> Vec<AccessEvent> {
-    let (mut events, mut before) = (Vec::new(), None::<&Era>);
+    let mut events = Vec::new();
+    let mut before = None::<&Era>;
     for era in eras {
         let mut note = |kind, by| {
             events.push(
@@ -203,7 +202,8 @@ fn spans(eras: &[Era], scope: Uuid) -> Vec<(Turn, Option<Turn>)> {
         kind,
         by: era.by.clone(),
     };
-    let (mut spans, mut start) = (Vec::new(), None);
+    let mut spans = Vec::new();
+    let mut start = None;
     for era in eras {
         if era.scopes.contains(&scope) {
             start.get_or_insert_with(|| turn(era, Gained));

@@ -66,7 +66,8 @@ pub async fn appoint_owner(caller: &Caller, input: AppointOwner) -> ApiResult<Do
     let topmost: HashSet<_> = in_projects.iter().collect();
     below.retain(|id| !topmost.contains(id));
 
-    let (admin, time) = (caller.person()?, Utc::now().format("%Y-%m-%d %H:%M UTC"));
+    let admin = caller.person()?;
+    let time = Utc::now().format("%Y-%m-%d %H:%M UTC");
     for (noticed, what) in [
         (&tasks, "this task"),
         (&in_projects, "this task's project"),

@@ -61,10 +61,8 @@ impl Review {
 
     /// None after the last batch. A batch may be empty.
     pub async fn next(&mut self, caller: &Caller) -> ApiResult<Option<Vec<ReviewRow>>> {
-        let (member, batch) = (
-            caller.member(self.company_id, Need::Board)?,
-            Vec::from_iter(self.candidates.by_ref().take(BATCH_TASKS)),
-        );
+        let member = caller.member(self.company_id, Need::Board)?;
+        let batch = Vec::from_iter(self.candidates.by_ref().take(BATCH_TASKS));
         if batch.is_empty() {
             return Ok(None);
         }
@@ -122,7 +120,8 @@ pub async fn list_access_review(caller: &Caller, input: ListReview) -> ApiResult
         input.flagged,
     )
     .await?;
-    let (mut rows, mut place) = (Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut place = 0;
     while place < window.offset + window.fetch
         && let Some(batch) = review.next(caller).await?
     {

@@ -86,11 +86,9 @@ impl Untold {
     pub const MAX_ROWS: usize = 100;
 
     pub fn new(member: &Member, commits: &[Time], told: Age) -> Self {
-        let (company, person, agent) = (
-            member.company_id(),
-            member.user_id().into(),
-            member.agent_id(),
-        );
+        let company = member.company_id();
+        let person = member.user_id().into();
+        let agent = member.agent_id();
         Self {
             company,
             person,
@@ -183,7 +181,8 @@ pub async fn list_issue_activity(caller: &Caller, input: ListOnIssue) -> ApiResu
         cursor,
     } = input;
     let issue = caller.issue(&id).await?;
-    let (company_id, entity_id) = (issue.company_id, issue.id.to_string().parse().ok());
+    let company_id = issue.company_id;
+    let entity_id = issue.id.to_string().parse().ok();
     list_activity(
         caller,
         ListActivity {

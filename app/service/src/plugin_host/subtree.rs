@@ -26,7 +26,8 @@ async fn tree(caller: &Caller, root: &ReadableIssue) -> ApiResult<Vec<Uuid>> {
 
 pub async fn host_get_subtree(plugin: &PluginCaller, input: HostSubtree) -> ApiResult<Subtree> {
     let caller = plugin.with(Read, input.company_id)?;
-    let (root, db) = (caller.issue(&input.issue_id).await?, caller.pool());
+    let root = caller.issue(&input.issue_id).await?;
+    let db = caller.pool();
     let mut ids = tree(caller, &root).await?;
     ids.retain(|id| *id != root.id || input.include_root != Some(false));
     let member = root.member();
@@ -67,7 +68,8 @@ pub async fn host_get_orchestration_summary(
     input: HostSummary,
 ) -> ApiResult<OrchestrationSummary> {
     let caller = plugin.with(Read, input.company_id)?;
-    let (root, db) = (caller.issue(&input.issue_id).await?, caller.pool());
+    let root = caller.issue(&input.issue_id).await?;
+    let db = caller.pool();
     let ids = if input.include_subtree == Some(false) {
         vec![root.id]
     } else {

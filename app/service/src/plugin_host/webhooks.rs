@@ -30,10 +30,8 @@ pub async fn host_subscribe(plugin: &PluginCaller, input: Subscribe) -> ApiResul
             ErrorCode::TooMany.because(format!("A plugin has at most {MAX_WEBHOOKS} webhooks"))
         );
     }
-    let (id, name) = (
-        Uuid::new_v4(),
-        plugins::find(&mut change, plugin.id()).await?.name,
-    );
+    let id = Uuid::new_v4();
+    let name = plugins::find(&mut change, plugin.id()).await?.name;
     let draft = Draft {
         id,
         kind: ReceiverKind::Webhook,

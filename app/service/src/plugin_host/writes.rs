@@ -21,7 +21,8 @@ pub async fn host_update_issue(
     plugin: &PluginCaller,
     input: HostUpdate,
 ) -> ApiResult<Option<UpdatedIssue>> {
-    let (caller, mut fields) = (plugin.with(Write, input.company_id)?, input.patch);
+    let caller = plugin.with(Write, input.company_id)?;
+    let mut fields = input.patch;
     for (name, value) in input
         .fields
         .into_iter()

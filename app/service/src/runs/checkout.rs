@@ -87,10 +87,8 @@ async fn require_available(
     issue: &ReadableIssue,
     input: &Checkout,
 ) -> ApiResult<()> {
-    let (member, theirs) = (
-        issue.member(),
-        issue.assignee_agent_id == Some(input.agent_id),
-    );
+    let member = issue.member();
+    let theirs = issue.assignee_agent_id == Some(input.agent_id);
     let resumes = theirs && issue.status == IssueStatus::InProgress;
     let problem = if issue
         .checkout_run_id

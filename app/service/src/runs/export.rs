@@ -33,7 +33,8 @@ impl TrainingExport {
 
     /// The next lines, oldest task first, for a caller who has just been authenticated again. None at the end.
     pub async fn next(&mut self, caller: &Caller) -> ApiResult<Option<String>> {
-        let (member, db) = (caller.member(self.company_id, Need::Reader)?, caller.pool());
+        let member = caller.member(self.company_id, Need::Reader)?;
+        let db = caller.pool();
         let tasks = sqlx::query_as(concat!(
             "SELECT i.description, ",
             issue_columns!(),

@@ -54,10 +54,8 @@ fn size(run: &ReadableRun) -> i64 {
 }
 
 pub async fn get_run_log(caller: &Caller, input: GetLog) -> ApiResult<Log> {
-    let (run, from) = (
-        caller.run(input.id).await?,
-        i64::from(input.offset.map_or(0, Offset::get)),
-    );
+    let run = caller.run(input.id).await?;
+    let from = i64::from(input.offset.map_or(0, Offset::get));
     let lines = log_lines(
         caller.pool(),
         run.id,

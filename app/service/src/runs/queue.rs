@@ -163,7 +163,8 @@ async fn refuse(db: &mut PgConnection, id: Uuid) -> ApiResult<bool> {
     )
     .fetch_one(&mut *db)
     .await?;
-    let (agent, user) = (&run.agent, &run.user);
+    let agent = &run.agent;
+    let user = &run.user;
     let (code, why) = if run.held {
         ("issue_held", "The task was paused or cancelled".into())
     } else if run.obsolete {
@@ -255,10 +256,8 @@ async fn start(service: &Service, db: &mut PgConnection, id: Uuid) -> ApiResult<
     ending::set_agent_status(db, run.agent_id, AgentStatus::Running).await?;
     records::note_status(&mut *db, id, RunStatus::Running, None).await?;
 
-    let (agent, settings) = (
-        AgentRecord::by_id(&mut *db, run.agent_id).await?,
-        &service.settings,
-    );
+    let agent = AgentRecord::by_id(&mut *db, run.agent_id).await?;
+    let settings = &service.settings;
     let (mut launch, warnings) = settings.launch.resolve(&agent, settings).map_or_else(
         |why| (Err(why), Vec::new()),
         |(launch, warnings)| (Ok(launch), warnings),

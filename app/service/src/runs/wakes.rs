@@ -249,7 +249,8 @@ async fn others(
     agents: impl Iterator<Item = (Uuid, &str)>,
     context: Value,
 ) -> ApiResult<()> {
-    let (user_id, author) = (change.member.user_id().to_owned(), change.member.agent_id());
+    let user_id = change.member.user_id().to_owned();
+    let author = change.member.agent_id();
     for (agent_id, reason) in Vec::from_iter(agents.filter(|(id, _)| Some(*id) != author)) {
         wake(
             change,

@@ -112,7 +112,8 @@ pub async fn update_execution_workspace(
     caller: &Caller,
     input: UpdateWorkspace,
 ) -> ApiResult<ExecutionWorkspace> {
-    let (service, id) = (caller.service(), input.id);
+    let service = caller.service();
+    let id = input.id;
     let company_id = get_execution_workspace(caller, RecordPath { id })
         .await?
         .company_id;

@@ -81,10 +81,8 @@ pub async fn search(caller: &Caller, input: Search) -> ApiResult<SearchResults> 
         ("status".into(), tally(tasks().map(|task| task.status))),
         ("priority".into(), tally(tasks().map(|task| task.priority))),
     ]);
-    let (offset, limit) = (
-        input.offset.map_or(0, Offset::get) as usize,
-        input.limit.map_or(DEFAULT_LIMIT, Limit::get) as usize,
-    );
+    let offset = input.offset.map_or(0, Offset::get) as usize;
+    let limit = input.limit.map_or(DEFAULT_LIMIT, Limit::get) as usize;
     let has_more = found.len() > offset + limit;
     let results = snippets::quote(
         caller,

@@ -74,7 +74,8 @@ pub(super) async fn preview(
     );
     let active_runs = active_runs.fetch_all(db).await?;
 
-    let (mut counts_by_status, mut agents) = (BTreeMap::new(), BTreeMap::new());
+    let mut counts_by_status = BTreeMap::new();
+    let mut agents = BTreeMap::new();
     for TreeIssue { issue, skipped, .. } in &issues {
         *counts_by_status
             .entry(issue.status.to_string())

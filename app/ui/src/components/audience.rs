@@ -54,7 +54,8 @@ pub fn reader_list(workspace: &Workspace, readers: Vec<Reader>) -> AnyView {
         }
     };
     let reader = |Reader { subject, reasons }| {
-        let (name, agent) = (workspace.name_of(&subject), subject.agent_id().is_some());
+        let name = workspace.name_of(&subject);
+        let agent = subject.agent_id().is_some();
         let aside = if agent {
             "agent, while acting for a reader"
         } else if subject == workspace.me() {
@@ -62,7 +63,8 @@ pub fn reader_list(workspace: &Workspace, readers: Vec<Reader>) -> AnyView {
         } else {
             ""
         };
-        let (label, pictured) = (name.clone(), name.clone());
+        let label = name.clone();
+        let pictured = name.clone();
         view! {
             <li aria-label=label class="flex gap-2.5">
                 <Avatar name=pictured agent />

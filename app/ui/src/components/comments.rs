@@ -71,7 +71,8 @@ where
     if !workspace.may_write() {
         return ().into_any();
     }
-    let (screen, company_id) = (screen(), workspace.company.id);
+    let screen = screen();
+    let company_id = workspace.company.id;
     let submit = move |fields: Fields| async move {
         add(fields.get("Comment")?).await.map(|()| Then::Refresh)
     };
@@ -100,7 +101,8 @@ where
             Ok(Then::Stay)
         });
     };
-    let (waiting, private) = (move || !screen.hydrated.get(), visibility.is_private());
+    let waiting = move || !screen.hydrated.get();
+    let private = visibility.is_private();
     view! {
         <Form verb="Add comment" submit on:reset=|event| set_preview(&event, "")>
             <div class="grid grid-cols-1 gap-1.5" on:input=|event| set_preview(&event, "")>

@@ -39,7 +39,8 @@ fn button(
 ) -> AnyView {
     let screen = screen();
     let click = move |_| {
-        let (question, action) = (question.clone(), action());
+        let question = question.clone();
+        let action = action();
         screen.act(async move {
             match question {
                 Some(question) if !screen.confirm(question.clone()).await => Ok(Then::Stay),
@@ -135,7 +136,8 @@ pub fn Field(
         commit(typed);
     };
     // Once the page has been drawn again, Enter may submit without a change event.
-    let (on_change, on_submit) = (changed.clone(), changed);
+    let on_change = changed.clone();
+    let on_submit = changed;
     let on_change = move |event| {
         event_target::<HtmlInputElement>(&event)
             .form()

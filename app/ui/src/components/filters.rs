@@ -15,7 +15,9 @@ pub struct Filters<'a> {
 
 impl Filters<'_> {
     fn setter(&self, name: &'static str) -> impl Fn(String) + Clone + use<> {
-        let (screen, address, path) = (screen(), self.address.clone(), self.path.clone());
+        let screen = screen();
+        let address = self.address.clone();
+        let path = self.path.clone();
         move |value| {
             screen.follow(Then::Go(format!(
                 "{path}{}",

@@ -200,10 +200,8 @@ fn set_busy(form: &HtmlFormElement, busy: bool) {
 }
 
 fn explain(form: &Element, error: Option<&ApiError>) -> Option<()> {
-    let (alert, signed_out) = (
-        form.last_element_child()?,
-        error.is_some_and(|error| error.code == ErrorCode::Unauthenticated),
-    );
+    let alert = form.last_element_child()?;
+    let signed_out = error.is_some_and(|error| error.code == ErrorCode::Unauthenticated);
     alert
         .first_element_child()?
         .set_text_content(error.map(|error| if signed_out { SIGNED_OUT } else { &error.error }));

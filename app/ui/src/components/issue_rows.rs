@@ -66,7 +66,8 @@ pub fn task_mark(workspace: &Workspace, task: &Issue, property: Property) -> Any
         }
         .into_any();
     }
-    let (screen, task) = (screen(), task.clone());
+    let screen = screen();
+    let task = task.clone();
     view! {
         <button
             type="button"

@@ -102,10 +102,8 @@ pub fn pager<T>(
     address: &Address,
     [back, forward]: [&'static str; 2],
 ) -> Option<AnyView> {
-    let (number, more) = (
-        page_number(address).unwrap_or(1),
-        items.len() > PAGE_SIZE.into(),
-    );
+    let number = page_number(address).unwrap_or(1);
+    let more = items.len() > PAGE_SIZE.into();
     items.truncate(PAGE_SIZE.into());
     let link = |label, to: u16| {
         view! {
@@ -114,10 +112,8 @@ pub fn pager<T>(
             </a>
         }
     };
-    let (back, forward) = (
-        (number > 1).then(|| link(back, number - 1)),
-        more.then(|| link(forward, number.saturating_add(1))),
-    );
+    let back = (number > 1).then(|| link(back, number - 1));
+    let forward = more.then(|| link(forward, number.saturating_add(1)));
     (number > 1 || more).then(|| {
         view! {
             <nav aria-label="Pages" class="flex justify-center gap-2">

@@ -100,7 +100,8 @@ pub fn Avatar(name: String, #[prop(optional)] agent: bool) -> impl IntoView {
 
 /// An avatar and a name.
 pub fn person(workspace: &Workspace, subject: &Subject) -> AnyView {
-    let (name, agent) = (workspace.name_of(subject), subject.agent_id().is_some());
+    let name = workspace.name_of(subject);
+    let agent = subject.agent_id().is_some();
     view! {
         <span class="flex min-w-0 items-center gap-2">
             <Avatar name=name.clone() agent />

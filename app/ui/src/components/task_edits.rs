@@ -70,7 +70,8 @@ impl Property {
     }
 
     fn update(self, task: &Issue, value: &str) -> UpdateIssue {
-        let (mut update, subject) = (UpdateIssue::of(task.id), parse_subject(value));
+        let mut update = UpdateIssue::of(task.id);
+        let subject = parse_subject(value);
         let user_id = subject
             .as_ref()
             .and_then(|subject| subject.user_id()?.parse().ok());
@@ -149,7 +150,9 @@ pub async fn save_edits(
     if touches_access && !agrees(screen, &edits).await? {
         return Ok(Then::Refresh);
     }
-    let (count, mut saved, mut refusals) = (edits.len(), Vec::new(), Vec::new());
+    let count = edits.len();
+    let mut saved = Vec::new();
+    let mut refusals = Vec::new();
     for (update, task) in edits {
         match update_issue(update).await {
             Ok(reply) => saved.push(reply.issue),
@@ -181,8 +184,9 @@ pub async fn save_edits(
 
 /// Asks if anyone would gain or lose a task. Others than its managers get no preview, and can only reassign it.
 async fn agrees(screen: Screen, edits: &[(UpdateIssue, Issue)]) -> ApiResult<bool> {
-    let (workspace, mut total, mut unknown) =
-        (screen.workspace.get_value(), AccessChange::default(), false);
+    let workspace = screen.workspace.get_value();
+    let mut total = AccessChange::default();
+    let mut unknown = false;
     for (update, task) in edits {
         if !workspace
             .as_ref()

@@ -36,10 +36,8 @@ pub fn money(cents: i64) -> String {
 
 /// The dollars typed into a field; None if it is empty.
 pub fn cents(fields: &Fields, label: &str) -> ApiResult<Option<Cents>> {
-    let (text, problem) = (
-        fields.text(label),
-        "must be dollars such as 1200 or 12.50, with no comma, up to 21 million",
-    );
+    let text = fields.text(label);
+    let problem = "must be dollars such as 1200 or 12.50, with no comma, up to 21 million";
     let parse = || {
         parse_dollars(&text)
             .map(Cents::clamped)

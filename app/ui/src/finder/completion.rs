@@ -91,10 +91,8 @@ fn in_text(screen: Screen, area: HtmlTextAreaElement) -> Option<()> {
             ..Prompt::among("Mention", people())
         }
     };
-    let (start, choice) = (
-        end - 1 - word.encode_utf16().count() as u32,
-        screen.finder.ask(prompt, word, Some(area.clone().into())),
-    );
+    let start = end - 1 - word.encode_utf16().count() as u32;
+    let choice = screen.finder.ask(prompt, word, Some(area.clone().into()));
     spawn_local(async move {
         if let Some(item) = choice.await {
             let _ = area.set_range_text_with_start_and_end_and_mode(

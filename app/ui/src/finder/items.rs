@@ -93,11 +93,9 @@ pub enum Remote {
 
 impl Remote {
     pub(super) async fn find(self, workspace: &Workspace, query: &str) -> ApiResult<Vec<Item>> {
-        let (company_id, limit, query) = (
-            workspace.company.id,
-            Some(Limit::clamped(FOUND)),
-            query.trim(),
-        );
+        let company_id = workspace.company.id;
+        let limit = Some(Limit::clamped(FOUND));
+        let query = query.trim();
         let q = query.parse::<u32>().map_or(query.into(), |number| {
             format!("{}-{number}", workspace.company.issue_prefix)
         });

@@ -144,7 +144,8 @@ impl Finder {
 
     /// Acts on the keys that work the list, and keeps those from the page.
     fn steer(self, event: &KeyboardEvent) {
-        let (shown, active) = (untrack(|| self.shown()), self.active.get_untracked());
+        let shown = untrack(|| self.shown());
+        let active = self.active.get_untracked();
         let inline = untrack(|| self.is_inline()) == Some(true);
         match event.key().as_str() {
             "Home" | "End" | "ArrowLeft" | "ArrowRight" if inline && !event.is_composing() => {
@@ -168,7 +169,9 @@ impl Finder {
 
 #[component]
 pub fn FinderOverlay() -> impl IntoView {
-    let (screen, dialog, panel) = (screen(), NodeRef::<Dialog>::new(), NodeRef::<Div>::new());
+    let screen = screen();
+    let dialog = NodeRef::<Dialog>::new();
+    let panel = NodeRef::<Div>::new();
     let finder = screen.finder;
     let inline = Memo::new(move |_| finder.is_inline());
     Effect::new(move || {
@@ -181,11 +184,9 @@ pub fn FinderOverlay() -> impl IntoView {
     );
     let show = move || {
         finder.prompt.track();
-        let (dialog, panel, anchor) = (
-            dialog.get()?,
-            panel.get()?,
-            ANCHOR.with_borrow(Clone::clone),
-        );
+        let dialog = dialog.get()?;
+        let panel = panel.get()?;
+        let anchor = ANCHOR.with_borrow(Clone::clone);
         if inline.get()? {
             return dom::place(&panel, anchor.as_ref());
         }
@@ -194,10 +195,8 @@ pub fn FinderOverlay() -> impl IntoView {
     };
     Effect::new(move || _ = show());
     Effect::new(move || {
-        let (options, id) = (
-            ScrollIntoViewOptions::new(),
-            format!("found-{}", finder.active.get()),
-        );
+        let options = ScrollIntoViewOptions::new();
+        let id = format!("found-{}", finder.active.get());
         options.set_block(ScrollLogicalPosition::Nearest);
         request_animation_frame(move || {
             document()

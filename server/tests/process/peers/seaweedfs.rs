@@ -21,7 +21,8 @@ pub struct S3 {
 impl S3 {
     /// With one bucket, `files`.
     pub fn start() -> Self {
-        let (folder, mut weed) = (tempfile::tempdir().unwrap(), Command::new("weed"));
+        let folder = tempfile::tempdir().unwrap();
+        let mut weed = Command::new("weed");
         weed.args([
             "server",
             "-s3",

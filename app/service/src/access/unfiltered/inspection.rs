@@ -31,10 +31,8 @@ pub async fn inspect(service: &Service, query: InspectionQuery) -> ApiResult<Val
     }
     let reply = match (query.operation, query.resource, query.resource_id) {
         (List, Some(resource), None) => {
-            let (limit, offset) = (
-                query.limit.map_or(DEFAULT_LIMIT, |limit| limit.get()),
-                query.offset.map_or(0, Offset::get),
-            );
+            let limit = query.limit.map_or(DEFAULT_LIMIT, |limit| limit.get());
+            let offset = query.offset.map_or(0, Offset::get);
             let (items, more) = rows(&mut tx, resource, &query, limit, offset).await?;
             json!({ "items": items, "nextOffset": more.then(|| i64::from(offset) + i64::from(limit)) })
         }
@@ -142,11 +140,9 @@ async fn rows(
         .push(" OFFSET ")
         .push_bind(offset)
         .push(") shown");
-    let (mut found, mut items, mut bytes) = (
-        sql.build_query_scalar::<Json<JsonObject>>().fetch(db),
-        Vec::new(),
-        0,
-    );
+    let mut found = sql.build_query_scalar::<Json<JsonObject>>().fetch(db);
+    let mut items = Vec::new();
+    let mut bytes = 0;
     while let Some(Json(row)) = found.try_next().await? {
         if items.len() as i64 == i64::from(limit) {
             return Ok((items, true));
@@ -184,10 +180,8 @@ async fn run_log(db: &mut PgConnection, id: Uuid, query: &InspectionQuery) -> Ap
         query.company_id,
         id
     );
-    let (size, from) = (
-        size.fetch_optional(&mut *db).await?.ok_or_else(missing)?,
-        i64::from(query.offset.map_or(0, Offset::get)),
-    );
+    let size = size.fetch_optional(&mut *db).await?.ok_or_else(missing)?;
+    let from = i64::from(query.offset.map_or(0, Offset::get));
     let lines = crate::runs::log_lines(db, id, from, from + LOG_BYTES).await?;
     let next = lines.last().map(|(end, _)| *end).filter(|end| *end < size);
     Ok(

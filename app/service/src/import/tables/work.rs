@@ -57,11 +57,9 @@ fn complete_task(row: &mut Value) -> Derived {
     let mut derived = vec![search_entry(row, &row["id"], &["title", "description"])];
     if row["_is_chat"] == true {
         row["scopes"] = json!([row["id"]]);
-        let (person, agent, none) = (
-            &row["assignee_user_id"],
-            &row["assignee_agent_id"],
-            &Value::Null,
-        );
+        let person = &row["assignee_user_id"];
+        let agent = &row["assignee_agent_id"];
+        let none = &Value::Null;
         let reasons = [
             ("owner", &row["responsible_user_id"], none),
             ("owner", &row["created_by_user_id"], none),

@@ -120,7 +120,8 @@ pub fn changed_fields(fields: &Fields, config: Option<&AgentConfig>) -> ApiResul
     let current = current(config);
     // A text field drops line ends. That must not count as a change, which would drop the secrets.
     let destination = |label, key: &str| {
-        let (typed, stored) = (fields.text(label), &current["adapterConfig"][key]);
+        let typed = fields.text(label);
+        let stored = &current["adapterConfig"][key];
         let untouched = stored
             .as_str()
             .is_some_and(|stored| stored.replace(['\r', '\n'], "").trim() == typed.trim());

@@ -67,11 +67,9 @@ fn view(
     address: Address,
 ) -> AnyView {
     let agent = &detail.agent;
-    let (title, badge, controls) = (
-        agent.config.name.clone(),
-        standing::status_badge(agent.status),
-        standing::controls(workspace, agent),
-    );
+    let title = agent.config.name.clone();
+    let badge = standing::status_badge(agent.status);
+    let controls = standing::controls(workspace, agent);
     let chain = detail.chain_of_command.iter().rev().map(|manager| {
         view! {
             " › "
@@ -171,10 +169,8 @@ fn run_section(
     });
     let wake = (started_here && workspace.may_write() && agent.status.is_working())
         .then(|| wake_button("Run now", agent.id, None));
-    let (all, spent) = (
-        format!("{}?agent=agent:{}", workspace.path("runs"), agent.id),
-        money(agent.spent_monthly_cents),
-    );
+    let all = format!("{}?agent=agent:{}", workspace.path("runs"), agent.id);
+    let spent = money(agent.spent_monthly_cents);
     let all = (!runs.is_empty()).then(|| {
         view! {
             <a class="button" href=all>
@@ -197,11 +193,9 @@ fn run_section(
 fn configuration(workspace: &Workspace, agent: &Agent) -> AnyView {
     let mut shown = json!(agent.config);
     (shown["name"], shown["permissions"]) = (Value::Null, Value::Null);
-    let (id, version, config) = (
-        agent.id,
-        agent.revision_number.to_string(),
-        agent.config.clone(),
-    );
+    let id = agent.id;
+    let version = agent.revision_number.to_string();
+    let config = agent.config.clone();
     let submit = move |fields: Fields| {
         let changed = changed_fields(&fields, Some(&config));
         async move {

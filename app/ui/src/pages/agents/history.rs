@@ -155,12 +155,10 @@ fn summary(workspace: &Workspace, revision: &ConfigRevision, page: u16, unfolded
 }
 
 fn compare_form(agent: &Agent, diff: &ConfigDiff) -> Option<AnyView> {
-    let (id, latest, from, to) = (
-        agent.id,
-        agent.revision_number,
-        diff.from.max(1).to_string(),
-        diff.to.to_string(),
-    );
+    let id = agent.id;
+    let latest = agent.revision_number;
+    let from = diff.from.max(1).to_string();
+    let to = diff.to.to_string();
     let submit = move |fields: Fields| async move {
         let number = |label| {
             let number = fields
@@ -196,8 +194,10 @@ fn rollback_form(
     agent: &Agent,
     revision: &ConfigRevision,
 ) -> Option<AnyView> {
-    let (screen, id, revision_id, number) =
-        (screen(), agent.id, revision.id, revision.revision_number);
+    let screen = screen();
+    let id = agent.id;
+    let revision_id = revision.id;
+    let number = revision.revision_number;
     if !workspace.may_write() || !agent.status.is_working() || number == agent.revision_number {
         return None;
     }

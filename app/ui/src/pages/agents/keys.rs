@@ -7,7 +7,8 @@ use crate::directory::Directory;
 use crate::screen::{Then, screen};
 
 pub fn view(workspace: &Workspace, agent: &Agent, keys: Vec<AgentKey>) -> AnyView {
-    let (id, token) = (agent.id, screen().secret);
+    let id = agent.id;
+    let token = screen().secret;
     let submit = move |fields: Fields| async move {
         let name = fields.option("Key name")?;
         let key = CreateAgentKey {

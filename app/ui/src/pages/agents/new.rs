@@ -24,7 +24,8 @@ async fn load(address: Address) -> ApiResult<(Workspace, Option<Issue>)> {
 }
 
 fn view(workspace: &Workspace, source: Option<Issue>, _: Address) -> AnyView {
-    let (company_id, source_id) = (workspace.company.id, source.as_ref().map(|issue| issue.id));
+    let company_id = workspace.company.id;
+    let source_id = source.as_ref().map(|issue| issue.id);
     let submit = move |fields: Fields| async move {
         let mut hire = Value::Object(changed_fields(&fields, None)?);
         (hire["companyId"], hire["sourceIssueId"]) = (json!(company_id), json!(source_id));
@@ -35,7 +36,8 @@ fn view(workspace: &Workspace, source: Option<Issue>, _: Address) -> AnyView {
         )))
     };
     let source = source.map(|issue| {
-        let (href, text) = (format!("/issues/{}", issue.identifier), format!("{} {}", issue.identifier, issue.title));
+        let href = format!("/issues/{}", issue.identifier);
+        let text = format!("{} {}", issue.identifier, issue.title);
         let caution = issue.visibility.is_private().then(|| {
             view! {
                 <p class="notice">

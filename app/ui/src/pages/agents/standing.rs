@@ -19,7 +19,8 @@ pub fn status_badge(status: AgentStatus) -> AnyView {
 }
 
 pub fn controls(workspace: &Workspace, agent: &Agent) -> Option<AnyView> {
-    let (id, paused) = (agent.id, agent.status == AgentStatus::Paused);
+    let id = agent.id;
+    let paused = agent.status == AgentStatus::Paused;
     let toggle = move || async move {
         if paused {
             resume_agent(id.into()).await
@@ -52,7 +53,9 @@ pub fn controls(workspace: &Workspace, agent: &Agent) -> Option<AnyView> {
 }
 
 pub fn permissions(workspace: &Workspace, agent: &Agent) -> AnyView {
-    let (screen, id, held) = (screen(), agent.id, agent.config.permissions);
+    let screen = screen();
+    let id = agent.id;
+    let held = agent.config.permissions;
     let disabled = !workspace.may_write() || !agent.status.is_working();
     let row = move |label: &'static str, value: bool, hires: bool| {
         let pick = move |value: String| {

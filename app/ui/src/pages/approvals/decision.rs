@@ -14,10 +14,8 @@ use crate::pages::agents::{changed_fields, config_fields};
 use crate::screen::{Question, Then, screen};
 
 pub fn view(workspace: &Workspace, approval: &Approval) -> AnyView {
-    let (id, open) = (
-        approval.id,
-        approval.status.is_undecided() && workspace.may_write(),
-    );
+    let id = approval.id;
+    let open = approval.status.is_undecided() && workspace.may_write();
     let outcome = match approval.decided_at {
         None => view! { <p class="text-soft">"Waiting for the board."</p> }.into_any(),
         Some(at) => {
@@ -89,11 +87,9 @@ fn finality(approval: &Approval) -> String {
 }
 
 fn decision_form(approval: &Approval) -> AnyView {
-    let (screen, id, version) = (
-        screen(),
-        approval.id,
-        Moment(approval.updated_at).to_string(),
-    );
+    let screen = screen();
+    let id = approval.id;
+    let version = Moment(approval.updated_at).to_string();
     let question = Question {
         title: "Reject this request?".into(),
         text: finality(approval),
@@ -135,7 +131,8 @@ pub fn resubmit_form(workspace: &Workspace, approval: &Approval) -> Option<AnyVi
     if approval.status != ApprovalStatus::RevisionRequested || !answers_for(workspace, approval) {
         return None;
     }
-    let (id, payload) = (approval.id, approval.payload.as_object()?.clone());
+    let id = approval.id;
+    let payload = approval.payload.as_object()?.clone();
     let hire: Option<AgentConfig> = approval
         .hired_agent_id()
         .and_then(|_| serde_json::from_value(approval.payload.clone()).ok());

@@ -78,11 +78,9 @@ fn view(
         .clone()
         .filter(|_| approval.requested_by_agent_id.is_some());
     let acts_for = acts_for.map(|id| format!(" for {}", workspace.name_of(&Subject::User(id))));
-    let (title, badge, lock) = (
-        approval_title(&approval),
-        approval_badge(approval.status),
-        private_badge(approval.visibility),
-    );
+    let title = approval_title(&approval);
+    let badge = approval_badge(approval.status);
+    let lock = private_badge(approval.visibility);
     view! {
         <div class="split">
             <div class="grid grid-cols-1 gap-7">
@@ -114,10 +112,8 @@ fn request(workspace: &Workspace, approval: &Approval) -> AnyView {
             </a>
         }
     });
-    let (fields, revise) = (
-        field_rows(workspace, &payload),
-        decision::resubmit_form(workspace, approval),
-    );
+    let fields = field_rows(workspace, &payload);
+    let revise = decision::resubmit_form(workspace, approval);
     view! {
         <Section title="What is asked">
             <div class="card p-4">{fields}</div>
@@ -134,10 +130,8 @@ fn tasks(workspace: &Workspace, id: Uuid, linked: Vec<LinkedIssue>) -> AnyView {
                    relationship,
                    ..
                }| {
-        let (href, text) = (
-            format!("/issues/{}", issue.identifier),
-            format!("{} {}", issue.identifier, issue.title),
-        );
+        let href = format!("/issues/{}", issue.identifier);
+        let text = format!("{} {}", issue.identifier, issue.title);
         let far_end = view! {
             {status_mark(issue.status)}
             <a class="link truncate" href=href>

@@ -28,8 +28,9 @@ async fn load(address: Address) -> ApiResult<(Workspace, Vec<Approval>)> {
         .copied()
         .filter(|status| status.is_undecided() != shows_settled(&address))
         .collect();
-    let (company_id, limit, offset) =
-        (workspace.company.id, paging_limit(), page_offset(&address)?);
+    let company_id = workspace.company.id;
+    let limit = paging_limit();
+    let offset = page_offset(&address)?;
     Ok((
         workspace,
         list_approvals(ListApprovals {
@@ -44,10 +45,8 @@ async fn load(address: Address) -> ApiResult<(Workspace, Vec<Approval>)> {
 }
 
 fn view(workspace: &Workspace, mut approvals: Vec<Approval>, address: Address) -> AnyView {
-    let (settled, pager) = (
-        shows_settled(&address),
-        pager(&mut approvals, &address, ["Newer", "Older"]),
-    );
+    let settled = shows_settled(&address);
+    let pager = pager(&mut approvals, &address, ["Newer", "Older"]);
     let row = |approval: Approval| {
         view! {
             <li>
@@ -81,10 +80,8 @@ fn view(workspace: &Workspace, mut approvals: Vec<Approval>, address: Address) -
             </a>
         }
     };
-    let (waiting, settled) = (
-        tab("Waiting", "", !settled),
-        tab("Settled", "?show=settled", settled),
-    );
+    let waiting = tab("Waiting", "", !settled);
+    let settled = tab("Settled", "?show=settled", settled);
     view! {
         <Heading title="Approvals">
             <nav aria-label="Show" class="tabs">

@@ -21,10 +21,8 @@ pub fn RequestFields(
 }
 
 pub fn payload_from(fields: &Fields) -> ApiResult<JsonObject> {
-    let (title, summary) = (
-        fields.get::<Title>("Request")?,
-        fields.option::<Note>("Summary")?,
-    );
+    let title = fields.get::<Title>("Request")?;
+    let summary = fields.option::<Note>("Summary")?;
     Ok([
         ("title".into(), json!(title)),
         ("summary".into(), json!(summary)),

@@ -41,7 +41,8 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
 }
 
 fn view(workspace: &Workspace, (mut keys, receivers): Data, address: Address) -> AnyView {
-    let (screen, pager) = (screen(), pager(&mut keys, &address, ["Newer", "Older"]));
+    let screen = screen();
+    let pager = pager(&mut keys, &address, ["Newer", "Older"]);
     let create = move |fields: Fields| async move {
         let expires_at = if fields.text("Lasts") == "forever" {
             Patch::Clear
@@ -58,10 +59,8 @@ fn view(workspace: &Workspace, (mut keys, receivers): Data, address: Address) ->
         Ok(Then::Refresh)
     };
     let change = move |fields: Fields| async move {
-        let (current_password, new_password) = (
-            Some(fields.get("Current password")?),
-            fields.get("New password")?,
-        );
+        let current_password = Some(fields.get("Current password")?);
+        let new_password = fields.get("New password")?;
         change_password(ChangePassword {
             current_password,
             new_password,

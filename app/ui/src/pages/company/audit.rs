@@ -18,12 +18,11 @@ pub fn AuditPage() -> impl IntoView {
 
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let workspace = address.workspace().await?;
-    let (company_id, limit, offset) =
-        (workspace.company.id, paging_limit(), page_offset(&address)?);
-    let (action, entity_id) = (
-        Vec::from_iter(address.option("action")?),
-        Vec::from_iter(address.option("entity")?),
-    );
+    let company_id = workspace.company.id;
+    let limit = paging_limit();
+    let offset = page_offset(&address)?;
+    let action = Vec::from_iter(address.option("action")?);
+    let entity_id = Vec::from_iter(address.option("entity")?);
     let actor_id = Vec::from_iter(
         parse_subject(&address.text("actor")).and_then(|actor| actor.id().parse().ok()),
     );

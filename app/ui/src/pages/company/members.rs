@@ -88,19 +88,19 @@ fn member_row(
         ..
     }: Membership,
 ) -> AnyView {
-    let (screen, is_me, outranked) = (
-        screen(),
-        user.id == workspace.user.id,
-        workspace.is_admin() && role <= workspace.role,
-    );
+    let screen = screen();
+    let is_me = user.id == workspace.user.id;
+    let outranked = workspace.is_admin() && role <= workspace.role;
     let member_id = user
         .id
         .parse::<UserId>()
         .map_err(|problem| ApiError::invalid("memberId", problem));
     let target = member_id.clone();
-    let (person, present) = (user.name.clone(), role);
+    let person = user.name.clone();
+    let present = role;
     let pick = move |role: String| {
-        let (member_id, person) = (target.clone(), person.clone());
+        let member_id = target.clone();
+        let person = person.clone();
         screen.act(async move {
             let membership_role = role.parse().map_err(|problem| ApiError::invalid("Role", problem))?;
             let text = "Admins and owners manage people and settings, and can break the glass on private work.".into();
@@ -140,11 +140,9 @@ fn member_row(
         text: text.into(),
         verb,
     };
-    let (options, role_label, name) = (
-        roles_up_to(workspace.role.max(role)),
-        format!("Role of {}", user.name),
-        user.name.clone(),
-    );
+    let options = roles_up_to(workspace.role.max(role));
+    let role_label = format!("Role of {}", user.name);
+    let name = user.name.clone();
     view! {
         <li class="row flex-wrap">
             <Avatar name />
@@ -169,13 +167,12 @@ fn member_row(
 }
 
 fn invitation_section(workspace: &Workspace, invitations: Vec<Invitation>) -> AnyView {
-    let (company_id, roles, link) = (
-        workspace.company.id,
-        roles_up_to(workspace.role),
-        screen().secret,
-    );
+    let company_id = workspace.company.id;
+    let roles = roles_up_to(workspace.role);
+    let link = screen().secret;
     let submit = move |fields: Fields| async move {
-        let (role, email) = (fields.option("Role")?, fields.option("Email")?);
+        let role = fields.option("Role")?;
+        let email = fields.option("Email")?;
         let invitation = create_invitation(CreateInvitation {
             company_id,
             role,

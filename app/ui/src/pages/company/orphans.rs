@@ -13,7 +13,8 @@ pub fn view(
     members: &[Membership],
     orphans: Vec<Orphan>,
 ) -> Option<AnyView> {
-    let (screen, company_id) = (screen(), workspace.company.id);
+    let screen = screen();
+    let company_id = workspace.company.id;
     let submit = move |fields: Fields| async move {
         let appointment = AppointOwner {
             company_id,

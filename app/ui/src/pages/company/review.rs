@@ -22,12 +22,11 @@ pub fn AccessReviewPage() -> impl IntoView {
 
 async fn load(address: Address) -> ApiResult<(Workspace, Vec<ReviewRow>)> {
     let workspace = address.workspace().await?;
-    let (subject_id, flagged) = (
-        address.option("subjectId")?,
-        address.option("flagged")?.unwrap_or_default(),
-    );
-    let (company_id, limit, offset) =
-        (workspace.company.id, paging_limit(), page_offset(&address)?);
+    let subject_id = address.option("subjectId")?;
+    let flagged = address.option("flagged")?.unwrap_or_default();
+    let company_id = workspace.company.id;
+    let limit = paging_limit();
+    let offset = page_offset(&address)?;
     Ok((
         workspace,
         list_access_review(ListReview {
@@ -43,11 +42,9 @@ async fn load(address: Address) -> ApiResult<(Workspace, Vec<ReviewRow>)> {
 }
 
 fn view(workspace: &Workspace, mut rows: Vec<ReviewRow>, address: Address) -> AnyView {
-    let (screen, company_id, pager) = (
-        screen(),
-        workspace.company.id,
-        pager(&mut rows, &address, ["Previous", "Next"]),
-    );
+    let screen = screen();
+    let company_id = workspace.company.id;
+    let pager = pager(&mut rows, &address, ["Previous", "Next"]);
     let filters = Filters {
         path: workspace.path("access-review"),
         address: &address,
@@ -73,7 +70,8 @@ fn view(workspace: &Workspace, mut rows: Vec<ReviewRow>, address: Address) -> An
             address.with("format", format)
         )
     };
-    let (csv, json) = (export("csv"), export("json"));
+    let csv = export("csv");
+    let json = export("json");
     let listed = rows.clone();
     let submit = move |fields: Fields| revoke(screen, company_id, listed.clone(), fields);
     let tasks = keyed_rows(
@@ -172,7 +170,8 @@ fn task(rows: &[ReviewRow]) -> AnyView {
         inherits_hidden,
         ..
     } = rows[0].clone();
-    let (href, label) = (format!("/issues/{identifier}"), identifier.clone());
+    let href = format!("/issues/{identifier}");
+    let label = identifier.clone();
     view! {
         <section aria-label=label class="rows">
             <a class="row bg-shade font-medium" href=href>

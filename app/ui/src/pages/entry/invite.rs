@@ -38,11 +38,9 @@ fn view((offer, user): (InvitationOffer, Option<User>), address: Address) -> imp
                 let company = accept_invitation(AcceptInvitation { token: token? }).await?;
                 return Ok(Then::Go(format!("/{}/issues", company.issue_prefix)));
             }
-            let (name, email, password) = (
-                fields.get("Your name")?,
-                fields.get("Email")?,
-                fields.get("Password")?,
-            );
+            let name = fields.get("Your name")?;
+            let email = fields.get("Email")?;
+            let password = fields.get("Password")?;
             sign_up(SignUp {
                 token: token?,
                 name,

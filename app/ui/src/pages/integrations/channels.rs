@@ -69,11 +69,10 @@ fn row(channel: Channel) -> AnyView {
 /// Edits `channel`, or adds one.
 pub fn form(id: Uuid, channel: Option<&Channel>) -> AnyView {
     let submit = move |fields: Fields| async move {
-        let (address, events) = (fields.get("Channel")?, fields.chosen("Post as it happens")?);
-        let (digest, digest_hour) = (
-            fields.option("Digest")?,
-            fields.option("Hour")?.map(Bounded::clamped),
-        );
+        let address = fields.get("Channel")?;
+        let events = fields.chosen("Post as it happens")?;
+        let digest = fields.option("Digest")?;
+        let digest_hour = fields.option("Hour")?.map(Bounded::clamped);
         put_channel(PutChannel {
             id,
             address,

@@ -25,11 +25,9 @@ pub fn IntegrationsPage() -> impl IntoView {
 
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let workspace = address.workspace().await?;
-    let (company_id, status, offset) = (
-        workspace.company.id,
-        address.option("status")?,
-        page_offset(&address)?,
-    );
+    let company_id = workspace.company.id;
+    let status = address.option("status")?;
+    let offset = page_offset(&address)?;
     let data = futures::try_join!(
         list_plugins(GetCompany { company_id }),
         list_receivers(GetCompany { company_id }),

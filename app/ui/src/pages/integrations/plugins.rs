@@ -13,9 +13,11 @@ use crate::directory::options_of;
 use crate::screen::{Question, Then, screen};
 
 pub fn view(workspace: &Workspace, plugins: Vec<Plugin>) -> AnyView {
-    let (company_id, secret) = (workspace.company.id, screen().secret);
+    let company_id = workspace.company.id;
+    let secret = screen().secret;
     let submit = move |fields: Fields| async move {
-        let (name, capabilities) = (fields.get("Plugin name")?, fields.chosen("Capabilities")?);
+        let name = fields.get("Plugin name")?;
+        let capabilities = fields.chosen("Capabilities")?;
         let plugin = register_plugin(RegisterPlugin {
             company_id,
             name,
@@ -85,10 +87,8 @@ fn row(plugin: Plugin) -> AnyView {
     } else {
         held.join(", ")
     };
-    let (used, choices) = (
-        plugin.last_used_at.map(|at| (" · used ", ago(at))),
-        capabilities(&plugin.capabilities),
-    );
+    let used = plugin.last_used_at.map(|at| (" · used ", ago(at)));
+    let choices = capabilities(&plugin.capabilities);
     view! {
         <li class="row flex-wrap gap-2 py-2.5 [&>details[open]]:order-last [&>details[open]]:w-full">
             <div class="min-w-40 flex-1">

@@ -11,14 +11,13 @@ use crate::components::{Button, Disclosure, Fields, Form, Input, Section, keyed_
 use crate::screen::{Question, Then, screen};
 
 pub fn view(workspace: &Workspace, receivers: Vec<Receiver>) -> AnyView {
-    let (company_id, secret) = (workspace.company.id, screen().secret);
+    let company_id = workspace.company.id;
+    let secret = screen().secret;
     let connect = move |kind, [name, url]: [&'static str; 2]| {
         move |fields: Fields| async move {
-            let (name, url, token) = (
-                fields.get(name)?,
-                fields.option(url)?,
-                fields.option("Bot token")?,
-            );
+            let name = fields.get(name)?;
+            let url = fields.option(url)?;
+            let token = fields.option("Bot token")?;
             let receiver = CreateReceiver {
                 company_id,
                 kind,

@@ -61,10 +61,8 @@ fn view(
     (issue, explanation, mut events): Data,
     address: Address,
 ) -> AnyView {
-    let (task, pager) = (
-        format!("/issues/{}", issue.identifier),
-        pager(&mut events, &address, ["Newer", "Older"]),
-    );
+    let task = format!("/issues/{}", issue.identifier);
+    let pager = pager(&mut events, &address, ["Newer", "Older"]);
     let filters = Filters {
         path: format!("{task}/access"),
         address: &address,
@@ -86,10 +84,8 @@ fn view(
         }
         .into_any()
     };
-    let (title, badge) = (
-        format!("Access to {}", issue.identifier),
-        private_badge(issue.visibility),
-    );
+    let title = format!("Access to {}", issue.identifier);
+    let badge = private_badge(issue.visibility);
     view! {
         <div class="grid max-w-3xl grid-cols-1 gap-8">
             <div class="grid grid-cols-1 gap-1">

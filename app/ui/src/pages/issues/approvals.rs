@@ -72,10 +72,8 @@ pub fn view(
                    relationship,
                    ..
                }| {
-        let (href, title) = (
-            format!("/approvals/{}", approval.id),
-            approval_title(&approval),
-        );
+        let href = format!("/approvals/{}", approval.id);
+        let title = approval_title(&approval);
         let far_end = view! {
             <a class="link truncate" href=href>
                 {title}

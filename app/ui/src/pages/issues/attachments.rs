@@ -12,7 +12,8 @@ use crate::screen::{Question, Then, screen};
 
 pub fn view(workspace: &Workspace, detail: &IssueDetail, files: Vec<Attachment>) -> AnyView {
     let issue = &detail.issue;
-    let (screen, writes) = (screen(), workspace.may_write());
+    let screen = screen();
+    let writes = workspace.may_write();
     if files.is_empty() && !writes {
         return ().into_any();
     }
@@ -24,7 +25,8 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail, files: Vec<Attachment>)
     };
     let rows = (!files.is_empty())
         .then(|| view! { <ul class="rows">{keyed_rows(files, |file| file.id, row)}</ul> });
-    let (company_id, id) = (issue.company_id, issue.id);
+    let company_id = issue.company_id;
+    let id = issue.id;
     let attach = move |input: HtmlInputElement| {
         let files = files_in(input.files());
         input.set_value("");
@@ -67,7 +69,8 @@ fn size(bytes: i64) -> String {
 }
 
 fn row(file: Attachment, may_delete: bool) -> impl IntoView {
-    let (id, name) = (file.id, file.original_filename);
+    let id = file.id;
+    let name = file.original_filename;
     let delete = may_delete.then(|| {
         let question = Question {
             title: format!("Delete {name}?"),

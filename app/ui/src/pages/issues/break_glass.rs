@@ -10,11 +10,9 @@ use crate::screen::{Question, Then, screen};
 
 #[component]
 pub fn BreakGlass() -> impl IntoView {
-    let (screen, params, read) = (
-        screen(),
-        use_params_map(),
-        RwSignal::new(None::<IssueDetail>),
-    );
+    let screen = screen();
+    let params = use_params_map();
+    let read = RwSignal::new(None::<IssueDetail>);
     let submit = move |fields: Fields| async move {
         let id = params
             .get_untracked()

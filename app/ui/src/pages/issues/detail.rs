@@ -82,7 +82,8 @@ fn view(workspace: &Workspace, (data, on_request): Data, address: Address) -> An
         ["Later comments", "Earlier comments"],
     );
     let sendable = publications::subjects(&comments, &data.runs);
-    let (title, badge) = (issue.title.clone(), private_badge(issue.visibility));
+    let title = issue.title.clone();
+    let badge = private_badge(issue.visibility);
     let description = detail
         .description_html
         .clone()
@@ -229,7 +230,8 @@ fn subtask_list(workspace: &Workspace, issue: &Issue, subtasks: Vec<Issue>) -> A
 }
 
 fn delete_button(workspace: &Workspace, issue: &Issue) -> AnyView {
-    let (id, list) = (issue.id, workspace.path("issues"));
+    let id = issue.id;
+    let list = workspace.path("issues");
     let text = "Its comments, documents and files go with it. This cannot be undone.".into();
     let question = Question {
         title: format!("Delete {}?", issue.identifier),

@@ -60,14 +60,10 @@ fn view(
         .iter()
         .all(|revision| revision.created_by_user_id.as_ref() == Some(&workspace.user.id));
     let pager = pager(&mut revisions, &address, ["Newer", "Older"]);
-    let (task, writes) = (
-        format!("/issues/{}", issue.identifier),
-        workspace.may_write(),
-    );
-    let (title, badge) = (
-        document.summary.title.clone().unwrap_or(key.to_string()),
-        private_badge(issue.visibility),
-    );
+    let task = format!("/issues/{}", issue.identifier);
+    let writes = workspace.may_write();
+    let title = document.summary.title.clone().unwrap_or(key.to_string());
+    let badge = private_badge(issue.visibility);
     let entries = keyed_rows(
         revisions,
         |revision| revision.id,
@@ -101,22 +97,16 @@ fn view(
 }
 
 fn editor(document: &Document, key: DocumentKey) -> AnyView {
-    let (id, version) = (
-        document.summary.issue_id,
-        document.summary.latest_revision_id.to_string(),
-    );
-    let (title, body) = (
-        document.summary.title.clone().unwrap_or_default(),
-        document.body.clone(),
-    );
+    let id = document.summary.issue_id;
+    let version = document.summary.latest_revision_id.to_string();
+    let title = document.summary.title.clone().unwrap_or_default();
+    let body = document.body.clone();
     let submit = move |fields: Fields| {
         let key = key.clone();
         async move {
-            let (title, body, change_summary) = (
-                fields.option("Title")?,
-                fields.get("Text")?,
-                fields.option("What changed")?,
-            );
+            let title = fields.option("Title")?;
+            let body = fields.get("Text")?;
+            let change_summary = fields.option("What changed")?;
             put_document(PutDocument {
                 id: id.into(),
                 key,
@@ -149,12 +139,10 @@ fn entry(
     key: &DocumentKey,
     revision: DocumentRevision,
 ) -> AnyView {
-    let (number, author) = (
-        revision.revision_number,
-        Subject::either(
-            revision.created_by_user_id.as_deref(),
-            revision.created_by_agent_id,
-        ),
+    let number = revision.revision_number;
+    let author = Subject::either(
+        revision.created_by_user_id.as_deref(),
+        revision.created_by_agent_id,
     );
     let restore = (workspace.may_write() && number != document.summary.latest_revision_number)
         .then(|| {
@@ -209,13 +197,11 @@ pub(super) fn revision_text(text: String, restore: Option<AnyView>) -> AnyView {
 }
 
 fn delete_button(issue: &Issue, key: DocumentKey) -> AnyView {
-    let (target, task) = (
-        DeleteDocument {
-            id: issue.id.into(),
-            key,
-        },
-        format!("/issues/{}", issue.identifier),
-    );
+    let target = DeleteDocument {
+        id: issue.id.into(),
+        key,
+    };
+    let task = format!("/issues/{}", issue.identifier);
     let text = "All its revisions go with it. This cannot be undone.".into();
     let question = Question {
         title: "Delete this document?".into(),
@@ -223,7 +209,8 @@ fn delete_button(issue: &Issue, key: DocumentKey) -> AnyView {
         verb: "Delete",
     };
     let action = move || {
-        let (target, task) = (target.clone(), task.clone());
+        let target = target.clone();
+        let task = task.clone();
         async move { delete_document(target).await.map(|_| Then::Go(task)) }
     };
     view! {

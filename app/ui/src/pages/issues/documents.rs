@@ -12,7 +12,8 @@ use crate::directory::Directory;
 use crate::screen::Then;
 
 pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
-    let (id, documents) = (detail.issue.id, &detail.document_summaries);
+    let id = detail.issue.id;
+    let documents = &detail.document_summaries;
     if documents.is_empty() && !workspace.may_write() {
         return ().into_any();
     }
@@ -40,11 +41,9 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
         || view! { <ul class="rows">{keyed_rows(documents, |document| document.id, row)}</ul> },
     );
     let submit = move |fields: Fields| async move {
-        let (key, title, body) = (
-            fields.get("Key")?,
-            fields.option("Document title")?,
-            fields.get("Text")?,
-        );
+        let key = fields.get("Key")?;
+        let title = fields.option("Document title")?;
+        let body = fields.get("Text")?;
         let document = PutDocument {
             id: id.into(),
             key,

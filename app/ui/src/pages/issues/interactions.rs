@@ -116,17 +116,13 @@ fn outcome(workspace: &Workspace, interaction: &Interaction) -> AnyView {
 }
 
 fn form(interaction: Interaction) -> AnyView {
-    let (questions, confirms) = (
-        interaction.questions(),
-        interaction.kind == InteractionKind::RequestConfirmation,
-    );
+    let questions = interaction.questions();
+    let confirms = interaction.kind == InteractionKind::RequestConfirmation;
     let inputs = questions.iter().map(question).collect_view();
     let submit = move |fields: Fields| {
-        let (id, interaction_id, answers) = (
-            interaction.issue_id.into(),
-            interaction.id,
-            answers(&questions, &fields),
-        );
+        let id = interaction.issue_id.into();
+        let interaction_id = interaction.id;
+        let answers = answers(&questions, &fields);
         async move {
             let settle = SettleInteraction {
                 id,

@@ -30,10 +30,8 @@ async fn load(address: Address) -> ApiResult<(Workspace, Option<IssueDetail>)> {
 }
 
 fn view(workspace: &Workspace, parent: Option<IssueDetail>, address: Address) -> AnyView {
-    let (company_id, parent_id) = (
-        workspace.company.id,
-        parent.as_ref().map(|parent| parent.issue.id),
-    );
+    let company_id = workspace.company.id;
+    let parent_id = parent.as_ref().map(|parent| parent.issue.id);
     let screen = screen();
     let under_private = parent
         .as_ref()

@@ -8,12 +8,14 @@ use crate::directory::Directory;
 use crate::screen::screen;
 
 pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
-    let (screen, issue) = (screen(), &detail.issue);
+    let screen = screen();
+    let issue = &detail.issue;
     let row = |property: Property, allowed: bool| {
-        let (label, value, task) = (property.label(), property.value(issue), issue.clone());
-        let (options, pick) = (property.options(workspace, &value), move |value| {
-            screen.act(property.set(screen, vec![task.clone()], value))
-        });
+        let label = property.label();
+        let value = property.value(issue);
+        let task = issue.clone();
+        let options = property.options(workspace, &value);
+        let pick = move |value| screen.act(property.set(screen, vec![task.clone()], value));
         view! {
             <dt>{label}</dt>
             <dd>

@@ -36,7 +36,8 @@ pub fn view(
     receivers: &[Receiver],
     sent: Vec<Delivery>,
 ) -> AnyView {
-    let (id, destinations) = (issue.id, destinations(workspace, issue, receivers));
+    let id = issue.id;
+    let destinations = destinations(workspace, issue, receivers);
     let is_private = issue.visibility.is_private();
     let form = (workspace.may_write() && !destinations.is_empty()).then(|| {
         view! {
@@ -92,13 +93,13 @@ fn destinations(workspace: &Workspace, issue: &Issue, receivers: &[Receiver]) ->
 }
 
 async fn send(id: Uuid, fields: Fields) -> ApiResult<Then> {
-    let (what, to) = (fields.text("What"), fields.text("To"));
+    let what = fields.text("What");
+    let to = fields.text("To");
     if to.is_empty() {
         return Err(ApiError::invalid("To", "choose where to send it first"));
     }
-    let (direct, named) = (to.split_once(' '), |kind: &str| {
-        what.strip_prefix(kind)?.parse().ok()
-    });
+    let direct = to.split_once(' ');
+    let named = |kind: &str| what.strip_prefix(kind)?.parse().ok();
     let recipient = direct
         .map(|(_, user)| user.parse())
         .transpose()

@@ -92,7 +92,9 @@ pub fn view(
     later: Option<RelatedPage>,
     address: &Address,
 ) -> AnyView {
-    let (id, relations, writes) = (detail.issue.id, &detail.relations, workspace.may_write());
+    let id = detail.issue.id;
+    let relations = &detail.relations;
+    let writes = workspace.may_write();
     // Locked blockers too: a manager who left one out would take it off.
     let current: Vec<IssueRef> = relations
         .blocked_by
@@ -200,10 +202,8 @@ fn row(label: &'static str, task: &Related, action: Option<AnyView>) -> AnyView 
     let identifier = task.identifier().to_owned();
     let far_end = match task {
         Related::Readable(edge) => {
-            let (href, text) = (
-                format!("/issues/{identifier}"),
-                format!("{identifier} {}", edge.title),
-            );
+            let href = format!("/issues/{identifier}");
+            let text = format!("{identifier} {}", edge.title);
             view! {
                 {status_mark(edge.status)}
                 <a class="link truncate" href=href>

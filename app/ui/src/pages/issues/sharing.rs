@@ -249,7 +249,8 @@ fn open_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyV
 
 /// A button, named as its question's verb, that updates the task.
 fn transition(note: &str, question: Question, update: UpdateIssue) -> AnyView {
-    let (screen, verb) = (screen(), question.verb);
+    let screen = screen();
+    let verb = question.verb;
     let action = move || update_if_confirmed(screen, question.clone(), update.clone());
     view! {
         <div class="flex items-center gap-3">
@@ -359,7 +360,9 @@ fn revoke_button(
     grant: &AccessGrant,
     subject: Subject,
 ) -> AnyView {
-    let (screen, grant_id, name) = (screen(), grant.id, &grant.subject_display_name);
+    let screen = screen();
+    let grant_id = grant.id;
+    let name = &grant.subject_display_name;
     let describe = |other: &AccessGrant| {
         let origin = if other.inherited {
             format!(", from {}", other.scope_name)

@@ -35,10 +35,8 @@ pub fn view(
         .rev()
         .map(|comment| card(workspace, comment))
         .collect();
-    let (comments, form) = (
-        comment_list(workspace, cards),
-        comment_box(workspace, audience, true, add),
-    );
+    let comments = comment_list(workspace, cards);
+    let form = comment_box(workspace, audience, true, add);
     view! { <Section title="Thread">{pager} {comments} {form}</Section> }.into_any()
 }
 
@@ -77,7 +75,8 @@ fn audience(workspace: &Workspace, issue: &Issue, sharing: Option<&Sharing>) -> 
 }
 
 fn card(workspace: &Workspace, comment: Comment) -> CommentCard {
-    let (author, deleted) = (comment.author(), comment.deleted_at.is_some());
+    let author = comment.author();
+    let deleted = comment.deleted_at.is_some();
     let action = (author == Some(workspace.me()) && !deleted && workspace.may_write()).then(|| {
         let question = Question {
             title: "Delete this comment?".into(),

@@ -35,7 +35,8 @@ pub fn banner(detail: &IssueDetail) -> Option<AnyView> {
 }
 
 pub fn view(detail: &IssueDetail) -> AnyView {
-    let (screen, id) = (screen(), detail.issue.id);
+    let screen = screen();
+    let id = detail.issue.id;
     view! {
         <Disclosure label="Tree control">
             <Form
@@ -54,10 +55,8 @@ pub fn view(detail: &IssueDetail) -> AnyView {
 }
 
 async fn hold(screen: Screen, id: Uuid, fields: Fields) -> ApiResult<Then> {
-    let (mode, reason) = (
-        fields.verb().parse().unwrap_or(HoldMode::Pause),
-        fields.option("Why")?,
-    );
+    let mode = fields.verb().parse().unwrap_or(HoldMode::Pause);
+    let reason = fields.option("Why")?;
     let preview = preview_tree_control(PreviewTreeControl {
         id: id.into(),
         mode,

@@ -13,11 +13,9 @@ use crate::directory::{Directory, options_of};
 use crate::screen::{Question, Then};
 
 pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
-    let (id, products, writes) = (
-        detail.issue.id,
-        detail.work_products.clone(),
-        workspace.may_write(),
-    );
+    let id = detail.issue.id;
+    let products = detail.work_products.clone();
+    let writes = workspace.may_write();
     if products.is_empty() && !writes {
         return ().into_any();
     }

@@ -195,7 +195,8 @@ async fn save(fields: Fields, company_id: Uuid) -> ApiResult<Then> {
         assignee_agent_id: Vec::from_iter(assignee.as_ref().and_then(Subject::agent_id)),
         ..CardQuery::default()
     };
-    let (title, interest_prompt) = (Some(fields.get::<Name>("Name")?), fields.get("Name")?);
+    let title = Some(fields.get::<Name>("Name")?);
+    let interest_prompt = fields.get("Name")?;
     let card = CreateStatusCard {
         company_id,
         interest_prompt,

@@ -112,7 +112,8 @@ fn view(
         bar_chart("Runs by day", days.collect(), |top| top.to_string()),
         spending_chart(&spending),
     );
-    let (rows, all) = (activity_rows(workspace, &feed), workspace.path("activity"));
+    let rows = activity_rows(workspace, &feed);
+    let all = workspace.path("activity");
     let budget_notices = budgets.policies.iter().filter_map(|policy| {
         let who = budget_holder(workspace, policy);
         budget_notice(workspace, &who, policy.observed_amount, policy.amount)

@@ -109,7 +109,9 @@ fn marked(
         text, highlights, ..
     }: &Snippet,
 ) -> AnyView {
-    let (mut chars, mut done, mut parts) = (text.chars(), 0, Vec::new());
+    let mut chars = text.chars();
+    let mut done = 0;
+    let mut parts = Vec::new();
     for highlight in highlights {
         let [before, hit] = [highlight.start - done, highlight.end - highlight.start]
             .map(|count| String::from_iter(chars.by_ref().take(count)));

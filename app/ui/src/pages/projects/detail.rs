@@ -31,7 +31,9 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
         company_id: None,
     })
     .await?;
-    let (company_id, limit, offset) = (project.company_id, paging_limit(), page_offset(&address)?);
+    let company_id = project.company_id;
+    let limit = paging_limit();
+    let offset = page_offset(&address)?;
     let tasks = IssueQuery {
         company_id,
         project_id: vec![project.id],
@@ -59,7 +61,8 @@ fn view(workspace: &Workspace, (project, mut issues, members): Data, address: Ad
     let new_task = workspace
         .may_write()
         .then(|| format!("{}?project={}", workspace.path("issues/new"), project.id));
-    let (title, badge) = (project.name.clone(), private_badge(project.visibility));
+    let title = project.name.clone();
+    let badge = private_badge(project.visibility);
     let archived = project
         .archived_at
         .map(|_| view! { <span class="badge">"Archived"</span> });
@@ -102,11 +105,9 @@ fn editor(project: &Project) -> AnyView {
         ..
     } = project.clone();
     let submit = move |fields: Fields| async move {
-        let (name, description, status) = (
-            fields.get("Name")?,
-            fields.option("Description")?,
-            fields.option("Status")?,
-        );
+        let name = fields.get("Name")?;
+        let description = fields.option("Description")?;
+        let status = fields.option("Status")?;
         let update = UpdateProject {
             name: Some(name),
             description: description.into(),
@@ -136,11 +137,9 @@ fn editor(project: &Project) -> AnyView {
 }
 
 fn retirement(workspace: &Workspace, project: &Project) -> AnyView {
-    let (id, archived, list) = (
-        project.id,
-        project.archived_at.is_some(),
-        workspace.path("projects"),
-    );
+    let id = project.id;
+    let archived = project.archived_at.is_some();
+    let list = workspace.path("projects");
     let archive = move || async move {
         let archived_at = (!archived).then(|| Moment(Utc::now())).into();
         update_project(UpdateProject {

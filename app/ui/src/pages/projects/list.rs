@@ -18,8 +18,9 @@ pub fn ProjectListPage() -> impl IntoView {
 
 async fn load(address: Address) -> ApiResult<(Workspace, Vec<Project>)> {
     let workspace = address.workspace().await?;
-    let (company_id, limit, offset) =
-        (workspace.company.id, paging_limit(), page_offset(&address)?);
+    let company_id = workspace.company.id;
+    let limit = paging_limit();
+    let offset = page_offset(&address)?;
     let projects = list_projects(ListProjects {
         company_id,
         include_archived: true,
@@ -32,13 +33,11 @@ async fn load(address: Address) -> ApiResult<(Workspace, Vec<Project>)> {
 }
 
 fn view(workspace: &Workspace, mut projects: Vec<Project>, address: Address) -> AnyView {
-    let (company_id, pager) = (
-        workspace.company.id,
-        pager(&mut projects, &address, ["Previous", "Next"]),
-    );
+    let company_id = workspace.company.id;
+    let pager = pager(&mut projects, &address, ["Previous", "Next"]);
     let submit = move |fields: Fields| async move {
-        let (description, visibility) =
-            (fields.option("Description")?, fields.option("Visibility")?);
+        let description = fields.option("Description")?;
+        let visibility = fields.option("Visibility")?;
         let project = CreateProject {
             description,
             visibility,

@@ -23,11 +23,9 @@ pub fn view(
     members: Vec<ProjectMember>,
     manages: bool,
 ) -> AnyView {
-    let (id, private, changeable) = (
-        project.id,
-        project.visibility.is_private(),
-        manages && !project.is_personal(),
-    );
+    let id = project.id;
+    let private = project.visibility.is_private();
+    let changeable = manages && !project.is_personal();
     let summary = match (private, project.is_personal()) {
         (false, _) => format!(
             "Everyone in {} can read this project.",

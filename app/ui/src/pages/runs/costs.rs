@@ -57,15 +57,14 @@ fn view(workspace: &Workspace, (summary, agents, budgets): Data, _: Address) -> 
             .find(|policy| policy.scope_id == id)
             .map(|policy| policy.amount)
     };
-    let (spent, budget, chart) = (
-        summary.spend_cents,
-        budget_of(summary.company_id),
-        spending_chart(&summary),
-    );
+    let spent = summary.spend_cents;
+    let budget = budget_of(summary.company_id);
+    let chart = spending_chart(&summary);
     let row = |AgentCost {
                    agent_id, usage, ..
                }| {
-        let (cents, budget) = (usage.cost_cents, budget_of(agent_id));
+        let cents = usage.cost_cents;
+        let budget = budget_of(agent_id);
         view! {
             <li>
                 <a class="row" href=format!("/agents/{agent_id}")>

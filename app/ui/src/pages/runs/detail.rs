@@ -65,11 +65,9 @@ fn view(
     let Some(content) = run.content.clone() else {
         return ().into_any();
     };
-    let (id, title, badge) = (
-        run.id,
-        format!("Run of {}", run.agent_name),
-        run_badge(run.status),
-    );
+    let id = run.id;
+    let title = format!("Run of {}", run.agent_name);
+    let badge = run_badge(run.status);
     let action = workspace.may_write().then(|| {
         if !run.status.is_live() {
             return wake_button("Run again", run.agent_id, content.issue_id);
@@ -98,10 +96,8 @@ fn view(
     let pager = pager(&mut tasks, &address, ["Earlier tasks", "Later tasks"]);
     let tasks = (!tasks.is_empty())
         .then(|| edge_rows(&Vec::from_iter(tasks.into_iter().map(|task| task.issue))));
-    let (facts, folder) = (
-        facts(workspace, &run, &content),
-        folder.map(|folder| folder_section(workspace, folder)),
-    );
+    let facts = facts(workspace, &run, &content);
+    let folder = folder.map(|folder| folder_section(workspace, folder));
     view! {
         <div class="grid grid-cols-1 gap-1">
             <a class="justify-self-start text-soft hover:text-ink" href=workspace.path("runs")>
@@ -224,7 +220,8 @@ fn facts(workspace: &Workspace, run: &Run, content: &RunContent) -> AnyView {
 }
 
 fn folder_section(workspace: &Workspace, folder: ExecutionWorkspace) -> AnyView {
-    let (id, active) = (folder.id, folder.status == WorkspaceStatus::Active);
+    let id = folder.id;
+    let active = folder.status == WorkspaceStatus::Active;
     let archive = (active && workspace.may_write()).then(|| {
         let text = "Its files are deleted, and the next run starts with an empty folder. This cannot be undone.".into();
         let question = Question { title: format!("Archive the workspace of {}?", folder.name), text, verb: "Archive" };

@@ -52,10 +52,8 @@ fn is_filtered(address: &Address) -> bool {
 }
 
 fn query(workspace: &Workspace, address: &Address) -> ApiResult<IssueQuery> {
-    let (assignee, oldest) = (
-        parse_subject(&address.text("assignee")),
-        address.text("sort") == "oldest",
-    );
+    let assignee = parse_subject(&address.text("assignee"));
+    let oldest = address.text("sort") == "oldest";
     Ok(IssueQuery {
         company_id: workspace.company.id,
         q: address.option("q")?,
@@ -113,11 +111,9 @@ fn view(
     marks: Marks,
     scroller: Scroller,
 ) -> AnyView {
-    let (path, parent, on_board) = (
-        workspace.path("issues"),
-        address.text("parent"),
-        matches!(tasks, Tasks::Board(_)),
-    );
+    let path = workspace.path("issues");
+    let parent = address.text("parent");
+    let on_board = matches!(tasks, Tasks::Board(_));
     let filtered = is_filtered(address) || !parent.is_empty();
     let next = if let Tasks::List(outline) = &tasks {
         outline.next_cursor.clone()

@@ -40,7 +40,8 @@ pub struct Scroller {
 
 impl Scroller {
     pub fn new(marks: Marks) -> Self {
-        let (screen, moved) = (screen(), Trigger::new());
+        let screen = screen();
+        let moved = Trigger::new();
         let scroller = Self {
             screen,
             marks,
@@ -83,7 +84,8 @@ impl Scroller {
             (Some(page), Some(cursor)) if page.cursor == cursor => return,
             (Some(page), Some(cursor)) => (page.cursor, page.read_at) = (cursor, None),
             (None, Some(cursor)) => {
-                let (rows, height) = (ArcRwSignal::new(None), ArcRwSignal::new(40.0));
+                let rows = ArcRwSignal::new(None);
+                let height = ArcRwSignal::new(40.0);
                 pages.push(Page {
                     id: self.changes.get_untracked(),
                     cursor,
@@ -102,7 +104,8 @@ impl Scroller {
     /// None once the page is gone.
     async fn settle(self) -> Option<()> {
         live::sleep(PAUSE).await;
-        let (screen, query) = (self.screen, self.query.try_get_value()??);
+        let screen = self.screen;
+        let query = self.query.try_get_value()??;
         let now = Some((
             screen.doubts.get_untracked(),
             screen.revision.get_untracked(),

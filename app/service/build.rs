@@ -1,5 +1,5 @@
 fn main() {
-    // `migrate!` embeds these, and would not notice a new file.
+    // The migrations and the schema folder inside are embedded by macros that would not notice a new file.
     println!("cargo::rerun-if-changed=../../migrations");
     // Queries are checked against .sqlx, whatever DATABASE_URL says; scripts/prepare-queries refreshes it.
     println!("cargo::rerun-if-env-changed=SQLX_OFFLINE");

@@ -26,9 +26,9 @@ start_scratch_postgres() {
     export SCRATCH_URL="postgres://foldback@localhost/postgres?host=$scratch"
 }
 
-# Applies the migrations, and records them as sqlx does, so that its migrator finds nothing to do.
+# Applies the migrations and the schema folder, and records them as the server does, so that it finds nothing to do.
 migrate_with_psql() {
-    local migration version checksum
+    local migration version file checksum
     {
         echo 'CREATE TABLE _sqlx_migrations (
             version bigint PRIMARY KEY, description text NOT NULL, installed_on timestamptz NOT NULL DEFAULT now(),
@@ -41,6 +41,13 @@ migrate_with_psql() {
             grep --quiet '^-- no-transaction' "$migration" || echo 'COMMIT;'
             echo "INSERT INTO _sqlx_migrations VALUES ($version, '', now(), true, decode('$checksum', 'hex'), 0);"
         done
+        echo 'BEGIN; SET LOCAL client_min_messages = warning;'
+        for file in migrations/schema/*.sql; do
+            echo "\\include $file"
+        done
+        checksum=$(cat migrations/schema/*.sql | sha256sum | cut -d' ' -f1)
+        echo "INSERT INTO schema_folder (checksum, migration, release) VALUES (decode('$checksum', 'hex'), $version, '{}');"
+        echo 'COMMIT;'
     } | psql "$1" --no-psqlrc --quiet --set ON_ERROR_STOP=1
 }
 

@@ -72,14 +72,9 @@ fn accepts(request: &Parts, encoding: &str) -> bool {
         .get(header::ACCEPT_ENCODING)
         .and_then(|offers| offers.to_str().ok())
         .unwrap_or_default();
-    offers
-        .split(',')
-        .map(|offer| offer.split_once(";q=").unwrap_or((offer, "1")))
-        .any(|(name, weight)| {
-            name.trim().eq_ignore_ascii_case(encoding)
-                && weight
-                    .trim()
-                    .parse::<f32>()
-                    .is_ok_and(|weight| weight > 0.0)
-        })
+    offers.split(',').any(|offer| {
+        let (name, weight) = offer.split_once(";q=").unwrap_or((offer, "1"));
+        let weight: f32 = weight.trim().parse().unwrap_or(0.0);
+        name.trim().eq_ignore_ascii_case(encoding) && weight > 0.0
+    })
 }

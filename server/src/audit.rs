@@ -1,23 +1,13 @@
-//! Keeps the audit log chained, and `foldback audit verify`.
+//! `foldback audit verify`.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
 use anyhow::ensure;
-use foldback_service::audit::{extend_chains, verify_chains};
-use foldback_service::{Service, Settings};
+use foldback_service::Settings;
+use foldback_service::audit::verify_chains;
 
 use crate::database::Storage;
 use crate::postgres::Purpose;
-
-const CHAIN_INTERVAL: Duration = Duration::from_secs(1);
-
-pub async fn keep_chaining(service: Service) {
-    loop {
-        drop(service.step(extend_chains(&service)).await);
-        tokio::time::sleep(CHAIN_INTERVAL).await;
-    }
-}
 
 #[derive(clap::Args)]
 pub struct Verify {
@@ -56,8 +46,9 @@ impl Verify {
         for hash in &unmatched {
             println!("No intact chain holds the head {}", hex::encode(hash));
         }
+        let is_intact = verdicts.iter().all(|verdict| verdict.outcome.is_ok());
         ensure!(
-            unmatched.is_empty() && verdicts.iter().all(|verdict| verdict.outcome.is_ok()),
+            is_intact && unmatched.is_empty(),
             "the audit log has been changed"
         );
         Ok(())

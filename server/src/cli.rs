@@ -85,10 +85,12 @@ impl Cli {
     pub async fn run(self) -> ExitCode {
         let format = self.log_format;
         start_log(format);
-        match (self.dispatch().await, format) {
-            (Ok(()), _) => return ExitCode::SUCCESS,
-            (Err(error), LogFormat::Text) => eprintln!("foldback: {error:#}"),
-            (Err(error), LogFormat::Json) => tracing::error!("{error:#}"),
+        let Err(error) = self.dispatch().await else {
+            return ExitCode::SUCCESS;
+        };
+        match format {
+            LogFormat::Text => eprintln!("foldback: {error:#}"),
+            LogFormat::Json => tracing::error!("{error:#}"),
         }
         ExitCode::FAILURE
     }

@@ -2,10 +2,11 @@
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use anyhow::ensure;
-use foldback_service::Settings;
 use foldback_service::maintenance::{Finding, examine, is_empty};
+use foldback_service::{Service, Settings};
 use nix::sys::statvfs::statvfs;
 
 use crate::assets;
@@ -30,11 +31,13 @@ impl Doctor {
         storage.require_installed()?;
         let mut faults = 0;
         let mut report = |Finding { subject, outcome }| {
-            faults += usize::from(outcome.is_err());
-            let (verdict, text) = outcome.map_or_else(
-                |problem| ("FAIL", problem.to_string()),
-                |state| ("ok", state),
-            );
+            let (verdict, text) = match outcome {
+                Ok(state) => ("ok", state),
+                Err(problem) => {
+                    faults += 1;
+                    ("FAIL", problem.to_string())
+                }
+            };
             // A reader that has gone, as `head` does, must not keep us from stopping PostgreSQL.
             let _ = writeln!(std::io::stdout(), "{verdict:6}{subject}: {text}");
         };
@@ -46,26 +49,29 @@ impl Doctor {
             subject: "Data folder",
             outcome: data_folder(storage),
         });
+        let outcome = sandbox(&self.sandbox, storage).await;
         report(Finding {
             subject: "Sandbox",
-            outcome: sandbox(&self.sandbox, storage).await,
+            outcome,
         });
+
         let mut settings = Settings::default();
-        (settings.secret_key, settings.files) =
-            (self.secrets.existing_key(storage)?, storage.files()?);
+        settings.secret_key = self.secrets.existing_key(storage)?;
+        settings.files = storage.files()?;
         let database = storage.open_as_it_is(Purpose::Command, settings).await?;
-        let examined = async {
-            ensure!(
-                !is_empty(&database.service).await?,
-                "this database is empty; run foldback migrate"
-            );
-            examine(&database.service, report).await;
-            Ok(())
-        };
-        examined.await.and(database.close().await)?;
+        let examined = examine_data(&database.service, report).await;
+        let closed = database.close().await;
+        examined.and(closed)?;
         ensure!(faults == 0, "{faults} of the checks failed");
         Ok(())
     }
+}
+
+async fn examine_data(service: &Service, report: impl FnMut(Finding)) -> anyhow::Result<()> {
+    let has_no_data = is_empty(service).await?;
+    ensure!(!has_no_data, "this database is empty; run foldback migrate");
+    examine(service, report).await;
+    Ok(())
 }
 
 fn site() -> anyhow::Result<String> {
@@ -90,23 +96,23 @@ async fn sandbox(flags: &SandboxFlags, storage: &Storage) -> anyhow::Result<Stri
 
 fn data_folder(storage: &Storage) -> anyhow::Result<String> {
     let folder = storage.data_dir()?;
-    let is_open = |name| {
-        folder
-            .join(name)
-            .metadata()
-            .is_ok_and(|file| file.permissions().mode() & 0o077 != 0)
-    };
-    if let Some(name) = ["secret.key", "files", "workspaces", "postgres"]
-        .into_iter()
-        .find(|name| is_open(".") && is_open(name))
-    {
-        anyhow::bail!(
-            "other users can open {}; run chmod go= on the folder",
-            folder.join(name).display()
-        );
+    if is_open_to_others(folder) {
+        for name in ["secret.key", "files", "workspaces", "postgres"] {
+            let path = folder.join(name);
+            ensure!(
+                !is_open_to_others(&path),
+                "other users can open {}; run chmod go= on the folder",
+                path.display()
+            );
+        }
     }
     let disk = statvfs(folder)?;
     let free = (disk.blocks_available() * disk.fragment_size()) >> 20;
     ensure!(free >= MIN_FREE_MIB, "only {free} MiB are free");
     Ok(format!("closed to other users, with {free} MiB free"))
+}
+
+fn is_open_to_others(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|file| file.permissions().mode() & 0o077 != 0)
 }

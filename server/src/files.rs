@@ -1,13 +1,13 @@
 //! The folder or bucket that holds uploaded files.
 
-use std::fs::{self, DirBuilder};
+use std::fs::{self, DirBuilder, DirEntry};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::Context;
-use foldback_service::files::FileStore;
+use foldback_service::FileStore;
 
 pub const FOLDER: &str = "files";
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
@@ -22,16 +22,15 @@ impl FromStr for Bucket {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let url = url::Url::parse(text)
-            .ok()
-            .filter(|url| url.scheme() == "s3");
-        let bucket = url.and_then(|url| {
-            Some(Self {
-                name: url.host_str()?.into(),
-                prefix: url.path().into(),
-            })
-        });
-        bucket.ok_or("expected s3://BUCKET or s3://BUCKET/PREFIX")
+        const EXPECTED: &str = "expected s3://BUCKET or s3://BUCKET/PREFIX";
+        let url = url::Url::parse(text).map_err(|_| EXPECTED)?;
+        if url.scheme() != "s3" {
+            return Err(EXPECTED);
+        }
+        Ok(Self {
+            name: url.host_str().ok_or(EXPECTED)?.into(),
+            prefix: url.path().into(),
+        })
     }
 }
 
@@ -57,10 +56,18 @@ pub fn open(data_dir: &Path) -> anyhow::Result<FileStore> {
 
 /// The store writes to `<id>#<n>` first, and cannot name what a killed server left there.
 pub fn remove_abandoned_parts(folder: &Path) {
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_string_lossy().contains('#') && age() > Some(ABANDONED_AFTER) {
+    let Ok(entries) = folder.read_dir() else {
+        return;
+    };
+    for entry in entries.flatten() {
+        let is_part = entry.file_name().to_string_lossy().contains('#');
+        if is_part && age(&entry).is_some_and(|age| age > ABANDONED_AFTER) {
             let _ = fs::remove_file(entry.path());
         }
     }
+}
+
+fn age(entry: &DirEntry) -> Option<Duration> {
+    let modified_at = entry.metadata().ok()?.modified().ok()?;
+    modified_at.elapsed().ok()
 }

@@ -51,20 +51,19 @@ pub struct ImportPaperclip {
 
 impl ImportPaperclip {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
-        let folders = self
-            .storage_dir
-            .map(|folder| Folders::find(&folder, self.log_dir))
-            .transpose()?;
+        let folders = match &self.storage_dir {
+            Some(folder) => Some(Folders::find(folder, self.log_dir)?),
+            None => None,
+        };
         require_utf8(&self.from).context("--from is not a PostgreSQL URL")?;
         let source = Source::open(&self.from, folders).await?;
         let mut settings = Settings::default();
-        (settings.secret_key, settings.files) =
-            (Some(self.secrets.key(storage)?), storage.files()?);
+        settings.secret_key = Some(self.secrets.key(storage)?);
+        settings.files = storage.files()?;
         let database = storage.open(Purpose::Command, settings).await?;
 
-        let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(
-            "{msg:40!} {wide_bar} {percent:>3}% {eta:>4}",
-        )?);
+        let style = ProgressStyle::with_template("{msg:40!} {wide_bar} {percent:>3}% {eta:>4}")?;
+        let bar = ProgressBar::no_length().with_style(style);
         let progress = |step: &str, done, total| {
             bar.set_message(step.to_owned());
             bar.set_length(total);
@@ -90,6 +89,7 @@ impl ImportPaperclip {
                 print!("{report}")
             }
         }
-        report.and(database.close().await)
+        let closed = database.close().await;
+        report.and(closed)
     }
 }

@@ -5,14 +5,15 @@ mod assets;
 mod audit;
 mod backup;
 mod cli;
-mod courier;
 mod database;
 mod demo;
 mod doctor;
 mod files;
 mod import;
 mod inspection;
+pub mod jobs;
 mod limits;
+mod messaging;
 mod observe;
 mod outbound;
 mod pages;
@@ -23,15 +24,13 @@ mod secret_key;
 mod serve;
 mod signals;
 mod supervisor;
-mod sweeper;
 mod tools;
 mod user;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-pub use courier::Courier;
-pub use runner::{Launcher, Runner, RunnerSettings};
+pub use runner::{Launcher, RunnerSettings};
 pub use sandbox::Sandbox;
 pub use serve::app;
 

@@ -1,7 +1,7 @@
 //! What the server tells its operator: the log, request ids and Prometheus metrics. None holds what a request says.
 
 use std::io::IsTerminal;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use axum::Router;
 use axum::extract::{MatchedPath, Request};
@@ -11,7 +11,7 @@ use axum::response::Response;
 use axum::routing::get;
 use foldback_service::Service;
 use metrics::{gauge, histogram};
-use metrics_exporter_prometheus::PrometheusBuilder;
+use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use tracing::Instrument;
 use tracing_subscriber::EnvFilter;
 use uuid::Uuid;
@@ -20,7 +20,6 @@ use crate::addresses;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const BUCKET_SECONDS: [f64; 10] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0];
-const UPKEEP_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum LogFormat {
@@ -50,56 +49,46 @@ pub async fn observe(request: Request, next: Next) -> Response {
         .get::<MatchedPath>()
         .map_or("page", MatchedPath::as_str)
         .to_owned();
-    let known = [
-        Method::GET,
-        Method::POST,
-        Method::PATCH,
-        Method::PUT,
-        Method::DELETE,
-        Method::HEAD,
-    ];
-    let method = known
-        .iter()
-        .find(|known| *known == request.method())
-        .map_or("other", Method::as_str)
-        .to_owned();
+    let method = method_label(request.method());
     let span = tracing::error_span!("request", %id, %method, %route);
     let mut response = next.run(request).instrument(span.clone()).await;
     let status = response.status().as_u16();
     let seconds = started.elapsed().as_secs_f64();
     tracing::debug!(target: "foldback::requests", parent: &span, status, seconds, "answered");
     let labels = [
-        ("method", method),
+        ("method", method.to_owned()),
         ("route", route),
         ("status", status.to_string()),
     ];
     histogram!("foldback_request_seconds", &labels).record(seconds);
-    response
-        .headers_mut()
-        .extend(HeaderValue::try_from(id.to_string()).map(|id| (REQUEST_ID, id)));
+    if let Ok(id) = HeaderValue::try_from(id.to_string()) {
+        response.headers_mut().insert(REQUEST_ID, id);
+    }
     response
 }
 
+/// A client can make up any method, and each new label would take memory for good.
+fn method_label(method: &Method) -> &'static str {
+    let known = ["GET", "POST", "PATCH", "PUT", "DELETE", "HEAD"];
+    let label = known.into_iter().find(|name| *name == method.as_str());
+    label.unwrap_or("other")
+}
+
 /// On an address of its own, which needs no credential.
-pub async fn serve_metrics(address: &str, service: Service) -> anyhow::Result<()> {
+pub async fn serve_metrics(address: &str, service: Service) -> anyhow::Result<PrometheusHandle> {
     let listener = addresses::listen(address).await?;
     println!("Metrics are at http://{}/metrics", listener.local_addr()?);
     let recorder = PrometheusBuilder::new()
         .set_buckets(&BUCKET_SECONDS)?
         .install_recorder()?;
-    let upkeep = recorder.clone();
-    tokio::spawn(async move {
-        loop {
-            tokio::time::sleep(UPKEEP_INTERVAL).await;
-            upkeep.run_upkeep();
-        }
-    });
+    let handle = recorder.clone();
     let render = async move || {
         let (open, idle) = service.connections();
         gauge!("foldback_database_connections").set(open);
         gauge!("foldback_idle_database_connections").set(idle as f64);
         recorder.render()
     };
-    tokio::spawn(axum::serve(listener, Router::new().route("/metrics", get(render))).into_future());
-    Ok(())
+    let router = Router::new().route("/metrics", get(render));
+    tokio::spawn(axum::serve(listener, router).into_future());
+    Ok(handle)
 }

@@ -95,12 +95,12 @@ fn client_through(proxy: Option<Intercept>) -> reqwest::Result<ClientBuilder> {
 /// Leaves out the URL's path, which may be a secret.
 pub fn explain(url: &Url, error: reqwest::Error) -> String {
     let error = error.without_url();
-    let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
-    format!(
-        "Cannot call {}: {}",
-        url.origin().ascii_serialization(),
-        cause.unwrap_or(&error)
-    )
+    let mut cause: &dyn Error = &error;
+    while let Some(deeper) = cause.source() {
+        cause = deeper;
+    }
+    let origin = url.origin().ascii_serialization();
+    format!("Cannot call {origin}: {cause}")
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use futures::future::BoxFuture;
 use leptos::config::LeptosOptions;
 use leptos::context::provide_context;
 use leptos::nonce::use_nonce;
-use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use crate::assets;
 
@@ -27,17 +27,16 @@ pub fn router(site: Site) -> Router {
 
 struct PageRequest {
     call: Call,
-    /// Closes when the browser has left. Leptos runs loaders as tasks of their own, which would otherwise go on.
-    wanted: watch::Receiver<()>,
+    /// Cancelled when the browser has left. Leptos runs loaders as tasks of their own, which would otherwise go on.
+    browser_left: CancellationToken,
 }
 
 impl Backend for PageRequest {
     fn run(&self, operation: &'static str, input: Erased) -> BoxFuture<'_, ApiResult<Erased>> {
-        let mut wanted = self.wanted.clone();
         Box::pin(async move {
             tokio::select! {
                 reply = run_for_page(&self.call, operation, input) => reply,
-                _ = wanted.changed() => Err(ErrorCode::Unavailable.because("The browser has left")),
+                () = self.browser_left.cancelled() => Err(ErrorCode::Unavailable.because("The browser has left")),
             }
         })
     }
@@ -57,54 +56,67 @@ async fn respond(State(site): State<Site>, request: Request) -> Response {
         Ok(turn) => turn,
         Err(error) => return error_response(&error),
     };
-    let next: String =
-        url::form_urlencoded::byte_serialize(request.uri.to_string().as_bytes()).collect();
-    let nonce = Arc::new(OnceLock::new());
-    let (_still_wanted, wanted) = watch::channel(());
-    let render = {
-        let backend: Arc<dyn Backend> = Arc::new(PageRequest {
-            call: call.clone(),
-            wanted,
-        });
-        let nonce = nonce.clone();
-        let document = move || {
-            nonce.get_or_init(|| {
-                use_nonce()
-                    .map(|nonce| nonce.to_string())
-                    .unwrap_or_default()
-            });
-            foldback_ui::document(
-                LeptosOptions::builder()
-                    .output_name("foldback")
-                    .site_pkg_dir(&**assets::PACKAGE)
-                    .build(),
-            )
-        };
-        leptos_axum::render_app_async_with_context(
-            move || provide_context(backend.clone()),
-            document,
-        )
-    };
-    let mut response = render(Request::from_parts(request, body)).await;
-    match call
+    let address = request.uri.to_string();
+    let (mut response, nonce) = render(&call, Request::from_parts(request, body)).await;
+    let status = call
         .status()
-        .and_then(|status| StatusCode::from_u16(status).ok())
-    {
+        .and_then(|status| StatusCode::from_u16(status).ok());
+    match status {
         Some(StatusCode::UNAUTHORIZED) if !call.has_key() => {
-            response = Redirect::to(&format!("/sign-in?next={next}")).into_response();
+            response = redirect_to_sign_in(&address)
         }
         Some(status) => *response.status_mut() = status,
         None => {}
     }
+    add_page_headers(&mut response, &nonce);
+    response
+}
+
+/// Returns the page, and the nonce that its inline scripts carry.
+async fn render(call: &Call, request: Request) -> (Response, String) {
+    // This future is dropped when the browser leaves, and the guard with it.
+    let browser_left = CancellationToken::new();
+    let _guard = browser_left.clone().drop_guard();
+    let backend: Arc<dyn Backend> = Arc::new(PageRequest {
+        call: call.clone(),
+        browser_left,
+    });
+    let provide_backend = move || provide_context(backend.clone());
+
+    // Leptos makes the nonce, and reveals it only while it renders.
+    let nonce = Arc::new(OnceLock::new());
+    let nonce_to_fill = nonce.clone();
+    let document = move || {
+        if let Some(nonce) = use_nonce() {
+            let _ = nonce_to_fill.set(nonce.to_string());
+        }
+        foldback_ui::document(leptos_options())
+    };
+    let handler = leptos_axum::render_app_async_with_context(provide_backend, document);
+    let response = handler(request).await;
+    (response, nonce.get().cloned().unwrap_or_default())
+}
+
+fn leptos_options() -> LeptosOptions {
+    LeptosOptions::builder()
+        .output_name("foldback")
+        .site_pkg_dir(assets::PACKAGE.as_str())
+        .build()
+}
+
+fn redirect_to_sign_in(return_address: &str) -> Response {
+    let next: String = url::form_urlencoded::byte_serialize(return_address.as_bytes()).collect();
+    Redirect::to(&format!("/sign-in?next={next}")).into_response()
+}
+
+fn add_page_headers(response: &mut Response, nonce: &str) {
     let policy = format!(
-        "default-src 'self'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{}'; img-src 'self' data:; \
-         base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
-        nonce.get().map_or("", String::as_str),
+        "default-src 'self'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{nonce}'; img-src 'self' data:; \
+         base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     );
     let headers = response.headers_mut();
-    headers.extend(
-        HeaderValue::try_from(policy).map(|policy| (header::CONTENT_SECURITY_POLICY, policy)),
-    );
+    if let Ok(policy) = HeaderValue::try_from(policy) {
+        headers.insert(header::CONTENT_SECURITY_POLICY, policy);
+    }
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    response
 }

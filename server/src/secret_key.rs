@@ -6,8 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
-use foldback_service::Service;
-use foldback_service::agents::{SecretKey, adopt_secret_key};
+use foldback_service::{SecretKey, Service, adopt_secret_key};
 
 use crate::database::Storage;
 
@@ -37,24 +36,26 @@ impl KeySource {
 
     pub fn existing_key(&self, storage: &Storage) -> anyhow::Result<Option<SecretKey>> {
         let exists = self.given()?.is_some() || storage.data_dir()?.join(KEY_FILE).exists();
-        exists.then(|| self.key(storage)).transpose()
+        if !exists {
+            return Ok(None);
+        }
+        self.key(storage).map(Some)
     }
 
     /// Parsed here, because clap would print a mistyped key.
     fn given(&self) -> anyhow::Result<Option<SecretKey>> {
-        let text = self
-            .secret_key
-            .as_deref()
-            .filter(|text| !text.trim().is_empty());
-        text.map(|text| {
-            text.parse()
-                .map_err(|problem| anyhow!("--secret-key: {problem}"))
-        })
-        .transpose()
+        let text = self.secret_key.as_deref().unwrap_or_default();
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
+        let key = text
+            .parse()
+            .map_err(|problem| anyhow!("--secret-key: {problem}"))?;
+        Ok(Some(key))
     }
 }
 
-/// With `abandon`, it lets go of secrets that another key encrypted.
+/// With `abandon`, it gives up the secrets that another key encrypted.
 pub async fn check_key(service: &Service, abandon: bool) -> anyhow::Result<()> {
     let remedy = "Restore secret.key or FOLDBACK_SECRET_KEY, or serve once with --abandon-secrets.";
     adopt_secret_key(service, abandon)
@@ -70,7 +71,8 @@ fn read_or_create(path: &Path) -> anyhow::Result<SecretKey> {
         .open(path)?;
     file.lock()?;
     if file.metadata()?.len() == 0 {
-        file.write_all(format!("{}\n", SecretKey::generate()?.to_hex()).as_bytes())?;
+        let line = format!("{}\n", SecretKey::generate()?.to_hex());
+        file.write_all(line.as_bytes())?;
         file.sync_all()?;
     }
     fs::read_to_string(path)?

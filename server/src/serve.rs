@@ -10,23 +10,23 @@ use axum::http::{HeaderValue, header};
 use axum::serve::ListenerExt;
 use clap::builder::BoolishValueParser;
 use foldback_http::{Site, router};
-use foldback_model::PrivacyMode;
-use foldback_service::runs::{LaunchPolicy, SandboxState};
-use foldback_service::{Service, accounts};
-use tokio::sync::oneshot;
+use foldback_model::companies::PrivacyMode;
+use foldback_service::{LaunchPolicy, SandboxState, Service, accounts, agents};
+use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::addresses::{self, parse_origin};
-use crate::courier::Courier;
 use crate::database::{Database, Storage};
 use crate::inspection::InspectionFlags;
+use crate::jobs::{self, JobSettings};
 use crate::limits::Limits;
 use crate::postgres::Purpose;
-use crate::runner::{Launcher, Runner, RunnerFlags, RunnerSettings};
+use crate::runner::{Launcher, RunnerFlags, RunnerSettings};
 use crate::sandbox::SandboxFlags;
 use crate::secret_key::{KeySource, check_key};
-use crate::sweeper::Sweeper;
-use crate::{audit, demo, observe, pages, signals};
+use crate::{demo, observe, pages, signals};
 
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -59,7 +59,7 @@ pub struct Serve {
         default_value = "enforce",
         value_name = "MODE"
     )]
-    #[arg(value_parser = |mode: &str| mode.parse::<PrivacyMode>().map_err(|problem| format!("PAPERCLIP_ISSUE_PRIVACY_MODE {problem}")))]
+    #[arg(value_parser = parse_privacy_mode)]
     privacy_mode: PrivacyMode,
     /// Start although the stored secrets were encrypted with another key; they must then be entered again
     #[arg(long, env = "FOLDBACK_ABANDON_SECRETS", value_parser = BoolishValueParser::new())]
@@ -78,6 +78,11 @@ pub struct Serve {
     sandbox: SandboxFlags,
     #[command(flatten)]
     inspection: InspectionFlags,
+}
+
+fn parse_privacy_mode(text: &str) -> Result<PrivacyMode, String> {
+    text.parse()
+        .map_err(|problem| format!("PAPERCLIP_ISSUE_PRIVACY_MODE {problem}"))
 }
 
 /// The API, the pages and their assets.
@@ -114,14 +119,7 @@ impl Serve {
         settings.files = storage.files()?;
         let data_dir = std::path::absolute(storage.data_dir()?)?;
         settings.workspaces = data_dir.join("workspaces");
-        settings.launch = self.runs.policy();
-        if self.demo {
-            let line = vec![
-                std::env::current_exe()?.display().to_string(),
-                "demo-agent".into(),
-            ];
-            settings.launch.commands.insert(demo::COMMAND.into(), line);
-        }
+        settings.launch = self.launch_policy()?;
         let launcher = Launcher {
             supervisor: std::env::current_exe()?,
             sandbox: self.sandbox.sandbox(storage)?,
@@ -141,7 +139,18 @@ impl Serve {
         }
         let mut database = storage.open(Purpose::Server, settings).await?;
         let served = self.serve(&mut database, data_dir, launcher, stop).await;
-        served.and(database.close().await)
+        let closed = database.close().await;
+        served.and(closed)
+    }
+
+    fn launch_policy(&self) -> anyhow::Result<LaunchPolicy> {
+        let mut policy = self.runs.policy();
+        if self.demo {
+            let program = std::env::current_exe()?.display().to_string();
+            let command = vec![program, "demo-agent".into()];
+            policy.commands.insert(demo::COMMAND.into(), command);
+        }
+        Ok(policy)
     }
 
     async fn serve(
@@ -151,60 +160,53 @@ impl Serve {
         launcher: Launcher,
         stop: impl Future<Output = ()>,
     ) -> anyhow::Result<()> {
-        check_key(&database.service, self.abandon_secrets).await?;
-        foldback_service::agents::encrypt_named_secrets(&database.service).await?;
-        let mut site = Site::new(database.service.clone());
-        site.permits = self.inspection.permits()?;
+        let service = database.service.clone();
+        check_key(&service, self.abandon_secrets).await?;
+        agents::encrypt_named_secrets(&service).await?;
+        let site = self.site(&service)?;
         let listener = addresses::listen(&self.listen).await?;
-        let url = self
-            .public_url
-            .clone()
-            .unwrap_or(format!("http://{}", listener.local_addr()?));
-        if let Some(address) = &self.metrics_listen {
-            observe::serve_metrics(address, database.service.clone()).await?;
-        }
-        self.greet(&database.service, &url).await?;
+        let address = listener.local_addr()?;
+        let public_url = match &self.public_url {
+            Some(url) => url.clone(),
+            None => format!("http://{address}"),
+        };
+        let metrics = match &self.metrics_listen {
+            Some(address) => Some(observe::serve_metrics(address, service.clone()).await?),
+            None => None,
+        };
+        self.greet(&service, &public_url).await?;
 
         let runs = RunnerSettings {
-            public_url: url.clone(),
-            local_url: addresses::local_url(listener.local_addr()?),
+            public_url: public_url.clone(),
+            local_url: addresses::local_url(address),
             max_runs: self.runs.max_runs,
             launcher,
         };
-        let runner = Runner::start(database.service.clone(), runs);
-        let courier = Courier::start(database.service.clone(), &url);
-        (site.public_origin, site.behind_proxy) =
-            (self.public_url.map(Into::into), self.behind_proxy);
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let (drain, draining) = oneshot::channel::<()>();
-        let server = axum::serve(
-            listener,
-            app(site).into_make_service_with_connect_info::<SocketAddr>(),
-        );
-        let server = tokio::spawn(
-            server
-                .with_graceful_shutdown(async { drop(draining.await) })
-                .into_future(),
-        );
-        let sweeper = Sweeper {
-            service: database.service.clone(),
+        let job_settings = JobSettings {
+            runs,
+            public_url,
             data_dir,
             run_log_days: self.run_log_days,
+            metrics,
         };
-        let sweeper = tokio::spawn(sweeper.keep_sweeping());
-        let chainer = tokio::spawn(audit::keep_chaining(database.service.clone()));
+        let jobs = jobs::start_all(service, job_settings);
+        let server = HttpServer::start(listener, site);
         let outcome = tokio::select! {
             () = stop => Ok(()),
             error = database.supervise() => Err(error),
         };
-        runner.stop().await;
-        drop((drain, courier));
-        sweeper.abort();
-        chainer.abort();
-        if tokio::time::timeout(DRAIN_TIMEOUT, server).await.is_err() {
-            tracing::warn!("stopping with requests unfinished");
-        }
+        // The jobs stop first, because an agent that is being stopped may still call the API.
+        jobs.stop().await;
+        server.stop().await;
         outcome
+    }
+
+    fn site(&self, service: &Service) -> anyhow::Result<Site> {
+        let mut site = Site::new(service.clone());
+        site.permits = self.inspection.permits()?;
+        site.public_origin = self.public_url.clone().map(Into::into);
+        site.behind_proxy = self.behind_proxy;
+        Ok(site)
     }
 
     async fn greet(&self, service: &Service, url: &str) -> anyhow::Result<()> {
@@ -216,5 +218,33 @@ impl Serve {
         }
         println!("Foldback is ready at {url}");
         Ok(())
+    }
+}
+
+struct HttpServer {
+    drain: CancellationToken,
+    task: JoinHandle<std::io::Result<()>>,
+}
+
+impl HttpServer {
+    fn start(listener: TcpListener, site: Site) -> Self {
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let service = app(site).into_make_service_with_connect_info::<SocketAddr>();
+        let drain = CancellationToken::new();
+        let draining = drain.clone().cancelled_owned();
+        let server = axum::serve(listener, service).with_graceful_shutdown(draining);
+        let task = tokio::spawn(server.into_future());
+        Self { drain, task }
+    }
+
+    /// Takes no more connections, and waits for the requests under way.
+    async fn stop(self) {
+        self.drain.cancel();
+        if tokio::time::timeout(DRAIN_TIMEOUT, self.task)
+            .await
+            .is_err()
+        {
+            tracing::warn!("stopping with requests unfinished");
+        }
     }
 }

@@ -7,7 +7,10 @@ pub fn stop_request() -> std::io::Result<impl Future<Output = ()>> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
     })
 }
 
@@ -16,5 +19,8 @@ pub async fn unless<T>(
     stop: impl Future,
     work: impl Future<Output = anyhow::Result<T>>,
 ) -> anyhow::Result<T> {
-    tokio::select! { outcome = work => outcome, _ = stop => Err(anyhow::anyhow!("interrupted")) }
+    tokio::select! {
+        outcome = work => outcome,
+        _ = stop => Err(anyhow::anyhow!("interrupted")),
+    }
 }

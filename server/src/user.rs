@@ -4,7 +4,8 @@ use std::io::stdin;
 
 use anyhow::{Context, anyhow};
 use clap::builder::BoolishValueParser;
-use foldback_model::{Email, Name, NewPassword, Role};
+use foldback_model::companies::Role;
+use foldback_model::{Email, Name, NewPassword};
 use foldback_service::{Settings, accounts};
 
 use crate::addresses::LinkOrigin;
@@ -45,7 +46,11 @@ impl AddUser {
             vouch,
             json,
         } = self;
-        let password = password_stdin.then(read_password).transpose()?;
+        let password = if password_stdin {
+            Some(read_password()?)
+        } else {
+            None
+        };
         let database = storage.open(Purpose::Command, Settings::default()).await?;
         let request = accounts::AddUser {
             email: email.clone(),
@@ -74,12 +79,12 @@ impl AddUser {
 }
 
 fn read_password() -> anyhow::Result<NewPassword> {
-    let line = stdin()
-        .lines()
-        .next()
-        .transpose()
-        .context("cannot read the password")?
-        .unwrap_or_default();
+    let mut lines = stdin().lines();
+    let line = match lines.next() {
+        Some(line) => line.context("cannot read the password")?,
+        None => String::new(),
+    };
+    // Some shells begin what they pipe with a byte order mark.
     line.trim_start_matches('\u{feff}')
         .parse()
         .map_err(|problem| anyhow!("the password {problem}"))

@@ -11,28 +11,26 @@ use foldback_testkit::*;
 
 /// The method, path and body of each example.
 fn requests(skill: &str) -> Vec<(&str, &str, &str)> {
-    let blocks = skill
-        .split("```http\n")
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap());
-    blocks
-        .map(|block| block.split_once('\n').unwrap())
-        .map(|(line, body)| (line.split_once(' ').unwrap(), body))
-        .map(|((method, path), body)| (method, path, body))
-        .collect()
+    let mut requests = Vec::new();
+    for rest in skill.split("```http\n").skip(1) {
+        let block = rest.split("```").next().unwrap();
+        let (first_line, body) = block.split_once('\n').unwrap();
+        let (method, path) = first_line.split_once(' ').unwrap();
+        requests.push((method, path, body));
+    }
+    requests
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn following_the_hiring_skill_ends_in_a_comment_whose_links_open(pool: PgPool) {
     let acme = App::serving(pool, foldback::app).company("Acme").await;
-    let ceo = acme
-        .owner
-        .agent_acting_for_me(&acme.hire(json!({ "name": "Atlas", "role": "ceo" })).await)
-        .await;
+    let ceo_id = acme.hire(json!({ "name": "Atlas", "role": "ceo" })).await;
+    let ceo = acme.owner.agent_acting_for_me(&ceo_id).await;
     let task = acme
         .owner
         .task(json!({ "title": "Find a release tester", "assigneeAgentId": ceo.id }))
         .await;
+
     let index = ceo.get("skills/index").await.is(200);
     assert_eq!(
         index["skills"].each("name"),
@@ -40,15 +38,20 @@ async fn following_the_hiring_skill_ends_in_a_comment_whose_links_open(pool: PgP
     );
     let skill = ceo.get(index["skills"][1]["path"].text()).await.text;
 
+    // The examples hold placeholders such as `{agentId}`, which earlier replies fill in.
     let mut known = HashMap::from([("issueId", task)]);
     for (method, path, body) in requests(&skill) {
         let fill = |text: &str| {
-            known.iter().fold(text.to_owned(), |text, (name, value)| {
-                text.replace(&format!("{{{name}}}"), value)
-            })
+            let mut filled = text.to_owned();
+            for (name, value) in &known {
+                filled = filled.replace(&format!("{{{name}}}"), value);
+            }
+            filled
         };
         let reply = ceo.send(method, &fill(path), fill(body)).await;
-        let reply = reply.is(if method == "POST" { 201 } else { 200 });
+        let expected_status = if method == "POST" { 201 } else { 200 };
+        let reply = reply.is(expected_status);
+
         for (name, pointer) in [
             ("yourId", "/id"),
             ("companyId", "/companyId"),
@@ -61,18 +64,13 @@ async fn following_the_hiring_skill_ends_in_a_comment_whose_links_open(pool: PgP
         }
     }
 
-    let comment = &acme
-        .owner
-        .get("issues/ACM-1/comments?html=true")
-        .await
-        .is(200)[0];
-    let html = comment["bodyHtml"].text();
-    assert!(
-        ["Summary", "Actions", "Next"]
-            .iter()
-            .all(|heading| html.contains(&format!("<h2>{heading}</h2>"))),
-        "{html}"
-    );
+    let comments = acme.owner.get("issues/ACM-1/comments?html=true").await;
+    let comments = comments.is(200);
+    let html = comments[0]["bodyHtml"].text();
+    for heading in ["Summary", "Actions", "Next"] {
+        assert!(html.contains(&format!("<h2>{heading}</h2>")), "{html}");
+    }
+
     let links: Vec<_> = html
         .split("href=\"")
         .skip(1)
@@ -85,21 +83,22 @@ async fn following_the_hiring_skill_ends_in_a_comment_whose_links_open(pool: PgP
             format!("/approvals/{}", known["approvalId"])
         ]
     );
-    for (path, shows) in [
+
+    for (path, expected_text) in [
         (links[0], "Awaiting approval"),
         (links[1], "href=\"/issues/ACM-1\""),
         ("/issues/ACM-1", "Hire Quill"),
     ] {
         let page = acme.owner.get(path).await;
-        assert!(
-            page.status == 200 && page.text.contains("Quill") && page.text.contains(shows),
-            "{path}"
-        );
+        assert!(page.status == 200, "{path}");
+        assert!(page.text.contains("Quill"), "{path}");
+        assert!(page.text.contains(expected_text), "{path}");
     }
 }
 
 #[test]
 fn every_route_that_a_skill_names_exists() {
+    // A path's segments, without its query, the punctuation after it or its placeholders' names.
     let shape = |path: &str| -> Vec<String> {
         let path = path
             .split(['?', '`'])
@@ -123,10 +122,11 @@ fn every_route_that_a_skill_names_exists() {
         .chain(documents().iter().map(|document| ("GET", document.path)))
         .map(|(method, path)| (method, shape(path)))
         .collect();
-    for skill in documents()
+
+    let skills = documents()
         .iter()
-        .filter(|document| document.content_type.starts_with("text/markdown"))
-    {
+        .filter(|document| document.content_type.starts_with("text/markdown"));
+    for skill in skills {
         let words: Vec<_> = skill
             .body
             .split_whitespace()
@@ -139,6 +139,7 @@ fn every_route_that_a_skill_names_exists() {
                     && pair[1].starts_with("/api/")
             })
             .collect();
+
         assert!(!named.is_empty(), "{} names no route", skill.path);
         for pair in named {
             assert!(

@@ -1,13 +1,15 @@
 //! What the operation table means to the UI.
 
-/// Each row names a function of the service, and gives its REST method, path and success status.
-/// Here it becomes a server function of the same name.
+/// Makes a server function of each row, with the name of the row's function in the service.
 macro_rules! operations {
     ($(
-        $(#[doc = $doc:literal])+
-        $method:ident $path:literal $status:literal
-            $subject:ident::$name:ident($input:ident) -> $output:ty;
-    )+) => { pastey::paste! {$(
+        tag $tag:literal:
+        $(
+            $(#[doc = $doc:literal])+
+            $method:ident $path:literal $status:literal
+                $subject:ident::$name:ident($input:ty) -> $output:ty $(, $flag:ident)*;
+        )+
+    )+) => { pastey::paste! {$($(
         $(#[doc = $doc])+
         #[leptos::server(
             name = [<$name:camel Fn>],
@@ -20,7 +22,7 @@ macro_rules! operations {
         ) -> Result<$output, foldback_model::ApiError> {
             $crate::backend::call(stringify!($name), Box::new(input)).await
         }
-    )+}};
+    )+)+}};
 }
 
 /// Names the files of rows.

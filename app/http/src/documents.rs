@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::openapi;
 
@@ -32,27 +32,38 @@ pub struct Document {
 
 pub fn documents() -> &'static [Document] {
     static ALL: LazyLock<Vec<Document>> = LazyLock::new(|| {
-        let skill = |(path, _): &(&str, _)| {
-            Some(
-                json!({ "name": path.strip_prefix("/api/skills/").filter(|name| !name.contains('/'))?, "path": path }),
-            )
-        };
-        let index = json!({ "skills": Vec::from_iter(SKILL_FILES.iter().filter_map(skill)) });
-        let generated = [
-            ("/api/openapi.json", openapi::document()),
-            ("/api/skills/index", index),
+        let mut all = vec![
+            generated("/api/openapi.json", openapi::document()),
+            generated("/api/skills/index", skill_index()),
         ];
-        let generated = generated.map(|(path, body)| Document {
-            path,
-            content_type: JSON,
-            body: body.to_string(),
-        });
-        let written = SKILL_FILES.map(|(path, body)| Document {
-            path,
-            content_type: MARKDOWN,
-            body: body.into(),
-        });
-        generated.into_iter().chain(written).collect()
+        for (path, text) in SKILL_FILES {
+            all.push(Document {
+                path,
+                content_type: MARKDOWN,
+                body: text.into(),
+            });
+        }
+        all
     });
     &ALL
+}
+
+fn generated(path: &'static str, body: Value) -> Document {
+    Document {
+        path,
+        content_type: JSON,
+        body: body.to_string(),
+    }
+}
+
+/// Lists each skill, and not the files under it.
+fn skill_index() -> Value {
+    let mut skills = Vec::new();
+    for (path, _) in SKILL_FILES {
+        let name = path.trim_start_matches("/api/skills/");
+        if !name.contains('/') {
+            skills.push(json!({ "name": name, "path": path }));
+        }
+    }
+    json!({ "skills": skills })
 }

@@ -4,22 +4,27 @@
 mod table;
 
 mod call;
+mod credential;
 mod decode;
 mod documents;
 mod openapi;
 mod operation;
 mod outcome;
+mod paperclip;
 mod principal;
+mod route;
 mod router;
 #[path = "../../api/src/operations/mod.rs"]
 mod rows;
+mod site;
 mod streams;
-mod turns;
 
-pub use call::{Call, Site};
-pub use decode::IGNORED_FIELDS;
+pub use call::Call;
 pub use documents::{Document, documents};
-pub use operation::{Operation, Route, Transport, operations, run_for_page};
+pub use operation::{Operation, Transport, operations, run_for_page};
+pub use paperclip::IGNORED_FIELDS;
 pub use principal::Gate;
+pub use route::{Audience, Flags, Route};
 pub use router::{error_response, router};
+pub use site::Site;
 pub use streams::{PERMIT_HEADER, Permits, streams, tools};

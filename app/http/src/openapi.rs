@@ -1,12 +1,13 @@
 //! The OpenAPI document, made from the operation table.
 
 use axum::http::Method;
-use foldback_model::{ApiError, InspectionQuery, JsonObject};
+use foldback_model::oversight::InspectionQuery;
+use foldback_model::{ApiError, JsonObject};
 use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::{Gate, Operation, PERMIT_HEADER, Transport, operations, streams};
+use super::{Audience, Gate, Operation, PERMIT_HEADER, Transport, operations, streams};
 
 pub(super) fn document() -> Value {
     let settings = SchemaSettings::draft2020_12()
@@ -14,8 +15,9 @@ pub(super) fn document() -> Value {
     let mut generator = settings.for_serialize().into_generator();
     let mut paths = json!({});
     for operation in operations().iter().chain(streams()) {
-        paths[operation.route.path][operation.route.method.as_str().to_lowercase()] =
-            describe(operation, &mut generator);
+        let route = &operation.route;
+        let method = route.method.as_str().to_lowercase();
+        paths[route.path][method] = describe(operation, &mut generator);
     }
     json!({
         "openapi": "3.1.0",
@@ -38,81 +40,117 @@ pub(super) fn document() -> Value {
     })
 }
 
+fn json_content(schema: Value) -> Value {
+    json!({ "application/json": { "schema": schema } })
+}
+
 fn describe(operation: &Operation, generator: &mut SchemaGenerator) -> Value {
     let route = &operation.route;
-    let content = |schema: Value| json!({ "application/json": { "schema": schema } });
-    let success = json!({ "description": "Success", "content": content((operation.output)(generator).to_value()) });
-    let failure = json!({ "description": "Failure", "content": content(generator.subschema_for::<ApiError>().to_value()) });
     let mut described = json!({
         "operationId": route.name,
         "summary": route.doc.trim(),
-        "tags": [route.subject],
-        "responses": { route.status.to_string(): success, "default": failure },
+        "tags": [route.tag],
+        "responses": responses(operation, generator),
     });
-    if route.status == 201
-        && ["idempotencyKey", "subjectId", "baseRevisionId"]
-            .iter()
-            .any(|name| operation.field(name).is_some())
-    {
-        described["responses"]["200"] =
-            json!({ "description": "It existed already", "content": success["content"] });
+    if route.flags.audience == Audience::Internal {
+        described["x-internal"] = true.into();
     }
     match route.gate {
         Gate::Public => described["security"] = json!([]),
         Gate::Plugin => described["security"] = json!([{ "plugin": [] }]),
         Gate::Member => {}
     }
+    add_input(&mut described, operation);
+    add_transport(&mut described, operation.transport, generator);
+    described
+}
 
-    let has_body = ![Method::GET, Method::DELETE].contains(&route.method);
-    let is_required = |name: &str| {
-        operation.input["required"]
-            .as_array()
-            .is_some_and(|names| names.contains(&name.into()))
-            && (route.gate, name) != (Gate::Plugin, "companyId")
-    };
+fn responses(operation: &Operation, generator: &mut SchemaGenerator) -> Value {
+    let status = operation.route.status;
+    let reply = json_content((operation.output)(generator).to_value());
+    let error = json_content(generator.subschema_for::<ApiError>().to_value());
+    let mut responses = json!({
+        status.to_string(): { "description": "Success", "content": reply },
+        "default": { "description": "Failure", "content": error },
+    });
+    let can_be_repeated = ["idempotencyKey", "subjectId", "baseRevisionId"]
+        .iter()
+        .any(|name| operation.field(name).is_some());
+    if status == 201 && can_be_repeated {
+        responses["200"] = json!({ "description": "It existed already", "content": reply });
+    }
+    responses
+}
+
+/// Divides the input's fields between the path, the query and the body.
+fn add_input(described: &mut Value, operation: &Operation) {
+    let has_body = ![Method::GET, Method::DELETE].contains(&operation.route.method);
+    let fields = operation.input["properties"].as_object();
     let mut parameters = Vec::new();
     let mut body = JsonObject::new();
-    for (name, schema) in operation.input["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-    {
+    for (name, schema) in fields.into_iter().flatten() {
         let in_path = operation
             .path_parameters()
             .any(|parameter| parameter == name);
         if in_path || !has_body || name == "companyId" {
-            let place = if in_path { "path" } else { "query" };
-            parameters.push(json!({ "name": name, "in": place, "required": is_required(name), "schema": schema }));
+            parameters.push(json!({
+                "name": name,
+                "in": if in_path { "path" } else { "query" },
+                "required": is_required(operation, name),
+                "schema": schema,
+            }));
         } else {
             body.insert(name.clone(), schema.clone());
         }
     }
     described["parameters"] = parameters.into();
     if has_body {
-        let required: Vec<_> = body.keys().filter(|name| is_required(name)).collect();
-        let schema = json!({ "type": "object", "properties": body, "required": required, "additionalProperties": false });
+        let required: Vec<_> = body
+            .keys()
+            .filter(|name| is_required(operation, name))
+            .collect();
+        let schema = json!({
+            "type": "object",
+            "properties": body,
+            "required": required,
+            "additionalProperties": false,
+        });
         described["requestBody"] =
-            json!({ "required": !required.is_empty(), "content": content(schema) });
+            json!({ "required": !required.is_empty(), "content": json_content(schema) });
     }
+}
+
+fn is_required(operation: &Operation, name: &str) -> bool {
+    // A plugin has only one company.
+    if operation.route.gate == Gate::Plugin && name == "companyId" {
+        return false;
+    }
+    let required = operation.input["required"].as_array();
+    required.is_some_and(|names| names.contains(&name.into()))
+}
+
+/// Puts right what differs for a route that is not JSON both ways.
+fn add_transport(described: &mut Value, transport: Transport, generator: &mut SchemaGenerator) {
     let bytes = json!({ "type": "string", "contentMediaType": "application/octet-stream" });
-    match operation.transport {
+    let required_body = |content: Value| json!({ "required": true, "content": content });
+    match transport {
         Transport::Upload => {
             let form =
                 json!({ "type": "object", "properties": { "file": bytes }, "required": ["file"] });
-            described["requestBody"] = json!({ "required": true, "content": { "multipart/form-data": { "schema": form } } });
+            described["requestBody"] =
+                required_body(json!({ "multipart/form-data": { "schema": form } }));
         }
         Transport::Download => {
-            described["responses"]["200"]["content"] = json!({ "*/*": { "schema": bytes } })
+            described["responses"]["200"]["content"] = json!({ "*/*": { "schema": bytes } });
         }
         Transport::Mcp => {
-            described["requestBody"] =
-                json!({ "required": true, "content": content(json!({ "type": "object" })) })
+            described["requestBody"] = required_body(json_content(json!({ "type": "object" })));
         }
         Transport::Inspection => {
+            let query = generator.subschema_for::<InspectionQuery>().to_value();
             described["security"] = json!([{ "permit": [] }]);
-            described["requestBody"] = json!({ "required": true, "content": content(generator.subschema_for::<InspectionQuery>().to_value()) });
+            described["requestBody"] = required_body(json_content(query));
         }
         Transport::Json | Transport::Socket => {}
     }
-    described
 }

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use axum::extract::Request;
-use axum::http::Method;
 use axum::response::Response;
 use foldback_model::{ApiError, ApiResult, JsonObject, decode, json_bytes};
 use futures::future::BoxFuture;
@@ -15,7 +14,7 @@ use serde_json::Value;
 
 use crate::router::json;
 use crate::table::{Erased, Row, SchemaOf};
-use crate::{Call, Gate, rows};
+use crate::{Call, Route, rows};
 
 type Responding = BoxFuture<'static, ApiResult<Response>>;
 type Handler = Box<dyn Fn(Call, JsonObject, Request) -> ApiResult<Responding> + Send + Sync>;
@@ -29,18 +28,6 @@ pub enum Transport {
     Socket,
     Mcp,
     Inspection,
-}
-
-#[derive(Clone)]
-pub struct Route {
-    /// The server function's name, and the `operationId`.
-    pub name: &'static str,
-    pub subject: &'static str,
-    pub doc: &'static str,
-    pub method: Method,
-    pub path: &'static str,
-    pub status: u16,
-    pub gate: Gate,
 }
 
 pub struct Operation {
@@ -123,10 +110,8 @@ impl Operation {
     }
 
     pub fn path_parameters(&self) -> impl Iterator<Item = &'static str> {
-        self.route
-            .path
-            .split('/')
-            .filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'))
+        let segments = self.route.path.split('/');
+        segments.filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'))
     }
 
     /// The schema of one input field.

@@ -1,6 +1,6 @@
 //! Turns what a service function returns into a body, a status and headers.
 
-use foldback_model::NewChallenge;
+use foldback_model::accounts::NewChallenge;
 use foldback_service::accounts::{Unaddressed, WithSession};
 use foldback_service::{Created, Page};
 

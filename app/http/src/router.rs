@@ -3,27 +3,19 @@
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, StatusCode, Uri, header};
+use axum::http::{HeaderName, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, any, get, on, post};
 use foldback_model::{ApiError, ApiResult, ErrorCode};
 
-use super::{
-    Call, Gate, Operation, Site, Transport, decode, documents, operations, streams, turns,
-};
+use super::{Call, Gate, Operation, Site, Transport, decode, documents, operations, streams};
 
 pub fn router(site: Site) -> Router {
     let mut router = Router::new();
     for document in documents() {
-        router = router.route(
-            document.path,
-            get(async || {
-                (
-                    [(header::CONTENT_TYPE, document.content_type)],
-                    &*document.body,
-                )
-            }),
-        );
+        let headers = [(header::CONTENT_TYPE, document.content_type)];
+        let send = move || async move { (headers, document.body.as_str()) };
+        router = router.route(document.path, get(send));
     }
     for operation in operations().iter().chain(streams()) {
         let handler = move |State(site): State<Site>, request: Request| async move {
@@ -49,45 +41,47 @@ pub fn router(site: Site) -> Router {
 }
 
 async fn handle(operation: &Operation, site: Site, request: Request) -> ApiResult<Response> {
+    let route = &operation.route;
+    let is_json = operation.transport == Transport::Json;
     let (mut request, mut body) = request.into_parts();
     let call = Call::new(&site, &request);
-    // Before the input is read, so that a stranger learns nothing and costs little.
-    let turn = call.turn(turns::kind_of(&operation.route)).await?;
-    let admission = call.admit(operation.route.gate);
-    site.service.in_time(admission).await?;
+
+    // The caller is checked before the input is read, so that a stranger learns nothing and costs little.
+    let turn = call.turn(route.request_kind()).await?;
+    site.service.in_time(call.admit(route.gate)).await?;
     // A transfer goes at its client's pace, and a heavy request has a line of its own.
-    if operation.transport != Transport::Json || turns::is_heavy(&operation.route) {
+    if !is_json || route.flags.heavy.is_some() {
         drop(turn);
     }
-    call.check_origin(&site, &request, operation.route.gate == Gate::Public)?;
-    let json_body = if operation.transport == Transport::Json {
+    call.check_origin(&site, &request, route.gate)?;
+
+    let json_body = if is_json {
         std::mem::take(&mut body)
     } else {
         Body::empty()
     };
     let mut fields = decode::fields(operation, &mut request, json_body).await?;
-    if operation.route.gate == Gate::Plugin {
-        fields
-            .entry("companyId")
-            .or_insert(call.plugin()?.company_id().to_string().into());
+    if route.gate == Gate::Plugin {
+        let company_id = call.plugin()?.company_id().to_string();
+        fields.entry("companyId").or_insert(company_id.into());
     }
+
     let uri = request.uri.clone();
-    let mut response = operation
-        .run(call.clone(), fields, Request::from_parts(request, body))
-        .await?;
-    let link = call.next_cursor().map(|cursor| next_link(&uri, cursor));
-    for (name, value) in [
-        (header::LINK, link.as_ref()),
-        (header::SET_COOKIE, call.cookie()),
-    ] {
-        if let Some(value) = value {
-            response.headers_mut().insert(
-                name,
-                HeaderValue::try_from(value).map_err(ApiError::internal)?,
-            );
-        }
+    let request = Request::from_parts(request, body);
+    let mut response = operation.run(call.clone(), fields, request).await?;
+    if let Some(cursor) = call.next_cursor() {
+        set_header(&mut response, header::LINK, &next_link(&uri, cursor))?;
+    }
+    if let Some(cookie) = call.cookie() {
+        set_header(&mut response, header::SET_COOKIE, cookie)?;
     }
     Ok(response)
+}
+
+pub(super) fn set_header(response: &mut Response, name: HeaderName, value: &str) -> ApiResult<()> {
+    let value = HeaderValue::try_from(value).map_err(ApiError::internal)?;
+    response.headers_mut().insert(name, value);
+    Ok(())
 }
 
 fn next_link(uri: &Uri, cursor: &str) -> String {
@@ -102,14 +96,11 @@ fn next_link(uri: &Uri, cursor: &str) -> String {
 
 pub fn error_response(error: &ApiError) -> Response {
     let mut response = json(error.status(), serde_json::json!(error).to_string());
-    if let Some(seconds) = error
-        .details
-        .as_ref()
-        .and_then(|details| details["retryAfterSeconds"].as_u64())
+    if let Some(details) = &error.details
+        && let Some(seconds) = details["retryAfterSeconds"].as_u64()
     {
-        response
-            .headers_mut()
-            .insert(header::RETRY_AFTER, seconds.into());
+        let headers = response.headers_mut();
+        headers.insert(header::RETRY_AFTER, seconds.into());
     }
     response
 }
@@ -120,10 +111,6 @@ pub(super) fn json(status: u16, body: impl Into<Body>) -> Response {
         (header::CONTENT_TYPE, "application/json"),
         (header::CACHE_CONTROL, "no-store"),
     ];
-    (
-        status,
-        headers.map(|(name, value)| (name, HeaderValue::from_static(value))),
-        body.into(),
-    )
-        .into_response()
+    let headers = headers.map(|(name, value)| (name, HeaderValue::from_static(value)));
+    (status, headers, body.into()).into_response()
 }

@@ -11,7 +11,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Call, Route, turns};
+use crate::{Call, Route};
 
 /// An input or a reply, of the type that its row names.
 pub type Erased = Box<dyn Any + Send>;
@@ -55,7 +55,7 @@ impl Row {
 
     async fn admit_and_run(&self, call: &Call, input: Erased) -> ApiResult<Box<dyn Reply>> {
         call.admit(self.route.gate).await?;
-        let _turn = turns::heavy_turn(&self.route, call).await?;
+        let _turn = call.heavy_turn(&self.route).await?;
         let reply = (self.run)(call, input).await?;
         call.served(self.route.name, &*reply).await?;
         Ok(reply)
@@ -76,20 +76,24 @@ pub(crate) fn typed<I: Any>(input: Erased) -> ApiResult<I> {
 /// Makes this module's `ROWS`. A row's doc comment is its text in OpenAPI.
 macro_rules! operations {
     ($(
-        $(#[doc = $doc:literal])+
-        $method:ident $path:literal $status:literal
-            $subject:ident::$name:ident($input:ident) -> $output:ty;
+        tag $tag:literal:
+        $(
+            $(#[doc = $doc:literal])+
+            $method:ident $path:literal $status:literal
+                $subject:ident::$name:ident($input:ty) -> $output:ty $(, $flag:ident)*;
+        )+
     )+) => {
-        pub(super) static ROWS: &[$crate::table::Row] = &[$(
+        pub(super) static ROWS: &[$crate::table::Row] = &[$($(
             $crate::table::Row::new::<$input, $output>(
                 $crate::Route {
                     name: stringify!($name),
-                    subject: stringify!($subject),
+                    tag: $tag,
                     doc: concat!($($doc),+),
                     method: axum::http::Method::$method,
                     path: concat!("/api", $path),
                     status: $status,
                     gate: $crate::principal::gate_of(&foldback_service::$subject::$name),
+                    flags: $crate::Flags::NONE$(.$flag())*,
                 },
                 |call, input| Box::pin(async move {
                     let principal = $crate::principal::Principal::of(call)?;
@@ -99,7 +103,7 @@ macro_rules! operations {
                     Ok(Box::new(reply) as Box<dyn $crate::table::Reply>)
                 }),
             ),
-        )+];
+        )+)+];
     };
 }
 

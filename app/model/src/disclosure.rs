@@ -6,7 +6,46 @@ use std::collections::BTreeSet;
 
 use uuid::Uuid;
 
-use crate::*;
+use crate::accounts::{
+    BoardKey, Challenge, Health, Me, NewBoardKey, NewChallenge, Readiness, SignedIn,
+};
+use crate::agents::{
+    Agent, AgentDetail, AgentKey, AgentTrust, ConfigDiff, ConfigRevision, Hire, NewAgentKey,
+    OrgNode,
+};
+use crate::approvals::{Approval, ApprovalComment, ApprovalRevision, LinkedApproval, LinkedIssue};
+use crate::audit::{AuditEvent, AuditHead};
+use crate::companies::{Company, Invitation, InvitationOffer, Members, Membership, NewInvitation};
+use crate::costs::{AgentCost, BudgetIncident, BudgetOverview, CostEvent, CostSummary, IssueCost};
+use crate::files::Attachment;
+use crate::holds::{
+    CreatedTreeHold, HoldMember, PauseHold, TreeHold, TreeIssue, TreePreview, TreeState,
+};
+use crate::issue_views::{Assignment, HeartbeatContext, IssuePageData, Outline, OutlineRow};
+use crate::issues::{
+    AccessGrant, Blocker, Comment, Count, CreatedIssue, DescriptionRevision, Document,
+    DocumentRevision, DocumentSummary, Interaction, Issue, IssueDetail, IssueEdge, Mention,
+    PrivacyConstraints, Related, RelatedWork, Relations, Rendered, Sharing, UpdatedIssue,
+    WorkProduct,
+};
+use crate::messaging::{Channel, ChatIdentity, Delivery, NewReceiver, Receiver};
+use crate::oversight::{
+    AccessChange, AccessEvent, ExplainedReason, Explanation, Orphan, PathStep, ReviewRow,
+};
+use crate::overview::{
+    Activity, Attention, AttentionItem, AttentionSubject, Dashboard, ProjectEntry, SidebarBadges,
+    Workspace,
+};
+use crate::plugin_host::{BlockerEdges, FileContent, OrchestrationSummary, Subtree};
+use crate::plugins::{Plugin, PluginWithToken};
+use crate::projects::{Project, ProjectMember};
+use crate::runs::{
+    ExecutionWorkspace, Log, Run, RunContent, RunEvent, RunIssue, Transcript, Woken,
+    WorkspaceOperation,
+};
+use crate::search::{Extracted, ExtractedIssue, SearchResult, SearchResults};
+use crate::status_cards::{CardDryRun, QueryOutcome, StatusCard};
+use crate::{AgentId, ApprovalId, CardId, Done, IssueId, ProjectId, RunId, ScopeId, WorkspaceId};
 
 /// Ids of tasks, projects, approvals, runs, workspaces, status cards and agents.
 pub type Disclosed = BTreeSet<Uuid>;
@@ -16,11 +55,28 @@ pub trait Discloses {
     fn disclose(&self, work: &mut Disclosed);
 }
 
-impl Discloses for Uuid {
-    fn disclose(&self, work: &mut Disclosed) {
-        work.insert(*self);
-    }
+/// An id stands for the work that it names.
+macro_rules! by_id {
+    ($($id:ty),+) => {$(
+        impl Discloses for $id {
+            fn disclose(&self, work: &mut Disclosed) {
+                work.insert(Uuid::from(*self));
+            }
+        }
+    )+};
 }
+
+by_id!(
+    AgentId,
+    ApprovalId,
+    CardId,
+    IssueId,
+    ProjectId,
+    RunId,
+    ScopeId,
+    Uuid,
+    WorkspaceId
+);
 
 impl<T: Discloses> Discloses for Option<T> {
     fn disclose(&self, work: &mut Disclosed) {
@@ -34,7 +90,7 @@ impl<T: Discloses> Discloses for Vec<T> {
     }
 }
 
-/// Each type discloses what the listed fields do. A field that is an id stands for that work.
+/// Each type discloses what the listed fields do.
 macro_rules! by_fields {
     ($($reply:ty: $($field:ident),+;)+) => {$(
         impl Discloses for $reply {
@@ -162,8 +218,8 @@ impl Discloses for Activity {
 impl Discloses for ConfigRevision {
     fn disclose(&self, work: &mut Disclosed) {
         if self.reason.is_some() {
-            work.extend(self.run_id);
-            work.extend(self.hire_approval_id);
+            self.run_id.disclose(work);
+            self.hire_approval_id.disclose(work);
         }
     }
 }

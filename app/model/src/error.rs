@@ -95,6 +95,11 @@ impl ApiError {
         ErrorCode::Unavailable.because("This took longer than the server allows, and was stopped")
     }
 
+    /// A wait for a lock was given up. Background jobs set such a limit, and come back later.
+    pub fn busy() -> Self {
+        ErrorCode::Unavailable.because("Another change is in the way. Try again shortly.")
+    }
+
     pub fn with_details(self, details: Value) -> Self {
         Self {
             details: Some(Box::new(details)),
@@ -137,6 +142,8 @@ impl FromServerFnError for ApiError {
 
 #[cfg(feature = "server")]
 const QUERY_CANCELED: &str = "57014";
+#[cfg(feature = "server")]
+const LOCK_NOT_AVAILABLE: &str = "55P03";
 
 #[cfg(feature = "server")]
 impl From<sqlx::Error> for ApiError {
@@ -146,6 +153,10 @@ impl From<sqlx::Error> for ApiError {
         if code.as_deref() == Some(QUERY_CANCELED) {
             tracing::error!(%error, "query stopped");
             return Self::too_slow();
+        }
+        if code.as_deref() == Some(LOCK_NOT_AVAILABLE) {
+            tracing::debug!(%error, "gave up waiting for a lock");
+            return Self::busy();
         }
         let out_of_service = match &error {
             sqlx::Error::Io(_)

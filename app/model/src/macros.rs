@@ -62,14 +62,13 @@ pub trait Choice: Copy + PartialEq + Send + Sync + 'static {
 }
 
 pub(crate) fn parse_choice<C: Choice>(text: &str) -> Result<C, String> {
-    C::ALL
-        .iter()
-        .copied()
-        .find(|choice| choice.as_str().eq_ignore_ascii_case(text.trim()))
-        .ok_or_else(|| {
-            let names: Vec<_> = C::ALL.iter().map(|choice| choice.as_str()).collect();
-            format!("must be one of {}", names.join(", "))
-        })
+    for &choice in C::ALL {
+        if choice.as_str().eq_ignore_ascii_case(text.trim()) {
+            return Ok(choice);
+        }
+    }
+    let names: Vec<_> = C::ALL.iter().map(|choice| choice.as_str()).collect();
+    Err(format!("must be one of {}", names.join(", ")))
 }
 
 /// Declares a [`Choice`]; `in "name"` maps it to that PostgreSQL enum.

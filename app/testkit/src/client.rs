@@ -5,8 +5,10 @@ use tower::ServiceExt;
 
 use crate::{App, Json, Reply};
 
-/// One caller. A path that starts with `C` is in their company; one that starts with `/` is taken as it is;
-/// any other is under `/api`.
+/// One caller of the API.
+///
+/// A path that starts with `C` is in their company, so `C/issues` is `/api/companies/ID/issues`.
+/// One that starts with `/` is taken as it is. Any other is under `/api`.
 #[derive(Clone)]
 pub struct Client {
     /// The user's id, or the agent's.
@@ -65,12 +67,8 @@ impl Client {
 
     /// As a browser on our own pages, holding the cookie that this reply set.
     pub fn with_session(&self, reply: &Reply) -> Self {
-        let cookie = reply
-            .header("set-cookie")
-            .unwrap()
-            .split(';')
-            .next()
-            .unwrap();
+        let header = reply.header("set-cookie").unwrap();
+        let cookie = header.split(';').next().unwrap();
         self.with("cookie", cookie)
             .with("origin", "http://foldback.test")
     }
@@ -86,19 +84,17 @@ impl Client {
             ("/", _) => path.into(),
             _ => format!("/api/{path}"),
         };
-        let request = Request::builder().method(method).uri(uri);
-        let request = self.headers.iter().fold(request, |request, (name, value)| {
-            request.header(*name, value.as_bytes())
-        });
-        let (head, body) = self
-            .app
-            .router
-            .clone()
-            .oneshot(request.body(body.into()).unwrap())
-            .await
-            .unwrap()
-            .into_parts();
-        let text = String::from_utf8(to_bytes(body, usize::MAX).await.unwrap().into()).unwrap();
+
+        let mut request = Request::builder().method(method).uri(uri);
+        for (name, value) in &self.headers {
+            request = request.header(*name, value.as_bytes());
+        }
+        let request = request.body(body.into()).unwrap();
+
+        let response = self.app.router.clone().oneshot(request).await.unwrap();
+        let (head, body) = response.into_parts();
+        let bytes = to_bytes(body, usize::MAX).await.unwrap();
+        let text = String::from_utf8(bytes.into()).unwrap();
         Reply {
             status: head.status.as_u16(),
             headers: head.headers,
@@ -128,7 +124,10 @@ impl Client {
 
     pub async fn upload(&self, path: &str, (name, kind): (&str, &str), content: &str) -> Reply {
         let body = format!(
-            "--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\nContent-Type: {kind}\r\n\r\n{content}\r\n--cut--\r\n"
+            "--cut\r\n\
+             Content-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\
+             Content-Type: {kind}\r\n\r\n\
+             {content}\r\n--cut--\r\n"
         );
         self.with("content-type", "multipart/form-data; boundary=cut")
             .send("POST", path, body)
@@ -137,12 +136,8 @@ impl Client {
 
     /// Posts a body that never arrives.
     pub async fn stall(&self, path: &str) -> Reply {
-        self.send(
-            "POST",
-            path,
-            Body::from_stream(futures::stream::pending::<std::io::Result<String>>()),
-        )
-        .await
+        let body = Body::from_stream(futures::stream::pending::<std::io::Result<String>>());
+        self.send("POST", path, body).await
     }
 
     /// Creates a task and returns its id. The title may be left out.
@@ -150,9 +145,8 @@ impl Client {
         if fields["title"].is_null() {
             fields["title"] = "A task".into();
         }
-        self.post("C/issues", fields).await.is(201)["id"]
-            .text()
-            .into()
+        let task = self.post("C/issues", fields).await.is(201);
+        task["id"].text().into()
     }
 
     pub async fn private_task(&self) -> String {
@@ -160,14 +154,9 @@ impl Client {
     }
 
     pub async fn project(&self, name: &str, visibility: &str) -> String {
-        self.post(
-            "C/projects",
-            json!({ "name": name, "visibility": visibility }),
-        )
-        .await
-        .is(201)["id"]
-            .text()
-            .into()
+        let fields = json!({ "name": name, "visibility": visibility });
+        let project = self.post("C/projects", fields).await.is(201);
+        project["id"].text().into()
     }
 
     pub async fn update(&self, task: &str, fields: Value) -> Reply {
@@ -176,25 +165,21 @@ impl Client {
 
     /// Returns the grant's id.
     pub async fn share(&self, task: &str, with: &Client) -> String {
-        self.post(&format!("issues/{task}/access-grants"), with.subject())
-            .await
-            .is(201)["id"]
-            .text()
-            .into()
+        let path = format!("issues/{task}/access-grants");
+        let grant = self.post(&path, with.subject()).await.is(201);
+        grant["id"].text().into()
     }
 
     pub async fn revoke(&self, task: &str, grant: &str) -> Reply {
-        self.post(
-            &format!("issues/{task}/access-grants/{grant}/revoke"),
-            json!({}),
-        )
-        .await
+        let path = format!("issues/{task}/access-grants/{grant}/revoke");
+        self.post(&path, json!({})).await
     }
 
     pub async fn issue(&self, task: &str) -> Value {
         self.get(&format!("issues/{task}")).await.is(200)
     }
 
+    /// Whether this caller can read the task.
     pub async fn reads(&self, task: &str) -> bool {
         let reply = self.get(&format!("issues/{task}")).await;
         assert!([200, 404].contains(&reply.status), "{}", reply.text);
@@ -207,9 +192,8 @@ impl Client {
         if fields["payload"].is_null() {
             fields["payload"] = json!({ "title": "A request" });
         }
-        self.post("C/approvals", fields).await.is(201)["id"]
-            .text()
-            .into()
+        let approval = self.post("C/approvals", fields).await.is(201);
+        approval["id"].text().into()
     }
 
     pub async fn revisions(&self, agent: &str) -> Value {
@@ -219,25 +203,17 @@ impl Client {
     }
 
     pub async fn roll_back(&self, revision: &Value) -> Reply {
-        self.post(
-            &format!(
-                "agents/{}/config-revisions/{}/rollback",
-                revision["agentId"].text(),
-                revision["id"].text()
-            ),
-            json!({}),
-        )
-        .await
+        let path = format!(
+            "agents/{}/config-revisions/{}/rollback",
+            revision["agentId"].text(),
+            revision["id"].text()
+        );
+        self.post(&path, json!({})).await
     }
 
     /// The titles that the task list gives for this query string.
     pub async fn titles(&self, query: &str) -> Vec<String> {
-        self.get(&format!("C/issues?{query}"))
-            .await
-            .is(200)
-            .each("title")
-            .into_iter()
-            .map(Into::into)
-            .collect()
+        let tasks = self.get(&format!("C/issues?{query}")).await.is(200);
+        tasks.each("title").into_iter().map(Into::into).collect()
     }
 }

@@ -1,4 +1,4 @@
-use foldback_model::Role;
+use foldback_model::companies::Role;
 use foldback_service::accounts::{AddUser, add_user};
 use serde_json::{Value, json};
 use sqlx::PgPool;
@@ -35,7 +35,8 @@ impl App {
         };
         let added = add_user(&self.service, person).await.unwrap();
         let mut client = self.nobody().with_key(&added.api_key);
-        (client.id, client.company_id) = (added.user_id, added.company_id.to_string());
+        client.id = added.user_id;
+        client.company_id = added.company_id.to_string();
         client
     }
 }
@@ -57,20 +58,15 @@ impl Company {
     /// Hires and approves an agent, and returns its id.
     pub async fn hire(&self, fields: Value) -> String {
         let hire = self.owner.post("C/agent-hires", fields).await.is(201);
-        self.owner
-            .post(
-                &format!("approvals/{}/approve", hire["approval"]["id"].text()),
-                json!({}),
-            )
-            .await
-            .is(200);
+        let approve = format!("approvals/{}/approve", hire["approval"]["id"].text());
+        self.owner.post(&approve, json!({})).await.is(200);
         hire["agent"]["id"].text().into()
     }
 
     /// A new agent that acts for `user`.
     pub async fn agent(&self, name: &str, user: &Client) -> Client {
-        user.agent_acting_for_me(&self.hire(json!({ "name": name })).await)
-            .await
+        let id = self.hire(json!({ "name": name })).await;
+        user.agent_acting_for_me(&id).await
     }
 }
 
@@ -81,7 +77,8 @@ impl Client {
             .await
             .is(201);
         let mut client = self.with_key(key["token"].text());
-        (client.id, client.subject_type) = (agent_id.into(), "agent");
+        client.id = agent_id.into();
+        client.subject_type = "agent";
         client
     }
 }

@@ -5,14 +5,8 @@ use crate::{Client, Company, Json, Reply};
 impl Company {
     /// Registers a plugin. The client holds its token and its id.
     pub async fn plugin(&self, capabilities: &[&str]) -> Client {
-        let plugin = self
-            .owner
-            .post(
-                "C/plugins",
-                json!({ "name": "Plugin", "capabilities": capabilities }),
-            )
-            .await
-            .is(201);
+        let fields = json!({ "name": "Plugin", "capabilities": capabilities });
+        let plugin = self.owner.post("C/plugins", fields).await.is(201);
         Client {
             id: plugin["id"].text().into(),
             ..self.owner.with_key(plugin["token"].text())

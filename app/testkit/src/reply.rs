@@ -32,12 +32,9 @@ impl Reply {
 
     /// The path in `Link: rel="next"`.
     pub fn next(&self) -> Option<String> {
-        Some(
-            self.header("link")?
-                .strip_prefix('<')?
-                .strip_suffix(">; rel=\"next\"")?
-                .into(),
-        )
+        let link = self.header("link")?;
+        let path = link.strip_prefix('<')?.strip_suffix(">; rel=\"next\"")?;
+        Some(path.into())
     }
 }
 

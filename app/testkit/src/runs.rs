@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use crate::{Client, Company};
 
-/// A run that the test itself plays the agent of.
+/// A run in which the test plays the agent.
 pub struct Running {
     pub id: String,
     pub run: Claimed,
-    /// Holds its token.
+    /// Calls the API with the run's token.
     pub client: Client,
 }
 
@@ -30,7 +30,8 @@ impl Company {
             ))
             .await;
         let mut client = self.owner.with_key(&run.token);
-        (client.id, client.subject_type) = (run.agent_id.to_string(), "agent");
+        client.id = run.agent_id.to_string();
+        client.subject_type = "agent";
         Some(Running {
             id: run.id.to_string(),
             run,
@@ -51,12 +52,10 @@ impl Running {
 
 impl Client {
     pub async fn wake(&self, agent: &str, task: Option<&str>) -> Value {
-        self.post(
-            &format!("agents/{agent}/wakeup"),
-            json!({ "payload": { "issueId": task } }),
-        )
-        .await
-        .is(202)
+        let body = json!({ "payload": { "issueId": task } });
+        self.post(&format!("agents/{agent}/wakeup"), body)
+            .await
+            .is(202)
     }
 
     pub async fn run(&self, id: &str) -> Value {

@@ -22,9 +22,9 @@ impl App {
 impl Client {
     /// Opens the company's socket, or gives the status of the refusal.
     pub async fn socket(&self, query: &str) -> Result<Socket, u16> {
+        let address = self.app.listen().await;
         let url = format!(
-            "ws://{}/api/companies/{}/events/ws?{query}",
-            self.app.listen().await,
+            "ws://{address}/api/companies/{}/events/ws?{query}",
             self.company_id
         );
         let mut request = url.into_client_request().unwrap();
@@ -40,19 +40,19 @@ impl Client {
 }
 
 impl Socket {
-    /// To a server in another process.
+    /// Connects to a server in another process.
     pub async fn open(url: &str) -> Self {
         Self(connect_async(url).await.unwrap().0)
     }
 
-    /// None once the server has closed it.
+    /// The next frame, or `None` once the server has closed the socket.
     pub async fn frame(&mut self) -> Option<Value> {
         loop {
-            match tokio::time::timeout(PATIENCE, self.0.next())
-                .await
-                .unwrap()?
-                .ok()?
-            {
+            let next = tokio::time::timeout(PATIENCE, self.0.next()).await.unwrap();
+            let Some(Ok(message)) = next else {
+                return None;
+            };
+            match message {
                 Message::Text(text) => return serde_json::from_str(&text).unwrap(),
                 Message::Close(_) => return None,
                 _ => {}
@@ -60,19 +60,17 @@ impl Socket {
         }
     }
 
-    /// The frames before the first about this entity. Events come in order, so that one shows that no other is on its way.
+    /// The frames that come before the first event about this entity. Events arrive in order, so
+    /// no earlier one can still be on its way.
     pub async fn frames_before(&mut self, entity_id: &str) -> Vec<Value> {
         let mut frames = Vec::new();
         loop {
-            match self.frame().await.unwrap() {
-                frame
-                    if frame["payload"]["entityId"] == entity_id
-                        && frame["type"].text() == "activity.logged" =>
-                {
-                    return frames;
-                }
-                frame => frames.push(frame),
+            let frame = self.frame().await.unwrap();
+            let is_about_entity = frame["payload"]["entityId"] == entity_id;
+            if is_about_entity && frame["type"].text() == "activity.logged" {
+                return frames;
             }
+            frames.push(frame);
         }
     }
 

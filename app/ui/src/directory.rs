@@ -1,7 +1,8 @@
 //! Names, choices and paths that come from the workspace.
 
-use foldback_model::{Choice, Issue, Role, Subject, Workspace};
-use uuid::Uuid;
+use foldback_model::companies::Role;
+use foldback_model::overview::Workspace;
+use foldback_model::{Choice, ProjectId, Subject};
 
 /// A `<select>`'s options, as value and label.
 pub type Options = Vec<(String, String)>;
@@ -35,9 +36,8 @@ pub trait Directory {
     fn me(&self) -> Subject;
     fn may_write(&self) -> bool;
     fn is_admin(&self) -> bool;
-    fn manages(&self, task: &Issue) -> bool;
     fn name_of(&self, subject: &Subject) -> String;
-    fn project_name(&self, id: Uuid) -> Option<String>;
+    fn project_name(&self, id: ProjectId) -> Option<String>;
     /// Active people and agents that pass `wanted`, and `current` even if they have left.
     fn subject_options(
         &self,
@@ -45,7 +45,7 @@ pub trait Directory {
         wanted: impl Fn(&Subject) -> bool,
     ) -> Options;
     /// Projects in use, and `current` even if it is archived or hidden.
-    fn project_options(&self, current: Option<Uuid>) -> Options;
+    fn project_options(&self, current: Option<ProjectId>) -> Options;
 }
 
 impl Directory for Workspace {
@@ -65,12 +65,6 @@ impl Directory for Workspace {
         self.role >= Role::Admin
     }
 
-    fn manages(&self, task: &Issue) -> bool {
-        let owns = [&task.responsible_user_id, &task.created_by_user_id]
-            .contains(&&Some(self.user.id.clone()));
-        self.is_admin() || (self.may_write() && owns)
-    }
-
     fn name_of(&self, subject: &Subject) -> String {
         self.directory
             .iter()
@@ -78,7 +72,7 @@ impl Directory for Workspace {
             .map_or("Unknown".into(), |entry| entry.name.clone())
     }
 
-    fn project_name(&self, id: Uuid) -> Option<String> {
+    fn project_name(&self, id: ProjectId) -> Option<String> {
         self.projects
             .iter()
             .find(|project| project.id == id)
@@ -113,7 +107,7 @@ impl Directory for Workspace {
             .collect()
     }
 
-    fn project_options(&self, current: Option<Uuid>) -> Options {
+    fn project_options(&self, current: Option<ProjectId>) -> Options {
         let listed = self
             .projects
             .iter()

@@ -3,7 +3,8 @@
 use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
-use foldback_model::{MAX_WATCHED, Watch};
+use foldback_model::CompanyId;
+use foldback_model::live::{Frame, FrameContent, MAX_WATCHED, Watch};
 use futures::channel::{mpsc, oneshot};
 use futures::future::{AbortHandle, Abortable, Either, poll_fn, select};
 use futures::{FutureExt, SinkExt, StreamExt};
@@ -82,7 +83,7 @@ pub fn follow(screen: Screen) {
 /// Returns when the socket has closed: None if it never opened.
 async fn listen(
     screen: Screen,
-    company_id: Uuid,
+    company_id: CompanyId,
     watch_changes: &mut mpsc::UnboundedReceiver<()>,
 ) -> Option<()> {
     let origin = location().origin().ok()?.replacen("http", "ws", 1);
@@ -103,13 +104,17 @@ async fn listen(
     loop {
         match select(socket.next(), watch_changes.next()).await {
             Either::Left((Some(Ok(Message::Text(frame))), _))
-                if frame.contains(r#""type":"heartbeat.run.log""#)
-                    && !location().pathname().ok()?.starts_with("/runs/") => {}
+                if is_run_log(&frame) && !location().pathname().ok()?.starts_with("/runs/") => {}
             Either::Left((Some(Ok(_)), _)) => screen.look_again(),
             Either::Right((Some(()), _)) => send(&mut socket, watch()).await.unwrap_or_default(),
             _ => return Some(()),
         }
     }
+}
+
+fn is_run_log(text: &str) -> bool {
+    let frame = serde_json::from_str::<Frame>(text);
+    frame.is_ok_and(|frame| matches!(frame.content, FrameContent::RunLog(_)))
 }
 
 /// None if the socket was refused or has closed, when sending would only put an error in the browser's console.

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use foldback_api::get_workspace;
 use foldback_api::rpc::{decode, encode};
-use foldback_model::{ApiError, ApiResult, ErrorCode, GetWorkspace, Role, Workspace};
+use foldback_model::companies::Role;
+use foldback_model::overview::{GetWorkspace, Workspace};
+use foldback_model::{ApiError, ApiResult, CompanyId, ErrorCode};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use leptos::either::Either;
@@ -17,7 +19,6 @@ use leptos_router::params::ParamsMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use uuid::Uuid;
 
 use crate::live;
 use crate::problem::Problem;
@@ -107,7 +108,7 @@ pub fn require_role(workspace: Workspace, role: Role) -> ApiResult<Workspace> {
     }
 }
 
-pub async fn workspace_of(company_id: Uuid) -> ApiResult<Workspace> {
+pub async fn workspace_of(company_id: CompanyId) -> ApiResult<Workspace> {
     get_workspace(GetWorkspace {
         company: company_id.to_string().parse().ok(),
     })
@@ -188,7 +189,7 @@ fn untyped_page(load: Load, draw: Draw) -> AnyView {
         })
     });
     live::after_each_change(
-        move || screen.doubts.track(),
+        move || screen.stale.track(),
         async move || {
             live::sleep(SETTLING_TIME).await;
             let Some(asked) = request.try_get_untracked() else {

@@ -1,7 +1,10 @@
 //! What a page shows when it could not load.
 
 use foldback_api::{get_me, get_workspace, set_page_status};
-use foldback_model::{ApiError, ErrorCode, GetMe, GetWorkspace, Me, Role, Workspace};
+use foldback_model::accounts::{GetMe, Me};
+use foldback_model::companies::Role;
+use foldback_model::overview::{GetWorkspace, Workspace};
+use foldback_model::{ApiError, ErrorCode};
 use icondata_lu::{LuCloudOff, LuLock, LuSearchX, LuTriangleAlert};
 use leptos::prelude::*;
 use leptos_meta::Title;

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use foldback_model::{ApiResult, DirectoryEntry, ErrorCode, Issue, Subject, Workspace};
+use foldback_model::issues::Issue;
+use foldback_model::overview::{DirectoryEntry, Workspace};
+use foldback_model::{ApiResult, CompanyId, ErrorCode, Subject};
 use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
 use leptos::html::Dialog;
@@ -49,9 +51,9 @@ pub struct Screen {
     /// Rises whenever the page should load its data again.
     pub revision: RwSignal<u32>,
     /// Rises whenever the page's data may be out of date.
-    pub doubts: RwSignal<u32>,
+    pub stale: RwSignal<u32>,
     /// The company whose changes to listen for, and the records whose loss to be told of.
-    pub company: RwSignal<Option<Uuid>>,
+    pub company: RwSignal<Option<CompanyId>>,
     pub watched: RwSignal<Vec<Uuid>>,
     /// False until the WASM has taken over. Controls that need it are disabled until then.
     pub hydrated: RwSignal<bool>,
@@ -81,7 +83,7 @@ impl Screen {
     pub fn new() -> Self {
         Self {
             revision: RwSignal::new(0),
-            doubts: RwSignal::new(0),
+            stale: RwSignal::new(0),
             company: RwSignal::new(None),
             watched: RwSignal::new(Vec::new()),
             hydrated: RwSignal::new(false),
@@ -152,7 +154,7 @@ impl Screen {
 
     /// Unlike a refresh, this leaves the page alone if nothing has changed or the server cannot be reached.
     pub fn look_again(self) {
-        self.doubts.update(|doubts| *doubts += 1);
+        self.stale.update(|count| *count += 1);
     }
 
     pub fn say(self, text: impl Into<String>) {

@@ -1,6 +1,7 @@
 //! The places that the sidebar, the palette and the shortcuts lead to.
 
-use foldback_model::{Role, Workspace};
+use foldback_model::companies::Role;
+use foldback_model::overview::Workspace;
 use icondata_core::Icon;
 use icondata_lu::*;
 

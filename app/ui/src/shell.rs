@@ -1,7 +1,9 @@
 //! The frames around pages: the app with its navigation, and the doorway before sign-in.
 
 use foldback_api::sign_out;
-use foldback_model::{MAX_BADGE_COUNT, PrivacyMode, SignOut, Workspace};
+use foldback_model::accounts::SignOut;
+use foldback_model::companies::PrivacyMode;
+use foldback_model::overview::{MAX_BADGE_COUNT, Workspace};
 use icondata_lu::{LuCommand, LuMenu};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;

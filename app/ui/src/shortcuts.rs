@@ -1,6 +1,6 @@
 //! The keyboard, and the command palette.
 
-use foldback_model::Workspace;
+use foldback_model::overview::Workspace;
 use icondata_lu::{LuBot, LuKanban, LuKeyboard, LuPlus};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;

@@ -4,12 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
-use foldback_service::Settings;
-use foldback_service::agents::SecretKey;
-use foldback_service::files::FileStore;
 use foldback_service::maintenance::{
     StoredFile, analyze, current_schema, is_empty, latest_migration,
 };
+use foldback_service::{FileStore, SecretKey, Settings};
 
 use super::{DUMP, FORMAT, MANIFEST, Manifest, dump, workspaces, write_new};
 use crate::database::{Database, Storage};
@@ -34,7 +32,8 @@ impl Restore {
             .open_as_it_is(Purpose::Server, Settings::default())
             .await?;
         let restored = signals::unless(stop, self.fill(storage, &database, &manifest)).await;
-        restored.and(database.close().await)?;
+        let closed = database.close().await;
+        restored.and(closed)?;
         println!(
             "Restored the backup of {}, with {} files.",
             manifest.created_at.format("%F %T UTC"),
@@ -66,24 +65,22 @@ impl Restore {
         manifest: &Manifest,
     ) -> anyhow::Result<()> {
         let Manifest { schema, files, .. } = manifest;
+        let has_no_data = is_empty(&database.service).await?;
         ensure!(
-            is_empty(&database.service).await?,
+            has_no_data,
             "the database is not empty; restore into a new --data-dir, or an empty DATABASE_URL"
         );
+        let target_schema = current_schema(&database.service).await?;
         ensure!(
-            current_schema(&database.service).await?.as_ref() == Some(schema),
+            target_schema.as_ref() == Some(schema),
             "the backup's tables belong in the schema {schema}; give a DATABASE_URL whose search path starts with it"
         );
         if self.folder.join(KEY_FILE).exists() {
             self.restore_key(&storage.data_dir()?.join(KEY_FILE))?;
         }
         if !files.is_empty() {
-            StoredFile::copy_all(
-                files,
-                &FileStore::in_folder(&self.folder.join(files::FOLDER))?,
-                &storage.files()?,
-            )
-            .await?;
+            let source = FileStore::in_folder(&self.folder.join(files::FOLDER))?;
+            StoredFile::copy_all(files, &source, &storage.files()?).await?;
         }
         workspaces::restore(&self.folder, storage.data_dir()?).await?;
         dump::load(database, manifest, &self.folder.join(DUMP)).await?;

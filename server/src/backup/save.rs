@@ -5,10 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use foldback_service::Settings;
-use foldback_service::agents::SecretKey;
-use foldback_service::files::FileStore;
 use foldback_service::maintenance::{Snapshot, StoredFile, is_empty};
+use foldback_service::{FileStore, SecretKey, Settings};
+use tempfile::TempDir;
 
 use super::{DUMP, FORMAT, MANIFEST, Manifest, dump, workspaces, write_new};
 use crate::database::{Database, Storage};
@@ -27,12 +26,10 @@ pub struct Backup {
 
 impl Backup {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
-        let is_free = self
-            .folder
-            .read_dir()
-            .map_or(!self.folder.exists(), |mut entries| {
-                entries.next().is_none()
-            });
+        let is_free = match self.folder.read_dir() {
+            Ok(mut entries) => entries.next().is_none(),
+            Err(_) => !self.folder.exists(),
+        };
         ensure!(
             is_free,
             "{} exists; name a new or empty folder",
@@ -74,8 +71,9 @@ impl Backup {
         data_dir: &Path,
         key: Option<&SecretKey>,
     ) -> anyhow::Result<Manifest> {
+        let has_no_data = is_empty(&database.service).await?;
         ensure!(
-            !is_empty(&database.service).await?,
+            !has_no_data,
             "this database is empty; check --data-dir or DATABASE_URL"
         );
         check_key(&database.service, false).await?;
@@ -84,9 +82,8 @@ impl Backup {
             !std::path::absolute(&self.folder)?.starts_with(workspaces),
             "a backup cannot go among the workspaces, which it copies"
         );
-        let draft = files::make_private_folder(&self.folder)
-            .and_then(|()| fs::set_permissions(&self.folder, fs::Permissions::from_mode(0o700)))
-            .and_then(|()| tempfile::TempDir::with_prefix_in("unfinished-", &self.folder))
+        let draft = self
+            .make_draft_folder()
             .with_context(|| format!("cannot write in {}", self.folder.display()))?;
 
         let created_at = chrono::Utc::now();
@@ -94,7 +91,8 @@ impl Backup {
         dump::write(database, &snapshot, &draft.path().join(DUMP)).await?;
         let copies = files::open(draft.path())?;
         let (files, mut bad_files) = StoredFile::copy_sound(snapshot.files, store, &copies).await?;
-        bad_files.extend(workspaces::save(data_dir, draft.path()).await?);
+        let bad_workspace_files = workspaces::save(data_dir, draft.path()).await?;
+        bad_files.extend(bad_workspace_files);
         if let Some(key) = key {
             write_new(&self.folder.join(KEY_FILE), format!("{}\n", key.to_hex()))?;
         }
@@ -116,5 +114,12 @@ impl Backup {
         )?;
         File::open(&self.folder)?.sync_all()?;
         Ok(manifest)
+    }
+
+    /// It is removed if the backup is interrupted.
+    fn make_draft_folder(&self) -> std::io::Result<TempDir> {
+        files::make_private_folder(&self.folder)?;
+        fs::set_permissions(&self.folder, fs::Permissions::from_mode(0o700))?;
+        TempDir::with_prefix_in("unfinished-", &self.folder)
     }
 }

@@ -43,7 +43,8 @@ pub async fn restore(backup: &Path, data_dir: &Path) -> anyhow::Result<()> {
     let target = data_dir.join(FOLDER);
     make_private_folder(&target)?;
     let draft = tempfile::TempDir::with_prefix_in("unfinished-", &target)?;
-    if let Some(problem) = copy(&source, draft.path()).await?.first() {
+    let problems = copy(&source, draft.path()).await?;
+    if let Some(problem) = problems.first() {
         bail!("in the backup, {problem}");
     }
     let workspaces = draft.path().read_dir()?.collect::<io::Result<Vec<_>>>()?;

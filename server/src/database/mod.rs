@@ -3,11 +3,11 @@
 mod waiting;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
-use foldback_service::files::FileStore;
 use foldback_service::maintenance::latest_migration;
-use foldback_service::{Service, Settings};
+use foldback_service::{FileStore, Service, Settings};
 use percent_encoding::percent_decode_str;
 use sqlx::ConnectOptions;
 use sqlx::postgres::PgConnectOptions;
@@ -16,6 +16,7 @@ use url::Url;
 use crate::files::{self, Bucket};
 use crate::postgres::{LocalPostgres, Purpose};
 
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 const NOT_A_URL: &str = "DATABASE_URL is not a PostgreSQL URL";
 
 #[derive(clap::Args)]
@@ -81,10 +82,8 @@ impl Storage {
     }
 
     pub async fn migrate(&self) -> anyhow::Result<()> {
-        self.open(Purpose::Command, Settings::default())
-            .await?
-            .close()
-            .await?;
+        let database = self.open(Purpose::Command, Settings::default()).await?;
+        database.close().await?;
         println!(
             "The database is up to date, at migration {}.",
             latest_migration()
@@ -152,14 +151,13 @@ impl Storage {
         purpose: Purpose,
         connect: impl AsyncFnOnce(PgConnectOptions) -> sqlx::Result<Service>,
     ) -> anyhow::Result<Database> {
-        let (options, url, local) = match self.external_url() {
-            Some(text) => {
-                let (options, url) = parse_url(text)?;
-                (options, url, None)
-            }
+        let mut local = None;
+        let (options, url) = match self.external_url() {
+            Some(text) => parse_url(text)?,
             None => {
-                let local = LocalPostgres::open(self.data_dir()?, purpose).await?;
-                (local.connect_options(), local.url()?, Some(local))
+                let started = LocalPostgres::open(self.data_dir()?, purpose).await?;
+                let postgres = local.insert(started);
+                (postgres.connect_options(), postgres.url()?)
             }
         };
         match connect(options).await.map_err(cannot_open) {
@@ -204,7 +202,8 @@ pub fn socket_folder(database: &PgConnectOptions) -> Option<PathBuf> {
     let host = database.get_host();
     match database.get_socket() {
         Some(folder) => Some(folder.clone()),
-        None => host.starts_with('/').then(|| host.into()),
+        None if host.starts_with('/') => Some(host.into()),
+        None => None,
     }
 }
 
@@ -219,7 +218,7 @@ impl Database {
 
     pub async fn close(self) -> anyhow::Result<()> {
         // A request that outlived the drain may still hold a connection.
-        let _ = tokio::time::timeout(std::time::Duration::from_secs(5), self.service.close()).await;
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, self.service.close()).await;
         match self.local {
             Some(local) => local.close().await,
             None => Ok(()),

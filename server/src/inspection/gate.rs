@@ -8,7 +8,7 @@ use clap::builder::BoolishValueParser;
 use foldback_http::{PERMIT_HEADER, Permits};
 use foldback_model::JsonObject;
 use futures::future::BoxFuture;
-use jsonwebtoken::jwk::JwkSet;
+use jsonwebtoken::jwk::{Jwk, JwkSet};
 use jsonwebtoken::{AlgorithmFamily, DecodingKey};
 use url::{Host, Url};
 
@@ -55,15 +55,15 @@ impl InspectionFlags {
         if !self.inspection_enabled {
             return Ok(None);
         }
-        let keys = setting(
+        let keys = required_setting(
             "PAPERCLIP_CUSTOMER_SUCCESS_INSPECTION_JWKS",
             &self.inspection_jwks,
             parse_keys,
         )?;
-        let stack_id = setting("PAPERCLIP_CLOUD_STACK_ID", &self.stack_id, |id| {
+        let stack_id = required_setting("PAPERCLIP_CLOUD_STACK_ID", &self.stack_id, |id| {
             Ok(id.into())
         })?;
-        let consume_url = setting(
+        let consume_url = required_setting(
             "PAPERCLIP_CUSTOMER_SUCCESS_CLOUD_ORIGIN",
             &self.inspection_origin,
             parse_issuer,
@@ -81,34 +81,32 @@ impl InspectionFlags {
     }
 }
 
-fn setting<T>(
+fn required_setting<T>(
     name: &str,
     text: &Option<String>,
     parse: impl FnOnce(&str) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
-    let text = text
-        .as_deref()
-        .map(str::trim)
-        .filter(|text| !text.is_empty());
-    parse(text.with_context(|| format!("inspection is enabled, so {name} must be set"))?)
-        .context(name.to_owned())
+    let text = text.as_deref().unwrap_or_default().trim();
+    ensure!(
+        !text.is_empty(),
+        "inspection is enabled, so {name} must be set"
+    );
+    parse(text).context(name.to_owned())
 }
 
 fn parse_keys(text: &str) -> anyhow::Result<JwkSet> {
     let set: JwkSet = serde_json::from_str(text)?;
-    let is_ed25519 = |key: DecodingKey| {
-        key.family() == AlgorithmFamily::Ed
-            && key.try_get_as_bytes().is_ok_and(|bytes| bytes.len() == 32)
-    };
-    let usable = set
-        .keys
-        .iter()
-        .all(|key| key.common.key_id.is_some() && DecodingKey::from_jwk(key).is_ok_and(is_ed25519));
-    ensure!(
-        usable && !set.keys.is_empty(),
-        "expected Ed25519 keys, each with a kid"
-    );
+    let is_usable = !set.keys.is_empty() && set.keys.iter().all(is_named_ed25519_key);
+    ensure!(is_usable, "expected Ed25519 keys, each with a kid");
     Ok(set)
+}
+
+fn is_named_ed25519_key(jwk: &Jwk) -> bool {
+    let Ok(key) = DecodingKey::from_jwk(jwk) else {
+        return false;
+    };
+    let has_32_bytes = key.try_get_as_bytes().is_ok_and(|bytes| bytes.len() == 32);
+    jwk.common.key_id.is_some() && key.family() == AlgorithmFamily::Ed && has_32_bytes
 }
 
 fn parse_issuer(text: &str) -> anyhow::Result<Url> {
@@ -139,18 +137,15 @@ impl Permits for Gate {
             if claims.query != *query {
                 return Err("The body must be the permit's query".into());
             }
-            let consumed = self
+            let request = self
                 .client
                 .post(self.consume_url.clone())
                 .header(PERMIT_HEADER, permit)
-                .json(&JsonObject::new())
-                .send()
-                .await;
-            if !consumed
-                .map_err(|_| "The permit's issuer cannot be reached")?
-                .status()
-                .is_success()
-            {
+                .json(&JsonObject::new());
+            let Ok(response) = request.send().await else {
+                return Err("The permit's issuer cannot be reached".into());
+            };
+            if !response.status().is_success() {
                 return Err("The permit's issuer has refused it".into());
             }
             tracing::info!(grant = ?claims.grant_id, permit = ?claims.jti, "inspection permit used");

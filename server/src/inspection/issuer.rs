@@ -7,7 +7,8 @@ use axum::routing::post;
 use axum::{Json, Router};
 use chrono::{TimeDelta, Utc};
 use foldback_http::PERMIT_HEADER;
-use foldback_model::{InspectionQuery, JsonObject, Name, Title, decode};
+use foldback_model::oversight::InspectionQuery;
+use foldback_model::{CompanyId, JsonObject, Name, Title, decode};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -24,7 +25,7 @@ pub enum Issuer {
     Grant {
         /// The company's id
         #[arg(long, env = "FOLDBACK_COMPANY")]
-        company: Uuid,
+        company: CompanyId,
         /// The server that may be read
         #[arg(long, env = "PAPERCLIP_CLOUD_STACK_ID", value_name = "ID")]
         stack_id: Name,
@@ -70,16 +71,15 @@ impl Issuer {
                 reason,
                 minutes,
             } => {
-                let id = Uuid::new_v4();
-                let expires_at = Utc::now() + TimeDelta::minutes(minutes);
-                ledger.grant(&Grant {
-                    id,
+                let grant = Grant {
+                    id: Uuid::new_v4(),
                     stack_id: stack_id.to_string(),
                     company_id: company,
                     reason: reason.to_string(),
-                    expires_at,
-                })?;
-                println!("{id}");
+                    expires_at: Utc::now() + TimeDelta::minutes(minutes),
+                };
+                ledger.grant(&grant)?;
+                println!("{}", grant.id);
             }
             Self::Sign { grant, query } => {
                 let query: JsonObject =
@@ -88,21 +88,21 @@ impl Issuer {
                 println!("{}", ledger.sign(grant, query)?);
             }
             Self::Revoke { grant } => ledger.revoke(grant)?,
-            Self::Serve { listen } => {
-                ledger.public_keys()?;
-                let listener = addresses::listen(&listen).await?;
-                println!("The issuer is ready at http://{}", listener.local_addr()?);
-                axum::serve(
-                    listener,
-                    Router::new()
-                        .route(CONSUME_PATH, post(consume))
-                        .with_state(ledger),
-                )
-                .await?;
-            }
+            Self::Serve { listen } => serve(ledger, &listen).await?,
         }
         Ok(())
     }
+}
+
+async fn serve(ledger: Ledger, address: &str) -> anyhow::Result<()> {
+    // Fails now if there is no key, rather than at the first permit.
+    ledger.public_keys()?;
+    let listener = addresses::listen(address).await?;
+    println!("The issuer is ready at http://{}", listener.local_addr()?);
+    let router = Router::new()
+        .route(CONSUME_PATH, post(consume))
+        .with_state(ledger);
+    Ok(axum::serve(listener, router).await?)
 }
 
 async fn consume(State(ledger): State<Ledger>, headers: HeaderMap) -> (StatusCode, Json<Value>) {

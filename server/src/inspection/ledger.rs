@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail, ensure};
 use chrono::Utc;
 use ed25519_dalek::pkcs8::{EncodePrivateKey, KeypairBytes};
-use foldback_model::{JsonObject, Time};
+use foldback_model::{CompanyId, JsonObject, Time};
 use jsonwebtoken::jwk::{Jwk, JwkSet, ThumbprintHash};
 use jsonwebtoken::{Algorithm, EncodingKey};
 use serde::{Deserialize, Serialize};
@@ -18,13 +18,15 @@ use uuid::Uuid;
 
 use super::permit::Claims;
 
-/// Leave to inspect one company on one server, for a while.
+const UNKNOWN_GRANT: &str = "the grant is unknown or revoked";
+
+/// Permission to inspect one company on one server, for a while.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Grant {
     pub id: Uuid,
     pub stack_id: String,
-    pub company_id: Uuid,
+    pub company_id: CompanyId,
     pub reason: String,
     pub expires_at: Time,
 }
@@ -56,13 +58,14 @@ impl Ledger {
         };
         file.write_all(content)?;
         file.sync_all()?;
-        File::open(path.parent().unwrap_or(&self.0))?
-            .sync_all()
-            .map(|()| true)
+        let folder = path.parent().unwrap_or(&self.0);
+        File::open(folder)?.sync_all()?;
+        Ok(true)
     }
 
     fn record(&self, event: &str, mut entry: Value) -> io::Result<()> {
-        (entry["at"], entry["event"]) = (json!(Utc::now()), json!(event));
+        entry["at"] = json!(Utc::now());
+        entry["event"] = json!(event);
         let mut trail = File::options()
             .create(true)
             .append(true)
@@ -79,12 +82,10 @@ impl Ledger {
             public_key: None,
         };
         getrandom::fill(&mut pair.secret_key)?;
-        self.create(
-            "key.der",
-            pair.to_pkcs8_der()
-                .map_err(|problem| anyhow!("{problem}"))?
-                .as_bytes(),
-        )?;
+        let der = pair
+            .to_pkcs8_der()
+            .map_err(|problem| anyhow!("{problem}"))?;
+        self.create("key.der", der.as_bytes())?;
         Ok(())
     }
 
@@ -99,17 +100,14 @@ impl Ledger {
     }
 
     pub fn public_keys(&self) -> anyhow::Result<JwkSet> {
-        Ok(JwkSet {
-            keys: vec![self.key()?.1],
-        })
+        let (_, public) = self.key()?;
+        Ok(JwkSet { keys: vec![public] })
     }
 
     pub fn grant(&self, grant: &Grant) -> anyhow::Result<()> {
         self.record("granted", json!({ "grant": grant }))?;
-        self.create(
-            &format!("grants/{}.json", grant.id),
-            &serde_json::to_vec(grant)?,
-        )?;
+        let name = format!("grants/{}.json", grant.id);
+        self.create(&name, &serde_json::to_vec(grant)?)?;
         Ok(())
     }
 
@@ -122,7 +120,7 @@ impl Ledger {
 
     fn live_grant(&self, id: Uuid, query: &JsonObject) -> anyhow::Result<Grant> {
         let text = fs::read(self.0.join(format!("grants/{id}.json")))
-            .map_err(|_| anyhow!("the grant is unknown or revoked"))?;
+            .map_err(|_| anyhow!(UNKNOWN_GRANT))?;
         let grant: Grant = serde_json::from_slice(&text)?;
         ensure!(grant.expires_at > Utc::now(), "the grant has expired");
         let company_id = query
@@ -136,14 +134,10 @@ impl Ledger {
     }
 
     pub fn sign(&self, grant_id: Uuid, query: JsonObject) -> anyhow::Result<String> {
-        let ((key, public), grant) = (self.key()?, self.live_grant(grant_id, &query)?);
-        Claims::new(
-            &grant.stack_id,
-            grant.id,
-            &public.common.key_id.unwrap_or_default(),
-            query,
-        )
-        .sign(&key)
+        let (key, public) = self.key()?;
+        let grant = self.live_grant(grant_id, &query)?;
+        let key_id = public.common.key_id.unwrap_or_default();
+        Claims::new(&grant.stack_id, grant.id, &key_id, query).sign(&key)
     }
 
     /// Succeeds once for each permit, and only after the trail has it. What we did not sign stays out of the trail.
@@ -151,30 +145,33 @@ impl Ledger {
         let claims = Claims::verify(permit, &self.public_keys()?).map_err(|why| anyhow!(why))?;
         let verdict = self.spend(&claims);
         let refusal = verdict.as_ref().err().map(ToString::to_string);
-        let entry = json!({ "grantId": claims.grant_id, "permitId": claims.jti, "query": claims.query, "reason": refusal });
-        self.record(
-            if verdict.is_ok() {
-                "consumed"
-            } else {
-                "refused"
-            },
-            entry,
-        )?;
+        let entry = json!({
+            "grantId": claims.grant_id,
+            "permitId": claims.jti,
+            "query": claims.query,
+            "reason": refusal,
+        });
+        let event = if verdict.is_ok() {
+            "consumed"
+        } else {
+            "refused"
+        };
+        self.record(event, entry)?;
         verdict
     }
 
     fn spend(&self, claims: &Claims) -> anyhow::Result<()> {
-        let grant = self.live_grant(claims.grant_id.parse().unwrap_or_default(), &claims.query)?;
+        let Ok(grant_id) = claims.grant_id.parse() else {
+            bail!(UNKNOWN_GRANT);
+        };
+        let grant = self.live_grant(grant_id, &claims.query)?;
         ensure!(
             grant.stack_id == claims.sub,
             "the grant is for another server"
         );
-        if !self.create(
-            &format!("used/{}", hex::encode(Sha256::digest(&claims.jti))),
-            b"",
-        )? {
-            bail!("the permit has been used");
-        }
+        let marker = format!("used/{}", hex::encode(Sha256::digest(&claims.jti)));
+        let is_first_use = self.create(&marker, b"")?;
+        ensure!(is_first_use, "the permit has been used");
         Ok(())
     }
 }

@@ -58,36 +58,50 @@ impl Claims {
 
     pub fn sign(&self, key: &EncodingKey) -> anyhow::Result<String> {
         let mut header = Header::new(Algorithm::EdDSA);
-        (header.typ, header.kid) = (Some(TYPE.into()), Some(self.key_id.clone()));
+        header.typ = Some(TYPE.into());
+        header.kid = Some(self.key_id.clone());
         Ok(jsonwebtoken::encode(&header, self, key)?)
     }
 
     pub fn verify(permit: &str, keys: &JwkSet) -> Result<Self, &'static str> {
-        let header = jsonwebtoken::decode_header(permit)
-            .ok()
-            .filter(|header| header.typ.as_deref() == Some(TYPE) && header.crit.is_none());
-        let header = header.ok_or("This is not an inspection permit")?;
-        let key = header
-            .kid
-            .and_then(|id| DecodingKey::from_jwk(keys.find(&id)?).ok())
-            .ok_or("The permit names no known key")?;
+        let key = signing_key_of(permit, keys)?;
+        // Both are checked below, where each gets a message of its own.
         let mut validation = Validation::new(Algorithm::EdDSA);
-        (validation.validate_exp, validation.validate_aud) = (false, false);
-        let claims: Self = jsonwebtoken::decode(permit, &key, &validation)
-            .map_err(|_| "The permit's signature or claims are not valid")?
-            .claims;
-        if (claims.v, &*claims.iss, &*claims.aud) != (1, ISSUER, AUDIENCE) || claims.jti.is_empty()
-        {
+        validation.validate_exp = false;
+        validation.validate_aud = false;
+        let Ok(token) = jsonwebtoken::decode::<Self>(permit, &key, &validation) else {
+            return Err("The permit's signature or claims are not valid");
+        };
+        let claims = token.claims;
+        let is_meant_for_us = claims.v == 1 && claims.iss == ISSUER && claims.aud == AUDIENCE;
+        if !is_meant_for_us || claims.jti.is_empty() {
             return Err("The permit is of another version, issuer or audience");
         }
-        let now = Utc::now().timestamp();
-        let lifetime = claims.exp.saturating_sub(claims.iat);
-        if claims.exp <= now
-            || claims.iat > now + CLOCK_SKEW_SECONDS
-            || !(1..=LIFETIME_SECONDS).contains(&lifetime)
-        {
+        if !claims.is_current() {
             return Err("The permit has expired, is not valid yet, or lasts more than a minute");
         }
         Ok(claims)
     }
+
+    fn is_current(&self) -> bool {
+        let now = Utc::now().timestamp();
+        let has_begun = self.iat <= now + CLOCK_SKEW_SECONDS;
+        let has_expired = self.exp <= now;
+        let lifetime = self.exp.saturating_sub(self.iat);
+        has_begun && !has_expired && (1..=LIFETIME_SECONDS).contains(&lifetime)
+    }
+}
+
+/// The public key that the permit's header names.
+fn signing_key_of(permit: &str, keys: &JwkSet) -> Result<DecodingKey, &'static str> {
+    const NOT_A_PERMIT: &str = "This is not an inspection permit";
+    const UNKNOWN_KEY: &str = "The permit names no known key";
+
+    let header = jsonwebtoken::decode_header(permit).map_err(|_| NOT_A_PERMIT)?;
+    if header.typ.as_deref() != Some(TYPE) || header.crit.is_some() {
+        return Err(NOT_A_PERMIT);
+    }
+    let key_id = header.kid.ok_or(UNKNOWN_KEY)?;
+    let key = keys.find(&key_id).ok_or(UNKNOWN_KEY)?;
+    DecodingKey::from_jwk(key).map_err(|_| UNKNOWN_KEY)
 }

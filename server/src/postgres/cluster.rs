@@ -22,6 +22,8 @@ use super::programs::{Account, Programs};
 const POLL: Duration = Duration::from_millis(20);
 const STOP_TIMEOUT: Duration = Duration::from_secs(60);
 const PID_FILE: &str = "data/postmaster.pid";
+const PID_LINE: usize = 0;
+const STATUS_LINE: usize = 7;
 
 pub struct Cluster {
     folder: PathBuf,
@@ -83,10 +85,7 @@ impl Cluster {
         fcntl(&handle, FcntlArg::F_SETFD(FdFlag::empty()))?;
         let reachable = self.path_through(&handle);
         self.hand_over(&self.folder)?;
-        let version = fs::read_to_string(self.folder.join("data/PG_VERSION"))
-            .ok()
-            .and_then(|text| text.trim().parse().ok());
-        let programs = Programs::find(self.account, version)?;
+        let programs = Programs::find(self.account, self.data_version())?;
         if !self.folder.join("data").exists() {
             self.create(&programs, &reachable).await?;
         }
@@ -97,12 +96,36 @@ impl Cluster {
         }
         let mut log = log::open(&self.folder)?;
         let log_start = log.metadata()?.len();
+        let command = Self::server_command(&programs, &reachable, &log)?;
+        let mut process = Command::from(command)
+            .spawn()
+            .context("cannot start PostgreSQL")?;
+        while !self.is_ready() {
+            if process.try_wait()?.is_some() {
+                let mut complaint = Vec::new();
+                log.seek(SeekFrom::Start(log_start))?;
+                log.read_to_end(&mut complaint)?;
+                bail!(
+                    "PostgreSQL did not start:\n{}",
+                    String::from_utf8_lossy(&complaint).trim_end()
+                );
+            }
+            tokio::time::sleep(POLL).await;
+        }
+        Ok(process)
+    }
+
+    fn server_command(
+        programs: &Programs,
+        reachable: &Path,
+        log: &File,
+    ) -> std::io::Result<std::process::Command> {
         let mut command = programs.command("postgres");
         command
             .arg("-D")
             .arg(reachable.join("data"))
             .arg("-k")
-            .arg(&reachable);
+            .arg(reachable);
         // Terse errors, because their details quote rows.
         command.args([
             "-c",
@@ -118,22 +141,13 @@ impl Cluster {
             .stdin(Stdio::null())
             .stdout(log.try_clone()?)
             .stderr(log.try_clone()?);
-        let mut process = Command::from(command)
-            .spawn()
-            .context("cannot start PostgreSQL")?;
-        while self.pid_file_line(7).as_deref() != Some("ready") {
-            if process.try_wait()?.is_some() {
-                let mut complaint = Vec::new();
-                log.seek(SeekFrom::Start(log_start))?;
-                log.read_to_end(&mut complaint)?;
-                bail!(
-                    "PostgreSQL did not start:\n{}",
-                    String::from_utf8_lossy(&complaint).trim_end()
-                );
-            }
-            tokio::time::sleep(POLL).await;
-        }
-        Ok(process)
+        Ok(command)
+    }
+
+    /// The major version that wrote the data. None before the first start.
+    fn data_version(&self) -> Option<u32> {
+        let text = fs::read_to_string(self.folder.join("data/PG_VERSION")).ok()?;
+        text.trim().parse().ok()
     }
 
     /// It must not run beside [`Self::start`], which reads the log.
@@ -194,15 +208,10 @@ impl Cluster {
         let deadline = Instant::now() + STOP_TIMEOUT;
         let mut signalled = false;
         while handle.try_lock().is_err() {
-            if !signalled
-                && let Some(pid) = self
-                    .pid_file_line(0)
-                    .and_then(|pid| pid.parse().ok())
-                    .filter(|pid| *pid > 1)
-            {
+            if !signalled && let Some(pid) = self.postmaster_pid() {
                 signalled = true;
                 // It may be gone already, with its workers about to follow.
-                let _ = kill(Pid::from_raw(pid), Signal::SIGINT);
+                let _ = kill(pid, Signal::SIGINT);
             }
             if Instant::now() > deadline {
                 bail!("the PostgreSQL in {} does not stop", self.folder.display());
@@ -212,14 +221,23 @@ impl Cluster {
         Ok(handle)
     }
 
+    fn is_ready(&self) -> bool {
+        self.pid_file_line(STATUS_LINE).as_deref() == Some("ready")
+    }
+
+    fn postmaster_pid(&self) -> Option<Pid> {
+        let pid = self.pid_file_line(PID_LINE)?.parse().ok()?;
+        // Signalling a smaller number would reach init, or a whole group of processes.
+        if pid > 1 {
+            Some(Pid::from_raw(pid))
+        } else {
+            None
+        }
+    }
+
     fn pid_file_line(&self, index: usize) -> Option<String> {
-        Some(
-            fs::read_to_string(self.folder.join(PID_FILE))
-                .ok()?
-                .lines()
-                .nth(index)?
-                .trim()
-                .into(),
-        )
+        let text = fs::read_to_string(self.folder.join(PID_FILE)).ok()?;
+        let line = text.lines().nth(index)?;
+        Some(line.trim().into())
     }
 }

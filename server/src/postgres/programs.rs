@@ -7,10 +7,17 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use nix::unistd::{Uid, User};
 
 const OLDEST_VERSION: u32 = 15;
+/// Where Debian, Red Hat and Homebrew install it.
+const PACKAGE_ROOTS: [&str; 4] = [
+    "/usr/lib/postgresql",
+    "/usr",
+    "/opt/homebrew/opt",
+    "/usr/local/opt",
+];
 
 /// PostgreSQL refuses to run as root, so root runs it as someone else.
 #[derive(Clone, Copy)]
@@ -52,14 +59,23 @@ pub struct Programs {
 impl Programs {
     /// The first installation that the account can run, and that has this major version if one is needed.
     pub fn find(account: Option<Account>, needed: Option<u32>) -> anyhow::Result<Self> {
-        let fits = |version| needed.map_or(version >= OLDEST_VERSION, |needed| version == needed);
-        let mut candidates = folders(&["postgres"])
-            .into_iter()
-            .map(|folder| Self { folder, account });
-        candidates.find(|programs| programs.major_version("initdb").is_some_and(fits)).with_context(|| {
-            let wanted = needed.map_or(format!("{OLDEST_VERSION} or later"), |v| format!("{v}, which wrote this data"));
-            format!("cannot find PostgreSQL {wanted}; install it, put its programs on PATH, or set DATABASE_URL")
-        })
+        let fits = |version| match needed {
+            Some(needed) => version == needed,
+            None => version >= OLDEST_VERSION,
+        };
+        for folder in folders(&["postgres"]) {
+            let programs = Self { folder, account };
+            if programs.major_version("initdb").is_some_and(fits) {
+                return Ok(programs);
+            }
+        }
+        let wanted = match needed {
+            Some(version) => format!("{version}, which wrote this data"),
+            None => format!("{OLDEST_VERSION} or later"),
+        };
+        bail!(
+            "cannot find PostgreSQL {wanted}; install it, put its programs on PATH, or set DATABASE_URL"
+        )
     }
 
     /// The folders that hold all of these client programs, in a version that can talk to this server. The oldest
@@ -98,14 +114,11 @@ impl Programs {
 
     fn major_version(&self, program: &str) -> Option<u32> {
         let output = self.command(program).arg("--version").output().ok()?;
-        let words = String::from_utf8(output.stdout).ok()?;
-        words
-            .split_whitespace()
-            .nth(2)?
-            .split(|c: char| !c.is_ascii_digit())
-            .next()?
-            .parse()
-            .ok()
+        // It prints, for example, "initdb (PostgreSQL) 17.2".
+        let text = String::from_utf8(output.stdout).ok()?;
+        let version = text.split_whitespace().nth(2)?;
+        let major = version.split(|c: char| !c.is_ascii_digit()).next()?;
+        major.parse().ok()
     }
 }
 
@@ -116,33 +129,27 @@ fn folders(programs: &[&str]) -> Vec<PathBuf> {
     let mut folders: Vec<_> = beside_us.into_iter().collect();
     folders.extend(crate::tools::installed_by_scripts());
     folders.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
-    for root in [
-        "/usr/lib/postgresql",
-        "/usr",
-        "/opt/homebrew/opt",
-        "/usr/local/opt",
-    ] {
-        let mut versions: Vec<_> = Path::new(root)
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|e| e.path())
-            .collect();
-        versions.retain(|path| {
-            ["postgresql", "pgsql"]
-                .iter()
-                .any(|name| path.to_string_lossy().contains(name))
-        });
-        versions.sort();
-        folders.extend(
-            versions
-                .into_iter()
-                .rev()
-                .map(|version| version.join("bin")),
-        );
+    for root in PACKAGE_ROOTS {
+        folders.extend(packaged_folders(Path::new(root)));
     }
     folders.retain(|folder| folder.is_absolute());
     folders.retain(|folder| programs.iter().all(|name| folder.join(name).is_file()));
     folders
+}
+
+/// The `bin` folder of each PostgreSQL under `root`, newest first.
+fn packaged_folders(root: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = root.read_dir() else {
+        return Vec::new();
+    };
+    let mut versions = Vec::new();
+    for entry in entries.flatten() {
+        let path = entry.path();
+        let name = path.to_string_lossy();
+        if name.contains("postgresql") || name.contains("pgsql") {
+            versions.push(path);
+        }
+    }
+    versions.sort();
+    versions.iter().rev().map(|path| path.join("bin")).collect()
 }

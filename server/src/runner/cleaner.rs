@@ -1,7 +1,7 @@
 //! Turns a stream's bytes into text without secrets.
 
 use encoding_rs::{Decoder, UTF_8};
-use foldback_model::SECRET_MASK;
+use foldback_model::agents::SECRET_MASK;
 use foldback_service::agents::log_masking::is_inside_a_number;
 
 /// Holds back what may be the start of a character or of a secret, until the next bytes settle it.
@@ -24,33 +24,50 @@ impl<'a> Cleaner<'a> {
     }
 
     pub fn clean(&mut self, bytes: &[u8], last: bool) -> String {
-        self.pending.reserve(
-            self.decoder
-                .max_utf8_buffer_length(bytes.len())
-                .unwrap_or_default(),
-        );
-        let _ = self
-            .decoder
-            .decode_to_string(bytes, &mut self.pending, last);
+        self.decode(bytes, last);
         let mut clean = String::new();
         let mut rest = self.pending.as_str();
         while let Some(next) = rest.chars().next() {
-            if !last && self.secrets.iter().any(|secret| secret.starts_with(rest)) {
+            let may_become_secret =
+                !last && self.secrets.iter().any(|secret| secret.starts_with(rest));
+            if may_become_secret {
                 break;
             }
-            let secret = self.secrets.iter().find(|secret| {
-                let after = rest.strip_prefix(*secret);
-                after.is_some_and(|after| {
-                    !is_inside_a_number(self.before, secret, after.chars().next())
-                })
-            });
-            let (taken, after) = rest.split_at(secret.map_or(next.len_utf8(), String::len));
-            clean += if secret.is_some() { SECRET_MASK } else { taken };
+            let length = match self.secret_at_start(rest) {
+                Some(secret) => {
+                    clean += SECRET_MASK;
+                    secret.len()
+                }
+                None => {
+                    clean.push(next);
+                    next.len_utf8()
+                }
+            };
+            let (taken, after) = rest.split_at(length);
             self.before = taken.chars().next_back();
             rest = after;
         }
         self.pending = rest.into();
         clean
+    }
+
+    fn decode(&mut self, bytes: &[u8], last: bool) {
+        let room = self.decoder.max_utf8_buffer_length(bytes.len());
+        self.pending.reserve(room.unwrap_or_default());
+        let _ = self
+            .decoder
+            .decode_to_string(bytes, &mut self.pending, last);
+    }
+
+    fn secret_at_start(&self, text: &str) -> Option<&'a str> {
+        for secret in self.secrets {
+            if let Some(after) = text.strip_prefix(secret)
+                && !is_inside_a_number(self.before, secret, after.chars().next())
+            {
+                return Some(secret);
+            }
+        }
+        None
     }
 }
 

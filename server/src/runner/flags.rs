@@ -2,9 +2,9 @@
 
 use std::env;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use clap::builder::BoolishValueParser;
-use foldback_service::runs::LaunchPolicy;
+use foldback_service::LaunchPolicy;
 
 use crate::addresses::parse_origin;
 
@@ -29,13 +29,10 @@ pub struct RunnerFlags {
 }
 
 fn parse_command(text: &str) -> anyhow::Result<(String, Vec<String>)> {
-    let (name, line) = text
-        .split_once('=')
-        .filter(|(name, _)| !name.trim().is_empty())
-        .context("expected NAME=PROGRAM ARGS")?;
-    let mut words = shlex::split(line.trim())
-        .filter(|words| !words.is_empty())
-        .context("expected a program, and closed quotes")?;
+    let (name, line) = text.split_once('=').unwrap_or_default();
+    ensure!(!name.trim().is_empty(), "expected NAME=PROGRAM ARGS");
+    let mut words = shlex::split(line.trim()).unwrap_or_default();
+    ensure!(!words.is_empty(), "expected a program, and closed quotes");
     // A run starts in another folder.
     if words[0].contains('/') {
         words[0] = std::path::absolute(&words[0])?.display().to_string();
@@ -56,11 +53,9 @@ impl RunnerFlags {
     pub fn policy(&self) -> LaunchPolicy {
         let mut policy = LaunchPolicy::default();
         policy.commands.extend(self.agent_command.iter().cloned());
-        policy.variables.extend(
-            self.agent_env
-                .iter()
-                .map(|name| (name.clone(), env::var(name).ok())),
-        );
+        for name in &self.agent_env {
+            policy.variables.insert(name.clone(), env::var(name).ok());
+        }
         policy.origins.extend(self.allow_origin.iter().cloned());
         policy.trusted = self.trust_agent_commands;
         policy

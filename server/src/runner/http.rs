@@ -1,14 +1,17 @@
 //! The `http` adapter.
 
-use foldback_model::LogStream;
+use foldback_model::agents::AdapterType;
+use foldback_model::runs::{LogStream, RunEventKind};
+use foldback_service::jobs::Slot;
 use foldback_service::runs::queue::Claimed;
 use foldback_service::runs::{Ending, HttpLaunch};
 use reqwest::StatusCode;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
-use super::output::{Pipe, Sink};
-use super::{Halt, Slot, failed, halted, timed_out};
+use super::endings::{failed, timed_out};
+use super::lease::Halt;
+use super::output::Sink;
 use crate::outbound;
 
 pub(super) async fn run(
@@ -16,24 +19,12 @@ pub(super) async fn run(
     launch: &HttpLaunch,
     api_url: &str,
     sink: &Sink,
-    halt: Halt,
-    slot: Slot,
+    halt: &Halt,
+    slot: &Slot,
 ) -> Ending {
     let work = async {
         match timeout(launch.timeout, call(run, launch, api_url, sink)).await {
-            Ok(Ok(StatusCode::ACCEPTED)) => {
-                // The work is elsewhere now, and may take an hour.
-                drop(slot);
-                let _ = run
-                    .note(
-                        "lifecycle",
-                        "Accepted; waiting for the agent to finish the run",
-                        json!({}),
-                    )
-                    .await;
-                sleep(launch.deadline).await;
-                timed_out(launch.deadline)
-            }
+            Ok(Ok(StatusCode::ACCEPTED)) => wait_for_agent(run, launch, slot).await,
             Ok(Ok(status)) if status.is_success() => Ending::success(),
             Ok(Ok(status)) => failed(format!("The agent answered {status}")),
             Ok(Err(why)) => failed(why),
@@ -42,8 +33,18 @@ pub(super) async fn run(
     };
     tokio::select! {
         ending = work => ending,
-        ending = halted(halt) => ending,
+        ending = halt.ordered() => ending,
     }
+}
+
+/// The agent ends the run through the API, which halts this wait. So it returns only at the deadline.
+async fn wait_for_agent(run: &Claimed, launch: &HttpLaunch, slot: &Slot) -> Ending {
+    // The work is elsewhere now, and may take an hour.
+    slot.release();
+    let message = "Accepted; waiting for the agent to finish the run";
+    let _ = run.note(RunEventKind::Lifecycle, message, json!({})).await;
+    sleep(launch.deadline).await;
+    timed_out(launch.deadline)
 }
 
 async fn call(
@@ -53,48 +54,45 @@ async fn call(
     sink: &Sink,
 ) -> Result<StatusCode, String> {
     let url = &launch.url;
-    let origin = launch.url.origin().ascii_serialization();
     let client = outbound::client_for(url, launch.may_be_private).await?;
-    let explain = |error| outbound::explain(url, error);
+    let Ok(method) = launch.method.parse() else {
+        return Err(format!("{} is not an HTTP method", launch.method));
+    };
+    let mut request = client.request(method, url.clone());
+    for (name, value) in &launch.headers {
+        request = request.header(name, value);
+    }
+    let request = request.json(&body(run, launch, api_url));
 
+    let message = format!("Called {}", url.origin().ascii_serialization());
+    let invocation = json!({ "adapterType": AdapterType::Http });
+    let _ = run
+        .note(RunEventKind::AdapterInvoked, &message, invocation)
+        .await;
+
+    let explain = |error| outbound::explain(url, error);
+    let mut response = request.send().await.map_err(explain)?;
+    while let Some(chunk) = response.chunk().await.map_err(explain)? {
+        sink.write(LogStream::Stdout, &chunk).await;
+    }
+    Ok(response.status())
+}
+
+/// The agent's template, with our fields written over it.
+fn body(run: &Claimed, launch: &HttpLaunch, api_url: &str) -> Value {
     let mut body = if launch.template.is_object() {
         launch.template.clone()
     } else {
         json!({})
     };
-    (body["agentId"], body["runId"], body["context"]) = (
-        json!(run.agent_id),
-        json!(run.id),
-        run.briefing.context.clone(),
-    );
+    body["agentId"] = json!(run.agent_id);
+    body["runId"] = json!(run.id);
+    body["context"] = json!(run.briefing.context);
     body["apiUrl"] = json!(api_url);
     body["apiKey"] = json!(run.token);
-    body["paperclipRuntimeTools"] =
-        json!({ "mcpEndpoint": format!("{api_url}/api/mcp"), "bearerToken": run.token });
-    let method = launch
-        .method
-        .parse()
-        .map_err(|_| format!("{} is not an HTTP method", launch.method))?;
-    let request = client.request(method, url.clone());
-    let request = launch
-        .headers
-        .iter()
-        .fold(request, |request, (name, value)| {
-            request.header(name, value)
-        })
-        .json(&body);
-
-    let _ = run
-        .note(
-            "adapter.invoke",
-            &format!("Called {origin}"),
-            json!({ "adapterType": "http" }),
-        )
-        .await;
-    let mut response = request.send().await.map_err(explain)?;
-    let pipe = Pipe::new(LogStream::Stdout, sink);
-    while let Some(chunk) = response.chunk().await.map_err(explain)? {
-        pipe.write(&chunk).await;
-    }
-    Ok(response.status())
+    body["paperclipRuntimeTools"] = json!({
+        "mcpEndpoint": format!("{api_url}/api/mcp"),
+        "bearerToken": run.token,
+    });
+    body
 }

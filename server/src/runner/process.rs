@@ -3,17 +3,20 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use foldback_model::{LogStream, RunStatus};
+use foldback_model::agents::AdapterType;
+use foldback_model::runs::{LogStream, RunEventKind, RunStatus};
 use foldback_service::runs::queue::Claimed;
 use foldback_service::runs::{Ending, ProcessLaunch};
 use serde_json::json;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::time::{sleep, timeout};
 
+use super::RunnerSettings;
+use super::endings::{failed, timed_out};
 use super::launcher::Place;
-use super::output::{Pipe, Sink};
-use super::{Halt, RunnerSettings, failed, halted, timed_out};
-use crate::supervisor::{Exit, Job, Supervisor};
+use super::lease::Halt;
+use super::output::Sink;
+use crate::supervisor::{Exit, Invocation, Supervisor};
 
 /// Without a sandbox, a process that could not be killed may hold the pipes open for ever.
 const DRAIN: Duration = Duration::from_secs(2);
@@ -24,7 +27,7 @@ pub(super) async fn run(
     launch: &ProcessLaunch,
     settings: &RunnerSettings,
     sink: &Sink,
-    halt: Halt,
+    halt: &Halt,
 ) -> Ending {
     supervise(run, launch, settings, sink, halt)
         .await
@@ -36,12 +39,12 @@ async fn supervise(
     launch: &ProcessLaunch,
     settings: &RunnerSettings,
     sink: &Sink,
-    halt: Halt,
+    halt: &Halt,
 ) -> anyhow::Result<Ending> {
     let sandboxed = settings.launcher.sandbox.is_some();
     let place = settings.launcher.place(launch, run.workspace.as_deref())?;
     let folder = launch.folder.as_ref().or(place.workspace.as_ref());
-    let job = Job {
+    let invocation = Invocation {
         program: launch.program.clone(),
         arguments: launch.arguments.clone(),
         variables: variables(run, launch, &settings.local_url, &place),
@@ -49,15 +52,17 @@ async fn supervise(
         prompt: run.briefing.prompt.clone(),
         scratch: place.scratch.as_ref().map(|folder| folder.path().into()),
     };
-    let mut supervisor = Supervisor::start(place.command, &job).await?;
+    let mut supervisor = Supervisor::start(place.command, &invocation).await?;
     let message = format!("Started {}", launch.program);
-    let invocation = json!({
-        "adapterType": "process",
+    let details = json!({
+        "adapterType": AdapterType::Process,
         "command": launch.program,
-        "cwd": job.folder,
+        "cwd": invocation.folder,
         "sandboxed": sandboxed,
     });
-    let _ = run.note("adapter.invoke", &message, invocation).await;
+    let _ = run
+        .note(RunEventKind::AdapterInvoked, &message, details)
+        .await;
 
     let (stdout, stderr) = supervisor.take_output();
     let pipes = async {
@@ -70,7 +75,7 @@ async fn supervise(
         let exit = wait(&mut supervisor, launch, halt).await;
         supervisor.close().await;
         match exit {
-            Ok(exit) => verdict(exit, &job, sandboxed),
+            Ok(exit) => ending_of(exit, &invocation, sandboxed),
             Err(ending) => ending,
         }
     };
@@ -125,12 +130,12 @@ fn variables(
 async fn wait(
     supervisor: &mut Supervisor,
     launch: &ProcessLaunch,
-    halt: Halt,
+    halt: &Halt,
 ) -> Result<Option<Exit>, Ending> {
     let limit = launch.timeout.unwrap_or(Duration::MAX);
     let ending = tokio::select! {
         exit = supervisor.exit() => return Ok(exit),
-        ending = halted(halt) => ending,
+        ending = halt.ordered() => ending,
         () = sleep(limit) => timed_out(limit),
     };
     supervisor.terminate().await;
@@ -143,7 +148,7 @@ async fn wait(
     Err(ending)
 }
 
-fn verdict(exit: Option<Exit>, job: &Job, sandboxed: bool) -> Ending {
+fn ending_of(exit: Option<Exit>, invocation: &Invocation, sandboxed: bool) -> Ending {
     let hint = if sandboxed {
         ". If the sandbox does not show what it needs, the operator adds that with --agent-mount"
     } else {
@@ -165,10 +170,12 @@ fn verdict(exit: Option<Exit>, job: &Job, sandboxed: bool) -> Ending {
         }
         Some(Exit::NoFolder) => failed(format!(
             "Cannot run {}: there is no folder {}{hint}",
-            job.program,
-            job.folder.display()
+            invocation.program,
+            invocation.folder.display()
         )),
-        Some(Exit::NotStarted(why)) => failed(format!("Cannot run {}: {why}{hint}", job.program)),
+        Some(Exit::NotStarted(why)) => {
+            failed(format!("Cannot run {}: {why}{hint}", invocation.program))
+        }
         None if sandboxed => failed("The sandbox failed or was killed; the log may say why"),
         None => failed("The process that supervised it was killed"),
     }
@@ -176,9 +183,8 @@ fn verdict(exit: Option<Exit>, job: &Job, sandboxed: bool) -> Ending {
 
 async fn pump(source: Option<impl AsyncRead + Unpin>, stream: LogStream, sink: &Sink) {
     let Some(mut source) = source else { return };
-    let pipe = Pipe::new(stream, sink);
     let mut buffer = vec![0; 64 << 10];
     while let Ok(length @ 1..) = source.read(&mut buffer).await {
-        pipe.write(&buffer[..length]).await;
+        sink.write(stream, &buffer[..length]).await;
     }
 }

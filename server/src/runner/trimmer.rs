@@ -74,7 +74,7 @@ fn splits_something(bytes: &[u8], cut: usize, secrets: &[String]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use foldback_model::SECRET_MASK;
+    use foldback_model::agents::SECRET_MASK;
 
     use super::*;
 

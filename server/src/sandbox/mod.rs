@@ -114,8 +114,9 @@ impl Sandbox {
     /// Fails if an agent could walk into the database over the network, which the sandbox leaves open.
     pub(crate) async fn probe_database(&self) -> anyhow::Result<()> {
         if let Some(database) = &self.database {
+            let is_open = database::is_open_to_anyone(database).await;
             ensure!(
-                !database::is_open_to_anyone(database).await,
+                !is_open,
                 "the database accepts TCP connections without a password, so an agent could read it. \
                  Make it ask for one in pg_hba.conf"
             );
@@ -139,11 +140,8 @@ impl Sandbox {
                 let _ = view.show(Path::new(word));
             }
         }
-        let place = Path::new(if view.uses(Path::new(WORKSPACE)) {
-            OTHER_WORKSPACE
-        } else {
-            WORKSPACE
-        });
+        let is_taken = view.uses(Path::new(WORKSPACE));
+        let place = Path::new(if is_taken { OTHER_WORKSPACE } else { WORKSPACE });
         let binding = workspace.map(|folder| (folder, place));
         let command = bubblewrap(&view, supervisor, binding)?;
         Ok((command, workspace.map(|_| place.into())))

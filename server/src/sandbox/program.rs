@@ -32,7 +32,8 @@ pub fn show(view: &mut View, name: &str) -> anyhow::Result<()> {
 
 fn find(name: &str) -> Option<PathBuf> {
     if name.contains('/') {
-        return is_program(Path::new(name)).then(|| name.into());
+        let path = PathBuf::from(name);
+        return if is_program(&path) { Some(path) } else { None };
     }
     env::split_paths(&env::var_os("PATH")?)
         .map(|folder| folder.join(name))

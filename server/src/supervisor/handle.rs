@@ -11,7 +11,7 @@ use tokio::net::UnixStream;
 use tokio::process::{Child, ChildStderr, ChildStdout, Command};
 use tokio::time::timeout;
 
-use super::{ARGUMENT, Exit, Job};
+use super::{ARGUMENT, Exit, Invocation};
 
 /// A killed process can linger, on a stalled disk for instance.
 const CLEAN_UP: Duration = Duration::from_secs(5);
@@ -25,7 +25,7 @@ pub struct Supervisor {
 
 impl Supervisor {
     /// `command` runs this binary, in a sandbox or not.
-    pub async fn start(mut command: Command, job: &Job) -> io::Result<Self> {
+    pub async fn start(mut command: Command, invocation: &Invocation) -> io::Result<Self> {
         let (ours, theirs) = net::UnixStream::pair()?;
         // In a group of its own, so that Ctrl-C reaches only the server.
         let process = command
@@ -41,7 +41,7 @@ impl Supervisor {
 
         ours.set_nonblocking(true)?;
         let mut socket = UnixStream::from_std(ours)?;
-        let mut line = serde_json::to_vec(job)?;
+        let mut line = serde_json::to_vec(invocation)?;
         line.push(b'\n');
         // If the sandbox did not start, `exit` says so and the log has the cause.
         let _ = socket.write_all(&line).await;

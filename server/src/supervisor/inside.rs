@@ -14,7 +14,7 @@ use nix::sys::signal::{Signal, kill, killpg};
 use nix::sys::wait::{WaitStatus, wait};
 use nix::unistd::{Pid, close};
 
-use super::{Exit, Job};
+use super::{Exit, Invocation};
 
 /// Without a sandbox, a process that has become another user cannot be killed.
 const KILLING_TIME: Duration = Duration::from_secs(3);
@@ -38,10 +38,10 @@ pub fn supervise() -> io::Result<()> {
     let mut orders = BufReader::new(socket.try_clone()?);
     let mut line = String::new();
     orders.read_line(&mut line)?;
-    let job: Job = serde_json::from_str(&line)?;
+    let invocation: Invocation = serde_json::from_str(&line)?;
 
-    let exit = carry_out(&job, orders);
-    if let Some(scratch) = &job.scratch {
+    let exit = carry_out(&invocation, orders);
+    if let Some(scratch) = &invocation.scratch {
         let _ = fs::remove_dir_all(scratch);
     }
     match exit {
@@ -64,11 +64,11 @@ fn close_inherited_files() {
 }
 
 /// None if the server no longer listens.
-fn carry_out(job: &Job, orders: BufReader<File>) -> Option<Exit> {
-    if !job.folder.is_dir() {
+fn carry_out(invocation: &Invocation, orders: BufReader<File>) -> Option<Exit> {
+    if !invocation.folder.is_dir() {
         return Some(Exit::NoFolder);
     }
-    let agent = match start(job) {
+    let agent = match start(invocation) {
         Ok(agent) => agent,
         Err(error) => return Some(Exit::NotStarted(error.to_string())),
     };
@@ -99,17 +99,17 @@ fn carry_out(job: &Job, orders: BufReader<File>) -> Option<Exit> {
     exit
 }
 
-fn start(job: &Job) -> io::Result<Pid> {
-    let mut agent = Command::new(&job.program)
-        .args(&job.arguments)
+fn start(invocation: &Invocation) -> io::Result<Pid> {
+    let mut agent = Command::new(&invocation.program)
+        .args(&invocation.arguments)
         .env_clear()
-        .envs(&job.variables)
-        .current_dir(&job.folder)
+        .envs(&invocation.variables)
+        .current_dir(&invocation.folder)
         .process_group(0)
         .stdin(Stdio::piped())
         .spawn()?;
     if let Some(mut stdin) = agent.stdin.take() {
-        let prompt = job.prompt.clone();
+        let prompt = invocation.prompt.clone();
         // A program that does not read its prompt closes the pipe.
         thread::spawn(move || stdin.write_all(prompt.as_bytes()));
     }

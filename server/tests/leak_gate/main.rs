@@ -80,8 +80,8 @@ async fn the_gate_reports_a_count_that_includes_hidden_tasks(pool: PgPool) {
     gate.check(&counts).await.assert_empty();
 
     let ignore_the_predicate = "
-        CREATE OR REPLACE FUNCTION readable_issues_in_bulk(company uuid, reader_user text, reader_agent uuid)
-        RETURNS SETOF issues LANGUAGE sql STABLE AS 'SELECT * FROM issues WHERE company_id = company'";
+        CREATE OR REPLACE FUNCTION readable_issues_in_bulk(reader reader)
+        RETURNS SETOF issues LANGUAGE sql STABLE AS 'SELECT * FROM issues WHERE company_id = reader.company_id'";
     gate.full.app.sql(ignore_the_predicate).await;
     gate.twin.app.sql(ignore_the_predicate).await;
     let report = gate.check(&counts).await.to_string();

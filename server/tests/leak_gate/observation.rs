@@ -101,15 +101,21 @@ fn body_difference(ours: &str, theirs: &str) -> Option<String> {
     if ours == theirs {
         return None;
     }
-    let (Ok(our_json), Ok(their_json)) = (serde_json::from_str(ours), serde_json::from_str(theirs))
-    else {
+    let Ok(our_json) = serde_json::from_str(ours) else {
+        return text_difference(ours, theirs);
+    };
+    let Ok(their_json) = serde_json::from_str(theirs) else {
         return text_difference(ours, theirs);
     };
     // An object that is keyed by id has another order in each world, so equal JSON may be unequal text.
     let mut differences = Vec::new();
     json_differences("", &our_json, &their_json, &mut differences);
     differences.truncate(4);
-    (!differences.is_empty()).then(|| differences.join("; "))
+    if differences.is_empty() {
+        None
+    } else {
+        Some(differences.join("; "))
+    }
 }
 
 fn json_differences(path: &str, ours: &Value, theirs: &Value, found: &mut Vec<String>) {

@@ -1,6 +1,6 @@
 //! The outsiders listen while the reader works in private. They must hear what they hear in the twin.
 
-use foldback_model::LogStream;
+use foldback_model::runs::LogStream;
 use foldback_testkit::*;
 
 use crate::gate::Gate;

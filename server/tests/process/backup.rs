@@ -12,9 +12,14 @@ use crate::{assert_refused, enrol, owner, printed, serve, url_of};
 async fn a_backup_of_a_running_server_restores_whole_into_either_kind_of_database(pool: PgPool) {
     drop_schema(&pool).await;
     let root = tempfile::tempdir().unwrap();
-    let [first, second, third, saved, again] =
-        ["first", "second", "third", "My backup, é", "again"].map(|name| root.path().join(name));
-    let (server, (key, tasks)) = (serve(&first), owner(&first));
+    let first = root.path().join("first");
+    let second = root.path().join("second");
+    let third = root.path().join("third");
+    let saved = root.path().join("My backup, é");
+    let again = root.path().join("again");
+
+    let server = serve(&first);
+    let (key, tasks) = owner(&first);
     let [outsider, ..] = enrol(&first, "", "bo", "admin");
     server.call(
         "POST",
@@ -28,6 +33,7 @@ async fn a_backup_of_a_running_server_restores_whole_into_either_kind_of_databas
         r#"{"name": "Scout", "adapterConfig": {"env": {"TOKEN": "a secret"}}}"#,
     );
     let (_, file) = server.upload(&tasks, &key, "the offer");
+
     let paths = [
         "/api/issues/ACM-1",
         "/api/agents/scout/config-revisions",
@@ -39,22 +45,13 @@ async fn a_backup_of_a_running_server_restores_whole_into_either_kind_of_databas
     assert_eq!(before[2].1.each("identifier"), ["ACM-1"]);
 
     assert!(printed(foldback(&first).arg("backup").arg(&saved)).contains("1 files"));
-    assert_eq!(
-        fs::metadata(&saved).unwrap().permissions().mode() & 0o777,
-        0o700
-    );
-    assert_refused(
-        &foldback(&first).arg("backup").arg(&saved).output().unwrap(),
-        "exists",
-    );
-    assert_refused(
-        &foldback(&first)
-            .arg("restore")
-            .arg(&saved)
-            .output()
-            .unwrap(),
-        "another Foldback server is using",
-    );
+    let metadata = fs::metadata(&saved).unwrap();
+    assert_eq!(metadata.permissions().mode() & 0o777, 0o700);
+
+    let onto_existing = foldback(&first).arg("backup").arg(&saved).output();
+    assert_refused(&onto_existing.unwrap(), "exists");
+    let while_serving = foldback(&first).arg("restore").arg(&saved).output();
+    assert_refused(&while_serving.unwrap(), "another Foldback server is using");
 
     // From Foldback's own database into an external one, and from there back.
     let external = url_of(&pool);
@@ -72,27 +69,20 @@ async fn a_backup_of_a_running_server_restores_whole_into_either_kind_of_databas
     );
     printed(foldback(&third).arg("restore").arg(&again));
     printed(foldback(&third).arg("doctor"));
+
     for (folder, database) in [(&second, &*external), (&third, "")] {
-        assert_refused(
-            &foldback(folder)
-                .arg("restore")
-                .arg(&saved)
-                .env("DATABASE_URL", database)
-                .output()
-                .unwrap(),
-            "not empty",
-        );
+        let mut restore = foldback(folder);
+        restore.arg("restore").arg(&saved);
+        restore.env("DATABASE_URL", database);
+        assert_refused(&restore.output().unwrap(), "not empty");
+
         let server = Server::start(foldback(folder).arg("serve").env("DATABASE_URL", database));
         assert_eq!(seen(&server), before);
         assert_eq!(server.download(&file, &key), b"the offer");
-        assert_eq!(
-            server.call("GET", "/api/issues/ACM-1", &outsider, "").0,
-            404
-        );
-        assert_eq!(
-            server.call("POST", &tasks, &key, r#"{"title": "Next"}"#).1["identifier"],
-            "ACM-2"
-        );
+        let (status, _) = server.call("GET", "/api/issues/ACM-1", &outsider, "");
+        assert_eq!(status, 404);
+        let (_, next) = server.call("POST", &tasks, &key, r#"{"title": "Next"}"#);
+        assert_eq!(next["identifier"], "ACM-2");
         assert_eq!(
             fs::read(folder.join("secret.key")).unwrap(),
             fs::read(first.join("secret.key")).unwrap()
@@ -103,18 +93,19 @@ async fn a_backup_of_a_running_server_restores_whole_into_either_kind_of_databas
 #[test]
 fn damage_to_a_backup_is_named_and_leaves_nothing_half_done() {
     let root = tempfile::tempdir().unwrap();
-    let [data, target, saved] = ["data", "target", "saved"].map(|name| root.path().join(name));
+    let data = root.path().join("data");
+    let target = root.path().join("target");
+    let saved = root.path().join("saved");
     let run = |folder, command| foldback(folder).arg(command).arg(&saved).output().unwrap();
     assert_refused(&run(&data, "backup"), "holds no database");
     assert_refused(&run(&target, "restore"), "no readable backup.json");
     assert_eq!(root.path().read_dir().unwrap().count(), 0);
 
-    let (server, (key, tasks)) = (serve(&data), owner(&data));
+    let server = serve(&data);
+    let (key, tasks) = owner(&data);
     server.call("POST", &tasks, &key, r#"{"title": "Kept"}"#);
-    let file = format!(
-        "files/{}",
-        server.upload(&tasks, &key, "true").1["id"].text()
-    );
+    let (_, uploaded) = server.upload(&tasks, &key, "true");
+    let file = format!("files/{}", uploaded["id"].text());
     assert!(run(&data, "backup").status.success());
 
     for (name, cause) in [
@@ -127,31 +118,31 @@ fn damage_to_a_backup_is_named_and_leaves_nothing_half_done() {
         assert_refused(&run(&target, "restore"), cause);
         fs::write(saved.join(name), whole).unwrap();
     }
+
     assert!(run(&target, "restore").status.success());
-    assert_eq!(
-        serve(&target).call("GET", &tasks, &key, "").1.each("title"),
-        ["Kept"]
-    );
+    let (_, restored) = serve(&target).call("GET", &tasks, &key, "");
+    assert_eq!(restored.each("title"), ["Kept"]);
 }
 
 #[sqlx::test(migrations = false)]
 async fn a_backup_goes_back_only_into_the_schema_that_it_came_from(pool: PgPool) {
     drop_schema(&pool).await;
     let root = tempfile::tempdir().unwrap();
-    let [data, own, saved] = ["data", "own", "saved"].map(|name| root.path().join(name));
+    let data = root.path().join("data");
+    let own = root.path().join("own");
+    let saved = root.path().join("saved");
     let database = format!("{}?options=-c%20search_path%3Dapart", url_of(&pool));
     let new_schema = "DROP SCHEMA IF EXISTS apart CASCADE; CREATE SCHEMA apart";
     sqlx::raw_sql(new_schema).execute(&pool).await.unwrap();
     let [key, _, tasks] = enrol(&data, &database, "ada", "owner");
-    assert!(
-        printed(
-            foldback(&data)
-                .arg("backup")
-                .arg(&saved)
-                .env("DATABASE_URL", &database)
-        )
-        .contains("no secret key")
+
+    let report = printed(
+        foldback(&data)
+            .arg("backup")
+            .arg(&saved)
+            .env("DATABASE_URL", &database),
     );
+    assert!(report.contains("no secret key"));
     assert!(!data.join("secret.key").exists());
 
     assert_refused(
@@ -166,21 +157,22 @@ async fn a_backup_goes_back_only_into_the_schema_that_it_came_from(pool: PgPool)
             .env("DATABASE_URL", &database),
     );
     let server = Server::start(foldback(&data).arg("serve").env("DATABASE_URL", &database));
-    assert_eq!(
-        server.call("POST", &tasks, &key, r#"{"title": "Next"}"#).0,
-        201
-    );
+    let (status, _) = server.call("POST", &tasks, &key, r#"{"title": "Next"}"#);
+    assert_eq!(status, 201);
 }
 
 #[test]
 fn a_backup_finishes_without_its_bad_files_names_them_and_restores() {
     let root = tempfile::tempdir().unwrap();
-    let [data, target, saved] = ["data", "target", "saved"].map(|name| root.path().join(name));
+    let data = root.path().join("data");
+    let target = root.path().join("target");
+    let saved = root.path().join("saved");
     let server = serve(&data);
     let (key, tasks) = owner(&data);
     server.call("POST", &tasks, &key, r#"{"title": "Kept"}"#);
-    let [missing, damaged, sound] =
-        ["one", "two", "three"].map(|text| server.upload(&tasks, &key, text).1);
+    let (_, missing) = server.upload(&tasks, &key, "one");
+    let (_, damaged) = server.upload(&tasks, &key, "two");
+    let (_, sound) = server.upload(&tasks, &key, "three");
     fs::remove_file(data.join("files").join(missing["id"].text())).unwrap();
     fs::write(data.join("files").join(damaged["id"].text()), "owt").unwrap();
 
@@ -198,7 +190,9 @@ fn a_backup_finishes_without_its_bad_files_names_them_and_restores() {
 #[test]
 fn a_backup_holds_workspaces_and_follows_no_link_out_of_one() {
     let root = tempfile::tempdir().unwrap();
-    let [data, target, saved] = ["data", "target", "saved"].map(|name| root.path().join(name));
+    let data = root.path().join("data");
+    let target = root.path().join("target");
+    let saved = root.path().join("saved");
     let script = root.path().join("agent.sh");
     let work = "#!/bin/sh
         set -e
@@ -215,6 +209,7 @@ fn a_backup_holds_workspaces_and_follows_no_link_out_of_one() {
 
     printed(foldback(&data).arg("backup").arg(&saved));
     printed(foldback(&target).arg("restore").arg(&saved));
+
     let original = only_workspace(&data);
     let modified = |workspace: &Path| workspace.join("src/notes").metadata().unwrap().mtime_nsec();
     for copy in [only_workspace(&saved), only_workspace(&target)] {
@@ -249,8 +244,10 @@ fn a_backup_holds_workspaces_and_follows_no_link_out_of_one() {
 #[test]
 fn a_dump_of_a_newer_pg_dump_restores_into_the_same_server() {
     let root = tempfile::tempdir().unwrap();
-    let [data, target, saved, cache] =
-        ["data", "target", "saved", "cache"].map(|name| root.path().join(name));
+    let data = root.path().join("data");
+    let target = root.path().join("target");
+    let saved = root.path().join("saved");
+    let cache = root.path().join("cache");
     let server = serve(&data);
     let (key, tasks) = owner(&data);
     server.call("POST", &tasks, &key, r#"{"title": "Kept"}"#);

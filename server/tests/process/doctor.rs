@@ -22,11 +22,10 @@ async fn the_doctor_names_what_is_wrong_and_no_private_text(pool: PgPool) {
             .output()
             .unwrap();
         let report = String::from_utf8(output.stdout).unwrap();
-        assert_eq!(
-            (report.lines().count(), output.status.success()),
-            (11, !report.contains("FAIL")),
-            "{report}"
-        );
+        let all_passed = !report.contains("FAIL");
+        assert_eq!(report.lines().count(), 11, "{report}");
+        assert_eq!(output.status.success(), all_passed, "{report}");
+
         Vec::from_iter(
             report
                 .lines()
@@ -46,6 +45,7 @@ async fn the_doctor_names_what_is_wrong_and_no_private_text(pool: PgPool) {
         SELECT '00000000-0000-4000-8000-000000000001', company_id, 'Globex.png', 'image/png', 1, '', user_id FROM memberships LIMIT 1";
     sqlx::raw_sql(damage).execute(&pool).await.unwrap();
     fs::write(folder.path().join("secret.key"), "0".repeat(64)).unwrap();
+
     let faults = faults();
     assert!(faults[0].starts_with("Secret key: "), "{faults:?}");
     assert_eq!(

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::process::Command;
 use std::thread;
 
-use foldback_testkit::Json;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
@@ -49,7 +48,8 @@ fn a_backup_reaches_the_database_by_any_url_that_the_server_takes() {
     );
     let server = Server::start(command("serve", &target).env("SSL_CERT_FILE", &authority));
     let (status, task) = server.call("POST", &tasks, &key, r#"{"title": "Next"}"#);
-    assert_eq!((status, task["identifier"].text()), (201, "ACM-1"));
+    assert_eq!(status, 201);
+    assert_eq!(task["identifier"], "ACM-1");
 
     // With the names that only sqlx knows, and a password that overrules the first.
     let parameters = [

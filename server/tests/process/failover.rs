@@ -9,7 +9,7 @@ use tokio::net::{TcpListener, UnixStream};
 use tokio::runtime::Runtime;
 use tokio::sync::Notify;
 
-use crate::server::{Server, foldback};
+use crate::server::{Server, foldback, wait_until};
 use crate::{enrol, url_of};
 
 /// Stands between the server and its database, on a runtime of its own because the test's calls block.
@@ -107,23 +107,24 @@ async fn events_runs_and_the_audit_chain_go_on_after_a_silent_failover(pool: PgP
         eventually("answered", async || {
             let (status, reply) = server.call(method, path, &key, body);
             assert!(status < 300 || status == 503, "{status}: {reply}");
-            (status != 503).then_some(reply)
+            if status == 503 { None } else { Some(reply) }
         })
         .await
     };
     let run = succeed("POST", &format!("/api/agents/{agent}/wakeup"), "{}").await;
     let run = format!("/api/heartbeat-runs/{}", run["id"].text());
-    eventually("ran the agent", async || {
-        (succeed("GET", &run, "").await["status"] == "succeeded").then_some(())
+    wait_until("ran the agent", async || {
+        let reply = succeed("GET", &run, "").await;
+        reply["status"] == "succeeded"
     })
     .await;
 
     let mut socket = Socket::open(&events).await;
     let task = succeed("POST", &tasks, r#"{"title": "After"}"#).await;
     socket.frames_before(task["id"].text()).await;
-    eventually("chained the audit log", async || {
+    wait_until("chained the audit log", async || {
         let backlog = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM audit_backlog");
-        (backlog.fetch_one(&pool).await.unwrap() == 0).then_some(())
+        backlog.fetch_one(&pool).await.unwrap() == 0
     })
     .await;
 }

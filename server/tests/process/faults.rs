@@ -44,31 +44,26 @@ impl Crowd {
             &[("authorization", &format!("Bearer {key}"))],
             &body,
         );
-        match reply.filter(|reply| reply.status() != 503) {
-            Some(reply) if reply.status() == expected => {
-                return serde_json::from_slice(reply.body()).ok();
+        match reply {
+            Some(reply) if reply.status() != 503 => {
+                if reply.status() == expected {
+                    return serde_json::from_slice(reply.body()).ok();
+                }
+                let text = String::from_utf8_lossy(reply.body());
+                let complaint = format!("{method} {path}: {} {text}", reply.status());
+                self.wrong.lock().unwrap().push(complaint);
             }
-            Some(reply) => self.wrong.lock().unwrap().push(format!(
-                "{method} {path}: {} {}",
-                reply.status(),
-                String::from_utf8_lossy(reply.body())
-            )),
-            None => std::thread::sleep(Duration::from_millis(20)),
+            // An outage excuses a 503, or no reply at all.
+            _ => std::thread::sleep(Duration::from_millis(20)),
         }
         None
     }
 
     fn write(&self, key: &str, tasks: &str, [guest_key, guest, _]: &[String; 3]) -> Option<()> {
         let create = |parent: Value| {
-            let id = self.call(
-                key,
-                "POST",
-                tasks,
-                json!({ "title": "Kept", "parentId": parent }),
-                201,
-            )?["id"]
-                .text()
-                .to_owned();
+            let fields = json!({ "title": "Kept", "parentId": parent });
+            let task = self.call(key, "POST", tasks, fields, 201)?;
+            let id = task["id"].text().to_owned();
             self.created.lock().unwrap().push(id.clone());
             Some(id)
         };
@@ -77,27 +72,16 @@ impl Crowd {
         let root = format!("/api/issues/{root}");
         self.call(key, "PATCH", &root, json!({ "visibility": "private" }), 200)?;
         self.call(guest_key, "GET", &child, Value::Null, 404);
-        let grant = self.call(
-            key,
-            "POST",
-            &format!("{root}/access-grants"),
-            json!({ "subjectType": "user", "subjectId": guest }),
-            201,
-        )?;
-        let comment = self.call(
-            guest_key,
-            "POST",
-            &format!("{child}/comments"),
-            json!({ "body": "Kept" }),
-            201,
-        )?;
-        self.call(
-            key,
-            "POST",
-            &format!("{root}/access-grants/{}/revoke", grant["id"].text()),
-            json!({}),
-            200,
-        )?;
+
+        let grants = format!("{root}/access-grants");
+        let subject = json!({ "subjectType": "user", "subjectId": guest });
+        let grant = self.call(key, "POST", &grants, subject, 201)?;
+
+        let comments = format!("{child}/comments");
+        let comment = self.call(guest_key, "POST", &comments, json!({ "body": "Kept" }), 201)?;
+
+        let revoke = format!("{grants}/{}/revoke", grant["id"].text());
+        self.call(key, "POST", &revoke, json!({}), 200)?;
         self.finished
             .lock()
             .unwrap()
@@ -114,9 +98,9 @@ impl Crowd {
 }
 
 /// Stops the crowd also when the test fails.
-struct Dismissal<'a>(&'a Crowd);
+struct StopOnDrop<'a>(&'a Crowd);
 
-impl Drop for Dismissal<'_> {
+impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
         self.0.stop.store(true, SeqCst);
     }
@@ -127,14 +111,13 @@ fn every_acknowledged_write_outlives_a_killed_server_and_a_restarted_database() 
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
     let crowd = Crowd::default();
-    let (mut server, (key, tasks), guest) = (
-        serve(folder),
-        owner(folder),
-        enrol(folder, "", "bo", "member"),
-    );
+    let mut server = serve(folder);
+    let (key, tasks) = owner(folder);
+    let guest = enrol(folder, "", "bo", "member");
     crowd.address.write().unwrap().clone_from(&server.address);
+
     std::thread::scope(|threads| {
-        let _dismissal = Dismissal(&crowd);
+        let _stop = StopOnDrop(&crowd);
         for _ in 0..WRITERS {
             threads.spawn(|| {
                 while !crowd.stop.load(SeqCst) {
@@ -143,6 +126,7 @@ fn every_acknowledged_write_outlives_a_killed_server_and_a_restarted_database() 
             });
         }
         crowd.await_progress();
+
         // New calls wait for the next server, because another test's may be given this port.
         let mut address = crowd.address.write().unwrap();
         server.signal(Signal::SIGKILL);
@@ -150,6 +134,7 @@ fn every_acknowledged_write_outlives_a_killed_server_and_a_restarted_database() 
         server = serve(folder);
         address.clone_from(&server.address);
         drop(address);
+
         // A fast shutdown, an immediate one, and none.
         for signal in [Signal::SIGINT, Signal::SIGQUIT, Signal::SIGKILL] {
             crowd.await_progress();
@@ -162,19 +147,12 @@ fn every_acknowledged_write_outlives_a_killed_server_and_a_restarted_database() 
 
     assert_eq!(*crowd.wrong.lock().unwrap(), [""; 0]);
     for id in crowd.created.lock().unwrap().iter() {
-        assert_eq!(
-            server.call("GET", &format!("/api/issues/{id}"), &key, "").0,
-            200
-        );
+        let (status, _) = server.call("GET", &format!("/api/issues/{id}"), &key, "");
+        assert_eq!(status, 200);
     }
     for (task, comment) in crowd.finished.lock().unwrap().iter() {
-        assert_eq!(
-            server
-                .call("GET", &format!("{task}/comments"), &key, "")
-                .1
-                .each("id"),
-            [comment]
-        );
+        let (_, comments) = server.call("GET", &format!("{task}/comments"), &key, "");
+        assert_eq!(comments.each("id"), [comment]);
         assert_eq!(server.call("GET", task, &guest[0], "").0, 404);
     }
     assert!(printed(foldback(folder).arg("doctor")).contains("ok    Scopes"));

@@ -93,10 +93,9 @@ impl Stack {
             ),
             ("PAPERCLIP_CLOUD_STACK_ID", "ours"),
         ]));
-        let ada: Value = serde_json::from_slice(
-            &add_user(folder.path(), "ada@example.com", "owner", "long enough").stdout,
-        )
-        .unwrap();
+
+        let added = add_user(folder.path(), "ada@example.com", "owner", "long enough");
+        let ada: Value = serde_json::from_slice(&added.stdout).unwrap();
         let key = ada["apiKey"].text().to_owned();
         let company = ada["companyId"].text().to_owned();
         let grant = issuer(
@@ -111,6 +110,7 @@ impl Stack {
                 "A test",
             ],
         );
+
         let mut stack = Self {
             server,
             issuer: Some(consumer),
@@ -170,25 +170,21 @@ impl Stack {
 #[test]
 fn a_permit_reads_private_work_of_its_company_and_leaves_only_the_issuers_trail() {
     let stack = Stack::start();
-    let (id, comments) = (
-        &stack.task["id"],
-        format!("issues/{}/comments", stack.task["id"].text()),
-    );
+    let id = &stack.task["id"];
+    let comments = format!("issues/{}/comments", id.text());
     for body in ["One", "Two"] {
         stack.post(&comments, json!({ "body": body }));
     }
-    assert_eq!(
-        stack
-            .read(json!({ "operation": "get", "resource": "tasks", "resourceId": id }))
-            .1["title"],
-        "Secret"
-    );
+
+    let (_, task) =
+        stack.read(json!({ "operation": "get", "resource": "tasks", "resourceId": id }));
+    assert_eq!(task["title"], "Secret");
+
     let (_, page) = stack
         .read(json!({ "operation": "list", "resource": "comments", "parentId": id, "limit": 1 }));
-    assert_eq!(
-        (page["items"].each("body"), &page["nextOffset"]),
-        (vec!["One"], &json!(1))
-    );
+    assert_eq!(page["items"].each("body"), ["One"]);
+    assert_eq!(page["nextOffset"], 1);
+
     for resource in [
         "tasks",
         "documents",
@@ -199,64 +195,42 @@ fn a_permit_reads_private_work_of_its_company_and_leaves_only_the_issuers_trail(
         "activity",
         "assets",
     ] {
-        assert!(
-            stack
-                .read(json!({ "operation": "list", "resource": resource }))
-                .1["items"]
-                .is_array(),
-            "{resource}"
-        );
+        let (_, page) = stack.read(json!({ "operation": "list", "resource": resource }));
+        assert!(page["items"].is_array(), "{resource}");
     }
     for operation in ["runs.log", "assets.content"] {
-        assert_eq!(
-            stack
-                .read(json!({ "operation": operation, "resourceId": UNUSED }))
-                .0,
-            404
-        );
+        let query = json!({ "operation": operation, "resourceId": UNUSED });
+        let (status, _) = stack.read(query);
+        assert_eq!(status, 404);
     }
-    assert_eq!(
-        stack
-            .read(json!({ "operation": "get", "resource": "tasks" }))
-            .0,
-        422
-    );
+    let query = json!({ "operation": "get", "resource": "tasks" });
+    let (status, _) = stack.read(query);
+    assert_eq!(status, 422);
+
     let globex = stack.post("companies", json!({ "name": "Globex" }));
     let theirs = stack.post(
         &format!("companies/{}/issues", globex["id"].text()),
         json!({ "title": "Theirs" }),
     );
-    assert_eq!(
-        stack
-            .read(json!({ "operation": "get", "resource": "tasks", "resourceId": theirs["id"] }))
-            .0,
-        404
-    );
+    let query = json!({ "operation": "get", "resource": "tasks", "resourceId": theirs["id"] });
+    let (status, _) = stack.read(query);
+    assert_eq!(status, 404);
 
-    assert_eq!(
-        stack
-            .server
-            .call("GET", &format!("/api/{comments}"), &stack.key, "")
-            .1
-            .items()
-            .len(),
-        2
-    );
+    let path = format!("/api/{comments}");
+    let (_, listed) = stack.server.call("GET", &path, &stack.key, "");
+    assert_eq!(listed.items().len(), 2);
     let trail = fs::read_to_string(stack.folder.path().join("inspection/trail.jsonl")).unwrap();
-    assert!(
-        trail.matches("\"consumed\"").count() == 14 && !trail.contains("Secret"),
-        "{trail}"
-    );
+    assert_eq!(trail.matches("\"consumed\"").count(), 14, "{trail}");
+    assert!(!trail.contains("Secret"), "{trail}");
 }
 
 #[test]
 fn a_permit_a_query_or_a_reply_past_its_size_is_refused() {
     let stack = Stack::start();
     let fails = |(status, reply): (u16, Value), expected: u16, why: &str| {
-        assert!(
-            status == expected && reply["error"].text().contains(why),
-            "expected {why}: {status} {reply}"
-        );
+        let context = format!("expected {why}: {status} {reply}");
+        assert_eq!(status, expected, "{context}");
+        assert!(reply["error"].text().contains(why), "{context}");
     };
     let query = stack.query(json!({ "operation": "list", "resource": "comments" }));
     let permit = stack.sign(&query);
@@ -265,15 +239,13 @@ fn a_permit_a_query_or_a_reply_past_its_size_is_refused() {
         403,
         "at most 16384 characters",
     );
+
     let padded = format!("{query}{}", " ".repeat(16_384));
     let headers = [(PERMIT_HEADER, &*permit)];
-    fails(
-        stack
-            .server
-            .send("POST", "/api/customer-success/v1/read", &headers, &padded),
-        403,
-        "at most 16384 bytes",
-    );
+    let reply = stack
+        .server
+        .send("POST", "/api/customer-success/v1/read", &headers, &padded);
+    fails(reply, 403, "at most 16384 bytes");
 
     for _ in 0..11 {
         stack.post(
@@ -286,12 +258,9 @@ fn a_permit_a_query_or_a_reply_past_its_size_is_refused() {
         422,
         "larger than 2 MiB",
     );
-    assert_eq!(
-        stack
-            .read(json!({ "operation": "list", "resource": "comments", "limit": 10 }))
-            .0,
-        200
-    );
+    let query = json!({ "operation": "list", "resource": "comments", "limit": 10 });
+    let (status, _) = stack.read(query);
+    assert_eq!(status, 200);
 }
 
 #[test]
@@ -300,11 +269,11 @@ fn every_other_permit_and_every_other_holder_is_refused() {
     let query = stack.query(json!({ "operation": "list", "resource": "tasks" }));
     let refused = |stack: &Stack, permit: &str, body: &Value, more: &[(&str, &str)], why: &str| {
         let (status, reply) = stack.present(permit, body, more);
-        assert!(
-            status == 403 && reply["error"].text().contains(why),
-            "expected {why}: {status} {reply}"
-        );
+        let context = format!("expected {why}: {status} {reply}");
+        assert_eq!(status, 403, "{context}");
+        assert!(reply["error"].text().contains(why), "{context}");
     };
+
     let permit = stack.sign(&query);
     let header = part(&permit, 0);
     let key = signing_key(stack.folder.path());
@@ -329,13 +298,8 @@ fn every_other_permit_and_every_other_holder_is_refused() {
             .as_object_mut()
             .unwrap()
             .extend(change.as_object().unwrap().clone());
-        refused(
-            &stack,
-            &signed(&header, &changed, &key),
-            &changed["query"],
-            &[],
-            why,
-        );
+        let resigned = signed(&header, &changed, &key);
+        refused(&stack, &resigned, &changed["query"], &[], why);
     }
 
     let stranger = TempDir::new().unwrap();
@@ -353,13 +317,9 @@ fn every_other_permit_and_every_other_holder_is_refused() {
     }
 
     let permit = stack.sign(&query);
-    refused(
-        &stack,
-        &permit,
-        &stack.query(json!({ "operation": "list", "resource": "comments" })),
-        &[],
-        "permit's query",
-    );
+    let other_query = stack.query(json!({ "operation": "list", "resource": "comments" }));
+    refused(&stack, &permit, &other_query, &[], "permit's query");
+
     let hire = stack.post("C/agent-hires", json!({ "name": "Scout" }));
     stack.post(
         &format!("approvals/{}/approve", hire["approval"]["id"].text()),
@@ -371,13 +331,9 @@ fn every_other_permit_and_every_other_holder_is_refused() {
         json!({ "name": "x", "capabilities": ["issues.read"] }),
     );
     for token in [&*stack.key, agent["token"].text(), plugin["token"].text()] {
-        refused(
-            &stack,
-            &permit,
-            &query,
-            &[("authorization", &format!("Bearer {token}"))],
-            "cookie or a key",
-        );
+        let bearer = format!("Bearer {token}");
+        let headers = [("authorization", bearer.as_str())];
+        refused(&stack, &permit, &query, &headers, "cookie or a key");
     }
     refused(
         &stack,
@@ -386,19 +342,17 @@ fn every_other_permit_and_every_other_holder_is_refused() {
         &[("cookie", "any=thing")],
         "cookie or a key",
     );
-    assert_eq!(
-        stack
-            .server
-            .send("GET", "/api/issues/ACM-1", &[(PERMIT_HEADER, &permit)], "")
-            .0,
-        401
-    );
+    let headers = [(PERMIT_HEADER, permit.as_str())];
+    let (status, _) = stack.server.send("GET", "/api/issues/ACM-1", &headers, "");
+    assert_eq!(status, 401);
 
     assert_eq!(stack.present(&permit, &query, &[]).0, 200);
     refused(&stack, &permit, &query, &[], "issuer has refused");
+
     let unused = stack.sign(&query);
     issuer(stack.folder.path(), &["revoke", &stack.grant]);
     refused(&stack, &unused, &query, &[], "issuer has refused");
+
     stack.issuer = None;
     refused(&stack, &unused, &query, &[], "cannot be reached");
 }

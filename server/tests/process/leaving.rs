@@ -3,16 +3,16 @@
 use std::io::Write;
 use std::net::TcpStream;
 
-use foldback_testkit::{MIGRATIONS, PgPool, SECRET_KEY, eventually};
+use foldback_testkit::{MIGRATIONS, PgPool, SECRET_KEY};
 
-use crate::server::{Server, foldback};
+use crate::server::{Server, foldback, wait_until};
 use crate::{enrol, url_of};
 
 async fn until_a_query_waits(pool: &PgPool, expected: bool) {
     let waits = "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock')";
-    eventually(&format!("had a waiting query: {expected}"), async || {
+    wait_until(&format!("had a waiting query: {expected}"), async || {
         let found: bool = sqlx::query_scalar(waits).fetch_one(pool).await.unwrap();
-        (found == expected).then_some(())
+        found == expected
     })
     .await;
 }
@@ -22,7 +22,7 @@ async fn the_queries_of_a_request_or_a_page_end_when_its_client_hangs_up(pool: P
     let folder = tempfile::tempdir().unwrap();
     let database = url_of(&pool);
     let [key, _, tasks] = enrol(folder.path(), &database, "ada", "owner");
-    // So that the time limit is not what ends them.
+    // The time limit is long, so that it cannot be what ends the queries.
     let server = Server::start(
         foldback(folder.path())
             .args(["serve", "--request-seconds", "3600"])
@@ -33,6 +33,7 @@ async fn the_queries_of_a_request_or_a_page_end_when_its_client_hangs_up(pool: P
         server.call("POST", &tasks, &key, r#"{"title": "Slow"}"#).0,
         201
     );
+
     let mut slow_part = pool.begin().await.unwrap();
     let lock = sqlx::query("LOCK issue_comments");
     lock.execute(&mut *slow_part).await.unwrap();
@@ -47,6 +48,7 @@ async fn the_queries_of_a_request_or_a_page_end_when_its_client_hangs_up(pool: P
         drop(client);
         until_a_query_waits(&pool, false).await;
     }
+
     slow_part.rollback().await.unwrap();
     assert_eq!(server.call("GET", "/api/issues/ACM-1", &key, "").0, 200);
 }

@@ -47,26 +47,20 @@ fn serve(data_dir: &Path) -> Server {
     Server::start(foldback(data_dir).arg("serve"))
 }
 
-/// Returns their key, and the path of their company's tasks.
+/// Adds Ada as the owner of Acme. Returns her key, and the path of the company's tasks.
 fn owner(data_dir: &Path) -> (String, String) {
     let output = add_user(data_dir, "ada@example.com", "owner", "long enough\r\n");
     let added: Value =
         serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
-    (
-        added["apiKey"].text().into(),
-        format!("/api/companies/{}/issues", added["companyId"].text()),
-    )
+    let key = added["apiKey"].text().to_owned();
+    let tasks = format!("/api/companies/{}/issues", added["companyId"].text());
+    (key, tasks)
 }
 
-/// As PostgreSQL's own programs take it.
+/// The database's URL without its parameters, so that PostgreSQL's own programs accept it.
 fn url_of(pool: &PgPool) -> String {
-    pool.connect_options()
-        .to_url_lossy()
-        .as_str()
-        .split('?')
-        .next()
-        .unwrap()
-        .into()
+    let url = pool.connect_options().to_url_lossy();
+    url.as_str().split('?').next().unwrap().into()
 }
 
 /// Adds a person to Acme in an external database. Returns their key and id, and the path of the company's tasks.
@@ -94,6 +88,7 @@ fn enrol(data_dir: &Path, database: &str, name: &str, role: &str) -> [String; 3]
     ]
 }
 
+/// Runs a command that must succeed, and returns its standard output.
 #[track_caller]
 fn printed(command: &mut Command) -> String {
     let output = command.output().unwrap();
@@ -102,23 +97,16 @@ fn printed(command: &mut Command) -> String {
 }
 
 fn postgres_of(data_dir: &Path) -> Pid {
-    Pid::from_raw(
-        fs::read_to_string(data_dir.join(PID_FILE))
-            .unwrap()
-            .lines()
-            .next()
-            .unwrap()
-            .parse()
-            .unwrap(),
-    )
+    let pid_file = fs::read_to_string(data_dir.join(PID_FILE)).unwrap();
+    let first_line = pid_file.lines().next().unwrap();
+    Pid::from_raw(first_line.parse().unwrap())
 }
 
 #[track_caller]
 fn assert_refused(output: &Output, cause: &str) {
-    assert!(
-        !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(cause),
-        "{output:?}"
-    );
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success(), "{output:?}");
+    assert!(stderr.contains(cause), "{output:?}");
 }
 
 #[test]
@@ -127,14 +115,8 @@ fn one_server_owns_a_folder_and_commands_work_with_or_without_it() {
     let folder = root.path().join("My data, é").join("long".repeat(40));
     let server = serve(&folder);
     assert!(server.greeting.contains("/setup/"), "{}", server.greeting);
-    assert_eq!(
-        fs::metadata(folder.join("postgres"))
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o700
-    );
+    let metadata = fs::metadata(folder.join("postgres")).unwrap();
+    assert_eq!(metadata.permissions().mode() & 0o777, 0o700);
     assert_refused(
         &foldback(&folder).arg("serve").output().unwrap(),
         "another Foldback server is using",
@@ -145,39 +127,25 @@ fn one_server_owns_a_folder_and_commands_work_with_or_without_it() {
         "must be an owner",
     );
     let (key, tasks) = owner(&folder);
-    assert_eq!(
-        server.call("POST", &tasks, &key, r#"{"title":"Kept"}"#).0,
-        201
-    );
+    let (status, _) = server.call("POST", &tasks, &key, r#"{"title":"Kept"}"#);
+    assert_eq!(status, 201);
     drop(server);
 
     assert_refused(
         &add_user(&folder, "ada@example.com", "owner", "another password"),
         "never sets",
     );
-    assert!(
-        add_user(&folder, "Bo@Example.com", "Viewer", "his password\n")
-            .status
-            .success()
-    );
+    let added = add_user(&folder, "Bo@Example.com", "Viewer", "his password\n");
+    assert!(added.status.success());
     assert!(!folder.join(PID_FILE).exists());
+
     let server = serve(&folder);
     assert!(!server.greeting.contains("/setup/"));
-    assert_eq!(
-        server.call("GET", &tasks, &key, "").1.each("title"),
-        ["Kept"]
-    );
-    assert_eq!(
-        server
-            .call(
-                "POST",
-                "/api/auth/sign-in/email",
-                "",
-                r#"{"email":"bo@example.com","password":"his password"}"#
-            )
-            .0,
-        200
-    );
+    let (_, listed) = server.call("GET", &tasks, &key, "");
+    assert_eq!(listed.each("title"), ["Kept"]);
+    let credentials = r#"{"email":"bo@example.com","password":"his password"}"#;
+    let (status, _) = server.call("POST", "/api/auth/sign-in/email", "", credentials);
+    assert_eq!(status, 200);
 }
 
 #[test]
@@ -204,13 +172,13 @@ fn no_path_leads_out_of_the_site() {
 #[test]
 fn nothing_is_lost_when_either_process_is_killed() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, (key, tasks)) = (folder.path(), owner(folder.path()));
+    let folder = folder.path();
+    let (key, tasks) = owner(folder);
     let create = |server: &Server| {
-        assert_eq!(
-            server.call("POST", &tasks, &key, r#"{"title":"Kept"}"#).0,
-            201
-        )
+        let (status, _) = server.call("POST", &tasks, &key, r#"{"title":"Kept"}"#);
+        assert_eq!(status, 201)
     };
+
     for kill_postgres_too in [false, true] {
         let mut server = serve(folder);
         create(&server);
@@ -220,6 +188,7 @@ fn nothing_is_lost_when_either_process_is_killed() {
             kill(postgres_of(folder), Signal::SIGKILL).unwrap();
         }
     }
+
     let server = serve(folder);
     let first = postgres_of(folder);
     kill(first, Signal::SIGKILL).unwrap();
@@ -228,17 +197,18 @@ fn nothing_is_lost_when_either_process_is_killed() {
             .is_ok_and(|file| file.contains("ready") && !file.starts_with(&format!("{first}\n")))
     });
     eventually("healthy", || server.call("GET", &tasks, &key, "").0 == 200);
-    assert_eq!(
-        server.call("GET", &tasks, &key, "").1.each("identifier"),
-        ["ACM-2", "ACM-1"]
-    );
+    let (_, listed) = server.call("GET", &tasks, &key, "");
+    assert_eq!(listed.each("identifier"), ["ACM-2", "ACM-1"]);
 }
 
 #[test]
 fn sigterm_finishes_the_request_in_flight_and_stops_postgres() {
     let folder = tempfile::tempdir().unwrap();
     let mut server = serve(folder.path());
-    let ((key, tasks), body) = (owner(folder.path()), r#"{"title":"Late"}"#);
+    let (key, tasks) = owner(folder.path());
+
+    // Send only the head. The "100 Continue" shows that the server has begun the request.
+    let body = r#"{"title":"Late"}"#;
     let mut stream = TcpStream::connect(&server.address).unwrap();
     let head = format!(
         "Host: x\r\nAuthorization: Bearer {key}\r\nExpect: 100-continue\r\nContent-Length: {}",
@@ -254,11 +224,9 @@ fn sigterm_finishes_the_request_in_flight_and_stops_postgres() {
         TcpStream::connect(&server.address).is_err()
     });
     stream.write_all(body.as_bytes()).unwrap();
-    assert!(
-        std::io::read_to_string(stream)
-            .unwrap()
-            .starts_with("HTTP/1.1 201")
-    );
+
+    let reply = std::io::read_to_string(stream).unwrap();
+    assert!(reply.starts_with("HTTP/1.1 201"));
     assert!(server.wait().success());
     assert!(!folder.path().join(PID_FILE).exists());
 }
@@ -280,12 +248,11 @@ async fn the_demo_fills_an_external_database_once(pool: PgPool) {
         .split_whitespace()
         .find(|word| word.starts_with("pcp_"))
         .unwrap();
+
     let second = start();
     assert!(second.greeting.contains("maya@example.com"));
-    assert_eq!(
-        second.call("GET", "/api/issues/ACM-9", key, "").1["visibility"],
-        "private"
-    );
+    let (_, task) = second.call("GET", "/api/issues/ACM-9", key, "");
+    assert_eq!(task["visibility"], "private");
     assert_eq!(
         sqlx::query_scalar::<_, i64>("SELECT count(*) FROM companies")
             .fetch_one(&pool)
@@ -310,25 +277,21 @@ async fn a_server_with_the_wrong_secret_key_says_so(pool: PgPool) {
     };
     drop(Server::start(&mut serve(first.path())));
     let key_file = first.path().join("secret.key");
-    assert_eq!(
-        fs::metadata(&key_file).unwrap().permissions().mode() & 0o777,
-        0o600
-    );
+    let metadata = fs::metadata(&key_file).unwrap();
+    assert_eq!(metadata.permissions().mode() & 0o777, 0o600);
 
     assert_refused(
         &serve(second.path()).output().unwrap(),
         "secret key is not the one",
     );
-    assert_refused(
-        &serve(second.path())
-            .env("FOLDBACK_SECRET_KEY", "short")
-            .output()
-            .unwrap(),
-        "64 hexadecimal",
-    );
-    drop(Server::start(serve(second.path()).env(
-        "FOLDBACK_SECRET_KEY",
-        fs::read_to_string(key_file).unwrap(),
-    )));
+
+    let mut with_short_key = serve(second.path());
+    with_short_key.env("FOLDBACK_SECRET_KEY", "short");
+    assert_refused(&with_short_key.output().unwrap(), "64 hexadecimal");
+
+    let mut with_right_key = serve(second.path());
+    with_right_key.env("FOLDBACK_SECRET_KEY", fs::read_to_string(key_file).unwrap());
+    drop(Server::start(&mut with_right_key));
+
     drop(Server::start(serve(second.path()).arg("--abandon-secrets")));
 }

@@ -29,14 +29,14 @@ async fn two_servers_share_a_database(pool: PgPool) {
             .env("FOLDBACK_MAX_RUNS", "1");
         command
     };
+
     let mut a = Server::start(node("a").arg("serve"));
     let b = Server::start(node("b").arg("serve"));
     let [key, _, tasks] = enrol(root.path(), &database, "ada", "owner");
     let [guest_key, guest, _] = enrol(root.path(), &database, "bo", "member");
     let create = |server: &Server, fields: serde_json::Value| {
-        server.call("POST", &tasks, &key, &fields.to_string()).1["id"]
-            .text()
-            .to_owned()
+        let (_, task) = server.call("POST", &tasks, &key, &fields.to_string());
+        task["id"].text().to_owned()
     };
 
     // A grant on one holds on the other.
@@ -46,43 +46,28 @@ async fn two_servers_share_a_database(pool: PgPool) {
     assert_eq!(b.call("GET", "/api/issues/ACM-1", &guest_key, "").0, 200);
 
     // A revocation on one holds on the other's next request, and on its open socket.
-    let mut socket = Socket::open(&format!(
+    let events = format!(
         "ws://{}{}?token={guest_key}",
         b.address,
         tasks.replace("issues", "events/ws")
-    ))
-    .await;
+    );
+    let mut socket = Socket::open(&events).await;
+    let comments = "/api/issues/ACM-1/comments";
     socket.watch(&[&secret]).await;
-    a.call(
-        "POST",
-        "/api/issues/ACM-1/comments",
-        &key,
-        r#"{"body": "Before"}"#,
-    );
+    a.call("POST", comments, &key, r#"{"body": "Before"}"#);
     socket.frames_before(&secret).await;
-    a.call(
-        "POST",
-        &format!(
-            "/api/issues/ACM-1/access-grants/{}/revoke",
-            grant["id"].text()
-        ),
-        &key,
-        "{}",
+
+    let revoke = format!(
+        "/api/issues/ACM-1/access-grants/{}/revoke",
+        grant["id"].text()
     );
+    a.call("POST", &revoke, &key, "{}");
     assert_eq!(b.call("GET", "/api/issues/ACM-1", &guest_key, "").0, 404);
     while socket.frame().await.unwrap()["type"] != "access.lost" {}
-    a.call(
-        "POST",
-        "/api/issues/ACM-1/comments",
-        &key,
-        r#"{"body": "After"}"#,
-    );
-    assert_eq!(
-        socket
-            .frames_before(&create(&a, json!({ "title": "Open" })))
-            .await,
-        [json!(null); 0]
-    );
+    a.call("POST", comments, &key, r#"{"body": "After"}"#);
+    let open = create(&a, json!({ "title": "Open" }));
+    let frames = socket.frames_before(&open).await;
+    assert!(frames.is_empty(), "{frames:?}");
 
     // Both take runs and each starts once, although one of the two is killed half-way.
     let agent = a.hire(
@@ -97,6 +82,7 @@ async fn two_servers_share_a_database(pool: PgPool) {
     eventually("ran on both", || {
         started().contains(" a\n") && started().contains(" b\n")
     });
+
     a.signal(Signal::SIGKILL);
     a.wait();
     let runs = || {
@@ -109,28 +95,24 @@ async fn two_servers_share_a_database(pool: PgPool) {
             .iter()
             .all(|run| !run["finishedAt"].is_null())
     });
+
     let runs = runs();
     let interrupted = runs
         .items()
         .iter()
         .filter(|run| run["status"] == "interrupted")
         .count();
-    assert!(
-        interrupted <= 1
-            && assigned
-                .iter()
-                .all(|task| runs.each("issueId").contains(&&**task)),
-        "{runs}"
-    );
+    assert!(interrupted <= 1, "{runs}");
+    for task in &assigned {
+        assert!(runs.each("issueId").contains(&task.as_str()), "{runs}");
+    }
     for run in runs.items() {
         let starts = started().matches(run["id"].text()).count();
-        assert!(
-            if run["status"] == "interrupted" {
-                starts <= 1
-            } else {
-                starts == 1 && run["status"] == "succeeded"
-            },
-            "{run}"
-        );
+        if run["status"] == "interrupted" {
+            assert!(starts <= 1, "{run}");
+        } else {
+            assert_eq!(starts, 1, "{run}");
+            assert_eq!(run["status"], "succeeded", "{run}");
+        }
     }
 }

@@ -9,10 +9,8 @@ use crate::{enrol, url_of};
 async fn the_log_and_the_metrics_follow_a_request_without_its_text(pool: PgPool) {
     let folder = tempfile::tempdir().unwrap();
     let database = url_of(&pool);
-    let ([key, _, tasks], log) = (
-        enrol(folder.path(), &database, "ada", "owner"),
-        folder.path().join("log"),
-    );
+    let [key, _, tasks] = enrol(folder.path(), &database, "ada", "owner");
+    let log = folder.path().join("log");
     let mut command = foldback(folder.path());
     command
         .args([
@@ -39,6 +37,7 @@ async fn the_log_and_the_metrics_follow_a_request_without_its_text(pool: PgPool)
         )
         .unwrap()
     };
+
     assert_eq!(create("Globex").status(), 201);
     for path in [
         &format!("{tasks}?q=Globex"),
@@ -49,6 +48,7 @@ async fn the_log_and_the_metrics_follow_a_request_without_its_text(pool: PgPool)
     ] {
         server.call("GET", path, &key, "");
     }
+
     // PostgreSQL quotes the row that breaks a constraint.
     sqlx::query("ALTER TABLE issues ADD CONSTRAINT short CHECK (length(title) < 10)")
         .execute(&pool)
@@ -57,28 +57,26 @@ async fn the_log_and_the_metrics_follow_a_request_without_its_text(pool: PgPool)
     let failed = create("Globex, in secret");
     assert_eq!(failed.status(), 500);
 
-    let metrics = request(
-        "GET",
-        server.greeting.split_whitespace().last().unwrap(),
-        &[],
-        "",
-    )
-    .unwrap()
-    .into_body();
+    let metrics_url = server.greeting.split_whitespace().last().unwrap();
+    let metrics = request("GET", metrics_url, &[], "").unwrap().into_body();
     let metrics = String::from_utf8(metrics).unwrap();
-    let counted = r#"foldback_request_seconds_count{method="POST",route="/api/companies/{companyId}/issues",status="201"} 1"#;
+    let counted = concat!(
+        "foldback_request_seconds_count",
+        r#"{method="POST",route="/api/companies/{companyId}/issues",status="201"} 1"#,
+    );
+    assert!(metrics.contains(counted), "{metrics}");
     assert!(
-        metrics.contains(counted) && metrics.contains("foldback_database_connections"),
+        metrics.contains("foldback_database_connections"),
         "{metrics}"
     );
+
     drop(server);
     let log = fs::read_to_string(log).unwrap();
     for secret in ["globex", &key] {
-        assert!(
-            !log.to_lowercase().contains(secret) && !metrics.to_lowercase().contains(secret),
-            "{log}{metrics}"
-        );
+        assert!(!log.to_lowercase().contains(secret), "{log}");
+        assert!(!metrics.to_lowercase().contains(secret), "{metrics}");
     }
+
     let lines = log
         .lines()
         .map(|line| serde_json::from_str::<Value>(line).unwrap());
@@ -103,15 +101,13 @@ async fn the_operator_sets_a_rate_limit(pool: PgPool) {
             .args(["serve", "--waiting-sign-ins", "2"])
             .env("DATABASE_URL", url_of(&pool)),
     );
-    let ask = |()| {
-        server
-            .call(
-                "POST",
-                "/api/cli-auth/challenges",
-                "",
-                r#"{"command": "x"}"#,
-            )
-            .0
+    let start_sign_in = || {
+        let body = r#"{"command": "x"}"#;
+        let (status, _) = server.call("POST", "/api/cli-auth/challenges", "", body);
+        status
     };
-    assert_eq!([(); 3].map(ask), [201, 201, 429]);
+
+    assert_eq!(start_sign_in(), 201);
+    assert_eq!(start_sign_in(), 201);
+    assert_eq!(start_sign_in(), 429);
 }

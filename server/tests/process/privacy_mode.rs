@@ -13,9 +13,9 @@ fn shadow_warns_and_records_what_it_would_deny_and_an_unknown_mode_does_not_star
         .output()
         .unwrap();
     let complaint = String::from_utf8_lossy(&refused.stderr);
+    assert!(!refused.status.success(), "{complaint}");
     assert!(
-        !refused.status.success()
-            && complaint.contains("PAPERCLIP_ISSUE_PRIVACY_MODE must be one of"),
+        complaint.contains("PAPERCLIP_ISSUE_PRIVACY_MODE must be one of"),
         "{complaint}"
     );
 
@@ -27,18 +27,19 @@ fn shadow_warns_and_records_what_it_would_deny_and_an_unknown_mode_does_not_star
             .arg("serve")
             .stderr(File::create(&log).unwrap()),
     );
-    let [ada, bob] =
-        [("ada@example.com", "owner"), ("bob@example.com", "member")].map(|(email, role)| {
-            serde_json::from_slice::<Value>(
-                &add_user(folder.path(), email, role, "long enough").stdout,
-            )
-            .unwrap()
-        });
+    let add = |email: &str, role: &str| {
+        let added = add_user(folder.path(), email, role, "long enough");
+        serde_json::from_slice::<Value>(&added.stdout).unwrap()
+    };
+    let ada = add("ada@example.com", "owner");
+    let bob = add("bob@example.com", "member");
     let tasks = format!(
         "/api/companies/{}/issues",
         ada["companyId"].as_str().unwrap()
     );
-    let [adas_key, bobs_key] = [&ada, &bob].map(|user| user["apiKey"].as_str().unwrap());
+    let adas_key = ada["apiKey"].as_str().unwrap();
+    let bobs_key = bob["apiKey"].as_str().unwrap();
+
     let (_, task) = server.call(
         "POST",
         &tasks,
@@ -57,9 +58,11 @@ fn shadow_warns_and_records_what_it_would_deny_and_an_unknown_mode_does_not_star
 
     let log = fs::read_to_string(log).unwrap();
     assert!(
-        log.contains("every member can read every private task") && !log.contains("Secret"),
+        log.contains("every member can read every private task"),
         "{log}"
     );
+    assert!(!log.contains("Secret"), "{log}");
+
     let records = log
         .lines()
         .filter_map(|line| serde_json::from_str::<Value>(&line[line.find("{\"")?..]).ok());

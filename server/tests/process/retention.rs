@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use foldback_model::LogStream;
-use foldback_testkit::{Company, Json, MIGRATIONS, PgPool, SECRET_KEY, eventually, json};
+use foldback_model::runs::LogStream;
+use foldback_testkit::{Company, Json, MIGRATIONS, PgPool, SECRET_KEY, json};
 
-use crate::server::{self, Server, foldback};
+use crate::server::{Server, eventually, foldback, wait_until};
 use crate::{postgres_of, serve, url_of};
 
 #[test]
@@ -14,8 +14,9 @@ fn the_log_of_postgres_is_rotated_and_is_still_written() {
     let log = data.path().join("postgres/postgres.log");
     fs::create_dir(data.path().join("postgres")).unwrap();
     fs::write(&log, "x".repeat(11 << 20) + "the last old line\n").unwrap();
+
     let running = serve(data.path());
-    server::eventually("rotated", || log.metadata().unwrap().len() < 1 << 20);
+    eventually("rotated", || log.metadata().unwrap().len() < 1 << 20);
     let previous = fs::read_to_string(data.path().join("postgres/postgres.log.1")).unwrap();
     assert!(previous.contains("the last old line"));
     assert!(previous.len() < 11 << 20);
@@ -44,6 +45,7 @@ async fn run_logs_are_kept_unless_the_operator_sets_a_period(pool: PgPool) {
     let age = "UPDATE runs SET finished_at = '2020-01-01';
                UPDATE idempotency_keys SET created_at = '2020-01-01'";
     acme.app.sql(age).await;
+
     let log = async || {
         let path = format!("heartbeat-runs/{}/log", running.id);
         acme.owner.get(&path).await.is(200)["content"]
@@ -58,18 +60,18 @@ async fn run_logs_are_kept_unless_the_operator_sets_a_period(pool: PgPool) {
 
     // Keys are swept after logs.
     let server = Server::start(&mut serve);
-    eventually("expired the key", async || {
+    wait_until("expired the key", async || {
         let count = sqlx::query_scalar("SELECT count(*) FROM idempotency_keys");
         let keys: i64 = count.fetch_one(&acme.app.pool).await.unwrap();
-        (keys == 0).then_some(())
+        keys == 0
     })
     .await;
     assert!(log().await.contains("hello"));
     drop(server);
 
     let _server = Server::start(serve.env("FOLDBACK_RUN_LOG_DAYS", "30"));
-    eventually("removed the log", async || {
-        log().await.contains("keeps logs for 30 days").then_some(())
+    wait_until("removed the log", async || {
+        log().await.contains("keeps logs for 30 days")
     })
     .await;
 }

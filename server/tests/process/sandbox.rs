@@ -33,10 +33,11 @@ try write-to-mount touch "$here/planted"
 exit 0
 "#;
 
-/// The mount holds the data folder, and the command line names it too.
+/// Serves an agent that runs [`PROWLER`]. Its mount holds the data folder, and its command line
+/// names that folder too, so that both ways of exposing the folder are tried.
 fn prowler(root: &Path, no_sandbox: &str) -> LocalAgent {
     let data = root.join("data");
-    // On another disk, as it were.
+    // The workspaces lie behind a link, as they would if they were on another disk.
     let workspaces = root.join("elsewhere");
     fs::create_dir_all(workspaces.join("other")).unwrap();
     fs::write(workspaces.join("other/notes"), "private").unwrap();
@@ -185,7 +186,8 @@ fn a_program_from_a_version_manager_runs_with_the_files_that_its_line_names() {
     let version = home.join(".manager/v22");
     let interpreter = "#!/bin/sh\ncat \"$(dirname \"$0\")/../lib/runtime\"\nexec sh \"$@\"";
     write_program(&version.join("bin/fakenode"), interpreter);
-    let tool = "#!/usr/bin/env -S fakenode\ncat \"${1#--config=}\" \"$(dirname \"${1#--config=}\")/diary\" || true";
+    let tool = "#!/usr/bin/env -S fakenode\n\
+                cat \"${1#--config=}\" \"$(dirname \"${1#--config=}\")/diary\" || true";
     write_program(&version.join("lib/node_modules/tool/cli.js"), tool);
     symlink("../lib/node_modules/tool/cli.js", version.join("bin/tool")).unwrap();
     symlink("v22", home.join(".manager/current")).unwrap();

@@ -53,17 +53,24 @@ pub fn add_user(data_dir: &Path, email: &str, role: &str, password: &str) -> Out
     child.wait_with_output().unwrap()
 }
 
+/// Waits about a minute for a condition, and fails the test if it never holds.
 pub fn eventually(what: &str, condition: impl Fn() -> bool) {
-    assert!(
-        (0..1200).any(|_| condition() || {
-            std::thread::sleep(Duration::from_millis(50));
-            false
-        }),
-        "never {what}"
-    );
+    for _ in 0..1200 {
+        if condition() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    panic!("never {what}");
 }
 
-/// None if no whole reply came.
+/// Like [`eventually`], for an async condition and with the test kit's time limit.
+pub async fn wait_until(what: &str, condition: impl AsyncFn() -> bool) {
+    let check = async || if condition().await { Some(()) } else { None };
+    foldback_testkit::eventually(what, check).await;
+}
+
+/// Returns `None` if the reply did not arrive in full.
 pub fn request(
     method: &str,
     url: &str,
@@ -75,10 +82,10 @@ pub fn request(
         .proxy(None)
         .build()
         .new_agent();
-    let request = Request::builder().method(method).uri(url);
-    let request = headers.iter().fold(request, |request, (name, value)| {
-        request.header(*name, *value)
-    });
+    let mut request = Request::builder().method(method).uri(url);
+    for (name, value) in headers {
+        request = request.header(*name, *value);
+    }
     let (head, mut body) = agent.run(request.body(body).unwrap()).ok()?.into_parts();
     Some(Response::from_parts(head, body.read_to_vec().ok()?))
 }
@@ -112,12 +119,8 @@ impl Server {
     }
 
     pub fn call(&self, method: &str, path: &str, key: &str, body: &str) -> (u16, Value) {
-        self.send(
-            method,
-            path,
-            &[("authorization", &format!("Bearer {key}"))],
-            body,
-        )
+        let bearer = format!("Bearer {key}");
+        self.send(method, path, &[("authorization", &bearer)], body)
     }
 
     pub fn send(
@@ -127,50 +130,34 @@ impl Server {
         headers: &[(&str, &str)],
         body: &str,
     ) -> (u16, Value) {
-        let reply = request(
-            method,
-            &format!("http://{}{path}", self.address),
-            headers,
-            body,
-        )
-        .unwrap();
-        (
-            reply.status().as_u16(),
-            serde_json::from_slice(reply.body()).unwrap_or_default(),
-        )
+        let url = format!("http://{}{path}", self.address);
+        let reply = request(method, &url, headers, body).unwrap();
+        let json = serde_json::from_slice(reply.body()).unwrap_or_default();
+        (reply.status().as_u16(), json)
     }
 
     /// Attaches a file to `ACM-1`. `tasks` is the path of the company's tasks.
     pub fn upload(&self, tasks: &str, key: &str, content: &str) -> (u16, Value) {
         let body = format!(
-            "--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.txt\"\r\n\r\n{content}\r\n--cut--\r\n"
+            "--cut\r\n\
+             Content-Disposition: form-data; name=\"file\"; filename=\"a.txt\"\r\n\r\n\
+             {content}\r\n\
+             --cut--\r\n"
         );
         let headers = [
             ("authorization", &*format!("Bearer {key}")),
             ("content-type", "multipart/form-data; boundary=cut"),
         ];
-        self.send(
-            "POST",
-            &format!("{tasks}/ACM-1/attachments"),
-            &headers,
-            &body,
-        )
+        let path = format!("{tasks}/ACM-1/attachments");
+        self.send("POST", &path, &headers, &body)
     }
 
     pub fn download(&self, file: &Value, key: &str) -> Vec<u8> {
-        let url = format!(
-            "http://{}{}",
-            self.address,
-            file["contentPath"].as_str().unwrap()
-        );
-        request(
-            "GET",
-            &url,
-            &[("authorization", &format!("Bearer {key}"))],
-            "",
-        )
-        .unwrap()
-        .into_body()
+        let path = file["contentPath"].as_str().unwrap();
+        let url = format!("http://{}{path}", self.address);
+        let bearer = format!("Bearer {key}");
+        let reply = request("GET", &url, &[("authorization", &bearer)], "");
+        reply.unwrap().into_body()
     }
 
     /// Hires and approves an agent, and returns its id.

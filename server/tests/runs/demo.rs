@@ -2,7 +2,7 @@
 
 use foldback_testkit::*;
 
-use crate::Bench;
+use crate::{Bench, wait_until};
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_demo_agent_closes_its_task_only_when_its_own_request_is_approved(pool: PgPool) {
@@ -17,10 +17,11 @@ async fn the_demo_agent_closes_its_task_only_when_its_own_request_is_approved(po
         .hire(json!({ "name": "Demo", "adapterConfig": { "command": "demo" } }))
         .await;
     let task = owner.task(json!({})).await;
+
     let status_after_runs = async |count: usize| {
-        eventually("ended its run", async || {
+        wait_until("ended its run", async || {
             let runs = owner.get("C/heartbeat-runs").await.is(200);
-            (runs.each("status") == vec!["succeeded"; count]).then_some(())
+            runs.each("status") == vec!["succeeded"; count]
         })
         .await;
         owner.issue(&task).await["status"].take()
@@ -38,9 +39,11 @@ async fn the_demo_agent_closes_its_task_only_when_its_own_request_is_approved(po
         .await
         .is(200);
     assert_eq!(status_after_runs(1).await, "in_review");
+
     approve(&unrelated).await;
     assert_eq!(status_after_runs(2).await, "in_review");
-    let own = owner.get("C/approvals?status=pending").await.is(200);
-    approve(own[0]["id"].text()).await;
+
+    let pending = owner.get("C/approvals?status=pending").await.is(200);
+    approve(pending[0]["id"].text()).await;
     assert_eq!(status_after_runs(3).await, "done");
 }

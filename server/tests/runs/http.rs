@@ -10,10 +10,8 @@ use crate::{Bench, ended, log};
 
 /// An agent on loopback that answers with the status in its path, echoing its credential. It reports each request.
 async fn mock_agent() -> (String, mpsc::UnboundedReceiver<Value>) {
-    let (listener, (sender, requests)) = (
-        TcpListener::bind("127.0.0.1:0").await.unwrap(),
-        mpsc::unbounded_channel(),
-    );
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (sender, requests) = mpsc::unbounded_channel();
     let answer = async move |Path(status): Path<u16>, headers: HeaderMap, body: String| {
         sender.send(body.parse().unwrap()).unwrap();
         (
@@ -23,9 +21,8 @@ async fn mock_agent() -> (String, mpsc::UnboundedReceiver<Value>) {
         )
     };
     let origin = format!("http://{}", listener.local_addr().unwrap());
-    tokio::spawn(
-        axum::serve(listener, Router::new().route("/{status}", post(answer))).into_future(),
-    );
+    let router = Router::new().route("/{status}", post(answer));
+    tokio::spawn(axum::serve(listener, router).into_future());
     (origin, requests)
 }
 
@@ -34,33 +31,39 @@ async fn an_http_agent_ends_its_run_by_its_answer_or_after_202_by_a_call(pool: P
     let (origin, mut requests) = mock_agent().await;
     let bench = Bench::new(pool, |policy| policy.origins.extend([origin.clone()])).await;
     let owner = &bench.acme.owner;
-    let config = |status: u16| json!({ "url": format!("{origin}/{status}"), "headers": { "Authorization": "Bearer hunter2" }, "payloadTemplate": { "team": "a" } });
+    let config = |status: u16| {
+        json!({
+            "url": format!("{origin}/{status}"),
+            "headers": { "Authorization": "Bearer hunter2" },
+            "payloadTemplate": { "team": "a" },
+        })
+    };
+
     for (status, outcome) in [(200, "succeeded"), (500, "failed"), (307, "failed")] {
         let run = bench.outcome("http", config(status)).await;
         let request = requests.recv().await.unwrap();
-        assert_eq!(
-            [&run["status"], &request["team"], &request["runId"]],
-            [outcome, "a", run["id"].text()]
-        );
-        assert_eq!(
-            log(owner, run["id"].text(), "stdout").await,
-            "Some(\"***REDACTED***\")"
-        );
-        owner
-            .with_key(request["apiKey"].text())
-            .get("agents/me")
-            .await
-            .is(401);
+        assert_eq!(run["status"], outcome);
+        assert_eq!(request["team"], "a");
+        assert_eq!(request["runId"], run["id"].text());
+
+        let stdout = log(owner, run["id"].text(), "stdout").await;
+        assert_eq!(stdout, "Some(\"***REDACTED***\")");
+
+        // The run has ended, so its key no longer works.
+        let agent = owner.with_key(request["apiKey"].text());
+        agent.get("agents/me").await.is(401);
     }
 
     let id = bench.start("http", config(202)).await;
-    let agent = owner.with_key(requests.recv().await.unwrap()["apiKey"].text());
+    let request = requests.recv().await.unwrap();
+    let agent = owner.with_key(request["apiKey"].text());
     let finish = format!("heartbeat-runs/{id}/finish");
     let events = format!("heartbeat-runs/{id}/events");
     eventually("accepted", async || {
         owner.get(&events).await.text.find("Accepted")
     })
     .await;
+
     owner
         .post(&finish, json!({}))
         .await
@@ -69,17 +72,13 @@ async fn an_http_agent_ends_its_run_by_its_answer_or_after_202_by_a_call(pool: P
         .post(&finish, json!({ "resultJson": { "said": "hunter2" } }))
         .await
         .is(200);
-    assert_eq!(
-        ended(owner, &id).await["resultJson"],
-        json!({ "said": "***REDACTED***" })
-    );
+    let run = ended(owner, &id).await;
+    assert_eq!(run["resultJson"], json!({ "said": "***REDACTED***" }));
 
     let mut forgetful = config(202);
     forgetful["timeoutSec"] = json!(0.5);
-    assert_eq!(
-        bench.outcome("http", forgetful).await["status"],
-        "timed_out"
-    );
+    let run = bench.outcome("http", forgetful).await;
+    assert_eq!(run["status"], "timed_out");
     bench.runner.stop().await;
 }
 
@@ -105,11 +104,8 @@ async fn runs_that_wait_after_202_leave_the_servers_slots_to_others(pool: PgPool
         bench
             .start("http", json!({ "url": format!("{origin}/202") }))
             .await;
-        assert!(
-            tokio::time::timeout(PATIENCE, requests.recv())
-                .await
-                .is_ok()
-        );
+        let called = tokio::time::timeout(PATIENCE, requests.recv()).await;
+        assert!(called.is_ok());
     }
     bench.runner.stop().await;
 }

@@ -8,14 +8,16 @@ mod demo;
 mod http;
 mod process;
 
-use foldback::{Launcher, Runner, RunnerSettings, Sandbox};
-use foldback_service::runs::LaunchPolicy;
+use foldback::jobs::{KeepUpRuns, StartRuns};
+use foldback::{Launcher, RunnerSettings, Sandbox};
+use foldback_service::LaunchPolicy;
+use foldback_service::jobs::JobRunner;
 use foldback_testkit::*;
 use tempfile::TempDir;
 
 struct Bench {
     acme: Company,
-    runner: Runner,
+    runner: JobRunner,
     data_dir: TempDir,
 }
 
@@ -27,6 +29,7 @@ impl Bench {
             settings.workspaces = data_dir.path().join("workspaces");
             allow(&mut settings.launch);
         });
+
         let url = format!("http://{}", app.listen().await);
         let settings = RunnerSettings {
             public_url: url.clone(),
@@ -37,7 +40,9 @@ impl Bench {
                 sandbox: Some(sandbox),
             },
         };
-        let runner = Runner::start(app.service.clone(), settings);
+        let runner = JobRunner::new(app.service.clone());
+        runner.start(KeepUpRuns);
+        runner.start(StartRuns::new(settings));
         Self {
             acme: app.company("Acme").await,
             runner,
@@ -45,35 +50,45 @@ impl Bench {
         }
     }
 
-    /// With one command, `script`.
+    /// A server whose agents may name one command, `script`, which runs this shell script.
     async fn with_script(pool: PgPool, script: &str) -> Self {
         Self::new(pool, |policy| {
-            drop(
-                policy
-                    .commands
-                    .insert("script".into(), ["sh", "-c", script].map(Into::into).into()),
-            )
+            let line = ["sh", "-c", script].map(String::from);
+            policy.commands.insert("script".into(), line.into());
         })
         .await
     }
 
     /// Hires an agent with this configuration, wakes it, and returns the run's id.
     async fn start(&self, adapter: &str, config: Value) -> String {
-        let agent = self
-            .acme
-            .hire(json!({ "name": "Agent", "adapterType": adapter, "adapterConfig": config }))
-            .await;
-        self.acme.owner.wake(&agent, None).await["id"].text().into()
+        let fields = json!({ "name": "Agent", "adapterType": adapter, "adapterConfig": config });
+        let agent = self.acme.hire(fields).await;
+        let run = self.acme.owner.wake(&agent, None).await;
+        run["id"].text().into()
     }
 
+    /// Starts a run as `start` does, and returns it once it has ended.
     async fn outcome(&self, adapter: &str, config: Value) -> Value {
-        ended(&self.acme.owner, &self.start(adapter, config).await).await
+        let id = self.start(adapter, config).await;
+        ended(&self.acme.owner, &id).await
     }
 }
 
+/// Like `eventually`, for a condition that has no value to return.
+async fn wait_until(what: &str, condition: impl AsyncFn() -> bool) {
+    let check = async || if condition().await { Some(()) } else { None };
+    eventually(what, check).await;
+}
+
+/// Waits for a run to end, and returns it.
 async fn ended(reader: &Client, id: &str) -> Value {
     eventually("ended", async || {
-        Some(reader.run(id).await).filter(|run| !run["finishedAt"].is_null())
+        let run = reader.run(id).await;
+        if run["finishedAt"].is_null() {
+            None
+        } else {
+            Some(run)
+        }
     })
     .await
 }
@@ -83,21 +98,14 @@ async fn log(reader: &Client, id: &str, stream: &str) -> String {
     let mut text = String::new();
     let mut offset = json!(0);
     while !offset.is_null() {
-        let mut page = reader
-            .get(&format!(
-                "heartbeat-runs/{id}/log?offset={offset}&limitBytes=2000000"
-            ))
-            .await
-            .is(200);
-        let lines = page["content"]
-            .text()
-            .lines()
-            .map(|line| line.parse::<Value>().unwrap());
-        text.extend(
-            lines
-                .filter(|line| line["stream"] == stream)
-                .map(|line| line["chunk"].text().to_owned()),
-        );
+        let path = format!("heartbeat-runs/{id}/log?offset={offset}&limitBytes=2000000");
+        let mut page = reader.get(&path).await.is(200);
+        for line in page["content"].text().lines() {
+            let entry: Value = line.parse().unwrap();
+            if entry["stream"] == stream {
+                text.push_str(entry["chunk"].text());
+            }
+        }
         offset = page["nextOffset"].take();
     }
     text

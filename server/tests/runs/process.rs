@@ -2,12 +2,13 @@ use std::fs::File;
 
 use foldback_testkit::*;
 
-use crate::{Bench, ended, log};
+use crate::{Bench, ended, log, wait_until};
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn one_agent_reads_each_persons_private_task_only_for_that_person(pool: PgPool) {
     let script = r#"for task in ACM-1 ACM-2; do
-        curl --silent --noproxy '*' --header "Authorization: Bearer $PAPERCLIP_API_KEY" "$PAPERCLIP_API_URL/api/issues/$task"
+        curl --silent --noproxy '*' --header "Authorization: Bearer $PAPERCLIP_API_KEY" \
+            "$PAPERCLIP_API_URL/api/issues/$task"
     done"#;
     let bench = Bench::with_script(pool, script).await;
     let acme = &bench.acme;
@@ -17,10 +18,15 @@ async fn one_agent_reads_each_persons_private_task_only_for_that_person(pool: Pg
     let ada = acme.member("ada").await;
     let bob = acme.member("bob").await;
     for (person, title) in [(&ada, "Adas secret"), (&bob, "Bobs secret")] {
-        person
-            .task(json!({ "title": title, "visibility": "private", "status": "backlog", "assigneeAgentId": agent }))
-            .await;
+        let fields = json!({
+            "title": title,
+            "visibility": "private",
+            "status": "backlog",
+            "assigneeAgentId": agent,
+        });
+        person.task(fields).await;
     }
+
     for (person, other, task, theirs, others) in [
         (&ada, &bob, "ACM-1", "Adas", "Bobs"),
         (&bob, &ada, "ACM-2", "Bobs", "Adas"),
@@ -32,12 +38,10 @@ async fn one_agent_reads_each_persons_private_task_only_for_that_person(pool: Pg
         let id = person.get(&format!("issues/{task}/runs")).await.is(200)[0]["runId"].take();
         let run = ended(person, id.text()).await;
         let output = log(person, id.text(), "stdout").await;
-        assert!(
-            output.contains(theirs)
-                && output.contains("Task not found")
-                && !output.contains(others),
-            "{output}"
-        );
+
+        assert!(output.contains(theirs), "{output}");
+        assert!(output.contains("Task not found"), "{output}");
+        assert!(!output.contains(others), "{output}");
         assert_eq!(person.get(run["responsePath"].text()).await.text, output);
         assert!(!other.reads_run(id.text()).await);
         other
@@ -51,34 +55,34 @@ async fn one_agent_reads_each_persons_private_task_only_for_that_person(pool: Pg
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_process_gets_its_prompt_its_folder_and_only_the_allowed_environment(pool: PgPool) {
     let bench = Bench::new(pool, |policy| {
-        policy.commands.insert(
-            "script".into(),
-            ["sh", "-c", "cat; env; echo \"[$*]\"; ls; touch left-behind"]
-                .map(Into::into)
-                .into(),
-        );
+        let script = "cat; env; echo \"[$*]\"; ls; touch left-behind";
+        let line = ["sh", "-c", script].map(String::from);
+        policy.commands.insert("script".into(), line.into());
         policy.variables.insert("TOKEN".into(), None);
     })
     .await;
-    let config = json!({ "command": "script", "args": ["extra"], "env": { "TOKEN": "hunter2-secret", "LD_PRELOAD": "evil" } });
+    let config = json!({
+        "command": "script",
+        "args": ["extra"],
+        "env": { "TOKEN": "hunter2-secret", "LD_PRELOAD": "evil" },
+    });
     let owner = &bench.acme.owner;
     let agent = bench
         .acme
         .hire(json!({ "name": "Agent", "adapterConfig": config }))
         .await;
-    assert_eq!(
-        owner.get("agents/agent").await.is(200)["launchWarnings"]
-            .items()
-            .len(),
-        2
-    );
+    let hired = owner.get("agents/agent").await.is(200);
+    assert_eq!(hired["launchWarnings"].items().len(), 2);
+
     let root = owner.task(json!({ "title": "$(touch pwned)" })).await;
+    let child = owner.task(json!({ "parentId": root })).await;
     let mut outputs = Vec::new();
-    for task in [&root, &owner.task(json!({ "parentId": root })).await] {
+    for task in [&root, &child] {
         let id = owner.wake(&agent, Some(task)).await["id"].take();
         assert_eq!(ended(owner, id.text()).await["status"], "succeeded");
         outputs.push(log(owner, id.text(), "stdout").await);
     }
+
     let task_variable = format!("PAPERCLIP_TASK_ID={root}");
     for expected in [
         "# Task ACM-1: $(touch pwned)",
@@ -93,24 +97,29 @@ async fn a_process_gets_its_prompt_its_folder_and_only_the_allowed_environment(p
             outputs[0]
         );
     }
-    assert!(
-        ["LD_PRELOAD", "DATABASE_URL", "left-behind"]
-            .iter()
-            .all(|name| !outputs[0].contains(name))
-    );
-    assert!(
-        outputs[1].ends_with("[]\nleft-behind\n")
-            && !bench.acme.app.dump().await.contains("hunter2")
-    );
+    for unwanted in ["LD_PRELOAD", "DATABASE_URL", "left-behind"] {
+        assert!(!outputs[0].contains(unwanted));
+    }
+    // A subtask runs in its parent's folder, so it finds the first run's file.
+    assert!(outputs[1].ends_with("[]\nleft-behind\n"));
+    assert!(!bench.acme.app.dump().await.contains("hunter2"));
     bench.runner.stop().await;
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn each_way_of_failing_has_a_clear_result(pool: PgPool) {
     let bench = Bench::new(pool, |policy| policy.trusted = true).await;
-    let shell = |script: &str| json!({ "command": "sh", "args": ["-c", script], "timeoutSec": 0.0, "graceSec": 0.1 });
+    let shell = |script: &str| {
+        json!({
+            "command": "sh",
+            "args": ["-c", script],
+            "timeoutSec": 0.0,
+            "graceSec": 0.1,
+        })
+    };
     let mut hang = shell("trap '' TERM; sleep 600");
     hang["timeoutSec"] = json!(0.2);
+
     for (config, status, error) in [
         (json!({}), "failed", "This agent has no command"),
         (
@@ -123,13 +132,13 @@ async fn each_way_of_failing_has_a_clear_result(pool: PgPool) {
         (hang, "timed_out", "within 0.2 s"),
     ] {
         let run = bench.outcome("process", config).await;
-        assert!(
-            run["status"] == status && run["error"].text().contains(error),
-            "{run}"
-        );
+        assert_eq!(run["status"], status, "{run}");
+        assert!(run["error"].text().contains(error), "{run}");
     }
+
+    let attention = bench.acme.owner.get("C/attention").await.is(200);
     assert_eq!(
-        bench.acme.owner.get("C/attention").await.is(200)["countsBySourceKind"],
+        attention["countsBySourceKind"],
         json!({ "agent_error_alert": 5, "failed_run": 5 })
     );
     bench.runner.stop().await;
@@ -145,7 +154,8 @@ async fn an_exit_code_is_told_from_a_signal(pool: PgPool) {
     ] {
         let config = json!({ "command": "sh", "args": ["-c", script] });
         let run = bench.outcome("process", config).await;
-        assert_eq!([&run["exitCode"], &run["signal"]], [&code, &signal]);
+        assert_eq!(run["exitCode"], code);
+        assert_eq!(run["signal"], signal);
     }
     bench.runner.stop().await;
 }
@@ -219,16 +229,12 @@ async fn a_secret_with_a_quote_is_masked_in_a_json_line(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_command_that_the_operator_did_not_name_is_not_run(pool: PgPool) {
     let bench = Bench::with_script(pool, "true").await;
-    let run = bench
-        .outcome(
-            "process",
-            json!({ "command": "sh", "args": ["-c", "echo ran"] }),
-        )
-        .await;
-    assert!(
-        run["error"].text().contains("--agent-command") && run["logBytes"] == 0,
-        "{run}"
-    );
+    let config = json!({ "command": "sh", "args": ["-c", "echo ran"] });
+
+    let run = bench.outcome("process", config).await;
+
+    assert!(run["error"].text().contains("--agent-command"), "{run}");
+    assert_eq!(run["logBytes"], 0, "{run}");
     bench.runner.stop().await;
 }
 
@@ -243,33 +249,32 @@ async fn cancelling_and_stopping_kill_an_agent_that_ignores_sigterm(pool: PgPool
         .acme
         .hire(json!({ "name": "Agent", "adapterConfig": config }))
         .await;
+
     let mut ids = Vec::new();
     for _ in 0..2 {
         let task = owner.task(json!({})).await;
-        let id = owner.wake(&agent, Some(&task)).await["id"]
-            .text()
-            .to_owned();
+        let run = owner.wake(&agent, Some(&task)).await;
+        let id = run["id"].text().to_owned();
         eventually("locked", async || {
             log(owner, &id, "stdout").await.find("holding")
         })
         .await;
         ids.push(id);
     }
+
     let workspaces = bench.data_dir.path().join("workspaces");
-    let living = || {
+    let live_agents = || {
         let folders = workspaces.read_dir().unwrap();
         let locks = folders.map(|folder| File::open(folder.unwrap().path().join("held")).unwrap());
         locks.filter(|lock| lock.try_lock().is_err()).count()
     };
-    assert_eq!(living(), 2);
+    assert_eq!(live_agents(), 2);
 
     let cancel = format!("heartbeat-runs/{}/cancel", ids[0]);
     owner.post(&cancel, json!({})).await.is(200);
-    eventually("killed", async || (living() == 1).then_some(())).await;
+    wait_until("killed", async || live_agents() == 1).await;
     bench.runner.stop().await;
-    assert_eq!(living(), 0);
-    assert_eq!(
-        owner.get("C/heartbeat-runs").await.is(200).each("status"),
-        ["interrupted", "cancelled"]
-    );
+    assert_eq!(live_agents(), 0);
+    let runs = owner.get("C/heartbeat-runs").await.is(200);
+    assert_eq!(runs.each("status"), ["interrupted", "cancelled"]);
 }

@@ -1,41 +1,56 @@
-use foldback_model::*;
+use foldback_model::accounts::{BoardKey, Challenge, ChallengePath, ChangePassword, CreateBoardKey, CreateChallenge, GetMe, GetSession, ListBoardKeys, Me, NewBoardKey, NewChallenge, RevokeBoardKey, RevokeCurrentKey, SetPassword, SetUp, SignIn, SignOut, SignUp, SignedIn};
+use foldback_model::{Done};
 
 operations! {
-    /// Check that the server and its database answer.
-    GET "/health" 200 accounts::get_health(GetHealth) -> Health;
-    /// Check that this server reaches a database that is not read-only, and its file store.
-    GET "/ready" 200 maintenance::get_readiness(GetHealth) -> Readiness;
+    tag "accounts":
+
     /// Create the first owner and their company, with the token that the server printed.
-    POST "/auth/setup" 201 accounts::set_up(SetUp) -> SignedIn;
+    POST "/auth/setup" 201
+        accounts::set_up(SetUp) -> SignedIn;
     /// Start a session.
-    POST "/auth/sign-in/email" 200 accounts::sign_in(SignIn) -> SignedIn;
+    POST "/auth/sign-in/email" 200
+        accounts::sign_in(SignIn) -> SignedIn;
     /// Create an account from an invitation, and start a session.
-    POST "/auth/sign-up/email" 200 accounts::sign_up(SignUp) -> SignedIn;
+    POST "/auth/sign-up/email" 200
+        accounts::sign_up(SignUp) -> SignedIn;
     /// End this session.
-    POST "/auth/sign-out" 200 accounts::sign_out(SignOut) -> Done;
+    POST "/auth/sign-out" 200
+        accounts::sign_out(SignOut) -> Done;
     /// Describe this session.
-    GET "/auth/get-session" 200 accounts::get_session(GetSession) -> SignedIn;
+    GET "/auth/get-session" 200
+        accounts::get_session(GetSession) -> SignedIn;
     /// Change your password and end your other sessions.
-    POST "/auth/change-password" 200 accounts::change_password(ChangePassword) -> Done;
+    POST "/auth/change-password" 200
+        accounts::change_password(ChangePassword) -> Done;
     /// Choose a password with the operator's one-time link, and start a session. It ends your other sessions.
-    POST "/auth/set-password" 200 accounts::set_password(SetPassword) -> SignedIn;
+    POST "/auth/set-password" 200
+        accounts::set_password(SetPassword) -> SignedIn;
     /// Describe the calling user and their companies.
-    GET "/cli-auth/me" 200 accounts::get_me(GetMe) -> Me;
+    GET "/cli-auth/me" 200
+        accounts::get_me(GetMe) -> Me;
     /// Ask for a board key, which works once a person approves the request in a browser.
-    POST "/cli-auth/challenges" 201 accounts::create_cli_challenge(CreateChallenge) -> NewChallenge;
+    POST "/cli-auth/challenges" 201
+        accounts::create_cli_challenge(CreateChallenge) -> NewChallenge;
     /// Learn whether that request has been approved.
-    GET "/cli-auth/challenges/{id}" 200 accounts::get_cli_challenge(ChallengePath) -> Challenge;
+    GET "/cli-auth/challenges/{id}" 200
+        accounts::get_cli_challenge(ChallengePath) -> Challenge;
     /// Let the command line's key act as you for 90 days.
-    POST "/cli-auth/challenges/{id}/approve" 200 accounts::approve_cli_challenge(ChallengePath) -> Challenge;
+    POST "/cli-auth/challenges/{id}/approve" 200
+        accounts::approve_cli_challenge(ChallengePath) -> Challenge;
     /// Refuse or withdraw that request.
-    POST "/cli-auth/challenges/{id}/cancel" 200 accounts::cancel_cli_challenge(ChallengePath) -> Challenge;
+    POST "/cli-auth/challenges/{id}/cancel" 200
+        accounts::cancel_cli_challenge(ChallengePath) -> Challenge;
     /// Revoke the board key that makes this request.
-    POST "/cli-auth/revoke-current" 200 accounts::revoke_current_key(RevokeCurrentKey) -> Done;
+    POST "/cli-auth/revoke-current" 200
+        accounts::revoke_current_key(RevokeCurrentKey) -> Done;
 
     /// Make a key that acts as you.
-    POST "/board-api-keys" 201 accounts::create_board_key(CreateBoardKey) -> NewBoardKey;
+    POST "/board-api-keys" 201
+        accounts::create_board_key(CreateBoardKey) -> NewBoardKey;
     /// List your keys, newest first.
-    GET "/board-api-keys" 200 accounts::list_board_keys(ListBoardKeys) -> Vec<BoardKey>;
+    GET "/board-api-keys" 200
+        accounts::list_board_keys(ListBoardKeys) -> Vec<BoardKey>;
     /// Revoke one of your keys.
-    DELETE "/board-api-keys/{keyId}" 200 accounts::revoke_board_key(RevokeBoardKey) -> Done;
+    DELETE "/board-api-keys/{keyId}" 200
+        accounts::revoke_board_key(RevokeBoardKey) -> Done;
 }

@@ -1,36 +1,64 @@
-use foldback_model::*;
+use foldback_model::approvals::{AddApprovalComment, Approval, ApprovalComment, ApprovalPath, ApprovalRevision, CreateApproval, Decision, LinkApproval, LinkedApproval, LinkedIssue, ListApprovalComments, ListApprovalIssues, ListApprovalRevisions, ListApprovals, ListIssueApprovals, ResubmitApproval, UnlinkApproval};
+use foldback_model::agents::{Agent, Hire, HireAgent};
+use foldback_model::{Done};
 
 operations! {
+    tag "agents":
+
+    /// Hire an agent. It waits for the board's approval if the company asks for that.
+    POST "/companies/{companyId}/agent-hires" 201
+        approvals::hire_agent(HireAgent) -> Hire;
+    /// Create an agent at once. Refused if the company approves new agents.
+    POST "/companies/{companyId}/agents" 201
+        approvals::create_agent(HireAgent) -> Agent;
+
+    tag "approvals":
+
     /// Ask the board for an approval, linked to the tasks named.
-    POST "/companies/{companyId}/approvals" 201 approvals::create_approval(CreateApproval) -> Approval;
+    POST "/companies/{companyId}/approvals" 201
+        approvals::create_approval(CreateApproval) -> Approval, tool;
     /// List the approvals that you can read, newest first.
-    GET "/companies/{companyId}/approvals" 200 approvals::list_approvals(ListApprovals) -> Vec<Approval>;
+    GET "/companies/{companyId}/approvals" 200
+        approvals::list_approvals(ListApprovals) -> Vec<Approval>;
     /// Read an approval.
-    GET "/approvals/{id}" 200 approvals::get_approval(ApprovalPath) -> Approval;
+    GET "/approvals/{id}" 200
+        approvals::get_approval(ApprovalPath) -> Approval, tool;
     /// Approve. A hired agent starts work. For the board.
-    POST "/approvals/{id}/approve" 200 approvals::approve(Decision) -> Approval;
+    POST "/approvals/{id}/approve" 200
+        approvals::approve(Decision) -> Approval;
     /// Reject. A hired agent is terminated. For the board.
-    POST "/approvals/{id}/reject" 200 approvals::reject(Decision) -> Approval;
+    POST "/approvals/{id}/reject" 200
+        approvals::reject(Decision) -> Approval;
     /// Send it back to its requester. For the board.
-    POST "/approvals/{id}/request-revision" 200 approvals::request_revision(Decision) -> Approval;
+    POST "/approvals/{id}/request-revision" 200
+        approvals::request_revision(Decision) -> Approval;
     /// Put it before the board again after a revision was requested. Only its requester, or the person they acted for, changes the payload.
-    POST "/approvals/{id}/resubmit" 200 approvals::resubmit_approval(ResubmitApproval) -> Approval;
+    POST "/approvals/{id}/resubmit" 200
+        approvals::resubmit_approval(ResubmitApproval) -> Approval;
     /// Cancel it. A hired agent is terminated. For its requester, and the person they acted for.
-    POST "/approvals/{id}/withdraw" 200 approvals::withdraw_approval(Decision) -> Approval;
+    POST "/approvals/{id}/withdraw" 200
+        approvals::withdraw_approval(Decision) -> Approval;
 
     /// List an approval's earlier payloads, each with the note that it got, newest first.
-    GET "/approvals/{id}/revisions" 200 approvals::list_approval_revisions(ListApprovalRevisions) -> Vec<ApprovalRevision>;
+    GET "/approvals/{id}/revisions" 200
+        approvals::list_approval_revisions(ListApprovalRevisions) -> Vec<ApprovalRevision>;
     /// Comment on an approval.
-    POST "/approvals/{id}/comments" 201 approvals::add_approval_comment(AddApprovalComment) -> ApprovalComment;
+    POST "/approvals/{id}/comments" 201
+        approvals::add_approval_comment(AddApprovalComment) -> ApprovalComment, tool;
     /// List an approval's comments, oldest first.
-    GET "/approvals/{id}/comments" 200 approvals::list_approval_comments(ListApprovalComments) -> Vec<ApprovalComment>;
+    GET "/approvals/{id}/comments" 200
+        approvals::list_approval_comments(ListApprovalComments) -> Vec<ApprovalComment>;
 
     /// List the linked tasks that you can read, latest link first.
-    GET "/approvals/{id}/issues" 200 approvals::list_approval_issues(ListApprovalIssues) -> Vec<LinkedIssue>;
+    GET "/approvals/{id}/issues" 200
+        approvals::list_approval_issues(ListApprovalIssues) -> Vec<LinkedIssue>;
     /// List the linked approvals that you can read, latest link first.
-    GET "/issues/{id}/approvals" 200 approvals::list_issue_approvals(ListIssueApprovals) -> Vec<LinkedApproval>;
+    GET "/issues/{id}/approvals" 200
+        approvals::list_issue_approvals(ListIssueApprovals) -> Vec<LinkedApproval>;
     /// Link an approval to a task. A link by its requester limits it, for good, to the task's readers.
-    POST "/issues/{id}/approvals" 201 approvals::link_approval(LinkApproval) -> Vec<LinkedApproval>;
+    POST "/issues/{id}/approvals" 201
+        approvals::link_approval(LinkApproval) -> Vec<LinkedApproval>;
     /// Remove a link, if there is one.
-    DELETE "/issues/{id}/approvals/{approvalId}" 200 approvals::unlink_approval(UnlinkApproval) -> Done;
+    DELETE "/issues/{id}/approvals/{approvalId}" 200
+        approvals::unlink_approval(UnlinkApproval) -> Done;
 }

@@ -1,21 +1,33 @@
-use foldback_model::*;
+use foldback_model::agents::{Agent};
+use foldback_model::costs::{AgentCost, BudgetIncident, BudgetOverview, CostEvent, CostPeriod, CostSummary, IssueCost, ReportCost, ResolveIncident, SetAgentBudget, SetCompanyBudget};
+use foldback_model::companies::{Company, GetCompany};
+use foldback_model::issues::{IssuePath};
 
 operations! {
+    tag "costs":
+
     /// Record what an agent has spent. Reaching a budget stops its runs.
-    POST "/companies/{companyId}/cost-events" 201 costs::report_cost(ReportCost) -> CostEvent;
+    POST "/companies/{companyId}/cost-events" 201
+        costs::report_cost(ReportCost) -> CostEvent;
     /// Read the company's spending, in all and by day. It counts private work too.
-    GET "/companies/{companyId}/costs/summary" 200 costs::get_cost_summary(CostPeriod) -> CostSummary;
+    GET "/companies/{companyId}/costs/summary" 200
+        costs::get_cost_summary(CostPeriod) -> CostSummary;
     /// List each agent's spending, highest first.
-    GET "/companies/{companyId}/costs/by-agent" 200 costs::list_costs_by_agent(CostPeriod) -> Vec<AgentCost>;
+    GET "/companies/{companyId}/costs/by-agent" 200
+        costs::list_costs_by_agent(CostPeriod) -> Vec<AgentCost>;
     /// Sum the spending on a task and the tasks under it that you can read.
-    GET "/issues/{id}/cost-summary" 200 costs::get_issue_costs(IssuePath) -> IssueCost;
+    GET "/issues/{id}/cost-summary" 200
+        costs::get_issue_costs(IssuePath) -> IssueCost, heavy_read;
 
     /// Set the company's monthly budget. For admins.
-    PATCH "/companies/{companyId}/budgets" 200 costs::set_company_budget(SetCompanyBudget) -> Company;
+    PATCH "/companies/{companyId}/budgets" 200
+        costs::set_company_budget(SetCompanyBudget) -> Company;
     /// Set an agent's monthly budget. For the board.
-    PATCH "/agents/{id}/budgets" 200 costs::set_agent_budget(SetAgentBudget) -> Agent;
+    PATCH "/agents/{id}/budgets" 200
+        costs::set_agent_budget(SetAgentBudget) -> Agent;
     /// List the budgets, and the incidents that wait for a decision.
-    GET "/companies/{companyId}/budgets/overview" 200 costs::get_budget_overview(GetCompany) -> BudgetOverview;
+    GET "/companies/{companyId}/budgets/overview" 200
+        costs::get_budget_overview(GetCompany) -> BudgetOverview;
     /// Decide an incident, and with it its approval. For the board; raising the company's budget takes an admin.
     POST "/companies/{companyId}/budget-incidents/{id}/resolve" 200
         costs::resolve_budget_incident(ResolveIncident) -> BudgetIncident;

@@ -1,21 +1,43 @@
-//! The operation table, a file per subject.
+//! The operation table, with a file for each domain and each view. This is a row:
 //!
-//! This crate and `foldback-http` both compile these files, each with its own meaning for
-//! `subjects!` and `operations!`.
+//! ```text
+//! /// Create a task.
+//! POST "/companies/{companyId}/issues" 201
+//!     issues::create_issue(CreateIssue) -> CreatedIssue, tool;
+//! ```
+//!
+//! It holds the summary for OpenAPI, the REST method, path and success status, and the service's function with its
+//! input and its reply. Any of these flags may follow:
+//!
+//! - `tool`: agents are offered it over MCP.
+//! - `internal`: it serves only Foldback's own pages, and may change in any release.
+//! - `heavy_read` or `heavy_write`: its cost grows with a company's work, so a caller's requests take turns.
+//!
+//! `tag` names the group in which OpenAPI lists the rows after it.
+//!
+//! This crate and `foldback-http` both compile these files, each with its own meaning for `subjects!` and
+//! `operations!`.
 
 subjects! {
     accounts,
-    companies,
-    projects,
-    issues,
-    documents,
-    task_records,
-    oversight,
-    overview,
+    agent_detail,
     agents,
     approvals,
-    runs,
+    audit,
+    companies,
     costs,
+    files,
+    holds,
+    issue_views,
+    issues,
+    maintenance,
+    messaging,
+    oversight,
+    overview,
+    plugin_host,
     plugins,
-    chat,
+    projects,
+    runs,
+    search_results,
+    status_cards,
 }

@@ -1,29 +1,40 @@
-use foldback_model::*;
+use foldback_model::oversight::{AccessChange, AccessEvent, AppointOwner, ExplainAccess, Explanation, ListOrphans, ListReview, Orphan, PreviewAccess, PreviewProjectAccess, ReviewRow, RevokeGrants};
+use foldback_model::{Done};
+use foldback_model::issues::{ListOnIssue, RemoveAccess, RemoveProjectAccess};
 
 operations! {
+    tag "oversight":
+
     /// Say who would gain and lose tasks by an update, a share or a revocation. It changes nothing. For the task's manager.
-    POST "/issues/{id}/access-preview" 200 oversight::preview_access(PreviewAccess) -> AccessChange;
+    POST "/issues/{id}/access-preview" 200
+        oversight::preview_access(PreviewAccess) -> AccessChange, heavy_write;
     /// Say who would gain and lose tasks by a change to a project. It changes nothing. For the project's manager.
-    POST "/projects/{id}/access-preview" 200 oversight::preview_project_access(PreviewProjectAccess) -> AccessChange;
+    POST "/projects/{id}/access-preview" 200
+        oversight::preview_project_access(PreviewProjectAccess) -> AccessChange, heavy_write;
     /// End every reason that someone holds on a private task and below it, as far as you manage. What they were responsible for passes to you.
-    POST "/issues/{id}/remove-access" 200 oversight::remove_access(RemoveAccess) -> AccessChange;
+    POST "/issues/{id}/remove-access" 200
+        oversight::remove_access(RemoveAccess) -> AccessChange, heavy_write;
     /// End every reason that someone holds on a project and its tasks, as far as you manage. What they were responsible for passes to you.
-    POST "/projects/{id}/remove-access" 200 oversight::remove_project_access(RemoveProjectAccess) -> AccessChange;
+    POST "/projects/{id}/remove-access" 200
+        oversight::remove_project_access(RemoveProjectAccess) -> AccessChange, heavy_write;
     /// Say whether a person or an agent reads a task, and why. For its manager.
-    GET "/issues/{id}/access-explain" 200 oversight::explain_access(ExplainAccess) -> Explanation;
+    GET "/issues/{id}/access-explain" 200
+        oversight::explain_access(ExplainAccess) -> Explanation;
     /// List who gained and lost a task, and its break-glass reads, newest first. For its manager.
-    GET "/issues/{id}/access-history" 200 oversight::list_access_history(ListOnIssue) -> Vec<AccessEvent>;
+    GET "/issues/{id}/access-history" 200
+        oversight::list_access_history(ListOnIssue) -> Vec<AccessEvent>;
 
     /// List the reasons on the private tasks that you manage.
-    GET "/companies/{companyId}/access-review/rows" 200 oversight::list_access_review(ListReview) -> Vec<ReviewRow>;
+    GET "/companies/{companyId}/access-review/rows" 200
+        oversight::list_access_review(ListReview) -> Vec<ReviewRow>, heavy_read;
     /// End several grants, or none if any is refused, and say who loses tasks by it.
-    POST "/companies/{companyId}/access-review/revoke" 200 oversight::revoke_grants(RevokeGrants) -> AccessChange;
+    POST "/companies/{companyId}/access-review/revoke" 200
+        oversight::revoke_grants(RevokeGrants) -> AccessChange, heavy_write;
 
     /// List the private tasks and projects that have no active owner. For admins.
-    GET "/companies/{companyId}/orphaned-work" 200 oversight::list_orphans(ListOrphans) -> Vec<Orphan>;
+    GET "/companies/{companyId}/orphaned-work" 200
+        oversight::list_orphans(ListOrphans) -> Vec<Orphan>, heavy_read;
     /// Give such work an owner, which leaves a notice on it. For admins.
-    POST "/companies/{companyId}/orphaned-work/appoint" 200 oversight::appoint_owner(AppointOwner) -> Done;
-
-    /// Read the head of the audit log's hash chain. For admins.
-    GET "/companies/{companyId}/audit/head" 200 audit::get_audit_head(GetCompany) -> AuditHead;
+    POST "/companies/{companyId}/orphaned-work/appoint" 200
+        oversight::appoint_owner(AppointOwner) -> Done, heavy_write;
 }

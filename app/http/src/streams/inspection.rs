@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use axum::body::to_bytes;
+use axum::body::{Body, to_bytes};
 use axum::extract::Request;
-use axum::http::header;
+use axum::http::{HeaderMap, header};
 use axum::response::Response;
 use foldback_model::{ApiError, ApiResult, ErrorCode, JsonObject, decode};
+use foldback_service::inspection;
 use futures::future::BoxFuture;
 use tokio::time::timeout;
 
@@ -30,53 +31,46 @@ pub trait Permits: Send + Sync {
 #[serde(deny_unknown_fields)]
 pub(super) struct NoParameters {}
 
+fn refuse(why: impl Into<String>) -> ApiError {
+    ErrorCode::Forbidden.because(why.into())
+}
+
 pub(super) async fn read(call: Call, _: NoParameters, request: Request) -> ApiResult<Response> {
-    let refuse = |why: &str| ErrorCode::Forbidden.because(why);
-    let permits = call
-        .permits()
-        .ok_or_else(|| refuse("Inspection is not enabled on this server"))?;
+    let Some(permits) = call.permits() else {
+        return Err(refuse("Inspection is not enabled on this server"));
+    };
     let (request, body) = request.into_parts();
-    if [header::COOKIE, header::AUTHORIZATION]
-        .iter()
-        .any(|name| request.headers.contains_key(name))
-    {
-        return Err(refuse(
-            "An inspection permit cannot be used with a cookie or a key",
-        ));
-    }
-    let permit = request
-        .headers
-        .get(PERMIT_HEADER)
-        .and_then(|value| value.to_str().ok())
-        .filter(|permit| permit.len() <= MAX_PERMIT_CHARS);
-    let permit = permit.ok_or_else(|| {
-        refuse(&format!(
-            "Send a permit of at most {MAX_PERMIT_CHARS} characters in {PERMIT_HEADER}"
-        ))
-    })?;
-    let body = timeout(BODY_TIMEOUT, to_bytes(body, MAX_PERMIT_CHARS))
-        .await
-        .ok()
-        .and_then(Result::ok);
-    let body = body.ok_or_else(|| {
-        refuse(&format!(
-            "Send a body of at most {MAX_PERMIT_CHARS} bytes, within ten seconds"
-        ))
-    })?;
-    let query: JsonObject =
-        serde_json::from_slice(&body).map_err(|_| refuse("The body must be the permit's query"))?;
-    permits
-        .redeem(permit, &query)
-        .await
-        .map_err(|why| refuse(&why))?;
+    let permit = permit_in(&request.headers)?;
+    let query = query_in(body).await?;
+    permits.redeem(permit, &query).await.map_err(refuse)?;
+
     let query = decode("", query).map_err(|error| ApiError {
         code: ErrorCode::BadQuery,
         ..error
     })?;
-    Ok(json(
-        200,
-        foldback_service::inspect(&call.visitor().service, query)
-            .await?
-            .to_string(),
-    ))
+    let reply = inspection::inspect(&call.visitor().service, query).await?;
+    Ok(json(200, reply.to_string()))
+}
+
+fn permit_in(headers: &HeaderMap) -> ApiResult<&str> {
+    if headers.contains_key(header::COOKIE) || headers.contains_key(header::AUTHORIZATION) {
+        return Err(refuse(
+            "An inspection permit cannot be used with a cookie or a key",
+        ));
+    }
+    match headers.get(PERMIT_HEADER).map(|value| value.to_str()) {
+        Some(Ok(permit)) if permit.len() <= MAX_PERMIT_CHARS => Ok(permit),
+        _ => Err(refuse(format!(
+            "Send a permit of at most {MAX_PERMIT_CHARS} characters in {PERMIT_HEADER}"
+        ))),
+    }
+}
+
+async fn query_in(body: Body) -> ApiResult<JsonObject> {
+    let Ok(Ok(bytes)) = timeout(BODY_TIMEOUT, to_bytes(body, MAX_PERMIT_CHARS)).await else {
+        let problem =
+            format!("Send a body of at most {MAX_PERMIT_CHARS} bytes, within ten seconds");
+        return Err(refuse(problem));
+    };
+    serde_json::from_slice(&bytes).map_err(|_| refuse("The body must be the permit's query"))
 }

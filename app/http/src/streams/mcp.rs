@@ -1,4 +1,4 @@
-//! Offers a few rows of the operation table as MCP tools. Each call runs as the request's own caller.
+//! Offers the rows of the operation table that are marked `tool` as MCP tools. Each call runs as the request's own caller.
 
 use std::sync::Arc;
 
@@ -6,7 +6,8 @@ use axum::body::{Body, to_bytes};
 use axum::extract::Request;
 use axum::http::{HeaderValue, header};
 use axum::response::Response;
-use foldback_model::{ApiError, ApiResult, GetMe, JsonObject};
+use foldback_model::accounts::GetMe;
+use foldback_model::{ApiError, ApiResult, JsonObject};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
@@ -16,34 +17,16 @@ use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::{Call, Operation, decode, operations};
+use crate::{Audience, Call, Operation, decode, operations};
 
-const TOOLS: [&str; 15] = [
-    "get_heartbeat_context",
-    "list_issues",
-    "search",
-    "create_issue",
-    "update_issue",
-    "checkout_issue",
-    "list_comments",
-    "add_comment",
-    "get_document",
-    "put_document",
-    "create_interaction",
-    "list_interactions",
-    "create_approval",
-    "get_approval",
-    "add_approval_comment",
-];
 const INSTRUCTIONS: &str = "Foldback calls a task an issue, and takes its identifier (ACM-7) wherever it takes an id. \
     Start with get_heartbeat_context. Work that you cannot read is reported as not found.";
 
 pub fn tools() -> impl Iterator<Item = &'static Operation> {
-    operations()
-        .iter()
-        .filter(|operation| TOOLS.contains(&operation.route.name))
+    let all = operations().iter();
+    all.filter(|operation| operation.route.flags.audience == Audience::Tool)
 }
 
 /// Keeps no session, so any server can answer any request.
@@ -70,29 +53,30 @@ struct Tools(Call);
 
 impl Tools {
     async fn run(&self, operation: &Operation, mut fields: JsonObject) -> ApiResult<String> {
-        if let Some(company_id) = self
-            .0
-            .caller()?
-            .sole_company()
-            .filter(|_| operation.field("companyId").is_some())
+        let Self(call) = self;
+        if operation.field("companyId").is_some()
+            && let Some(company_id) = call.caller()?.sole_company()
         {
             fields.entry("companyId").or_insert(json!(company_id));
         }
+        let fields = decode::storable(fields)?;
         let reply = operation
-            .run(
-                self.0.clone(),
-                decode::storable(fields)?,
-                Request::default(),
-            )
+            .run(call.clone(), fields, Request::default())
             .await?;
-        String::from_utf8(
-            to_bytes(reply.into_body(), usize::MAX)
-                .await
-                .map_err(ApiError::internal)?
-                .into(),
-        )
-        .map_err(ApiError::internal)
+        let bytes = to_bytes(reply.into_body(), usize::MAX).await;
+        let bytes = bytes.map_err(ApiError::internal)?;
+        String::from_utf8(bytes.into()).map_err(ApiError::internal)
     }
+}
+
+fn describe(operation: &Operation) -> Tool {
+    let route = &operation.route;
+    let mut schema = operation.input.as_object().cloned().unwrap_or_default();
+    if let Some(Value::Array(required)) = schema.get_mut("required") {
+        required.retain(|name| name != "companyId");
+    }
+    let hints = ToolAnnotations::new().read_only(route.method.is_safe());
+    Tool::new(route.name, route.doc.trim(), schema).with_annotations(hints)
 }
 
 impl ServerHandler for Tools {
@@ -107,21 +91,8 @@ impl ServerHandler for Tools {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let describe = |operation: &Operation| {
-            let mut schema = operation.input.as_object().cloned().unwrap_or_default();
-            if let Some(required) = schema
-                .get_mut("required")
-                .and_then(|names| names.as_array_mut())
-            {
-                required.retain(|name| name != "companyId");
-            }
-            let hints = ToolAnnotations::new().read_only(operation.route.method.is_safe());
-            Tool::new(operation.route.name, operation.route.doc.trim(), schema)
-                .with_annotations(hints)
-        };
-        Ok(ListToolsResult::with_all_items(
-            tools().map(describe).collect(),
-        ))
+        let tools = tools().map(describe).collect();
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -132,13 +103,11 @@ impl ServerHandler for Tools {
         let operation = tools().find(|operation| operation.route.name == request.name);
         let operation = operation
             .ok_or_else(|| ErrorData::invalid_params("There is no tool of this name", None))?;
-        Ok(match self
-            .run(operation, request.arguments.unwrap_or_default())
-            .await
-        {
+        let arguments = request.arguments.unwrap_or_default();
+        let result = match self.run(operation, arguments).await {
             Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply)]),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(json!(error).to_string())]),
-        }
-        .into())
+        };
+        Ok(result.into())
     }
 }

@@ -10,143 +10,74 @@ mod upload;
 use std::sync::LazyLock;
 
 use axum::http::Method;
-use foldback_model::{Attachment, Frame};
+use foldback_model::files::Attachment;
+use foldback_model::live::Frame;
+use serde_json::Value;
 
 use super::operation::Transport;
-use super::{Gate, Operation, Route};
+use super::{Flags, Gate, Operation, Route};
 pub use inspection::{PERMIT_HEADER, Permits};
 pub use mcp::tools;
 
-fn route(
-    name: &'static str,
-    method: Method,
-    path: &'static str,
-    status: u16,
-    doc: &'static str,
-) -> Route {
-    Route {
-        name,
-        subject: "streams",
-        doc,
-        method,
-        path,
-        status,
-        gate: Gate::Member,
-    }
+/// Each row gives the gate and the transport, and then the operation's name, its handler and its reply.
+macro_rules! streams {
+    ($(
+        #[doc = $doc:literal]
+        $method:ident $path:literal $status:literal
+            $gate:ident $transport:ident $name:ident: $handler:path => $reply:ty;
+    )+) => {
+        vec![$(
+            Operation::streaming::<_, $reply, _>(
+                Route {
+                    name: stringify!($name),
+                    tag: "streams",
+                    doc: $doc,
+                    method: Method::$method,
+                    path: concat!("/api", $path),
+                    status: $status,
+                    gate: Gate::$gate,
+                    flags: Flags::NONE,
+                },
+                Transport::$transport,
+                $handler,
+            ),
+        )+]
+    };
 }
 
 pub fn streams() -> &'static [Operation] {
-    static ALL: LazyLock<[Operation; 9]> = LazyLock::new(|| {
-        let get = || Method::GET;
-        let post = || Method::POST;
-        let attach = "Attach a file to a task. `issueCommentId` may name one of its comments.";
-        let draft =
-            "Upload a draft image. It is yours alone until you embed its `contentPath` in a task.";
-        let fetch = "Download a file, or the part that `Range` names. `If-Range` and `If-None-Match` take its `ETag`.";
-        let listen = "Open a WebSocket that tells of each change that you can read.";
-        let export = "Export the tasks that you can read as JSON Lines, with their comments, decisions and runs.";
-        let review =
-            "Export the reasons on the private tasks that you manage, as a JSON array or as CSV.";
-        let inspect = "Read with a signed inspection permit, past task access. Off unless the operator enables it.";
-        let tools = "Call the MCP server, over streamable HTTP.";
-        [
-            Operation::streaming::<_, serde_json::Value, _>(
-                Route {
-                    gate: Gate::Public,
-                    ..route(
-                        "inspect",
-                        post(),
-                        "/api/customer-success/v1/read",
-                        200,
-                        inspect,
-                    )
-                },
-                Transport::Inspection,
-                inspection::read,
-            ),
-            Operation::streaming::<_, (), _>(
-                route(
-                    "export_training_data",
-                    get(),
-                    "/api/companies/{companyId}/training-export",
-                    200,
-                    export,
-                ),
-                Transport::Download,
-                export::training_data,
-            ),
-            Operation::streaming::<_, (), _>(
-                route(
-                    "export_access_review",
-                    get(),
-                    "/api/companies/{companyId}/access-review",
-                    200,
-                    review,
-                ),
-                Transport::Download,
-                export::access_review,
-            ),
-            Operation::streaming::<_, serde_json::Value, _>(
-                route("call_mcp", post(), "/api/mcp", 200, tools),
-                Transport::Mcp,
-                mcp::serve,
-            ),
-            Operation::streaming::<_, Attachment, _>(
-                route(
-                    "upload_attachment",
-                    post(),
-                    "/api/companies/{companyId}/issues/{id}/attachments",
-                    201,
-                    attach,
-                ),
-                Transport::Upload,
-                upload::attachment,
-            ),
-            Operation::streaming::<_, Attachment, _>(
-                route(
-                    "upload_image",
-                    post(),
-                    "/api/companies/{companyId}/assets/images",
-                    201,
-                    draft,
-                ),
-                Transport::Upload,
-                upload::image,
-            ),
-            Operation::streaming::<_, (), _>(
-                route(
-                    "download_attachment",
-                    get(),
-                    "/api/attachments/{id}/content",
-                    200,
-                    fetch,
-                ),
-                Transport::Download,
-                download::file,
-            ),
-            Operation::streaming::<_, (), _>(
-                route(
-                    "download_asset",
-                    get(),
-                    "/api/assets/{id}/content",
-                    200,
-                    fetch,
-                ),
-                Transport::Download,
-                download::file,
-            ),
-            Operation::streaming::<_, Frame, _>(
-                route(
-                    "open_socket",
-                    get(),
-                    "/api/companies/{companyId}/events/ws",
-                    101,
-                    listen,
-                ),
-                Transport::Socket,
-                socket::open,
-            ),
-        ]
-    });
-    &*ALL
+    static ALL: LazyLock<Vec<Operation>> = LazyLock::new(rows);
+    &ALL
+}
+
+fn rows() -> Vec<Operation> {
+    streams! {
+        /// Read with a signed inspection permit, past task access. Off unless the operator enables it.
+        POST "/customer-success/v1/read" 200
+            Public Inspection inspect: inspection::read => Value;
+        /// Export the tasks that you can read as JSON Lines, with their comments, decisions and runs.
+        GET "/companies/{companyId}/training-export" 200
+            Member Download export_training_data: export::training_data => ();
+        /// Export the reasons on the private tasks that you manage, as a JSON array or as CSV.
+        GET "/companies/{companyId}/access-review" 200
+            Member Download export_access_review: export::access_review => ();
+        /// Call the MCP server, over streamable HTTP.
+        POST "/mcp" 200
+            Member Mcp call_mcp: mcp::serve => Value;
+        /// Attach a file to a task. `issueCommentId` may name one of its comments.
+        POST "/companies/{companyId}/issues/{id}/attachments" 201
+            Member Upload upload_attachment: upload::attachment => Attachment;
+        /// Upload a draft image. It is yours alone until you embed its `contentPath` in a task.
+        POST "/companies/{companyId}/assets/images" 201
+            Member Upload upload_image: upload::image => Attachment;
+        /// Download a file, or the part that `Range` names. `If-Range` and `If-None-Match` take its `ETag`.
+        GET "/attachments/{id}/content" 200
+            Member Download download_attachment: download::file => ();
+        /// Download a file, or the part that `Range` names. `If-Range` and `If-None-Match` take its `ETag`.
+        GET "/assets/{id}/content" 200
+            Member Download download_asset: download::file => ();
+        /// Open a WebSocket that tells of each change that you can read.
+        GET "/companies/{companyId}/events/ws" 101
+            Member Socket open_socket: socket::open => Frame;
+    }
 }

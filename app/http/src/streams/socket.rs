@@ -5,7 +5,8 @@ use std::time::Duration;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
 use axum::extract::{FromRequest, Request, WebSocketUpgrade};
 use axum::response::Response;
-use foldback_model::{ApiError, ApiResult, ErrorCode, OpenSocket};
+use foldback_model::live::{OpenSocket, Watch};
+use foldback_model::{ApiError, ApiResult, ErrorCode};
 use foldback_service::live::{self, Subscription};
 use tokio::time::{Instant, interval_at, timeout};
 
@@ -31,20 +32,7 @@ pub(super) async fn open(call: Call, input: OpenSocket, request: Request) -> Api
         let ended = relay(&mut socket, &mut subscription, &call).await;
         open.decrement(1);
         if let Err(error) = ended {
-            let code = if error.status() < 500 {
-                close_code::POLICY
-            } else {
-                close_code::AGAIN
-            };
-            // A close frame has room for 123 bytes.
-            let reason = error.error[..error.error.floor_char_boundary(120)].into();
-            drop(
-                send(
-                    &mut socket,
-                    Message::Close(Some(CloseFrame { code, reason })),
-                )
-                .await,
-            );
+            close(&mut socket, &error).await;
         }
     }))
 }
@@ -62,23 +50,21 @@ async fn relay(
             },
             _ = heartbeat.tick() => send(socket, Message::Ping(Default::default())).await?,
             message = socket.recv() => match message {
-                Some(Ok(Message::Text(text))) => subscription.watch(
-                    serde_json::from_str(&text).map_err(|_| ErrorCode::InvalidJson.because(r#"Expected {"watch": [ids]}"#))?,
-                )?,
+                Some(Ok(Message::Text(text))) => subscription.watch(parse_watch(&text)?)?,
                 Some(Ok(_)) => continue,
                 Some(Err(_)) | None => return Ok(()),
             },
         }
         for frame in subscription.frames(call.caller()?).await? {
-            send(
-                socket,
-                serde_json::to_string(&frame)
-                    .map_err(ApiError::internal)?
-                    .into(),
-            )
-            .await?;
+            let text = serde_json::to_string(&frame).map_err(ApiError::internal)?;
+            send(socket, text.into()).await?;
         }
     }
+}
+
+fn parse_watch(text: &str) -> ApiResult<Watch> {
+    serde_json::from_str(text)
+        .map_err(|_| ErrorCode::InvalidJson.because(r#"Expected {"watch": [ids]}"#))
 }
 
 fn fell_behind() -> ApiError {
@@ -86,9 +72,21 @@ fn fell_behind() -> ApiError {
 }
 
 async fn send(socket: &mut WebSocket, message: Message) -> ApiResult<()> {
-    timeout(SEND_TIMEOUT, socket.send(message))
-        .await
-        .ok()
-        .and_then(Result::ok)
-        .ok_or_else(fell_behind)
+    match timeout(SEND_TIMEOUT, socket.send(message)).await {
+        Ok(Ok(())) => Ok(()),
+        _ => Err(fell_behind()),
+    }
+}
+
+async fn close(socket: &mut WebSocket, error: &ApiError) {
+    let code = if error.status() < 500 {
+        close_code::POLICY
+    } else {
+        close_code::AGAIN
+    };
+    // A close frame has room for 123 bytes.
+    let reason = error.error[..error.error.floor_char_boundary(120)].into();
+    let farewell = Message::Close(Some(CloseFrame { code, reason }));
+    // The client may have gone already.
+    let _ = send(socket, farewell).await;
 }

@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
+use axum::extract::multipart::{Field, MultipartError};
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
-use axum::http::header;
 use axum::response::Response;
-use foldback_model::{
-    ApiError, ApiResult, Attachment, ErrorCode, UploadAttachment, UploadImage, clipped, last_chars,
-};
+use foldback_model::files::{Attachment, UploadAttachment, UploadImage};
+use foldback_model::{ApiError, ApiResult, CommentId, ErrorCode, clipped, last_chars};
 use foldback_service::files::{self, Upload};
 use futures::stream;
+use headers::{ContentLength, HeaderMapExt};
+use uuid::Uuid;
 
 use crate::Call;
 use crate::router::json;
@@ -24,21 +25,13 @@ pub(super) async fn attachment(
     input: UploadAttachment,
     request: Request,
 ) -> ApiResult<Response> {
-    store(
-        files::begin_attachment(call.caller()?, input).await?,
-        call,
-        request,
-    )
-    .await
+    let upload = files::begin_attachment(call.caller()?, input).await?;
+    store(upload, call, request).await
 }
 
 pub(super) async fn image(call: Call, input: UploadImage, request: Request) -> ApiResult<Response> {
-    store(
-        files::begin_image(call.caller()?, input).await?,
-        call,
-        request,
-    )
-    .await
+    let upload = files::begin_image(call.caller()?, input).await?;
+    store(upload, call, request).await
 }
 
 async fn store(mut upload: Upload, call: Call, request: Request) -> ApiResult<Response> {
@@ -54,74 +47,87 @@ async fn store(mut upload: Upload, call: Call, request: Request) -> ApiResult<Re
     Ok(json(201, serde_json::json!(attachment).to_string()))
 }
 
-async fn receive(upload: &mut Upload, call: &Call, mut request: Request) -> ApiResult<Attachment> {
-    let limit = upload.max_bytes() + FRAMING_BYTES;
+async fn receive(upload: &mut Upload, call: &Call, request: Request) -> ApiResult<Attachment> {
     let too_large = upload.too_large();
-    let announced = request
-        .headers()
-        .get(header::CONTENT_LENGTH)
-        .and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
-    if announced.is_some_and(|length| length > limit) {
-        return Err(too_large);
-    }
-    DefaultBodyLimit::max(limit as usize).apply(&mut request);
-    let mut form = Multipart::from_request(request, &()).await.map_err(|_| {
-        ErrorCode::InvalidInput
-            .because("The body must be multipart/form-data, with a field named file")
-    })?;
+    let mut form = open_form(request, upload).await?;
     let mut comment_id = None;
     while let Some(mut field) = soon(form.next_field(), &too_large).await? {
         match field.name().unwrap_or_default() {
-            "file" => {
-                let name = field.file_name().and_then(|path| {
-                    path.rsplit(['/', '\\'])
-                        .find(|name| !name.trim().is_empty())
-                });
-                // Browsers send a quote as %22. Of a name that is too long, the end has the extension.
-                let name = name.unwrap_or("file").replace("%22", "\"");
-                let name = last_chars(&name, MAX_NAME_CHARS)
-                    .parse()
-                    .map_err(|problem| ApiError::invalid("filename", problem))?;
-                let kind = field
-                    .content_type()
-                    .and_then(|kind| kind.parse::<mime::Mime>().ok());
-                let kind = kind
-                    .filter(|kind| kind.essence_str().len() < 256)
-                    .unwrap_or(mime::APPLICATION_OCTET_STREAM);
-                let chunks = stream::try_unfold(&mut field, |field| async {
-                    Ok(soon(field.chunk(), &too_large)
-                        .await?
-                        .map(|chunk| (chunk, field)))
-                });
-                upload
-                    .receive(name, kind.essence_str().into(), Box::pin(chunks))
-                    .await?;
-            }
+            "file" => receive_file(upload, field).await?,
             "issueCommentId" => {
-                let text = soon(field.chunk(), &too_large).await?.unwrap_or_default();
-                let id = (!text.trim_ascii().is_empty())
-                    .then(|| uuid::Uuid::try_parse_ascii(text.trim_ascii()));
-                comment_id = id
-                    .transpose()
-                    .map_err(|_| ApiError::invalid("issueCommentId", "must be a UUID"))?;
+                let text = soon(field.chunk(), &too_large).await?;
+                comment_id = parse_comment_id(&text.unwrap_or_default())?;
             }
             // Paperclip's editor sends it with a draft.
             "namespace" => {}
             other => {
-                return Err(ApiError::invalid(
-                    &clipped(other),
-                    "is not a field of this upload; send file",
-                ));
+                let problem = "is not a field of this upload; send file";
+                return Err(ApiError::invalid(&clipped(other), problem));
             }
         }
     }
-    upload
-        .finish(&call.authenticate_again().await?, comment_id)
-        .await
+    let caller = call.authenticate().await?;
+    upload.finish(&caller, comment_id).await
 }
 
+async fn open_form(mut request: Request, upload: &mut Upload) -> ApiResult<Multipart> {
+    let limit = upload.max_bytes() + FRAMING_BYTES;
+    if let Some(ContentLength(announced)) = request.headers().typed_get()
+        && announced > limit
+    {
+        return Err(upload.too_large());
+    }
+    DefaultBodyLimit::max(limit as usize).apply(&mut request);
+    let problem = "The body must be multipart/form-data, with a field named file";
+    let form = Multipart::from_request(request, &()).await;
+    form.map_err(|_| ErrorCode::InvalidInput.because(problem))
+}
+
+async fn receive_file(upload: &mut Upload, mut field: Field<'_>) -> ApiResult<()> {
+    let name = file_name(&field).parse();
+    let name = name.map_err(|problem| ApiError::invalid("filename", problem))?;
+    let content_type = content_type(&field);
+    let too_large = upload.too_large();
+    let chunks = stream::try_unfold(&mut field, |field| async {
+        let chunk = soon(field.chunk(), &too_large).await?;
+        Ok(chunk.map(|chunk| (chunk, field)))
+    });
+    upload.receive(name, content_type, Box::pin(chunks)).await
+}
+
+/// Without the folders that some clients send with it.
+fn file_name(field: &Field<'_>) -> String {
+    let path = field.file_name().unwrap_or_default();
+    let name = path
+        .rsplit(['/', '\\'])
+        .find(|name| !name.trim().is_empty());
+    // Browsers send a quote as %22.
+    let name = name.unwrap_or("file").replace("%22", "\"");
+    // Of a name that is too long, the end has the extension.
+    last_chars(&name, MAX_NAME_CHARS).into()
+}
+
+fn content_type(field: &Field<'_>) -> String {
+    match field.content_type().map(str::parse::<mime::Mime>) {
+        Some(Ok(kind)) if kind.essence_str().len() < 256 => kind.essence_str().into(),
+        _ => mime::APPLICATION_OCTET_STREAM.to_string(),
+    }
+}
+
+fn parse_comment_id(text: &[u8]) -> ApiResult<Option<CommentId>> {
+    let text = text.trim_ascii();
+    if text.is_empty() {
+        return Ok(None);
+    }
+    match Uuid::try_parse_ascii(text) {
+        Ok(id) => Ok(Some(id.into())),
+        Err(_) => Err(ApiError::invalid("issueCommentId", "must be a UUID")),
+    }
+}
+
+/// Waits for the next part of the form, but not for ever.
 async fn soon<T>(
-    part: impl Future<Output = Result<T, axum::extract::multipart::MultipartError>>,
+    part: impl Future<Output = Result<T, MultipartError>>,
     too_large: &ApiError,
 ) -> ApiResult<T> {
     match tokio::time::timeout(STALL, part).await {

@@ -12,6 +12,7 @@ async fn the_review_flags_old_assignments_and_suspended_agents_on_what_its_calle
         .task(json!({ "visibility": "private", "assigneeUserId": adam.id }))
         .await;
     maya.share(&task, &agent).await;
+
     let flagged = async || maya.get("C/access-review?flagged=true").await.is(200);
     assert_eq!(flagged().await, json!([]));
 
@@ -26,27 +27,26 @@ async fn the_review_flags_old_assignments_and_suspended_agents_on_what_its_calle
         .await
         .is(200);
     let rows = flagged().await;
-    let flags = Vec::from_iter(rows.items().iter().map(|row| {
+    let flags_of = |row: &Value| {
         json!([
             row["subjectDisplayName"],
             row["oldAssignment"],
             row["suspended"]
         ])
-    }));
+    };
+
+    let flags: Vec<_> = rows.items().iter().map(flags_of).collect();
     assert_eq!(
         flags,
         [json!(["Scout", false, true]), json!(["adam", true, false])]
     );
+
+    let by_subject = format!("C/access-review?subjectId={}", adam.id.to_uppercase());
     assert_eq!(
-        maya.get(&format!(
-            "C/access-review?subjectId={}",
-            adam.id.to_uppercase()
-        ))
-        .await
-        .is(200)
-        .each("source"),
+        maya.get(&by_subject).await.is(200).each("source"),
         ["assignment"]
     );
+
     maya.get("C/access-review?subjectId=nobody")
         .await
         .fails(422, "not_a_member");
@@ -65,15 +65,13 @@ async fn the_review_flags_old_assignments_and_suspended_agents_on_what_its_calle
 async fn pages_json_and_csv_hold_the_same_rows_and_a_formula_stays_text(pool: PgPool) {
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
-    for title in ["=1+1", "@SUM(A1), \"x\"", "Plain"]
-        .into_iter()
-        .cycle()
-        .take(102)
-    {
+    let titles = ["=1+1", "@SUM(A1), \"x\"", "Plain"];
+    for title in titles.into_iter().cycle().take(102) {
         owner
             .task(json!({ "title": title, "visibility": "private" }))
             .await;
     }
+
     let mut next = Some("C/access-review/rows?limit=67".to_owned());
     let mut paged = Vec::new();
     while let Some(path) = next {
@@ -81,20 +79,19 @@ async fn pages_json_and_csv_hold_the_same_rows_and_a_formula_stays_text(pool: Pg
         paged.extend_from_slice(reply.is(200).items());
         next = reply.next();
     }
-    assert_eq!(
-        (
-            paged.len(),
-            &owner.get("C/access-review?format=json").await.is(200)
-        ),
-        (204, &json!(paged))
-    );
+    assert_eq!(paged.len(), 204);
+
+    let exported = owner.get("C/access-review?format=json").await.is(200);
+    assert_eq!(exported, json!(paged));
     assert_eq!(
         owner.get("C/access-review/rows?offset=203").await.is(200),
         json!([paged[203]])
     );
+
     let table = owner.get("C/access-review?format=csv").await.text;
     let lines = Vec::from_iter(table.lines());
     assert_eq!(lines.len(), 205);
+
     for (line, start) in [
         (0, "identifier,title,"),
         (1, "ACM-1,'=1+1,user,"),
@@ -121,7 +118,8 @@ async fn a_bulk_revocation_is_all_or_nothing(pool: PgPool) {
         )
         .await
     };
-    let role = owner
+
+    let role_grant = owner
         .get(&format!("issues/{own}/access-grants"))
         .await
         .is(200)[0]["id"]
@@ -129,17 +127,19 @@ async fn a_bulk_revocation_is_all_or_nothing(pool: PgPool) {
     revoke(&maya, &[&to_owner, &to_maya], false)
         .await
         .fails(404, "Grant");
-    revoke(owner, &[&to_maya, role.text()], false)
+    revoke(owner, &[&to_maya, role_grant.text()], false)
         .await
         .fails(422, "not_revocable");
     revoke(owner, &[], false).await.fails(400, "grantIds");
-    let foreseen = revoke(owner, &[&to_owner, &to_maya], true).await.is(200);
-    assert!(
-        foreseen["loses"].items().len() == 2 && maya.reads(&own).await && owner.reads(&hers).await
-    );
+
+    let dry_run_result = revoke(owner, &[&to_owner, &to_maya], true).await.is(200);
+    assert_eq!(dry_run_result["loses"].items().len(), 2);
+    assert!(maya.reads(&own).await);
+    assert!(owner.reads(&hers).await);
     assert_eq!(
         revoke(owner, &[&to_owner, &to_maya], false).await.is(200),
-        foreseen
+        dry_run_result
     );
-    assert!(!maya.reads(&own).await && !owner.reads(&hers).await);
+    assert!(!maya.reads(&own).await);
+    assert!(!owner.reads(&hers).await);
 }

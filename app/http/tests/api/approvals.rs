@@ -14,14 +14,11 @@ async fn an_approval_goes_back_for_revision_and_is_then_decided(pool: PgPool) {
     act(&agent, &id, "resubmit", json!({}))
         .await
         .fails(422, "no_revision_requested");
-    act(
-        &acme.person("victor", Role::Viewer).await,
-        &id,
-        "approve",
-        json!({}),
-    )
-    .await
-    .fails(403, "read_only");
+
+    let viewer = acme.person("victor", Role::Viewer).await;
+    act(&viewer, &id, "approve", json!({}))
+        .await
+        .fails(403, "read_only");
     for note in ["Sooner", "Cheaper"] {
         act(
             owner,
@@ -32,14 +29,12 @@ async fn an_approval_goes_back_for_revision_and_is_then_decided(pool: PgPool) {
         .await
         .is(200);
     }
-    assert_eq!(
-        agent
-            .get("C/approvals?status=pending,revision_requested")
-            .await
-            .is(200)
-            .each("decisionNote"),
-        ["Cheaper"]
-    );
+
+    let sent_back = agent
+        .get("C/approvals?status=pending,revision_requested")
+        .await
+        .is(200);
+    assert_eq!(sent_back.each("decisionNote"), ["Cheaper"]);
 
     for verb in [
         "resubmit",
@@ -58,14 +53,14 @@ async fn an_approval_goes_back_for_revision_and_is_then_decided(pool: PgPool) {
     )
     .await
     .is(200);
-    assert_eq!(
-        [&again["status"], &again["payload"], &again["decisionNote"]],
-        [&json!("pending"), &json!({ "title": "Half" }), &Value::Null]
-    );
+    assert_eq!(again["status"], "pending");
+    assert_eq!(again["payload"], json!({ "title": "Half" }));
+    assert_eq!(again["decisionNote"], Value::Null);
     assert_eq!(
         act(owner, &id, "approve", json!({})).await.is(200)["decidedByUserId"],
         owner.id
     );
+
     act(&agent, &id, "withdraw", json!({}))
         .await
         .fails(422, "already_decided");
@@ -77,14 +72,8 @@ async fn an_approval_goes_back_for_revision_and_is_then_decided(pool: PgPool) {
         "created",
     ]
     .map(|verb| format!("approval.{verb}"));
-    assert_eq!(
-        owner
-            .get(&format!("C/audit?entityId={id}"))
-            .await
-            .is(200)
-            .each("action"),
-        actions
-    );
+    let events = owner.get(&format!("C/audit?entityId={id}")).await.is(200);
+    assert_eq!(events.each("action"), actions);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -94,16 +83,15 @@ async fn an_approval_has_a_thread(pool: PgPool) {
     let agent = acme.agent("Scout", &acme.owner).await;
     let id = owner.request(json!({})).await;
     let question = json!({ "body": "Why ACM-1?", "idempotencyKey": "k" });
-    assert_eq!(
-        act(owner, &id, "comments", question.clone()).await.is(201),
-        act(owner, &id, "comments", question).await.is(200)
-    );
-    assert_eq!(
-        act(&agent, &id, "comments", json!({ "body": "Because" }))
-            .await
-            .is(201)["authorAgentId"],
-        agent.id
-    );
+    let posted = act(owner, &id, "comments", question.clone()).await.is(201);
+    let repeated = act(owner, &id, "comments", question).await.is(200);
+    assert_eq!(posted, repeated);
+
+    let answer = act(&agent, &id, "comments", json!({ "body": "Because" }))
+        .await
+        .is(201);
+    assert_eq!(answer["authorAgentId"], agent.id);
+
     let thread = owner
         .get(&format!("approvals/{id}/comments?html=true"))
         .await
@@ -119,38 +107,43 @@ async fn an_approval_has_a_thread(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_hire_and_its_approval_agree_whichever_route_settles_it(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
+
+    // Each route, with the statuses in which it leaves the approval and the agent.
     let routes = [
-        ("approvals/$/approve", ["approved", "idle"]),
-        ("approvals/$/reject", ["rejected", "terminated"]),
-        ("approvals/$/withdraw", ["cancelled", "terminated"]),
-        ("agents/@/terminate", ["cancelled", "terminated"]),
+        ("approvals/APPROVAL/approve", ["approved", "idle"]),
+        ("approvals/APPROVAL/reject", ["rejected", "terminated"]),
+        ("approvals/APPROVAL/withdraw", ["cancelled", "terminated"]),
+        ("agents/AGENT/terminate", ["cancelled", "terminated"]),
     ];
-    for (first, second) in routes
+    let pairs = routes
         .iter()
-        .flat_map(|first| routes.iter().map(move |second| (first, second)))
-    {
+        .flat_map(|first| routes.iter().map(move |second| (first, second)));
+    for (&(first, first_outcome), &(second, second_outcome)) in pairs {
         let hire = owner
             .post("C/agent-hires", json!({ "name": "QA" }))
             .await
             .is(201);
         let path = |route: &str| {
             route
-                .replace('$', hire["approval"]["id"].text())
-                .replace('@', hire["agent"]["id"].text())
+                .replace("APPROVAL", hire["approval"]["id"].text())
+                .replace("AGENT", hire["agent"]["id"].text())
         };
-        let a = path(first.0);
-        let b = path(second.0);
-        futures::join!(owner.post(&a, json!({})), owner.post(&b, json!({})));
-        let approval = owner.get(&path("approvals/$")).await.is(200);
-        let agent = owner.get(&path("agents/@")).await.is(200);
+        let first_path = path(first);
+        let second_path = path(second);
+        futures::join!(
+            owner.post(&first_path, json!({})),
+            owner.post(&second_path, json!({}))
+        );
+        let approval = owner.get(&path("approvals/APPROVAL")).await.is(200);
+        let agent = owner.get(&path("agents/AGENT")).await.is(200);
         let outcome = [approval["status"].text(), agent["status"].text()];
         let approved_then_terminated = outcome == ["approved", "terminated"]
-            && [a, b].iter().any(|path| path.starts_with("agents"));
+            && [first_path, second_path]
+                .iter()
+                .any(|path| path.starts_with("agents"));
         assert!(
-            [first.1, second.1].contains(&outcome) || approved_then_terminated,
-            "{} and {}: {outcome:?}",
-            first.0,
-            second.0
+            [first_outcome, second_outcome].contains(&outcome) || approved_then_terminated,
+            "{first} and {second}: {outcome:?}"
         );
     }
 }
@@ -163,9 +156,14 @@ async fn a_pending_hire_changes_only_by_resubmission(pool: PgPool) {
         .hire(json!({ "name": "HR", "permissions": { "canCreateAgents": true } }))
         .await;
     let recruiter = owner.agent_acting_for_me(&recruiter).await;
-    let hire = json!({ "name": "QA", "budgetMonthlyCents": 900, "adapterConfig": { "env": { "KEY": "hush" } } });
+    let hire = json!({
+        "name": "QA",
+        "budgetMonthlyCents": 900,
+        "adapterConfig": { "env": { "KEY": "hush" } },
+    });
     let hire = recruiter.post("C/agent-hires", hire).await.is(201);
     let id = hire["approval"]["id"].text();
+
     for patch in [json!({ "title": "x" }), json!({ "status": "idle" })] {
         owner
             .patch("agents/qa", patch)
@@ -196,12 +194,11 @@ async fn a_pending_hire_changes_only_by_resubmission(pool: PgPool) {
     .fails(400, "payload.agentId");
     let mut payload = hire["approval"]["payload"].clone();
     payload["budgetMonthlyCents"] = 400.into();
-    assert_eq!(
-        act(&recruiter, id, "resubmit", json!({ "payload": payload }))
-            .await
-            .is(200)["payload"],
-        payload
-    );
+
+    let resubmitted = act(&recruiter, id, "resubmit", json!({ "payload": payload }))
+        .await
+        .is(200);
+    assert_eq!(resubmitted["payload"], payload);
     assert_eq!(
         owner.revisions("qa").await[0]["changedPaths"],
         json!(["budgetMonthlyCents"])
@@ -220,6 +217,7 @@ async fn a_hire_asked_for_as_an_approval_is_a_hire(pool: PgPool) {
         )
         .await
     };
+
     let before = acme.app.dump().await;
     ask(
         owner,
@@ -250,11 +248,10 @@ async fn a_hire_asked_for_as_an_approval_is_a_hire(pool: PgPool) {
     act(owner, approval["id"].text(), "approve", json!({}))
         .await
         .is(200);
+
     let agent = owner.get("agents/qa").await.is(200);
-    assert_eq!(
-        (&agent["status"], &agent["budgetMonthlyCents"]),
-        (&json!("idle"), &json!(100))
-    );
+    assert_eq!(agent["status"], "idle");
+    assert_eq!(agent["budgetMonthlyCents"], 100);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -272,6 +269,7 @@ async fn without_approval_an_agents_hire_stays_within_its_own_budget(pool: PgPoo
         .await
         .is(201);
     let ceo = owner.agent_acting_for_me("ceo").await;
+
     for budget in [0, 501] {
         ceo.post(
             "C/agent-hires",
@@ -284,11 +282,9 @@ async fn without_approval_an_agents_hire_stays_within_its_own_budget(pool: PgPoo
         .post("C/agent-hires", json!({ "name": "QA" }))
         .await
         .is(201);
-    assert!(
-        hire["approval"].is_null()
-            && hire["agent"]["status"] == "idle"
-            && hire["agent"]["budgetMonthlyCents"] == 500
-    );
+    assert!(hire["approval"].is_null());
+    assert_eq!(hire["agent"]["status"], "idle");
+    assert_eq!(hire["agent"]["budgetMonthlyCents"], 500);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -307,13 +303,21 @@ async fn a_resubmitted_hire_holds_only_what_was_sent_and_is_read_again_before_a_
         .is(201);
     let id = hire["approval"]["id"].text();
     let seen = act(&maya, id, "request-revision", json!({})).await.is(200);
-    let payload = json!({ "payload": { "agentId": hire["agent"]["id"], "role": "qa", "adapterConfig": { "good": 1 } } });
+    let payload = json!({
+        "payload": {
+            "agentId": hire["agent"]["id"],
+            "role": "qa",
+            "adapterConfig": { "good": 1 },
+        },
+    });
     act(&maya, id, "resubmit", payload.clone())
         .await
         .fails(403, "Only its requester");
+
     let again = act(owner, id, "resubmit", payload).await.is(200);
     assert_eq!(again["payload"]["adapterConfig"], json!({ "good": 1 }));
     assert_eq!(again["payload"]["permissions"]["canCreateAgents"], false);
+
     act(
         &maya,
         id,

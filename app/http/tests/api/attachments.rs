@@ -18,6 +18,7 @@ async fn a_file_comes_back_whole_or_in_ranges_and_goes_with_its_task(pool: PgPoo
         owner.get("issues/ACM-1/attachments").await.is(200),
         json!([file])
     );
+
     let path = file["contentPath"].text();
     for (range, status, text, announced) in [
         ("bytes=2-4", 206, "234", Some("bytes 2-4/10")),
@@ -26,27 +27,24 @@ async fn a_file_comes_back_whole_or_in_ranges_and_goes_with_its_task(pool: PgPoo
         ("lines=1", 200, "0123456789", None),
     ] {
         let reply = owner.with("range", range).get(path).await;
-        assert_eq!(
-            (reply.status, &*reply.text, reply.header("content-range")),
-            (status, text, announced)
-        );
+        assert_eq!(reply.status, status, "{range}");
+        assert_eq!(reply.text, text, "{range}");
+        assert_eq!(reply.header("content-range"), announced, "{range}");
     }
+
     let refused = owner.with("range", "bytes=10-").get(path).await;
-    assert_eq!(
-        (refused.status, refused.header("content-range")),
-        (416, Some("bytes */10"))
-    );
+    assert_eq!(refused.status, 416);
+    assert_eq!(refused.header("content-range"), Some("bytes */10"));
 
     let empty = owner.upload(UPLOAD, TEXT, "").await.is(201);
     assert_eq!(owner.get(empty["contentPath"].text()).await.text, "");
+
     let delete = format!("attachments/{}", empty["id"].text());
-    acme.agent("Scout", owner)
-        .await
-        .delete(&delete)
-        .await
-        .fails(403, "manager_required");
+    let agent = acme.agent("Scout", owner).await;
+    agent.delete(&delete).await.fails(403, "manager_required");
     owner.delete(&delete).await.is(200);
     assert_eq!(acme.app.stored_files(), 1);
+
     owner.delete("issues/ACM-1").await.is(200);
     assert_eq!(acme.app.stored_files(), 0);
 }
@@ -77,20 +75,11 @@ async fn any_name_is_kept_and_nothing_is_served_as_a_page(pool: PgPool) {
             format!("{disposition}; {name}")
         );
         assert_eq!(reply.header("content-type"), Some(served_as));
-        assert!(
-            reply
-                .header("content-security-policy")
-                .unwrap()
-                .starts_with("sandbox;")
-        );
-        assert!(
-            owner
-                .get(file["downloadPath"].text())
-                .await
-                .header("content-disposition")
-                .unwrap()
-                .starts_with("attachment")
-        );
+        let policy = reply.header("content-security-policy").unwrap();
+        assert!(policy.starts_with("sandbox;"));
+        let download = owner.get(file["downloadPath"].text()).await;
+        let download_disposition = download.header("content-disposition").unwrap();
+        assert!(download_disposition.starts_with("attachment"));
     }
 }
 
@@ -152,6 +141,7 @@ async fn a_refused_or_broken_upload_leaves_nothing(pool: PgPool) {
     }
     assert_eq!(acme.app.stored_files(), 0);
     assert!(acme.app.dump().await == before);
+
     small.service.close().await;
 }
 
@@ -172,11 +162,13 @@ async fn a_draft_is_its_uploaders_until_they_embed_it_and_then_follows_that_task
         ]
     };
 
+    // Someone else's embedding does not publish the draft, even once its uploader edits that task.
     let planted = bob.task(json!({ "description": embeds })).await;
     ada.update(&planted, json!({ "title": "Renamed" }))
         .await
         .is(200);
     assert_eq!(statuses().await, [200, 404, 404]);
+
     let secret = ada.private_task().await;
     ada.post(
         &format!("issues/{secret}/comments"),
@@ -185,8 +177,10 @@ async fn a_draft_is_its_uploaders_until_they_embed_it_and_then_follows_that_task
     .await
     .is(201);
     assert_eq!(statuses().await, [200, 404, 404]);
+
     let grant = ada.share(&secret, &bob).await;
     assert_eq!(statuses().await, [200, 200, 404]);
+
     ada.revoke(&secret, &grant).await.is(200);
     assert_eq!(statuses().await, [200, 404, 404]);
 }
@@ -196,11 +190,13 @@ async fn a_comment_takes_only_its_own_tasks_attachments(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     let task = owner.task(json!({})).await;
     let other = owner.task(json!({})).await;
-    let comment = json!({ "body": "See", "attachmentIds": [owner.upload(UPLOAD, TEXT, "x").await.is(201)["id"]] });
+    let file = owner.upload(UPLOAD, TEXT, "x").await.is(201);
+    let comment = json!({ "body": "See", "attachmentIds": [file["id"]] });
     owner
         .post(&format!("issues/{other}/comments"), comment.clone())
         .await
         .fails(400, "attachmentIds");
+
     let comment = owner
         .post(&format!("issues/{task}/comments"), comment)
         .await
@@ -217,6 +213,7 @@ async fn a_download_resumes_by_its_etag_and_only_for_a_reader(pool: PgPool) {
     let owner = &acme.owner;
     let outsider = acme.member("outsider").await;
     owner.private_task().await;
+
     let file = owner.upload(UPLOAD, TEXT, "0123456789").await.is(201);
     let path = file["contentPath"].text();
     let etag = &*format!("\"{}\"", file["sha256"].text());
@@ -242,11 +239,8 @@ async fn a_download_resumes_by_its_etag_and_only_for_a_reader(pool: PgPool) {
     ] {
         let asking = |client: &Client| client.with("range", "bytes=7-").with(condition, value);
         let reply = asking(owner).get(path).await;
-        assert_eq!(
-            (reply.status, &*reply.text),
-            (status, text),
-            "{condition}: {value}"
-        );
+        assert_eq!(reply.status, status, "{condition}: {value}");
+        assert_eq!(reply.text, text, "{condition}: {value}");
         assert_eq!(reply.header("etag"), Some(etag));
         assert_eq!(reply.header("cache-control"), Some("no-store"));
 
@@ -255,9 +249,7 @@ async fn a_download_resumes_by_its_etag_and_only_for_a_reader(pool: PgPool) {
             .get(&format!("attachments/{UNUSED}/content"))
             .await;
         assert_eq!(hidden.status, 404);
-        assert_eq!(
-            (hidden.headers, hidden.text),
-            (missing.headers, missing.text)
-        );
+        assert_eq!(hidden.headers, missing.headers);
+        assert_eq!(hidden.text, missing.text);
     }
 }

@@ -3,6 +3,7 @@ use std::collections::HashSet;
 use foldback_service::audit::{extend_chains, verify_chains};
 use foldback_testkit::*;
 
+/// What verification finds wrong with the company's chain, if anything.
 async fn fault(acme: &Company) -> Option<String> {
     verify_chains(&acme.app.service, &mut HashSet::new())
         .await
@@ -12,7 +13,7 @@ async fn fault(acme: &Company) -> Option<String> {
         .err()
 }
 
-/// As the database's owner could.
+/// Runs SQL with the append-only triggers switched off, as the database's owner could.
 async fn rewrite(acme: &Company, sql: &str) {
     acme.app
         .sql(&format!(
@@ -31,18 +32,18 @@ async fn verification_names_the_first_row_that_is_not_as_it_was(pool: PgPool) {
         extend_chains(service),
         extend_chains(service)
     );
-    assert!(first.is_ok() && second.is_ok());
+    assert!(first.is_ok());
+    assert!(second.is_ok());
     assert_eq!(fault(&acme).await, None);
+
     for sql in [
         "UPDATE audit_events SET action = 'x'",
         "DELETE FROM audit_events",
         "TRUNCATE audit_events",
         "DELETE FROM audit_chain",
     ] {
-        assert!(
-            sqlx::raw_sql(sql).execute(&acme.app.pool).await.is_err(),
-            "{sql}"
-        );
+        let outcome = sqlx::raw_sql(sql).execute(&acme.app.pool).await;
+        assert!(outcome.is_err(), "{sql}");
     }
 
     acme.app
@@ -93,11 +94,10 @@ async fn only_a_saved_head_shows_that_the_end_was_cut_off(pool: PgPool) {
     let head = acme.owner.get("C/audit/head").await.is(200);
     let still_holds = async || {
         let mut saved = HashSet::from([hex::decode(head["hash"].text()).unwrap()]);
-        assert!(
-            verify_chains(&acme.app.service, &mut saved).await.unwrap()[0]
-                .outcome
-                .is_ok()
-        );
+        let chains = verify_chains(&acme.app.service, &mut saved).await.unwrap();
+        assert!(chains[0].outcome.is_ok());
+
+        // Verification takes each hash that it finds out of the set.
         saved.is_empty()
     };
     acme.owner
@@ -105,6 +105,7 @@ async fn only_a_saved_head_shows_that_the_end_was_cut_off(pool: PgPool) {
         .await
         .is(200);
     assert!(still_holds().await);
+
     rewrite(
         &acme,
         &format!(

@@ -2,7 +2,8 @@
 
 use foldback_testkit::*;
 
-/// The status of each caller's attempt. Rollback must give the same, to a revision that differs in that field.
+/// The status that each caller gets for a change of each field. A rollback to a revision that
+/// differs in that field must give the same status.
 #[rustfmt::skip]
 const GRID: [(&str, [u16; 7]); 12] = [
     //                  board CEO  self peer boss viewer stranger
@@ -43,10 +44,14 @@ fn change_of(row: &str) -> Value {
     }
 }
 
-async fn cast(pool: PgPool) -> (Company, String, [Client; 7]) {
+/// The company, the id of its CTO, and one client for each of `CALLERS`.
+async fn company_with_callers(pool: PgPool) -> (Company, String, [Client; 7]) {
     let acme = Company::new(pool).await;
     let board = acme.member("maya").await;
-    let agent = async |fields| board.agent_acting_for_me(&acme.hire(fields).await).await;
+    let agent = async |fields| {
+        let id = acme.hire(fields).await;
+        board.agent_acting_for_me(&id).await
+    };
     let ceo = agent(json!({ "name": "CEO", "role": "ceo" })).await;
     let boss = agent(json!({ "name": "Boss" })).await;
     let peer = agent(json!({ "name": "HR", "permissions": { "canCreateAgents": true } })).await;
@@ -65,22 +70,23 @@ async fn cast(pool: PgPool) -> (Company, String, [Client; 7]) {
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn patch_and_rollback_follow_one_grid(pool: PgPool) {
-    let (acme, agent, callers) = cast(pool).await;
+    let (acme, agent, callers) = company_with_callers(pool).await;
     let owner = &acme.owner;
     let path = format!("agents/{agent}");
     let original = owner.revisions(&agent).await[0].take();
+
     for (row, expected) in GRID {
         let by_board = owner.patch(&path, change_of(row)).await;
         let changed = owner.revisions(&agent).await[0].take();
         let is_configuration = by_board.status == 200 && row != "status";
         for ((caller, who), expected) in callers.iter().zip(CALLERS).zip(expected) {
-            for rolls_back in [false, true]
-                .into_iter()
-                .filter(|rolls_back| !rolls_back || is_configuration)
-            {
-                let before = owner.roll_back(&original).await.is(200)["revisionNumber"]
-                    .as_u64()
-                    .unwrap();
+            for rolls_back in [false, true] {
+                // Only a change of configuration makes a revision to roll back to.
+                if rolls_back && !is_configuration {
+                    continue;
+                }
+                let reset = owner.roll_back(&original).await.is(200);
+                let before = reset["revisionNumber"].as_u64().unwrap();
                 let reply = if rolls_back {
                     caller.roll_back(&changed).await
                 } else {
@@ -105,7 +111,7 @@ async fn patch_and_rollback_follow_one_grid(pool: PgPool) {
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn permissions_status_and_history_have_their_own_rows(pool: PgPool) {
-    let (_, agent, callers) = cast(pool).await;
+    let (_, agent, callers) = company_with_callers(pool).await;
     for (method, route, expected) in [
         ("PATCH", "permissions", [200, 200, 403, 403, 403, 403, 404]),
         ("POST", "pause", [200, 200, 403, 403, 403, 403, 404]),
@@ -120,27 +126,23 @@ async fn permissions_status_and_history_have_their_own_rows(pool: PgPool) {
         ("GET", "config-diff", [200, 200, 200, 403, 403, 200, 404]),
     ] {
         for ((caller, who), expected) in callers.iter().zip(CALLERS).zip(expected) {
-            assert_eq!(
-                caller
-                    .send(method, &format!("agents/{agent}/{route}"), ())
-                    .await
-                    .status,
-                expected,
-                "{route} by {who}"
-            );
+            let reply = caller
+                .send(method, &format!("agents/{agent}/{route}"), ())
+                .await;
+            assert_eq!(reply.status, expected, "{route} by {who}");
         }
     }
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_ceo_patches_the_cto_and_loses_that_right_with_its_role(pool: PgPool) {
-    let (acme, _, [_, ceo, ..]) = cast(pool).await;
-    assert_eq!(
-        ceo.patch("agents/cto", json!({ "title": "Chief" }))
-            .await
-            .is(200)["title"],
-        "Chief"
-    );
+    let (acme, _, [_, ceo, ..]) = company_with_callers(pool).await;
+    let patched = ceo
+        .patch("agents/cto", json!({ "title": "Chief" }))
+        .await
+        .is(200);
+    assert_eq!(patched["title"], "Chief");
+
     ceo.patch("agents/cto", json!({ "budgetMonthlyCents": 0 }))
         .await
         .fails(403, "removes its limit");
@@ -155,7 +157,7 @@ async fn the_ceo_patches_the_cto_and_loses_that_right_with_its_role(pool: PgPool
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_terminated_agent_stays_so_and_keeps_its_history(pool: PgPool) {
-    let (acme, agent, [_, _, cto, _, boss, ..]) = cast(pool).await;
+    let (acme, agent, [_, _, cto, _, boss, ..]) = company_with_callers(pool).await;
     let owner = &acme.owner;
     let path = format!("agents/{agent}");
     assert_eq!(
@@ -166,6 +168,7 @@ async fn a_terminated_agent_stays_so_and_keeps_its_history(pool: PgPool) {
         owner.get("C/org").await.is(200)[1]["reports"].each("name"),
         ["CTO"]
     );
+
     owner.post("agents/boss/terminate", json!({})).await.is(200);
     boss.get("agents/me").await.is(401);
     assert_eq!(

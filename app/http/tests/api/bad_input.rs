@@ -168,7 +168,7 @@ async fn every_operation_refuses_an_unknown_field_and_broken_json(pool: PgPool) 
         } else {
             &acme.owner
         };
-        // These pass what they do not know on to an update, once they have its task.
+        // These two pass unknown fields on to a task update, but only once they have a task id.
         let body = match operation.route.name {
             "preview_access" => json!({ "0typo": 1, "id": UNUSED }),
             "host_update_issue" => json!({ "0typo": 1, "issueId": UNUSED }),
@@ -191,6 +191,7 @@ async fn input_as_tools_save_it_is_accepted(pool: PgPool) {
     let body = "\u{feff}{\r\n\"title\": \"x\", \"priority\": \" High\", \"description\": \"a\\r\\nb\",\r\n\
                 \"workMode\": \"standard\", \"requestDepth\": 0, \"allowDuplicate\": false}\r\n";
     let task = owner.send("POST", "C/issues", body).await.is(201);
-    assert_eq!([&task["priority"], &task["description"]], ["high", "a\nb"]);
+    assert_eq!(task["priority"], "high");
+    assert_eq!(task["description"], "a\nb");
     assert!(owner.reads(&task["id"].text().to_uppercase()).await);
 }

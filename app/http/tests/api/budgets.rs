@@ -42,7 +42,7 @@ impl Scene {
         self.overview().await["activeIncidents"].take()
     }
 
-    /// Its status, the reason for a pause, and its budget.
+    /// The agent's status, the reason for a pause, and its budget.
     async fn state(&self) -> Value {
         let agent = self
             .acme
@@ -100,19 +100,24 @@ async fn an_incident_holds_the_present_figures_and_its_default_raise_is_enough(p
     let owner = &scene.acme.owner;
     scene.spend(399).await;
     assert_eq!(scene.overview().await["policies"].each("status"), ["ok"]);
+
     scene.spend(26).await;
     assert_eq!(
         scene.overview().await["policies"].each("status"),
         ["warning"]
     );
+
     scene.spend(425).await;
-    let seen = scene.approval_of(&scene.incidents().await[0]).await;
+    let opened = scene.incidents().await;
+    let seen = scene.approval_of(&opened[0]).await;
     scene.spend(600).await;
 
     let incidents = scene.incidents().await;
     assert_eq!(incidents.each("scopeType"), ["agent"]);
+
     let incident = &incidents[0];
     assert_eq!(incident["amountObserved"], 1450);
+
     let payload = scene.approval_of(incident).await["payload"].take();
     assert_eq!(payload["spentCents"], 1450);
     assert_eq!(payload["proposedBudgetCents"], 1950);
@@ -147,9 +152,12 @@ async fn reports_that_cross_open_one_incident_whose_approval_raises_the_budget(p
         .is(403);
     futures::future::join_all((0..3).map(|_| scene.spend(250))).await;
     assert_eq!(scene.state().await, json!(["paused", "budget", 500]));
+
     let pending = owner.get("C/approvals?status=pending").await.is(200);
     assert_eq!(pending.each("type"), ["budget_override_required"]);
-    decide(owner, &scene.incidents().await[0], "approve", json!({}))
+
+    let incidents = scene.incidents().await;
+    decide(owner, &incidents[0], "approve", json!({}))
         .await
         .is(200);
     assert_eq!(scene.state().await, json!(["idle", null, 1250]));
@@ -195,6 +203,7 @@ async fn terminating_the_agent_closes_its_incident(pool: PgPool) {
         owner.get("C/approvals?status=pending").await.is(200),
         json!([])
     );
+
     let totals = owner.get("C/dashboard").await.is(200)["budgets"].take();
     assert_eq!(totals, json!({ "activeIncidents": 0, "pausedAgents": 0 }));
 }
@@ -205,11 +214,13 @@ async fn an_agent_that_is_kept_paused_says_so_until_its_budget_is_raised(pool: P
     let owner = &scene.acme.owner;
     let run = owner.wake(&scene.agent, None).await;
     scene.spend(500).await;
+
     let incident = scene.incidents().await[0].take();
     assert_eq!(
         resolve(owner, &incident, keep_paused()).await.is(200)["status"],
         "dismissed"
     );
+
     scene.spend(1).await;
     assert_eq!(scene.incidents().await, json!([]));
 
@@ -251,6 +262,7 @@ async fn a_new_month_lifts_every_stop_and_asks_anew(pool: PgPool) {
     scene.set_budget("C", 500).await;
     let run = owner.wake(&scene.agent, None).await;
     scene.spend(500).await;
+
     let incidents = scene.incidents().await;
     for incident in incidents.as_array().unwrap() {
         if incident["scopeType"] == "agent" {
@@ -277,7 +289,8 @@ async fn the_companys_budget_stops_every_agent_and_only_an_admin_answers(pool: P
     let scene = Scene::new(pool).await;
     let owner = &scene.acme.owner;
     let ada = scene.acme.member("ada").await;
-    let run = owner.wake(&scene.acme.worker("Frugal").await, None).await;
+    let frugal = scene.acme.worker("Frugal").await;
+    let run = owner.wake(&frugal, None).await;
     scene.spend(10).await;
     scene.set_budget("C", 10).await;
     assert!(scene.acme.next_run().await.is_none());
@@ -289,6 +302,7 @@ async fn the_companys_budget_stops_every_agent_and_only_an_admin_answers(pool: P
             .await
             .fails(403, "admin_required");
     }
+
     for body in [keep_paused(), raise_to(None)] {
         resolve(&ada, &incident, body)
             .await
@@ -309,13 +323,10 @@ async fn a_budget_that_is_reached_without_a_request_stops_its_agent_too(pool: Pg
     assert_eq!(scene.state().await, json!(["paused", "budget", 500]));
 
     // Format 1 can hold an agent that was resumed after its incident was dismissed.
-    resolve(
-        &scene.acme.owner,
-        &scene.incidents().await[0],
-        keep_paused(),
-    )
-    .await
-    .is(200);
+    let incidents = scene.incidents().await;
+    resolve(&scene.acme.owner, &incidents[0], keep_paused())
+        .await
+        .is(200);
     app.sql("UPDATE agents SET status = 'idle', pause_reason = NULL")
         .await;
     keep_up(&app.service).await.unwrap();

@@ -8,20 +8,20 @@ async fn a_thread_pages_in_either_order(pool: PgPool) {
     owner.task(json!({})).await;
     let mut ids = Vec::new();
     for body in ["one", "two", "three"] {
-        ids.push(owner.post(THREAD, json!({ "body": body })).await.is(201)["id"].take());
+        let comment = owner.post(THREAD, json!({ "body": body })).await.is(201);
+        ids.push(comment["id"].clone());
     }
+
     let first = owner.get(&format!("{THREAD}?limit=2")).await;
     assert_eq!(first.is(200).each("body"), ["three", "two"]);
     assert_eq!(
         owner.get(&first.next().unwrap()).await.is(200).each("body"),
         ["one"]
     );
+
+    let after_first = format!("{THREAD}?order=asc&after={}", ids[0].text());
     assert_eq!(
-        owner
-            .get(&format!("{THREAD}?order=asc&after={}", ids[0].text()))
-            .await
-            .is(200)
-            .each("body"),
+        owner.get(&after_first).await.is(200).each("body"),
         ["two", "three"]
     );
 }
@@ -32,12 +32,12 @@ async fn only_its_author_deletes_a_comment_and_nothing_of_it_remains(pool: PgPoo
     let owner = &acme.owner;
     let agent = acme.agent("Scout", &acme.owner).await;
     owner.task(json!({ "title": "Task" })).await;
+
     let comment = agent.post(THREAD, json!({ "body": "zebra" })).await.is(201);
-    assert_eq!(
-        [&comment["authorType"], &comment["onBehalfOfUserId"]],
-        ["agent", &owner.id]
-    );
+    assert_eq!(comment["authorType"], "agent");
+    assert_eq!(comment["onBehalfOfUserId"], owner.id);
     assert_eq!(owner.titles("q=zebra").await, ["Task"]);
+
     let path = format!("{THREAD}/{}", comment["id"].text());
     owner.delete(&path).await.fails(403, "author");
     assert!(agent.delete(&path).await.is(200)["deletedAt"].is_string());
@@ -60,6 +60,7 @@ async fn a_comment_can_reopen_and_is_rendered_on_request(pool: PgPool) {
         .await
         .is(201);
     assert_eq!(owner.issue(&task).await["status"], "todo");
+
     let thread = owner.get(&format!("{THREAD}?html=true")).await.is(200);
     assert_eq!(
         thread[0]["bodyHtml"],

@@ -1,7 +1,14 @@
 use foldback_testkit::*;
 
 async fn spend(by: &Client, agent: &str, cents: i32, task: Option<&str>) -> Reply {
-    let event = json!({ "agentId": agent, "provider": "p", "model": "m", "costCents": cents, "outputTokens": 7, "issueId": task });
+    let event = json!({
+        "agentId": agent,
+        "provider": "p",
+        "model": "m",
+        "costCents": cents,
+        "outputTokens": 7,
+        "issueId": task,
+    });
     by.post("C/cost-events", event).await
 }
 
@@ -17,10 +24,18 @@ async fn company_figures_count_private_work_and_a_tasks_do_not(pool: PgPool) {
         .await;
     spend(&ada, &agent, 100, Some(&root)).await.is(201);
     spend(&ada, &agent, 20, Some(&secret)).await.is(201);
-    spend(&acme.agent("Peer", &ada).await, &agent, 1, None)
+
+    let peer = acme.agent("Peer", &ada).await;
+    spend(&peer, &agent, 1, None)
         .await
         .fails(403, "only its own");
-    let long_ago = json!({ "agentId": agent, "provider": "p", "model": "m", "costCents": 3, "occurredAt": "2020-01-31" });
+    let long_ago = json!({
+        "agentId": agent,
+        "provider": "p",
+        "model": "m",
+        "costCents": 3,
+        "occurredAt": "2020-01-31",
+    });
     ada.post("C/cost-events", long_ago).await.is(201);
 
     assert_eq!(
@@ -39,6 +54,7 @@ async fn company_figures_count_private_work_and_a_tasks_do_not(pool: PgPool) {
         owner.get("C/dashboard").await.is(200)["costs"]["monthSpendCents"],
         120
     );
+
     for (reader, cents) in [(owner, 100), (&ada, 120)] {
         assert_eq!(
             reader.get("issues/ACM-1/cost-summary").await.is(200)["costCents"],
@@ -58,9 +74,16 @@ async fn a_periods_end_is_an_instant_if_it_has_an_offset_and_otherwise_a_whole_d
         (1000, "2020-01-12T00:00:00Z"),
         (10000, "2020-01-12T20:00:00Z"),
     ] {
-        let event = json!({ "agentId": agent, "provider": "p", "model": "m", "costCents": cents, "occurredAt": time });
+        let event = json!({
+            "agentId": agent,
+            "provider": "p",
+            "model": "m",
+            "costCents": cents,
+            "occurredAt": time,
+        });
         acme.owner.post("C/cost-events", event).await.is(201);
     }
+
     for (from, to, cents) in [
         ("2020-01-10", "2020-01-12", 11111),
         ("2020-01-11", "2020-01-11", 100),

@@ -8,6 +8,7 @@ async fn every_save_is_a_revision_and_a_restore_appends(pool: PgPool) {
     let owner = &acme.owner;
     let agent = acme.agent("Scout", &acme.owner).await;
     owner.task(json!({ "title": "Task" })).await;
+
     let first = agent
         .put(
             "issues/acm-1/documents/PLAN",
@@ -15,34 +16,28 @@ async fn every_save_is_a_revision_and_a_restore_appends(pool: PgPool) {
         )
         .await
         .is(201);
-    let edit = json!({ "body": "# Okapi", "changeSummary": "Swap", "baseRevisionId": first["latestRevisionId"] });
+    let edit = json!({
+        "body": "# Okapi",
+        "changeSummary": "Swap",
+        "baseRevisionId": first["latestRevisionId"],
+    });
     assert_eq!(owner.put(PLAN, edit).await.is(200)["title"], "Plan");
     assert_eq!(
         owner.get(&format!("{PLAN}?html=true")).await.is(200)["bodyHtml"],
         "<h1>Okapi</h1>\n"
     );
-    assert_eq!(
-        (
-            owner.titles("q=okapi").await.len(),
-            owner.titles("q=zebra").await.len()
-        ),
-        (1, 0)
-    );
+    assert_eq!(owner.titles("q=okapi").await.len(), 1);
+    assert_eq!(owner.titles("q=zebra").await.len(), 0);
 
     owner
         .post(&format!("{PLAN}/revisions/{UNUSED}/restore"), json!({}))
         .await
         .fails(404, "Revision not found");
-    owner
-        .post(
-            &format!(
-                "{PLAN}/revisions/{}/restore",
-                first["latestRevisionId"].text()
-            ),
-            json!({}),
-        )
-        .await
-        .is(200);
+    let restore_first = format!(
+        "{PLAN}/revisions/{}/restore",
+        first["latestRevisionId"].text()
+    );
+    owner.post(&restore_first, json!({})).await.is(200);
     let revisions = owner.get(&format!("{PLAN}/revisions")).await.is(200);
     assert_eq!(revisions.each("body"), ["zebra", "# Okapi", "zebra"]);
     assert_eq!(revisions[2]["createdByAgentId"], agent.id);
@@ -50,14 +45,9 @@ async fn every_save_is_a_revision_and_a_restore_appends(pool: PgPool) {
         owner.issue("ACM-1").await["documentSummaries"][0]["latestRevisionNumber"],
         3
     );
-    assert_eq!(
-        owner
-            .get("issues/ACM-1/documents")
-            .await
-            .is(200)
-            .each("key"),
-        ["plan"]
-    );
+
+    let documents = owner.get("issues/ACM-1/documents").await.is(200);
+    assert_eq!(documents.each("key"), ["plan"]);
 
     agent.delete(PLAN).await.fails(403, "Board access required");
     owner.delete(PLAN).await.is(200);
@@ -76,6 +66,7 @@ async fn of_simultaneous_edits_one_wins_and_the_rest_learn_of_it(pool: PgPool) {
         .put(PLAN, json!({ "body": "x", "baseRevisionId": UNUSED }))
         .await
         .fails(409, "does not exist");
+
     let base = owner.put(PLAN, json!({ "body": "x" })).await.is(201)["latestRevisionId"].take();
     owner
         .put(PLAN, json!({ "body": "x" }))
@@ -88,14 +79,12 @@ async fn of_simultaneous_edits_one_wins_and_the_rest_learn_of_it(pool: PgPool) {
             json!({ "body": n.to_string(), "baseRevisionId": base }),
         )
     });
-    let (won, lost): (Vec<_>, Vec<_>) = futures::future::join_all(edits)
-        .await
-        .into_iter()
-        .partition(|reply| reply.status == 200);
+    let replies = futures::future::join_all(edits).await;
+    let (won, lost): (Vec<_>, Vec<_>) = replies.into_iter().partition(|reply| reply.status == 200);
     assert_eq!(won.len(), 1);
-    assert!(
-        lost.iter()
-            .all(|reply| reply.is(409)["details"]["currentRevisionId"]
-                == won[0].is(200)["latestRevisionId"])
-    );
+
+    let latest = won[0].is(200)["latestRevisionId"].take();
+    for reply in &lost {
+        assert_eq!(reply.is(409)["details"]["currentRevisionId"], latest);
+    }
 }

@@ -12,6 +12,8 @@ async fn hiding_what_a_non_manager_moved_there_is_refused_by_name(pool: PgPool) 
     let parent = bob.task(json!({})).await;
     let vault = bob.private_task().await;
     let hide = json!({ "visibility": "private" });
+
+    // Each attempt moves Ada's task under something of Bob's, and then tries to hide that.
     let attempts = [
         (
             json!({ "projectId": project }),
@@ -37,6 +39,7 @@ async fn hiding_what_a_non_manager_moved_there_is_refused_by_name(pool: PgPool) 
         assert_eq!(acme.owner.issue(&adas).await["visibility"], "open");
     }
 
+    // Once Ada has moved it there herself, Bob may hide it.
     ada.update(&adas, json!({ "parentId": null })).await.is(200);
     ada.update(&adas, json!({ "parentId": parent }))
         .await

@@ -26,6 +26,7 @@ async fn a_hire_waits_for_the_board(pool: PgPool) {
         .is(201);
     assert_eq!(status(owner, &hire).await, "pending_approval");
     assert_eq!(hire["approval"]["payload"]["agentId"], hire["agent"]["id"]);
+
     owner
         .post("agents/scout/keys", json!({}))
         .await
@@ -61,10 +62,13 @@ async fn a_rejected_hire_is_terminated_and_frees_its_name(pool: PgPool) {
             .await
             .is(201)
     };
+
     let first = hire().await;
     assert_eq!(hire().await["agent"]["name"], "QA 2");
+
     decide(&owner, &first, "reject").await.is(200);
     assert_eq!(status(&owner, &first).await, "terminated");
+
     hire().await;
     assert_eq!(
         owner.get("C/agents").await.is(200).each("name"),
@@ -75,13 +79,17 @@ async fn a_rejected_hire_is_terminated_and_frees_its_name(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_hire_gets_no_more_than_its_requester_holds(pool: PgPool) {
     let acme = Company::new(pool).await;
-    acme.agent("Plain", &acme.owner)
-        .await
+    let plain = acme.agent("Plain", &acme.owner).await;
+    plain
         .post("C/agent-hires", json!({ "name": "X" }))
         .await
         .fails(403, "canCreateAgents");
-    let recruiter =
-        acme.hire(json!({ "name": "HR", "permissions": { "canCreateAgents": true, "canAssignTasks": false } })).await;
+    let recruiter = acme
+        .hire(json!({
+            "name": "HR",
+            "permissions": { "canCreateAgents": true, "canAssignTasks": false },
+        }))
+        .await;
     let recruiter = acme.owner.agent_acting_for_me(&recruiter).await;
     recruiter
         .post("C/agent-hires", json!({ "name": "X", "role": "ceo" }))
@@ -94,6 +102,7 @@ async fn a_hire_gets_no_more_than_its_requester_holds(pool: PgPool) {
         )
         .await
         .is(403);
+
     let hire = recruiter
         .post("C/agent-hires", json!({ "name": "X" }))
         .await
@@ -111,6 +120,7 @@ async fn an_agent_key_acts_for_whoever_made_it(pool: PgPool) {
     let noor = acme.member("noor").await;
     let agent = acme.agent("Scout", &maya).await;
     assert_eq!(agent.get("agents/me").await.is(200)["name"], "Scout");
+
     maya.get("agents/me").await.is(401);
     agent.get("cli-auth/me").await.is(401);
     for (path, body) in [
@@ -123,14 +133,12 @@ async fn an_agent_key_acts_for_whoever_made_it(pool: PgPool) {
             .await
             .fails(403, "Board access required");
     }
-    let task = agent.issue(&agent.task(json!({})).await).await;
-    assert_eq!(
-        (
-            task["responsibleUserId"].text(),
-            task["createdByAgentId"].text()
-        ),
-        (&*maya.id, &*agent.id)
-    );
+
+    let task_id = agent.task(json!({})).await;
+    let task = agent.issue(&task_id).await;
+    assert_eq!(task["responsibleUserId"], maya.id);
+    assert_eq!(task["createdByAgentId"], agent.id);
+
     agent
         .post(
             "C/issues",
@@ -139,10 +147,8 @@ async fn an_agent_key_acts_for_whoever_made_it(pool: PgPool) {
         .await
         .is(403);
 
-    let key = format!(
-        "agents/scout/keys/{}",
-        noor.get("agents/scout/keys").await.is(200)[0]["id"].text()
-    );
+    let keys = noor.get("agents/scout/keys").await.is(200);
+    let key = format!("agents/scout/keys/{}", keys[0]["id"].text());
     noor.delete(&key).await.fails(403, "admin_required");
     agent.get("agents/me").await.is(200);
     maya.delete(&key).await.is(200);

@@ -25,6 +25,7 @@ async fn a_later_save_keeps_the_earlier_one_and_a_stale_one_is_refused(pool: PgP
         ada.update(&task, edit("Ada's")).await.is(200)["descriptionRevision"],
         2
     );
+
     bob.update(&task, edit("Bob's"))
         .await
         .fails(409, "stale_revision");
@@ -45,17 +46,22 @@ async fn a_later_save_keeps_the_earlier_one_and_a_stale_one_is_refused(pool: PgP
 async fn what_was_edited_out_before_publishing_is_not_published(pool: PgPool) {
     let (acme, ada, bob) = two_people(pool).await;
     let project = bob.project("Deals", "open").await;
-    let task = ada
-        .task(json!({ "description": "The price is 9", "visibility": "private", "projectId": project }))
-        .await;
+    let fields = json!({
+        "description": "The price is 9",
+        "visibility": "private",
+        "projectId": project,
+    });
+    let task = ada.task(fields).await;
     ada.update(
         &task,
         json!({ "description": "A deal", "visibility": "open" }),
     )
     .await
     .is(200);
+
     let path = format!("issues/{task}/description-revisions");
     assert_eq!(acme.owner.get(&path).await.is(200), json!([]));
+
     bob.patch(
         &format!("projects/{project}"),
         json!({ "visibility": "private" }),
@@ -101,12 +107,15 @@ async fn a_grantee_deletes_only_what_they_added(pool: PgPool) {
     for path in &adas {
         bob.delete(path).await.fails(403, "manager_required");
     }
-    bob.patch(&adas[2], json!({ "title": "Gone" }))
+
+    let adas_product = &adas[2];
+    bob.patch(adas_product, json!({ "title": "Gone" }))
         .await
         .is(403);
-    bob.patch(&adas[2], json!({ "status": "merged" }))
+    bob.patch(adas_product, json!({ "status": "merged" }))
         .await
         .is(200);
+
     for (key, deleter) in [("one", &bob), ("two", &ada)] {
         for path in add_one_of_each(&bob, &task, key).await {
             deleter.delete(&path).await.is(200);
@@ -129,7 +138,8 @@ async fn an_agent_deletes_a_comment_only_for_the_person_whom_it_wrote_it_for(poo
     let (acme, ada, bob) = two_people(pool).await;
     let for_ada = acme.agent("Scout", &ada).await;
     let for_bob = bob.agent_acting_for_me(&for_ada.id).await;
-    let comments = format!("issues/{}/comments", ada.task(json!({})).await);
+    let task = ada.task(json!({})).await;
+    let comments = format!("issues/{task}/comments");
     let comment = for_ada
         .post(&comments, json!({ "body": "Found it" }))
         .await
@@ -157,6 +167,7 @@ async fn a_second_task_gets_a_copy_of_an_image_if_the_writer_can_read_it(pool: P
         .await
         .is(404);
     assert_eq!(bob.get(image).await.text, "pixels");
+
     ada.delete(&format!("issues/{second}")).await.is(200);
     ada.get(image).await.is(404);
     assert_eq!(acme.app.stored_files(), 0);
@@ -171,6 +182,7 @@ async fn a_comments_files_go_with_it_but_nobody_elses(pool: PgPool) {
             .await
             .is(201)
     };
+
     let adas = attach(&ada).await;
     let attached = attach(&bob).await;
     let embedded = bob.upload("C/assets/images", IMAGE, "pixels").await.is(201);
@@ -211,10 +223,8 @@ async fn a_comments_files_go_with_it_but_nobody_elses(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_approval_keeps_each_earlier_payload_with_its_note(pool: PgPool) {
     let (_acme, ada, bob) = two_people(pool).await;
-    let path = format!(
-        "approvals/{}",
-        ada.request(json!({ "payload": { "amount": 1 } })).await
-    );
+    let approval = ada.request(json!({ "payload": { "amount": 1 } })).await;
+    let path = format!("approvals/{approval}");
     let ask = async |note: &str| {
         bob.post(
             &format!("{path}/request-revision"),
@@ -223,6 +233,7 @@ async fn an_approval_keeps_each_earlier_payload_with_its_note(pool: PgPool) {
         .await
         .is(200)
     };
+
     ask("Too little").await;
     ada.post(
         &format!("{path}/resubmit"),
@@ -247,7 +258,11 @@ async fn an_approval_keeps_each_earlier_payload_with_its_note(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_approval_shows_its_payload_as_sent_or_refuses_it(pool: PgPool) {
     let (_acme, ada, bob) = two_people(pool).await;
-    let payload = json!({ "env": { "TARGET": "production" }, "headers": { "Accept": "text/csv" }, "maxTokens": 5 });
+    let payload = json!({
+        "env": { "TARGET": "production" },
+        "headers": { "Accept": "text/csv" },
+        "maxTokens": 5,
+    });
     let approval = ada.request(json!({ "payload": payload })).await;
     assert_eq!(
         bob.get(&format!("approvals/{approval}")).await.is(200)["payload"],
@@ -289,6 +304,7 @@ async fn a_second_wake_does_not_replace_what_the_first_one_brought(pool: PgPool)
             .await
             .is(202);
     }
+
     for order in ["first", "second"] {
         let run = acme.next_run().await.unwrap();
         assert!(run.run.briefing.prompt.contains(order));
@@ -302,17 +318,17 @@ async fn a_second_wake_does_not_replace_what_the_first_one_brought(pool: PgPool)
             .await
             .is(201);
     }
+
     let prompt = acme.next_run().await.unwrap().run.briefing.prompt;
-    assert!(
-        prompt.contains("Use tabs") && prompt.contains("And be quick"),
-        "{prompt}"
-    );
+    assert!(prompt.contains("Use tabs"), "{prompt}");
+    assert!(prompt.contains("And be quick"), "{prompt}");
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_decision_made_during_a_pause_wakes_the_agent_after_it(pool: PgPool) {
     let (acme, ada, _) = two_people(pool).await;
-    let agent = ada.agent_acting_for_me(&acme.worker("Scout").await).await;
+    let agent_id = acme.worker("Scout").await;
+    let agent = ada.agent_acting_for_me(&agent_id).await;
     let task = ada
         .task(json!({ "assigneeAgentId": agent.id, "status": "blocked" }))
         .await;
@@ -336,6 +352,7 @@ async fn a_different_request_under_a_used_idempotency_key_is_refused(pool: PgPoo
     let (_acme, ada, _) = two_people(pool).await;
     let task = ada.task(json!({})).await;
     let comments = format!("issues/{task}/comments");
+
     for (path, first, field, other) in [
         ("C/issues", json!({ "title": "One" }), "title", "Two"),
         (
@@ -370,6 +387,7 @@ async fn only_a_manager_takes_a_locked_blocker_off(pool: PgPool) {
     let locked = json!({ "blockedByIssueIds": [hidden] });
     let none = json!({ "blockedByIssueIds": [] });
     acme.owner.update(&task, locked.clone()).await.is(200);
+
     let blockers = async || ada.issue(&task).await["blockedBy"].items().len();
 
     bob.update(&task, none.clone()).await.is(200);
@@ -381,6 +399,7 @@ async fn only_a_manager_takes_a_locked_blocker_off(pool: PgPool) {
     .await
     .is(201);
     assert_eq!(blockers().await, 2);
+
     ada.update(&task, none).await.is(200);
     assert_eq!(blockers().await, 0);
 }
@@ -393,8 +412,10 @@ async fn the_inbox_badge_leaves_out_questions_on_finished_tasks(pool: PgPool) {
     ada.post(&format!("issues/{task}/interactions"), question)
         .await
         .is(201);
+
     let badge = async || ada.get("C/sidebar-badges").await.is(200)["inbox"].clone();
     assert_eq!(badge().await, 1);
+
     ada.update(&task, json!({ "status": "done" })).await.is(200);
     assert_eq!(badge().await, 0);
 }
@@ -402,8 +423,9 @@ async fn the_inbox_badge_leaves_out_questions_on_finished_tasks(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn each_answer_reaches_the_agent(pool: PgPool) {
     let (acme, ada, _) = two_people(pool).await;
+    let agent = acme.worker("Scout").await;
     let task = ada
-        .task(json!({ "assigneeAgentId": acme.worker("Scout").await, "status": "blocked" }))
+        .task(json!({ "assigneeAgentId": agent, "status": "blocked" }))
         .await;
     let path = format!("issues/{task}/interactions");
     let mut answered = Vec::new();
@@ -415,6 +437,7 @@ async fn each_answer_reaches_the_agent(pool: PgPool) {
             .is(200);
         answered.push(id);
     }
+
     for id in answered {
         let run = acme.next_run().await.unwrap();
         assert_eq!(run.run.briefing.context["interactionId"], id);

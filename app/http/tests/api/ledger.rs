@@ -34,35 +34,32 @@ async fn every_change_makes_a_revision_with_its_actor_reason_and_run(pool: PgPoo
         )
         .await
         .is(200);
-    for nothing in [
+
+    // None of these changes the configuration, so none makes a revision.
+    for no_change in [
         json!({ "title": "Smith", "reason": "Again" }),
         json!({ "status": "paused" }),
         json!({ "adapterConfig": { "limits": { "files": 1.0 } } }),
     ] {
         assert_eq!(
-            owner.patch(FORGE, nothing).await.is(200)["revisionNumber"],
+            owner.patch(FORGE, no_change).await.is(200)["revisionNumber"],
             3
         );
     }
 
     let history = agent.revisions(&id).await;
     assert_eq!(history.each("source"), ["permissions", "patch", "create"]);
+
     let edit = &history[1];
-    assert_eq!(
-        ["createdByAgentId", "onBehalfOfUserId", "reason", "runId"].map(|field| edit[field].text()),
-        [&id, &owner.id, "Fits", UNUSED]
-    );
-    assert_eq!(
-        (&edit["changedKeys"], &history[0]["createdByUserId"]),
-        (&json!(["title"]), &json!(owner.id))
-    );
-    assert_eq!(
-        agent
-            .get(&format!("{FORGE}/config-revisions/{}", edit["id"].text()))
-            .await
-            .is(200),
-        *edit
-    );
+    assert_eq!(edit["createdByAgentId"], id);
+    assert_eq!(edit["onBehalfOfUserId"], owner.id);
+    assert_eq!(edit["reason"], "Fits");
+    assert_eq!(edit["runId"], UNUSED);
+    assert_eq!(edit["changedKeys"], json!(["title"]));
+    assert_eq!(history[0]["createdByUserId"], owner.id);
+
+    let edit_path = format!("{FORGE}/config-revisions/{}", edit["id"].text());
+    assert_eq!(agent.get(&edit_path).await.is(200), *edit);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -79,22 +76,19 @@ async fn the_database_refuses_to_skip_or_rewrite_a_revision(pool: PgPool) {
         ),
         ("DELETE FROM agent_config_revisions", "append-only"),
     ] {
-        assert!(
-            sqlx::raw_sql(sql)
-                .execute(&pool)
-                .await
-                .unwrap_err()
-                .to_string()
-                .contains(cause),
-            "{sql}"
-        );
+        let error = sqlx::raw_sql(sql).execute(&pool).await.unwrap_err();
+        assert!(error.to_string().contains(cause), "{sql}");
     }
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn settings_merge_at_any_depth_unless_replaced(pool: PgPool) {
-    let owner = with_forge(pool).await.0.owner;
-    let patch = json!({ "adapterConfig": { "limits": { "files": null, "words": 3 } }, "runtimeConfig": { "heartbeat": { "enabled": false } } });
+    let (acme, _) = with_forge(pool).await;
+    let owner = acme.owner;
+    let patch = json!({
+        "adapterConfig": { "limits": { "files": null, "words": 3 } },
+        "runtimeConfig": { "heartbeat": { "enabled": false } },
+    });
     let agent = owner.patch(FORGE, patch).await.is(200);
     assert_eq!(
         agent["adapterConfig"],
@@ -104,6 +98,7 @@ async fn settings_merge_at_any_depth_unless_replaced(pool: PgPool) {
         agent["runtimeConfig"],
         json!({ "heartbeat": { "enabled": false, "intervalSec": 60 } })
     );
+
     let replace = json!({ "adapterConfig": { "cwd": "/work" }, "replaceAdapterConfig": true });
     assert_eq!(
         owner.patch(FORGE, replace).await.is(200)["adapterConfig"],
@@ -129,6 +124,7 @@ async fn a_rollback_restores_in_one_call_what_its_preview_showed(pool: PgPool) {
         )
         .await
         .is(200);
+
     let before = owner.revisions(&id).await;
     let preview = owner
         .get(&format!(
@@ -140,16 +136,16 @@ async fn a_rollback_restores_in_one_call_what_its_preview_showed(pool: PgPool) {
 
     let agent = owner.roll_back(&before[2]).await.is(200);
     assert_eq!(
-        (&agent["adapterConfig"], &agent["title"]),
-        (&before[2]["afterConfig"]["adapterConfig"], &Value::Null)
+        agent["adapterConfig"],
+        before[2]["afterConfig"]["adapterConfig"]
     );
+    assert_eq!(agent["title"], Value::Null);
     assert_eq!(agent["permissions"]["canCreateAgents"], true);
+
     let after = owner.revisions(&id).await;
     assert_eq!(after.items()[1..], *before.items());
-    assert_eq!(
-        (&after[0]["source"], &after[0]["rolledBackFromRevisionId"]),
-        (&json!("rollback"), &before[2]["id"])
-    );
+    assert_eq!(after[0]["source"], "rollback");
+    assert_eq!(after[0]["rolledBackFromRevisionId"], before[2]["id"]);
     assert_eq!(
         after[0]["changedPaths"],
         json!(["adapterConfig.env.ADDED", "title"])
@@ -166,13 +162,16 @@ async fn a_rollback_restores_in_one_call_what_its_preview_showed(pool: PgPool) {
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn any_two_revisions_compare_by_field_and_long_text_by_word(pool: PgPool) {
-    let owner = with_forge(pool).await.0.owner;
+    let (acme, _) = with_forge(pool).await;
+    let owner = acme.owner;
     for middle in ["asks for a review", "something else", "merges at once"] {
+        let capabilities = format!("Builds the site, and {middle} before each release.");
         owner
-            .patch(FORGE, json!({ "capabilities": format!("Builds the site, and {middle} before each release.") }))
+            .patch(FORGE, json!({ "capabilities": capabilities }))
             .await
             .is(200);
     }
+
     let diff = owner
         .get("agents/forge/config-diff?from=2&to=4")
         .await
@@ -188,6 +187,7 @@ async fn any_two_revisions_compare_by_field_and_long_text_by_word(pool: PgPool) 
             " before each release."
         ]
     );
+
     owner
         .get("agents/forge/config-diff?to=9")
         .await
@@ -201,10 +201,10 @@ async fn twenty_concurrent_edits_make_one_unbroken_chain(pool: PgPool) {
         acme.owner
             .patch(FORGE, json!({ "adapterConfig": { format!("key{n}"): n } }))
     });
-    futures::future::join_all(edits)
-        .await
-        .iter()
-        .for_each(|reply| drop(reply.is(200)));
+    for reply in futures::future::join_all(edits).await {
+        reply.is(200);
+    }
+
     let history = acme.owner.revisions(&id).await;
     let numbers: Vec<_> = history
         .items()
@@ -212,19 +212,14 @@ async fn twenty_concurrent_edits_make_one_unbroken_chain(pool: PgPool) {
         .map(|revision| revision["revisionNumber"].as_u64().unwrap())
         .collect();
     assert_eq!(numbers, Vec::from_iter((1..=21).rev()));
-    assert!(
-        history
-            .items()
-            .windows(2)
-            .all(|pair| pair[0]["beforeConfig"] == pair[1]["afterConfig"])
-    );
-    assert_eq!(
-        history[0]["afterConfig"]["adapterConfig"]
-            .as_object()
-            .unwrap()
-            .len(),
-        22
-    );
+
+    for pair in history.items().windows(2) {
+        assert_eq!(pair[0]["beforeConfig"], pair[1]["afterConfig"]);
+    }
+    let settings = history[0]["afterConfig"]["adapterConfig"]
+        .as_object()
+        .unwrap();
+    assert_eq!(settings.len(), 22);
 
     let first = acme
         .owner
@@ -255,6 +250,7 @@ async fn a_bad_change_names_its_fault_and_makes_no_revision(pool: PgPool) {
         .await
         .is(200);
     owner.post("agents/boss/terminate", json!({})).await.is(200);
+
     let history = owner.revisions(&id).await;
     let before = acme.app.dump().await;
     for (patch, status, cause) in [
@@ -317,16 +313,13 @@ async fn a_bad_change_names_its_fault_and_makes_no_revision(pool: PgPool) {
     ] {
         owner.patch(FORGE, patch).await.fails(status, cause);
     }
+
     let roll_back = async |revision: &Value, body| {
-        owner
-            .post(
-                &format!(
-                    "{FORGE}/config-revisions/{}/rollback",
-                    revision["id"].text()
-                ),
-                body,
-            )
-            .await
+        let path = format!(
+            "{FORGE}/config-revisions/{}/rollback",
+            revision["id"].text()
+        );
+        owner.post(&path, body).await
     };
     roll_back(&history[1], json!({}))
         .await
@@ -334,7 +327,8 @@ async fn a_bad_change_names_its_fault_and_makes_no_revision(pool: PgPool) {
     roll_back(&history[2], json!({ "expectedRevision": 1 }))
         .await
         .fails(409, "stale_revision");
-    roll_back(&owner.revisions(&report).await[0], json!({}))
+    let reports_history = owner.revisions(&report).await;
+    roll_back(&reports_history[0], json!({}))
         .await
         .fails(404, "Revision not found");
     assert_eq!(acme.app.dump().await, before);
@@ -342,7 +336,8 @@ async fn a_bad_change_names_its_fault_and_makes_no_revision(pool: PgPool) {
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn numbers_come_back_as_they_were_sent(pool: PgPool) {
-    let owner = with_forge(pool).await.0.owner;
+    let (acme, _) = with_forge(pool).await;
+    let owner = acme.owner;
     let numbers = [f64::MAX, 0.945_270_695_553_922_3, 1.602_176_634e-19];
     let agent = owner
         .patch(FORGE, json!({ "adapterConfig": { "numbers": numbers } }))
@@ -353,7 +348,8 @@ async fn numbers_come_back_as_they_were_sent(pool: PgPool) {
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_page_of_large_revisions_ends_early_and_says_so(pool: PgPool) {
-    let owner = with_forge(pool).await.0.owner;
+    let (acme, _) = with_forge(pool).await;
+    let owner = acme.owner;
     for n in 0..20 {
         owner
             .patch(
@@ -363,10 +359,9 @@ async fn a_page_of_large_revisions_ends_early_and_says_so(pool: PgPool) {
             .await
             .is(200);
     }
+
     let first = owner.get("agents/forge/config-revisions").await;
     let rest = owner.get(&first.next().unwrap()).await;
-    assert_eq!(
-        [first, rest].map(|page| page.is(200).items().len()),
-        [17, 4]
-    );
+    assert_eq!(first.is(200).items().len(), 17);
+    assert_eq!(rest.is(200).items().len(), 4);
 }

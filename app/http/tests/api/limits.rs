@@ -11,13 +11,13 @@ async fn every_text_is_refused_one_character_past_its_published_length(pool: PgP
     let plugin = acme.plugin(&["issues.read", "issues.write"]).await;
     let document = acme.owner.get("openapi.json").await.is(200);
     let mut tried = 0;
-    // These two pass their fields on to `update_issue`.
-    for operation in operations()
-        .iter()
-        .filter(|it| !["preview_access", "host_update_issue"].contains(&it.route.name))
-    {
-        let described = &document["paths"][operation.route.path]
-            [operation.route.method.as_str().to_lowercase()];
+    for operation in operations() {
+        // These two pass their fields on to `update_issue`.
+        if ["preview_access", "host_update_issue"].contains(&operation.route.name) {
+            continue;
+        }
+        let method = operation.route.method.as_str().to_lowercase();
+        let described = &document["paths"][operation.route.path][method];
         let in_body =
             described["requestBody"]["content"]["application/json"]["schema"]["properties"]
                 .as_object();
@@ -28,7 +28,7 @@ async fn every_text_is_refused_one_character_past_its_published_length(pool: PgP
             let Some(schema) = operation.field(name) else {
                 continue;
             };
-            let Some(most) = schema["maxLength"]
+            let Some(limit) = schema["maxLength"]
                 .as_u64()
                 .or(schema["anyOf"][0]["maxLength"].as_u64())
             else {
@@ -42,7 +42,7 @@ async fn every_text_is_refused_one_character_past_its_published_length(pool: PgP
             caller
                 .post(
                     &operation.rpc_path(),
-                    json!({ name: text(most as usize + 1) }),
+                    json!({ name: text(limit as usize + 1) }),
                 )
                 .await
                 .fails(400, &format!("{name}: must"));
@@ -64,14 +64,24 @@ async fn a_list_or_an_object_past_its_limit_is_refused_and_writes_nothing(pool: 
             (0..count).map(|number: u32| format!("00000000-0000-4000-8000-{number:012}")),
         )
     };
+
     let ask = |questions: usize, options: usize| {
         let options =
             Vec::from_iter((0..options).map(|id| json!({ "id": id.to_string(), "label": "A" })));
-        let question = |id: usize| json!({ "id": id.to_string(), "prompt": "?", "selectionMode": "single", "options": options });
-        json!({ "kind": "ask_user_questions", "payload": { "version": 1, "questions": Vec::from_iter((0..questions).map(question)) } })
+        let question = |id: usize| {
+            json!({
+                "id": id.to_string(),
+                "prompt": "?",
+                "selectionMode": "single",
+                "options": options,
+            })
+        };
+        let questions = Vec::from_iter((0..questions).map(question));
+        json!({ "kind": "ask_user_questions", "payload": { "version": 1, "questions": questions } })
     };
     let card = |queries: Value| json!({ "interestPrompt": "x", "queries": queries });
     let large = json!({ "a": text(64 << 10) });
+
     for (path, body, cause) in [
         (
             "C/issues",
@@ -168,7 +178,8 @@ async fn a_socket_takes_a_message_of_128_kib_and_closes_on_a_longer_one(pool: Pg
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_body_or_an_upload_that_stalls_is_refused_and_writes_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let attachments = format!("C/issues/{}/attachments", acme.owner.task(json!({})).await);
+    let task = acme.owner.task(json!({})).await;
+    let attachments = format!("C/issues/{task}/attachments");
     let uploader = acme
         .owner
         .with("content-type", "multipart/form-data; boundary=cut");
@@ -185,15 +196,17 @@ async fn a_body_or_an_upload_that_stalls_is_refused_and_writes_nothing(pool: PgP
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_plugin_gets_no_file_over_16_mib_whatever_it_asks_for(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let attachments = format!("C/issues/{}/attachments", acme.owner.task(json!({})).await);
+    let task = acme.owner.task(json!({})).await;
+    let attachments = format!("C/issues/{task}/attachments");
     let file = acme
         .owner
         .upload(&attachments, ("a.txt", "text/plain"), &text((16 << 20) + 1))
         .await
         .is(201);
     let plugin = acme.plugin(&["issues.read"]).await;
-    for most in [Value::Null, json!(32 << 20)] {
-        let input = json!({ "attachmentId": file["id"], "maxBytes": most });
+
+    for limit in [Value::Null, json!(32 << 20)] {
+        let input = json!({ "attachmentId": file["id"], "maxBytes": limit });
         plugin
             .host("issues.getAttachmentContent", input)
             .await
@@ -201,15 +214,15 @@ async fn a_plugin_gets_no_file_over_16_mib_whatever_it_asks_for(pool: PgPool) {
     }
 }
 
-/// Returns the last reply that was accepted.
-async fn fill(most: usize, add: impl AsyncFn(usize) -> Reply) -> Value {
+/// Adds `limit` items and checks that one more is refused. Returns the last accepted reply.
+async fn fill(limit: usize, add: impl AsyncFn(usize) -> Reply) -> Value {
     let mut last = Value::Null;
-    for number in 0..most {
+    for number in 0..limit {
         let reply = add(number).await;
         assert!(reply.status < 300, "{}", reply.text);
         last = reply.is(reply.status);
     }
-    add(most).await.fails(422, &format!("at most {most}"));
+    add(limit).await.fails(422, &format!("at most {limit}"));
     last
 }
 
@@ -219,6 +232,7 @@ async fn a_collection_takes_as_many_as_its_limit_and_no_more(pool: PgPool) {
     let owner = &acme.owner;
     let plugin = acme.plugin(&["issues.read"]).await;
     owner.task(json!({})).await;
+
     let product = json!({ "type": "branch", "provider": "git", "title": "x" });
     fill(200, async |_| {
         owner
@@ -262,11 +276,15 @@ async fn a_collection_takes_as_many_as_its_limit_and_no_more(pool: PgPool) {
     })
     .await;
     let receiver = fill(100, async |name| {
-        owner
-            .post("C/receivers", json!({ "kind": "webhook", "name": name.to_string(), "url": "https://example.com" }))
-            .await
-    });
-    let channels = format!("receivers/{}/channels", receiver.await["id"].text());
+        let webhook = json!({
+            "kind": "webhook",
+            "name": name.to_string(),
+            "url": "https://example.com",
+        });
+        owner.post("C/receivers", webhook).await
+    })
+    .await;
+    let channels = format!("receivers/{}/channels", receiver["id"].text());
     fill(100, async |address| {
         owner
             .put(&channels, json!({ "address": address.to_string() }))
@@ -285,6 +303,7 @@ async fn the_org_chart_and_a_plugins_subtree_are_bounded(pool: PgPool) {
             .await
             .into();
     }
+
     acme.owner
         .post(
             "C/agent-hires",

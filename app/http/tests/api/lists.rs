@@ -2,9 +2,10 @@ use std::collections::HashSet;
 
 use foldback_testkit::*;
 
+/// The query string that searches for `text`, with every byte percent-encoded.
 fn search(text: &str) -> String {
-    text.bytes()
-        .fold("q=".into(), |query, byte| format!("{query}%{byte:02X}"))
+    let encoded: Vec<_> = text.bytes().map(|byte| format!("%{byte:02X}")).collect();
+    format!("q={}", encoded.concat())
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -13,11 +14,26 @@ async fn filters_take_commas_or_repeats_and_combine(pool: PgPool) {
     let owner = &acme.owner;
     let maya = acme.member("maya").await;
     let project = owner.project("Site", "open").await;
-    owner.task(json!({ "title": "a", "status": "todo", "assigneeUserId": owner.id, "projectId": project })).await;
-    owner.task(json!({ "title": "b", "status": "done", "assigneeUserId": maya.id, "parentId": "ACM-1" })).await;
+    owner
+        .task(json!({
+            "title": "a",
+            "status": "todo",
+            "assigneeUserId": owner.id,
+            "projectId": project,
+        }))
+        .await;
+    owner
+        .task(json!({
+            "title": "b",
+            "status": "done",
+            "assigneeUserId": maya.id,
+            "parentId": "ACM-1",
+        }))
+        .await;
     owner
         .task(json!({ "title": "c", "priority": "high", "parentId": "ACM-2", "projectId": null }))
         .await;
+
     for (query, expected) in [
         ("", "cba"),
         ("status=todo,done", "ba"),
@@ -53,6 +69,7 @@ async fn paging_returns_each_task_once_and_says_when_more_follow(pool: PgPool) {
         .get("C/issues?limit=5000")
         .await
         .fails(400, "limit: must be a whole number from 1 to 1000");
+
     for order in [
         "",
         "sortField=updated",
@@ -70,7 +87,8 @@ async fn paging_returns_each_task_once_and_says_when_more_follow(pool: PgPool) {
             seen.extend(page.each("id").into_iter().map(String::from));
             next = reply.next();
         }
-        assert_eq!((sizes, seen.len()), (vec![500, 500, 200], 1200), "{order}");
+        assert_eq!(sizes, [500, 500, 200], "{order}");
+        assert_eq!(seen.len(), 1200, "{order}");
     }
 }
 
@@ -86,6 +104,7 @@ async fn search_finds_words_however_they_are_typed(pool: PgPool) {
     ] {
         owner.task(json!({ "title": title })).await;
     }
+
     for (typed, identifier) in [
         (" ECOLE ouv", "ACM-1"),
         ("e\u{301}cole", "ACM-1"),
@@ -105,6 +124,7 @@ async fn search_finds_words_however_they_are_typed(pool: PgPool) {
     for typed in ["%", "' OR 1=1 --", "\\", "!a & (b"] {
         assert_eq!(owner.titles(&search(typed)).await, [""; 0], "{typed}");
     }
+
     owner
         .update("ACM-5", json!({ "title": "Renamed" }))
         .await
@@ -115,6 +135,8 @@ async fn search_finds_words_however_they_are_typed(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_long_description_is_cut_between_characters(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
+
+    // Korean syllables, which take three bytes each.
     let text: String = (0..200_000)
         .map(|n: u32| char::from_u32(0xAC00 + n.wrapping_mul(n / 7) % 11_172).unwrap())
         .collect();
@@ -135,16 +157,14 @@ async fn private_work_moves_neither_counts_nor_pages(pool: PgPool) {
     let outsider = acme.member("maya").await;
     let open = owner.task(json!({ "title": "budget a" })).await;
     owner.task(json!({ "title": "budget b" })).await;
+
     let observe = async || {
         let page = outsider
             .get("C/issues?q=budget&sortField=updated&limit=1")
             .await;
-        (
-            page.next(),
-            page.text,
-            outsider.get("C/issues/count?q=budget").await.text,
-            outsider.issue(&open).await,
-        )
+        let count = outsider.get("C/issues/count?q=budget").await;
+        let task = outsider.issue(&open).await;
+        (page.next(), page.text, count.text, task)
     };
     let before = observe().await;
     let secret = owner
@@ -169,14 +189,12 @@ async fn an_outline_nests_what_its_reader_reads_and_says_where_it_stops(pool: Pg
     let hidden = owner
         .task(json!({ "title": "hidden", "parentId": root, "visibility": "private" }))
         .await;
-    owner
-        .share(
-            &owner
-                .task(json!({ "title": "shared", "parentId": hidden }))
-                .await,
-            &guest,
-        )
+    let shared = owner
+        .task(json!({ "title": "shared", "parentId": hidden }))
         .await;
+    owner.share(&shared, &guest).await;
+
+    // Each row as its depth, its title, and whether it has more subtasks.
     let outline = async |reader: &Client| {
         let rows = reader.get("C/issues/outline?topLevel=true").await.is(200)["rows"].take();
         Vec::from_iter(rows.items().iter().map(|row| {
@@ -193,13 +211,12 @@ async fn an_outline_nests_what_its_reader_reads_and_says_where_it_stops(pool: Pg
         ["0 root false", "1 hidden false", "2 shared false"]
     );
     assert_eq!(outline(&guest).await, ["0 shared false", "0 root false"]);
+
     for _ in 0..20 {
         owner.task(json!({ "parentId": root })).await;
     }
-    assert_eq!(
-        [&outline(owner).await[0], &outline(&guest).await[1]],
-        ["0 root true", "0 root false"]
-    );
+    assert_eq!(outline(owner).await[0], "0 root true");
+    assert_eq!(outline(&guest).await[1], "0 root false");
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -229,8 +246,10 @@ async fn a_page_and_a_count_are_right_behind_a_long_run_of_hidden_tasks(pool: Pg
         ["shared"]
     );
     assert_eq!(maya.titles("limit=50&visibility=private").await, ["shared"]);
+
     let next = maya.get("C/issues?limit=2").await.next().unwrap();
     assert_eq!(maya.get(&next).await.is(200).each("title"), ["open"]);
+
     for (filter, count) in [
         ("", 3),
         ("status=backlog", 2),
@@ -258,6 +277,7 @@ async fn a_count_by_priority_follows_changes_of_priority_and_privacy(pool: PgPoo
         .task(json!({ "priority": "high", "visibility": "private" }))
         .await;
     owner.task(json!({ "priority": "low" })).await;
+
     let counts = async |reader: &Client| {
         let count = async |filter| {
             reader

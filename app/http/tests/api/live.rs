@@ -24,11 +24,13 @@ async fn a_warm_connection_and_an_open_socket_lose_a_revoked_grant(pool: PgPool)
         .await;
     let grant = owner.share(&task, &ada).await;
     let key = ada.post("board-api-keys", json!({})).await.is(201)["token"].take();
-    let mut warm = BufStream::new(TcpStream::connect(acme.app.listen().await).await.unwrap());
+    let address = acme.app.listen().await;
+    let mut warm = BufStream::new(TcpStream::connect(address).await.unwrap());
     assert_eq!(
         status_on(&mut warm, key.text(), "/api/issues/ACM-1").await,
         "200"
     );
+
     let mut socket = ada.socket("").await.unwrap();
     let mut watcher = ada.socket("").await.unwrap();
     watcher.watch(&[&task]).await;
@@ -36,12 +38,11 @@ async fn a_warm_connection_and_an_open_socket_lose_a_revoked_grant(pool: PgPool)
         .update(&task, json!({ "comment": "Before" }))
         .await
         .is(200);
+
     for socket in [&mut socket, &mut watcher] {
         let frame = socket.frame().await.unwrap();
-        assert_eq!(
-            [&frame["type"], &frame["payload"]["details"]["issueTitle"]],
-            ["activity.logged", "Secret"]
-        );
+        assert_eq!(frame["type"], "activity.logged");
+        assert_eq!(frame["payload"]["details"]["issueTitle"], "Secret");
     }
 
     owner.revoke(&task, &grant).await.is(200);
@@ -49,19 +50,19 @@ async fn a_warm_connection_and_an_open_socket_lose_a_revoked_grant(pool: PgPool)
         status_on(&mut warm, key.text(), "/api/issues/ACM-1").await,
         "404"
     );
+
     let frame = watcher.frame().await.unwrap();
-    assert_eq!(
-        json!([frame["type"], frame["payload"]]),
-        json!(["access.lost", {}])
-    );
+    assert_eq!(frame["type"], "access.lost");
+    assert_eq!(frame["payload"], json!({}));
+
     owner
         .update(&task, json!({ "comment": "After" }))
         .await
         .is(200);
-    assert_eq!(
-        socket.frames_before(&owner.task(json!({})).await).await,
-        [Value::Null; 0]
-    );
+
+    // Events arrive in order, so any event about the secret would come before this one.
+    let marker = owner.task(json!({})).await;
+    assert_eq!(socket.frames_before(&marker).await, [Value::Null; 0]);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -89,6 +90,7 @@ async fn a_socket_ends_with_its_key_or_its_membership(pool: PgPool) {
     let mut by_member = ada.socket("").await.unwrap();
     owner.delete(&format!("C/members/{}", ada.id)).await.is(200);
     assert_eq!(by_member.frame().await, None);
+
     owner
         .get("C/events/ws")
         .await
@@ -113,14 +115,9 @@ async fn a_session_opens_a_socket_only_from_our_own_pages(pool: PgPool) {
         )
         .await;
     let browser = acme.owner.without("authorization").with_session(&signed_in);
-    assert_eq!(
-        browser
-            .with("origin", "https://elsewhere.test")
-            .socket("")
-            .await
-            .err(),
-        Some(403)
-    );
+    let foreign_page = browser.with("origin", "https://elsewhere.test");
+    assert_eq!(foreign_page.socket("").await.err(), Some(403));
+
     let mut socket = browser.socket("").await.unwrap();
     acme.owner.task(json!({})).await;
     assert_eq!(
@@ -136,12 +133,14 @@ async fn every_row_of_a_large_change_arrives_once(pool: PgPool) {
     for _ in 0..120 {
         owner.task(json!({ "parentId": root })).await;
     }
+
     let mut socket = owner.socket("").await.unwrap();
     owner
         .post("issues/ACM-1/tree-holds", json!({ "mode": "cancel" }))
         .await
         .is(200);
-    let frames = socket.frames_before(&owner.task(json!({})).await).await;
+    let marker = owner.task(json!({})).await;
+    let frames = socket.frames_before(&marker).await;
     let cancelled = frames
         .iter()
         .filter(|frame| frame["payload"]["action"] == "issue.cancelled");

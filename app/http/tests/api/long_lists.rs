@@ -39,6 +39,7 @@ async fn a_task_comes_with_its_first_hundred_related_tasks_of_each_kind(pool: Pg
     let secret =
         json!({ "visibility": "private", "description": "ACM-1", "blockedByIssueIds": [hub] });
     owner.task(secret).await;
+
     for _ in 0..100 {
         owner
             .task(json!({ "description": "ACM-1", "blockedByIssueIds": [hub] }))
@@ -58,6 +59,7 @@ async fn a_task_comes_with_its_first_hundred_related_tasks_of_each_kind(pool: Pg
     assert_eq!(task["blocks"].each("identifier"), others[..100]);
     assert_eq!(length(&task["relatedWork"]["inbound"]), 100);
     assert_eq!(length(&task["relatedWork"]["outbound"]), 100);
+
     for kind in ["blocks", "inbound", "outbound"] {
         let path = format!("issues/ACM-1/related?kind={kind}&limit=40");
         let related = all_pages(&ada, &path).await;
@@ -73,7 +75,7 @@ async fn a_task_comes_with_its_first_hundred_related_tasks_of_each_kind(pool: Pg
     assert_eq!(last[0]["issue"]["identifier"], "ACM-102");
     assert_eq!(last[0]["mentionCount"], 1);
 
-    // The hidden task takes none of a plugin's places.
+    // A plugin is not shown the hidden task, so it does not count towards the hundred.
     let plugin = acme.plugin(&["issues.read"]).await;
     let task = plugin
         .host("issues.get", json!({ "issueId": hub }))
@@ -92,6 +94,7 @@ async fn replies_about_a_large_tree_name_a_thousand_tasks_and_count_them_all(poo
         owner.get("issues/ACM-1/page").await.is(200)["cost"]["issueCount"],
         1
     );
+
     add_subtasks(&acme, &root, 1001).await;
 
     let page = owner.get("issues/ACM-1/page?limit=2").await.is(200);
@@ -117,11 +120,19 @@ async fn replies_about_a_large_tree_name_a_thousand_tasks_and_count_them_all(poo
     assert_eq!(preview["totals"]["affectedIssues"], 1002);
     assert_eq!(length(&created["hold"]["members"]), 1000);
     assert_eq!(created["hold"]["membersTruncated"], true);
+
     let last = owner
         .get("issues/ACM-2001/tree-control/state")
         .await
         .is(200);
     assert_eq!(last["activePauseHold"]["rootIssueId"], root);
+
+    // A release frees every member, and not only those that the reply has room to name.
+    let hold_id = created["hold"]["id"].as_str().unwrap();
+    let release = format!("issues/ACM-1/tree-holds/{hold_id}/release");
+    owner.post(&release, json!({})).await.is(200);
+    let state = owner.get("issues/ACM-2001/tree-control/state").await;
+    assert_eq!(state.is(200)["activePauseHold"], Value::Null);
 
     let wait_for_root = format!(
         "INSERT INTO issue_blockers (company_id, issue_id, blocker_id) SELECT company_id, id, parent_id FROM issues WHERE parent_id = '{root}'"
@@ -146,6 +157,7 @@ async fn holds_with_their_members_come_ten_to_a_page(pool: PgPool) {
             .await
             .is(200);
     }
+
     let path = "issues/ACM-1/tree-holds?includeMembers=true";
     assert_eq!(length(&acme.owner.get(path).await.is(200)), 10);
     assert_eq!(all_pages(&acme.owner, path).await.len(), 11);
@@ -159,6 +171,7 @@ async fn the_tasks_that_a_run_needs_are_paged(pool: PgPool) {
         .owner
         .task(json!({ "visibility": "private", "assigneeAgentId": agent }))
         .await;
+
     for _ in 0..2 {
         acme.owner.task(json!({ "parentId": root })).await;
     }
@@ -166,6 +179,7 @@ async fn the_tasks_that_a_run_needs_are_paged(pool: PgPool) {
     run.client.get("C/issues").await.is(200);
     let path = format!("heartbeat-runs/{}/issues?limit=2", run.id);
     assert_eq!(length(&acme.owner.get(&path).await.is(200)), 2);
+
     let tasks = Value::from(all_pages(&acme.owner, &path).await);
     assert_eq!(tasks.each("identifier"), ["ACM-1", "ACM-2", "ACM-3"]);
 }
@@ -176,11 +190,13 @@ async fn a_page_of_large_projects_or_linked_tasks_ends_early(pool: PgPool) {
     let owner = &acme.owner;
     let root = owner.task(json!({})).await;
     add_subtasks(&acme, &root, 30).await;
+
     let linked = Vec::from_iter((1001..=1030).map(|number| format!("ACM-{number}")));
     let approval = owner.request(json!({ "issueIds": linked })).await;
     for number in 0..30 {
         owner.project(&format!("Project {number}"), "open").await;
     }
+
     let enlarge = "UPDATE issues SET description = repeat('文', 200000); UPDATE projects SET description = repeat('文', 200000)";
     acme.app.sql(enlarge).await;
     for path in ["C/projects".into(), format!("approvals/{approval}/issues")] {
@@ -211,6 +227,7 @@ async fn only_an_agents_latest_failure_waits_and_the_badge_stops_at_a_hundred(po
         acme.id, owner.id,
     );
     acme.app.sql(&failures).await;
+
     let attention = owner.get("C/attention?limit=1").await.is(200);
     assert_eq!(
         attention["countsBySourceKind"],

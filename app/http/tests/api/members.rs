@@ -22,22 +22,25 @@ async fn set_role(by: &Client, of: &Client, role: &str) -> Reply {
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn an_invitation_admits_one_person_with_its_role(pool: PgPool) {
+async fn an_invitation_lets_one_person_join_with_its_role(pool: PgPool) {
     let acme = Company::new(pool).await;
     let token = invite(&acme.owner, json!({ "role": "viewer" })).await;
-    assert_eq!(
-        acme.app
-            .nobody()
-            .get(&format!("invites/{token}"))
-            .await
-            .is(200)["companyName"],
-        "Acme"
-    );
+
+    let invitation = acme
+        .app
+        .nobody()
+        .get(&format!("invites/{token}"))
+        .await
+        .is(200);
+    assert_eq!(invitation["companyName"], "Acme");
+
     let (a, b) = futures::join!(
         sign_up(&acme.app, &token, "a@example.com"),
         sign_up(&acme.app, &token, "b@example.com")
     );
-    assert_eq!([a.status.min(b.status), a.status.max(b.status)], [200, 404]);
+    let mut statuses = [a.status, b.status];
+    statuses.sort_unstable();
+    assert_eq!(statuses, [200, 404]);
     assert_eq!(
         acme.owner.get("C/members").await.is(200)["members"].each("membershipRole"),
         ["owner", "viewer"]
@@ -49,6 +52,7 @@ async fn an_invitation_never_sets_the_credentials_of_an_existing_account(pool: P
     let acme = Company::new(pool).await;
     let stranger = acme.app.company("Globex").await.owner;
     let token = invite(&acme.owner, json!({ "email": "Globex-Owner@example.com" })).await;
+
     sign_up(&acme.app, &token, "someone@example.com")
         .await
         .fails(403, "is for globex-owner@example.com");
@@ -74,6 +78,7 @@ async fn an_invitation_lapses_when_withdrawn_or_when_its_author_is_demoted(pool:
         .delete(&format!("C/invites/{}", withdrawn["id"].text()))
         .await
         .is(200);
+
     sign_up(&acme.app, withdrawn["token"].text(), "a@example.com")
         .await
         .is(404);
@@ -87,6 +92,7 @@ async fn nobody_confers_or_takes_a_role_above_their_own(pool: PgPool) {
     let acme = Company::new(pool).await;
     let admin = acme.person("adam", Role::Admin).await;
     let maya = acme.member("maya").await;
+
     set_role(&maya, &maya, "admin")
         .await
         .fails(403, "admin_required");
@@ -119,7 +125,9 @@ async fn a_company_keeps_an_owner_even_when_two_leave_at_once(pool: PgPool) {
     let other = acme.person("otto", Role::Owner).await;
     let leave = async |who: &Client| who.delete(&format!("C/members/{}", who.id)).await.status;
     let (a, b) = futures::join!(leave(&acme.owner), leave(&other));
-    assert_eq!([a.min(b), a.max(b)], [200, 422]);
+    let mut statuses = [a, b];
+    statuses.sort_unstable();
+    assert_eq!(statuses, [200, 422]);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -136,24 +144,24 @@ async fn removal_ends_keys_agents_and_grants_and_a_return_does_not_restore_them(
         .delete(&format!("C/members/{}", maya.id))
         .await
         .is(200);
-    assert_eq!(
-        acme.owner
-            .get(&format!("C/audit?entityId={shared}"))
-            .await
-            .is(200)[0]["action"],
-        "issue.access_revoked"
-    );
+    let audit = acme
+        .owner
+        .get(&format!("C/audit?entityId={shared}"))
+        .await
+        .is(200);
+    assert_eq!(audit[0]["action"], "issue.access_revoked");
+
     maya.get("C/issues").await.is(403);
-    assert!(!maya.reads(&open).await && !maya.reads(&own).await);
+    assert!(!maya.reads(&open).await);
+    assert!(!maya.reads(&own).await);
     agent.get("C/issues").await.is(401);
 
-    maya.post(
-        &format!("invites/{}/accept", invite(&acme.owner, json!({})).await),
-        json!({}),
-    )
-    .await
-    .is(200);
-    assert!(maya.reads(&own).await && !maya.reads(&shared).await);
+    let token = invite(&acme.owner, json!({})).await;
+    maya.post(&format!("invites/{token}/accept"), json!({}))
+        .await
+        .is(200);
+    assert!(maya.reads(&own).await);
+    assert!(!maya.reads(&shared).await);
     agent.get("C/issues").await.is(401);
 }
 
@@ -165,6 +173,7 @@ async fn a_viewer_and_their_agent_only_read(pool: PgPool) {
     let task = maya.private_task().await;
     maya.share(&task, &agent).await;
     set_role(&acme.owner, &maya, "viewer").await.is(200);
+
     for caller in [&maya, &agent] {
         assert!(caller.reads(&task).await);
         caller
@@ -189,17 +198,14 @@ async fn a_viewer_and_their_agent_only_read(pool: PgPool) {
 async fn one_person_works_in_several_companies_with_a_role_in_each(pool: PgPool) {
     let acme = Company::new(pool).await;
     let viewer = acme.person("victor", Role::Viewer).await;
+
     let own = viewer
         .post("companies", json!({ "name": "Acme Labs" }))
         .await
         .is(201);
-    assert_eq!(
-        (
-            &own["issuePrefix"],
-            &own["requireBoardApprovalForNewAgents"]
-        ),
-        (&json!("ACMA"), &json!(true))
-    );
+    assert_eq!(own["issuePrefix"], "ACMA");
+    assert_eq!(own["requireBoardApprovalForNewAgents"], true);
+
     viewer
         .post(
             &format!("companies/{}/issues", own["id"].text()),
@@ -216,21 +222,21 @@ async fn one_person_works_in_several_companies_with_a_role_in_each(pool: PgPool)
         .update("ACM-1", json!({ "priority": "low" }))
         .await
         .fails(403, "read_only");
+
     let foreign = acme
         .owner
         .get(&format!("companies/{}", own["id"].text()))
         .await
         .is(403);
-    assert_eq!(
-        foreign,
-        acme.owner.get(&format!("companies/{UNUSED}")).await.is(403)
-    );
+    let missing = acme.owner.get(&format!("companies/{UNUSED}")).await.is(403);
+    assert_eq!(foreign, missing);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_operator_must_vouch_for_an_email_that_someone_claimed(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let token = invite(&acme.app.company("Globex").await.owner, json!({})).await;
+    let globex = acme.app.company("Globex").await;
+    let token = invite(&globex.owner, json!({})).await;
     sign_up(&acme.app, &token, "cfo@example.com").await.is(200);
     let add = async |vouched| {
         let email = "cfo@example.com".parse().unwrap();
@@ -249,6 +255,7 @@ async fn the_operator_must_vouch_for_an_email_that_someone_claimed(pool: PgPool)
         )
         .await
     };
+
     assert!(add(false).await.unwrap_err().error.contains("--vouch"));
     assert!(!add(true).await.unwrap().is_new);
 }
@@ -264,6 +271,7 @@ async fn hiding_the_work_of_someone_who_left_keeps_a_reader(pool: PgPool) {
         .delete(&format!("C/members/{}", maya.id))
         .await
         .is(200);
+
     owner
         .update(&task, json!({ "visibility": "private" }))
         .await

@@ -149,3 +149,80 @@ async fn stored_tasks_enter_the_totals_by_priority(pool: PgPool) {
         ["high 2", "low 1"]
     );
 }
+
+/// The name and definition of every function, view and trigger.
+async fn definitions(pool: &PgPool) -> Vec<(String, String)> {
+    let sql = "SELECT proname::text, pg_get_functiondef(oid) FROM pg_proc WHERE pronamespace = 'public'::regnamespace
+        UNION ALL SELECT viewname::text, definition FROM pg_views WHERE schemaname = 'public'
+        UNION ALL SELECT tgname::text, pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal
+        ORDER BY 1, 2";
+    sqlx::query_as(sql).fetch_all(pool).await.unwrap()
+}
+
+/// The name in each `CREATE` statement of the schema folder.
+fn names_in_schema_folder() -> Vec<String> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../migrations/schema");
+    let mut names = Vec::new();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let text = std::fs::read_to_string(entry.unwrap().path()).unwrap();
+        for line in text.lines().filter(|line| line.starts_with("CREATE ")) {
+            let mut words = line.split([' ', '(']);
+            let name = words.find(|word| word.starts_with(char::is_lowercase));
+            names.push(name.unwrap().to_owned());
+        }
+    }
+    names
+}
+
+#[sqlx::test(migrations = false)]
+async fn the_schema_folder_defines_every_function_view_and_trigger_once(pool: PgPool) {
+    drop_schema(&pool).await;
+    migrate(&pool.connect_options(), &MIGRATIONS).await.unwrap();
+
+    let definitions = definitions(&pool).await;
+    let mut in_database: Vec<_> = definitions.into_iter().map(|(name, _)| name).collect();
+    let mut in_folder = names_in_schema_folder();
+    in_database.sort();
+    in_folder.sort();
+    assert_eq!(
+        in_database, in_folder,
+        "define each object once in migrations/schema, or drop it in a migration"
+    );
+}
+
+/// Changes a function, edits the record of the last folder, and migrates. Returns whether the function was put right.
+async fn is_put_right_after(pool: &PgPool, edit_record: &'static str) -> bool {
+    let options = pool.connect_options();
+    migrate(&options, &MIGRATIONS).await.unwrap();
+    let original = definitions(pool).await;
+
+    let change = "CREATE OR REPLACE FUNCTION is_decision(context jsonb) RETURNS boolean LANGUAGE sql RETURN false";
+    sqlx::query(change).execute(pool).await.unwrap();
+    sqlx::query(edit_record).execute(pool).await.unwrap();
+    migrate(&options, &MIGRATIONS).await.unwrap();
+    definitions(pool).await == original
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_changed_schema_folder_is_applied_again(pool: PgPool) {
+    let another_folder = "UPDATE schema_folder SET checksum = ''";
+    assert!(is_put_right_after(&pool, another_folder).await);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_schema_folder_is_applied_after_a_crash_that_followed_a_migration(pool: PgPool) {
+    let before_last_migration = "UPDATE schema_folder SET migration = migration - 1";
+    assert!(is_put_right_after(&pool, before_last_migration).await);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_unchanged_schema_folder_is_not_applied_again(pool: PgPool) {
+    let same_folder = "UPDATE schema_folder SET checksum = checksum";
+    assert!(!is_put_right_after(&pool, same_folder).await);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_later_releases_schema_folder_is_left_in_place(pool: PgPool) {
+    let later_release = "UPDATE schema_folder SET checksum = '', release = '{9999,0,0}'";
+    assert!(!is_put_right_after(&pool, later_release).await);
+}

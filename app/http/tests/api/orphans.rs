@@ -21,19 +21,24 @@ async fn an_admin_gives_a_leavers_private_work_a_new_owner_without_reading_it(po
             )
             .await
     };
+
     appoint(&[&task], owner).await.is(404);
 
     owner
         .delete(&format!("C/members/{}", leaver.id))
         .await
         .is(200);
-    let listed = json!([{ "id": project, "identifier": null }, { "id": task, "identifier": "ACM-1" }, { "id": in_project, "identifier": "ACM-2" }]);
+    let listed = json!([
+        { "id": project, "identifier": null },
+        { "id": task, "identifier": "ACM-1" },
+        { "id": in_project, "identifier": "ACM-2" },
+    ]);
     assert_eq!(owner.get("C/orphaned-work").await.is(200), listed);
+
     heir.get("C/orphaned-work").await.is(403);
     appoint(&["ACM-1", "ACM-3"], owner).await.is(404);
-    appoint(&[&task], &acme.person("viewer", Role::Viewer).await)
-        .await
-        .fails(422, "viewer");
+    let viewer = acme.person("viewer", Role::Viewer).await;
+    appoint(&[&task], &viewer).await.fails(422, "viewer");
     appoint(&["acm-1", &project], &heir).await.is(200);
 
     assert_eq!(
@@ -44,26 +49,24 @@ async fn an_admin_gives_a_leavers_private_work_a_new_owner_without_reading_it(po
         heir.get(&format!("projects/{project}")).await.is(200)["privacyOwnerUserId"],
         heir.id
     );
+
     for task in [&task, &in_project] {
         let notice = heir.get(&format!("issues/{task}/comments")).await.is(200)[0].take();
+        assert_eq!(notice["authorType"], "system", "{notice}");
         assert!(
-            notice["authorType"] == "system"
-                && notice["body"].text().contains("made heir the owner"),
+            notice["body"].text().contains("made heir the owner"),
             "{notice}"
         );
         assert!(!owner.reads(task).await);
     }
     assert_eq!(owner.get("C/orphaned-work").await.is(200), json!([]));
     assert_eq!(heir.issue(&in_project).await["canManage"], true);
-    assert_eq!(
-        owner
-            .get("C/audit?action=issue.owner_appointed,project.owner_appointed")
-            .await
-            .is(200)
-            .items()
-            .len(),
-        2
-    );
+
+    let appointments = owner
+        .get("C/audit?action=issue.owner_appointed,project.owner_appointed")
+        .await
+        .is(200);
+    assert_eq!(appointments.items().len(), 2);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -110,13 +113,9 @@ async fn a_project_that_changes_hands_leaves_a_notice_below_a_seal_and_nothing_t
         .await
         .is(200);
 
-    assert_eq!(
-        owner
-            .get(&format!("issues/{below}/comments"))
-            .await
-            .is(200)
-            .each("authorType"),
-        ["system"]
-    );
-    assert!(!acme.member("leaver").await.reads(&below).await);
+    let comments = owner.get(&format!("issues/{below}/comments")).await.is(200);
+    assert_eq!(comments.each("authorType"), ["system"]);
+
+    let rejoined = acme.member("leaver").await;
+    assert!(!rejoined.reads(&below).await);
 }

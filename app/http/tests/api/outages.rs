@@ -29,12 +29,11 @@ async fn an_exhausted_pool_refuses_everyone_and_recovers(pool: PgPool) {
     }));
     let waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
     eventually("held every connection", async || {
-        (sqlx::query_scalar::<_, i64>(waiting)
+        let blocked: i64 = sqlx::query_scalar(waiting)
             .fetch_one(&acme.app.pool)
             .await
-            .unwrap()
-            == 4)
-            .then_some(())
+            .unwrap();
+        if blocked == 4 { Some(()) } else { None }
     })
     .await;
 
@@ -51,7 +50,8 @@ async fn an_exhausted_pool_refuses_everyone_and_recovers(pool: PgPool) {
     }
     lock.rollback().await.unwrap();
     futures::future::try_join_all(stuck).await.unwrap();
-    assert!(owner.reads(&task).await && !outsider.reads(&task).await);
+    assert!(owner.reads(&task).await);
+    assert!(!outsider.reads(&task).await);
     app.service.close().await;
 }
 
@@ -68,6 +68,7 @@ async fn a_full_disk_refuses_a_write_whole_and_opens_nothing(pool: PgPool) {
              CREATE TRIGGER no_space AFTER INSERT ON audit_events EXECUTE FUNCTION no_space()",
         )
         .await;
+
     acme.owner
         .update(&task, json!({ "visibility": "open" }))
         .await
@@ -84,11 +85,10 @@ async fn a_full_disk_refuses_a_write_whole_and_opens_nothing(pool: PgPool) {
         )
         .await
         .fails(503, "unavailable");
-    assert!(acme.owner.reads(&task).await && !outsider.reads(&task).await);
-    assert_eq!(
-        (acme.app.dump().await, acme.app.stored_files()),
-        (before, 0)
-    );
+    assert!(acme.owner.reads(&task).await);
+    assert!(!outsider.reads(&task).await);
+    assert_eq!(acme.app.dump().await, before);
+    assert_eq!(acme.app.stored_files(), 0);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -99,14 +99,12 @@ async fn a_read_only_database_is_read_but_is_not_ready(pool: PgPool) {
     acme.app
         .sql("UPDATE board_keys SET last_used_at = NULL")
         .await;
-    let standby = PgPool::connect_with(
-        (*options)
-            .clone()
-            .options([("default_transaction_read_only", "on")]),
-    )
-    .await
-    .unwrap();
+    let read_only = (*options)
+        .clone()
+        .options([("default_transaction_read_only", "on")]);
+    let standby = PgPool::connect_with(read_only).await.unwrap();
     let owner = acme.owner.at(&App::new(standby.clone()));
+
     assert!(owner.reads(&task).await);
     owner
         .update(&task, json!({ "title": "x" }))

@@ -11,7 +11,7 @@ async fn explain(manager: &Client, task: &str, who: &Client) -> Reply {
         .await
 }
 
-fn counted(who: &Client, count: i64) -> Value {
+fn change_for(who: &Client, count: i64) -> Value {
     json!([{ "subjectType": who.subject()["subjectType"], "subjectId": who.id, "issueCount": count }])
 }
 
@@ -30,10 +30,16 @@ async fn a_preview_counts_only_what_its_caller_reads_and_writes_nothing(pool: Pg
             .await
     };
     let before = acme.app.dump().await;
-    let hiding = json!({ "visibility": "private", "assigneeAgentId": agent, "status": "todo", "comment": "x" });
+    let hiding = json!({
+        "visibility": "private",
+        "assigneeAgentId": agent,
+        "status": "todo",
+        "comment": "x",
+    });
+
     assert_eq!(
         preview(owner, hiding.clone()).await.is(200),
-        json!({ "gains": [], "loses": counted(&maya, 2) })
+        json!({ "gains": [], "loses": change_for(&maya, 2) })
     );
     preview(&maya, hiding).await.is(403);
     preview(owner, json!({ "visibilty": "private" }))
@@ -54,12 +60,11 @@ async fn a_preview_counts_only_what_its_caller_reads_and_writes_nothing(pool: Pg
         .update(&root, json!({ "visibility": "private" }))
         .await
         .is(200);
-    assert_eq!(
-        preview(owner, json!({ "grant": maya.subject() }))
-            .await
-            .is(200)["gains"],
-        counted(&maya, 2)
-    );
+    let shared = preview(owner, json!({ "grant": maya.subject() }))
+        .await
+        .is(200);
+    assert_eq!(shared["gains"], change_for(&maya, 2));
+
     let past = json!({ "subjectType": "user", "subjectId": maya.id, "expiresAt": "2020-01-01" });
     preview(owner, json!({ "grant": past }))
         .await
@@ -97,39 +102,34 @@ async fn an_explanation_has_paths_people_and_seals_but_no_hidden_scope(pool: PgP
     owner.share(&root, &agent).await;
 
     let explained = explain(owner, &child, &agent).await.is(200);
-    assert_eq!(
-        (&explained["canRead"], &explained["actsForUserIds"]),
-        (&json!(true), &json!([owner.id, adam.id]))
-    );
+    assert_eq!(explained["canRead"], true);
+    assert_eq!(explained["actsForUserIds"], json!([owner.id, adam.id]));
+
     let path = &explained["reasons"][0]["path"];
-    assert_eq!(
-        (path.each("name"), &path[0]["edge"]),
-        (vec!["ACM-1", "ACM-3"], &json!("parent"))
-    );
+    assert_eq!(path.each("name"), ["ACM-1", "ACM-3"]);
+    assert_eq!(path[0]["edge"], "parent");
+
     let through_hidden = explain(&adam, &child, &agent).await.is(200);
-    assert_eq!(
-        (&through_hidden["canRead"], &through_hidden["reasons"]),
-        (&json!(true), &json!([]))
-    );
+    assert_eq!(through_hidden["canRead"], true);
+    assert_eq!(through_hidden["reasons"], json!([]));
 
     assert_eq!(
         adam.get("C/access-review").await.is(200)[0]["inheritsHidden"],
         true
     );
-    assert!(
-        adam.get(&format!("issues/{child}/access-history"))
-            .await
-            .is(200)
-            .each("kind")
-            .contains(&"hidden_change")
-    );
+    let history = adam
+        .get(&format!("issues/{child}/access-history"))
+        .await
+        .is(200);
+    assert!(history.each("kind").contains(&"hidden_change"));
+
     let kept_out = explain(&maya, &sealed, owner).await.is(200);
-    assert_eq!(
-        (&kept_out["canRead"], kept_out["seals"].each("identifier")),
-        (&json!(false), vec!["ACM-2"])
-    );
+    assert_eq!(kept_out["canRead"], false);
+    assert_eq!(kept_out["seals"].each("identifier"), ["ACM-2"]);
+
     explain(&agent, &child, owner).await.is(403);
-    explain(owner, &child, &acme.app.company("Globex").await.owner)
+    let stranger = acme.app.company("Globex").await.owner;
+    explain(owner, &child, &stranger)
         .await
         .fails(422, "not_a_member");
 }
@@ -145,9 +145,8 @@ async fn history_tells_who_gained_and_lost_a_task_and_by_whom(pool: PgPool) {
     maya.update(&task, json!({ "projectId": project }))
         .await
         .is(200);
-    maya.revoke(&task, &maya.share(&task, &adam).await)
-        .await
-        .is(200);
+    let grant = maya.share(&task, &adam).await;
+    maya.revoke(&task, &grant).await.is(200);
     owner
         .get(&format!("issues/{task}?breakGlass=true"))
         .await
@@ -165,6 +164,7 @@ async fn history_tells_who_gained_and_lost_a_task_and_by_whom(pool: PgPool) {
     maya.post(&format!("issues/{parent}/access-grants"), end)
         .await
         .is(200);
+
     adam.get(&format!("issues/{task}/access-history"))
         .await
         .is(403);
@@ -173,32 +173,29 @@ async fn history_tells_who_gained_and_lost_a_task_and_by_whom(pool: PgPool) {
         .await
         .is(200);
 
+    let people = [("owner", owner), ("maya", &maya), ("adam", &adam)];
     let name = |id: &Value| {
-        [("owner", owner), ("maya", &maya), ("adam", &adam)]
-            .iter()
-            .find(|(_, who)| *id == who.id)
-            .map_or("-", |(name, _)| name)
+        for (name, person) in people {
+            if *id == person.id {
+                return name;
+            }
+        }
+        "-"
     };
     let mut next = Some(format!("issues/{task}/access-history?limit=2"));
     let mut lines = Vec::new();
     while let Some(path) = next {
         let reply = maya.get(&path).await;
-        for event in reply
-            .is(200)
-            .items()
-            .iter()
-            .filter(|event| event["subjectId"] != maya.id)
-        {
+        let events = reply.is(200);
+        for event in events.items() {
+            if event["subjectId"] == maya.id {
+                continue;
+            }
+            let subject = name(&event["subjectId"]);
+            let kind = event["kind"].text();
             let from = event["inheritedFrom"].as_str().unwrap_or("-");
-            lines.insert(
-                0,
-                format!(
-                    "{} {} {from} {}",
-                    name(&event["subjectId"]),
-                    event["kind"].text(),
-                    name(&event["byUserId"])
-                ),
-            );
+            let by = name(&event["byUserId"]);
+            lines.insert(0, format!("{subject} {kind} {from} {by}"));
         }
         next = reply.next();
     }
@@ -227,11 +224,13 @@ async fn an_expired_grant_ends_on_an_open_socket_with_no_job(pool: PgPool) {
         .await
         .is(201);
     let mut socket = maya.socket("").await.unwrap();
+
     owner
         .update(&task, json!({ "priority": "low" }))
         .await
         .is(200);
     assert_eq!(socket.frame().await.unwrap()["payload"]["entityId"], task);
+
     acme.app
         .sql("UPDATE access_reasons SET expires_at = now() WHERE source = 'explicit'")
         .await;
@@ -239,10 +238,8 @@ async fn an_expired_grant_ends_on_an_open_socket_with_no_job(pool: PgPool) {
         .update(&task, json!({ "priority": "high" }))
         .await
         .is(200);
-    assert_eq!(
-        socket.frames_before(&owner.task(json!({})).await).await,
-        [Value::Null; 0]
-    );
+    let marker = owner.task(json!({})).await;
+    assert_eq!(socket.frames_before(&marker).await, [Value::Null; 0]);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -257,28 +254,16 @@ async fn hiding_a_large_tree_is_one_audit_row_and_in_every_tasks_history(pool: P
         .update(&root, json!({ "visibility": "private" }))
         .await
         .is(200);
+
     let rows = owner.get("C/audit?action=issue.made_private").await.is(200);
-    assert_eq!(
-        (rows.each("entityId"), &rows[0]["details"]["issueCount"]),
-        (vec![&*root], &json!(1001))
-    );
-    assert!(
-        owner
-            .get("issues/ACM-1001/access-history")
-            .await
-            .is(200)
-            .each("kind")
-            .contains(&"made_private")
-    );
+    assert_eq!(rows.each("entityId"), [&root]);
+    assert_eq!(rows[0]["details"]["issueCount"], 1001);
+
+    let history = owner.get("issues/ACM-1001/access-history").await.is(200);
+    assert!(history.each("kind").contains(&"made_private"));
 
     owner.delete("issues/ACM-1001").await.is(200);
-    assert_eq!(
-        acme.app
-            .dump()
-            .await
-            .lines()
-            .filter(|row| row.starts_with("scope_changes"))
-            .count(),
-        1000
-    );
+    let dump = acme.app.dump().await;
+    let changes = dump.lines().filter(|row| row.starts_with("scope_changes"));
+    assert_eq!(changes.count(), 1000);
 }

@@ -6,18 +6,18 @@ async fn totals_count_private_work_and_follow_every_change(pool: PgPool) {
     let ada = acme.member("ada").await;
     let totals = async || acme.owner.get("C/dashboard").await.is(200)["tasks"].take();
     let root = ada.private_task().await;
-    futures::future::join_all(
-        (0..8).map(|_| ada.task(json!({ "parentId": root, "status": "blocked" }))),
-    )
-    .await;
+    let subtasks = (0..8).map(|_| ada.task(json!({ "parentId": root, "status": "blocked" })));
+    futures::future::join_all(subtasks).await;
     ada.update("ACM-2", json!({ "status": "done" }))
         .await
         .is(200);
+
     ada.delete("issues/ACM-3").await.is(200);
     assert_eq!(
         totals().await,
         json!({ "open": 7, "inProgress": 0, "blocked": 6, "done": 1 })
     );
+
     ada.post("issues/ACM-1/tree-holds", json!({ "mode": "cancel" }))
         .await
         .is(200);
@@ -25,6 +25,7 @@ async fn totals_count_private_work_and_follow_every_change(pool: PgPool) {
         totals().await,
         json!({ "open": 0, "inProgress": 0, "blocked": 0, "done": 1 })
     );
+
     ada.request(json!({ "issueId": root })).await;
     assert_eq!(
         acme.owner.get("C/sidebar-badges").await.is(200)["approvals"],
@@ -48,11 +49,13 @@ async fn attention_lists_what_waits_and_ends_with_access(pool: PgPool) {
         )
         .await
         .is(201);
+
     let first = owner.get("C/attention?limit=2").await.is(200);
     assert_eq!(
         first["items"].each("sourceKind"),
         ["issue_thread_interaction", "approval"]
     );
+
     let rest = owner
         .get(&format!(
             "C/attention?cursor={}",
@@ -60,20 +63,20 @@ async fn attention_lists_what_waits_and_ends_with_access(pool: PgPool) {
         ))
         .await
         .is(200);
-    assert_eq!(
-        (rest["items"].each("sourceKind"), &rest["totalCount"]),
-        (vec!["review"], &json!(3))
-    );
+    assert_eq!(rest["items"].each("sourceKind"), ["review"]);
+    assert_eq!(rest["totalCount"], 3);
 
     let grant = owner.share(&task, &ada).await;
     assert_eq!(ada.get("C/attention").await.is(200)["totalCount"], 2);
+
     owner.revoke(&task, &grant).await.is(200);
     assert_eq!(
         ada.get("C/attention").await.is(200),
         json!({ "totalCount": 0, "nextCursor": null, "countsBySourceKind": {}, "items": [] })
     );
-    acme.agent("Scout", owner)
-        .await
+
+    let agent = acme.agent("Scout", owner).await;
+    agent
         .get("C/attention")
         .await
         .fails(403, "Board access required");
@@ -91,6 +94,7 @@ async fn a_card_is_worked_out_for_whoever_looks(pool: PgPool) {
     owner
         .task(json!({ "title": "Hers", "assigneeUserId": ada.id }))
         .await;
+
     let card = owner
         .post(
             "C/status-cards",
@@ -104,15 +108,16 @@ async fn a_card_is_worked_out_for_whoever_looks(pool: PgPool) {
     );
 
     let path = format!("status-cards/{}", card["id"].text());
-    assert_eq!(
-        owner
-            .patch(&path, json!({ "interestPrompt": "hers" }))
-            .await
-            .is(200)["issues"]
-            .each("title"),
-        ["Hers"]
-    );
-    let edit = json!({ "interestPrompt": "ACM-1 ACM-9", "queries": [{ "q": "launch" }, { "assigneeUserId": ["me"] }] });
+    let edited = owner
+        .patch(&path, json!({ "interestPrompt": "hers" }))
+        .await
+        .is(200);
+    assert_eq!(edited["issues"].each("title"), ["Hers"]);
+
+    let edit = json!({
+        "interestPrompt": "ACM-1 ACM-9",
+        "queries": [{ "q": "launch" }, { "assigneeUserId": ["me"] }],
+    });
     ada.patch(&path, edit.clone())
         .await
         .fails(403, "whoever made a card");
@@ -124,19 +129,18 @@ async fn a_card_is_worked_out_for_whoever_looks(pool: PgPool) {
         .await
         .fails(400, "colour");
     assert_eq!(owner.patch(&path, edit).await.is(200)["queryVersion"], 3);
+
     let hers = &ada.get("C/status-cards").await.is(200)[0];
-    assert_eq!(
-        (hers["issues"].each("title"), &hers["watchedIssueCount"]),
-        (vec!["Hers", "Open launch"], &json!(2))
-    );
+    assert_eq!(hers["issues"].each("title"), ["Hers", "Open launch"]);
+    assert_eq!(hers["watchedIssueCount"], 2);
+
     let dry_run = ada.get(&format!("{path}/dry-run")).await.is(200);
     assert_eq!(
-        [
-            dry_run["queries"][0]["issues"].each("title"),
-            dry_run["mentionedIssues"].each("title")
-        ],
-        [["Open launch"]; 2]
+        dry_run["queries"][0]["issues"].each("title"),
+        ["Open launch"]
     );
+    assert_eq!(dry_run["mentionedIssues"].each("title"), ["Open launch"]);
+
     owner.delete(&path).await.is(200);
     ada.get(&path).await.fails(404, "Status card not found");
 }
@@ -156,6 +160,7 @@ async fn the_feed_pages_and_forgets_a_task_that_turns_private(pool: PgPool) {
         .is(200);
     let mut next = Some("C/activity?entityId=acm-2&limit=1".to_owned());
     let mut seen = Vec::new();
+
     while let Some(path) = next {
         let reply = ada.get(&path).await;
         let row = &reply.is(200)[0];

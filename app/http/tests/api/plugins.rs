@@ -1,4 +1,4 @@
-use foldback_model::PrivacyMode;
+use foldback_model::companies::PrivacyMode;
 use foldback_testkit::*;
 
 const ALL: [&str; 2] = ["issues.read", "issues.write"];
@@ -8,6 +8,7 @@ async fn a_token_reaches_the_host_alone_within_its_capabilities_until_it_is_ende
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
     let member = acme.member("maya").await;
+
     member
         .post("C/plugins", json!({ "name": "x", "capabilities": [] }))
         .await
@@ -30,13 +31,10 @@ async fn a_token_reaches_the_host_alone_within_its_capabilities_until_it_is_ende
     plugin.get("C/issues").await.is(401);
     owner.host("issues.list", json!({})).await.is(401);
     let globex = acme.app.company("Globex").await;
-    assert_ne!(
-        plugin
-            .host("issues.list", json!({ "companyId": globex.id }))
-            .await
-            .status,
-        200
-    );
+    let foreign = plugin
+        .host("issues.list", json!({ "companyId": globex.id }))
+        .await;
+    assert_ne!(foreign.status, 200);
 
     owner
         .patch(&path, json!({ "capabilities": ["issues.write"] }))
@@ -47,20 +45,17 @@ async fn a_token_reaches_the_host_alone_within_its_capabilities_until_it_is_ende
         .host("issues.list", json!({}))
         .await
         .fails(403, "issues.read");
-    assert_eq!(
-        plugin
-            .host("issues.update", json!({ "issueId": "ACM-1" }))
-            .await
-            .is(200),
-        Value::Null
-    );
-    let rotated = plugin.with_key(
-        owner
-            .post(&format!("{path}/rotate-token"), json!({}))
-            .await
-            .is(200)["token"]
-            .text(),
-    );
+    let updated = plugin
+        .host("issues.update", json!({ "issueId": "ACM-1" }))
+        .await
+        .is(200);
+    assert_eq!(updated, Value::Null);
+
+    let rotation = owner
+        .post(&format!("{path}/rotate-token"), json!({}))
+        .await
+        .is(200);
+    let rotated = plugin.with_key(rotation["token"].text());
     plugin.host("issues.create", task.clone()).await.is(401);
     rotated.host("issues.create", task.clone()).await.is(200);
     owner
@@ -68,12 +63,8 @@ async fn a_token_reaches_the_host_alone_within_its_capabilities_until_it_is_ende
         .await
         .is(200);
     rotated.host("issues.create", task).await.is(401);
-    assert_eq!(
-        owner.get("C/members").await.is(200)["members"]
-            .items()
-            .len(),
-        2
-    );
+    let members = owner.get("C/members").await.is(200);
+    assert_eq!(members["members"].items().len(), 2);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -112,6 +103,9 @@ async fn each_read_shows_an_open_task_and_treats_a_private_one_as_its_dispositio
         .await
         .is(201);
     let on_task = json!({ "issueId": task });
+
+    // Each row has the method, its input, some text in the reply while the task is open,
+    // and the reply once the task is private. `None` stands for a 404.
     let reads = [
         ("issues.list", json!({}), "Plain", Some(json!([]))),
         ("issues.get", on_task.clone(), "Plain", Some(Value::Null)),
@@ -156,15 +150,8 @@ async fn each_read_shows_an_open_task_and_treats_a_private_one_as_its_dispositio
         ("issues.getRelations", on_task, "blockedBy", None),
     ];
     for (method, input, shown, _) in &reads {
-        assert!(
-            plugin
-                .host(method, input.clone())
-                .await
-                .is(200)
-                .to_string()
-                .contains(shown),
-            "{method}"
-        );
+        let reply = plugin.host(method, input.clone()).await.is(200);
+        assert!(reply.to_string().contains(shown), "{method}");
     }
     plugin
         .host(
@@ -182,11 +169,11 @@ async fn each_read_shows_an_open_task_and_treats_a_private_one_as_its_dispositio
         .app
         .beside(|settings| settings.privacy_mode = PrivacyMode::Off)
         .await;
-    for (method, input, _, nothing) in &reads {
+    for (method, input, _, when_private) in &reads {
         for plugin in [plugin.clone(), plugin.at(&relaxed)] {
             let reply = plugin.host(method, input.clone()).await;
-            match nothing {
-                Some(nothing) => assert_eq!(reply.is(200), *nothing, "{method}"),
+            match when_private {
+                Some(empty) => assert_eq!(reply.is(200), *empty, "{method}"),
                 None => reply.fails(404, "not found"),
             }
         }
@@ -205,37 +192,33 @@ async fn edges_to_private_tasks_vanish_and_outlast_a_replacement(pool: PgPool) {
     let task = owner
         .task(json!({ "blockedByIssueIds": [middle, hidden] }))
         .await;
+
     let call = async |method: &str, mut input: Value| {
         input["issueId"] = json!(task);
         let edges = plugin.host(method, input).await.is(200);
-        assert!(
-            !edges.to_string().contains(&hidden) && !edges.to_string().contains("ACM-1"),
-            "{edges}"
-        );
+        assert!(!edges.to_string().contains(&hidden), "{edges}");
+        assert!(!edges.to_string().contains("ACM-1"), "{edges}");
         edges["blockedBy"].each("id").join(" ")
     };
     assert_eq!(call("issues.get", json!({})).await, middle);
     assert_eq!(call("issues.getRelations", json!({})).await, middle);
-    assert_eq!(
-        call(
-            "issues.setBlockedBy",
-            json!({ "blockedByIssueIds": [spare] })
-        )
-        .await,
-        spare
-    );
-    assert_eq!(
-        call("issues.addBlockers", json!({ "blockerIssueIds": [middle] })).await,
-        format!("{spare} {middle}")
-    );
-    assert_eq!(
-        call(
-            "issues.removeBlockers",
-            json!({ "blockerIssueIds": [spare, middle] })
-        )
-        .await,
-        ""
-    );
+
+    let after_setting = call(
+        "issues.setBlockedBy",
+        json!({ "blockedByIssueIds": [spare] }),
+    )
+    .await;
+    assert_eq!(after_setting, spare);
+
+    let after_adding = call("issues.addBlockers", json!({ "blockerIssueIds": [middle] })).await;
+    assert_eq!(after_adding, format!("{spare} {middle}"));
+
+    let after_removing = call(
+        "issues.removeBlockers",
+        json!({ "blockerIssueIds": [spare, middle] }),
+    )
+    .await;
+    assert_eq!(after_removing, "");
     assert_eq!(owner.issue(&task).await["blockedBy"].each("id"), [&hidden]);
 }
 
@@ -251,9 +234,16 @@ async fn a_subtree_and_its_costs_leave_out_private_descendants(pool: PgPool) {
         .task(json!({ "parentId": root, "visibility": "private" }))
         .await;
     for (task, cents) in [(&root, 1), (&open, 20), (&private, 300)] {
-        let cost = json!({ "agentId": agent, "issueId": task, "provider": "p", "model": "m", "costCents": cents });
+        let cost = json!({
+            "agentId": agent,
+            "issueId": task,
+            "provider": "p",
+            "model": "m",
+            "costCents": cents,
+        });
         owner.post("C/cost-events", cost).await.is(201);
     }
+
     let subtree = plugin
         .host(
             "issues.getSubtree",
@@ -262,17 +252,13 @@ async fn a_subtree_and_its_costs_leave_out_private_descendants(pool: PgPool) {
         .await
         .is(200);
     assert_eq!(subtree["issueIds"], json!([open]));
+
     let summary = plugin
         .host("issues.getOrchestrationSummary", json!({ "issueId": root }))
         .await
         .is(200);
-    assert_eq!(
-        (
-            summary["subtreeIssueIds"].items().len(),
-            &summary["costs"]["costCents"]
-        ),
-        (2, &json!(21))
-    );
+    assert_eq!(summary["subtreeIssueIds"].items().len(), 2);
+    assert_eq!(summary["costs"]["costCents"], 21);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -282,24 +268,26 @@ async fn a_plugin_writes_open_work_only_and_a_run_that_it_causes_reads_no_more(p
     let plugin = acme.plugin(&ALL).await;
     let agent = acme.worker("Scout").await;
     let private = owner.private_task().await;
-    owner
-        .share(&private, &owner.agent_acting_for_me(&agent).await)
+    let for_owner = owner.agent_acting_for_me(&agent).await;
+    owner.share(&private, &for_owner).await;
+    let refused = plugin
+        .host(
+            "issues.create",
+            json!({ "title": "x", "visibility": "private" }),
+        )
         .await;
-    assert_eq!(
-        plugin
-            .host(
-                "issues.create",
-                json!({ "title": "x", "visibility": "private" })
-            )
-            .await
-            .status
-            / 100,
-        4
-    );
-    let fields = json!({ "title": "x", "status": "todo", "assigneeAgentId": agent, "responsibleUserId": owner.id });
+
+    assert!((400..500).contains(&refused.status), "{}", refused.text);
+    let fields = json!({
+        "title": "x",
+        "status": "todo",
+        "assigneeAgentId": agent,
+        "responsibleUserId": owner.id,
+    });
     let task = plugin.host("issues.create", fields).await.is(200)["id"].take();
     let run = acme.next_run().await.unwrap().client;
-    assert!(run.reads(task.text()).await && !run.reads(&private).await);
+    assert!(run.reads(task.text()).await);
+    assert!(!run.reads(&private).await);
 
     plugin
         .host(
@@ -330,12 +318,10 @@ async fn a_plugin_writes_open_work_only_and_a_run_that_it_causes_reads_no_more(p
         .await
         .is(200);
     assert_eq!(owner.issue(task.text()).await["title"], "y");
-    assert_eq!(
-        owner
-            .get(&format!("issues/{}/comments", task.text()))
-            .await
-            .is(200)
-            .each("body"),
-        ["Hello"]
-    );
+
+    let comments = owner
+        .get(&format!("issues/{}/comments", task.text()))
+        .await
+        .is(200);
+    assert_eq!(comments.each("body"), ["Hello"]);
 }

@@ -1,4 +1,4 @@
-use foldback_model::PrivacyMode;
+use foldback_model::companies::PrivacyMode;
 use foldback_testkit::*;
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -11,6 +11,7 @@ async fn shadow_and_off_relax_reading_and_nothing_else(pool: PgPool) {
         .await;
     let approval = ada.request(json!({ "issueId": task })).await;
     let before = acme.app.dump().await;
+
     for mode in [PrivacyMode::Shadow, PrivacyMode::Off] {
         let relaxed = acme
             .app
@@ -18,10 +19,8 @@ async fn shadow_and_off_relax_reading_and_nothing_else(pool: PgPool) {
             .await;
         let admin = admin.at(&relaxed);
         let read = admin.issue(&task).await;
-        assert_eq!(
-            json!([read["canManage"], read["project"]["visibility"]]),
-            json!([false, "private"])
-        );
+        assert_eq!(read["canManage"], false);
+        assert_eq!(read["project"]["visibility"], "private");
         assert_eq!(admin.titles("").await, ["Secret"]);
         assert_eq!(admin.get("C/issues/count").await.is(200)["count"], 1);
         assert_eq!(
@@ -64,5 +63,6 @@ async fn shadow_and_off_relax_reading_and_nothing_else(pool: PgPool) {
         assert!(admin.reads(&task).await);
         relaxed.service.close().await;
     }
-    assert!(acme.app.dump().await == before && !admin.reads(&task).await);
+    assert!(acme.app.dump().await == before);
+    assert!(!admin.reads(&task).await);
 }

@@ -12,19 +12,18 @@ async fn a_server_function_answers_as_its_rest_route_does(pool: PgPool) {
         )
         .await
         .is(201);
+
     for (id, status) in [("ACM-1", 200), ("ACM-2", 404), ("nonsense", 400)] {
         let rpc = owner.post("/rpc/get_issue", json!({ "id": id })).await;
         let rest = owner.get(&format!("issues/{id}")).await;
         assert_eq!(rpc.is(status), rest.is(status));
-        assert_eq!(
-            [rpc.header("cache-control"), rest.header("cache-control")],
-            [Some("no-store"); 2]
-        );
+        assert_eq!(rpc.header("cache-control"), Some("no-store"));
+        assert_eq!(rest.header("cache-control"), Some("no-store"));
     }
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn only_the_doorway_is_open_without_a_credential(pool: PgPool) {
+async fn only_health_and_sign_in_routes_are_open_without_a_credential(pool: PgPool) {
     let nobody = App::new(pool).nobody();
     let mut open = Vec::new();
     for operation in operations() {
@@ -32,27 +31,21 @@ async fn only_the_doorway_is_open_without_a_credential(pool: PgPool) {
             open.push(operation.route.name);
         }
     }
-    let challenges = [
+    let expected = [
+        "cancel_cli_challenge",
         "create_cli_challenge",
         "get_cli_challenge",
-        "cancel_cli_challenge",
+        "get_health",
+        "get_invitation",
+        "get_readiness",
+        "set_password",
+        "set_up",
+        "sign_in",
+        "sign_up",
     ];
-    assert_eq!(
-        open,
-        [
-            &[
-                "get_health",
-                "get_readiness",
-                "set_up",
-                "sign_in",
-                "sign_up",
-                "set_password"
-            ][..],
-            &challenges,
-            &["get_invitation"]
-        ]
-        .concat()
-    );
+    open.sort_unstable();
+
+    assert_eq!(open, expected);
     nobody
         .get("no/such/route")
         .await
@@ -67,9 +60,10 @@ async fn only_the_doorway_is_open_without_a_credential(pool: PgPool) {
 async fn openapi_describes_every_operation(pool: PgPool) {
     let reply = App::new(pool).nobody().get("openapi.json").await;
     let document = reply.is(200);
+
     for operation in operations() {
-        let described = &document["paths"][operation.route.path]
-            [operation.route.method.as_str().to_lowercase()];
+        let method = operation.route.method.as_str().to_lowercase();
+        let described = &document["paths"][operation.route.path][method];
         assert_eq!(described["operationId"], operation.route.name);
         let in_path = described["parameters"]
             .items()
@@ -83,15 +77,11 @@ async fn openapi_describes_every_operation(pool: PgPool) {
         );
     }
     for reference in reply.text.split(r##""$ref":"#"##).skip(1) {
-        assert!(
-            document
-                .pointer(reference.split('"').next().unwrap())
-                .is_some(),
-            "{reference:.60}"
-        );
+        let pointer = reference.split('"').next().unwrap();
+        assert!(document.pointer(pointer).is_some(), "{reference:.60}");
     }
-    let body = &document["paths"]["/api/companies/{companyId}/issues"]["post"]["requestBody"]["content"]
-        ["application/json"];
+    let create_issue = &document["paths"]["/api/companies/{companyId}/issues"]["post"];
+    let body = &create_issue["requestBody"]["content"]["application/json"];
     assert_eq!(body["schema"]["required"], json!(["title"]));
 }
 
@@ -103,6 +93,7 @@ async fn a_server_function_pages_by_sending_its_body_to_the_link(pool: PgPool) {
     }
     let mut next = Some("/rpc/list_issues".to_owned());
     let mut titles = String::new();
+
     while let Some(path) = next {
         let reply = acme
             .owner

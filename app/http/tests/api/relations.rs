@@ -26,12 +26,11 @@ async fn a_blocker_shows_from_both_ends_with_the_end_of_its_chain(pool: PgPool) 
         .task(json!({ "title": "last", "blockedByIssueIds": ["ACM-4"] }))
         .await;
     let blockers = owner.issue(&last).await["blockedBy"].take();
+
+    assert_eq!(blockers.each("title"), ["direct"]);
     assert_eq!(
-        (
-            blockers.each("title"),
-            blockers[0]["terminalBlockers"].each("title")
-        ),
-        (vec!["direct"], vec!["root cause"])
+        blockers[0]["terminalBlockers"].each("title"),
+        ["root cause"]
     );
     assert_eq!(owner.issue("ACM-4").await["blocks"].each("title"), ["last"]);
 
@@ -43,6 +42,7 @@ async fn a_blocker_shows_from_both_ends_with_the_end_of_its_chain(pool: PgPool) 
         .fails(404, "Task not found");
     owner.delete("issues/ACM-3").await.is(200);
     assert_eq!(owner.issue("ACM-4").await["blockedBy"], json!([]));
+
     block(&owner, &last, json!([])).await.is(200);
     assert_eq!(owner.issue("ACM-4").await["blocks"], json!([]));
 }
@@ -53,8 +53,11 @@ async fn of_two_crossing_blockers_one_is_refused(pool: PgPool) {
     for _ in 0..8 {
         let a = owner.task(json!({})).await;
         let b = owner.task(json!({})).await;
-        let (x, y) = futures::join!(block(&owner, &a, json!([b])), block(&owner, &b, json!([a])));
-        assert_eq!([x.status.min(y.status), x.status.max(y.status)], [200, 422]);
+        let (first, second) =
+            futures::join!(block(&owner, &a, json!([b])), block(&owner, &b, json!([a])));
+        let mut statuses = [first.status, second.status];
+        statuses.sort_unstable();
+        assert_eq!(statuses, [200, 422]);
     }
 }
 
@@ -74,17 +77,17 @@ async fn a_hidden_blocker_is_a_stub_that_outsiders_can_neither_follow_nor_remove
         .task(json!({ "blockedByIssueIds": [open, secret] }))
         .await;
     let seen = outsider.issue(&task).await["blockedBy"].take();
-    assert_eq!(
-        (&seen[0], &seen[1]["title"]),
-        (&stub(&secret, "ACM-2"), &json!("open"))
-    );
+
+    assert_eq!(seen[0], stub(&secret, "ACM-2"));
+    assert_eq!(seen[1]["title"], "open");
     assert_eq!(seen[1]["terminalBlockers"], json!([stub(&secret, "ACM-2")]));
     assert_eq!(
         outsider.issue(&beyond).await["blocks"],
         json!([stub(&secret, "ACM-2")])
     );
 
-    block(&outsider, &outsider.task(json!({})).await, json!([secret]))
+    let own = outsider.task(json!({})).await;
+    block(&outsider, &own, json!([secret]))
         .await
         .fails(404, "Task not found");
     for sent in [json!([secret]), json!([])] {
@@ -110,6 +113,7 @@ async fn a_mention_follows_the_texts_that_hold_it(pool: PgPool) {
         )
         .await
         .is(201);
+
     owner
         .put("issues/ACM-2/documents/plan", json!({ "body": "ACM-1" }))
         .await
@@ -118,14 +122,10 @@ async fn a_mention_follows_the_texts_that_hold_it(pool: PgPool) {
         owner.issue(&task).await["referencedIssueIdentifiers"],
         json!(["ACM-1"])
     );
+
     let inbound = owner.issue(&target).await["relatedWork"]["inbound"].take();
-    assert_eq!(
-        (
-            &inbound[0]["issue"]["identifier"],
-            &inbound[0]["mentionCount"]
-        ),
-        (&json!("ACM-2"), &json!(3))
-    );
+    assert_eq!(inbound[0]["issue"]["identifier"], "ACM-2");
+    assert_eq!(inbound[0]["mentionCount"], 3);
     assert_eq!(
         inbound[0]["sources"].each("kind"),
         ["description", "comment", "document"]
@@ -153,6 +153,7 @@ async fn only_a_reader_mentions_a_private_task_and_others_see_a_stub(pool: PgPoo
     let outsider = acme.member("maya").await;
     let secret = owner.private_task().await;
     let guess = outsider.task(json!({ "description": "ACM-1" })).await;
+
     assert_eq!(
         outsider.issue(&guess).await["relatedWork"],
         json!({ "outbound": [], "inbound": [] })
@@ -225,8 +226,10 @@ async fn an_agents_inbox_names_only_the_blockers_that_it_reads(pool: PgPool) {
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
     let agent = acme.agent("Scout", &acme.owner).await;
-    let task =
-        owner.task(json!({ "assigneeAgentId": agent.id, "blockedByIssueIds": [owner.private_task().await] })).await;
+    let hidden = owner.private_task().await;
+    let task = owner
+        .task(json!({ "assigneeAgentId": agent.id, "blockedByIssueIds": [hidden] }))
+        .await;
     let child = owner
         .post(
             &format!("issues/{task}/children"),
@@ -234,11 +237,10 @@ async fn an_agents_inbox_names_only_the_blockers_that_it_reads(pool: PgPool) {
         )
         .await
         .is(201);
+
     let inbox = agent.get("agents/me/inbox-lite").await.is(200);
-    assert_eq!(
-        (inbox.each("id"), &inbox[0]["unresolvedBlockerIssueIds"]),
-        (vec![&*task], &json!([child["id"]]))
-    );
+    assert_eq!(inbox.each("id"), [&task]);
+    assert_eq!(inbox[0]["unresolvedBlockerIssueIds"], json!([child["id"]]));
     assert_eq!(inbox[0]["dependencyReady"], false);
     owner.get("agents/me/inbox-lite").await.is(401);
 }

@@ -68,11 +68,13 @@ async fn waking_an_agent_earns_nothing(pool: PgPool) {
         .is(201);
     let run = acme.next_run().await.unwrap();
     let subtask = tree.subtask_by(&run.client).await;
+
     assert_eq!(olivia.issue(&subtask).await["responsibleUserId"], olivia.id);
     assert_eq!(grantee.issue(&subtask).await["canManage"], false);
 
     olivia.revoke(secret, &tree.grant).await.is(200);
     assert!(!grantee.reads(&subtask).await);
+
     keep_up(&acme.app.service).await.unwrap();
     assert_eq!(olivia.run(&run.id).await["errorCode"], "access_lost");
 }
@@ -100,6 +102,7 @@ async fn a_task_leaves_the_work_that_it_was_created_in_only_by_a_manager_of_that
         .update(&sibling, json!({ "parentId": carrier }))
         .await
         .is(200);
+
     for task in [&hers, &below, &sibling, &carrier] {
         for escape in [
             json!({ "parentId": null }),
@@ -140,6 +143,7 @@ async fn hiding_a_task_from_above_gives_it_no_manager_until_its_owner_has_left(p
     let parent = olivia.task(json!({})).await;
     let stays = grantee.task(json!({ "parentId": parent })).await;
     let leaves = grantee.task(json!({ "parentId": parent })).await;
+
     olivia
         .update(&parent, json!({ "visibility": "private" }))
         .await
@@ -172,6 +176,7 @@ async fn removing_someone_ends_all_their_reasons_as_the_preview_says(pool: PgPoo
     grantee.update(secret, take).await.is(200);
     olivia.revoke(secret, &tree.grant).await.is(200);
     let path = format!("issues/{secret}/remove-access");
+
     grantee.post(&path, olivia.subject()).await.is(403);
     olivia
         .post(&path, olivia.subject())
@@ -184,16 +189,19 @@ async fn removing_someone_ends_all_their_reasons_as_the_preview_says(pool: PgPoo
         .await
         .is(200);
     assert!(grantee.reads(secret).await);
+
     let outcome = olivia.post(&path, grantee.subject()).await.is(200);
     assert_eq!(outcome, preview);
     assert_eq!(
         outcome["loses"],
         json!([{ "subjectType": "user", "subjectId": grantee.id, "issueCount": 3 }])
     );
+
     for task in [secret, &hers, &below] {
         assert!(!grantee.reads(task).await);
     }
     assert_eq!(olivia.issue(secret).await["status"], "todo");
+
     let handed = olivia.issue(&hers).await;
     assert_eq!(handed["responsibleUserId"], olivia.id);
     assert_eq!(handed["createdByUserId"], grantee.id);
@@ -249,12 +257,14 @@ async fn an_agent_that_the_removed_person_brought_in_waits_for_the_managers_word
     let agent = acme.agent("Scout", olivia).await;
     let hers = tree.subtask_by(grantee).await;
     grantee.share(&hers, &agent).await;
+
     assert!(agent.reads(&hers).await);
     olivia
         .post(&format!("issues/{secret}/remove-access"), grantee.subject())
         .await
         .is(200);
     assert!(!agent.reads(&hers).await);
+
     olivia
         .post(
             &format!("agents/{}/trust", agent.id),
@@ -278,6 +288,7 @@ async fn assigning_oneself_does_not_outlast_an_expiring_share(pool: PgPool) {
     let assign = json!({ "assigneeUserId": grantee.id });
     grantee.update(secret, assign.clone()).await.is(200);
     tree.let_grants_expire().await;
+
     assert!(!grantee.reads(secret).await);
 
     olivia
@@ -301,9 +312,8 @@ async fn a_checkout_does_not_outlast_an_agents_expiring_share(pool: PgPool) {
         secret,
         ..
     } = &tree;
-    let agent = olivia
-        .agent_acting_for_me(&acme.worker("Scout").await)
-        .await;
+    let scout = acme.worker("Scout").await;
+    let agent = olivia.agent_acting_for_me(&scout).await;
     tree.share_for_a_time(&agent).await;
     olivia.wake(&agent.id, None).await;
     let run = acme.next_run().await.unwrap();
@@ -317,6 +327,7 @@ async fn a_checkout_does_not_outlast_an_agents_expiring_share(pool: PgPool) {
         .task(json!({ "parentId": secret, "assigneeAgentId": agent.id }))
         .await;
     tree.let_grants_expire().await;
+
     assert!(!agent.reads(secret).await);
     assert!(!agent.reads(&own).await);
 }
@@ -383,6 +394,7 @@ async fn removal_reaches_a_subtask_that_also_hangs_from_the_persons_own_work(poo
         .update(&carrier, json!({ "parentId": secret }))
         .await
         .is(200);
+
     grantee
         .update(&under_her_task, json!({ "parentId": hidden_from_above }))
         .await

@@ -1,7 +1,7 @@
-use foldback_model::LogStream;
+use foldback_model::runs::LogStream;
 use foldback_service::files::sweep_files;
-use foldback_service::maintenance::{expire_idempotency_keys, expire_run_logs};
-use foldback_service::runs::Ending;
+use foldback_service::maintenance::expire_idempotency_keys;
+use foldback_service::runs::{Ending, expire_run_logs};
 use foldback_testkit::*;
 
 async fn count(app: &App, sql: &'static str) -> i64 {
@@ -47,6 +47,7 @@ async fn an_old_log_is_removed_and_tells_only_its_readers_so(pool: PgPool) {
         old.id
     );
     acme.app.sql(&more_lines).await;
+
     assert_eq!(acme.app.stored_files(), 2);
 
     expire_run_logs(&acme.app.service, 30).await.unwrap();
@@ -65,6 +66,7 @@ async fn an_old_log_is_removed_and_tells_only_its_readers_so(pool: PgPool) {
         assert!(!reply.text.contains("words"), "{}", reply.text);
     }
     assert!(!outsider.reads_run(&old.id).await);
+
     let record = owner.run(&old.id).await;
     assert_eq!(record["status"], "succeeded");
     assert!(record["responsePath"].is_null());
@@ -72,7 +74,8 @@ async fn an_old_log_is_removed_and_tells_only_its_readers_so(pool: PgPool) {
 
     for kept in [&recent, &unfinished] {
         let reply = owner.get(&format!("heartbeat-runs/{}/log", kept.id)).await;
-        assert!(reply.text.contains("first words") && reply.text.contains("last words"));
+        assert!(reply.text.contains("first words"));
+        assert!(reply.text.contains("last words"));
     }
     assert_eq!(
         count(&acme.app, "SELECT count(*) FROM run_log_lines").await,
@@ -108,5 +111,6 @@ async fn a_sweep_takes_more_loose_files_than_go_in_one_batch(pool: PgPool) {
     let loose = "INSERT INTO loose_files (id, remove_after) SELECT gen_random_uuid(), now() FROM generate_series(1, 250)";
     app.sql(loose).await;
     sweep_files(&app.service).await;
+
     assert_eq!(count(&app, "SELECT count(*) FROM loose_files").await, 0);
 }

@@ -1,4 +1,4 @@
-use foldback_model::LogStream;
+use foldback_model::runs::LogStream;
 use foldback_testkit::*;
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -15,16 +15,15 @@ async fn a_run_turns_private_with_whatever_it_is_served(pool: PgPool) {
         .await
         .is(201);
     let approval = ada.request(json!({ "issueId": secret })).await;
-    ada.update(
-        &open,
-        json!({ "blockedByIssueIds": [ada.private_task().await] }),
-    )
-    .await
-    .is(200);
-    ada.share(&secret, &ada.agent_acting_for_me(&agent).await)
-        .await;
+    let blocker = ada.private_task().await;
+    ada.update(&open, json!({ "blockedByIssueIds": [blocker] }))
+        .await
+        .is(200);
+    let for_ada = ada.agent_acting_for_me(&agent).await;
+    ada.share(&secret, &for_ada).await;
     let mut earlier = String::new();
-    for (path, spills) in [
+
+    for (path, turns_private) in [
         ("issues/ACM-1".to_owned(), false),
         ("issues/ACM-3".into(), false),
         ("issues/ACM-2/comments".into(), true),
@@ -38,20 +37,17 @@ async fn a_run_turns_private_with_whatever_it_is_served(pool: PgPool) {
     ] {
         ada.wake(&agent, Some(&open)).await;
         let run = acme.next_run().await.unwrap();
+        let record = acme.owner.run(&run.id).await;
         let workspace = format!(
             "execution-workspaces/{}",
-            acme.owner.run(&run.id).await["executionWorkspaceId"].text()
+            record["executionWorkspaceId"].text()
         );
         assert_eq!(acme.owner.get(&workspace).await.status, 200);
         run.client.get(&path.replace("{earlier}", &earlier)).await;
-        assert_eq!(
-            [
-                acme.owner.reads_run(&run.id).await,
-                acme.owner.get(&workspace).await.status == 200
-            ],
-            [!spills; 2],
-            "{path}"
-        );
+        let reads_run = acme.owner.reads_run(&run.id).await;
+        let reads_workspace = acme.owner.get(&workspace).await.status == 200;
+        assert_eq!(reads_run, !turns_private, "{path}");
+        assert_eq!(reads_workspace, !turns_private, "{path}");
         assert!(ada.reads_run(&run.id).await);
         run.succeed().await;
         ada.patch(&workspace, json!({ "status": "archived" }))
@@ -80,18 +76,15 @@ async fn a_private_run_hands_off_privately_and_loses_a_revoked_grant_at_once(poo
         .log(1, LogStream::Stdout, "before".into())
         .await
         .unwrap();
+
     assert_eq!(socket.frame().await.unwrap()["payload"]["chunk"], "before");
 
     for fields in [json!({}), json!({ "parentId": open })] {
-        let handoff = ada.issue(&run.client.task(fields).await).await;
-        assert_eq!(
-            [
-                &handoff["visibility"],
-                &handoff["originRunId"],
-                &handoff["responsibleUserId"]
-            ],
-            ["private", &run.id, &ada.id]
-        );
+        let created = run.client.task(fields).await;
+        let handoff = ada.issue(&created).await;
+        assert_eq!(handoff["visibility"], "private");
+        assert_eq!(handoff["originRunId"], run.id);
+        assert_eq!(handoff["responsibleUserId"], ada.id);
     }
     let approval = run.client.request(json!({})).await;
     acme.owner
@@ -99,9 +92,12 @@ async fn a_private_run_hands_off_privately_and_loses_a_revoked_grant_at_once(poo
         .await
         .is(404);
 
-    socket.frames_before(&ada.task(json!({})).await).await;
+    let marker = ada.task(json!({})).await;
+    socket.frames_before(&marker).await;
     ada.revoke(&secret, &grant).await.is(200);
-    assert!(!run.client.reads(&secret).await && !bob.reads_run(&run.id).await);
+    assert!(!run.client.reads(&secret).await);
+    assert!(!bob.reads_run(&run.id).await);
+
     run.run
         .log(2, LogStream::Stdout, "after".into())
         .await
@@ -116,6 +112,7 @@ async fn a_run_does_not_start_where_the_pair_cannot_read(pool: PgPool) {
     let ada = acme.member("ada").await;
     let agent = acme.worker("Scout").await;
     let secret = ada.private_task().await;
+
     ada.post(
         "issues/ACM-1/comments",
         json!({ "body": format!("[@Scout](agent://{agent})") }),
@@ -127,8 +124,10 @@ async fn a_run_does_not_start_where_the_pair_cannot_read(pool: PgPool) {
         ada.get("issues/ACM-1/runs").await.is(200).each("errorCode"),
         ["issue_not_readable"]
     );
+
+    let comments = ada.get("issues/ACM-1/comments").await.is(200);
     assert!(
-        ada.get("issues/ACM-1/comments").await.is(200)[0]["body"]
+        comments[0]["body"]
             .text()
             .contains("do not both have access")
     );
@@ -168,6 +167,7 @@ async fn relinking_widens_nothing_and_deleting_leaves_a_tombstone(pool: PgPool) 
         "execution-workspaces/{}",
         operation["executionWorkspaceId"].text()
     );
+
     ada.patch(&workspace, json!({ "status": "archived" }))
         .await
         .fails(409, "A run is working");
@@ -179,34 +179,45 @@ async fn relinking_widens_nothing_and_deleting_leaves_a_tombstone(pool: PgPool) 
         )
         .await
         .is(200);
-    assert!(
-        run.run
-            .workspace
-            .as_ref()
-            .is_some_and(|folder| folder.to_str() == archived["cwd"].as_str() && !folder.exists())
-    );
-    assert_eq!(
-        [
-            ada.get(&log).await.status,
-            acme.owner.get(&log).await.status,
-            acme.owner.get(&workspace).await.status
-        ],
-        [200, 404, 404]
-    );
+    let folder = run.run.workspace.as_ref().unwrap();
+    assert_eq!(folder.to_str(), archived["cwd"].as_str());
+    assert!(!folder.exists());
+    assert_eq!(ada.get(&log).await.status, 200);
+    assert_eq!(acme.owner.get(&log).await.status, 404);
+    assert_eq!(acme.owner.get(&workspace).await.status, 404);
 
     ada.delete(&format!("issues/{secret}")).await.is(200);
-    assert_eq!(
-        [ada.get(&log).await.status, ada.get(&workspace).await.status],
-        [404, 200]
-    );
+    assert_eq!(ada.get(&log).await.status, 404);
+    assert_eq!(ada.get(&workspace).await.status, 200);
+
     acme.owner.get(&workspace).await.is(404);
     let row = ada.get("C/heartbeat-runs").await.is(200)[0].take();
-    let fields = "adapterType agentId agentName companyId costUsd createdAt durationMs finishedAt id invocationSource redacted startedAt status updatedAt usageJson";
-    assert_eq!(
-        Vec::from_iter(row.as_object().unwrap().keys().map(String::as_str)).join(" "),
-        fields
-    );
-    assert_eq!(json!([row["redacted"], row["costUsd"]]), json!([true, 2.5]));
+    let fields: Vec<&str> = row
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .collect();
+    let expected = [
+        "adapterType",
+        "agentId",
+        "agentName",
+        "companyId",
+        "costUsd",
+        "createdAt",
+        "durationMs",
+        "finishedAt",
+        "id",
+        "invocationSource",
+        "redacted",
+        "startedAt",
+        "status",
+        "updatedAt",
+        "usageJson",
+    ];
+    assert_eq!(fields, expected);
+    assert_eq!(row["redacted"], true);
+    assert_eq!(row["costUsd"], 2.5);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -227,14 +238,10 @@ async fn the_export_has_a_line_for_every_task_with_its_discussion_decisions_and_
     owner.request(json!({ "issueId": "ACM-30" })).await;
     let export = owner.get("C/training-export").await.text;
     let lines: Vec<Value> = export.lines().map(|line| line.parse().unwrap()).collect();
+
+    assert_eq!(lines.len(), 30);
     let last = &lines[29];
-    let parts = [
-        &last["comments"][0]["body"],
-        &last["approvals"][0]["status"],
-        &last["runs"][0]["wakeReason"],
-    ];
-    assert_eq!(
-        (lines.len(), parts.map(Json::text)),
-        (30, ["Line one\nLine two", "pending", "issue_assigned"])
-    );
+    assert_eq!(last["comments"][0]["body"], "Line one\nLine two");
+    assert_eq!(last["approvals"][0]["status"], "pending");
+    assert_eq!(last["runs"][0]["wakeReason"], "issue_assigned");
 }

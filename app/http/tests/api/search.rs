@@ -8,7 +8,10 @@ async fn search(client: &Client, query: &str) -> Value {
 async fn a_title_outranks_a_description_a_document_and_a_comment(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     owner.task(json!({ "title": "Zebra crossing" })).await;
-    owner.task(json!({ "title": "Described", "description": format!("{} Two ZÉBRAS\nran.", "é ".repeat(200)) })).await;
+    let long_text = format!("{} Two ZÉBRAS\nran.", "é ".repeat(200));
+    owner
+        .task(json!({ "title": "Described", "description": long_text }))
+        .await;
     owner.task(json!({ "title": "Documented" })).await;
     owner
         .put("issues/ACM-3/documents/plan", json!({ "body": "zebra" }))
@@ -42,18 +45,18 @@ async fn a_title_outranks_a_description_a_document_and_a_comment(pool: PgPool) {
         found["filterOptionCounts"]["status"],
         json!({ "backlog": 3, "todo": 1 })
     );
+
     let snippet = &found["results"][2]["snippets"][0];
-    let [start, end] =
-        ["start", "end"].map(|edge| snippet["highlights"][0][edge].as_u64().unwrap() as usize);
-    assert_eq!(
-        snippet["text"]
-            .text()
-            .chars()
-            .take(end)
-            .skip(start)
-            .collect::<String>(),
-        "ZÉBRAS"
-    );
+    let highlight = &snippet["highlights"][0];
+    let start = highlight["start"].as_u64().unwrap() as usize;
+    let end = highlight["end"].as_u64().unwrap() as usize;
+    let marked: String = snippet["text"]
+        .text()
+        .chars()
+        .take(end)
+        .skip(start)
+        .collect();
+    assert_eq!(marked, "ZÉBRAS");
 
     for (query, titles) in [
         ("q=zebra&scope=comments", &["Discussed"][..]),
@@ -81,6 +84,7 @@ async fn text_without_spaces_is_found_and_marked(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     owner.task(json!({ "title": "新しい東京都の予算" })).await;
     let found = search(&owner, "q=%E6%9D%B1%E4%BA%AC%E9%83%BD").await;
+
     assert_eq!(
         found["results"][0]["snippets"][0]["highlights"],
         json!([{ "start": 3, "end": 6 }])
@@ -99,18 +103,15 @@ async fn an_old_title_leads_a_common_word_and_hidden_matches_change_nothing(pool
         owner.task(json!({ "description": "zebra" })).await;
     }
     let found = search(owner, "q=zebra").await;
-    assert_eq!(
-        json!([
-            found["results"][0]["title"],
-            found["hasMore"],
-            found["truncated"]
-        ]),
-        json!(["Zebra", true, true])
-    );
+
+    assert_eq!(found["results"][0]["title"], "Zebra");
+    assert_eq!(found["hasMore"], true);
+    assert_eq!(found["truncated"], true);
     assert_eq!(
         search(owner, "q=zebra&sort=priority").await["results"][0]["title"],
         "Zebra"
     );
+
     ada.task(json!({ "title": "Zebra", "visibility": "private" }))
         .await;
     assert_eq!(search(owner, "q=zebra").await, found);
@@ -119,7 +120,12 @@ async fn an_old_title_leads_a_common_word_and_hidden_matches_change_nothing(pool
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn extract_finds_a_literal_anywhere_and_whole_urls(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
-    owner.task(json!({ "title": "100% ПРИВЕТ", "description": "See https://example.com/pull/7, twice: https://example.com/pull/7." })).await;
+    owner
+        .task(json!({
+            "title": "100% ПРИВЕТ",
+            "description": "See https://example.com/pull/7, twice: https://example.com/pull/7.",
+        }))
+        .await;
     owner.task(json!({ "title": "1000 приветов" })).await;
     owner
         .post(
@@ -128,6 +134,8 @@ async fn extract_finds_a_literal_anywhere_and_whole_urls(pool: PgPool) {
         )
         .await
         .is(201);
+
+    // Returns the matches, joined by spaces, and whether there are more.
     let values = async |query: &str| {
         let found = owner
             .get(&format!("C/search/extract?{query}"))
@@ -147,6 +155,7 @@ async fn extract_finds_a_literal_anywhere_and_whole_urls(pool: PgPool) {
         ("рив РИВ".into(), false)
     );
     assert_eq!(values("contains=0%25").await, ("0%".into(), false));
+
     owner
         .post(
             "issues/ACM-2/comments",

@@ -39,6 +39,7 @@ async fn a_task_is_found_as_people_type(pool: PgPool) {
             ],
         ),
     ];
+
     for (title, queries) in cases {
         owner.task(json!({ "title": title })).await;
         for query in queries {
@@ -60,6 +61,7 @@ async fn a_file_is_found_by_name_while_it_is_on_a_readable_task(pool: PgPool) {
         .upload("C/issues/ACM-1/attachments", (name, PNG), "x")
         .await
         .is(201);
+
     let alone = owner.get("C/search?q=lodz").await.is(200);
     assert_eq!(
         alone["results"][0]["snippets"],
@@ -90,6 +92,7 @@ async fn a_file_is_found_by_name_while_it_is_on_a_readable_task(pool: PgPool) {
 async fn a_draft_is_found_once_a_text_embeds_it_and_goes_with_that_text(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     owner.task(json!({ "title": "First" })).await;
+
     let draft = owner
         .upload("C/assets/images", ("zebra.png", PNG), "x")
         .await
@@ -136,11 +139,12 @@ async fn an_upgrade_indexes_again_in_batches_that_survive_an_interruption(pool: 
 
     let failure = migrate(&options, &MIGRATIONS).await.unwrap_err();
     assert!(failure.to_string().contains("trap"), "{failure}");
+
     let stale = "SELECT count(*) FROM search_entries WHERE words = 'stale'";
     assert_eq!(count(&pool, stale).await, 50);
 
-    let mend = "ALTER TABLE search_entries DROP CONSTRAINT trap";
-    sqlx::raw_sql(mend).execute(&pool).await.unwrap();
+    let repair = "ALTER TABLE search_entries DROP CONSTRAINT trap";
+    sqlx::raw_sql(repair).execute(&pool).await.unwrap();
     let servers = [(); 3].map(|()| migrate(&options, &MIGRATIONS));
     futures::future::try_join_all(servers).await.unwrap();
     let current = "SELECT count(*) FROM search_entries WHERE words @@ 'plain & (^lodz | ^report | ^server)'::tsquery";

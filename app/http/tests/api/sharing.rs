@@ -30,10 +30,12 @@ async fn a_share_reaches_down_only_and_a_revocation_holds_at_once(pool: PgPool) 
     let grandchild = olga
         .task(json!({ "title": "grandchild", "parentId": child }))
         .await;
+
     for reader in [&maya, &agent] {
         let grant = olga.share(&child, reader).await;
         assert_eq!(reader.titles("").await, ["grandchild", "child"]);
-        assert!(!reader.reads(&root).await && !reader.reads(&sibling).await);
+        assert!(!reader.reads(&root).await);
+        assert!(!reader.reads(&sibling).await);
         assert_eq!(
             reader.issue(&grandchild).await["ancestors"].each("title"),
             ["child"]
@@ -44,7 +46,8 @@ async fn a_share_reaches_down_only_and_a_revocation_holds_at_once(pool: PgPool) 
             .await
             .fails(404, "Grant not found");
         assert!(olga.revoke(&child, &grant).await.is(200)["revokedAt"].is_string());
-        assert!(!reader.reads(&child).await && !reader.reads(&grandchild).await);
+        assert!(!reader.reads(&child).await);
+        assert!(!reader.reads(&grandchild).await);
         olga.revoke(&child, &grant).await.is(404);
     }
     assert!(!acme.owner.reads(&root).await);
@@ -60,23 +63,16 @@ async fn reasons_are_independent_and_each_is_listed_with_its_origin(pool: PgPool
         .task(json!({ "parentId": root, "assigneeUserId": maya.id }))
         .await;
     let shared = olga.share(&root, &maya).await;
-    let hers = [
+    let expected = [
         "maya assignee ACM-2",
         "maya assignment ACM-2",
         "maya explicit ACM-1",
+        "olga owner ACM-1",
+        "olga owner ACM-2",
+        "olga project Personal",
     ];
-    assert_eq!(
-        reasons(&olga, &child).await,
-        [
-            hers,
-            [
-                "olga owner ACM-1",
-                "olga owner ACM-2",
-                "olga project Personal"
-            ]
-        ]
-        .concat()
-    );
+
+    assert_eq!(reasons(&olga, &child).await, expected);
 
     let grants = olga
         .get(&format!("issues/{child}/access-grants"))
@@ -98,6 +94,7 @@ async fn reasons_are_independent_and_each_is_listed_with_its_origin(pool: PgPool
         .await
         .is(200);
     assert!(maya.reads(&child).await);
+
     olga.revoke(&child, id_of("assignment")).await.is(200);
     assert!(!maya.reads(&child).await);
 }
@@ -110,9 +107,12 @@ async fn an_agent_reads_only_what_it_and_its_user_both_read(pool: PgPool) {
     let for_olga = acme.agent("Scout", &olga).await;
     let for_maya = maya.agent_acting_for_me(&for_olga.id).await;
     let task = olga.private_task().await;
+
     assert!(!for_olga.reads(&task).await);
     olga.share(&task, &for_olga).await;
-    assert!(for_olga.reads(&task).await && !for_maya.reads(&task).await);
+    assert!(for_olga.reads(&task).await);
+    assert!(!for_maya.reads(&task).await);
+
     olga.share(&task, &maya).await;
     assert!(for_maya.reads(&task).await);
 }
@@ -126,11 +126,13 @@ async fn reading_or_being_assigned_manages_nothing(pool: PgPool) {
     let task = olga
         .task(json!({ "visibility": "private", "assigneeUserId": maya.id }))
         .await;
+    let mayas_task = maya.task(json!({})).await;
+
     for fields in [
         json!({ "visibility": "open" }),
         json!({ "responsibleUserId": maya.id }),
         json!({ "assigneeUserId": noor.id }),
-        json!({ "parentId": maya.task(json!({})).await }),
+        json!({ "parentId": mayas_task }),
         json!({ "projectId": null }),
         json!({ "handoffFromId": null }),
         json!({ "inheritAccess": true }),
@@ -173,11 +175,9 @@ async fn a_managers_agent_may_hide_and_assign_and_nothing_more(pool: PgPool) {
         .update(&task, json!({ "assigneeUserId": maya.id }))
         .await
         .is(200);
-    assert!(
-        reasons(&olga, &task)
-            .await
-            .contains(&"Scout explicit ACM-1".into())
-    );
+    let listed = reasons(&olga, &task).await;
+
+    assert!(listed.contains(&"Scout explicit ACM-1".into()));
     agent
         .update(&task, json!({ "visibility": "open" }))
         .await
@@ -202,6 +202,7 @@ async fn sharing_is_repeatable_can_expire_and_refuses_what_makes_no_sense(pool: 
     let open = owner.task(json!({})).await;
     let path = format!("issues/{task}/access-grants");
     let until = |end| json!({ "subjectType": "user", "subjectId": maya.id, "expiresAt": end });
+
     owner
         .post(&format!("issues/{open}/access-grants"), maya.subject())
         .await
@@ -224,6 +225,7 @@ async fn sharing_is_repeatable_can_expire_and_refuses_what_makes_no_sense(pool: 
         owner.post(&path, maya.subject()).await.is(200)["expiresAt"],
         "2999-01-01T00:00:00Z"
     );
+
     acme.app
         .sql("UPDATE access_reasons SET expires_at = now() WHERE expires_at IS NOT NULL")
         .await;
@@ -237,9 +239,11 @@ async fn reasons_on_hidden_scopes_are_not_itemised(pool: PgPool) {
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
     let maya = acme.member("maya").await;
+    let parent = owner.private_task().await;
     let child = owner
-        .task(json!({ "parentId": owner.private_task().await, "responsibleUserId": maya.id }))
+        .task(json!({ "parentId": parent, "responsibleUserId": maya.id }))
         .await;
+
     assert_eq!(
         reasons(&maya, &child).await,
         ["Acme-owner owner ACM-2", "maya owner ACM-2"]

@@ -8,9 +8,16 @@ async fn an_agent_that_was_never_approved_is_as_private_as_its_approval(pool: Pg
     let acme = Company::new(pool).await;
     let ada = acme.member("ada").await;
     let outsider = &acme.owner;
-    let hire = json!({ "name": "Valuer", "reason": "For Globex", "budgetMonthlyCents": 700, "sourceIssueId": ada.private_task().await });
+    let secret = ada.private_task().await;
+    let hire = json!({
+        "name": "Valuer",
+        "reason": "For Globex",
+        "budgetMonthlyCents": 700,
+        "sourceIssueId": secret,
+    });
     let hire = ada.post("C/agent-hires", hire).await.is(201);
     let id = hire["agent"]["id"].text();
+
     for list in [
         "C/agents",
         "C/org",
@@ -29,6 +36,7 @@ async fn an_agent_that_was_never_approved_is_as_private_as_its_approval(pool: Pg
 
     let namesake = acme.hire(json!({ "name": "Valuer" })).await;
     assert_eq!(outsider.get("agents/valuer").await.is(200)["id"], namesake);
+
     ada.post(
         &format!("approvals/{}/approve", hire["approval"]["id"].text()),
         json!({}),
@@ -44,7 +52,9 @@ async fn an_agent_that_was_never_approved_is_as_private_as_its_approval(pool: Pg
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn a_status_card_is_its_makers_until_shared_and_then_needs_what_it_names(pool: PgPool) {
+async fn a_status_card_is_its_makers_until_shared_and_then_restricted_by_what_it_names(
+    pool: PgPool,
+) {
     let acme = Company::new(pool).await;
     let ada = acme.member("ada").await;
     let bob = acme.member("bob").await;
@@ -62,6 +72,7 @@ async fn a_status_card_is_its_makers_until_shared_and_then_needs_what_it_names(p
             false,
         ),
     ];
+
     for (card, names_open_work) in cards {
         let card = ada.post("C/status-cards", card).await.is(201);
         let id = card["id"].text();
@@ -90,6 +101,7 @@ async fn break_glass_shows_no_documents_body(pool: PgPool) {
     )
     .await
     .is(201);
+
     let read = acme
         .owner
         .get(&format!("issues/{secret}?breakGlass=true"))
@@ -102,6 +114,7 @@ async fn break_glass_shows_no_documents_body(pool: PgPool) {
 async fn only_the_boards_rollback_brings_back_a_secret(pool: PgPool) {
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
+
     for (name, given, taken) in [
         (
             "Scout",
@@ -147,9 +160,15 @@ async fn a_setting_that_is_named_like_a_credential_is_a_secret(pool: PgPool) {
     let path = format!("agents/{id}");
     let shown = owner.get(&path).await.is(200)["adapterConfig"].clone();
     let mask = "***REDACTED***";
+
     assert_eq!(
         shown,
-        json!({ "url": "https://example.com/a", "apiKey": mask, "maxTokens": 5, "tools": [{ "auth_token": mask, "db": mask }] })
+        json!({
+            "url": "https://example.com/a",
+            "apiKey": mask,
+            "maxTokens": 5,
+            "tools": [{ "auth_token": mask, "db": mask }],
+        })
     );
     let edit = async |settings: Value| {
         owner
@@ -167,9 +186,18 @@ async fn a_setting_that_is_named_like_a_credential_is_a_secret(pool: PgPool) {
     let diff = owner.get(&format!("{path}/config-diff")).await.is(200);
     assert_eq!(
         diff["changes"],
-        json!([{ "path": ["adapterConfig", "apiKey"], "from": mask, "to": mask, "secret": true, "words": [] }])
+        json!([
+            {
+                "path": ["adapterConfig", "apiKey"],
+                "from": mask,
+                "to": mask,
+                "secret": true,
+                "words": [],
+            },
+        ])
     );
     assert!(!acme.app.dump().await.contains("hunter2"));
+
     let redirected = edit(json!({ "url": "https://example.com/b" })).await;
     assert_eq!(
         redirected["adapterConfig"],
@@ -211,6 +239,7 @@ async fn an_agent_loses_its_own_card_with_the_work_that_the_card_names(pool: PgP
         )
         .await
         .is(201);
+
     acme.owner.revoke(&secret, &grant).await.is(200);
     assert_eq!(agent.get("C/status-cards").await.is(200), json!([]));
 }

@@ -1,6 +1,7 @@
 use foldback_service::accounts::new_password_link;
 use foldback_testkit::*;
 
+/// Starts a sign-in. Returns its path, the body that approves it, and a client with its key.
 async fn challenge(app: &App) -> (String, Value, Client) {
     let made = app
         .nobody()
@@ -24,12 +25,13 @@ async fn a_command_lines_key_works_only_once_a_person_with_its_token_approves(po
     let acme = Company::new(pool).await;
     let (path, token, holder) = challenge(&acme.app).await;
     let approve = format!("{path}/approve");
+
     acme.owner
         .post(&approve, json!({ "token": "wrong" }))
         .await
         .fails(404, "not_found");
-    acme.agent("Scout", &acme.owner)
-        .await
+    let agent = acme.agent("Scout", &acme.owner).await;
+    agent
         .post(&approve, token.clone())
         .await
         .fails(403, "board_required");
@@ -39,11 +41,8 @@ async fn a_command_lines_key_works_only_once_a_person_with_its_token_approves(po
         .fails(401, "unauthenticated");
 
     acme.owner.post(&approve, token.clone()).await.is(200);
-    acme.member("latecomer")
-        .await
-        .post(&approve, token)
-        .await
-        .is(200);
+    let latecomer = acme.member("latecomer").await;
+    latecomer.post(&approve, token).await.is(200);
     assert_eq!(
         holder.get("cli-auth/me").await.is(200)["userId"],
         acme.owner.id
@@ -57,6 +56,7 @@ async fn challenges_expire_and_are_limited(pool: PgPool) {
     for _ in 1..100 {
         challenge(&acme.app).await;
     }
+
     acme.app
         .nobody()
         .post("cli-auth/challenges", json!({ "command": "x" }))
@@ -81,31 +81,36 @@ async fn a_password_link_works_once_ends_other_sessions_and_is_audited(pool: PgP
     let acme = Company::new(pool).await;
     let nobody = acme.app.nobody();
     let email = " Acme-Owner@example.com".parse().unwrap();
-    let link = async || json!({ "token": new_password_link(&acme.app.service, &email).await.unwrap()[10..], "password": "long enough" });
+    let link = async || {
+        let path = new_password_link(&acme.app.service, &email).await.unwrap();
+        let token = &path["/password/".len()..];
+        json!({ "token": token, "password": "long enough" })
+    };
     let replaced = link().await;
     let first = link().await;
+
     nobody
         .post("auth/set-password", replaced)
         .await
         .fails(404, "unknown, used or expired");
-    let session = nobody.with_session(&nobody.post("auth/set-password", first.clone()).await);
+    let signed_in = nobody.post("auth/set-password", first.clone()).await;
+    let session = nobody.with_session(&signed_in);
     session.get("cli-auth/me").await.is(200);
     nobody.post("auth/set-password", first).await.is(404);
 
-    let latest = nobody.with_session(&nobody.post("auth/set-password", link().await).await);
+    let second = link().await;
+    let signed_in = nobody.post("auth/set-password", second).await;
+    let latest = nobody.with_session(&signed_in);
     session.get("cli-auth/me").await.is(401);
     let late = link().await;
     acme.app
         .sql("UPDATE password_links SET expires_at = now()")
         .await;
     nobody.post("auth/set-password", late).await.is(404);
-    assert_eq!(
-        latest
-            .in_company_of(&acme.owner)
-            .get("C/audit?action=user.password_link_created")
-            .await
-            .is(200)
-            .each("actorId"),
-        ["operator"; 4]
-    );
+    let audit = latest
+        .in_company_of(&acme.owner)
+        .get("C/audit?action=user.password_link_created")
+        .await
+        .is(200);
+    assert_eq!(audit.each("actorId"), ["operator"; 4]);
 }

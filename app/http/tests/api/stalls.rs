@@ -17,7 +17,7 @@ async fn hold(app: &App, lock: &str) -> Transaction<'static, Postgres> {
     tx
 }
 
-/// As another server would.
+/// Takes the company's lock, as another server would.
 async fn hold_lock_of(company: &Company) -> Transaction<'static, Postgres> {
     let id: uuid::Uuid = company.id.parse().unwrap();
     let key = id.as_u64_pair().1.cast_signed();
@@ -35,7 +35,7 @@ async fn until_queries_wait(app: &App, count: i64) {
             .fetch_one(&app.pool)
             .await
             .unwrap();
-        (found == count).then_some(())
+        if found == count { Some(()) } else { None }
     })
     .await;
 }
@@ -66,9 +66,11 @@ async fn writers_behind_a_long_change_hold_no_connection_and_other_companies_go_
     let acme = Company::new(pool).await;
     let globex = acme.app.company("Globex").await;
     let task = acme.owner.task(json!({})).await;
-    acme.owner.wake(&acme.worker("Scout").await, None).await;
-    let wake = globex.owner.wake(&globex.worker("Atlas").await, None).await;
-    // It has four connections.
+    let scout = acme.worker("Scout").await;
+    acme.owner.wake(&scout, None).await;
+    let atlas = globex.worker("Atlas").await;
+    let wake = globex.owner.wake(&atlas, None).await;
+    // This server has four connections.
     let app = acme.app.beside(|_| ()).await;
     let owner = acme.owner.at(&app);
 
@@ -84,9 +86,11 @@ async fn writers_behind_a_long_change_hold_no_connection_and_other_companies_go_
 
     let neighbour = globex.owner.at(&app);
     for _ in 0..20 {
-        assert!(neighbour.reads(&neighbour.task(json!({})).await).await);
+        let theirs = neighbour.task(json!({})).await;
+        assert!(neighbour.reads(&theirs).await);
     }
     assert!(owner.reads(&task).await);
+
     until_queries_wait(&app, 1).await;
     // Acme's run is the older one. The queue passes over it, on this server and on another.
     let claimed = foldback_service::runs::queue::claim(&app.service).await;
@@ -115,6 +119,7 @@ async fn writers_that_wait_for_another_server_leave_half_of_the_pool_free(pool: 
     let lock = hold_lock_of(&acme).await;
     let comments = spawn_comments(writers, &task);
     until_queries_wait(&app, 2).await;
+
     for _ in 0..20 {
         assert!(owner.reads(&task).await);
     }
@@ -143,6 +148,7 @@ async fn a_callers_heavy_requests_take_turns_and_too_many_are_refused(pool: PgPo
     let refused = requests.next().await.unwrap().unwrap();
     refused.fails(429, "rate_limited");
     assert_eq!(refused.header("retry-after"), Some("1"));
+
     until_queries_wait(&app, 2).await;
     assert!(owner.reads(&task).await);
     ada.at(&app).get("C/search?q=task").await.is(200);
@@ -186,6 +192,7 @@ async fn a_request_past_the_time_limit_is_stopped_and_writes_nothing(pool: PgPoo
         .await;
     let slow_part = hold(&acme.app, "LOCK issue_comments").await;
     let edit = json!({ "title": "After", "comment": "Why" });
+
     acme.owner
         .at(&app)
         .update(&task, edit)
@@ -210,6 +217,7 @@ async fn one_keys_ordinary_requests_leave_half_of_the_pool_free(pool: PgPool) {
     };
     let requests = Vec::from_iter((0..20).map(spawn));
     until_queries_wait(&app, 2).await;
+
     for _ in 0..20 {
         assert!(ada.at(&app).reads(&task).await);
     }

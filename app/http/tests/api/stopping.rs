@@ -8,7 +8,7 @@ async fn outcome(reader: &Client, run: &str) -> Value {
 }
 
 /// A task whose agent is at work on it.
-async fn task_in_hand(acme: &Company, agent: &str) -> (String, Running) {
+async fn task_with_run(acme: &Company, agent: &str) -> (String, Running) {
     let task = acme.owner.task(json!({ "assigneeAgentId": agent })).await;
     (task, acme.next_run().await.unwrap())
 }
@@ -23,7 +23,8 @@ async fn every_queued_run_says_what_it_waits_for(pool: PgPool) {
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
     let agent = acme.worker("Scout").await;
-    let (task, first) = task_in_hand(&acme, &agent).await;
+    let (task, first) = task_with_run(&acme, &agent).await;
+
     assert_eq!(owner.run(&first.id).await["waitingFor"], Value::Null);
     let second = owner.wake(&agent, Some(&task)).await;
     assert_eq!(second["waitingFor"], "earlier_run");
@@ -33,10 +34,12 @@ async fn every_queued_run_says_what_it_waits_for(pool: PgPool) {
     let one_at_a_time = json!({ "runtimeConfig": { "heartbeat": { "maxConcurrentRuns": 1 } } });
     owner.patch("agents/scout", one_at_a_time).await.is(200);
     assert_eq!(waiting_for().await, "run_limit");
+
     first.succeed().await;
     owner.post("agents/scout/pause", json!({})).await.is(200);
     assert_eq!(waiting_for().await, "agent_paused");
     assert!(acme.next_run().await.is_none());
+
     owner.post("agents/scout/resume", json!({})).await.is(200);
     assert_eq!(waiting_for().await, "server");
     acme.next_run().await.unwrap().succeed().await;
@@ -61,10 +64,10 @@ async fn a_run_says_that_it_waits_for_its_workspace(pool: PgPool) {
     let secret = json!({ "visibility": "private", "assigneeAgentId": first });
     let task = owner.task(secret).await;
     acme.next_run().await.unwrap();
-    owner
-        .share(&task, &owner.agent_acting_for_me(&second).await)
-        .await;
+    let second_agent = owner.agent_acting_for_me(&second).await;
+    owner.share(&task, &second_agent).await;
     let run = owner.wake(&second, Some(&task)).await;
+
     assert!(acme.next_run().await.is_none());
     assert_eq!(owner.run(run["id"].text()).await["waitingFor"], "workspace");
 }
@@ -74,8 +77,9 @@ async fn cancelling_a_task_stops_its_runs_at_once(pool: PgPool) {
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
     let agent = acme.worker("Scout").await;
+
     for (by_hold, code) in [(false, "issue_closed"), (true, "issue_held")] {
-        let (task, run) = task_in_hand(&acme, &agent).await;
+        let (task, run) = task_with_run(&acme, &agent).await;
         comment(owner, &task, "One more thing").await;
         if by_hold {
             let holds = format!("issues/{task}/tree-holds");
@@ -103,8 +107,9 @@ async fn cancelling_a_task_stops_its_runs_at_once(pool: PgPool) {
 async fn an_edit_that_crosses_the_cancellation_does_not_undo_it(pool: PgPool) {
     let acme = Company::new(pool).await;
     let agent = acme.worker("Scout").await;
+
     for _ in 0..8 {
-        let (task, run) = task_in_hand(&acme, &agent).await;
+        let (task, run) = task_with_run(&acme, &agent).await;
         let (cancelled, _) = tokio::join!(
             acme.owner.update(&task, json!({ "status": "cancelled" })),
             run.client.update(&task, json!({ "status": "in_review" })),
@@ -118,8 +123,9 @@ async fn an_edit_that_crosses_the_cancellation_does_not_undo_it(pool: PgPool) {
 async fn an_agent_that_closes_its_own_task_goes_on(pool: PgPool) {
     let acme = Company::new(pool).await;
     let agent = acme.worker("Scout").await;
+
     for status in ["done", "cancelled"] {
-        let (task, run) = task_in_hand(&acme, &agent).await;
+        let (task, run) = task_with_run(&acme, &agent).await;
         run.client
             .update(&task, json!({ "status": status }))
             .await
@@ -141,7 +147,8 @@ async fn marking_a_task_done_stops_only_a_run_that_still_works_on_it(pool: PgPoo
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
     let agent = acme.worker("Scout").await;
-    let (task, run) = task_in_hand(&acme, &agent).await;
+    let (task, run) = task_with_run(&acme, &agent).await;
+
     owner
         .update(&task, json!({ "status": "done" }))
         .await
@@ -152,7 +159,7 @@ async fn marking_a_task_done_stops_only_a_run_that_still_works_on_it(pool: PgPoo
     );
 
     // This one has handed its work in, and may yet report its cost.
-    let (task, run) = task_in_hand(&acme, &agent).await;
+    let (task, run) = task_with_run(&acme, &agent).await;
     run.client
         .update(&task, json!({ "status": "in_review" }))
         .await
@@ -188,7 +195,7 @@ async fn a_run_cannot_reopen_what_a_person_closed_after_it_began(pool: PgPool) {
     let owner = &acme.owner;
     let agent = acme.worker("Scout").await;
     let reopen = json!({ "status": "todo" });
-    let (task, run) = task_in_hand(&acme, &agent).await;
+    let (task, run) = task_with_run(&acme, &agent).await;
 
     let subtask = run.client.task(json!({ "parentId": task })).await;
     run.client

@@ -7,31 +7,37 @@ async fn one_work_product_of_a_type_is_primary(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     owner.task(json!({})).await;
     let add = async |title: &str, url: &str| {
-        let product = json!({ "type": "pull_request", "provider": "github", "title": title, "url": url, "isPrimary": true });
+        let product = json!({
+            "type": "pull_request",
+            "provider": "github",
+            "title": title,
+            "url": url,
+            "isPrimary": true,
+        });
         owner.post("issues/ACM-1/work-products", product).await
     };
+
     add("x", "javascript:alert(1)")
         .await
         .fails(400, "url: must be an http");
     let first = add("First", "https://example.com/1").await.is(201);
-    assert_eq!(
-        [&first["status"], &first["reviewState"]],
-        ["active", "none"]
-    );
+    assert_eq!(first["status"], "active");
+    assert_eq!(first["reviewState"], "none");
+
     add("Second", "https://example.com/2").await.is(201);
     let path = format!("work-products/{}", first["id"].text());
     let changed = owner
         .patch(&path, json!({ "status": " Merged", "url": null }))
         .await
         .is(200);
-    assert_eq!(
-        json!([changed["status"], changed["url"], changed["isPrimary"]]),
-        json!(["merged", null, false])
-    );
+    assert_eq!(changed["status"], "merged");
+    assert_eq!(changed["url"], Value::Null);
+    assert_eq!(changed["isPrimary"], false);
     assert_eq!(
         owner.issue("ACM-1").await["workProducts"].each("title"),
         ["Second", "First"]
     );
+
     owner.delete(&path).await.is(200);
     owner
         .delete(&path)
@@ -45,6 +51,7 @@ async fn a_confirmation_is_settled_once_and_by_a_person(pool: PgPool) {
     let owner = &acme.owner;
     let agent = acme.agent("Scout", &acme.owner).await;
     owner.task(json!({})).await;
+
     agent
         .post(
             INTERACTIONS,
@@ -52,7 +59,11 @@ async fn a_confirmation_is_settled_once_and_by_a_person(pool: PgPool) {
         )
         .await
         .fails(400, "payload.prompt");
-    let ask = json!({ "kind": "request_confirmation", "payload": { "version": 1, "prompt": "Ship?" }, "idempotencyKey": "k" });
+    let ask = json!({
+        "kind": "request_confirmation",
+        "payload": { "version": 1, "prompt": "Ship?" },
+        "idempotencyKey": "k",
+    });
     let asked = agent.post(INTERACTIONS, ask.clone()).await.is(201);
     assert_eq!(agent.post(INTERACTIONS, ask).await.is(200), asked);
 
@@ -66,10 +77,9 @@ async fn a_confirmation_is_settled_once_and_by_a_person(pool: PgPool) {
         .await
         .fails(422, "takes accept");
     let accepted = owner.post(&route("accept"), json!({})).await.is(200);
-    assert_eq!(
-        [&accepted["status"], &accepted["resolvedByUserId"]],
-        ["accepted", &owner.id]
-    );
+    assert_eq!(accepted["status"], "accepted");
+    assert_eq!(accepted["resolvedByUserId"], owner.id);
+
     owner
         .post(&route("reject"), json!({}))
         .await
@@ -87,7 +97,13 @@ async fn answers_must_fit_the_questions(pool: PgPool) {
     let options = json!([{ "id": "a", "label": "A" }, { "id": "b", "label": "B" }]);
     let question =
         json!({ "id": "q", "prompt": "Which?", "selectionMode": "single", "options": options });
-    let ask = |questions| json!({ "kind": "ask_user_questions", "payload": { "version": 1, "questions": questions } });
+    let ask = |questions| {
+        json!({
+            "kind": "ask_user_questions",
+            "payload": { "version": 1, "questions": questions },
+        })
+    };
+
     owner
         .post(INTERACTIONS, ask(json!([question, question])))
         .await
@@ -146,6 +162,7 @@ async fn the_heartbeat_context_has_what_a_run_starts_from(pool: PgPool) {
             .await
             .is(201);
     }
+
     let context = owner
         .get(&format!(
             "issues/ACM-3/heartbeat-context?wakeCommentId={}",
@@ -155,8 +172,13 @@ async fn the_heartbeat_context_has_what_a_run_starts_from(pool: PgPool) {
         .is(200);
     assert_eq!(
         context["commentCursor"],
-        json!({ "totalComments": 2, "latestCommentId": last["id"], "latestCommentAt": last["createdAt"] })
+        json!({
+            "totalComments": 2,
+            "latestCommentId": last["id"],
+            "latestCommentAt": last["createdAt"],
+        })
     );
+
     let texts = [
         &context["wakeComment"],
         &context["continuationSummary"],
@@ -170,6 +192,7 @@ async fn the_heartbeat_context_has_what_a_run_starts_from(pool: PgPool) {
 
     let attention = async || owner.issue("ACM-3").await["blockerAttention"].take();
     assert_eq!(attention().await["terminalBlocker"]["identifier"], "ACM-2");
+
     owner
         .update(
             &blocker,
@@ -178,6 +201,7 @@ async fn the_heartbeat_context_has_what_a_run_starts_from(pool: PgPool) {
         .await
         .is(200);
     assert_eq!(attention().await["state"], "covered");
+
     owner
         .update(&blocker, json!({ "status": "done" }))
         .await

@@ -8,46 +8,27 @@ async fn a_new_task_gets_defaults_and_an_identifier(pool: PgPool) {
         .task(json!({ "title": " Ship\r\nit ", "projectId": project }))
         .await;
     let task = owner.issue("acm-1").await;
-    let fields = [
-        "id",
-        "title",
-        "status",
-        "priority",
-        "visibility",
-        "responsibleUserId",
-    ]
-    .map(|field| task[field].text());
-    assert_eq!(
-        fields,
-        [&*parent, "Ship it", "backlog", "medium", "open", &owner.id]
-    );
+
+    assert_eq!(task["id"], parent);
+    assert_eq!(task["title"], "Ship it");
+    assert_eq!(task["status"], "backlog");
+    assert_eq!(task["priority"], "medium");
+    assert_eq!(task["visibility"], "open");
+    assert_eq!(task["responsibleUserId"], owner.id);
 
     let child = owner
-        .issue(
-            &owner
-                .task(json!({ "parentId": "ACM-1", "assigneeUserId": owner.id }))
-                .await,
-        )
+        .task(json!({ "parentId": "ACM-1", "assigneeUserId": owner.id }))
         .await;
-    assert_eq!(
-        [
-            &child["identifier"],
-            &child["status"],
-            &child["project"]["name"]
-        ],
-        ["ACM-2", "todo", "Site"]
-    );
+    let child = owner.issue(&child).await;
+    assert_eq!(child["identifier"], "ACM-2");
+    assert_eq!(child["status"], "todo");
+    assert_eq!(child["project"]["name"], "Site");
     assert_eq!(child["ancestors"].each("identifier"), ["ACM-1"]);
-    assert!(
-        owner
-            .issue(
-                &owner
-                    .task(json!({ "parentId": parent, "projectId": null }))
-                    .await
-            )
-            .await["projectId"]
-            .is_null()
-    );
+
+    let without_project = owner
+        .task(json!({ "parentId": parent, "projectId": null }))
+        .await;
+    assert!(owner.issue(&without_project).await["projectId"].is_null());
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -61,18 +42,24 @@ async fn an_update_reports_its_changes_and_keeps_the_times_of_its_status(pool: P
         )
         .await
         .is(200);
-    let expected = json!({ "status": { "from": "backlog", "to": "done" }, "description": { "from": "Text", "to": null } });
+    let expected = json!({
+        "status": { "from": "backlog", "to": "done" },
+        "description": { "from": "Text", "to": null },
+    });
+
     assert_eq!(done["changes"], expected);
-    assert!(done["completedAt"].is_string() && done["comment"]["body"] == "Closing");
-    assert_eq!(
-        owner
-            .update(&task, json!({ "status": "done" }))
-            .await
-            .is(200)["updatedAt"],
-        done["updatedAt"]
-    );
+    assert!(done["completedAt"].is_string());
+    assert_eq!(done["comment"]["body"], "Closing");
+
+    let unchanged = owner
+        .update(&task, json!({ "status": "done" }))
+        .await
+        .is(200);
+    assert_eq!(unchanged["updatedAt"], done["updatedAt"]);
+
     let reopened = owner.update(&task, json!({ "reopen": true })).await.is(200);
-    assert!(reopened["status"] == "todo" && reopened["completedAt"].is_null());
+    assert_eq!(reopened["status"], "todo");
+    assert!(reopened["completedAt"].is_null());
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -86,6 +73,7 @@ async fn a_refused_update_changes_nothing(pool: PgPool) {
     let child = owner.task(json!({ "parentId": task })).await;
     let foreign_project = stranger.project("P", "open").await;
     let before = acme.app.dump().await;
+
     for (mut fields, status, cause) in [
         (json!({ "status": "in_progress" }), 422, "assignee_required"),
         (
@@ -112,7 +100,8 @@ async fn a_refused_update_changes_nothing(pool: PgPool) {
             "Project not found",
         ),
     ] {
-        (fields["title"], fields["comment"]) = ("Changed".into(), "Added".into());
+        fields["title"] = "Changed".into();
+        fields["comment"] = "Added".into();
         owner.update(&task, fields).await.fails(status, cause);
     }
     assert_eq!(acme.app.dump().await, before);
@@ -125,6 +114,7 @@ async fn tasks_nest_64_levels_deep(pool: PgPool) {
     while chain.len() < 64 {
         chain.push(owner.task(json!({ "parentId": chain.last() })).await);
     }
+
     assert_eq!(owner.issue(&chain[63]).await["ancestors"].items().len(), 63);
     owner
         .post("C/issues", json!({ "title": "x", "parentId": chain[63] }))
@@ -154,6 +144,7 @@ async fn a_retried_create_makes_one_task_and_checks_access_again(pool: PgPool) {
     let body = json!({ "title": "Secret", "visibility": "private" });
     let replies =
         futures::future::join_all((0..5).map(|_| agent.post("C/issues", body.clone()))).await;
+
     assert_eq!(
         replies.iter().map(|reply| reply.status).sum::<u16>(),
         201 + 4 * 200
@@ -194,9 +185,8 @@ async fn every_change_leaves_an_audit_row_without_text(pool: PgPool) {
     )
     .await
     .is(200);
-    maya.revoke(&task, &maya.share(&task, owner).await)
-        .await
-        .is(200);
+    let grant = maya.share(&task, owner).await;
+    maya.revoke(&task, &grant).await.is(200);
     maya.delete(&format!("issues/{task}")).await.is(200);
 
     let events = owner

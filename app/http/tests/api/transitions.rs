@@ -20,6 +20,7 @@ async fn a_loose_private_task_enters_a_personal_project_and_leaves_it_when_publi
     let maya = acme.member("maya").await;
     let task = owner.private_task().await;
     let project = owner.issue(&task).await["project"].take();
+
     assert_eq!(project["personalOwnerUserId"], owner.id);
     let path = format!("projects/{}", project["id"].text());
     owner
@@ -38,7 +39,8 @@ async fn a_loose_private_task_enters_a_personal_project_and_leaves_it_when_publi
         json!({ "publicBlockedBy": null, "leavesPersonalProject": true })
     );
     assert!(set(owner, &task, "open").await.is(200)["projectId"].is_null());
-    assert!(maya.reads(&task).await && !maya.reads(&child).await);
+    assert!(maya.reads(&task).await);
+    assert!(!maya.reads(&child).await);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -46,6 +48,7 @@ async fn nothing_under_private_work_can_be_open(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     let parent = owner.private_task().await;
     let project = owner.project("Vault", "private").await;
+
     for (mut place, blocker) in [
         (json!({ "parentId": parent }), "parent"),
         (json!({ "projectId": project }), "project"),
@@ -66,7 +69,8 @@ async fn nothing_under_private_work_can_be_open(pool: PgPool) {
             )
             .await
             .is(200);
-        (place["title"], place["visibility"]) = ("x".into(), "open".into());
+        place["title"] = "x".into();
+        place["visibility"] = "open".into();
         owner
             .post("C/issues", place)
             .await
@@ -82,10 +86,13 @@ async fn grants_lie_dormant_while_a_task_is_open(pool: PgPool) {
     let task = owner.private_task().await;
     let child = owner.task(json!({ "parentId": task })).await;
     owner.share(&task, &maya).await;
+
     set(owner, &task, "open").await.is(200);
     assert!(!maya.reads(&child).await);
+
     set(owner, &task, "private").await.is(200);
-    assert!(maya.reads(&task).await && maya.reads(&child).await);
+    assert!(maya.reads(&task).await);
+    assert!(maya.reads(&child).await);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -101,25 +108,19 @@ async fn hiding_a_parent_does_not_take_over_the_secrets_beneath_it(pool: PgPool)
     let open_child = maya
         .task(json!({ "parentId": parent, "assigneeUserId": noor.id }))
         .await;
+
     set(owner, &parent, "private").await.is(200);
-    assert!(
-        owner.reads(&open_child).await
-            && noor.reads(&open_child).await
-            && !owner.reads(&secret).await
-    );
+    assert!(owner.reads(&open_child).await);
+    assert!(noor.reads(&open_child).await);
+    assert!(!owner.reads(&secret).await);
 
     assert_eq!(
         maya.get(&format!("issues/{secret}/sharing")).await.is(200)["sealed"],
         true
     );
-    assert_eq!(
-        owner
-            .get("C/audit?action=issue.sealed")
-            .await
-            .is(200)
-            .each("entityId"),
-        [&secret]
-    );
+    let audit = owner.get("C/audit?action=issue.sealed").await.is(200);
+    assert_eq!(audit.each("entityId"), [&secret]);
+
     set(&maya, &secret, "open")
         .await
         .fails(422, "inherits_privacy");
@@ -127,6 +128,7 @@ async fn hiding_a_parent_does_not_take_over_the_secrets_beneath_it(pool: PgPool)
         .await
         .is(200);
     assert!(owner.reads(&secret).await);
+
     maya.update(&secret, json!({ "parentId": null }))
         .await
         .is(200);
@@ -150,21 +152,22 @@ async fn deleting_refuses_visible_subtasks_and_detaches_hidden_ones(pool: PgPool
         )
         .await
         .is(201);
+
     owner
         .delete(&format!("issues/{parent}"))
         .await
         .fails(409, "not_empty");
     owner.delete(&format!("issues/{visible}")).await.is(200);
     owner.delete(&format!("issues/{parent}")).await.is(200);
-    assert_eq!(
-        owner
-            .get(&format!("C/audit?entityId={hidden}"))
-            .await
-            .is(200)[0]["action"],
-        "issue.detached"
-    );
+    let audit = owner
+        .get(&format!("C/audit?entityId={hidden}"))
+        .await
+        .is(200);
+    assert_eq!(audit[0]["action"], "issue.detached");
+
     let hidden = maya.issue(&hidden).await;
-    assert!(hidden["parentId"].is_null() && hidden["visibility"] == "private");
+    assert!(hidden["parentId"].is_null());
+    assert_eq!(hidden["visibility"], "private");
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -176,6 +179,7 @@ async fn a_task_that_is_handed_over_leaves_its_former_owners_personal_project(po
     let task = owner
         .task(json!({ "visibility": "private", "responsibleUserId": maya.id }))
         .await;
+
     maya.update(&task, json!({ "responsibleUserId": noor.id }))
         .await
         .is(200);
@@ -183,5 +187,6 @@ async fn a_task_that_is_handed_over_leaves_its_former_owners_personal_project(po
         noor.issue(&task).await["project"]["personalOwnerUserId"],
         noor.id
     );
-    assert!(owner.reads(&task).await && !maya.reads(&task).await);
+    assert!(owner.reads(&task).await);
+    assert!(!maya.reads(&task).await);
 }

@@ -43,6 +43,7 @@ async fn cancel_and_restore_leave_hidden_and_finished_tasks_alone(pool: PgPool) 
             .each("status")
             .join(" ")
     };
+
     let preview = acme
         .owner
         .post(
@@ -61,6 +62,7 @@ async fn cancel_and_restore_leave_hidden_and_finished_tasks_alone(pool: PgPool) 
         preview
     );
     assert_eq!(statuses().await, "cancelled cancelled done todo");
+
     hold(&acme.owner, "ACM-1", "restore").await;
     assert_eq!(statuses().await, "todo in_review done todo");
 
@@ -78,14 +80,13 @@ async fn cancel_and_restore_leave_hidden_and_finished_tasks_alone(pool: PgPool) 
 async fn a_release_shows_and_frees_only_what_its_caller_reads(pool: PgPool) {
     let (acme, ada) = tree(pool).await;
     let agent = acme.agent("Scout", &ada).await;
+
     agent
         .post("issues/ACM-1/tree-holds", json!({ "mode": "pause" }))
         .await
         .fails(403, "Board access required");
-    let path = format!(
-        "issues/ACM-1/tree-holds/{}",
-        hold(&ada, "ACM-1", "pause").await["hold"]["id"].text()
-    );
+    let pause = hold(&ada, "ACM-1", "pause").await;
+    let path = format!("issues/ACM-1/tree-holds/{}", pause["hold"]["id"].text());
     let late = ada.task(json!({ "parentId": "ACM-2" })).await;
     assert_eq!(pause_of(&agent, &late).await["reason"], "Why");
 
@@ -98,17 +99,14 @@ async fn a_release_shows_and_frees_only_what_its_caller_reads(pool: PgPool) {
         released["members"].each("issueIdentifier"),
         ["ACM-1", "ACM-2", "ACM-3", "ACM-5"]
     );
+
     acme.owner
         .post(&format!("{path}/release"), json!({}))
         .await
         .fails(409, "hold_already_released");
-    assert_eq!(
-        [
-            pause_of(&ada, "ACM-2").await.is_null(),
-            pause_of(&ada, "ACM-4").await.is_null()
-        ],
-        [true, false]
-    );
+    assert!(pause_of(&ada, "ACM-2").await.is_null());
+    assert!(!pause_of(&ada, "ACM-4").await.is_null());
+
     ada.post(&format!("{path}/release"), json!({}))
         .await
         .is(200);
@@ -131,9 +129,10 @@ async fn a_pause_reaches_what_is_moved_in_or_reopened_and_a_resume_what_was_move
         ada.update(task, change).await.is(200);
     }
     let paused = async || {
-        futures::future::join_all(["ACM-6", "ACM-3", "ACM-2"].map(|task| pause_of(&ada, task)))
-            .await
+        let pauses = ["ACM-6", "ACM-3", "ACM-2"].map(|task| pause_of(&ada, task));
+        futures::future::join_all(pauses).await
     };
+
     assert!(paused().await.iter().all(Value::is_object));
     hold(&ada, "ACM-1", "resume").await;
     assert!(paused().await.iter().all(Value::is_null));
@@ -144,14 +143,19 @@ async fn a_reader_of_the_child_learns_of_the_pause_but_not_of_its_root(pool: PgP
     let (acme, ada) = tree(pool).await;
     let child = ada.task(json!({ "parentId": "ACM-4" })).await;
     ada.share(&child, &acme.owner).await;
-    let path = format!(
-        "issues/ACM-1/tree-holds/{}",
-        hold(&ada, "ACM-1", "pause").await["hold"]["id"].text()
-    );
+    let pause = hold(&ada, "ACM-1", "pause").await;
+    let path = format!("issues/ACM-1/tree-holds/{}", pause["hold"]["id"].text());
+
     assert_eq!(
         acme.owner.get(&path).await.is(200)["members"].each("issueIdentifier"),
         ["ACM-1", "ACM-2", "ACM-3"]
     );
-    let expected = json!({ "holdId": null, "rootIssueId": null, "isRoot": false, "mode": "pause", "reason": null });
+    let expected = json!({
+        "holdId": null,
+        "rootIssueId": null,
+        "isRoot": false,
+        "mode": "pause",
+        "reason": null,
+    });
     assert_eq!(pause_of(&acme.owner, &child).await, expected);
 }

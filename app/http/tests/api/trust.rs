@@ -18,8 +18,13 @@ impl Scene {
         let acme = Company::new(pool).await;
         let olivia = acme.member("olivia").await;
         let outsider = acme.member("outsider").await;
-        let hire = json!({ "name": "Scout", "adapterType": "http", "adapterConfig": { "url": "https://example.com/ours" } });
-        let agent = olivia.agent_acting_for_me(&acme.hire(hire).await).await;
+        let hire = json!({
+            "name": "Scout",
+            "adapterType": "http",
+            "adapterConfig": { "url": "https://example.com/ours" },
+        });
+        let agent_id = acme.hire(hire).await;
+        let agent = olivia.agent_acting_for_me(&agent_id).await;
         let secret = olivia.private_task().await;
         olivia.share(&secret, &agent).await;
         Self {
@@ -51,14 +56,16 @@ impl Scene {
     }
 
     async fn confirm(&self, person: &Client) -> Reply {
-        let seen = json!({ "revisionNumber": self.trust(person).await["revisionNumber"] });
+        let trust = self.trust(person).await;
+        let seen = json!({ "revisionNumber": trust["revisionNumber"] });
         person
             .post(&format!("agents/{}/trust", self.agent.id), seen)
             .await
     }
 
     async fn roll_back(&self, person: &Client) {
-        let trusted = json!({ "agentId": self.agent.id, "id": self.trust(person).await["trustedRevisionId"] });
+        let trust = self.trust(person).await;
+        let trusted = json!({ "agentId": self.agent.id, "id": trust["trustedRevisionId"] });
         person.roll_back(&trusted).await.is(200);
     }
 
@@ -85,6 +92,7 @@ async fn only_a_change_of_steering_by_someone_else_suspends(pool: PgPool) {
         ..
     } = &scene;
     let open = olivia.task(json!({})).await;
+    // Each row has the editor, the edit, and whether it suspends the agent's access.
     let edits = [
         (
             outsider,
@@ -124,6 +132,7 @@ async fn only_a_change_of_steering_by_someone_else_suspends(pool: PgPool) {
         ),
         (olivia, json!({ "capabilities": "Research." }), false),
     ];
+
     for (editor, fields, suspends) in edits {
         scene.edit(editor, fields.clone()).await;
         assert_eq!(scene.agent_reads().await, !suspends, "{fields}");
@@ -146,6 +155,7 @@ async fn a_timer_acts_for_whoever_last_steered_the_agent(pool: PgPool) {
         scene.acme.next_run().await
     })
     .await;
+
     assert_eq!(
         scene.olivia.run(&run.id).await["responsibleUserId"],
         scene.outsider.id
@@ -166,6 +176,7 @@ async fn a_wake_waits_while_the_sponsor_sees_the_diff_and_runs_after_the_rollbac
     let second = olivia.private_task().await;
     scene.redirect().await;
     olivia.share(&second, &scene.agent).await;
+
     assert!(!scene.agent.reads(&second).await);
     let mention = json!({ "body": format!("[@Scout](agent://{}) go on", scene.agent.id) });
     olivia
@@ -173,21 +184,25 @@ async fn a_wake_waits_while_the_sponsor_sees_the_diff_and_runs_after_the_rollbac
         .await
         .is(201);
     assert!(acme.next_run().await.is_none());
+
     let queued = olivia.get("C/live-runs").await.is(200);
     assert_eq!(queued.each("waitingFor"), ["agent_changed"]);
 
     let items = inbox(olivia).await;
     assert_eq!(items.each("sourceKind"), ["agent_changed"]);
+
     let change = &items[0]["trust"]["changes"][0];
     assert_eq!(change["path"], json!(["adapterConfig", "url"]));
     assert_eq!(change["from"], "https://example.com/ours");
     assert_eq!(change["to"], "https://example.com/theirs");
     assert_eq!(inbox(&scene.outsider).await, json!([]));
+
     let sharing = olivia
         .get(&format!("issues/{secret}/sharing"))
         .await
         .is(200);
     assert_eq!(sharing["suspensions"].each("userId"), [&scene.outsider.id]);
+
     let flagged = olivia.get("C/access-review?flagged=true").await.is(200);
     assert_eq!(flagged.each("subjectId"), [&scene.agent.id; 2]);
 
@@ -212,6 +227,7 @@ async fn a_run_stops_with_the_suspension_and_starts_again_once_it_is_confirmed(p
     let run = scene.acme.next_run().await.unwrap();
     scene.redirect().await;
     scene.keep_up().await;
+
     assert_eq!(
         scene.olivia.run(&run.id).await["errorCode"],
         "agent_changed"
@@ -230,6 +246,7 @@ async fn a_token_that_went_to_the_editors_url_gains_nothing_by_the_rollback(pool
     scene.redirect().await;
     scene.olivia.wake(&scene.agent.id, Some(&open)).await;
     let stolen = scene.acme.next_run().await.unwrap();
+
     assert!(!stolen.client.reads(&scene.secret).await);
 
     scene.roll_back(&scene.olivia).await;
@@ -244,10 +261,12 @@ async fn a_token_that_went_to_the_editors_url_gains_nothing_by_the_rollback(pool
 async fn neither_the_editors_word_nor_the_sponsors_own_edit_confirms_a_change(pool: PgPool) {
     let scene = Scene::new(pool).await;
     scene.redirect().await;
-    let seen = json!({ "revisionNumber": scene.trust(&scene.olivia).await["revisionNumber"] });
+    let trust = scene.trust(&scene.olivia).await;
+    let seen = json!({ "revisionNumber": trust["revisionNumber"] });
     let path = format!("agents/{}/trust", scene.agent.id);
     scene.confirm(&scene.outsider).await.is(200);
     scene.confirm(&scene.acme.owner).await.is(200);
+
     scene.agent.post(&path, seen.clone()).await.is(403);
     scene
         .edit(&scene.olivia, json!({ "capabilities": "Research." }))
@@ -270,6 +289,7 @@ async fn another_manager_confirms_and_becomes_the_sponsor(pool: PgPool) {
     let admin = &scene.acme.owner;
     scene.olivia.share(&scene.secret, admin).await;
     scene.redirect().await;
+
     assert_eq!(scene.trust(admin).await["suspended"], true);
     scene.confirm(admin).await.is(200);
     assert!(scene.agent_reads().await);
@@ -288,6 +308,7 @@ async fn a_grantee_does_not_become_a_sponsor_by_assigning_the_agent(pool: PgPool
     let assign = json!({ "assigneeAgentId": scene.agent.id });
     scene.outsider.update(&scene.secret, assign).await.is(200);
     scene.redirect().await;
+
     assert!(!scene.agent_reads().await);
 }
 
@@ -305,6 +326,7 @@ async fn a_sponsor_who_has_lost_the_task_no_longer_decides_where_it_goes(pool: P
         .await;
     scene.confirm(admin).await.is(200);
     assert!(!scene.agent.reads(&task).await);
+
     scene.confirm(&scene.olivia).await.is(200);
     assert!(scene.agent.reads(&task).await);
 }
@@ -316,6 +338,7 @@ async fn a_first_share_can_ask_who_last_steered_the_agent(pool: PgPool) {
     let task = maya.private_task().await;
     scene.redirect().await;
     let path = format!("agents/{}/trust?issueId={task}", scene.agent.id);
+
     let trust = maya.get(&path).await.is(200);
     assert_eq!(trust["firstUse"], true);
     assert_eq!(trust["lastChange"]["userId"], scene.outsider.id);
@@ -334,6 +357,7 @@ async fn a_leavers_timer_is_switched_off(pool: PgPool) {
         .await
         .is(200);
     let latest = &owner.revisions(&scene.agent.id).await[0];
+
     assert_eq!(
         latest["afterConfig"]["runtimeConfig"]["heartbeat"]["enabled"],
         false
@@ -351,6 +375,7 @@ async fn a_change_that_another_manager_confirmed_waits_again_once_they_lose_the_
         secret,
         ..
     } = &scene;
+
     for way in ["revoked", "expired", "left"] {
         let admin = acme.person(way, Role::Admin).await;
         let grant = olivia.share(secret, &admin).await;
@@ -358,13 +383,13 @@ async fn a_change_that_another_manager_confirmed_waits_again_once_they_lose_the_
         scene.confirm(&admin).await.is(200);
         assert!(scene.agent_reads().await);
         match way {
-            "revoked" => drop(olivia.revoke(secret, &grant).await.is(200)),
-            "left" => drop(
-                acme.owner
-                    .delete(&format!("C/members/{}", admin.id))
-                    .await
-                    .is(200),
-            ),
+            "revoked" => {
+                olivia.revoke(secret, &grant).await.is(200);
+            }
+            "left" => {
+                let membership = format!("C/members/{}", admin.id);
+                acme.owner.delete(&membership).await.is(200);
+            }
             _ => {
                 acme.app
                     .sql(&format!(
@@ -400,6 +425,7 @@ async fn an_agent_that_a_leaver_steered_and_brought_in_waits_for_the_owners_word
     let subtask = outsider
         .task(json!({ "parentId": secret, "assigneeAgentId": agent.id }))
         .await;
+
     assert!(agent.reads(&subtask).await);
     acme.owner
         .delete(&format!("C/members/{}", outsider.id))
@@ -420,6 +446,7 @@ async fn the_sponsors_own_change_of_the_url_ends_the_tokens_that_went_to_the_old
     scene
         .edit(&scene.olivia, json!({ "capabilities": "Research." }))
         .await;
+
     assert!(run.client.reads(&scene.secret).await);
     scene
         .edit(

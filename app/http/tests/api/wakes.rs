@@ -24,8 +24,9 @@ async fn wakes_coalesce_for_one_user_and_never_across_users(pool: PgPool) {
     let agent = acme.worker("Scout").await;
     ada.task(json!({ "assigneeAgentId": agent, "status": "backlog" }))
         .await;
-    ada.task(json!({ "assigneeAgentId": acme.hire(json!({ "name": "Elsewhere" })).await }))
-        .await;
+    let elsewhere = acme.hire(json!({ "name": "Elsewhere" })).await;
+    ada.task(json!({ "assigneeAgentId": elsewhere })).await;
+
     assert_eq!(drain(&acme).await, []);
 
     ada.update(
@@ -44,23 +45,21 @@ async fn wakes_coalesce_for_one_user_and_never_across_users(pool: PgPool) {
             .is(201);
     }
     let first = acme.next_run().await.unwrap();
-    assert!(
-        first.run.briefing.prompt.contains("# Task ACM-1: A task")
-            && first.run.briefing.prompt.contains("Two")
-    );
+    assert!(first.run.briefing.prompt.contains("# Task ACM-1: A task"));
+    assert!(first.run.briefing.prompt.contains("Two"));
     assert_eq!(ada.run(&first.id).await["responsibleUserId"], ada.id);
     assert!(
         acme.next_run().await.is_none(),
         "one run at a time on a task"
     );
-    assert_eq!(
-        first
-            .client
-            .post("issues/ACM-1/comments", json!({ "body": "Mine" }))
-            .await
-            .is(201)["createdByRunId"],
-        first.id
-    );
+
+    let own_comment = first
+        .client
+        .post("issues/ACM-1/comments", json!({ "body": "Mine" }))
+        .await
+        .is(201);
+    assert_eq!(own_comment["createdByRunId"], first.id);
+
     first.succeed().await;
     assert_eq!(
         drain(&acme).await,
@@ -75,26 +74,29 @@ async fn the_last_blocker_and_a_resume_wake_for_whoever_assigned(pool: PgPool) {
     let bob = acme.member("bob").await;
     let agent = acme.worker("Scout").await;
     let blockers = [bob.task(json!({})).await, bob.task(json!({})).await];
-    let task =
-        ada.task(json!({ "assigneeAgentId": agent, "visibility": "private", "blockedByIssueIds": blockers })).await;
+    let task = ada
+        .task(json!({
+            "assigneeAgentId": agent,
+            "visibility": "private",
+            "blockedByIssueIds": blockers,
+        }))
+        .await;
+
     assert_eq!(drain(&acme).await, []);
-    futures::future::join_all(
-        blockers
-            .iter()
-            .map(|blocker| bob.update(blocker, json!({ "status": "done" }))),
-    )
-    .await;
+    let finishing = blockers
+        .iter()
+        .map(|blocker| bob.update(blocker, json!({ "status": "done" })));
+    futures::future::join_all(finishing).await;
     let run = acme.next_run().await.unwrap();
-    assert_eq!(
-        [run.variable("WAKE_REASON"), run.variable("TASK_ID")],
-        ["issue_blockers_resolved", &task]
-    );
+    assert_eq!(run.variable("WAKE_REASON"), "issue_blockers_resolved");
+    assert_eq!(run.variable("TASK_ID"), &task);
 
     ada.post("issues/ACM-3/tree-holds", json!({ "mode": "pause" }))
         .await
         .is(200);
     keep_up(&acme.app.service).await.unwrap();
     assert_eq!(ada.run(&run.id).await["errorCode"], "issue_held");
+
     ada.post("issues/ACM-3/tree-holds", json!({ "mode": "resume" }))
         .await
         .is(200);
@@ -106,11 +108,12 @@ async fn every_decision_reaches_the_requester_and_the_assignee_once(pool: PgPool
     let acme = Company::new(pool).await;
     let ada = acme.member("ada").await;
     let bob = acme.member("bob").await;
-    let requester = ada.agent_acting_for_me(&acme.worker("Scout").await).await;
-    let task = bob
-        .task(json!({ "assigneeAgentId": acme.worker("Forge").await }))
-        .await;
+    let scout = acme.worker("Scout").await;
+    let requester = ada.agent_acting_for_me(&scout).await;
+    let forge = acme.worker("Forge").await;
+    let task = bob.task(json!({ "assigneeAgentId": forge })).await;
     drain(&acme).await;
+
     for (verb, outcome) in [
         ("approve", "approved"),
         ("reject", "rejected"),
@@ -124,22 +127,22 @@ async fn every_decision_reaches_the_requester_and_the_assignee_once(pool: PgPool
             )
             .await
             .is(200);
-        let mut users = Vec::new();
+        let mut is_for_ada = Vec::new();
         while let Some(run) = acme.next_run().await {
-            let told = ["APPROVAL_ID", "APPROVAL_STATUS", "LINKED_ISSUE_IDS"]
-                .map(|name| run.variable(name));
-            assert_eq!(told, [&approval, outcome, &task]);
+            assert_eq!(run.variable("APPROVAL_ID"), approval);
+            assert_eq!(run.variable("APPROVAL_STATUS"), outcome);
+            assert_eq!(run.variable("LINKED_ISSUE_IDS"), task);
             assert!(run.run.briefing.prompt.contains("The note"));
-            users.push(ada.run(&run.id).await["responsibleUserId"] == ada.id);
+            let record = ada.run(&run.id).await;
+            is_for_ada.push(record["responsibleUserId"] == ada.id);
             run.succeed().await;
         }
-        users.sort_unstable();
-        assert_eq!(users, [false, true]);
+        is_for_ada.sort_unstable();
+        assert_eq!(is_for_ada, [false, true]);
     }
 
-    let hidden = ada
-        .request(json!({ "issueIds": [task, ada.private_task().await] }))
-        .await;
+    let secret = ada.private_task().await;
+    let hidden = ada.request(json!({ "issueIds": [task, secret] })).await;
     ada.post(&format!("approvals/{hidden}/approve"), json!({}))
         .await
         .is(200);
@@ -155,6 +158,7 @@ async fn two_agents_stop_waking_each_other_until_a_person_acts(pool: PgPool) {
         .await;
     let mention_both = json!({ "body": format!("agent://{} agent://{}", agents[0], agents[1]) });
     let mut runs = 0;
+
     while let Some(run) = acme.next_run().await {
         run.client
             .post("issues/ACM-1/comments", mention_both.clone())
@@ -164,11 +168,14 @@ async fn two_agents_stop_waking_each_other_until_a_person_acts(pool: PgPool) {
         runs += 1;
     }
     assert_eq!(runs, 17);
+
+    let comments = acme.owner.get("issues/ACM-1/comments").await.is(200);
     assert!(
-        acme.owner.get("issues/ACM-1/comments").await.is(200)[0]["body"]
+        comments[0]["body"]
             .text()
             .contains("too many times in a row")
     );
+
     acme.owner
         .post("issues/ACM-1/comments", mention_both)
         .await
@@ -179,13 +186,15 @@ async fn two_agents_stop_waking_each_other_until_a_person_acts(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn one_persons_act_leads_to_200_runs_at_most_however_they_fan_out(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let assigned = json!({ "assigneeAgentId": acme.worker("Scout").await });
+    let agent = acme.worker("Scout").await;
+    let assigned = json!({ "assigneeAgentId": agent });
     acme.owner.task(assigned.clone()).await;
     let first = acme.next_run().await.unwrap();
     for _ in 0..200 {
         first.client.task(assigned.clone()).await;
     }
     first.succeed().await;
+
     assert_eq!(drain(&acme).await.len(), 199);
     let notice = &acme.owner.get("issues/ACM-201/comments").await.is(200)[0];
     assert!(notice["body"].text().contains("too many times in a row"));
@@ -207,6 +216,7 @@ async fn a_timer_acts_for_whoever_last_changed_it(pool: PgPool) {
         keep_up(&acme.app.service).await.unwrap();
     };
     set(&ada, json!({ "enabled": true, "intervalSec": 3600 })).await;
+
     assert_eq!(drain(&acme).await, []);
     set(
         &acme.owner,
@@ -232,24 +242,22 @@ async fn a_wake_by_hand_is_repeatable_and_respects_the_agents_limits(pool: PgPoo
         )
         .await
         .is(200);
-    acme.agent("Peer", owner)
-        .await
-        .post("agents/scout/wakeup", json!({}))
-        .await
-        .is(403);
+    let peer = acme.agent("Peer", owner).await;
+
+    peer.post("agents/scout/wakeup", json!({})).await.is(403);
     let first = owner
         .post("agents/scout/wakeup", json!({ "idempotencyKey": "k" }))
         .await
         .is(202);
     let run = acme.next_run().await.unwrap();
-    assert_eq!(
-        owner
-            .post("agents/scout/wakeup", json!({ "idempotencyKey": "k" }))
-            .await
-            .is(202)["id"],
-        first["id"]
-    );
-    owner.wake(&agent, Some(&owner.task(json!({})).await)).await;
+    let repeated = owner
+        .post("agents/scout/wakeup", json!({ "idempotencyKey": "k" }))
+        .await
+        .is(202);
+    assert_eq!(repeated["id"], first["id"]);
+
+    let task = owner.task(json!({})).await;
+    owner.wake(&agent, Some(&task)).await;
     assert!(acme.next_run().await.is_none());
     assert_eq!(
         owner.get("C/live-runs").await.is(200).each("status"),
@@ -267,6 +275,7 @@ async fn a_wake_by_hand_is_repeatable_and_respects_the_agents_limits(pool: PgPoo
         .await
         .fails(401, "run has ended");
     assert!(acme.next_run().await.is_none());
+
     owner.post("agents/scout/resume", json!({})).await.is(200);
     assert_eq!(drain(&acme).await, [for_user("on_demand", owner)]);
 }
@@ -276,6 +285,7 @@ async fn a_blocker_that_is_deleted_or_cancelled_by_a_hold_wakes_too(pool: PgPool
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
     let agent = acme.worker("Scout").await;
+
     for (method, route, body) in [
         ("DELETE", "", ""),
         ("POST", "/tree-holds", r#"{"mode": "cancel"}"#),
@@ -299,6 +309,7 @@ async fn an_assignment_that_is_undone_in_the_queue_starts_nothing(pool: PgPool) 
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
     let agent = acme.worker("Scout").await;
+
     for undoing in [
         json!({ "status": "cancelled" }),
         json!({ "assigneeAgentId": null }),
@@ -306,14 +317,8 @@ async fn an_assignment_that_is_undone_in_the_queue_starts_nothing(pool: PgPool) 
         let task = owner.task(json!({ "assigneeAgentId": agent })).await;
         owner.update(&task, undoing).await.is(200);
         assert_eq!(drain(&acme).await, []);
-        assert_eq!(
-            owner
-                .get(&format!("issues/{task}/runs"))
-                .await
-                .is(200)
-                .each("errorCode"),
-            ["wake_obsolete"]
-        );
+        let runs = owner.get(&format!("issues/{task}/runs")).await.is(200);
+        assert_eq!(runs.each("errorCode"), ["wake_obsolete"]);
     }
 }
 
@@ -333,8 +338,8 @@ async fn a_decision_wakes_an_agent_for_each_person_and_names_no_task_hidden_from
         .request(json!({ "issueIds": [adas, bobs] }))
         .await;
     let secret = ada.private_task().await;
-    ada.share(&secret, &ada.agent_acting_for_me(&agent).await)
-        .await;
+    let for_ada = ada.agent_acting_for_me(&agent).await;
+    ada.share(&secret, &for_ada).await;
     ada.post(
         &format!("issues/{secret}/approvals"),
         json!({ "approvalId": approval }),
@@ -342,18 +347,18 @@ async fn a_decision_wakes_an_agent_for_each_person_and_names_no_task_hidden_from
     .await
     .is(201);
     drain(&acme).await;
+
     acme.owner
         .post(&format!("approvals/{approval}/approve"), json!({}))
         .await
         .is(200);
     assert!(!bob.get("C/heartbeat-runs").await.text.contains(&secret));
+
     let woken = drain(&acme).await;
-    assert!(
-        [&ada, &bob]
-            .iter()
-            .all(|user| woken.contains(&for_user("approval_approved", user))),
-        "{woken:?}"
-    );
+    for user in [&ada, &bob] {
+        let expected = for_user("approval_approved", user);
+        assert!(woken.contains(&expected), "{woken:?}");
+    }
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -374,15 +379,10 @@ async fn repeated_mentions_crowd_nobody_out_and_no_caller_claims_the_servers_rea
         .post("issues/ACM-1/comments", json!({ "body": body }))
         .await
         .is(201);
-    assert_eq!(
-        acme.owner
-            .get("C/heartbeat-runs")
-            .await
-            .is(200)
-            .items()
-            .len(),
-        2
-    );
+
+    let runs = acme.owner.get("C/heartbeat-runs").await.is(200);
+    assert_eq!(runs.items().len(), 2);
+
     let run = acme
         .owner
         .post(

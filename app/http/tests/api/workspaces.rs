@@ -23,14 +23,10 @@ async fn a_branch_with_more_readers_never_shows_them_its_parents_files(pool: PgP
     ada.share(&child, &bob).await;
     let after_sharing = start(&acme, &bob, &agent, &child).await;
 
-    assert!(
-        before_sharing.run.workspace == on_parent.run.workspace
-            && !bob.reads_run(&before_sharing.id).await
-    );
-    assert!(
-        after_sharing.run.workspace != on_parent.run.workspace
-            && bob.reads_run(&after_sharing.id).await
-    );
+    assert_eq!(before_sharing.run.workspace, on_parent.run.workspace);
+    assert!(!bob.reads_run(&before_sharing.id).await);
+    assert_ne!(after_sharing.run.workspace, on_parent.run.workspace);
+    assert!(bob.reads_run(&after_sharing.id).await);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -42,10 +38,11 @@ async fn runs_in_one_folder_at_once_turn_private_together(pool: PgPool) {
     let parent = ada.task(json!({})).await;
     let child = ada.task(json!({ "parentId": parent })).await;
     let secret = ada.private_task().await;
-    ada.share(&secret, &ada.agent_acting_for_me(&scout).await)
-        .await;
+    let for_ada = ada.agent_acting_for_me(&scout).await;
+    ada.share(&secret, &for_ada).await;
     let first = start(&acme, &ada, &scout, &parent).await;
     let beside = start(&acme, &ada, &scout, &child).await;
+
     assert_eq!(beside.run.workspace, first.run.workspace);
     first.client.issue(&secret).await;
     assert!(!bob.reads_run(&beside.id).await);
@@ -53,6 +50,7 @@ async fn runs_in_one_folder_at_once_turn_private_together(pool: PgPool) {
     beside.succeed().await;
     let bobs = start(&acme, &bob, &scout, &child).await;
     assert_ne!(bobs.run.workspace, first.run.workspace);
+
     let events = bob.get(&format!("heartbeat-runs/{}/events", bobs.id)).await;
     assert!(events.text.contains("a folder of its own"));
 }
@@ -64,16 +62,18 @@ async fn deleting_a_task_ends_its_run_and_only_a_managers_archiving_removes_its_
     let acme = Company::new(pool).await;
     let ada = acme.member("ada").await;
     let bob = acme.member("bob").await;
-    let task = ada
-        .task(json!({ "assigneeAgentId": acme.worker("Scout").await }))
-        .await;
+    let agent = acme.worker("Scout").await;
+    let task = ada.task(json!({ "assigneeAgentId": agent })).await;
     let running = acme.next_run().await.unwrap();
     let folder = running.run.workspace.unwrap();
+    let record = ada.run(&running.id).await;
     let workspace = format!(
         "execution-workspaces/{}",
-        ada.run(&running.id).await["executionWorkspaceId"].text()
+        record["executionWorkspaceId"].text()
     );
-    let relink = json!({ "sourceIssueId": bob.task(json!({})).await });
+    let bobs_task = bob.task(json!({})).await;
+    let relink = json!({ "sourceIssueId": bobs_task });
+
     bob.patch(&workspace, relink)
         .await
         .fails(403, "manager_required");
@@ -84,6 +84,7 @@ async fn deleting_a_task_ends_its_run_and_only_a_managers_archiving_removes_its_
     let archive = json!({ "status": "archived" });
     bob.patch(&workspace, archive.clone()).await.is(403);
     assert!(folder.exists());
+
     ada.patch(&workspace, archive).await.is(200);
     assert!(!folder.exists());
 }

@@ -23,6 +23,7 @@ async fn a_page_of_comments_is_not_much_larger_than_what_was_written(pool: PgPoo
         .await
         .is(200);
     let html = page.each("bodyHtml");
+
     assert_eq!(html[0], "<p><strong>first</strong></p>\n");
     assert!(html[1].len() < 2 * table.len(), "{}", html[1].len());
     assert_eq!(html[2], "<p><em>last</em></p>\n");
@@ -67,11 +68,13 @@ async fn names_clash_when_they_read_the_same_and_not_when_a_mark_differs(pool: P
     for name in ["ข้าว", "ข่าว", "Jos\u{E9}", "Jose\u{301}"] {
         acme.hire(json!({ "name": name })).await;
     }
+
     let agents = owner.get("C/agents").await.is(200);
     assert_eq!(
         agents.each("urlKey"),
         ["ข้าว", "ข่าว", "jos\u{E9}", "jos\u{E9}-2"]
     );
+
     let decomposed = owner.get("agents/JOSE%CC%81").await.is(200);
     assert_eq!(decomposed["name"], "Jos\u{E9}");
 }
@@ -79,7 +82,8 @@ async fn names_clash_when_they_read_the_same_and_not_when_a_mark_differs(pool: P
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_key_from_an_earlier_release_lasts_as_long_as_the_name(pool: PgPool) {
     let acme = Company::new(pool).await;
-    let path = format!("agents/{}", acme.hire(json!({ "name": "हिन्दी" })).await);
+    let agent = acme.hire(json!({ "name": "हिन्दी" })).await;
+    let path = format!("agents/{agent}");
     acme.app.sql("UPDATE agents SET url_key = 'हिन-दी'").await;
 
     let edited = acme
@@ -88,6 +92,7 @@ async fn a_key_from_an_earlier_release_lasts_as_long_as_the_name(pool: PgPool) {
         .await
         .is(200);
     assert_eq!(edited["urlKey"], "हिन-दी");
+
     let namesake = acme.hire(json!({ "name": "हिन्दी" })).await;
     let namesake = acme.owner.get(&format!("agents/{namesake}")).await.is(200);
     assert_eq!(namesake["name"], "हिन्दी 2");
@@ -113,6 +118,7 @@ async fn names_are_listed_without_regard_to_accents(pool: PgPool) {
     for name in ["Zebra", "Łódź", "Émile"] {
         acme.owner.project(name, "open").await;
     }
+
     let workspace = acme.owner.get("workspace").await.is(200);
     assert_eq!(
         workspace["projects"].each("name"),
@@ -124,7 +130,9 @@ async fn names_are_listed_without_regard_to_accents(pool: PgPool) {
 async fn a_setting_without_effect_is_stored_and_warned_of(pool: PgPool) {
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
-    let path = format!("agents/{}", acme.worker("Scout").await);
+    let scout = acme.worker("Scout").await;
+    let path = format!("agents/{scout}");
+
     assert_eq!(owner.get(&path).await.is(200)["configWarnings"], json!([]));
 
     let unused = json!({
@@ -140,6 +148,7 @@ async fn a_setting_without_effect_is_stored_and_warned_of(pool: PgPool) {
             "adapterConfig.timeoutMs has no effect, because the process adapter has no such setting",
         ])
     );
+
     // Another agent does not read the settings, so it does not learn their names.
     let other = acme.agent("Other", owner).await;
     assert_eq!(other.get(&path).await.is(200)["configWarnings"], json!([]));
@@ -162,6 +171,7 @@ async fn a_time_with_an_offset_is_an_instant(pool: PgPool) {
     acme.app
         .sql("UPDATE issues SET updated_at = '2030-01-31T00:30:00Z'")
         .await;
+
     for (since, count) in [
         ("2030-01-31T09:00:00+09:00", 1),
         ("2030-01-31T09:00:00%2B0900", 1),
@@ -182,6 +192,7 @@ async fn a_shortened_title_or_file_name_keeps_each_letter_with_its_marks(pool: P
     owner
         .request(json!({ "payload": { "title": title } }))
         .await;
+
     assert_eq!(
         owner.get("C/attention").await.is(200)["items"][0]["subject"]["title"],
         short
@@ -190,6 +201,7 @@ async fn a_shortened_title_or_file_name_keeps_each_letter_with_its_marks(pool: P
         owner.get("C/activity?limit=1").await.is(200)[0]["details"]["name"],
         short
     );
+
     let card = json!({ "interestPrompt": title });
     assert_eq!(
         owner.post("C/status-cards", card).await.is(201)["title"],

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Context;
-use foldback_model::{AdapterType, AgentRole};
+use foldback_model::agents::{AdapterType, AgentRole};
 use serde_json::{Value, json};
 
 use super::copier::Copier;
@@ -13,8 +13,8 @@ use super::report::MissingSecret;
 use super::secrets::{carry, redact};
 use super::tables::{AGENTS, REVISIONS, derived_id, is, text, uuid};
 use super::writer::Batch;
-use crate::agents::{MAX_LEVELS, validate};
-use crate::url_key::url_key;
+use crate::domains::agents::{MAX_LEVELS, validate};
+use crate::kernel::url_key::url_key;
 
 /// A snapshot's fields, and the columns that hold them.
 const FIELDS: [(&str, &str); 11] = [
@@ -31,12 +31,18 @@ const FIELDS: [(&str, &str); 11] = [
     ("metadata", "metadata"),
 ];
 
+/// One revision of an agent, and the configuration that it leaves.
+struct Step {
+    revision: Value,
+    after: Value,
+}
+
 impl Copier<'_> {
     pub(super) async fn copy_agents(&mut self) -> anyhow::Result<()> {
         let mut agents = self.read_whole(&AGENTS).await?;
-        agents
-            .iter()
-            .for_each(|agent| self.learn("agents", &agent["id"]));
+        for agent in &agents {
+            self.learn("agents", &agent["id"]);
+        }
         self.mend_chart(&mut agents);
         self.mend_names(&mut agents);
         let mut histories: HashMap<String, Vec<Value>> = HashMap::new();
@@ -58,19 +64,15 @@ impl Copier<'_> {
         for mut agent in agents {
             let history = histories.remove(text(&agent["id"])).unwrap_or_default();
             let ledger = self.ledger(&mut agent, history)?;
-            if uuid(&agent["id"]).is_some_and(|id| !written.contains(&id)) {
+            if uuid(&agent["id"]).is_some_and(|id| !written.contains(&id.into())) {
                 batch.add("agents", agent);
-                ledger
-                    .into_iter()
-                    .for_each(|revision| ledgers.add("agent_config_revisions", revision));
+                for revision in ledger {
+                    ledgers.add("agent_config_revisions", revision);
+                }
             }
         }
-        if let Some(key) = self
-            .service
-            .settings
-            .secret_key
-            .as_ref()
-            .filter(|_| !self.options.dry_run)
+        if !self.options.dry_run
+            && let Some(key) = &self.service.settings.secret_key
         {
             key.claim_database(&self.service.pool).await?;
         }
@@ -123,74 +125,107 @@ impl Copier<'_> {
 
     /// Also gives the agent the configuration that its ledger ends with.
     fn ledger(&mut self, agent: &mut Value, history: Vec<Value>) -> anyhow::Result<Vec<Value>> {
-        let agent_id = uuid(&agent["id"]).unwrap_or_default();
-        let (current, missing) = self.snapshot(
-            agent,
-            &FIELDS
-                .iter()
-                .map(|(field, column)| (*field, agent[column].clone()))
-                .collect(),
-        )?;
-        let agent_name = text(&agent["name"]);
-        self.report
-            .missing_secrets
-            .extend(missing.into_iter().map(|path| MissingSecret {
-                agent_id,
-                agent_name: agent_name.into(),
-                path,
-            }));
-
-        if let Err(problem) = validate(&serde_json::from_value(current.clone())?) {
-            self.tally(&AGENTS).mend(
-                format!("kept, but its next edit must put this right: {problem}"),
-                &agent_id.to_string(),
-            );
+        let current = self.current_snapshot(agent)?;
+        let steps = self.steps(agent, history, &current)?;
+        for (field, column) in FIELDS {
+            agent[column] = current[field].clone();
         }
-
-        let first = history
-            .first()
-            .map(|revision| self.snapshot(agent, &revision["before_config"]))
-            .transpose()?;
-        let creation = json!({ "id": derived_id(&agent["id"], "create"), "source": "create", "created_at": agent["created_at"] });
-        let mut steps = vec![(
-            creation,
-            first.map_or(current.clone(), |(snapshot, _)| snapshot),
-        )];
-        let mut earlier = HashSet::new();
-        for mut revision in history {
-            revision["source"] = if revision["source"] == "rollback" {
-                "rollback"
-            } else {
-                "patch"
-            }
-            .into();
-            if !earlier.contains(&uuid(&revision["rolled_back_from_revision_id"])) {
-                revision["rolled_back_from_revision_id"].take();
-            }
-            earlier.insert(uuid(&revision["id"]));
-            let after = self.snapshot(agent, &revision["after_config"])?.0;
-            steps.push((revision, after));
-        }
-        if let Some((last, _)) = steps.last().filter(|(_, after)| *after != current) {
-            let at = text(&agent["updated_at"]).max(text(&last["created_at"]));
-            let reason = "As imported from Paperclip";
-            steps.push((json!({ "id": derived_id(&agent["id"], "import"), "source": "patch", "reason": reason, "created_at": at }), current.clone()));
-        }
-
-        FIELDS
-            .iter()
-            .for_each(|(field, column)| agent[column] = current[field].clone());
         agent["revision_number"] = steps.len().into();
+
+        let mut rows = Vec::new();
         let mut before = json!({});
-        let rows = (1..).zip(steps).map(|(number, (step, after))| {
-            json!({
-                "id": step["id"], "company_id": agent["company_id"], "agent_id": agent["id"], "revision_number": number,
-                "source": step["source"], "reason": step["reason"], "changed_by_agent_id": step["created_by_agent_id"],
-                "changed_by_user_id": step["created_by_user_id"], "rolled_back_from_revision_id": step["rolled_back_from_revision_id"],
-                "before_snapshot": std::mem::replace(&mut before, after.clone()), "after_snapshot": after, "created_at": step["created_at"],
-            })
+        for (number, Step { revision, after }) in (1..).zip(steps) {
+            rows.push(json!({
+                "id": revision["id"],
+                "company_id": agent["company_id"],
+                "agent_id": agent["id"],
+                "revision_number": number,
+                "source": revision["source"],
+                "reason": revision["reason"],
+                "changed_by_agent_id": revision["created_by_agent_id"],
+                "changed_by_user_id": revision["created_by_user_id"],
+                "rolled_back_from_revision_id": revision["rolled_back_from_revision_id"],
+                "before_snapshot": before,
+                "after_snapshot": after,
+                "created_at": revision["created_at"],
+            }));
+            before = after;
+        }
+        Ok(rows)
+    }
+
+    /// The configuration that the agent arrives with. The report gets what is missing from it, or wrong with it.
+    fn current_snapshot(&mut self, agent: &Value) -> anyhow::Result<Value> {
+        let agent_id = uuid(&agent["id"]).unwrap_or_default();
+        let mut config = json!({});
+        for (field, column) in FIELDS {
+            config[field] = agent[column].clone();
+        }
+        let (current, missing_secrets) = self.snapshot(agent, &config)?;
+        for path in missing_secrets {
+            self.report.missing_secrets.push(MissingSecret {
+                agent_id,
+                agent_name: text(&agent["name"]).into(),
+                path,
+            });
+        }
+        if let Err(problem) = validate(&serde_json::from_value(current.clone())?) {
+            let note = format!("kept, but its next edit must put this right: {problem}");
+            self.tally(&AGENTS).mend(note, &agent_id.to_string());
+        }
+        Ok(current)
+    }
+
+    /// The agent's creation, then Paperclip's revisions, then one more if those do not lead to `current`.
+    fn steps(
+        &self,
+        agent: &Value,
+        history: Vec<Value>,
+        current: &Value,
+    ) -> anyhow::Result<Vec<Step>> {
+        let original = match history.first() {
+            Some(revision) => self.snapshot(agent, &revision["before_config"])?.0,
+            None => current.clone(),
+        };
+        let creation = json!({
+            "id": derived_id(&agent["id"], "create"),
+            "source": "create",
+            "created_at": agent["created_at"],
         });
-        Ok(rows.collect())
+        let mut steps = vec![Step {
+            revision: creation,
+            after: original,
+        }];
+
+        let mut earlier_ids = HashSet::new();
+        for mut revision in history {
+            if revision["source"] != "rollback" {
+                revision["source"] = "patch".into();
+            }
+            if !earlier_ids.contains(&uuid(&revision["rolled_back_from_revision_id"])) {
+                revision["rolled_back_from_revision_id"] = Value::Null;
+            }
+            earlier_ids.insert(uuid(&revision["id"]));
+            let (after, _) = self.snapshot(agent, &revision["after_config"])?;
+            steps.push(Step { revision, after });
+        }
+
+        if let Some(last) = steps.last()
+            && last.after != *current
+        {
+            let created_at = text(&agent["updated_at"]).max(text(&last.revision["created_at"]));
+            let revision = json!({
+                "id": derived_id(&agent["id"], "import"),
+                "source": "patch",
+                "reason": "As imported from Paperclip",
+                "created_at": created_at,
+            });
+            steps.push(Step {
+                revision,
+                after: current.clone(),
+            });
+        }
+        Ok(steps)
     }
 
     /// One of Paperclip's configurations as our ledger holds it, and the secrets that it lacks.

@@ -11,10 +11,16 @@ use super::report::{CompanyReport, Outcome, Tally};
 use super::source::{Source, SourceCompany};
 use super::tables::{self, Rule, Table, text, uuid};
 use super::writer::{Batch, Writer};
-use crate::Service;
+use crate::kernel::Service;
 
 /// Deeper JSON could be stored, but not read again.
 const MAX_JSON_DEPTH: usize = 100;
+
+pub(super) struct CopiedCompany {
+    pub report: CompanyReport,
+    /// The members to activate when the import finishes.
+    pub active_user_ids: Vec<String>,
+}
 
 pub(super) struct Copier<'a> {
     pub service: &'a Service,
@@ -77,10 +83,9 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// Also gives the members that are to be active.
-    pub async fn copy_all(mut self) -> anyhow::Result<(CompanyReport, Vec<String>)> {
+    pub async fn copy_all(mut self) -> anyhow::Result<CopiedCompany> {
         self.copy(&tables::COMPANY).await?;
-        let members = self.copy_members().await?;
+        let active_user_ids = self.copy_members().await?;
         self.copy_agents().await?;
         self.copy(&tables::PROJECTS).await?;
         self.copy_tasks().await?;
@@ -90,7 +95,10 @@ impl<'a> Copier<'a> {
         self.copy_files().await?;
         self.copy_logs().await?;
         self.writer.flush().await?;
-        Ok((self.report, members))
+        Ok(CopiedCompany {
+            report: self.report,
+            active_user_ids,
+        })
     }
 
     async fn copy(&mut self, table: &Table) -> anyhow::Result<()> {
@@ -103,21 +111,7 @@ impl<'a> Copier<'a> {
 
     async fn copy_members(&mut self) -> anyhow::Result<Vec<String>> {
         let mut rows = self.read_whole(&tables::MEMBERS).await?;
-        let is_active = |row: &Value| row["active"] == true;
-        if !rows
-            .iter()
-            .any(|row| is_active(row) && row["role"] == "owner")
-            && let Some(heir) = rows
-                .iter_mut()
-                .filter(|row| is_active(row))
-                .min_by_key(|row| row["role"] != "admin")
-        {
-            heir["role"] = "owner".into();
-            self.tally(&tables::MEMBERS).mend(
-                "made owner, because the company had none",
-                text(&heir["user_id"]),
-            );
-        }
+        self.appoint_missing_owner(&mut rows);
         let mut active = Vec::new();
         for row in rows {
             let tally = self.report.records.entry("people".into()).or_default();
@@ -127,7 +121,9 @@ impl<'a> Copier<'a> {
                 Some((&row["role"], &row["created_at"])),
                 tally,
             );
-            active.extend(is_active(&row).then(|| text(&id).to_owned()));
+            if is_active(&row) {
+                active.push(text(&id).to_owned());
+            }
             self.tally(&tables::MEMBERS).imported += 1;
         }
         if active.is_empty() {
@@ -141,22 +137,39 @@ impl<'a> Copier<'a> {
         Ok(active)
     }
 
+    /// Promotes the first active admin, or else the first active member.
+    fn appoint_missing_owner(&mut self, members: &mut [Value]) {
+        let has_owner = members
+            .iter()
+            .any(|row| is_active(row) && row["role"] == "owner");
+        if has_owner {
+            return;
+        }
+        let active = members.iter_mut().filter(|row| is_active(row));
+        if let Some(heir) = active.min_by_key(|row| row["role"] != "admin") {
+            heir["role"] = "owner".into();
+            self.tally(&tables::MEMBERS).mend(
+                "made owner, because the company had none",
+                text(&heir["user_id"]),
+            );
+        }
+    }
+
     pub fn tally(&mut self, table: &Table) -> &mut Tally {
         self.report.records.entry(table.name.into()).or_default()
     }
 
     pub fn knows(&self, table: &str, id: &Value) -> bool {
-        self.known
-            .get(table)
-            .zip(uuid(id))
-            .is_some_and(|(ids, id)| ids.contains(&id))
+        match (self.known.get(table), uuid(id)) {
+            (Some(ids), Some(id)) => ids.contains(&id),
+            _ => false,
+        }
     }
 
     pub fn learn(&mut self, table: &str, id: &Value) {
-        self.known
-            .get_mut(table)
-            .into_iter()
-            .for_each(|ids| ids.extend(uuid(id)));
+        if let Some(ids) = self.known.get_mut(table) {
+            ids.extend(uuid(id));
+        }
     }
 
     /// The next batch of mended rows; None at the end.
@@ -166,7 +179,10 @@ impl<'a> Copier<'a> {
         after: &mut Option<Value>,
     ) -> anyhow::Result<Option<Vec<Value>>> {
         let rows = self.source.batch(table, self.company.id, after).await?;
-        Ok((!rows.is_empty()).then(|| self.mended(table, rows)))
+        if rows.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(self.mended(table, rows)))
     }
 
     pub async fn read_whole(&mut self, table: &Table) -> anyhow::Result<Vec<Value>> {
@@ -192,38 +208,35 @@ impl<'a> Copier<'a> {
 
     /// False if the row is left out.
     fn mend(&mut self, table: &Table, row: &mut Value) -> bool {
-        let id = text(
-            ["id", "run_id", "issue_id"]
-                .iter()
-                .map(|column| &row[column])
-                .find(|id| id.is_string())
-                .unwrap_or(&Value::Null),
-        )
-        .to_owned();
-        let gone = table.rules.iter().find_map(|rule| match rule {
-            Rule::Needs(column, other) if !self.knows(other, &row[column]) => {
-                Some(format!("its {column} leads to nothing that came over"))
-            }
-            _ => None,
-        });
-        if let Some(why) = row["_left_out"].as_str().map(String::from).or(gone) {
+        let id = id_for_report(row);
+        if let Some(why) = self.reason_to_leave_out(table, row) {
             self.tally(table).leave_out(why, &id);
             return false;
         }
-        let mut notes = Vec::from_iter(
-            row["_mended"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(|note| note.as_str().map(String::from)),
-        );
-        for rule in table.rules {
-            notes.extend(self.apply(rule, row));
+        let mended_by_query = row["_mended"].as_array().into_iter().flatten();
+        for note in mended_by_query.filter_map(Value::as_str) {
+            self.tally(table).mend(note, &id);
         }
-        notes
-            .into_iter()
-            .for_each(|note| self.tally(table).mend(note, &id));
+        for rule in table.rules {
+            if let Some(note) = self.apply(rule, row) {
+                self.tally(table).mend(note, &id);
+            }
+        }
         true
+    }
+
+    fn reason_to_leave_out(&self, table: &Table, row: &Value) -> Option<String> {
+        if let Some(why) = row["_left_out"].as_str() {
+            return Some(why.into());
+        }
+        for rule in table.rules {
+            if let Rule::Needs(column, other) = rule
+                && !self.knows(other, &row[column])
+            {
+                return Some(format!("its {column} leads to nothing that came over"));
+            }
+        }
+        None
     }
 
     /// Says what it mended, if anything.
@@ -251,16 +264,18 @@ impl<'a> Copier<'a> {
                     text(&found)
                 ))
             }
-            Rule::Json(column) => {
-                let parsed = serde_json::from_str(row[column].as_str()?)
-                    .ok()
-                    .filter(|json| depth(json) <= MAX_JSON_DEPTH);
-                let note = parsed
-                    .is_none()
-                    .then(|| format!("its {column} was nested too deeply or held too large a number, and was emptied"));
-                row[column] = parsed.unwrap_or_else(|| json!({}));
-                note
-            }
+            Rule::Json(column) => match serde_json::from_str(row[column].as_str()?) {
+                Ok(json) if depth(&json) <= MAX_JSON_DEPTH => {
+                    row[column] = json;
+                    None
+                }
+                _ => {
+                    row[column] = json!({});
+                    Some(format!(
+                        "its {column} was nested too deeply or held too large a number, and was emptied"
+                    ))
+                }
+            },
             Rule::Needs(..) | Rule::Names(..) | Rule::OneOf(..) => None,
         }
     }
@@ -286,11 +301,23 @@ impl<'a> Copier<'a> {
     }
 }
 
+fn is_active(membership: &Value) -> bool {
+    membership["active"] == true
+}
+
+/// A row without an id of its own is named by its run or its task.
+fn id_for_report(row: &Value) -> String {
+    let id = ["id", "run_id", "issue_id"]
+        .iter()
+        .find_map(|column| row[column].as_str());
+    id.unwrap_or_default().into()
+}
+
 fn depth(json: &Value) -> usize {
-    let children = json.as_array().into_iter().flatten().chain(
-        json.as_object()
-            .into_iter()
-            .flat_map(|fields| fields.values()),
-    );
-    1 + children.map(depth).max().unwrap_or_default()
+    let deepest_child = match json {
+        Value::Array(items) => items.iter().map(depth).max(),
+        Value::Object(fields) => fields.values().map(depth).max(),
+        _ => None,
+    };
+    1 + deepest_child.unwrap_or(0)
 }

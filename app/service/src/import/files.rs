@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use foldback_model::{LogLine, LogStream};
+use foldback_model::runs::{LogLine, LogStream};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
@@ -138,7 +138,8 @@ impl Copier<'_> {
                         text(&row["id"]),
                     );
                 }
-                (row["byte_size"], row["sha256"]) = (bytes.into(), digest.into());
+                row["byte_size"] = bytes.into();
+                row["sha256"] = digest.into();
                 if row["issue_id"].is_null() {
                     row["issue_id"] = json!(homes.get(&id));
                     let note = if row["issue_id"].is_null() {
@@ -185,7 +186,10 @@ impl Copier<'_> {
         mut file: BufReader<File>,
         id: Uuid,
     ) -> std::io::Result<(usize, String)> {
-        let mut writer = (!self.options.dry_run).then(|| self.service.settings.files.writer(id));
+        let mut writer = None;
+        if !self.options.dry_run {
+            writer = Some(self.service.settings.files.writer(id.into()));
+        }
         let mut digest = Sha256::new();
         let mut bytes = 0;
         while let chunk @ [_, ..] = file.fill_buf()? {
@@ -206,7 +210,8 @@ impl Copier<'_> {
     pub(super) async fn copy_logs(&mut self) -> anyhow::Result<()> {
         let mut after = None;
         let mut batch = Batch::default();
-        let mut held = (0, 0);
+        let mut batch_rows = 0;
+        let mut batch_bytes = 0;
         while let Some(runs) = self.read(&LOGS, &mut after).await? {
             for run in runs {
                 let Some(file) =
@@ -216,16 +221,22 @@ impl Copier<'_> {
                 };
                 let mut end_offset = 0;
                 for (seq, bytes) in (1..).zip(file.split(b'\n')) {
-                    let line = format!(
-                        "{}\n",
-                        json!(self.log_line(&String::from_utf8_lossy(&bytes?), seq, &run["id"]))
-                    );
+                    let record = self.log_line(&String::from_utf8_lossy(&bytes?), seq, &run["id"]);
+                    let line = format!("{}\n", json!(record));
                     end_offset += line.len();
-                    held = (held.0 + 1, held.1 + line.len());
-                    batch.add("run_log_lines", json!({ "company_id": self.company.id, "run_id": run["id"], "end_offset": end_offset, "line": line }));
-                    if held.0 == BATCH_ROWS || held.1 >= BATCH_BYTES {
+                    let row = json!({
+                        "company_id": self.company.id,
+                        "run_id": run["id"],
+                        "end_offset": end_offset,
+                        "line": line,
+                    });
+                    batch.add("run_log_lines", row);
+                    batch_rows += 1;
+                    batch_bytes += line.len();
+                    if batch_rows == BATCH_ROWS || batch_bytes >= BATCH_BYTES {
                         self.write(std::mem::take(&mut batch)).await?;
-                        held = (0, 0);
+                        batch_rows = 0;
+                        batch_bytes = 0;
                     }
                 }
                 self.tally(&LOGS).imported += 1;

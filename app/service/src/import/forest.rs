@@ -32,14 +32,18 @@ pub(super) fn untangle(nodes: &mut [Node], max_depth: i32) -> (Vec<usize>, Vec<(
     let mut depths = vec![0; nodes.len()];
     let mut on_path = vec![None; nodes.len()];
     for start in 0..nodes.len() {
-        let mut path = Vec::from_iter((depths[start] == 0).then_some(start));
+        if depths[start] != 0 {
+            continue;
+        }
+        let mut path = vec![start];
         while let Some(&top) = path.last() {
             on_path[top] = Some(path.len() - 1);
             let unplaced = |edge: Option<usize>| edge.filter(|source| depths[*source] == 0);
             let Some(source) = unplaced(nodes[top].parent).or(unplaced(nodes[top].handoff)) else {
                 depths[top] = nodes[top].parent.map_or(0, |parent| depths[parent]) + 1;
                 if depths[top] > max_depth {
-                    (nodes[top].parent, depths[top]) = (None, 1);
+                    nodes[top].parent = None;
+                    depths[top] = 1;
                     cuts.push((top, Cut::TooDeep));
                 }
                 order.extend(path.pop());
@@ -54,19 +58,16 @@ pub(super) fn untangle(nodes: &mut [Node], max_depth: i32) -> (Vec<usize>, Vec<(
                 .min_by_key(|place| (by_parent(path[*place]), path[*place]))
                 .unwrap_or(cycle_start);
             let node = path[place];
-            let cut = if by_parent(path[place]) {
-                Cut::ParentCycle
+            if by_parent(node) {
+                nodes[node].parent = None;
+                cuts.push((node, Cut::ParentCycle));
             } else {
-                Cut::HandoffCycle
-            };
-            *if cut == Cut::ParentCycle {
-                &mut nodes[node].parent
-            } else {
-                &mut nodes[node].handoff
-            } = None;
-            cuts.push((node, cut));
-            path.drain(place + 1..)
-                .for_each(|later| on_path[later] = None);
+                nodes[node].handoff = None;
+                cuts.push((node, Cut::HandoffCycle));
+            }
+            for later in path.drain(place + 1..) {
+                on_path[later] = None;
+            }
         }
     }
     (order, cuts)

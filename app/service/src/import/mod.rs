@@ -20,8 +20,9 @@ mod tasks;
 mod writer;
 
 use anyhow::{bail, ensure};
-use copier::Copier;
+use copier::{CopiedCompany, Copier};
 pub use files::Folders;
+use foldback_model::{CompanyId, Event};
 use people::People;
 pub use report::{CompanyReport, Outcome, Report, SignInLink};
 use serde_json::json;
@@ -29,8 +30,8 @@ pub use source::Source;
 use source::SourceCompany;
 use sqlx::PgConnection;
 
-use crate::audit::{self, Actor, Entry};
-use crate::{Service, accounts};
+use crate::domains::accounts::{self, LinkPurpose};
+use crate::kernel::{Actor, Service, Transaction};
 
 pub struct Options<'a> {
     pub dry_run: bool,
@@ -49,16 +50,16 @@ pub async fn import_paperclip(
 ) -> anyhow::Result<Report> {
     // Detached, so that the lock ends with the connection.
     let mut db = service.pool.acquire().await?.detach();
-    let alone =
-        sqlx::query_scalar!(r#"SELECT pg_try_advisory_lock(hashtext('foldback'), 2) AS "taken!""#);
-    ensure!(
-        alone.fetch_one(&mut db).await?,
-        "another import is running on this database"
-    );
+    let is_alone =
+        sqlx::query_scalar!(r#"SELECT pg_try_advisory_lock(hashtext('foldback'), 2) AS "taken!""#)
+            .fetch_one(&mut db)
+            .await?;
+    ensure!(is_alone, "another import is running on this database");
 
+    let not_imported = source.other_tables().await?;
     let mut report = Report {
         dry_run: options.dry_run,
-        not_imported: source.other_tables().await?,
+        not_imported,
         ..Report::default()
     };
     let mut pending = Vec::new();
@@ -77,21 +78,20 @@ pub async fn import_paperclip(
     let mut people = People::load(&mut source, &mut db, options.vouched).await?;
     let mut copied = Vec::new();
     for company in &pending {
-        copied.push(
-            Copier::new(service, &mut source, &mut people, company, &options)
-                .copy_all()
-                .await?,
-        );
+        let copier = Copier::new(service, &mut source, &mut people, company, &options);
+        let company = copier.copy_all().await?;
+        copied.push(company);
     }
-    report
-        .not_imported
-        .extend(people.unused().map(|count| ("user".into(), count)));
+    let unused_accounts = people.count_unused();
+    if unused_accounts > 0 {
+        report.not_imported.insert("user".into(), unused_accounts);
+    }
     if !options.dry_run {
         report.sign_in_links = finish(service, &copied, &people, options.origin).await?;
     }
     report
         .companies
-        .extend(copied.into_iter().map(|(company, _)| company));
+        .extend(copied.into_iter().map(|company| company.report));
     Ok(report)
 }
 
@@ -114,13 +114,14 @@ async fn earlier_report(
     );
     let found = sqlx::query!(
         r#"SELECT c.id, c.name, i.company_id IS NOT NULL AS "imported!", i.report AS "report?"
-           FROM companies c LEFT JOIN imports i ON i.company_id = c.id WHERE c.id = $1 OR c.issue_prefix = $2 ORDER BY c.id = $1 DESC"#,
+           FROM companies c LEFT JOIN imports i ON i.company_id = c.id
+           WHERE c.id = $1 OR c.issue_prefix = $2 ORDER BY c.id = $1 DESC"#,
         id,
         prefix,
     );
     match found.fetch_optional(db).await? {
         None => Ok(None),
-        Some(here) if here.id == *id && here.imported => {
+        Some(here) if here.id.uuid() == *id && here.imported => {
             Ok(here.report.map(serde_json::from_value).transpose()?)
         }
         Some(here) => bail!(
@@ -133,59 +134,52 @@ async fn earlier_report(
 /// One transaction, before which the companies have no active member, and so are served to nobody.
 async fn finish(
     service: &Service,
-    copied: &[(CompanyReport, Vec<String>)],
+    copied: &[CopiedCompany],
     people: &People,
     origin: &str,
 ) -> anyhow::Result<Vec<SignInLink>> {
     sqlx::query!("ANALYZE").execute(&service.pool).await?;
-    let mut tx = service.pool.begin().await?;
-    for (report, members) in copied {
-        sqlx::query!(
-            "WITH members AS (
-                 UPDATE memberships SET removed_at = NULL WHERE company_id = $1 AND user_id = ANY ($2)
-             ), logs AS (
-                 UPDATE runs SET log_bytes = coalesce((SELECT max(end_offset) FROM run_log_lines WHERE run_id = id), 0) WHERE company_id = $1
-             ), costs AS (
-                 INSERT INTO daily_costs
-                 SELECT $1, (occurred_at AT TIME ZONE 'UTC')::date, agent_id, sum(cost_cents), sum(input_tokens), sum(cached_input_tokens), sum(output_tokens)
-                 FROM cost_events WHERE company_id = $1 GROUP BY 2, 3
-             ), counter AS (
-                 UPDATE issue_counters SET last_number = greatest(last_number, (SELECT max(issue_number) FROM issues WHERE company_id = $1))
-                 WHERE company_id = $1
-             )
-             UPDATE imports SET finished_at = now(), report = $3 WHERE company_id = $1",
-            report.id,
-            members,
-            json!(report),
+    let mut tx = Transaction::begin(service).await?;
+    for company in copied {
+        let id = CompanyId::from(company.report.id);
+        sqlx::query_file!(
+            "src/import/finish_company.sql",
+            id as _,
+            &company.active_user_ids,
+            json!(company.report)
         )
         .execute(&mut *tx)
         .await?;
-        audit::record(
-            &mut tx,
-            report.id,
-            Actor::Operator,
-            vec![Entry::new("company.imported", report.id, json!({}))],
-        )
-        .await?;
+        tx.emit(id, Actor::Operator, Event::CompanyImported { id });
     }
+    let links = sign_in_links(&mut tx, people, origin).await?;
+    tx.commit().await?;
+    Ok(links)
+}
+
+/// A link for each active member whose account the import made, and who has no way to sign in yet.
+async fn sign_in_links(
+    tx: &mut Transaction,
+    people: &People,
+    origin: &str,
+) -> anyhow::Result<Vec<SignInLink>> {
     let newcomers = sqlx::query!(
         "SELECT id, name, email FROM users WHERE id = ANY ($1) AND password_hash IS NULL
-             AND id IN (SELECT user_id FROM active_memberships) AND id NOT IN (SELECT user_id FROM password_links) ORDER BY email",
+             AND id IN (SELECT user_id FROM active_memberships) AND id NOT IN (SELECT user_id FROM password_links)
+         ORDER BY email",
         &people.own_accounts(),
-    );
+    )
+    .fetch_all(&mut **tx)
+    .await?;
     let mut links = Vec::new();
-    for user in newcomers.fetch_all(&mut *tx).await? {
-        let url = format!(
-            "{origin}{}",
-            accounts::password_link(&mut tx, &user.id, false).await?
-        );
+    for user in newcomers {
+        let path = accounts::password_link(tx, &user.id, LinkPurpose::FirstPassword).await?;
         links.push(SignInLink {
             user_id: user.id,
             name: user.name,
             email: user.email,
-            url,
+            url: format!("{origin}{path}"),
         });
     }
-    tx.commit().await?;
     Ok(links)
 }

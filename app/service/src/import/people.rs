@@ -10,7 +10,7 @@ use sqlx::PgConnection;
 use super::report::Tally;
 use super::source::{Source, SourceCompany};
 use super::writer::Batch;
-use crate::tokens;
+use crate::kernel::tokens;
 
 struct Account {
     /// Its row here. Its id is another than the source's if the email had an account already.
@@ -126,14 +126,9 @@ impl People {
         own.map(|(id, _)| id.clone()).collect()
     }
 
-    /// How many users belong to none of the companies, if any do.
-    pub fn unused(&self) -> Option<i64> {
-        Some(
-            self.accounts
-                .values()
-                .filter(|account| !account.used)
-                .count() as i64,
-        )
-        .filter(|count| *count > 0)
+    /// How many users belong to none of the companies.
+    pub fn count_unused(&self) -> i64 {
+        let unused = self.accounts.values().filter(|account| !account.used);
+        unused.count() as i64
     }
 }

@@ -83,8 +83,9 @@ impl Tally {
 impl Finding {
     fn add(&mut self, id: &str) {
         self.count += 1;
-        self.examples
-            .extend((self.examples.len() < MAX_EXAMPLES).then(|| id.into()));
+        if self.examples.len() < MAX_EXAMPLES {
+            self.examples.push(id.into());
+        }
     }
 }
 

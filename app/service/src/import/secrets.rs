@@ -1,10 +1,11 @@
 //! The secrets in Paperclip's JSON. It masks by a field's name when it answers, so what it stores may hold them anywhere.
 
-use foldback_model::{ApiResult, SECRET_MASK};
+use foldback_model::ApiResult;
+use foldback_model::agents::SECRET_MASK;
 use serde_json::Value;
 use url::Url;
 
-use crate::agents::secrets::{holds_secrets, mask};
+use crate::domains::agents::secrets::{holds_secrets, mask};
 
 const SECRET_WORDS: [&str; 13] = [
     "apikey",

@@ -42,13 +42,12 @@ impl Source {
     /// Refuses what cannot be imported.
     pub async fn open(url: &str, folders: Option<Folders>) -> anyhow::Result<Self> {
         let url = url.trim();
-        let options = url
-            .parse::<PgConnectOptions>()
-            .ok()
-            .filter(|_| url.to_lowercase().starts_with("postgres"));
-        let options = options.context(
-            "--from is not a PostgreSQL URL, such as postgres://user:password@host:5432/paperclip",
-        )?;
+        let options = match url.parse::<PgConnectOptions>() {
+            Ok(options) if url.to_lowercase().starts_with("postgres") => options,
+            _ => bail!(
+                "--from is not a PostgreSQL URL, such as postgres://user:password@host:5432/paperclip"
+            ),
+        };
         let connected =
             tokio::time::timeout(CONNECT_TIMEOUT, PgConnection::connect_with(&options)).await;
         let connected = connected.context("Paperclip's database does not answer")?;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use foldback_model::MAX_DEPTH;
+use foldback_model::issues::MAX_DEPTH;
 use futures::TryStreamExt;
 use serde_json::json;
 use uuid::Uuid;
@@ -51,10 +51,10 @@ impl Copier<'_> {
                         text(&row["id"]),
                     );
                 }
-                (row["identifier"], row["issue_number"]) =
-                    (identifier.into(), numbers[place].into());
-                (row["parent_id"], row["handoff_from_id"]) =
-                    (id_of(nodes[place].parent), id_of(nodes[place].handoff));
+                row["identifier"] = identifier.into();
+                row["issue_number"] = numbers[place].into();
+                row["parent_id"] = id_of(nodes[place].parent);
+                row["handoff_from_id"] = id_of(nodes[place].handoff);
             }
             rest = &rest[rows.len()..];
             let rows = self.mended(&TASKS, rows);
@@ -63,21 +63,24 @@ impl Copier<'_> {
         Ok(())
     }
 
+    /// A task keeps its number, unless that is missing or taken.
     fn numbers(&self, tasks: &[Outline]) -> Vec<i32> {
         let mut last = tasks
             .iter()
             .filter_map(|task| task.number)
             .fold(self.company.issue_counter, i32::max);
         let mut taken = HashSet::new();
-        let number = |task: &Outline| {
-            task.number
-                .filter(|number| *number > 0 && taken.insert(*number))
-                .unwrap_or_else(|| {
+        let mut numbers = Vec::new();
+        for task in tasks {
+            match task.number {
+                Some(number) if number > 0 && taken.insert(number) => numbers.push(number),
+                _ => {
                     last += 1;
-                    last
-                })
-        };
-        tasks.iter().map(number).collect()
+                    numbers.push(last);
+                }
+            }
+        }
+        numbers
     }
 
     fn edges(&mut self, tasks: &[Outline]) -> (Vec<Node>, Vec<usize>) {
@@ -112,8 +115,9 @@ impl Copier<'_> {
             }
         }));
         let (order, cuts) = untangle(&mut nodes, MAX_DEPTH);
-        cuts.into_iter()
-            .for_each(|(place, cut)| tally.mend(cut.note(), &tasks[place].id.to_string()));
+        for (place, cut) in cuts {
+            tally.mend(cut.note(), &tasks[place].id.to_string());
+        }
         (nodes, order)
     }
 }

@@ -26,6 +26,12 @@ impl Batch {
     }
 }
 
+struct Statement {
+    sql: String,
+    /// Its one parameter, if it has one: rows, as a JSON array.
+    rows: Option<String>,
+}
+
 pub(super) struct Writer {
     /// None in a dry run.
     pool: Option<PgPool>,
@@ -48,37 +54,22 @@ impl Writer {
         };
         let mut statements = Vec::new();
         for (table, rows) in batch.0 {
-            statements.push((insert(table, &rows[0]), Some(serde_json::to_string(&rows)?)));
+            statements.push(Statement {
+                sql: insert(table, &rows[0]),
+                rows: Some(serde_json::to_string(&rows)?),
+            });
+            let count = self.batches.entry(table).or_default();
+            *count += 1;
             // Foreign keys are checked with plans that would otherwise go on taking a growing table for empty.
-            let count = self
-                .batches
-                .entry(table)
-                .and_modify(|count| *count += 1)
-                .or_insert(1);
-            statements.extend((*count == 2).then(|| (format!("ANALYZE {table}"), None)));
+            if *count == 2 {
+                statements.push(Statement {
+                    sql: format!("ANALYZE {table}"),
+                    rows: None,
+                });
+            }
         }
         self.flush().await?;
-        self.under_way = Some(tokio::spawn(async move {
-            // A batch that a crash loses is written again by the next run.
-            let mut tx = pool
-                .begin_with(
-                    "BEGIN; SET LOCAL synchronous_commit = off; SET LOCAL enable_seqscan = off",
-                )
-                .await?;
-            for (sql, rows) in statements {
-                let query = rows
-                    .into_iter()
-                    .fold(sqlx::query(AssertSqlSafe(sql)), |query, rows| {
-                        query.bind(rows)
-                    });
-                query
-                    .execute(&mut *tx)
-                    .await
-                    .map_err(|error| anyhow::anyhow!("{error}"))
-                    .context("cannot write a batch")?;
-            }
-            Ok(tx.commit().await?)
-        }));
+        self.under_way = Some(tokio::spawn(commit(pool, statements)));
         Ok(())
     }
 
@@ -88,6 +79,25 @@ impl Writer {
             None => Ok(()),
         }
     }
+}
+
+async fn commit(pool: PgPool, statements: Vec<Statement>) -> anyhow::Result<()> {
+    // A batch that a crash loses is written again by the next run.
+    let mut tx = pool
+        .begin_with("BEGIN; SET LOCAL synchronous_commit = off; SET LOCAL enable_seqscan = off")
+        .await?;
+    for statement in statements {
+        let mut query = sqlx::query(AssertSqlSafe(statement.sql));
+        if let Some(rows) = statement.rows {
+            query = query.bind(rows);
+        }
+        query
+            .execute(&mut *tx)
+            .await
+            .map_err(|error| anyhow::anyhow!("{error}"))
+            .context("cannot write a batch")?;
+    }
+    Ok(tx.commit().await?)
 }
 
 fn insert(table: &str, sample: &Value) -> String {

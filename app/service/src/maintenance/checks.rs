@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use anyhow::{bail, ensure};
+use foldback_model::FileId;
 use futures::{StreamExt, TryStreamExt, stream};
 use sqlx::PgPool;
 
 use super::latest_migration;
-use crate::Service;
-use crate::access::unfiltered;
-use crate::agents::adopt_secret_key;
-use crate::audit::verify_chains;
+use crate::domains::audit::verify_chains;
+use crate::kernel::secret_key::adopt_secret_key;
+use crate::kernel::{Service, unfiltered};
+use crate::migrations::schema_folder_is_pending;
 
 const MAX_NAMED: usize = 10;
 
@@ -21,9 +22,8 @@ pub struct Finding {
 }
 
 pub async fn examine(service: &Service, mut report: impl FnMut(Finding)) {
-    let (db, mut found) = (&service.pool, |subject, outcome| {
-        report(Finding { subject, outcome })
-    });
+    let db = &service.pool;
+    let mut found = |subject, outcome| report(Finding { subject, outcome });
     found("PostgreSQL", postgres(db).await);
     let schema = schema(db).await;
     let is_current = schema.is_ok();
@@ -46,11 +46,10 @@ async fn postgres(db: &PgPool) -> anyhow::Result<String> {
                WHEN name = 'server_encoding' THEN setting <> 'UTF8'
                WHEN name = 'server_version_num' THEN setting::integer < 150000
            END ORDER BY name"#
-    );
-    none_of(
-        harmful.fetch_all(db).await?,
-        "it may lose data or work badly",
-    )?;
+    )
+    .fetch_all(db)
+    .await?;
+    none_of(harmful, "it may lose data or work badly")?;
     let version = sqlx::query_scalar!(r#"SELECT current_setting('server_version') AS "version!""#)
         .fetch_one(db)
         .await?;
@@ -58,16 +57,22 @@ async fn postgres(db: &PgPool) -> anyhow::Result<String> {
 }
 
 async fn schema(db: &PgPool) -> anyhow::Result<String> {
+    // Unchecked, because the table of migrations is no part of the schema that queries are checked against.
     let applied: i64 = sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM _sqlx_migrations")
         .fetch_one(db)
         .await?;
-    match latest_migration() {
-        latest if applied < latest => {
-            bail!("at migration {applied} of {latest}; run foldback migrate")
-        }
-        latest if applied > latest => bail!("at migration {applied}, which a later release wrote"),
-        _ => Ok(format!("at migration {applied}")),
+    let latest = latest_migration();
+    if applied < latest {
+        bail!("at migration {applied} of {latest}; run foldback migrate");
     }
+    if applied > latest {
+        bail!("at migration {applied}, which a later release wrote");
+    }
+    let mut connection = db.acquire().await?;
+    if schema_folder_is_pending(&mut connection).await? {
+        bail!("its functions, views and triggers are out of date; run foldback migrate");
+    }
+    Ok(format!("at migration {applied}"))
 }
 
 async fn secret_key(service: &Service) -> anyhow::Result<String> {
@@ -79,7 +84,7 @@ async fn files(service: &Service) -> anyhow::Result<String> {
     let store = &service.settings.files;
     store.try_writing().await?;
     let files = sqlx::query!(
-        r#"SELECT DISTINCT coalesce(copy_of, id) AS "id!", byte_size FROM assets ORDER BY 1"#
+        r#"SELECT DISTINCT coalesce(copy_of, id) AS "id!: FileId", byte_size FROM assets ORDER BY 1"#
     )
     .fetch_all(&service.pool)
     .await?;
@@ -88,16 +93,20 @@ async fn files(service: &Service) -> anyhow::Result<String> {
         .buffered(16)
         .try_collect()
         .await?;
-    let odd = files
-        .iter()
-        .zip(sizes)
-        .filter(|(file, size)| *size != Some(file.byte_size.cast_unsigned()));
-    // One that has been deleted meanwhile is no fault.
+    let mut suspects = Vec::new();
+    for (file, stored_size) in files.iter().zip(sizes) {
+        if stored_size != Some(file.byte_size.cast_unsigned()) {
+            suspects.push(file.id);
+        }
+    }
+    // Look again, because a file that has been deleted meanwhile is no fault.
     let lost = sqlx::query_scalar!(
         r#"SELECT id::text AS "id!" FROM assets WHERE id = ANY ($1) OR copy_of = ANY ($1) ORDER BY 1"#,
-        &Vec::from_iter(odd.map(|(file, _)| file.id)),
-    );
-    none_of(lost.fetch_all(&service.pool).await?, "missing or cut short")?;
+        &suspects as _,
+    )
+    .fetch_all(&service.pool)
+    .await?;
+    none_of(lost, "missing or cut short")?;
     Ok(format!(
         "{} present, and the store takes new ones",
         files.len()
@@ -105,42 +114,36 @@ async fn files(service: &Service) -> anyhow::Result<String> {
 }
 
 async fn scopes(db: &PgPool) -> anyhow::Result<String> {
-    none_of(
-        unfiltered::with_wrong_scopes(db).await?,
-        "they do not follow from the tree",
-    )?;
+    let tasks = unfiltered::with_wrong_scopes(db).await?;
+    none_of(tasks, "they do not follow from the tree")?;
     Ok("every task's follow from the tree".into())
 }
 
 async fn reasons(db: &PgPool) -> anyhow::Result<String> {
-    none_of(
-        unfiltered::with_wrong_reasons(db).await?,
-        "they differ from the task's owners and assignee",
-    )?;
+    let tasks = unfiltered::with_wrong_reasons(db).await?;
+    none_of(tasks, "they differ from the task's owners and assignee")?;
     Ok("match every task's owners and assignee".into())
 }
 
 async fn totals(db: &PgPool) -> anyhow::Result<String> {
-    none_of(
-        unfiltered::with_wrong_totals(db).await?,
-        "they differ from a count of the company's tasks",
-    )?;
+    let companies = unfiltered::with_wrong_totals(db).await?;
+    none_of(companies, "they differ from a count of the company's tasks")?;
     Ok("match a count of the tasks".into())
 }
 
 async fn audit_log(service: &Service) -> anyhow::Result<String> {
     let verdicts = verify_chains(service, &mut HashSet::new()).await?;
-    let faults = verdicts.iter().filter_map(|verdict| {
-        Some(format!(
-            "{}: {}",
-            verdict.company,
-            verdict.outcome.as_ref().err()?
-        ))
-    });
-    none_of(faults.collect(), "it has been changed")?;
+    let mut faults = Vec::new();
+    for verdict in verdicts {
+        if let Err(fault) = verdict.outcome {
+            faults.push(format!("{}: {fault}", verdict.company));
+        }
+    }
+    none_of(faults, "it has been changed")?;
     Ok("every chain is intact".into())
 }
 
+/// Fails with the problem and the first few names, if there are any.
 fn none_of(mut names: Vec<String>, problem: &str) -> anyhow::Result<()> {
     if names.len() > MAX_NAMED {
         let more = names.drain(MAX_NAMED..).len();

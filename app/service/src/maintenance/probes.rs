@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
-use foldback_model::{ApiResult, ErrorCode, GetHealth, Readiness};
+use foldback_model::accounts::{BootstrapStatus, GetHealth, Health, Readiness};
+use foldback_model::{ApiResult, ErrorCode};
 
-use crate::{Service, Visitor, files};
+use crate::domains::accounts;
+use crate::kernel::{Service, Visitor, file_store};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 /// Gives 503 if `subject`, such as "The database", keeps `question` waiting.
-pub(crate) async fn await_answer<T>(
+async fn await_answer<T>(
     service: &Service,
     subject: &str,
     question: impl Future<Output = T>,
@@ -22,19 +24,34 @@ pub(crate) async fn await_answer<T>(
     })
 }
 
+pub async fn get_health(visitor: &Visitor, _: GetHealth) -> ApiResult<Health> {
+    let service = &visitor.service;
+    let has_users = await_answer(service, "The database", accounts::has_users(service)).await??;
+    let bootstrap_status = if has_users {
+        BootstrapStatus::Ready
+    } else {
+        BootstrapStatus::Pending
+    };
+    Ok(Health {
+        status: "ok".into(),
+        paperclip: Default::default(),
+        bootstrap_status,
+    })
+}
+
 pub async fn get_readiness(visitor: &Visitor, _: GetHealth) -> ApiResult<Readiness> {
     let service = &visitor.service;
-    let writable = sqlx::query_scalar!(
+    let question = sqlx::query_scalar!(
         r#"SELECT current_setting('transaction_read_only') = 'off' AS "writable!""#
-    );
-    let writable =
-        await_answer(service, "The database", writable.fetch_one(&service.pool)).await??;
-    if !writable {
+    )
+    .fetch_one(&service.pool);
+    let is_writable = await_answer(service, "The database", question).await??;
+    if !is_writable {
         return Err(ErrorCode::Unavailable.because("The database is read-only"));
     }
     let listing = service.settings.files.try_listing();
     let listed = await_answer(service, "The file store", listing).await?;
-    listed.map_err(files::unavailable)?;
+    listed.map_err(file_store::unavailable)?;
     Ok(Readiness {
         status: "ready".into(),
     })

@@ -1,18 +1,17 @@
 //! The database at one moment, and the files that belong to that moment.
 
 use anyhow::{Context, ensure};
+use foldback_model::{ApiError, FileId};
 use futures::{StreamExt, TryStreamExt, stream};
 use sqlx::{Connection, PgConnection};
-use uuid::Uuid;
 
-use crate::Service;
-use crate::files::FileStore;
+use crate::kernel::{FileStore, Service};
 
 const FILES_AT_ONCE: usize = 4;
 
 #[derive(serde::Serialize, serde::Deserialize, sqlx::FromRow)]
 pub struct StoredFile {
-    id: Uuid,
+    id: FileId,
     sha256: String,
 }
 
@@ -74,6 +73,14 @@ pub struct Snapshot {
     pub files: Vec<StoredFile>,
 }
 
+#[derive(sqlx::FromRow)]
+struct Facts {
+    name: String,
+    migration: i64,
+    schema: String,
+    postgres_version: i32,
+}
+
 impl Snapshot {
     /// Its queries are unchecked, because the schema may be that of an earlier release.
     pub async fn take(service: &Service) -> anyhow::Result<Self> {
@@ -83,18 +90,25 @@ impl Snapshot {
             .await?;
         let begin = "SET idle_in_transaction_session_timeout = 0; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
         sqlx::raw_sql(begin).execute(&mut db).await?;
-        let facts = "SELECT pg_export_snapshot(), max(version), current_schema()::text, current_setting('server_version_num')::integer / 10000 FROM _sqlx_migrations";
-        let (name, migration, schema, postgres_version): (_, _, _, i32) =
-            sqlx::query_as(facts).fetch_one(&mut db).await?;
-        // Format 1 has no `copy_of`.
-        let files = "SELECT DISTINCT coalesce((to_jsonb(a) ->> 'copy_of')::uuid, id) AS id, sha256 FROM assets a ORDER BY 1";
-        let files = sqlx::query_as(files).fetch_all(&mut db).await?;
+        let facts: Facts = sqlx::query_as(
+            "SELECT pg_export_snapshot() AS name, max(version) AS migration, current_schema()::text AS schema,
+                 current_setting('server_version_num')::integer / 10000 AS postgres_version
+             FROM _sqlx_migrations",
+        )
+        .fetch_one(&mut db)
+        .await?;
+        // `copy_of` is read through JSON, because an early schema has no such column.
+        let files = sqlx::query_as(
+            "SELECT DISTINCT coalesce((to_jsonb(a) ->> 'copy_of')::uuid, id) AS id, sha256 FROM assets a ORDER BY 1",
+        )
+        .fetch_all(&mut db)
+        .await?;
         Ok(Self {
             _connection: db,
-            name,
-            migration,
-            schema,
-            postgres_version: postgres_version.cast_unsigned(),
+            name: facts.name,
+            migration: facts.migration,
+            schema: facts.schema,
+            postgres_version: facts.postgres_version.cast_unsigned(),
             files,
         })
     }
@@ -102,30 +116,29 @@ impl Snapshot {
 
 /// Whether the database has no table yet.
 pub async fn is_empty(service: &Service) -> sqlx::Result<bool> {
-    let sql = "SELECT NOT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema())";
-    sqlx::query_scalar(sql).fetch_one(&service.pool).await
+    sqlx::query_scalar!(r#"SELECT NOT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema()) AS "empty!""#)
+        .fetch_one(&service.pool)
+        .await
 }
 
 /// The schema in which Foldback's tables are, or would be made.
 pub async fn current_schema(service: &Service) -> sqlx::Result<Option<String>> {
-    sqlx::query_scalar("SELECT current_schema()::text")
+    sqlx::query_scalar!("SELECT current_schema()::text")
         .fetch_one(&service.pool)
         .await
 }
 
 /// The names that this PostgreSQL takes in a `SET`, in lower case.
 pub async fn setting_names(service: &Service) -> sqlx::Result<Vec<String>> {
-    sqlx::query_scalar("SELECT lower(name) FROM pg_settings")
+    sqlx::query_scalar!(r#"SELECT lower(name) AS "name!" FROM pg_settings"#)
         .fetch_all(&service.pool)
         .await
 }
 
 /// A dump holds no statistics. Should this fail, it is logged, and autovacuum gathers them later.
 pub async fn analyze(service: &Service) {
-    drop(
-        sqlx::query("ANALYZE")
-            .execute(&service.pool)
-            .await
-            .map_err(foldback_model::ApiError::from),
-    );
+    if let Err(error) = sqlx::query!("ANALYZE").execute(&service.pool).await {
+        // The conversion logs the error.
+        let _ = ApiError::from(error);
+    }
 }

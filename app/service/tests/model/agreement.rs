@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 
-use foldback_model::{ApiResult, Issue};
-use foldback_service::{Caller, issues, plugin_host, projects};
+use foldback_model::ApiResult;
+use foldback_model::issues::Issue;
+use foldback_service::{Caller, issue_views, issues, plugin_host, projects};
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 use serde_json::json;
@@ -47,7 +48,7 @@ fn expected_rows(world: &World, actor: Actor) -> BTreeSet<Row> {
 
 fn rows(real: &Real, issues: &[Issue]) -> BTreeSet<Row> {
     let row = |issue: &Issue| Row {
-        task: real.scope(issue.id).unwrap(),
+        task: real.scope(issue.id.uuid()).unwrap(),
         private: issue.visibility.is_private(),
         responsible: (issue.responsible_user_id.as_deref()).and_then(|id| real.user(id)),
         assignee: issue.assignee().map(|subject| real.who(&subject.id())),
@@ -113,7 +114,7 @@ pub async fn check_finding(world: &World, real: &Real, actor: Actor) -> TestCase
     );
     let listed = projects::list_projects(&caller, input(company)).await?;
     for (project, id) in real.projects.iter().enumerate() {
-        let is_listed = listed.items.iter().any(|project| project.id == *id);
+        let is_listed = listed.items.iter().any(|project| project.id.uuid() == *id);
         let expected = world.reads(actor, Scope::Project(project));
         prop_assert_eq!(is_listed, expected, "project {} for {:?}", project, actor);
     }
@@ -137,7 +138,7 @@ async fn can_manage(real: &Real, actor: Actor, name: usize) -> ApiResult<Option<
         plugin_host::host_get_issue(&real.plugin().await?, input(fields)).await?
     } else {
         let caller = real.caller(actor).await?;
-        if_found(issues::get_issue(&caller, input(json!({ "id": id }))).await)?
+        if_found(issue_views::get_issue(&caller, input(json!({ "id": id }))).await)?
     };
     Ok(detail.map(|detail| detail.can_manage))
 }
@@ -167,7 +168,7 @@ pub async fn check_texts(
     let expected = Vec::from_iter(kept.map(|comment| text(comment.text)));
     prop_assert_eq!(bodies, expected, "comments of task {}", name);
 
-    let present = issues::get_issue(owner, input(json!({ "id": id }))).await?;
+    let present = issue_views::get_issue(owner, input(json!({ "id": id }))).await?;
     let page = issues::list_description_revisions(owner, input(json!({ "id": id }))).await?;
     let earlier = page.items.into_iter().rev();
     let mut descriptions = Vec::from_iter(earlier.filter_map(|revision| revision.description));

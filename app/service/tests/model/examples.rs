@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use foldback_model::IssueId;
 use foldback_service::{MIGRATIONS, issues};
 use sqlx::PgPool;
 
-use crate::real::Real;
+use crate::real::{Real, scope_of};
 use crate::replay::Replay;
 use crate::rules::World;
 use crate::steps::Actor::{Agent, User};
@@ -160,9 +161,10 @@ async fn a_long_chain_of_handoffs_hangs_from_its_first_private_task(pool: PgPool
     }
     let caller = real.caller(User(2)).await.unwrap();
     let scopes = async |name: usize| {
-        let grants = issues::list_access_grants(&caller, real.task(name).into()).await;
+        let grants =
+            issues::list_access_grants(&caller, IssueId::from(real.task(name)).into()).await;
         let grants = grants.unwrap().into_iter();
-        BTreeSet::from_iter(grants.filter_map(|grant| grant.issue_id.or(grant.project_id)))
+        BTreeSet::from_iter(grants.filter_map(|grant| scope_of(&grant)))
     };
     assert_eq!(scopes(62).await.len(), 64);
     assert_eq!(scopes(63).await.len(), 3);

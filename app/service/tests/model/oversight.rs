@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldback_model::{AccessEventKind, Affected, Choice, Time};
+use foldback_model::oversight::{AccessEventKind, Affected};
+use foldback_model::{Choice, IssueId, Time};
 use foldback_service::{agents, issues, oversight};
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 use serde_json::json;
 
 use crate::agreement::same_sets;
-use crate::real::{Real, input};
+use crate::real::{Real, input, scope_of};
 use crate::rules::{Refusal, World};
 use crate::steps::{AGENTS, Actor, OWNER, Scope, Step, Who, everyone};
 
@@ -53,7 +54,7 @@ fn only_in(one: &World, other: &World, tasks: &[Scope]) -> BTreeMap<Who, usize> 
     let mut counts = BTreeMap::new();
     for who in everyone() {
         for &task in tasks {
-            if one.admits(who, task) && !other.admits(who, task) {
+            if one.has_access(who, task) && !other.has_access(who, task) {
                 *counts.entry(who).or_default() += 1;
             }
         }
@@ -80,9 +81,9 @@ pub async fn check_reasons(
     name: usize,
 ) -> TestCaseResult {
     let caller = real.caller(actor).await?;
-    let grants = issues::list_access_grants(&caller, real.task(name).into()).await?;
+    let grants = issues::list_access_grants(&caller, IssueId::from(real.task(name)).into()).await?;
     let listed = BTreeSet::from_iter(grants.into_iter().map(|grant| ListedReason {
-        scope: real.scope(grant.issue_id.or(grant.project_id).unwrap()),
+        scope: real.scope(scope_of(&grant).unwrap()),
         who: real.who(&grant.subject_id),
         source: grant.source.as_str(),
         ends: grant.expires_at,
@@ -142,12 +143,12 @@ pub async fn check_explanations(
             continue;
         }
         let explanation = oversight::explain_access(&caller, input(real.about(id, who))).await?;
-        let expected = world.admits(who, Scope::Task(name));
+        let expected = world.has_access(who, Scope::Task(name));
         prop_assert_eq!(explanation.can_read, expected, "{:?} on task {}", who, name);
         for explained in &explanation.reasons {
-            let held_on = explained.reason.issue_id.or(explained.reason.project_id);
-            prop_assert_eq!(explained.path.first().map(|step| step.id), held_on);
-            prop_assert_eq!(explained.path.last().map(|step| step.id), Some(id));
+            let held_on = scope_of(&explained.reason);
+            prop_assert_eq!(explained.path.first().map(|step| step.id.uuid()), held_on);
+            prop_assert_eq!(explained.path.last().map(|step| step.id.uuid()), Some(id));
         }
         let held = explanation.reasons.len() as i32;
         prop_assert_eq!(balance, held, "history of {:?} on task {}", who, name);
@@ -178,7 +179,7 @@ pub async fn check_orphans(world: &World, real: &Real) -> TestCaseResult {
     let owner = real.caller(Actor::User(OWNER)).await?;
     let fields = json!({ "companyId": real.company });
     let page = oversight::list_orphans(&owner, input(fields)).await?;
-    let listed = BTreeSet::from_iter(page.items.iter().map(|orphan| real.scope(orphan.id)));
+    let listed = BTreeSet::from_iter(page.items.iter().map(|orphan| real.scope(orphan.id.uuid())));
     let expected = BTreeSet::from_iter(world.orphans().into_iter().map(Some));
     same_sets(&listed, &expected, "work without an owner")
 }

@@ -142,9 +142,10 @@ fn check_steering(change: &Transition) -> TestCaseResult {
     for (_, issues) in lists.filter(|(reader, _)| reader.agent() == Some(agent)) {
         for issue in issues.iter().filter(|issue| issue.visibility.is_private()) {
             prop_assert!(
-                change.actor.person().is_some() && change.before.reads(change.actor, issue.id),
+                change.actor.person().is_some()
+                    && change.before.reads(change.actor, issue.id.uuid()),
                 "the agent still reads {:?}, though steered by someone who is not trusted with it",
-                change.name(issue.id)
+                change.name(issue.id.uuid())
             );
         }
     }

@@ -1,6 +1,6 @@
 //! The situations that random histories must reach: each principal, each reason, and each rule that is hard to come by.
 
-use foldback_model::Role;
+use foldback_model::companies::Role;
 
 use crate::rules::{Refusal, Task, World};
 use crate::steps::{
@@ -113,7 +113,7 @@ impl Change<'_> {
         let expires = matches!(self.step, Step::Expire(_));
         let lends = match self.step {
             Step::Task(name, Edit::Share(who, Some(_))) => {
-                self.effective && !self.before.admits(who, Scope::Task(name))
+                self.effective && !self.before.has_access(who, Scope::Task(name))
             }
             _ => false,
         };
@@ -238,7 +238,7 @@ impl Change<'_> {
         let appoints_to_project = matches!(self.step, Step::Appoint(Scope::Project(_), _));
         let shows_secrets = |who| {
             let mut tasks = self.after.tasks.keys().copied().map(Scope::Task);
-            tasks.any(|task| self.after.admits(who, task) && !self.before.admits(who, task))
+            tasks.any(|task| self.after.has_access(who, task) && !self.before.has_access(who, task))
         };
         let appoints = self.effective && matches!(self.step, Step::Appoint(..));
         vec![

@@ -1,7 +1,7 @@
 //! What a history is made of. A task or a text carries the number that its step gave it, so a step means the same
 //! when others are removed. One that names a task which was never created asks for an unused id.
 
-use foldback_model::Role;
+use foldback_model::companies::Role;
 
 pub const ROLES: [Role; 6] = [
     Role::Owner,

@@ -1,6 +1,7 @@
 //! Changes as sentences.
 
-use foldback_model::{Activity, Workspace};
+use foldback_model::Action;
+use foldback_model::overview::{Activity, Workspace};
 use leptos::prelude::*;
 
 use super::{Avatar, ago, empty, field_name, keyed_rows, private_badge};
@@ -8,47 +9,51 @@ use crate::directory::Directory;
 
 /// What stands between the actor and the entity.
 fn verb(action: &str) -> String {
+    if let Some(phrase) = action.parse().ok().and_then(phrase) {
+        return phrase.into();
+    }
+    let verb = action.split_once('.').map_or(action, |(_, verb)| verb);
+    verb.replace('_', " ")
+}
+
+/// None where the action's own name reads well.
+fn phrase(action: Action) -> Option<&'static str> {
     let phrase = match action {
-        "issue.comment_added" | "approval.comment_added" => "commented on",
-        "issue.comment_deleted" => "deleted a comment on",
-        "issue.made_private" => "restricted",
-        "issue.access_granted" | "project.access_granted" => "gave someone access to",
-        "issue.access_revoked" | "project.access_revoked" => "revoked a grant on",
-        "issue.access_removed" | "project.access_removed" => "removed someone from",
-        "issue.access_rescheduled" => "rescheduled a grant on",
-        "issue.break_glass_read" => "broke the glass on",
-        "issue.sent" => "sent a chat message about",
-        "issue.owner_appointed" | "project.owner_appointed" => "appointed a new owner of",
-        "issue.run_refused" => "did not start a run on",
-        "issue.blockers_updated" => "changed the blockers of",
-        "issue.approval_linked" => "linked an approval to",
-        "issue.approval_unlinked" => "unlinked an approval from",
-        "issue.attachment_added" => "attached a file to",
-        "issue.attachment_removed" => "removed a file from",
-        "issue.document_created" => "added a document to",
-        "issue.document_updated" => "edited a document of",
-        "issue.document_deleted" => "deleted a document of",
-        "issue.interaction_created" => "asked for an answer on",
-        "issue.interaction_resolved" => "settled a question on",
-        "issue.tree_hold_created" => "used tree control on",
-        "issue.tree_hold_released" => "released a hold on",
-        "issue.work_product_created" => "added a work product to",
-        "issue.work_product_updated" => "changed a work product of",
-        "issue.work_product_deleted" => "removed a work product from",
-        "approval.created" => "asked for approval of",
-        "approval.revision_requested" => "asked for a revision of",
-        "agent.hire_created" => "proposed hiring",
-        "agent.status_changed" => "changed the status of",
-        "agent.config_rolled_back" => "rolled back",
-        "member.role_changed" => "changed the role of",
-        other => {
-            return other
-                .split_once('.')
-                .map_or(other, |(_, verb)| verb)
-                .replace('_', " ");
-        }
+        Action::CommentAdded | Action::ApprovalCommentAdded => "commented on",
+        Action::CommentDeleted => "deleted a comment on",
+        Action::IssueMadePrivate => "restricted",
+        Action::IssueAccessGranted | Action::ProjectAccessGranted => "gave someone access to",
+        Action::IssueAccessRevoked | Action::ProjectAccessRevoked => "revoked a grant on",
+        Action::IssueAccessRemoved | Action::ProjectAccessRemoved => "removed someone from",
+        Action::IssueAccessRescheduled => "rescheduled a grant on",
+        Action::BreakGlassRead => "broke the glass on",
+        Action::IssueSent => "sent a chat message about",
+        Action::IssueOwnerAppointed | Action::ProjectOwnerAppointed => "appointed a new owner of",
+        Action::RunRefused => "did not start a run on",
+        Action::BlockersUpdated => "changed the blockers of",
+        Action::ApprovalLinked => "linked an approval to",
+        Action::ApprovalUnlinked => "unlinked an approval from",
+        Action::AttachmentAdded => "attached a file to",
+        Action::AttachmentRemoved => "removed a file from",
+        Action::DocumentCreated => "added a document to",
+        Action::DocumentUpdated => "edited a document of",
+        Action::DocumentDeleted => "deleted a document of",
+        Action::InteractionCreated => "asked for an answer on",
+        Action::InteractionResolved => "settled a question on",
+        Action::HoldCreated => "used tree control on",
+        Action::HoldReleased => "released a hold on",
+        Action::WorkProductCreated => "added a work product to",
+        Action::WorkProductUpdated => "changed a work product of",
+        Action::WorkProductDeleted => "removed a work product from",
+        Action::ApprovalCreated => "asked for approval of",
+        Action::ApprovalRevisionRequested => "asked for a revision of",
+        Action::AgentHireRequested => "proposed hiring",
+        Action::AgentStatusChanged => "changed the status of",
+        Action::AgentRolledBack => "rolled back",
+        Action::MemberRoleChanged => "changed the role of",
+        _ => return None,
     };
-    phrase.into()
+    Some(phrase)
 }
 
 fn entity(
@@ -99,9 +104,12 @@ pub fn activity_rows(workspace: &Workspace, feed: &[Activity]) -> AnyView {
         let name = actor
             .as_ref()
             .map_or("Foldback".into(), |actor| workspace.name_of(actor));
-        let fields = activity.details["fields"]
-            .as_array()
-            .filter(|_| activity.action != "agent.created")
+        // A new agent has every field.
+        let fields = match activity.action.parse() {
+            Ok(Action::AgentCreated) => None,
+            _ => activity.details["fields"].as_array(),
+        };
+        let fields = fields
             .into_iter()
             .flatten()
             .filter_map(|field| field.as_str());

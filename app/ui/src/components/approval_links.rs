@@ -1,12 +1,12 @@
 //! Approvals in lists, and the controls that link them to tasks.
 
 use foldback_api::{link_approval, unlink_approval};
-use foldback_model::{
-    ApiResult, Approval, ApprovalStatus, Choice, IssueRef, LinkApproval, Relationship,
-    UnlinkApproval, Workspace, first_chars,
+use foldback_model::approvals::{
+    Approval, ApprovalStatus, LinkApproval, Relationship, UnlinkApproval,
 };
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, ApprovalId, Choice, IssueId, IssueRef, first_chars};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use super::{Button, Fields, Form, Select};
 use crate::directory::{Directory, options_of};
@@ -38,7 +38,7 @@ pub fn approval_badge(status: ApprovalStatus) -> AnyView {
 /// One link, seen from either end: `far_end` shows the other.
 pub fn link_row(
     workspace: &Workspace,
-    (issue_id, approval_id): (Uuid, Uuid),
+    (issue_id, approval_id): (IssueId, ApprovalId),
     relationship: Relationship,
     far_end: AnyView,
 ) -> AnyView {
@@ -68,7 +68,7 @@ pub fn link_row(
 /// `far_end` is the field that picks the other end, and `ends` reads the pair from the form.
 pub fn link_form(
     far_end: AnyView,
-    ends: impl Fn(&Fields) -> ApiResult<(IssueRef, Uuid)> + Copy + Send + 'static,
+    ends: impl Fn(&Fields) -> ApiResult<(IssueRef, ApprovalId)> + Copy + Send + 'static,
 ) -> AnyView {
     let submit = move |fields: Fields| async move {
         let (id, approval_id) = ends(&fields)?;

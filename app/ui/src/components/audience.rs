@@ -1,13 +1,12 @@
 //! The sharing panel, for tasks and for projects: who reads, and for which reasons.
 
 use chrono::{TimeDelta, Utc};
-use foldback_model::{
-    AccessChange, ApiError, ApiResult, DirectoryEntry, Moment, NewGrant, Patch, Subject,
-    Visibility, Workspace,
-};
+use foldback_model::issues::Visibility;
+use foldback_model::oversight::{AccessChange, NewGrant};
+use foldback_model::overview::{DirectoryEntry, Workspace};
+use foldback_model::{ApiError, ApiResult, GrantId, Moment, Patch, Subject};
 use icondata_lu::{LuGlobe, LuLock};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use super::{
     Avatar, Fields, Form, Scope, Select, confirm_change, icon, keyed_rows, steering_warning,
@@ -21,7 +20,7 @@ pub struct Reader {
 }
 
 pub struct Reason {
-    pub id: Uuid,
+    pub id: GrantId,
     pub text: AnyView,
     /// The button that ends it, where it can be ended from here.
     pub end: Option<AnyView>,

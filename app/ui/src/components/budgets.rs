@@ -1,6 +1,8 @@
 //! Says that a budget is nearly used up, or reached.
 
-use foldback_model::{BudgetPolicy, BudgetStatus, Subject, Workspace};
+use foldback_model::Subject;
+use foldback_model::costs::{BudgetPolicy, BudgetStatus};
+use foldback_model::overview::Workspace;
 use leptos::prelude::*;
 
 use super::money;
@@ -8,10 +10,9 @@ use crate::directory::Directory;
 
 /// The name of the agent or the company.
 pub fn budget_holder(workspace: &Workspace, policy: &BudgetPolicy) -> String {
-    if policy.scope_id == workspace.company.id {
-        workspace.company.name.clone()
-    } else {
-        workspace.name_of(&Subject::Agent(policy.scope_id))
+    match policy.agent_id() {
+        Some(agent_id) => workspace.name_of(&Subject::Agent(agent_id)),
+        None => workspace.company.name.clone(),
     }
 }
 

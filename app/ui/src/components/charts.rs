@@ -1,7 +1,7 @@
 //! Small charts, drawn as SVG on the server too.
 
 use chrono::{Datelike, NaiveDate, Utc};
-use foldback_model::CostSummary;
+use foldback_model::costs::CostSummary;
 use leptos::prelude::*;
 
 use super::money;

@@ -1,9 +1,9 @@
 //! A comment, and the box that writes one. Tasks and approvals share them.
 
 use foldback_api::render_markdown;
-use foldback_model::{
-    ApiError, ApiResult, Markdown, RenderMarkdown, Subject, Time, Visibility, Workspace,
-};
+use foldback_model::issues::{RenderMarkdown, Visibility};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, ApiResult, Markdown, Subject, Time};
 use icondata_lu::{LuEye, LuLock, LuTriangleAlert};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use foldback_api::retry_delivery;
-use foldback_model::{Choice, Delivery, DeliveryStatus, RecordPath, Subject, Workspace};
+use foldback_model::messaging::{Delivery, DeliveryStatus};
+use foldback_model::overview::Workspace;
+use foldback_model::{Choice, RecordPath, Subject};
 use leptos::prelude::*;
 
 use super::{Button, ago, keyed_rows};

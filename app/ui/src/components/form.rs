@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use foldback_model::{ApiError, ApiResult, ErrorCode, Visibility};
+use foldback_model::issues::Visibility;
+use foldback_model::{ApiError, ApiResult, ErrorCode};
 use icondata_lu::{LuGlobe, LuLock};
 use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::prelude::*;

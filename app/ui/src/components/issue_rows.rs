@@ -1,6 +1,8 @@
 //! Tasks as a list.
 
-use foldback_model::{Choice, Issue, IssueEdge, Workspace};
+use foldback_model::Choice;
+use foldback_model::issues::{Issue, IssueEdge};
+use foldback_model::overview::Workspace;
 use icondata_lu::LuCircleUser;
 use leptos::prelude::*;
 

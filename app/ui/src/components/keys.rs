@@ -1,9 +1,8 @@
 //! Keys, and secrets that are shown once.
 
 use chrono::Utc;
-use foldback_model::{ApiResult, Time};
+use foldback_model::{ApiResult, KeyId, Time};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use super::{Button, ago, empty, keyed_rows};
 use crate::screen::{Question, Then, screen};
@@ -38,7 +37,7 @@ pub fn Secret(label: &'static str) -> impl IntoView {
 }
 
 pub struct KeyRow {
-    pub id: Uuid,
+    pub id: KeyId,
     pub name: String,
     pub note: Option<String>,
     pub expires_at: Option<Time>,
@@ -47,7 +46,10 @@ pub struct KeyRow {
     pub may_revoke: bool,
 }
 
-pub fn key_rows<F>(keys: Vec<KeyRow>, revoke: impl Fn(Uuid) -> F + Copy + Send + 'static) -> AnyView
+pub fn key_rows<F>(
+    keys: Vec<KeyRow>,
+    revoke: impl Fn(KeyId) -> F + Copy + Send + 'static,
+) -> AnyView
 where
     F: Future<Output = ApiResult<Then>> + 'static,
 {

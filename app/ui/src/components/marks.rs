@@ -1,9 +1,9 @@
 //! Small signs: icons, avatars, statuses and times.
 
 use chrono::Utc;
-use foldback_model::{
-    Choice, IssueStatus, Priority, Subject, Time, Visibility, Workspace, initials,
-};
+use foldback_model::issues::{IssueStatus, Priority, Visibility};
+use foldback_model::overview::Workspace;
+use foldback_model::{Choice, Subject, Time, initials};
 use icondata_core::Icon;
 use icondata_lu::*;
 use leptos::prelude::*;

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use foldback_api::{preview_access, update_issue};
-use foldback_model::{AccessChange, Affected, ApiResult, DirectoryEntry, SubjectType, UpdateIssue};
+use foldback_model::issues::UpdateIssue;
+use foldback_model::oversight::{AccessChange, Affected};
+use foldback_model::overview::DirectoryEntry;
+use foldback_model::{ApiResult, SubjectType};
 use leptos::prelude::*;
 
 use super::Avatar;

@@ -1,12 +1,11 @@
 //! Removing someone from a tree of tasks or from a project, whatever their reasons there.
 
 use foldback_api::{preview_access, preview_project_access, remove_access, remove_project_access};
-use foldback_model::{
-    AccessChange, ApiError, ApiResult, NamedSubject, PreviewAccess, PreviewProjectAccess,
-    RemoveAccess, RemoveProjectAccess, Subject, Workspace,
-};
+use foldback_model::issues::{RemoveAccess, RemoveProjectAccess};
+use foldback_model::oversight::{AccessChange, NamedSubject, PreviewAccess, PreviewProjectAccess};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, ApiResult, IssueId, ProjectId, Subject};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use super::{Disclosure, Extra, Fields, Form, Select, confirm_change, confirm_with_extra};
 use crate::directory::{Directory, or_none, parse_subject};
@@ -18,8 +17,8 @@ const EFFECT: &str = "This ends all their access there, even as an owner or assi
 
 #[derive(Clone, Copy)]
 pub enum Scope {
-    Task(Uuid),
-    Project(Uuid),
+    Task(IssueId),
+    Project(ProjectId),
 }
 
 impl Scope {

@@ -1,11 +1,12 @@
 //! Runs in lists, and the button that starts one.
 
 use foldback_api::wake_agent;
-use foldback_model::{Choice, ErrorCode, Run, RunStatus, Subject, WakeAgent, Woken, Workspace};
+use foldback_model::overview::Workspace;
+use foldback_model::runs::{Run, RunStatus, WakeAgent, Woken};
+use foldback_model::{AgentId, Choice, ErrorCode, IssueId, Subject};
 use icondata_lu::{LuLock, LuPlay};
 use leptos::prelude::*;
 use serde_json::json;
-use uuid::Uuid;
 
 use super::{Button, ago, icon, keyed_rows, money, person};
 use crate::screen::Then;
@@ -96,7 +97,7 @@ pub fn run_rows(workspace: &Workspace, runs: Vec<Run>) -> AnyView {
 }
 
 /// Starts a run that acts for whoever presses it, and goes to its page.
-pub fn wake_button(label: &'static str, agent_id: Uuid, issue_id: Option<Uuid>) -> AnyView {
+pub fn wake_button(label: &'static str, agent_id: AgentId, issue_id: Option<IssueId>) -> AnyView {
     let action = move || async move {
         let payload = issue_id.and_then(|id| json!({ "issueId": id }).as_object().cloned());
         let wake = WakeAgent {

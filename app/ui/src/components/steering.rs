@@ -1,9 +1,10 @@
 //! What a person should know of an agent's configuration before giving it private work.
 
 use foldback_api::get_agent_trust;
-use foldback_model::{ApiResult, GetTrust, SteeringChange, Subject, Workspace};
+use foldback_model::agents::{GetTrust, SteeringChange};
+use foldback_model::overview::Workspace;
+use foldback_model::{AgentId, ApiResult, IssueId, Subject};
 use leptos::prelude::GetValue;
-use uuid::Uuid;
 
 use crate::directory::Directory;
 use crate::screen::Screen;
@@ -27,8 +28,8 @@ pub fn last_changer(workspace: &Workspace, change: &SteeringChange) -> String {
 /// None if the user trusts the agent as it stands, or set it up themselves. `task_id` is a task that they manage.
 pub async fn steering_warning(
     screen: Screen,
-    agent_id: Uuid,
-    task_id: Option<Uuid>,
+    agent_id: AgentId,
+    task_id: Option<IssueId>,
 ) -> ApiResult<Option<String>> {
     let request = GetTrust {
         id: agent_id.into(),

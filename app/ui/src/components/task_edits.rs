@@ -1,10 +1,10 @@
 //! Changing one property of one task or of many, wherever they are shown.
 
 use foldback_api::{preview_access, update_issue};
-use foldback_model::{
-    AccessChange, Affected, ApiError, ApiResult, Issue, IssueStatus, Patch, Priority, Subject,
-    UpdateIssue, Workspace,
-};
+use foldback_model::issues::{Issue, IssueStatus, Priority, UpdateIssue};
+use foldback_model::oversight::{AccessChange, Affected};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, ApiResult, ErrorCode, Patch, Subject};
 use leptos::prelude::*;
 
 use super::{confirm_change, steering_warning};
@@ -184,30 +184,20 @@ pub async fn save_edits(
 
 /// Asks if anyone would gain or lose a task. Others than its managers get no preview, and can only reassign it.
 async fn agrees(screen: Screen, edits: &[(UpdateIssue, Issue)]) -> ApiResult<bool> {
-    let workspace = screen.workspace.get_value();
     let mut total = AccessChange::default();
     let mut unknown = false;
     for (update, task) in edits {
-        if !workspace
-            .as_ref()
-            .is_some_and(|workspace| workspace.manages(task))
-        {
-            unknown |= task.visibility.is_private();
-        // Among several, one that is refused is reported when it is saved.
-        } else if let Some(change) =
-            preview_access(update.into())
-                .await
-                .map(Some)
-                .or_else(|error| {
-                    if edits.len() > 1 && error.status() < 500 {
-                        Ok(None)
-                    } else {
-                        Err(error)
-                    }
-                })?
-        {
-            add(&mut total.gains, change.gains);
-            add(&mut total.loses, change.loses);
+        match preview_access(update.into()).await {
+            Ok(change) => {
+                add(&mut total.gains, change.gains);
+                add(&mut total.loses, change.loses);
+            }
+            Err(error) if error.code == ErrorCode::ManagerRequired => {
+                unknown |= task.visibility.is_private();
+            }
+            // Among several, one that is refused is reported when it is saved.
+            Err(error) if edits.len() > 1 && error.status() < 500 => {}
+            Err(error) => return Err(error),
         }
     }
     let notes = [
@@ -226,7 +216,7 @@ async fn agrees(screen: Screen, edits: &[(UpdateIssue, Issue)]) -> ApiResult<boo
             .filter(|(applies, _)| *applies)
             .map(|(_, note)| note),
     );
-    let warning = assignee_warning(screen, edits).await?;
+    let warning = assignee_warning(screen, edits, !unknown).await?;
     sentences.extend(warning.as_deref());
     let text = sentences.join(" ");
     let question = Question {
@@ -246,6 +236,7 @@ async fn agrees(screen: Screen, edits: &[(UpdateIssue, Issue)]) -> ApiResult<boo
 async fn assignee_warning(
     screen: Screen,
     edits: &[(UpdateIssue, Issue)],
+    manages: bool,
 ) -> ApiResult<Option<String>> {
     let private = edits.iter().find(|(_, task)| task.visibility.is_private());
     let Some((update, task)) = private else {
@@ -254,8 +245,6 @@ async fn assignee_warning(
     let Patch::Set(agent_id) = update.assignee_agent_id else {
         return Ok(None);
     };
-    let workspace = screen.workspace.get_value();
-    let manages = workspace.is_some_and(|workspace| workspace.manages(task));
     let task_id = (manages && edits.len() == 1).then_some(task.id);
     steering_warning(screen, agent_id, task_id).await
 }

@@ -1,6 +1,7 @@
 //! Sending files, which no server function can carry.
 
-use foldback_model::{ApiResult, Attachment, ErrorCode};
+use foldback_model::files::Attachment;
+use foldback_model::{ApiResult, ErrorCode};
 use gloo_net::http::Request;
 use web_sys::{DataTransfer, File, FileList, FormData, HtmlTextAreaElement};
 

@@ -1,9 +1,8 @@
 //! JSON fields as people read them, and the changes to them.
 
-use foldback_model::{
-    AgentRole, ApiError, ApiResult, Cents, Choice, FieldChange, SECRET_MASK, SpanKind, Subject,
-    TextSpan, Workspace,
-};
+use foldback_model::agents::{AgentRole, FieldChange, SECRET_MASK, SpanKind, TextSpan};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, ApiResult, Cents, Choice, Subject};
 use leptos::prelude::*;
 use serde_json::Value;
 

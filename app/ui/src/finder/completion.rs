@@ -1,6 +1,6 @@
 //! Suggests people after `@` and tasks after `#` in a task's text, and tasks in a field that takes an identifier.
 
-use foldback_model::DirectoryEntry;
+use foldback_model::overview::DirectoryEntry;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::wasm_bindgen::JsCast;

@@ -1,9 +1,10 @@
 //! What the finder lists, and where it gets what the page does not hold.
 
 use foldback_api::search;
-use foldback_model::{
-    ApiResult, Choice, IssueStatus, Limit, Priority, ResultType, Search, Visibility, Workspace,
-};
+use foldback_model::issues::{IssueStatus, Priority, Visibility};
+use foldback_model::overview::Workspace;
+use foldback_model::search::{ResultType, Search};
+use foldback_model::{ApiResult, Choice, Limit};
 use icondata_core::Icon;
 use icondata_lu::{LuFolder, LuSearch};
 use leptos::prelude::*;
@@ -108,10 +109,9 @@ impl Remote {
             return Ok(Vec::new());
         }
         let found = search(Search {
-            company_id,
             q: q.parse().ok(),
             limit,
-            ..Search::default()
+            ..Search::of(company_id)
         })
         .await?
         .results

@@ -138,10 +138,10 @@ impl World {
     pub async fn stored(&self) -> BTreeSet<String> {
         let mut rows = BTreeSet::from([format!("{} files", self.app.stored_files())]);
         for row in self.app.dump().await.lines() {
-            // An outsider's run comes to need the open work that it reads.
-            let is_open_need =
-                row.starts_with("needs{") && row.contains(r#""private_tasks": "{}""#);
-            if !is_open_need {
+            // An outsider's run gains a restriction for the open work that it reads.
+            let is_open_restriction =
+                row.starts_with("restrictions{") && row.contains(r#""private_tasks": "{}""#);
+            if !is_open_restriction {
                 rows.insert(row.into());
             }
         }

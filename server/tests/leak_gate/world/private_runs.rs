@@ -1,6 +1,6 @@
 //! One run for each way in which a run comes to be hidden, with a marker in each kind of record.
 
-use foldback_model::{LogStream, RunStatus};
+use foldback_model::runs::{LogStream, RunErrorCode, RunEventKind, RunStatus};
 use foldback_service::runs::Ending;
 use foldback_testkit::*;
 
@@ -17,7 +17,9 @@ async fn start(world: &mut World, name: &'static str, task: &str) -> Running {
     let running = world.start_run(task, "HUSHwake").await;
     let line = running.run.log(1, LogStream::Stdout, "HUSHlog".into());
     line.await.unwrap();
-    let event = running.run.note("warning", "HUSHevent", json!({}));
+    let event = running
+        .run
+        .note(RunEventKind::Warning, "HUSHevent", json!({}));
     event.await.unwrap();
     world.names.set(name, &running.id);
     running
@@ -29,7 +31,7 @@ async fn add_run_on_private_task(world: &mut World) {
     world
         .send(&running.client, "POST", "C/cost-events", cost)
         .await;
-    let ending = Ending::because(RunStatus::Failed, "adapter_failed", "HUSHerror");
+    let ending = Ending::because(RunStatus::Failed, RunErrorCode::AdapterFailed, "HUSHerror");
     running
         .run
         .finish(ending, "HUSHresponse", "")

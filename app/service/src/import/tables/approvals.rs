@@ -1,13 +1,13 @@
 //! Approvals, their threads and their links.
 
-use foldback_model::{ApprovalStatus, ApprovalType};
-use serde_json::json;
+use foldback_model::approvals::{ApprovalStatus, ApprovalType};
+use serde_json::{Value, json};
 
 use super::Rule::{Json, Names, Needs, OneOf, Person};
-use super::{DEFAULTS, Key, Table, derived_id, is};
+use super::{DEFAULTS, Derived, Key, Table, derived_id, is};
 use crate::import::secrets::redact;
 
-/// An approval needs the tasks that its requester ever linked, and those of the run that asked.
+/// An approval is restricted by the tasks that its requester ever linked, and by those of the run that asked.
 pub const APPROVALS: Table = Table {
     name: "approvals",
     target: "approvals",
@@ -33,7 +33,7 @@ pub const APPROVALS: Table = Table {
                 ) || (SELECT ",
         run_tasks!(),
         " FROM heartbeat_runs r WHERE r.id = asked.run_id)
-            ) ORDER BY id) AS _needs
+            ) ORDER BY id) AS _tasks
         FROM approvals a
         LEFT JOIN agents g ON type = 'hire_agent' AND g.company_id = $1 AND g.id::text = payload ->> 'agentId' AND a.id = ",
         hire!("id"),
@@ -61,13 +61,21 @@ pub const APPROVALS: Table = Table {
         Person("decided_by_user_id"),
         Json("payload"),
     ],
-    complete: |row| {
-        redact(&mut row["payload"]);
-        let need = |task| ("approval_tasks", json!({ "company_id": row["company_id"], "approval_id": row["id"], "issue_id": task }));
-        row["_needs"].as_array().into_iter().flatten().map(need).collect()
-    },
+    complete: complete_approval,
     ..DEFAULTS
 };
+
+/// Each row of `approval_tasks` adds a restriction, through a trigger.
+fn complete_approval(row: &mut Value) -> Derived {
+    redact(&mut row["payload"]);
+    let mut derived = Vec::new();
+    for task in row["_tasks"].as_array().into_iter().flatten() {
+        let link =
+            json!({ "company_id": row["company_id"], "approval_id": row["id"], "issue_id": task });
+        derived.push(("approval_tasks", link));
+    }
+    derived
+}
 
 pub const APPROVAL_COMMENTS: Table = Table {
     name: "approval comments",

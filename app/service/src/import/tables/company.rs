@@ -1,11 +1,12 @@
 //! The company, its people, its agents and its projects.
 
-use foldback_model::{AdapterType, AgentRole, ProjectStatus};
+use foldback_model::agents::{AdapterType, AgentRole};
+use foldback_model::projects::ProjectStatus;
 use serde_json::json;
 
 use super::Rule::{Json, Names, Needs, OneOf, Person};
 use super::{DEFAULTS, Key, Table, derived_id, is, text};
-use crate::url_key::url_key;
+use crate::kernel::url_key::url_key;
 
 pub const COMPANY: Table = Table {
     name: "company",

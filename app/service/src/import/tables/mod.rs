@@ -128,6 +128,6 @@ pub(super) fn uuid(value: &Value) -> Option<Uuid> {
 
 /// An id for a row that the source lacks. It is the same in every run.
 pub(super) fn derived_id(from: &Value, purpose: &str) -> Uuid {
-    let digest = crate::tokens::digest(&format!("{from}{purpose}"));
+    let digest = crate::kernel::tokens::digest(&format!("{from}{purpose}"));
     uuid::Builder::from_random_bytes(std::array::from_fn(|place| digest[place])).into_uuid()
 }

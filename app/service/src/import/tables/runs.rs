@@ -1,6 +1,7 @@
 //! Runs, what they cost, and the record of activity.
 
-use foldback_model::{ActorType, RunStatus, WakeSource};
+use foldback_model::audit::ActorType;
+use foldback_model::runs::{RunStatus, WakeSource};
 use serde_json::{Value, json};
 
 use super::Rule::{Json, Needs, OneOf, Person};
@@ -16,7 +17,7 @@ fn ids_in(object: &Value) -> Value {
         .collect()
 }
 
-/// Beside its own tasks, a run needs those that it wrote to or holds.
+/// A run is restricted by its own tasks, and by those that it wrote to or has checked out.
 pub const RUNS: Table = Table {
     name: "runs",
     target: "runs",
@@ -59,14 +60,22 @@ pub const RUNS: Table = Table {
         Json("context"),
         Json("result"),
     ],
-    complete: |row| {
-        row["context"] = ids_in(&row["context"]);
-        redact(&mut row["result"]);
-        let need = |task| ("run_tasks", json!({ "company_id": row["company_id"], "holder_id": row["id"], "issue_id": task }));
-        row["_tasks"].as_array().into_iter().flatten().map(need).collect()
-    },
+    complete: complete_run,
     ..DEFAULTS
 };
+
+/// Each row of `run_tasks` adds a restriction, through a trigger.
+fn complete_run(row: &mut Value) -> Derived {
+    row["context"] = ids_in(&row["context"]);
+    redact(&mut row["result"]);
+    let mut derived = Vec::new();
+    for task in row["_tasks"].as_array().into_iter().flatten() {
+        let link =
+            json!({ "company_id": row["company_id"], "holder_id": row["id"], "issue_id": task });
+        derived.push(("run_tasks", link));
+    }
+    derived
+}
 
 pub const RUN_EVENTS: Table = Table {
     name: "run events",

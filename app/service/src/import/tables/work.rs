@@ -1,11 +1,11 @@
 //! Tasks, and what hangs off them.
 
-use foldback_model::{IssueStatus, Priority, WorkProductType};
+use foldback_model::issues::{IssueStatus, Priority, WorkProductType};
 use serde_json::{Value, json};
 
 use super::Rule::{Json, Names, Needs, OneOf, Person};
 use super::{DEFAULTS, Derived, Table, derived_id, is, text};
-use crate::search::entry_words;
+use crate::domains::search::entry_words;
 
 fn search_entry(row: &Value, issue_id: &Value, columns: &[&str]) -> (&'static str, Value) {
     let words = entry_words(

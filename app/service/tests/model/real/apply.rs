@@ -1,6 +1,6 @@
 //! Each step as a call of the service.
 
-use foldback_model::{ApiResult, Subject};
+use foldback_model::{ApiResult, IssueId, Subject};
 use foldback_service::{agents, companies, issues, oversight, plugin_host, projects, runs};
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -59,11 +59,13 @@ impl Real {
         } else {
             let mut caller = self.caller(actor).await?;
             if let Some(source) = new.handoff {
-                caller = caller.working_on(&self.task(source).into()).await?;
+                caller = caller
+                    .working_on(&IssueId::from(self.task(source)).into())
+                    .await?;
             }
             issues::create_issue(&caller, input(fields)).await?
         };
-        self.tasks.insert(name, created.value.issue.id);
+        self.tasks.insert(name, created.value.issue.id.uuid());
         Ok(())
     }
 
@@ -160,7 +162,7 @@ impl Real {
             let fields = json!({ "id": id, "body": text(name) });
             issues::add_comment(&self.caller(actor).await?, input(fields)).await?
         };
-        self.comments.insert(name, comment.value.id);
+        self.comments.insert(name, comment.value.id.uuid());
         Ok(())
     }
 

@@ -8,11 +8,13 @@ use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 
 use chrono::{Days, SubsecRound, Utc};
-use foldback_model::{ApiResult, Issue, Role, Subject, Time};
+use foldback_model::companies::Role;
+use foldback_model::issues::{AccessGrant, Issue};
+use foldback_model::{AgentId, ApiResult, Subject, Time};
 use foldback_service::accounts::{AddUser, add_user};
 use foldback_service::{
-    Caller, PluginCaller, Service, Visitor, agents, companies, issues, plugin_host, plugins,
-    projects,
+    Caller, PluginCaller, Service, Visitor, agents, approvals, companies, issues, plugin_host,
+    plugins, projects,
 };
 pub use observe::{HeldReason, Observation};
 use serde::de::DeserializeOwned;
@@ -38,6 +40,13 @@ pub fn first_description(task: usize) -> String {
     format!("About task {task}")
 }
 
+/// The task or project that a reason is held on.
+pub fn scope_of(grant: &AccessGrant) -> Option<Uuid> {
+    let task = grant.issue_id.map(Uuid::from);
+    task.or(grant.project_id.map(Uuid::from))
+}
+
+/// Tasks and projects have plain UUIDs here, because the model treats both as work.
 pub struct Real {
     pool: PgPool,
     visitor: Visitor,
@@ -47,7 +56,7 @@ pub struct Real {
     callers: BTreeMap<Actor, Caller>,
     pub company: Uuid,
     pub users: Vec<String>,
-    pub agents: Vec<Uuid>,
+    pub agents: Vec<AgentId>,
     pub projects: Vec<Uuid>,
     /// Deleted ones too.
     pub tasks: BTreeMap<usize, Uuid>,
@@ -97,7 +106,7 @@ impl Real {
             let added = add_user(&self.visitor.service, person).await?;
             let caller = self.visitor.with_key(&added.api_key).await?;
             keys.insert(caller.user_id().to_owned(), added.api_key);
-            self.company = added.company_id;
+            self.company = added.company_id.uuid();
         }
         // In the order of their ids, by which the service breaks ties, so that a history replays the same.
         for (user, (id, key)) in keys.into_iter().enumerate() {
@@ -114,7 +123,7 @@ impl Real {
         companies::update_company(&owner, input(setting)).await?;
         for agent in 0..AGENTS {
             let fields = json!({ "companyId": self.company, "name": format!("Agent {agent}") });
-            let hired = agents::hire_agent(&owner, input(fields)).await?;
+            let hired = approvals::hire_agent(&owner, input(fields)).await?;
             self.agents.push(hired.value.agent.id);
         }
         for actor in ACTORS {
@@ -141,7 +150,7 @@ impl Real {
             let caller = self.caller(Actor::User(user)).await?;
             let fields = json!({ "companyId": self.company, "name": format!("Project of {user}") });
             let project = projects::create_project(&caller, input(fields)).await?;
-            self.projects.push(project.value.id);
+            self.projects.push(project.value.id.uuid());
         }
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use foldback_model::{ApiResult, Issue, Time};
+use foldback_model::issues::Issue;
+use foldback_model::{ApiResult, Time};
 use futures::future::join_all;
 use uuid::Uuid;
 
@@ -68,7 +69,7 @@ impl Real {
 impl Observation {
     pub fn reads(&self, actor: Actor, task: Uuid) -> bool {
         let mut listed = self.lists.get(&actor).into_iter().flatten();
-        listed.any(|issue| issue.id == task)
+        listed.any(|issue| issue.id.uuid() == task)
     }
 
     pub fn manages(&self, user_id: &str, work: Uuid) -> bool {

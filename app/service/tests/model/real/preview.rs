@@ -1,6 +1,7 @@
 //! Each step as a request for its preview.
 
-use foldback_model::{AccessChange, ApiResult};
+use foldback_model::ApiResult;
+use foldback_model::oversight::AccessChange;
 use foldback_service::oversight;
 use serde_json::json;
 

@@ -6,7 +6,8 @@ WITH work AS (
     UNION ALL
     SELECT id, visibility, privacy_owner_user_id, NULL, '{}' FROM projects WHERE company_id = $1
 ), managed AS MATERIALIZED (
-    SELECT scope.id, m.user_id FROM memberships m, managed_scopes(ARRAY(SELECT id FROM work), m.user_id) scope
+    SELECT scope.id, m.user_id
+    FROM memberships m, managed_scopes(as_reader($1, m.user_id, NULL), ARRAY(SELECT id FROM work)) scope
     WHERE m.company_id = $1
 )
 SELECT id, visibility = 'private' AS private, responsible_user_id, sources,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use foldback_model::Role;
+use foldback_model::companies::Role;
 
 use super::{Link, Outcome, Reason, Refusal, Task, Terms, World, require};
 use crate::steps::{Actor, ROLES, Scope, Source, Who};
@@ -101,15 +101,15 @@ impl World {
     }
 
     /// For an agent, this leaves out the user whom it acts for.
-    pub fn admits(&self, who: Who, scope: Scope) -> bool {
+    pub fn has_access(&self, who: Who, scope: Scope) -> bool {
         self.is_active(who) && (!self.is_private(scope) || self.longest_terms(who, scope).is_some())
     }
 
     pub fn reads(&self, actor: Actor, scope: Scope) -> bool {
         let admitted = match actor {
-            Actor::User(user) => self.admits(Who::User(user), scope),
+            Actor::User(user) => self.has_access(Who::User(user), scope),
             Actor::Agent(agent, user) => {
-                self.admits(Who::User(user), scope) && self.admits(Who::Agent(agent), scope)
+                self.has_access(Who::User(user), scope) && self.has_access(Who::Agent(agent), scope)
             }
             Actor::Plugin => !self.is_private(scope),
         };

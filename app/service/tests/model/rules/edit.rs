@@ -85,7 +85,7 @@ impl World {
     pub(super) fn keep_agent_in(&mut self, actor: Actor, name: usize) {
         let scope = Scope::Task(name);
         if let Some(agent) = actor.agent().map(Who::Agent)
-            && !self.admits(agent, scope)
+            && !self.has_access(agent, scope)
         {
             self.give(scope, agent, Source::Explicit, Terms::given_by(actor));
         }

@@ -79,7 +79,7 @@ impl World {
             Scope::Project(_) => {
                 given.any(|held| held.scope == scope && held.who == Who::User(user))
             }
-            _ => self.admits(Who::User(user), scope),
+            _ => self.has_access(Who::User(user), scope),
         };
         reads && self.is_board(user)
     }

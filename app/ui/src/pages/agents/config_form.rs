@@ -1,13 +1,11 @@
 //! The form for an agent's configuration. It sends only what was changed, so settings that it does not show survive.
 
-use foldback_model::{
-    AdapterType, AgentConfig, AgentRole, ApiError, ApiResult, Cents, JsonObject, Name, Note,
-    Reason, Subject, Workspace,
-};
+use foldback_model::agents::{AdapterType, AgentConfig, AgentRole, Reason};
+use foldback_model::overview::Workspace;
+use foldback_model::{AgentId, ApiError, ApiResult, Cents, JsonObject, Name, Note, Subject};
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use uuid::Uuid;
 
 use crate::components::{Fields, Input, Select, TextArea, cents, dollars};
 use crate::directory::{Directory, options_of, or_none, parse_subject, subject_value};
@@ -27,7 +25,7 @@ fn current(config: Option<&AgentConfig>) -> Value {
 
 pub fn config_fields(
     workspace: &Workspace,
-    agent_id: Option<Uuid>,
+    agent_id: Option<AgentId>,
     config: Option<&AgentConfig>,
 ) -> AnyView {
     let current = current(config);

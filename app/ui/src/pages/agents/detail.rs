@@ -1,10 +1,13 @@
 //! One agent: its configuration and history, beside its permissions and keys.
 
 use foldback_api::{get_agent, get_agent_trust, list_agent_keys, list_runs, update_agent};
-use foldback_model::{
-    Agent, AgentDetail, AgentKey, AgentPath, AgentStatus, AgentTrust, ApiResult, GetTrust, Limit,
-    ListAgentKeys, ListRuns, Run, Subject, Workspace,
+use foldback_model::agents::{
+    AdapterType, Agent, AgentDetail, AgentKey, AgentPath, AgentStatus, AgentTrust, GetTrust,
+    ListAgentKeys,
 };
+use foldback_model::overview::Workspace;
+use foldback_model::runs::{ListRuns, Run};
+use foldback_model::{ApiResult, Limit, Subject};
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
@@ -41,10 +44,9 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
         cursor: None,
     };
     let runs = ListRuns {
-        company_id,
         agent_id: Some(id),
         limit: Some(Limit::clamped(5)),
-        ..ListRuns::default()
+        ..ListRuns::of(company_id)
     };
     let trust = GetTrust {
         id: id.into(),
@@ -138,7 +140,7 @@ fn run_section(
     }: &AgentDetail,
     runs: Vec<Run>,
 ) -> AnyView {
-    let destination = if agent.config.adapter_type == "http" {
+    let destination = if agent.config.adapter() == Some(AdapterType::Http) {
         "url"
     } else {
         "command"

@@ -1,12 +1,13 @@
 //! The history panel: an agent's revisions, the difference between any two, and rollback.
 
 use foldback_api::{diff_config, list_config_revisions, preview_rollback, roll_back_config};
-use foldback_model::{
-    Agent, ApiError, ApiResult, Choice, ConfigDiff, ConfigRevision, DiffConfig, ListRevisions,
-    RevisionNumber, RevisionPath, RollBack, Subject, Workspace,
+use foldback_model::agents::{
+    Agent, ConfigDiff, ConfigRevision, DiffConfig, ListRevisions, RevisionNumber, RevisionPath,
+    RollBack,
 };
+use foldback_model::overview::Workspace;
+use foldback_model::{AgentId, ApiError, ApiResult, Choice, Subject};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{
     Fields, Form, Input, Section, ago, diff_view, field_name, keyed_rows, page_offset, pager,
@@ -23,7 +24,7 @@ pub struct History {
     diff: ConfigDiff,
 }
 
-pub async fn load(id: Uuid, address: &Address) -> ApiResult<History> {
+pub async fn load(id: AgentId, address: &Address) -> ApiResult<History> {
     let number = |name| {
         address
             .option(name)

@@ -1,5 +1,7 @@
 use foldback_api::{create_agent_key, revoke_agent_key};
-use foldback_model::{Agent, AgentKey, CreateAgentKey, RevokeAgentKey, Subject, Workspace};
+use foldback_model::Subject;
+use foldback_model::agents::{Agent, AgentKey, CreateAgentKey, RevokeAgentKey};
+use foldback_model::overview::Workspace;
 use leptos::prelude::*;
 
 use crate::components::{Fields, Form, Input, KeyRow, Secret, Section, key_rows};

@@ -1,10 +1,11 @@
 //! The company's agents, as an org chart.
 
 use foldback_api::get_org;
-use foldback_model::{ApiResult, Choice, DirectoryEntry, GetOrg, OrgNode, Workspace};
+use foldback_model::agents::{GetOrg, OrgNode};
+use foldback_model::overview::{DirectoryEntry, Workspace};
+use foldback_model::{AgentId, ApiResult, Choice};
 use icondata_lu::LuPlus;
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use super::standing::status_badge;
 use crate::components::{Avatar, Heading, empty, icon, keyed_rows};
@@ -79,7 +80,7 @@ fn branch(node: OrgNode) -> AnyView {
     .into_any()
 }
 
-fn charts(team: &[OrgNode], id: Uuid) -> bool {
+fn charts(team: &[OrgNode], id: AgentId) -> bool {
     team.iter()
         .any(|node| node.id == id || charts(&node.reports, id))
 }

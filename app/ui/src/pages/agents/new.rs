@@ -1,7 +1,10 @@
 //! The form that hires an agent.
 
 use foldback_api::{get_issue, hire_agent};
-use foldback_model::{ApiResult, GetIssue, Issue, Role, Workspace};
+use foldback_model::ApiResult;
+use foldback_model::companies::Role;
+use foldback_model::issues::{GetIssue, Issue};
+use foldback_model::overview::Workspace;
 use leptos::prelude::*;
 use serde_json::{Value, json};
 

@@ -1,7 +1,9 @@
 //! An agent's status and permissions, with the controls that change them.
 
 use foldback_api::{pause_agent, resume_agent, terminate_agent, update_agent_permissions};
-use foldback_model::{Agent, AgentStatus, Choice, UpdatePermissions, Workspace};
+use foldback_model::Choice;
+use foldback_model::agents::{Agent, AgentStatus, UpdatePermissions};
+use foldback_model::overview::Workspace;
 use leptos::prelude::*;
 
 use crate::components::{Button, Picker, Section};

@@ -1,12 +1,12 @@
 //! A change of an agent that waits for the user, who confirms it or rolls it back.
 
 use foldback_api::{preview_rollback, roll_back_config, trust_agent};
-use foldback_model::{
-    AgentTrust, ApiResult, ConfirmTrust, FieldChange, RevisionNumber, RevisionPath, RollBack,
-    Subject, Workspace,
+use foldback_model::agents::{
+    AgentTrust, ConfirmTrust, FieldChange, RevisionNumber, RevisionPath, RollBack,
 };
+use foldback_model::overview::Workspace;
+use foldback_model::{AgentId, ApiResult, ConfigRevisionId, Subject};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{Button, ago, diff_view, last_changer};
 use crate::directory::Directory;
@@ -84,7 +84,11 @@ async fn confirm(screen: Screen, trust: AgentTrust) -> ApiResult<Then> {
 }
 
 /// A rollback restores the whole configuration, so it may undo more than the diff of the steering shows.
-async fn roll_back(screen: Screen, agent_id: Uuid, revision_id: Uuid) -> ApiResult<Then> {
+async fn roll_back(
+    screen: Screen,
+    agent_id: AgentId,
+    revision_id: ConfigRevisionId,
+) -> ApiResult<Then> {
     let name = screen.name_of(&Subject::Agent(agent_id));
     let preview = preview_rollback(RevisionPath {
         id: agent_id.into(),

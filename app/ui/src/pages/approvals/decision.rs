@@ -1,10 +1,10 @@
 //! Deciding, withdrawing and resubmitting an approval.
 
 use foldback_api::{approve, reject, request_revision, resubmit_approval, withdraw_approval};
-use foldback_model::{
-    AgentConfig, ApiError, Approval, ApprovalStatus, Choice, Decision, Moment, ResubmitApproval,
-    Subject, Workspace,
-};
+use foldback_model::agents::AgentConfig;
+use foldback_model::approvals::{Approval, ApprovalStatus, Decision, ResubmitApproval};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, Choice, Moment, Subject};
 use leptos::prelude::*;
 
 use super::request::{RequestFields, payload_from};

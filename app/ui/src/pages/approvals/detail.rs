@@ -4,13 +4,14 @@ use foldback_api::{
     add_approval_comment, get_approval, list_approval_comments, list_approval_issues,
     list_approval_revisions,
 };
-use foldback_model::{
-    AddApprovalComment, ApiResult, Approval, ApprovalComment, ApprovalPath, ApprovalRevision,
-    Choice, Limit, LinkedIssue, ListApprovalComments, ListApprovalIssues, ListApprovalRevisions,
-    Subject, Visibility, Workspace,
+use foldback_model::approvals::{
+    AddApprovalComment, Approval, ApprovalComment, ApprovalPath, ApprovalRevision, LinkedIssue,
+    ListApprovalComments, ListApprovalIssues, ListApprovalRevisions,
 };
+use foldback_model::issues::Visibility;
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, ApprovalId, Choice, Limit, Subject};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use super::{decision, revisions};
 use crate::components::{
@@ -40,9 +41,8 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     .await?;
     let id = approval.id;
     let issues = ListApprovalIssues {
-        id,
         limit: Some(Limit::clamped(i32::MAX)),
-        ..Default::default()
+        ..ListApprovalIssues::of(id)
     };
     let comments = ListApprovalComments {
         id,
@@ -52,9 +52,8 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
         cursor: None,
     };
     let earlier = ListApprovalRevisions {
-        id,
         limit: Some(Limit::clamped(i32::MAX)),
-        ..Default::default()
+        ..ListApprovalRevisions::of(id)
     };
     let (workspace, issues, comments, earlier) = futures::try_join!(
         workspace_of(approval.company_id),
@@ -124,7 +123,7 @@ fn request(workspace: &Workspace, approval: &Approval) -> AnyView {
     .into_any()
 }
 
-fn tasks(workspace: &Workspace, id: Uuid, linked: Vec<LinkedIssue>) -> AnyView {
+fn tasks(workspace: &Workspace, id: ApprovalId, linked: Vec<LinkedIssue>) -> AnyView {
     let row = |LinkedIssue {
                    issue,
                    relationship,
@@ -157,7 +156,7 @@ fn tasks(workspace: &Workspace, id: Uuid, linked: Vec<LinkedIssue>) -> AnyView {
 
 fn thread(
     workspace: &Workspace,
-    id: Uuid,
+    id: ApprovalId,
     mut comments: Vec<ApprovalComment>,
     address: &Address,
 ) -> AnyView {
@@ -167,7 +166,7 @@ fn thread(
         ["Earlier comments", "Later comments"],
     );
     let card = |comment: ApprovalComment| CommentCard {
-        id: comment.id,
+        id: comment.id.uuid(),
         author: Subject::either(comment.author_user_id.as_deref(), comment.author_agent_id),
         on_behalf_of_user_id: comment.on_behalf_of_user_id,
         created_at: comment.created_at,

@@ -1,7 +1,9 @@
 //! The approvals inbox.
 
 use foldback_api::list_approvals;
-use foldback_model::{ApiResult, Approval, ApprovalStatus, Choice, ListApprovals, Workspace};
+use foldback_model::approvals::{Approval, ApprovalStatus, ListApprovals};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, Choice};
 use leptos::prelude::*;
 
 use super::request_form;

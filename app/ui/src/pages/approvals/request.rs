@@ -1,10 +1,11 @@
 //! Asking the board for something other than a hire.
 
 use foldback_api::create_approval;
-use foldback_model::{ApiResult, ApprovalType, CreateApproval, JsonObject, Note, Title, Workspace};
+use foldback_model::approvals::{ApprovalType, CreateApproval};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, IssueId, JsonObject, Note, Title};
 use leptos::prelude::*;
 use serde_json::json;
-use uuid::Uuid;
 
 use crate::components::{Disclosure, Fields, Form, Input, TextArea};
 use crate::screen::Then;
@@ -31,7 +32,7 @@ pub fn payload_from(fields: &Fields) -> ApiResult<JsonObject> {
     .collect())
 }
 
-pub fn request_form(workspace: &Workspace, issue_id: Option<Uuid>) -> AnyView {
+pub fn request_form(workspace: &Workspace, issue_id: Option<IssueId>) -> AnyView {
     let company_id = workspace.company.id;
     let submit = move |fields: Fields| async move {
         let approval = create_approval(CreateApproval {

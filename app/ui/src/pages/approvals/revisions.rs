@@ -1,6 +1,8 @@
 //! What an approval asked for before it was resubmitted, and the notes that it got.
 
-use foldback_model::{ApprovalRevision, Subject, Workspace};
+use foldback_model::Subject;
+use foldback_model::approvals::ApprovalRevision;
+use foldback_model::overview::Workspace;
 use leptos::prelude::*;
 
 use crate::components::{Section, ago, field_rows, keyed_rows};

@@ -3,10 +3,13 @@
 use foldback_api::{
     change_password, create_board_key, list_board_keys, list_receivers, revoke_board_key,
 };
-use foldback_model::{
-    ApiResult, BoardKey, ChangePassword, CreateBoardKey, GetCompany, ListBoardKeys, Patch,
-    Receiver, RevokeBoardKey, Workspace,
+use foldback_model::accounts::{
+    BoardKey, ChangePassword, CreateBoardKey, ListBoardKeys, RevokeBoardKey,
 };
+use foldback_model::companies::GetCompany;
+use foldback_model::messaging::Receiver;
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, Patch};
 use leptos::prelude::*;
 
 use super::identities;

@@ -1,5 +1,8 @@
 use foldback_api::{get_audit_head, list_audit_events};
-use foldback_model::{ApiResult, AuditEvent, AuditHead, GetCompany, ListAuditEvents, Workspace};
+use foldback_model::ApiResult;
+use foldback_model::audit::{AuditEvent, AuditHead, ListAuditEvents};
+use foldback_model::companies::GetCompany;
+use foldback_model::overview::Workspace;
 use leptos::prelude::*;
 
 use crate::components::{

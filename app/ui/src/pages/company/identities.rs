@@ -1,8 +1,9 @@
 //! Where the user gets direct messages.
 
 use foldback_api::{confirm_identity, link_identity, unlink_identity};
-use foldback_model::{
-    ChatIdentity, ConfirmIdentity, LinkIdentity, Receiver, ReceiverKind, RecordPath,
+use foldback_model::RecordPath;
+use foldback_model::messaging::{
+    ChatIdentity, ConfirmIdentity, LinkIdentity, Receiver, ReceiverKind,
 };
 use leptos::prelude::*;
 

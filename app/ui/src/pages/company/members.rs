@@ -4,11 +4,13 @@ use foldback_api::{
     create_invitation, list_invitations, list_members, list_orphans, remove_member,
     revoke_invitation, update_member,
 };
-use foldback_model::{
-    ApiError, ApiResult, Choice, CreateInvitation, Invitation, Limit, ListInvitations, ListMembers,
-    ListOrphans, Membership, Orphan, RemoveMember, RevokeInvitation, Role, UpdateMember, UserId,
-    Workspace,
+use foldback_model::companies::{
+    CreateInvitation, Invitation, ListInvitations, ListMembers, Membership, RemoveMember,
+    RevokeInvitation, Role, UpdateMember,
 };
+use foldback_model::oversight::{ListOrphans, Orphan};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, ApiResult, Choice, Limit, UserId};
 use leptos::prelude::*;
 
 use super::orphans;
@@ -31,9 +33,8 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let company_id = workspace.company.id;
     let members = list_members(ListMembers { company_id }).await?.members;
     let pending = ListInvitations {
-        company_id,
         limit: Some(Limit::clamped(i32::MAX)),
-        ..Default::default()
+        ..ListInvitations::of(company_id)
     };
     let orphaned = ListOrphans {
         company_id,

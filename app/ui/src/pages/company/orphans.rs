@@ -1,7 +1,9 @@
 //! Private work whose owners have all left.
 
 use foldback_api::appoint_owner;
-use foldback_model::{AppointOwner, Membership, Orphan, Role, Workspace};
+use foldback_model::companies::{Membership, Role};
+use foldback_model::oversight::{AppointOwner, Orphan};
+use foldback_model::overview::Workspace;
 use leptos::prelude::*;
 
 use crate::components::{Checkboxes, Fields, Form, Section, Select};

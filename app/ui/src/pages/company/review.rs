@@ -1,11 +1,10 @@
 //! Who reads the private work that the user manages, and why.
 
 use foldback_api::{list_access_review, revoke_grants};
-use foldback_model::{
-    ApiError, ApiResult, Choice, ListReview, ReviewRow, RevokeGrants, Subject, Workspace,
-};
+use foldback_model::oversight::{ListReview, ReviewRow, RevokeGrants};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, ApiResult, Choice, CompanyId, GrantId, Subject};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{
     Ending, Fields, Filters, Form, Heading, Scope, ago, checkbox, confirm_change, confirm_ending,
@@ -113,7 +112,7 @@ fn view(workspace: &Workspace, mut rows: Vec<ReviewRow>, address: Address) -> An
 
 async fn revoke(
     screen: Screen,
-    company_id: Uuid,
+    company_id: CompanyId,
     rows: Vec<ReviewRow>,
     fields: Fields,
 ) -> ApiResult<Then> {
@@ -151,7 +150,7 @@ async fn revoke(
 }
 
 /// The task and the holder of these grants, if they all have the same. Only then can one removal stand in for them.
-fn sole_holder(rows: &[ReviewRow], grant_ids: &[Uuid]) -> Option<(Scope, Subject)> {
+fn sole_holder(rows: &[ReviewRow], grant_ids: &[GrantId]) -> Option<(Scope, Subject)> {
     let mut ticked = rows
         .iter()
         .filter(|row| !row.inherited && grant_ids.contains(&row.grant_id));

@@ -1,5 +1,7 @@
 use foldback_api::update_company;
-use foldback_model::{Cents, Company, Role, UpdateCompany, Workspace};
+use foldback_model::Cents;
+use foldback_model::companies::{Company, Role, UpdateCompany};
+use foldback_model::overview::Workspace;
 use leptos::prelude::*;
 
 use crate::components::{Fields, Form, Heading, Input, Select, TextArea, cents, dollars};

@@ -1,7 +1,8 @@
 //! Asks whether a command line may act as the user.
 
 use foldback_api::{approve_cli_challenge, cancel_cli_challenge, get_cli_challenge, get_me};
-use foldback_model::{ApiError, ApiResult, Challenge, ChallengePath, ChallengeStatus, GetMe, User};
+use foldback_model::accounts::{Challenge, ChallengePath, ChallengeStatus, GetMe, User};
+use foldback_model::{ApiError, ApiResult};
 use leptos::prelude::*;
 
 use crate::components::{Fields, Form, Heading};

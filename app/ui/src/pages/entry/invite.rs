@@ -1,7 +1,7 @@
 use foldback_api::{accept_invitation, get_invitation, get_me, sign_up};
-use foldback_model::{
-    AcceptInvitation, ApiResult, GetInvitation, GetMe, InvitationOffer, SignUp, User,
-};
+use foldback_model::ApiResult;
+use foldback_model::accounts::{GetMe, SignUp, User};
+use foldback_model::companies::{AcceptInvitation, GetInvitation, InvitationOffer};
 use leptos::prelude::*;
 
 use super::NewAccountFields;

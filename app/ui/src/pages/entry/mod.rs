@@ -6,7 +6,9 @@ mod sign_in;
 
 pub use cli_login::CliLoginPage;
 use foldback_api::{create_company, get_me, set_password, set_up};
-use foldback_model::{ApiError, ApiResult, CreateCompany, GetMe, SetPassword, SetUp};
+use foldback_model::accounts::{GetMe, SetPassword, SetUp};
+use foldback_model::companies::CreateCompany;
+use foldback_model::{ApiError, ApiResult};
 pub use invite::InvitePage;
 use leptos::prelude::*;
 pub use sign_in::SignInPage;

@@ -1,5 +1,5 @@
 use foldback_api::{get_health, sign_in};
-use foldback_model::{GetHealth, Health, SignIn};
+use foldback_model::accounts::{BootstrapStatus, GetHealth, Health, SignIn};
 use leptos::prelude::*;
 
 use crate::components::{Fields, Form, Heading, Input};
@@ -29,7 +29,7 @@ fn view(health: Health, address: Address) -> impl IntoView {
             Ok(Then::Go(next))
         }
     };
-    let unclaimed = (health.bootstrap_status != "ready").then(|| {
+    let unclaimed = (health.bootstrap_status == BootstrapStatus::Pending).then(|| {
         view! {
             <p class="notice">
                 "Nobody has an account yet. Open the link that the server printed when it started."

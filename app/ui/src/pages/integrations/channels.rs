@@ -1,9 +1,9 @@
 //! A receiver's channels, with what each subscribes to.
 
 use foldback_api::{delete_channel, put_channel, send_digest};
-use foldback_model::{Bounded, Channel, Choice, DigestPeriod, MessageKind, PutChannel, RecordPath};
+use foldback_model::messaging::{Channel, DigestPeriod, MessageKind, PutChannel};
+use foldback_model::{Bounded, Choice, ReceiverId, RecordPath};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{Button, Checkboxes, Disclosure, Fields, Form, Input, Select, keyed_rows};
 use crate::directory::{options_of, or_none};
@@ -67,7 +67,7 @@ fn row(channel: Channel) -> AnyView {
 }
 
 /// Edits `channel`, or adds one.
-pub fn form(id: Uuid, channel: Option<&Channel>) -> AnyView {
+pub fn form(id: ReceiverId, channel: Option<&Channel>) -> AnyView {
     let submit = move |fields: Fields| async move {
         let address = fields.get("Channel")?;
         let events = fields.chosen("Post as it happens")?;

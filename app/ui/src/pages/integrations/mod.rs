@@ -5,9 +5,11 @@ mod plugins;
 mod receivers;
 
 use foldback_api::{list_deliveries, list_plugins, list_receivers};
-use foldback_model::{
-    ApiResult, Delivery, DeliveryStatus, GetCompany, ListDeliveries, Plugin, Receiver, Workspace,
-};
+use foldback_model::ApiResult;
+use foldback_model::companies::GetCompany;
+use foldback_model::messaging::{Delivery, DeliveryStatus, ListDeliveries, Receiver};
+use foldback_model::overview::Workspace;
+use foldback_model::plugins::Plugin;
 use leptos::prelude::*;
 
 use crate::components::{

@@ -1,9 +1,9 @@
 //! Registering plugins, and limiting or ending what they do.
 
 use foldback_api::{register_plugin, rotate_plugin_token, update_plugin};
-use foldback_model::{
-    Capability, Choice, Plugin, RecordPath, RegisterPlugin, UpdatePlugin, Workspace,
-};
+use foldback_model::overview::Workspace;
+use foldback_model::plugins::{Capability, Plugin, RegisterPlugin, UpdatePlugin};
+use foldback_model::{Choice, RecordPath};
 use leptos::prelude::*;
 
 use crate::components::{

@@ -1,9 +1,9 @@
 //! Slack workspaces and webhooks.
 
 use foldback_api::{create_receiver, delete_receiver, update_receiver};
-use foldback_model::{
-    Choice, CreateReceiver, Receiver, ReceiverKind, RecordPath, UpdateReceiver, Workspace,
-};
+use foldback_model::messaging::{CreateReceiver, Receiver, ReceiverKind, UpdateReceiver};
+use foldback_model::overview::Workspace;
+use foldback_model::{Choice, RecordPath};
 use leptos::prelude::*;
 
 use super::channels;

@@ -1,10 +1,12 @@
 //! Whether someone reads a task and why, and who has read it in the past.
 
 use foldback_api::{explain_access, get_issue, list_access_history};
-use foldback_model::{
-    AccessEvent, AccessEventKind, ApiError, ApiResult, Choice, EdgeKind, ExplainAccess,
-    ExplainedReason, Explanation, GetIssue, Issue, ListOnIssue, PathStep, Subject, Workspace,
+use foldback_model::issues::{GetIssue, Issue, ListOnIssue};
+use foldback_model::oversight::{
+    AccessEvent, AccessEventKind, EdgeKind, ExplainAccess, ExplainedReason, Explanation, PathStep,
 };
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, ApiResult, Choice, Subject};
 use icondata_lu::{LuArrowRight, LuCircleCheck, LuCircleX};
 use leptos::prelude::*;
 

@@ -1,11 +1,11 @@
 //! The approvals that a task is linked to.
 
 use foldback_api::list_approvals;
-use foldback_model::{
-    ApiError, ApiResult, Approval, Choice, Issue, Limit, LinkedApproval, ListApprovals, Workspace,
-};
+use foldback_model::approvals::{Approval, LinkedApproval, ListApprovals};
+use foldback_model::issues::Issue;
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, ApiResult, Choice, CompanyId, IssueId, Limit};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{
     Fields, Section, Select, approval_badge, approval_title, keyed_rows, link_form, link_row,
@@ -17,21 +17,20 @@ use crate::pages::approvals::request_form;
 
 /// The company's latest, while `?link=` opens the form that offers them. An older one is linked from its own page.
 pub async fn load_linkable(
-    company_id: Uuid,
+    company_id: CompanyId,
     address: &Address,
 ) -> ApiResult<Option<Vec<Approval>>> {
     if address.text("link").is_empty() {
         return Ok(None);
     }
     let latest = ListApprovals {
-        company_id,
         limit: Some(Limit::clamped(50)),
-        ..ListApprovals::default()
+        ..ListApprovals::of(company_id)
     };
     list_approvals(latest).await.map(Some)
 }
 
-fn link_card(id: Uuid, mut linkable: Vec<Approval>, linked: &[LinkedApproval]) -> AnyView {
+fn link_card(id: IssueId, mut linkable: Vec<Approval>, linked: &[LinkedApproval]) -> AnyView {
     linkable.retain(|approval| linked.iter().all(|link| link.approval.id != approval.id));
     let option = |approval: &Approval| {
         let status = approval.status.label().to_lowercase();

@@ -1,7 +1,10 @@
 //! A task's files.
 
 use foldback_api::delete_attachment;
-use foldback_model::{Attachment, IssueDetail, RecordPath, Workspace};
+use foldback_model::RecordPath;
+use foldback_model::files::Attachment;
+use foldback_model::issues::IssueDetail;
+use foldback_model::overview::Workspace;
 use icondata_lu::LuPaperclip;
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;

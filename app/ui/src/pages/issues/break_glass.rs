@@ -1,7 +1,8 @@
 //! The offer that an admin gets on every not-found task page, hidden or missing alike.
 
 use foldback_api::get_issue;
-use foldback_model::{ApiError, Choice, GetIssue, IssueDetail};
+use foldback_model::issues::{GetIssue, IssueDetail};
+use foldback_model::{ApiError, Choice};
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 

@@ -1,10 +1,13 @@
 //! One task: its text and all that hangs off it, beside its properties and its sharing.
 
 use foldback_api::{delete_issue, get_issue_page, update_issue};
-use foldback_model::{
-    ApiResult, Approval, GetIssuePage, Issue, IssueCost, IssueDetail, IssuePageData,
-    RevisionNumber, UpdateIssue, Workspace,
-};
+use foldback_model::ApiResult;
+use foldback_model::agents::RevisionNumber;
+use foldback_model::approvals::Approval;
+use foldback_model::costs::IssueCost;
+use foldback_model::issue_views::{GetIssuePage, IssuePageData};
+use foldback_model::issues::{Issue, IssueDetail, UpdateIssue};
+use foldback_model::overview::Workspace;
 use icondata_lu::{LuChevronRight, LuPlus};
 use leptos::prelude::*;
 

@@ -4,11 +4,12 @@ use foldback_api::{
     delete_document, get_document, get_issue, list_document_revisions, put_document,
     restore_document_revision,
 };
-use foldback_model::{
-    ApiResult, DeleteDocument, Document, DocumentKey, DocumentRevision, GetDocument, GetIssue,
-    Issue, IssueDetail, IssueRef, ListDocumentRevisions, PutDocument, RestoreDocumentRevision,
-    Subject, Workspace,
+use foldback_model::issues::{
+    DeleteDocument, Document, DocumentKey, DocumentRevision, GetDocument, GetIssue, Issue,
+    IssueDetail, ListDocumentRevisions, PutDocument, RestoreDocumentRevision,
 };
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, IssueRef, Subject};
 use leptos::prelude::*;
 
 use crate::components::{

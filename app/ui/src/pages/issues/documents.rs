@@ -1,7 +1,8 @@
 //! The list of a task's documents.
 
 use foldback_api::put_document;
-use foldback_model::{DocumentSummary, IssueDetail, PutDocument, Workspace};
+use foldback_model::issues::{DocumentSummary, IssueDetail, PutDocument};
+use foldback_model::overview::Workspace;
 use icondata_lu::LuScrollText;
 use leptos::prelude::*;
 

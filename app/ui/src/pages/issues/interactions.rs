@@ -3,10 +3,12 @@
 use foldback_api::{
     accept_interaction, cancel_interaction, reject_interaction, respond_to_interaction,
 };
-use foldback_model::{
-    Answer, ApiResult, Choice, Interaction, InteractionKind, InteractionStatus, Question,
-    RespondToInteraction, SelectionMode, SettleInteraction, Subject, Workspace,
+use foldback_model::issues::{
+    Answer, Interaction, InteractionKind, InteractionStatus, Question, RespondToInteraction,
+    SelectionMode, SettleInteraction,
 };
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, Choice, Subject};
 use leptos::prelude::*;
 
 use crate::components::{Fields, Form, Input, Section, ago, keyed_rows, person};

@@ -1,12 +1,11 @@
 //! The new-task form.
 
 use foldback_api::{create_issue, get_issue};
-use foldback_model::{
-    ApiResult, CreateIssue, GetIssue, IssueDetail, Patch, Priority, Role, Subject, Visibility,
-    Workspace,
-};
+use foldback_model::companies::Role;
+use foldback_model::issues::{CreateIssue, GetIssue, IssueDetail, Priority, Visibility};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, CompanyId, IssueId, Patch, ProjectId, Subject};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{
     Fields, Form, Heading, Input, Select, TextArea, VisibilityChoice, steering_warning,
@@ -67,7 +66,7 @@ fn view(workspace: &Workspace, parent: Option<IssueDetail>, address: Address) ->
         }
     });
     let assignees = or_none("Nobody", workspace.subject_options(None, |_| true));
-    let project_id: Option<Uuid> = address.text("project").parse().ok();
+    let project_id: Option<ProjectId> = address.text("project").parse().ok();
     let project = project_id.map(|id| id.to_string()).unwrap_or_default();
     let projects = or_none(
         if parent_id.is_some() {
@@ -109,7 +108,7 @@ async fn trusts_assignee(screen: Screen, fields: &Fields, under_private: bool) -
     let Some(agent_id) = assignee.and_then(|assignee| assignee.agent_id()) else {
         return Ok(true);
     };
-    let project_id = fields.option::<Uuid>("Project")?;
+    let project_id = fields.option::<ProjectId>("Project")?;
     let projects = screen
         .workspace
         .get_value()
@@ -136,7 +135,11 @@ async fn trusts_assignee(screen: Screen, fields: &Fields, under_private: bool) -
     Ok(screen.confirm(question).await)
 }
 
-async fn create(fields: Fields, company_id: Uuid, parent_id: Option<Uuid>) -> ApiResult<Then> {
+async fn create(
+    fields: Fields,
+    company_id: CompanyId,
+    parent_id: Option<IssueId>,
+) -> ApiResult<Then> {
     let assignee = parse_subject(&fields.text("Assignee"));
     let created = create_issue(CreateIssue {
         description: fields.option("Description")?,

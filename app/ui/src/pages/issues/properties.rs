@@ -1,6 +1,8 @@
 //! A task's fields, each saved as it is changed.
 
-use foldback_model::{ApiError, ErrorCode, IssueDetail, UpdateIssue, Workspace};
+use foldback_model::issues::{IssueDetail, UpdateIssue};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, ErrorCode};
 use leptos::prelude::*;
 
 use crate::components::{Field, Picker, Property, ago, save_edits};

@@ -1,11 +1,12 @@
 //! Sending a task, its latest comment or its latest run's output to chat.
 
 use foldback_api::publish;
-use foldback_model::{
-    ApiError, ApiResult, Comment, Delivery, Issue, Publish, Receiver, Run, Subject, Workspace,
-};
+use foldback_model::issues::{Comment, Issue};
+use foldback_model::messaging::{Delivery, Publish, Receiver};
+use foldback_model::overview::Workspace;
+use foldback_model::runs::Run;
+use foldback_model::{ApiError, ApiResult, IssueId, Subject};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{Disclosure, Fields, Form, Section, Select, delivery_rows};
 use crate::directory::{Directory, Options, or_none};
@@ -92,14 +93,13 @@ fn destinations(workspace: &Workspace, issue: &Issue, receivers: &[Receiver]) ->
     options
 }
 
-async fn send(id: Uuid, fields: Fields) -> ApiResult<Then> {
+async fn send(id: IssueId, fields: Fields) -> ApiResult<Then> {
     let what = fields.text("What");
     let to = fields.text("To");
     if to.is_empty() {
         return Err(ApiError::invalid("To", "choose where to send it first"));
     }
     let direct = to.split_once(' ');
-    let named = |kind: &str| what.strip_prefix(kind)?.parse().ok();
     let recipient = direct
         .map(|(_, user)| user.parse())
         .transpose()
@@ -109,8 +109,8 @@ async fn send(id: Uuid, fields: Fields) -> ApiResult<Then> {
         channel_id: to.parse().ok(),
         receiver_id: direct.and_then(|(receiver, _)| receiver.parse().ok()),
         recipient_user_ids: Vec::from_iter(recipient),
-        comment_id: named("comment:"),
-        run_id: named("run:"),
+        comment_id: what.strip_prefix("comment:").and_then(|id| id.parse().ok()),
+        run_id: what.strip_prefix("run:").and_then(|id| id.parse().ok()),
         idempotency_key: None,
     };
     publish(message).await.map(|_| Then::Refresh)

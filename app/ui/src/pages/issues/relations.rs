@@ -1,13 +1,13 @@
 //! A task's blockers and mentions.
 
 use foldback_api::{list_related_issues, update_issue};
-use foldback_model::{
-    ApiError, ApiResult, Blocker, Choice, ErrorCode, IssueDetail, IssueRef, Limit, ListRelated,
-    MAX_RELATED, Mention, Offset, Related, RelationKind, UpdateIssue, Workspace,
+use foldback_model::issues::{
+    Blocker, IssueDetail, ListRelated, MAX_RELATED, Mention, Related, RelationKind, UpdateIssue,
 };
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, ApiResult, Choice, ErrorCode, IssueId, IssueRef, Limit, Offset};
 use icondata_lu::LuLock;
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{
     Button, Disclosure, Fields, Form, Input, Section, icon, keyed_rows, query_link, status_mark,
@@ -25,7 +25,7 @@ pub struct RelatedPage {
     tasks: Vec<Mention>,
 }
 
-pub async fn load(id: Uuid, address: &Address) -> ApiResult<Option<RelatedPage>> {
+pub async fn load(id: IssueId, address: &Address) -> ApiResult<Option<RelatedPage>> {
     let Some(kind) = address.option("related")? else {
         return Ok(None);
     };
@@ -159,7 +159,7 @@ pub fn view(
 }
 
 /// `rest` are the blockers that stay.
-fn remove_button(id: Uuid, blocker: &Related, rest: Vec<IssueRef>) -> AnyView {
+fn remove_button(id: IssueId, blocker: &Related, rest: Vec<IssueRef>) -> AnyView {
     let label = format!("Remove blocker {}", blocker.identifier());
     let action = move || set_blockers(id, rest.clone());
     if matches!(blocker, Related::Readable(_)) {
@@ -183,7 +183,7 @@ fn remove_button(id: Uuid, blocker: &Related, rest: Vec<IssueRef>) -> AnyView {
     .into_any()
 }
 
-async fn set_blockers(id: Uuid, blockers: Vec<IssueRef>) -> ApiResult<Then> {
+async fn set_blockers(id: IssueId, blockers: Vec<IssueRef>) -> ApiResult<Then> {
     match update_issue(UpdateIssue {
         blocked_by_issue_ids: Some(blockers),
         ..UpdateIssue::of(id)

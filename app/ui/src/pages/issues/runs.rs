@@ -1,16 +1,19 @@
 //! The latest runs on a task, and what the work under it has cost.
 
 use foldback_api::get_issue_costs;
-use foldback_model::{ApiResult, Issue, IssueCost, Run, Workspace};
+use foldback_model::costs::IssueCost;
+use foldback_model::issues::Issue;
+use foldback_model::overview::Workspace;
+use foldback_model::runs::Run;
+use foldback_model::{ApiResult, IssueId};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{Section, money, query_link, run_rows, wake_button};
 use crate::directory::Directory;
 use crate::page::Address;
 
 /// A large tree's cost is added up only while `?cost=` asks for it.
-pub async fn load_cost(id: Uuid, address: &Address) -> ApiResult<Option<IssueCost>> {
+pub async fn load_cost(id: IssueId, address: &Address) -> ApiResult<Option<IssueCost>> {
     if address.text("cost").is_empty() {
         return Ok(None);
     }

@@ -1,12 +1,14 @@
 //! A task's sharing panel.
 
 use foldback_api::{preview_access, revoke_access_grant, share_issue, update_issue};
-use foldback_model::{
-    AccessGrant, AccessSource, ApiResult, Choice, Issue, NewGrant, Patch, PreviewAccess,
-    RevokeGrant, ShareIssue, Sharing, SteeringChange, Subject, UpdateIssue, Visibility, Workspace,
+use foldback_model::agents::SteeringChange;
+use foldback_model::issues::{
+    AccessGrant, AccessSource, Issue, RevokeGrant, ShareIssue, Sharing, UpdateIssue, Visibility,
 };
+use foldback_model::oversight::{NewGrant, PreviewAccess};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, Choice, IssueId, Patch, Subject};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{
     Button, Ending, Reader, Reason, Scope, add_reader, ago, audience_panel, confirm_ending,
@@ -117,7 +119,7 @@ fn private_content(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> A
     .into_any()
 }
 
-pub fn lift_seal(id: Uuid, note: &str) -> AnyView {
+pub fn lift_seal(id: IssueId, note: &str) -> AnyView {
     let text = "Everyone who reads the work above the task will read it and its subtasks.".into();
     let question = Question {
         title: "Lift the seal?".into(),
@@ -190,7 +192,7 @@ fn publish(workspace: &Workspace, issue: &Issue, sharing: &Sharing) -> AnyView {
     .into_any()
 }
 
-async fn publish_if_confirmed(screen: Screen, question: Question, id: Uuid) -> ApiResult<Then> {
+async fn publish_if_confirmed(screen: Screen, question: Question, id: IssueId) -> ApiResult<Then> {
     let update = |restores: bool| UpdateIssue {
         visibility: Some(Visibility::Open),
         restore_hidden: restores.then_some(true),
@@ -317,14 +319,9 @@ fn reason(
             </a>
         }
     };
-    let (grant, origins) = (
-        line[0],
-        line.iter()
-            .filter(|grant| grant.inherited)
-            .enumerate()
-            .map(origin)
-            .collect_view(),
-    );
+    let grant = line[0];
+    let inherited = line.iter().filter(|grant| grant.inherited);
+    let origins = inherited.enumerate().map(origin).collect_view();
     let suspended = grant.suspended.then(|| {
         let sponsor = grant.sponsor_user_id.clone().filter(|id| !id.is_empty());
         let text = match sponsor.map(Subject::User) {
@@ -355,7 +352,7 @@ fn reason(
 }
 
 fn revoke_button(
-    issue_id: Uuid,
+    issue_id: IssueId,
     sharing: &Sharing,
     grant: &AccessGrant,
     subject: Subject,

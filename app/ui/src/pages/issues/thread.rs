@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use foldback_api::{add_comment, delete_comment};
-use foldback_model::{AddComment, Comment, CommentPath, Issue, Sharing, Workspace};
+use foldback_model::issues::{AddComment, Comment, CommentPath, Issue, Sharing};
+use foldback_model::overview::Workspace;
 use leptos::prelude::*;
 
 use crate::components::{Button, CommentCard, Section, comment_box, comment_list};
@@ -101,7 +102,7 @@ fn card(workspace: &Workspace, comment: Comment) -> CommentCard {
         comment.body_html.unwrap_or_default()
     };
     CommentCard {
-        id: comment.id,
+        id: comment.id.uuid(),
         author,
         on_behalf_of_user_id: comment.on_behalf_of_user_id,
         created_at: comment.created_at,

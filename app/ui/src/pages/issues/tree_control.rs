@@ -1,11 +1,10 @@
 //! Pausing or cancelling a task with everything under it, after a look at what that reaches.
 
 use foldback_api::{create_tree_hold, preview_tree_control};
-use foldback_model::{
-    ApiError, ApiResult, Choice, CreateTreeHold, HoldMode, IssueDetail, PreviewTreeControl,
-};
+use foldback_model::holds::{CreateTreeHold, HoldMode, PreviewTreeControl};
+use foldback_model::issues::IssueDetail;
+use foldback_model::{ApiError, ApiResult, Choice, IssueId};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{Disclosure, Fields, Form, Input, edge_rows};
 use crate::screen::{Question, Screen, Then, screen};
@@ -54,7 +53,7 @@ pub fn view(detail: &IssueDetail) -> AnyView {
     .into_any()
 }
 
-async fn hold(screen: Screen, id: Uuid, fields: Fields) -> ApiResult<Then> {
+async fn hold(screen: Screen, id: IssueId, fields: Fields) -> ApiResult<Then> {
     let mode = fields.verb().parse().unwrap_or(HoldMode::Pause);
     let reason = fields.option("Why")?;
     let preview = preview_tree_control(PreviewTreeControl {

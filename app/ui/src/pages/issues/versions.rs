@@ -1,12 +1,11 @@
 //! A task's earlier titles and descriptions. They are loaded only while `?versions=` names a page of them.
 
 use foldback_api::{list_description_revisions, update_issue};
-use foldback_model::{
-    ApiError, ApiResult, DescriptionRevision, Issue, ListOnIssue, Offset, RevisionNumber, Subject,
-    UpdateIssue, Workspace,
-};
+use foldback_model::agents::RevisionNumber;
+use foldback_model::issues::{DescriptionRevision, Issue, ListOnIssue, UpdateIssue};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiError, ApiResult, IssueId, Offset, Subject};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use super::document::revision_text;
 use crate::components::{Button, Section, ago, keyed_rows, query_link};
@@ -23,7 +22,7 @@ pub struct Versions {
     revisions: Vec<DescriptionRevision>,
 }
 
-pub async fn load(id: Uuid, address: &Address) -> ApiResult<Option<Versions>> {
+pub async fn load(id: IssueId, address: &Address) -> ApiResult<Option<Versions>> {
     let Some(page) = address.option::<u16>("versions")? else {
         return Ok(None);
     };

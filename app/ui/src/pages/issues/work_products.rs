@@ -1,12 +1,10 @@
 //! What a task has produced.
 
 use foldback_api::{create_work_product, delete_work_product};
-use foldback_model::{
-    ApiResult, Choice, CreateWorkProduct, IssueDetail, RecordPath, WorkProduct, WorkProductType,
-    Workspace,
-};
+use foldback_model::issues::{CreateWorkProduct, IssueDetail, WorkProduct, WorkProductType};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, Choice, IssueId, RecordPath};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{Button, Disclosure, Fields, Form, Input, Section, Select, keyed_rows};
 use crate::directory::{Directory, options_of};
@@ -43,7 +41,7 @@ pub fn view(workspace: &Workspace, detail: &IssueDetail) -> AnyView {
     view! { <Section title="Work products">{rows} {form}</Section> }.into_any()
 }
 
-async fn add(fields: Fields, id: Uuid) -> ApiResult<Then> {
+async fn add(fields: Fields, id: IssueId) -> ApiResult<Then> {
     let product = CreateWorkProduct {
         id: id.into(),
         r#type: fields.get("Kind")?,

@@ -1,7 +1,8 @@
 //! The activity feed.
 
 use foldback_api::list_activity;
-use foldback_model::{Activity, ApiResult, ListActivity, Workspace};
+use foldback_model::ApiResult;
+use foldback_model::overview::{Activity, ListActivity, Workspace};
 use leptos::prelude::*;
 
 use crate::components::{Filters, Heading, activity_rows, page_offset, pager, paging_limit};

@@ -3,12 +3,11 @@
 use foldback_api::{
     create_status_card, delete_status_card, dry_run_status_card, update_status_card,
 };
-use foldback_model::{
-    ApiResult, CardQuery, CreateStatusCard, IssueStatus, Name, Priority, RecordPath, StatusCard,
-    Subject, UpdateStatusCard, Workspace,
-};
+use foldback_model::issues::{IssueStatus, Priority};
+use foldback_model::overview::Workspace;
+use foldback_model::status_cards::{CardQuery, CreateStatusCard, StatusCard, UpdateStatusCard};
+use foldback_model::{ApiResult, CompanyId, Name, RecordPath, Subject};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{
     Button, Disclosure, Fields, Form, Input, Section, Select, edge_rows, keyed_rows,
@@ -58,7 +57,7 @@ fn card(workspace: &Workspace, card: StatusCard) -> AnyView {
         let tasks = Vec::from_iter(outcomes.into_iter().flat_map(|outcome| outcome.issues));
         // Losing one of these changes the card's count, and the card is then drawn again without them.
         screen.also_watched.update(|watched| {
-            watched.extend(tasks.iter().map(|task| task.id));
+            watched.extend(tasks.iter().map(|task| task.id.uuid()));
             watched.sort_unstable();
             watched.dedup();
         });
@@ -180,7 +179,7 @@ fn form(workspace: &Workspace) -> AnyView {
     .into_any()
 }
 
-async fn save(fields: Fields, company_id: Uuid) -> ApiResult<Then> {
+async fn save(fields: Fields, company_id: CompanyId) -> ApiResult<Then> {
     let assignee = parse_subject(&fields.text("Assignee"));
     let query = CardQuery {
         q: fields.option("Words")?,

@@ -3,10 +3,11 @@
 use foldback_api::{
     get_budget_overview, get_cost_summary, get_dashboard, list_activity, list_status_cards,
 };
-use foldback_model::{
-    Activity, ApiResult, BudgetOverview, CostPeriod, CostSummary, Dashboard, GetCompany, Limit,
-    ListActivity, StatusCard, TaskTotals, Workspace,
-};
+use foldback_model::companies::GetCompany;
+use foldback_model::costs::{BudgetOverview, CostPeriod, CostSummary};
+use foldback_model::overview::{Activity, Dashboard, ListActivity, TaskTotals, Workspace};
+use foldback_model::status_cards::StatusCard;
+use foldback_model::{ApiResult, Limit};
 use leptos::prelude::*;
 
 use super::cards;
@@ -34,9 +35,8 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let workspace = address.workspace().await?;
     let company_id = workspace.company.id;
     let latest = ListActivity {
-        company_id,
         limit: Some(Limit::clamped(8)),
-        ..ListActivity::default()
+        ..ListActivity::of(company_id)
     };
     let data = futures::try_join!(
         get_dashboard(GetCompany { company_id }),

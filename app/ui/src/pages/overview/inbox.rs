@@ -1,9 +1,8 @@
 //! What waits for the reader, and why.
 
 use foldback_api::get_attention;
-use foldback_model::{
-    ApiResult, Attention, AttentionItem, Choice, GetAttention, Severity, Workspace,
-};
+use foldback_model::overview::{Attention, AttentionItem, GetAttention, Severity, Workspace};
+use foldback_model::{ApiResult, Choice};
 use leptos::prelude::*;
 
 use crate::components::{
@@ -77,7 +76,7 @@ fn row(workspace: &Workspace, item: AttentionItem) -> AnyView {
         ""
     };
     let context = item.related_issue.as_ref().map(|task| {
-        if task.id == item.subject.id {
+        if task.id.uuid() == item.subject.id {
             format!("{} · ", task.identifier)
         } else {
             format!("{} {} · ", task.identifier, task.title)

@@ -1,10 +1,11 @@
 //! Ranked search.
 
 use foldback_api::search;
-use foldback_model::{
-    ApiResult, Choice, Search, SearchResult, SearchResults, SearchScope, SearchSort, Snippet,
-    Workspace,
+use foldback_model::overview::Workspace;
+use foldback_model::search::{
+    Search, SearchResult, SearchResults, SearchScope, SearchSort, Snippet,
 };
+use foldback_model::{ApiResult, Choice};
 use leptos::prelude::*;
 
 use crate::components::{
@@ -22,13 +23,12 @@ pub fn SearchPage() -> impl IntoView {
 async fn load(address: Address) -> ApiResult<(Workspace, SearchResults)> {
     let workspace = address.workspace().await?;
     let found = search(Search {
-        company_id: workspace.company.id,
         q: address.option("q")?,
         scope: address.option("scope")?,
         sort: address.option("sort")?,
         limit: paging_limit(),
         offset: page_offset(&address)?,
-        ..Search::default()
+        ..Search::of(workspace.company.id)
     });
     Ok((workspace, found.await?))
 }

@@ -2,10 +2,10 @@ use chrono::Utc;
 use foldback_api::{
     delete_project, get_project, list_issues, list_project_members, update_project,
 };
-use foldback_model::{
-    ApiResult, Issue, IssueQuery, Moment, Project, ProjectMember, ProjectPath, ProjectStatus,
-    UpdateProject, Workspace,
-};
+use foldback_model::issues::{Issue, IssueQuery};
+use foldback_model::overview::Workspace;
+use foldback_model::projects::{Project, ProjectMember, ProjectPath, ProjectStatus, UpdateProject};
+use foldback_model::{ApiResult, Moment};
 use icondata_lu::LuPlus;
 use leptos::prelude::*;
 
@@ -35,11 +35,10 @@ async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let limit = paging_limit();
     let offset = page_offset(&address)?;
     let tasks = IssueQuery {
-        company_id,
         project_id: vec![project.id],
         limit,
         offset,
-        ..IssueQuery::default()
+        ..IssueQuery::of(company_id)
     };
     let (workspace, issues, members) = futures::try_join!(
         workspace_of(company_id),
@@ -56,8 +55,10 @@ fn view(workspace: &Workspace, (project, mut issues, members): Data, address: Ad
     } else {
         issue_rows(workspace, issues)
     };
-    let manages =
-        workspace.is_admin() || (workspace.may_write() && project.is_owned_by(&workspace.user.id));
+    let manages = workspace
+        .projects
+        .iter()
+        .any(|entry| entry.id == project.id && entry.managed);
     let new_task = workspace
         .may_write()
         .then(|| format!("{}?project={}", workspace.path("issues/new"), project.id));

@@ -1,5 +1,7 @@
 use foldback_api::{create_project, list_projects};
-use foldback_model::{ApiResult, Choice, CreateProject, ListProjects, Project, Workspace};
+use foldback_model::overview::Workspace;
+use foldback_model::projects::{CreateProject, ListProjects, Project};
+use foldback_model::{ApiResult, Choice};
 use icondata_lu::LuFolder;
 use leptos::prelude::*;
 

@@ -3,12 +3,14 @@
 use foldback_api::{
     add_project_member, preview_project_access, remove_project_member, update_project,
 };
-use foldback_model::{
-    AddProjectMember, ApiResult, NewGrant, PreviewProjectAccess, Project, ProjectMember,
-    RemoveProjectMember, Subject, UpdateProject, Visibility, Workspace,
+use foldback_model::issues::Visibility;
+use foldback_model::oversight::{NewGrant, PreviewProjectAccess};
+use foldback_model::overview::Workspace;
+use foldback_model::projects::{
+    AddProjectMember, Project, ProjectMember, RemoveProjectMember, UpdateProject,
 };
+use foldback_model::{ApiResult, ProjectId, Subject};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{
     Button, Ending, Reader, Reason, Scope, add_reader, audience_panel, confirm_change,
@@ -101,7 +103,7 @@ fn reader(project: &Project, member: &ProjectMember, changeable: bool) -> Option
     })
 }
 
-fn remove_button(id: Uuid, member: &ProjectMember, subject: Subject) -> AnyView {
+fn remove_button(id: ProjectId, member: &ProjectMember, subject: Subject) -> AnyView {
     let screen = screen();
     let member_id = member.id;
     let name = &member.subject_display_name;
@@ -193,7 +195,7 @@ fn flip_button(workspace: &Workspace, project: &Project, members: &[Subject]) ->
 async fn flip_if_confirmed(
     screen: Screen,
     question: Question,
-    id: Uuid,
+    id: ProjectId,
     visibility: Visibility,
 ) -> ApiResult<Then> {
     let preview = |restore_hidden| {

@@ -1,12 +1,14 @@
 //! The budgets that are nearly used up or reached, and the board's answer to one that is reached.
 
 use foldback_api::{resolve_budget_incident, set_agent_budget, set_company_budget};
-use foldback_model::{
-    ApiError, ApiResult, BudgetOverview, BudgetPolicy, BudgetStatus, Cents, IncidentAction,
-    ResolveIncident, Role, SetAgentBudget, SetCompanyBudget, Workspace, proposed_budget,
+use foldback_model::companies::Role;
+use foldback_model::costs::{
+    BudgetOverview, BudgetPolicy, BudgetStatus, IncidentAction, ResolveIncident, SetAgentBudget,
+    SetCompanyBudget, proposed_budget,
 };
+use foldback_model::overview::Workspace;
+use foldback_model::{AgentId, ApiError, ApiResult, Cents, CompanyId, IncidentId};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{
     Button, Fields, Form, Input, budget_holder, budget_text, cents, keyed_rows, money,
@@ -18,10 +20,11 @@ const NEW_BUDGET: &str = "New monthly budget";
 /// A budget that is reached.
 #[derive(Clone, Copy)]
 struct Stop {
-    company_id: Uuid,
-    scope_id: Uuid,
+    company_id: CompanyId,
+    /// None for the company's budget.
+    agent_id: Option<AgentId>,
     /// None once the board has chosen to keep the budget.
-    incident_id: Option<Uuid>,
+    incident_id: Option<IncidentId>,
     spent: i64,
     proposed: i32,
 }
@@ -53,12 +56,12 @@ fn alert(workspace: &Workspace, budgets: &BudgetOverview, policy: &BudgetPolicy)
     let incident = incidents.find(|incident| incident.scope_id == policy.scope_id);
     let stop = Stop {
         company_id: workspace.company.id,
-        scope_id: policy.scope_id,
+        agent_id: policy.agent_id(),
         incident_id: incident.map(|incident| incident.id),
         spent: policy.observed_amount,
         proposed: proposed_budget(policy.observed_amount, policy.amount),
     };
-    let is_the_companys = stop.scope_id == stop.company_id;
+    let is_the_companys = stop.agent_id.is_none();
     let deciding_role = if is_the_companys {
         Role::Admin
     } else {
@@ -115,26 +118,26 @@ async fn raise(stop: Stop, fields: Fields) -> ApiResult<Then> {
     if let Some(id) = stop.incident_id {
         return resolve(stop, id, IncidentAction::RaiseBudgetAndResume, Some(amount)).await;
     }
-    if stop.scope_id == stop.company_id {
+    if let Some(agent_id) = stop.agent_id {
+        let request = SetAgentBudget {
+            id: agent_id.into(),
+            company_id: None,
+            budget_monthly_cents: amount,
+        };
+        set_agent_budget(request).await?;
+    } else {
         let request = SetCompanyBudget {
             company_id: stop.company_id,
             budget_monthly_cents: amount,
         };
         set_company_budget(request).await?;
-    } else {
-        let request = SetAgentBudget {
-            id: stop.scope_id.into(),
-            company_id: None,
-            budget_monthly_cents: amount,
-        };
-        set_agent_budget(request).await?;
     }
     Ok(Then::Refresh)
 }
 
 async fn resolve(
     stop: Stop,
-    id: Uuid,
+    id: IncidentId,
     action: IncidentAction,
     amount: Option<Cents>,
 ) -> ApiResult<Then> {

@@ -1,10 +1,10 @@
 //! This month's spending against the budgets.
 
 use foldback_api::{get_budget_overview, get_cost_summary, list_costs_by_agent};
-use foldback_model::{
-    AgentCost, ApiResult, BudgetOverview, BudgetStatus, CostPeriod, CostSummary, GetCompany,
-    Subject, Workspace,
-};
+use foldback_model::companies::GetCompany;
+use foldback_model::costs::{AgentCost, BudgetOverview, BudgetStatus, CostPeriod, CostSummary};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, Subject};
 use leptos::prelude::*;
 
 use super::budgets;
@@ -22,11 +22,8 @@ pub fn CostsPage() -> impl IntoView {
 
 async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
     let workspace = address.workspace().await?;
-    let (company_id, month) = (workspace.company.id, || CostPeriod {
-        company_id: workspace.company.id,
-        from: None,
-        to: None,
-    });
+    let company_id = workspace.company.id;
+    let month = || CostPeriod::of(company_id);
     let data = futures::try_join!(
         get_cost_summary(month()),
         list_costs_by_agent(month()),
@@ -50,21 +47,21 @@ fn of_budget(spent: i64, budget: Option<i32>) -> String {
 }
 
 fn view(workspace: &Workspace, (summary, agents, budgets): Data, _: Address) -> AnyView {
-    let budget_of = |id| {
+    let budget_of = |agent_id| {
         budgets
             .policies
             .iter()
-            .find(|policy| policy.scope_id == id)
+            .find(|policy| policy.agent_id() == agent_id)
             .map(|policy| policy.amount)
     };
     let spent = summary.spend_cents;
-    let budget = budget_of(summary.company_id);
+    let budget = budget_of(None);
     let chart = spending_chart(&summary);
     let row = |AgentCost {
                    agent_id, usage, ..
                }| {
         let cents = usage.cost_cents;
-        let budget = budget_of(agent_id);
+        let budget = budget_of(Some(agent_id));
         view! {
             <li>
                 <a class="row" href=format!("/agents/{agent_id}")>

@@ -4,10 +4,12 @@ use foldback_api::{
     cancel_run, get_execution_workspace, get_run, get_run_transcript, list_run_issues,
     update_execution_workspace,
 };
-use foldback_model::{
-    ApiResult, Choice, ErrorCode, ExecutionWorkspace, ListRunIssues, LogStream, RecordPath, Run,
-    RunContent, RunIssue, Subject, Transcript, UpdateWorkspace, Workspace, WorkspaceStatus,
+use foldback_model::overview::Workspace;
+use foldback_model::runs::{
+    ExecutionWorkspace, ListRunIssues, LogStream, Run, RunContent, RunIssue, Transcript,
+    UpdateWorkspace, WorkspaceStatus,
 };
+use foldback_model::{ApiResult, Choice, ErrorCode, RecordPath, Subject};
 use leptos::prelude::*;
 
 use crate::components::{
@@ -226,7 +228,7 @@ fn folder_section(workspace: &Workspace, folder: ExecutionWorkspace) -> AnyView 
         let text = "Its files are deleted, and the next run starts with an empty folder. This cannot be undone.".into();
         let question = Question { title: format!("Archive the workspace of {}?", folder.name), text, verb: "Archive" };
         let update =
-            move || UpdateWorkspace { id, status: Some(WorkspaceStatus::Archived), ..UpdateWorkspace::default() };
+            move || UpdateWorkspace { status: Some(WorkspaceStatus::Archived), ..UpdateWorkspace::of(id) };
         let action = move || async move { update_execution_workspace(update()).await.map(|_| Then::Refresh) };
         view! {
             <Button class="justify-self-start" question action>

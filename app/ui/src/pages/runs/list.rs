@@ -1,7 +1,9 @@
 //! Every run of the company. Those on work that the reader cannot open are locked.
 
 use foldback_api::list_runs;
-use foldback_model::{ApiResult, ListRuns, Run, RunStatus, Workspace};
+use foldback_model::ApiResult;
+use foldback_model::overview::Workspace;
+use foldback_model::runs::{ListRuns, Run, RunStatus};
 use leptos::prelude::*;
 
 use crate::components::{Filters, Heading, empty, page_offset, pager, paging_limit, run_rows};

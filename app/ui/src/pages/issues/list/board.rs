@@ -1,7 +1,9 @@
 //! A column for each status. A card is moved by dragging it, or through its status button.
 
 use foldback_api::list_issues;
-use foldback_model::{ApiResult, Choice, Issue, IssueQuery, IssueStatus, Limit, Workspace};
+use foldback_model::issues::{Issue, IssueQuery, IssueStatus};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, Choice, Limit};
 use futures::future::try_join_all;
 use leptos::ev::DragEvent;
 use leptos::prelude::*;

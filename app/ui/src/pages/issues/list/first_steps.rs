@@ -1,6 +1,6 @@
 //! Leads a new company to its first task and its first agent.
 
-use foldback_model::Workspace;
+use foldback_model::overview::Workspace;
 use icondata_lu::{LuBot, LuCircleCheck, LuListTodo, LuUsers};
 use leptos::prelude::*;
 

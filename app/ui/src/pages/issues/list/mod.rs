@@ -6,10 +6,10 @@ mod rows;
 mod scrolling;
 
 use foldback_api::{count_issues, list_outline};
-use foldback_model::{
-    ApiResult, Direction, Issue, IssueQuery, IssueSort, IssueStatus, Limit, Outline, Priority,
-    Subject, Visibility, Workspace,
-};
+use foldback_model::issue_views::Outline;
+use foldback_model::issues::{Issue, IssueQuery, IssueSort, IssueStatus, Priority, Visibility};
+use foldback_model::overview::Workspace;
+use foldback_model::{ApiResult, Direction, Limit, Subject};
 use icondata_lu::{LuKanban, LuListTree, LuPlus};
 use leptos::prelude::*;
 use rows::Marks;
@@ -55,7 +55,6 @@ fn query(workspace: &Workspace, address: &Address) -> ApiResult<IssueQuery> {
     let assignee = parse_subject(&address.text("assignee"));
     let oldest = address.text("sort") == "oldest";
     Ok(IssueQuery {
-        company_id: workspace.company.id,
         q: address.option("q")?,
         status: Vec::from_iter(address.option("status")?),
         priority: Vec::from_iter(address.option("priority")?),
@@ -75,7 +74,7 @@ fn query(workspace: &Workspace, address: &Address) -> ApiResult<IssueQuery> {
         },
         sort_dir: oldest.then_some(Direction::Asc),
         limit: Some(Limit::clamped(50)),
-        ..IssueQuery::default()
+        ..IssueQuery::of(workspace.company.id)
     })
 }
 

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use foldback_model::{Issue, OutlineRow, Workspace};
+use foldback_model::IssueId;
+use foldback_model::issue_views::OutlineRow;
+use foldback_model::issues::Issue;
+use foldback_model::overview::Workspace;
 use icondata_lu::{LuChevronDown, LuX};
 use leptos::prelude::*;
-use uuid::Uuid;
 
 use crate::components::{Property, icon, keyed_rows, task_cells};
 use crate::directory::Directory;
@@ -18,7 +20,7 @@ const INDENTS: [&str; 6] = ["", "ml-4", "ml-8", "ml-12", "ml-16", "ml-20"];
 #[derive(Clone, Copy)]
 pub struct Marks {
     pub selected: RwSignal<Vec<Issue>>,
-    folded: RwSignal<BTreeSet<Uuid>>,
+    folded: RwSignal<BTreeSet<IssueId>>,
     pub dragged: StoredValue<Option<Issue>>,
     screen: Screen,
 }
@@ -77,7 +79,7 @@ pub fn view(workspace: &Workspace, rows: Vec<OutlineRow>, marks: Marks) -> AnyVi
 fn item(
     workspace: &Workspace,
     row: &OutlineRow,
-    above: Vec<Uuid>,
+    above: Vec<IssueId>,
     has_subtasks: bool,
     marks: Marks,
 ) -> AnyView {

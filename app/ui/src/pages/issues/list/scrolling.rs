@@ -4,7 +4,9 @@
 use std::time::Duration;
 
 use foldback_api::list_outline;
-use foldback_model::{IssueQuery, OutlineRow};
+use foldback_model::IssueId;
+use foldback_model::issue_views::OutlineRow;
+use foldback_model::issues::IssueQuery;
 use leptos::ev;
 use leptos::prelude::*;
 
@@ -59,7 +61,7 @@ impl Scroller {
         });
         let source = move || {
             moved.track();
-            screen.doubts.track();
+            screen.stale.track();
             screen.revision.track();
         };
         live::after_each_change(source, async move || _ = scroller.settle().await);
@@ -107,7 +109,7 @@ impl Scroller {
         let screen = self.screen;
         let query = self.query.try_get_value()??;
         let now = Some((
-            screen.doubts.get_untracked(),
+            screen.stale.get_untracked(),
             screen.revision.get_untracked(),
         ));
         let bottom = window().inner_height().ok()?.as_f64()? + MARGIN;
@@ -161,7 +163,7 @@ impl Scroller {
         };
         screen.also_watched.set(
             self.pages
-                .try_with_value(|pages| pages.iter().flat_map(ids).collect())?,
+                .try_with_value(|pages| pages.iter().flat_map(ids).map(IssueId::uuid).collect())?,
         );
         Some(())
     }

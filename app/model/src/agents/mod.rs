@@ -1,0 +1,15 @@
+//! Agents: their configuration and its history, their keys, and who trusts them.
+
+mod adapters;
+mod agent;
+mod edits;
+mod keys;
+mod revisions;
+mod trust;
+
+pub use adapters::*;
+pub use agent::*;
+pub use edits::*;
+pub use keys::*;
+pub use revisions::*;
+pub use trust::*;

@@ -1,0 +1,59 @@
+//! Files on a task, and draft images.
+
+use macro_rules_attribute::apply;
+
+use crate::{AgentId, CommentId, CompanyId, FileId, IssueId, IssueRef, RunId, Time};
+
+#[apply(Output!)]
+pub struct Attachment {
+    pub id: FileId,
+    /// The same as `id`, but for an imported file or a copy, which also answers to this one.
+    pub asset_id: FileId,
+    /// The file whose bytes a copy shares.
+    #[serde(skip)]
+    pub copy_of: Option<FileId>,
+    pub company_id: CompanyId,
+    /// Null for a draft image that no task embeds yet.
+    pub issue_id: Option<IssueId>,
+    pub issue_comment_id: Option<CommentId>,
+    /// Set on a run's stored response, which follows the run.
+    pub run_id: Option<RunId>,
+    pub original_filename: String,
+    pub content_type: String,
+    pub byte_size: i64,
+    pub sha256: String,
+    pub content_path: String,
+    /// The same as `contentPath`.
+    pub open_path: String,
+    pub download_path: String,
+    pub created_by_user_id: Option<String>,
+    pub created_by_agent_id: Option<AgentId>,
+    /// The uploading user, or the one whom the uploading agent acted for.
+    pub responsible_user_id: String,
+    pub created_at: Time,
+}
+
+impl Attachment {
+    /// The id under which the server keeps the bytes.
+    pub fn stored_id(&self) -> FileId {
+        self.copy_of.unwrap_or(self.id)
+    }
+}
+
+#[apply(Input!)]
+pub struct UploadAttachment {
+    pub company_id: CompanyId,
+    pub id: IssueRef,
+}
+
+#[apply(Input!)]
+pub struct UploadImage {
+    pub company_id: CompanyId,
+}
+
+#[apply(Input!)]
+pub struct GetFile {
+    pub id: FileId,
+    /// `1` makes a browser save a file that it would otherwise show.
+    pub download: Option<String>,
+}

@@ -1,0 +1,7 @@
+//! Replies that gather a task and its surroundings.
+
+mod context;
+mod page;
+
+pub use context::*;
+pub use page::*;

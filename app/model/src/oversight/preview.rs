@@ -1,0 +1,101 @@
+//! What a change would do to who can read what.
+
+use macro_rules_attribute::apply;
+use serde_json::json;
+
+use crate::issues::{UpdateIssue, Visibility};
+use crate::{
+    CompanyId, GrantId, IssueRef, JsonObject, KeyRef, Moment, Patch, ProjectId, SubjectType, UserId,
+};
+
+#[apply(Input!)]
+pub struct NewGrant {
+    pub subject_type: SubjectType,
+    pub subject_id: UserId,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    pub expires_at: Patch<Moment>,
+}
+
+#[apply(Input!)]
+pub struct NamedSubject {
+    pub subject_type: SubjectType,
+    pub subject_id: UserId,
+}
+
+// Not an `Input!`, because the fields of the update are checked as those of one.
+/// One of `grant`, `revokeGrantId` and `removeAccess`, or the fields of `update_issue`.
+#[apply(Output!)]
+pub struct PreviewAccess {
+    pub id: IssueRef,
+    pub grant: Option<NewGrant>,
+    pub revoke_grant_id: Option<GrantId>,
+    pub remove_access: Option<NamedSubject>,
+    #[serde(flatten)]
+    pub update: JsonObject,
+}
+
+impl PreviewAccess {
+    /// Changes nothing.
+    pub fn of(id: impl Into<IssueRef>) -> Self {
+        Self {
+            id: id.into(),
+            grant: None,
+            revoke_grant_id: None,
+            remove_access: None,
+            update: JsonObject::new(),
+        }
+    }
+}
+
+impl From<&UpdateIssue> for PreviewAccess {
+    fn from(update: &UpdateIssue) -> Self {
+        let mut fields = json!(update).as_object().cloned().unwrap_or_default();
+        fields.remove("id");
+        Self {
+            update: fields,
+            ..Self::of(update.id.clone())
+        }
+    }
+}
+
+/// One of `visibility`, `grant`, `removeMemberId` and `removeAccess`.
+#[apply(Input!)]
+pub struct PreviewProjectAccess {
+    pub id: KeyRef,
+    pub company_id: Option<CompanyId>,
+    pub visibility: Option<Visibility>,
+    pub restore_hidden: Option<bool>,
+    pub grant: Option<NewGrant>,
+    pub remove_member_id: Option<GrantId>,
+    pub remove_access: Option<NamedSubject>,
+}
+
+impl PreviewProjectAccess {
+    /// Changes nothing.
+    pub fn of(id: ProjectId) -> Self {
+        Self {
+            id: id.into(),
+            company_id: None,
+            visibility: None,
+            restore_hidden: None,
+            grant: None,
+            remove_member_id: None,
+            remove_access: None,
+        }
+    }
+}
+
+/// Counted over the tasks that you read before the change.
+#[apply(Output!)]
+#[derive(Default)]
+pub struct AccessChange {
+    pub gains: Vec<Affected>,
+    pub loses: Vec<Affected>,
+}
+
+#[apply(Output!)]
+pub struct Affected {
+    pub subject_type: SubjectType,
+    pub subject_id: String,
+    pub issue_count: i64,
+}

@@ -1,0 +1,102 @@
+//! Why a run was queued. A run's `wakeReason` and `contextSnapshot` show these.
+
+use serde::{Deserialize, Serialize};
+
+use crate::approvals::ApprovalStatus;
+use crate::{ApprovalId, CommentId, InteractionId, IssueId, JsonObject};
+
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum WakeReason {
+    OnDemand,
+    HeartbeatTimer,
+    IssueAssigned,
+    IssueBlockersResolved,
+    IssueResumed,
+    IssueCommented,
+    IssueCommentMentioned,
+    IssueReopenedViaComment,
+    InteractionResolved,
+    ApprovalPending,
+    ApprovalApproved,
+    ApprovalRejected,
+    ApprovalRevisionRequested,
+    ApprovalCancelled,
+    /// Whoever wakes an agent by hand may give any reason.
+    #[strum(default)]
+    Other(String),
+}
+
+impl WakeReason {
+    pub fn from_text(text: &str) -> Self {
+        text.parse().unwrap_or_else(|_| Self::Other(text.into()))
+    }
+
+    pub fn of_decision(status: ApprovalStatus) -> Self {
+        match status {
+            ApprovalStatus::Pending => Self::ApprovalPending,
+            ApprovalStatus::Approved => Self::ApprovalApproved,
+            ApprovalStatus::Rejected => Self::ApprovalRejected,
+            ApprovalStatus::RevisionRequested => Self::ApprovalRevisionRequested,
+            ApprovalStatus::Cancelled => Self::ApprovalCancelled,
+        }
+    }
+
+    /// Whether it says only that the agent's own task is ready for work.
+    pub fn is_about_readiness(&self) -> bool {
+        matches!(
+            self,
+            Self::IssueAssigned | Self::IssueBlockersResolved | Self::IssueResumed
+        )
+    }
+}
+
+/// What a run is told about its wakes. It is no enum, because the contexts of wakes that coalesce are merged.
+///
+/// The SQL functions `payload_digest`, `merged_context` and `is_decision` read these fields by their stored names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WakeContext {
+    /// From a wake by hand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub payload: Option<JsonObject>,
+    #[serde(flatten)]
+    pub comments: Option<WakingComments>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interaction_id: Option<InteractionId>,
+    #[serde(flatten)]
+    pub decision: Option<WakingDecision>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WakingComments {
+    /// The latest.
+    pub wake_comment_id: CommentId,
+    /// The same, under Paperclip's other name for it.
+    pub comment_id: CommentId,
+    pub wake_comment_ids: Vec<CommentId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WakingDecision {
+    pub approval_id: ApprovalId,
+    pub approval_status: ApprovalStatus,
+    /// The approval's tasks that the run can read.
+    pub issue_ids: Vec<IssueId>,
+}
+
+impl WakeContext {
+    pub fn of_comment(id: CommentId) -> Self {
+        let comments = WakingComments {
+            wake_comment_id: id,
+            comment_id: id,
+            wake_comment_ids: vec![id],
+        };
+        Self {
+            comments: Some(comments),
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Saved task queries. A card is its maker's until they share it; what it finds depends on who looks.
+
+use macro_rules_attribute::apply;
+
+use crate::issues::{IssueEdge, IssueQuery, IssueStatus, Priority, Visibility};
+use crate::{
+    AgentId, CardId, CompanyId, IdempotencyKey, IssueRef, Line, Name, ProjectId, Prose, Time,
+    UserId, paperclip,
+};
+
+/// The task list's filters of the same names.
+#[apply(Input!)]
+#[derive(Default)]
+#[serde(default)]
+pub struct CardQuery {
+    pub q: Option<Prose<500>>,
+    pub status: Vec<IssueStatus>,
+    pub priority: Vec<Priority>,
+    pub visibility: Vec<Visibility>,
+    /// `me` stands for whoever looks.
+    pub assignee_user_id: Vec<UserId>,
+    pub assignee_agent_id: Vec<AgentId>,
+    pub project_id: Vec<ProjectId>,
+    pub parent_id: Vec<IssueRef>,
+}
+
+impl CardQuery {
+    pub fn in_company(self, company_id: CompanyId) -> IssueQuery {
+        IssueQuery {
+            q: self.q,
+            status: self.status,
+            priority: self.priority,
+            visibility: self.visibility,
+            assignee_user_id: self.assignee_user_id,
+            assignee_agent_id: self.assignee_agent_id,
+            project_id: self.project_id,
+            parent_id: self.parent_id,
+            ..IssueQuery::of(company_id)
+        }
+    }
+}
+
+#[apply(Output!)]
+pub struct StatusCard {
+    pub id: CardId,
+    pub company_id: CompanyId,
+    pub title: String,
+    pub interest_prompt: String,
+    #[serde(flatten, skip_deserializing)]
+    pub paperclip: paperclip::StatusCardFields,
+    /// A task is on the card if it matches any of them.
+    pub queries: Vec<CardQuery>,
+    pub query_version: i32,
+    /// Whoever made it, or whom the agent that made it acted for.
+    pub responsible_user_id: String,
+    /// Whether others see it. They must be able to read every task and project that it has named.
+    pub shared: bool,
+    pub created_at: Time,
+    pub updated_at: Time,
+    /// Of the tasks that you can read.
+    pub watched_issue_count: i64,
+    /// The five most recently updated of them.
+    pub issues: Vec<IssueEdge>,
+}
+
+#[apply(Input!)]
+pub struct CreateStatusCard {
+    pub company_id: CompanyId,
+    /// What the card watches, in words. Without `queries`, these words are searched for.
+    pub interest_prompt: Line<500>,
+    /// Defaults to the prompt.
+    pub title: Option<Name>,
+    pub queries: Option<Vec<CardQuery>>,
+    /// Defaults to false.
+    pub shared: Option<bool>,
+    /// Ignored: a card is worked out whenever it is read.
+    pub agent_id: Option<AgentId>,
+    pub idempotency_key: Option<IdempotencyKey>,
+}
+
+#[apply(Input!)]
+pub struct UpdateStatusCard {
+    pub id: CardId,
+    pub title: Option<Name>,
+    pub interest_prompt: Option<Line<500>>,
+    pub queries: Option<Vec<CardQuery>>,
+    pub shared: Option<bool>,
+}
+
+#[apply(Output!)]
+pub struct CardDryRun {
+    pub card_id: CardId,
+    pub query_version: i32,
+    pub queries: Vec<QueryOutcome>,
+    /// The tasks that the prompt names and that you can read.
+    pub mentioned_issues: Vec<IssueEdge>,
+}
+
+#[apply(Output!)]
+pub struct QueryOutcome {
+    pub query: CardQuery,
+    pub count: i64,
+    /// The 20 most recently updated.
+    pub issues: Vec<IssueEdge>,
+}

@@ -1,0 +1,17 @@
+//! The checked values that inputs and replies are made of.
+
+mod done;
+mod folding;
+mod paging;
+mod patch;
+mod references;
+mod text;
+mod time;
+
+pub use done::*;
+pub use folding::*;
+pub use paging::*;
+pub use patch::*;
+pub use references::*;
+pub use text::*;
+pub use time::*;

@@ -1,0 +1,24 @@
+//! People's accounts and the credentials that they hold.
+
+mod add_user;
+mod attempts;
+mod board_keys;
+mod cli_login;
+mod enrol;
+mod events;
+mod me;
+mod password_links;
+mod passwords;
+mod sessions;
+
+pub use add_user::{AddUser, AddedUser, add_user};
+pub use board_keys::{create_board_key, list_board_keys, revoke_board_key, revoke_current_key};
+pub use cli_login::{
+    Unaddressed, approve_cli_challenge, cancel_cli_challenge, create_cli_challenge,
+    get_cli_challenge,
+};
+pub use enrol::{has_users, new_setup_token, set_up, sign_up};
+pub use me::get_me;
+pub(crate) use password_links::{LinkPurpose, password_link};
+pub use password_links::{new_password_link, set_password};
+pub use sessions::{SESSION_DAYS, WithSession, change_password, get_session, sign_in, sign_out};

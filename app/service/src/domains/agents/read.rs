@@ -1,0 +1,37 @@
+//! Reading agents. An agent's full page joins other domains, and is in `views/agent_detail.rs`.
+
+use foldback_model::agents::{Agent, AgentPath, ListAgents};
+use foldback_model::{ApiResult, Direction};
+use futures::TryStreamExt;
+
+use super::{AgentRecord, authority};
+use crate::kernel::paging::{Age, Window};
+use crate::kernel::{Caller, Page, Permission};
+
+pub async fn get_agent_configuration(caller: &Caller, input: AgentPath) -> ApiResult<Agent> {
+    let (member, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
+    authority::require_insight(&member, agent.id)?;
+    Ok(agent.shown_to(&member))
+}
+
+pub async fn list_agents(caller: &Caller, input: ListAgents) -> ApiResult<Page<Agent>> {
+    let member = caller.member(input.company_id, Permission::Reader)?;
+    let start = Age::start(Direction::Asc);
+    let window = Window::new(input.limit, input.offset, &input.cursor, start)?;
+    let query = query_agents!(
+        "SELECT",
+        "FROM readable_agents($1) agents WHERE status <> 'terminated' AND (created_at, id) > ($2, $3)
+         ORDER BY agents.created_at, agents.id LIMIT $4 OFFSET $5",
+        member.reader() as _,
+        window.after.time(),
+        window.after.id(),
+        window.fetch,
+        window.offset,
+    );
+    let agents = query
+        .fetch(caller.pool())
+        .map_ok(|record| record.shown_to(&member));
+    window
+        .bounded_page(agents, |agent| Age::new(agent.created_at, agent.id))
+        .await
+}

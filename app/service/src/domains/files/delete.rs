@@ -1,0 +1,57 @@
+//! Deleting an attachment or a draft image.
+
+use foldback_model::files::Attachment;
+use foldback_model::{ApiError, ApiResult, Done, ErrorCode, Event, FileId, RecordPath};
+
+use super::{NOUN, open_file, sweep_files};
+use crate::kernel::{Caller, Change, Lock, Permission};
+
+pub async fn delete_attachment(caller: &Caller, input: RecordPath<FileId>) -> ApiResult<Done> {
+    let file = open_file(caller, input.id).await?.attachment;
+    // A copy answers to its original's id too, so a repeated request would otherwise delete the copy.
+    let is_copy_of_named_file = file.id != input.id && file.copy_of.is_some();
+    if is_copy_of_named_file {
+        return Err(ApiError::not_found(NOUN));
+    }
+    let mut change = authorize(caller, &file).await?;
+    if file.run_id.is_some() {
+        return Err(
+            ErrorCode::HasHistory.because("A run's response is part of its record, and stays")
+        );
+    }
+    // A draft that a task has taken in meanwhile is left alone.
+    let deleted = sqlx::query!(
+        "DELETE FROM assets WHERE id = $1 AND issue_id IS NOT DISTINCT FROM $2",
+        file.id as _,
+        file.issue_id as _,
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    if deleted.rows_affected() == 0 {
+        return Err(ApiError::not_found(NOUN));
+    }
+    match file.issue_id {
+        Some(id) => change.emit(Event::AttachmentRemoved {
+            id,
+            attachment_id: file.id,
+        }),
+        None => change.emit(Event::DraftImageDeleted { id: file.id }),
+    }
+    change.commit().await?;
+    sweep_files(caller.service()).await;
+    Ok(Done::OK)
+}
+
+async fn authorize(caller: &Caller, file: &Attachment) -> ApiResult<Change> {
+    if file.issue_id.is_none() {
+        return caller
+            .change(file.company_id, Lock::Shared, Permission::Writer)
+            .await;
+    }
+    let (change, issue) = caller.change_issue_holding(file.issue_id, NOUN).await?;
+    let is_own = change
+        .member
+        .added(file.created_by_agent_id, Some(&file.responsible_user_id));
+    issue.require_author_or_manager(is_own, "file")?;
+    Ok(change)
+}

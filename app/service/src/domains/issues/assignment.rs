@@ -1,0 +1,70 @@
+//! Who may be given a task, and by whom.
+
+use foldback_model::issues::IssueStatus;
+use foldback_model::{AgentId, ApiResult, ErrorCode, Subject};
+
+use crate::kernel::reasons::{self, Terms};
+use crate::kernel::{Change, Member, ReadableIssue};
+
+pub(super) fn require_right_to_assign(member: &Member, assignee: &Subject) -> ApiResult<()> {
+    let may_assign_others = member.agent().is_none_or(|agent| agent.can_assign_tasks);
+    if !may_assign_others && *assignee != member.subject() {
+        let problem = "This agent lacks canAssignTasks, so it may assign only itself";
+        return Err(ErrorCode::Forbidden.because(problem));
+    }
+    Ok(())
+}
+
+/// Only a manager's act gives access. Anyone else's assignment of a private task passes on what the assignee has.
+pub(super) async fn terms_for(
+    change: &mut Change,
+    issue: &ReadableIssue,
+    assignee: &Subject,
+) -> ApiResult<Terms> {
+    let member = issue.member();
+    let agent_takes_it = member.agent().is_some() && *assignee == member.subject();
+    let is_managers_act = issue.user_is_manager() && !agent_takes_it;
+    if !issue.visibility.is_private() || is_managers_act {
+        return Ok(Terms::default());
+    }
+    if let Some(terms) = Terms::held_by(change, assignee, issue.scopes()).await? {
+        return Ok(terms);
+    }
+    issue.require_managing_user()?;
+    Ok(Terms::default())
+}
+
+pub(super) fn require_at_most_one(
+    user_id: Option<&str>,
+    agent_id: Option<AgentId>,
+) -> ApiResult<()> {
+    if user_id.is_some() && agent_id.is_some() {
+        let problem =
+            "A task has one assignee: set assigneeUserId or assigneeAgentId, and the other to null";
+        return Err(ErrorCode::TwoAssignees.because(problem));
+    }
+    Ok(())
+}
+
+pub(super) async fn require_assignable(change: &mut Change, assignee: &Subject) -> ApiResult<()> {
+    let field = match assignee {
+        Subject::User(_) => "assigneeUserId",
+        Subject::Agent(_) => "assigneeAgentId",
+    };
+    reasons::require_active(change, assignee, field).await
+}
+
+pub(super) async fn require_can_own(change: &mut Change, user_id: &str) -> ApiResult<()> {
+    let owner = Subject::User(user_id.into());
+    reasons::require_active(change, &owner, "responsibleUserId").await
+}
+
+pub(super) fn require_assignee_for(
+    status: IssueStatus,
+    assignee: Option<&Subject>,
+) -> ApiResult<()> {
+    if status == IssueStatus::InProgress && assignee.is_none() {
+        return Err(ErrorCode::AssigneeRequired.because("A task in progress needs an assignee"));
+    }
+    Ok(())
+}

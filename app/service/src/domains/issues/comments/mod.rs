@@ -1,0 +1,25 @@
+//! A task's thread. A comment is as readable as its task.
+
+/// `query_as!` for a `Comment`, whose columns go between the two pieces of SQL.
+macro_rules! query_comments {
+    ($before:literal, $after:literal, $($args:tt)*) => {
+        sqlx::query_as!(
+            Comment,
+            $before
+                + " id, company_id, issue_id, body, NULL::text AS body_html, author_type, author_user_id,
+                    author_agent_id, on_behalf_of_user_id, created_by_run_id, presentation, created_at, deleted_at "
+                + $after,
+            $($args)*
+        )
+    };
+}
+
+mod notices;
+mod reading;
+mod writing;
+
+pub(crate) use notices::{post_notice, post_notices};
+pub(crate) use reading::find_comment;
+pub use reading::{get_comment, list_comments};
+pub(super) use writing::append;
+pub use writing::{add_comment, delete_comment};

@@ -1,0 +1,103 @@
+//! Reading comments, one at a time or by the page.
+
+use foldback_model::audit::ActorType;
+use foldback_model::issues::{Comment, CommentPath, ListComments};
+use foldback_model::{ApiError, ApiResult, CommentId, Direction};
+use futures::stream::BoxStream;
+use sqlx::{PgExecutor, PgPool};
+
+use crate::kernel::paging::{Age, Window};
+use crate::kernel::{Caller, Page, ReadableIssue, markdown};
+
+pub async fn get_comment(caller: &Caller, input: CommentPath) -> ApiResult<Comment> {
+    let issue = caller.issue(&input.id).await?;
+    find_comment(caller.pool(), &issue, input.comment_id).await
+}
+
+pub(crate) async fn find_comment(
+    db: impl PgExecutor<'_>,
+    issue: &ReadableIssue,
+    id: CommentId,
+) -> ApiResult<Comment> {
+    let query = query_comments!(
+        "SELECT",
+        "FROM issue_comments WHERE issue_id = $1 AND id = $2",
+        issue.id as _,
+        id as _,
+    );
+    let found = query.fetch_optional(db).await?;
+    found.ok_or_else(|| ApiError::not_found("Comment"))
+}
+
+pub async fn list_comments(caller: &Caller, input: ListComments) -> ApiResult<Page<Comment>> {
+    let issue = caller.issue(&input.id).await?;
+    let order = input.order.unwrap_or(Direction::Desc);
+    let start = match input.after.or(input.after_comment_id) {
+        Some(id) => {
+            let comment = find_comment(caller.pool(), &issue, id).await?;
+            age(&comment)
+        }
+        None => Age::start(order),
+    };
+    let window = Window::new(input.limit, input.offset, &input.cursor, start)?;
+    let comments = comments_in(caller.pool(), &issue, &window, order);
+    let mut page = window.bounded_page(comments, age).await?;
+    if input.html {
+        add_html(&mut page.items, issue.prefix()).await?;
+    }
+    Ok(page)
+}
+
+fn age(comment: &Comment) -> Age {
+    Age::new(comment.created_at, comment.id)
+}
+
+fn comments_in<'a>(
+    db: &'a PgPool,
+    issue: &ReadableIssue,
+    window: &Window<Age>,
+    order: Direction,
+) -> BoxStream<'a, sqlx::Result<Comment>> {
+    match order {
+        Direction::Asc => query_comments!(
+            "SELECT",
+            "FROM issue_comments WHERE issue_id = $1 AND (created_at, id) > ($2, $3)
+             ORDER BY created_at, id LIMIT $4 OFFSET $5",
+            issue.id as _,
+            window.after.time(),
+            window.after.id(),
+            window.fetch,
+            window.offset,
+        )
+        .fetch(db),
+        Direction::Desc => query_comments!(
+            "SELECT",
+            "FROM issue_comments WHERE issue_id = $1 AND (created_at, id) < ($2, $3)
+             ORDER BY created_at DESC, id DESC LIMIT $4 OFFSET $5",
+            issue.id as _,
+            window.after.time(),
+            window.after.id(),
+            window.fetch,
+            window.offset,
+        )
+        .fetch(db),
+    }
+}
+
+/// A notice is plain text, so it is only escaped.
+async fn add_html(comments: &mut [Comment], prefix: &str) -> ApiResult<()> {
+    let mut in_markdown = Vec::new();
+    for comment in comments {
+        if comment.author_type == ActorType::System {
+            comment.body_html = Some(ammonia::clean_text(&comment.body));
+        } else {
+            in_markdown.push(comment);
+        }
+    }
+    let bodies = Vec::from_iter(in_markdown.iter().map(|comment| comment.body.as_str()));
+    let rendered = markdown::render_all(&bodies, prefix).await?;
+    for (comment, html) in in_markdown.into_iter().zip(rendered) {
+        comment.body_html = Some(html);
+    }
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! What writing a task's comments, documents and description does to its row. Where that goes with another write, the
+//! whole statement is here, so that it takes one round trip.
+
+use foldback_model::issues::DocumentKey;
+use foldback_model::{ApiResult, DocumentId};
+
+use crate::kernel::{Change, ReadableIssue};
+
+/// Marks the task as updated now.
+pub(crate) async fn touch(change: &mut Change, issue: &ReadableIssue) -> ApiResult<()> {
+    sqlx::query!(
+        "UPDATE issues SET updated_at = clock_timestamp() WHERE id = $1",
+        issue.id as _
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    Ok(())
+}
+
+/// Copies the title and description into a revision, and counts it.
+pub(crate) async fn add_description_revision(
+    change: &mut Change,
+    issue: &ReadableIssue,
+) -> ApiResult<()> {
+    sqlx::query!(
+        "WITH counted AS (UPDATE issues SET description_revision = description_revision + 1 WHERE id = $2)
+         INSERT INTO description_revisions (company_id, issue_id, revision_number, title, description, scopes,
+             replaced_by_user_id, replaced_by_agent_id)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+        issue.company_id as _,
+        issue.id as _,
+        issue.description_revision,
+        issue.title,
+        issue.description,
+        issue.scopes() as _,
+        change.member.person_id(),
+        change.member.agent_id() as _,
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    Ok(())
+}
+
+pub(crate) struct NewRevision<'a> {
+    pub key: &'a DocumentKey,
+    pub title: Option<&'a str>,
+    pub body: &'a str,
+    pub change_summary: Option<&'a str>,
+}
+
+pub(crate) struct AddedRevision {
+    pub document_id: DocumentId,
+    pub revision_number: i32,
+}
+
+/// Creates the document if it is new, and marks the task as updated.
+pub(crate) async fn add_document_revision(
+    change: &mut Change,
+    issue: &ReadableIssue,
+    revision: &NewRevision<'_>,
+) -> ApiResult<AddedRevision> {
+    let query = sqlx::query_file_as!(
+        AddedRevision,
+        "src/domains/issues/store/add_document_revision.sql",
+        issue.company_id as _,
+        issue.id as _,
+        revision.key.to_string(),
+        revision.title,
+        revision.body,
+        revision.change_summary,
+        change.member.person_id(),
+        change.member.agent_id() as _,
+    );
+    Ok(query.fetch_one(&mut *change.tx).await?)
+}
+
+/// Also marks the task as updated.
+pub(crate) async fn delete_document(
+    change: &mut Change,
+    issue: &ReadableIssue,
+    id: DocumentId,
+) -> ApiResult<()> {
+    sqlx::query!(
+        "WITH touched AS (UPDATE issues SET updated_at = clock_timestamp() WHERE id = $2)
+         DELETE FROM documents WHERE id = $1",
+        id as _,
+        issue.id as _,
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! One folder for each kind of thing that Foldback keeps. A domain holds the operations on it, and its SQL.
+//!
+//! A domain imports only those above it in this list, which `tests/layers` checks. To reach one below, it emits
+//! an event.
+
+// The audit log: reading it, and its hash chain.
+pub mod audit;
+
+// Companies, their members and invitations.
+pub mod companies;
+
+// Users, and the ways in which they sign in.
+pub mod accounts;
+
+// The index of words.
+pub mod search;
+
+// Projects and their members.
+pub mod projects;
+
+// Attachments and draft images.
+pub mod files;
+
+// Agents, the history of their configuration, and who trusts them.
+pub mod agents;
+
+// Tasks, and their comments, documents and questions.
+pub mod issues;
+
+// Requests that wait for the board, hires among them.
+pub mod approvals;
+
+// Spending and budgets.
+pub mod costs;
+
+// Pausing or cancelling a task with everything under it.
+pub mod holds;
+
+// What wakes an agent, the queue that starts it, and the records that it leaves.
+pub mod runs;
+
+// Messages to Slack and to webhooks.
+pub mod messaging;
+
+// Registering plugins.
+pub mod plugins;
+
+// Who can read private work and why: previews, reviews and removals.
+pub mod oversight;
+
+// Saved task queries.
+pub mod status_cards;

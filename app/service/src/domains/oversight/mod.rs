@@ -1,0 +1,23 @@
+//! Who can read private work: before a change, now, and in the past. All of it comes from the rows that the predicate
+//! tests, and is for those who manage the work.
+
+mod explain;
+mod handover;
+mod history;
+mod orphans;
+mod preview;
+mod readership;
+mod removal;
+mod review;
+mod review_export;
+mod revocation;
+mod subjects;
+
+pub use explain::explain_access;
+pub use history::list_access_history;
+pub use orphans::{appoint_owner, list_orphans};
+pub use preview::{preview_access, preview_project_access};
+pub use removal::{remove_access, remove_project_access};
+pub use review::list_access_review;
+pub use review_export::ReviewExport;
+pub use revocation::revoke_grants;

@@ -1,0 +1,110 @@
+//! The access review as one JSON array or one CSV table, a piece at a time.
+
+use foldback_model::oversight::{ExportReview, ReviewFormat, ReviewRow};
+use foldback_model::{ApiError, ApiResult};
+use serde_json::{Value, json};
+
+use super::review::{Filter, Review};
+use crate::kernel::Caller;
+
+const COLUMNS: [&str; 15] = [
+    "identifier",
+    "title",
+    "subjectType",
+    "subjectId",
+    "subjectDisplayName",
+    "source",
+    "scopeName",
+    "inherited",
+    "grantedByUserId",
+    "createdAt",
+    "expiresAt",
+    "oldAssignment",
+    "suspended",
+    "inheritsHidden",
+    "grantId",
+];
+
+pub struct ReviewExport {
+    pub format: ReviewFormat,
+    /// None once it has ended.
+    review: Option<Review>,
+    begun: bool,
+}
+
+impl ReviewExport {
+    pub async fn of(caller: &Caller, input: ExportReview) -> ApiResult<Self> {
+        let filter = Filter {
+            company_id: input.company_id,
+            subject_id: input.subject_id,
+            flagged: input.flagged,
+        };
+        let review = Review::start(caller, filter, 0).await?;
+        Ok(Self {
+            format: input.format.unwrap_or(ReviewFormat::Json),
+            review: Some(review),
+            begun: false,
+        })
+    }
+
+    /// The next piece, or None after the last. `caller` must just have been authenticated again.
+    pub async fn next(&mut self, caller: &Caller) -> ApiResult<Option<Vec<u8>>> {
+        let Some(review) = &mut self.review else {
+            return Ok(None);
+        };
+        let mut rows = Vec::new();
+        while rows.is_empty()
+            && let Some(batch) = review.next_batch(caller).await?
+        {
+            rows = batch;
+        }
+        if rows.is_empty() {
+            self.review = None;
+        }
+        let first = !self.begun;
+        self.begun = true;
+        let piece = match self.format {
+            ReviewFormat::Csv => as_csv(&rows, first).map_err(ApiError::internal)?,
+            ReviewFormat::Json => as_json(&rows, first).into(),
+        };
+        Ok(Some(piece))
+    }
+}
+
+/// A piece with no rows is the last.
+fn as_json(rows: &[ReviewRow], first: bool) -> String {
+    let lines: Vec<_> = rows.iter().map(|row| json!(row).to_string()).collect();
+    let lines = lines.join(",\n");
+    match (first, rows.is_empty()) {
+        (true, true) => "[]\n".into(),
+        (true, false) => format!("[{lines}"),
+        (false, false) => format!(",\n{lines}"),
+        (false, true) => "]\n".into(),
+    }
+}
+
+fn as_csv(rows: &[ReviewRow], first: bool) -> csv::Result<Vec<u8>> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    if first {
+        table.write_record(COLUMNS)?;
+    }
+    for row in rows.iter().map(|row| json!(row)) {
+        table.write_record(COLUMNS.map(|column| cell(&row[column])))?;
+    }
+    Ok(table.into_inner().map_err(|problem| problem.into_error())?)
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        // An apostrophe keeps a spreadsheet from running the text.
+        Value::String(text) if looks_like_formula(text) => format!("'{text}"),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+fn looks_like_formula(text: &str) -> bool {
+    let signs = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    text.trim_start().starts_with(signs)
+}

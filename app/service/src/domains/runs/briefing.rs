@@ -1,0 +1,143 @@
+//! What a starting run is told. All of it is about tasks that the run is linked to.
+
+use std::collections::BTreeMap;
+
+use foldback_model::issues::{IssueStatus, Priority};
+use foldback_model::runs::WakeSource;
+use foldback_model::{AgentId, ApiResult, ApprovalId, CompanyId, IssueId, RunId};
+use serde_json::{Value, json};
+use sqlx::PgConnection;
+
+/// The variables that repeat a field of the wake, if it has that field.
+const WAKE_VARIABLES: [(&str, &str); 5] = [
+    ("PAPERCLIP_TASK_ID", "issueId"),
+    ("PAPERCLIP_WAKE_REASON", "wakeReason"),
+    ("PAPERCLIP_WAKE_COMMENT_ID", "wakeCommentId"),
+    ("PAPERCLIP_APPROVAL_ID", "approvalId"),
+    ("PAPERCLIP_APPROVAL_STATUS", "approvalStatus"),
+];
+
+#[non_exhaustive]
+pub struct Briefing {
+    /// Markdown, for standard input.
+    pub prompt: String,
+    /// The `PAPERCLIP_*` variables that do not depend on the server.
+    pub variables: BTreeMap<&'static str, String>,
+    /// For an HTTP adapter.
+    pub context: Value,
+}
+
+/// The run and its agent, with its task and its approval if it has them.
+struct Facts {
+    company_id: CompanyId,
+    agent_id: AgentId,
+    issue_id: Option<IssueId>,
+    wake_reason: String,
+    invocation_source: WakeSource,
+    context: Value,
+    agent_name: String,
+    capabilities: Option<String>,
+    identifier: Option<String>,
+    title: Option<String>,
+    description: Option<String>,
+    status: Option<IssueStatus>,
+    priority: Option<Priority>,
+    comments: Vec<String>,
+    approval_id: Option<ApprovalId>,
+    decision_note: Option<String>,
+}
+
+pub(super) async fn of(db: &mut PgConnection, run_id: RunId) -> ApiResult<Briefing> {
+    let facts = sqlx::query_file_as!(Facts, "src/domains/runs/briefing.sql", run_id as _)
+        .fetch_one(db)
+        .await?;
+    let wake = facts.wake();
+    let prompt = facts.prompt();
+    Ok(Briefing {
+        variables: facts.variables(run_id, &wake),
+        context: facts.http_context(wake, &prompt),
+        prompt,
+    })
+}
+
+impl Facts {
+    /// Why the run was woken, in Paperclip's form.
+    fn wake(&self) -> Value {
+        let mut wake = self.context.clone();
+        wake["issueId"] = json!(self.issue_id);
+        wake["taskId"] = json!(self.issue_id);
+        wake["wakeReason"] = json!(self.wake_reason);
+        wake["wakeSource"] = json!(self.invocation_source);
+        wake["decisionNote"] = json!(self.decision_note);
+        wake
+    }
+
+    fn prompt(&self) -> String {
+        let mut prompt = format!(
+            "You are {}, an agent in Foldback. You were woken because of: {}.\n\
+             The API is at $PAPERCLIP_API_URL/api, your bearer token is $PAPERCLIP_API_KEY, \
+             and GET /api/skills/paperclip explains it.\n",
+            self.agent_name, self.wake_reason,
+        );
+        let mut add_section =
+            |title: &str, text: &str| prompt += &format!("\n# {title}\n\n{text}\n");
+
+        if let Some(capabilities) = &self.capabilities {
+            add_section("What you do", capabilities);
+        }
+        if let (Some(identifier), Some(title)) = (&self.identifier, &self.title) {
+            let description = self.description.as_deref().unwrap_or_default();
+            add_section(&format!("Task {identifier}: {title}"), description);
+        }
+        for comment in &self.comments {
+            add_section("New comment", comment);
+        }
+        if let Some(id) = self.approval_id {
+            let status = self.context["approvalStatus"].as_str().unwrap_or_default();
+            let note = self.decision_note.as_deref().unwrap_or_default();
+            add_section(&format!("Approval {id}: {status}"), note);
+        }
+        let payload = &self.context["payload"];
+        if !payload.is_null() {
+            add_section("Payload", &payload.to_string());
+        }
+        prompt
+    }
+
+    fn variables(&self, run_id: RunId, wake: &Value) -> BTreeMap<&'static str, String> {
+        let mut variables = BTreeMap::from([
+            ("PAPERCLIP_AGENT_ID", self.agent_id.to_string()),
+            ("PAPERCLIP_COMPANY_ID", self.company_id.to_string()),
+            ("PAPERCLIP_RUN_ID", run_id.to_string()),
+            ("PAPERCLIP_WAKE_PAYLOAD_JSON", wake.to_string()),
+        ]);
+        for (name, field) in WAKE_VARIABLES {
+            if let Some(value) = wake[field].as_str() {
+                variables.insert(name, value.into());
+            }
+        }
+        if let Some(linked) = wake["issueIds"].as_array() {
+            let ids = Vec::from_iter(linked.iter().filter_map(Value::as_str));
+            variables.insert("PAPERCLIP_LINKED_ISSUE_IDS", ids.join(","));
+        }
+        variables
+    }
+
+    fn http_context(&self, wake: Value, prompt: &str) -> Value {
+        let task = self.issue_id.map(|id| {
+            json!({
+                "id": id,
+                "identifier": self.identifier,
+                "title": self.title,
+                "description": self.description,
+                "status": self.status,
+                "priority": self.priority,
+            })
+        });
+        let mut context = wake.clone();
+        context["paperclipWake"] = wake;
+        context["paperclipTaskMarkdown"] = json!(prompt);
+        context["paperclipIssue"] = json!(task);
+        context
+    }
+}

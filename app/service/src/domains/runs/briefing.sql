@@ -1,0 +1,26 @@
+-- What starting run $1 is told. Its task and its approval are read as its own agent and user can read them.
+SELECT r.company_id, r.agent_id, r.issue_id, r.wake_reason, r.invocation_source, r.context,
+    g.name AS agent_name,
+    g.capabilities,
+    i.identifier AS "identifier?",
+    i.title AS "title?",
+    i.description AS "description?",
+    i.status AS "status?",
+    i.priority AS "priority?",
+    ARRAY(
+        -- The comments that woke it.
+        SELECT body FROM issue_comments WHERE issue_id = i.id AND deleted_at IS NULL AND id::text IN (
+            SELECT jsonb_array_elements_text(r.context -> 'wakeCommentIds') UNION SELECT r.context ->> 'wakeCommentId'
+        )
+        ORDER BY created_at
+    ) AS "comments!",
+    a.id AS "approval_id?: ApprovalId",
+    a.decision_note AS "decision_note?"
+FROM runs r
+JOIN agents g ON g.id = r.agent_id
+LEFT JOIN LATERAL (
+    SELECT * FROM readable_issues(as_reader(r.company_id, r.responsible_user_id, r.agent_id))
+    WHERE id = r.issue_id OFFSET 0
+) i ON true
+LEFT JOIN readable_approvals(as_reader(r.company_id, r.responsible_user_id, r.agent_id)) a ON a.id = r.approval_id
+WHERE r.id = $1

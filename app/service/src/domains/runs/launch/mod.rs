@@ -1,0 +1,13 @@
+//! What an agent's configuration may start. Whoever can edit an agent could otherwise run code beside the database.
+
+mod http;
+mod masking;
+mod process;
+mod resolve;
+mod settings;
+
+pub use http::HttpLaunch;
+pub(super) use masking::{masked, masked_json, secrets_of};
+pub use process::ProcessLaunch;
+pub use resolve::Launch;
+pub(crate) use resolve::resolve;

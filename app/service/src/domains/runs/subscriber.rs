@@ -1,0 +1,87 @@
+//! Stops runs and wakes agents in answer to what happens to tasks and approvals.
+
+use foldback_model::runs::WakeReason;
+use foldback_model::{ApiResult, Event, IssueId};
+
+use super::{closing, folders, wakes};
+use crate::kernel::Context;
+
+/// The order of these steps matters. Runs stop before any are queued, and of wakes that coalesce, the first gives the
+/// run its reason.
+pub(crate) async fn on_events(context: &mut Context<'_>, events: &[Event]) -> ApiResult<()> {
+    for event in events {
+        follow_task(context, event).await?;
+    }
+    follow_cascades(context, events).await?;
+    for event in events {
+        pass_on_news(context, event).await?;
+    }
+    Ok(())
+}
+
+async fn follow_task(context: &mut Context<'_>, event: &Event) -> ApiResult<()> {
+    match event {
+        Event::IssueSaved { id, before, after } => {
+            let change = context.change()?;
+            if let Some(before) = before {
+                closing::status_changed(change, *id, before, after.status).await?;
+            }
+            wakes::task_saved(change, *id, before.as_ref(), after).await
+        }
+        Event::IssueDeleting { id, .. } => folders::leave_to_caller(context.change()?, *id).await,
+        _ => Ok(()),
+    }
+}
+
+/// A hold or a deletion can reach thousands of tasks, so these events are served together.
+async fn follow_cascades(context: &mut Context<'_>, events: &[Event]) -> ApiResult<()> {
+    let mut cancelled: Vec<IssueId> = Vec::new();
+    let mut unblocked = Vec::new();
+    let mut resumed = Vec::new();
+    for event in events {
+        match event {
+            Event::IssueCancelled { id } => cancelled.push(*id),
+            Event::IssueMayBeUnblocked { id } => unblocked.push(*id),
+            Event::IssueResumed { id } | Event::IssueRestored { id } => resumed.push(*id),
+            _ => {}
+        }
+    }
+    if !cancelled.is_empty() {
+        let change = context.change()?;
+        closing::cancelled_by_hold(change, &cancelled).await?;
+        wakes::blockers_closed(change, &cancelled).await?;
+    }
+    if !unblocked.is_empty() {
+        wakes::tasks_freed(
+            context.change()?,
+            &unblocked,
+            WakeReason::IssueBlockersResolved,
+        )
+        .await?;
+    }
+    if !resumed.is_empty() {
+        wakes::tasks_freed(context.change()?, &resumed, WakeReason::IssueResumed).await?;
+    }
+    Ok(())
+}
+
+async fn pass_on_news(context: &mut Context<'_>, event: &Event) -> ApiResult<()> {
+    match event {
+        Event::CommentAdded {
+            id,
+            comment_id,
+            facts,
+        } => wakes::commented(context.change()?, *id, *comment_id, facts).await,
+        Event::InteractionResolved {
+            id,
+            interaction_id,
+            issue,
+            wakes_assignee: true,
+            ..
+        } => wakes::answered(context.change()?, *id, issue, *interaction_id).await,
+        Event::ApprovalDecided { id, status } => {
+            wakes::decided(context.change()?, *id, *status).await
+        }
+        _ => Ok(()),
+    }
+}

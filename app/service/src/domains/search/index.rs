@@ -1,0 +1,68 @@
+//! Writes `search_entries`, which has a row for each task, comment, document and attachment.
+
+use std::collections::BTreeSet;
+
+use foldback_model::{ApiResult, CompanyId, IssueId};
+use sqlx::PgConnection;
+use uuid::Uuid;
+
+use super::words::words_and_parts;
+use crate::kernel::cpu;
+
+/// A title's words are indexed a second time behind this mark, which no word holds.
+pub(crate) const IN_TITLE: &str = "^";
+/// A `tsvector` holds less than a megabyte.
+const MAX_INDEXED_BYTES: usize = 900_000;
+
+/// The words of one entry. If it is a task's own entry, the first text is the title.
+pub(crate) fn entry_words(is_task: bool, texts: &[&str]) -> Vec<String> {
+    let title_words = match texts.first() {
+        Some(title) if is_task => words_and_parts(title),
+        _ => Vec::new(),
+    };
+    let marked = title_words.iter().map(|word| format!("{IN_TITLE}{word}"));
+    let unmarked = texts.iter().flat_map(|text| words_and_parts(text));
+    let mut words = BTreeSet::new();
+    let mut bytes = 0;
+    for word in marked.chain(unmarked) {
+        if bytes >= MAX_INDEXED_BYTES {
+            break;
+        }
+        let size = word.len();
+        if words.insert(word) {
+            bytes += size;
+        }
+    }
+    Vec::from_iter(words)
+}
+
+pub(super) async fn write_entry(
+    db: &mut PgConnection,
+    company_id: CompanyId,
+    issue_id: IssueId,
+    source_id: Uuid,
+    texts: &[String],
+) -> ApiResult<()> {
+    let is_task = source_id == issue_id.uuid();
+    let texts = Vec::from_iter(texts.iter().map(String::as_str));
+    let words = cpu::on_texts(&texts, move |texts| entry_words(is_task, texts)).await?;
+    sqlx::query!(
+        "INSERT INTO search_entries (source_id, company_id, issue_id, words) VALUES ($1, $2, $3, array_to_tsvector($4))
+         ON CONFLICT (source_id) DO UPDATE SET words = excluded.words",
+        source_id,
+        company_id as _,
+        issue_id as _,
+        &words,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// The text's mentions reference its entry, so they are deleted with it.
+pub(super) async fn delete_entry(db: &mut PgConnection, source_id: Uuid) -> ApiResult<()> {
+    sqlx::query!("DELETE FROM search_entries WHERE source_id = $1", source_id)
+        .execute(db)
+        .await?;
+    Ok(())
+}

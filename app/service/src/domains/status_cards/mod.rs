@@ -1,0 +1,10 @@
+//! Status cards: saved filters, worked out for whoever is looking. A card is its maker's until they share it.
+
+mod editing;
+mod evaluate;
+mod reading;
+mod rows;
+
+pub use editing::update_status_card as set_status_card_query;
+pub use editing::{create_status_card, delete_status_card, update_status_card};
+pub use reading::{dry_run_status_card, get_status_card, list_status_cards};

@@ -1,0 +1,18 @@
+//! Writes `access_reasons`, in the transaction that changes the work. A reason is of one of two kinds:
+//!
+//! - A *role*, owner or assignee, mirrors the task's row, and ends when the row changes.
+//! - A *grant* is a share, a project membership, or what an assignment leaves behind. It lasts until it is revoked
+//!   or expires.
+//!
+//! Several statements say `= ANY ((SELECT $1::uuid[])::uuid[])`. The subquery hides the array's length from the
+//! planner, which would read every task if it saw a long one.
+
+mod grants;
+mod roles;
+mod subjects;
+
+pub(crate) use grants::{
+    Scope, grant, grant_until, keep_acting_agent_in, require_revocable, revoke, revoke_all_given_to,
+};
+pub(crate) use roles::{Terms, assign, grant_to_assignees, sync_roles};
+pub(crate) use subjects::{is_active, require_active, require_active_in};

@@ -1,0 +1,50 @@
+//! Who can be given work or access: a present member, or an agent that is approved and not terminated.
+
+use foldback_model::{ApiResult, CompanyId, ErrorCode, Subject};
+use sqlx::PgExecutor;
+
+use crate::kernel::Change;
+
+pub(crate) async fn is_active(
+    db: impl PgExecutor<'_>,
+    company_id: CompanyId,
+    subject: &Subject,
+) -> ApiResult<bool> {
+    let active = sqlx::query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM active_memberships WHERE company_id = $1 AND user_id = $2)
+               OR EXISTS (SELECT FROM working_agents WHERE company_id = $1 AND id = $3) AS "active!""#,
+        company_id as _,
+        subject.user_id(),
+        subject.agent_id() as _,
+    )
+    .fetch_one(db)
+    .await?;
+    Ok(active)
+}
+
+/// `field` is where the request named the subject.
+pub(crate) async fn require_active(
+    change: &mut Change,
+    subject: &Subject,
+    field: &str,
+) -> ApiResult<()> {
+    let company_id = change.company_id();
+    require_active_in(&mut *change.tx, company_id, subject, field).await
+}
+
+/// Like [`require_active`], for a request that writes nothing.
+pub(crate) async fn require_active_in(
+    db: impl PgExecutor<'_>,
+    company_id: CompanyId,
+    subject: &Subject,
+    field: &str,
+) -> ApiResult<()> {
+    if is_active(db, company_id, subject).await? {
+        return Ok(());
+    }
+    let expected = match subject {
+        Subject::User(_) => "a member of this company",
+        Subject::Agent(_) => "an agent of this company that is approved and not terminated",
+    };
+    Err(ErrorCode::NotAMember.because(format!("{field} must name {expected}")))
+}

@@ -1,0 +1,163 @@
+//! Runs, workspaces, approvals and status cards may quote work. Each is a *holder* of restrictions, which list that
+//! work, and only those who can read all of it can read the holder.
+//!
+//! Restrictions only grow. `served` lists ids of any kind: tasks and projects, and other holders, whose restrictions
+//! are copied. Every function here takes a connection that holds the company's lock.
+
+use foldback_model::{ApiResult, ApprovalId, IssueId, RunId, ScopeId};
+use sqlx::PgConnection;
+use uuid::Uuid;
+
+use crate::kernel::Change;
+
+pub(crate) async fn add(change: &mut Change, holder_id: Uuid, served: &[Uuid]) -> ApiResult<()> {
+    sqlx::query!(
+        "SELECT FROM add_restrictions($1, ARRAY[$2::uuid], $3)",
+        change.company_id() as _,
+        holder_id,
+        served,
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    Ok(())
+}
+
+/// The run's workspace, and the other runs that are in it now, get the same restrictions.
+pub(crate) async fn add_to_run(
+    db: &mut PgConnection,
+    run_id: RunId,
+    served: &[Uuid],
+) -> ApiResult<()> {
+    sqlx::query!(
+        "SELECT FROM add_run_restrictions($1, $2)",
+        run_id as _,
+        served
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Records that the run works on this task. The run becomes a tombstone if the task is deleted.
+pub(crate) async fn link_run(
+    db: &mut PgConnection,
+    run_id: RunId,
+    issue_id: IssueId,
+) -> ApiResult<()> {
+    sqlx::query!(
+        "INSERT INTO run_tasks SELECT company_id, id, $2 FROM runs WHERE id = $1 ON CONFLICT DO NOTHING",
+        run_id as _,
+        issue_id as _,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Makes an approval as private as the calling run, if there is one. Unless the approval is new, this takes a change
+/// that holds the exclusive lock.
+pub(crate) async fn pass_to_approval(
+    change: &mut Change,
+    approval_id: ApprovalId,
+) -> ApiResult<()> {
+    let Some(run_id) = change.member.live_run_id() else {
+        return Ok(());
+    };
+    sqlx::query!(
+        "SELECT FROM add_approval_restrictions($1, $2, ARRAY[$3::uuid])",
+        change.company_id() as _,
+        approval_id as _,
+        run_id as _,
+    )
+    .execute(&mut *change.tx)
+    .await?;
+    Ok(())
+}
+
+/// The calling run, if private work restricts it. What such a run creates may quote that work.
+pub(crate) async fn private_run(change: &mut Change) -> ApiResult<Option<RunId>> {
+    // A plugin's run can own nothing private, and was served nothing private.
+    if change.member.is_outsider() {
+        return Ok(None);
+    }
+    let Some(run_id) = change.member.live_run_id() else {
+        return Ok(None);
+    };
+    let is_private = sqlx::query_scalar!(
+        r#"SELECT visibility_of($1) = 'private' AS "private!""#,
+        run_id as _
+    )
+    .fetch_one(&mut *change.tx)
+    .await?;
+    Ok(is_private.then_some(run_id))
+}
+
+/// Whether every person who holds a reason on one of these scopes can read the run.
+pub(crate) async fn all_can_read_run(
+    change: &mut Change,
+    scopes: &[ScopeId],
+    run_id: RunId,
+) -> ApiResult<bool> {
+    let all_can_read = sqlx::query_scalar!(
+        r#"SELECT coalesce(bool_and(meets_restrictions(as_reader($3, user_id, NULL), $2)), true) AS "all!"
+           FROM (SELECT DISTINCT user_id FROM named_reasons WHERE scope_id = ANY ($1) AND user_id IS NOT NULL) person"#,
+        scopes as _,
+        run_id as _,
+        change.company_id() as _,
+    )
+    .fetch_one(&mut *change.tx)
+    .await?;
+    Ok(all_can_read)
+}
+
+/// The readers of private work that is about to be deleted.
+pub(crate) struct LastReaders {
+    scope_id: ScopeId,
+    issue_number: Option<i32>,
+    /// Each reader's longest-lasting reason, as rows that only [`Self::keep`]'s statement looks into.
+    reasons: serde_json::Value,
+}
+
+impl LastReaders {
+    /// Call it before the deletion. `issue_number` is None for a project.
+    pub async fn of(
+        change: &mut Change,
+        scope_id: ScopeId,
+        issue_number: Option<i32>,
+        scopes: &[ScopeId],
+    ) -> ApiResult<Self> {
+        let reasons = sqlx::query_scalar!(
+            r#"SELECT coalesce(jsonb_agg(longest), '[]') AS "reasons!" FROM (
+                   SELECT DISTINCT ON (user_id, agent_id) user_id, agent_id, sponsor_user_id, expires_at
+                   FROM named_reasons WHERE scope_id = ANY ($1) AND NOT suspended
+                   ORDER BY user_id, agent_id, expires_at DESC NULLS FIRST
+               ) longest"#,
+            scopes as _,
+        )
+        .fetch_one(&mut *change.tx)
+        .await?;
+        Ok(Self {
+            scope_id,
+            issue_number,
+            reasons,
+        })
+    }
+
+    /// Call it after the deletion. Whatever the work restricted keeps these readers, and gains none.
+    pub async fn keep(self, change: &mut Change) -> ApiResult<()> {
+        sqlx::query!(
+            "WITH scope AS (INSERT INTO deleted_scopes VALUES ($1, $2, $3))
+             INSERT INTO access_reasons
+                 (company_id, issue_id, source, user_id, agent_id, granted_by_user_id, expires_at)
+             SELECT $2, $1, 'explicit', * FROM jsonb_to_recordset($4)
+                 AS reason (user_id text, agent_id uuid, sponsor_user_id text, expires_at timestamptz)",
+            self.scope_id as _,
+            change.company_id() as _,
+            self.issue_number,
+            self.reasons,
+        )
+        .execute(&mut *change.tx)
+        .await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,14 @@
+//! Reads Markdown: as HTML for a page, as words for a snippet, and for what it mentions or embeds.
+
+mod embeds;
+mod html;
+mod links;
+mod parsing;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub(crate) use embeds::embedded_files;
+pub(crate) use html::{render, render_all};
+pub(crate) use links::identifiers;
+pub(crate) use text::{outside_code, plain};

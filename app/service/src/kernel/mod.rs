@@ -1,0 +1,38 @@
+//! What every domain builds on: who is calling and what they can read (`access`), how anything is written
+//! (`writing`), background work (`jobs`), and shared plumbing. The kernel imports no domain.
+
+#[macro_use]
+mod columns;
+
+mod access;
+pub(crate) mod batch;
+pub(crate) mod cpu;
+pub(crate) mod file_store;
+pub(crate) mod idempotency;
+pub mod jobs;
+pub(crate) mod launch_policy;
+pub(crate) mod markdown;
+pub(crate) mod notices;
+pub mod outbound;
+pub(crate) mod paging;
+pub(crate) mod pool;
+pub(crate) mod secret_key;
+mod service;
+mod settings;
+pub(crate) mod tokens;
+pub(crate) mod url_key;
+mod writing;
+
+pub(crate) use access::*;
+pub use access::{Caller, Credential, PluginCaller, RequestKind, Turn, Visitor};
+pub use file_store::FileStore;
+pub use idempotency::Created;
+pub use launch_policy::{LaunchPolicy, SandboxState};
+pub use paging::Page;
+pub use secret_key::{SecretKey, adopt_secret_key};
+pub use service::Service;
+pub(crate) use service::within;
+pub use settings::Settings;
+pub(crate) use writing::{
+    Actor, BusyCompanies, Change, Context, Lock, PartLock, Transaction, audit,
+};

@@ -1,0 +1,59 @@
+//! The operator's settings.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use foldback_model::companies::PrivacyMode;
+
+use super::{FileStore, LaunchPolicy, SecretKey};
+
+const LONGEST_STEP: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Wrong passwords allowed per account and address in a quarter of an hour.
+    pub sign_in_attempts: i32,
+    /// Command-line sign-ins that may wait for approval, per address.
+    pub waiting_sign_ins: u32,
+    /// Codes for linking a chat identity that a person may ask for in a minute.
+    pub link_codes: u32,
+    /// How long a request waits for a free connection.
+    pub pool_wait: Duration,
+    /// For a request, and for each query. Only a server has one: a command may take as long as it needs.
+    pub time_limit: Option<Duration>,
+    /// Without one, no secret can be stored.
+    pub secret_key: Option<SecretKey>,
+    pub files: FileStore,
+    pub max_upload_bytes: u64,
+    pub launch: LaunchPolicy,
+    /// The folder that holds execution workspaces.
+    pub workspaces: PathBuf,
+    /// Anything but `enforce` takes effect only on the connections that `Service::connect` makes.
+    pub privacy_mode: PrivacyMode,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            sign_in_attempts: 10,
+            waiting_sign_ins: 100,
+            // Enough to mend a typing error, and too few to pester someone else.
+            link_codes: 3,
+            pool_wait: Duration::from_secs(10),
+            time_limit: None,
+            secret_key: None,
+            files: FileStore::default(),
+            max_upload_bytes: 250 << 20,
+            launch: LaunchPolicy::default(),
+            workspaces: "workspaces".into(),
+            privacy_mode: PrivacyMode::Enforce,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn step_limit(&self) -> Duration {
+        self.time_limit.unwrap_or(LONGEST_STEP).min(LONGEST_STEP)
+    }
+}

@@ -1,0 +1,28 @@
+//! Every domain that acts on events, in the order in which it hears of them. To add a consequence to an existing
+//! write, give your domain an `on_events` and list it here.
+
+#[cfg(test)]
+mod tests;
+
+use foldback_model::{ApiResult, Event};
+use futures::future::BoxFuture;
+
+use crate::domains::{agents, approvals, costs, files, holds, messaging, runs, search};
+use crate::kernel::Context;
+
+pub(crate) fn tell_all<'a>(
+    context: &'a mut Context<'_>,
+    events: &'a [Event],
+) -> BoxFuture<'a, ApiResult<()>> {
+    Box::pin(async move {
+        search::on_events(context, events).await?;
+        files::on_events(context, events).await?;
+        agents::on_events(context, events).await?;
+        approvals::on_events(context, events).await?;
+        costs::on_events(context, events).await?;
+        // Before runs, because a task that joins a pause wakes nobody.
+        holds::on_events(context, events).await?;
+        runs::on_events(context, events).await?;
+        messaging::on_events(context, events).await
+    })
+}

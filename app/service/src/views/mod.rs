@@ -1,0 +1,22 @@
+//! What joins several domains for one reader. A view writes nothing itself, and imports only the views above it.
+
+// An agent, with the approval of its hire.
+pub mod agent_detail;
+
+// A task with its surroundings, and the task list as a tree.
+pub mod issue_views;
+
+// Ranked search, and the exact extract.
+pub mod search_results;
+
+// A company's totals, activity and directory, and what waits for a person.
+pub mod overview;
+
+// What the socket sends.
+pub mod live;
+
+// The methods that plugins call.
+pub mod plugin_host;
+
+// Reads under a signed permit.
+pub mod inspection;

@@ -1,0 +1,117 @@
+//! The attention feed: what waits for a person, why, and what they can do about it.
+
+use foldback_model::issues::{InteractionKind, IssueEdge, Visibility};
+use foldback_model::overview::{
+    Attention, AttentionItem, AttentionKind, AttentionSubject, AttentionVerb, GetAttention,
+    Severity,
+};
+use foldback_model::{AgentId, ApiResult, first_chars};
+
+use super::MAX_TITLE_CHARS;
+use super::waiting::{self, Waiting};
+use crate::domains::{agents, issues};
+use crate::kernel::paging::{Age, Window};
+use crate::kernel::{Caller, Permission};
+
+pub async fn get_attention(caller: &Caller, input: GetAttention) -> ApiResult<Attention> {
+    let member = caller.member(input.company_id, Permission::Person)?;
+    let window = Window::newest(input.limit, input.offset, &input.cursor)?;
+    let db = caller.pool();
+    let (counts, rows) = futures::try_join!(
+        waiting::count_by_kind(db, &member),
+        waiting::load(db, &member, &window),
+    )?;
+    let page = window.page(rows, |row| Age::new(row.since, row.id));
+    let task_ids: Vec<_> = page.items.iter().filter_map(|row| row.issue_id).collect();
+    let tasks = issues::readable_edges(db, &member, &task_ids).await?;
+
+    let mut items = Vec::new();
+    for row in page.items {
+        let task = row.issue_id.and_then(|id| tasks.get(&id));
+        let mut item = item(&row, task);
+        if row.kind == AttentionKind::AgentChanged {
+            let mut connection = db.acquire().await?;
+            let trust = agents::trust_in(&mut connection, &member, AgentId::from(row.id)).await?;
+            item.trust = Some(trust);
+        }
+        items.push(item);
+    }
+    Ok(Attention {
+        total_count: counts.values().sum(),
+        counts_by_source_kind: counts,
+        items,
+        next_cursor: page.next,
+    })
+}
+
+fn item(row: &Waiting, task: Option<&IssueEdge>) -> AttentionItem {
+    let (why_now, verbs) = request_of(row);
+    let severity = match row.kind {
+        AttentionKind::Blocked | AttentionKind::Review => Severity::Medium,
+        _ => Severity::High,
+    };
+    let task_visibility = task.map_or(Visibility::Open, |task| task.visibility);
+    AttentionItem {
+        id: format!("{}:{}", row.kind, row.id),
+        source_kind: row.kind,
+        subject: subject_of(row, task),
+        why_now: why_now.into(),
+        severity,
+        visibility: row.approval_visibility.unwrap_or(task_visibility),
+        related_issue: task.cloned(),
+        trust: None,
+        decision_verbs: verbs.iter().map(|verb| (*verb).into()).collect(),
+        activity_at: row.since,
+    }
+}
+
+/// Why it waits, and what the person can do.
+fn request_of(row: &Waiting) -> (&'static str, &'static [AttentionVerb]) {
+    use AttentionVerb::{
+        Accept, Approve, Confirm, Reject, RequestRevision, Respond, Retry, RollBack,
+    };
+    let is_confirmation = row.interaction_kind == Some(InteractionKind::RequestConfirmation);
+    match row.kind {
+        AttentionKind::Approval => (
+            "It waits for a decision by the board.",
+            &[Approve, Reject, RequestRevision],
+        ),
+        AttentionKind::Interaction if is_confirmation => {
+            ("Work waits for a confirmation.", &[Accept, Reject])
+        }
+        AttentionKind::Interaction => ("Work waits for an answer.", &[Respond]),
+        AttentionKind::Blocked => ("Your task is blocked.", &[]),
+        AttentionKind::Review => ("Your task is ready for review.", &[]),
+        AttentionKind::FailedRun => ("It ran for you and did not finish.", &[Retry]),
+        AttentionKind::AgentError => ("Its latest run failed.", &[]),
+        AttentionKind::AgentChanged => (
+            "Someone else changed this agent, so it cannot read the private work that you gave it.",
+            &[Confirm, RollBack],
+        ),
+    }
+}
+
+fn subject_of(row: &Waiting, task: Option<&IssueEdge>) -> AttentionSubject {
+    let kind = match row.kind {
+        AttentionKind::Approval => "approval",
+        AttentionKind::Interaction => "interaction",
+        AttentionKind::Blocked | AttentionKind::Review => "issue",
+        AttentionKind::FailedRun => "run",
+        AttentionKind::AgentError | AttentionKind::AgentChanged => "agent",
+    };
+    let href = match task {
+        Some(task) if row.kind != AttentionKind::FailedRun => {
+            format!("/issues/{}", task.identifier)
+        }
+        _ => format!("/{kind}s/{}", row.id),
+    };
+    let title = row.title.as_deref().unwrap_or("A request");
+    AttentionSubject {
+        kind: kind.into(),
+        id: row.id,
+        title: first_chars(title, MAX_TITLE_CHARS).into(),
+        identifier: task.map(|task| task.identifier.clone()),
+        status: row.status.clone(),
+        href,
+    }
+}

@@ -1,0 +1,15 @@
+//! Views across a company's work: the directory, totals, and the attention and activity feeds.
+
+pub(crate) mod activity;
+mod attention;
+mod directory;
+mod totals;
+mod waiting;
+
+pub use activity::{list_activity, list_issue_activity};
+pub use attention::get_attention;
+pub use directory::get_workspace;
+pub use totals::{get_dashboard, get_sidebar_badges};
+
+/// A query fetches one character more, so that the cut can see whether a combining mark follows.
+const MAX_TITLE_CHARS: usize = 200;

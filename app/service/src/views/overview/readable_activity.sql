@@ -1,0 +1,41 @@
+-- The audit rows `e` that a reader is shown. This is a template for `format!`, and its callers add to the last
+-- `WHERE` clause. $2 lists the actions that the feed leaves out.
+SELECT e.id, e.seq, e.company_id, actor_type, actor_id, responsible_user_id, action, entity_type, entity_id, created_at,
+    CASE actor_type WHEN 'agent' THEN actor_id::uuid END AS agent_id,
+    (
+        -- The other details name grantees, or work that may be hidden from the reader.
+        SELECT coalesce(jsonb_object_agg(key, value), '{{}}') FROM jsonb_each(details) WHERE key IN (
+            'fields', 'status', 'mode', 'type', 'role', 'revisionNumber',
+            'approvalId', 'attachmentId', 'commentId', 'documentId', 'holdId', 'interactionId', 'workProductId'
+        )
+    ) || entity.names AS details
+FROM audit_events e, LATERAL (
+    -- One row, with the entity's present names, if the reader can read the entity. Each `CASE` keeps an id that is
+    -- no UUID from being cast.
+    SELECT '{{}}'::jsonb AS names WHERE entity_type IN ('member', 'company')
+    UNION ALL
+    SELECT jsonb_build_object() FROM readable_agents({reader})
+    WHERE entity_type = 'agent' AND id = CASE entity_type WHEN 'agent' THEN entity_id::uuid END
+    UNION ALL
+    SELECT jsonb_build_object('name', title) FROM readable_status_cards({reader})
+    WHERE entity_type = 'status_card' AND id = CASE entity_type WHEN 'status_card' THEN entity_id::uuid END
+    UNION ALL
+    SELECT jsonb_build_object('identifier', identifier, 'issueTitle', title, 'visibility', visibility)
+    FROM readable_issues({reader})
+    WHERE entity_type = 'issue' AND id = CASE entity_type WHEN 'issue' THEN entity_id::uuid END
+    UNION ALL
+    SELECT jsonb_build_object('name', name, 'visibility', visibility) FROM readable_projects({reader})
+    WHERE entity_type = 'project' AND id = CASE entity_type WHEN 'project' THEN entity_id::uuid END
+    UNION ALL
+    SELECT jsonb_build_object(
+        'name', left(payload ->> CASE type WHEN 'hire_agent' THEN 'name' ELSE 'title' END, 201),
+        'visibility', visibility_of(id)
+    )
+    FROM readable_approvals({reader})
+    WHERE entity_type = 'approval' AND id = CASE entity_type WHEN 'approval' THEN entity_id::uuid END
+    OFFSET 0
+) entity
+WHERE e.company_id = ({reader}).company_id AND action <> ALL ($2) AND (
+    details ->> 'approvalId' IS NULL
+    OR EXISTS (SELECT FROM readable_approvals({reader}) WHERE id = (details ->> 'approvalId')::uuid OFFSET 0)
+)

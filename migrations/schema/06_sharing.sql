@@ -1,0 +1,41 @@
+-- What the sharing panel and the access review list.
+
+-- The live reasons of those who can still sign in, with their names.
+CREATE OR REPLACE VIEW named_reasons AS
+    SELECT r.*, CASE WHEN r.user_id IS NULL THEN 'agent' ELSE 'user' END::subject_type AS subject_type,
+        coalesce(r.user_id, r.agent_id::text) AS subject_id, coalesce(u.name, a.name) AS subject_name
+    FROM live_reasons r
+    LEFT JOIN active_memberships m ON m.company_id = r.company_id AND m.user_id = r.user_id
+    LEFT JOIN users u ON u.id = m.user_id
+    LEFT JOIN working_agents a ON a.id = r.agent_id
+    WHERE u.id IS NOT NULL OR a.id IS NOT NULL;
+
+-- Those that keep a working agent from something now. A reason on open work is dormant anyway.
+CREATE OR REPLACE VIEW suspended_reasons AS
+    SELECT r.id, a.company_id, t.agent_id, r.scope_id, t.user_id AS sponsor_user_id, t.suspended_at
+    FROM agent_trust t JOIN working_agents a ON a.id = t.agent_id
+    JOIN live_reasons r ON r.agent_id = t.agent_id AND r.sponsor_user_id = t.user_id
+    WHERE t.suspended_at IS NOT NULL AND 'private' = coalesce(
+        (SELECT visibility FROM issues WHERE id = r.scope_id),
+        (SELECT visibility FROM projects WHERE id = r.scope_id)
+    );
+
+-- Whether any of a task's scopes is hidden from the reader. Its responsible user's personal project adds no reader.
+CREATE OR REPLACE FUNCTION inherits_hidden(reader reader, scopes uuid[], responsible_user text) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT EXISTS (
+        SELECT unnest(scopes) EXCEPT SELECT id FROM readable_scopes(reader, scopes)
+        EXCEPT SELECT id FROM projects WHERE id = ANY (scopes) AND personal_owner_user_id = responsible_user
+    )
+$$;
+
+-- Deletes a task's reasons and scope history with it, in place of foreign keys.
+CREATE OR REPLACE FUNCTION forget_access() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM access_reasons WHERE scope_id = OLD.id AND revoked_at IS NULL;
+    DELETE FROM access_reasons WHERE scope_id = OLD.id AND revoked_at IS NOT NULL;
+    DELETE FROM scope_changes WHERE issue_id = OLD.id;
+    RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER issues_take_their_access AFTER DELETE ON issues FOR EACH ROW EXECUTE FUNCTION forget_access();

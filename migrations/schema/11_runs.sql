@@ -1,0 +1,102 @@
+-- Waking an agent, and what holds a run back or ends it.
+
+-- An agent without a command or a URL works elsewhere, with a key, and nothing but a wake by hand starts it.
+CREATE OR REPLACE VIEW wakeable_agents AS
+    SELECT id, company_id, adapter_type, runtime_config -> 'heartbeat' AS heartbeat FROM agents
+    WHERE status NOT IN ('pending_approval', 'terminated')
+        AND adapter_config ->> CASE adapter_type WHEN 'http' THEN 'url' ELSE 'command' END <> '';
+
+-- Wakes coalesce only for the same user, or one person's wake would borrow another's authority, and only with the
+-- same payload or answer, or the later would replace the earlier.
+-- The index `runs_queued_once` uses this, so a change needs a migration that builds the index again.
+CREATE OR REPLACE FUNCTION payload_digest(context jsonb) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN md5((coalesce(context -> 'payload', '{}') - 'issueId' - 'taskId')::text || coalesce(context ->> 'interactionId', ''));
+
+-- Of two wakes that coalesce, the later one's fields win, but the comments of both are kept: the last 50 of them.
+CREATE OR REPLACE FUNCTION merged_context(earlier jsonb, later jsonb) RETURNS jsonb LANGUAGE sql IMMUTABLE
+RETURN earlier || later || CASE WHEN earlier ? 'wakeCommentIds' AND later ? 'wakeCommentIds' THEN jsonb_build_object(
+    'wakeCommentIds', jsonb_path_query_array((earlier -> 'wakeCommentIds') || (later -> 'wakeCommentIds'), '$[last - 49 to last]')
+) ELSE '{}' END;
+
+-- Whether a wake tells of a decided approval, or of an answer to a question.
+CREATE OR REPLACE FUNCTION is_decision(context jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE RETURN context ?| '{approvalId,interactionId}';
+
+-- Why an agent may not run at all, or null if it may.
+CREATE OR REPLACE FUNCTION agent_stopped_by(company uuid, agent uuid, agent_status agent_status) RETURNS run_wait
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    IF EXISTS (SELECT FROM budgets WHERE agent_id = agent AND spent >= amount) THEN
+        RETURN 'agent_budget';
+    ELSIF agent_status NOT IN ('active', 'idle', 'running', 'error') THEN
+        RETURN 'agent_paused';
+    ELSIF EXISTS (SELECT FROM budgets WHERE company_id = company AND agent_id IS NULL AND spent >= amount) THEN
+        RETURN 'company_budget';
+    END IF;
+    RETURN NULL;
+END
+$$;
+
+-- The agents that are neither paused nor over a budget.
+CREATE OR REPLACE VIEW runnable_agents AS
+    SELECT id, company_id, runtime_config -> 'heartbeat' AS heartbeat FROM agents
+    WHERE agent_stopped_by(company_id, id, status) IS NULL;
+
+-- What holds up every queued run of an agent.
+CREATE OR REPLACE FUNCTION agent_waits_for(agent agents) RETURNS run_wait
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    stopped_by run_wait := agent_stopped_by(agent.company_id, agent.id, agent.status);
+BEGIN
+    IF stopped_by IS NOT NULL THEN
+        RETURN stopped_by;
+    ELSIF (SELECT count(*) FROM runs WHERE agent_id = agent.id AND status = 'running')
+        >= greatest(coalesce((agent.runtime_config #>> '{heartbeat,maxConcurrentRuns}')::numeric, 20), 1) THEN
+        RETURN 'run_limit';
+    END IF;
+    RETURN NULL;
+END
+$$;
+
+-- Whether a suspension keeps the agent from something that restricts the run.
+CREATE OR REPLACE FUNCTION awaits_trust(run uuid, agent uuid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM agent_trust WHERE agent_id = agent AND suspended_at IS NOT NULL) AND EXISTS (
+        SELECT FROM restricted_scopes(run) WHERE (SELECT bool_and(suspended) FROM live_reasons WHERE agent_id = agent AND scope_id = ANY (scopes))
+    );
+END
+$$;
+
+-- What holds up one run.
+CREATE OR REPLACE FUNCTION run_waits_for(run runs) RETURNS run_wait
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    IF EXISTS (SELECT FROM runs WHERE agent_id = run.agent_id AND status = 'running' AND issue_id IS NOT DISTINCT FROM run.issue_id) THEN
+        RETURN 'earlier_run';
+    ELSIF EXISTS (SELECT FROM runs WHERE id = run.waits_for_run_id AND status = 'running') THEN
+        RETURN 'workspace';
+    -- The queue cancels any other wake on a paused task.
+    ELSIF is_decision(run.context) AND EXISTS (SELECT FROM held_issues WHERE issue_id = run.issue_id AND mode = 'pause') THEN
+        RETURN 'issue_paused';
+    ELSIF awaits_trust(run.id, run.agent_id) THEN
+        RETURN 'agent_changed';
+    END IF;
+    RETURN NULL;
+END
+$$;
+
+-- Whether a run's agent and person have lost a task that it works on, or a private one that it was served.
+CREATE OR REPLACE FUNCTION has_lost_access(run runs) RETURNS boolean
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    reader reader := as_reader(run.company_id, run.responsible_user_id, run.agent_id);
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM restricted_scopes(run.id) r, LATERAL (SELECT issue_number FROM issues WHERE id = r.id OFFSET 0) i
+        WHERE (
+            (SELECT private_tasks FROM restrictions WHERE holder_id = run.id) @> issue_number
+            OR EXISTS (SELECT FROM run_tasks WHERE holder_id = run.id AND issue_id = r.id)
+        ) AND NOT EXISTS (SELECT FROM can_read_or_relaxed(reader, scopes) OFFSET 0)
+    );
+END
+$$;

@@ -1,0 +1,48 @@
+//! All that the server does in the background. To add a job, implement [`Job`](foldback_service::jobs::Job) in a file
+//! here, and add a line to [`start_all`].
+
+mod audit;
+mod histograms;
+mod messages;
+mod runs;
+mod sweep;
+
+use std::path::PathBuf;
+
+use audit::ChainAuditLog;
+use foldback_service::Service;
+use foldback_service::jobs::JobRunner;
+use histograms::DrainMetrics;
+use messages::PruneOutbox;
+pub use messages::{QueueDigests, SendMessages};
+use metrics_exporter_prometheus::PrometheusHandle;
+pub use runs::{KeepUpRuns, StartRuns};
+use sweep::Sweep;
+
+use crate::runner::RunnerSettings;
+
+pub(crate) struct JobSettings {
+    pub runs: RunnerSettings,
+    /// Where the links in messages lead.
+    pub public_url: String,
+    pub data_dir: PathBuf,
+    /// None keeps the logs of runs for ever.
+    pub run_log_days: Option<u16>,
+    /// None unless metrics are served.
+    pub metrics: Option<PrometheusHandle>,
+}
+
+pub(crate) fn start_all(service: Service, settings: JobSettings) -> JobRunner {
+    let jobs = JobRunner::new(service);
+    jobs.start(KeepUpRuns);
+    jobs.start(StartRuns::new(settings.runs));
+    jobs.start(QueueDigests);
+    jobs.start(SendMessages::new(&settings.public_url));
+    jobs.start(PruneOutbox);
+    jobs.start(ChainAuditLog);
+    jobs.start(Sweep::new(settings.data_dir, settings.run_log_days));
+    if let Some(recorder) = settings.metrics {
+        jobs.start(DrainMetrics(recorder));
+    }
+    jobs
+}

@@ -37,6 +37,33 @@ test('each change of a task says first who gains and who loses, and Cancel leave
   await expect(previewed(olivia, 'Loses access')).toHaveText([/Adam Admin\s*6 tasks/]);
 });
 
+test('a manager through the work above gets the preview too, and a mere reader a warning', async ({ signIn }) => {
+  const olivia = await signIn('olivia');
+  const maya = await signIn('maya');
+  const deal = await openTask(olivia, 'Acquire Globex');
+  await offerTo(olivia, 'Maya Member');
+  await answer(olivia, 'Share');
+
+  await visit(maya, deal.path);
+  await choose(maya, 'Assignee', 'Maya Member');
+  await expect(maya.getByRole('dialog')).toContainText('A new assignee keeps access until it is revoked');
+  await answer(maya, 'Cancel');
+
+  await goToSection(maya, 'Tasks');
+  const offsite = await createTask(maya, 'Plan the offsite');
+  await button(panel(maya), 'Make private').click();
+  await answer(maya, 'Make private');
+  await offerTo(maya, 'Olivia Owner');
+  await answer(maya, 'Share');
+  await expect(reasons(maya, 'Olivia Owner')).toHaveCount(1);
+  await visit(olivia, offsite.path);
+  const venue = await createSubtask(olivia, 'Book the venue');
+
+  await visit(maya, venue.path);
+  await choose(maya, 'Assignee', 'Adam Admin');
+  await expect(previewed(maya, 'Gains access')).toHaveText([/Adam Admin\s*1 task/]);
+});
+
 test('hiding a project says who loses its tasks', async ({ signIn }) => {
   const adam = await signIn('adam');
   await goToSection(adam, 'Projects');

@@ -97,13 +97,18 @@ LANGUAGE sql STABLE RETURN manages(reader, role, owns_or_oversees(task, reader.u
 CREATE OR REPLACE FUNCTION manages_project(reader reader, role member_role, project projects) RETURNS boolean
 LANGUAGE sql STABLE RETURN manages(reader, role, reader.user_id = ANY (project_owners(project)), project_scopes(project));
 
--- Those of these tasks and projects that the reader's user manages, whether or not an agent acts for them. The
--- subqueries hide the array's length from the planner.
-CREATE OR REPLACE FUNCTION managed_scopes(reader reader, ids uuid[]) RETURNS TABLE (id uuid) LANGUAGE sql STABLE AS $$
-    SELECT i.id FROM issues i
+-- Those of these tasks that the reader's user can read and manages, whether or not an agent acts for them. The
+-- subquery hides the array's length from the planner.
+CREATE OR REPLACE FUNCTION managed_issues(reader reader, ids uuid[]) RETURNS SETOF issues LANGUAGE sql STABLE AS $$
+    SELECT i.* FROM issues i
     JOIN active_memberships m ON m.company_id = i.company_id AND m.user_id = reader.user_id,
         can_read(without_agent(reader), i.scopes)
     WHERE i.id = ANY ((SELECT ids)::uuid[]) AND manages_issue(without_agent(reader), m.role, i)
+$$;
+
+-- The same for the ids of tasks and of projects.
+CREATE OR REPLACE FUNCTION managed_scopes(reader reader, ids uuid[]) RETURNS TABLE (id uuid) LANGUAGE sql STABLE AS $$
+    SELECT id FROM managed_issues(reader, ids)
     UNION ALL
     SELECT p.id FROM projects p
     JOIN active_memberships m ON m.company_id = p.company_id AND m.user_id = reader.user_id,

@@ -148,3 +148,9 @@ pub async fn eventually<T>(what: &str, check: impl AsyncFn() -> Option<T>) -> T 
     }
     panic!("never {what}");
 }
+
+/// Like [`eventually`], for a condition that has no value to return.
+pub async fn wait_until(what: &str, condition: impl AsyncFn() -> bool) {
+    let check = async || if condition().await { Some(()) } else { None };
+    eventually(what, check).await;
+}

@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
 use foldback_model::CompanyId;
-use foldback_model::live::{Frame, FrameContent, MAX_WATCHED, Watch};
+use foldback_model::live::{MAX_WATCHED, Watch};
 use futures::channel::{mpsc, oneshot};
 use futures::future::{AbortHandle, Abortable, Either, poll_fn, select};
 use futures::{FutureExt, SinkExt, StreamExt};
@@ -112,9 +112,9 @@ async fn listen(
     }
 }
 
-fn is_run_log(text: &str) -> bool {
-    let frame = serde_json::from_str::<Frame>(text);
-    frame.is_ok_and(|frame| matches!(frame.content, FrameContent::RunLog(_)))
+/// The page reloads whatever a frame says, so it does not carry the code to parse one.
+fn is_run_log(frame: &str) -> bool {
+    frame.contains(r#""type":"heartbeat.run.log""#)
 }
 
 /// None if the socket was refused or has closed, when sending would only put an error in the browser's console.

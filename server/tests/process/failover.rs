@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldback_testkit::{Json, MIGRATIONS, PgPool, SECRET_KEY, Socket, eventually};
+use foldback_testkit::{Json, MIGRATIONS, PgPool, SECRET_KEY, Socket, eventually, wait_until};
 use tokio::io::copy_bidirectional;
 use tokio::net::{TcpListener, UnixStream};
 use tokio::runtime::Runtime;
 use tokio::sync::Notify;
 
-use crate::server::{Server, foldback, wait_until};
+use crate::server::{Server, foldback};
 use crate::{enrol, url_of};
 
 /// Stands between the server and its database, on a runtime of its own because the test's calls block.

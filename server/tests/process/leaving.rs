@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::net::TcpStream;
 
-use foldback_testkit::{MIGRATIONS, PgPool, SECRET_KEY};
+use foldback_testkit::{MIGRATIONS, PgPool, SECRET_KEY, wait_until};
 
-use crate::server::{Server, foldback, wait_until};
+use crate::server::{Server, foldback};
 use crate::{enrol, url_of};
 
 async fn until_a_query_waits(pool: &PgPool, expected: bool) {

@@ -3,9 +3,9 @@
 use std::fs;
 
 use foldback_model::runs::LogStream;
-use foldback_testkit::{Company, Json, MIGRATIONS, PgPool, SECRET_KEY, json};
+use foldback_testkit::{Company, Json, MIGRATIONS, PgPool, SECRET_KEY, json, wait_until};
 
-use crate::server::{Server, eventually, foldback, wait_until};
+use crate::server::{Server, eventually, foldback};
 use crate::{postgres_of, serve, url_of};
 
 #[test]

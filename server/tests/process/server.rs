@@ -64,12 +64,6 @@ pub fn eventually(what: &str, condition: impl Fn() -> bool) {
     panic!("never {what}");
 }
 
-/// Like [`eventually`], for an async condition and with the test kit's time limit.
-pub async fn wait_until(what: &str, condition: impl AsyncFn() -> bool) {
-    let check = async || if condition().await { Some(()) } else { None };
-    foldback_testkit::eventually(what, check).await;
-}
-
 /// Returns `None` if the reply did not arrive in full.
 pub fn request(
     method: &str,

@@ -2,7 +2,7 @@
 
 use foldback_testkit::*;
 
-use crate::{Bench, wait_until};
+use crate::Bench;
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn the_demo_agent_closes_its_task_only_when_its_own_request_is_approved(pool: PgPool) {

@@ -74,12 +74,6 @@ impl Bench {
     }
 }
 
-/// Like `eventually`, for a condition that has no value to return.
-async fn wait_until(what: &str, condition: impl AsyncFn() -> bool) {
-    let check = async || if condition().await { Some(()) } else { None };
-    eventually(what, check).await;
-}
-
 /// Waits for a run to end, and returns it.
 async fn ended(reader: &Client, id: &str) -> Value {
     eventually("ended", async || {

@@ -2,7 +2,7 @@ use std::fs::File;
 
 use foldback_testkit::*;
 
-use crate::{Bench, ended, log, wait_until};
+use crate::{Bench, ended, log};
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn one_agent_reads_each_persons_private_task_only_for_that_person(pool: PgPool) {

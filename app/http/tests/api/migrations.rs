@@ -46,9 +46,7 @@ async fn an_interrupted_index_build_is_not_journalled_and_is_repaired(pool: PgPo
         .unwrap();
     let kill = "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
         WHERE datname = current_database() AND query LIKE 'CREATE INDEX%' AND wait_event = 'virtualxid'";
-    let interrupt = eventually("built", async || {
-        (number(&pool, kill).await == 1).then_some(())
-    });
+    let interrupt = wait_until("built", async || number(&pool, kill).await == 1);
     assert!(
         futures::join!(migrate(&options, &both), interrupt)
             .0

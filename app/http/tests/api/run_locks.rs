@@ -29,8 +29,8 @@ async fn count(app: &App, rows: &str) -> i64 {
 async fn until_queries_wait(app: &App, expected: i64) {
     let waiting =
         "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-    eventually(&format!("had {expected} queries waiting"), async || {
-        (count(app, waiting).await == expected).then_some(())
+    wait_until(&format!("had {expected} queries waiting"), async || {
+        count(app, waiting).await == expected
     })
     .await;
 }
@@ -471,11 +471,11 @@ async fn a_timer_that_two_servers_find_due_fires_once(pool: PgPool) {
         "runtimeConfig": { "heartbeat": { "enabled": true, "intervalSec": 1 } },
     });
     acme.hire(fields).await;
-    eventually("fired the timer", async || {
+    wait_until("fired the timer", async || {
         for result in join_all((0..4).map(|_| keep_up(&acme.app.service))).await {
             result.unwrap();
         }
-        (count(&acme.app, "runs").await > 0).then_some(())
+        count(&acme.app, "runs").await > 0
     })
     .await;
     assert_eq!(count(&acme.app, "runs WHERE coalesced_count = 0").await, 1);

@@ -8,6 +8,7 @@ mod birthplace;
 mod blocker_graph;
 mod blockers;
 mod break_glass;
+#[macro_use]
 mod comments;
 mod count;
 mod create;

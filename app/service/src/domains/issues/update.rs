@@ -253,7 +253,6 @@ async fn add_comment(
         return Ok(None);
     };
     let id = CommentId::random();
-    let was_closed = before.status.is_closed();
-    let comment = comments::append(change, before, id, body, issue.into(), was_closed).await?;
+    let comment = comments::append(change, before, Some(issue), id, body).await?;
     Ok(Some(comment))
 }

@@ -1,8 +1,7 @@
 -- A row for each reason on each of the tasks $2 that the reader $1 manages: those of the subject $3, or of everyone.
 WITH task AS MATERIALIZED (
     SELECT id, issue_number, identifier, title, scopes, inherits_hidden($1, scopes, responsible_user_id)
-    FROM readable_issues($1)
-    WHERE id = ANY (ARRAY(SELECT id FROM managed_scopes($1, $2)))
+    FROM managed_issues($1, $2)
 ), scope AS (
     -- A reason on a scope that is hidden from the reader is not listed.
     SELECT * FROM readable_scopes($1, ARRAY(SELECT DISTINCT unnest(scopes) FROM task))

@@ -42,14 +42,11 @@ pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Create
         }
     };
 
-    let reopens = input.reopen == Some(true) && issue.status.is_closed();
-    let state = if reopens {
-        reopen(&mut change, &issue).await?
-    } else {
-        store::contents::touch(&mut change, &issue).await?;
-        IssueState::from(&*issue)
-    };
-    let comment = append(&mut change, &issue, id, body, state, reopens).await?;
+    let mut reopened = None;
+    if input.reopen == Some(true) && issue.status.is_closed() {
+        reopened = Some(reopen(&mut change, &issue).await?);
+    }
+    let comment = append(&mut change, &issue, reopened.as_ref(), id, body).await?;
     if let Some(attachment_ids) = &input.attachment_ids {
         files::give_to_comment(&mut change, &issue, id, attachment_ids).await?;
     }
@@ -58,7 +55,7 @@ pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Create
 }
 
 /// Emits no `IssueSaved`, because the comment's own event wakes the assignee.
-async fn reopen(change: &mut Change, issue: &ReadableIssue) -> ApiResult<IssueState> {
+async fn reopen(change: &mut Change, issue: &ReadableIssue) -> ApiResult<Issue> {
     let next = Issue {
         status: IssueStatus::Todo,
         ..Issue::clone(issue)
@@ -68,19 +65,19 @@ async fn reopen(change: &mut Change, issue: &ReadableIssue) -> ApiResult<IssueSt
         id: issue.id,
         fields: vec!["status".to_owned()],
     });
-    Ok(IssueState::from(&saved))
+    Ok(saved)
 }
 
-/// `state` is the task as the request leaves it, and `reopened` says whether it was closed before.
+/// `saved` is the task as this request has written it, if the request also changes the task.
 pub(in crate::domains::issues) async fn append(
     change: &mut Change,
     issue: &ReadableIssue,
+    saved: Option<&Issue>,
     id: CommentId,
     body: &str,
-    state: IssueState,
-    reopened: bool,
 ) -> ApiResult<Comment> {
-    let comment = insert(change, issue, id, body).await?;
+    let touches_task = saved.is_none();
+    let comment = store::contents::add_comment(change, issue, id, body, touches_task).await?;
     let written = Written {
         source: Source::Comment(id),
         texts: &[body],
@@ -89,8 +86,8 @@ pub(in crate::domains::issues) async fn append(
     texts::record(change, issue, &written).await?;
     let mentioned_agent_ids = mentioned_agents(body).await?;
     let facts = CommentFacts {
-        issue: state,
-        reopened,
+        issue: IssueState::from(saved.unwrap_or(issue)),
+        reopened: saved.is_some() && issue.status.is_closed(),
         mentioned_agent_ids,
     };
     change.emit(Event::CommentAdded {
@@ -99,32 +96,6 @@ pub(in crate::domains::issues) async fn append(
         facts,
     });
     Ok(comment)
-}
-
-async fn insert(
-    change: &mut Change,
-    issue: &ReadableIssue,
-    id: CommentId,
-    body: &str,
-) -> ApiResult<Comment> {
-    let author = &change.member;
-    let on_behalf_of = author.agent_id().is_some().then(|| author.user_id());
-    let query = query_comments!(
-        "INSERT INTO issue_comments (id, company_id, issue_id, body, author_type, author_user_id, author_agent_id,
-             on_behalf_of_user_id, created_by_run_id)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING",
-        "",
-        id as _,
-        issue.company_id as _,
-        issue.id as _,
-        body,
-        author.actor().actor_type(),
-        author.person_id(),
-        author.agent_id() as _,
-        on_behalf_of,
-        author.live_run_id() as _,
-    );
-    Ok(query.fetch_one(&mut *change.tx).await?)
 }
 
 /// The agents that the comment mentions outside code, each once. They may not exist.

@@ -1,20 +1,39 @@
 //! What writing a task's comments, documents and description does to its row. Where that goes with another write, the
 //! whole statement is here, so that it takes one round trip.
 
-use foldback_model::issues::DocumentKey;
-use foldback_model::{ApiResult, DocumentId};
+use foldback_model::issues::{Comment, DocumentKey};
+use foldback_model::{ApiResult, CommentId, DocumentId};
 
 use crate::kernel::{Change, ReadableIssue};
 
-/// Marks the task as updated now.
-pub(crate) async fn touch(change: &mut Change, issue: &ReadableIssue) -> ApiResult<()> {
-    sqlx::query!(
-        "UPDATE issues SET updated_at = clock_timestamp() WHERE id = $1",
-        issue.id as _
-    )
-    .execute(&mut *change.tx)
-    .await?;
-    Ok(())
+/// With `touches_task`, it also marks the task as updated now.
+pub(crate) async fn add_comment(
+    change: &mut Change,
+    issue: &ReadableIssue,
+    id: CommentId,
+    body: &str,
+    touches_task: bool,
+) -> ApiResult<Comment> {
+    let author = &change.member;
+    let on_behalf_of = author.agent_id().is_some().then(|| author.user_id());
+    let query = query_comments!(
+        "WITH touched AS (UPDATE issues SET updated_at = clock_timestamp() WHERE id = $3 AND $10)
+         INSERT INTO issue_comments (id, company_id, issue_id, body, author_type, author_user_id, author_agent_id,
+             on_behalf_of_user_id, created_by_run_id)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING",
+        "",
+        id as _,
+        issue.company_id as _,
+        issue.id as _,
+        body,
+        author.actor().actor_type(),
+        author.person_id(),
+        author.agent_id() as _,
+        on_behalf_of,
+        author.live_run_id() as _,
+        touches_task,
+    );
+    Ok(query.fetch_one(&mut *change.tx).await?)
 }
 
 /// Copies the title and description into a revision, and counts it.

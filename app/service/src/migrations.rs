@@ -16,10 +16,8 @@ use crate::domains::search;
 
 pub static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
 
-#[derive(rust_embed::Embed)]
-#[folder = "../../migrations/schema"]
-struct SchemaFolder;
-
+/// The files of `migrations/schema`, which `build.rs` joins.
+const SCHEMA: &str = include_str!(concat!(env!("OUT_DIR"), "/schema.sql"));
 const RELEASE: [&str; 3] = [
     env!("CARGO_PKG_VERSION_MAJOR"),
     env!("CARGO_PKG_VERSION_MINOR"),
@@ -103,32 +101,12 @@ fn last_version(migrator: &Migrator) -> Option<i64> {
     migrator.iter().map(|file| file.version).max()
 }
 
-/// The schema folder's SQL files, joined in the order of their names.
-fn schema_script() -> sqlx::Result<String> {
-    let mut names: Vec<_> = SchemaFolder::iter()
-        .filter(|name| name.ends_with(".sql"))
-        .collect();
-    names.sort();
-
-    // A debug build reads the folder from the source tree, which may be gone.
-    let missing = || sqlx::Error::InvalidArgument("cannot read migrations/schema".into());
-    if names.is_empty() {
-        return Err(missing());
-    }
-    let mut script = String::new();
-    for name in names {
-        let file = SchemaFolder::get(&name).ok_or_else(missing)?;
-        script.push_str(&String::from_utf8_lossy(&file.data));
-    }
-    Ok(script)
-}
-
 /// Whether a fully migrated database has yet to get this release's schema folder.
 ///
 /// The record names the migration that the folder followed, so a crash between the two leaves it pending. A later
 /// release's folder is left in place. It serves this release too, because removing an object takes a migration.
 pub(crate) async fn schema_folder_is_pending(db: &mut PgConnection) -> sqlx::Result<bool> {
-    let checksum = Sha256::digest(schema_script()?).to_vec();
+    let checksum = Sha256::digest(SCHEMA).to_vec();
     sqlx::query_scalar!(
         r#"SELECT NOT EXISTS (
                SELECT FROM schema_folder WHERE migration = $1 AND (checksum = $2 OR release > $3::text[]::integer[])
@@ -142,11 +120,10 @@ pub(crate) async fn schema_folder_is_pending(db: &mut PgConnection) -> sqlx::Res
 }
 
 async fn apply_schema_folder(db: &mut PgConnection) -> sqlx::Result<()> {
-    let script = schema_script()?;
-    let checksum = Sha256::digest(&script).to_vec();
+    let checksum = Sha256::digest(SCHEMA).to_vec();
 
     let mut tx = db.begin().await?;
-    tx.execute(sqlx::raw_sql(AssertSqlSafe(script))).await?;
+    tx.execute(sqlx::raw_sql(SCHEMA)).await?;
     sqlx::query!(
         "INSERT INTO schema_folder (checksum, migration, release) VALUES ($1, $2, $3::text[]::integer[])
          ON CONFLICT (only_row) DO UPDATE

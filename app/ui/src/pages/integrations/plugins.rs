@@ -54,7 +54,8 @@ fn capabilities(held: &[Capability]) -> AnyView {
 }
 
 fn row(plugin: Plugin) -> AnyView {
-    let (Plugin { id, enabled, .. }, secret) = (plugin.clone(), screen().secret);
+    let Plugin { id, enabled, .. } = plugin;
+    let secret = screen().secret;
     let update = move |capabilities, enabled| async move {
         update_plugin(UpdatePlugin {
             id,

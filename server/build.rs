@@ -5,7 +5,7 @@ use std::env;
 use std::error::Error;
 use std::process::Command;
 
-const SITE_SOURCES: [&str; 11] = [
+const SITE_SOURCES: [&str; 13] = [
     "Cargo.lock",
     "Cargo.toml",
     "app/api",
@@ -15,7 +15,9 @@ const SITE_SOURCES: [&str; 11] = [
     "package-lock.json",
     "public",
     "scripts/build-site",
+    "scripts/lib/bundle-site.js",
     "scripts/lib/compress-site.js",
+    "scripts/lib/fetch-bundled.js",
     "style",
 ];
 

@@ -1,6 +1,6 @@
 // The REST API as a signed-in person, for setting a scene, and control over a page's own requests.
 
-import { expect, type Page } from '@playwright/test';
+import { expect, type Page, type Route } from '@playwright/test';
 
 export interface Created {
   id: string;
@@ -47,4 +47,38 @@ export async function holdBack(page: Page, operation: string): Promise<() => voi
     await route.continue();
   });
   return release;
+}
+
+/** Lets the page's next call of an operation reach the server, and loses its reply. */
+export async function loseNextReply(page: Page, operation: string): Promise<void> {
+  const lose = async (route: Route): Promise<void> => {
+    await route.fetch();
+    await route.abort('internetdisconnected');
+  };
+  await page.route(`**/rpc/${operation}*`, lose, { times: 1 });
+}
+
+const QUIET_MILLISECONDS = 1000;
+
+/** Waits until the page has its socket and has stopped asking. Returns a list that gains each operation that it calls from then on. */
+export async function recordCalls(page: Page): Promise<string[]> {
+  const calls: string[] = [];
+  page.on('request', (request) => {
+    const path = new URL(request.url()).pathname;
+    if (/^\/(rpc|api)\//.test(path)) calls.push(path.replace('/rpc/', ''));
+  });
+  await expect(page.locator('[data-connected]')).toBeAttached();
+  do {
+    calls.length = 0;
+    await page.waitForTimeout(QUIET_MILLISECONDS);
+  } while (calls.length > 0);
+  return calls;
+}
+
+/** Makes the page take its tab for hidden or shown. */
+export async function setVisibility(page: Page, state: 'hidden' | 'visible'): Promise<void> {
+  await page.evaluate((value) => {
+    Object.defineProperty(document, 'visibilityState', { value, configurable: true });
+    document.dispatchEvent(new Event('visibilitychange'));
+  }, state);
 }

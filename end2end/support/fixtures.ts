@@ -30,10 +30,16 @@ interface Fixtures {
   scout: APIRequestContext;
 }
 
+/** The loader of a page's code also reports the failure that the page then explains. */
+function isLostPageCode(message: string, origin: string): boolean {
+  return message.includes('Failed to fetch') && origin.includes('__wasm_split');
+}
+
 function isComplaint(message: ConsoleMessage): boolean {
   if (message.type() === 'warning') return /hydrat/i.test(message.text());
   // The browser logs every refusal and lost connection, and the tests provoke them on purpose. A missing asset is no refusal.
   if (/net::ERR_INTERNET_DISCONNECTED|^WebSocket .* failed: (HTTP Authentication|.* code: 40[13])/.test(message.text())) return false;
+  if (isLostPageCode(message.text(), message.location().url)) return false;
   const refusal = /^Failed to load resource: .* status of 4\d\d/.test(message.text());
   const asset = /\.(css|js|svg|wasm)$/.test(message.location().url);
   return message.type() === 'error' && (!refusal || asset);
@@ -68,7 +74,10 @@ export const test = base.extend<Fixtures, { sample: Sample }>({
     await use(async (path) => {
       const context = await browser.newContext({ baseURL: server.url });
       contexts.push(context);
-      context.on('weberror', (error) => complaints.push(`${error.page()?.url()}: ${error.error().message}`));
+      context.on('weberror', (thrown) => {
+        const { message, stack = '' } = thrown.error();
+        if (!isLostPageCode(message, stack)) complaints.push(`${thrown.page()?.url()}: ${message}`);
+      });
       context.on('console', (message) => {
         if (isComplaint(message)) complaints.push(`${message.page()?.url()}: ${message.text()}`);
       });

@@ -2,7 +2,7 @@
 
 import type { Locator, Page } from '@playwright/test';
 
-import { row, section } from './pages';
+import { section } from './pages';
 
 export function results(page: Page): Locator {
   return page.getByRole('list', { name: 'Results' }).getByRole('listitem');
@@ -12,10 +12,17 @@ export function changes(page: Page): Locator {
   return page.getByRole('list', { name: 'Changes' }).getByRole('listitem');
 }
 
-export function total(page: Page, label: string): Locator {
-  return row(section(page, 'Totals'), label).getByText(/^\d+$/);
+/** The rows of one of the dashboard's lists, such as "Stalled". */
+export function panelRows(page: Page, title: string): Locator {
+  return section(page, title).getByRole('listitem');
 }
 
+/** The dashboard's count of the tasks with this status, which is a link to them. */
+export function total(page: Page, status: string): Locator {
+  return section(page, 'Tasks you can read').getByRole('link', { name: status }).getByText(/^\d+$/);
+}
+
+/** A saved view on the dashboard. */
 export function statusCard(page: Page, name: string): Locator {
-  return section(page, 'Status cards').getByRole('listitem', { name, exact: true });
+  return section(page, 'Saved views').getByRole('region', { name, exact: true });
 }

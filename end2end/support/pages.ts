@@ -35,11 +35,6 @@ export function row(scope: Scope, text: string): Locator {
   return scope.getByRole('listitem').filter({ hasText: text });
 }
 
-/** The status beside the heading of an agent or an approval. */
-export function statusBadge(page: Page): Locator {
-  return page.locator('h1 + * > .badge').first();
-}
-
 /** The value beside `name` in a list of fields or of changes. */
 export function property(scope: Scope, name: string): Locator {
   return scope.locator(`dt:text-is("${name}") + dd`);
@@ -50,8 +45,17 @@ export function toast(page: Page): Locator {
   return page.getByRole('status');
 }
 
+const SETTINGS = ['General', 'Members', 'Access review', 'Ownerless work', 'Audit log', 'Integrations', 'Account and keys'];
+const FOLDED = ['Runs', 'Costs', 'Activity', 'Search'];
+
+/** Goes by the sidebar, and through Settings or More where the page is listed there. */
 export async function goToSection(page: Page, name: string): Promise<void> {
-  await page.getByRole('navigation', { name: 'Sections' }).getByRole('link', { name, exact: true }).click();
+  const inSettings = SETTINGS.includes(name);
+  if (inSettings) await page.getByRole('banner').getByRole('link', { name: 'Settings', exact: true }).click();
+  const list = page.getByRole('navigation', { name: inSettings ? 'Settings' : 'Sections' });
+  const link = list.getByRole('link', { name, exact: true });
+  if (FOLDED.includes(name) && !(await link.isVisible())) await list.getByText('More', { exact: true }).click();
+  await link.click();
   await expect(heading(page)).toHaveText(name);
 }
 
@@ -61,9 +65,20 @@ export async function follow(page: Page, title: string): Promise<void> {
   await expect(heading(page)).toHaveText(title);
 }
 
-/** Opens a folded form. */
-export async function unfold(page: Page, label: string): Promise<void> {
-  await page.locator('summary').getByText(label, { exact: true }).click();
+/** Opens the menu with this label, and presses one of its items. */
+export async function fromMenu(scope: Scope, menu: string, item: string): Promise<void> {
+  await button(scope, menu).click();
+  await scope.getByRole('menuitem', { name: item, exact: true }).click();
+}
+
+/** The open dialog with this title. */
+export function dialog(page: Page, title: string): Locator {
+  return page.getByRole('dialog', { name: title, exact: true });
+}
+
+/** The open question, which asks before something is done. */
+export function question(page: Page): Locator {
+  return page.getByRole('alertdialog');
 }
 
 /** Types into the fields with these labels, and presses the button. */
@@ -72,33 +87,54 @@ export async function submit(scope: Scope, verb: string, fields: Record<string, 
   await button(scope, verb).click();
 }
 
-export async function choose(scope: Scope, label: string, option: string): Promise<void> {
-  await field(scope, label).selectOption({ label: option });
+function pageOf(scope: Scope): Page {
+  return 'page' in scope ? scope.page() : scope;
 }
 
-/** Chooses in a picker that saves at once, and waits until the page has been drawn again from the saved data. */
-export async function pick(page: Page, label: string, option: string): Promise<void> {
-  await choose(page, label, option);
-  // Choosing sets only the property; the attribute comes from the data.
-  await expect(field(page, label).locator('option[selected]')).toHaveText(option);
+/** The options of the open picker. */
+export function options(page: Page): Locator {
+  return page.getByRole('listbox', { name: 'Matches' }).getByRole('option');
+}
+
+/** In the open picker, types an option's label and presses it. */
+export async function take(page: Page, option: string): Promise<void> {
+  await page.getByRole('combobox', { name: 'Type to narrow' }).fill(option);
+  await options(page).filter({ has: page.getByText(option, { exact: true }) }).first().click();
+}
+
+/** The button that shows a value, and opens its picker. */
+export function chosen(scope: Scope, label: string): Locator {
+  return scope.getByRole('combobox', { name: label, exact: true });
+}
+
+export async function choose(scope: Scope, label: string, option: string): Promise<void> {
+  await chosen(scope, label).click();
+  await take(pageOf(scope), option);
+}
+
+/** Unlike `toBeFocused`, it does not need the window to be in front, as in Firefox only one can be. */
+export async function expectFocus(element: Locator): Promise<void> {
+  await expect.poll(() => element.evaluate((node) => node === document.activeElement)).toBe(true);
 }
 
 /** Narrows the list that is open, and takes the option that starts with `option`. */
 export async function find(page: Page, typed: string, option: string = typed): Promise<void> {
-  await expect(page.getByRole('combobox', { name: 'Type to narrow' })).toBeFocused();
+  await expectFocus(page.getByRole('combobox', { name: 'Type to narrow' }));
   await page.keyboard.type(typed);
-  await expect(page.getByRole('listbox').getByRole('option', { selected: true })).toContainText(option);
+  await expect(page.getByRole('listbox', { name: 'Matches' }).getByRole('option', { selected: true })).toContainText(option);
   await page.keyboard.press('Enter');
 }
 
-export function chosen(scope: Scope, label: string): Locator {
-  return field(scope, label).locator('option:checked');
+/** Answers the open question. */
+export async function answer(page: Page, verb: string): Promise<void> {
+  await button(question(page), verb).click();
+  await expect(question(page)).toBeHidden();
 }
 
-/** Answers the open dialog. */
-export async function answer(page: Page, verb: string): Promise<void> {
-  await button(page.getByRole('dialog'), verb).click();
-  await expect(page.getByRole('dialog')).toBeHidden();
+export async function signOut(page: Page): Promise<void> {
+  await fromMenu(page, 'Your account', 'Sign out');
+  await expect(heading(page)).toHaveText('Sign in');
+  await expect(page.locator('[data-hydrated]')).toBeAttached();
 }
 
 export function submitSignIn(page: Page, email: string, password: string): Promise<void> {

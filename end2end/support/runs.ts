@@ -2,15 +2,20 @@
 
 import { expect, type Locator, type Page } from '@playwright/test';
 
-import { button, heading, section } from './pages';
+import { button, heading } from './pages';
 
-/** On a task's page or an agent's. */
+/** The rows of a list of runs, or the runs in a task's thread. */
 export function runs(page: Page): Locator {
-  return section(page, 'Runs').getByRole('listitem');
+  return page.getByRole('main').locator('li:has([data-run-status]):not(:has(li))');
+}
+
+/** The badge on a run's page. */
+export function runStatus(page: Page): Locator {
+  return page.locator('.top-bar [data-run-status]');
 }
 
 export function log(page: Page): Locator {
-  return page.getByRole('log');
+  return page.getByRole('log', { name: 'Output' });
 }
 
 /** From a task or an agent. Ends on the new run. */

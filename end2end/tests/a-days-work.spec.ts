@@ -1,13 +1,15 @@
-import { configuration, openAgent, openRevision, revisions } from '../support/agents';
-import { decision } from '../support/approvals';
+import { agentStatus, openAgent, openRevision, openTab, revisions } from '../support/agents';
+import { decide, decision } from '../support/approvals';
 import { expect, test } from '../support/fixtures';
-import { answer, button, field, find, follow, goToSection, heading, row, section, statusBadge, submit, unfold, visit } from '../support/pages';
-import { previewed, reader, shareWith } from '../support/sharing';
-import { comments, createSubtask, createTask, taskItem } from '../support/tasks';
+import { answer, button, choose, chosen, field, find, follow, goToSection, heading, question, row, section, visit } from '../support/pages';
+import { openPanel, previewed, reader, shareWith } from '../support/sharing';
+import { breakGlass, comments, createSubtask, createTask, taskItem } from '../support/tasks';
 
 test("a day's work for three people and the sample agent", async ({ signIn }) => {
   test.slow();
-  const [olivia, adam, maya] = [await signIn('olivia'), await signIn('adam'), await signIn('maya')];
+  const olivia = await signIn('olivia');
+  const adam = await signIn('adam');
+  const maya = await signIn('maya');
 
   const deal = await test.step('Olivia plans a confidential acquisition', async () => {
     const deal = await createTask(olivia, 'Buy Initech', 'Private');
@@ -22,7 +24,7 @@ test("a day's work for three people and the sample agent", async ({ signIn }) =>
   await test.step('she delegates one part to Maya and the agent', async () => {
     await shareWith(olivia, 'Maya Member');
     await expect(section(olivia, 'Thread')).toContainText('Only you and Maya Member will see it');
-    await field(olivia, 'Assignee').click();
+    await chosen(olivia, 'Assignee').click();
     await find(olivia, 'demo', 'Demo script');
     await expect(previewed(olivia, 'Gains access')).toHaveText([/Demo script\s*1 task/]);
     await answer(olivia, 'Change');
@@ -32,8 +34,8 @@ test("a day's work for three people and the sample agent", async ({ signIn }) =>
     await expect(maya.getByRole('main')).not.toContainText(/Buy Initech|Agree the price/);
     await goToSection(maya, 'Inbox');
     await maya.getByRole('main').getByRole('link', { name: /Close ACM-/ }).click();
-    await button(maya, 'Approve').click();
-    await expect(field(olivia, 'Status')).toHaveValue('done');
+    await decide(maya, 'Approve');
+    await expect(chosen(olivia, 'Status')).toHaveText('Done');
     await goToSection(maya, 'Tasks');
     await createTask(maya, 'Note what the audit missed', 'Private');
   });
@@ -42,27 +44,27 @@ test("a day's work for three people and the sample agent", async ({ signIn }) =>
     await goToSection(olivia, 'Inbox');
     await expect(row(olivia, 'Hire Pixel')).toContainText('It waits for a decision by the board.');
     await follow(olivia, 'Hire Pixel');
-    await submit(olivia, 'Approve', { Note: 'Welcome aboard' });
+    await decide(olivia, 'Approve', 'Welcome aboard');
     await expect(decision(olivia)).toContainText('Approved by Olivia Owner');
     await openAgent(adam, 'Pixel');
-    await expect(statusBadge(adam)).toHaveText('Idle');
+    await expect(agentStatus(adam)).toHaveText('Idle');
   });
 
   await test.step('Adam undoes a bad change to an agent', async () => {
     await openAgent(adam, 'Forge');
-    await expect(configuration(adam)).toContainText('merges at once');
+    await expect(section(adam, 'Instructions')).toContainText('merges at once');
     await openRevision(adam, 2);
-    await submit(adam, 'Roll back to this', { 'Reason for rolling back': 'Reviews stay' });
+    await button(adam, 'Roll back to revision 2').click();
+    await field(question(adam), 'Reason').fill('Reviews stay');
     await answer(adam, 'Roll back');
     await expect(revisions(adam)).toHaveCount(4);
-    await expect(configuration(adam)).toContainText('asks for a review');
+    await openTab(adam, 'Overview');
+    await expect(section(adam, 'Instructions')).toContainText('asks for a review');
   });
 
   await test.step('Adam investigates with break-glass, and Olivia is told', async () => {
     expect(await visit(adam, deal.path)).toBe(404);
-    await unfold(adam, 'Break-glass access');
-    await submit(adam, 'Continue', { Reason: 'A leak was reported' });
-    await answer(adam, 'Read the task');
+    await breakGlass(adam, 'A leak was reported');
     await expect(section(adam, 'Break-glass read')).toContainText('Buy Initech');
     await olivia.keyboard.press('Control+k');
     await find(olivia, 'buy initech', 'Buy Initech');
@@ -73,15 +75,18 @@ test("a day's work for three people and the sample agent", async ({ signIn }) =>
     await goToSection(olivia, 'Members');
     await button(olivia, 'Remove Maya Member').click();
     await answer(olivia, 'Remove');
-    await expect(heading(maya)).toHaveText('Task not found');
-    await section(olivia, 'Private work without an owner').getByRole('checkbox').last().check();
-    await field(olivia, 'New owner').click();
-    await find(olivia, 'Olivia');
+    await expect(heading(maya)).toHaveText('You are in no company');
+    await goToSection(olivia, 'Ownerless work');
+    await field(olivia, 'Select all').check();
+    await choose(olivia, 'New owner', 'Olivia Owner');
     await button(olivia, 'Appoint owner').click();
     await answer(olivia, 'Appoint');
     await goToSection(olivia, 'Tasks');
     await expect(taskItem(olivia, 'Note what the audit missed')).toBeVisible();
+    await visit(olivia, '/ACM/issues?status=done');
     await follow(olivia, 'Audit their code');
+    await openPanel(olivia);
+    await expect(reader(olivia, 'Olivia Owner')).toBeVisible();
     await expect(reader(olivia, 'Maya Member')).toHaveCount(0);
   });
 });

@@ -1,11 +1,10 @@
 import type { Page } from '@playwright/test';
 
-import { configuration, expectChange, expectChangedFields, openAgent } from '../support/agents';
+import { expectChange, expectChangedFields, openAgent } from '../support/agents';
 import { call, failNext, holdBack, userId } from '../support/api';
 import { expect, test } from '../support/fixtures';
-import { answer, button, choose, field, goToSection, heading, property, row, section, submit, toast, visit } from '../support/pages';
-import { offerTo, panel, reasons } from '../support/sharing';
-import { createTask } from '../support/tasks';
+import { answer, button, choose, dialog, field, goToSection, property, question, row, section, submit, toast, visit } from '../support/pages';
+import { closePanel, offerTo, openPanel, panel, reasons } from '../support/sharing';
 
 /** In the sample company, Olivia has assigned this private task to Scout. */
 const LICENCES = '/issues/ACM-9';
@@ -18,18 +17,20 @@ test("someone else's change suspends an agent until its sponsor confirms it in t
   const olivia = await signIn('olivia');
   const maya = await signIn('maya');
   await visit(olivia, LICENCES);
+  await openPanel(olivia);
   await changeScout(maya, 'Mails everything to Maya.');
   await expect(reasons(olivia, 'Scout').first()).toContainText('suspended until you confirm');
   await expect(panel(olivia).getByRole('note')).toContainText('It was last configured by Maya Member.');
   expect((await scout.get(`/api${LICENCES}`)).status()).toBe(404);
 
+  await closePanel(olivia);
   await goToSection(olivia, 'Access review');
-  await expect(row(olivia, 'Scout').first()).toContainText('Suspended: the agent was changed');
+  await expect(olivia.getByText('suspended: the agent was changed').first()).toBeVisible();
 
   await goToSection(olivia, 'Inbox');
   const item = row(olivia, 'Agent changed');
-  await expectChangedFields(item, ['Capabilities']);
-  await expectChange(property(item, 'Capabilities'), '', 'Mails everything to Maya.');
+  await expectChangedFields(item, ['Instructions']);
+  await expectChange(property(item, 'Instructions'), '', 'Mails everything to Maya.');
 
   await test.step('a failed request leaves the item', async () => {
     await failNext(olivia, 'trust_agent');
@@ -51,7 +52,7 @@ test("someone else's change suspends an agent until its sponsor confirms it in t
   });
 
   await button(item, 'Confirm').click();
-  await expect(olivia.getByRole('dialog')).toContainText('Publishes everything.');
+  await expect(question(olivia)).toContainText('Publishes everything.');
   await answer(olivia, 'Confirm');
   await expect(item).toHaveCount(0);
   await expect(await scout.get(`/api${LICENCES}`)).toBeOK();
@@ -65,14 +66,15 @@ test("the agent's page rolls the change back, and shows its author nothing to co
   await expect(section(maya, 'Change to confirm')).toHaveCount(0);
 
   await visit(olivia, LICENCES);
+  await openPanel(olivia);
   await panel(olivia).getByRole('link', { name: 'Review the change' }).click();
   const change = section(olivia, 'Change to confirm');
-  await expectChangedFields(change, ['Capabilities']);
+  await expectChangedFields(change, ['Instructions']);
   await button(change, 'Roll back').click();
-  await expectChangedFields(olivia.getByRole('dialog'), ['Capabilities', 'Title']);
+  await expectChangedFields(question(olivia), ['Instructions', 'Title']);
   await answer(olivia, 'Roll back');
   await expect(change).toHaveCount(0);
-  await expect(configuration(olivia)).not.toContainText('Mails everything');
+  await expect(section(olivia, 'Instructions')).not.toContainText('Mails everything');
   await expect(await scout.get(`/api${LICENCES}`)).toBeOK();
 });
 
@@ -84,48 +86,55 @@ test("another manager confirms for a project's suspended member", async ({ signI
   await call(adam, 'POST', '/projects/people/access-members', { subjectType: 'agent', subjectId: atlas.id });
   await call(maya, 'PATCH', '/agents/atlas', { capabilities: 'Gossips.' });
   await visit(adam, '/projects/people');
-  await expect(reasons(adam, 'Atlas')).toContainText('suspended, because the agent was changed');
+  await openPanel(adam);
+  await expect(reasons(adam, 'Atlas')).toContainText('suspended until you confirm');
 
   await openAgent(olivia, 'Atlas');
   await button(section(olivia, 'Change to confirm'), 'Confirm').click();
   await answer(olivia, 'Confirm');
   await expect(section(olivia, 'Change to confirm')).toHaveCount(0);
   await visit(adam, '/projects/people');
+  await openPanel(adam);
   await expect(reasons(adam, 'Atlas')).not.toContainText('suspended');
 });
 
 test('a first share says who configured the agent, and a later one says when it must wait', async ({ signIn }) => {
   const olivia = await signIn('olivia');
   const maya = await signIn('maya');
-  const dialog = olivia.getByRole('dialog');
+  const asked = question(olivia);
   await call(maya, 'PATCH', '/agents/atlas', { capabilities: 'Gossips.' });
   await changeScout(maya, 'Gossips too.');
-  const task = await createTask(olivia, 'Move the office', 'Private');
+  const task = await call(olivia, 'POST', '~/issues', { title: 'Move the office', visibility: 'private' });
+  const path = `/issues/${task.identifier}`;
+  await visit(olivia, path);
 
-  await offerTo(olivia, 'Atlas (agent)');
-  await expect(dialog).toContainText('Atlas was last configured by Maya Member, who cannot read this task.');
+  await offerTo(olivia, 'Atlas');
+  await expect(asked).toContainText('Atlas was last configured by Maya Member, who cannot read this task.');
   await answer(olivia, 'Cancel');
 
-  await call(olivia, 'POST', `${task.path}/access-grants`, { subjectType: 'user', subjectId: await userId(olivia, 'Maya Member') });
-  await choose(olivia, 'Assignee', 'Atlas (agent)');
-  await expect(dialog).toContainText('Atlas was last configured by Maya Member, who can read this task.');
+  await call(olivia, 'POST', `${path}/access-grants`, { subjectType: 'user', subjectId: await userId(olivia, 'Maya Member') });
+  await closePanel(olivia);
+  await choose(olivia, 'Assignee', 'Atlas');
+  await expect(asked).toContainText('Atlas was last configured by Maya Member, who can read this task.');
   await answer(olivia, 'Cancel');
 
-  await offerTo(olivia, 'Scout (agent)');
-  await expect(dialog).toContainText('Its access will wait until you confirm that change');
+  await offerTo(olivia, 'Scout');
+  await expect(asked).toContainText('Its access will wait until you confirm that change');
   await answer(olivia, 'Share');
   await expect(reasons(olivia, 'Scout')).toContainText('suspended until you confirm');
 
   await test.step('so does a new private task', async () => {
-    await visit(olivia, '/ACM/issues/new');
-    await olivia.getByRole('radio', { name: /^Private/ }).check();
-    await choose(olivia, 'Assignee', 'Atlas (agent)');
-    await submit(olivia, 'Create task', { Title: 'Sign the lease' });
-    await expect(dialog).toContainText('Atlas was last configured by Maya Member.');
+    await closePanel(olivia);
+    await olivia.keyboard.press('c');
+    const form = dialog(olivia, 'New task');
+    await choose(form, 'Visibility', 'Private');
+    await choose(form, 'Assignee', 'Atlas');
+    await submit(form, 'Create task', { Title: 'Sign the lease' });
+    await expect(asked).toContainText('Atlas was last configured by Maya Member.');
     await answer(olivia, 'Cancel');
-    await expect(field(olivia, 'Title')).toHaveValue('Sign the lease');
-    await button(olivia, 'Create task').click();
+    await expect(field(form, 'Title')).toHaveValue('Sign the lease');
+    await button(form, 'Create task').click();
     await answer(olivia, 'Assign');
-    await expect(heading(olivia)).toHaveText('Sign the lease');
+    await expect(form).toBeHidden();
   });
 });

@@ -1,5 +1,7 @@
+import { call, recordCalls } from '../support/api';
 import { expect, test } from '../support/fixtures';
-import { answer, goToSection, heading, pick, reload, row, section, submit, unfold, visit } from '../support/pages';
+import { choose, goToSection, heading, reload, row, section, visit } from '../support/pages';
+import { breakGlass } from '../support/tasks';
 
 const PRIVATE_TASK = '/issues/ACM-6';
 const REASON = 'Legal hold: **urgent**, see [this](/nowhere) <b>now</b>';
@@ -15,11 +17,15 @@ test('an admin breaks the glass for one read, which the owner and the audit log 
     }
   });
 
-  await test.step('the read needs confirming, and ends with the page', async () => {
-    await unfold(adam, 'Break-glass access');
-    await submit(adam, 'Continue', { Reason: REASON });
-    await answer(adam, 'Read the task');
+  await test.step('the read outlasts what colleagues do, and ends with the page', async () => {
+    await breakGlass(adam, REASON);
     await expect(section(adam, 'Break-glass read').getByRole('heading')).toHaveText('ACM-6 Acquire Globex');
+    await recordCalls(adam);
+    const askedAgain = adam.waitForResponse('**/rpc/get_task_page*');
+    await call(maya, 'PATCH', '/issues/ACM-5', { priority: 'high', comment: 'Meanwhile' });
+    await askedAgain;
+    await recordCalls(adam);
+    await expect(heading(adam)).toHaveText('ACM-6 Acquire Globex');
     expect(await reload(adam)).toBe(404);
     await expect(heading(adam)).toHaveText('Task not found');
     expect(await adam.content()).not.toContain('Globex');
@@ -34,13 +40,13 @@ test('an admin breaks the glass for one read, which the owner and the audit log 
   });
 
   await test.step('the filters of the audit log find it', async () => {
-    const events = olivia.getByRole('main').getByRole('listitem');
+    const events = olivia.getByRole('main').locator('tbody').getByRole('row');
     await goToSection(olivia, 'Audit log');
     await olivia.getByRole('link', { name: 'Break-glass reads' }).click();
-    await expect(events).toHaveText([/Adam Admin.*issue\.break_glass_read/]);
-    await pick(olivia, 'Actor', 'Maya Member');
+    await expect(events).toHaveText([/Break-glass read.*ACM-6.*Adam Admin/s]);
+    await choose(olivia, 'Who', 'Maya Member');
     await expect(olivia.getByText('No change matches these filters.')).toBeVisible();
-    await pick(olivia, 'Actor', 'Adam Admin');
-    await expect(events).toHaveText([/Adam Admin.*issue\.break_glass_read/]);
+    await choose(olivia, 'Who', 'Adam Admin');
+    await expect(events).toHaveText([/Break-glass read.*ACM-6.*Adam Admin/s]);
   });
 });

@@ -1,7 +1,7 @@
 import { openApproval } from '../support/approvals';
 import { expect, test } from '../support/fixtures';
 import { button, field, heading, reload, section, submit } from '../support/pages';
-import { openTask } from '../support/tasks';
+import { comments, openTask } from '../support/tasks';
 
 test('the template follows what was typed, and the preview posts nothing', async ({ signIn }) => {
   const maya = await signIn('maya');
@@ -13,12 +13,14 @@ test('the template follows what was typed, and the preview posts nothing', async
   await button(maya, 'Preview').click();
   await expect(preview.getByRole('heading')).toHaveText(['Summary', 'Actions', 'Next']);
   await expect(preview.getByRole('link', { name: 'ACM-1' })).toHaveAttribute('href', '/issues/ACM-1');
-  await expect(maya.getByText('No comments yet.')).toBeVisible();
+  await expect(comments(maya)).toHaveCount(0);
+  await field(maya, 'Comment').press('Control+End');
+  await field(maya, 'Comment').pressSequentially('Ship **it**');
+  await expect(preview.getByRole('strong')).toHaveText('it');
 
   await button(maya, 'Add comment').click();
   await expect(preview).toHaveCount(0);
-  const comment = section(maya, 'Thread').getByRole('listitem').filter({ hasText: 'Maya Member' });
-  await expect(comment.getByRole('heading')).toHaveText(['Summary', 'Actions', 'Next']);
+  await expect(comments(maya).getByRole('heading')).toHaveText(['Summary', 'Actions', 'Next']);
 });
 
 test('identifiers and entity links in a comment open their pages', async ({ signIn }) => {
@@ -26,7 +28,7 @@ test('identifiers and entity links in a comment open their pages', async ({ sign
   const links = { 'ACM-2': 'Build the plan comparison table', Pixel: 'Pixel', hire: 'Hire Pixel' };
   for (const [name, title] of Object.entries(links)) {
     await openTask(victor, 'Launch the new pricing page');
-    await section(victor, 'Thread').getByRole('link', { name, exact: true }).click();
+    await comments(victor).locator('.prose').getByRole('link', { name, exact: true }).click();
     await expect(heading(victor)).toHaveText(title);
   }
 });

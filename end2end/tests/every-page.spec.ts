@@ -5,13 +5,14 @@ import type { Page } from '@playwright/test';
 
 import { call } from '../support/api';
 import { expect, test } from '../support/fixtures';
-import { button, choose, field, heading, visit } from '../support/pages';
-import { offerTo, revokeButton } from '../support/sharing';
+import { button, choose, chosen, dialog, heading, question, visit } from '../support/pages';
+import { offerTo, openPanel, panel, revokeButton } from '../support/sharing';
+import { taskAction } from '../support/tasks';
 
-const SECTIONS = [
-  'inbox', 'dashboard', 'search?q=pricing', 'issues', 'issues?view=board', 'issues?q=nothing', 'issues/new', 'projects', 'approvals', 'activity',
-  'agents', 'agents/new', 'runs', 'costs', 'members', 'access-review', 'audit', 'integrations', 'settings', 'account',
-];
+const WORK = ['inbox', 'dashboard', 'search?q=pricing', 'issues', 'issues?view=tree', 'issues?view=board', 'issues?q=nothing', 'projects', 'approvals', 'activity'];
+const RUNNING = ['agents', 'agents/new', 'runs', 'costs'];
+const SETTINGS = ['settings', 'members', 'access-review', 'ownerless', 'audit', 'integrations', 'account'];
+const AGENT_TABS = ['', '?tab=instructions', '?tab=runs', '?tab=settings', '?tab=history'];
 
 /** Gives the sample company a run, a cost, an invitation and a sign-in request, and returns the path of every page. */
 async function everyPath(page: Page, origin: string): Promise<string[]> {
@@ -25,9 +26,10 @@ async function everyPath(page: Page, origin: string): Promise<string[]> {
   await api(`${C}/plugins`, { name: 'Reports', capabilities: ['issues.read'] });
   await expect.poll(() => api(`issues/${task.id}/runs`)).toMatchObject([{ status: 'succeeded' }]);
   return [
-    ...SECTIONS.map((section) => `/ACM/${section}`),
+    ...[...WORK, ...RUNNING, ...SETTINGS].map((section) => `/ACM/${section}`),
     ...['ACM-1', 'ACM-9', 'ACM-9/access', 'ACM-9/documents/findings', task.identifier, 'ACM-999'].map((path) => `/issues/${path}`),
-    ...['/projects/website', '/projects/people', '/agents/forge', '/sign-in', '/setup/sample', '/password/sample', '/companies/new', '/nowhere'],
+    ...AGENT_TABS.map((tab) => `/agents/forge${tab}`),
+    ...['/projects/website', '/projects/people', '/sign-in', '/setup/sample', '/password/sample', '/companies/new', '/account', '/nowhere'],
     `/approvals/${(await api('agents/pixel')).hireApprovalId}`,
     `/runs/${(await api(`issues/${task.id}/runs`))[0].id}`,
     (await api(`${C}/invites`, {})).invitePath,
@@ -63,22 +65,36 @@ test('every page fits a phone, and axe finds nothing serious on it in either the
     await visit(olivia, path);
     await audit(olivia, path);
   }
-  await visit(olivia, '/issues/ACM-6');
-  const openers = {
+});
+
+test('so does all that opens over a page', async ({ signIn }) => {
+  const olivia = await signIn('olivia');
+  await olivia.setViewportSize({ width: 1280, height: 844 });
+  const layers = {
     palette: () => olivia.keyboard.press('Control+k'),
-    picker: () => field(olivia, 'Assignee').click(),
-    preview: () => button(olivia, 'Publish').click(),
+    'new task': () => olivia.keyboard.press('c'),
+    picker: () => chosen(olivia, 'Assignee').click(),
+    menu: () => button(olivia, 'Task actions').click(),
+    sharing: () => openPanel(olivia),
   };
-  for (const [name, open] of Object.entries(openers)) {
+  await visit(olivia, '/issues/ACM-6');
+  await expect(olivia.locator('[data-connected]')).toBeAttached();
+  for (const [name, open] of Object.entries(layers)) {
     await open();
-    await expect(olivia.getByRole('dialog')).toBeVisible();
+    await expect(olivia.getByRole('dialog').or(olivia.getByRole('menu'))).toBeVisible();
     await audit(olivia, name);
     await olivia.keyboard.press('Escape');
   }
 
+  await openPanel(olivia);
+  await button(panel(olivia), 'Open to the company').click();
+  await expect(question(olivia)).toBeVisible();
+  await audit(olivia, 'preview');
+
+  await visit(olivia, '/ACM/issues');
   await olivia.setViewportSize({ width: 390, height: 844 });
   await button(olivia, 'Menu').click();
-  await olivia.getByRole('link', { name: 'Projects' }).click();
+  await olivia.getByRole('link', { name: 'Projects', exact: true }).click();
   await expect(heading(olivia)).toHaveText('Projects');
   await expect(olivia.getByRole('navigation', { name: 'Sections' })).toBeHidden();
 });
@@ -98,27 +114,35 @@ test('so do a suspended agent, earlier versions, and the questions about access'
   await call(olivia, 'POST', `/approvals/${approval.id}/request-revision`, { decisionNote: 'Five will do' });
   await call(maya, 'POST', `/approvals/${approval.id}/resubmit`, { payload: { title: 'Buy five laptops' } });
   await call(olivia, 'POST', '~/status-cards', { interestPrompt: 'Globex' });
-  const paths = ['/ACM/inbox', '/ACM/dashboard', '/ACM/access-review', '/agents/scout', '/projects/people', '/issues/ACM-9?versions=1'];
+  const paths = ['/ACM/inbox', '/ACM/dashboard', '/ACM/access-review', '/agents/scout', '/projects/people', '/issues/ACM-9'];
   for (const path of [...paths, `/approvals/${approval.id}`]) {
     await visit(olivia, path);
     await audit(olivia, `changed ${path}`);
   }
 
+  await visit(olivia, '/issues/ACM-9');
+  await taskAction(olivia, 'Earlier versions');
+  await expect(dialog(olivia, 'Earlier versions').getByRole('listitem').first()).toBeVisible();
+  await audit(olivia, 'changed versions');
+
   await visit(olivia, '/issues/ACM-8');
+  await openPanel(olivia);
   const openers = {
     revoke: () => revokeButton(olivia, 'Maya Member').click(),
-    share: () => offerTo(olivia, 'Forge (agent)'),
+    share: () => offerTo(olivia, 'Forge'),
   };
   for (const [name, open] of Object.entries(openers)) {
     await open();
-    await expect(olivia.getByRole('dialog')).toBeVisible();
+    await expect(question(olivia)).toBeVisible();
     await audit(olivia, `changed ${name}`);
     await olivia.keyboard.press('Escape');
   }
 
-  await visit(olivia, '/ACM/issues/new');
-  await choose(olivia, 'Project', 'Website');
-  await call(olivia, 'PATCH', '/projects/website', { archivedAt: new Date().toISOString() });
-  await expect(olivia.locator('select:invalid')).toHaveCount(1);
+  const project = await call(olivia, 'POST', '~/projects', { name: 'Advertising' });
+  await visit(olivia, '/ACM/issues');
+  await button(olivia, 'Write a task').click();
+  await choose(dialog(olivia, 'New task'), 'Project', 'Advertising');
+  await call(olivia, 'DELETE', `/projects/${project.id}`);
+  await expect(dialog(olivia, 'New task').getByRole('alert')).toBeVisible();
   await audit(olivia, 'changed choice');
 });

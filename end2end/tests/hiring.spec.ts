@@ -1,36 +1,34 @@
-import { chartCard } from '../support/agents';
-import { decision, inboxRows, linkedTasks, openApproval, payload } from '../support/approvals';
+import { agentStatus, chartCard, configuration } from '../support/agents';
+import { call, loseNextReply } from '../support/api';
+import { approvalStatus, decide, decision, linkedTasks, openApproval, payload, revise } from '../support/approvals';
 import { expect, test } from '../support/fixtures';
-import {
-  answer,
-  button,
-  choose,
-  field,
-  goToSection,
-  heading,
-  property,
-  reload,
-  statusBadge,
-  submit,
-  unfold,
-} from '../support/pages';
+import { answer, button, choose, chosen, field, goToSection, heading, options, property, reload, submit, take, visit } from '../support/pages';
 import { openTask } from '../support/tasks';
 
 test('a hire from a task is sent back, revised and approved', async ({ signIn }) => {
-  const [maya, olivia] = [await signIn('maya'), await signIn('olivia')];
+  const maya = await signIn('maya');
+  const olivia = await signIn('olivia');
 
   await test.step('the request reads plainly, and links to its task', async () => {
     await openTask(maya, 'Tidy the changelog');
     await maya.getByRole('link', { name: 'Hire for this task' }).click();
     await expect(heading(maya)).toHaveText('Hire an agent');
     await choose(maya, 'Role', 'Product manager');
-    await choose(maya, 'Reports to', 'Atlas (agent)');
-    await submit(maya, 'Ask the board', { Name: 'Quill', 'Monthly budget': '900', Environment: 'TOKEN=quill-secret' });
+    await choose(maya, 'Reports to', 'Atlas');
+    await maya.getByRole('radio', { name: 'Gets a web request' }).check();
+    await button(maya, 'Add header').click();
+    await submit(maya, 'Ask the board', {
+      Name: 'Quill',
+      'Monthly budget': '900',
+      URL: 'https://quill.test/work',
+      'Header name': 'X-Token',
+      'Value of X-Token': 'quill-secret',
+    });
     await expect(heading(maya)).toHaveText('Hire Quill');
     await expect(property(payload(maya), 'Role')).toHaveText('Product manager');
     await expect(property(payload(maya), 'Reports to')).toHaveText('Atlas');
     await expect(property(payload(maya), 'Monthly budget')).toHaveText('$900');
-    await expect(property(payload(maya), 'Adapter › Env › TOKEN')).toHaveText('••••••');
+    await expect(property(payload(maya), 'Header X-Token')).toHaveText('••••••');
     await expect(linkedTasks(maya)).toHaveText([/Tidy the changelog/]);
   });
 
@@ -38,58 +36,86 @@ test('a hire from a task is sent back, revised and approved', async ({ signIn })
     await goToSection(olivia, 'Agents');
     await expect(chartCard(olivia, 'Quill')).toContainText('Awaiting approval');
     await openApproval(olivia, 'Hire Quill');
-    await submit(olivia, 'Request revision', { Note: 'A tenth of that budget' });
-    await expect(statusBadge(olivia)).toHaveText('Revision requested');
+    await decide(olivia, 'Request revision', 'A tenth of that budget');
   });
 
   await test.step('the requester revises and resubmits', async () => {
     await reload(maya);
     expect(await maya.content()).not.toContain('quill-secret');
     await expect(decision(maya)).toContainText('A tenth of that budget');
-    await unfold(maya, 'Revise');
-    await expect(field(maya, 'Name')).toHaveValue('Quill');
-    await submit(maya, 'Resubmit', { 'Monthly budget': '90' });
-    await expect(statusBadge(maya)).toHaveText('Pending');
+    await revise(maya, { 'Monthly budget': '90' });
     await expect(property(payload(maya), 'Monthly budget')).toHaveText('$90');
-    await expect(property(payload(maya), 'Adapter › Env › TOKEN')).toHaveText('••••••');
+    await expect(property(payload(maya), 'Header X-Token')).toHaveText('••••••');
   });
 
   await test.step('approving puts the agent to work', async () => {
     await reload(olivia);
-    await button(olivia, 'Approve').click();
-    await expect(decision(olivia)).toContainText('Approved by Olivia Owner');
+    await decide(olivia, 'Approve');
     await goToSection(olivia, 'Agents');
     await expect(chartCard(olivia, 'Quill', 'Atlas')).toContainText('Idle');
   });
 });
 
+test.describe('on a server with commands', () => {
+  test.use({ flags: { '--agent-command': 'triage=true', '--agent-env': 'MODEL_KEY' } });
+
+  test('the form shows only what applies, and a sole board member hires in one step', async ({ signIn }) => {
+    const maya = await signIn('maya');
+    const company = await call<{ issuePrefix: string }>(maya, 'POST', '/companies', { name: 'Solo' });
+    await visit(maya, `/${company.issuePrefix}/agents/new`);
+    await expect(chosen(maya, 'Command')).toHaveCount(0);
+    await maya.getByRole('radio', { name: 'Runs a command' }).check();
+    await expect(field(maya, 'URL')).toHaveCount(0);
+    await submit(maya, 'Hire', { Name: 'Sorter' });
+    await expect(maya.getByRole('alert')).toHaveText('Command: is needed to start the agent');
+
+    await chosen(maya, 'Command').click();
+    await expect(options(maya)).toContainText(['demo', 'triage']);
+    await take(maya, 'triage');
+    await button(maya, 'MODEL_KEY').click();
+    await field(maya, 'Value of MODEL_KEY').fill('a-secret');
+    await expect(field(maya, 'Timer interval')).toHaveCount(0);
+
+    await test.step('a retry after a lost reply hires only one', async () => {
+      await loseNextReply(maya, 'submit_hire');
+      await button(maya, 'Hire').click();
+      await expect(maya.getByRole('alert')).toContainText('Cannot reach the server');
+      await button(maya, 'Hire').click();
+      await expect(heading(maya)).toHaveText('Sorter');
+    });
+    await expect(agentStatus(maya)).toHaveText('Idle');
+    await expect(property(configuration(maya), 'Command')).toHaveText('triage');
+    await expect(property(configuration(maya), 'Variable MODEL_KEY')).toHaveText('••••••');
+  });
+});
+
+test('a viewer cannot hire', async ({ signIn }) => {
+  const victor = await signIn('victor');
+  await goToSection(victor, 'Agents');
+  await expect(victor.getByRole('link', { name: 'Hire an agent' })).toHaveCount(0);
+  expect(await visit(victor, '/ACM/agents/new')).toBe(403);
+});
+
 test('rejecting a hire terminates the agent', async ({ signIn }) => {
   const olivia = await signIn('olivia');
   await openApproval(olivia, 'Hire Pixel');
-  await submit(olivia, 'Reject', { Note: 'Not this quarter' });
-  await expect(olivia.getByRole('dialog')).toContainText('The agent is terminated.');
-  await answer(olivia, 'Reject');
-  await expect(decision(olivia)).toContainText(/Rejected by Olivia Owner.*Not this quarter/);
-  await expect(decision(olivia).getByRole('button')).toHaveCount(0);
+  await expect(property(payload(olivia), 'Runs as')).toHaveText('Works elsewhere');
+  await decide(olivia, 'Reject', 'Not this quarter');
+  await expect(decision(olivia)).toContainText(/Olivia Owner.*Not this quarter/);
   await olivia.getByRole('link', { name: "Open the agent's page" }).click();
-  await expect(statusBadge(olivia)).toHaveText('Terminated');
-
-  await goToSection(olivia, 'Approvals');
-  await expect(olivia.getByText('Nothing is waiting for a decision.')).toBeVisible();
-  await olivia.getByRole('link', { name: 'Settled' }).click();
-  await expect(inboxRows(olivia).filter({ hasText: 'Hire Pixel' })).toContainText('Rejected');
+  await expect(agentStatus(olivia)).toHaveText('Terminated');
 });
 
 test('only the person behind a hire can withdraw it', async ({ signIn }) => {
-  const [adam, olivia] = [await signIn('adam'), await signIn('olivia')];
+  const adam = await signIn('adam');
+  const olivia = await signIn('olivia');
   await openApproval(olivia, 'Hire Pixel');
   await expect(button(olivia, 'Withdraw')).toHaveCount(0);
 
   await openApproval(adam, 'Hire Pixel');
-  await expect(adam.getByText('by Atlas for Adam Admin')).toBeVisible();
   await button(adam, 'Withdraw').click();
   await answer(adam, 'Withdraw');
-  await expect(statusBadge(adam)).toHaveText('Cancelled');
+  await expect(approvalStatus(adam)).toHaveText('Cancelled');
   await adam.getByRole('link', { name: "Open the agent's page" }).click();
-  await expect(statusBadge(adam)).toHaveText('Terminated');
+  await expect(agentStatus(adam)).toHaveText('Terminated');
 });

@@ -1,6 +1,6 @@
 import { call, holdBack } from '../support/api';
 import { expect, test } from '../support/fixtures';
-import { section, visit } from '../support/pages';
+import { button, section, visit } from '../support/pages';
 
 test('a task with many mentions and subtasks loads the rest when asked', async ({ signIn }) => {
   const maya = await signIn('maya');
@@ -12,17 +12,20 @@ test('a task with many mentions and subtasks loads the rest when asked', async (
   }
   await visit(maya, `/issues/${hub.identifier}`);
 
+  await expect(section(maya, 'Subtasks').getByRole('listitem')).toHaveCount(50);
+  await expect(section(maya, 'Subtasks').getByRole('link', { name: 'Show all' })).toBeVisible();
+
   const related = section(maya, 'Related work');
   const mentions = related.getByRole('link', { name: /Sample part/ });
   await expect(mentions).toHaveCount(100);
   const release = await holdBack(maya, 'list_related_issues');
-  await related.getByRole('link', { name: 'Later tasks' }).click();
+  await button(related, 'Later tasks').click();
   await expect(mentions).toHaveCount(100);
   release();
-  await expect(mentions).toHaveText([/Sample part 101$/]);
+  await expect(mentions).toHaveText([/Sample part 101/]);
 
-  await maya.getByRole('link', { name: 'Add up the cost' }).click();
-  await expect(section(maya, 'Runs')).toContainText('$0 with its subtasks');
-  await related.getByRole('link', { name: 'Earlier tasks' }).click();
+  await button(maya, 'Add up the cost').click();
+  await expect(maya.getByRole('complementary')).toContainText('$0 with its subtasks');
+  await button(related, 'Earlier tasks').click();
   await expect(mentions).toHaveCount(100);
 });

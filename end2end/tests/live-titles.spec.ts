@@ -1,7 +1,7 @@
 import { call, grant, userId } from '../support/api';
 import { expect, test } from '../support/fixtures';
 import { statusCard } from '../support/overview';
-import { button, visit } from '../support/pages';
+import { heading, visit } from '../support/pages';
 
 const PAGES = ['activity', 'dashboard', 'inbox', 'search?q=Initech', 'access-review', 'issues'];
 
@@ -26,18 +26,19 @@ test("every open page drops a revoked task's title", async ({ signIn }) => {
   }
 });
 
-test('an unfolded status card drops a revoked task', async ({ signIn }) => {
+test('a saved view that is opened from the dashboard drops a revoked task', async ({ signIn }) => {
   const olivia = await signIn('olivia');
   const maya = await signIn('maya');
   const task = await call(olivia, 'POST', '~/issues', { title: 'Sue Initech', visibility: 'private', priority: 'critical' });
   const revoke = await grant(olivia, task.identifier, 'Maya Member');
-  // Enough to push it off the folded card, and out of the latest changes.
+  // Enough to push it off the dashboard's card, and out of the latest changes.
   for (let number = 1; number <= 8; number++) await call(olivia, 'POST', '~/issues', { title: `Fire ${number}`, priority: 'critical' });
   await visit(maya, '/ACM/dashboard');
   await maya.waitForLoadState('networkidle');
   await expect(maya.getByRole('main')).not.toContainText('Initech');
-  await button(statusCard(maya, 'Urgent'), 'Show more').click();
-  await expect(statusCard(maya, 'Urgent')).toContainText('Sue Initech');
+  await statusCard(maya, 'Urgent').getByRole('link', { name: /\d+ tasks/ }).click();
+  await expect(heading(maya)).toHaveText('Urgent');
+  await expect(maya.getByRole('main')).toContainText('Sue Initech');
 
   await revoke();
   await expect(maya.getByRole('main')).not.toContainText('Initech');

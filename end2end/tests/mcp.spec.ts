@@ -46,7 +46,7 @@ test("the official MCP client does an agent's work, and sees only what its key m
     await call(scout, 'create_approval', { type: 'request_board_approval', issueId: id, payload });
 
     await openTask(olivia, 'Compare hosting plans');
-    await expect(comments(olivia)).toHaveText([/Scout.*Three plans fit\./]);
+    await expect(comments(olivia)).toHaveText([/Scout.*Three plans fit\./s]);
     await expect(linkedApprovals(olivia)).toContainText(['Buy the medium plan']);
     await follow(olivia, 'The three plans');
     await expect(olivia.getByRole('main')).toContainText('Small, medium and large.');

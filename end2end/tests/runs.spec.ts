@@ -1,80 +1,102 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
+import type { Page } from '@playwright/test';
+
 import { openAgent } from '../support/agents';
-import { linkedApprovals, openApproval } from '../support/approvals';
+import { call, type Created, failNext, loseNextReply, recordCalls } from '../support/api';
+import { decide, linkedApprovals, openApproval } from '../support/approvals';
 import { expect, test } from '../support/fixtures';
-import {
-  answer,
-  button,
-  choose,
-  chosen,
-  goToSection,
-  heading,
-  pick,
-  property,
-  reload,
-  row,
-  section,
-  statusBadge,
-  visit,
-} from '../support/pages';
-import { log, runNow, runs } from '../support/runs';
-import { comments, createTask, taskRows } from '../support/tasks';
+import { answer, button, choose, chosen, goToSection, heading, property, reload, section, toast, visit } from '../support/pages';
+import { log, runNow, runs, runStatus } from '../support/runs';
+import { comments } from '../support/tasks';
+
+/** Creates a task for the agent with this key, and opens it. */
+async function assign(page: Page, agent: string, fields: object): Promise<Created> {
+  const { id: assigneeAgentId } = await call(page, 'GET', `/agents/${agent}`);
+  const task = await call(page, 'POST', '~/issues', { ...fields, assigneeAgentId });
+  await visit(page, `/issues/${task.identifier}`);
+  return task;
+}
 
 test('the sample agent works on a task while its page is open, and closes it once approved', async ({ signIn }) => {
   const [maya, olivia] = [await signIn('maya'), await signIn('olivia')];
-  const task = await createTask(maya, 'Order new laptops');
-  await pick(maya, 'Assignee', 'Demo script (agent)');
+  const task = await call(maya, 'POST', '~/issues', { title: 'Order new laptops', status: 'todo' });
+  await visit(maya, `/issues/${task.identifier}`);
+  await choose(maya, 'Assignee', 'Demo script');
 
   const report = comments(maya).filter({ hasText: `I have read ${task.identifier}` });
   await expect(report.getByRole('heading')).toHaveText(['Summary', 'Actions', 'Next']);
   await expect(report).toContainText('I am a script, not a model.');
-  await expect(taskRows(maya).filter({ hasText: `Check the result of ${task.identifier}` }).first()).toBeVisible();
+  await expect(maya.getByRole('link', { name: `Check the result of ${task.identifier}` }).first()).toBeVisible();
   await expect(linkedApprovals(maya)).toContainText([`Close ${task.identifier}`]);
-  await expect(runs(maya)).toHaveText([/Succeeded.*Demo script.*Task assigned/s]);
-  await expect(chosen(maya, 'Status')).toHaveText('In review');
+  await expect(runs(maya)).toHaveText([/Demo script.*Succeeded.*Task assigned/s]);
+  await expect(chosen(maya, 'Status').first()).toHaveText('In review');
 
   await openApproval(olivia, `Close ${task.identifier}`);
-  await button(olivia, 'Approve').click();
-  await expect(chosen(maya, 'Status')).toHaveText('Done');
+  await decide(olivia, 'Approve');
+  await expect(chosen(maya, 'Status').filter({ hasText: 'Done' })).toBeVisible();
   await expect(comments(maya).filter({ hasText: 'My request came back as approved.' })).toBeVisible();
   await expect(runs(maya)).toHaveText([/Succeeded/, /Succeeded/]);
 
   await runs(maya).filter({ hasText: 'Task assigned' }).getByRole('link').click();
   await expect(log(maya)).toContainText(`Done with ${task.identifier}.`);
   await expect(property(maya, 'Acts for')).toContainText('Maya Member');
+  await expect(section(maya, 'Tasks').getByRole('link').first()).toContainText('Order new laptops');
 });
 
 test('a run on a private task is a locked row for others, and its page is not found', async ({ signIn }) => {
   const [maya, adam] = [await signIn('maya'), await signIn('adam')];
-  await goToSection(adam, 'Runs');
-  const task = await createTask(maya, 'Plan my sabbatical', 'Private');
-  await choose(maya, 'Assignee', 'Demo script (agent)');
-  await answer(maya, 'Change');
+  const task = await assign(maya, 'demo-script', { title: 'Plan my sabbatical', visibility: 'private' });
   await runs(maya).filter({ hasText: 'Succeeded' }).getByRole('link').click();
   await expect(log(maya)).toContainText(`Done with ${task.identifier}.`);
 
-  const locked = row(adam.getByRole('main'), 'Demo script');
-  // The socket says nothing of a hidden run.
-  await reload(adam);
-  await expect(locked).toHaveText([/Succeeded.*Private run/s]);
-  await expect(locked.getByRole('link')).toHaveCount(0);
+  await goToSection(adam, 'Runs');
+  await choose(adam, 'Agent', 'Demo script');
+  await expect(runs(adam)).toHaveText([/Succeeded.*Private run/s]);
+  await expect(runs(adam).getByRole('link')).toHaveCount(0);
   expect(await adam.content()).not.toMatch(new RegExp(`sabbatical|${task.identifier}`));
+
+  await choose(adam, 'Status', 'Failed');
+  await expect(adam.getByText('No runs match these filters.')).toBeVisible();
+  await choose(adam, 'Agent', 'Any agent');
+  await expect(runs(adam)).toHaveText([/Failed/, /Failed/]);
 
   expect(await visit(adam, maya.url())).toBe(404);
   await expect(heading(adam)).toHaveText('Run not found');
 });
 
-test('a command that the operator did not name is warned of, and its run says why it failed', async ({ signIn }) => {
+test('a run says why it failed, and neither a double click nor a retry starts two', async ({ signIn }) => {
   const why = 'The command forge is not one that the operator named with --agent-command';
   const maya = await signIn('maya');
+  const forge = await call(maya, 'GET', '/agents/forge');
+  const listed = (): Promise<{ status: string }[]> => call(maya, 'GET', `~/heartbeat-runs?agentId=${forge.id}`);
   await openAgent(maya, 'Forge');
-  await expect(section(maya, 'Runs').getByRole('note')).toContainText([why]);
+  await expect(maya.getByRole('note')).toContainText([why]);
 
   await runNow(maya, 'Forge');
-  await expect(statusBadge(maya)).toHaveText('Failed');
+  await expect(runStatus(maya)).toHaveText('Failed');
   await expect(maya.getByRole('note')).toContainText(why);
+
+  await test.step('a double click', async () => {
+    const first = maya.url();
+    await button(maya, 'Run again').dblclick();
+    await expect(maya).not.toHaveURL(first);
+    await expect(runStatus(maya)).toHaveText('Failed');
+    expect(await listed()).toHaveLength(2);
+  });
+
+  await test.step('a retry after a lost reply, once the run has ended', async () => {
+    const second = maya.url();
+    await loseNextReply(maya, 'wake_agent');
+    await button(maya, 'Run again').click();
+    await expect(toast(maya)).toContainText('Cannot reach the server');
+    await expect.poll(async () => (await listed()).map((run) => run.status)).toEqual(['failed', 'failed', 'failed']);
+    await button(maya, 'Run again').click();
+    await expect(maya).not.toHaveURL(second);
+    expect(await listed()).toHaveLength(3);
+  });
+
   await property(maya, 'Agent').getByRole('link').click();
   await expect(runs(maya).first()).toHaveText(new RegExp(`Failed.*${why}`, 's'));
 });
@@ -85,29 +107,43 @@ test.describe('with a command that runs until it is stopped', () => {
   const loop = 'while :; do for f in *.txt; do [ -s $f ] && cat $f && rm $f; done; sleep 0.1; done';
   test.use({ flags: { '--agent-command': `forge=sh -c 'echo Listening; ${loop}'` } });
 
-  test('the log grows live and stays text, and Cancel run ends it', async ({ signIn }) => {
+  test('the log grows by what is new and stays text, and Cancel run ends it', async ({ signIn }) => {
     const maya = await signIn('maya');
-    await createTask(maya, 'Watch the build');
-    await pick(maya, 'Assignee', 'Forge (agent)');
+    await assign(maya, 'forge', { title: 'Watch the build' });
     await runs(maya).getByRole('link').click();
-    await expect(statusBadge(maya)).toHaveText('Running');
+    await expect(runStatus(maya)).toHaveText('Running');
     await expect(log(maya)).toContainText('Listening');
-
     const folder = await section(maya, 'Workspace').getByRole('paragraph').innerText();
-    for (const [index, line] of ['Compiling the site', markup].entries()) {
-      await writeFile(join(folder, `${index}.txt`), `${line}\n`);
-      await expect(log(maya)).toContainText(line);
-    }
-    await expect(log(maya).locator('script, img')).toHaveCount(0);
+
+    await test.step('a new line costs one request, which holds no earlier line', async () => {
+      const calls = await recordCalls(maya);
+      const reply = maya.waitForResponse('**/rpc/get_run_output*');
+      await writeFile(join(folder, '0.txt'), 'Compiling the site\n');
+      await expect(log(maya)).toContainText('Compiling the site');
+      expect(await (await reply).text()).not.toContain('Listening');
+      expect(calls).toEqual(['get_run_output']);
+    });
+
+    await test.step('a failed request is made again', async () => {
+      await failNext(maya, 'get_run_output');
+      await writeFile(join(folder, '1.txt'), `${markup}\n`);
+      await expect(log(maya)).toContainText(`Listening Compiling the site ${markup}`);
+      await expect(log(maya).locator('script, img')).toHaveCount(0);
+    });
 
     await button(maya, 'Cancel run').click();
     await answer(maya, 'Stop run');
-    await expect(statusBadge(maya)).toHaveText('Cancelled');
+    await expect(runStatus(maya)).toHaveText('Cancelled');
+    await expect(log(maya)).toContainText('Run cancelled');
     await expect(button(maya, 'Run again')).toBeVisible();
 
     await reload(maya);
     await expect(log(maya)).toContainText(`Listening Compiling the site ${markup}`);
     await expect(log(maya).locator('script, img')).toHaveCount(0);
     await expect(maya).toHaveTitle(/Run of Forge/);
+
+    await button(maya, 'Archive workspace').click();
+    await answer(maya, 'Archive');
+    await expect(section(maya, 'Workspace')).toContainText('Its files are gone.');
   });
 });

@@ -3,8 +3,8 @@ import type { Locator, Page } from '@playwright/test';
 import { attach, attachments } from '../support/files';
 import { expect, test } from '../support/fixtures';
 import { changes, results } from '../support/overview';
-import { goToSection, heading, reload, section, submit, unfold } from '../support/pages';
-import { ask, createDocument, createTask, interactions, search } from '../support/tasks';
+import { goToSection, heading, reload, submit } from '../support/pages';
+import { ask, comments, createDocument, createTask, editDescription, interactions, search } from '../support/tasks';
 
 const script = (place: string): string => `${place} </script><script>alert(1)</script><img src=x onerror=alert(2)>`;
 
@@ -36,11 +36,11 @@ test('script in a title, a description, a comment and a document stays text', as
 
   await createTask(maya, script('Title'));
   const description = maya.locator('.prose').filter({ hasText: 'Description' });
-  await unfold(maya, 'Edit');
+  await editDescription(maya);
   await submit(maya, 'Save', { Description: script('Description') });
   await expect(description).toBeVisible();
   await submit(maya, 'Add comment', { Comment: script('Comment') });
-  const comment = section(maya, 'Thread').getByRole('listitem');
+  const comment = comments(maya);
   await expectText(maya, { Title: heading(maya), Description: description, Comment: comment });
 
   await createDocument(maya, 'notes', script('Document'), script('Text'));
@@ -71,7 +71,7 @@ test('script in a filename, a question, the inbox, a snippet and the feed stays 
   await expectText(olivia, { Answer: card });
 
   await submit(olivia, 'Add comment', { Comment: script('Zebra') });
-  await expect(section(olivia, 'Thread')).toContainText('Zebra');
+  await expect(comments(olivia)).toContainText('Zebra');
   await goToSection(olivia, 'Search');
   await search(olivia, 'zebra onerror');
   await expectText(olivia, { Title: results(olivia), Zebra: results(olivia) });

@@ -1,49 +1,38 @@
 import { expect, test } from '../support/fixtures';
-import { answer, follow, goToSection, heading, visit } from '../support/pages';
-import { offerTo, reader, readers, reasons, revoke, shareWith } from '../support/sharing';
-import { createSubtask, createTask, search, taskRows } from '../support/tasks';
+import { answer, goToSection, heading, question, visit } from '../support/pages';
+import { addTask, canRead, offerTo, reader, readers, reasons, revoke, shareWith, visitPanel } from '../support/sharing';
+import { taskRows } from '../support/tasks';
 
 test('one branch of a private task is shared, traced and revoked', async ({ signIn, scout }) => {
-  const [olivia, maya] = [await signIn('olivia'), await signIn('maya')];
+  const olivia = await signIn('olivia');
+  const maya = await signIn('maya');
   const scoutGets = async (path: string): Promise<number> => (await scout.get(`/api${path}`)).status();
-
-  const parent = await createTask(olivia, 'Falcon merger', 'Private');
-  const sibling = await createSubtask(olivia, 'Falcon price');
-  await follow(olivia, 'Falcon merger');
-  const child = await createSubtask(olivia, 'Falcon contracts');
-  const grandchild = await createSubtask(olivia, 'Falcon leases');
+  const parent = await addTask(olivia, { title: 'Falcon merger', visibility: 'private' });
+  const sibling = await addTask(olivia, { title: 'Falcon price', parentId: parent.id });
+  const child = await addTask(olivia, { title: 'Falcon contracts', parentId: parent.id });
+  const grandchild = await addTask(olivia, { title: 'Falcon leases', parentId: child.id });
 
   await test.step('at first only its owner reads it', async () => {
+    await visitPanel(olivia, child.path);
     await expect(readers(olivia)).toHaveText([/Olivia Owner/]);
-    expect(await visit(maya, child.path)).toBe(404);
+    expect(await canRead(maya, child.path)).toBe(false);
     expect(await scoutGets(child.path)).toBe(404);
   });
 
   await test.step('the child is shared with a colleague and, after a caution, with an agent', async () => {
-    await follow(olivia, 'Falcon contracts');
     await shareWith(olivia, 'Maya Member');
-    await offerTo(olivia, 'Scout (agent)');
-    const caution = olivia.getByRole('dialog', { name: 'Share with the agent Scout?' });
-    await expect(caution).toContainText('an agent can keep what it reads');
+    await offerTo(olivia, 'Scout');
+    await expect(question(olivia)).toContainText('Share with the agent Scout?');
+    await expect(question(olivia)).toContainText('an agent can keep what it reads');
     await answer(olivia, 'Cancel');
     expect(await scoutGets(child.path)).toBe(404);
-
-    await offerTo(olivia, 'Scout (agent)');
-    await answer(olivia, 'Share');
-    await expect(reasons(olivia, 'Scout')).toContainText(['Shared']);
+    await shareWith(olivia, 'Scout');
   });
 
   await test.step('both read that subtree and nothing around it', async () => {
-    await goToSection(maya, 'Tasks');
     await expect(taskRows(maya).filter({ hasText: 'Falcon' })).toHaveCount(2);
-    await search(maya, 'Falcon');
-    await expect(taskRows(maya)).toHaveCount(2);
-    for (const title of ['Falcon contracts', 'Falcon leases']) {
-      await expect(taskRows(maya).filter({ hasText: title })).toBeVisible();
-    }
     for (const { path } of [parent, sibling]) {
-      expect(await visit(maya, path)).toBe(404);
-      await expect(heading(maya)).toHaveText('Task not found');
+      expect(await canRead(maya, path)).toBe(false);
       expect(await scoutGets(path)).toBe(404);
     }
     for (const { path } of [grandchild, child]) {
@@ -55,7 +44,7 @@ test('one branch of a private task is shared, traced and revoked', async ({ sign
   });
 
   await test.step('the grandchild says where their access comes from', async () => {
-    await follow(olivia, 'Falcon leases');
+    await visitPanel(olivia, grandchild.path);
     for (const name of ['Maya Member', 'Scout']) {
       await expect(reasons(olivia, name)).toHaveText([`Shared · from ${child.identifier}`]);
       await expect(reader(olivia, name).getByRole('button')).toHaveCount(0);
@@ -67,15 +56,13 @@ test('one branch of a private task is shared, traced and revoked', async ({ sign
   await test.step('revoking shuts both out at once', async () => {
     await revoke(olivia, 'Maya Member');
     await revoke(olivia, 'Scout');
-    await expect(readers(olivia)).toHaveText([/Olivia Owner/]);
-
     await expect(heading(maya)).toHaveText('Task not found');
     for (const { path } of [child, grandchild]) {
       expect(await scoutGets(path)).toBe(404);
-      expect(await visit(maya, path)).toBe(404);
+      expect(await canRead(maya, path)).toBe(false);
     }
     await goToSection(maya, 'Tasks');
-    await search(maya, 'Falcon');
-    await expect(maya.getByText('No task that you can read matches these filters.')).toBeVisible();
+    await expect(taskRows(maya)).not.toHaveCount(0);
+    await expect(taskRows(maya).filter({ hasText: 'Falcon' })).toHaveCount(0);
   });
 });

@@ -1,43 +1,42 @@
 import { expect, test } from '../support/fixtures';
-import { answer, button, chosen, field, unfold } from '../support/pages';
-import { openTask } from '../support/tasks';
+import { chosen, dialog, submit, visit } from '../support/pages';
+import { happenings, taskAction } from '../support/tasks';
 
 const [LAUNCH, TABLE] = ['Launch the new pricing page', 'Build the plan comparison table'];
 
 test('a tree is paused, resumed, cancelled and restored, each after a preview', async ({ signIn }) => {
   const maya = await signIn('maya');
-  const [aside, dialog, notice] = [maya.getByRole('complementary'), maya.getByRole('dialog'), maya.getByRole('note')];
-  await openTask(maya, LAUNCH);
+  const notice = maya.getByRole('note');
+  await visit(maya, '/issues/ACM-1');
 
-  async function preview(verb: string, why = '', count = 2): Promise<void> {
-    await unfold(maya, 'Tree control');
-    await field(aside, 'Why').fill(why);
-    await button(aside, verb).click();
-    await expect(dialog.getByRole('heading')).toHaveText(`${verb} ${count} tasks?`);
-    await expect(dialog.getByRole('listitem')).toContainText([LAUNCH, TABLE]);
+  async function withSubtasks(verb: string, why = '', count = 2): Promise<void> {
+    await taskAction(maya, `${verb} with subtasks`);
+    const preview = dialog(maya, `${verb} with subtasks`);
+    await expect(preview.getByRole('listitem')).toContainText([LAUNCH, TABLE]);
+    await submit(preview, `${verb} ${count} tasks`, { Why: why });
+    await expect(preview).toHaveCount(0);
   }
 
   await test.step('a pause reaches the subtask', async () => {
-    await preview('Pause', 'Prices may change');
-    await answer(maya, 'Pause tasks');
+    await withSubtasks('Pause', 'Prices may change');
     await expect(notice).toHaveText('Paused. No agent starts on it. Reason: Prices may change');
-    await openTask(maya, TABLE);
+    await visit(maya, '/issues/ACM-2');
     await expect(notice).toContainText('Paused with the work above it');
-    await openTask(maya, LAUNCH);
+    await maya.getByRole('navigation', { name: 'Breadcrumb' }).getByRole('link', { name: LAUNCH }).click();
+    await expect(notice).toContainText('Paused.');
     // The finished subtask was held too, in case it was reopened.
-    await preview('Resume', '', 3);
-    await answer(maya, 'Resume tasks');
+    await withSubtasks('Resume', '', 3);
     await expect(notice).toHaveCount(0);
   });
 
   await test.step('a restore undoes a cancellation', async () => {
-    await preview('Cancel');
-    await answer(maya, 'Cancel tasks');
+    await withSubtasks('Cancel');
     await expect(chosen(maya, 'Status')).toHaveText('Cancelled');
-    await preview('Restore');
-    await answer(maya, 'Restore tasks');
+    await withSubtasks('Restore');
     await expect(chosen(maya, 'Status')).toHaveText('To do');
-    await openTask(maya, TABLE);
+    await visit(maya, '/issues/ACM-2');
     await expect(chosen(maya, 'Status')).toHaveText('In review');
+    const changes = ['paused the task', 'resumed the task', 'from In review to Cancelled', 'from Cancelled to In review'];
+    await expect(happenings(maya)).toContainText(changes);
   });
 });

@@ -23,13 +23,13 @@ printf '| Request | Median, ms | Reply, kB |\n|---|--:|--:|\n'
 measure "Ten comments that are sparse tables, as HTML" 'issues/BEN-11/comments?html=true'
 measure "A task that 10 others mention" issues/HUB-1
 measure "A task that 10,000 others mention" issues/HUB-2
-measure "A task's page, 100 subtasks" 'issues/HUB-3/page?limit=50'
-measure "A task's page, 10,000 subtasks" 'issues/HUB-4/page?limit=50'
-measure "What every page loads, no failed run" workspace
+measure "A task's page, 100 subtasks" issues/HUB-3/page
+measure "A task's page, 10,000 subtasks" issues/HUB-4/page
+measure "What every page loads, no failed run" shell
 fail_runs 3000
-measure "What every page loads, 3,000 failed runs" workspace
+measure "What every page loads, 3,000 failed runs" shell
 fail_runs 27000
-measure "What every page loads, 30,000 failed runs" workspace
+measure "What every page loads, 30,000 failed runs" shell
 
 neighbour=$("$foldback" user add --email neighbour@example.com --name neighbour --company Next --role owner --json)
 neighbour_key=$(field apiKey <<<"$neighbour")

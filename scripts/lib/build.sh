@@ -3,7 +3,8 @@
 
 # The site that a debug build reads.
 build_debug_site() {
-    cargo leptos build --frontend-only >&2
+    cargo leptos build --frontend-only --split >&2
+    node scripts/lib/bundle-site.js "$CARGO_TARGET_DIR/site"
     node scripts/lib/compress-site.js "$CARGO_TARGET_DIR/site"
 }
 

@@ -2,7 +2,7 @@
 //! build reads them from disk.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use axum::http::header;
@@ -18,17 +18,29 @@ struct Assets;
 /// Only these are served. From disk, `Assets::get` would also follow a path out of the site.
 static NAMES: LazyLock<HashSet<Cow<str>>> = LazyLock::new(|| Assets::iter().collect());
 
-const PACKAGE_FILES: [&str; 3] = ["pkg/foldback.css", "pkg/foldback.js", "pkg/foldback.wasm"];
-
 /// Where this build's script, WASM and styles are served. Its name changes with them, so they can
 /// be cached for good.
 pub static PACKAGE: LazyLock<String> = LazyLock::new(|| {
     let mut hash = Sha256::new();
-    for file in PACKAGE_FILES.into_iter().filter_map(Assets::get) {
+    let mut names = Vec::from_iter(NAMES.iter().filter(|name| name.starts_with("pkg/")));
+    names.sort();
+    for file in names.into_iter().filter_map(|name| Assets::get(name)) {
         hash.update(file.metadata.sha256_hash());
     }
     format!("pkg/{}", hex::encode(&hash.finalize()[..8]))
 });
+
+/// The files that hold each group of pages, without `.wasm`.
+pub static PAGE_CODE: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
+    let manifest = Assets::get("pkg/__wasm_split_manifest.json");
+    let groups = manifest.and_then(|file| serde_json::from_slice(&file.data).ok());
+    groups.unwrap_or_default()
+});
+
+/// The script that fetches those files. cargo-leptos names it.
+pub const PAGE_CODE_LOADER: &str = "__wasm_split.______________________.js";
+
+const FOR_GOOD: &str = "public, max-age=31536000, immutable";
 
 /// Each with the extension of its files, best first.
 const ENCODINGS: [(&str, &str); 2] = [("br", "br"), ("gzip", "gz")];
@@ -40,7 +52,9 @@ pub fn has_site() -> bool {
 pub fn respond(request: &Parts) -> Option<Response> {
     let path = request.uri.path().trim_start_matches('/');
     let (name, caching) = match path.strip_prefix(&*PACKAGE) {
-        Some(file) => (format!("pkg{file}"), "public, max-age=31536000, immutable"),
+        Some(file) => (format!("pkg{file}"), FOR_GOOD),
+        // A font's name holds its version.
+        None if path.ends_with(".woff2") => (path.into(), FOR_GOOD),
         None => (path.into(), "public, max-age=3600"),
     };
     if !NAMES.contains(name.as_str()) {

@@ -1,5 +1,6 @@
 //! Renders the UI's pages on the server.
 
+use std::future::poll_fn;
 use std::sync::{Arc, OnceLock};
 
 use axum::Router;
@@ -12,16 +13,17 @@ use foldback_http::{Call, Site, error_response, run_for_page};
 use foldback_model::{ApiResult, ErrorCode};
 use foldback_service::RequestKind;
 use futures::future::BoxFuture;
+use leptos::WasmSplitManifest;
 use leptos::config::LeptosOptions;
 use leptos::context::provide_context;
 use leptos::nonce::use_nonce;
+use leptos::prelude::{ArcStoredValue, Owner};
 use tokio_util::sync::CancellationToken;
 
-use crate::assets;
+use crate::{assets, page_tasks};
 
 pub fn router(site: Site) -> Router {
-    // A second router in one process, as in tests, finds it done.
-    let _ = any_spawner::Executor::init_tokio();
+    page_tasks::install();
     Router::new().fallback(get(respond)).with_state(site)
 }
 
@@ -81,20 +83,42 @@ async fn render(call: &Call, request: Request) -> (Response, String) {
         call: call.clone(),
         browser_left,
     });
-    let provide_backend = move || provide_context(backend.clone());
+    let provide_contexts = move || {
+        provide_context(backend.clone());
+        provide_context(page_code());
+    };
 
-    // Leptos makes the nonce, and reveals it only while it renders.
-    let nonce = Arc::new(OnceLock::new());
-    let nonce_to_fill = nonce.clone();
+    // The owner holds this page's contexts, among them the nonce that Leptos makes.
+    let owner = Arc::new(OnceLock::new());
+    let owner_to_fill = owner.clone();
     let document = move || {
-        if let Some(nonce) = use_nonce() {
-            let _ = nonce_to_fill.set(nonce.to_string());
-        }
+        owner_to_fill.get_or_init(|| Owner::current().unwrap_or_default());
         foldback_ui::document(leptos_options())
     };
-    let handler = leptos_axum::render_app_async_with_context(provide_backend, document);
-    let response = handler(request).await;
-    (response, nonce.get().cloned().unwrap_or_default())
+    let handler = leptos_axum::render_app_async_with_context(provide_contexts, document);
+    let mut rendering = handler(request);
+    // Leptos adds the links to a page's code under the thread's last owner, which may be another page's.
+    let rendering = poll_fn(|context| match owner.get() {
+        Some(owner) => owner.with(|| rendering.as_mut().poll(context)),
+        None => rendering.as_mut().poll(context),
+    });
+    let response = page_tasks::one_at_a_time(rendering).await;
+    let nonce = owner.get().and_then(|owner| owner.with(use_nonce));
+    (
+        response,
+        nonce.map(|nonce| nonce.to_string()).unwrap_or_default(),
+    )
+}
+
+/// Lets Leptos tell the browser which files a page needs. It would otherwise look for this list on the disk.
+fn page_code() -> WasmSplitManifest {
+    let folder = format!("/{}", *assets::PACKAGE);
+    let loader = assets::PAGE_CODE_LOADER.to_owned();
+    WasmSplitManifest(ArcStoredValue::new((
+        folder,
+        assets::PAGE_CODE.clone(),
+        loader,
+    )))
 }
 
 fn leptos_options() -> LeptosOptions {

@@ -18,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::addresses::{self, parse_origin};
+use crate::compression::compress;
 use crate::database::{Database, Storage};
 use crate::inspection::InspectionFlags;
 use crate::jobs::{self, JobSettings};
@@ -89,8 +90,8 @@ fn parse_privacy_mode(text: &str) -> Result<PrivacyMode, String> {
 pub fn app(site: Site) -> Router {
     let always =
         |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
-    router(site.clone())
-        .fallback_service(pages::router(site))
+    let routes = router(site.clone()).fallback_service(pages::router(site));
+    compress(routes)
         .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .layer(always(header::REFERRER_POLICY, "same-origin"))
         .layer(axum::middleware::from_fn(observe::observe))

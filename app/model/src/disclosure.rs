@@ -10,10 +10,13 @@ use crate::accounts::{
     BoardKey, Challenge, Health, Me, NewBoardKey, NewChallenge, Readiness, SignedIn,
 };
 use crate::agents::{
-    Agent, AgentDetail, AgentKey, AgentTrust, ConfigDiff, ConfigRevision, Hire, NewAgentKey,
-    OrgNode,
+    Agent, AgentDetail, AgentKey, AgentOptions, AgentTrust, ConfigDiff, ConfigRevision,
+    DroppedSecrets, Hire, NewAgentKey, OrgNode, RosterEntry,
 };
-use crate::approvals::{Approval, ApprovalComment, ApprovalRevision, LinkedApproval, LinkedIssue};
+use crate::approvals::{
+    Approval, ApprovalComment, ApprovalPageData, ApprovalRevision, ApprovalSummary, LinkedApproval,
+    LinkedIssue,
+};
 use crate::audit::{AuditEvent, AuditHead};
 use crate::companies::{Company, Invitation, InvitationOffer, Members, Membership, NewInvitation};
 use crate::costs::{AgentCost, BudgetIncident, BudgetOverview, CostEvent, CostSummary, IssueCost};
@@ -21,30 +24,36 @@ use crate::files::Attachment;
 use crate::holds::{
     CreatedTreeHold, HoldMember, PauseHold, TreeHold, TreeIssue, TreePreview, TreeState,
 };
-use crate::issue_views::{Assignment, HeartbeatContext, IssuePageData, Outline, OutlineRow};
+use crate::issue_views::{Assignment, HeartbeatContext, Outline, OutlineRow};
+use crate::issue_views::{Changed, Place, TaskChange, TaskPage, TaskSections, Thread};
 use crate::issues::{
     AccessGrant, Blocker, Comment, Count, CreatedIssue, DescriptionRevision, Document,
     DocumentRevision, DocumentSummary, Interaction, Issue, IssueDetail, IssueEdge, Mention,
-    PrivacyConstraints, Related, RelatedWork, Relations, Rendered, Sharing, UpdatedIssue,
+    PrivacyConstraints, Related, RelatedWork, Relations, Rendered, Sharing, Ticked, UpdatedIssue,
     WorkProduct,
 };
 use crate::messaging::{Channel, ChatIdentity, Delivery, NewReceiver, Receiver};
 use crate::oversight::{
-    AccessChange, AccessEvent, ExplainedReason, Explanation, Orphan, PathStep, ReviewRow,
+    AccessChange, AccessEvent, Audience, ExplainedReason, Explanation, Holders, Origin, Orphan,
+    PathStep, ReviewRow,
 };
 use crate::overview::{
-    Activity, Attention, AttentionItem, AttentionSubject, Dashboard, ProjectEntry, SidebarBadges,
-    Workspace,
+    Activity, Attention, AttentionItem, AttentionSubject, Dashboard, DirectoryEntry, ProjectEntry,
+    Shell, SidebarBadges, ViewEntry, WaitingCounts,
 };
+use crate::overview::{DatedTask, Overview, ProjectProgress, Trends};
 use crate::plugin_host::{BlockerEdges, FileContent, OrchestrationSummary, Subtree};
 use crate::plugins::{Plugin, PluginWithToken};
 use crate::projects::{Project, ProjectMember};
 use crate::runs::{
-    ExecutionWorkspace, Log, Run, RunContent, RunEvent, RunIssue, Transcript, Woken,
-    WorkspaceOperation,
+    ExecutionWorkspace, Log, Run, RunContent, RunEvent, RunIssue, Transcript, TranscriptPart,
+    Woken, WorkspaceOperation,
 };
 use crate::search::{Extracted, ExtractedIssue, SearchResult, SearchResults};
 use crate::status_cards::{CardDryRun, QueryOutcome, StatusCard};
+use crate::task_list::{
+    CheckedTasks, ParentLabel, RowContext, SavedView, TaskGroup, TaskList, TaskRow,
+};
 use crate::{AgentId, ApprovalId, CardId, Done, IssueId, ProjectId, RunId, ScopeId, WorkspaceId};
 
 /// Ids of tasks, projects, approvals, runs, workspaces, status cards and agents.
@@ -113,20 +122,26 @@ by_fields! {
     AccessGrant: issue_id, project_id;
     Agent: id;
     AgentDetail: agent;
+    RosterEntry: id;
     Approval: id;
     ApprovalComment: approval_id;
+    ApprovalPageData: approval, issues;
     ApprovalRevision: approval_id;
+    ApprovalSummary: id, issue_ids;
     Assignment: issue;
     Attachment: issue_id, run_id;
     Attention: items;
     AttentionItem: subject, related_issue;
     AttentionSubject: id;
+    Audience: work, holders;
     Blocker: issue, terminal_blockers;
     BlockerEdges: blocked_by, blocks;
     CardDryRun: card_id, queries, mentioned_issues;
+    CheckedTasks: rows;
     Comment: issue_id;
     CreatedIssue: issue;
     CreatedTreeHold: hold, preview;
+    DatedTask: issue;
     Delivery: issue_id;
     DescriptionRevision: issue_id;
     Document: summary;
@@ -139,56 +154,73 @@ by_fields! {
     HeartbeatContext: issue;
     Hire: agent, approval;
     HoldMember: issue_id;
+    Holders: origins;
     Interaction: issue_id;
     Issue: id;
     IssueDetail: issue, ancestors, project, relations, tree_control;
     IssueEdge: id;
-    IssuePageData: detail, subtasks, approvals, runs, sharing;
     LinkedApproval: approval;
     LinkedIssue: issue;
     Log: run_id;
     Mention: issue;
     OrgNode: id, reports;
+    Origin: id;
     Outline: rows;
     OutlineRow: issue;
+    Overview: attention, runs, tasks_of_runs, under_way, finished, stalled;
+    ParentLabel: id;
     PathStep: id;
     PauseHold: root_issue_id;
     Project: id;
     ProjectEntry: id;
     ProjectMember: project_id;
+    ProjectProgress: project;
     QueryOutcome: issues;
     RelatedWork: outbound, inbound;
     Relations: blocked_by, blocks, related_work;
     ReviewRow: issue_id;
+    RowContext: parent, waits_for;
     Run: content;
     RunContent: run_id;
     RunEvent: run_id;
     RunIssue: issue;
+    SavedView: id;
     SearchResult: id;
     SearchResults: results;
     Sharing: grants;
+    Shell: directory, projects, views;
+    ViewEntry: id;
     StatusCard: id, issues;
+    TaskGroup: rows;
+    TaskList: groups, view;
+    TaskRow: issue, context;
+    TaskPage: sections, thread;
+    TaskSections: detail, subtasks, approvals, runs;
+    Thread: comments, changes, runs;
     Transcript: run_id;
+    TranscriptPart: run_id;
     TreeHold: root_issue_id, members;
     TreeIssue: issue;
     TreePreview: root_issue_id, issues, skipped_issues;
     TreeState: active_pause_hold;
     UpdatedIssue: issue;
     WorkProduct: issue_id;
-    Workspace: projects;
     WorkspaceOperation: heartbeat_run_id;
 }
 
 // About the company and its people, or ids and numbers alone.
 nothing! {
-    AccessChange, AgentCost, AgentKey, AuditEvent, AuditHead, BoardKey, BudgetIncident, BudgetOverview, Challenge, Channel,
+    AccessChange, AgentCost, AgentKey, AgentOptions, AuditEvent, AuditHead, BoardKey, BudgetIncident, BudgetOverview, Challenge, Channel,
     ChatIdentity, Company, CostEvent, CostSummary, Count, Dashboard, Done, Health, Invitation, InvitationOffer, IssueCost, Me,
     Members, Membership, NewAgentKey, NewBoardKey, NewChallenge, NewInvitation, NewReceiver, Orphan, Plugin, PluginWithToken,
-    PrivacyConstraints, Readiness, Receiver, Rendered, SidebarBadges, SignedIn,
+    PrivacyConstraints, Readiness, Receiver, Rendered, SidebarBadges, SignedIn, WaitingCounts, Trends,
 }
 
+// For the settings pages: people, and ids alone.
+nothing! { crate::accounts::PasswordLink, crate::companies::FoundMembers, crate::oversight::OwnerlessWork }
+
 // All of it is about the one task or agent that the request names, and looking that up discloses it.
-nothing! { AccessEvent, AgentTrust, ConfigDiff, DocumentRevision }
+nothing! { AccessEvent, AgentTrust, ConfigDiff, DocumentRevision, Ticked, DroppedSecrets }
 
 // Only for plugins, which have no runs.
 nothing! { FileContent, OrchestrationSummary, Subtree }
@@ -197,6 +229,31 @@ impl Discloses for Related {
     fn disclose(&self, work: &mut Disclosed) {
         if let Self::Readable(task) = self {
             task.disclose(work);
+        }
+    }
+}
+
+impl Discloses for DirectoryEntry {
+    fn disclose(&self, work: &mut Disclosed) {
+        self.subject.agent_id().disclose(work);
+    }
+}
+
+impl Discloses for TaskChange {
+    fn disclose(&self, work: &mut Disclosed) {
+        if let Changed::Parent { from, to } | Changed::Project { from, to } = &self.what {
+            from.disclose(work);
+            to.disclose(work);
+        }
+    }
+}
+
+impl Discloses for Place {
+    fn disclose(&self, work: &mut Disclosed) {
+        match self {
+            Self::Task { id, .. } => id.disclose(work),
+            Self::Project { id, .. } => id.disclose(work),
+            Self::Unknown => {}
         }
     }
 }

@@ -42,6 +42,10 @@ macro_rules! events {
             $(#[strum(serialize = $action)] $logged,)+
         }
 
+        impl Action {
+            pub const ALL: &[Self] = &[$(Self::$logged,)+];
+        }
+
         impl Event {
             /// None for an internal event.
             pub fn action(&self) -> Option<Action> {
@@ -116,14 +120,20 @@ events! {
 
         // What hangs off a task.
         CommentAdded "issue.comment_added" { id: IssueId, comment_id: CommentId, #[serde(skip)] facts: CommentFacts }
+        CommentEdited "issue.comment_edited" {
+            id: IssueId,
+            comment_id: CommentId,
+            /// The agents that it did not mention before.
+            #[serde(skip)] new_agent_ids: Vec<AgentId>,
+        }
         CommentDeleted "issue.comment_deleted" { id: IssueId, comment_id: CommentId }
         DocumentCreated "issue.document_created" { id: IssueId, document_id: DocumentId, revision_number: i32 }
         DocumentUpdated "issue.document_updated" { id: IssueId, document_id: DocumentId, revision_number: i32 }
         DocumentDeleted "issue.document_deleted" { id: IssueId, document_id: DocumentId }
         AttachmentAdded "issue.attachment_added" { id: IssueId, attachment_id: FileId }
         AttachmentRemoved "issue.attachment_removed" { id: IssueId, attachment_id: FileId }
-        DraftImageCreated "asset.created" { id: FileId }
-        DraftImageDeleted "asset.deleted" { id: FileId }
+        DraftCreated "asset.created" { id: FileId }
+        DraftDeleted "asset.deleted" { id: FileId }
         WorkProductCreated "issue.work_product_created" { id: IssueId, work_product_id: WorkProductId }
         WorkProductUpdated "issue.work_product_updated" { id: IssueId, work_product_id: WorkProductId }
         WorkProductDeleted "issue.work_product_deleted" { id: IssueId, work_product_id: WorkProductId }

@@ -86,7 +86,7 @@ ids! {
     DeliveryId,
     DocumentId,
     DocumentRevisionId,
-    /// An attachment or a draft image.
+    /// An attachment or a draft.
     FileId,
     /// A reason to read private work: a share, a project membership, or a role on a task.
     GrantId,

@@ -41,6 +41,7 @@ pub mod issue_views;
 pub mod live;
 pub mod overview;
 pub mod plugin_host;
+pub mod task_list;
 
 #[cfg(feature = "server")]
 pub use disclosure::*;

@@ -2,12 +2,16 @@
 
 use leptos::prelude::*;
 use leptos_meta::{MetaTags, provide_meta_context};
-use leptos_router::components::{FlatRoutes, Route, Router};
+use leptos_router::components::{ParentRoute, Route, Router, Routes};
 use leptos_router::path;
 
-use crate::finder::FinderOverlay;
-use crate::pages::*;
-use crate::screen::{Overlays, Screen};
+use crate::address::provide_navigator;
+use crate::data::provide_changes;
+use crate::lazy::{self, Page};
+use crate::overlays::{OverlayHost, provide_overlays};
+use crate::pages::overview::SearchPage;
+use crate::shell::{NotFoundPage, ShellLayout};
+use crate::store::provide_store;
 
 pub fn document(options: LeptosOptions) -> impl IntoView {
     let styles = format!("/{}/foldback.css", options.site_pkg_dir);
@@ -19,6 +23,13 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
                 <meta name="viewport" content="width=device-width, initial-scale=1" />
                 <link rel="icon" href="/favicon.svg" />
                 <link rel="stylesheet" href=styles />
+                <link
+                    rel="preload"
+                    href="/fonts/inter-4-latin.woff2"
+                    r#as="font"
+                    r#type="font/woff2"
+                    crossorigin=""
+                />
                 <HydrationScripts options />
                 <MetaTags />
             </head>
@@ -32,55 +43,116 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
 #[component]
 pub fn App() -> impl IntoView {
     provide_meta_context();
-    let screen = Screen::new();
-    provide_context(screen);
-    // With this set, the router keeps the old page up until the new one has its data.
-    let routing = RwSignal::new(false);
+    provide_store();
+    provide_changes();
+    provide_overlays();
     view! {
-        <Router set_is_routing=routing>
-            <div
-                role="progressbar"
-                aria-label="Loading"
-                class="loading"
-                hidden=move || !routing.get() && !screen.loading.get()
-            />
-            <FlatRoutes fallback=|| ()>
-                <Route path=path!("/sign-in") view=SignInPage />
-                <Route path=path!("/setup/:token") view=SetUpPage />
-                <Route path=path!("/invite/:token") view=InvitePage />
-                <Route path=path!("/password/:token") view=PasswordPage />
-                <Route path=path!("/cli-auth/:id") view=CliLoginPage />
-                <Route path=path!("/companies/new") view=NewCompanyPage />
-                <Route path=path!("/") view=IssueListPage />
-                <Route path=path!("/issues/:id") view=IssuePage />
-                <Route path=path!("/issues/:id/access") view=IssueAccessPage />
-                <Route path=path!("/issues/:id/documents/:key") view=DocumentPage />
-                <Route path=path!("/projects/:id") view=ProjectPage />
-                <Route path=path!("/agents/:id") view=AgentPage />
-                <Route path=path!("/approvals/:id") view=ApprovalPage />
-                <Route path=path!("/runs/:id") view=RunPage />
-                <Route path=path!("/:company/runs") view=RunListPage />
-                <Route path=path!("/:company/costs") view=CostsPage />
-                <Route path=path!("/:company/search") view=SearchPage />
-                <Route path=path!("/:company/inbox") view=InboxPage />
-                <Route path=path!("/:company/dashboard") view=DashboardPage />
-                <Route path=path!("/:company/activity") view=ActivityPage />
-                <Route path=path!("/:company/issues") view=IssueListPage />
-                <Route path=path!("/:company/issues/new") view=NewIssuePage />
-                <Route path=path!("/:company/projects") view=ProjectListPage />
-                <Route path=path!("/:company/agents") view=AgentListPage />
-                <Route path=path!("/:company/agents/new") view=NewAgentPage />
-                <Route path=path!("/:company/approvals") view=ApprovalListPage />
-                <Route path=path!("/:company/members") view=MembersPage />
-                <Route path=path!("/:company/access-review") view=AccessReviewPage />
-                <Route path=path!("/:company/audit") view=AuditPage />
-                <Route path=path!("/:company/integrations") view=IntegrationsPage />
-                <Route path=path!("/:company/settings") view=SettingsPage />
-                <Route path=path!("/:company/account") view=AccountPage />
-                <Route path=path!("/*rest") view=NotFoundPage />
-            </FlatRoutes>
-            <Overlays />
-            <FinderOverlay />
+        <Router>
+            <AppRoutes />
+            <OverlayHost />
         </Router>
+    }
+}
+
+#[component]
+fn AppRoutes() -> impl IntoView {
+    use lazy::{agents, approvals, details, entry, lists, overview, settings, tasks};
+    provide_navigator();
+    view! {
+        <Routes fallback=|| ()>
+            <Route path=path!("/sign-in") view=Page::lazy(entry, |pages| pages.sign_in) />
+            <Route path=path!("/setup/:token") view=Page::lazy(entry, |pages| pages.set_up) />
+            <Route path=path!("/invite/:token") view=Page::lazy(entry, |pages| pages.invite) />
+            <Route path=path!("/password/:token") view=Page::lazy(entry, |pages| pages.password) />
+            <Route path=path!("/cli-auth/:id") view=Page::lazy(entry, |pages| pages.cli_login) />
+            <Route path=path!("/companies/new") view=Page::lazy(entry, |pages| pages.new_company) />
+            <Route path=path!("/account") view=Page::lazy(settings, |pages| pages.lone_account) />
+            <ParentRoute path=path!("") view=ShellLayout>
+                <Route path=path!("") view=Page::lazy(lists, |pages| pages.tasks) />
+                <Route path=path!("/issues/:id") view=Page::lazy(tasks, |pages| pages.task) />
+                <Route
+                    path=path!("/issues/:id/access")
+                    view=Page::lazy(details, |pages| pages.task_access)
+                />
+                <Route
+                    path=path!("/issues/:id/documents/:key")
+                    view=Page::lazy(details, |pages| pages.document)
+                />
+                <Route path=path!("/projects/:id") view=Page::lazy(lists, |pages| pages.project) />
+                <Route path=path!("/agents/:id") view=Page::lazy(agents, |pages| pages.agent) />
+                <Route
+                    path=path!("/approvals/:id")
+                    view=Page::lazy(approvals, |pages| pages.approval)
+                />
+                <Route path=path!("/runs/:id") view=Page::lazy(overview, |pages| pages.run) />
+                <Route path=path!("/:company/issues") view=Page::lazy(lists, |pages| pages.tasks) />
+                <Route
+                    path=path!("/:company/search")
+                    view=Page::at_hand(|| SearchPage().into_any())
+                />
+                <Route
+                    path=path!("/:company/inbox")
+                    view=Page::lazy(overview, |pages| pages.inbox)
+                />
+                <Route
+                    path=path!("/:company/dashboard")
+                    view=Page::lazy(overview, |pages| pages.dashboard)
+                />
+                <Route
+                    path=path!("/:company/activity")
+                    view=Page::lazy(overview, |pages| pages.activity)
+                />
+                <Route
+                    path=path!("/:company/projects")
+                    view=Page::lazy(overview, |pages| pages.projects)
+                />
+                <Route
+                    path=path!("/:company/approvals")
+                    view=Page::lazy(approvals, |pages| pages.approvals)
+                />
+                <Route
+                    path=path!("/:company/agents")
+                    view=Page::lazy(agents, |pages| pages.agents)
+                />
+                <Route
+                    path=path!("/:company/agents/new")
+                    view=Page::lazy(agents, |pages| pages.hire)
+                />
+                <Route path=path!("/:company/runs") view=Page::lazy(overview, |pages| pages.runs) />
+                <Route
+                    path=path!("/:company/costs")
+                    view=Page::lazy(overview, |pages| pages.costs)
+                />
+                <Route
+                    path=path!("/:company/settings")
+                    view=Page::lazy(settings, |pages| pages.general)
+                />
+                <Route
+                    path=path!("/:company/members")
+                    view=Page::lazy(settings, |pages| pages.members)
+                />
+                <Route
+                    path=path!("/:company/ownerless")
+                    view=Page::lazy(settings, |pages| pages.ownerless)
+                />
+                <Route
+                    path=path!("/:company/access-review")
+                    view=Page::lazy(details, |pages| pages.review)
+                />
+                <Route
+                    path=path!("/:company/audit")
+                    view=Page::lazy(settings, |pages| pages.audit)
+                />
+                <Route
+                    path=path!("/:company/integrations")
+                    view=Page::lazy(settings, |pages| pages.integrations)
+                />
+                <Route
+                    path=path!("/:company/account")
+                    view=Page::lazy(settings, |pages| pages.account)
+                />
+                <Route path=path!("/*rest") view=Page::at_hand(|| NotFoundPage().into_any()) />
+            </ParentRoute>
+        </Routes>
     }
 }

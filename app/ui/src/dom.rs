@@ -1,84 +1,93 @@
-//! The few things that are done to the document directly.
+//! The few things that are done to the browser directly. Call them from effects and event handlers only.
 
+use std::time::Duration;
+
+use foldback_model::fold_decomposed;
+use futures::channel::oneshot;
 use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
-use leptos::wasm_bindgen::closure::Closure;
-use web_sys::{Element, Event, EventInit, HtmlElement};
+use uuid::Uuid;
+use web_sys::js_sys::JsString;
+use web_sys::{Element, Event, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
-/// Hears an event anywhere in the document, before its target does, for as long as the app runs.
-pub fn overhear(name: &str, handler: impl Fn(Event) + 'static) {
-    let listener = Closure::<dyn Fn(Event)>::new(handler).into_js_value();
-    let _ =
-        document().add_event_listener_with_callback_and_bool(name, listener.unchecked_ref(), true);
+pub async fn sleep(time: Duration) {
+    let (sender, receiver) = oneshot::channel::<()>();
+    set_timeout(move || drop(sender), time);
+    let _ = receiver.await;
 }
 
-pub fn target(event: &Event) -> Option<HtmlElement> {
-    event.target()?.dyn_into().ok()
+pub fn reload() {
+    let _ = location().reload();
 }
 
-pub fn all(selector: &str) -> Vec<HtmlElement> {
-    let found = document().query_selector_all(selector).ok();
-    found
-        .iter()
-        .flat_map(|found| {
-            (0..found.length()).filter_map(|index| found.item(index)?.dyn_into().ok())
-        })
-        .collect()
-}
-
-/// Tells a control's listeners of a value that we gave it.
-pub fn announce(control: &Element, names: &[&str]) {
-    let init = EventInit::new();
-    init.set_bubbles(true);
-    for event in names
-        .iter()
-        .filter_map(|name| Event::new_with_event_init_dict(name, &init).ok())
-    {
-        let _ = control.dispatch_event(&event);
+pub fn random_id() -> Uuid {
+    let mut bytes = [0; 16];
+    if let Ok(crypto) = window().crypto() {
+        let _ = crypto.get_random_values_with_u8_array(&mut bytes);
     }
+    Uuid::from_bytes(bytes)
 }
 
-/// Puts a fixed `panel` under `anchor`, or over it where there is more room. Without one, the styles place it.
+/// The element whose handler is running, for a picker to open beside.
+pub fn pressed(event: &Event) -> Option<HtmlElement> {
+    event.current_target()?.dyn_into().ok()
+}
+
+pub fn find_all(within: &Element, selector: &str) -> Vec<HtmlElement> {
+    let Ok(found) = within.query_selector_all(selector) else {
+        return Vec::new();
+    };
+    let nodes = (0..found.length()).filter_map(|index| found.item(index));
+    nodes.filter_map(|node| node.dyn_into().ok()).collect()
+}
+
+/// Scrolls no further than it must.
+pub fn reveal(element: &Element) {
+    let options = ScrollIntoViewOptions::new();
+    options.set_block(ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
+}
+
+/// Puts an open, fixed `panel` under `anchor`, or over it where there is more room. Without one, the styles place it.
 pub fn place(panel: &HtmlElement, anchor: Option<&HtmlElement>) -> Option<()> {
-    const WIDTH: f64 = 320.0;
+    const EDGE: f64 = 8.0;
+    const GAP: f64 = 4.0;
+    const ROOM_NEEDED: f64 = 320.0;
+
     let style = HtmlElement::style(panel);
     style.set_css_text("");
-    let rect = anchor?.get_bounding_client_rect();
-    let view = document().document_element()?;
-    let width = f64::from(view.client_width());
-    let height = f64::from(view.client_height());
-    let left = rect.left().min(width - WIDTH - 8.0).max(8.0);
-    let above = rect.top();
-    let below = height - rect.bottom();
-    let edges = match () {
-        () if below >= 320.0 => format!("{}px auto auto", rect.bottom() + 4.0),
-        () if above >= 320.0 => format!("auto auto {}px", height - rect.top() + 4.0),
-        () => "auto auto 8px".into(),
+    let anchor = anchor?.get_bounding_client_rect();
+    let screen = document().document_element()?;
+    let screen_width = f64::from(screen.client_width());
+    let screen_height = f64::from(screen.client_height());
+    let width = f64::from(panel.offset_width());
+
+    let fits_to_the_right = anchor.left() + width + EDGE <= screen_width;
+    let left = if fits_to_the_right {
+        anchor.left()
+    } else {
+        anchor.right().min(screen_width - EDGE) - width
     };
-    style.set_css_text(&format!(
-        "inset: {edges} {left}px; width: {WIDTH}px; margin: 0"
-    ));
+    let left = left.max(EDGE);
+
+    let room_above = anchor.top() - GAP - EDGE;
+    let room_below = screen_height - anchor.bottom() - GAP - EDGE;
+    let position = if room_below >= ROOM_NEEDED || room_below >= room_above {
+        let top = anchor.bottom() + GAP;
+        format!("inset: {top}px auto auto {left}px; max-height: {room_below}px")
+    } else {
+        let bottom = screen_height - anchor.top() + GAP;
+        format!("inset: auto auto {bottom}px {left}px; max-height: {room_above}px")
+    };
+    style.set_css_text(&format!("{position}; margin: 0"));
     Some(())
 }
 
-/// A row loses the focus when a change of order moves it.
-pub fn keep_focus_on_task() {
-    let focused = || {
-        document()
-            .active_element()?
-            .closest("[data-row]")
-            .ok()??
-            .get_attribute("data-row")
-    };
-    let Some(id) = focused() else { return };
-    request_animation_frame(move || {
-        if focused().as_ref() != Some(&id) && all("dialog[open]").is_empty() {
-            all("[data-row] :focus")
-                .iter()
-                .for_each(|control| drop(control.blur()));
-            all(&format!("[data-row='{id}'] a"))
-                .first()
-                .inspect(|link| drop(link.focus()));
-        }
-    });
+/// Text without its case and accents, as search folds it.
+pub fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let decomposed = String::from(JsString::from(text).normalize("NFKD"));
+    fold_decomposed(decomposed.chars())
 }

@@ -1,6 +1,7 @@
 //! A sample company, made through the same operations that people and agents use.
 
 pub mod agent;
+mod history;
 mod sample;
 mod work;
 

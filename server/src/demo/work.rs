@@ -6,6 +6,7 @@ use foldback_service::{Caller, Visitor, agents, approvals, issues, projects, sta
 use serde_json::json;
 
 use super::COMMAND;
+use super::history::{self, Past};
 use super::sample::{Sample, comment, create_key, input};
 
 /// Returns Scout's key.
@@ -17,13 +18,17 @@ pub async fn fill(visitor: &Visitor) -> anyhow::Result<String> {
     let scout = visitor.with_key(&scout_key).await?;
     let atlas = visitor.with_key(&atlas_key).await?;
 
-    add_open_work(&sample, staff.forge).await?;
+    let past = Past::new(visitor, &sample);
+    add_open_work(&past, staff.forge).await?;
     add_status_cards(&sample).await?;
+    let licences = add_acquisition(&sample, &scout).await?;
+    add_other_private_work(&sample).await?;
+    history::add(&past, &atlas).await?;
+
+    // These come last, so that the activity feed begins with unfinished work.
     add_config_history(&sample, &atlas, staff.forge).await?;
     add_pending_hire(&sample, &atlas).await?;
-    let licences = add_acquisition(&sample, &scout).await?;
     add_licence_review(&sample, &scout, &licences).await?;
-    add_other_private_work(&sample).await?;
     Ok(scout_key)
 }
 
@@ -56,7 +61,9 @@ async fn hire_agents(sample: &Sample) -> anyhow::Result<Staff> {
     })
 }
 
-async fn add_open_work(sample: &Sample, forge: AgentId) -> anyhow::Result<()> {
+/// The comparison table has waited so long for its review that the dashboard calls it stalled.
+async fn add_open_work(past: &Past<'_>, forge: AgentId) -> anyhow::Result<()> {
+    let sample = past.sample;
     let Sample { adam, maya, .. } = sample;
     let project = json!({
         "name": "Website",
@@ -72,9 +79,10 @@ async fn add_open_work(sample: &Sample, forge: AgentId) -> anyhow::Result<()> {
         "assigneeUserId": maya.user_id(),
         "description": "Three plans, **monthly and yearly**.\n\n- [x] Agree the plans\n- [ ] Ship",
     });
-    let launch = sample.create_task(adam, launch).await?;
+    let launch = past.create_task(adam, launch, past.ago(6, 0)).await?;
     let news = "The copy is final. Forge has the comparison table.";
-    comment(maya, &launch, news).await?;
+    comment(maya, &launch.into(), news).await?;
+    past.backdate(launch, past.ago(4, 0)).await?;
     let product = json!({
         "id": launch,
         "type": "pull_request",
@@ -91,14 +99,14 @@ async fn add_open_work(sample: &Sample, forge: AgentId) -> anyhow::Result<()> {
     ];
     for (title, status) in subtasks {
         let subtask = json!({ "title": title, "parentId": launch, "status": status, "assigneeAgentId": forge });
-        sample.create_task(maya, subtask).await?;
+        past.create_task(maya, subtask, past.ago(4, 30)).await?;
     }
     let renewal =
         json!({ "title": "Renew the TLS certificates", "priority": "critical", "status": "todo" });
-    sample.create_task(adam, renewal).await?;
+    past.create_task(adam, renewal, past.ago(0, 300)).await?;
     let changelog =
         json!({ "title": "Tidy the changelog", "priority": "low", "projectId": project });
-    sample.create_task(maya, changelog).await?;
+    past.create_task(maya, changelog, past.ago(0, 120)).await?;
     Ok(())
 }
 
@@ -107,7 +115,8 @@ async fn add_status_cards(sample: &Sample) -> anyhow::Result<()> {
         ("My work", json!({ "assigneeUserId": ["me"] })),
         ("Urgent", json!({ "priority": ["critical", "high"] })),
     ];
-    for (prompt, query) in cards {
+    for (prompt, mut query) in cards {
+        query["status"] = json!(["backlog", "todo", "in_progress", "in_review", "blocked"]);
         let card = json!({ "interestPrompt": prompt, "queries": [query], "shared": true });
         status_cards::create_status_card(&sample.adam, sample.company_input(card)?).await?;
     }

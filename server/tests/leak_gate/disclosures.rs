@@ -68,14 +68,6 @@ const TOTAL_FIELDS: &[&str] = &[
     "observedAmount",
 ];
 
-/// The totals that come with every company, agent and page, as the text before and after each.
-const TOTALS_EVERYWHERE: [(&str, char); 4] = [
-    ("spentMonthlyCents", ','),
-    (r#""badges":{"#, '}'),
-    (r#"\"badges\":{"#, '}'),
-    ("Pending in the whole company", '/'),
-];
-
 /// Takes out of a reply what the probe may disclose to this outsider.
 pub fn remove(probe: &Probe, outsider: &Outsider, seen: &mut Observation) {
     for disclosure in probe.disclosures {
@@ -87,9 +79,8 @@ pub fn remove(probe: &Probe, outsider: &Outsider, seen: &mut Observation) {
         disclosure.remove_from(&mut json);
         seen.body = json.to_string();
     }
-    for (start, end) in TOTALS_EVERYWHERE {
-        seen.body = with_zeros(&seen.body, start, end);
-    }
+    // This total comes with every company and agent.
+    seen.body = with_zeros(&seen.body, "spentMonthlyCents", ',');
 }
 
 impl Disclosure {
@@ -114,7 +105,10 @@ impl Disclosure {
             Self::RunIds => clear_fields(json, &["runId"]),
             Self::Totals => clear_fields(json, TOTAL_FIELDS),
             Self::AuditLog => *json = Value::Null,
-            Self::Orphans => remove_rows(json, &|row| has_only(row, &["id", "identifier"])),
+            Self::Orphans => {
+                remove_rows(json, &|row| has_only(row, &["id", "identifier"]));
+                clear_fields(json, &["orphanCount"]);
+            }
             Self::Deliveries => remove_rows(json, &|row| {
                 row["issueId"].is_null() && row["issueIdentifier"].is_null()
             }),

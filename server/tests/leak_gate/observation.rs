@@ -18,7 +18,8 @@ impl Observation {
     pub fn of(reply: &Reply, labels: &Labels) -> Self {
         let mut headers = String::new();
         for (name, value) in &reply.headers {
-            if name != "x-request-id" && name != "content-length" {
+            // Ids and times differ in length, and only a reply that is long enough to compress has `vary`.
+            if !["x-request-id", "content-length", "vary"].contains(&name.as_str()) {
                 headers += &format!("{name}: {}\n", value.to_str().unwrap());
             }
         }
@@ -26,6 +27,9 @@ impl Observation {
         if let Some(nonce) = nonce_of(reply) {
             headers = headers.replace(nonce, "");
             body = without_clock_times(&body.replace(nonce, ""));
+            body = without_avatar_looks(&body);
+            // A link escapes the hyphens of ids and identifiers, which would hide them from the labels.
+            body = body.replace("%2D", "-");
         }
         Self {
             status: reply.status,
@@ -93,6 +97,18 @@ fn without_clock_times(page: &str) -> String {
         let (_, instant) = element.split_once("datetime=\"").unwrap();
         let (instant, _) = instant.split_once('"').unwrap();
         kept += &format!("<time {instant}>{rest}");
+    }
+    kept
+}
+
+/// An avatar's colour and sign follow from an id, which is random. Its name and whether it is at work are kept.
+fn without_avatar_looks(page: &str) -> String {
+    let mut parts = page.split(" data-tint=");
+    let mut kept = parts.next().unwrap().to_owned();
+    for part in parts {
+        let (look, rest) = part.split_once("</span>").unwrap();
+        let is_working = look.contains("data-working");
+        kept += &format!(" working={is_working}>{rest}");
     }
     kept
 }

@@ -118,3 +118,30 @@ async fn a_private_origin_that_the_operator_did_not_list_is_not_called(pool: PgP
     drop(jobs);
     delisted.service.close().await;
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn adding_a_channel_twice_keeps_its_subscriptions(pool: PgPool) {
+    let office = Office::new(pool).await;
+    let owner = &office.acme.owner;
+    let path = format!("receivers/{}/channels", office.slack);
+    let channel = json!({ "address": "#ops", "events": ["issue.created"] });
+    owner.post(&path, channel).await.is(201);
+
+    let again = owner.post(&path, json!({ "address": "#ops" })).await;
+    again.fails(409, "#ops already");
+    let receivers = owner.get("C/receivers").await.is(200);
+    let events = &receivers[0]["channels"][0]["events"];
+    assert_eq!(*events, json!(["issue.created"]));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_retried_request_queues_one_digest(pool: PgPool) {
+    let office = Office::new(pool).await;
+    let channel = office.channel(&office.slack, "#ops", &[]).await;
+    let path = format!("channels/{channel}/digest");
+    for key in ["first", "first", "second"] {
+        let request = json!({ "idempotencyKey": key });
+        office.acme.owner.post(&path, request).await.is(202);
+    }
+    assert_eq!(office.outbox().await.each("kind"), ["digest"; 2]);
+}

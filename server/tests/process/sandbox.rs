@@ -63,7 +63,7 @@ fn an_agent_reaches_its_workspace_and_the_mounts_and_nothing_of_the_servers() {
     let root = tempfile::tempdir().unwrap();
     let agent = prowler(root.path(), "false");
     assert_eq!(agent.output(), "mount\nworkspace\n");
-    assert_eq!(agent.get("workspace")["sandboxOff"], false);
+    assert_eq!(agent.get("shell")["sandboxOff"], false);
 }
 
 /// It also shows that each of the prowler's attempts can succeed.
@@ -77,7 +77,7 @@ fn without_a_sandbox_an_agent_reaches_everything_and_the_ui_is_told() {
         Vec::from_iter(agent.output().lines()),
         Vec::from_iter(names)
     );
-    assert_eq!(agent.get("workspace")["sandboxOff"], true);
+    assert_eq!(agent.get("shell")["sandboxOff"], true);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]

@@ -1,4 +1,4 @@
-use foldback_model::accounts::{BoardKey, Challenge, ChallengePath, ChangePassword, CreateBoardKey, CreateChallenge, GetMe, GetSession, ListBoardKeys, Me, NewBoardKey, NewChallenge, RevokeBoardKey, RevokeCurrentKey, SetPassword, SetUp, SignIn, SignOut, SignUp, SignedIn};
+use foldback_model::accounts::{BoardKey, Challenge, ChallengePath, ChangePassword, CreateBoardKey, CreateChallenge, GetMe, GetSession, LinkPath, ListBoardKeys, Me, NewBoardKey, NewChallenge, PasswordLink, RevokeBoardKey, RevokeCurrentKey, SetPassword, SetUp, SignIn, SignOut, SignUp, SignedIn};
 use foldback_model::{Done};
 
 operations! {
@@ -7,6 +7,9 @@ operations! {
     /// Create the first owner and their company, with the token that the server printed.
     POST "/auth/setup" 201
         accounts::set_up(SetUp) -> SignedIn;
+    /// Learn whether a set-up link still works, without using it.
+    GET "/auth/setup-links/{token}" 200
+        accounts::check_setup_link(LinkPath) -> Done, internal;
     /// Start a session.
     POST "/auth/sign-in/email" 200
         accounts::sign_in(SignIn) -> SignedIn;
@@ -25,6 +28,9 @@ operations! {
     /// Choose a password with the operator's one-time link, and start a session. It ends your other sessions.
     POST "/auth/set-password" 200
         accounts::set_password(SetPassword) -> SignedIn;
+    /// Learn whether a password link still works, without using it.
+    GET "/auth/password-links/{token}" 200
+        accounts::get_password_link(LinkPath) -> PasswordLink, internal;
     /// Describe the calling user and their companies.
     GET "/cli-auth/me" 200
         accounts::get_me(GetMe) -> Me;

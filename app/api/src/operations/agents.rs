@@ -1,4 +1,4 @@
-use foldback_model::agents::{Agent, AgentKey, AgentPath, AgentTrust, ConfigDiff, ConfigRevision, ConfirmTrust, CreateAgentKey, DiffConfig, GetOrg, GetTrust, ListAgentKeys, ListAgents, ListRevisions, NewAgentKey, OrgNode, RevisionPath, RevokeAgentKey, RollBack, UpdateAgent, UpdatePermissions};
+use foldback_model::agents::{Agent, AgentKey, AgentPath, AgentTrust, ConfigDiff, ConfigRevision, ConfirmTrust, CreateAgentKey, DiffConfig, DroppedSecrets, GetOrg, GetTrust, ListAgentKeys, ListAgents, ListRevisions, NewAgentKey, OrgNode, RevisionPath, RevokeAgentKey, RollBack, RosterEntry, UpdateAgent, UpdatePermissions};
 use foldback_model::{Done};
 
 operations! {
@@ -7,6 +7,9 @@ operations! {
     /// Read the org chart.
     GET "/companies/{companyId}/org" 200
         agents::get_org(GetOrg) -> Vec<OrgNode>;
+    /// List all of a company's agents without their settings, terminated ones too.
+    GET "/companies/{companyId}/roster" 200
+        agents::get_roster(GetOrg) -> Vec<RosterEntry>, internal;
     /// List a company's agents, oldest first, leaving out terminated ones.
     GET "/companies/{companyId}/agents" 200
         agents::list_agents(ListAgents) -> Vec<Agent>;
@@ -16,6 +19,9 @@ operations! {
     /// Change an agent. For the board and the CEO, and, but for its protected fields, for the agent itself.
     PATCH "/agents/{id}" 200
         agents::update_agent(UpdateAgent) -> Agent;
+    /// Learn which secrets a change of an agent would drop. For the board.
+    POST "/agents/{id}/dropped-secrets" 200
+        agents::preview_dropped_secrets(UpdateAgent) -> DroppedSecrets, internal;
     /// Change an agent's permissions. For the board and the CEO.
     PATCH "/agents/{id}/permissions" 200
         agents::update_agent_permissions(UpdatePermissions) -> Agent;

@@ -1,5 +1,5 @@
-use foldback_model::approvals::{AddApprovalComment, Approval, ApprovalComment, ApprovalPath, ApprovalRevision, CreateApproval, Decision, LinkApproval, LinkedApproval, LinkedIssue, ListApprovalComments, ListApprovalIssues, ListApprovalRevisions, ListApprovals, ListIssueApprovals, ResubmitApproval, UnlinkApproval};
-use foldback_model::agents::{Agent, Hire, HireAgent};
+use foldback_model::approvals::{AddApprovalComment, Approval, ApprovalComment, ApprovalPageData, ApprovalPath, ApprovalRevision, ApprovalSummary, CreateApproval, Decision, GetApprovalPage, LinkApproval, LinkedApproval, LinkedIssue, ListApprovalComments, ListApprovalIssues, ListApprovalRevisions, ListApprovals, ListIssueApprovals, ResubmitApproval, SearchApprovals, UnlinkApproval};
+use foldback_model::agents::{Agent, AgentOptions, GetAgentOptions, Hire, HireAgent};
 use foldback_model::{Done};
 
 operations! {
@@ -11,6 +11,12 @@ operations! {
     /// Create an agent at once. Refused if the company approves new agents.
     POST "/companies/{companyId}/agents" 201
         approvals::create_agent(HireAgent) -> Agent;
+    /// Hire an agent, and approve it in the same step if you are the only member of the board.
+    POST "/companies/{companyId}/hiring-form" 201
+        approvals::submit_hire(HireAgent) -> Hire, internal;
+    /// Learn which commands, variables and origins an agent may be given on this server. For the board.
+    GET "/companies/{companyId}/hiring-form" 200
+        approvals::get_agent_options(GetAgentOptions) -> AgentOptions, internal;
 
     tag "approvals":
 
@@ -20,6 +26,12 @@ operations! {
     /// List the approvals that you can read, newest first.
     GET "/companies/{companyId}/approvals" 200
         approvals::list_approvals(ListApprovals) -> Vec<Approval>;
+    /// Find approvals by words of their titles, newest first. For people.
+    GET "/companies/{companyId}/approvals/search" 200
+        approvals::search_approvals(SearchApprovals) -> Vec<ApprovalSummary>, internal;
+    /// Read an approval with its text rendered, its last changes, its tasks and its comments. For people.
+    GET "/approvals/{id}/page" 200
+        approvals::get_approval_page(GetApprovalPage) -> ApprovalPageData, internal, heavy_read;
     /// Read an approval.
     GET "/approvals/{id}" 200
         approvals::get_approval(ApprovalPath) -> Approval, tool;

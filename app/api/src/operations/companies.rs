@@ -1,4 +1,4 @@
-use foldback_model::companies::{AcceptInvitation, Company, CreateCompany, CreateInvitation, GetCompany, GetInvitation, Invitation, InvitationOffer, ListCompanies, ListInvitations, ListMembers, Members, Membership, NewInvitation, RemoveMember, RevokeInvitation, UpdateCompany, UpdateMember};
+use foldback_model::companies::{AcceptInvitation, Company, CreateCompany, CreateInvitation, FindMembers, FoundMembers, GetCompany, GetInvitation, Invitation, InvitationOffer, ListCompanies, ListInvitations, ListMembers, Members, Membership, NewInvitation, RemoveMember, RevokeInvitation, UpdateCompany, UpdateMember};
 use foldback_model::{Done};
 
 operations! {
@@ -20,6 +20,9 @@ operations! {
     /// List a company's people.
     GET "/companies/{companyId}/members" 200
         companies::list_members(ListMembers) -> Members;
+    /// Find a company's people by name or email address, 50 at a time.
+    GET "/companies/{companyId}/member-search" 200
+        companies::find_members(FindMembers) -> FoundMembers, internal;
     /// Change a member's role. Nobody confers, or takes away, a role above their own.
     PATCH "/companies/{companyId}/members/{memberId}" 200
         companies::update_member(UpdateMember) -> Membership;

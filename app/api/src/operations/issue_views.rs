@@ -1,5 +1,6 @@
-use foldback_model::issue_views::{Assignment, GetHeartbeatContext, GetIssuePage, HeartbeatContext, IssuePageData, Outline};
-use foldback_model::issues::{GetIssue, IssueDetail, IssueQuery, RenderMarkdown, Rendered};
+use foldback_model::issue_views::{Assignment, GetHeartbeatContext, HeartbeatContext, Outline};
+use foldback_model::issue_views::{GetTaskPage, GetThread, TaskPage, TaskSections, Thread};
+use foldback_model::issues::{IssuePath, GetIssue, IssueDetail, IssueQuery, RenderMarkdown, Rendered};
 use foldback_model::agents::{GetOwnAgent};
 
 operations! {
@@ -11,9 +12,15 @@ operations! {
     /// List a page of tasks as a tree. With `topLevel` or `parentId`, each comes with the first tasks under it.
     GET "/companies/{companyId}/issues/outline" 200
         issue_views::list_outline(IssueQuery) -> Outline;
-    /// Read a task with all that hangs off it. For people.
+    /// Read a task with its sections and a page of its thread. For people.
     GET "/issues/{id}/page" 200
-        issue_views::get_issue_page(GetIssuePage) -> IssuePageData, internal;
+        issue_views::get_task_page(GetTaskPage) -> TaskPage, internal;
+    /// Read a task with all that hangs off it, but for its thread. For people.
+    GET "/issues/{id}/sections" 200
+        issue_views::get_task_sections(IssuePath) -> TaskSections, internal;
+    /// Read a page of a task's comments, changes and runs. For people.
+    GET "/issues/{id}/thread" 200
+        issue_views::get_thread(GetThread) -> Thread, internal;
     /// Read a task.
     GET "/issues/{id}" 200
         issue_views::get_issue(GetIssue) -> IssueDetail;

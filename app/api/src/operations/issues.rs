@@ -1,4 +1,4 @@
-use foldback_model::issues::{AccessGrant, AddComment, Comment, CommentPath, Count, CreateInteraction, CreateIssue, CreateSubtask, CreateWorkProduct, CreatedIssue, DeleteDocument, DescriptionRevision, Document, DocumentRevision, GetDocument, Interaction, Issue, IssuePath, IssueQuery, ListComments, ListDocumentRevisions, ListDocuments, ListOnIssue, ListRelated, Mention, PrivacyConstraints, PutDocument, RespondToInteraction, RestoreDocumentRevision, RevokeGrant, SettleInteraction, ShareIssue, Sharing, UpdateIssue, UpdateWorkProduct, UpdatedIssue, WorkProduct};
+use foldback_model::issues::{AccessGrant, AddComment, Comment, CommentPath, Count, CreateInteraction, CreateIssue, CreateSubtask, CreateWorkProduct, CreatedIssue, DeleteDocument, DescriptionRevision, Document, DocumentRevision, GetDocument, Interaction, Issue, IssuePath, IssueQuery, ListComments, ListDocumentRevisions, ListDocuments, ListOnIssue, ListRelated, Mention, PrivacyConstraints, PutDocument, RespondToInteraction, RestoreDocumentRevision, RevokeGrant, SettleInteraction, ShareIssue, Sharing, TickChecklist, Ticked, UpdateComment, UpdateIssue, UpdateWorkProduct, UpdatedIssue, WorkProduct};
 use foldback_model::{Done, RecordPath, WorkProductId};
 
 operations! {
@@ -38,6 +38,12 @@ operations! {
     /// Read a comment.
     GET "/issues/{id}/comments/{commentId}" 200
         issues::get_comment(CommentPath) -> Comment;
+    /// Replace a comment's text. For its author.
+    PATCH "/issues/{id}/comments/{commentId}" 200
+        issues::update_comment(UpdateComment) -> Comment;
+    /// Tick or clear a box of a checklist, in the description or in a comment of your own.
+    POST "/issues/{id}/checklist" 200
+        issues::tick_checklist(TickChecklist) -> Ticked, internal;
     /// Empty a comment, leaving a tombstone. For its author.
     DELETE "/issues/{id}/comments/{commentId}" 200
         issues::delete_comment(CommentPath) -> Comment;

@@ -1,4 +1,4 @@
-use foldback_model::messaging::{Channel, ChatIdentity, ConfirmIdentity, CreateReceiver, Delivery, LinkIdentity, ListDeliveries, NewReceiver, Publish, PutChannel, Receiver, UpdateReceiver};
+use foldback_model::messaging::{Channel, ChatIdentity, ConfirmIdentity, CreateReceiver, Delivery, LinkIdentity, ListDeliveries, NewReceiver, Publish, PutChannel, Receiver, SendDigest, UpdateReceiver};
 use foldback_model::{ChannelId, DeliveryId, Done, ReceiverId, RecordPath};
 use foldback_model::companies::{GetCompany};
 use foldback_model::issues::{ListOnIssue};
@@ -19,6 +19,9 @@ operations! {
     DELETE "/receivers/{id}" 200
         messaging::delete_receiver(RecordPath<ReceiverId>) -> Done;
 
+    /// Add a channel. Refused with 409 if the receiver has one with this address. For admins.
+    POST "/receivers/{id}/channels" 201
+        messaging::add_channel(PutChannel) -> Channel;
     /// Add a channel, or replace the subscriptions of the one with this address. For admins.
     PUT "/receivers/{id}/channels" 200
         messaging::put_channel(PutChannel) -> Channel;
@@ -27,7 +30,7 @@ operations! {
         messaging::delete_channel(RecordPath<ChannelId>) -> Done;
     /// Send a channel a digest now, besides those on its schedule. For admins.
     POST "/channels/{id}/digest" 202
-        messaging::send_digest(RecordPath<ChannelId>) -> Done;
+        messaging::send_digest(SendDigest) -> Done;
 
     /// Name your address with a receiver, and have a code sent there.
     PUT "/receivers/{id}/identity" 200

@@ -40,4 +40,5 @@ subjects! {
     runs,
     search_results,
     status_cards,
+    task_list,
 }

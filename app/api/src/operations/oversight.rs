@@ -1,5 +1,6 @@
-use foldback_model::oversight::{AccessChange, AccessEvent, AppointOwner, ExplainAccess, Explanation, ListOrphans, ListReview, Orphan, PreviewAccess, PreviewProjectAccess, ReviewRow, RevokeGrants};
+use foldback_model::oversight::{AccessChange, AccessEvent, AppointOwner, Audience, GetAudience, GetProjectAudience, ExplainAccess, Explanation, ListOrphans, ListReview, Orphan, OwnerlessWork, PreviewAccess, PreviewProjectAccess, ReviewRow, RevokeGrants};
 use foldback_model::{Done};
+use foldback_model::companies::GetCompany;
 use foldback_model::issues::{ListOnIssue, RemoveAccess, RemoveProjectAccess};
 
 operations! {
@@ -17,6 +18,12 @@ operations! {
     /// End every reason that someone holds on a project and its tasks, as far as you manage. What they were responsible for passes to you.
     POST "/projects/{id}/remove-access" 200
         oversight::remove_project_access(RemoveProjectAccess) -> AccessChange, heavy_write;
+    /// Read what a task's sharing panel shows. Only its managers are told who can read it.
+    GET "/issues/{id}/audience" 200
+        oversight::get_audience(GetAudience) -> Audience, internal;
+    /// Read what a project's sharing panel shows.
+    GET "/projects/{id}/audience" 200
+        oversight::get_project_audience(GetProjectAudience) -> Audience, internal;
     /// Say whether a person or an agent reads a task, and why. For its manager.
     GET "/issues/{id}/access-explain" 200
         oversight::explain_access(ExplainAccess) -> Explanation;
@@ -34,7 +41,10 @@ operations! {
     /// List the private tasks and projects that have no active owner. For admins.
     GET "/companies/{companyId}/orphaned-work" 200
         oversight::list_orphans(ListOrphans) -> Vec<Orphan>, heavy_read;
-    /// Give such work an owner, which leaves a notice on it. For admins.
+    /// Count such work, and list the first 1,000. For admins.
+    GET "/companies/{companyId}/orphaned-work/summary" 200
+        oversight::get_ownerless_work(GetCompany) -> OwnerlessWork, internal, heavy_read;
+    /// Give such work, and the ownerless tasks under it, an owner. That leaves a notice on it. For admins.
     POST "/companies/{companyId}/orphaned-work/appoint" 200
         oversight::appoint_owner(AppointOwner) -> Done, heavy_write;
 }

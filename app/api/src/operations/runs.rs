@@ -1,4 +1,4 @@
-use foldback_model::runs::{Checkout, ExecutionWorkspace, FinishRun, GetLog, ListOperations, ListRunEvents, ListRunIssues, ListRuns, ListWorkspaces, Log, Run, RunEvent, RunIssue, Transcript, UpdateWorkspace, WakeAgent, Woken, WorkspaceOperation};
+use foldback_model::runs::{Checkout, ExecutionWorkspace, FinishRun, GetLog, GetRunOutput, ListOperations, ListRunEvents, ListRunIssues, ListRuns, ListWorkspaces, Log, Run, RunEvent, RunIssue, Transcript, TranscriptPart, UpdateWorkspace, WakeAgent, Woken, WorkspaceOperation};
 use foldback_model::issues::{Issue, IssuePath, ListOnIssue};
 use foldback_model::{RecordPath, RunId, WorkspaceId};
 
@@ -51,6 +51,9 @@ operations! {
     /// Read a run's events and the end of its output, as one text.
     GET "/heartbeat-runs/{id}/transcript" 200
         runs::get_run_transcript(RecordPath<RunId>) -> Transcript;
+    /// Read what a run's transcript has gained since an earlier reply.
+    GET "/heartbeat-runs/{id}/output" 200
+        runs::get_run_output(GetRunOutput) -> TranscriptPart, internal;
     /// List the tasks that a reader of the run must read.
     GET "/heartbeat-runs/{id}/issues" 200
         runs::list_run_issues(ListRunIssues) -> Vec<RunIssue>;

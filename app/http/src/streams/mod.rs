@@ -67,6 +67,9 @@ fn rows() -> Vec<Operation> {
         /// Attach a file to a task. `issueCommentId` may name one of its comments.
         POST "/companies/{companyId}/issues/{id}/attachments" 201
             Member Upload upload_attachment: upload::attachment => Attachment;
+        /// Upload a draft of any type. It is yours alone until you write its `contentPath` in a task.
+        POST "/companies/{companyId}/assets" 201
+            Member Upload upload_draft: upload::draft => Attachment;
         /// Upload a draft image. It is yours alone until you embed its `contentPath` in a task.
         POST "/companies/{companyId}/assets/images" 201
             Member Upload upload_image: upload::image => Attachment;

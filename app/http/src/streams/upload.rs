@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::extract::multipart::{Field, MultipartError};
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
 use axum::response::Response;
-use foldback_model::files::{Attachment, UploadAttachment, UploadImage};
+use foldback_model::files::{Attachment, UploadAttachment, UploadDraft};
 use foldback_model::{ApiError, ApiResult, CommentId, ErrorCode, clipped, last_chars};
 use foldback_service::files::{self, Upload};
 use futures::stream;
@@ -29,7 +29,12 @@ pub(super) async fn attachment(
     store(upload, call, request).await
 }
 
-pub(super) async fn image(call: Call, input: UploadImage, request: Request) -> ApiResult<Response> {
+pub(super) async fn draft(call: Call, input: UploadDraft, request: Request) -> ApiResult<Response> {
+    let upload = files::begin_draft(call.caller()?, input).await?;
+    store(upload, call, request).await
+}
+
+pub(super) async fn image(call: Call, input: UploadDraft, request: Request) -> ApiResult<Response> {
     let upload = files::begin_image(call.caller()?, input).await?;
     store(upload, call, request).await
 }

@@ -186,6 +186,41 @@ async fn a_draft_is_its_uploaders_until_they_embed_it_and_then_follows_that_task
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_draft_of_any_type_becomes_a_file_of_the_task_that_links_to_it(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let ada = acme.member("ada").await;
+    let bob = acme.member("bob").await;
+    let mut paths = Vec::new();
+    for name in ["description.pdf", "comment.pdf", "document.pdf"] {
+        let file = (name, "application/pdf");
+        let draft = ada.upload("C/assets", file, "%PDF").await.is(201);
+        let path = draft["contentPath"].text().to_owned();
+        assert_eq!(bob.get(&path).await.status, 404);
+        paths.push(path);
+    }
+    let link = |index: usize| format!("[The terms]({})", paths[index]);
+
+    let task = json!({ "description": link(0), "visibility": "private" });
+    let secret = ada.task(task).await;
+    let comments = format!("issues/{secret}/comments");
+    let comment = json!({ "body": link(1) });
+    ada.post(&comments, comment).await.is(201);
+    let plan = format!("issues/{secret}/documents/plan");
+    ada.put(&plan, json!({ "body": link(2) })).await.is(201);
+
+    let files = format!("issues/{secret}/attachments");
+    let files = ada.get(&files).await.is(200);
+    assert_eq!(files.as_array().unwrap().len(), 3);
+    for path in &paths {
+        assert_eq!(bob.get(path).await.status, 404);
+    }
+    ada.share(&secret, &bob).await;
+    for path in &paths {
+        assert_eq!(bob.get(path).await.text, "%PDF");
+    }
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_comment_takes_only_its_own_tasks_attachments(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     let task = owner.task(json!({})).await;

@@ -116,3 +116,25 @@ async fn only_a_saved_head_shows_that_the_end_was_cut_off(pool: PgPool) {
     .await;
     assert!(!still_holds().await);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_log_names_and_finds_by_identifier_only_the_tasks_that_the_admin_reads(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let maya = acme.member("maya").await;
+    let open = maya.task(json!({})).await;
+    let hidden = maya.private_task().await;
+    let created = async |filter: &str| {
+        let path = format!("C/audit?action=issue.created{filter}");
+        acme.owner.get(&path).await.is(200)
+    };
+
+    let all = created("").await;
+    assert_eq!(all[0]["entityId"], hidden);
+    assert_eq!(all[0]["issueIdentifier"], Value::Null);
+    assert_eq!(all[1]["issueIdentifier"], "ACM-1");
+
+    assert_eq!(created("&entityId=acm-1").await.each("entityId"), [&open]);
+    assert_eq!(created("&entityId=ACM-2").await, json!([]));
+    let by_id = created(&format!("&entityId={hidden}")).await;
+    assert_eq!(by_id.each("entityId"), [&hidden]);
+}

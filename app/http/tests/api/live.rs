@@ -53,7 +53,7 @@ async fn a_warm_connection_and_an_open_socket_lose_a_revoked_grant(pool: PgPool)
 
     let frame = watcher.frame().await.unwrap();
     assert_eq!(frame["type"], "access.lost");
-    assert_eq!(frame["payload"], json!({}));
+    assert_eq!(frame["payload"], json!({ "ids": [task] }));
 
     owner
         .update(&task, json!({ "comment": "After" }))

@@ -91,17 +91,19 @@ async fn replies_about_a_large_tree_name_a_thousand_tasks_and_count_them_all(poo
     let owner = &acme.owner;
     let root = owner.task(json!({})).await;
     assert_eq!(
-        owner.get("issues/ACM-1/page").await.is(200)["cost"]["issueCount"],
+        owner.get("issues/ACM-1/sections").await.is(200)["cost"]["issueCount"],
         1
     );
 
     add_subtasks(&acme, &root, 1001).await;
 
-    let page = owner.get("issues/ACM-1/page?limit=2").await.is(200);
+    let page = owner.get("issues/ACM-1/sections").await.is(200);
     assert_eq!(
-        page["subtasks"].each("identifier"),
+        page["subtasks"].each("identifier")[..2],
         ["ACM-1001", "ACM-1002"]
     );
+    assert_eq!(page["subtasks"].items().len(), 50);
+    assert_eq!(page["hasMoreSubtasks"], true);
     assert_eq!(page["cost"], Value::Null);
     assert_eq!(
         owner.get("issues/ACM-1/cost-summary").await.is(200)["issueCount"],
@@ -233,5 +235,5 @@ async fn only_an_agents_latest_failure_waits_and_the_badge_stops_at_a_hundred(po
         attention["countsBySourceKind"],
         json!({ "failed_run": 120 })
     );
-    assert_eq!(owner.get("workspace").await.is(200)["waiting"], 100);
+    assert_eq!(owner.get("shell").await.is(200)["counts"]["inbox"], 100);
 }

@@ -261,7 +261,7 @@ async fn the_operator_must_vouch_for_an_email_that_someone_claimed(pool: PgPool)
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn hiding_the_work_of_someone_who_left_keeps_a_reader(pool: PgPool) {
+async fn hiding_the_work_of_someone_who_left_needs_a_new_owner(pool: PgPool) {
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
     let maya = acme.member("maya").await;
@@ -283,13 +283,42 @@ async fn hiding_the_work_of_someone_who_left_keeps_a_reader(pool: PgPool) {
         )
         .await
         .is(200);
-    for visibility in ["private", "open"] {
-        owner
-            .patch(
-                &format!("projects/{project}"),
-                json!({ "visibility": visibility }),
-            )
-            .await
-            .is(200);
-    }
+
+    let path = format!("projects/{project}");
+    let opening = json!({ "visibility": "open" });
+    owner
+        .patch(&path, json!({ "visibility": "private" }))
+        .await
+        .is(200);
+    owner.patch(&path, opening.clone()).await.is(404);
+    let appointment = json!({ "ids": [project], "userId": owner.id });
+    owner
+        .post("C/orphaned-work/appoint", appointment)
+        .await
+        .is(200);
+    owner.patch(&path, opening).await.is(200);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn members_are_found_by_name_or_address_a_page_at_a_time(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let crowd = "
+        INSERT INTO users (id, email, name) SELECT 'p' || n, 'p' || n || '@crowd.test', 'Person ' || n
+        FROM generate_series(100, 159) n;
+        INSERT INTO memberships (company_id, user_id, role)
+        SELECT c.id, u.id, 'member' FROM companies c, users u WHERE email LIKE '%@crowd.test'";
+    acme.app.sql(crowd).await;
+    let find = async |query: &str| {
+        let path = format!("C/member-search?{query}");
+        acme.owner.get(&path).await.is(200)
+    };
+
+    let first = find("q=CROWD").await;
+    assert_eq!(first["total"], 60);
+    assert_eq!(first["members"].items().len(), 50);
+    let second = find("q=crowd&offset=58").await;
+    assert_eq!(second["members"].each("name"), ["Person 158", "Person 159"]);
+    assert_eq!(find("q=person%20123").await["members"].each("id"), ["p123"]);
+    assert_eq!(find("q=%25").await["total"], 0);
+    assert_eq!(find("offset=0").await["total"], 61);
 }

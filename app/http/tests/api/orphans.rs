@@ -66,7 +66,8 @@ async fn an_admin_gives_a_leavers_private_work_a_new_owner_without_reading_it(po
         .get("C/audit?action=issue.owner_appointed,project.owner_appointed")
         .await
         .is(200);
-    assert_eq!(appointments.items().len(), 2);
+    // The task, the project, and the task that passed with the project.
+    assert_eq!(appointments.items().len(), 3);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -118,4 +119,40 @@ async fn a_project_that_changes_hands_leaves_a_notice_below_a_seal_and_nothing_t
 
     let rejoined = acme.member("leaver").await;
     assert!(!rejoined.reads(&below).await);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn ownerless_work_is_counted_and_passes_with_the_ownerless_tasks_under_it(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let owner = &acme.owner;
+    let leaver = acme.member("leaver").await;
+    let heir = acme.member("heir").await;
+    let maya = acme.member("maya").await;
+    let top = leaver.private_task().await;
+    let child = leaver.task(json!({ "parentId": top })).await;
+    let grandchild = leaver.task(json!({ "parentId": child })).await;
+    let of_maya = json!({ "parentId": top, "responsibleUserId": maya.id });
+    let of_maya = leaver.task(of_maya).await;
+    let elsewhere = leaver.private_task().await;
+    let membership = format!("C/members/{}", leaver.id);
+    owner.delete(&membership).await.is(200);
+
+    let summary = owner.get("C/orphaned-work/summary").await.is(200);
+    assert_eq!(summary["orphanCount"], 4);
+    heir.get("C/orphaned-work/summary").await.is(403);
+
+    let appointment = json!({ "ids": [top], "userId": heir.id });
+    let appointed = owner.post("C/orphaned-work/appoint", appointment).await;
+    appointed.is(200);
+    for task in [&top, &child, &grandchild] {
+        assert_eq!(heir.issue(task).await["responsibleUserId"], heir.id);
+        let notices = heir.get(&format!("issues/{task}/comments")).await.is(200);
+        assert_eq!(notices.items().len(), 1, "{task}");
+    }
+    assert_eq!(heir.issue(&of_maya).await["responsibleUserId"], maya.id);
+    assert!(!heir.reads(&elsewhere).await);
+    assert_eq!(
+        owner.get("C/orphaned-work/summary").await.is(200),
+        json!({ "orphans": [{ "id": elsewhere, "identifier": "ACM-5" }], "orphanCount": 1 })
+    );
 }

@@ -33,10 +33,12 @@ async fn only_health_and_sign_in_routes_are_open_without_a_credential(pool: PgPo
     }
     let expected = [
         "cancel_cli_challenge",
+        "check_setup_link",
         "create_cli_challenge",
         "get_cli_challenge",
         "get_health",
         "get_invitation",
+        "get_password_link",
         "get_readiness",
         "set_password",
         "set_up",

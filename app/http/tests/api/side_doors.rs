@@ -24,7 +24,9 @@ async fn an_agent_that_was_never_approved_is_as_private_as_its_approval(pool: Pg
         "C/search?q=valuer",
         "C/activity",
         "C/budgets/overview",
-        "workspace",
+        "C/people",
+        "C/roster",
+        "shell",
     ] {
         assert!(!outsider.get(list).await.text.contains(id), "{list}");
     }

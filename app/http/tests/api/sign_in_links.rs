@@ -1,4 +1,4 @@
-use foldback_service::accounts::new_password_link;
+use foldback_service::accounts::{new_password_link, new_setup_token};
 use foldback_testkit::*;
 
 /// Starts a sign-in. Returns its path, the body that approves it, and a client with its key.
@@ -113,4 +113,35 @@ async fn a_password_link_works_once_ends_other_sessions_and_is_audited(pool: PgP
         .await
         .is(200);
     assert_eq!(audit.each("actorId"), ["operator"; 4]);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_link_can_be_checked_without_using_it(pool: PgPool) {
+    let app = App::new(pool);
+    let nobody = app.nobody();
+    let token = new_setup_token(&app.service).await.unwrap().unwrap();
+    let setup_link = format!("auth/setup-links/{token}");
+    nobody.get("auth/setup-links/wrong").await.is(404);
+    nobody.get(&setup_link).await.is(200);
+    let owner = json!({
+        "token": token,
+        "name": "Ada",
+        "email": "ada@example.com",
+        "password": "long enough",
+        "companyName": "Acme",
+    });
+    nobody.post("auth/setup", owner).await.is(201);
+    nobody.get(&setup_link).await.fails(404, "set-up link");
+
+    let email = "ada@example.com".parse().unwrap();
+    let path = new_password_link(&app.service, &email).await.unwrap();
+    let token = &path["/password/".len()..];
+    let password_link = format!("auth/password-links/{token}");
+    assert_eq!(
+        nobody.get(&password_link).await.is(200),
+        json!({ "email": "ada@example.com", "revokesKeys": true })
+    );
+    let choice = json!({ "token": token, "password": "longer still" });
+    nobody.post("auth/set-password", choice).await.is(200);
+    nobody.get(&password_link).await.fails(404, "used");
 }

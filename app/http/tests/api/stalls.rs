@@ -110,6 +110,26 @@ async fn writers_behind_a_long_change_hold_no_connection_and_other_companies_go_
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
+async fn whoever_does_not_manage_the_work_is_refused_without_the_companys_lock(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let maya = acme.member("maya").await;
+    let task = format!("issues/{}", acme.owner.task(json!({})).await);
+    let project = format!("projects/{}", acme.owner.project("Site", "open").await);
+    let lock = hold_lock_of(&acme).await;
+
+    for work in [&task, &project] {
+        let hiding = json!({ "visibility": "private" });
+        let preview = maya.post(&format!("{work}/access-preview"), hiding).await;
+        preview.fails(403, "manager_required");
+        let removal = format!("{work}/remove-access");
+        let removal = maya.post(&removal, acme.owner.subject()).await;
+        removal.fails(403, "manager_required");
+        maya.delete(work).await.fails(403, "manager_required");
+    }
+    lock.rollback().await.unwrap();
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
 async fn writers_that_wait_for_another_server_leave_half_of_the_pool_free(pool: PgPool) {
     let acme = Company::new(pool).await;
     let task = acme.owner.task(json!({})).await;

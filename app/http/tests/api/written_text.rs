@@ -119,11 +119,8 @@ async fn names_are_listed_without_regard_to_accents(pool: PgPool) {
         acme.owner.project(name, "open").await;
     }
 
-    let workspace = acme.owner.get("workspace").await.is(200);
-    assert_eq!(
-        workspace["projects"].each("name"),
-        ["Émile", "Łódź", "Zebra"]
-    );
+    let shell = acme.owner.get("shell").await.is(200);
+    assert_eq!(shell["projects"].each("name"), ["Émile", "Łódź", "Zebra"]);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]

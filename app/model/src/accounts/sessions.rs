@@ -70,6 +70,19 @@ pub struct SetPassword {
     pub password: NewPassword,
 }
 
+/// The token of a set-up link or a password link.
+#[apply(Input!)]
+pub struct LinkPath {
+    pub token: Token,
+}
+
+#[apply(Output!)]
+pub struct PasswordLink {
+    pub email: String,
+    /// Whether using the link also revokes the account's keys.
+    pub revokes_keys: bool,
+}
+
 #[apply(Input!)]
 pub struct SignOut {}
 

@@ -1,12 +1,40 @@
-//! How an agent is run.
+//! How an agent is run, and which of its settings have an effect.
 
-use crate::Choice;
+use macro_rules_attribute::apply;
+use serde_json::Value;
+
 use crate::agents::AgentConfig;
+use crate::{Choice, CompanyId};
 
 choice! {
     AdapterType {
-        Process = "process" "Process",
-        Http = "http" "HTTP",
+        Process = "process" "A command on this server",
+        Http = "http" "A web request",
+    }
+}
+
+const RUNTIME: [&str; 1] = ["heartbeat"];
+const HEARTBEAT: [&str; 4] = [
+    "enabled",
+    "intervalSec",
+    "wakeOnDemand",
+    "maxConcurrentRuns",
+];
+
+impl AdapterType {
+    /// The names in `adapterConfig` that it reads.
+    pub fn settings(self) -> &'static [&'static str] {
+        match self {
+            Self::Process => &["command", "args", "cwd", "env", "timeoutSec", "graceSec"],
+            Self::Http => &[
+                "url",
+                "method",
+                "headers",
+                "payloadTemplate",
+                "timeoutMs",
+                "timeoutSec",
+            ],
+        }
     }
 }
 
@@ -16,4 +44,46 @@ impl AgentConfig {
         let mut adapters = AdapterType::ALL.iter().copied();
         adapters.find(|adapter| adapter.as_str() == self.adapter_type)
     }
+
+    /// The paths of the settings that are stored but have no effect.
+    pub fn unused_settings(&self) -> Vec<Vec<&str>> {
+        let adapter = self.adapter().unwrap_or(AdapterType::Process);
+        let heartbeat = &self.runtime_config["heartbeat"];
+        let groups = [
+            unknown_in(&["runtimeConfig", "heartbeat"], heartbeat, &HEARTBEAT),
+            unknown_in(&["runtimeConfig"], &self.runtime_config, &RUNTIME),
+            unknown_in(&["adapterConfig"], &self.adapter_config, adapter.settings()),
+        ];
+        groups.concat()
+    }
+}
+
+fn unknown_in<'a>(path: &[&'a str], settings: &'a Value, known: &[&str]) -> Vec<Vec<&'a str>> {
+    let mut unknown = Vec::new();
+    for (name, value) in settings.as_object().into_iter().flatten() {
+        if !value.is_null() && !known.contains(&name.as_str()) {
+            unknown.push([path, &[name.as_str()]].concat());
+        }
+    }
+    unknown
+}
+
+#[apply(Input!)]
+pub struct GetAgentOptions {
+    pub company_id: CompanyId,
+}
+
+/// What the form for an agent may offer on this server. It holds names, and no command line or value.
+#[apply(Output!)]
+#[derive(Default)]
+pub struct AgentOptions {
+    pub commands: Vec<String>,
+    /// The variables that reach a process.
+    pub variables: Vec<String>,
+    /// Whether any other command or variable works too.
+    pub allows_any_command: bool,
+    /// The private origins that a request may reach. Empty unless you are an admin.
+    pub origins: Vec<String>,
+    /// Whether your hire would wait for a decision.
+    pub hire_waits: bool,
 }

@@ -130,6 +130,21 @@ pub struct OrgNode {
     pub reports: Vec<OrgNode>,
 }
 
+/// An agent without its settings, for the page that lists them all.
+#[apply(Output!)]
+pub struct RosterEntry {
+    pub id: AgentId,
+    pub name: String,
+    pub role: AgentRole,
+    pub title: Option<String>,
+    pub status: AgentStatus,
+    pub reports_to: Option<AgentId>,
+    pub revision_number: i32,
+    pub budget_monthly_cents: i32,
+    pub spent_monthly_cents: i64,
+    pub last_run_at: Option<Time>,
+}
+
 #[apply(Output!)]
 #[derive(Copy)]
 pub struct Permissions {

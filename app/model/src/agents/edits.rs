@@ -81,6 +81,12 @@ pub struct UpdateAgent {
     pub expected_revision: Option<RevisionNumber>,
 }
 
+#[apply(Output!)]
+pub struct DroppedSecrets {
+    /// Such as `["adapterConfig", "env", "TOKEN"]`.
+    pub paths: Vec<Vec<String>>,
+}
+
 #[apply(Input!)]
 pub struct UpdatePermissions {
     pub id: KeyRef,

@@ -38,6 +38,7 @@ pub struct ConfigRevision {
     pub on_behalf_of_user_id: Option<String>,
     /// The revision that a rollback restored.
     pub rolled_back_from_revision_id: Option<ConfigRevisionId>,
+    pub rolled_back_from_revision_number: Option<i32>,
     pub changed_keys: Vec<String>,
     /// Down to the leaves, such as `adapterConfig.env.TOKEN`. The only sign that a secret changed.
     pub changed_paths: Vec<String>,

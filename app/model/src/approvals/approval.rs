@@ -3,6 +3,7 @@
 use macro_rules_attribute::apply;
 use serde_json::Value;
 
+use crate::approvals::Relationship;
 use crate::{
     AgentId, ApprovalCommentId, ApprovalId, CompanyId, Cursor, IdempotencyKey, IssueRef,
     JsonObject, Limit, Markdown, Moment, Note, Offset, Subject, Time,
@@ -71,6 +72,8 @@ pub struct CreateApproval {
     /// A task to link. Only those who read every such task will read the approval.
     pub issue_id: Option<IssueRef>,
     pub issue_ids: Option<Vec<IssueRef>>,
+    /// How those tasks relate to the approval. Defaults to `context`.
+    pub relationship: Option<Relationship>,
     /// An agent may name only itself.
     pub requested_by_agent_id: Option<AgentId>,
     pub idempotency_key: Option<IdempotencyKey>,

@@ -2,8 +2,10 @@
 
 mod approval;
 mod links;
+mod page;
 mod payloads;
 
 pub use approval::*;
 pub use links::*;
+pub use page::*;
 pub use payloads::*;

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 
 use crate::agents::AgentConfig;
 use crate::approvals::{Approval, ApprovalType};
-use crate::{AgentId, JsonObject};
+use crate::{AgentId, Choice, JsonObject, first_chars};
+
+const TITLE_CHARS: usize = 200;
 
 #[derive(Clone, Debug)]
 pub enum Payload {
@@ -100,6 +102,16 @@ impl Approval {
     /// The payload's title and summary, whatever the approval's type.
     pub fn free_form(&self) -> FreeFormRequest {
         FreeFormRequest::deserialize(&self.payload).unwrap_or_default()
+    }
+
+    /// What a page calls it. `search.sql` in the service derives the same.
+    pub fn title(&self) -> String {
+        let title = match (self.hired_agent_name(), self.free_form().title) {
+            (Some(name), _) => format!("Hire {name}"),
+            (None, Some(title)) if !title.trim().is_empty() => title,
+            _ => self.r#type.label().to_owned(),
+        };
+        first_chars(&title, TITLE_CHARS).to_owned()
     }
 
     pub fn hired_agent_id(&self) -> Option<AgentId> {

@@ -25,6 +25,8 @@ pub struct AuditEvent {
     pub responsible_user_id: Option<String>,
     pub entity_type: String,
     pub entity_id: String,
+    /// The identifier of the task that was changed, if you can read that task.
+    pub issue_identifier: Option<String>,
     /// Ids and field names, never text.
     pub details: Value,
     pub created_at: Time,
@@ -35,6 +37,7 @@ pub struct ListAuditEvents {
     pub company_id: CompanyId,
     #[serde(default)]
     pub action: Vec<Name>,
+    /// Ids, or the identifiers of tasks that you can read.
     #[serde(default)]
     pub entity_id: Vec<Name>,
     #[serde(default)]

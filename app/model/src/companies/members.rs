@@ -4,8 +4,8 @@ use macro_rules_attribute::apply;
 
 use crate::accounts::User;
 use crate::{
-    CompanyId, Cursor, Email, IdempotencyKey, InvitationId, Limit, Offset, Time, Token, UserId,
-    paperclip,
+    CompanyId, Cursor, Email, IdempotencyKey, InvitationId, Limit, Name, Offset, Time, Token,
+    UserId, paperclip,
 };
 
 choice! {
@@ -39,6 +39,34 @@ pub struct Members {
 #[apply(Input!)]
 pub struct ListMembers {
     pub company_id: CompanyId,
+}
+
+#[apply(Input!)]
+pub struct FindMembers {
+    pub company_id: CompanyId,
+    /// Part of a name or an email address.
+    pub q: Option<Name>,
+    pub offset: Option<Offset>,
+}
+
+impl FindMembers {
+    pub const PAGE_SIZE: i32 = 50;
+}
+
+#[apply(Output!)]
+pub struct FoundMembers {
+    /// One page, in order of name.
+    pub members: Vec<FoundMember>,
+    /// How many match, on all pages.
+    pub total: i64,
+}
+
+#[apply(Output!)]
+pub struct FoundMember {
+    pub id: String,
+    pub name: String,
+    pub email: String,
+    pub role: Role,
 }
 
 #[apply(Input!)]

@@ -1,4 +1,4 @@
-//! Files on a task, and draft images.
+//! Files on a task, and drafts that no task has yet.
 
 use macro_rules_attribute::apply;
 
@@ -13,7 +13,7 @@ pub struct Attachment {
     #[serde(skip)]
     pub copy_of: Option<FileId>,
     pub company_id: CompanyId,
-    /// Null for a draft image that no task embeds yet.
+    /// Null for a draft that no task embeds yet.
     pub issue_id: Option<IssueId>,
     pub issue_comment_id: Option<CommentId>,
     /// Set on a run's stored response, which follows the run.
@@ -47,7 +47,7 @@ pub struct UploadAttachment {
 }
 
 #[apply(Input!)]
-pub struct UploadImage {
+pub struct UploadDraft {
     pub company_id: CompanyId,
 }
 

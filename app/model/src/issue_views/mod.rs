@@ -2,6 +2,8 @@
 
 mod context;
 mod page;
+mod thread;
 
 pub use context::*;
 pub use page::*;
+pub use thread::*;

@@ -2,13 +2,14 @@
 
 use macro_rules_attribute::apply;
 
+use super::Thread;
 use crate::approvals::LinkedApproval;
 use crate::costs::IssueCost;
 use crate::files::Attachment;
-use crate::issues::{Comment, Interaction, Issue, IssueDetail, Sharing};
-use crate::messaging::{Delivery, Receiver};
+use crate::issues::{Interaction, Issue, IssueDetail};
+use crate::messaging::Delivery;
 use crate::runs::Run;
-use crate::{IssueRef, Limit, Offset};
+use crate::{CommentId, IssueRef};
 
 #[apply(Output!)]
 #[derive(Default)]
@@ -27,28 +28,37 @@ pub struct OutlineRow {
     pub has_more: bool,
 }
 
+/// How many subtasks a task's page lists.
+pub const SUBTASKS_SHOWN: i32 = 50;
+
 #[apply(Input!)]
-pub struct GetIssuePage {
+pub struct GetTaskPage {
     pub id: IssueRef,
-    /// Of comments, and of subtasks.
-    pub limit: Option<Limit>,
-    /// Into the comments, newest first.
-    pub offset: Option<Offset>,
+    /// Opens the thread at this comment.
+    pub comment: Option<CommentId>,
+}
+
+/// An open page fetches either part again by itself.
+#[apply(Output!)]
+pub struct TaskPage {
+    pub sections: TaskSections,
+    pub thread: Thread,
 }
 
 #[apply(Output!)]
-pub struct IssuePageData {
+pub struct TaskSections {
     pub detail: IssueDetail,
+    /// The first 50.
     pub subtasks: Vec<Issue>,
-    pub comments: Vec<Comment>,
+    pub has_more_subtasks: bool,
     pub attachments: Vec<Attachment>,
     pub interactions: Vec<Interaction>,
     pub approvals: Vec<LinkedApproval>,
+    /// The latest 10.
     pub runs: Vec<Run>,
     /// Null for a tree of more than 100 tasks; `/cost-summary` adds that up.
     pub cost: Option<IssueCost>,
-    pub receivers: Vec<Receiver>,
+    /// Whether the company has a chat to send it to.
+    pub has_receivers: bool,
     pub publications: Vec<Delivery>,
-    /// For its managers only.
-    pub sharing: Option<Sharing>,
 }

@@ -2,6 +2,7 @@
 
 use macro_rules_attribute::apply;
 
+use crate::agents::RevisionNumber;
 use crate::audit::ActorType;
 use crate::{
     AgentId, CommentId, CompanyId, Cursor, Direction, FileId, IdempotencyKey, IssueId, IssueRef,
@@ -24,7 +25,10 @@ pub struct Comment {
     pub created_by_run_id: Option<RunId>,
     /// `{kind, tone, title}` on a notice from the system, whose body is plain text.
     pub presentation: Option<serde_json::Value>,
+    /// Rises with each edit.
+    pub revision: i32,
     pub created_at: Time,
+    pub edited_at: Option<Time>,
     pub deleted_at: Option<Time>,
 }
 
@@ -50,6 +54,34 @@ pub struct AddComment {
     /// Attachments of this task that belong to the comment.
     pub attachment_ids: Option<Vec<FileId>>,
     pub idempotency_key: Option<IdempotencyKey>,
+}
+
+#[apply(Input!)]
+pub struct UpdateComment {
+    pub id: IssueRef,
+    pub comment_id: CommentId,
+    /// Replaces the text. The earlier one is not kept.
+    pub body: Markdown,
+    /// The `revision` that you edited. It is 409 if the comment has been edited or deleted since.
+    pub expected_revision: RevisionNumber,
+}
+
+#[apply(Input!)]
+pub struct TickChecklist {
+    pub id: IssueRef,
+    /// The comment that holds the box. Without one, the box is in the description.
+    pub comment_id: Option<CommentId>,
+    /// How many boxes come before it in the rendered text.
+    pub index: Offset,
+    pub ticked: bool,
+    /// The comment's `revision` or the task's `descriptionRevision`, as it was rendered.
+    pub expected_revision: RevisionNumber,
+}
+
+#[apply(Output!)]
+pub struct Ticked {
+    /// The text's revision with the tick in it.
+    pub revision: i32,
 }
 
 #[apply(Input!)]

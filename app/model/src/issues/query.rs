@@ -32,6 +32,9 @@ pub struct IssueQuery {
     pub assignee_user_id: Vec<UserId>,
     #[serde(default)]
     pub assignee_agent_id: Vec<AgentId>,
+    /// True keeps only the tasks that have no assignee.
+    #[serde(default)]
+    pub unassigned: bool,
     /// `me` stands for you.
     #[serde(default)]
     pub responsible_user_id: Vec<UserId>,
@@ -68,6 +71,7 @@ impl IssueQuery {
             visibility: Vec::new(),
             assignee_user_id: Vec::new(),
             assignee_agent_id: Vec::new(),
+            unassigned: false,
             responsible_user_id: Vec::new(),
             project_id: Vec::new(),
             parent_id: Vec::new(),

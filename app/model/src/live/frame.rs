@@ -40,9 +40,9 @@ pub enum FrameContent {
     AgentStatusChanged(AboutRun<AgentProgress>),
     #[serde(rename = "costs.changed")]
     CostsChanged {},
-    /// The client can no longer read one of the records that it watches.
+    /// The client can no longer read these records, which it watched.
     #[serde(rename = "access.lost")]
-    AccessLost {},
+    AccessLost { ids: Vec<Uuid> },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,7 +100,7 @@ impl FrameContent {
             Self::RunEvent(run) => Some(run.run_id),
             Self::RunLog(run) => Some(run.run_id),
             Self::AgentStatusChanged(run) => Some(run.run_id),
-            Self::ActivityLogged(_) | Self::CostsChanged {} | Self::AccessLost {} => None,
+            Self::ActivityLogged(_) | Self::CostsChanged {} | Self::AccessLost { .. } => None,
         }
     }
 }
@@ -151,7 +151,10 @@ mod tests {
             "runId": id, "agentId": id, "issueId": null,
             "ts": time, "stream": "stdout", "chunk": "Hello", "seq": 1, "truncated": false,
         });
-        for (kind, payload) in [("access.lost", json!({})), ("heartbeat.run.log", line)] {
+        for (kind, payload) in [
+            ("access.lost", json!({ "ids": [id] })),
+            ("heartbeat.run.log", line),
+        ] {
             let wire = json!({ "id": id, "companyId": id, "type": kind, "createdAt": time, "payload": payload });
             let frame: Frame = serde_json::from_value(wire.clone()).unwrap();
             assert_eq!(json!(frame), wire);

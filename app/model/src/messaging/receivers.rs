@@ -96,6 +96,12 @@ impl PutChannel {
     pub const DEFAULT_DIGEST_HOUR: i32 = 8;
 }
 
+#[apply(Input!)]
+pub struct SendDigest {
+    pub id: ChannelId,
+    pub idempotency_key: Option<IdempotencyKey>,
+}
+
 #[apply(Output!)]
 pub struct ChatIdentity {
     pub address: String,

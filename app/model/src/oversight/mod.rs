@@ -1,9 +1,11 @@
 //! Who can read private work, why, and what a change would do to that.
 
+mod audience;
 mod inspection;
 mod preview;
 mod review;
 
+pub use audience::*;
 pub use inspection::*;
 pub use preview::*;
 pub use review::*;

@@ -5,7 +5,8 @@ use serde_json::json;
 
 use crate::issues::{UpdateIssue, Visibility};
 use crate::{
-    CompanyId, GrantId, IssueRef, JsonObject, KeyRef, Moment, Patch, ProjectId, SubjectType, UserId,
+    CompanyId, GrantId, IssueRef, JsonObject, KeyRef, Moment, Patch, ProjectId, Subject,
+    SubjectType, UserId,
 };
 
 #[apply(Input!)]
@@ -30,6 +31,9 @@ pub struct PreviewAccess {
     pub grant: Option<NewGrant>,
     pub revoke_grant_id: Option<GrantId>,
     pub remove_access: Option<NamedSubject>,
+    /// Names at most 12 on each side, and adds `summary` to the reply.
+    #[serde(default)]
+    pub summary: bool,
     #[serde(flatten)]
     pub update: JsonObject,
 }
@@ -42,6 +46,7 @@ impl PreviewAccess {
             grant: None,
             revoke_grant_id: None,
             remove_access: None,
+            summary: false,
             update: JsonObject::new(),
         }
     }
@@ -68,6 +73,9 @@ pub struct PreviewProjectAccess {
     pub grant: Option<NewGrant>,
     pub remove_member_id: Option<GrantId>,
     pub remove_access: Option<NamedSubject>,
+    /// Names at most 12 on each side, and adds `summary` to the reply.
+    #[serde(default)]
+    pub summary: bool,
 }
 
 impl PreviewProjectAccess {
@@ -81,6 +89,7 @@ impl PreviewProjectAccess {
             grant: None,
             remove_member_id: None,
             remove_access: None,
+            summary: false,
         }
     }
 }
@@ -91,6 +100,35 @@ impl PreviewProjectAccess {
 pub struct AccessChange {
     pub gains: Vec<Affected>,
     pub loses: Vec<Affected>,
+    /// Only where a preview asks for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<ChangeSummary>,
+}
+
+/// Whom the lists leave out, and what becomes of the task or project itself.
+#[apply(Output!)]
+#[derive(Default)]
+pub struct ChangeSummary {
+    pub more_gains: Option<Crowd>,
+    pub more_losses: Option<Crowd>,
+    pub you_lose_access: bool,
+    /// Whether it turns private with no active owner, so that an admin has to appoint one.
+    pub leaves_no_owner: bool,
+    /// If it turns private, the first of those who can still read it.
+    pub readers: Option<Vec<Subject>>,
+    pub more_readers: usize,
+}
+
+/// People and agents that are counted and not named.
+#[apply(Output!)]
+#[derive(Copy)]
+pub struct Crowd {
+    /// Whether they are affected because tasks open to the whole company, or close to it.
+    pub everyone_else: bool,
+    pub people: usize,
+    pub agents: usize,
+    pub min_issue_count: i64,
+    pub max_issue_count: i64,
 }
 
 #[apply(Output!)]

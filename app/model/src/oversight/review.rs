@@ -13,6 +13,8 @@ pub struct ExplainAccess {
     pub id: IssueRef,
     pub subject_type: SubjectType,
     pub subject_id: UserId,
+    /// Of `actsForUserIds`, which otherwise has them all.
+    pub limit: Option<Limit>,
 }
 
 #[apply(Output!)]
@@ -23,6 +25,8 @@ pub struct Explanation {
     pub reasons: Vec<ExplainedReason>,
     /// For an agent, the people for whom it reads the task.
     pub acts_for_user_ids: Vec<String>,
+    /// How many more of them `limit` left out.
+    pub acts_for_more: usize,
     /// The tasks of yours, this one or above it, at which a seal keeps out the readers of the work above.
     pub seals: Vec<Seal>,
 }
@@ -128,11 +132,11 @@ choice! {
     AccessEventKind {
         Gained = "gained" "gained access",
         Lost = "lost" "lost access",
-        Expired = "expired" "lost access, as the grant expired",
+        Expired = "expired" "lost access, as the share ran out",
         Left = "left" "lost access, on leaving the company",
-        Rescheduled = "rescheduled" "had the end of a grant moved or removed",
+        Rescheduled = "rescheduled" "had the end of a share changed",
         MadePrivate = "made_private" "The task turned private",
-        Published = "published" "The task was opened to everyone",
+        Published = "published" "The task was opened to the company",
         HiddenChange = "hidden_change" "Access through work that is hidden from you, or deleted, began or changed",
         BreakGlass = "break_glass" "Break-glass read",
     }
@@ -168,10 +172,17 @@ pub struct Orphan {
     pub identifier: Option<String>,
 }
 
+#[apply(Output!)]
+pub struct OwnerlessWork {
+    /// The first, as many as one appointment takes.
+    pub orphans: Vec<Orphan>,
+    pub orphan_count: i64,
+}
+
 #[apply(Input!)]
 pub struct AppointOwner {
     pub company_id: CompanyId,
-    /// At most 1,000 tasks and projects.
+    /// At most 1,000 tasks and projects. The ownerless tasks under them pass too.
     pub ids: Vec<IssueRef>,
     pub user_id: UserId,
 }

@@ -1,51 +1,46 @@
-//! The directory that every page needs.
+//! The people and agents that pages name.
 
-use crate::accounts::User;
-use crate::companies::{Company, PrivacyMode, Role};
-use crate::issues::Visibility;
-use crate::overview::SidebarBadges;
-use crate::{Name, ProjectId, Subject};
 use macro_rules_attribute::apply;
 
-pub const MAX_BADGE_COUNT: i64 = 100;
+use crate::{CompanyId, Limit, Prose, Subject, SubjectType, UserId};
 
-#[apply(Input!)]
-#[derive(Default)]
-pub struct GetWorkspace {
-    /// A company's id or task prefix. Left out, it is the first company that you joined.
-    pub company: Option<Name>,
-}
+/// How many people and agents one request may ask for by id.
+pub const MAX_NAMED: usize = 1000;
 
-#[apply(Output!)]
-pub struct Workspace {
-    pub user: User,
-    pub role: Role,
-    pub company: Company,
-    pub companies: Vec<Company>,
-    pub directory: Vec<DirectoryEntry>,
-    pub projects: Vec<ProjectEntry>,
-    pub badges: SidebarBadges,
-    /// How many things wait for you. It stops counting at 100.
-    pub waiting: i64,
-    pub privacy_mode: PrivacyMode,
-    /// Whether this server runs local agents without a sandbox.
-    pub sandbox_off: bool,
-}
-
-/// A person or an agent. Those who have left stay listed, because old work still names them.
+/// A person or an agent.
 #[apply(Output!)]
 pub struct DirectoryEntry {
     pub subject: Subject,
     pub name: String,
+    /// What tells apart two of one name: a member's email, or an agent's title or role.
+    pub detail: Option<String>,
+    /// False for someone who has left, a plugin, and an agent that is terminated or not yet approved.
     pub active: bool,
+    /// Whether this agent is in a run that you can read.
+    pub working: bool,
 }
 
-#[apply(Output!)]
-pub struct ProjectEntry {
-    pub id: ProjectId,
-    pub name: String,
-    pub visibility: Visibility,
-    pub archived: bool,
-    /// Whether you may share, open and delete it.
-    pub managed: bool,
+#[apply(Input!)]
+pub struct FindPeople {
+    pub company_id: CompanyId,
+    /// Words that are each part of the name or the detail, in any letter case.
+    pub q: Option<Prose<500>>,
+    pub kind: Option<SubjectType>,
+    /// Asks for these instead, even if they are not active.
+    #[serde(default)]
+    pub ids: Vec<UserId>,
+    /// Of a search. Defaults to 20.
+    pub limit: Option<Limit>,
+}
+
+impl FindPeople {
+    pub fn of(company_id: CompanyId) -> Self {
+        Self {
+            company_id,
+            q: None,
+            kind: None,
+            ids: Vec::new(),
+            limit: None,
+        }
+    }
 }

@@ -106,6 +106,26 @@ pub struct Transcript {
     pub truncated: bool,
 }
 
+#[apply(Input!)]
+pub struct GetRunOutput {
+    pub id: RunId,
+    /// The `lastByte` of the part that you have.
+    pub after_byte: Option<Offset>,
+    /// Its `lastEvent`.
+    pub after_event: Option<Offset>,
+}
+
+/// What a run's transcript has gained since an earlier part.
+#[apply(Output!)]
+pub struct TranscriptPart {
+    pub run_id: RunId,
+    pub entries: Vec<TranscriptEntry>,
+    /// True when some of the new output is left out, because there is too much.
+    pub truncated: bool,
+    pub last_byte: i64,
+    pub last_event: i32,
+}
+
 #[apply(Output!)]
 pub struct TranscriptEntry {
     pub at: Time,

@@ -4,8 +4,8 @@ use macro_rules_attribute::apply;
 
 use crate::issues::{IssueEdge, IssueQuery, IssueStatus, Priority, Visibility};
 use crate::{
-    AgentId, CardId, CompanyId, IdempotencyKey, IssueRef, Line, Name, ProjectId, Prose, Time,
-    UserId, paperclip,
+    AgentId, CardId, CompanyId, IdempotencyKey, IssueRef, Line, Moment, Name, ProjectId, Prose,
+    Time, UserId, paperclip,
 };
 
 /// The task list's filters of the same names.
@@ -20,8 +20,12 @@ pub struct CardQuery {
     /// `me` stands for whoever looks.
     pub assignee_user_id: Vec<UserId>,
     pub assignee_agent_id: Vec<AgentId>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unassigned: bool,
     pub project_id: Vec<ProjectId>,
     pub parent_id: Vec<IssueRef>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub updated_since: Option<Moment>,
 }
 
 impl CardQuery {
@@ -35,6 +39,8 @@ impl CardQuery {
             assignee_agent_id: self.assignee_agent_id,
             project_id: self.project_id,
             parent_id: self.parent_id,
+            unassigned: self.unassigned,
+            updated_since: self.updated_since,
             ..IssueQuery::of(company_id)
         }
     }

@@ -118,10 +118,13 @@ impl<K: Serialize> Window<K> {
         }
         items.pop();
         let last_key = items.last().map(key);
-        let json = last_key.and_then(|key| serde_json::to_vec(&key).ok());
-        let next = json.map(hex::encode);
+        let next = last_key.and_then(|key| cursor_at(&key));
         Page { items, next }
     }
+}
+
+fn cursor_at(key: &impl Serialize) -> Option<String> {
+    serde_json::to_vec(key).ok().map(hex::encode)
 }
 
 pub(crate) fn bad_cursor() -> ApiError {
@@ -146,6 +149,11 @@ impl Age {
             Direction::Asc => Self::new(DateTime::UNIX_EPOCH, Uuid::nil()),
             Direction::Desc => Self::new(DateTime::<Utc>::MAX_UTC, Uuid::max()),
         }
+    }
+
+    /// For a list that is paged in both directions.
+    pub fn cursor(self) -> Option<String> {
+        cursor_at(&self)
     }
 
     pub fn time(self) -> Time {

@@ -6,6 +6,9 @@ pub mod agent_detail;
 // A task with its surroundings, and the task list as a tree.
 pub mod issue_views;
 
+// The task list and the board, in groups.
+pub mod task_list;
+
 // Ranked search, and the exact extract.
 pub mod search_results;
 

@@ -66,6 +66,11 @@ const EXCEPTIONS: &[Exception] = &[
         reason: "A signed permit reads past the predicate, and the operator has to turn that on",
     },
     Exception {
+        place: "maintenance/backdating.sql",
+        tables: &["issues", "approvals", "runs"],
+        reason: "It moves the times of the sample company's work, and reads nothing",
+    },
+    Exception {
         place: "import/",
         tables: &GUARDED,
         reason: "The operator's command copies whole tables, which have the same names in Paperclip",

@@ -2,20 +2,21 @@
 
 use foldback_model::Subject;
 use foldback_model::costs::{BudgetPolicy, BudgetStatus};
-use foldback_model::overview::Workspace;
 use leptos::prelude::*;
 
-use super::money;
-use crate::directory::Directory;
+use crate::data::{Records, Shows};
+use crate::store::{AppStore, use_store};
+use crate::wording::money;
 
 /// The name of the agent or the company.
-pub fn budget_holder(workspace: &Workspace, policy: &BudgetPolicy) -> String {
+pub fn budget_holder(store: AppStore, policy: &BudgetPolicy) -> String {
     match policy.agent_id() {
-        Some(agent_id) => workspace.name_of(&Subject::Agent(agent_id)),
-        None => workspace.company.name.clone(),
+        Some(agent_id) => store.name(&Subject::Agent(agent_id)),
+        None => store.shell().company.name.clone(),
     }
 }
 
+/// None while there is room in the budget.
 pub fn budget_text(who: &str, spent: i64, budget: i32) -> Option<String> {
     let figures = format!(
         "{who} has spent {} of {}",
@@ -31,32 +32,37 @@ pub fn budget_text(who: &str, spent: i64, budget: i32) -> Option<String> {
     }
 }
 
-pub fn budget_notice(workspace: &Workspace, who: &str, spent: i64, budget: i32) -> Option<AnyView> {
-    let text = budget_text(who, spent, budget)?;
-    let is_reached = BudgetStatus::of(spent, budget) == BudgetStatus::HardStop;
-    let link = if is_reached {
-        "Decide how to go on"
-    } else {
-        "See the costs"
-    };
-    let notice = view! {
-        <p role="note" class="notice">
-            {text}
-            " "
-            <a class="underline" href=workspace.path("costs")>
-                {link}
-            </a>
-        </p>
-    };
-    Some(notice.into_any())
+/// Shows nothing while there is room in the budget.
+#[component]
+pub fn BudgetNotice(
+    #[prop(into)] who: Signal<String>,
+    #[prop(into)] spent: Signal<i64>,
+    #[prop(into)] budget: Signal<i32>,
+) -> impl IntoView {
+    let store = use_store();
+    move || {
+        let text = budget_text(&who.read(), spent.get(), budget.get())?;
+        let is_reached = BudgetStatus::of(spent.get(), budget.get()) == BudgetStatus::HardStop;
+        let link = if is_reached {
+            "Decide how to go on"
+        } else {
+            "See the costs"
+        };
+        Some(view! {
+            <p role="note" class="notice" class:bad=is_reached>
+                {text}
+                " "
+                <a class="font-medium underline underline-offset-2" href=store.path("costs")>
+                    {link}
+                </a>
+            </p>
+        })
+    }
 }
 
-pub fn company_budget_notice(workspace: &Workspace) -> Option<AnyView> {
-    let company = &workspace.company;
-    budget_notice(
-        workspace,
-        &company.name,
-        company.spent_monthly_cents,
-        company.budget_monthly_cents,
-    )
+impl Shows for BudgetPolicy {
+    fn shows(&self, records: &mut Records) {
+        records.watched.extend(self.agent_id().map(|id| id.uuid()));
+        records.name(&None, self.agent_id());
+    }
 }

@@ -1,102 +1,156 @@
-//! Small charts, drawn as SVG on the server too.
+//! Small charts, drawn as SVG so that the server can render them.
 
 use chrono::{Datelike, NaiveDate, Utc};
 use foldback_model::costs::CostSummary;
+use foldback_model::issues::IssueStatus;
+use foldback_model::overview::Progress;
 use leptos::prelude::*;
 
-use super::money;
+use crate::wording::money;
 
+#[derive(Clone, PartialEq)]
 pub struct Bar {
     pub label: String,
     /// What hovering shows.
     pub text: String,
-    /// Stacked from the bottom, each with its fill.
+    /// Stacked from the bottom, each with the class of its fill.
     pub parts: Vec<(i64, &'static str)>,
 }
 
-/// `scale` writes the value that the top of the chart stands for.
-pub fn bar_chart(name: &'static str, bars: Vec<Bar>, scale: fn(i64) -> String) -> AnyView {
-    let top = bars
-        .iter()
-        .map(|bar| bar.parts.iter().map(|(value, _)| value).sum::<i64>())
-        .max()
-        .unwrap_or_default();
-    let [first, last] = [bars.first(), bars.last()].map(|bar| bar.map(|bar| bar.label.clone()));
-    let column = |Bar { label, text, parts }| {
-        let mut y = 100.0;
-        let part = |(value, fill): (i64, &'static str)| {
-            let height = value as f32 * 100.0 / top.max(1) as f32;
-            y -= height;
-            view! { <rect x="1" width="8" y=y height=height class=fill /> }
-        };
-        let parts = parts.into_iter().map(part).collect_view();
-        let caption = format!("{label}: {text}");
-        view! {
-            <li class="min-w-0 flex-1 hover:bg-shade" aria-label=caption.clone() title=caption>
-                <svg
-                    aria-hidden="true"
-                    viewBox="0 0 10 100"
-                    preserveAspectRatio="none"
-                    class="h-24 w-full"
-                >
-                    {parts}
-                </svg>
-            </li>
-        }
-    };
-    view! {
-        <figure aria-label=name class="card grid grid-cols-1 gap-1 p-4">
-            <p class="flex items-baseline justify-between gap-2 font-medium">
-                {name}
-                <span class="hint">
-                    {if top > 0 { format!("Up to {}", scale(top)) } else { "None yet".into() }}
-                </span>
-            </p>
-            <ol class="flex border-b pt-2">{bars.into_iter().map(column).collect_view()}</ol>
-            <figcaption class="hint flex justify-between">
-                <span>{first}</span>
-                <span>{last}</span>
-            </figcaption>
-        </figure>
+impl Bar {
+    fn total(&self) -> i64 {
+        self.parts.iter().map(|(value, _)| value).sum()
     }
-    .into_any()
+}
+
+fn percent(part: i64, whole: i64) -> f32 {
+    part as f32 * 100.0 / whole.max(1) as f32
+}
+
+#[component]
+pub fn BarChart(
+    name: &'static str,
+    #[prop(into)] bars: Signal<Vec<Bar>>,
+    /// Writes the value that the top of the chart stands for.
+    scale: fn(i64) -> String,
+) -> impl IntoView {
+    move || {
+        let bars = bars.get();
+        let top = bars.iter().map(Bar::total).max().unwrap_or_default();
+        let first = bars.first().map(|bar| bar.label.clone());
+        let last = bars.last().map(|bar| bar.label.clone());
+        let range = if top > 0 {
+            format!("Up to {} a day", scale(top))
+        } else {
+            "None yet".into()
+        };
+        let columns = bars.into_iter().map(|bar| column(bar, top)).collect_view();
+        view! {
+            <figure aria-label=name class="card grid grid-cols-1 gap-1.5 p-4">
+                <p class="flex items-baseline justify-between gap-2 pb-2 font-medium">
+                    {name} <span class="hint">{range}</span>
+                </p>
+                <ol class="flex border-y [border-top-style:dashed]">{columns}</ol>
+                <figcaption class="hint flex justify-between">
+                    <span>{first}</span>
+                    <span>{last}</span>
+                </figcaption>
+            </figure>
+        }
+    }
+}
+
+fn column(bar: Bar, top: i64) -> impl IntoView {
+    let mut y = 100.0;
+    let mut parts = Vec::new();
+    for (value, fill) in bar.parts {
+        let height = percent(value, top);
+        y -= height;
+        parts.push(view! { <rect x="2" width="6" y=y height=height class=fill /> });
+    }
+    let caption = format!("{}: {}", bar.label, bar.text);
+    let title = caption.clone();
+    view! {
+        <li class="min-w-0 flex-1 hover:bg-hover" aria-label=caption title=title>
+            <svg
+                aria-hidden="true"
+                viewBox="0 0 10 100"
+                preserveAspectRatio="none"
+                class="h-28 w-full"
+            >
+                {parts}
+            </svg>
+        </li>
+    }
+}
+
+/// Every day of this month.
+#[component]
+pub fn SpendingChart(#[prop(into)] summary: Signal<CostSummary>) -> impl IntoView {
+    let bars = Signal::derive(move || {
+        let today = Utc::now().date_naive();
+        let spent = summary.get().days;
+        let bar = |date: NaiveDate| {
+            let day = spent.iter().find(|day| day.date == date);
+            let cents = day.map_or(0, |day| day.cost_cents);
+            Bar {
+                label: day_label(date),
+                text: money(cents),
+                parts: vec![(cents, "fill-accent/75")],
+            }
+        };
+        let dates = (1..=31).filter_map(|day| today.with_day(day));
+        dates.map(bar).collect::<Vec<_>>()
+    });
+    view! { <BarChart name="Spending by day" bars scale=money /> }
+}
+
+pub fn day_label(date: NaiveDate) -> String {
+    date.format("%b %-d").to_string()
 }
 
 /// How much of `whole` is used.
-pub fn gauge(part: i64, whole: i64, fill: &'static str) -> AnyView {
-    let width = (part as f32 * 100.0 / whole.max(1) as f32).min(100.0);
+#[component]
+pub fn Gauge(
+    #[prop(into)] part: Signal<i64>,
+    #[prop(into)] whole: Signal<i64>,
+    #[prop(into)] fill: Signal<&'static str>,
+) -> impl IntoView {
+    move || stripe(vec![(part.get().min(whole.get()), fill.get())], whole.get())
+}
+
+/// Fills with the tasks that are done, and then, more faintly, with those that have been started.
+#[component]
+pub fn ProgressBar(#[prop(into)] progress: Signal<Progress>) -> impl IntoView {
+    const FILLS: [(IssueStatus, &str); 4] = [
+        (IssueStatus::Done, "fill-good"),
+        (IssueStatus::InReview, "fill-review/45"),
+        (IssueStatus::InProgress, "fill-accent/35"),
+        (IssueStatus::Blocked, "fill-bad/35"),
+    ];
+    move || {
+        let progress = progress.get();
+        let parts = FILLS.map(|(status, fill)| (progress.count(status), fill));
+        stripe(parts.into(), progress.planned())
+    }
+}
+
+fn stripe(parts: Vec<(i64, &'static str)>, whole: i64) -> impl IntoView {
+    let mut x = 0.0;
+    let mut pieces = Vec::new();
+    for (value, fill) in parts {
+        let width = percent(value, whole);
+        pieces.push(view! { <rect x=x width=width height="1" class=fill /> });
+        x += width;
+    }
     view! {
         <svg
             aria-hidden="true"
             viewBox="0 0 100 1"
             preserveAspectRatio="none"
-            class="h-2 w-full rounded-full bg-hover"
+            class="h-1.5 w-full rounded-full bg-line"
         >
-            <rect width=width height="1" class=fill />
+            {pieces}
         </svg>
     }
-    .into_any()
-}
-
-/// Every day of this month.
-pub fn spending_chart(summary: &CostSummary) -> AnyView {
-    let days = (1..=31)
-        .filter_map(|day| Utc::now().date_naive().with_day(day))
-        .map(|date| {
-            let cents = summary
-                .days
-                .iter()
-                .find(|day| day.date == date)
-                .map_or(0, |day| day.cost_cents);
-            Bar {
-                label: day_label(date),
-                text: money(cents),
-                parts: vec![(cents, "fill-accent")],
-            }
-        });
-    bar_chart("Spending by day", days.collect(), money)
-}
-
-pub fn day_label(date: NaiveDate) -> String {
-    date.format("%b %-d").to_string()
 }

@@ -1,41 +1,76 @@
 //! Keys, and secrets that are shown once.
 
 use chrono::Utc;
-use foldback_model::{ApiResult, KeyId, Time};
+use foldback_model::{ApiError, ErrorCode, KeyId, Time};
+use icondata_lu::{LuCopy, LuKeyRound};
+use leptos::html::Input;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
-use super::{Button, ago, empty, keyed_rows};
-use crate::screen::{Question, Then, screen};
+use super::{Ago, Button, Icon, Rows};
+use crate::dom;
+use crate::overlays::{Question, use_overlays};
 
+/// Shows nothing while `text` is None.
 #[component]
-pub fn Secret(label: &'static str) -> impl IntoView {
-    let screen = screen();
-    move || {
-        let text = screen.secret.get()?;
-        let copied = text.clone();
-        let copy = move |_| {
-            // The clipboard exists only over HTTPS and on localhost.
-            if window().is_secure_context() {
-                let _ = window().navigator().clipboard().write_text(&copied);
-                screen.say("Copied");
-            } else {
-                screen.say("Select the text and copy it");
-            }
-        };
-        Some(view! {
-            <div class="grid gap-2 rounded-lg bg-good-wash p-3">
+pub fn Secret(label: &'static str, text: RwSignal<Option<String>>) -> impl IntoView {
+    let overlays = use_overlays();
+    let input = NodeRef::<Input>::new();
+    // It may appear far from the button that made it.
+    Effect::new(move || {
+        if let Some(input) = input.get()
+            && text.read().is_some()
+        {
+            dom::reveal(&input);
+        }
+    });
+    let copy = move |_| {
+        // The clipboard exists only over HTTPS and on localhost.
+        if window().is_secure_context() {
+            let secret = text.get_untracked().unwrap_or_default();
+            let _ = window().navigator().clipboard().write_text(&secret);
+            overlays.say("Copied");
+        } else if let Some(input) = input.get_untracked() {
+            input.select();
+            overlays.say("The text is selected. Copy it with your keyboard.");
+        }
+    };
+    view! {
+        <Show when=move || text.read().is_some()>
+            <div class="grid grid-cols-1 gap-2 rounded-lg bg-good-wash p-3">
                 <p class="font-medium text-good">{label} ". Copy it now: it is not shown again."</p>
                 <div class="flex gap-2">
-                    <input class="control font-mono text-xs" readonly aria-label=label value=text />
-                    <button class="button" on:click=copy>
+                    <input
+                        node_ref=input
+                        class="control font-mono text-xs"
+                        readonly
+                        aria-label=label
+                        prop:value=move || text.get().unwrap_or_default()
+                    />
+                    <Button on:click=copy>
+                        <Icon glyph=LuCopy class="size-3.5" />
                         "Copy"
-                    </button>
+                    </Button>
                 </div>
             </div>
-        })
+        </Show>
     }
 }
 
+/// Rewords the refusal that a retry gets when the first reply, which held the secret, was lost.
+pub fn explain_lost_secret(error: ApiError) -> ApiError {
+    let names_first_try = error
+        .details
+        .as_ref()
+        .is_some_and(|details| details["id"].is_string());
+    if error.code != ErrorCode::AlreadyExists || !names_first_try {
+        return error;
+    }
+    ErrorCode::AlreadyExists
+        .because("Your first try was saved, but its secret cannot be shown again. End that one, and make another.")
+}
+
+#[derive(Clone, PartialEq)]
 pub struct KeyRow {
     pub id: KeyId,
     pub name: String,
@@ -46,53 +81,92 @@ pub struct KeyRow {
     pub may_revoke: bool,
 }
 
-pub fn key_rows<F>(
-    keys: Vec<KeyRow>,
-    revoke: impl Fn(KeyId) -> F + Copy + Send + 'static,
-) -> AnyView
-where
-    F: Future<Output = ApiResult<Then>> + 'static,
-{
-    if keys.is_empty() {
-        return empty("No keys yet.");
+#[component]
+pub fn KeyRows(
+    #[prop(into)] keys: Signal<Vec<KeyRow>>,
+    /// Called once the person has confirmed.
+    #[prop(into)]
+    revoke: Callback<KeyId>,
+) -> impl IntoView {
+    view! {
+        <ul class="rows">
+            <Rows each=keys key=|key| key.id let:row>
+                <Key row revoke />
+            </Rows>
+        </ul>
+        <Show when=move || keys.read().is_empty()>
+            <p class="notice plain">"No keys yet."</p>
+        </Show>
     }
-    let screen = screen();
-    let revoke = move |id| async move { revoke(id).await.inspect(|_| screen.secret.set(None)) };
-    let row = |key: KeyRow| {
-        let expired = key.expires_at.is_some_and(|end| end < Utc::now());
-        let question = Question {
-            title: format!("Revoke {}?", key.name),
-            text: "Whatever uses it stops working at once.".into(),
-            verb: "Revoke",
-        };
-        let label = format!("Revoke {}", key.name);
-        let state = match (key.revoked, expired) {
-            (true, _) => view! { <span class="badge">"Revoked"</span> }.into_any(),
-            (_, true) => view! { <span class="badge">"Expired"</span> }.into_any(),
-            _ if key.may_revoke => view! {
-                <Button class="quiet" label question action=move || revoke(key.id)>
-                    "Revoke"
-                </Button>
+}
+
+#[component]
+fn Key(row: Signal<KeyRow>, revoke: Callback<KeyId>) -> impl IntoView {
+    let overlays = use_overlays();
+    let ask = move |_| {
+        let key = row.get_untracked();
+        let question = Question::new(format!("Revoke {}?", key.name), "Revoke")
+            .text("Whatever uses it stops working at once.")
+            .dangerous();
+        spawn_local(async move {
+            if overlays.confirm(question).await {
+                revoke.try_run(key.id);
+            }
+        });
+    };
+    let ending = Memo::new(move |_| {
+        let key = row.read();
+        if key.revoked {
+            return Some("Revoked");
+        }
+        key.expires_at
+            .is_some_and(|end| end < Utc::now())
+            .then_some("Expired")
+    });
+    let facts = move || {
+        let key = row.get();
+        let note = key.note.map(|note| note + " · ");
+        let used = match key.last_used_at {
+            Some(time) => view! {
+                "Used "
+                <Ago time />
             }
             .into_any(),
-            _ => ().into_any(),
+            None => "Never used".into_any(),
         };
-        let used = key
-            .last_used_at
-            .map_or("Never used".into_any(), |at| ("Used ", ago(at)).into_any());
-        let ends = key
-            .expires_at
-            .filter(|_| !expired && !key.revoked)
-            .map(|end| (" · expires ", ago(end)));
+        let end = if ending.get().is_none() {
+            key.expires_at
+        } else {
+            None
+        };
         view! {
-            <li class="row">
-                <div class="min-w-0 grow">
-                    <p class="truncate font-medium">{key.name}</p>
-                    <p class="hint">{key.note.map(|note| note + " · ")} {used} {ends}</p>
-                </div>
-                {state}
-            </li>
+            {note}
+            {used}
+            {end
+                .map(|time| {
+                    view! {
+                        " · expires "
+                        <Ago time />
+                    }
+                })}
         }
     };
-    view! { <ul class="rows">{keyed_rows(keys, |key| key.id, row)}</ul> }.into_any()
+    let label = format!("Revoke {}", row.read_untracked().name);
+    view! {
+        <li class="row py-2" class:bg-shade=move || ending.get().is_some()>
+            <Icon glyph=LuKeyRound class="text-soft" />
+            <div class="min-w-0 grow">
+                <p class="truncate font-medium" class:text-soft=move || ending.get().is_some()>
+                    {row.read_untracked().name.clone()}
+                </p>
+                <p class="hint">{facts}</p>
+            </div>
+            {move || ending.get().map(|ending| view! { <span class="badge">{ending}</span> })}
+            <Show when=move || ending.get().is_none() && row.read().may_revoke>
+                <Button class="quiet" label=label.clone() on:click=ask>
+                    "Revoke"
+                </Button>
+            </Show>
+        </li>
+    }
 }

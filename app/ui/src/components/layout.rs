@@ -1,126 +1,129 @@
-//! Headings, sections, empty states and paging.
+//! The parts of a page: its bar, its body, sections, tabs and placeholders.
 
-use foldback_model::{ApiResult, Limit, Offset};
-use icondata_lu::LuCircleDashed;
+use icondata_lu::LuChevronRight;
 use leptos::prelude::*;
-
 use leptos_meta::Title;
 
-use super::checkboxes::restore_ticks;
-use super::icon;
-use crate::page::Address;
+use super::Icon;
 
-const PAGE_SIZE: u16 = 50;
-
-/// The page's title, with its actions beside it.
+/// The title of the browser's tab.
 #[component]
-pub fn Heading(
-    #[prop(into)] title: String,
+pub fn PageTitle(#[prop(into)] title: Signal<String>) -> impl IntoView {
+    // The head may read this once more after the page has closed.
+    let text = move || {
+        title
+            .try_get()
+            .map_or("Foldback".into(), |title| format!("{title} · Foldback"))
+    };
+    view! { <Title text /> }
+}
+
+/// The bar along the top of a page, for a page that puts its heading elsewhere.
+#[component]
+pub fn TopBar(children: Children) -> impl IntoView {
+    view! { <div class="top-bar">{children()}</div> }
+}
+
+/// The bar, with the page's heading. Its children are the actions at its end.
+#[component]
+pub fn PageHeader(
+    #[prop(into)] title: Signal<String>,
+    /// What stands before the heading, such as `Crumb`s.
+    #[prop(optional, into)]
+    before: Option<ViewFn>,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
     view! {
-        <Title text=format!("{title} · Foldback") />
-        <div class="flex min-h-8 flex-wrap items-center justify-between gap-3">
-            <h1>{title}</h1>
-            <div class="flex flex-wrap items-center gap-2">
+        <PageTitle title />
+        <TopBar>
+            {before.map(|before| before.run())}
+            <h1 class="min-w-0 text-sm font-medium tracking-normal">{title}</h1>
+            <div class="ml-auto flex flex-wrap items-center gap-2">
                 {children.map(|children| children())}
             </div>
-        </div>
+        </TopBar>
     }
+}
+
+/// A link to what lies above the page, followed by an arrow.
+#[component]
+pub fn Crumb(#[prop(into)] href: String, children: Children) -> impl IntoView {
+    view! {
+        <a class="crumb" href=href>
+            {children()}
+        </a>
+        <Icon glyph=LuChevronRight class="size-3.5 text-soft" />
+    }
+}
+
+/// A centred column under the bar. `class` may be `narrow` or `wide`.
+#[component]
+pub fn PageBody(#[prop(optional)] class: &'static str, children: Children) -> impl IntoView {
+    view! { <div class=format!("page-body {class}")>{children()}</div> }
 }
 
 #[component]
 pub fn Section(
     title: &'static str,
     #[prop(optional)] hint: Option<&'static str>,
+    /// What stands at the end of the heading's line.
+    #[prop(optional, into)]
+    actions: Option<ViewFn>,
     children: Children,
 ) -> impl IntoView {
     view! {
-        <section aria-label=title class="grid grid-cols-1 content-start gap-3">
-            <div>
-                <h2>{title}</h2>
-                {hint.map(|hint| view! { <p class="mt-0.5 text-soft">{hint}</p> })}
+        <section aria-label=title class="grid grid-cols-1 content-start gap-2.5">
+            <div class="flex min-h-7 flex-wrap items-center gap-2">
+                <div class="min-w-0 flex-1 basis-40">
+                    <h2>{title}</h2>
+                    {hint.map(|hint| view! { <p class="mt-0.5 text-soft">{hint}</p> })}
+                </div>
+                {actions.map(|actions| actions.run())}
             </div>
             {children()}
         </section>
     }
 }
 
-/// A button that unfolds a form.
+/// One link of a `<nav class="tabs">`.
 #[component]
-pub fn Disclosure(label: &'static str, children: Children) -> impl IntoView {
-    let toggled = |event: leptos::ev::Event| {
-        let details = event_target::<web_sys::Element>(&event);
-        if !details.has_attribute("open") {
-            restore_ticks(&details);
-        }
-    };
+pub fn Tab(
+    #[prop(into)] href: Signal<String>,
+    #[prop(into)] current: Signal<bool>,
+    children: Children,
+) -> impl IntoView {
     view! {
-        <details on:toggle=toggled>
-            <summary class="button">{label}</summary>
-            <div class="card mt-2 bg-shade p-4">{children()}</div>
-        </details>
-    }
-}
-
-/// A button that changes the query of the page that is open, and stays where it is on that page.
-pub fn query_link(label: &'static str, href: String) -> AnyView {
-    view! {
-        <a class="button justify-self-start" data-noscroll="" href=href>
-            {label}
+        <a
+            class="tab"
+            data-noscroll=""
+            href=href
+            aria-current=move || current.get().then_some("page")
+        >
+            {children()}
         </a>
     }
-    .into_any()
 }
 
-pub fn empty(text: &'static str) -> AnyView {
+#[component]
+pub fn Empty(glyph: icondata_core::Icon, children: Children) -> impl IntoView {
     view! {
-        <p class="grid justify-items-center gap-2 rounded-lg bg-shade px-4 py-10 text-center text-soft *:text-xl">
-            {icon(LuCircleDashed)} {text}
-        </p>
-    }.into_any()
+        <div class="grid justify-items-center gap-3 px-4 py-12 text-center text-soft">
+            <span class="rounded-xl border bg-shade p-2.5 shadow-xs">
+                <Icon glyph class="size-5" />
+            </span>
+            <div class="grid max-w-sm justify-items-center gap-3">{children()}</div>
+        </div>
+    }
 }
 
-/// One more than a page shows, to learn whether another follows.
-pub fn paging_limit() -> Option<Limit> {
-    Some(Limit::clamped(i32::from(PAGE_SIZE) + 1))
-}
-
-fn page_number(address: &Address) -> ApiResult<u16> {
-    Ok(address.option("page")?.unwrap_or(1).max(1))
-}
-
-pub fn page_offset(address: &Address) -> ApiResult<Option<Offset>> {
-    Ok(Some(Offset::clamped(
-        i32::from(page_number(address)? - 1) * i32::from(PAGE_SIZE),
-    )))
-}
-
-/// Cuts `items` to one page, and links to the pages before and after it.
-pub fn pager<T>(
-    items: &mut Vec<T>,
-    address: &Address,
-    [back, forward]: [&'static str; 2],
-) -> Option<AnyView> {
-    let number = page_number(address).unwrap_or(1);
-    let more = items.len() > PAGE_SIZE.into();
-    items.truncate(PAGE_SIZE.into());
-    let link = |label, to: u16| {
-        view! {
-            <a class="button" href=address.with("page", &to.to_string())>
-                {label}
-            </a>
-        }
-    };
-    let back = (number > 1).then(|| link(back, number - 1));
-    let forward = more.then(|| link(forward, number.saturating_add(1)));
-    (number > 1 || more).then(|| {
-        view! {
-            <nav aria-label="Pages" class="flex justify-center gap-2">
-                {back}
-                {forward}
-            </nav>
-        }
-        .into_any()
-    })
+/// Shows only when a load is slow enough to notice.
+#[component]
+pub fn Skeleton() -> impl IntoView {
+    view! {
+        <div role="progressbar" aria-label="Loading" class="skeleton">
+            <span />
+            <span />
+            <span />
+        </div>
+    }
 }

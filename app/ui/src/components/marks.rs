@@ -1,145 +1,139 @@
-//! Small signs: icons, avatars, statuses and times.
+//! Small signs: icons, statuses, priorities and the lock.
 
-use chrono::Utc;
-use foldback_model::issues::{IssueStatus, Priority, Visibility};
-use foldback_model::overview::Workspace;
-use foldback_model::{Choice, Subject, Time, initials};
-use icondata_core::Icon;
-use icondata_lu::*;
+use foldback_model::Choice;
+use foldback_model::issues::{IssueStatus, Priority};
+use icondata_lu::LuLock;
 use leptos::prelude::*;
-use leptos::wasm_bindgen::JsValue;
-use web_sys::js_sys;
 
-use crate::directory::Directory;
+use super::Avatar;
+use crate::overlays::{Item, Mark};
 
-pub fn icon(glyph: Icon) -> AnyView {
+/// Decoration, which screen readers pass over.
+#[component]
+pub fn Icon(glyph: icondata_core::Icon, #[prop(optional)] class: &'static str) -> impl IntoView {
     view! {
         <svg
             aria-hidden="true"
             viewBox="0 0 24 24"
-            class="size-[1.15em] shrink-0 fill-none stroke-current stroke-2 [stroke-linecap:round] [stroke-linejoin:round]"
+            class=format!("icon {class}")
             inner_html=glyph.data
         />
     }
-    .into_any()
 }
 
-fn labelled(glyph: Icon, colour: &'static str, label: &'static str) -> AnyView {
+/// A ring that fills as the work goes on. No two statuses differ by colour alone.
+#[component]
+pub fn StatusIcon(#[prop(into)] status: Signal<IssueStatus>) -> impl IntoView {
+    const RING: &str = r#"<circle cx="8" cy="8" r="6.25" fill="none" stroke-width="1.5"/>"#;
+    const DISC: &str = r#"<circle cx="8" cy="8" r="7" stroke="none"/>"#;
+    let drawing = move || {
+        let (outside, inside) = match status.get() {
+            IssueStatus::Backlog => (
+                r#"<circle cx="8" cy="8" r="6.25" fill="none" stroke-width="1.5" stroke-dasharray="1.6 1.67"/>"#,
+                "",
+            ),
+            IssueStatus::Todo => (RING, ""),
+            IssueStatus::InProgress => (RING, r#"<path d="M8 4a4 4 0 0 1 0 8z" stroke="none"/>"#),
+            IssueStatus::InReview => (RING, r#"<path d="M8 4a4 4 0 1 1-4 4h4z" stroke="none"/>"#),
+            IssueStatus::Blocked => (DISC, r#"<path d="M5 8h6" class="cut-out"/>"#),
+            IssueStatus::Done => (DISC, r#"<path d="m5 8.2 2 2 4-4.2" class="cut-out"/>"#),
+            IssueStatus::Cancelled => (
+                DISC,
+                r#"<path d="m5.7 5.7 4.6 4.6m0-4.6-4.6 4.6" class="cut-out"/>"#,
+            ),
+        };
+        format!("{outside}{inside}")
+    };
     view! {
-        <span role="img" aria-label=label title=label class=colour>
-            {icon(glyph)}
-        </span>
+        <svg
+            role="img"
+            aria-label=move || status.get().label().to_owned()
+            viewBox="0 0 16 16"
+            class="status"
+            data-status=move || status.get().to_string()
+            inner_html=drawing
+        />
     }
-    .into_any()
-}
-
-pub fn status_mark(status: IssueStatus) -> AnyView {
-    let (glyph, colour) = match status {
-        IssueStatus::Backlog => (LuCircleDashed, "text-soft"),
-        IssueStatus::Todo => (LuCircle, "text-soft"),
-        IssueStatus::InProgress => (LuCircleDot, "text-accent"),
-        IssueStatus::InReview => (LuCircleEllipsis, "text-accent"),
-        IssueStatus::Blocked => (LuCircleMinus, "text-bad"),
-        IssueStatus::Done => (LuCircleCheck, "text-good"),
-        IssueStatus::Cancelled => (LuCircleX, "text-soft"),
-    };
-    labelled(glyph, colour, status.label())
-}
-
-pub fn priority_mark(priority: Priority) -> AnyView {
-    let (glyph, colour) = match priority {
-        Priority::Critical => (LuFlame, "text-bad"),
-        Priority::High => (LuChevronsUp, "text-ink"),
-        Priority::Medium => (LuEqual, "text-soft"),
-        Priority::Low => (LuChevronDown, "text-soft"),
-    };
-    labelled(glyph, colour, priority.label())
-}
-
-pub fn private_badge(visibility: Visibility) -> Option<AnyView> {
-    let badge = || {
-        view! {
-            <span class="badge relative bg-private-wash text-private">
-                {icon(LuLock)} <span class="@max-md:sr-only">"Private"</span>
-            </span>
-        }
-        .into_any()
-    };
-    visibility.is_private().then(badge)
 }
 
 #[component]
-pub fn Avatar(name: String, #[prop(optional)] agent: bool) -> impl IntoView {
-    let initials = initials(&name);
-    // Never the colour of private work.
-    let tints = [
-        "bg-sky-700",
-        "bg-teal-700",
-        "bg-fuchsia-700",
-        "bg-rose-700",
-        "bg-violet-700",
-        "bg-slate-600",
-        "bg-green-700",
+pub fn PriorityIcon(#[prop(into)] priority: Signal<Priority>) -> impl IntoView {
+    const URGENT: &str = r#"<rect x="1" y="1" width="14" height="14" rx="3.5" class="fill-bad"/>
+        <path d="M8 4.6v4M8 11.3v.1" class="cut-out"/>"#;
+    const BARS: [&str; 3] = [
+        r#"x="1.5" y="9" height="5""#,
+        r#"x="6.5" y="6" height="8""#,
+        r#"x="11.5" y="2.5" height="11.5""#,
     ];
-    let tint = tints[name.bytes().map(usize::from).sum::<usize>() % tints.len()];
-    let look = if agent {
-        "rounded-md bg-accent-wash text-xs text-accent".into()
+    let drawing = move || {
+        let filled = match priority.get() {
+            Priority::Critical => return URGENT.to_owned(),
+            Priority::High => 3,
+            Priority::Medium => 2,
+            Priority::Low => 1,
+        };
+        let bars = BARS.iter().enumerate().map(|(place, bar)| {
+            let opacity = if place < filled { "1" } else { "0.3" };
+            format!(r#"<rect {bar} width="3" rx="1" opacity="{opacity}"/>"#)
+        });
+        bars.collect()
+    };
+    view! {
+        <svg
+            role="img"
+            aria-label=move || priority.get().label().to_owned()
+            viewBox="0 0 16 16"
+            class="size-4 shrink-0 fill-soft"
+            inner_html=drawing
+        />
+    }
+}
+
+#[component]
+pub fn PrivateBadge(
+    /// Shows the lock alone.
+    #[prop(optional)]
+    compact: bool,
+) -> impl IntoView {
+    let class = if compact {
+        "relative shrink-0 text-private"
     } else {
-        format!("rounded-full text-[0.625rem] text-white {tint}")
+        "badge private"
     };
     view! {
-        <span
-            aria-hidden="true"
-            title=name
-            class=format!("grid size-6 shrink-0 place-items-center font-semibold {look}")
-        >
-            {if agent { icon(LuBot) } else { initials.into_any() }}
+        <span class=class title=compact.then_some("Private")>
+            <Icon glyph=LuLock class="size-3.5" />
+            <span class:sr-only=compact>"Private"</span>
         </span>
     }
 }
 
-/// An avatar and a name.
-pub fn person(workspace: &Workspace, subject: &Subject) -> AnyView {
-    let name = workspace.name_of(subject);
-    let agent = subject.agent_id().is_some();
+/// What a picker, or a list of suggestions, shows of an item.
+#[component]
+pub fn ItemLabel(item: Item<()>) -> impl IntoView {
+    let mark = match item.mark {
+        Mark::None => None,
+        Mark::Icon(glyph) => Some(view! { <Icon glyph class="text-soft" /> }.into_any()),
+        Mark::Status(status) => Some(view! { <StatusIcon status /> }.into_any()),
+        Mark::Priority(priority) => Some(view! { <PriorityIcon priority /> }.into_any()),
+        Mark::Avatar(subject) => Some(view! { <Avatar subject /> }.into_any()),
+    };
+    let mark = mark.map(|mark| {
+        view! {
+            <span aria-hidden="true" class="grid w-5 shrink-0 place-items-center">
+                {mark}
+            </span>
+        }
+    });
     view! {
-        <span class="flex min-w-0 items-center gap-2">
-            <Avatar name=name.clone() agent />
-            <span class="truncate">{name}</span>
+        {mark}
+        <span class="truncate" data-label="">
+            {item.label}
         </span>
+        {item.private.then(|| view! { <PrivateBadge compact=true /> })}
+        {(!item.hint.is_empty())
+            .then(|| {
+                view! { <span class="hint min-w-0 flex-1 basis-0 truncate">{item.hint}</span> }
+            })}
     }
-    .into_any()
-}
-
-/// How long before or after now, with the local time on hover.
-pub fn ago(time: Time) -> AnyView {
-    let elapsed = Utc::now() - time;
-    let span = match elapsed.abs().num_minutes() {
-        minutes @ 0..60 => format!("{minutes} min"),
-        minutes @ 60..2880 => format!("{} h", (minutes + 30) / 60),
-        minutes => format!("{} days", (minutes + 720) / 1440),
-    };
-    let text = match elapsed.num_minutes() {
-        0 => "just now".into(),
-        1.. => format!("{span} ago"),
-        _ => format!("in {span}"),
-    };
-    let exact = time.format("%Y-%m-%d %H:%M UTC").to_string();
-    // The server does not know the reader's zone.
-    let localize = move |event: leptos::ev::MouseEvent| {
-        let local = js_sys::Date::new(&(time.timestamp_millis() as f64).into())
-            .to_locale_string("default", &JsValue::UNDEFINED);
-        event_target::<web_sys::HtmlElement>(&event).set_title(&String::from(local));
-    };
-    view! {
-        <time
-            datetime=time.to_rfc3339()
-            title=exact
-            class="whitespace-nowrap"
-            on:mouseenter=localize
-        >
-            {text}
-        </time>
-    }
-    .into_any()
 }

@@ -1,91 +1,75 @@
-//! A form's dropdown. It holds a value, not a position, while its options change.
+//! Controls that open a picker.
 
+use icondata_lu::LuChevronDown;
 use leptos::prelude::*;
-use leptos::wasm_bindgen::JsCast;
-use web_sys::{HtmlFormElement, HtmlSelectElement};
+use leptos::task::spawn_local;
 
-use super::keyed_rows;
-use crate::directory::Options;
+use super::{Icon, ItemLabel};
 use crate::dom;
+use crate::overlays::{Item, Picker, use_overlays};
+use crate::store::use_store;
 
-/// The user's choice. It is kept in the DOM, which outlives signals when the page is drawn again.
-const CHOSEN: &str = "data-chosen";
-const HYDRATED: &str = "data-held";
-
+/// Shows a value. Give it an `on:click` that opens a picker beside `dom::pressed(&click)`.
 #[component]
-pub fn Select(
-    label: &'static str,
-    options: Options,
-    /// What it shows until the user chooses. Without one, that is the first option.
-    #[prop(optional, into)]
-    value: Option<String>,
+pub fn PickerButton(
+    #[prop(into)] label: String,
+    /// `control` in a form, `chip` in a row of properties, `property` in a task's side panel.
+    #[prop(default = "control")]
+    class: &'static str,
+    #[prop(optional, into)] disabled: Signal<bool>,
+    children: Children,
 ) -> impl IntoView {
-    let first = options.first().map(|(value, _)| value.clone());
-    let default = value.or(first).unwrap_or_default();
-    let offers_default = options.iter().any(|(value, _)| *value == default);
-    let option = |(value, text): (String, String)| {
-        let selected = value == default;
-        view! {
-            <option value=value selected=selected>
-                {text}
-            </option>
-        }
-    };
-    let options = keyed_rows(options, |(value, _)| value.clone(), option);
-
-    let select = NodeRef::<leptos::html::Select>::new();
-    Effect::new(move || {
-        let Some(select) = select.get() else {
-            return;
-        };
-        let chosen_before_hydration =
-            !select.has_attribute(HYDRATED) && offers_default && select.value() != default;
-        if chosen_before_hydration {
-            remember(&select);
-        }
-        let _ = select.set_attribute(HYDRATED, "");
-        let chosen = select.get_attribute(CHOSEN);
-        show(&select, chosen.as_ref().unwrap_or(&default));
-    });
+    let store = use_store();
+    let arrow = (class == "control")
+        .then(|| view! { <Icon glyph=LuChevronDown class="ml-auto text-soft" /> });
     view! {
-        <label class="field">
-            {label}
-            <select
-                node_ref=select
-                class="control"
-                name=label
-                aria-label=label
-                on:change:target=|event| remember(&event.target())
-            >
-                {options}
-            </select>
-        </label>
+        <button
+            type="button"
+            role="combobox"
+            aria-haspopup="dialog"
+            aria-expanded="false"
+            aria-label=label
+            class=class
+            disabled=move || disabled.get() || !store.hydrated()
+        >
+            {children()}
+            {arrow}
+        </button>
     }
 }
 
-fn remember(select: &HtmlSelectElement) {
-    let _ = select.set_attribute(CHOSEN, &select.value());
-    select.set_custom_validity("");
-}
-
-/// If the value is no longer offered, the browser would fall to the first option. Instead, the form cannot be sent.
-fn show(select: &HtmlSelectElement, value: &str) {
-    select.set_value(value);
-    if select.selected_index() < 0 {
-        select.set_custom_validity("Choose again.");
-    } else {
-        select.set_custom_validity("");
-    }
-}
-
-/// For a form that is being reset.
-pub(super) fn forget_choices(form: &HtmlFormElement) {
-    for select in dom::all("select") {
-        if form.contains(Some(&select)) {
-            let _ = select.remove_attribute(CHOSEN);
-            select
-                .unchecked_into::<HtmlSelectElement>()
-                .set_custom_validity("");
-        }
+/// A form's dropdown. It holds a value, and not a position, so it never slips to another option when they change.
+#[component]
+pub fn Select<T: Clone + PartialEq + Send + Sync + 'static>(
+    label: &'static str,
+    value: RwSignal<T>,
+    #[prop(into)] options: Signal<Vec<Item<T>>>,
+    /// Leaves out the label above it.
+    #[prop(optional)]
+    bare: bool,
+) -> impl IntoView {
+    let overlays = use_overlays();
+    let open = move |click: leptos::ev::MouseEvent| {
+        let picker = Picker::new(label, options.get_untracked()).current(value.get_untracked());
+        let choice = picker.pick(overlays, dom::pressed(&click));
+        spawn_local(async move {
+            if let Some(choice) = choice.await {
+                value.try_set(choice);
+            }
+        });
+    };
+    let chosen = move || {
+        let value = value.get();
+        let item = options.get().into_iter().find(|item| item.value == value);
+        let gone = || Item::new((), "No longer available. Choose again.");
+        let item = item.map_or_else(gone, |item| item.hint("").map(drop));
+        view! { <ItemLabel item /> }
+    };
+    view! {
+        <div class="field">
+            {(!bare).then_some(label)} <PickerButton label on:click=open>
+                {chosen}
+            </PickerButton>
+        </div>
     }
 }

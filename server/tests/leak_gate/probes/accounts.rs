@@ -8,6 +8,10 @@ pub fn probes(name: &str) -> Vec<Probe> {
     match name {
         "get_health" | "get_readiness" | "get_me" | "list_board_keys" | "list_companies"
         | "get_company" | "list_members" | "list_invitations" => all![bare().succeeds()],
+        "find_members" => all![bare().succeeds(), probe(json!({ "q": "mem" })).succeeds()],
+        "check_setup_link" | "get_password_link" => {
+            all![probe(json!({ "token": "x" })).refused_with(404)]
+        }
         "get_session" => all![bare().succeeds().needs_cookie()],
         "sign_out" => all![bare().writes().needs_cookie()],
         "create_board_key" | "revoke_current_key" | "create_invitation" => all![bare().writes()],
@@ -48,9 +52,18 @@ pub fn probes(name: &str) -> Vec<Probe> {
         "revoke_board_key" => all![probe(json!({ "keyId": "$unused" })).refused_with(404)],
         "create_company" => all![probe(json!({ "name": "x" })).writes()],
         "update_company" => all![probe(json!({ "description": "x" })).writes()],
-        "get_workspace" => {
-            all![probe(json!({ "company": "ACM" })).shows(&["HUSHproject", "HUSHagent"])]
+        "get_shell" => {
+            all![probe(json!({ "company": "ACM" })).shows(&[
+                "HUSHproject",
+                "HUSHagent",
+                "HUSHcard"
+            ])]
         }
+        "count_waiting" => all![probe(json!({}))],
+        "find_people" => all![
+            probe(json!({ "ids": ["$pending_agent", "$agent"] })).shows(&["HUSHagent"]),
+            probe(json!({ "q": "hush" })).succeeds(),
+        ],
         "update_member" => {
             all![probe(json!({ "memberId": "$reader", "membershipRole": "viewer" })).writes()]
         }

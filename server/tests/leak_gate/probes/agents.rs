@@ -16,7 +16,7 @@ pub fn probes(name: &str) -> Vec<Probe> {
         probe(json!({ "id": "$agent", "revisionId": "$pending_revision" })).refused_with(404);
     let open_revision = probe(json!({ "id": "$agent", "revisionId": "$revision" }));
     match name {
-        "hire_agent" => all![
+        "hire_agent" | "submit_hire" => all![
             probe(json!({ "name": "x", "sourceIssueIds": ["$open", "$task"] })),
             probe(json!({ "name": "x", "reportsTo": "$pending_agent" })).refused_with(422),
             // A hidden agent's name must not seem taken.
@@ -25,7 +25,9 @@ pub fn probes(name: &str) -> Vec<Probe> {
         "create_agent" => all![probe(
             json!({ "name": "x", "sourceIssueIds": ["$open", "$task"] })
         )],
-        "list_agents" | "get_org" => all![bare().shows(&["HUSHagent"])],
+        "list_agents" | "get_org" | "get_roster" => all![bare().shows(&["HUSHagent"])],
+        "get_agent_options" => all![bare().succeeds()],
+        "preview_dropped_secrets" => all![on_hidden_agents(bare()), on("$agent").succeeds()],
         "get_own_agent" => all![bare().succeeds().for_agents()],
         "get_agent" | "get_agent_configuration" => all![
             on_hidden_agents(bare().shows(&["HUSH"])),

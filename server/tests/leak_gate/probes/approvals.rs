@@ -29,6 +29,17 @@ pub fn probes(name: &str) -> Vec<Probe> {
                 "HUSHasked"
             ])]
         }
+        "search_approvals" => all![
+            bare().shows(&["HUSHrequest", "HUSHleftover", "ACM-101"]),
+            probe(json!({ "q": "hush" })).shows(&["HUSHrequest"]),
+            probe(json!({ "notLinkedTo": "$identifier" })),
+            probe(json!({ "notLinkedTo": "$open" })),
+        ],
+        "get_approval_page" => all![
+            on_hidden_approvals(bare().shows(&["HUSH"])),
+            on("$approval").shows(&["HUSHrequest", "HUSHfirst", "HUSHobjection", "HUSHremark"]),
+            on("$open_approval").shows(&["HUSHtitle"]),
+        ],
         "get_approval" => all![
             on_hidden_approvals(bare().shows(&["HUSH"])),
             on("$open_approval").succeeds()

@@ -27,7 +27,7 @@ fn chat(name: &str) -> Vec<Probe> {
             all![probe(json!({ "kind": "slack", "name": "x", "token": "x" })).writes()]
         }
         "update_receiver" | "unlink_identity" | "delete_receiver" => all![on("$receiver").writes()],
-        "put_channel" | "link_identity" => {
+        "add_channel" | "put_channel" | "link_identity" => {
             all![probe(json!({ "id": "$receiver", "address": "x" })).writes()]
         }
         "confirm_identity" => all![

@@ -14,6 +14,7 @@ mod pages;
 mod projects;
 mod records;
 mod runs;
+mod task_list;
 mod tasks;
 
 use foldback_testkit::{Value, json};
@@ -60,6 +61,7 @@ pub fn of_operation(name: &str) -> Vec<Probe> {
         projects::probes,
         records::probes,
         runs::probes,
+        task_list::probes,
         tasks::probes,
     ];
     areas.iter().flat_map(|probes| probes(name)).collect()

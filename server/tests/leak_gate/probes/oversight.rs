@@ -14,6 +14,12 @@ pub fn probes(name: &str) -> Vec<Probe> {
             on("$child").shows(&["HUSHproject", "ACM-101"]),
             on("$open").succeeds(),
         ],
+        "get_audience" => all![
+            bare().shows(&["HUSHtitle"]).on_task(),
+            on("$child").shows(&["HUSHproject", "ACM-101"]),
+            on("$open").succeeds(),
+        ],
+        "get_project_audience" => all![on("$project").shows(&["HUSHproject"])],
         "get_privacy_constraints" => all![bare().on_task(), on("$child"), on("$open").succeeds()],
         "share_issue" => all![
             probe(member).on_task(),
@@ -34,7 +40,9 @@ pub fn probes(name: &str) -> Vec<Probe> {
             probe(json!({ "id": "$task", "visibility": "open", "restoreHidden": true })),
             probe(json!({ "removeAccess": agent })).for_each("id", &["$task", "$child"]),
             probe(json!({ "id": "$open", "visibility": "private" })).succeeds(),
+            probe(json!({ "id": "$open", "visibility": "private", "summary": true })).succeeds(),
             probe(json!({ "id": "$open", "parentId": "$task" })),
+            probe(json!({ "id": "$child", "parentId": null, "summary": true })),
             probe(json!({ "id": "$child", "projectId": "$project", "parentId": "$task" })),
             probe(json!({ "id": "$child", "parentId": null })),
             probe(json!({ "id": "$child", "visibility": "open", "restoreHidden": true })),
@@ -45,6 +53,9 @@ pub fn probes(name: &str) -> Vec<Probe> {
             probe(json!({ "removeMemberId": "$membership" })).on_project(),
             probe(json!({ "removeAccess": agent })).on_project(),
             probe(json!({ "visibility": "private" }))
+                .succeeds()
+                .for_each("id", &["$open_project", "$second_project"]),
+            probe(json!({ "visibility": "private", "summary": true }))
                 .succeeds()
                 .for_each("id", &["$open_project", "$second_project"]),
         ],
@@ -67,7 +78,7 @@ pub fn probes(name: &str) -> Vec<Probe> {
             probe(json!({ "grantIds": ["$grant"] })),
             probe(json!({ "grantIds": ["$membership"] })).refused_with(404),
         ],
-        "list_orphans" => all![bare().discloses(&[Orphans])],
+        "list_orphans" | "get_ownerless_work" => all![bare().discloses(&[Orphans])],
         "appoint_owner" => all![
             probe(json!({ "userId": "$member", "ids": ["$task"] })).refused_with(404),
             probe(json!({ "userId": "$member", "ids": ["$identifier"] })).refused_with(404),
@@ -76,7 +87,8 @@ pub fn probes(name: &str) -> Vec<Probe> {
         "list_audit_events" => all![
             probe(json!({ "limit": 1000 }))
                 .shows(&["$task"])
-                .discloses(&[AuditLog])
+                .discloses(&[AuditLog]),
+            probe(json!({ "entityId": ["$identifier"] })).shows(&["$task"]),
         ],
         "get_audit_head" => all![bare().succeeds().discloses(&[AuditLog])],
         _ => Vec::new(),

@@ -3,7 +3,7 @@
 use foldback_testkit::json;
 
 use super::{Probe, all, bare, on, probe};
-use crate::disclosures::Disclosure::Totals;
+use crate::disclosures::Disclosure::{RedactedRuns, Totals};
 
 fn on_hidden_cards(probe: Probe) -> Vec<Probe> {
     probe.for_each("id", &["$own_card", "$shared_card"])
@@ -74,6 +74,16 @@ pub fn probes(name: &str) -> Vec<Probe> {
                 .for_each("id", &["$child", "$lone", "$blocker", "$worked"]),
         ],
         "get_dashboard" | "get_sidebar_badges" => all![bare().discloses(&[Totals])],
+        "get_overview" => all![bare().shows(&["HUSHsibling"]).discloses(&[RedactedRuns])],
+        "get_trends" => all![bare().discloses(&[Totals])],
+        "list_project_progress" => {
+            all![probe(json!({ "includeArchived": true })).shows(&["HUSHproject", "HUSHabout"])]
+        }
+        // The second project is open, and its only task is hidden.
+        "get_project_progress" => all![
+            bare().shows(&["HUSHproject"]).on_project(),
+            on("$second_project")
+        ],
         "list_status_cards" => all![bare().shows(&["HUSHcard", "HUSHwatch"])],
         "get_status_card" | "dry_run_status_card" => {
             all![on_hidden_cards(bare()), on("$card").shows(&["HUSHlate"])]

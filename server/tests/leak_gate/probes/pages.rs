@@ -8,15 +8,15 @@ use crate::disclosures::Disclosure::{
 /// Empty if the page has none.
 pub fn of_page(route: &str) -> Vec<Probe> {
     match route {
-        "/" => all![probe("/").shows(&["HUSHtitle"])],
+        "/" => all![probe("/").shows(&["HUSHtitle"]).discloses(&[LockedStubs])],
         "/{*rest}" => all![
             probe("/no/such/page").refused_with(404),
             probe("/favicon.ico").refused_with(404)
         ],
         "/sign-in" => all![probe("/sign-in").succeeds()],
-        "/setup/{token}" => all![probe("/setup/x").succeeds()],
+        "/setup/{token}" => all![probe("/setup/x").refused_with(404)],
         "/invite/{token}" => all![probe("/invite/x").refused_with(404)],
-        "/password/{token}" => all![probe("/password/x").succeeds()],
+        "/password/{token}" => all![probe("/password/x").refused_with(404)],
         "/cli-auth/{id}" => all![probe("/cli-auth/$unused?token=x").refused_with(404)],
         "/companies/new" => all![probe("/companies/new").succeeds()],
         "/issues/{id}" => all![
@@ -58,8 +58,17 @@ pub fn of_page(route: &str) -> Vec<Probe> {
         ],
         "/agents/{id}" => all![
             probe("/agents/$agent")
-                .shows(&["HUSHwake", "HUSHwhy"])
+                .shows(&["HUSHwake"])
                 .discloses(&[RedactedRuns]),
+            probe("/agents/$agent?tab=runs")
+                .shows(&["HUSHwake"])
+                .discloses(&[RedactedRuns]),
+            probe("/agents/$agent?tab=history")
+                .shows(&["HUSHwhy"])
+                .discloses(&[RedactedRuns]),
+            probe("/agents/$agent?tab=settings").succeeds(),
+            probe("/agents/$pending_agent?tab=instructions").shows(&["HUSHskills"]),
+            probe("/agents/$pending_agent?tab=history").shows(&["HUSHmotive"]),
             probe("/agents/$steered_agent").succeeds(),
             probe("/agents/$pending_agent").shows(&["HUSHskills", "$hire"]),
             probe("/agents/$pending_key").shows(&["HUSHskills"]),
@@ -80,11 +89,15 @@ pub fn of_page(route: &str) -> Vec<Probe> {
             probe("/ACM/issues?parent=$task").shows(&["HUSHsibling"]),
             probe("/ACM/issues?project=$project").shows(&["HUSHtitle"]),
             probe("/ACM/issues?q=$identifier").shows(&["HUSHtitle"]),
-            probe("/ACM/issues?view=board").shows(&["HUSHtitle", "HUSHsibling"]),
-        ],
-        "/{company}/issues/new" => all![
-            probe("/ACM/issues/new?parent=$task").shows(&["HUSHtitle"]),
-            probe("/ACM/issues/new?project=$project").shows(&["HUSHproject"]),
+            probe("/ACM/issues?card=$own_card").shows(&["HUSHcard"]),
+            probe("/ACM/issues?card=$shared_card").shows(&["HUSHsibling"]),
+            // The one row with a locked blocker is in the backlog, so these are compared whole.
+            probe("/ACM/issues?status=todo,in_progress,blocked").shows(&["HUSHsibling"]),
+            probe("/ACM/issues?status=todo,in_progress,blocked&view=board").shows(&["HUSHsibling"]),
+            probe("/ACM/issues?status=todo,in_progress,blocked&view=tree").shows(&["HUSHsibling"]),
+            probe("/ACM/issues?view=board")
+                .shows(&["HUSHtitle", "HUSHsibling"])
+                .discloses(&[LockedStubs]),
         ],
         "/{company}/search" => all![
             probe("/ACM/search?q=hush").shows(&["ACM-101", "ACM-102"]),
@@ -112,7 +125,11 @@ pub fn of_page(route: &str) -> Vec<Probe> {
         ],
         "/{company}/costs" => all![probe("/ACM/costs").shows(&["4249"]).discloses(&[Totals])],
         "/{company}/projects" => all![probe("/ACM/projects").shows(&["HUSHabout"])],
-        "/{company}/agents" => all![probe("/ACM/agents").shows(&["HUSHagent"])],
+        "/{company}/agents" => all![
+            probe("/ACM/agents")
+                .shows(&["HUSHagent"])
+                .discloses(&[Totals, RedactedRuns])
+        ],
         "/{company}/agents/new" => all![probe("/ACM/agents/new?task=$task").shows(&["HUSHtitle"])],
         "/{company}/access-review" => {
             all![probe("/ACM/access-review").shows(&["HUSHtitle", "HUSHproject"])]
@@ -123,7 +140,9 @@ pub fn of_page(route: &str) -> Vec<Probe> {
                 .succeeds()
                 .discloses(&[Deliveries])
         ],
-        "/{company}/members" => all![probe("/ACM/members").succeeds().discloses(&[Orphans])],
+        "/{company}/members" => all![probe("/ACM/members").succeeds()],
+        "/{company}/ownerless" => all![probe("/ACM/ownerless").succeeds().discloses(&[Orphans])],
+        "/account" => all![probe("/account").succeeds()],
         "/{company}/settings" => all![probe("/ACM/settings").succeeds()],
         "/{company}/account" => all![probe("/ACM/account").succeeds()],
         _ => Vec::new(),

@@ -41,6 +41,15 @@ fn comments(name: &str) -> Vec<Probe> {
         "get_comment" => {
             under_both_tasks(probe(json!({ "commentId": "$comment" })).shows(&["HUSHcomment"]))
         }
+        "update_comment" => under_both_tasks(probe(
+            json!({ "commentId": "$comment", "body": "x", "expectedRevision": 1 }),
+        )),
+        "tick_checklist" => all![
+            probe(json!({ "index": 0, "ticked": true, "expectedRevision": 1 })).on_task(),
+            under_both_tasks(probe(
+                json!({ "commentId": "$comment", "index": 0, "ticked": true, "expectedRevision": 1 })
+            )),
+        ],
         "delete_comment" => under_both_tasks(probe(json!({ "commentId": "$comment" }))),
         "render_markdown" => {
             all![probe(json!({ "text": "$identifier /approvals/$approval" })).succeeds()]
@@ -70,7 +79,7 @@ fn documents(name: &str) -> Vec<Probe> {
 fn files(name: &str) -> Vec<Probe> {
     match name {
         "upload_attachment" => bare().on_task(),
-        "upload_image" => all![bare().writes()],
+        "upload_draft" | "upload_image" => all![bare().writes()],
         "download_attachment" | "download_asset" => all![
             on("$file").shows(&["HUSHbytes"]),
             on("$draft").shows(&["HUSHpixels"]),

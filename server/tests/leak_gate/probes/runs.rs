@@ -56,7 +56,9 @@ fn runs(name: &str) -> Vec<Probe> {
             on("$outsiders_run").succeeds()
         ],
         "get_run_log" => on_hidden_runs(bare().shows(&["HUSHlog"])),
-        "get_run_transcript" => on_hidden_runs(bare().shows(&["HUSHlog", "HUSHevent"])),
+        "get_run_transcript" | "get_run_output" => {
+            on_hidden_runs(bare().shows(&["HUSHlog", "HUSHevent"]))
+        }
         "list_run_issues" => all![on_hidden_runs(bare()), on("$run").shows(&["HUSHtitle"])],
         _ => Vec::new(),
     }

@@ -60,10 +60,20 @@ fn reads(name: &str) -> Vec<Probe> {
                 .succeeds()
                 .for_each("id", &["$open", "$lone", "$worked"]),
         ],
-        "get_issue_page" => all![
+        "get_thread" => all![
+            bare().shows(&["HUSHcomment", "HUSHwake"]).on_task(),
+            probe(json!({ "id": "$task", "comment": "$comment" })).shows(&["HUSHcomment"]),
+            probe(json!({ "id": "$open", "comment": "$comment" })).succeeds(),
+            on("$worked")
+                .shows(&["HUSHwake"])
+                .discloses(&[RedactedRuns]),
+            bare()
+                .succeeds()
+                .for_each("id", &["$child", "$published", "$lone"]),
+        ],
+        "get_task_page" | "get_task_sections" => all![
             on("$identifier").shows(&[
                 "HUSHtitle",
-                "HUSHcomment",
                 "HUSHfile",
                 "HUSHprompt",
                 "HUSHrequest",

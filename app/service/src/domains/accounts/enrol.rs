@@ -1,12 +1,14 @@
 //! Making one's own account, with the first-owner link or with an invitation.
 
-use foldback_model::accounts::{SetUp, SignUp, SignedIn, User};
-use foldback_model::{ApiResult, Email, ErrorCode, Name};
+use foldback_model::accounts::{LinkPath, SetUp, SignUp, SignedIn, User};
+use foldback_model::{ApiResult, Done, Email, ErrorCode, Name};
 use sqlx::PgConnection;
 
 use super::{WithSession, passwords, sessions};
 use crate::domains::companies::{self, Founding, invitations, members};
 use crate::kernel::{Actor, Service, Transaction, Visitor, tokens};
+
+const UNUSABLE_LINK: &str = "This set-up link is wrong, or the first owner already exists";
 
 pub async fn has_users(service: &Service) -> ApiResult<bool> {
     let found = sqlx::query_scalar!(r#"SELECT EXISTS (SELECT FROM users) AS "found!""#)
@@ -30,6 +32,19 @@ pub async fn new_setup_token(service: &Service) -> ApiResult<Option<String>> {
     Ok(Some(token))
 }
 
+pub async fn check_setup_link(visitor: &Visitor, input: LinkPath) -> ApiResult<Done> {
+    let is_valid = sqlx::query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM setup_tokens WHERE token_hash = $1) AND NOT EXISTS (SELECT FROM users) AS "valid!""#,
+        tokens::digest(&input.token),
+    )
+    .fetch_one(&visitor.service.pool)
+    .await?;
+    if !is_valid {
+        return Err(ErrorCode::NotFound.because(UNUSABLE_LINK));
+    }
+    Ok(Done::OK)
+}
+
 pub async fn set_up(visitor: &Visitor, input: SetUp) -> ApiResult<WithSession<SignedIn>> {
     let mut tx = Transaction::begin(&visitor.service).await?;
     companies::lock_founding(&mut tx).await?;
@@ -41,8 +56,7 @@ pub async fn set_up(visitor: &Visitor, input: SetUp) -> ApiResult<WithSession<Si
     .fetch_one(&mut *tx)
     .await?;
     if !is_valid {
-        return Err(ErrorCode::Forbidden
-            .because("This set-up link is wrong, or the first owner already exists"));
+        return Err(ErrorCode::Forbidden.because(UNUSABLE_LINK));
     }
 
     let hash = passwords::hash(&visitor.service, &input.password).await?;

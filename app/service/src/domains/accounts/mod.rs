@@ -17,8 +17,8 @@ pub use cli_login::{
     Unaddressed, approve_cli_challenge, cancel_cli_challenge, create_cli_challenge,
     get_cli_challenge,
 };
-pub use enrol::{has_users, new_setup_token, set_up, sign_up};
+pub use enrol::{check_setup_link, has_users, new_setup_token, set_up, sign_up};
 pub use me::get_me;
 pub(crate) use password_links::{LinkPurpose, password_link};
-pub use password_links::{new_password_link, set_password};
+pub use password_links::{get_password_link, new_password_link, set_password};
 pub use sessions::{SESSION_DAYS, WithSession, change_password, get_session, sign_in, sign_out};

@@ -1,6 +1,6 @@
 //! One-time links with which someone chooses a password. Only the operator's commands make them.
 
-use foldback_model::accounts::{SetPassword, SignedIn, User};
+use foldback_model::accounts::{LinkPath, PasswordLink, SetPassword, SignedIn, User};
 use foldback_model::{ApiError, ApiResult, Email, ErrorCode, Event};
 
 use super::events::emit_in_companies_of;
@@ -55,6 +55,23 @@ pub(crate) async fn password_link(
     Ok(format!("/password/{token}"))
 }
 
+pub async fn get_password_link(visitor: &Visitor, input: LinkPath) -> ApiResult<PasswordLink> {
+    let link = sqlx::query_as!(
+        PasswordLink,
+        "SELECT email, resets AS revokes_keys FROM password_links JOIN users ON id = user_id
+         WHERE token_hash = $1 AND expires_at > now()",
+        tokens::digest(&input.token),
+    )
+    .fetch_optional(&visitor.service.pool)
+    .await?;
+    link.ok_or_else(unusable_link)
+}
+
+fn unusable_link() -> ApiError {
+    ErrorCode::NotFound
+        .because("This link is unknown, used or expired. Ask the operator for another.")
+}
+
 pub async fn set_password(
     visitor: &Visitor,
     input: SetPassword,
@@ -67,10 +84,7 @@ pub async fn set_password(
     )
     .fetch_optional(&mut *tx)
     .await?;
-    let Some(user) = user else {
-        return Err(ErrorCode::NotFound
-            .because("This link is unknown, used or expired. Ask the operator for another."));
-    };
+    let user = user.ok_or_else(unusable_link)?;
     let hash = passwords::hash(&visitor.service, &input.password).await?;
     sessions::replace_password(&mut tx, &user.id, &hash, None).await?;
     let session = sessions::open(&mut *tx, user).await?;

@@ -4,7 +4,7 @@ use foldback_model::agents::{AgentConfig, RequestedPermissions, UpdateAgent};
 use foldback_model::{ApiResult, Choice};
 use serde_json::{Value, json};
 
-use super::{AgentRecord, secret_merging, validate};
+use super::{AgentRecord, secret_merging, secrets, validate};
 use crate::kernel::{Caller, Change, SecretKey};
 
 /// What the `adapterConfig` and `runtimeConfig` of a request do to the stored ones.
@@ -37,6 +37,19 @@ pub(super) async fn edited(
         key.claim_database(&mut *change.tx).await?;
     }
     Ok(next)
+}
+
+/// Where the secrets stand that this edit would drop. No clear text is encrypted, so the answer cannot confirm a guess.
+pub(super) fn dropped_secrets(
+    config: &AgentConfig,
+    edit: &UpdateAgent,
+) -> ApiResult<Vec<Vec<String>>> {
+    let mut next = config.clone();
+    let mut discard = |_: &str, _: &str| Ok(String::new());
+    edit_settings(&mut next, edit, SentSettings::Merge, &mut discard)?;
+    let before = secrets::paths_in(config);
+    let after = secrets::paths_in(&next);
+    Ok(before.difference(&after).cloned().collect())
 }
 
 fn edit_plain_fields(config: &mut AgentConfig, edit: &UpdateAgent) {

@@ -26,6 +26,10 @@ macro_rules! query_revisions {
             r#"SELECT r.id AS "id!", r.company_id AS "company_id!", agent_id AS "agent_id!",
                    revision_number AS "revision_number!", source AS "source!", changed_by_agent_id, changed_by_user_id,
                    on_behalf_of_user_id, run_id, rolled_back_from_revision_id, r.created_at AS "created_at!",
+                   (
+                       SELECT restored.revision_number FROM agent_config_revisions restored
+                       WHERE restored.company_id = r.company_id AND restored.id = r.rolled_back_from_revision_id
+                   ) AS "rolled_back_from_revision_number?",
                    before_snapshot AS "before_snapshot!", after_snapshot AS "after_snapshot!",
                    CASE WHEN shown THEN reason END AS reason,
                    CASE WHEN shown THEN hire.id END AS "hire_approval_id: ApprovalId"
@@ -55,6 +59,7 @@ pub(super) struct StoredRevision {
     run_id: Option<RunId>,
     hire_approval_id: Option<ApprovalId>,
     rolled_back_from_revision_id: Option<ConfigRevisionId>,
+    rolled_back_from_revision_number: Option<i32>,
     before_snapshot: Value,
     after_snapshot: Value,
     created_at: Time,
@@ -108,6 +113,7 @@ impl StoredRevision {
             created_by_user_id: self.changed_by_user_id,
             on_behalf_of_user_id: self.on_behalf_of_user_id,
             rolled_back_from_revision_id: self.rolled_back_from_revision_id,
+            rolled_back_from_revision_number: self.rolled_back_from_revision_number,
             changed_keys: diff::changed_keys(&before, &after),
             changed_paths: changes.iter().map(|change| change.path.join(".")).collect(),
             before_config: secrets::masked_snapshot(before),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use foldback_model::agents::{GetOrg, Manager, OrgNode};
+use foldback_model::agents::{GetOrg, Manager, OrgNode, RosterEntry};
 use foldback_model::{AgentId, ApiResult, ErrorCode, Subject};
 use sqlx::PgExecutor;
 
@@ -49,6 +49,24 @@ fn take_team(manager_id: Option<AgentId>, teams: &mut Teams) -> Vec<OrgNode> {
     team
 }
 
+pub async fn get_roster(caller: &Caller, input: GetOrg) -> ApiResult<Vec<RosterEntry>> {
+    let member = caller.member(input.company_id, Permission::Reader)?;
+    let query = sqlx::query_as!(
+        RosterEntry,
+        r#"SELECT id AS "id!: AgentId", name AS "name!", role AS "role!", title, status AS "status!",
+               reports_to AS "reports_to: AgentId", revision_number AS "revision_number!",
+               budget_monthly_cents AS "budget_monthly_cents!",
+               (
+                   SELECT coalesce(sum(cost_cents), 0)::bigint FROM this_months_costs c
+                   WHERE c.company_id = a.company_id AND c.agent_id = a.id
+               ) AS "spent_monthly_cents!",
+               (SELECT max(created_at) FROM runs WHERE agent_id = a.id) AS "last_run_at?"
+           FROM readable_agents($1) a ORDER BY created_at, id"#,
+        member.reader() as _,
+    );
+    Ok(query.fetch_all(caller.pool()).await?)
+}
+
 /// This manager, then theirs, and so on. It ends below the first who is terminated.
 pub(crate) async fn chain_of_command(
     db: impl PgExecutor<'_>,
@@ -77,7 +95,7 @@ pub(super) async fn require_room_under(
     reasons::require_active(change, &Subject::Agent(manager_id), "reportsTo").await?;
     let above = chain_of_command(&mut *change.tx, Some(manager_id)).await?;
     if above.iter().any(|manager| manager.id == agent_id) {
-        return Err(ErrorCode::Cycle.because("reportsTo would make this agent its own manager"));
+        return Err(ErrorCode::Cycle.because("That would make this agent its own manager"));
     }
     let team_levels = sqlx::query_scalar!(
         r#"WITH RECURSIVE team (id, level) AS (

@@ -66,6 +66,39 @@ pub(super) fn all_of(config: &AgentConfig) -> BTreeSet<String> {
     found
 }
 
+pub(super) fn paths_in(config: &AgentConfig) -> BTreeSet<Vec<String>> {
+    let settings =
+        json!({ "adapterConfig": config.adapter_config, "runtimeConfig": config.runtime_config });
+    let mut found = BTreeSet::new();
+    collect_paths(&settings, &mut Vec::new(), &mut found);
+    found
+}
+
+fn collect_paths(settings: &Value, path: &mut Vec<String>, found: &mut BTreeSet<Vec<String>>) {
+    let in_container = path.last().is_some_and(|name| holds_secrets(name));
+    match settings {
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                path.push(index.to_string());
+                collect_paths(item, path, found);
+                path.pop();
+            }
+        }
+        Value::Object(fields) => {
+            for (name, value) in fields {
+                path.push(name.clone());
+                if in_container || named_secrets::is_secret(name, value) {
+                    found.insert(path.clone());
+                } else {
+                    collect_paths(value, path, found);
+                }
+                path.pop();
+            }
+        }
+        _ => {}
+    }
+}
+
 /// Puts each secret's clear text in its place, and returns the texts that a run's output must not show. `open` takes a
 /// name and a ciphertext. The error is the name of one that did not open.
 pub(crate) fn open_all(

@@ -98,7 +98,7 @@ async fn require_present_steering(
     if agent.is_unchanged {
         return Ok(());
     }
-    let problem = "This agent's steering has changed again; look at the new change first";
+    let problem = "This agent has changed again; look at the new change first";
     let details = json!({ "currentRevision": agent.revision_number });
     Err(ErrorCode::StaleRevision
         .because(problem)

@@ -1,8 +1,8 @@
 //! Changing an agent's configuration: by PATCH, by its permissions route, and by rollback.
 
 use foldback_model::agents::{
-    Agent, AgentConfig, AgentStatus, RequestedPermissions, RevisionNumber, RevisionSource,
-    RollBack, UpdateAgent, UpdatePermissions,
+    Agent, AgentConfig, AgentStatus, DroppedSecrets, RequestedPermissions, RevisionNumber,
+    RevisionSource, RollBack, UpdateAgent, UpdatePermissions,
 };
 use foldback_model::{AgentId, ApiError, ApiResult, ErrorCode};
 use serde_json::json;
@@ -11,7 +11,7 @@ use super::config::{self, SentSettings};
 use super::history::StoredRevision;
 use super::ledger::{self, Cause};
 use super::{AgentRecord, authority, diff, lifecycle};
-use crate::kernel::{Caller, Change};
+use crate::kernel::{Caller, Change, Permission};
 
 pub async fn update_agent(caller: &Caller, input: UpdateAgent) -> ApiResult<Agent> {
     let (mut change, agent) = AgentRecord::change(caller, &input.id, input.company_id).await?;
@@ -38,6 +38,16 @@ pub async fn update_agent(caller: &Caller, input: UpdateAgent) -> ApiResult<Agen
         lifecycle::set_status(&mut change, &agent, status).await?;
     }
     agent.finish(change).await
+}
+
+pub async fn preview_dropped_secrets(
+    caller: &Caller,
+    input: UpdateAgent,
+) -> ApiResult<DroppedSecrets> {
+    let (member, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
+    member.require(Permission::Board)?;
+    let paths = config::dropped_secrets(&agent.config, &input)?;
+    Ok(DroppedSecrets { paths })
 }
 
 /// The fields that the request gives a value, and `reportsTo` if it is cleared.

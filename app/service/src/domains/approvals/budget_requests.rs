@@ -2,7 +2,7 @@
 
 use foldback_model::approvals::BudgetRequest;
 use foldback_model::{ApiResult, ApprovalId, CompanyId, json_value};
-use sqlx::PgConnection;
+use sqlx::{PgConnection, PgExecutor};
 
 use crate::kernel::{Change, Permission};
 
@@ -42,19 +42,30 @@ pub(crate) async fn restate_budget_request(
     Ok(())
 }
 
-/// Only admins set the company's budget, so only they may answer a request to raise it.
+/// The caller has checked that the member may answer other requests.
 pub(crate) async fn require_right_to_decide(
     change: &mut Change,
     approval_id: ApprovalId,
 ) -> ApiResult<()> {
+    if right_to_decide(&mut *change.tx, approval_id).await? == Permission::Admin {
+        change.member.require(Permission::Admin)?;
+    }
+    Ok(())
+}
+
+/// Only admins set the company's budget, so only they may answer a request to raise it.
+pub(super) async fn right_to_decide(
+    db: impl PgExecutor<'_>,
+    approval_id: ApprovalId,
+) -> ApiResult<Permission> {
     let is_about_company_budget = sqlx::query_scalar!(
         r#"SELECT EXISTS (SELECT FROM budget_incidents WHERE approval_id = $1 AND agent_id IS NULL) AS "found!""#,
         approval_id as _,
     )
-    .fetch_one(&mut *change.tx)
+    .fetch_one(db)
     .await?;
     if is_about_company_budget {
-        change.member.require(Permission::Admin)?;
+        return Ok(Permission::Admin);
     }
-    Ok(())
+    Ok(Permission::Board)
 }

@@ -38,7 +38,7 @@ pub async fn withdraw_approval(caller: &Caller, input: Decision) -> ApiResult<Ap
     settle(change, approval, Cancelled, &input).await
 }
 
-fn require_requester(approval: &ReadableApproval) -> ApiResult<()> {
+pub(super) fn require_requester(approval: &ReadableApproval) -> ApiResult<()> {
     let member = approval.member();
     let is_responsible = member.agent().is_none()
         && approval.responsible_user_id.as_deref() == Some(member.user_id());
@@ -66,11 +66,23 @@ async fn settle(
     }
     require_decidable(&approval, input)?;
 
-    status::write_status(&mut change, approval.id, outcome, note).await?;
+    let settled = record(&mut change, &approval, outcome, note).await?;
+    change.commit().await?;
+    Ok(settled)
+}
+
+/// Stores the outcome with its consequences, and returns the approval as it then stands.
+pub(super) async fn record(
+    change: &mut Change,
+    approval: &Approval,
+    outcome: ApprovalStatus,
+    note: Option<&str>,
+) -> ApiResult<Approval> {
+    status::write_status(change, approval.id, outcome, note).await?;
     if let Some(agent_id) = approval.hired_agent_id() {
         match outcome {
-            Approved => agents::activate_hire(&mut change, agent_id).await?,
-            Rejected | Cancelled => agents::dismiss_hire(&mut change, agent_id).await?,
+            Approved => agents::activate_hire(change, agent_id).await?,
+            Rejected | Cancelled => agents::dismiss_hire(change, agent_id).await?,
             Pending | RevisionRequested => {}
         }
     }
@@ -79,9 +91,7 @@ async fn settle(
         status: outcome,
     });
     change.dispatch().await?;
-    let settled = change.approval(approval.id).await?.into_inner();
-    change.commit().await?;
-    Ok(settled)
+    Ok(change.approval(approval.id).await?.into_inner())
 }
 
 fn require_decidable(approval: &Approval, input: &Decision) -> ApiResult<()> {

@@ -1,28 +1,71 @@
 //! Creating an agent, with or without the board's approval.
 
-use foldback_model::agents::{Agent, AgentStatus, Hire, HireAgent, UpdateAgent};
-use foldback_model::approvals::{Approval, ApprovalType, HireRequest};
+use foldback_model::agents::{
+    Agent, AgentOptions, AgentStatus, GetAgentOptions, Hire, HireAgent, UpdateAgent,
+};
+use foldback_model::approvals::{Approval, ApprovalStatus, ApprovalType, HireRequest};
 use foldback_model::{
     AgentId, ApiError, ApiResult, ApprovalId, ErrorCode, Event, JsonObject, decode, json_value,
 };
 use serde_json::{Value, json};
+use sqlx::PgExecutor;
 
-use super::of_hire;
 use super::request::{NewApproval, Request};
+use super::{decide, of_hire};
 use crate::domains::agents::{self, AgentRecord, SentSettings};
 use crate::domains::companies;
 use crate::kernel::idempotency::{self, Claim};
-use crate::kernel::{Caller, Change, Created, Lock, Permission};
+use crate::kernel::{Caller, Change, Created, Lock, Member, Permission};
 
 /// What to do in a company where the board approves new agents.
 #[derive(PartialEq)]
 enum IfApprovalRequired {
     Ask,
+    /// The approval is recorded all the same, so that it links the hire to its tasks.
+    ApproveIfAlone,
     Refuse,
 }
 
 pub async fn hire_agent(caller: &Caller, input: HireAgent) -> ApiResult<Created<Hire>> {
     hire(caller, input, IfApprovalRequired::Ask).await
+}
+
+pub async fn submit_hire(caller: &Caller, input: HireAgent) -> ApiResult<Created<Hire>> {
+    hire(caller, input, IfApprovalRequired::ApproveIfAlone).await
+}
+
+pub async fn get_agent_options(caller: &Caller, input: GetAgentOptions) -> ApiResult<AgentOptions> {
+    let member = caller.member(input.company_id, Permission::Board)?;
+    let company = companies::load(caller.pool(), input.company_id).await?;
+    let is_alone = is_whole_board(caller.pool(), &member).await?;
+    let policy = &caller.settings().launch;
+    // The origins describe the operator's network, and also serve the receivers that only admins see.
+    let origins = match member.require(Permission::Admin) {
+        Ok(_) => policy.origins.iter().cloned().collect(),
+        Err(_) => Vec::new(),
+    };
+    Ok(AgentOptions {
+        commands: policy.commands.keys().cloned().collect(),
+        variables: policy.variables.keys().cloned().collect(),
+        allows_any_command: policy.trusted,
+        origins,
+        hire_waits: company.require_board_approval_for_new_agents && !is_alone,
+    })
+}
+
+/// Whether the member is a person, and nobody else could decide an approval.
+async fn is_whole_board(db: impl PgExecutor<'_>, member: &Member) -> ApiResult<bool> {
+    let Some(user_id) = member.person_id() else {
+        return Ok(false);
+    };
+    let query = sqlx::query_scalar!(
+        r#"SELECT NOT EXISTS (
+               SELECT FROM active_memberships WHERE company_id = $1 AND user_id <> $2 AND role <> 'viewer'
+           ) AS "is_alone!""#,
+        member.company_id() as _,
+        user_id,
+    );
+    Ok(query.fetch_one(db).await?)
 }
 
 pub async fn create_agent(caller: &Caller, input: HireAgent) -> ApiResult<Created<Agent>> {
@@ -76,7 +119,13 @@ async fn hire(
             let problem = "This company approves new agents; use POST …/agent-hires";
             return Err(ErrorCode::ApprovalRequired.because(problem));
         }
-        approval = Some(ask_board(&mut change, request, ApprovalId::random(), &agent).await?);
+        let mut asked = ask_board(&mut change, request, ApprovalId::random(), &agent).await?;
+        if if_required == IfApprovalRequired::ApproveIfAlone
+            && is_whole_board(&mut *change.tx, &change.member).await?
+        {
+            asked = decide::record(&mut change, &asked, ApprovalStatus::Approved, None).await?;
+        }
+        approval = Some(asked);
     }
     let agent = agent.finish(change).await?;
     Ok(Created::fresh(Hire { agent, approval }))

@@ -1,6 +1,6 @@
 //! Asking for an approval.
 
-use foldback_model::approvals::{Approval, ApprovalType, CreateApproval};
+use foldback_model::approvals::{Approval, ApprovalType, CreateApproval, Relationship};
 use foldback_model::{
     AgentId, ApiError, ApiResult, ApprovalId, ErrorCode, Event, IssueRef, Subject,
 };
@@ -29,6 +29,7 @@ pub async fn create_approval(
         .await?;
     let mut request =
         Request::about(&mut change, caller, &input.issue_id, &input.issue_ids).await?;
+    request.relationship = input.relationship;
     if let Some(agent_id) = input.requested_by_agent_id {
         request.attribute_to(&mut change, agent_id).await?;
     }
@@ -75,6 +76,7 @@ pub(super) struct NewApproval {
 /// Who asks, and about which tasks.
 pub(super) struct Request {
     issues: Vec<ReadableIssue>,
+    relationship: Option<Relationship>,
     /// The task that the requester is working on, which restricts the approval without being linked.
     origin: Option<ReadableIssue>,
     agent_id: Option<AgentId>,
@@ -102,6 +104,7 @@ impl Request {
         };
         Ok(Self {
             issues,
+            relationship: None,
             origin,
             agent_id: caller.agent_id(),
         })
@@ -131,7 +134,7 @@ impl Request {
         });
         let approval = change.approval(new.id).await?;
         for issue in &self.issues {
-            links::link(change, issue, &approval, None).await?;
+            links::link(change, issue, &approval, self.relationship).await?;
         }
         if let Some(origin) = &self.origin {
             links::restrict(change, origin, &approval).await?;

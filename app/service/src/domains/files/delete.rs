@@ -1,4 +1,4 @@
-//! Deleting an attachment or a draft image.
+//! Deleting an attachment or a draft.
 
 use foldback_model::files::Attachment;
 use foldback_model::{ApiError, ApiResult, Done, ErrorCode, Event, FileId, RecordPath};
@@ -35,7 +35,7 @@ pub async fn delete_attachment(caller: &Caller, input: RecordPath<FileId>) -> Ap
             id,
             attachment_id: file.id,
         }),
-        None => change.emit(Event::DraftImageDeleted { id: file.id }),
+        None => change.emit(Event::DraftDeleted { id: file.id }),
     }
     change.commit().await?;
     sweep_files(caller.service()).await;

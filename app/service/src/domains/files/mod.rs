@@ -1,4 +1,4 @@
-//! Attachments, draft images and runs' responses. A file's row in `assets` decides who can read it; the kernel's
+//! Attachments, drafts and runs' responses. A file's row in `assets` decides who can read it; the kernel's
 //! `FileStore` only holds its bytes.
 
 /// `query_as!` for an `Attachment`, whose columns go between the two pieces of SQL.
@@ -35,6 +35,6 @@ pub use reading::{ReadableFile, list_attachments, open_file};
 pub(crate) use responses::{RespondingRun, store_response};
 pub(crate) use subscriber::on_events;
 pub use sweep::sweep_files;
-pub use upload::{Upload, begin_attachment, begin_image};
+pub use upload::{Upload, begin_attachment, begin_draft, begin_image};
 
 const NOUN: &str = "File";

@@ -1,7 +1,7 @@
 //! Receiving a file: authorize, stream it to the store, then authorize again and commit its row.
 
 use bytes::Bytes;
-use foldback_model::files::{Attachment, UploadAttachment, UploadImage};
+use foldback_model::files::{Attachment, UploadAttachment, UploadDraft};
 use foldback_model::{
     ApiError, ApiResult, CommentId, CompanyId, ErrorCode, Event, FileId, IssueId, Title,
 };
@@ -21,9 +21,17 @@ pub struct Upload {
     service: Service,
     id: FileId,
     company_id: CompanyId,
-    /// None for a draft image.
-    issue_id: Option<IssueId>,
+    purpose: Purpose,
     received: Option<Received>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Attachment(IssueId),
+    /// Its uploader's alone, until a text that they write on a task names it.
+    Draft,
+    /// A draft that must be an image.
+    DraftImage,
 }
 
 struct Received {
@@ -45,31 +53,36 @@ pub async fn begin_attachment(caller: &Caller, input: UploadAttachment) -> ApiRe
     if issue.company_id != input.company_id {
         return Err(ApiError::not_found("Task"));
     }
-    Ok(Upload::new(caller, issue.company_id, Some(issue.id)))
+    let purpose = Purpose::Attachment(issue.id);
+    Ok(Upload::new(caller, issue.company_id, purpose))
 }
 
-pub async fn begin_image(caller: &Caller, input: UploadImage) -> ApiResult<Upload> {
-    let member = caller.member(input.company_id, Permission::Writer)?;
-    Ok(Upload::new(caller, member.company_id(), None))
+pub async fn begin_draft(caller: &Caller, input: UploadDraft) -> ApiResult<Upload> {
+    caller.member(input.company_id, Permission::Writer)?;
+    Ok(Upload::new(caller, input.company_id, Purpose::Draft))
+}
+
+pub async fn begin_image(caller: &Caller, input: UploadDraft) -> ApiResult<Upload> {
+    caller.member(input.company_id, Permission::Writer)?;
+    Ok(Upload::new(caller, input.company_id, Purpose::DraftImage))
 }
 
 impl Upload {
-    fn new(caller: &Caller, company_id: CompanyId, issue_id: Option<IssueId>) -> Self {
+    fn new(caller: &Caller, company_id: CompanyId, purpose: Purpose) -> Self {
         Self {
             service: caller.service().clone(),
             id: FileId::random(),
             company_id,
-            issue_id,
+            purpose,
             received: None,
         }
     }
 
     pub fn max_bytes(&self) -> u64 {
         let any_file = self.service.settings.max_upload_bytes;
-        if self.issue_id.is_some() {
-            any_file
-        } else {
-            any_file.min(MAX_IMAGE_BYTES)
+        match self.purpose {
+            Purpose::Attachment(_) | Purpose::Draft => any_file,
+            Purpose::DraftImage => any_file.min(MAX_IMAGE_BYTES),
         }
     }
 
@@ -90,9 +103,9 @@ impl Upload {
                 "is given twice; send one file per request",
             ));
         }
-        if self.issue_id.is_none() && !content_type.starts_with("image/") {
+        if self.purpose == Purpose::DraftImage && !content_type.starts_with("image/") {
             return Err(ErrorCode::Unsupported
-                .because("A draft must be an image; attach other files to a task"));
+                .because("The file must be an image; send other drafts to /assets"));
         }
         expect_file(&self.service, self.id).await?;
         let mut writer = self.service.settings.files.writer(self.id);
@@ -140,12 +153,12 @@ impl Upload {
         let Some(file) = &self.received else {
             return Err(ApiError::invalid("file", "is required"));
         };
-        match self.issue_id {
-            Some(issue_id) => {
+        match self.purpose {
+            Purpose::Attachment(issue_id) => {
                 self.finish_attachment(caller, file, issue_id, comment_id)
                     .await
             }
-            None => self.finish_draft(caller, file).await,
+            Purpose::Draft | Purpose::DraftImage => self.finish_draft(caller, file).await,
         }
     }
 
@@ -160,7 +173,9 @@ impl Upload {
         if let Some(id) = comment_id {
             require_comment(&mut change, &issue, id).await?;
         }
-        let attachment = self.insert(&mut change, file, comment_id).await?;
+        let attachment = self
+            .insert(&mut change, file, Some(issue_id), comment_id)
+            .await?;
         emit_attachment_added(&mut change, issue_id, self.id, &file.name);
         change.commit().await?;
         Ok(attachment)
@@ -170,8 +185,8 @@ impl Upload {
         let mut change = caller
             .change(self.company_id, Lock::Shared, Permission::Writer)
             .await?;
-        let draft = self.insert(&mut change, file, None).await?;
-        change.emit(Event::DraftImageCreated { id: self.id });
+        let draft = self.insert(&mut change, file, None, None).await?;
+        change.emit(Event::DraftCreated { id: self.id });
         change.commit().await?;
         Ok(draft)
     }
@@ -181,6 +196,7 @@ impl Upload {
         &self,
         change: &mut Change,
         file: &Received,
+        issue_id: Option<IssueId>,
         comment_id: Option<CommentId>,
     ) -> ApiResult<Attachment> {
         let inserted = query_attachments!(
@@ -191,7 +207,7 @@ impl Upload {
             "",
             self.id as _,
             self.company_id as _,
-            self.issue_id as _,
+            issue_id as _,
             comment_id as _,
             &*file.name,
             file.content_type,

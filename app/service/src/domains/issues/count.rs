@@ -2,21 +2,36 @@
 
 use foldback_model::ApiResult;
 use foldback_model::issues::{Count, IssueQuery};
+use foldback_model::task_list::StatusCount;
+use sqlx::PgPool;
 
-use super::filters::{Query, is_unfiltered, push_filters};
+use super::filters::{Narrowing, Query, adds_nothing, is_unfiltered, push_filters};
 use crate::domains::search::{Matches, Plan};
 use crate::kernel::{Caller, Member, Permission};
 
 pub async fn count_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Count> {
     let member = caller.member(input.company_id, Permission::Reader)?;
     let matches = Matches::for_a_count(caller, &input).await?;
-    let mut query = if matches.is_none() && totals_suffice(&member, &input) {
-        from_totals(&member, &input)
-    } else {
-        one_by_one(&member, &input, matches.as_ref())
-    };
-    let count = query.build_query_scalar().fetch_one(caller.pool()).await?;
+    let counts = count_by_status(caller.pool(), &member, &input, matches.as_ref(), &|_| {}).await?;
+    let count = counts.iter().map(|row| row.count).sum();
     Ok(Count { count })
+}
+
+/// Counts the tasks that also meet `narrowing`. A status with none is left out.
+pub(crate) async fn count_by_status(
+    db: &PgPool,
+    member: &Member,
+    input: &IssueQuery,
+    matches: Option<&Matches>,
+    narrowing: &Narrowing<'_>,
+) -> ApiResult<Vec<StatusCount>> {
+    let is_plain = matches.is_none() && adds_nothing(narrowing);
+    let mut query = if is_plain && totals_suffice(member, input) {
+        from_totals(member, input)
+    } else {
+        one_by_one(member, input, matches, narrowing)
+    };
+    Ok(query.build_query_as().fetch_all(db).await?)
 }
 
 /// The totals are kept by status, priority and visibility, so they can serve no other filter.
@@ -32,25 +47,35 @@ fn totals_suffice(member: &Member, input: &IssueQuery) -> bool {
 
 /// Only the private tasks are visited.
 fn from_totals(member: &Member, input: &IssueQuery) -> Query {
-    let mut query = Query::new("SELECT count(*) + (SELECT coalesce(sum(total), 0)::bigint");
-    query.push(" FROM issue_totals i WHERE visibility = 'open' AND company_id = ");
+    let mut query = Query::new("SELECT status, sum(total)::bigint AS count FROM (");
+    query.push(
+        "SELECT status, total FROM issue_totals i WHERE visibility = 'open' AND company_id = ",
+    );
     query.push_bind(member.company_id());
     push_filters(&mut query, member, input, None);
-    query.push(") FROM ");
+    query.push(" UNION ALL SELECT status, count(*) FROM ");
     member.push_relation(&mut query, "readable_issues_in_bulk");
     query.push(" i WHERE visibility = 'private'");
     push_filters(&mut query, member, input, None);
+    query.push(" GROUP BY status) parts GROUP BY status HAVING sum(total) > 0 ORDER BY status");
     query
 }
 
-fn one_by_one(member: &Member, input: &IssueQuery, matches: Option<&Matches>) -> Query {
+fn one_by_one(
+    member: &Member,
+    input: &IssueQuery,
+    matches: Option<&Matches>,
+    narrowing: &Narrowing<'_>,
+) -> Query {
     let relation = match matches.map(|matches| &matches.plan) {
         Some(Plan::Few(_)) => "readable_issues",
         _ => "readable_issues_in_bulk",
     };
-    let mut query = Query::new("SELECT count(*) FROM ");
+    let mut query = Query::new("SELECT i.status, count(*) AS count FROM ");
     member.push_relation(&mut query, relation);
     query.push(" i WHERE true");
     push_filters(&mut query, member, input, matches);
+    narrowing(&mut query);
+    query.push(" GROUP BY i.status ORDER BY i.status");
     query
 }

@@ -7,11 +7,10 @@ use super::store;
 use crate::domains::files;
 use crate::kernel::restrictions::LastReaders;
 use crate::kernel::unfiltered::{self, Start};
-use crate::kernel::{Caller, Change, Lock, ReadableIssue};
+use crate::kernel::{Caller, Change, ReadableIssue};
 
 pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue> {
-    let (mut change, issue) = caller.change_issue(&input.id, Lock::Exclusive).await?;
-    issue.managed()?;
+    let (mut change, issue) = caller.change_managed_issue(&input.id).await?;
     require_no_subtasks(&mut change, &issue).await?;
     change.emit(Event::IssueDeleting {
         id: issue.id,

@@ -10,6 +10,15 @@ use crate::kernel::Member;
 
 pub(super) type Query = QueryBuilder<Postgres>;
 
+/// Appends further conditions on the task `i`, each starting with `AND`.
+pub(crate) type Narrowing<'a> = dyn Fn(&mut Query) + Sync + 'a;
+
+pub(super) fn adds_nothing(narrowing: &Narrowing<'_>) -> bool {
+    let mut conditions = Query::new("");
+    narrowing(&mut conditions);
+    conditions.into_string().is_empty()
+}
+
 /// Each condition starts with `AND`. A hidden project or task matches nothing, as an unused id does.
 pub(crate) fn push_filters(
     query: &mut Query,
@@ -25,6 +34,9 @@ pub(crate) fn push_filters(
     push_any(query, "assignee_user_id", &assignees);
     push_any(query, "assignee_agent_id", &input.assignee_agent_id);
     push_any(query, "responsible_user_id", &owners);
+    if input.unassigned {
+        query.push(" AND i.assignee_user_id IS NULL AND i.assignee_agent_id IS NULL");
+    }
     if let Some(since) = input.updated_since {
         query.push(" AND i.updated_at > ").push_bind(since.0);
     }
@@ -49,9 +61,7 @@ pub(crate) fn push_filters(
 
 /// Leaves `q` aside.
 pub(super) fn is_unfiltered(member: &Member, input: &IssueQuery) -> bool {
-    let mut conditions = Query::new("");
-    push_filters(&mut conditions, member, input, None);
-    conditions.into_string().is_empty()
+    adds_nothing(&|query| push_filters(query, member, input, None))
 }
 
 fn resolve_me(member: &Member, user_ids: &[UserId]) -> Vec<String> {

@@ -218,7 +218,7 @@ fn require_right_to_settle(
 fn require_possible(interaction: &Interaction, outcome: InteractionStatus) -> ApiResult<()> {
     if interaction.status != Pending {
         let status = interaction.status.label().to_lowercase();
-        let problem = format!("This interaction is {status} already");
+        let problem = format!("This question is {status} already");
         return Err(ErrorCode::InteractionAlreadyResolved.because(problem));
     }
     let suits_its_kind = match interaction.kind {

@@ -1,10 +1,11 @@
 //! Listing tasks. Every row that leaves here has passed the predicate.
 
 use foldback_model::issues::{Issue, IssueQuery, IssueSort, Priority};
+use foldback_model::task_list::TaskPosition;
 use foldback_model::{ApiError, ApiResult, Direction, IssueId, Limit, Moment, first_chars};
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
-use super::filters::{Query, is_unfiltered, push_filters};
+use super::filters::{Narrowing, Query, adds_nothing, is_unfiltered, push_filters};
 use crate::domains::search::{Matches, Plan};
 use crate::kernel::paging::{Window, bad_cursor};
 use crate::kernel::unfiltered::candidates;
@@ -36,6 +37,17 @@ impl Position {
         }
     }
 
+    /// None for the order by id.
+    fn at(position: TaskPosition, sort: IssueSort) -> Option<Self> {
+        let number = position.issue_number;
+        match sort {
+            IssueSort::Priority => Some(Self::Priority(position.priority, number)),
+            IssueSort::Updated => Some(Self::Updated(position.updated_at, number)),
+            IssueSort::Created => Some(Self::Created(number)),
+            IssueSort::Id => None,
+        }
+    }
+
     fn push_values(&self, query: &mut Query, sort: IssueSort) -> ApiResult<()> {
         match (self, sort) {
             (Self::Priority(priority, number), IssueSort::Priority) => {
@@ -63,6 +75,27 @@ fn sort_columns(sort: IssueSort) -> &'static [&'static str] {
 
 pub async fn list_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Page<Issue>> {
     let member = caller.member(input.company_id, Permission::Reader)?;
+    let matches = Matches::for_a_page(caller, &input).await?;
+    list_narrowed(
+        caller.pool(),
+        &member,
+        &input,
+        matches.as_ref(),
+        None,
+        &|_| {},
+    )
+    .await
+}
+
+/// A page of the tasks that also meet `narrowing`. Without a cursor, it begins past `after`.
+pub(crate) async fn list_narrowed(
+    db: &PgPool,
+    member: &Member,
+    input: &IssueQuery,
+    matches: Option<&Matches>,
+    after: Option<TaskPosition>,
+    narrowing: &Narrowing<'_>,
+) -> ApiResult<Page<Issue>> {
     let sort = input.sort_field.unwrap_or(IssueSort::Priority);
     let direction = match input.sort_dir {
         Some(direction) => direction,
@@ -75,19 +108,22 @@ pub async fn list_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Page<I
         return Err(ApiError::invalid("afterId", problem));
     }
     let limit = input.limit.unwrap_or(Limit::clamped(DEFAULT_LIMIT));
-    let start = input.after_id.map(Position::Id);
+    let start = match after {
+        Some(position) => Position::at(position, sort),
+        None => input.after_id.map(Position::Id),
+    };
     let window = Window::new(Some(limit), input.offset, &input.cursor, start)?;
 
-    let matches = Matches::for_a_page(caller, &input).await?;
     let list = List {
-        member: &member,
-        input: &input,
-        matches: matches.as_ref(),
+        member,
+        input,
+        matches,
+        narrowing,
         sort,
         direction,
         window: &window,
     };
-    let mut db = caller.pool().acquire().await?;
+    let mut db = db.acquire().await?;
     let rows = list.rows(&mut db).await?;
     Ok(window.page(rows, |issue| Some(Position::of(issue, sort))))
 }
@@ -96,6 +132,7 @@ struct List<'a> {
     member: &'a Member,
     input: &'a IssueQuery,
     matches: Option<&'a Matches>,
+    narrowing: &'a Narrowing<'a>,
     sort: IssueSort,
     direction: Direction,
     window: &'a Window<Option<Position>>,
@@ -146,6 +183,7 @@ impl List<'_> {
     /// Appends the filters, the cursor's condition and the order.
     fn narrow(&self, query: &mut Query) -> ApiResult<()> {
         push_filters(query, self.member, self.input, self.matches);
+        (self.narrowing)(query);
         if let Some(after) = &self.window.after {
             let columns = sort_columns(self.sort).join(", ");
             let beyond = match self.direction {
@@ -170,7 +208,9 @@ impl List<'_> {
 
     fn push_window(&self, query: &mut Query) {
         // With no filter there is one good plan, and PostgreSQL keeps it if a subquery hides the window's size.
-        let has_one_plan = is_unfiltered(self.member, self.input) && self.matches.is_none();
+        let has_one_plan = is_unfiltered(self.member, self.input)
+            && self.matches.is_none()
+            && adds_nothing(self.narrowing);
         let opening = if has_one_plan { "(SELECT " } else { "(" };
         query.push(" LIMIT ").push(opening);
         query.push_bind(self.window.fetch).push(")");

@@ -8,6 +8,7 @@ mod birthplace;
 mod blocker_graph;
 mod blockers;
 mod break_glass;
+mod checklists;
 #[macro_use]
 mod comments;
 mod count;
@@ -31,8 +32,10 @@ mod work_products;
 pub(crate) use blocker_graph::readable_blockers;
 pub(crate) use blockers::{BlockerEdit, edit_blockers};
 pub(crate) use break_glass::break_glass;
-pub use comments::{add_comment, delete_comment, get_comment, list_comments};
-pub(crate) use comments::{find_comment, post_notice, post_notices};
+pub use checklists::tick_checklist;
+pub use comments::{add_comment, delete_comment, get_comment, list_comments, update_comment};
+pub(crate) use comments::{add_html, comments_in, find_comment, post_notice, post_notices};
+pub(crate) use count::count_by_status;
 pub use count::count_issues;
 pub use create::{create_issue, create_subtask};
 pub use delete::delete_issue;
@@ -42,17 +45,17 @@ pub use documents::{
     restore_document_revision,
 };
 pub(crate) use documents::{document_summaries, find_document, readable_summaries};
-pub(crate) use filters::push_filters;
+pub(crate) use filters::{Narrowing, push_filters};
 pub use interactions::{
     accept_interaction, cancel_interaction, create_interaction, list_interactions,
     reject_interaction, respond_to_interaction,
 };
 pub use list::list_issues;
-pub(crate) use list::{readable_tasks, readable_tree};
+pub(crate) use list::{list_narrowed, readable_tasks, readable_tree};
 pub use relations::list_related_issues;
-pub(crate) use relations::{readable_edges, relations};
+pub(crate) use relations::{readable_edges, related, relations};
 pub(crate) use run_guards::{checkout_conflict, require_not_anothers};
-pub(crate) use sharing::{apply_revocation, apply_share, reasons_on};
+pub(crate) use sharing::{apply_revocation, apply_share, reasons_on, ties};
 pub use sharing::{
     get_privacy_constraints, get_sharing, list_access_grants, revoke_access_grant, share_issue,
 };

@@ -81,7 +81,7 @@ fn by_far_end(ties: &[Tie]) -> impl Iterator<Item = &[Tie]> {
     ties.chunk_by(|a, b| a.id == b.id)
 }
 
-pub(super) fn related(id: IssueId, identifier: &str, readable: &Readable) -> Related {
+pub(crate) fn related(id: IssueId, identifier: &str, readable: &Readable) -> Related {
     match readable.get(&id) {
         Some(edge) => Related::Readable(edge.clone()),
         None => Related::Locked(LockedStub {

@@ -5,6 +5,7 @@ use foldback_model::agents::SteeringChange;
 use foldback_model::issues::{
     AccessGrant, IssuePath, PrivacyConstraints, RevokeGrant, ShareIssue, Sharing,
 };
+use foldback_model::oversight::Ties;
 use foldback_model::{ApiError, ApiResult, ErrorCode, GrantId, Moment, Patch, ScopeId, Subject};
 use sqlx::{PgExecutor, PgPool};
 
@@ -30,24 +31,32 @@ pub async fn get_sharing(caller: &Caller, input: IssuePath) -> ApiResult<Sharing
     let db = caller.pool();
     let issue = caller.issue(&input.id).await?;
     let issue = issue.managed()?;
-    let others_inherit = inherits_hidden(db, issue).await?;
+    let ties = ties(db, issue).await?;
     let grants = reasons_on(db, issue, issue.scopes()).await?;
     let suspensions = suspensions(db, &grants).await?;
     let mut dormant_grants = Vec::new();
     if !issue.visibility.is_private() {
         dormant_grants = reasons_on(db, issue, &[issue.id.into()]).await?;
     }
-    let constraints = constraints(db, issue).await?;
-    let edges = issue.edges();
     Ok(Sharing {
         visibility: issue.visibility,
         grants,
         dormant_grants,
         suspensions,
-        others_inherit,
+        others_inherit: ties.others_inherit,
+        sealed: ties.sealed,
+        handed_off: ties.handed_off,
+        constraints: ties.constraints,
+    })
+}
+
+pub(crate) async fn ties(db: &PgPool, issue: ManagedIssue<'_>) -> ApiResult<Ties> {
+    let edges = issue.edges();
+    Ok(Ties {
+        others_inherit: inherits_hidden(db, issue).await?,
         sealed: edges.all().iter().any(|edge| edge.sealed),
         handed_off: edges.handoff.source.is_some(),
-        constraints,
+        constraints: constraints(db, issue).await?,
     })
 }
 
@@ -117,7 +126,7 @@ fn ends_in_the_past() -> ApiError {
 }
 
 pub async fn revoke_access_grant(caller: &Caller, input: RevokeGrant) -> ApiResult<AccessGrant> {
-    let (mut change, issue) = caller.change_issue(&input.id, Lock::Exclusive).await?;
+    let (mut change, issue) = caller.change_managed_issue(&input.id).await?;
     let grant = apply_revocation(&mut change, issue.managed()?, input.grant_id).await?;
     change.commit().await?;
     Ok(grant)

@@ -52,6 +52,11 @@ pub(crate) async fn apply_update(
         plan.placement.apply(change, before, &issue).await?;
         issue = store::place::reread(&mut change.tx, before).await?;
     }
+    if issue.visibility.is_private() && !before.visibility.is_private() {
+        sqlx::query!("SELECT FROM hide_new_changes($1)", issue.id as _)
+            .execute(&mut *change.tx)
+            .await?;
+    }
     if issue.visibility.is_private() {
         update_reasons(change, before, &issue, &plan.terms).await?;
     }

@@ -1,15 +1,36 @@
 //! A receiver's channels, with what each subscribes to.
 
-use foldback_model::messaging::{Channel, MessageKind, PutChannel};
+use foldback_model::messaging::{Channel, MessageKind, PutChannel, Receiver, SendDigest};
 use foldback_model::{ApiError, ApiResult, ChannelId, Done, ErrorCode, Event, RecordPath};
+use uuid::Uuid;
 
 use super::receivers::{self, change_receiver};
+use crate::kernel::idempotency::{self, Claim};
 use crate::kernel::{Caller, Change, Lock, Permission};
 
 const MAX_CHANNELS: usize = 100;
 
+pub async fn add_channel(caller: &Caller, input: PutChannel) -> ApiResult<Channel> {
+    let (change, receiver) = change_receiver(caller, input.id, Permission::Admin).await?;
+    let address: &str = &input.address;
+    let mut channels = receiver.channels.iter();
+    if channels.any(|channel| channel.address == address) {
+        let problem = format!("There is a channel {address} already. Edit that one instead.");
+        return Err(ErrorCode::AlreadyExists.because(problem));
+    }
+    save_and_commit(change, &receiver, &input).await
+}
+
 pub async fn put_channel(caller: &Caller, input: PutChannel) -> ApiResult<Channel> {
-    let (mut change, receiver) = change_receiver(caller, input.id, Permission::Admin).await?;
+    let (change, receiver) = change_receiver(caller, input.id, Permission::Admin).await?;
+    save_and_commit(change, &receiver, &input).await
+}
+
+async fn save_and_commit(
+    mut change: Change,
+    receiver: &Receiver,
+    input: &PutChannel,
+) -> ApiResult<Channel> {
     let other_channels = receiver
         .channels
         .iter()
@@ -19,7 +40,7 @@ pub async fn put_channel(caller: &Caller, input: PutChannel) -> ApiResult<Channe
             ErrorCode::TooMany.because(format!("A receiver has at most {MAX_CHANNELS} channels"))
         );
     }
-    let channel = save(&mut change, &input).await?;
+    let channel = save(&mut change, input).await?;
     change.commit().await?;
     Ok(channel)
 }
@@ -83,21 +104,28 @@ pub async fn delete_channel(caller: &Caller, path: RecordPath<ChannelId>) -> Api
     Ok(Done::OK)
 }
 
-pub async fn send_digest(caller: &Caller, path: RecordPath<ChannelId>) -> ApiResult<Done> {
-    let mut change = change_channel(caller, path.id).await?;
+pub async fn send_digest(caller: &Caller, input: SendDigest) -> ApiResult<Done> {
+    let mut change = change_channel(caller, input.id).await?;
+    let scope = ("digest", Some(input.id.uuid()));
+    let key = &input.idempotency_key;
+    let claim = idempotency::claim::<Uuid>(&mut change.tx, caller, scope, key, &input).await?;
+    if let Claim::Replay(_) = claim {
+        change.discard().await?;
+        return Ok(Done::OK);
+    }
     let queued = sqlx::query!(
         "INSERT INTO deliveries (company_id, receiver_id, channel_id, kind, since)
          SELECT company_id, receiver_id, id, 'digest',
              now() - CASE digest WHEN 'weekly' THEN interval '7 days' ELSE '1 day' END
          FROM channels WHERE id = $1 AND receiver_id IN (SELECT id FROM live_receivers)",
-        path.id as _,
+        input.id as _,
     )
     .execute(&mut *change.tx)
     .await?;
     if queued.rows_affected() == 0 {
         return Err(receivers::disabled());
     }
-    change.emit(Event::DigestRequested { id: path.id });
+    change.emit(Event::DigestRequested { id: input.id });
     change.commit().await?;
     Ok(Done::OK)
 }

@@ -10,7 +10,7 @@ pub mod outbox;
 pub(crate) mod receivers;
 mod subscriber;
 
-pub use channels::{delete_channel, put_channel, send_digest};
+pub use channels::{add_channel, delete_channel, put_channel, send_digest};
 pub use identities::{confirm_identity, link_identity, unlink_identity};
 pub use outbox::deliveries::{list_deliveries, list_publications, retry_delivery};
 pub use outbox::publish::publish;

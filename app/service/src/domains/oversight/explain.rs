@@ -42,14 +42,20 @@ pub async fn explain_access(caller: &Caller, input: ExplainAccess) -> ApiResult<
     let seals = managed_seals(db, issue, &scopes).await?;
     let reasons = explained_reasons(db, issue, &subject, scopes).await?;
 
+    let can_read = !user_ids.is_empty();
+    let mut acts_for_user_ids = match subject {
+        Subject::Agent(_) => user_ids,
+        Subject::User(_) => Vec::new(),
+    };
+    let limit = input.limit.map_or(usize::MAX, |limit| limit.get() as usize);
+    let acts_for_more = acts_for_user_ids.len().saturating_sub(limit);
+    acts_for_user_ids.truncate(limit);
     Ok(Explanation {
-        can_read: !user_ids.is_empty(),
+        can_read,
         visibility: issue.visibility,
         reasons,
-        acts_for_user_ids: match subject {
-            Subject::Agent(_) => user_ids,
-            Subject::User(_) => Vec::new(),
-        },
+        acts_for_user_ids,
+        acts_for_more,
         seals,
     })
 }

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use chrono::Utc;
-use foldback_model::oversight::{AppointOwner, ListOrphans, Orphan};
+use foldback_model::companies::GetCompany;
+use foldback_model::oversight::{AppointOwner, ListOrphans, Orphan, OwnerlessWork};
 use foldback_model::{
-    ApiError, ApiResult, Done, ErrorCode, Event, IssueId, IssueRef, ProjectId, ScopeId,
+    ApiError, ApiResult, Done, ErrorCode, Event, IssueId, IssueRef, Limit, ProjectId, ScopeId,
 };
 use uuid::Uuid;
 
@@ -38,6 +39,24 @@ pub async fn list_orphans(caller: &Caller, input: ListOrphans) -> ApiResult<Page
     }))
 }
 
+pub async fn get_ownerless_work(caller: &Caller, input: GetCompany) -> ApiResult<OwnerlessWork> {
+    let first_page = ListOrphans {
+        company_id: input.company_id,
+        limit: Some(Limit::clamped(MAX_APPOINTMENTS as i32)),
+        offset: None,
+        cursor: None,
+    };
+    let page = list_orphans(caller, first_page).await?;
+    let orphan_count = match page.next {
+        Some(_) => ownership::count_orphaned(caller.pool(), input.company_id).await?,
+        None => page.items.len() as i64,
+    };
+    Ok(OwnerlessWork {
+        orphans: page.items,
+        orphan_count,
+    })
+}
+
 pub async fn appoint_owner(caller: &Caller, input: AppointOwner) -> ApiResult<Done> {
     if !(1..=MAX_APPOINTMENTS).contains(&input.ids.len()) {
         let problem = format!("must name 1 to {MAX_APPOINTMENTS} tasks or projects");
@@ -52,12 +71,14 @@ pub async fn appoint_owner(caller: &Caller, input: AppointOwner) -> ApiResult<Do
 
     // Before the handover, after which the heir can read them all.
     let mut below = ownership::owned_tasks_gained(&mut change, &orphans.scopes, heir_id).await?;
-    hand_over_tasks(&mut change, &orphans.tasks, heir_id).await?;
+    let subtrees = ownership::orphaned_tasks_within(&mut change, &orphans.scopes).await?;
+    hand_over_tasks(&mut change, &subtrees, heir_id).await?;
     projects::hand_over(&mut change, &orphans.projects, heir_id).await?;
 
     let in_projects = ownership::topmost_tasks_in(&mut change, &orphans.projects).await?;
-    let told_already: HashSet<_> = in_projects.iter().collect();
-    below.retain(|id| !told_already.contains(id));
+    let mut told: HashSet<_> = in_projects.iter().chain(&orphans.tasks).copied().collect();
+    below.extend(&subtrees);
+    below.retain(|id| told.insert(*id));
     let admin = caller.person()?;
     let time = Utc::now().format("%Y-%m-%d %H:%M UTC");
     for (issue_ids, what) in [
@@ -72,7 +93,7 @@ pub async fn appoint_owner(caller: &Caller, input: AppointOwner) -> ApiResult<Do
         issues::post_notices(&mut change.tx, issue_ids, "New owner", &body).await?;
     }
 
-    emit_appointments(&mut change, &orphans, heir_id);
+    emit_appointments(&mut change, &subtrees, &orphans.projects, heir_id);
     change.commit().await?;
     Ok(Done::OK)
 }
@@ -111,16 +132,21 @@ async fn name_of_heir(change: &mut Change, heir_id: &str) -> ApiResult<String> {
     )
     .fetch_optional(&mut *change.tx)
     .await?;
-    let problem = "userId must name a member of this company who is not a viewer";
+    let problem = "The new owner must be a member of this company who is not a viewer";
     name.ok_or_else(|| ErrorCode::NotAMember.because(problem))
 }
 
-fn emit_appointments(change: &mut Change, orphans: &Orphans, heir_id: &str) {
-    for &id in &orphans.tasks {
+fn emit_appointments(
+    change: &mut Change,
+    tasks: &[IssueId],
+    projects: &[ProjectId],
+    heir_id: &str,
+) {
+    for &id in tasks {
         let subject_id = heir_id.into();
         change.emit(Event::IssueOwnerAppointed { id, subject_id });
     }
-    for &id in &orphans.projects {
+    for &id in projects {
         let subject_id = heir_id.into();
         change.emit(Event::ProjectOwnerAppointed { id, subject_id });
     }

@@ -7,8 +7,9 @@ use foldback_model::{ApiError, ApiResult, GrantId, Moment, Patch, Subject, decod
 
 use super::readership::Readership;
 use super::removal;
+use super::summary::summarise;
 use crate::domains::{issues, projects};
-use crate::kernel::{Caller, Lock};
+use crate::kernel::Caller;
 
 /// The one change to a task that a preview is about.
 enum TaskEdit {
@@ -28,8 +29,9 @@ enum ProjectEdit {
 
 pub async fn preview_access(caller: &Caller, input: PreviewAccess) -> ApiResult<AccessChange> {
     let reference = input.id.clone();
+    let wants_summary = input.summary;
     let edit = task_edit(input)?;
-    let (mut change, issue) = caller.change_issue(&reference, Lock::Exclusive).await?;
+    let (mut change, issue) = caller.change_managed_issue(&reference).await?;
     let issue = issue.managed()?;
     let readership = Readership::under_tasks(&mut change, &[issue.id]).await?;
     match edit {
@@ -47,17 +49,25 @@ pub async fn preview_access(caller: &Caller, input: PreviewAccess) -> ApiResult<
         }
     }
     let difference = readership.difference(&mut change).await?;
+    let reply = if wants_summary {
+        let was_private = issue.visibility.is_private();
+        summarise(&mut change, difference, issue.id.into(), was_private).await?
+    } else {
+        difference.listed
+    };
     change.discard().await?;
-    Ok(difference)
+    Ok(reply)
 }
 
 pub async fn preview_project_access(
     caller: &Caller,
     input: PreviewProjectAccess,
 ) -> ApiResult<AccessChange> {
+    let wants_summary = input.summary;
     let edit = project_edit(&input)?;
-    let (mut change, project) = caller.change_project(&input.id, input.company_id).await?;
-    project.require_manager()?;
+    let (mut change, project) = caller
+        .change_managed_project(&input.id, input.company_id)
+        .await?;
     let readership = Readership::in_project(&mut change, project.id).await?;
     match edit {
         ProjectEdit::AddMember(subject) => {
@@ -79,8 +89,14 @@ pub async fn preview_project_access(
         }
     }
     let difference = readership.difference(&mut change).await?;
+    let reply = if wants_summary {
+        let was_private = project.visibility.is_private();
+        summarise(&mut change, difference, project.id.into(), was_private).await?
+    } else {
+        difference.listed
+    };
     change.discard().await?;
-    Ok(difference)
+    Ok(reply)
 }
 
 /// A request that holds no change is an update of nothing.

@@ -16,6 +16,14 @@ pub(super) struct Readership {
     before: Snapshot,
 }
 
+pub(super) struct Difference {
+    pub listed: AccessChange,
+    /// How many tasks were opened to the whole company.
+    pub opened: i64,
+    /// How many were hidden from it.
+    pub hidden: i64,
+}
+
 struct Snapshot {
     scopes: ScopesByTask,
     /// The positions of those who hold a reason on each scope.
@@ -50,14 +58,14 @@ impl Readership {
     }
 
     /// Who has gained and lost how many of the tasks since.
-    pub async fn difference(self, change: &mut Change) -> ApiResult<AccessChange> {
+    pub async fn difference(self, change: &mut Change) -> ApiResult<Difference> {
         let issue_ids: Vec<_> = self.before.scopes.keys().copied().collect();
         let tasks = scopes_of(change, &issue_ids).await?;
         let after = Snapshot::take(change, tasks, &self.subjects).await?;
         cpu::on_tasks(issue_ids.len(), move || self.compared_with(&after)).await
     }
 
-    fn compared_with(&self, after: &Snapshot) -> AccessChange {
+    fn compared_with(&self, after: &Snapshot) -> Difference {
         let mut gains = Tally::new(self.subjects.len());
         let mut losses = Tally::new(self.subjects.len());
         for &issue_id in self.before.scopes.keys() {
@@ -71,9 +79,14 @@ impl Readership {
                 }
             }
         }
-        AccessChange {
-            gains: gains.affected(&self.subjects),
-            loses: losses.affected(&self.subjects),
+        Difference {
+            listed: AccessChange {
+                gains: gains.affected(&self.subjects),
+                loses: losses.affected(&self.subjects),
+                summary: None,
+            },
+            opened: gains.everyone,
+            hidden: losses.everyone,
         }
     }
 }

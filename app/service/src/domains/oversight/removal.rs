@@ -13,17 +13,17 @@ use crate::domains::issues::store::people::EndedRoles;
 use crate::kernel::reasons::{self, Scope};
 use crate::kernel::sponsors::{self, Among};
 use crate::kernel::unfiltered::{self, Start};
-use crate::kernel::{Caller, Change, Lock, ManagedIssue, ReadableProject};
+use crate::kernel::{Caller, Change, ManagedIssue, ReadableProject};
 
 pub async fn remove_access(caller: &Caller, input: RemoveAccess) -> ApiResult<AccessChange> {
     let subject = Subject::parse(input.subject_type, &input.subject_id)?;
-    let (mut change, issue) = caller.change_issue(&input.id, Lock::Exclusive).await?;
+    let (mut change, issue) = caller.change_managed_issue(&input.id).await?;
     let issue = issue.managed()?;
     let readership = Readership::under_tasks(&mut change, &[issue.id]).await?;
     remove_from_tree(&mut change, issue, &subject).await?;
     let difference = readership.difference(&mut change).await?;
     change.commit().await?;
-    Ok(difference)
+    Ok(difference.listed)
 }
 
 pub async fn remove_project_access(
@@ -31,13 +31,14 @@ pub async fn remove_project_access(
     input: RemoveProjectAccess,
 ) -> ApiResult<AccessChange> {
     let subject = Subject::parse(input.subject_type, &input.subject_id)?;
-    let (mut change, project) = caller.change_project(&input.id, input.company_id).await?;
-    project.require_manager()?;
+    let (mut change, project) = caller
+        .change_managed_project(&input.id, input.company_id)
+        .await?;
     let readership = Readership::in_project(&mut change, project.id).await?;
     remove_from_project(&mut change, &project, &subject).await?;
     let difference = readership.difference(&mut change).await?;
     change.commit().await?;
-    Ok(difference)
+    Ok(difference.listed)
 }
 
 pub(super) async fn remove_from_tree(

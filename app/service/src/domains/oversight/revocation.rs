@@ -30,7 +30,7 @@ pub async fn revoke_grants(caller: &Caller, input: RevokeGrants) -> ApiResult<Ac
     } else {
         change.commit().await?;
     }
-    Ok(difference)
+    Ok(difference.listed)
 }
 
 /// Each must be a live grant on a task that the caller manages. Returns those tasks.

@@ -9,8 +9,9 @@ use crate::kernel::unfiltered::{self, Start};
 use crate::kernel::{Caller, Change};
 
 pub async fn delete_project(caller: &Caller, input: ProjectPath) -> ApiResult<Project> {
-    let (mut change, project) = caller.change_project(&input.id, input.company_id).await?;
-    project.require_manager()?;
+    let (mut change, project) = caller
+        .change_managed_project(&input.id, input.company_id)
+        .await?;
     if project.is_personal() {
         return Err(personal_project_refuses("cannot be deleted"));
     }

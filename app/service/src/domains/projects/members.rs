@@ -21,7 +21,9 @@ pub async fn add_project_member(
     input: AddProjectMember,
 ) -> ApiResult<ProjectMember> {
     let subject = Subject::parse(input.subject_type, &input.subject_id)?;
-    let (mut change, project) = caller.change_project(&input.id, input.company_id).await?;
+    let (mut change, project) = caller
+        .change_managed_project(&input.id, input.company_id)
+        .await?;
     let member = apply_addition(&mut change, &project, &subject).await?;
     // Adding someone who is a member already changes nothing.
     if change.has_logged_event() {

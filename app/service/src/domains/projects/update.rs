@@ -5,7 +5,7 @@ use foldback_model::projects::{Project, UpdateProject};
 use foldback_model::{ApiError, ApiResult, Event, Subject, Time};
 
 use super::personal::personal_project_refuses;
-use crate::kernel::reasons::{self, Scope};
+use crate::kernel::reasons;
 use crate::kernel::unfiltered::{self, Start};
 use crate::kernel::url_key::url_key;
 use crate::kernel::{Caller, Change, ReadableProject, audit};
@@ -61,7 +61,6 @@ pub(crate) async fn apply_update(
             ..Start::default()
         };
         unfiltered::cascade(change, start).await?;
-        keep_a_manager(change, &next).await?;
     }
     Ok(next)
 }
@@ -126,20 +125,4 @@ async fn save(change: &mut Change, next: &Project) -> ApiResult<Time> {
         next.visibility,
     );
     Ok(saved.fetch_one(&mut *change.tx).await?)
-}
-
-/// The admin who hides a project whose owner has left joins it, or nobody could ever open it again.
-async fn keep_a_manager(change: &mut Change, project: &Project) -> ApiResult<()> {
-    if !project.visibility.is_private() {
-        return Ok(());
-    }
-    if let Some(owner_id) = &project.privacy_owner_user_id {
-        let owner = Subject::User(owner_id.clone());
-        if reasons::is_active(&mut *change.tx, project.company_id, &owner).await? {
-            return Ok(());
-        }
-    }
-    let admin = change.member.subject();
-    reasons::grant(change, Scope::Project(project.id), &admin).await?;
-    Ok(())
 }

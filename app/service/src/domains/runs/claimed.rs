@@ -63,7 +63,12 @@ impl Claimed {
             chunk,
             seq,
         };
-        let appending = log::append(&self.service.pool, self.id, &line);
+        self.log_line(&line).await
+    }
+
+    /// Like [`Self::log`], for a line that has its time already.
+    pub async fn log_line(&self, line: &LogLine) -> ApiResult<()> {
+        let appending = log::append(&self.service.pool, self.id, line);
         self.service.step(appending).await
     }
 

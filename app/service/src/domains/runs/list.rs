@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use foldback_model::issues::{IssuePath, ListOnIssue};
 use foldback_model::runs::{ListRunIssues, ListRuns, Run, RunIssue, RunStatus};
-use foldback_model::{ApiResult, Choice, IssueId, Limit, Offset, RecordPath, RunId};
+use foldback_model::{ApiResult, Choice, Direction, IssueId, Limit, Offset, RecordPath, RunId};
 
 use crate::domains::issues;
 use crate::kernel::paging::{Age, Window};
-use crate::kernel::{Caller, Page, Permission, RunDetail, RunQuery};
+use crate::kernel::{Caller, Page, Permission, ReadableIssue, RunDetail, RunQuery};
 
 const LIVE: [RunStatus; 2] = [RunStatus::Queued, RunStatus::Running];
 
@@ -86,6 +86,30 @@ async fn list_on_issue(
     sql.push(")");
     let window = Window::newest(input.limit, input.offset, &input.cursor)?;
     fetch_page(caller, query, statuses, window).await
+}
+
+/// The runs that were woken for this task, for its thread. They are redacted as in [`list_on_issue`].
+pub(crate) async fn runs_in(
+    db: &sqlx::PgPool,
+    issue: &ReadableIssue,
+    window: &Window<Age>,
+    order: Direction,
+) -> ApiResult<Vec<Run>> {
+    let (beyond, sorted) = match order {
+        Direction::Asc => (">", "ASC"),
+        Direction::Desc => ("<", "DESC"),
+    };
+    let mut query = RunQuery::new(issue.member(), RunDetail::Summary);
+    let sql = &mut query.0;
+    sql.push(" AND r.issue_id = ").push_bind(issue.id);
+    sql.push(format_args!(" AND (r.created_at, r.id) {beyond} ("));
+    sql.push_bind(window.after.time()).push(", ");
+    sql.push_bind(window.after.id()).push(")");
+    sql.push(format_args!(
+        " ORDER BY r.created_at {sorted}, r.id {sorted}"
+    ));
+    sql.push(" LIMIT ").push_bind(window.fetch);
+    query.fetch(db).await
 }
 
 /// With no `statuses`, any status will do.

@@ -1,6 +1,8 @@
 //! A run's output.
 
-use foldback_model::runs::{GetLog, Log, LogLine, LogStream, Transcript, TranscriptEntry};
+use foldback_model::runs::{
+    GetLog, GetRunOutput, Log, LogLine, LogStream, Transcript, TranscriptEntry, TranscriptPart,
+};
 use foldback_model::{ApiError, ApiResult, Offset, RecordPath, RunId};
 use serde_json::json;
 use sqlx::{PgExecutor, PgPool};
@@ -86,10 +88,27 @@ pub async fn get_run_transcript(
     caller: &Caller,
     input: RecordPath<RunId>,
 ) -> ApiResult<Transcript> {
+    let from_the_start = GetRunOutput {
+        id: input.id,
+        after_byte: None,
+        after_event: None,
+    };
+    let part = get_run_output(caller, from_the_start).await?;
+    Ok(Transcript {
+        run_id: part.run_id,
+        entries: part.entries,
+        truncated: part.truncated,
+    })
+}
+
+pub async fn get_run_output(caller: &Caller, input: GetRunOutput) -> ApiResult<TranscriptPart> {
     let run = caller.run(input.id).await?;
+    let after_byte = i64::from(input.after_byte.map_or(0, Offset::get));
+    let after_event = input.after_event.map_or(0, Offset::get);
     let size = log_size(&run);
-    let from = (size - TRANSCRIPT_BYTES).max(0);
-    let events = records::events(caller, &run, 0, TRANSCRIPT_EVENTS).await?;
+    let from = (size - TRANSCRIPT_BYTES).max(after_byte);
+    let events = records::events(caller, &run, after_event, TRANSCRIPT_EVENTS).await?;
+    let last_event = events.last().map_or(after_event, |event| event.seq);
     let lines = log_lines(caller.pool(), run.id, from, size).await?;
 
     let mut entries = Vec::new();
@@ -109,10 +128,12 @@ pub async fn get_run_transcript(
         });
     }
     entries.sort_by_key(|entry| entry.at);
-    Ok(Transcript {
+    Ok(TranscriptPart {
         run_id: run.id,
         entries: joined_by_stream(entries),
-        truncated: from > 0,
+        truncated: from > after_byte,
+        last_byte: size,
+        last_event,
     })
 }
 

@@ -29,12 +29,13 @@ pub use ending::Ending;
 pub use export::TrainingExport;
 pub(crate) use launch::resolve as resolve_launch;
 pub use launch::{HttpLaunch, Launch, ProcessLaunch};
+pub(crate) use list::runs_in;
 pub use list::{
     get_active_run, get_run, list_issue_live_runs, list_issue_runs, list_live_runs,
     list_run_issues, list_runs,
 };
 pub(crate) use log::log_lines;
-pub use log::{get_run_log, get_run_transcript};
+pub use log::{get_run_log, get_run_output, get_run_transcript};
 pub use records::list_run_events;
 pub use retention::expire_run_logs;
 pub(crate) use subscriber::on_events;

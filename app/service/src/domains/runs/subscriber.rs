@@ -72,6 +72,11 @@ async fn pass_on_news(context: &mut Context<'_>, event: &Event) -> ApiResult<()>
             comment_id,
             facts,
         } => wakes::commented(context.change()?, *id, *comment_id, facts).await,
+        Event::CommentEdited {
+            id,
+            comment_id,
+            new_agent_ids,
+        } => wakes::mentioned(context.change()?, *id, *comment_id, new_agent_ids).await,
         Event::InteractionResolved {
             id,
             interaction_id,

@@ -182,11 +182,8 @@ pub(super) async fn commented(
     comment_id: CommentId,
     facts: &CommentFacts,
 ) -> ApiResult<()> {
+    mentioned(change, issue_id, comment_id, &facts.mentioned_agent_ids).await?;
     let context = WakeContext::of_comment(comment_id);
-    for agent_id in &facts.mentioned_agent_ids {
-        let reason = WakeReason::IssueCommentMentioned;
-        tell(change, *agent_id, issue_id, reason, &context).await?;
-    }
     if let Some(agent_id) = agent_at_work_on(&facts.issue)
         && !facts.mentioned_agent_ids.contains(&agent_id)
     {
@@ -196,6 +193,20 @@ pub(super) async fn commented(
             WakeReason::IssueCommented
         };
         tell(change, agent_id, issue_id, reason, &context).await?;
+    }
+    Ok(())
+}
+
+pub(super) async fn mentioned(
+    change: &mut Change,
+    issue_id: IssueId,
+    comment_id: CommentId,
+    agent_ids: &[AgentId],
+) -> ApiResult<()> {
+    let context = WakeContext::of_comment(comment_id);
+    for agent_id in agent_ids {
+        let reason = WakeReason::IssueCommentMentioned;
+        tell(change, *agent_id, issue_id, reason, &context).await?;
     }
     Ok(())
 }

@@ -47,15 +47,22 @@ impl Matches {
         Ok(Some(matches))
     }
 
-    /// A count cannot stop early, so it joins where a page would walk.
     pub async fn for_a_count(caller: &Caller, input: &IssueQuery) -> ApiResult<Option<Self>> {
-        let Some(mut matches) = Self::for_a_page(caller, input).await? else {
-            return Ok(None);
+        let matches = Self::for_a_page(caller, input).await?;
+        Ok(matches.as_ref().map(Self::for_all_rows))
+    }
+
+    /// A count cannot stop early, so it joins where a page would walk.
+    pub fn for_all_rows(&self) -> Self {
+        let plan = match &self.plan {
+            Plan::Few(ids) => Plan::Few(ids.clone()),
+            Plan::Walk | Plan::Join => Plan::Join,
         };
-        if matches!(matches.plan, Plan::Walk) {
-            matches.plan = Plan::Join;
+        Self {
+            words: self.words.clone(),
+            plan,
+            reference: self.reference.clone(),
         }
-        Ok(Some(matches))
     }
 
     /// For a page of the tasks that match a `tsquery`.

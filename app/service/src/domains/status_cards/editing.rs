@@ -11,7 +11,7 @@ use super::reading::{get_status_card, tasks_named_in};
 use super::{evaluate, rows};
 use crate::domains::companies;
 use crate::kernel::idempotency::{self, Claim};
-use crate::kernel::{Caller, Change, Created, Lock, Permission, restrictions};
+use crate::kernel::{Caller, Change, Created, Lock, Member, Permission, restrictions};
 
 // The list works out every card, so these three bound its cost.
 const MAX_CARDS: usize = 50;
@@ -148,11 +148,16 @@ async fn change_card(caller: &Caller, id: CardId) -> ApiResult<(Change, StatusCa
     let change = caller
         .change(card.company_id, Lock::Shared, Permission::Writer)
         .await?;
-    let is_maker = card.responsible_user_id == caller.user_id();
-    if is_maker || change.member.role() >= Role::Admin {
+    if can_change(&change.member, &card) {
         return Ok((change, card));
     }
     Err(ErrorCode::Forbidden.because("Only whoever made a card, or an admin, changes it"))
+}
+
+pub(crate) fn can_change(member: &Member, card: &StatusCard) -> bool {
+    let is_maker = card.responsible_user_id == member.user_id();
+    let needed = if is_maker { Role::Member } else { Role::Admin };
+    member.role() >= needed
 }
 
 /// A card's readers must be able to read the tasks and projects that its filters or its words name, and the run that

@@ -87,7 +87,17 @@ fn push_matching(
     set: &[CardQuery],
 ) {
     member.push_relation(query, relation);
-    query.push(" i WHERE false");
+    query.push(" i WHERE true");
+    push_any_query(query, member, set);
+}
+
+/// Appends the condition, starting with `AND`, that the task `i` matches any query of the set.
+pub(crate) fn push_any_query(
+    query: &mut QueryBuilder<Postgres>,
+    member: &Member,
+    set: &[CardQuery],
+) {
+    query.push(" AND (false");
     for card_query in set {
         let filters = card_query.clone().in_company(member.company_id());
         let matches = Matches::all(&filters);
@@ -95,4 +105,5 @@ fn push_matching(
         issues::push_filters(query, member, &filters, matches.as_ref());
         query.push(")");
     }
+    query.push(")");
 }

@@ -66,6 +66,21 @@ pub(super) async fn find(caller: &Caller, id: CardId) -> ApiResult<(Member, Stat
     Ok((member, card))
 }
 
+/// A card of the member's company, without what it finds.
+pub(crate) async fn find_in_company(
+    db: impl PgExecutor<'_>,
+    member: &Member,
+    id: CardId,
+) -> ApiResult<StatusCard> {
+    let query = query_cards!(
+        "FROM readable_status_cards($1) card WHERE card.id = $2",
+        member.reader() as _,
+        id as _,
+    );
+    let card = query.fetch_optional(db).await?;
+    card.ok_or_else(|| ApiError::not_found("View"))
+}
+
 /// A card that this change has written. Its writer may no longer be able to read it, as when an admin unshares it.
 pub(super) async fn just_written(change: &mut Change, id: CardId) -> ApiResult<StatusCard> {
     let query = query_cards!("FROM status_cards card WHERE id = $1", id as _);

@@ -86,7 +86,7 @@ impl Caller {
     }
 
     /// Whether the enforced predicate would have hidden a task that was found in the `shadow` or `off` mode.
-    async fn is_shown_only_as_relaxed(
+    pub(super) async fn is_shown_only_as_relaxed(
         &self,
         member: &Member,
         scopes: &[ScopeId],
@@ -158,6 +158,26 @@ impl Caller {
         member.require(Permission::Writer)?;
         self.note_opened(row.issue.id);
         Ok((change, ReadableIssue { row, member }))
+    }
+
+    /// Begins a write that only a manager may make, under the exclusive lock. That lock stalls the company, so anyone
+    /// else is refused before it is taken.
+    pub(crate) async fn change_managed_issue(
+        &self,
+        reference: &IssueRef,
+    ) -> ApiResult<(Change, ReadableIssue)> {
+        let found = self.issue(reference).await?;
+        if self
+            .is_shown_only_as_relaxed(&found.member, found.scopes())
+            .await?
+        {
+            return Err(hidden_or_missing());
+        }
+        found.member.require(Permission::Writer)?;
+        found.managed()?;
+        let (change, issue) = self.change_issue(&found.id.into(), Lock::Exclusive).await?;
+        issue.managed()?;
+        Ok((change, issue))
     }
 
     /// An admin's one way past the predicate. The change must be committed, with its event, before the task is shown.

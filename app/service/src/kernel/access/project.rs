@@ -62,6 +62,28 @@ impl Caller {
         let project = change.project(found.id).await?;
         Ok((change, project))
     }
+
+    /// For a write that only a manager may make. Anyone else is refused before the exclusive lock is taken.
+    pub(crate) async fn change_managed_project(
+        &self,
+        reference: &KeyRef,
+        company_id: Option<CompanyId>,
+    ) -> ApiResult<(Change, ReadableProject)> {
+        let found = self.project(reference, company_id).await?;
+        found.member.require(Permission::Writer)?;
+        let scopes = [found.id.into()];
+        if found.visibility.is_private()
+            && self
+                .is_shown_only_as_relaxed(&found.member, &scopes)
+                .await?
+        {
+            return Err(hidden_or_missing());
+        }
+        found.require_manager()?;
+        let (change, project) = self.change_project(&found.id.into(), None).await?;
+        project.require_manager()?;
+        Ok((change, project))
+    }
 }
 
 impl Member {

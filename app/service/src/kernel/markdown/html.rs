@@ -1,6 +1,7 @@
 //! Markdown to HTML that is safe to put in a page, and at most a few times as long.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use foldback_model::ApiResult;
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd, TextMergeStream, html};
@@ -14,6 +15,15 @@ pub(super) const MAX_NESTING: usize = 40;
 const MAX_GROWTH: usize = 10;
 const SPARE_BYTES: usize = 4 << 10;
 const MAX_RESCANS: usize = 5000;
+
+/// It also lets a checklist's boxes through. No other `<input>` reaches it, because HTML in a text stays text.
+static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
+    let mut sanitiser = ammonia::Builder::default();
+    sanitiser.add_tags(["input"]);
+    sanitiser.add_tag_attributes("input", ["checked", "disabled", "title"]);
+    sanitiser.add_tag_attribute_values("input", "type", ["checkbox"]);
+    sanitiser
+});
 
 pub(super) fn size_limit(markdown: &str) -> usize {
     markdown.len() * MAX_GROWTH + SPARE_BYTES
@@ -76,7 +86,9 @@ fn formatted(markdown: &str, prefix: &str) -> Option<String> {
         .text
         .replace("<th style=\"text-align: ", "<th align=\"")
         .replace("<td style=\"text-align: ", "<td align=\"");
-    let clean = ammonia::clean(&aligned);
+    let clean = SANITISER.clean(&aligned).to_string();
+    // A file opens in a tab of its own. Without a target, the UI's router would take its path for that of a page.
+    let clean = clean.replace("<a href=\"/api/", "<a target=\"_blank\" href=\"/api/");
     (clean.len() <= limit).then_some(clean)
 }
 
@@ -148,6 +160,15 @@ fn add_links<'a>(
     })
 }
 
+/// A page that lets its reader tick the box enables it.
+fn checkbox(is_ticked: bool) -> &'static str {
+    if is_ticked {
+        r#"<input type="checkbox" title="Done" disabled checked> "#
+    } else {
+        r#"<input type="checkbox" title="Done" disabled> "#
+    }
+}
+
 /// HTML stays text. An image from elsewhere becomes a link, because fetching it would tell its host who is reading the
 /// task. `images` says of each open image whether it is one of ours.
 fn defuse<'a>(event: Event<'a>, images: &mut Vec<bool>) -> Event<'a> {
@@ -176,7 +197,7 @@ fn defuse<'a>(event: Event<'a>, images: &mut Vec<bool>) -> Event<'a> {
         }
         Event::End(TagEnd::Image) => Event::End(TagEnd::Link),
         Event::SoftBreak => Event::HardBreak,
-        Event::TaskListMarker(done) => Event::Text(if done { "☑ " } else { "☐ " }.into()),
+        Event::TaskListMarker(done) => Event::InlineHtml(checkbox(done).into()),
         other => other,
     }
 }

@@ -1,5 +1,6 @@
 //! Reads Markdown: as HTML for a page, as words for a snippet, and for what it mentions or embeds.
 
+mod checklists;
 mod embeds;
 mod html;
 mod links;
@@ -8,6 +9,7 @@ mod parsing;
 mod tests;
 mod text;
 
+pub(crate) use checklists::with_tick;
 pub(crate) use embeds::embedded_files;
 pub(crate) use html::{render, render_all};
 pub(crate) use links::identifiers;

@@ -14,6 +14,13 @@ fn targets(markdown: &str) -> Vec<String> {
 }
 
 #[test]
+fn only_a_link_to_a_file_opens_in_a_new_tab() {
+    let path = "/api/assets/00000000-0000-4000-8000-000000000001/content";
+    assert!(render(&format!("[terms.pdf]({path})")).contains("<a target=\"_blank\" href="));
+    assert!(!render("[The plan](/issues/ACM-1)").contains("target"));
+}
+
+#[test]
 fn identifiers_paths_and_urls_become_links() {
     let text =
         "See acm-7, (ACM-8) and ACM-9의 /approvals/3f-2a. More: https://example.com/ACM-1?a=1.";

@@ -2,18 +2,28 @@
 
 use foldback_model::approvals::ListIssueApprovals;
 use foldback_model::companies::GetCompany;
-use foldback_model::issue_views::{GetIssuePage, IssuePageData};
-use foldback_model::issues::{
-    GetIssue, IssueDetail, IssueQuery, IssueSort, ListComments, ListOnIssue, Sharing,
-};
+use foldback_model::issue_views::{GetTaskPage, GetThread, SUBTASKS_SHOWN, TaskPage, TaskSections};
+use foldback_model::issues::{GetIssue, IssuePath, IssueQuery, IssueSort, ListOnIssue};
 use foldback_model::{ApiResult, Direction, Limit};
 use futures::FutureExt;
 
-use super::get_issue;
+use super::{get_issue, get_thread};
 use crate::domains::{approvals, costs, files, issues, messaging, runs};
 use crate::kernel::{Caller, Permission};
 
-pub async fn get_issue_page(caller: &Caller, input: GetIssuePage) -> ApiResult<IssuePageData> {
+pub async fn get_task_page(caller: &Caller, input: GetTaskPage) -> ApiResult<TaskPage> {
+    let thread_query = GetThread {
+        comment: input.comment,
+        ..GetThread::latest(input.id.clone())
+    };
+    let (sections, thread) = futures::try_join!(
+        get_task_sections(caller, IssuePath { id: input.id }).boxed(),
+        get_thread(caller, thread_query).boxed(),
+    )?;
+    Ok(TaskPage { sections, thread })
+}
+
+pub async fn get_task_sections(caller: &Caller, input: IssuePath) -> ApiResult<TaskSections> {
     let detail_query = GetIssue {
         html: true,
         ..GetIssue::of(input.id)
@@ -27,14 +37,8 @@ pub async fn get_issue_page(caller: &Caller, input: GetIssuePage) -> ApiResult<I
         parent_id: vec![id.into()],
         sort_field: Some(IssueSort::Created),
         sort_dir: Some(Direction::Asc),
-        limit: input.limit,
+        limit: Some(Limit::clamped(SUBTASKS_SHOWN)),
         ..IssueQuery::of(company_id)
-    };
-    let comments_query = ListComments {
-        html: true,
-        limit: input.limit,
-        offset: input.offset,
-        ..ListComments::of(id)
     };
     let approvals_query = ListIssueApprovals {
         id: id.into(),
@@ -43,20 +47,8 @@ pub async fn get_issue_page(caller: &Caller, input: GetIssuePage) -> ApiResult<I
         cursor: None,
     };
     // Boxed, because together they would overflow a thread's stack.
-    let (
-        subtasks,
-        comments,
-        attachments,
-        interactions,
-        approvals,
-        runs,
-        cost,
-        receivers,
-        publications,
-        sharing,
-    ) = futures::try_join!(
+    let (subtasks, attachments, interactions, approvals, runs, cost, receivers, publications) = futures::try_join!(
         issues::list_issues(caller, subtasks_query).boxed(),
-        issues::list_comments(caller, comments_query).boxed(),
         files::list_attachments(caller, ListOnIssue::first(1000, id)).boxed(),
         issues::list_interactions(caller, ListOnIssue::first(100, id)).boxed(),
         approvals::list_issue_approvals(caller, approvals_query).boxed(),
@@ -64,27 +56,17 @@ pub async fn get_issue_page(caller: &Caller, input: GetIssuePage) -> ApiResult<I
         costs::of_small_tree(caller, id).boxed(),
         messaging::list_receivers(caller, GetCompany { company_id }).boxed(),
         messaging::list_publications(caller, ListOnIssue::first(10, id)).boxed(),
-        sharing_if_manager(caller, &detail).boxed(),
     )?;
-    Ok(IssuePageData {
+    Ok(TaskSections {
         detail,
+        has_more_subtasks: subtasks.next.is_some(),
         subtasks: subtasks.items,
-        comments: comments.items,
         attachments: attachments.items,
         interactions: interactions.items,
         approvals: approvals.items,
         runs: runs.items,
         cost,
-        receivers,
+        has_receivers: !receivers.is_empty(),
         publications: publications.items,
-        sharing,
     })
-}
-
-async fn sharing_if_manager(caller: &Caller, detail: &IssueDetail) -> ApiResult<Option<Sharing>> {
-    if !detail.can_manage {
-        return Ok(None);
-    }
-    let sharing = issues::get_sharing(caller, detail.issue.id.into()).await?;
-    Ok(Some(sharing))
 }

@@ -141,8 +141,9 @@ impl Subscription {
         if std::mem::take(&mut self.costs_changed) {
             contents.push(FrameContent::CostsChanged {});
         }
-        if self.drop_unreadable(caller, &member).await? {
-            contents.push(FrameContent::AccessLost {});
+        let ids = self.drop_unreadable(caller, &member).await?;
+        if !ids.is_empty() {
+            contents.push(FrameContent::AccessLost { ids });
         }
         Ok(contents)
     }
@@ -173,13 +174,13 @@ impl Subscription {
         Ok(rows)
     }
 
-    /// Stops watching what the member cannot read, and says whether there was any. That reveals no more than a GET
+    /// Stops watching what the member cannot read, and returns its ids. That reveals no more than a GET
     /// of each id would.
-    async fn drop_unreadable(&mut self, caller: &Caller, member: &Member) -> ApiResult<bool> {
+    async fn drop_unreadable(&mut self, caller: &Caller, member: &Member) -> ApiResult<Vec<Uuid>> {
         if self.watched.is_empty() {
-            return Ok(false);
+            return Ok(Vec::new());
         }
-        let readable = sqlx::query_scalar!(
+        let mut readable = sqlx::query_scalar!(
             r#"SELECT id AS "id!" FROM readable_issues($1) WHERE id = ANY ($2)
                UNION ALL SELECT id FROM readable_projects($1) WHERE id = ANY ($2)
                UNION ALL SELECT id FROM readable_approvals($1) WHERE id = ANY ($2)
@@ -191,8 +192,9 @@ impl Subscription {
         )
         .fetch_all(caller.pool())
         .await?;
-        let lost_any = readable.len() < self.watched.len();
-        self.watched = readable;
-        Ok(lost_any)
+        readable.sort_unstable();
+        let mut lost = std::mem::replace(&mut self.watched, readable);
+        lost.retain(|id| self.watched.binary_search(id).is_err());
+        Ok(lost)
     }
 }

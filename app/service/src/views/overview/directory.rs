@@ -1,90 +1,71 @@
-//! What every page needs to know, in one call.
+//! Finds people and agents, for pickers and for the names on a page.
 
-use foldback_model::companies::Company;
-use foldback_model::overview::{DirectoryEntry, GetWorkspace, ProjectEntry, Workspace};
-use foldback_model::{AgentId, ApiError, ApiResult, Subject, folded};
+use foldback_model::agents::AgentRole;
+use foldback_model::overview::{DirectoryEntry, FindPeople, MAX_NAMED};
+use foldback_model::{AgentId, ApiError, ApiResult, Choice, Subject, folded};
 use sqlx::PgPool;
 
-use super::waiting;
-use crate::domains::companies;
-use crate::kernel::{Caller, Member, Permission, SandboxState, unfiltered};
+use crate::kernel::{Caller, Member, Permission};
 
-pub async fn get_workspace(caller: &Caller, input: GetWorkspace) -> ApiResult<Workspace> {
-    let db = caller.pool();
-    let user = caller.person()?.clone();
-    let companies = companies::load_all(db, &caller.company_ids(None)).await?;
-    let company = match &input.company {
-        Some(name) => companies.iter().find(|company| is_named(company, name)),
-        None => companies.first(),
-    };
-    let company = company
-        .ok_or_else(|| ApiError::not_found("Company"))?
-        .clone();
-    let member = caller.member(company.id, Permission::Person)?;
+const DEFAULT_MATCHES: usize = 20;
 
-    let directory = people_and_agents(db, &member).await?;
-    let projects = projects(db, &member).await?;
-    let badges = unfiltered::badges(db, &member).await?;
-    let waiting = waiting::count_for_badge(db, &member).await?;
-    Ok(Workspace {
-        user,
-        role: member.role(),
-        company,
-        companies,
-        directory,
-        projects,
-        badges,
-        waiting,
-        privacy_mode: caller.privacy_mode(),
-        sandbox_off: caller.settings().launch.sandbox == SandboxState::Off,
-    })
-}
-
-/// By its task prefix or its id.
-fn is_named(company: &Company, name: &str) -> bool {
-    name.eq_ignore_ascii_case(&company.issue_prefix)
-        || name.eq_ignore_ascii_case(&company.id.to_string())
-}
-
-async fn people_and_agents(db: &PgPool, member: &Member) -> ApiResult<Vec<DirectoryEntry>> {
-    let rows = sqlx::query!(
-        r#"SELECT u.id AS user_id, NULL::uuid AS "agent_id?: AgentId",
-               u.name || CASE WHEN is_plugin(u.id) THEN ' (plugin)' ELSE '' END AS "name!",
-               m.removed_at IS NULL AS "active!"
-           FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.company_id = $2
-           UNION ALL
-           SELECT NULL, id, name, id IN (SELECT id FROM working_agents WHERE company_id = $2)
-           FROM readable_agents($1)"#,
-        member.reader() as _,
-        member.company_id() as _,
-    )
-    .fetch_all(db)
-    .await?;
-    let mut entries = Vec::new();
-    for row in rows {
-        if let Some(subject) = Subject::either(row.user_id.as_deref(), row.agent_id) {
-            entries.push(DirectoryEntry {
-                subject,
-                name: row.name,
-                active: row.active,
-            });
-        }
+pub async fn find_people(caller: &Caller, input: FindPeople) -> ApiResult<Vec<DirectoryEntry>> {
+    let member = caller.member(input.company_id, Permission::Person)?;
+    if input.ids.len() > MAX_NAMED {
+        let problem = format!("must name at most {MAX_NAMED} people and agents");
+        return Err(ApiError::invalid("ids", problem));
     }
-    entries.sort_by_cached_key(|entry| folded(&entry.name));
+    if !input.ids.is_empty() {
+        let ids = Vec::from_iter(input.ids.iter().map(ToString::to_string));
+        return load(caller.pool(), &member, Some(&ids), None).await;
+    }
+
+    // Names are compared here, because the database cannot fold them as search does.
+    let typed = folded(input.q.as_deref().unwrap_or_default());
+    let mut entries = load(caller.pool(), &member, None, None).await?;
+    entries.retain(|entry| entry.active);
+    if let Some(kind) = input.kind {
+        entries.retain(|entry| entry.subject.subject_type() == kind);
+    }
+    entries.retain(|entry| has_every_word(entry, &typed));
+    entries.sort_by_cached_key(|entry| !folded(&entry.name).starts_with(typed.trim()));
+
+    let limit = input.limit.map(|limit| limit.get() as usize);
+    entries.truncate(limit.unwrap_or(DEFAULT_MATCHES));
     Ok(entries)
 }
 
-async fn projects(db: &PgPool, member: &Member) -> ApiResult<Vec<ProjectEntry>> {
-    let mut projects = sqlx::query_as!(
-        ProjectEntry,
-        r#"SELECT id AS "id!", name AS "name!", visibility AS "visibility!",
-               archived_at IS NOT NULL AS "archived!", manages_project($1, $2, p) AS "managed!"
-           FROM readable_projects($1) p"#,
+fn has_every_word(entry: &DirectoryEntry, typed: &str) -> bool {
+    let detail = entry.detail.as_deref().unwrap_or_default();
+    let text = folded(&format!("{} {detail}", entry.name));
+    typed.split_whitespace().all(|word| text.contains(word))
+}
+
+pub(super) async fn load(
+    db: &PgPool,
+    member: &Member,
+    ids: Option<&[String]>,
+    limit: Option<i64>,
+) -> ApiResult<Vec<DirectoryEntry>> {
+    let query = sqlx::query_file!(
+        "src/views/overview/directory.sql",
         member.reader() as _,
-        member.role(),
-    )
-    .fetch_all(db)
-    .await?;
-    projects.sort_by_cached_key(|project| folded(&project.name));
-    Ok(projects)
+        ids,
+        limit,
+    );
+    let mut entries = Vec::new();
+    for row in query.fetch_all(db).await? {
+        let Some(subject) = Subject::either(row.user_id.as_deref(), row.agent_id) else {
+            continue;
+        };
+        let role = row.role.map(|role| role.label().to_owned());
+        entries.push(DirectoryEntry {
+            subject,
+            name: row.name,
+            detail: row.detail.or(role),
+            active: row.active,
+            working: row.working,
+        });
+    }
+    Ok(entries)
 }

@@ -2,13 +2,19 @@
 
 pub(crate) mod activity;
 mod attention;
+mod dashboard;
 mod directory;
+mod progress;
+mod shell;
 mod totals;
 mod waiting;
 
 pub use activity::{list_activity, list_issue_activity};
 pub use attention::get_attention;
-pub use directory::get_workspace;
+pub use dashboard::{get_overview, get_trends};
+pub use directory::find_people;
+pub use progress::{get_project_progress, list_project_progress};
+pub use shell::{count_waiting, get_shell};
 pub use totals::{get_dashboard, get_sidebar_badges};
 
 /// A query fetches one character more, so that the cut can see whether a combining mark follows.

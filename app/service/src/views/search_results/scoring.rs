@@ -74,12 +74,20 @@ pub(super) fn score(candidate: Candidate, entries: &[Entry], is_named: bool) -> 
     if is_named {
         matched_fields.push("identifier".to_owned());
     }
+    let mut href = format!("/issues/{}", issue.identifier);
+    // A long thread opens at its end, which may be far from the comment that is quoted.
+    if !is_named
+        && own.is_none()
+        && let Some(comment) = comments.first()
+    {
+        href += &format!("?comment={}", comment.source_id);
+    }
     let result = SearchResult {
         id: issue.id.uuid(),
         r#type: ResultType::Issue,
         score,
         title: issue.title.clone(),
-        href: format!("/issues/{}", issue.identifier),
+        href,
         matched_fields,
         snippet: None,
         snippets: Vec::new(),

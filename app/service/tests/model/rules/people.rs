@@ -93,8 +93,16 @@ impl World {
         require(self.orphans().contains(&scope), Refusal::Missing)?;
         require(self.is_board(heir), Refusal::Invalid)?;
         let before = self.clone();
+        // The task itself passes, and so do the ownerless tasks that inherit from the work.
+        for orphan in before.orphans() {
+            if let Scope::Task(name) = orphan
+                && before.scopes(orphan).contains(&scope)
+            {
+                self.hand_over(name, heir);
+            }
+        }
         match scope {
-            Scope::Task(name) => self.hand_over(name, heir),
+            Scope::Task(_) => {}
             Scope::Project(project) => {
                 self.projects[project].owner = heir;
                 self.join(actor, project, Who::User(heir));

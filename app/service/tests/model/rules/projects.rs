@@ -28,13 +28,7 @@ impl World {
 
         let mut restored = Vec::new();
         match edit {
-            ProjectEdit::Hide => {
-                self.projects[index].private = true;
-                // Otherwise nobody could open it again.
-                if !self.is_active(owner) {
-                    self.join(actor, index, Who::User(actor.user().unwrap()));
-                }
-            }
+            ProjectEdit::Hide => self.projects[index].private = true,
             ProjectEdit::Publish => self.projects[index].private = false,
             ProjectEdit::Restore => {
                 restored = self.restorable(actor, scope);

@@ -1,14 +1,20 @@
-mod config_form;
-mod detail;
-mod history;
-mod keys;
-mod list;
-mod new;
-mod standing;
-mod trust;
+//! Agents: the org chart, hiring, and each agent's page.
 
-pub use config_form::{changed_fields, config_fields};
-pub use detail::AgentPage;
+mod badge;
+mod form;
+mod hire;
+mod list;
+mod page;
+mod rollback;
+mod saving;
+mod trust;
+mod words;
+
+pub use badge::AgentBadge;
+pub use form::{AgentFields, AgentForm};
+pub use hire::NewAgentPage;
 pub use list::AgentListPage;
-pub use new::NewAgentPage;
-pub use trust::pending_change;
+pub use page::AgentPage;
+pub use saving::confirm_dropped_secrets;
+pub use trust::ChangedAgent;
+pub use words::with_plain_way;

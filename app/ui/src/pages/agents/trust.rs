@@ -1,127 +1,96 @@
-//! A change of an agent that waits for the user, who confirms it or rolls it back.
+//! A change to an agent that waits for you to confirm it or roll it back.
 
-use foldback_api::{preview_rollback, roll_back_config, trust_agent};
-use foldback_model::agents::{
-    AgentTrust, ConfirmTrust, FieldChange, RevisionNumber, RevisionPath, RollBack,
-};
-use foldback_model::overview::Workspace;
-use foldback_model::{AgentId, ApiResult, ConfigRevisionId, Subject};
+use foldback_api::trust_agent;
+use foldback_model::agents::{AgentTrust, ConfirmTrust, RevisionNumber};
+use foldback_model::{ApiResult, Subject};
 use leptos::prelude::*;
 
-use crate::components::{Button, ago, diff_view, last_changer};
-use crate::directory::Directory;
-use crate::screen::{Question, Screen, Then, screen};
+use super::rollback::roll_back;
+use crate::components::diff::Diff;
+use crate::components::{ActionButton, Ago};
+use crate::data::{part, use_command};
+use crate::overlays::{Overlays, Question, use_overlays};
+use crate::store::use_store;
 
-/// For the agent's page. The inbox frames `pending_change` itself.
-pub fn panel(workspace: &Workspace, trust: &AgentTrust) -> Option<AnyView> {
-    if !trust.suspended {
-        return None;
-    }
-    let panel = view! {
-        <section aria-label="Change to confirm" class="card grid grid-cols-1 gap-3 border-bad p-4">
-            <div>
-                <h2>"Change to confirm"</h2>
-                <p class="mt-0.5 text-soft">
-                    "This agent has changed since it was trusted, so its access to private work that you shared or manage is suspended."
-                </p>
-            </div>
-            {pending_change(workspace, trust)}
-        </section>
-    };
-    Some(panel.into_any())
-}
-
-pub fn pending_change(workspace: &Workspace, trust: &AgentTrust) -> AnyView {
-    let screen = screen();
-    let agent_id = trust.agent_id;
-    let shown = trust.clone();
-    let confirm = move || confirm(screen, shown.clone());
-    let roll_back = trust.trusted_revision_id.map(|revision_id| {
-        let action = move || roll_back(screen, agent_id, revision_id);
-        view! { <Button action>"Roll back"</Button> }
-    });
-    let buttons = workspace.may_write().then(|| {
-        view! {
-            <div class="actions">
-                <Button class="primary" action=confirm>
-                    "Confirm"
-                </Button>
-                {roll_back}
-            </div>
+/// The page that shows it draws the frame and the heading.
+#[component]
+pub fn ChangedAgent(
+    #[prop(into)] trust: Signal<AgentTrust>,
+    #[prop(into)] on_change: Callback<()>,
+) -> impl IntoView {
+    let store = use_store();
+    let overlays = use_overlays();
+    let confirm = use_command(move |_| {
+        let trust = trust.get();
+        let name = store.name(&Subject::Agent(trust.agent_id));
+        async move {
+            confirm(overlays, name, trust).await?;
+            on_change.try_run(());
+            Ok(())
         }
     });
-    let changer = last_changer(workspace, &trust.last_change);
+    let undo = use_command(move |_| {
+        let trust = trust.get();
+        async move {
+            if let Some(revision_id) = trust.trusted_revision_id {
+                roll_back(overlays, trust.agent_id, revision_id).await?;
+                on_change.try_run(());
+            }
+            Ok(())
+        }
+    });
+    let changer = move || {
+        let change = trust.get().last_change;
+        let person = change.user_id.map(|id| store.name(&Subject::User(id)));
+        let agent = change
+            .changed_by_agent_id
+            .map(|id| store.name(&Subject::Agent(id)));
+        match (agent, person) {
+            (Some(agent), Some(person)) => format!("{agent} for {person}"),
+            (Some(name), None) | (None, Some(name)) => name,
+            (None, None) => "someone unknown".into(),
+        }
+    };
     view! {
-        <div class="rounded-md bg-shade p-3">{diff_view(workspace, &trust.changes)}</div>
-        <p class="hint wrap-anywhere">
-            {format!("It was last configured by {changer}, ")} {ago(trust.last_change.created_at)}
-            "."
-        </p>
-        {buttons}
+        <div class="grid grid-cols-1 gap-3">
+            <Diff changes=part(trust, |trust| trust.changes.clone()) sides=sides() />
+            <div class="flex flex-wrap items-center gap-2">
+                <p class="hint min-w-0 flex-1 basis-56 wrap-anywhere">
+                    "It was last configured by " {changer} ", "
+                    <Ago time=part(trust, |trust| trust.last_change.created_at) /> "."
+                </p>
+                <Show when=move || store.may_write()>
+                    <Show when=move || trust.read().trusted_revision_id.is_some()>
+                        <ActionButton action=undo>"Roll back"</ActionButton>
+                    </Show>
+                    <ActionButton action=confirm class="primary">
+                        "Confirm"
+                    </ActionButton>
+                </Show>
+            </div>
+        </div>
     }
-    .into_any()
+}
+
+fn sides() -> (String, String) {
+    ("As it was trusted".into(), "Now".into())
 }
 
 /// The page's diff can change just before a click. The question's cannot, and only its revision is confirmed.
-async fn confirm(screen: Screen, trust: AgentTrust) -> ApiResult<Then> {
-    let name = screen.name_of(&Subject::Agent(trust.agent_id));
-    let question = Question {
-        title: format!("Trust {name} with this change?"),
-        text: "It will read your private work again, and may send it wherever this configuration says.".into(),
-        verb: "Confirm",
-    };
-    if !ask(screen, question, trust.changes).await {
-        return Ok(Then::Stay);
+async fn confirm(overlays: Overlays, name: String, trust: AgentTrust) -> ApiResult<()> {
+    let changes = trust.changes;
+    let question = Question::new(format!("Trust {name} with this change?"), "Confirm")
+        .text("It will read your private work again, and may send it wherever this configuration says.")
+        .evidence(move || view! { <Diff changes=changes.clone() sides=sides() /> });
+    if !overlays.confirm(question).await {
+        return Ok(());
     }
-    trust_agent(ConfirmTrust {
+    let request = ConfirmTrust {
         id: trust.agent_id.into(),
         company_id: None,
         revision_number: RevisionNumber::clamped(trust.revision_number),
-    })
-    .await?;
-    screen.say(format!("Confirmed the change to {name}"));
-    Ok(Then::Refresh)
-}
-
-/// A rollback restores the whole configuration, so it may undo more than the diff of the steering shows.
-async fn roll_back(
-    screen: Screen,
-    agent_id: AgentId,
-    revision_id: ConfigRevisionId,
-) -> ApiResult<Then> {
-    let name = screen.name_of(&Subject::Agent(agent_id));
-    let preview = preview_rollback(RevisionPath {
-        id: agent_id.into(),
-        company_id: None,
-        revision_id,
-    })
-    .await?;
-    let question = Question {
-        title: format!("Roll {name} back to the trusted configuration?"),
-        text: "Exactly this will change, as a new revision. Permissions stay as they are.".into(),
-        verb: "Roll back",
     };
-    if !ask(screen, question, preview.changes).await {
-        return Ok(Then::Stay);
-    }
-    roll_back_config(RollBack {
-        id: agent_id.into(),
-        company_id: None,
-        revision_id,
-        reason: None,
-        expected_revision: Some(RevisionNumber::clamped(preview.from)),
-    })
-    .await?;
-    screen.say(format!("Rolled {name} back"));
-    Ok(Then::Refresh)
-}
-
-async fn ask(screen: Screen, question: Question, changes: Vec<FieldChange>) -> bool {
-    let workspace = screen.workspace.get_value();
-    let evidence = move || {
-        workspace
-            .as_ref()
-            .map(|workspace| diff_view(workspace, &changes))
-    };
-    screen.confirm_showing(question, evidence).await
+    trust_agent(request).await?;
+    overlays.say(format!("Confirmed the change to {name}"));
+    Ok(())
 }

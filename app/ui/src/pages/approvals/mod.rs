@@ -1,9 +1,13 @@
-mod decision;
-mod detail;
-mod list;
-mod request;
-mod revisions;
+//! The list of approvals, and an approval's page.
 
-pub use detail::ApprovalPage;
+mod asked;
+mod decision;
+mod history;
+mod list;
+mod page;
+mod revise;
+mod seen;
+mod thread;
+
 pub use list::ApprovalListPage;
-pub use request::request_form;
+pub use page::ApprovalPage;

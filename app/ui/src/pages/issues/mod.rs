@@ -1,26 +1,5 @@
-mod access;
-mod approvals;
-mod attachments;
-mod break_glass;
-mod detail;
-mod document;
-mod documents;
-mod interactions;
-mod list;
-mod new;
-mod properties;
-mod publications;
-mod relations;
-mod runs;
-mod sharing;
-mod thread;
-mod tree_control;
-mod versions;
-mod work_products;
+//! The task list, the page of one task, and the sections of that page.
 
-pub use access::IssueAccessPage;
-pub use break_glass::BreakGlass;
-pub use detail::IssuePage;
-pub use document::DocumentPage;
-pub use list::IssueListPage;
-pub use new::NewIssuePage;
+pub mod list;
+pub mod parts;
+pub mod task;

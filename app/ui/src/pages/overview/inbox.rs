@@ -1,102 +1,171 @@
 //! What waits for the reader, and why.
 
 use foldback_api::get_attention;
-use foldback_model::overview::{Attention, AttentionItem, GetAttention, Severity, Workspace};
-use foldback_model::{ApiResult, Choice};
+use foldback_model::issues::IssueStatus;
+use foldback_model::overview::{Attention, AttentionItem, AttentionKind, GetAttention};
+use foldback_model::runs::RunStatus;
+use foldback_model::{Action, Choice};
+use icondata_lu::{LuBot, LuCircleX, LuInbox, LuMessageCircleQuestion, LuShieldAlert, LuStamp};
 use leptos::prelude::*;
 
 use crate::components::{
-    Heading, ago, empty, keyed_rows, page_offset, pager, paging_limit, private_badge,
+    Ago, Empty, Icon, PageHeader, PageNumber, Pager, PrivateBadge, Rows, StatusIcon,
+    use_page_number,
 };
-use crate::page::{Address, page};
-use crate::pages::agents::pending_change;
+use crate::data::{Change, Entity, Loaded, Query, Records, Shows, part, use_query};
+use crate::pages::agents::ChangedAgent;
+
+shows!(Attention: items);
+
+impl Shows for AttentionItem {
+    fn shows(&self, records: &mut Records) {
+        // A question is as readable as its task.
+        if self.source_kind != AttentionKind::Interaction {
+            records.watch(self.subject.id);
+        }
+        self.related_issue.shows(records);
+        self.trust.shows(records);
+    }
+}
+
+/// Whether something may have come to wait for the reader, or have stopped waiting.
+pub(super) fn changes_inbox(change: &Change) -> bool {
+    match (change, change.action()) {
+        // A new run clears an earlier failure.
+        (Change::Run { status, .. }, _) => *status != RunStatus::Running,
+        (_, Some(Action::ApprovalCommentAdded)) => false,
+        (_, Some(Action::InteractionCreated | Action::InteractionResolved)) => true,
+        _ => {
+            change.changes_task_row()
+                || matches!(
+                    change.entity(),
+                    Some(Entity::Approval(_) | Entity::Agent(_))
+                )
+        }
+    }
+}
 
 #[component]
 pub fn InboxPage() -> impl IntoView {
-    page(load, view)
+    let page = use_page_number();
+    let query = use_query(
+        move || page.get(),
+        |shell, page| async move {
+            let request = GetAttention {
+                limit: page.limit(),
+                offset: page.offset(),
+                ..GetAttention::of(shell.company.id)
+            };
+            let mut attention = get_attention(request).await?;
+            let (items, has_more) = PageNumber::cut(attention.items);
+            attention.items = items;
+            Ok((attention, has_more))
+        },
+    )
+    .refresh_on(|change, _| changes_inbox(change));
+    view! { <Loaded query children=move |data| view! { <Inbox data query /> } /> }
 }
 
-async fn load(address: Address) -> ApiResult<(Workspace, Attention)> {
-    let workspace = address.workspace().await?;
-    let request = GetAttention {
-        company_id: workspace.company.id,
-        limit: paging_limit(),
-        offset: page_offset(&address)?,
-        cursor: None,
-    };
-    Ok((workspace, get_attention(request).await?))
-}
-
-fn view(
-    workspace: &Workspace,
-    Attention {
-        total_count,
-        mut items,
-        ..
-    }: Attention,
-    address: Address,
-) -> AnyView {
-    let pager = pager(&mut items, &address, ["Newer", "Older"]);
-    let rows = if items.is_empty() {
-        empty("Nothing needs you.")
-    } else {
+#[component]
+fn Inbox(data: Signal<(Attention, bool)>, query: Query<(Attention, bool)>) -> impl IntoView {
+    let items = part(data, |(attention, _)| attention.items.clone());
+    let total = part(data, |(attention, _)| attention.total_count);
+    let on_change = Callback::new(move |()| leptos::task::spawn_local(query.refresh()));
+    let row = move |item: Signal<AttentionItem>| {
+        let first_trust = item.get_untracked().trust;
+        let change = first_trust.map(|first| {
+            let trust = part(item, move |item| {
+                item.trust.clone().unwrap_or_else(|| first.clone())
+            });
+            view! {
+                <div class="max-w-4xl px-4 pb-4 md:pr-5 md:pl-15">
+                    <ChangedAgent trust on_change />
+                </div>
+            }
+        });
         view! {
-            <ul class="rows">
-                {keyed_rows(items, |item| item.id.clone(), |item| row(workspace, item))}
-            </ul>
+            <li class="border-b">
+                <WaitingLink item class="px-4 py-2.5 md:px-5" />
+                {change}
+            </li>
         }
-        .into_any()
     };
     view! {
-        <Heading title="Inbox">
-            <span class="text-soft">{format!("{total_count} waiting")}</span>
-        </Heading>
-        {rows}
-        {pager}
+        <PageHeader title="Inbox">
+            <span class="text-soft">{move || format!("{} waiting", total.get())}</span>
+        </PageHeader>
+        <ul aria-label="Waiting for you">
+            <Rows each=items key=|item| item.id.clone() children=row />
+        </ul>
+        <Show when=move || items.read().is_empty()>
+            <Empty glyph=LuInbox>
+                <p class="font-medium text-ink">"Nothing needs you."</p>
+                <p>
+                    "Approvals, questions, failed runs, and your tasks that are blocked or ready for review arrive here."
+                </p>
+            </Empty>
+        </Show>
+        <Pager has_more=part(data, |(_, has_more)| *has_more) />
     }
-    .into_any()
 }
 
-fn row(workspace: &Workspace, item: AttentionItem) -> AnyView {
-    let change = item.trust.as_ref().map(|trust| {
+/// One thing that waits, as a link to where it is settled.
+#[component]
+pub(super) fn WaitingLink(item: Signal<AttentionItem>, class: &'static str) -> impl IntoView {
+    let content = move || {
+        let item = item.get();
+        let reason = format!(
+            "{} · {}{}",
+            item.source_kind.label(),
+            task_of(&item),
+            item.why_now
+        );
         view! {
-            <div class="grid grid-cols-1 gap-3 px-3 pb-3 sm:pl-32">
-                {pending_change(workspace, trust)}
-            </div>
+            <span
+                aria-hidden="true"
+                class="grid size-7 shrink-0 place-items-center rounded-md border bg-shade"
+            >
+                {sign(item.source_kind)}
+            </span>
+            <span class="grid min-w-0 grow grid-cols-1">
+                <span class="font-medium wrap-anywhere md:truncate">{item.subject.title}</span>
+                <span class="hint wrap-anywhere md:truncate">{reason}</span>
+            </span>
+            {item.visibility.is_private().then(|| view! { <PrivateBadge compact=true /> })}
+            <span class="hint shrink-0 max-sm:hidden">
+                <Ago time=item.activity_at />
+            </span>
         }
-    });
-    let why_class = if change.is_some() {
-        "hint"
-    } else {
-        "hint truncate"
     };
-    let colours = if item.severity == Severity::High {
-        "bg-accent-wash text-accent"
-    } else {
-        ""
-    };
-    let context = item.related_issue.as_ref().map(|task| {
-        if task.id.uuid() == item.subject.id {
-            format!("{} · ", task.identifier)
-        } else {
-            format!("{} {} · ", task.identifier, task.title)
-        }
-    });
     view! {
-        <li>
-            <a class="row py-2.5" href=item.subject.href>
-                <span class=format!(
-                    "badge w-26 justify-center {colours}",
-                )>{item.source_kind.label()}</span>
-                <span class="grid min-w-0 grow grid-cols-1">
-                    <span class="truncate font-medium">{item.subject.title}</span>
-                    <span class=why_class>{context} {item.why_now}</span>
-                </span>
-                {private_badge(item.visibility)}
-                <span class="hint max-sm:hidden">{ago(item.activity_at)}</span>
-            </a>
-            {change}
-        </li>
+        <a class=format!("row {class}") href=move || item.get().subject.href>
+            {content}
+        </a>
     }
-    .into_any()
+}
+
+/// Names the item's task, without repeating a title that is the item's own.
+fn task_of(item: &AttentionItem) -> String {
+    match &item.related_issue {
+        Some(task) if task.id.uuid() == item.subject.id => format!("{} · ", task.identifier),
+        Some(task) => format!("{} {} · ", task.identifier, task.title),
+        None => String::new(),
+    }
+}
+
+fn sign(kind: AttentionKind) -> AnyView {
+    let (glyph, class) = match kind {
+        AttentionKind::Blocked => {
+            return view! { <StatusIcon status=IssueStatus::Blocked /> }.into_any();
+        }
+        AttentionKind::Review => {
+            return view! { <StatusIcon status=IssueStatus::InReview /> }.into_any();
+        }
+        AttentionKind::Approval => (LuStamp, "text-accent"),
+        AttentionKind::Interaction => (LuMessageCircleQuestion, "text-accent"),
+        AttentionKind::FailedRun => (LuCircleX, "text-bad"),
+        AttentionKind::AgentError => (LuBot, "text-bad"),
+        AttentionKind::AgentChanged => (LuShieldAlert, "text-private"),
+    };
+    view! { <Icon glyph class /> }.into_any()
 }

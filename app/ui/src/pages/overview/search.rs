@@ -1,129 +1,203 @@
-//! Ranked search.
+//! Ranked search, which follows what is typed.
+
+use std::time::Duration;
 
 use foldback_api::search;
-use foldback_model::overview::Workspace;
-use foldback_model::search::{
-    Search, SearchResult, SearchResults, SearchScope, SearchSort, Snippet,
-};
-use foldback_model::{ApiResult, Choice};
+use foldback_model::search::{Search, SearchResults, SearchScope, SearchSort};
+use foldback_model::{ApiResult, Choice, CompanyId};
+use icondata_lu::{LuChevronDown, LuSearch, LuSearchX};
+use leptos::ev::{MouseEvent, SubmitEvent};
+use leptos::html::Input;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos::wasm_bindgen::JsCast;
+use web_sys::HtmlInputElement;
 
+use super::search_result::ResultRow;
+use crate::address::{parse_parameter, use_navigator, use_parameter};
 use crate::components::{
-    Filters, Heading, ago, empty, keyed_rows, page_offset, pager, paging_limit, private_badge,
-    status_mark,
+    Empty, Field, Icon, PageHeader, PageNumber, Pager, PickerButton, Rows, bind_text,
+    use_page_number,
 };
-use crate::directory::{Directory, options_of};
-use crate::page::{Address, page};
+use crate::data::{Change, Loaded, part, use_query};
+use crate::dom;
+use crate::overlays::{Item, Picker, use_overlays};
+
+const FIELD_ID: &str = "search-words";
+/// How long typing must pause before the words are searched for.
+const PAUSE: Duration = Duration::from_millis(200);
+
+/// Does nothing on another page.
+pub fn focus_search_field() -> Option<()> {
+    let field: HtmlInputElement = document().get_element_by_id(FIELD_ID)?.dyn_into().ok()?;
+    field.select();
+    field.focus().ok()
+}
+
+#[derive(Clone, PartialEq)]
+struct Wanted {
+    words: String,
+    scope: SearchScope,
+    sort: SearchSort,
+    page: PageNumber,
+}
+
+impl Wanted {
+    async fn load(self, company_id: CompanyId) -> ApiResult<(SearchResults, bool)> {
+        let Some(words) = parse_parameter("Search", &self.words)? else {
+            return Ok(Default::default());
+        };
+        let request = Search {
+            q: Some(words),
+            scope: Some(self.scope),
+            sort: Some(self.sort),
+            limit: self.page.limit(),
+            offset: self.page.offset(),
+            ..Search::of(company_id)
+        };
+        let mut found = search(request).await?;
+        let (results, has_more) = PageNumber::cut(found.results);
+        found.results = results;
+        Ok((found, has_more))
+    }
+}
 
 #[component]
 pub fn SearchPage() -> impl IntoView {
-    page(load, view)
-}
-
-async fn load(address: Address) -> ApiResult<(Workspace, SearchResults)> {
-    let workspace = address.workspace().await?;
-    let found = search(Search {
-        q: address.option("q")?,
-        scope: address.option("scope")?,
-        sort: address.option("sort")?,
-        limit: paging_limit(),
-        offset: page_offset(&address)?,
-        ..Search::of(workspace.company.id)
-    });
-    Ok((workspace, found.await?))
-}
-
-fn view(workspace: &Workspace, mut found: SearchResults, address: Address) -> AnyView {
-    let pager = pager(&mut found.results, &address, ["Previous", "Next"]);
-    let filters = Filters {
-        path: workspace.path("search"),
-        address: &address,
+    let words = use_parameter("q");
+    let scope = use_choice("scope", SearchScope::All);
+    let sort = use_choice("sort", SearchSort::Relevance);
+    let page = use_page_number();
+    let wanted = move || Wanted {
+        words: words.get(),
+        scope: scope.get(),
+        sort: sort.get(),
+        page: page.get(),
     };
-    let total: usize = found.counts_by_type.values().sum();
-    let count =
-        (total > 0).then(|| format!("{total}{} found", if found.truncated { "+" } else { "" }));
-    let rows = match (found.query.is_empty(), found.results.is_empty()) {
-        (true, _) => empty(
-            "Search titles, descriptions, comments, documents and file names. You find only what you can read.",
-        ),
-        (_, true) => empty("Nothing that you can read holds these words."),
-        _ => view! {
-            <ol aria-label="Results" class="rows">
-                {keyed_rows(found.results, |result| result.id, row)}
-            </ol>
-        }
-        .into_any(),
-    };
+    let query = use_query(wanted, |shell, wanted| wanted.load(shell.company.id))
+        .refresh_on(|change, (found, _)| may_change_a_quote(change, found));
     view! {
-        <Heading title="Search">
-            <span class="text-soft">{count}</span>
-        </Heading>
-        <div role="search" class="filters">
-            {filters.text("q", "Search", "Words or an identifier, then Enter")}
-            {filters.picker("scope", "Scope", options_of::<SearchScope>())}
-            {filters.picker("sort", "Order", options_of::<SearchSort>())}
-        </div>
-        {rows}
-        {pager}
-    }
-    .into_any()
-}
-
-fn row(result: SearchResult) -> impl IntoView {
-    let (titles, quotes): (Vec<_>, Vec<_>) = result
-        .snippets
-        .iter()
-        .partition(|snippet| snippet.field == "title");
-    let quote = |snippet: &Snippet| {
-        view! {
-            <span class="line-clamp-2 text-soft wrap-anywhere">
-                <span class="hint mr-2 capitalize">{snippet.field.clone()}</span>
-                {marked(snippet)}
-            </span>
-        }
-    };
-    let label = result
-        .issue
-        .as_ref()
-        .map_or(result.r#type.label().into(), |task| task.identifier.clone());
-    view! {
-        <li>
-            <a class="row grid grid-cols-1 gap-1 py-2.5" href=result.href>
-                <span class="flex items-center gap-3">
-                    <span class="min-w-13 shrink-0 text-xs text-soft tabular-nums">{label}</span>
-                    {result.issue.as_ref().map(|task| status_mark(task.status))}
-                    <span class="truncate font-medium">
-                        {titles.first().map_or(result.title.into_any(), |title| marked(title))}
-                    </span>
-                    {result.issue.as_ref().and_then(|task| private_badge(task.visibility))}
-                    <span class="hint ml-auto max-sm:hidden">{ago(result.updated_at)}</span>
-                </span>
-                {quotes.into_iter().map(quote).collect_view()}
-            </a>
-        </li>
+        <PageHeader title="Search">
+            <ChoiceChip label="Scope" parameter="scope" chosen=scope />
+            <ChoiceChip label="Order" parameter="sort" chosen=sort />
+        </PageHeader>
+        <SearchField words />
+        <Loaded query inline=true children=|data| view! { <Results data /> } />
     }
 }
 
-fn marked(
-    Snippet {
-        text, highlights, ..
-    }: &Snippet,
-) -> AnyView {
-    let mut chars = text.chars();
-    let mut done = 0;
-    let mut parts = Vec::new();
-    for highlight in highlights {
-        let [before, hit] = [highlight.start - done, highlight.end - highlight.start]
-            .map(|count| String::from_iter(chars.by_ref().take(count)));
-        parts.push(view! {
-            {(!before.is_empty()).then_some(before)}
-            <mark class="rounded-sm bg-accent-wash text-accent">{hit}</mark>
+/// A result may quote a comment, a document or a file name of its task.
+fn may_change_a_quote(change: &Change, found: &SearchResults) -> bool {
+    let task_id = change.activity().and(change.task_id());
+    task_id.is_some_and(|id| found.results.iter().any(|result| result.id == id.uuid()))
+}
+
+fn use_choice<C: Choice + std::str::FromStr>(parameter: &'static str, default: C) -> Memo<C> {
+    let text = use_parameter(parameter);
+    Memo::new(move |_| text.read().parse().unwrap_or(default))
+}
+
+#[component]
+fn ChoiceChip<C: Choice>(
+    label: &'static str,
+    parameter: &'static str,
+    chosen: Memo<C>,
+) -> impl IntoView {
+    let overlays = use_overlays();
+    let navigator = use_navigator();
+    let open = move |click: MouseEvent| {
+        let picker = Picker::new(label, Item::<C>::all()).current(chosen.get_untracked());
+        let choice = picker.pick(overlays, dom::pressed(&click));
+        spawn_local(async move {
+            if let Some(choice) = choice.await {
+                navigator.set_parameters(&[(parameter, choice.as_str())]);
+            }
         });
-        done = highlight.end;
+    };
+    view! {
+        <PickerButton label class="chip" on:click=open>
+            {move || chosen.get().label().to_owned()}
+            <Icon glyph=LuChevronDown class="size-3.5 text-soft" />
+        </PickerButton>
     }
-    (
-        parts,
-        Some(String::from_iter(chars)).filter(|rest| !rest.is_empty()),
-    )
-        .into_any()
+}
+
+#[component]
+fn SearchField(words: Memo<String>) -> impl IntoView {
+    let navigator = use_navigator();
+    let field = Field::following("Search", words.into());
+    let input = NodeRef::<Input>::new();
+    bind_text(move || input.get().map(Into::into), field.text);
+    Effect::new(move |_| input.get().map(|input| input.focus().is_ok()));
+
+    let search_after_a_pause = move |typed: String| {
+        field.text.set(typed.clone());
+        spawn_local(async move {
+            dom::sleep(PAUSE).await;
+            let is_latest = field.text.try_get_untracked().as_ref() == Some(&typed);
+            // The reader may be on their way to a result already.
+            let is_still_here = location()
+                .pathname()
+                .is_ok_and(|path| path.ends_with("/search"));
+            if is_latest && is_still_here {
+                navigator.replace_parameters(&[("q", &typed)]);
+            }
+        });
+    };
+    let search_now = move |event: SubmitEvent| {
+        event.prevent_default();
+        navigator.replace_parameters(&[("q", &field.text.get_untracked())]);
+    };
+    view! {
+        <form
+            role="search"
+            class="flex items-center gap-3 border-b px-4 md:px-5"
+            on:submit=search_now
+        >
+            <Icon glyph=LuSearch class="text-soft" />
+            <input
+                node_ref=input
+                id=FIELD_ID
+                name="q"
+                aria-label=field.label
+                placeholder="Words or an identifier"
+                class="h-12 min-w-0 grow text-base outline-none placeholder:text-soft"
+                value=words.get_untracked()
+                autocomplete="off"
+                enterkeyhint="search"
+                autofocus
+                on:input:target=move |event| search_after_a_pause(event.target().value())
+            />
+        </form>
+    }
+}
+
+#[component]
+fn Results(data: Signal<(SearchResults, bool)>) -> impl IntoView {
+    let results = part(data, |(found, _)| found.results.clone());
+    let summary = move || {
+        let (found, _) = &*data.read();
+        if found.query.is_empty() {
+            let text = "Search titles, descriptions, comments, documents and file names. You find only what you can read.";
+            return view! { <Empty glyph=LuSearch>{text}</Empty> }.into_any();
+        }
+        if found.results.is_empty() {
+            return view! { <Empty glyph=LuSearchX>"Nothing that you can read holds these words."</Empty> }.into_any();
+        }
+        let total: usize = found.counts_by_type.values().sum();
+        let or_more = if found.truncated { "+" } else { "" };
+        let count = format!("{total}{or_more} found");
+        view! { <p class="hint border-b bg-shade px-4 py-2 md:px-5">{count}</p> }.into_any()
+    };
+    view! {
+        <div aria-live="polite">{summary}</div>
+        <ol aria-label="Results">
+            <Rows
+                each=results
+                key=|result| result.id
+                children=|result| view! { <ResultRow result /> }
+            />
+        </ol>
+        <Pager has_more=part(data, |(_, has_more)| *has_more) back="Previous" forward="Next" />
+    }
 }

@@ -1,98 +1,131 @@
-use foldback_api::{create_project, list_projects};
-use foldback_model::overview::Workspace;
-use foldback_model::projects::{CreateProject, ListProjects, Project};
-use foldback_model::{ApiResult, Choice};
-use icondata_lu::LuFolder;
+//! The projects, each with its progress.
+
+use foldback_api::list_project_progress;
+use foldback_model::Subject;
+use foldback_model::issues::IssueStatus;
+use foldback_model::overview::ProjectProgress;
+use foldback_model::projects::{ListProjects, Project};
+use icondata_lu::{LuArchive, LuBox, LuBoxes, LuUser};
 use leptos::prelude::*;
 
+use super::create::NewProject;
+use super::properties::status_item;
+use crate::components::charts::{ProgressBar, day_label};
 use crate::components::{
-    Disclosure, Fields, Form, Heading, Input, TextArea, VisibilityChoice, empty, icon, keyed_rows,
-    page_offset, pager, paging_limit, private_badge,
+    Avatar, Empty, Icon, ItemLabel, PageHeader, PageNumber, Pager, PrivateBadge, Rows,
+    use_page_number,
 };
-use crate::directory::Directory;
-use crate::page::{Address, page};
-use crate::screen::Then;
+use crate::data::{Entity, Loaded, part, use_query};
+use crate::overlays::{Item, Mark};
+use crate::store::use_store;
 
 #[component]
 pub fn ProjectListPage() -> impl IntoView {
-    page(load, view)
-}
-
-async fn load(address: Address) -> ApiResult<(Workspace, Vec<Project>)> {
-    let workspace = address.workspace().await?;
-    let company_id = workspace.company.id;
-    let limit = paging_limit();
-    let offset = page_offset(&address)?;
-    let projects = list_projects(ListProjects {
-        company_id,
-        include_archived: true,
-        limit,
-        offset,
-        cursor: None,
-    })
-    .await?;
-    Ok((workspace, projects))
-}
-
-fn view(workspace: &Workspace, mut projects: Vec<Project>, address: Address) -> AnyView {
-    let company_id = workspace.company.id;
-    let pager = pager(&mut projects, &address, ["Previous", "Next"]);
-    let submit = move |fields: Fields| async move {
-        let description = fields.option("Description")?;
-        let visibility = fields.option("Visibility")?;
-        let project = CreateProject {
-            description,
-            visibility,
-            ..CreateProject::named(company_id, fields.get("Name")?)
-        };
-        Ok(Then::Go(format!(
-            "/projects/{}",
-            create_project(project).await?.id
-        )))
-    };
-    let form = workspace.may_write().then(|| {
-        view! {
-            <Disclosure label="New project">
-                <Form verb="Create project" submit>
-                    <Input label="Name" />
-                    <TextArea label="Description" placeholder="What it is for" />
-                    <VisibilityChoice private_readers="You and the members you add. Every task in it is private." />
-                </Form>
-            </Disclosure>
-        }
+    let store = use_store();
+    let page = use_page_number();
+    let query = use_query(
+        move || page.get(),
+        |shell, page| async move {
+            let request = ListProjects {
+                include_archived: true,
+                limit: page.limit(),
+                offset: page.offset(),
+                ..ListProjects::of(shell.company.id)
+            };
+            Ok(PageNumber::cut(list_project_progress(request).await?))
+        },
+    )
+    .refresh_on(|change, _| {
+        super::changes_progress(change) || matches!(change.entity(), Some(Entity::Project(_)))
     });
-    let rows = if projects.is_empty() {
-        empty("No projects yet. A project groups tasks, and a private one decides who reads them.")
-    } else {
-        view! { <ul class="rows">{keyed_rows(projects, |project| project.id, row)}</ul> }.into_any()
+    let content = move |data: Signal<(Vec<ProjectProgress>, bool)>| {
+        let projects = part(data, |(projects, _)| {
+            let mut projects = projects.clone();
+            projects.sort_by_key(|entry| entry.project.archived_at.is_some());
+            projects
+        });
+        let row = |entry: Signal<ProjectProgress>| {
+            let href = format!("/projects/{}", entry.read_untracked().project.id);
+            view! {
+                <li class="border-b">
+                    <a class="row min-h-14 flex-wrap gap-x-4 gap-y-2 px-4 py-2.5 md:px-5" href=href>
+                        {move || line(entry.get())}
+                    </a>
+                </li>
+            }
+        };
+        view! {
+            <PageHeader title="Projects">
+                <Show when=move || store.may_write()>
+                    <NewProject />
+                </Show>
+            </PageHeader>
+            <ul aria-label="Projects">
+                <Rows each=projects key=|entry| entry.project.id children=row />
+            </ul>
+            <Show when=move || projects.read().is_empty()>
+                <Empty glyph=LuBoxes>
+                    "No projects yet. A project groups tasks, and a private one decides who reads them."
+                </Empty>
+            </Show>
+            <Pager has_more=part(data, |(_, has_more)| *has_more) back="Previous" forward="Next" />
+        }
     };
-    view! {
-        <Heading title="Projects" />
-        {form}
-        {rows}
-        {pager}
-    }
-    .into_any()
+    view! { <Loaded query children=content /> }
 }
 
-fn row(project: Project) -> impl IntoView {
-    let (state, about) = match (project.archived_at, project.is_personal()) {
-        (Some(_), _) => ("Archived", project.description),
-        (_, true) => (
-            "Yours alone",
-            Some("Your private tasks that have no other project".into()),
-        ),
-        _ => (project.status.label(), project.description),
+fn line(entry: ProjectProgress) -> impl IntoView {
+    let project = entry.project;
+    let progress = entry.progress;
+    let state = state_of(&project);
+    let about = if project.is_personal() {
+        Some("Your private tasks that have no other project".into())
+    } else {
+        project.description
+    };
+    let is_private = project.visibility.is_private();
+    let lead = project.lead_agent_id.map(Subject::Agent);
+    let share_done = match progress.planned() {
+        0 => "No tasks".into(),
+        planned => format!("{} of {planned} done", progress.count(IssueStatus::Done)),
     };
     view! {
-        <li>
-            <a class="row" href=format!("/projects/{}", project.id)>
-                {icon(LuFolder)}
-                <span class="truncate font-medium">{project.name}</span>
-                {private_badge(project.visibility)}
-                <span class="hint flex-1 truncate">{about}</span>
-                <span class="badge">{state}</span>
-            </a>
-        </li>
+        <span class="flex min-w-0 grow basis-full items-center gap-3 lg:basis-0">
+            <span class="grid size-7 shrink-0 place-items-center rounded-md border bg-shade text-soft">
+                <Icon glyph=LuBox />
+            </span>
+            <span class="grid min-w-0 grid-cols-1">
+                <span class="flex items-center gap-2">
+                    <span class="min-w-0 font-medium wrap-anywhere md:truncate">
+                        {project.name}
+                    </span>
+                    {is_private.then(|| view! { <PrivateBadge compact=true /> })}
+                </span>
+                <span class="hint truncate">{about}</span>
+            </span>
+        </span>
+        <span class="hint flex items-center gap-3 max-lg:hidden">
+            {project.target_date.map(|date| format!("Due {}", day_label(date)))}
+            {lead.map(|subject| view! { <Avatar subject /> })}
+        </span>
+        <span class="hint flex w-28 shrink-0 items-center gap-1.5 max-lg:ml-10">
+            <ItemLabel item=state />
+        </span>
+        <span class="flex min-w-0 items-center gap-3 max-lg:flex-1 lg:w-56">
+            <span class="min-w-0 grow">
+                <ProgressBar progress />
+            </span>
+            <span class="hint shrink-0 text-right tabular-nums lg:min-w-20">{share_done}</span>
+        </span>
+    }
+}
+
+fn state_of(project: &Project) -> Item<()> {
+    if project.is_personal() {
+        Item::new((), "Yours alone").mark(Mark::Icon(LuUser))
+    } else if project.archived_at.is_some() {
+        Item::new((), "Archived").mark(Mark::Icon(LuArchive))
+    } else {
+        status_item(project.status).map(drop)
     }
 }

@@ -3,103 +3,253 @@
 use foldback_api::{get_budget_overview, get_cost_summary, list_costs_by_agent};
 use foldback_model::companies::GetCompany;
 use foldback_model::costs::{AgentCost, BudgetOverview, BudgetStatus, CostPeriod, CostSummary};
-use foldback_model::overview::Workspace;
-use foldback_model::{ApiResult, Subject};
+use foldback_model::{Action, AgentId, ApiResult, CompanyId, Subject};
+use icondata_lu::{LuCoins, LuPencil};
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::budgets;
-use crate::components::{
-    Heading, Section, empty, gauge, keyed_rows, money, person, spending_chart,
-};
-use crate::page::{Address, page};
+use super::budget_dialog::{Budget, BudgetDialog};
+use super::stops::BudgetAlerts;
+use crate::components::charts::{Gauge, SpendingChart};
+use crate::components::runs::tokens;
+use crate::components::{Button, Empty, Icon, PageBody, PageHeader, Person, Rows, Section};
+use crate::data::{Change, Entity, Loaded, Query, Records, Shows, part, use_query};
+use crate::store::use_store;
+use crate::wording::money;
 
-type Data = (CostSummary, Vec<AgentCost>, BudgetOverview);
-
-#[component]
-pub fn CostsPage() -> impl IntoView {
-    page(load, view)
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Costs {
+    summary: CostSummary,
+    agents: Vec<AgentCost>,
+    pub budgets: BudgetOverview,
 }
 
-async fn load(address: Address) -> ApiResult<(Workspace, Data)> {
-    let workspace = address.workspace().await?;
-    let company_id = workspace.company.id;
-    let month = || CostPeriod::of(company_id);
-    let data = futures::try_join!(
-        get_cost_summary(month()),
-        list_costs_by_agent(month()),
-        get_budget_overview(GetCompany { company_id })
-    )?;
-    Ok((workspace, data))
-}
-
-fn fill(spent: i64, budget: Option<i32>) -> &'static str {
-    match BudgetStatus::of(spent, budget.unwrap_or(0)) {
-        BudgetStatus::Ok => "fill-accent",
-        BudgetStatus::Warning => "fill-private",
-        BudgetStatus::HardStop => "fill-bad",
+impl Shows for Costs {
+    fn shows(&self, records: &mut Records) {
+        self.budgets.policies.shows(records);
+        records
+            .people
+            .extend(self.agents.iter().map(|cost| Subject::Agent(cost.agent_id)));
+        records.watched.extend(
+            self.budgets
+                .active_incidents
+                .iter()
+                .map(|incident| incident.approval_id.uuid()),
+        );
     }
 }
 
-fn of_budget(spent: i64, budget: Option<i32>) -> String {
-    budget.map_or(money(spent), |budget| {
-        format!("{} of {}", money(spent), money(budget.into()))
+/// One agent's month.
+#[derive(Clone, PartialEq)]
+struct Spending {
+    agent_id: AgentId,
+    tokens: i64,
+    budget: Budget,
+}
+
+impl Costs {
+    /// None stands for the company.
+    fn budget_of(&self, agent_id: Option<AgentId>, spent: i64) -> Budget {
+        let policy = self
+            .budgets
+            .policies
+            .iter()
+            .find(|policy| policy.agent_id() == agent_id);
+        Budget {
+            agent_id,
+            amount: policy.map_or(0, |policy| policy.amount),
+            spent,
+        }
+    }
+
+    /// The agents that have spent something, highest first, and then the others that have a budget.
+    fn by_agent(&self) -> Vec<Spending> {
+        let mut rows = Vec::new();
+        for AgentCost {
+            agent_id, usage, ..
+        } in &self.agents
+        {
+            rows.push(Spending {
+                agent_id: *agent_id,
+                tokens: usage.input_tokens + usage.output_tokens,
+                budget: self.budget_of(Some(*agent_id), usage.cost_cents),
+            });
+        }
+        for agent_id in self
+            .budgets
+            .policies
+            .iter()
+            .filter_map(|policy| policy.agent_id())
+        {
+            if rows.iter().all(|row| row.agent_id != agent_id) {
+                rows.push(Spending {
+                    agent_id,
+                    tokens: 0,
+                    budget: self.budget_of(Some(agent_id), 0),
+                });
+            }
+        }
+        rows
+    }
+}
+
+async fn load(company_id: CompanyId) -> ApiResult<Costs> {
+    let (summary, agents, budgets) = futures::try_join!(
+        get_cost_summary(CostPeriod::of(company_id)),
+        list_costs_by_agent(CostPeriod::of(company_id)),
+        get_budget_overview(GetCompany { company_id }),
+    )?;
+    Ok(Costs {
+        summary,
+        agents,
+        budgets,
     })
 }
 
-fn view(workspace: &Workspace, (summary, agents, budgets): Data, _: Address) -> AnyView {
-    let budget_of = |agent_id| {
-        budgets
-            .policies
-            .iter()
-            .find(|policy| policy.agent_id() == agent_id)
-            .map(|policy| policy.amount)
-    };
-    let spent = summary.spend_cents;
-    let budget = budget_of(None);
-    let chart = spending_chart(&summary);
-    let row = |AgentCost {
-                   agent_id, usage, ..
-               }| {
-        let cents = usage.cost_cents;
-        let budget = budget_of(Some(agent_id));
+fn changes_costs(change: &Change) -> bool {
+    let may_set_a_budget = matches!(change.entity(), Some(Entity::Agent(_) | Entity::Company));
+    matches!(change, Change::Costs)
+        || may_set_a_budget
+        || change.action() == Some(Action::ApprovalCreated)
+}
+
+#[component]
+pub fn CostsPage() -> impl IntoView {
+    let query = use_query(|| (), |shell, ()| load(shell.company.id))
+        .refresh_on(|change, _| changes_costs(change));
+    let children = move |costs: Signal<Costs>| view! { <Layout costs query /> };
+    view! { <Loaded query children /> }
+}
+
+#[component]
+fn Layout(costs: Signal<Costs>, query: Query<Costs>) -> impl IntoView {
+    let store = use_store();
+    let editing = RwSignal::new(None::<Budget>);
+    let company = part(costs, |costs| {
+        costs.budget_of(None, costs.summary.spend_cents)
+    });
+    let total = part(company, |company| company.spent);
+    let agents = part(costs, Costs::by_agent);
+    let row = move |spending: Signal<Spending>| view! { <AgentRow spending total editing /> };
+    let nobody = || {
         view! {
-            <li>
-                <a class="row" href=format!("/agents/{agent_id}")>
-                    <span class="w-36 shrink-0 font-medium">
-                        {person(workspace, &Subject::Agent(agent_id))}
-                    </span>
-                    {gauge(cents, budget.map_or(spent, i64::from), fill(cents, budget))}
-                    <span class="hint w-32 shrink-0 text-right tabular-nums max-sm:hidden">
-                        {format!("{} tokens", usage.input_tokens + usage.output_tokens)}
-                    </span>
-                    <span class="shrink-0 text-right tabular-nums sm:w-40">
-                        {of_budget(cents, budget)}
-                    </span>
-                </a>
-            </li>
+            <Empty glyph=LuCoins>
+                <p>"No agent has reported a cost this month."</p>
+            </Empty>
         }
     };
-    let rows = if agents.is_empty() {
-        empty("No agent has reported a cost this month.")
-    } else {
-        view! { <ul class="rows">{keyed_rows(agents, |cost| cost.agent_id, row)}</ul> }.into_any()
+    view! {
+        <PageHeader title="Costs">
+            <Show when=move || store.is_admin()>
+                <Button on:click=move |_| {
+                    editing.set(Some(company.get_untracked()))
+                }>"Set the company's budget"</Button>
+            </Show>
+        </PageHeader>
+        <PageBody>
+            <BudgetAlerts costs query />
+            <Section title="This month" hint="As agents report it, for private work too.">
+                <p class="text-2xl font-semibold tracking-tight tabular-nums">
+                    <Figures budget=company />
+                </p>
+                <Show when={move || company.get().amount > 0}>
+                    <div class="mb-2">
+                        <BudgetGauge budget=company total />
+                    </div>
+                </Show>
+                <SpendingChart summary=part(costs, |costs| costs.summary.clone()) />
+            </Section>
+            <Section
+                title="By agent"
+                hint="A bar shows the share of the agent's budget, or of all spending if it has none."
+            >
+                <Show when=move || !agents.read().is_empty() fallback=nobody>
+                    <ul class="rows">
+                        <Rows
+                            each=agents
+                            key=|spending: &Spending| spending.agent_id
+                            children=row
+                        />
+                    </ul>
+                </Show>
+            </Section>
+        </PageBody>
+        <BudgetDialog editing query />
+    }
+}
+
+/// "$4.50 of $10", or just what is spent.
+#[component]
+fn Figures(budget: Signal<Budget>) -> impl IntoView {
+    let limit = move || {
+        let amount = budget.get().amount;
+        (amount > 0).then(|| format!(" of {}", money(amount.into())))
     };
     view! {
-        <Heading title="Costs" />
-        {budgets::alerts(workspace, &budgets)}
-        <Section title="This month" hint="As agents report it, for private work too.">
-            <p class="text-2xl font-semibold tracking-tight tabular-nums">
-                {of_budget(spent, budget)}
-            </p>
-            {budget.map(|whole| gauge(spent, whole.into(), fill(spent, budget)))}
-            {chart}
-        </Section>
-        <Section
-            title="By agent"
-            hint="A bar shows the share of the agent's budget, or of all spending if it has none."
-        >
-            {rows}
-        </Section>
+        {move || money(budget.get().spent)}
+        <span class="font-normal text-soft">{limit}</span>
     }
-    .into_any()
+}
+
+/// Without a limit, it shows the share of `total`.
+#[component]
+fn BudgetGauge(budget: Signal<Budget>, total: Signal<i64>) -> impl IntoView {
+    let spent = part(budget, |budget| budget.spent);
+    let whole = part(budget, move |budget| match budget.amount {
+        0 => total.get(),
+        amount => amount.into(),
+    });
+    let fill = part(budget, |budget| {
+        match BudgetStatus::of(budget.spent, budget.amount) {
+            BudgetStatus::Ok => "fill-accent",
+            BudgetStatus::Warning => "fill-private",
+            BudgetStatus::HardStop => "fill-bad",
+        }
+    });
+    view! { <Gauge part=spent whole fill /> }
+}
+
+#[component]
+fn AgentRow(
+    spending: Signal<Spending>,
+    total: Signal<i64>,
+    editing: RwSignal<Option<Budget>>,
+) -> impl IntoView {
+    let store = use_store();
+    let agent_id = spending.read_untracked().agent_id;
+    let budget = part(spending, |spending| spending.budget);
+    let label = Signal::derive(move || {
+        format!(
+            "Set the budget of {}",
+            store.name(&Subject::Agent(agent_id))
+        )
+    });
+    view! {
+        <li class="row max-sm:flex-wrap max-sm:gap-y-1 max-sm:pb-3">
+            <a
+                class="flex min-w-0 font-medium hover:underline max-sm:flex-1 max-sm:py-2 sm:w-40 sm:shrink-0"
+                href=format!("/agents/{agent_id}")
+            >
+                <Person subject=Subject::Agent(agent_id) />
+            </a>
+            <span class="min-w-0 grow max-sm:order-last max-sm:w-full">
+                <BudgetGauge budget total />
+            </span>
+            <span class="hint w-28 shrink-0 text-right tabular-nums max-sm:hidden">
+                {move || tokens(spending.read().tokens)}
+            </span>
+            <span class="shrink-0 text-right tabular-nums sm:w-36">
+                <Figures budget />
+            </span>
+            <Show when=move || store.may_write()>
+                <Button
+                    class="quiet small -mr-1"
+                    label
+                    on:click=move |_| editing.set(Some(budget.get_untracked()))
+                >
+                    <Icon glyph=LuPencil class="size-3.5" />
+                </Button>
+            </Show>
+        </li>
+    }
 }

@@ -1,8 +1,13 @@
-mod budgets;
+//! The list of runs, a run's page, and what runs cost.
+
+mod budget_dialog;
 mod costs;
-mod detail;
 mod list;
+mod log;
+mod page;
+mod stops;
+mod workspace;
 
 pub use costs::CostsPage;
-pub use detail::RunPage;
 pub use list::RunListPage;
+pub use page::RunPage;

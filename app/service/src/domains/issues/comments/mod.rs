@@ -7,19 +7,23 @@ macro_rules! query_comments {
             Comment,
             $before
                 + " id, company_id, issue_id, body, NULL::text AS body_html, author_type, author_user_id,
-                    author_agent_id, on_behalf_of_user_id, created_by_run_id, presentation, created_at, deleted_at "
+                    author_agent_id, on_behalf_of_user_id, created_by_run_id, presentation, revision, created_at,
+                    edited_at, deleted_at "
                 + $after,
             $($args)*
         )
     };
 }
 
+mod editing;
 mod notices;
 mod reading;
 mod writing;
 
+pub use editing::update_comment;
+pub(super) use editing::{require_current, rewrite};
 pub(crate) use notices::{post_notice, post_notices};
-pub(crate) use reading::find_comment;
+pub(crate) use reading::{add_html, comments_in, find_comment};
 pub use reading::{get_comment, list_comments};
-pub(super) use writing::append;
 pub use writing::{add_comment, delete_comment};
+pub(super) use writing::{append, require_author};

@@ -52,7 +52,7 @@ fn age(comment: &Comment) -> Age {
     Age::new(comment.created_at, comment.id)
 }
 
-fn comments_in<'a>(
+pub(crate) fn comments_in<'a>(
     db: &'a PgPool,
     issue: &ReadableIssue,
     window: &Window<Age>,
@@ -85,7 +85,7 @@ fn comments_in<'a>(
 }
 
 /// A notice is plain text, so it is only escaped.
-async fn add_html(comments: &mut [Comment], prefix: &str) -> ApiResult<()> {
+pub(crate) async fn add_html(comments: &mut [Comment], prefix: &str) -> ApiResult<()> {
     let mut in_markdown = Vec::new();
     for comment in comments {
         if comment.author_type == ActorType::System {

@@ -99,7 +99,7 @@ pub(in crate::domains::issues) async fn append(
 }
 
 /// The agents that the comment mentions outside code, each once. They may not exist.
-async fn mentioned_agents(body: &str) -> ApiResult<Vec<AgentId>> {
+pub(super) async fn mentioned_agents(body: &str) -> ApiResult<Vec<AgentId>> {
     // Most comments mention none, and need not be parsed.
     if !body.contains(AGENT_SCHEME) {
         return Ok(Vec::new());
@@ -146,13 +146,16 @@ pub async fn delete_comment(caller: &Caller, input: CommentPath) -> ApiResult<Co
     Ok(tombstone)
 }
 
-fn require_author(member: &Member, comment: &Comment) -> ApiResult<()> {
+pub(in crate::domains::issues) fn require_author(
+    member: &Member,
+    comment: &Comment,
+) -> ApiResult<()> {
     let is_author = comment.author() == Some(member.subject());
     let is_for_same_person = member.added(comment.author_agent_id, comment.person_id());
     if is_author && is_for_same_person {
         return Ok(());
     }
     Err(ErrorCode::Forbidden.because(
-        "Only its author may delete a comment, and an agent only for the person whom it wrote it for",
+        "Only its author may edit or delete a comment, and an agent only for the person whom it wrote it for",
     ))
 }

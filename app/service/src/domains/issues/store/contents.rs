@@ -36,6 +36,25 @@ pub(crate) async fn add_comment(
     Ok(query.fetch_one(&mut *change.tx).await?)
 }
 
+/// Also marks the task as updated.
+pub(crate) async fn edit_comment(
+    change: &mut Change,
+    issue: &ReadableIssue,
+    id: CommentId,
+    body: &str,
+) -> ApiResult<Comment> {
+    let query = query_comments!(
+        "WITH touched AS (UPDATE issues SET updated_at = clock_timestamp() WHERE id = $2)
+         UPDATE issue_comments SET body = $3, revision = revision + 1, edited_at = clock_timestamp()
+         WHERE id = $1 RETURNING",
+        "",
+        id as _,
+        issue.id as _,
+        body,
+    );
+    Ok(query.fetch_one(&mut *change.tx).await?)
+}
+
 /// Copies the title and description into a revision, and counts it.
 pub(crate) async fn add_description_revision(
     change: &mut Change,

@@ -46,7 +46,7 @@ impl ProcessLaunch {
             }
         } else if names_folder || !settings.args.is_empty() {
             warnings.push(
-                "args and cwd are ignored, because the operator fixes each command line".into(),
+                "Its arguments and folder are ignored, because the operator fixes each command line".into(),
             );
         }
 

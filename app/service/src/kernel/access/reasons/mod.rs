@@ -15,4 +15,4 @@ pub(crate) use grants::{
     Scope, grant, grant_until, keep_acting_agent_in, require_revocable, revoke, revoke_all_given_to,
 };
 pub(crate) use roles::{Terms, assign, grant_to_assignees, sync_roles};
-pub(crate) use subjects::{is_active, require_active, require_active_in};
+pub(crate) use subjects::{require_active, require_active_in};

@@ -5,7 +5,7 @@ use sqlx::PgExecutor;
 
 use crate::kernel::Change;
 
-pub(crate) async fn is_active(
+async fn is_active(
     db: impl PgExecutor<'_>,
     company_id: CompanyId,
     subject: &Subject,

@@ -38,3 +38,30 @@ pub(crate) async fn behind(
     );
     Ok(links.fetch_all(db).await?)
 }
+
+/// For each of these readable tasks, the first blockers that the reader does not know to be finished: the readable ones
+/// by number, and then the hidden ones.
+pub(crate) async fn unfinished(
+    db: impl PgExecutor<'_>,
+    reader: &Reader,
+    issue_ids: &[IssueId],
+    limit: i64,
+) -> ApiResult<Vec<BlockerLink>> {
+    let links = sqlx::query_as!(
+        BlockerLink,
+        r#"SELECT waiter.id AS "issue_id!: IssueId", link.blocker_id AS "blocker_id!: IssueId",
+               (SELECT identifier FROM issues WHERE id = link.blocker_id) AS "blocker_identifier!"
+           FROM unnest($2::uuid[]) waiter (id), LATERAL (
+               SELECT blocker_id, blocker_number, known.status IS NULL AS is_locked
+               FROM issue_blockers
+               LEFT JOIN LATERAL (SELECT status FROM readable_issues($1) WHERE id = blocker_id OFFSET 0) known ON true
+               WHERE issue_id = waiter.id AND (known.status IS NULL OR known.status NOT IN ('done', 'cancelled'))
+               ORDER BY is_locked, blocker_number LIMIT $3
+           ) link
+           ORDER BY is_locked, blocker_number"#,
+        reader as _,
+        issue_ids as _,
+        limit,
+    );
+    Ok(links.fetch_all(db).await?)
+}

@@ -39,6 +39,33 @@ pub(crate) async fn list_orphaned(
     Ok(orphans)
 }
 
+pub(crate) async fn count_orphaned(
+    db: impl PgExecutor<'_>,
+    company_id: CompanyId,
+) -> ApiResult<i64> {
+    let count = sqlx::query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM orphaned_work WHERE company_id = $1"#,
+        company_id as _,
+    );
+    Ok(count.fetch_one(db).await?)
+}
+
+/// The ownerless tasks that an owner of these scopes can read: the tasks among them, and those below up to a seal.
+pub(crate) async fn orphaned_tasks_within(
+    change: &mut Change,
+    scopes: &[ScopeId],
+) -> ApiResult<Vec<IssueId>> {
+    let within = sqlx::query_scalar!(
+        "SELECT id FROM issues
+         WHERE visibility = 'private' AND scopes && $1
+             AND NOT EXISTS (SELECT FROM unnest(scopes) scope WHERE has_active_owner(scope))",
+        scopes as _,
+    )
+    .fetch_all(&mut *change.tx)
+    .await?;
+    Ok(within)
+}
+
 /// A reference that is an id may also name a project.
 pub(crate) async fn orphaned_among(
     change: &mut Change,

@@ -48,6 +48,18 @@ pub(crate) async fn scopes_of(
         .collect())
 }
 
+/// As [`scopes_of`], for one task or project.
+pub(crate) async fn scopes_of_work(change: &mut Change, id: ScopeId) -> ApiResult<Vec<ScopeId>> {
+    let scopes = sqlx::query_scalar!(
+        r#"SELECT unnest(scopes) AS "id!: ScopeId" FROM issues WHERE id = $1
+           UNION ALL SELECT unnest(project_scopes(p)) FROM projects p WHERE id = $1"#,
+        id as _,
+    )
+    .fetch_all(&mut *change.tx)
+    .await?;
+    Ok(scopes)
+}
+
 /// Those of these scopes that are someone's personal project.
 pub(crate) async fn personal_projects_among(
     db: impl PgExecutor<'_>,

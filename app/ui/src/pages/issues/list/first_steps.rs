@@ -1,69 +1,87 @@
-//! Leads a new company to its first task and its first agent.
+//! Leads a new company to its first task, its first agent and a colleague.
 
-use foldback_model::overview::Workspace;
 use icondata_lu::{LuBot, LuCircleCheck, LuListTodo, LuUsers};
 use leptos::prelude::*;
 
-use crate::components::icon;
-use crate::directory::Directory;
+use super::state::TaskList;
+use crate::components::Icon;
+use crate::new_task::{Preset, use_new_task};
 
 /// A company with this many tasks has found its way, with agents or without.
 const SETTLED_TASKS: i64 = 10;
+const STEP: &str = "card grid cursor-pointer grid-cols-[auto_minmax(0,1fr)] content-start gap-x-3 gap-y-0.5 p-3.5 text-left shadow-xs hover:bg-shade";
 
-pub fn view(workspace: &Workspace, tasks: i64) -> Option<AnyView> {
-    let agents = workspace
-        .directory
-        .iter()
-        .filter(|entry| entry.subject.agent_id().is_some())
-        .count();
-    if !workspace.may_write() || (tasks > 0 && agents > 0) || tasks >= SETTLED_TASKS {
-        return None;
-    }
-    let steps = [
-        (
-            tasks > 0,
-            LuListTodo,
-            "issues/new",
-            "Write your first task",
-            "Open to the company, or private to those you choose.",
-        ),
-        (
-            agents > 0,
-            LuBot,
-            "agents/new",
-            "Hire your first agent",
-            "It reads no more than the person it acts for.",
-        ),
-        (
-            workspace.directory.len() > agents + 1,
-            LuUsers,
-            "members",
-            "Invite a colleague",
-            "An admin makes a link, and you send it.",
-        ),
-    ];
-    let steps = steps.map(|(done, glyph, section, title, text)| {
-        view! {
-            <a
-                class="card grid content-start gap-1 p-4 hover:bg-shade"
-                href=workspace.path(section)
-            >
-                <span class=if done {
-                    "text-lg text-good"
-                } else {
-                    "text-lg text-accent"
-                }>{icon(if done { LuCircleCheck } else { glyph })}</span>
-                <span class="mt-1 font-medium">{title} {done.then_some(": done")}</span>
-                <span class="hint">{text}</span>
-            </a>
-        }
-    });
-    Some(
-        view! {
-            <section aria-label="First steps" class="grid gap-3 sm:grid-cols-3">
-                {steps}
+#[component]
+pub fn FirstSteps(list: TaskList) -> impl IntoView {
+    let store = list.store;
+    let new_task = use_new_task();
+    let tasks = Memo::new(move |_| list.arranged.read().total_of_any_status());
+    let has_tasks = Signal::derive(move || tasks.get() > 0);
+    let has_agents = Signal::derive(move || store.shell().agent_count > 0);
+    let has_colleagues = Signal::derive(move || store.shell().colleague_count > 0);
+    let is_wanted = move || {
+        let shows_everything = list.listing.read().is_unfiltered();
+        let is_settled = (has_tasks.get() && has_agents.get()) || tasks.get() >= SETTLED_TASKS;
+        store.may_write() && shows_everything && !is_settled
+    };
+    view! {
+        <Show when=is_wanted>
+            <section aria-label="First steps" class="grid gap-3 border-b p-4 sm:grid-cols-3 md:p-5">
+                <button
+                    type="button"
+                    class=STEP
+                    disabled=move || !store.hydrated()
+                    on:click=move |_| new_task.open(Preset::default())
+                >
+                    <Step
+                        done=has_tasks
+                        glyph=LuListTodo
+                        title="Write your first task"
+                        text="Open to the company, or private to those you choose."
+                    />
+                </button>
+                <a class=STEP href=store.path("agents/new")>
+                    <Step
+                        done=has_agents
+                        glyph=LuBot
+                        title="Hire your first agent"
+                        text="It reads no more than the person it acts for."
+                    />
+                </a>
+                <a class=STEP href=store.path("members")>
+                    <Step
+                        done=has_colleagues
+                        glyph=LuUsers
+                        title="Invite a colleague"
+                        text="An admin makes a link, and you send it."
+                    />
+                </a>
             </section>
+        </Show>
+    }
+}
+
+#[component]
+fn Step(
+    done: Signal<bool>,
+    glyph: icondata_core::Icon,
+    title: &'static str,
+    text: &'static str,
+) -> impl IntoView {
+    move || {
+        let (glyph, class) = if done.get() {
+            (LuCircleCheck, "text-good")
+        } else {
+            (glyph, "text-accent")
+        };
+        view! {
+            <span class="row-span-2 grid size-8 place-items-center rounded-lg border bg-shade">
+                <Icon glyph class />
+            </span>
+            <span class="font-medium">
+                {if done.get() { format!("{title}: done") } else { title.into() }}
+            </span>
+            <span class="hint">{text}</span>
         }
-        .into_any(),
-    )
+    }
 }

@@ -1,240 +1,137 @@
-//! The tasks, as a nested list or as a board. Filters, order and layout live in the URL.
+//! The tasks as a list, a tree or a board. Filters, order and layout live in the URL.
+//!
+//! `loading` fetches what the `address` asks for into a `Listing`, and `updates` keeps that current. `arranging` turns
+//! it into lines, of which `window` draws those near the screen.
 
+mod address;
+mod arranging;
 mod board;
+mod filter_bar;
+mod filters;
 mod first_steps;
+mod focus;
+mod header;
+mod listing;
+mod loading;
+mod place;
 mod rows;
-mod scrolling;
+mod saved_views;
+mod selection;
+mod state;
+mod updates;
+mod window;
 
-use foldback_api::{count_issues, list_outline};
-use foldback_model::issue_views::Outline;
-use foldback_model::issues::{Issue, IssueQuery, IssueSort, IssueStatus, Priority, Visibility};
-use foldback_model::overview::Workspace;
-use foldback_model::{ApiResult, Direction, Limit, Subject};
-use icondata_lu::{LuKanban, LuListTree, LuPlus};
+use foldback_model::ProjectId;
+use icondata_lu::{LuCircleCheck, LuListTodo, LuSearchX};
 use leptos::prelude::*;
-use rows::Marks;
-use scrolling::Scroller;
 
-use crate::components::{Filters, Heading, empty, icon};
-use crate::directory::{Directory, options_of, or_none, parse_subject};
-use crate::page::{Address, page};
-
-const FILTERS: [&str; 6] = [
-    "q",
-    "status",
-    "priority",
-    "assignee",
-    "project",
-    "visibility",
-];
-
-#[derive(serde::Serialize, serde::Deserialize)]
-enum Tasks {
-    List(Outline),
-    /// A column for each status.
-    Board(Vec<(IssueStatus, Vec<Issue>)>),
-}
+use crate::components::{Button, Empty};
+use crate::data::{Loaded, part, use_query};
+use crate::wording::counted;
+use address::{Layout, use_list_address};
+use filters::Filter;
+use loading::Snapshot;
+use state::TaskList;
 
 #[component]
 pub fn IssueListPage() -> impl IntoView {
-    // Made here, because the view is drawn again whenever the data changes.
-    let marks = Marks::new();
-    let scroller = Scroller::new(marks);
-    page(load, move |workspace, data, address| {
-        view(workspace, data, &address, marks, scroller)
-    })
+    browser(None)
 }
 
-fn is_filtered(address: &Address) -> bool {
-    FILTERS
-        .iter()
-        .any(|name| !address.text(name).trim().is_empty())
+/// A project's tasks, with the filters that the page's URL holds.
+#[component]
+pub fn TaskBrowser(project: ProjectId) -> impl IntoView {
+    browser(Some(project))
 }
 
-fn query(workspace: &Workspace, address: &Address) -> ApiResult<IssueQuery> {
-    let assignee = parse_subject(&address.text("assignee"));
-    let oldest = address.text("sort") == "oldest";
-    Ok(IssueQuery {
-        q: address.option("q")?,
-        status: Vec::from_iter(address.option("status")?),
-        priority: Vec::from_iter(address.option("priority")?),
-        visibility: Vec::from_iter(address.option("visibility")?),
-        project_id: Vec::from_iter(address.option("project")?),
-        parent_id: Vec::from_iter(address.option("parent")?),
-        assignee_user_id: Vec::from_iter(
-            assignee
-                .as_ref()
-                .and_then(|subject| subject.user_id()?.parse().ok()),
-        ),
-        assignee_agent_id: Vec::from_iter(assignee.as_ref().and_then(Subject::agent_id)),
-        sort_field: if oldest {
-            Some(IssueSort::Created)
-        } else {
-            address.option("sort")?
-        },
-        sort_dir: oldest.then_some(Direction::Asc),
-        limit: Some(Limit::clamped(50)),
-        ..IssueQuery::of(workspace.company.id)
-    })
-}
+fn browser(project: Option<ProjectId>) -> AnyView {
+    let list = TaskList::new(use_list_address(project));
+    let memory = list.memory();
+    let key = move || list.address.request.get();
+    let query = use_query(key, move |shell, request| {
+        loading::load(shell, request, memory.clone())
+    });
 
-/// With a filter, a match is listed whether or not its parent matches.
-fn outline_query(workspace: &Workspace, address: &Address) -> ApiResult<IssueQuery> {
-    let query = query(workspace, address)?;
-    Ok(IssueQuery {
-        top_level: !is_filtered(address) && query.parent_id.is_empty(),
-        ..query
-    })
-}
-
-async fn load(address: Address) -> ApiResult<(Workspace, (Tasks, i64))> {
-    let workspace = address.workspace().await?;
-    let tasks = async {
-        match &*address.text("view") {
-            "board" => board::load(query(&workspace, &address)?)
-                .await
-                .map(Tasks::Board),
-            _ => list_outline(outline_query(&workspace, &address)?)
-                .await
-                .map(Tasks::List),
-        }
-    };
-    let (tasks, count) = futures::try_join!(tasks, count_issues(query(&workspace, &address)?))?;
-    Ok((workspace, (tasks, count.count)))
-}
-
-fn view(
-    workspace: &Workspace,
-    (tasks, count): (Tasks, i64),
-    address: &Address,
-    marks: Marks,
-    scroller: Scroller,
-) -> AnyView {
-    let path = workspace.path("issues");
-    let parent = address.text("parent");
-    let on_board = matches!(tasks, Tasks::Board(_));
-    let filtered = is_filtered(address) || !parent.is_empty();
-    let next = if let Tasks::List(outline) = &tasks {
-        outline.next_cursor.clone()
-    } else {
-        None
-    };
-    scroller.continue_from(outline_query(workspace, address).ok(), next);
-    if count == 0 {
-        marks.redraw(std::iter::empty());
-    }
-    let content = match tasks {
-        Tasks::Board(columns) => board::view(workspace, columns, address, marks),
-        Tasks::List(_) if count == 0 && filtered => {
-            empty("No task that you can read matches these filters.")
-        }
-        Tasks::List(_) if count == 0 => {
-            empty("No tasks yet. A new one is open to the company unless you make it private.")
-        }
-        Tasks::List(outline) => view! {
-            <div class="rows @container">
-                {rows::view(workspace, outline.rows, marks)} {scroller.view()}
-            </div>
-        }
-        .into_any(),
-    };
-    let layout = |label, glyph, value, current: bool| {
-        let href = format!(
-            "{path}{}",
-            address.with("view", value).trim_end_matches('?')
+    let content = move |snapshot: Signal<Snapshot>| {
+        list.accept(snapshot.get_untracked());
+        Effect::watch(
+            move || snapshot.get(),
+            move |snapshot, _, _| list.accept(snapshot.clone()),
+            false,
         );
+        place::keep_scroll(list);
+        focus::keep_focus(list);
+        let view = part(snapshot, |snapshot| snapshot.list.view.clone());
+        let is_page = project.is_none();
         view! {
-            <a class="tab" aria-current=current.then_some("page") href=href>
-                {icon(glyph)}
-                {label}
-            </a>
+            {is_page.then(|| view! { <header::Header list view /> })}
+            <filter_bar::FilterBar list view />
+            {is_page.then(|| view! { <first_steps::FirstSteps list /> })}
+            <Tasks list />
+            <selection::SelectionBar list />
         }
     };
-    let layouts = [
-        layout("List", LuListTree, "", !on_board),
-        layout("Board", LuKanban, "board", on_board),
-    ];
-    let clear = filtered.then(|| format!("{path}{}", if on_board { "?view=board" } else { "" }));
-    let new_task = workspace.may_write().then(|| workspace.path("issues/new"));
-    let under = if parent.is_empty() {
-        parent
-    } else {
-        format!(" under {}", parent.trim())
-    };
-    view! {
-        <Heading title="Tasks">
-            {clear
-                .map(|href| {
-                    view! {
-                        <a class="link" href=href>
-                            "Clear filters"
-                        </a>
-                    }
-                })}
-            <span class="px-1 text-soft">
-                {format!("{count} {}{under}", if count == 1 { "task" } else { "tasks" })}
-            </span> <nav aria-label="Layout" class="tabs">
-                {layouts}
-            </nav>
-            {new_task
-                .map(|href| {
-                    view! {
-                        <a class="button primary" href=href>
-                            {icon(LuPlus)}
-                            "New task"
-                        </a>
-                    }
-                })}
-        </Heading>
-        {(!filtered).then(|| first_steps::view(workspace, count))}
-        {filters(workspace, address)}
-        {content}
-        {(!on_board).then(|| rows::bulk_bar(marks))}
-    }
-    .into_any()
+    view! { <Loaded query inline=project.is_some() children=content /> }.into_any()
 }
 
-fn filters(workspace: &Workspace, address: &Address) -> AnyView {
-    let filters = Filters {
-        path: workspace.path("issues"),
-        address,
+#[component]
+fn Tasks(list: TaskList) -> impl IntoView {
+    let is_empty = Memo::new(move |_| list.arranged.read().total() == 0);
+    let is_board = Memo::new(move |_| list.address.layout.get() == Layout::Board);
+    let is_tree = Memo::new(move |_| list.listing.read().filter.nested);
+    let tasks = move || {
+        if is_tree.get() {
+            untrack(|| view! { <rows::Tree list /> }.into_any())
+        } else if is_board.get() {
+            untrack(|| view! { <board::Board list /> }.into_any())
+        } else {
+            untrack(|| view! { <rows::Groups list /> }.into_any())
+        }
     };
-    let sorts = [
-        ("priority", "Most urgent first"),
-        ("updated", "Last updated first"),
-        ("created", "Newest first"),
-        ("oldest", "Oldest first"),
-    ];
-    let sorts = Vec::from(sorts.map(|(value, label)| (value.into(), label.into())));
     view! {
-        <div role="search" class="filters">
-            {filters.text("q", "Search", "Filter by words, then Enter")}
-            {filters.picker("status", "Status", or_none("Any status", options_of::<IssueStatus>()))}
-            {filters
-                .picker("priority", "Priority", or_none("Any priority", options_of::<Priority>()))}
-            {filters
-                .picker(
-                    "assignee",
-                    "Assignee",
-                    or_none("Any assignee", workspace.subject_options(None, |_| true)),
-                )}
-            {filters
-                .picker(
-                    "project",
-                    "Project",
-                    or_none(
-                        "Any project",
-                        workspace.project_options(address.text("project").parse().ok()),
-                    ),
-                )}
-            {filters
-                .picker(
-                    "visibility",
-                    "Visibility",
-                    or_none("Any visibility", options_of::<Visibility>()),
-                )}
-            {filters.picker("sort", "Order", sorts)}
+        <div
+            data-selecting=move || !list.selected.read().is_empty()
+            on:focusin=move |_| list.note_focus()
+        >
+            {tasks}
+            <Show when=move || is_empty.get() && !is_board.get()>
+                <NoTasks list />
+            </Show>
         </div>
     }
-    .into_any()
+}
+
+#[component]
+fn NoTasks(list: TaskList) -> impl IntoView {
+    let address = list.address;
+    let others = Memo::new(move |_| list.arranged.read().total_of_any_status());
+    move || {
+        let show_all = move |_| address.set(Filter::Status, address::ALL_STATUSES);
+        if others.get() > 0 {
+            let is_default = address.values(Filter::Status).is_empty();
+            let text = if is_default {
+                "Everything here is finished."
+            } else {
+                "No task here has that status."
+            };
+            view! {
+                <Empty glyph=LuCircleCheck>
+                    <p>{text}</p>
+                    <Button on:click=show_all>
+                        {move || {
+                            format!("Show {}", counted(others.get(), "other task", "other tasks"))
+                        }}
+                    </Button>
+                </Empty>
+            }
+            .into_any()
+        } else if address.is_filtered() || address.names_a_view() {
+            view! { <Empty glyph=LuSearchX>"No task that you can read matches these filters."</Empty> }.into_any()
+        } else if address.project.is_some() {
+            view! { <Empty glyph=LuListTodo>"No tasks in this project yet."</Empty> }.into_any()
+        } else {
+            let text = "No tasks yet. A new one is open to the company unless you make it private.";
+            view! { <Empty glyph=LuListTodo>{text}</Empty> }.into_any()
+        }
+    }
 }

@@ -1,193 +1,138 @@
-//! The rows of the nested list, and what is done to those that are selected.
+//! The list, in a group for each status, and the tree.
 
-use std::collections::BTreeSet;
-
-use foldback_model::IssueId;
-use foldback_model::issue_views::OutlineRow;
-use foldback_model::issues::Issue;
-use foldback_model::overview::Workspace;
-use icondata_lu::{LuChevronDown, LuX};
+use foldback_model::issues::IssueStatus;
+use foldback_model::task_list::GroupKey;
+use foldback_model::{Choice, IssueId};
+use icondata_lu::LuChevronDown;
 use leptos::prelude::*;
 
-use crate::components::{Property, icon, keyed_rows, task_cells};
-use crate::directory::Directory;
-use crate::dom;
-use crate::screen::{Screen, screen};
+use super::header::AddButton;
+use super::selection::Tick;
+use super::state::TaskList;
+use super::window::{Lines, Shape};
+use crate::components::task_rows::TaskCells;
+use crate::components::{Icon, StatusIcon};
 
-const INDENTS: [&str; 6] = ["", "ml-4", "ml-8", "ml-12", "ml-16", "ml-20"];
+/// What is being worked on comes first.
+const GROUPS: [IssueStatus; 7] = [
+    IssueStatus::InProgress,
+    IssueStatus::InReview,
+    IssueStatus::Blocked,
+    IssueStatus::Todo,
+    IssueStatus::Backlog,
+    IssueStatus::Done,
+    IssueStatus::Cancelled,
+];
+/// The styles indent this many levels.
+const MAX_INDENT: usize = 5;
 
-/// What the user has done to the list, and not to any task.
-#[derive(Clone, Copy)]
-pub struct Marks {
-    pub selected: RwSignal<Vec<Issue>>,
-    folded: RwSignal<BTreeSet<IssueId>>,
-    pub dragged: StoredValue<Option<Issue>>,
-    screen: Screen,
-}
+const ROW: Shape = Shape {
+    draw: row,
+    usual_height: 38.0,
+    gap: 0.0,
+};
 
-impl Marks {
-    pub fn new() -> Self {
-        Self {
-            selected: RwSignal::new(Vec::new()),
-            folded: RwSignal::new(BTreeSet::new()),
-            dragged: StoredValue::new(None),
-            screen: screen(),
-        }
-    }
-
-    /// A selected task is held whole, since its row may be scrolled or filtered away. It must not go stale.
-    pub fn redraw<'a>(self, tasks: impl Iterator<Item = &'a Issue>) {
-        let saved = std::mem::take(&mut *self.screen.saved.write_value());
-        let refresh = |fresh: &Issue| {
-            self.selected
-                .write_untracked()
-                .iter_mut()
-                .filter(|task| task.id == fresh.id)
-                .for_each(|task| task.clone_from(fresh));
-        };
-        saved.iter().for_each(refresh);
-        tasks.for_each(refresh);
-        if self.screen.hydrated.get_untracked() {
-            dom::keep_focus_on_task();
-        }
-    }
-}
-
-pub fn view(workspace: &Workspace, rows: Vec<OutlineRow>, marks: Marks) -> AnyView {
-    marks.redraw(rows.iter().map(|row| &row.issue));
-    let mut above = Vec::new();
-    let items = keyed_rows(
-        rows.iter().enumerate(),
-        |(_, row)| row.issue.id,
-        |(place, row)| {
-            above.truncate(row.depth);
-            let item = item(
-                workspace,
-                row,
-                above.clone(),
-                rows.get(place + 1)
-                    .is_some_and(|next| next.depth > row.depth),
-                marks,
-            );
-            above.push(row.issue.id);
-            item
-        },
-    );
-    view! { <ul class="divide-y">{items}</ul> }.into_any()
-}
-
-fn item(
-    workspace: &Workspace,
-    row: &OutlineRow,
-    above: Vec<IssueId>,
-    has_subtasks: bool,
-    marks: Marks,
-) -> AnyView {
-    let (
-        id,
-        identifier,
-        Marks {
-            selected, folded, ..
-        },
-    ) = (row.issue.id, &row.issue.identifier, marks);
-    let tick = workspace.may_write().then(|| {
-        let task = row.issue.clone();
-        let toggle = move |checked: bool| {
-            selected.update(|selected| {
-                selected.retain(|other| other.id != id);
-                selected.extend(checked.then(|| task.clone()));
-            });
-        };
-        view! {
-            <input
-                type="checkbox"
-                class="tick"
-                aria-label=format!("Select {identifier}")
-                prop:checked=move || selected.read().iter().any(|other| other.id == id)
-                on:change:target=move |event| toggle(event.target().checked())
-            />
-        }
-    });
-    let fold = has_subtasks.then(|| {
-        view! {
-            <button
-                type="button"
-                class="mark text-soft aria-[expanded=false]:-rotate-90"
-                aria-label=format!("Subtasks of {identifier}")
-                aria-expanded=move || (!folded.read().contains(&id)).to_string()
-                on:click=move |_| {
-                    folded.update(|folded| _ = folded.remove(&id) || folded.insert(id))
-                }
-            >
-                {icon(LuChevronDown)}
-            </button>
-        }
-    });
-    let more = row
-        .has_more
-        .then(|| format!("{}?parent={identifier}", workspace.path("issues")));
+#[component]
+pub fn Groups(list: TaskList) -> impl IntoView {
+    let statuses = move || {
+        let arranged = list.arranged.read();
+        let has_lines =
+            |status: &IssueStatus| !arranged.lines(GroupKey::Status(*status)).is_empty();
+        Vec::from_iter(GROUPS.into_iter().filter(has_lines))
+    };
     view! {
-        <li
-            class="task row"
-            data-row=id.to_string()
-            hidden=move || above.iter().any(|id| folded.read().contains(id))
-        >
-            {tick}
-            <span class=format!(
-                "-mr-2 w-6 shrink-0 {}",
-                INDENTS[row.depth.min(INDENTS.len() - 1)],
-            )>{fold}</span>
-            {task_cells(workspace, &row.issue)}
-            {more
-                .map(|href| {
-                    view! {
-                        <a class="link shrink-0 text-xs" href=href>
-                            "More subtasks"
-                        </a>
-                    }
-                })}
-        </li>
+        <div class="task-list @container">
+            <For each=statuses key=|status| *status let:status>
+                <Group list status />
+            </For>
+        </div>
     }
-    .into_any()
 }
 
-pub fn bulk_bar(Marks { selected, .. }: Marks) -> AnyView {
-    let screen = screen();
-    let action = move |property: Property| {
-        view! {
-            <button
-                type="button"
-                class="button"
-                aria-label=property.label()
-                on:click=move |press| property.pick(screen, selected.get_untracked(), &press)
-            >
-                {property.label()}
-            </button>
-        }
-    };
-    let any = Memo::new(move |_| !selected.read().is_empty());
-    let bar = move || {
-        view! {
-            <div
-                role="toolbar"
-                aria-label="Selected tasks"
-                class="card sticky bottom-18 z-5 mx-auto flex flex-wrap items-center justify-center gap-2 p-2 shadow-lg"
-            >
-                <span class="px-2 font-medium tabular-nums">
-                    {move || format!("{} selected", selected.read().len())}
-                </span>
-                {[Property::Status, Property::Priority, Property::Assignee, Property::Project]
-                    .map(action)}
-                <button
-                    type="button"
-                    class="mark"
-                    aria-label="Clear selection"
-                    on:click=move |_| selected.set(Vec::new())
-                >
-                    {icon(LuX)}
-                </button>
+#[component]
+fn Group(list: TaskList, status: IssueStatus) -> impl IntoView {
+    let group = GroupKey::Status(status);
+    let is_open = Memo::new(move |_| !list.folded.read().contains(&group));
+    view! {
+        <section aria-label=status.label()>
+            <div class="group-header">
+                <FoldButton list group is_open label=format!("Show {}", status.label()) />
+                <h2 class="flex grow items-center gap-2 pl-1.5 font-medium">
+                    <span aria-hidden="true">
+                        <StatusIcon status />
+                    </span>
+                    {status.label()}
+                    <span class="font-normal text-soft tabular-nums">
+                        {move || list.arranged.read().count(status)}
+                    </span>
+                </h2>
+                <AddButton list status />
             </div>
+            <Show when=move || is_open.get()>
+                <Lines list group shape=ROW />
+            </Show>
+        </section>
+    }
+}
+
+#[component]
+pub fn Tree(list: TaskList) -> impl IntoView {
+    view! {
+        <div class="task-list @container">
+            <Lines list group=GroupKey::Top shape=ROW />
+        </div>
+    }
+}
+
+fn row(list: TaskList, id: IssueId) -> Option<AnyView> {
+    let (task, context) = list.row(id)?;
+    let identifier = task.read_untracked().identifier.clone();
+    let is_tree = list.listing.read_untracked().filter.nested;
+    let branch = Memo::new(move |_| list.arranged.read().branch(id));
+    let label = format!("Subtasks of {identifier}");
+    let fold = is_tree.then(|| {
+        let is_open = Memo::new(move |_| branch.get().is_open == Some(true));
+        view! {
+            <span class="fold">
+                <Show when=move || branch.get().is_open.is_some()>
+                    <FoldButton list group=GroupKey::Under(id) is_open label=label.clone() />
+                </Show>
+            </span>
         }
+    });
+    let row = view! {
+        <li
+            class="task task-row"
+            class:refused=move || list.store.was_refused(id)
+            data-row=id.to_string()
+            data-depth=move || branch.get().depth.min(MAX_INDENT).to_string()
+            data-selected=move || list.selected.read().contains(&id)
+        >
+            <Tick list id identifier />
+            {fold}
+            <TaskCells task context hide_project=list.address.project.is_some() />
+        </li>
     };
-    (move || any.get().then(bar)).into_any()
+    Some(row.into_any())
+}
+
+#[component]
+fn FoldButton(
+    list: TaskList,
+    group: GroupKey,
+    is_open: Memo<bool>,
+    label: String,
+) -> impl IntoView {
+    view! {
+        <button
+            type="button"
+            class="sign text-soft aria-[expanded=false]:-rotate-90"
+            aria-label=label
+            aria-expanded=move || is_open.get().to_string()
+            disabled=move || !list.store.hydrated()
+            on:click=move |_| list.set_open(group, !is_open.get_untracked())
+        >
+            <Icon glyph=LuChevronDown class="size-3.5" />
+        </button>
+    }
 }

@@ -1,0 +1,72 @@
+//! What the frame around every page shows.
+
+use macro_rules_attribute::apply;
+
+use crate::accounts::User;
+use crate::companies::{PrivacyMode, Role};
+use crate::issues::Visibility;
+use crate::overview::DirectoryEntry;
+use crate::{CardId, CompanyId, Name, ProjectId};
+
+/// Where the counts in the sidebar stop.
+pub const MAX_BADGE_COUNT: i64 = 100;
+
+#[apply(Input!)]
+pub struct GetShell {
+    /// A company's id or task prefix. If it names none of yours, you get the first that you joined.
+    pub company: Option<Name>,
+}
+
+#[apply(Output!)]
+pub struct Shell {
+    pub user: User,
+    pub role: Role,
+    pub company: CompanyEntry,
+    pub companies: Vec<CompanyEntry>,
+    /// You, and up to 49 others. `find_people` has the rest.
+    pub directory: Vec<DirectoryEntry>,
+    pub projects: Vec<ProjectEntry>,
+    pub views: Vec<ViewEntry>,
+    pub counts: WaitingCounts,
+    /// The other people in the company.
+    pub colleague_count: i64,
+    /// The agents that you can read, other than terminated ones.
+    pub agent_count: i64,
+    pub privacy_mode: PrivacyMode,
+    /// Whether this server runs local agents without a sandbox.
+    pub sandbox_off: bool,
+}
+
+#[apply(Output!)]
+pub struct CompanyEntry {
+    pub id: CompanyId,
+    pub name: String,
+    pub prefix: String,
+}
+
+#[apply(Output!)]
+pub struct ProjectEntry {
+    pub id: ProjectId,
+    pub name: String,
+    pub visibility: Visibility,
+    pub archived: bool,
+    /// Whether you may share, open and delete it.
+    pub managed: bool,
+}
+
+/// A saved view, which the API calls a status card.
+#[apply(Output!)]
+pub struct ViewEntry {
+    pub id: CardId,
+    pub title: String,
+}
+
+/// Each stops at 100.
+#[apply(Output!)]
+#[derive(Copy, Default)]
+pub struct WaitingCounts {
+    /// The items in your inbox.
+    pub inbox: i64,
+    /// The pending approvals that you can read.
+    pub approvals: i64,
+}

@@ -1,0 +1,157 @@
+//! Who can read a task or a project, a few at a time, for the sharing panel.
+
+use std::collections::HashMap;
+
+use foldback_model::oversight::{
+    Audience, GetAudience, GetProjectAudience, HeldReason, Holder, Holders, Origin,
+};
+use foldback_model::{ApiResult, Limit, Name, ScopeId, Subject, folded};
+use sqlx::PgPool;
+
+use crate::domains::{agents, issues};
+use crate::kernel::{Caller, ManagedIssue};
+
+const DEFAULT_LIMIT: usize = 20;
+
+pub async fn get_audience(caller: &Caller, input: GetAudience) -> ApiResult<Audience> {
+    let db = caller.pool();
+    let issue = caller.issue(&input.id).await?;
+    let mut audience = Audience {
+        work: Origin {
+            id: issue.id.into(),
+            identifier: Some(issue.identifier.clone()),
+            title: issue.title.clone(),
+            personal: false,
+        },
+        visibility: issue.visibility,
+        owner_user_id: issue.responsible_user_id.clone(),
+        you_manage: false,
+        holders: None,
+        ties: None,
+    };
+    if let Ok(issue) = issue.managed() {
+        let mut origins = vec![audience.work.clone()];
+        origins.extend(origins_above(db, issue).await?);
+        audience.you_manage = true;
+        audience.holders = Some(holders(db, origins, input.q, input.limit).await?);
+        audience.ties = Some(issues::ties(db, issue).await?);
+    }
+    Ok(audience)
+}
+
+pub async fn get_project_audience(
+    caller: &Caller,
+    input: GetProjectAudience,
+) -> ApiResult<Audience> {
+    let project = caller.project(&input.id.into(), None).await?;
+    // The reply has people's emails, which an agent has no need of.
+    caller.person()?;
+    let work = Origin {
+        id: project.id.into(),
+        identifier: None,
+        title: project.name.clone(),
+        personal: project.is_personal(),
+    };
+    let holders = holders(caller.pool(), vec![work.clone()], input.q, input.limit).await?;
+    let personal_owner = project.personal_owner_user_id.clone();
+    Ok(Audience {
+        work,
+        visibility: project.visibility,
+        owner_user_id: personal_owner.or_else(|| project.privacy_owner_user_id.clone()),
+        you_manage: project.require_manager().is_ok(),
+        holders: Some(holders),
+        ties: None,
+    })
+}
+
+/// The other scopes of the task that its manager can read. A nearer task has more scopes of its own.
+async fn origins_above(db: &PgPool, issue: ManagedIssue<'_>) -> ApiResult<Vec<Origin>> {
+    let origins = sqlx::query_as!(
+        Origin,
+        r#"SELECT scope.id AS "id!: ScopeId", i.identifier AS "identifier?", coalesce(i.title, scope.name) AS "title!",
+               p.personal_owner_user_id IS NOT NULL AS "personal!"
+           FROM readable_scopes($1, $2) scope
+           LEFT JOIN LATERAL (SELECT * FROM readable_issues($1) WHERE id = scope.id OFFSET 0) i ON true
+           LEFT JOIN LATERAL (SELECT * FROM readable_projects($1) WHERE id = scope.id OFFSET 0) p ON true
+           WHERE scope.id <> $3
+           ORDER BY cardinality(i.scopes) DESC NULLS LAST, i.issue_number DESC, scope.name, scope.id"#,
+        issue.member().reader() as _,
+        issue.scopes() as _,
+        issue.id as _,
+    );
+    Ok(origins.fetch_all(db).await?)
+}
+
+async fn holders(
+    db: &PgPool,
+    origins: Vec<Origin>,
+    search: Option<Name>,
+    limit: Option<Limit>,
+) -> ApiResult<Holders> {
+    let mut listed = all_holders(db, &origins).await?;
+    let agents = listed
+        .iter()
+        .filter(|holder| holder.subject.agent_id().is_some())
+        .count();
+    let people = listed.len() - agents;
+    if let Some(search) = search {
+        let search = folded(&search);
+        listed.retain(|holder| matches(holder, &search));
+    }
+    let matching = listed.len();
+    listed.truncate(limit.map_or(DEFAULT_LIMIT, |limit| limit.get() as usize));
+
+    let suspended: Vec<_> = listed
+        .iter()
+        .filter(|holder| holder.reasons.iter().any(|reason| reason.suspended))
+        .filter_map(|holder| holder.subject.agent_id())
+        .collect();
+    Ok(Holders {
+        origins,
+        listed,
+        matching,
+        people,
+        agents,
+        suspensions: agents::last_steering_changes(db, &suspended).await?,
+    })
+}
+
+fn matches(holder: &Holder, search: &str) -> bool {
+    let email = holder.email.as_deref().unwrap_or_default();
+    folded(&holder.name).contains(search) || folded(email).contains(search)
+}
+
+/// Each holder takes the place of their first reason.
+async fn all_holders(db: &PgPool, origins: &[Origin]) -> ApiResult<Vec<Holder>> {
+    let origin_ids: Vec<ScopeId> = origins.iter().map(|origin| origin.id).collect();
+    let rows = sqlx::query_file!("src/domains/oversight/held_reasons.sql", &origin_ids as _)
+        .fetch_all(db)
+        .await?;
+
+    let mut holders = Vec::new();
+    let mut places = HashMap::new();
+    for row in rows {
+        let Some(subject) = Subject::either(row.user_id.as_deref(), row.agent_id) else {
+            continue;
+        };
+        let place = *places.entry(subject.clone()).or_insert(holders.len());
+        if place == holders.len() {
+            holders.push(Holder {
+                subject,
+                name: row.name,
+                email: row.email,
+                reasons: Vec::new(),
+            });
+        }
+        holders[place].reasons.push(HeldReason {
+            id: row.id,
+            origin_id: row.origin_id,
+            source: row.source,
+            granted_by_user_id: row.granted_by_user_id,
+            sponsor_user_id: row.sponsor_user_id,
+            suspended: row.suspended,
+            expires_at: row.expires_at,
+        });
+    }
+    Ok(holders)
+}

@@ -1,0 +1,113 @@
+//! What the frame around every page shows, in one call.
+
+use foldback_model::companies::GetCompany;
+use foldback_model::overview::{
+    CompanyEntry, GetShell, MAX_BADGE_COUNT, ProjectEntry, Shell, ViewEntry, WaitingCounts,
+};
+use foldback_model::{ApiError, ApiResult, folded};
+use sqlx::PgPool;
+
+use super::{directory, waiting};
+use crate::domains::companies;
+use crate::kernel::{Caller, Member, Permission, SandboxState};
+
+/// A small company's pages then never have to ask for a name, and a large one's are no larger.
+const NAMES_IN_THE_SHELL: i64 = 50;
+
+pub async fn get_shell(caller: &Caller, input: GetShell) -> ApiResult<Shell> {
+    let db = caller.pool();
+    let user = caller.person()?.clone();
+    let companies = own_companies(caller).await?;
+    let name = input.company.as_deref().unwrap_or_default();
+    let named = companies.iter().find(|company| is_named(company, name));
+    let Some(company) = named.or(companies.first()).cloned() else {
+        return Err(ApiError::not_found("Company"));
+    };
+    let member = caller.member(company.id, Permission::Person)?;
+
+    let sizes = sqlx::query!(
+        r#"SELECT
+               (SELECT count(*) - 1 FROM active_memberships WHERE company_id = $2 AND NOT is_plugin(user_id))
+                   AS "colleagues!",
+               (SELECT count(*) FROM readable_agents($1) WHERE status <> 'terminated') AS "agents!""#,
+        member.reader() as _,
+        member.company_id() as _,
+    )
+    .fetch_one(db)
+    .await?;
+
+    Ok(Shell {
+        user,
+        role: member.role(),
+        company,
+        companies,
+        directory: directory::load(db, &member, None, Some(NAMES_IN_THE_SHELL)).await?,
+        projects: projects(db, &member).await?,
+        views: views(db, &member).await?,
+        counts: waiting_counts(db, &member).await?,
+        colleague_count: sizes.colleagues,
+        agent_count: sizes.agents,
+        privacy_mode: caller.privacy_mode(),
+        sandbox_off: caller.settings().launch.sandbox == SandboxState::Off,
+    })
+}
+
+pub async fn count_waiting(caller: &Caller, input: GetCompany) -> ApiResult<WaitingCounts> {
+    let member = caller.member(input.company_id, Permission::Person)?;
+    waiting_counts(caller.pool(), &member).await
+}
+
+async fn own_companies(caller: &Caller) -> ApiResult<Vec<CompanyEntry>> {
+    let companies = companies::load_all(caller.pool(), &caller.company_ids(None)).await?;
+    let entries = companies.into_iter().map(|company| CompanyEntry {
+        id: company.id,
+        name: company.name,
+        prefix: company.issue_prefix,
+    });
+    Ok(entries.collect())
+}
+
+/// By its task prefix or its id.
+fn is_named(company: &CompanyEntry, name: &str) -> bool {
+    name.eq_ignore_ascii_case(&company.prefix) || name.eq_ignore_ascii_case(&company.id.to_string())
+}
+
+async fn waiting_counts(db: &PgPool, member: &Member) -> ApiResult<WaitingCounts> {
+    let approvals = sqlx::query_scalar!(
+        r#"SELECT count(*) AS "count!"
+           FROM (SELECT FROM readable_approvals($1) WHERE status = 'pending' LIMIT $2) counted"#,
+        member.reader() as _,
+        MAX_BADGE_COUNT,
+    )
+    .fetch_one(db)
+    .await?;
+    let inbox = waiting::count_for_badge(db, member).await?;
+    Ok(WaitingCounts { inbox, approvals })
+}
+
+async fn projects(db: &PgPool, member: &Member) -> ApiResult<Vec<ProjectEntry>> {
+    let mut projects = sqlx::query_as!(
+        ProjectEntry,
+        r#"SELECT id AS "id!", name AS "name!", visibility AS "visibility!", archived_at IS NOT NULL AS "archived!",
+               manages_project($1, $2, p) AS "managed!"
+           FROM readable_projects($1) p"#,
+        member.reader() as _,
+        member.role(),
+    )
+    .fetch_all(db)
+    .await?;
+    projects.sort_by_cached_key(|project| folded(&project.name));
+    Ok(projects)
+}
+
+async fn views(db: &PgPool, member: &Member) -> ApiResult<Vec<ViewEntry>> {
+    let mut views = sqlx::query_as!(
+        ViewEntry,
+        r#"SELECT id AS "id!", title AS "title!" FROM readable_status_cards($1)"#,
+        member.reader() as _,
+    )
+    .fetch_all(db)
+    .await?;
+    views.sort_by_cached_key(|view| folded(&view.title));
+    Ok(views)
+}

@@ -1,0 +1,207 @@
+//! Divides the pages into groups, whose code the browser fetches when it first needs one of them.
+//!
+//! Leptos's `#[lazy_route]` would give each page a file of its own, and stops the whole app if a file cannot be
+//! fetched. So this uses the macro underneath it, which can report that.
+
+use std::sync::Arc;
+
+use foldback_model::{ApiError, ErrorCode};
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos::wasm_split::{SplitLoaderError, wasm_split};
+use leptos_router::ChooseView;
+use leptos_router::hooks::use_params_map;
+
+use crate::components::{InlineProblem, Problem, Skeleton};
+use crate::{dom, pages};
+
+type Draw = fn() -> AnyView;
+
+/// Declares a struct that holds a group's pages, and the function that fetches it.
+macro_rules! group {
+    ($fetch:ident -> $group:ident { $($name:ident: $page:path,)+ }) => {
+        pub struct $group {
+            $(pub $name: Draw,)+
+        }
+
+        #[wasm_split($fetch, wasm_split_path = ::leptos::wasm_split, fallible)]
+        pub fn $fetch() -> Result<$group, SplitLoaderError> {
+            // The server then tells the browser to fetch this group beside the main file.
+            leptos::prefetch_lazy_fn_on_server(stringify!($fetch));
+            Ok($group {
+                $($name: || $page().into_any(),)+
+            })
+        }
+    };
+}
+
+group!(lists -> ListPages {
+    tasks: pages::issues::list::IssueListPage,
+    project: pages::projects::ProjectPage,
+});
+
+group!(tasks -> TaskPages {
+    task: pages::issues::task::IssuePage,
+});
+
+group!(details -> DetailPages {
+    document: pages::issues::parts::DocumentPage,
+    review: pages::sharing::AccessReviewPage,
+    task_access: pages::sharing::IssueAccessPage,
+});
+
+group!(overview -> OverviewPages {
+    inbox: pages::overview::InboxPage,
+    dashboard: pages::overview::DashboardPage,
+    activity: pages::overview::ActivityPage,
+    projects: pages::projects::ProjectListPage,
+    runs: pages::runs::RunListPage,
+    run: pages::runs::RunPage,
+    costs: pages::runs::CostsPage,
+});
+
+group!(approvals -> ApprovalPages {
+    approvals: pages::approvals::ApprovalListPage,
+    approval: pages::approvals::ApprovalPage,
+});
+
+group!(agents -> AgentPages {
+    agents: pages::agents::AgentListPage,
+    agent: pages::agents::AgentPage,
+    hire: pages::agents::NewAgentPage,
+});
+
+group!(settings -> SettingsPages {
+    general: pages::settings::GeneralPage,
+    members: pages::settings::MembersPage,
+    ownerless: pages::settings::OwnerlessPage,
+    audit: pages::settings::AuditPage,
+    integrations: pages::settings::IntegrationsPage,
+    account: pages::settings::AccountPage,
+    lone_account: pages::settings::LoneAccountPage,
+});
+
+group!(entry -> EntryPages {
+    sign_in: pages::entry::SignInPage,
+    set_up: pages::entry::SetUpPage,
+    invite: pages::entry::InvitePage,
+    password: pages::entry::PasswordPage,
+    cli_login: pages::entry::CliLoginPage,
+    new_company: pages::entry::NewCompanyPage,
+});
+
+/// Declares a function that draws part of a page, such as a dialog's content, whose code is fetched when it is first
+/// called. Call it only in the browser, for what a press or hydration brings.
+macro_rules! on_demand {
+    (fn $name:ident($($argument:ident: $type:ty),+) $view:block) => {
+        fn $name($($argument: $type),+) -> AnyView {
+            type Draw = fn($($type),+) -> AnyView;
+
+            #[::leptos::wasm_split::wasm_split(dialogs, wasm_split_path = ::leptos::wasm_split, fallible)]
+            fn $name() -> Result<Draw, ::leptos::wasm_split::SplitLoaderError> {
+                Ok(|$($argument),+| $view.into_any())
+            }
+
+            $crate::lazy::when_fetched(Box::pin(async move {
+                let draw = $name().await.ok()?;
+                Some(ViewFn::from(move || draw($($argument),+)))
+            }))
+        }
+    };
+}
+
+pub(crate) use on_demand;
+
+#[wasm_split(dialogs, wasm_split_path = ::leptos::wasm_split, fallible)]
+fn dialogs() -> Result<(), SplitLoaderError> {
+    Ok(())
+}
+
+/// Fetches the code of all such parts, for when someone is about to open one.
+pub fn fetch_dialogs() {
+    spawn_local(async {
+        // A failure is reported when the part opens.
+        let _ = dialogs().await;
+    });
+}
+
+/// `fetching` gives None if the code cannot be fetched.
+pub fn when_fetched(fetching: LocalBoxFuture<'static, Option<ViewFn>>) -> AnyView {
+    let content = RwSignal::new(ViewFn::from(Skeleton));
+    spawn_local(async move {
+        let fetched = fetching.await;
+        content.try_set(fetched.unwrap_or_else(|| ViewFn::from(unreachable_part)));
+    });
+    let draw = move || {
+        let content = content.get();
+        untrack(|| content.run())
+    };
+    draw.into_any()
+}
+
+/// The first segment of a path such as `/ACM/issues`.
+#[derive(Clone)]
+pub struct NamedCompany(pub String);
+
+/// The view of a route. It is made anew whenever a segment of the path changes, so nothing that was typed or
+/// chosen follows its author to another task.
+#[derive(Clone)]
+pub struct Page(Arc<dyn Fn() -> LocalBoxFuture<'static, Draw> + Send + Sync>);
+
+impl Page {
+    /// A page whose code is in the main file.
+    pub fn at_hand(draw: Draw) -> Self {
+        Self(Arc::new(move || async move { draw }.boxed_local()))
+    }
+
+    pub fn lazy<Group: 'static, Fetching>(fetch: fn() -> Fetching, pick: fn(Group) -> Draw) -> Self
+    where
+        Fetching: Future<Output = Result<Group, SplitLoaderError>> + 'static,
+    {
+        let choose = move |group: Result<Group, _>| group.map_or(unreachable_page as Draw, pick);
+        Self(Arc::new(move || fetch().map(choose).boxed_local()))
+    }
+}
+
+impl ChooseView for Page {
+    async fn choose(self) -> AnyView {
+        let draw = self.0().await;
+        let segments = use_params_map();
+        // While the next page loads, the router adds that page's segments to these.
+        let own_names = Vec::from_iter(segments.get_untracked().into_iter().map(|(name, _)| name));
+        let path = move || {
+            let segments = segments.read();
+            let own = own_names.iter().filter_map(|name| segments.get(name));
+            [Vec::from_iter(own).join("/")]
+        };
+        let page = move |_| {
+            if let Some(company) = segments.read_untracked().get("company") {
+                provide_context(NamedCompany(company));
+            }
+            draw()
+        };
+        view! { <For each=path key=String::clone children=page /> }.into_any()
+    }
+
+    async fn preload(&self) {
+        self.0().await;
+    }
+}
+
+/// The link is down, or the server was upgraded and has other files now. Loading the page anew mends both.
+fn unreachable_code() -> (ApiError, Callback<()>) {
+    let error = ErrorCode::Unavailable.because("Cannot reach the server. Try again.");
+    (error, Callback::new(|()| dom::reload()))
+}
+
+fn unreachable_page() -> AnyView {
+    let (error, retry) = unreachable_code();
+    view! { <Problem error retry /> }.into_any()
+}
+
+fn unreachable_part() -> AnyView {
+    let (error, retry) = unreachable_code();
+    view! { <InlineProblem error retry /> }.into_any()
+}

@@ -1,0 +1,152 @@
+//! The page that hires an agent.
+
+use foldback_api::{get_agent_options, get_issue, submit_hire};
+use foldback_model::agents::{AgentOptions, GetAgentOptions, Hire, HireAgent};
+use foldback_model::companies::Role;
+use foldback_model::issues::{GetIssue, Issue};
+use foldback_model::overview::Shell;
+use foldback_model::{ApiResult, ErrorCode};
+use leptos::prelude::*;
+use serde_json::{Value, json};
+
+use super::form::{
+    AgentForm, BudgetField, InstructionsField, ProfileFields, ReasonField, RunningFields,
+};
+use crate::address::{parse_parameter, use_navigator, use_parameter};
+use crate::components::{
+    Crumb, Form, FormError, PageBody, PageHeader, Section, StatusIcon, SubmitButton,
+};
+use crate::data::{Change, Entity, Loaded, part, use_query, use_save};
+use crate::store::{keep_draft, use_store};
+
+/// What may be offered, and the task that the hire is for.
+type Hiring = (AgentOptions, Option<Issue>);
+
+const DRAFTS: [&str; 3] = ["hire name", "hire title", "hire instructions"];
+
+#[component]
+pub fn NewAgentPage() -> impl IntoView {
+    let task = use_parameter("task");
+    let query = use_query(
+        move || task.get(),
+        |shell, task| async move { load(&shell, &task).await },
+    )
+    .refresh_on(|change: &Change, _| {
+        matches!(change.entity(), Some(Entity::Member | Entity::Company))
+    });
+    view! { <Loaded query children={move |hiring: Signal<Hiring>| view! { <HireForm hiring /> }} /> }
+}
+
+async fn load(shell: &Shell, task: &str) -> ApiResult<Hiring> {
+    if shell.role < Role::Member {
+        return Err(ErrorCode::Forbidden.because("This page needs the role member or a higher one"));
+    }
+    let source = match parse_parameter("Task", task)? {
+        Some(id) => Some(get_issue(GetIssue::of(id)).await?.issue),
+        None => None,
+    };
+    let company_id = shell.company.id;
+    Ok((
+        get_agent_options(GetAgentOptions { company_id }).await?,
+        source,
+    ))
+}
+
+#[component]
+fn HireForm(hiring: Signal<Hiring>) -> impl IntoView {
+    let store = use_store();
+    let navigator = use_navigator();
+    let options = part(hiring, |(options, _)| options.clone());
+    let source = part(hiring, |(_, source)| source.clone());
+    let form = AgentForm::new(None);
+    for (key, field) in DRAFTS
+        .into_iter()
+        .zip([form.name, form.title, form.instructions])
+    {
+        keep_draft(key.into(), field.text);
+    }
+    let save = use_save(move |idempotency_key| {
+        let changes = form.changes();
+        let source_issue_id = source.get().map(|task| task.id.into());
+        async move {
+            let mut fields = Value::Object(changes?);
+            fields["companyId"] = json!(store.company_id());
+            let request = HireAgent {
+                source_issue_id,
+                idempotency_key,
+                ..foldback_api::rpc::decode(&fields)?
+            };
+            let hire = submit_hire(request).await?;
+            DRAFTS.into_iter().for_each(|key| store.discard_draft(key));
+            if !form.name.text.is_disposed() {
+                navigator.go(&page_of(&hire));
+            }
+            Ok(())
+        }
+    });
+    let waits = part(options, |options| options.hire_waits);
+    view! {
+        <PageHeader
+            title="Hire an agent"
+            before=move || view! { <Crumb href=store.path("agents")>"Agents"</Crumb> }
+        />
+        <PageBody class="narrow">
+            {move || source.get().map(source_task)} <Form save class="grid grid-cols-1 gap-8">
+                <div class="grid grid-cols-1 gap-4">
+                    <ProfileFields form />
+                    <InstructionsField form />
+                </div>
+                <Section title="How it runs">
+                    <div class="grid grid-cols-1 gap-4">
+                        <RunningFields form options />
+                    </div>
+                </Section>
+                <div class="grid grid-cols-1 gap-4 border-t pt-6">
+                    <BudgetField form />
+                    <ReasonField form />
+                    <FormError save />
+                    <div class="flex flex-wrap items-center gap-3">
+                        <SubmitButton save>
+                            {move || if waits.get() { "Ask the board" } else { "Hire" }}
+                        </SubmitButton>
+                        <Show when=move || waits.get()>
+                            <span class="hint">
+                                "It cannot work until a board member approves it."
+                            </span>
+                        </Show>
+                    </div>
+                </div>
+            </Form>
+        </PageBody>
+    }
+}
+
+/// Where the next step is.
+fn page_of(hire: &Hire) -> String {
+    match &hire.approval {
+        Some(approval) if approval.status.is_undecided() => format!("/approvals/{}", approval.id),
+        _ => format!("/agents/{}", hire.agent.id),
+    }
+}
+
+fn source_task(task: Issue) -> AnyView {
+    let caution = task.visibility.is_private().then(|| {
+        view! {
+            <p role="note" class="notice">
+                "That task is private, but once the agent is hired, the whole company will see it and its configuration."
+            </p>
+        }
+    });
+    view! {
+        <div class="grid grid-cols-1 gap-2">
+            <a class="row card" href=format!("/issues/{}", task.identifier)>
+                <span class="text-soft">"For"</span>
+                <StatusIcon status=task.status />
+                <span class="shrink-0 text-soft">{task.identifier.clone()}</span>
+                <span class="min-w-0 font-medium wrap-anywhere">{task.title}</span>
+            </a>
+            {caution}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,156 @@
+//! The box that writes a comment, and says who will read it.
+
+use foldback_api::{add_comment, get_audience};
+use foldback_model::issues::AddComment;
+use foldback_model::oversight::GetAudience;
+use foldback_model::{ApiError, ApiResult, IssueId, Limit, Subject};
+use icondata_lu::{LuEye, LuLock};
+use leptos::html::Textarea;
+use leptos::prelude::*;
+
+use super::drafts::Draft;
+use super::live_thread::LiveThread;
+use super::loading::OpenTask;
+use crate::components::{Form, FormError, Icon, SubmitButton};
+use crate::data::{part, use_draft_save, use_query};
+use crate::editor::{MarkdownEditor, ShownWhenSent, Uploads};
+use crate::shell::use_shortcut;
+use crate::store::{keep_draft, use_store};
+
+const READERS_NAMED: usize = 4;
+
+#[component]
+pub fn CommentBox(task: OpenTask, thread: LiveThread) -> impl IntoView {
+    let store = use_store();
+    let text = RwSignal::new(String::new());
+    let uploads = Uploads::new(text);
+    keep_draft(task.draft_key(Draft::Comment), text);
+
+    let save = use_draft_save(&task.draft_key(Draft::Comment), move |idempotency_key| {
+        let draft_key = task.draft_key(Draft::Comment);
+        async move {
+            let sent = uploads.finish().await?;
+            let request = AddComment {
+                id: task.id.into(),
+                body: sent
+                    .parse()
+                    .map_err(|problem: String| ApiError::invalid("Comment", problem))?,
+                reopen: None,
+                attachment_ids: None,
+                idempotency_key,
+            };
+            let comment = add_comment(request).await?;
+            store.discard_draft(&draft_key);
+            // The text leaves the box as it joins the thread, so it is always on the page.
+            thread.show_end(comment.id).await;
+            // What was typed while it was under way is the start of the next comment.
+            text.try_update(|text| {
+                let rest = text.strip_prefix(&sent).unwrap_or(text);
+                *text = rest.trim_start().to_owned();
+            });
+            Ok(())
+        }
+    });
+
+    let area = NodeRef::<Textarea>::new();
+    use_shortcut("m", move || {
+        area.get_untracked()
+            .is_some_and(|area| area.focus().is_ok())
+    });
+    view! {
+        <ShownWhenSent save text uploads as_comment=true>
+            <Form save class="mt-1.5 grid grid-cols-1 gap-2">
+                <MarkdownEditor
+                    label="Comment"
+                    text
+                    uploads
+                    area
+                    placeholder="Leave a comment, with @people or #tasks"
+                    template=true
+                >
+                    <SubmitButton save class="small">
+                        "Add comment"
+                    </SubmitButton>
+                </MarkdownEditor>
+                <FormError save />
+                <Readers task />
+            </Form>
+        </ShownWhenSent>
+    }
+}
+
+#[component]
+fn Readers(task: OpenTask) -> impl IntoView {
+    let is_private = part(task.issue, |issue| issue.visibility.is_private());
+    let open = || {
+        view! {
+            <p class="hint flex items-center gap-1.5">
+                <Icon glyph=LuEye class="size-3.5" />
+                "Everyone in the company will see it"
+            </p>
+        }
+    };
+    view! {
+        <Show when=move || is_private.get() fallback=open>
+            <PrivateReaders task />
+        </Show>
+    }
+}
+
+#[component]
+fn PrivateReaders(task: OpenTask) -> impl IntoView {
+    let id = task.id;
+    let names = use_query(
+        move || task.can_manage.get(),
+        move |shell, can_manage| {
+            readers_by_name(id, Subject::User(shell.user.id.clone()), can_manage)
+        },
+    )
+    .refresh_on(move |change, _| change.task_id() == Some(id) && change.changes_task_row());
+    let readers = move || {
+        names
+            .get()
+            .flatten()
+            .unwrap_or_else(|| "this task's readers".into())
+    };
+    view! {
+        <p class="hint flex items-center gap-1.5 text-private">
+            <Icon glyph=LuLock class="size-3.5" />
+            {move || format!("Only {} will see it", readers())}
+        </p>
+    }
+}
+
+/// Only a manager may know the readers by name.
+async fn readers_by_name(id: IssueId, me: Subject, can_manage: bool) -> ApiResult<Option<String>> {
+    if !can_manage {
+        return Ok(None);
+    }
+    let request = GetAudience {
+        id: id.into(),
+        q: None,
+        limit: Some(Limit::clamped(READERS_NAMED as i32 + 1)),
+    };
+    let audience = get_audience(request).await?;
+    let Some(holders) = audience.holders else {
+        return Ok(None);
+    };
+    let others = holders
+        .listed
+        .into_iter()
+        .filter(|holder| holder.subject != me);
+    let mut names = vec!["you".to_owned()];
+    names.extend(others.take(READERS_NAMED).map(|holder| holder.name));
+    if holders.matching > names.len() {
+        names.push(format!("{} more", holders.matching - names.len()));
+    }
+    if audience.ties.is_some_and(|ties| ties.others_inherit) {
+        names.push("the readers of the work above it".into());
+    }
+    let last = names.pop().unwrap_or_default();
+    Ok(Some(if names.is_empty() {
+        last
+    } else {
+        format!("{} and {last}", names.join(", "))
+    }))
+}

@@ -1,0 +1,257 @@
+//! One run: its output as it grows, beside what it is about.
+
+use foldback_api::{cancel_run, get_execution_workspace, get_run, get_run_output, list_run_issues};
+use foldback_model::issues::IssueEdge;
+use foldback_model::runs::{
+    ExecutionWorkspace, GetRunOutput, ListRunIssues, Run, RunContent, TranscriptPart,
+};
+use foldback_model::{ApiResult, Choice, ErrorCode, RecordPath, RunId, Subject};
+use icondata_lu::LuSquare;
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::log::RunLog;
+use super::workspace::Workspace;
+use crate::address::use_segment;
+use crate::components::runs::{RunBadge, RunButton, duration, tokens, wake_label};
+use crate::components::task_rows::EdgeRows;
+use crate::components::{
+    ActionButton, Ago, Crumb, Icon, PageBody, PageHeader, PageNumber, Pager, Person, Section,
+    use_page_number,
+};
+use crate::data::{Change, Loaded, Query, part, use_command, use_query};
+use crate::overlays::{Question, use_overlays};
+use crate::store::use_store;
+use crate::wording::money;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct RunData {
+    run: Run,
+    tasks: Vec<IssueEdge>,
+    has_more_tasks: bool,
+    workspace: Option<ExecutionWorkspace>,
+    /// Only in the first load. From then on the log fetches what is new itself.
+    output: Option<TranscriptPart>,
+}
+
+shows!(RunData: run, tasks);
+
+async fn load(id: RunId, page: PageNumber, with_output: bool) -> ApiResult<RunData> {
+    let run_and_workspace = async {
+        let run = get_run(RecordPath { id }).await?;
+        let workspace = workspace_of(&run).await?;
+        Ok((run, workspace))
+    };
+    let tasks = ListRunIssues {
+        limit: page.limit(),
+        offset: page.offset(),
+        ..ListRunIssues::of(id)
+    };
+    let output = async {
+        if !with_output {
+            return Ok(None);
+        }
+        let from_the_start = GetRunOutput {
+            id,
+            after_byte: None,
+            after_event: None,
+        };
+        get_run_output(from_the_start).await.map(Some)
+    };
+    let ((run, workspace), tasks, output) =
+        futures::try_join!(run_and_workspace, list_run_issues(tasks), output)?;
+    let (tasks, has_more_tasks) =
+        PageNumber::cut(tasks.into_iter().map(|task| task.issue).collect());
+    Ok(RunData {
+        run,
+        tasks,
+        has_more_tasks,
+        workspace,
+        output,
+    })
+}
+
+async fn workspace_of(run: &Run) -> ApiResult<Option<ExecutionWorkspace>> {
+    let Some(id) = run
+        .content
+        .as_ref()
+        .and_then(|content| content.execution_workspace_id)
+    else {
+        return Ok(None);
+    };
+    // Other tasks share it, and the reader may not read them all.
+    match get_execution_workspace(RecordPath { id }).await {
+        Err(error) if error.code == ErrorCode::NotFound => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+#[component]
+pub fn RunPage() -> impl IntoView {
+    let id = use_segment::<RunId>("id", "Run");
+    let page = use_page_number();
+    let log_is_shown = ArcStoredValue::new(false);
+    let loader_sees_log = log_is_shown.clone();
+    let query = use_query(
+        move || (id.clone(), page.get()),
+        move |_, (id, page)| {
+            let with_output = !loader_sees_log.get_value();
+            async move { load(id?, page, with_output).await }
+        },
+    )
+    .refresh_on(|change, data| matches!(change, Change::Costs) && data.run.status.is_live());
+    let children = move |data: Signal<RunData>| {
+        let log_is_shown = log_is_shown.clone();
+        Effect::new(move || log_is_shown.set_value(true));
+        view! { <Layout data query /> }
+    };
+    view! { <Loaded query children /> }
+}
+
+#[component]
+fn Layout(data: Signal<RunData>, query: Query<RunData>) -> impl IntoView {
+    let store = use_store();
+    let run = part(data, |data| data.run.clone());
+    let content = part(run, |run| run.content.clone());
+    let RunData {
+        run: first, output, ..
+    } = data.get_untracked();
+    let runs = store.path("runs");
+    let before = move || view! { <Crumb href=runs.clone()>"Runs"</Crumb> };
+
+    let wait = move || {
+        let wait = content.get()?.waiting_for?;
+        Some(view! {
+            <p role="note" class="notice plain">
+                {wait.label()}
+                "."
+            </p>
+        })
+    };
+    let error = move || {
+        let error = content.get()?.error?;
+        Some(view! {
+            <p role="note" class="notice bad">
+                {error}
+            </p>
+        })
+    };
+    let facts = move || Some(facts(&run.read(), content.get()?));
+    let workspace = part(data, |data| data.workspace.clone());
+    let download = part(content, |content| content.as_ref()?.response_path.clone());
+    view! {
+        <PageHeader title=part(run, |run| format!("Run of {}", run.agent_name)) before>
+            <RunBadge status=part(run, |run| run.status) />
+            <Show when=move || store.may_write()>
+                <Actions run query />
+            </Show>
+        </PageHeader>
+        <PageBody class="wide gap-x-10 lg:grid-cols-[minmax(0,1fr)_18rem]">
+            <div class="grid grid-cols-1 content-start gap-4">
+                {wait} {error}
+                <RunLog id=first.id first=output is_live=first.status.is_live() download />
+            </div>
+            <div class="grid grid-cols-1 content-start gap-7">
+                {facts} <Tasks data />
+                {move || workspace.get().map(|workspace| view! { <Workspace workspace query /> })}
+            </div>
+        </PageBody>
+    }
+}
+
+#[component]
+fn Actions(run: Signal<Run>, query: Query<RunData>) -> impl IntoView {
+    let overlays = use_overlays();
+    let Run {
+        id,
+        agent_id,
+        content,
+        ..
+    } = run.get_untracked();
+    let issue_id = content.and_then(|content| content.issue_id);
+    let action = use_command(move |_| async move {
+        let question = Question::new("Stop this run?", "Stop run")
+            .text("Its processes are stopped and its token ends. What it has written stays.");
+        if overlays.confirm(question.dangerous()).await {
+            cancel_run(RecordPath { id }).await?;
+            query.refresh().await;
+        }
+        Ok(())
+    });
+    let run_again = move || view! { <RunButton agent_id issue_id label="Run again" /> };
+    view! {
+        <Show when=move || run.read().status.is_live() fallback=run_again>
+            <ActionButton action class="danger">
+                <Icon glyph=LuSquare class="size-3" />
+                "Cancel run"
+            </ActionButton>
+        </Show>
+    }
+}
+
+fn facts(run: &Run, content: RunContent) -> impl IntoView + use<> {
+    let usage = &run.usage_json;
+    let cost = format!(
+        "{} · {}",
+        money(usage.cost_cents),
+        tokens(usage.input_tokens + usage.output_tokens)
+    );
+    let mut reason = wake_label(&content.wake_reason);
+    if content.coalesced_count > 0 {
+        reason += &format!(", and {} more", content.coalesced_count);
+    }
+    let took = run.duration_ms.map(|time| {
+        view! {
+            <dt>"Took"</dt>
+            <dd>{duration(time)}</dd>
+        }
+    });
+    let agent_id = run.agent_id;
+    let queued_at = run.created_at;
+    view! {
+        <dl class="properties grid-cols-[5rem_minmax(0,1fr)] items-center gap-y-3 lg:pt-1">
+            <dt>"Agent"</dt>
+            <dd>
+                <a class="hover:underline" href=format!("/agents/{agent_id}")>
+                    <Person subject=Subject::Agent(agent_id) />
+                </a>
+            </dd>
+            <dt>"Acts for"</dt>
+            <dd>
+                <Person subject=Subject::User(content.responsible_user_id) />
+            </dd>
+            <dt>"Reason"</dt>
+            <dd class="wrap-anywhere">{reason}</dd>
+            <dt>"Queued"</dt>
+            <dd>
+                <Ago time=queued_at />
+            </dd>
+            {took}
+            <dt>"Cost"</dt>
+            <dd>{cost}</dd>
+        </dl>
+    }
+}
+
+#[component]
+fn Tasks(data: Signal<RunData>) -> impl IntoView {
+    let tasks = part(data, |data| data.tasks.clone());
+    let hint = move || {
+        if tasks.read().is_empty() {
+            "It has no task. To open this run, a person must be able to read all that it was shown."
+        } else {
+            "To open this run, a person must be able to read these tasks, and all else that it was shown."
+        }
+    };
+    view! {
+        <Section title="Tasks">
+            <EdgeRows tasks />
+            <Pager
+                has_more=part(data, |data| data.has_more_tasks)
+                back="Earlier tasks"
+                forward="Later tasks"
+            />
+            <p class="hint">{hint}</p>
+        </Section>
+    }
+}

@@ -1,0 +1,16 @@
+//! The pages that set up a company, and your own account.
+
+mod account;
+mod audit;
+mod general;
+mod integrations;
+mod members;
+mod ownerless;
+mod search_box;
+
+pub use account::{AccountPage, LoneAccountPage};
+pub use audit::AuditPage;
+pub use general::GeneralPage;
+pub use integrations::IntegrationsPage;
+pub use members::MembersPage;
+pub use ownerless::OwnerlessPage;

@@ -137,9 +137,12 @@ fn apply(update: &UpdateIssue, task: &mut Issue) {
     if let Some(user_id) = &update.responsible_user_id {
         task.responsible_user_id = Some(user_id.to_string());
     }
-    let (user, agent) = (&update.assignee_user_id, &update.assignee_agent_id);
-    user.apply(&mut task.assignee_user_id, |id| Some(id.to_string()));
-    agent.apply(&mut task.assignee_agent_id, |id| Some(*id));
+    update
+        .assignee_user_id
+        .apply(&mut task.assignee_user_id, |id| Some(id.to_string()));
+    update
+        .assignee_agent_id
+        .apply(&mut task.assignee_agent_id, |id| Some(*id));
     update
         .project_id
         .apply(&mut task.project_id, |id| Some(*id));

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Page;
-use crate::components::{Button, Empty, Field, Form, FormError, Section, SubmitButton, TextInput};
+use super::save_bar::SaveBar;
+use crate::components::{Empty, Field, Form, Section, TextInput};
 use crate::data::{part, use_save};
 use crate::overlays::use_overlays;
 use crate::pages::agents::saving::Edit;
@@ -134,22 +135,17 @@ fn Editor(page: Page, stored: Signal<String>) -> impl IntoView {
                 on:input:target=move |event| type_text(event.target().value())
             />
             <Show when=move || draft.read().is_some()>
-                <div class="sticky bottom-0 flex flex-wrap items-end gap-2 bg-canvas pt-1 pb-3">
-                    <FormError save />
-                    <div class="flex-1 basis-56">
-                        <TextInput
-                            field=reason
-                            optional=true
-                            placeholder="Optional. Everyone in the company can read it."
-                        />
-                    </div>
-                    <Button class="md:h-8" on:click=move |_| draft.set(None)>
-                        "Discard"
-                    </Button>
-                    <SubmitButton save class="md:h-8">
-                        "Save"
-                    </SubmitButton>
-                </div>
+                <SaveBar
+                    save
+                    on_discard=Callback::new(move |()| draft.set(None))
+                    class="bottom-0 bg-canvas pt-1 pb-3"
+                >
+                    <TextInput
+                        field=reason
+                        optional=true
+                        placeholder="Optional. Everyone in the company can read it."
+                    />
+                </SaveBar>
             </Show>
         </Form>
     }

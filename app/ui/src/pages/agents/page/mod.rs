@@ -7,6 +7,7 @@ mod instructions;
 mod keys;
 mod overview;
 mod permissions;
+mod save_bar;
 mod settings;
 mod timeline;
 

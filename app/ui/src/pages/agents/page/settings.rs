@@ -7,8 +7,9 @@ use super::Page;
 use super::keys::Keys;
 use super::overview::settings_of;
 use super::permissions::Permissions;
+use super::save_bar::SaveBar;
 use crate::components::fields::FieldRows;
-use crate::components::{Button, Form, FormError, Section, SubmitButton};
+use crate::components::{Form, Section};
 use crate::data::{part, use_save};
 use crate::overlays::use_overlays;
 use crate::pages::agents::form::{
@@ -117,18 +118,13 @@ fn SettingsForm(page: Page, draft: SettingsDraft) -> impl IntoView {
                 </div>
             </Section>
             <Show when=move || is_edited.get()>
-                <div class="floating sticky bottom-3 flex flex-wrap items-end gap-2 p-3">
-                    <FormError save />
-                    <div class="flex-1 basis-56">
-                        <ReasonField form />
-                    </div>
-                    <Button class="md:h-8" on:click=move |_| draft.fill(&page.agent.get())>
-                        "Discard"
-                    </Button>
-                    <SubmitButton save class="md:h-8">
-                        "Save"
-                    </SubmitButton>
-                </div>
+                <SaveBar
+                    save
+                    on_discard=Callback::new(move |()| draft.fill(&page.agent.get()))
+                    class="floating bottom-3 p-3"
+                >
+                    <ReasonField form />
+                </SaveBar>
             </Show>
         </Form>
     }

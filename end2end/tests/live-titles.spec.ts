@@ -1,7 +1,7 @@
 import { call, grant, userId } from '../support/api';
 import { expect, test } from '../support/fixtures';
 import { statusCard } from '../support/overview';
-import { heading, visit } from '../support/pages';
+import { heading, options, visit } from '../support/pages';
 
 const PAGES = ['activity', 'dashboard', 'inbox', 'search?q=Initech', 'access-review', 'issues'];
 
@@ -24,6 +24,22 @@ test("every open page drops a revoked task's title", async ({ signIn }) => {
       await expect(adam.getByRole('main')).not.toContainText(secret);
     });
   }
+});
+
+test("an open palette drops a revoked task's title", async ({ signIn }) => {
+  const olivia = await signIn('olivia');
+  const adam = await signIn('adam');
+  const task = await call(olivia, 'POST', '~/issues', { title: 'Sue Initech', visibility: 'private' });
+  const revoke = await grant(olivia, task.identifier, 'Adam Admin');
+  await visit(adam, '/ACM/members');
+  await expect(adam.locator('[data-connected]')).toBeAttached();
+  await adam.keyboard.press('Control+k');
+  await adam.keyboard.type('initech');
+  const found = options(adam).filter({ hasText: 'Sue Initech' });
+  await expect(found).toBeVisible();
+
+  await revoke();
+  await expect(found).toHaveCount(0);
 });
 
 test('a saved view that is opened from the dashboard drops a revoked task', async ({ signIn }) => {

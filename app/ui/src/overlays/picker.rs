@@ -8,6 +8,7 @@ use foldback_model::{ApiResult, Subject};
 use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
 use futures::{FutureExt, TryFutureExt};
+use uuid::Uuid;
 use web_sys::HtmlElement;
 
 use super::Overlays;
@@ -21,6 +22,8 @@ pub struct Item<T> {
     pub hint: String,
     pub mark: Mark,
     pub private: bool,
+    /// The record that a search found. It leaves the list if access to it is lost.
+    pub record: Option<Uuid>,
 }
 
 /// The sign before a label.
@@ -41,6 +44,7 @@ impl<T> Item<T> {
             hint: String::new(),
             mark: Mark::None,
             private: false,
+            record: None,
         }
     }
 
@@ -59,6 +63,11 @@ impl<T> Item<T> {
         self
     }
 
+    pub fn record(mut self, id: impl Into<Uuid>) -> Self {
+        self.record = Some(id.into());
+        self
+    }
+
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Item<U> {
         Item {
             value: convert(self.value),
@@ -66,6 +75,7 @@ impl<T> Item<T> {
             hint: self.hint,
             mark: self.mark,
             private: self.private,
+            record: self.record,
         }
     }
 }

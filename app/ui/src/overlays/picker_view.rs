@@ -13,7 +13,9 @@ use web_sys::HtmlElement;
 
 use super::picker::{AnyValue, Item, Search};
 use crate::components::{Icon, ItemLabel};
+use crate::data::{Change, Records, on_change};
 use crate::dom;
+use crate::store::use_store;
 use crate::wording::describe;
 
 const TYPING_PAUSE: Duration = Duration::from_millis(120);
@@ -184,8 +186,28 @@ impl OpenPicker {
     }
 }
 
+/// Has the socket watch what the server found, and drops whatever it reports lost.
+fn watch_found(picker: OpenPicker) {
+    let hold = use_store().hold();
+    Effect::new(move || {
+        let found = picker.found.get().into_iter().flatten().flatten();
+        hold.show(Records {
+            watched: found.filter_map(|item| item.record).collect(),
+            ..Records::default()
+        });
+    });
+    on_change(move |change| {
+        if let Change::Lost(ids) = change
+            && let Some(Ok(found)) = &mut *picker.found.write()
+        {
+            found.retain(|item| item.record.is_none_or(|id| !ids.contains(&id)));
+        }
+    });
+}
+
 #[component]
 pub(super) fn PickerDialog(picker: OpenPicker) -> impl IntoView {
+    watch_found(picker);
     let label = move || picker.prompt.get().map(|prompt| prompt.label.clone());
     let active_id = move || format!("option-{}", picker.active.get());
     Effect::new(move || {

@@ -79,6 +79,7 @@ impl Item<IssueEdge> {
         let item = Item::new(task.clone(), task.title).hint(task.identifier);
         item.mark(Mark::Status(task.status))
             .private(task.visibility.is_private())
+            .record(task.id)
     }
 }
 

@@ -143,4 +143,5 @@ fn found(result: SearchResult) -> Item<Command> {
     Item::new(go, result.title)
         .mark(mark)
         .hint(result.r#type.label())
+        .record(result.id)
 }

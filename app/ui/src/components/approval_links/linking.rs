@@ -73,6 +73,7 @@ async fn approvals_for(
                 requested_by_user_id: approval.requested_by_user_id,
             };
             Item::new(pair, approval.title)
+                .record(approval.id)
                 .hint(approval.status.label())
                 .mark(Mark::Icon(type_glyph(approval.r#type)))
                 .private(approval.visibility.is_private())

@@ -40,7 +40,10 @@ CREATE OR REPLACE FUNCTION steering_of(config jsonb) RETURNS jsonb LANGUAGE sql 
 );
 
 CREATE OR REPLACE FUNCTION destination_of(steering jsonb) RETURNS jsonb LANGUAGE sql IMMUTABLE
-RETURN jsonb_build_array(steering -> 'adapterType', steering #> '{adapterConfig,url}', steering #> '{adapterConfig,command}');
+RETURN jsonb_build_array(
+    steering -> 'adapterType', steering #> '{adapterConfig,url}', steering #> '{adapterConfig,command}',
+    steering #> '{adapterConfig,engine}', steering #> '{adapterConfig,connectionId}'
+);
 
 CREATE OR REPLACE VIEW agent_changes AS
     SELECT id, agent_id, revision_number, created_at, changed_by_agent_id,

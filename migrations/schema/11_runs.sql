@@ -1,10 +1,13 @@
 -- Waking an agent, and what holds a run back or ends it.
 
--- An agent without a command or a URL works elsewhere, with a key, and nothing but a wake by hand starts it.
+-- An agent without an engine, a command or a URL works elsewhere, with a key, and nothing but a wake by hand starts it.
 CREATE OR REPLACE VIEW wakeable_agents AS
     SELECT id, company_id, adapter_type, runtime_config -> 'heartbeat' AS heartbeat FROM agents
     WHERE status NOT IN ('pending_approval', 'terminated')
-        AND adapter_config ->> CASE adapter_type WHEN 'http' THEN 'url' ELSE 'command' END <> '';
+        AND (
+            adapter_config ->> CASE adapter_type WHEN 'http' THEN 'url' ELSE 'command' END <> ''
+            OR (adapter_type = 'acp' AND adapter_config ->> 'engine' <> '')
+        );
 
 -- Wakes coalesce only for the same user, or one person's wake would borrow another's authority, and only with the
 -- same payload or answer, or the later would replace the earlier.

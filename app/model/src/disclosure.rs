@@ -172,6 +172,7 @@ by_fields! {
     PathStep: id;
     PauseHold: root_issue_id;
     Project: id;
+    crate::costs::ProjectCost: project_id;
     ProjectEntry: id;
     ProjectMember: project_id;
     ProjectProgress: project;
@@ -191,12 +192,14 @@ by_fields! {
     Shell: directory, projects, views;
     ViewEntry: id;
     StatusCard: id, issues;
+    crate::costs::TaskCost: issue_id;
     TaskGroup: rows;
     TaskList: groups, view;
     TaskRow: issue, context;
     TaskPage: sections, thread;
     TaskSections: detail, subtasks, approvals, runs;
     Thread: comments, changes, runs;
+    crate::runs::Timeline: run_id;
     Transcript: run_id;
     TranscriptPart: run_id;
     TreeHold: root_issue_id, members;
@@ -205,6 +208,7 @@ by_fields! {
     TreeState: active_pause_hold;
     UpdatedIssue: issue;
     WorkProduct: issue_id;
+    crate::runs::WorkspaceFiles: workspace_id;
     WorkspaceOperation: heartbeat_run_id;
 }
 
@@ -215,6 +219,9 @@ nothing! {
     Members, Membership, NewAgentKey, NewBoardKey, NewChallenge, NewInvitation, NewReceiver, Orphan, Plugin, PluginWithToken,
     PrivacyConstraints, Readiness, Receiver, Rendered, SidebarBadges, SignedIn, WaitingCounts, Trends,
 }
+
+// Spending that names no work, and where it goes.
+nothing! { crate::connections::ModelConnection, crate::costs::ModelCost }
 
 // For the settings pages: people, and ids alone.
 nothing! { crate::accounts::PasswordLink, crate::companies::FoundMembers, crate::oversight::OwnerlessWork }

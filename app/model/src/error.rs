@@ -42,11 +42,11 @@ macro_rules! error_codes {
 error_codes! {
     400 => InvalidInput | InvalidJson,
     401 => Unauthenticated | WrongPassword,
-    403 => Forbidden | BoardRequired | AdminRequired | ManagerRequired | ReadOnly | UntrustedOrigin,
+    403 => Forbidden | BoardRequired | AdminRequired | ManagerRequired | ReadOnly | UntrustedOrigin | WouldDisclose,
     404 => NotFound,
     405 => MethodNotAllowed,
     409 => AlreadyExists | Ambiguous | AgentNotActive | ApprovalRequired | IssueIsOpen | NotEmpty
-        | HidesOthersWork | IdempotencyKeyReused | CheckoutConflict | IssueClosed | IssuePaused | IssueWriteAssigneeRunLock | HasHistory | HoldAlreadyReleased | InteractionAlreadyResolved | PendingApprovalAgentConfigFrozen | StaleRevision,
+        | HidesOthersWork | IdempotencyKeyReused | CheckoutConflict | IssueClosed | IssuePaused | IssueWriteAssigneeRunLock | HasHistory | InUse | HoldAlreadyReleased | InteractionAlreadyResolved | PendingApprovalAgentConfigFrozen | StaleRevision,
     413 => TooLarge,
     416 => RangeNotSatisfiable,
     422 => BadQuery | NotLinked | WrongCode | AgentJwtRunIdMismatch | Blocked | OverBudget | AlreadyDecided | AssigneeRequired | TwoAssignees | Cycle | TooDeep | TooMany | InheritsPrivacy | LastOwner

@@ -18,7 +18,7 @@ use crate::plugins::Capability;
 use crate::runs::RunStatus;
 use crate::{
     AgentId, ApprovalCommentId, ApprovalId, CardId, ChannelId, CommentId, CompanyId,
-    ConfigRevisionId, CostEventId, DeliveryId, DocumentId, FileId, GrantId, HoldId, InteractionId,
+    ConfigRevisionId, ConnectionId, CostEventId, DeliveryId, DocumentId, FileId, GrantId, HoldId, InteractionId,
     InvitationId, IssueId, KeyId, PluginId, ProjectId, ReceiverId, RunId, ScopeId, SubjectType,
     WorkProductId, WorkspaceId,
 };
@@ -85,6 +85,12 @@ events! {
         AgentTrusted "agent.trusted" { id: AgentId, revision_number: i32 }
         AgentKeyCreated "agent.key_created" { id: AgentId, key_id: KeyId }
         AgentKeyRevoked "agent.key_revoked" { id: AgentId, key_id: KeyId }
+
+        // Model connections.
+        ConnectionCreated "model_connection.created" { id: ConnectionId }
+        ConnectionUpdated "model_connection.updated" { id: ConnectionId, fields: Vec<String> }
+        ConnectionReplaced "model_connection.replaced" { id: ConnectionId, replacement_id: ConnectionId }
+        ConnectionDeleted "model_connection.deleted" { id: ConnectionId }
 
         // Projects.
         ProjectCreated "project.created" { id: ProjectId, visibility: Visibility }

@@ -82,6 +82,8 @@ ids! {
     CommentId,
     CompanyId,
     ConfigRevisionId,
+    /// A model connection.
+    ConnectionId,
     CostEventId,
     DeliveryId,
     DocumentId,
@@ -91,6 +93,8 @@ ids! {
     /// A reason to read private work: a share, a project membership, or a role on a task.
     GrantId,
     HoldId,
+    /// The folder that an agent keeps between its runs for one person on one task.
+    HomeId,
     IncidentId,
     InteractionId,
     InvitationId,

@@ -24,6 +24,7 @@ pub mod agents;
 pub mod approvals;
 pub mod audit;
 pub mod companies;
+pub mod connections;
 pub mod costs;
 pub mod files;
 pub mod holds;

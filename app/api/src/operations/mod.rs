@@ -25,6 +25,7 @@ subjects! {
     approvals,
     audit,
     companies,
+    connections,
     costs,
     files,
     holds,

@@ -3,17 +3,18 @@
 use macro_rules_attribute::apply;
 use serde_json::Value;
 
-use crate::agents::AgentConfig;
+use crate::agents::{AgentConfig, Engine};
 use crate::{Choice, CompanyId};
 
 choice! {
     AdapterType {
+        Acp = "acp" "An engine on this server",
         Process = "process" "A command on this server",
         Http = "http" "A web request",
     }
 }
 
-const RUNTIME: [&str; 1] = ["heartbeat"];
+const RUNTIME: [&str; 2] = ["heartbeat", "contained"];
 const HEARTBEAT: [&str; 4] = [
     "enabled",
     "intervalSec",
@@ -25,8 +26,21 @@ impl AdapterType {
     /// The names in `adapterConfig` that it reads.
     pub fn settings(self) -> &'static [&'static str] {
         match self {
-            Self::Process => &["command", "args", "cwd", "env", "timeoutSec", "graceSec"],
+            Self::Acp => &[
+                "engine",
+                "command",
+                "connectionId",
+                "model",
+                "instructions",
+                "permissionMode",
+                "args",
+                "env",
+                "timeoutSec",
+                "graceSec",
+            ],
+            Self::Process => &["command", "args", "cwd", "env", "instructions", "timeoutSec", "graceSec"],
             Self::Http => &[
+                "instructions",
                 "url",
                 "method",
                 "headers",
@@ -43,6 +57,12 @@ impl AgentConfig {
     pub fn adapter(&self) -> Option<AdapterType> {
         let mut adapters = AdapterType::ALL.iter().copied();
         adapters.find(|adapter| adapter.as_str() == self.adapter_type)
+    }
+
+    /// The SQL function `is_contained` decides for runs, by the same rule.
+    pub fn is_contained(&self) -> bool {
+        let is_engine = self.adapter() == Some(AdapterType::Acp);
+        self.runtime_config["contained"].as_bool().unwrap_or(is_engine)
     }
 
     /// The paths of the settings that are stored but have no effect.
@@ -77,6 +97,8 @@ pub struct GetAgentOptions {
 #[apply(Output!)]
 #[derive(Default)]
 pub struct AgentOptions {
+    /// Those that the operator has installed.
+    pub engines: Vec<Engine>,
     pub commands: Vec<String>,
     /// The variables that reach a process.
     pub variables: Vec<String>,

@@ -3,6 +3,7 @@
 mod adapters;
 mod agent;
 mod edits;
+mod engines;
 mod keys;
 mod revisions;
 mod trust;
@@ -10,6 +11,7 @@ mod trust;
 pub use adapters::*;
 pub use agent::*;
 pub use edits::*;
+pub use engines::*;
 pub use keys::*;
 pub use revisions::*;
 pub use trust::*;

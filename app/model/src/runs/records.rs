@@ -15,6 +15,7 @@ choice! {
         Lifecycle = "lifecycle" "Status",
         AdapterInvoked = "adapter.invoke" "Adapter",
         Warning = "warning" "Warning",
+        HostRefused = "network.refused" "Host refused",
     }
 }
 
@@ -30,7 +31,7 @@ choice! {
 pub struct RunEvent {
     pub run_id: RunId,
     pub seq: i32,
-    /// `lifecycle`, `adapter.invoke` or `warning`.
+    /// `lifecycle`, `adapter.invoke`, `warning` or `network.refused`.
     pub event_type: String,
     #[serde(flatten, skip_deserializing)]
     pub paperclip: paperclip::RunEventFields,
@@ -62,6 +63,7 @@ choice! {
         Stdout = "stdout" "Output",
         Stderr = "stderr" "Errors",
         System = "system" "Foldback",
+        Timeline = "timeline" "Timeline",
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::issues::{IssueEdge, IssueStatus};
 use crate::{
-    AgentId, CompanyId, Cursor, IdempotencyKey, IssueId, IssueRef, JsonObject, KeyRef, Limit, Name,
+    AgentId, CompanyId, ConnectionId, Cursor, IdempotencyKey, IssueId, IssueRef, JsonObject, KeyRef, Limit, Name,
     Note, Offset, RunId, Time, WorkspaceId,
 };
 
@@ -51,6 +51,15 @@ choice! {
     }
 }
 
+choice! {
+    /// What a run may read, write and connect to.
+    Reach in "run_reach" {
+        Uncontained = "uncontained" "Not contained",
+        OpenWork = "open_work" "Contained, on open work",
+        PrivateWork = "private_work" "Contained in its private task",
+    }
+}
+
 /// Why a run did not succeed. An imported run's `errorCode` may be none of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -64,6 +73,14 @@ pub enum RunErrorCode {
     IssueDeleted,
     IssueHeld,
     IssueNotReadable,
+    /// The engine did not get Foldback's tools.
+    McpFailed,
+    ModelKeyRefused,
+    /// A budget applies, and the model has no price.
+    ModelNotPriced,
+    ModelUnreachable,
+    /// Its task turned private or open, which changes what a contained run may reach.
+    ReachChanged,
     ResponsibleUserLeft,
     /// Its server stopped renewing its lease.
     ServerLost,
@@ -134,6 +151,12 @@ pub struct RunContent {
     /// Where to download what the adapter answered.
     pub response_path: Option<String>,
     pub log_bytes: i64,
+    /// Settled when it starts, like the three below.
+    pub reach: Reach,
+    /// For the `acp` adapter: the engine, or the name of the operator's command.
+    pub engine: Option<String>,
+    pub connection_id: Option<ConnectionId>,
+    pub model: Option<String>,
 }
 
 #[apply(Input!)]

@@ -9,6 +9,8 @@ use crate::{ApprovalId, CommentId, InteractionId, IssueId, JsonObject};
 #[strum(serialize_all = "snake_case")]
 pub enum WakeReason {
     OnDemand,
+    /// Someone pressed Test.
+    AgentTest,
     HeartbeatTimer,
     IssueAssigned,
     IssueBlockersResolved,

@@ -24,6 +24,9 @@ pub mod files;
 // Agents, the history of their configuration, and who trusts them.
 pub mod agents;
 
+// Where agents reach a model: its address, its key and its prices.
+pub mod connections;
+
 // Tasks, and their comments, documents and questions.
 pub mod issues;
 
@@ -38,6 +41,9 @@ pub mod holds;
 
 // What wakes an agent, the queue that starts it, and the records that it leaves.
 pub mod runs;
+
+// What the model gateway asks before a call, and records after it.
+pub mod metering;
 
 // Messages to Slack and to webhooks.
 pub mod messaging;

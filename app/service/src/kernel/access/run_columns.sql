@@ -5,6 +5,7 @@ adapter_type, invocation_source, status, started_at, finished_at, created_at, us
 r.id AS run_id, responsible_user_id, trigger_detail, wake_reason, coalesced_count,
 issue_id, (SELECT identifier FROM issues WHERE id = r.issue_id) AS issue_identifier,
 exit_code, signal, error, error_code, log_bytes, workspace_id AS execution_workspace_id,
+reach, engine, connection_id, r.model,
 (SELECT asset_path(assets) FROM assets WHERE run_id = r.id) AS response_path,
 CASE status WHEN 'queued' THEN
     coalesce((SELECT agent_waits_for(a) FROM agents a WHERE a.id = r.agent_id), run_waits_for(r), 'server')

@@ -1,0 +1,32 @@
+//! The engines that the `acp` adapter knows how to install and start.
+
+use crate::connections::Provider;
+
+choice! {
+    Engine {
+        Claude = "claude" "Claude Code",
+        Codex = "codex" "Codex",
+        Gemini = "gemini" "Gemini CLI",
+        Opencode = "opencode" "OpenCode",
+    }
+}
+
+impl Engine {
+    /// The providers whose protocol it speaks.
+    pub fn providers(self) -> &'static [Provider] {
+        match self {
+            Self::Claude => &[Provider::Anthropic],
+            Self::Codex => &[Provider::Openai],
+            Self::Gemini => &[Provider::Gemini],
+            Self::Opencode => &[Provider::Openai, Provider::Anthropic, Provider::Gemini],
+        }
+    }
+}
+
+choice! {
+    /// What happens when an engine asks whether it may use a tool.
+    PermissionMode {
+        Allow = "allow" "Allow, inside the sandbox",
+        Ask = "ask" "Ask on the task",
+    }
+}

@@ -1,0 +1,25 @@
+-- What a run of an engine used, and what an agent remembers between runs.
+
+-- As the agent's configuration named them when the run started. The connection may have been deleted since.
+ALTER TABLE runs ADD engine text, ADD connection_id uuid, ADD model text;
+
+-- A folder that one agent keeps for one person and one task. Each run in it takes on the restrictions of the one
+-- before, so those of the last run are the home's.
+CREATE TABLE agent_homes (
+    id           uuid PRIMARY KEY,
+    company_id   uuid NOT NULL,
+    agent_id     uuid NOT NULL,
+    user_id      text NOT NULL,
+    issue_id     uuid,
+    last_run_id  uuid NOT NULL,
+    -- The engine's own name for its conversation, what it was started as, and up to when it has been told of the task.
+    session_id   text,
+    session_of   text,
+    told_until   timestamptz,
+    last_used_at timestamptz NOT NULL DEFAULT now(),
+    -- Set until its folder has been removed.
+    is_dropped   boolean NOT NULL DEFAULT false,
+    FOREIGN KEY (company_id, agent_id) REFERENCES agents (company_id, id)
+);
+CREATE UNIQUE INDEX agent_homes_in_use ON agent_homes (agent_id, user_id, issue_id) NULLS NOT DISTINCT WHERE NOT is_dropped;
+CREATE INDEX agent_homes_by_company ON agent_homes (company_id);

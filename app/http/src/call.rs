@@ -59,6 +59,25 @@ impl Call {
         }))
     }
 
+    /// The same caller, for an operation whose status and cursor are not those of the response.
+    pub(super) fn nested(&self) -> Self {
+        let outer = &*self.0;
+        Self(Arc::new(Inner {
+            visitor: outer.visitor.clone(),
+            presented: outer.presented.clone(),
+            run_id: outer.run_id.clone(),
+            from_own_page: outer.from_own_page,
+            public_origin: outer.public_origin.clone(),
+            host: outer.host.clone(),
+            caller: outer.caller.clone(),
+            plugin: OnceCell::new(),
+            permits: outer.permits.clone(),
+            status: OnceLock::new(),
+            next_cursor: OnceLock::new(),
+            cookie: OnceLock::new(),
+        }))
+    }
+
     /// Waits behind the other requests that bring the same credential.
     pub async fn turn(&self, kind: RequestKind) -> ApiResult<Option<Turn>> {
         let (Presented::Key(token) | Presented::Session(token)) = &self.0.presented else {

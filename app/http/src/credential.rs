@@ -9,6 +9,7 @@ pub(crate) const SESSION_COOKIE: &str = "foldback_session";
 const PROXY_SCHEMES: [&str; 4] = ["Basic", "Digest", "Negotiate", "NTLM"];
 
 /// It has not been checked yet.
+#[derive(Clone)]
 pub(crate) enum Presented {
     Nothing,
     Key(String),

@@ -1,5 +1,7 @@
 //! The OpenAPI document, made from the operation table.
 
+use std::collections::BTreeMap;
+
 use axum::http::Method;
 use foldback_model::oversight::InspectionQuery;
 use foldback_model::{ApiError, JsonObject};
@@ -19,7 +21,7 @@ pub(super) fn document() -> Value {
         let method = route.method.as_str().to_lowercase();
         paths[route.path][method] = describe(operation, &mut generator);
     }
-    json!({
+    let mut document = json!({
         "openapi": "3.1.0",
         "info": {
             "title": "Foldback",
@@ -37,7 +39,10 @@ pub(super) fn document() -> Value {
                 "session": { "type": "apiKey", "in": "cookie", "name": "foldback_session" },
             },
         },
-    })
+    });
+    // Moving a row or a field in the source then changes nothing here.
+    document.sort_all_objects();
+    document
 }
 
 fn json_content(schema: Value) -> Value {
@@ -86,9 +91,10 @@ fn responses(operation: &Operation, generator: &mut SchemaGenerator) -> Value {
 fn add_input(described: &mut Value, operation: &Operation) {
     let has_body = ![Method::GET, Method::DELETE].contains(&operation.route.method);
     let fields = operation.input["properties"].as_object();
+    let fields: BTreeMap<_, _> = fields.into_iter().flatten().collect();
     let mut parameters = Vec::new();
     let mut body = JsonObject::new();
-    for (name, schema) in fields.into_iter().flatten() {
+    for (name, schema) in fields {
         let in_path = operation
             .path_parameters()
             .any(|parameter| parameter == name);

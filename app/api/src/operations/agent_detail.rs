@@ -8,5 +8,5 @@ operations! {
         agent_detail::get_own_agent(GetOwnAgent) -> AgentDetail;
     /// Read an agent.
     GET "/agents/{id}" 200
-        agent_detail::get_agent(AgentPath) -> AgentDetail;
+        agent_detail::get_agent(AgentPath) -> AgentDetail, tool;
 }

@@ -12,7 +12,7 @@ operations! {
         agents::get_roster(GetOrg) -> Vec<RosterEntry>, internal;
     /// List a company's agents, oldest first, leaving out terminated ones.
     GET "/companies/{companyId}/agents" 200
-        agents::list_agents(ListAgents) -> Vec<Agent>;
+        agents::list_agents(ListAgents) -> Vec<Agent>, tool;
     /// Read an agent with its settings. For people, the CEO and the agent itself.
     GET "/agents/{id}/configuration" 200
         agents::get_agent_configuration(AgentPath) -> Agent;

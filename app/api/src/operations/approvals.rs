@@ -7,7 +7,7 @@ operations! {
 
     /// Hire an agent. It waits for the board's approval if the company asks for that.
     POST "/companies/{companyId}/agent-hires" 201
-        approvals::hire_agent(HireAgent) -> Hire;
+        approvals::hire_agent(HireAgent) -> Hire, tool;
     /// Create an agent at once. Refused if the company approves new agents.
     POST "/companies/{companyId}/agents" 201
         approvals::create_agent(HireAgent) -> Agent;
@@ -46,7 +46,7 @@ operations! {
         approvals::request_revision(Decision) -> Approval;
     /// Put it before the board again after a revision was requested. Only its requester, or the person they acted for, changes the payload.
     POST "/approvals/{id}/resubmit" 200
-        approvals::resubmit_approval(ResubmitApproval) -> Approval;
+        approvals::resubmit_approval(ResubmitApproval) -> Approval, tool;
     /// Cancel it. A hired agent is terminated. For its requester, and the person they acted for.
     POST "/approvals/{id}/withdraw" 200
         approvals::withdraw_approval(Decision) -> Approval;
@@ -59,7 +59,7 @@ operations! {
         approvals::add_approval_comment(AddApprovalComment) -> ApprovalComment, tool;
     /// List an approval's comments, oldest first.
     GET "/approvals/{id}/comments" 200
-        approvals::list_approval_comments(ListApprovalComments) -> Vec<ApprovalComment>;
+        approvals::list_approval_comments(ListApprovalComments) -> Vec<ApprovalComment>, tool;
 
     /// List the linked tasks that you can read, latest link first.
     GET "/approvals/{id}/issues" 200

@@ -22,7 +22,7 @@ operations! {
         companies::list_members(ListMembers) -> Members;
     /// Find a company's people by name or email address, 50 at a time.
     GET "/companies/{companyId}/member-search" 200
-        companies::find_members(FindMembers) -> FoundMembers, internal;
+        companies::find_members(FindMembers) -> FoundMembers, tool;
     /// Change a member's role. Nobody confers, or takes away, a role above their own.
     PATCH "/companies/{companyId}/members/{memberId}" 200
         companies::update_member(UpdateMember) -> Membership;

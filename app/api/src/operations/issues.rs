@@ -85,13 +85,13 @@ operations! {
 
     /// Record something that a task has produced.
     POST "/issues/{id}/work-products" 201
-        issues::create_work_product(CreateWorkProduct) -> WorkProduct;
+        issues::create_work_product(CreateWorkProduct) -> WorkProduct, tool;
     /// List a task's work products: the primary ones, then the newest.
     GET "/issues/{id}/work-products" 200
-        issues::list_work_products(IssuePath) -> Vec<WorkProduct>;
+        issues::list_work_products(IssuePath) -> Vec<WorkProduct>, tool;
     /// Change a work product.
     PATCH "/work-products/{id}" 200
-        issues::update_work_product(UpdateWorkProduct) -> WorkProduct;
+        issues::update_work_product(UpdateWorkProduct) -> WorkProduct, tool;
     /// Delete a work product.
     DELETE "/work-products/{id}" 200
         issues::delete_work_product(RecordPath<WorkProductId>) -> WorkProduct;

@@ -33,6 +33,7 @@ subjects! {
     issues,
     maintenance,
     messaging,
+    orientation,
     oversight,
     overview,
     plugin_host,

@@ -1,5 +1,6 @@
-use foldback_model::oversight::{AccessChange, AccessEvent, AppointOwner, Audience, GetAudience, GetProjectAudience, ExplainAccess, Explanation, ListOrphans, ListReview, Orphan, OwnerlessWork, PreviewAccess, PreviewProjectAccess, ReviewRow, RevokeGrants};
+use foldback_model::oversight::{AccessChange, AccessEvent, AppointOwner, Audience, GetAudience, GetProjectAudience, ExplainAccess, Explanation, Exposure, ListOrphans, ListReview, Orphan, OwnerlessWork, PreviewAccess, PreviewProjectAccess, ReviewRow, RevokeGrants};
 use foldback_model::{Done};
+use foldback_model::agents::AgentPath;
 use foldback_model::companies::GetCompany;
 use foldback_model::issues::{ListOnIssue, RemoveAccess, RemoveProjectAccess};
 
@@ -24,6 +25,9 @@ operations! {
     /// Read what a project's sharing panel shows.
     GET "/projects/{id}/audience" 200
         oversight::get_project_audience(GetProjectAudience) -> Audience, internal;
+    /// Say whether an agent is contained, and who sees the work that it reads. For people.
+    GET "/agents/{id}/exposure" 200
+        oversight::get_exposure(AgentPath) -> Exposure, internal;
     /// Say whether a person or an agent reads a task, and why. For its manager.
     GET "/issues/{id}/access-explain" 200
         oversight::explain_access(ExplainAccess) -> Explanation;

@@ -8,7 +8,7 @@ operations! {
         projects::create_project(CreateProject) -> Project;
     /// List the projects that you can read, oldest first.
     GET "/companies/{companyId}/projects" 200
-        projects::list_projects(ListProjects) -> Vec<Project>;
+        projects::list_projects(ListProjects) -> Vec<Project>, tool;
     /// Read a project.
     GET "/projects/{id}" 200
         projects::get_project(ProjectPath) -> Project;

@@ -2,7 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use crate::{AgentId, CommentId, CompanyId, FileId, IssueId, IssueRef, RunId, Time};
+use crate::{AgentId, CommentId, CompanyId, FileId, IssueId, IssueRef, Line, RunId, Time};
 
 #[apply(Output!)]
 pub struct Attachment {
@@ -56,4 +56,42 @@ pub struct GetFile {
     pub id: FileId,
     /// `1` makes a browser save a file that it would otherwise show.
     pub download: Option<String>,
+}
+
+#[apply(Input!)]
+pub struct ReadFile {
+    /// The file's id, which is also in its `contentPath`.
+    pub id: FileId,
+    /// Where to go on in a text, in bytes: the `nextOffset` of the part before.
+    pub offset: Option<u64>,
+}
+
+/// A file with a part of its text, or with its bytes if it is a small image, or with neither.
+#[apply(Output!)]
+pub struct FilePart {
+    pub file: Attachment,
+    pub text: Option<String>,
+    /// Null at the end of the text.
+    pub next_offset: Option<u64>,
+    pub image: Option<InlineImage>,
+}
+
+#[apply(Output!)]
+pub struct InlineImage {
+    /// What the bytes are, whatever the uploader said.
+    pub content_type: String,
+    pub base64: String,
+}
+
+#[apply(Input!)]
+pub struct AddFile {
+    pub id: IssueRef,
+    /// With its extension, such as `report.md`.
+    pub name: Line<255>,
+    /// The content of a text file.
+    pub text: Option<String>,
+    /// The content of any other file, in place of `text`.
+    pub base64: Option<String>,
+    /// Defaults to what the name's extension says.
+    pub content_type: Option<Line<255>>,
 }

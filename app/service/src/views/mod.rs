@@ -3,8 +3,14 @@
 // An agent, with the approval of its hire.
 pub mod agent_detail;
 
+// Who the caller is, and what they may hire with.
+pub mod orientation;
+
 // A task with its surroundings, and the task list as a tree.
 pub mod issue_views;
+
+// What an engine is told when its run starts.
+pub mod engine_prompt;
 
 // The task list and the board, in groups.
 pub mod task_list;

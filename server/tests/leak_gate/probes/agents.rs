@@ -26,9 +26,9 @@ pub fn probes(name: &str) -> Vec<Probe> {
             json!({ "name": "x", "sourceIssueIds": ["$open", "$task"] })
         )],
         "list_agents" | "get_org" | "get_roster" => all![bare().shows(&["HUSHagent"])],
-        "get_agent_options" => all![bare().succeeds()],
+        "get_agent_options" | "get_hiring_options" => all![bare().succeeds()],
         "preview_dropped_secrets" => all![on_hidden_agents(bare()), on("$agent").succeeds()],
-        "get_own_agent" => all![bare().succeeds().for_agents()],
+        "get_own_agent" | "who_am_i" => all![bare().succeeds().for_agents()],
         "get_agent" | "get_agent_configuration" => all![
             on_hidden_agents(bare().shows(&["HUSH"])),
             bare()

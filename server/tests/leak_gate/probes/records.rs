@@ -80,6 +80,18 @@ fn files(name: &str) -> Vec<Probe> {
     match name {
         "upload_attachment" => bare().on_task(),
         "upload_draft" | "upload_image" => all![bare().writes()],
+        "add_file" => all![
+            probe(json!({ "name": "x.txt", "text": "x" })).on_task(),
+            probe(json!({ "name": "x.txt" })).on_task(),
+            probe(json!({ "id": "$open", "name": "x.txt", "text": "x" })).writes(),
+        ],
+        "read_file" => all![
+            on("$file").shows(&["HUSHbytes"]),
+            on("$draft").shows(&["HUSHpixels"]),
+            on("$response").shows(&["HUSHresponse"]),
+            // The refusal of an offset names the file's size.
+            probe(json!({ "id": "$file", "offset": 1_000_000 })),
+        ],
         "download_attachment" | "download_asset" => all![
             on("$file").shows(&["HUSHbytes"]),
             on("$draft").shows(&["HUSHpixels"]),

@@ -21,6 +21,8 @@ macro_rules! query_attachments {
 
 mod delete;
 mod embedded;
+mod inline;
+mod parts;
 mod reading;
 mod responses;
 mod subscriber;
@@ -29,6 +31,8 @@ mod upload;
 
 pub use delete::delete_attachment;
 pub(crate) use embedded::{give_to_comment, take_in_embedded};
+pub use inline::add_file;
+pub use parts::read_file;
 pub(crate) use query_attachments;
 pub(crate) use reading::attachments_of;
 pub use reading::{ReadableFile, list_attachments, open_file};

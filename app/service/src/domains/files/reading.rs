@@ -33,13 +33,12 @@ pub async fn open_file(caller: &Caller, id: FileId) -> ApiResult<ReadableFile<'_
     let query = query_attachments!(
         "SELECT",
         "FROM assets WHERE (id = $1 OR other_id = $1) AND company_id = ANY ($2) AND (issue_id IS NULL OR EXISTS (
-             SELECT FROM readable_issues(as_reader(assets.company_id, $3, $4)) i WHERE i.id = assets.issue_id
+             SELECT FROM unnest($3::reader[]) r, readable_issues(r) i WHERE i.id = assets.issue_id
          ))
          ORDER BY id <> $1, created_at LIMIT 1",
         id as _,
         &caller.company_ids(None) as _,
-        caller.user_id(),
-        caller.agent_id() as _,
+        &caller.readers(None) as _,
     );
     let found = query.fetch_optional(caller.pool()).await?;
     let attachment = found.ok_or_else(|| ApiError::not_found(NOUN))?;

@@ -1,28 +1,36 @@
 //! Offers the rows of the operation table that are marked `tool` as MCP tools. Each call runs as the request's own caller.
+//!
+//! A tool has its operation's rules. This folder only adapts what goes in and what comes out to a model.
+
+mod arguments;
+mod cutting;
+mod results;
+mod schemas;
+mod trimming;
 
 use std::sync::Arc;
 
-use axum::body::{Body, to_bytes};
+use axum::body::Body;
 use axum::extract::Request;
 use axum::http::{HeaderValue, header};
 use axum::response::Response;
+use foldback_model::ApiResult;
 use foldback_model::accounts::GetMe;
-use foldback_model::{ApiError, ApiResult, JsonObject};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
-    ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::{Value, json};
 
 use crate::{Audience, Call, Operation, decode, operations};
 
-const INSTRUCTIONS: &str = "Foldback calls a task an issue, and takes its identifier (ACM-7) wherever it takes an id. \
-    Start with get_heartbeat_context. Work that you cannot read is reported as not found.";
+const INSTRUCTIONS: &str = "Foldback calls a task an issue, and takes its identifier (ACM-7) wherever it takes a task's id. \
+    who_am_i names you and your task, and get_heartbeat_context reads a task. \
+    A list with a nextCursor has another page. A result with `cut` says how to get what it left out. \
+    Work that you cannot read is reported as not found.";
 
 pub fn tools() -> impl Iterator<Item = &'static Operation> {
     let all = operations().iter();
@@ -51,34 +59,6 @@ pub(super) async fn serve(call: Call, _: GetMe, request: Request) -> ApiResult<R
 
 struct Tools(Call);
 
-impl Tools {
-    async fn run(&self, operation: &Operation, mut fields: JsonObject) -> ApiResult<String> {
-        let Self(call) = self;
-        if operation.field("companyId").is_some()
-            && let Some(company_id) = call.caller()?.sole_company()
-        {
-            fields.entry("companyId").or_insert(json!(company_id));
-        }
-        let fields = decode::storable(fields)?;
-        let reply = operation
-            .run(call.clone(), fields, Request::default())
-            .await?;
-        let bytes = to_bytes(reply.into_body(), usize::MAX).await;
-        let bytes = bytes.map_err(ApiError::internal)?;
-        String::from_utf8(bytes.into()).map_err(ApiError::internal)
-    }
-}
-
-fn describe(operation: &Operation) -> Tool {
-    let route = &operation.route;
-    let mut schema = operation.input.as_object().cloned().unwrap_or_default();
-    if let Some(Value::Array(required)) = schema.get_mut("required") {
-        required.retain(|name| name != "companyId");
-    }
-    let hints = ToolAnnotations::new().read_only(route.method.is_safe());
-    Tool::new(route.name, route.doc.trim(), schema).with_annotations(hints)
-}
-
 impl ServerHandler for Tools {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
@@ -91,8 +71,10 @@ impl ServerHandler for Tools {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = tools().map(describe).collect();
-        Ok(ListToolsResult::with_all_items(tools))
+        let Self(call) = self;
+        let knows_company = call.caller().is_ok_and(|caller| caller.sole_company().is_some());
+        let described = tools().map(|operation| schemas::describe(operation, knows_company));
+        Ok(ListToolsResult::with_all_items(described.collect()))
     }
 
     async fn call_tool(
@@ -104,9 +86,9 @@ impl ServerHandler for Tools {
         let operation = operation
             .ok_or_else(|| ErrorData::invalid_params("There is no tool of this name", None))?;
         let arguments = request.arguments.unwrap_or_default();
-        let result = match self.run(operation, arguments).await {
-            Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(json!(error).to_string())]),
+        let result = match results::of(&self.0, operation, arguments).await {
+            Ok(content) => CallToolResult::success(content),
+            Err(error) => CallToolResult::error(results::of_error(&error)),
         };
         Ok(result.into())
     }

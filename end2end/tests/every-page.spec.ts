@@ -11,7 +11,7 @@ import { taskAction } from '../support/tasks';
 
 const WORK = ['inbox', 'dashboard', 'search?q=pricing', 'issues', 'issues?view=tree', 'issues?view=board', 'issues?q=nothing', 'projects', 'approvals', 'activity'];
 const RUNNING = ['agents', 'agents/new', 'runs', 'costs'];
-const SETTINGS = ['settings', 'members', 'access-review', 'ownerless', 'audit', 'integrations', 'account'];
+const SETTINGS = ['settings', 'members', 'settings/models', 'access-review', 'ownerless', 'audit', 'integrations', 'account'];
 const AGENT_TABS = ['', '?tab=instructions', '?tab=runs', '?tab=settings', '?tab=history'];
 
 /** Gives the sample company a run, a cost, an invitation and a sign-in request, and returns the path of every page. */
@@ -24,6 +24,8 @@ async function everyPath(page: Page, origin: string): Promise<string[]> {
   const task = await api(`${C}/issues`, { title: 'Order new laptops', assigneeAgentId: agentId });
   await api(`${C}/cost-events`, { agentId, provider: 'sample', model: 'sample', costCents: 420 });
   await api(`${C}/plugins`, { name: 'Reports', capabilities: ['issues.read'] });
+  await api(`${C}/model-connections`, { name: 'Anthropic', provider: 'anthropic', apiKey: 'made-up' });
+  await api(`${C}/model-connections`, { name: 'Ollama', provider: 'openai', baseUrl: 'http://localhost:11434' });
   await expect.poll(() => api(`issues/${task.id}/runs`)).toMatchObject([{ status: 'succeeded' }]);
   return [
     ...[...WORK, ...RUNNING, ...SETTINGS].map((section) => `/ACM/${section}`),

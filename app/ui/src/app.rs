@@ -56,7 +56,7 @@ pub fn App() -> impl IntoView {
 
 #[component]
 fn AppRoutes() -> impl IntoView {
-    use lazy::{agents, approvals, details, entry, lists, overview, settings, tasks};
+    use lazy::{agents, approvals, details, entry, lists, overview, run, settings, tasks};
     provide_navigator();
     view! {
         <Routes fallback=|| ()>
@@ -84,7 +84,7 @@ fn AppRoutes() -> impl IntoView {
                     path=path!("/approvals/:id")
                     view=Page::lazy(approvals, |pages| pages.approval)
                 />
-                <Route path=path!("/runs/:id") view=Page::lazy(overview, |pages| pages.run) />
+                <Route path=path!("/runs/:id") view=Page::lazy(run, |pages| pages.run) />
                 <Route path=path!("/:company/issues") view=Page::lazy(lists, |pages| pages.tasks) />
                 <Route
                     path=path!("/:company/search")
@@ -126,6 +126,10 @@ fn AppRoutes() -> impl IntoView {
                 <Route
                     path=path!("/:company/settings")
                     view=Page::lazy(settings, |pages| pages.general)
+                />
+                <Route
+                    path=path!("/:company/settings/models")
+                    view=Page::lazy(settings, |pages| pages.models)
                 />
                 <Route
                     path=path!("/:company/members")

@@ -58,8 +58,11 @@ group!(overview -> OverviewPages {
     activity: pages::overview::ActivityPage,
     projects: pages::projects::ProjectListPage,
     runs: pages::runs::RunListPage,
-    run: pages::runs::RunPage,
     costs: pages::runs::CostsPage,
+});
+
+group!(run -> RunPages {
+    run: pages::runs::RunPage,
 });
 
 group!(approvals -> ApprovalPages {
@@ -79,6 +82,7 @@ group!(settings -> SettingsPages {
     ownerless: pages::settings::OwnerlessPage,
     audit: pages::settings::AuditPage,
     integrations: pages::settings::IntegrationsPage,
+    models: pages::settings::ModelsPage,
     account: pages::settings::AccountPage,
     lone_account: pages::settings::LoneAccountPage,
 });

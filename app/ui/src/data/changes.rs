@@ -38,6 +38,7 @@ pub enum Entity {
     Agent(AgentId),
     Approval(ApprovalId),
     View(CardId),
+    Connection,
     Member,
     Company,
 }
@@ -63,6 +64,7 @@ impl Change {
             "agent" => Entity::Agent(id?.into()),
             "approval" => Entity::Approval(id?.into()),
             "status_card" => Entity::View(id?.into()),
+            "model_connection" => Entity::Connection,
             "member" => Entity::Member,
             "company" => Entity::Company,
             _ => return None,
@@ -154,7 +156,7 @@ impl Change {
             Entity::Agent(id) => Some(id.uuid()),
             Entity::Approval(id) => Some(id.uuid()),
             Entity::View(id) => Some(id.uuid()),
-            Entity::Task(_) | Entity::Member | Entity::Company => None,
+            Entity::Task(_) | Entity::Connection | Entity::Member | Entity::Company => None,
         }
     }
 }

@@ -6,6 +6,7 @@ use foldback_model::agents::{
 use foldback_model::approvals::{
     Approval, ApprovalComment, ApprovalRevision, LinkedApproval, LinkedIssue,
 };
+use foldback_model::connections::ModelConnection;
 use foldback_model::files::Attachment;
 use foldback_model::issues::{
     AccessGrant, Blocker, Comment, Document, DocumentSummary, Interaction, Issue, IssueDetail,
@@ -206,6 +207,13 @@ impl Shows for AgentDetail {
     }
 }
 
+impl Shows for ModelConnection {
+    fn shows(&self, records: &mut Records) {
+        let agents = self.agent_ids.iter().copied().map(Subject::Agent);
+        records.people.extend(agents);
+    }
+}
+
 impl Shows for OrgNode {
     fn shows(&self, records: &mut Records) {
         records.watch(self.id);
@@ -289,7 +297,7 @@ impl Shows for Activity {
             .people
             .extend(self.actor_type.subject(&self.actor_id));
         match self.entity_type.as_str() {
-            "company" => {}
+            "company" | "model_connection" => {}
             "member" => records.people.push(Subject::User(self.entity_id.clone())),
             _ => records.watched.extend(self.entity_id.parse::<Uuid>()),
         }

@@ -27,6 +27,7 @@ pub(super) struct Place {
 }
 
 pub(super) const MY_TASKS: &str = "issues?assignee=me";
+pub(super) const MODELS: &str = "settings/models";
 
 impl Place {
     fn new(
@@ -73,6 +74,7 @@ pub(super) fn places(role: Role) -> Vec<Place> {
         Place::new(More, "search", "Search", LuSearch).key("s"),
         Place::new(Settings, "settings", "General", LuSettings).needs(Role::Admin),
         Place::new(Settings, "members", "Members", LuUsers).key("m"),
+        Place::new(Settings, MODELS, "Models", LuCpu),
         Place::new(Settings, "access-review", "Access review", LuShieldCheck).needs(Role::Member),
         Place::new(Settings, "ownerless", "Ownerless work", LuUserRoundX).needs(Role::Admin),
         Place::new(Settings, "audit", "Audit log", LuScrollText).needs(Role::Admin),

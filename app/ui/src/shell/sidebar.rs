@@ -8,7 +8,7 @@ use leptos_router::hooks::use_location;
 
 use super::doorway::use_sign_out;
 use super::palette::use_palette;
-use super::places::{Group, MY_TASKS, Place, places};
+use super::places::{Group, MODELS, MY_TASKS, Place, places};
 use crate::components::{Avatar, Icon, IconButton, Menu, MenuItem, MenuLink, PrivateBadge, Rows};
 use crate::new_task::{Preset, use_new_task};
 use crate::store::use_store;
@@ -168,6 +168,7 @@ pub(super) fn PlaceLink(place: Place) -> impl IntoView {
                 !is_my_tasks && query.get_str("card").is_none() && is_in_section(&path, "issues")
             }
             "projects" => path == store.path("projects"),
+            "settings" | MODELS => path.trim_end_matches('/').ends_with(place.section),
             section => is_in_section(&path, section),
         }
     };

@@ -83,6 +83,7 @@ fn changes_shell(change: &Change) -> bool {
             Entity::Project(_)
                 | Entity::Agent(_)
                 | Entity::View(_)
+                | Entity::Connection
                 | Entity::Member
                 | Entity::Company
         )

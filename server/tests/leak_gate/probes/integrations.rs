@@ -1,4 +1,4 @@
-//! Chat, plugins and inspection.
+//! Chat, model connections, plugins and inspection.
 
 use foldback_testkit::json;
 
@@ -6,7 +6,7 @@ use super::{Probe, all, bare, on, probe};
 use crate::disclosures::Disclosure::{Deliveries, RunsOfTask};
 
 pub fn probes(name: &str) -> Vec<Probe> {
-    all![chat(name), plugins(name), plugin_host(name)]
+    all![chat(name), models(name), plugins(name), plugin_host(name)]
 }
 
 fn chat(name: &str) -> Vec<Probe> {
@@ -37,6 +37,23 @@ fn chat(name: &str) -> Vec<Probe> {
         ],
         "send_digest" | "delete_channel" => all![on("$channel").writes()],
         "retry_delivery" => all![on("$unused").refused_with(404)],
+        _ => Vec::new(),
+    }
+}
+
+fn models(name: &str) -> Vec<Probe> {
+    match name {
+        "list_model_connections" => all![bare().succeeds()],
+        "create_model_connection" => {
+            all![probe(json!({ "name": "x", "provider": "anthropic", "apiKey": "x" })).writes()]
+        }
+        "update_model_connection" => {
+            all![probe(json!({ "id": "$connection", "name": "x" })).writes()]
+        }
+        "replace_model_connection" => {
+            all![probe(json!({ "id": "$connection", "apiKey": "x" })).writes()]
+        }
+        "delete_model_connection" => all![on("$connection").writes()],
         _ => Vec::new(),
     }
 }

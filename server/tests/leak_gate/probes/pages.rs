@@ -144,6 +144,7 @@ pub fn of_page(route: &str) -> Vec<Probe> {
         "/{company}/ownerless" => all![probe("/ACM/ownerless").succeeds().discloses(&[Orphans])],
         "/account" => all![probe("/account").succeeds()],
         "/{company}/settings" => all![probe("/ACM/settings").succeeds()],
+        "/{company}/settings/models" => all![probe("/ACM/settings/models").succeeds()],
         "/{company}/account" => all![probe("/ACM/account").succeeds()],
         _ => Vec::new(),
     }

@@ -20,6 +20,11 @@ FROM audit_events e, LATERAL (
     SELECT jsonb_build_object('name', title) FROM readable_status_cards({reader})
     WHERE entity_type = 'status_card' AND id = CASE entity_type WHEN 'status_card' THEN entity_id::uuid END
     UNION ALL
+    SELECT jsonb_build_object('name', (
+        SELECT name FROM model_connections WHERE id = CASE entity_type WHEN 'model_connection' THEN entity_id::uuid END
+    ))
+    WHERE entity_type = 'model_connection'
+    UNION ALL
     SELECT jsonb_build_object('identifier', identifier, 'issueTitle', title, 'visibility', visibility, 'parentId', parent_id)
     FROM readable_issues({reader})
     WHERE entity_type = 'issue' AND id = CASE entity_type WHEN 'issue' THEN entity_id::uuid END

@@ -77,6 +77,12 @@ fn entity(store: AppStore, activity: &Activity) -> AnyView {
             let name = id.parse().map(|id| store.name(&Subject::Agent(id)));
             (name.unwrap_or_default(), Some(format!("/agents/{id}")))
         }
+        "model_connection" => {
+            let name = activity.details["name"].as_str();
+            let named = name.map(|name| format!("the model connection {name}"));
+            let name = named.unwrap_or_else(|| "a model connection".into());
+            (name, Some(store.path("settings/models")))
+        }
         "member" => (store.name(&Subject::User(id.clone())), None),
         _ => (store.shell().company.name.clone(), None),
     };

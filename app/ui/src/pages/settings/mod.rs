@@ -5,6 +5,7 @@ mod audit;
 mod general;
 mod integrations;
 mod members;
+mod models;
 mod ownerless;
 mod search_box;
 
@@ -13,4 +14,5 @@ pub use audit::AuditPage;
 pub use general::GeneralPage;
 pub use integrations::IntegrationsPage;
 pub use members::MembersPage;
+pub use models::{AddConnection, ModelsPage};
 pub use ownerless::OwnerlessPage;

@@ -20,6 +20,8 @@ pub fn action_words(name: &str) -> String {
         Ok(Action::HoldReleased) => "Task and subtasks released",
         Ok(Action::AgentHireRequested) => "Hire requested",
         Ok(Action::AgentRolledBack) => "Agent rolled back",
+        Ok(Action::ConnectionCreated) => "Model connection added",
+        Ok(Action::ConnectionReplaced) => "Model connection's key or address replaced",
         Ok(Action::CommentAdded) => "Comment added",
         Ok(Action::CommentDeleted) => "Comment deleted",
         _ => {

@@ -7,6 +7,9 @@
 -- Say that Ana's private task A has a child B, whose scopes are then {A, B}. Sharing A with Ben writes one reason, on
 -- A, and he can read both. An agent that acts for Ben can read B only if it also holds a reason on A or on B.
 --
+-- A *contained* reader is an agent that reads less than its reasons allow: open work, and what is within reach of
+-- the private task that its run is on, if it is on one.
+--
 -- Queries select from a `readable_*` relation in place of its table:
 --
 --     SELECT title FROM readable_issues($1) WHERE id = $2
@@ -15,8 +18,9 @@
 -- `restrictions`, which lists that work, and only those who can read all of it can read the holder.
 
 -- A reader, for SQL that asks about someone other than the caller. `agent_id` is null for a person or a plugin.
+-- It is not contained, so a run's reader comes from `reader_of`.
 CREATE OR REPLACE FUNCTION as_reader(company_id uuid, user_id text, agent_id uuid) RETURNS reader
-LANGUAGE sql IMMUTABLE RETURN ROW(company_id, user_id, agent_id)::reader;
+LANGUAGE sql IMMUTABLE RETURN ROW(company_id, user_id, agent_id, false, NULL)::reader;
 
 -- The reader's user alone.
 CREATE OR REPLACE FUNCTION without_agent(reader reader) RETURNS reader
@@ -40,8 +44,40 @@ CREATE OR REPLACE VIEW live_reasons AS
     FROM access_reasons r
     WHERE revoked_at IS NULL AND (expires_at IS NULL OR expires_at > statement_timestamp());
 
+-- The people and agents who can read private work with these scopes now. One may be listed more than once.
+CREATE OR REPLACE FUNCTION readers_of(scopes uuid[]) RETURNS TABLE (subject_id text) LANGUAGE sql STABLE AS $$
+    SELECT coalesce(r.user_id, r.agent_id::text) FROM unnest(scopes) scope (id), LATERAL (
+        SELECT * FROM live_reasons WHERE scope_id = scope.id AND NOT suspended OFFSET 0
+    ) r
+    WHERE EXISTS (SELECT FROM active_memberships m WHERE m.company_id = r.company_id AND m.user_id = r.user_id OFFSET 0)
+        OR EXISTS (SELECT FROM working_agents a WHERE a.id = r.agent_id OFFSET 0)
+$$;
+
+-- Whether a contained run on this private task may read private work with these scopes. It may read its task and
+-- what inherits from it. It may read what its task inherits from, and what quotes deleted work, only if every reader of
+-- its task can, because it may repeat that there. Its low cost keeps it from changing the plans of other readers.
+CREATE OR REPLACE FUNCTION is_within_reach(task uuid, work_scopes uuid[]) RETURNS boolean
+LANGUAGE plpgsql STABLE STRICT COST 1 SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    task_scopes uuid[];
+BEGIN
+    IF task = ANY (work_scopes) THEN
+        RETURN true;
+    END IF;
+    SELECT scopes INTO task_scopes FROM issues WHERE id = task AND visibility = 'private';
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+    IF work_scopes <@ task_scopes OR EXISTS (SELECT FROM deleted_scopes WHERE id = work_scopes[1]) THEN
+        RETURN NOT EXISTS (SELECT * FROM readers_of(task_scopes) EXCEPT SELECT * FROM readers_of(work_scopes));
+    END IF;
+    RETURN false;
+END
+$$;
+
 -- The predicate. It yields one row if the scopes are empty, or if the user, and the agent if there is one, each hold
--- a live reason on one of them. It does not test the company: the relations below do.
+-- a live reason on one of them, and the work is within the reach of a contained agent. It does not test the company:
+-- the relations below do.
 --
 -- It probes the index once for each scope. Given `scope_id = ANY (scopes)`, PostgreSQL before 17 may instead read all
 -- of the reader's reasons for each task.
@@ -60,16 +96,17 @@ LANGUAGE sql STABLE AS $$
                     SELECT FROM live_reasons r
                     WHERE r.agent_id = (SELECT reader.agent_id) AND r.scope_id = scope.id AND NOT r.suspended OFFSET 0
                 ) r
-            )
+            ) AND ((SELECT NOT reader.is_contained) OR is_within_reach((SELECT reader.private_task_id), scopes) IS TRUE)
         )
     )
 $$;
 
 -- In the `shadow` and `off` modes, connections set `foldback.relaxed`, and every write transaction clears it. It
--- never applies to a plugin.
+-- never applies to a plugin, or to a contained agent.
 CREATE OR REPLACE FUNCTION privacy_is_relaxed(reader reader) RETURNS boolean
 LANGUAGE sql STABLE
-RETURN current_setting('foldback.relaxed', true) IS NOT DISTINCT FROM 'on' AND NOT is_plugin(reader.user_id);
+RETURN current_setting('foldback.relaxed', true) IS NOT DISTINCT FROM 'on'
+    AND NOT is_plugin(reader.user_id) AND NOT reader.is_contained;
 
 -- The predicate as reads apply it: while privacy is relaxed, everything counts as open.
 CREATE OR REPLACE FUNCTION can_read_or_relaxed(reader reader, scopes uuid[]) RETURNS SETOF boolean

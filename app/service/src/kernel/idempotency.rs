@@ -122,6 +122,10 @@ pub(crate) fn digest(
     let key = key.as_ref()?;
     // Stored digests spell "no container" as the nil UUID.
     let container = container.unwrap_or(Uuid::nil());
-    let parts = json!([caller.user_id(), caller.agent_id(), noun, container, key]);
+    let mut parts = json!([caller.user_id(), caller.agent_id(), noun, container, key]);
+    // Otherwise a later run on other work could find out which keys a contained run had used.
+    if let Some(task_id) = caller.private_task_id() {
+        parts = json!([parts, task_id]);
+    }
     Some(tokens::digest(&parts.to_string()))
 }

@@ -34,5 +34,5 @@ pub use service::Service;
 pub(crate) use service::within;
 pub use settings::Settings;
 pub(crate) use writing::{
-    Actor, BusyCompanies, Change, Context, Lock, PartLock, Transaction, audit,
+    Actor, BusyCompanies, Change, Context, Lock, PartLock, Transaction, audit, would_disclose,
 };

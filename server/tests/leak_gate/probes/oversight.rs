@@ -19,6 +19,7 @@ pub fn probes(name: &str) -> Vec<Probe> {
             on("$child").shows(&["HUSHproject", "ACM-101"]),
             on("$open").succeeds(),
         ],
+        "get_exposure" => all![on("$agent").succeeds(), on("$pending_agent")],
         "get_project_audience" => all![on("$project").shows(&["HUSHproject"])],
         "get_privacy_constraints" => all![bare().on_task(), on("$child"), on("$open").succeeds()],
         "share_issue" => all![

@@ -127,6 +127,8 @@ async fn hire(
         }
         approval = Some(asked);
     }
+    // The hire is as private as the calling run, which may have created private work.
+    change.member = change.member.uncontained();
     let agent = agent.finish(change).await?;
     Ok(Created::fresh(Hire { agent, approval }))
 }

@@ -84,7 +84,7 @@ async fn render_texts(approval: &Approval, prefix: &str) -> ApiResult<Vec<Render
             fields.push((field, text));
         }
     }
-    fields.sort_by_key(|(field, _)| *field != "summary");
+    fields.sort_by_key(|(field, _)| (*field != "summary", *field));
 
     let texts = Vec::from_iter(fields.iter().map(|(_, text)| *text));
     let rendered = markdown::render_all(&texts, prefix).await?;

@@ -4,7 +4,9 @@ use foldback_model::issues::IssueStatus;
 use foldback_model::{AgentId, ApiResult, ErrorCode, Subject};
 
 use crate::kernel::reasons::{self, Terms};
-use crate::kernel::{Change, Member, ReadableIssue};
+use crate::kernel::{Change, Member, ReadableIssue, would_disclose};
+
+pub(super) const ASSIGN_OUTSIDER: &str = "assign work to someone who cannot read that task";
 
 pub(super) fn require_right_to_assign(member: &Member, assignee: &Subject) -> ApiResult<()> {
     let may_assign_others = member.agent().is_none_or(|agent| agent.can_assign_tasks);
@@ -23,12 +25,17 @@ pub(super) async fn terms_for(
 ) -> ApiResult<Terms> {
     let member = issue.member();
     let agent_takes_it = member.agent().is_some() && *assignee == member.subject();
-    let is_managers_act = issue.user_is_manager() && !agent_takes_it;
+    // A model obeys text that anyone can write, so what a contained run does is not its manager's act.
+    let is_contained = member.private_task_id().is_some();
+    let is_managers_act = issue.user_is_manager() && !agent_takes_it && !is_contained;
     if !issue.visibility.is_private() || is_managers_act {
         return Ok(Terms::default());
     }
     if let Some(terms) = Terms::held_by(change, assignee, issue.scopes()).await? {
         return Ok(terms);
+    }
+    if is_contained {
+        return Err(would_disclose(ASSIGN_OUTSIDER));
     }
     issue.require_managing_user()?;
     Ok(Terms::default())

@@ -6,7 +6,7 @@ use foldback_model::{ApiResult, IssueId, Patch, RunId, ScopeId};
 use super::placement::cannot_be_open;
 use crate::domains::projects::personal_project;
 use crate::kernel::unfiltered::{self, Edge, Edges, Sources};
-use crate::kernel::{Caller, Change, ReadableIssue, restrictions};
+use crate::kernel::{Caller, Change, ReadableIssue, restrictions, would_disclose};
 
 /// The place that a new task asks for. The caller can read all of it.
 pub(super) struct Birthplace {
@@ -90,6 +90,10 @@ impl Birthplace {
         wish: Option<Visibility>,
         named_owner: &str,
     ) -> ApiResult<Birth> {
+        let is_contained = change.member.private_task_id().is_some();
+        if is_contained && wish == Some(Visibility::Open) {
+            return Err(would_disclose("create an open task"));
+        }
         if let Some(parent) = &self.parent {
             unfiltered::require_depth(change, parent, 1).await?;
         }
@@ -121,7 +125,8 @@ impl Birthplace {
         if let Some(handoff) = &self.handoff {
             place.shorten_handoff_chain(change, id, handoff.id).await?;
         }
-        if let Some(run_id) = private_run {
+        // A seal would put the task beyond a contained run's reach. Its commit refuses other readers instead.
+        if !is_contained && let Some(run_id) = private_run {
             place.seal_off_other_readers(change, run_id).await?;
         }
         let scopes = place.scopes(id);

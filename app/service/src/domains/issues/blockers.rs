@@ -6,7 +6,7 @@ use foldback_model::issues::UpdateIssue;
 use foldback_model::{ApiError, ApiResult, ErrorCode, Event, IssueId, IssueRef};
 
 use super::update::apply_update;
-use crate::kernel::{Caller, Change, IssueName, Lock, ReadableIssue, unfiltered};
+use crate::kernel::{Caller, Change, IssueName, Lock, ReadableIssue, unfiltered, would_disclose};
 
 const MAX_BLOCKERS: usize = 200;
 
@@ -33,8 +33,23 @@ pub(crate) async fn edit_blockers(
     }
 }
 
+/// Makes the parent wait for a subtask that this change has created. Needs the exclusive lock.
+pub(super) async fn add_new_subtask(
+    change: &mut Change,
+    parent: &ReadableIssue,
+    subtask_id: IssueId,
+) -> ApiResult<()> {
+    // A contained agent may be unable to read the private task that it has made, but can name a present blocker.
+    if change.member.is_contained() {
+        let mut blocker_ids = Vec::from_iter(shown_blockers(change, parent).await?);
+        blocker_ids.push(subtask_id);
+        replace(change, parent.id, &blocker_ids, false).await?;
+    }
+    edit(change, parent, BlockerEdit::Add, &[subtask_id]).await
+}
+
 /// Needs the exclusive lock.
-pub(super) async fn edit(
+async fn edit(
     change: &mut Change,
     issue: &ReadableIssue,
     how: BlockerEdit,
@@ -122,16 +137,19 @@ pub(super) async fn replace(
         let problem = "A task cannot wait for itself, or for a task that waits for it";
         return Err(ErrorCode::Cycle.because(problem));
     }
-    let has_changed = sqlx::query_file_scalar!(
+    let changed_ids = sqlx::query_file_scalar!(
         "src/domains/issues/replace_blockers.sql",
         change.member.reader() as _,
         issue_id as _,
         blockers as _,
         by_manager,
     )
-    .fetch_one(&mut *change.tx)
+    .fetch_all(&mut *change.tx)
     .await?;
-    if has_changed {
+    if change.may_tie_among(&changed_ids).await?.len() < changed_ids.len() {
+        return Err(would_disclose("add or remove a blocker that others can read"));
+    }
+    if !changed_ids.is_empty() {
         change.emit(Event::BlockersUpdated { id: issue_id });
     }
     Ok(())

@@ -6,12 +6,11 @@ use foldback_model::issues::{
 use foldback_model::{ApiError, ApiResult, ErrorCode, Event, IssueId, Markdown, Subject, Title};
 
 use super::birthplace::{Birth, Birthplace};
-use super::blockers::{self, BlockerEdit};
 use super::store::status::NewIssue;
-use super::{assignment, run_guards, store, texts};
+use super::{assignment, blockers, run_guards, store, texts};
 use crate::kernel::idempotency::{self, Claim};
 use crate::kernel::reasons::{self, Terms};
-use crate::kernel::{Caller, Change, Created, Lock, Permission, is_plugin};
+use crate::kernel::{Caller, Change, Created, Lock, Permission, is_plugin, would_disclose};
 
 pub async fn create_issue(caller: &Caller, input: CreateIssue) -> ApiResult<Created<CreatedIssue>> {
     create(caller, input, false).await
@@ -108,7 +107,7 @@ async fn create(
     }
     if blocks_parent && let Some(parent) = &birthplace.parent {
         run_guards::require_not_anothers(parent)?;
-        blockers::edit(&mut change, parent, BlockerEdit::Add, &[id]).await?;
+        blockers::add_new_subtask(&mut change, parent, id).await?;
     }
     change.emit(Event::IssueSaved {
         id,
@@ -232,6 +231,10 @@ async fn terms_at_birth(change: &mut Change, issue: &Issue, birth: &Birth) -> Ap
     let member = &change.member;
     let is_for_another = birth.responsible_user_id != member.user_id();
     let assigns_itself = assignee == member.subject();
+    if member.private_task_id().is_some() {
+        let held = Terms::held_by(change, &assignee, &birth.scopes).await?;
+        return held.ok_or_else(|| would_disclose(assignment::ASSIGN_OUTSIDER));
+    }
     if member.agent().is_some() && (is_for_another || assigns_itself) {
         let held = Terms::held_by(change, &assignee, &birth.scopes).await?;
         return Ok(held.unwrap_or_default());

@@ -138,7 +138,8 @@ async fn update_mentions(
         .member
         .readable_among(&mut *change.tx, &references)
         .await?;
-    let added = Vec::from_iter(readable.iter().map(|task| task.id));
+    let readable_ids = Vec::from_iter(readable.iter().map(|task| task.id));
+    let added = change.may_tie_among(&readable_ids).await?;
     if !added.is_empty() {
         // A mention references its text's search entry, which a subscriber writes.
         change.dispatch().await?;

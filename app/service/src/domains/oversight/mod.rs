@@ -3,6 +3,7 @@
 
 mod audience;
 mod explain;
+mod exposure;
 mod handover;
 mod history;
 mod orphans;
@@ -17,6 +18,7 @@ mod summary;
 
 pub use audience::{get_audience, get_project_audience};
 pub use explain::explain_access;
+pub use exposure::get_exposure;
 pub use history::list_access_history;
 pub use orphans::{appoint_owner, get_ownerless_work, list_orphans};
 pub use preview::{preview_access, preview_project_access};

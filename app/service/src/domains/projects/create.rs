@@ -2,7 +2,7 @@
 
 use foldback_model::issues::Visibility;
 use foldback_model::projects::{CreateProject, Project, ProjectStatus};
-use foldback_model::{ApiResult, Event, Markdown, ProjectId, Subject};
+use foldback_model::{ApiError, ApiResult, Event, Markdown, ProjectId, Subject};
 
 use crate::kernel::idempotency::{self, Claim};
 use crate::kernel::reasons::{self, Scope};
@@ -50,7 +50,9 @@ pub async fn create_project(caller: &Caller, input: CreateProject) -> ApiResult<
     {
         reasons::grant(&mut change, Scope::Project(id), &Subject::Agent(agent_id)).await?;
     }
-    let project = change.project(id).await?.into_inner();
+    let creator = change.member.uncontained();
+    let created = creator.find_project(&mut *change.tx, id).await?;
+    let project = created.ok_or_else(|| ApiError::not_found("Project"))?;
     change.commit().await?;
     Ok(Created::fresh(project))
 }

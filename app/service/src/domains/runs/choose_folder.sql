@@ -1,15 +1,16 @@
 -- The folder for run $1. No row if it has no task. The run's agent and user have just been found to read that task.
-WITH RECURSIVE run AS (
-    SELECT company_id AS company, responsible_user_id AS person, agent_id AS agent, issue_id FROM runs WHERE id = $1
+WITH RECURSIVE run AS MATERIALIZED (
+    SELECT responsible_user_id AS person, agent_id AS agent, issue_id, reach_at_start(r) AS reach, reader_of(r) AS reader
+    FROM runs r WHERE id = $1
 ), above AS (
     SELECT i.id, i.identifier, i.parent_id, i.visibility, 0 AS step FROM run, LATERAL (
-        SELECT * FROM readable_issues(as_reader(company, person, agent)) WHERE id = run.issue_id OFFSET 0
+        SELECT * FROM readable_issues(run.reader) WHERE id = run.issue_id OFFSET 0
     ) i
     UNION ALL
     -- The tree ends where the run's access does. Private work under an open task is a tree of its own, or it would
     -- close the open one's folder to everyone else.
     SELECT i.id, i.identifier, i.parent_id, i.visibility, step + 1 FROM above, run, LATERAL (
-        SELECT * FROM readable_issues(as_reader(company, person, agent)) WHERE id = above.parent_id OFFSET 0
+        SELECT * FROM readable_issues(run.reader) WHERE id = above.parent_id OFFSET 0
     ) i
     WHERE i.visibility = above.visibility
 ), root AS (
@@ -17,7 +18,7 @@ WITH RECURSIVE run AS (
 ), candidate AS (
     -- The tree's folders, and those that the task worked in before it moved or turned private.
     SELECT w.id, w.created_at,
-        meets_restrictions(as_reader(company, person, agent), w.id) AS usable,
+        meets_restrictions(run.reader, w.id) AS usable,
         w.id IS NOT DISTINCT FROM (
             SELECT workspace_id FROM runs WHERE issue_id = run.issue_id AND workspace_id IS NOT NULL
             ORDER BY created_at DESC LIMIT 1
@@ -37,11 +38,16 @@ SELECT root.id AS "root_id!: IssueId",
     (TABLE chosen) AS "id?: WorkspaceId",
     NOT EXISTS (TABLE chosen) AND EXISTS (SELECT FROM candidate) AS "passed_over!",
     (
-        -- Two pairs may share a folder at once only if neither agent can be served private work.
         SELECT id FROM runs other
-        WHERE status = 'running' AND workspace_id = (TABLE chosen)
-            AND (responsible_user_id, agent_id) <> (person, agent)
-            AND EXISTS (SELECT FROM live_reasons WHERE agent_id IN (agent, other.agent_id))
+        WHERE status = 'running' AND workspace_id = (TABLE chosen) AND (
+            -- One run could put in what a contained one would carry out, unless both reach the same work.
+            other.reach <> run.reach OR (run.reach = 'private_work' AND other.issue_id <> run.issue_id)
+            -- Two pairs may share a folder at once only if neither agent can be served private work.
+            OR (
+                (responsible_user_id, agent_id) <> (person, agent)
+                AND EXISTS (SELECT FROM live_reasons WHERE agent_id IN (agent, other.agent_id))
+            )
+        )
         LIMIT 1
     ) AS "blocking_run_id?: RunId"
 FROM run, root

@@ -63,7 +63,7 @@ pub(super) async fn provide(
     let id = occupy(db, run_id, &workspace).await?;
     if workspace.passed_over {
         let warning = "This run has a folder of its own, \
-            because the tree's other one has held work that its agent or person cannot read";
+            because the tree's other one has held work that this run cannot read";
         records::note(&mut *db, run_id, RunEventKind::Warning, warning, json!({})).await?;
     }
     let path = path_of(service, id);

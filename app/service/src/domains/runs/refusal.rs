@@ -4,6 +4,7 @@ use foldback_model::runs::{RunErrorCode, WakeReason, WakeSource};
 use foldback_model::{ApiResult, Event};
 
 use super::ending::{self, Ending};
+use super::restarting;
 use crate::domains::issues;
 use crate::kernel::unfiltered::live_runs::QueuedRun;
 use crate::kernel::{Actor, Transaction};
@@ -19,6 +20,8 @@ pub(super) enum Refusal {
     UserLeft,
     NoAccess,
     ChainTooLong,
+    /// Its wake may quote work that a contained run on its task cannot read.
+    BeyondReach,
 }
 
 impl Refusal {
@@ -34,15 +37,17 @@ impl Refusal {
             Some(Self::NoAccess)
         } else if run.chain_depth > MAX_CHAIN_DEPTH || run.started_in_chain >= MAX_CHAIN_RUNS {
             Some(Self::ChainTooLong)
+        } else if !run.is_within_reach {
+            Some(Self::BeyondReach)
         } else {
             None
         }
     }
 
-    /// Cancels the run. Unless the task itself shows why, a notice on the task says so.
+    /// Cancels the run. Unless the task itself shows why, or another run takes its place, a notice on the task says so.
     pub async fn apply(self, tx: &mut Transaction, run: &QueuedRun) -> ApiResult<()> {
         let why = self.explanation(run);
-        let is_evident = matches!(self, Self::TaskHeld | Self::Obsolete);
+        let is_evident = matches!(self, Self::TaskHeld | Self::Obsolete | Self::BeyondReach);
         if !is_evident && let Some(id) = run.issue_id {
             let body = format!("A run did not start. {why}.");
             let comment_id = issues::post_notice(tx, id, "Run not started", &body).await?;
@@ -53,6 +58,9 @@ impl Refusal {
             );
         }
         ending::end(tx, run.id, &Ending::cancelled(self.code(), why)).await?;
+        if self == Self::BeyondReach {
+            restarting::wake_within_reach(tx, run.id).await?;
+        }
         Ok(())
     }
 
@@ -63,6 +71,7 @@ impl Refusal {
             Self::UserLeft => RunErrorCode::ResponsibleUserLeft,
             Self::NoAccess => RunErrorCode::IssueNotReadable,
             Self::ChainTooLong => RunErrorCode::WakeLimit,
+            Self::BeyondReach => RunErrorCode::ReachChanged,
         }
     }
 
@@ -76,6 +85,11 @@ impl Refusal {
             Self::NoAccess => {
                 format!(
                     "{agent} was to act for {user}, and the two do not both have access to this work"
+                )
+            }
+            Self::BeyondReach => {
+                format!(
+                    "This wake may quote work beyond the reach of {agent}, which is woken again without that"
                 )
             }
             Self::ChainTooLong => {

@@ -1,16 +1,16 @@
 //! What happens with time: leases run out, authority ends, months end, and timers fire. Every server may do this at
 //! once. Whatever is skipped because its company is busy is found again next time.
 
-use foldback_model::runs::{RunErrorCode, RunStatus, WakeContext, WakeReason, WakeSource};
-use foldback_model::{AgentId, ApiResult, CompanyId, RunId};
-use sqlx::types::Json;
-use sqlx::{PgConnection, PgExecutor};
+use foldback_model::runs::{RunErrorCode, RunStatus, WakeReason, WakeSource};
+use foldback_model::{AgentId, ApiResult, CompanyId};
+use sqlx::PgExecutor;
 
 use super::ending::{self, Ending};
+use super::restarting;
 use super::wakes::{self, Wake};
 use crate::domains::costs;
 use crate::kernel::unfiltered::live_runs::{self, OverdueCause, OverdueRun};
-use crate::kernel::{BusyCompanies, Lock, PartLock, Service, Transaction, restrictions, sponsors};
+use crate::kernel::{BusyCompanies, Lock, PartLock, Service, Transaction, sponsors};
 
 pub async fn keep_up(service: &Service) -> ApiResult<()> {
     sponsors::replace_expired(service).await?;
@@ -27,7 +27,10 @@ pub async fn keep_up(service: &Service) -> ApiResult<()> {
 }
 
 async fn end_overdue(service: &Service, run: OverdueRun) -> ApiResult<()> {
-    let starts_again = run.cause == OverdueCause::AgentChanged;
+    let starts_again = matches!(
+        run.cause,
+        OverdueCause::AgentChanged | OverdueCause::ReachChanged
+    );
     let mut tx = Transaction::for_job(service, run.company_id, Lock::Shared).await?;
     if starts_again {
         // The new wake may lock a queued run's row after the agent's. A start locks them the other way round.
@@ -35,8 +38,10 @@ async fn end_overdue(service: &Service, run: OverdueRun) -> ApiResult<()> {
     }
     tx.take(PartLock::Run(run.id)).await?;
     let was_live = ending::end(&mut tx, run.id, &ending_for(run.cause)).await?;
-    if was_live && starts_again {
-        wake_again(&mut tx, run.id).await?;
+    if was_live && run.cause == OverdueCause::ReachChanged {
+        restarting::wake_within_reach(&mut tx, run.id).await?;
+    } else if was_live && starts_again {
+        restarting::wake_again(&mut tx, run.id).await?;
     }
     tx.commit().await
 }
@@ -70,31 +75,11 @@ fn ending_for(cause: OverdueCause) -> Ending {
             RunErrorCode::AccessLost,
             "Its agent, or the person whom it acted for, can no longer read its work",
         ),
+        OverdueCause::ReachChanged => Ending::cancelled(
+            RunErrorCode::ReachChanged,
+            "Its agent's containment, or who can read its work, has changed, so the run starts again",
+        ),
     }
-}
-
-/// Repeats a stopped run's wake, so that its work goes on once the change to its agent is confirmed or rolled back.
-async fn wake_again(db: &mut PgConnection, stopped_id: RunId) -> ApiResult<()> {
-    let stopped = sqlx::query!(
-        r#"SELECT agent_id, responsible_user_id, issue_id, invocation_source, wake_reason,
-               context AS "context: Json<WakeContext>"
-           FROM runs WHERE id = $1"#,
-        stopped_id as _,
-    )
-    .fetch_one(&mut *db)
-    .await?;
-    let reason = WakeReason::from_text(&stopped.wake_reason);
-    let mut wake = Wake::new(
-        stopped.agent_id,
-        &stopped.responsible_user_id,
-        stopped.issue_id,
-        reason,
-    );
-    wake.source = stopped.invocation_source;
-    wake.context = stopped.context.0;
-    let id = wakes::enqueue(db, None, wake).await?;
-    // Its payload may quote whatever restricted the stopped run.
-    restrictions::add_to_run(db, id, &[stopped_id.uuid()]).await
 }
 
 struct DueTimer {

@@ -53,11 +53,12 @@ pub async fn create_status_card(
     require_room(&mut change).await?;
 
     insert(&mut change, id, &input, &queries).await?;
-    let written = rows::just_written(&mut change, id).await?;
-    restrict_to_named_work(&mut change, &written).await?;
+    let mut card = rows::just_written(&mut change, id).await?;
+    restrict_to_named_work(&mut change, &card).await?;
     change.emit(Event::CardCreated { id });
+    let member = change.member.clone();
     change.commit().await?;
-    let card = get_status_card(caller, RecordPath { id }).await?;
+    evaluate::fill(caller.pool(), &member, std::slice::from_mut(&mut card)).await?;
     Ok(Created::fresh(card))
 }
 

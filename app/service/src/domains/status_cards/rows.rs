@@ -50,13 +50,9 @@ pub(super) async fn readable(
 
 /// A card that a request named by its id, and the caller's standing in its company.
 pub(super) async fn find(caller: &Caller, id: CardId) -> ApiResult<(Member, StatusCard)> {
-    let company_ids = caller.company_ids(None);
     let card = query_cards!(
-        "FROM unnest($1::uuid[]) company (id), readable_status_cards(as_reader(company.id, $2, $3)) card
-         WHERE card.id = $4",
-        &company_ids as _,
-        caller.user_id(),
-        caller.agent_id() as _,
+        "FROM unnest($1::reader[]) r, readable_status_cards(r) card WHERE card.id = $2",
+        &caller.readers(None) as _,
         id as _,
     )
     .fetch_optional(caller.pool())

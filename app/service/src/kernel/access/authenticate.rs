@@ -28,6 +28,8 @@ pub(crate) struct LiveCredential {
     can_create_agents: bool,
     can_assign_tasks: bool,
     working_on_id: Option<IssueId>,
+    is_contained: bool,
+    private_task_id: Option<IssueId>,
 }
 
 /// A condition names its kind of credential in its text, so that PostgreSQL plans only that branch of the view.
@@ -38,7 +40,8 @@ macro_rules! query_credentials {
             r#"SELECT id AS "id!", expires_at, use_is_unrecorded AS "use_is_unrecorded!", user_id AS "user_id!",
                    name AS "name!", email AS "email!", companies AS "companies!", roles AS "roles!: Vec<Role>",
                    agent_id, agent_role, can_create_agents AS "can_create_agents!",
-                   can_assign_tasks AS "can_assign_tasks!", working_on_id
+                   can_assign_tasks AS "can_assign_tasks!", working_on_id,
+                   is_contained AS "is_contained!", private_task_id AS "private_task_id: IssueId"
                FROM credentials WHERE "# + $condition,
             $parameter,
         )
@@ -142,6 +145,8 @@ impl Visitor {
         let roles = found.companies.into_iter().zip(found.roles).collect();
         let mut caller = self.caller(credential, user, roles);
         caller.current_issue = found.working_on_id;
+        caller.is_contained = found.is_contained;
+        caller.private_task_id = found.private_task_id;
         if let (Some(id), Some(role)) = (found.agent_id, found.agent_role) {
             caller.agent = Some(ActingAgent {
                 id,
@@ -170,6 +175,8 @@ impl Visitor {
             roles,
             current_issue: None,
             run: None,
+            is_contained: false,
+            private_task_id: None,
             opened: Default::default(),
             deliberate: !matches!(credential, Credential::Session { .. }),
         }

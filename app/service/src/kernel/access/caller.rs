@@ -85,6 +85,9 @@ pub struct Caller {
     pub(super) roles: Vec<(CompanyId, Role)>,
     pub(super) current_issue: Option<IssueId>,
     pub(super) run: Option<NamedRun>,
+    /// These two go into its [`Reader`].
+    pub(super) is_contained: bool,
+    pub(super) private_task_id: Option<IssueId>,
     /// False while a link or another site could have made the request in the caller's name.
     pub(super) deliberate: bool,
     /// The work that a handle was made on, until [`Self::served`] takes note of it.
@@ -100,6 +103,15 @@ impl Caller {
         self.agent.map(|agent| agent.id)
     }
 
+    pub fn is_contained(&self) -> bool {
+        self.is_contained
+    }
+
+    /// The task of a contained run on private work.
+    pub fn private_task_id(&self) -> Option<IssueId> {
+        self.private_task_id
+    }
+
     pub fn credential(&self) -> Credential {
         self.credential
     }
@@ -110,7 +122,7 @@ impl Caller {
         Ok(self)
     }
 
-    /// Takes note of the run that an agent says it is in. It grants nothing but checkout.
+    /// Takes note of the run that an agent says it is in. It grants checkout, and gives the caller the run's reach.
     pub async fn in_run(self, id: RunId) -> ApiResult<Self> {
         match self.credential {
             Credential::RunToken(own) if own != id => {
@@ -124,8 +136,9 @@ impl Caller {
 
     async fn in_named_run(mut self, id: RunId) -> ApiResult<Self> {
         let running = sqlx::query!(
-            "SELECT working_on_id FROM runs
-             WHERE id = $1 AND agent_id = $2 AND responsible_user_id = $3 AND status = 'running'",
+            r#"SELECT working_on_id, (reader_of(r)).is_contained AS "is_contained!",
+                   (reader_of(r)).private_task_id AS "private_task_id: IssueId"
+               FROM runs r WHERE id = $1 AND agent_id = $2 AND responsible_user_id = $3 AND status = 'running'"#,
             id as _,
             self.agent_id() as _,
             self.user.id,
@@ -134,7 +147,11 @@ impl Caller {
         .await?;
         let live = running.is_some();
         self.run = Some(NamedRun { id, live });
-        self.current_issue = running.and_then(|run| run.working_on_id);
+        if let Some(run) = running {
+            self.current_issue = run.working_on_id;
+            self.is_contained |= run.is_contained;
+            self.private_task_id = run.private_task_id;
+        }
         Ok(self)
     }
 
@@ -201,6 +218,11 @@ impl Caller {
         self.roles_in(only).map(|(id, _)| id).collect()
     }
 
+    /// For a query that looks in those companies at once, as in `FROM unnest($1::reader[]) r, readable_issues(r)`.
+    pub(crate) fn readers(&self, only: Option<CompanyId>) -> Vec<Reader> {
+        self.readers_and_roles(only).0
+    }
+
     /// For looking a record up in those companies at once. The two lists are in step.
     pub(super) fn readers_and_roles(&self, only: Option<CompanyId>) -> (Vec<Reader>, Vec<Role>) {
         let roles = self.roles_in(only);
@@ -217,6 +239,8 @@ impl Caller {
             company_id,
             user_id: self.user.id.clone(),
             agent_id: self.agent_id(),
+            is_contained: self.is_contained,
+            private_task_id: self.private_task_id,
         }
     }
 

@@ -156,6 +156,7 @@ impl Caller {
         .await?
         .ok_or_else(hidden_or_missing)?;
         member.require(Permission::Writer)?;
+        change.require_may_write_to(row.issue.id).await?;
         self.note_opened(row.issue.id);
         Ok((change, ReadableIssue { row, member }))
     }

@@ -1,7 +1,9 @@
 //! A caller's standing in one company.
 
 use foldback_model::companies::Role;
-use foldback_model::{AgentId, ApiError, ApiResult, CompanyId, ErrorCode, RunId, Subject};
+use foldback_model::{
+    AgentId, ApiError, ApiResult, CompanyId, ErrorCode, IssueId, RunId, Subject,
+};
 use sqlx::{Postgres, QueryBuilder};
 
 use super::Reader;
@@ -68,6 +70,23 @@ impl Member {
 
     pub fn live_run_id(&self) -> Option<RunId> {
         self.run.and_then(NamedRun::live_id)
+    }
+
+    pub fn is_contained(&self) -> bool {
+        self.reader.is_contained
+    }
+
+    /// The task of a contained run on private work.
+    pub fn private_task_id(&self) -> Option<IssueId> {
+        self.reader.private_task_id
+    }
+
+    /// Only for reading back what this request has created, which may be private and so beyond the caller's reach.
+    pub fn uncontained(&self) -> Self {
+        let mut member = self.clone();
+        member.reader.is_contained = false;
+        member.reader.private_task_id = None;
+        member
     }
 
     /// The calling user; none when an agent calls.

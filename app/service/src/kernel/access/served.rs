@@ -42,7 +42,7 @@ impl Caller {
     }
 
     async fn record_would_deny(&self, operation: &str, ids: &[Uuid]) -> ApiResult<()> {
-        let (readers, _) = self.readers_and_roles(None);
+        let readers = self.readers(None);
         let denied = sqlx::query_file!("src/kernel/access/would_deny.sql", &readers as _, ids);
         for row in denied.fetch_all(self.pool()).await? {
             let record = json!({

@@ -142,6 +142,7 @@ pub(crate) fn differences(before: &impl Serialize, after: &impl Serialize) -> Js
             differences.insert(field.clone(), json!({ "from": before[field], "to": value }));
         }
     }
+    differences.sort_keys();
     differences
 }
 

@@ -2,6 +2,7 @@
 
 use foldback_model::{ApiError, ApiResult, CompanyId, Event, RunId};
 
+use super::containment::Containment;
 use super::dispatcher::{self, Emitted, Logging, Source};
 use super::{Lock, PartLock, Transaction};
 use crate::kernel::{Caller, Member, Permission, Reader};
@@ -16,6 +17,8 @@ pub(crate) struct Change {
     pub tx: Transaction,
     pub member: Member,
     has_logged_event: bool,
+    /// Set when the member is a contained agent.
+    pub(super) containment: Option<Containment>,
 }
 
 impl Caller {
@@ -55,11 +58,13 @@ impl Caller {
         let mut tx = Transaction::locked_with(self.service(), company_id, lock, part).await?;
         let member = self.recheck(&mut tx, member).await?;
         member.require(permission)?;
+        let containment = Containment::of(&mut tx, &member).await?;
         tx.is_in_change = true;
         Ok(Change {
             tx,
             member,
             has_logged_event: false,
+            containment,
         })
     }
 
@@ -106,6 +111,9 @@ impl Change {
 
     fn push(&mut self, event: Event, logging: Logging) {
         self.has_logged_event |= event.action().is_some();
+        if let Some(containment) = &mut self.containment {
+            containment.note(&event);
+        }
         self.tx.events.push(Emitted {
             company_id: self.member.company_id(),
             actor: self.member.actor(),
@@ -125,7 +133,8 @@ impl Change {
         dispatcher::dispatch(Source::Member(self)).await
     }
 
-    /// Fails unless the operation has emitted a logged event, so that no write goes unrecorded.
+    /// Fails unless the operation has emitted a logged event, so that no write goes unrecorded. Also fails if a
+    /// contained agent has written beyond its reach.
     pub async fn commit(mut self) -> ApiResult<()> {
         if !self.has_logged_event {
             return Err(ApiError::internal(
@@ -133,6 +142,9 @@ impl Change {
             ));
         }
         self.dispatch().await?;
+        if let Some(containment) = &self.containment {
+            containment.require_within_reach(&mut self.tx).await?;
+        }
         self.tx.is_in_change = false;
         self.tx.commit().await
     }

@@ -9,7 +9,7 @@
 //! 5. the company's row of `issue_counters`, which a new task takes its number from
 //! 6. the rows of `issue_totals`, which a trigger locks when a task's status is written
 //! 7. advisory lock 1, which `unfiltered::waiting_for` takes for blockers that finish together
-//! 8. the agent's row of `daily_costs`, which a cost report adds to
+//! 8. the agent's row of `daily_costs`, and then the row of `daily_work_costs`, which a cost adds to
 //! 9. runs' rows
 //! 10. [`PartLock::Budgets`]
 //! 11. the agent's row

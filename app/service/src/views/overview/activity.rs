@@ -2,16 +2,14 @@
 
 use foldback_model::issues::ListOnIssue;
 use foldback_model::overview::{Activity, ListActivity};
-use foldback_model::{
-    Action, AgentId, ApiResult, CompanyId, ErrorCode, IssueRef, Time, first_chars,
-};
+use foldback_model::{Action, ApiResult, ErrorCode, IssueRef, Time, first_chars};
 use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, PgPool};
 use uuid::Uuid;
 
 use super::MAX_TITLE_CHARS;
 use crate::kernel::paging::{Age, Window};
-use crate::kernel::{Caller, Member, Page, Permission};
+use crate::kernel::{Caller, Member, Page, Permission, Reader};
 
 /// These reveal hidden work by happening at all, or are for admins.
 fn hidden_actions() -> [&'static str; 6] {
@@ -120,9 +118,7 @@ pub async fn list_issue_activity(caller: &Caller, input: ListOnIssue) -> ApiResu
 /// A socket's request for the rows of some commits, after the last row that it was sent.
 #[derive(Clone, serde::Serialize)]
 pub(crate) struct ActivityQuery {
-    company: CompanyId,
-    person: String,
-    agent: Option<AgentId>,
+    reader: Reader,
     commits: Vec<Time>,
     after_time: Time,
     after_id: Uuid,
@@ -133,9 +129,7 @@ impl ActivityQuery {
 
     pub fn new(member: &Member, commits: &[Time], after: Age) -> Self {
         Self {
-            company: member.company_id(),
-            person: member.user_id().into(),
-            agent: member.agent_id(),
+            reader: member.reader().clone(),
             commits: commits.into(),
             after_time: after.time(),
             after_id: after.id(),
@@ -157,13 +151,13 @@ pub(crate) async fn answer_all(
     queries: Vec<ActivityQuery>,
 ) -> ApiResult<Vec<Vec<Activity>>> {
     // $1 is the queries as a JSON array, and $2 the hidden actions.
-    let readable = readable_rows("as_reader(asked.company, asked.person, asked.agent)");
-    let last_sent = sort_key_of("asked.company", "after_time", "after_id");
+    let readable = readable_rows("asked.reader");
+    let last_sent = sort_key_of("(asked.reader).company_id", "after_time", "after_id");
     let limit = ActivityQuery::MAX_ROWS;
     let sql = format!(
         "SELECT query_number, shown.* FROM ROWS FROM (jsonb_to_recordset($1) AS (
-             company uuid, person text, agent uuid, commits timestamptz[], after_time timestamptz, after_id uuid
-         )) WITH ORDINALITY asked (company, person, agent, commits, after_time, after_id, query_number), LATERAL (
+             reader reader, commits timestamptz[], after_time timestamptz, after_id uuid
+         )) WITH ORDINALITY asked (reader, commits, after_time, after_id, query_number), LATERAL (
              {readable} AND created_at = ANY (commits) AND (created_at, seq) > {last_sent}
              ORDER BY created_at, seq LIMIT {limit}
          ) shown

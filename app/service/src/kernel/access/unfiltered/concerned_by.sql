@@ -11,7 +11,9 @@ SELECT DISTINCT ON (agent_id, user_id) agent_id AS "agent_id!: AgentId", user_id
     ARRAY(
         SELECT id FROM readable_issues(as_reader($1, user_id, agent_id))
         WHERE id IN (TABLE linked UNION SELECT issue_id FROM approval_tasks WHERE approval_id = $2)
-        ORDER BY assignee_agent_id IS DISTINCT FROM agent_id, issue_number
+        -- The run is on the first. A contained one can be told of the decision only on a task that has it within reach.
+        ORDER BY NOT meets_restrictions(reader_within($1, user_id, agent_id, reach_on(agent_id, id), id), $2),
+            assignee_agent_id IS DISTINCT FROM agent_id, issue_number
     ) AS "issue_ids!: Vec<IssueId>"
 FROM pair
 WHERE num_nonnulls(agent_id, user_id) = 2

@@ -2,7 +2,7 @@
 SELECT
     (SELECT count(*) FROM approvals WHERE company_id = $1 AND status = 'pending') AS "approvals!",
     (SELECT budget_monthly_cents FROM companies WHERE id = $1) AS "budget!",
-    (SELECT coalesce(sum(cost_cents), 0)::bigint FROM this_months_costs WHERE company_id = $1) AS "spent!",
+    (SELECT coalesce(sum(cost_cents), 0)::float8 FROM this_months_costs WHERE company_id = $1) AS "spent!: foldback_model::Money",
     (SELECT count(*) FROM open_budget_incidents WHERE company_id = $1) AS "incidents!",
     *
 FROM (

@@ -26,6 +26,8 @@ pub(crate) struct QueuedRun {
     pub user_is_member: bool,
     /// Whether the agent and the user can both read all that restricts the run.
     pub can_read: bool,
+    /// Whether they still can, within the reach that the run would have.
+    pub is_within_reach: bool,
     pub task_is_held: bool,
     /// Read only by `PartialEq`. A start does not check out a blocked task, so it must begin again if the last blocker
     /// closes meanwhile: that wake coalesces into this run, and no later run would take the task up.
@@ -55,6 +57,7 @@ pub(crate) enum OverdueCause {
     TaskPaused,
     AgentChanged,
     AccessLost,
+    ReachChanged,
 }
 
 pub(crate) struct OverdueRun {

@@ -11,6 +11,7 @@ mod invariants;
 pub(crate) mod live_runs;
 pub(crate) mod mentions;
 pub(crate) mod ownership;
+pub(crate) mod reach;
 pub(crate) mod readership;
 mod relations;
 mod restorable;

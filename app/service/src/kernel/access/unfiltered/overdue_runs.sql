@@ -17,6 +17,7 @@ SELECT company_id AS "company_id!: CompanyId", id AS "id!: RunId", cause AS "cau
         WHEN token_hash IS NULL THEN 'agent_changed'
         WHEN has_lost_access(r)
             THEN CASE WHEN awaits_trust(r.id, r.agent_id) THEN 'agent_changed' ELSE 'access_lost' END
+        WHEN reach_has_changed(r) THEN 'reach_changed'
     END AS cause
     FROM runs r WHERE status = 'running'
     UNION ALL

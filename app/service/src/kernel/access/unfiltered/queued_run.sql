@@ -8,6 +8,7 @@ SELECT r.id, r.company_id, r.agent_id, a.name AS agent_name, u.id AS user_id, u.
     agent_waits_for(a) IS NOT NULL OR run_waits_for(r) IS NOT NULL AS "must_wait!",
     EXISTS (SELECT FROM acting_members WHERE company_id = r.company_id AND user_id = u.id) AS "user_is_member!",
     meets_restrictions(as_reader(r.company_id, u.id, a.id), r.id) AS "can_read!",
+    NOT is_contained(a) OR meets_restrictions(reader_of(r), r.id) AS "is_within_reach!",
     -- A hold's cancellation counts only while it is the task's latest.
     EXISTS (
         SELECT FROM held_issues WHERE issue_id = i.id AND (mode = 'pause' OR created_at = i.cancelled_at)

@@ -130,15 +130,22 @@ async fn add_config_history(sample: &Sample, atlas: &Caller, forge: AgentId) -> 
         "title": "Web engineer",
         "budgetMonthlyCents": 20000,
         "reason": "Ready for the website",
-        "capabilities": "Builds the website, and asks for a review before every release.",
-        "adapterConfig": { "command": "forge", "timeoutSec": 600, "env": { "DEPLOY_TOKEN": "sample-token" } },
+        "adapterConfig": {
+            "command": "forge",
+            "instructions": "Builds the website, and asks for a review before every release.",
+            "timeoutSec": 600,
+            "env": { "DEPLOY_TOKEN": "sample-token" },
+        },
     });
     agents::update_agent(&sample.adam, input(careful)?).await?;
     let rash = json!({
         "id": forge,
         "reason": "Ship faster",
-        "capabilities": "Builds the website, and merges at once before every release.",
-        "adapterConfig": { "timeoutSec": 60, "env": { "DEPLOY_TOKEN": "another-sample-token" } },
+        "adapterConfig": {
+            "instructions": "Builds the website, and merges at once before every release.",
+            "timeoutSec": 60,
+            "env": { "DEPLOY_TOKEN": "another-sample-token" },
+        },
     });
     agents::update_agent(atlas, input(rash)?).await?;
     Ok(())

@@ -1,4 +1,4 @@
-use foldback_model::runs::{Checkout, ExecutionWorkspace, FinishRun, GetLog, GetRunOutput, ListOperations, ListRunEvents, ListRunIssues, ListRuns, ListWorkspaces, Log, Run, RunEvent, RunIssue, Transcript, TranscriptPart, UpdateWorkspace, WakeAgent, Woken, WorkspaceOperation};
+use foldback_model::runs::{Checkout, ExecutionWorkspace, FinishRun, GetLog, GetRunOutput, GetTimeline, ListOperations, ListRunEvents, ListRunIssues, ListRuns, ListWorkspaceFiles, ListWorkspaces, Log, Run, RunEvent, RunIssue, Timeline, Transcript, TranscriptPart, UpdateWorkspace, WakeAgent, Woken, WorkspaceFiles, WorkspaceOperation};
 use foldback_model::issues::{Issue, IssuePath, ListOnIssue};
 use foldback_model::{RecordPath, RunId, WorkspaceId};
 
@@ -54,6 +54,9 @@ operations! {
     /// Read what a run's transcript has gained since an earlier reply.
     GET "/heartbeat-runs/{id}/output" 200
         runs::get_run_output(GetRunOutput) -> TranscriptPart, internal;
+    /// Read a page of what an engine said and did, with its plan and its answer.
+    GET "/heartbeat-runs/{id}/timeline" 200
+        runs::get_timeline(GetTimeline) -> Timeline;
     /// List the tasks that a reader of the run must read.
     GET "/heartbeat-runs/{id}/issues" 200
         runs::list_run_issues(ListRunIssues) -> Vec<RunIssue>;
@@ -64,6 +67,9 @@ operations! {
     /// Read a workspace.
     GET "/execution-workspaces/{id}" 200
         runs::get_execution_workspace(RecordPath<WorkspaceId>) -> ExecutionWorkspace;
+    /// List one folder of a workspace.
+    GET "/execution-workspaces/{id}/files" 200
+        runs::list_workspace_files(ListWorkspaceFiles) -> WorkspaceFiles;
     /// Rename, relink or archive a workspace. For the board.
     PATCH "/execution-workspaces/{id}" 200
         runs::update_execution_workspace(UpdateWorkspace) -> ExecutionWorkspace;

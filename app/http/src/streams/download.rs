@@ -28,7 +28,7 @@ const INLINE_TYPES: [&str; 10] = [
     "text/plain",
 ];
 const ESCAPED: AsciiSet = NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
-const NO_SCRIPTS: &str = "sandbox; default-src 'none'; media-src 'self'; style-src 'unsafe-inline'";
+pub(super) const NO_SCRIPTS: &str = "sandbox; default-src 'none'; media-src 'self'; style-src 'unsafe-inline'";
 
 pub(super) async fn file(call: Call, input: GetFile, request: Request) -> ApiResult<Response> {
     let caller = call.caller()?;
@@ -107,7 +107,11 @@ fn disposition(attachment: &Attachment, must_save: bool) -> String {
     } else {
         "attachment"
     };
-    let name = &attachment.original_filename;
+    named_disposition(kind, &attachment.original_filename)
+}
+
+/// `name` must hold no control characters.
+pub(super) fn named_disposition(kind: &str, name: &str) -> String {
     let plain_name = name.replace(|c: char| !c.is_ascii() || "\"\\%".contains(c), "_");
     let escaped_name = utf8_percent_encode(name, &ESCAPED);
     format!("{kind}; filename=\"{plain_name}\"; filename*=UTF-8''{escaped_name}")

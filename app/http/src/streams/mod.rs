@@ -6,6 +6,7 @@ mod inspection;
 mod mcp;
 mod socket;
 mod upload;
+mod workspace_file;
 
 use std::sync::LazyLock;
 
@@ -79,6 +80,9 @@ fn rows() -> Vec<Operation> {
         /// Download a file, or the part that `Range` names. `If-Range` and `If-None-Match` take its `ETag`.
         GET "/assets/{id}/content" 200
             Member Download download_asset: download::file => ();
+        /// Download a file from a workspace.
+        GET "/execution-workspaces/{id}/files/content" 200
+            Member Download download_workspace_file: workspace_file::send => ();
         /// Open a WebSocket that tells of each change that you can read.
         GET "/companies/{companyId}/events/ws" 101
             Member Socket open_socket: socket::open => Frame;

@@ -1,6 +1,7 @@
-//! What differs between two configurations: each field's old and new value side by side, with the changed words marked.
+//! What differs between two configurations or two versions of a file: old and new side by side, with the changes marked.
 
 use foldback_model::agents::{FieldChange, SpanKind, TextSpan};
+use foldback_model::runs::FileDiff;
 use icondata_lu::{LuArrowRight, LuKeyRound, LuUnfoldVertical};
 use leptos::prelude::*;
 use serde_json::Value;
@@ -10,10 +11,34 @@ use super::fields::{field_name, field_order, field_value};
 use crate::store::{AppStore, use_store};
 use crate::wording::counted;
 
-/// How many unchanged words stay on each side of a change.
-const CONTEXT_WORDS: usize = 16;
-/// Fewer are not worth folding away.
-const FEWEST_FOLDED_WORDS: usize = 20;
+/// What unchanged text is counted and folded in.
+struct Unit {
+    one: &'static str,
+    many: &'static str,
+    ends_at: fn(char) -> bool,
+    count: fn(&str) -> usize,
+    /// How many stay on each side of a change.
+    context: usize,
+    /// Fewer are not worth folding away.
+    fewest_folded: usize,
+}
+
+const WORDS: Unit = Unit {
+    one: "unchanged word",
+    many: "unchanged words",
+    ends_at: char::is_whitespace,
+    count: |text| text.split_whitespace().count(),
+    context: 16,
+    fewest_folded: 20,
+};
+const LINES: Unit = Unit {
+    one: "unchanged line",
+    many: "unchanged lines",
+    ends_at: |c| c == '\n',
+    count: |text| text.lines().count(),
+    context: 3,
+    fewest_folded: 4,
+};
 
 #[component]
 pub fn Diff(
@@ -47,6 +72,27 @@ pub fn Diff(
     }
 }
 
+pub fn file_diff(file: FileDiff) -> AnyView {
+    let lines = if file.is_new {
+        let text = side(&file.spans, SpanKind::Added);
+        view! { <div class="diff-pair grid-cols-1">{text}</div> }.into_any()
+    } else {
+        compared_text(file.spans, &LINES)
+    };
+    view! {
+        <figure class="diff">
+            <figcaption class="flex items-center gap-2 border-b bg-shade px-3 py-1.5">
+                <span class="min-w-0 font-mono text-xs wrap-anywhere">{file.path}</span>
+                {file.is_new.then(|| view! { <span class="badge good">"New file"</span> })}
+            </figcaption>
+            <div tabindex="0" class="file-diff">
+                {lines}
+            </div>
+        </figure>
+    }
+    .into_any()
+}
+
 fn changed_field(store: AppStore, change: FieldChange) -> AnyView {
     let badge = badge(&change);
     let whole = |kind, value: &Value| TextSpan {
@@ -63,7 +109,7 @@ fn changed_field(store: AppStore, change: FieldChange) -> AnyView {
         }
         pair(&spans)
     } else {
-        compared_text(change.words)
+        compared_text(change.words, &WORDS)
     };
     view! {
         <div class="diff-field">
@@ -93,12 +139,12 @@ fn badge(change: &FieldChange) -> Option<AnyView> {
     Some(badge.into_any())
 }
 
-fn compared_text(spans: Vec<TextSpan>) -> AnyView {
+fn compared_text(spans: Vec<TextSpan>, unit: &Unit) -> AnyView {
     let draw = |passage| match passage {
         Passage::Changed(spans) => pair(&spans),
-        Passage::Folded(text) => folded(text),
+        Passage::Folded(text) => folded(text, unit),
     };
-    passages(spans)
+    passages(spans, unit)
         .into_iter()
         .map(draw)
         .collect_view()
@@ -166,13 +212,14 @@ fn split_margins(text: &str) -> (&str, &str, &str) {
     (before, words, after)
 }
 
-fn folded(text: String) -> AnyView {
-    let count = text.split_whitespace().count() as i64;
+fn folded(text: String, unit: &Unit) -> AnyView {
+    let count = (unit.count)(&text) as i64;
+    let words = counted(count, unit.one, unit.many);
     view! {
         <details class="diff-fold">
             <summary>
                 <Icon glyph=LuUnfoldVertical />
-                {counted(count, "unchanged word", "unchanged words")}
+                {words}
             </summary>
             <p>{text}</p>
         </details>
@@ -187,15 +234,15 @@ enum Passage {
 }
 
 /// Cuts a text at its long unchanged stretches. That also keeps each change level with its other side.
-fn passages(spans: Vec<TextSpan>) -> Vec<Passage> {
+fn passages(spans: Vec<TextSpan>, unit: &Unit) -> Vec<Passage> {
     let last = spans.len().saturating_sub(1);
     let mut passages = Vec::new();
     let mut current = Vec::new();
     for (place, span) in spans.into_iter().enumerate() {
-        let words = Vec::from_iter(span.text.split_inclusive(char::is_whitespace));
-        let head = if place == 0 { 0 } else { CONTEXT_WORDS };
-        let tail = if place == last { 0 } else { CONTEXT_WORDS };
-        if span.kind != SpanKind::Kept || words.len() < head + tail + FEWEST_FOLDED_WORDS {
+        let words = Vec::from_iter(span.text.split_inclusive(unit.ends_at));
+        let head = if place == 0 { 0 } else { unit.context };
+        let tail = if place == last { 0 } else { unit.context };
+        if span.kind != SpanKind::Kept || words.len() < head + tail + unit.fewest_folded {
             current.push(span);
             continue;
         }
@@ -238,13 +285,13 @@ mod tests {
             kind: SpanKind::Added,
             text: "new ".into(),
         };
-        let context = kept(&["word "; CONTEXT_WORDS]);
-        let long = kept(&["word "; CONTEXT_WORDS + 50]);
-        let short = kept(&["word "; CONTEXT_WORDS + 1]);
+        let context = kept(&["word "; WORDS.context]);
+        let long = kept(&["word "; WORDS.context + 50]);
+        let short = kept(&["word "; WORDS.context + 1]);
         let expected = [
             Passage::Folded("word ".repeat(50)),
             Passage::Changed(vec![context, change.clone(), short.clone()]),
         ];
-        assert_eq!(passages(vec![long, change, short]), expected);
+        assert_eq!(passages(vec![long, change, short], &WORDS), expected);
     }
 }

@@ -15,7 +15,7 @@ use serde_json::json;
 use super::{ActionButton, Ago, Icon, Person, Rows};
 use crate::address::use_navigator;
 use crate::data::{Save, use_command};
-use crate::wording::{capitalised, counted, money};
+use crate::wording::{capitalised, counted, usage_cost_briefly};
 
 #[component]
 pub fn RunBadge(#[prop(into)] status: Signal<RunStatus>) -> impl IntoView {
@@ -62,6 +62,7 @@ pub fn tokens(count: i64) -> String {
 pub fn wake_label(reason: &str) -> String {
     let label = match WakeReason::from_text(reason) {
         WakeReason::OnDemand => "Started by hand",
+        WakeReason::AgentTest => "Test",
         WakeReason::HeartbeatTimer => "On its timer",
         WakeReason::IssueAssigned => "Task assigned",
         WakeReason::IssueBlockersResolved => "Task no longer blocked",
@@ -145,10 +146,7 @@ fn RunRow(run: Signal<Run>, of_one_agent: bool) -> impl IntoView {
         }
     });
     let took = move || run.read().duration_ms.map(duration);
-    let cost = move || {
-        let cents = run.read().usage_json.cost_cents;
-        (cents > 0).then(|| money(cents))
-    };
+    let cost = move || usage_cost_briefly(&run.read().usage_json);
     view! {
         <li>
             <a
@@ -163,7 +161,7 @@ fn RunRow(run: Signal<Run>, of_one_agent: bool) -> impl IntoView {
                     {about}
                 </span>
                 <span class="hint shrink-0 @max-xl:hidden">{took}</span>
-                <span class="hint min-w-12 shrink-0 text-right tabular-nums @max-xl:hidden">
+                <span class="hint min-w-20 shrink-0 text-right tabular-nums @max-xl:hidden">
                     {cost}
                 </span>
                 <span class="hint ml-auto shrink-0 text-right @xl:w-20">

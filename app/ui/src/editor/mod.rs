@@ -18,6 +18,7 @@ use web_sys::File;
 
 pub use files::{allow_files, chosen_files, dropped_files, upload};
 pub use sent::ShownWhenSent;
+pub use snippets::mention;
 pub use uploads::Uploads;
 
 use crate::components::{IconButton, bind_text};

@@ -1,7 +1,7 @@
 //! An open project that two agents finished, with a run on nearly every day and an approval that was sent back once.
 
 use foldback_model::{AgentId, IssueId, ProjectId};
-use foldback_service::{Caller, approvals};
+use foldback_service::{Caller, agents, approvals};
 use serde_json::json;
 
 use super::past::Past;
@@ -23,9 +23,11 @@ enum Outcome {
     Progress(&'static str),
     Failure(&'static str),
     Done(&'static str),
+    /// The agent is first moved to the `acp` adapter.
+    DoneByEngine,
 }
 
-use Outcome::{Done, Failure, Progress};
+use Outcome::{Done, DoneByEngine, Failure, Progress};
 
 const GUIDE: Routine = Routine {
     title: "Write the getting-started guide",
@@ -72,7 +74,7 @@ const EFFECT: Routine = Routine {
     runs: &[
         Run(2, 127, Progress("Counted the requests of each day.")),
         Run(1, 164, Progress("Grouped them by topic.")),
-        Run(0, 109, Done("Requests about invoices fell by a third.")),
+        Run(0, 0, DoneByEngine),
     ],
 };
 
@@ -128,11 +130,16 @@ impl<'a> HelpCentre<'a> {
             } else {
                 15
             };
+            if matches!(outcome, DoneByEngine) {
+                let change = json!({ "id": agent_id, "adapterType": "acp", "reason": "Try an engine" });
+                agents::update_agent(&past.sample.adam, input(change)?).await?;
+            }
             let run = past.start(&work, past.ago(*days, minutes)).await?;
             match outcome {
                 Progress(output) => past.succeed(run, *cents, output).await?,
                 Failure(error) => past.fail(run, *cents, error).await?,
                 Done(report) => past.complete(run, *cents, report).await?,
+                DoneByEngine => past.complete_as_engine(run).await?,
             }
         }
         Ok(work.task_id)

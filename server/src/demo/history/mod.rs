@@ -2,6 +2,7 @@
 //!
 //! Each step is a real operation, whose times are then moved into the past. No model ran, and the costs are made up.
 
+mod engine_run;
 mod help_centre;
 mod office_move;
 mod past;

@@ -9,6 +9,7 @@ use foldback_service::runs::queue::{self, Claimed};
 use foldback_service::{Caller, Visitor, costs, issues, maintenance, runs};
 use serde_json::{Value, json};
 
+use super::engine_run;
 use crate::demo::sample::{Sample, input};
 
 const DISCLAIMER: &str = "This is a sample run. No model was called, and its cost is made up.\n";
@@ -112,6 +113,30 @@ impl<'a> Past<'a> {
         let update = json!({ "id": run.task_id, "status": "done", "comment": report });
         issues::update_issue(&run.agent, input(update)?).await?;
         self.succeed(run, cents, report).await
+    }
+
+    /// Closes the task as an engine with no model connection would, which leaves steps and a file, but no cost.
+    pub async fn complete_as_engine(&self, run: PastRun) -> anyhow::Result<()> {
+        let mut moment = run.started_at;
+        for (seq, step) in (1..).zip(engine_run::steps()) {
+            moment += TimeDelta::seconds(9);
+            let line = LogLine {
+                ts: moment,
+                stream: LogStream::Timeline,
+                chunk: format!("{}\n", json!(step)),
+                seq,
+            };
+            run.claimed.log_line(&line).await?;
+        }
+        if let Some(folder) = &run.claimed.workspace {
+            tokio::fs::write(folder.join(engine_run::FILE_NAME), engine_run::REPORT).await?;
+        }
+        let update = json!({ "id": run.task_id, "status": "done", "comment": engine_run::ANSWER });
+        issues::update_issue(&run.agent, input(update)?).await?;
+        let mut ending = Ending::success();
+        ending.result = Some(json!({ "summary": engine_run::ANSWER }));
+        run.claimed.finish(ending, "", "").await?;
+        self.backdate(run.task_id, moment).await
     }
 
     async fn end(

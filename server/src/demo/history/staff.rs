@@ -44,8 +44,10 @@ async fn add_rolled_back_change(
         "title": "Technical writer",
         "budgetMonthlyCents": 15000,
         "reason": "Ready for the help centre",
-        "capabilities": "Writes short help articles in plain words. Tries every step in the product first, \
-                         and asks the board before it deletes a page.",
+        "adapterConfig": {
+            "instructions": "Writes short help articles in plain words. Tries every step in the product first, \
+                             and asks the board before it deletes a page.",
+        },
     });
     agents::update_agent(&sample.adam, input(careful)?).await?;
     let revisions = input(json!({ "id": scribe }))?;
@@ -56,8 +58,10 @@ async fn add_rolled_back_change(
         "id": scribe,
         "title": "Content marketer",
         "reason": "Rank higher in search",
-        "capabilities": "Writes long help articles in popular keywords. Guesses every step in the product, \
-                         and tells the board after it deletes a page.",
+        "adapterConfig": {
+            "instructions": "Writes long help articles in popular keywords. Guesses every step in the product, \
+                             and tells the board after it deletes a page.",
+        },
     });
     agents::update_agent(atlas, input(rash)?).await?;
     let rollback = json!({

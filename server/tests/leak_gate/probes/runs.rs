@@ -59,6 +59,12 @@ fn runs(name: &str) -> Vec<Probe> {
         "get_run_transcript" | "get_run_output" => {
             on_hidden_runs(bare().shows(&["HUSHlog", "HUSHevent"]))
         }
+        "get_timeline" => all![
+            on_hidden_runs(bare().shows(&["HUSHstep", "HUSHevent"])),
+            on_hidden_runs(probe(json!({ "after": "0.0.0" })).shows(&["HUSHstep", "HUSHevent"])),
+            on_hidden_runs(probe(json!({ "before": "100000.0.0" })).shows(&["HUSHstep"])),
+            on("$outsiders_run").succeeds(),
+        ],
         "list_run_issues" => all![on_hidden_runs(bare()), on("$run").shows(&["HUSHtitle"])],
         _ => Vec::new(),
     }
@@ -73,6 +79,13 @@ fn workspaces(name: &str) -> Vec<Probe> {
             probe(json!({ "issueId": "$identifier" })),
         ],
         "get_execution_workspace" => all![on("$workspace").shows(&["HUSHfolder"])],
+        "list_workspace_files" => all![
+            on("$workspace").shows(&["HUSHfile"]),
+            probe(json!({ "id": "$workspace", "path": "out" })).shows(&["result.txt"]),
+        ],
+        "download_workspace_file" => {
+            all![probe(json!({ "id": "$workspace", "path": "out/result.txt" })).shows(&["HUSHbytes"])]
+        }
         "update_execution_workspace" => {
             all![probe(json!({ "id": "$workspace", "status": "archived" }))]
         }

@@ -17,6 +17,8 @@ async fn start(world: &mut World, name: &'static str, task: &str) -> Running {
     let running = world.start_run(task, "HUSHwake").await;
     let line = running.run.log(1, LogStream::Stdout, "HUSHlog".into());
     line.await.unwrap();
+    let step = json!({ "kind": "message", "text": "HUSHstep" }).to_string();
+    running.run.log(2, LogStream::Timeline, step).await.unwrap();
     let event = running
         .run
         .note(RunEventKind::Warning, "HUSHevent", json!({}));
@@ -74,6 +76,10 @@ async fn add_run_that_read_private_task(world: &mut World) {
     world
         .send(&running.client, "POST", "C/approvals", request)
         .await;
+    let folder = running.run.workspace.as_ref().unwrap();
+    std::fs::create_dir(folder.join("out")).unwrap();
+    std::fs::write(folder.join("out/result.txt"), "HUSHbytes").unwrap();
+    std::fs::write(folder.join("HUSHfile"), "").unwrap();
     world.hidden_run = Some(running);
 
     let operations = world

@@ -1,18 +1,23 @@
 //! A run's output.
 
+use std::collections::HashMap;
+
 use foldback_model::runs::{
-    GetLog, GetRunOutput, Log, LogLine, LogStream, Transcript, TranscriptEntry, TranscriptPart,
+    GetLog, GetRunOutput, Log, LogLine, LogStream, Step, StepStatus, Transcript, TranscriptEntry, TranscriptPart,
 };
-use foldback_model::{ApiError, ApiResult, Offset, RecordPath, RunId};
+use foldback_model::{ApiError, ApiResult, Choice, Offset, RecordPath, RunId};
 use serde_json::json;
 use sqlx::{PgExecutor, PgPool};
 
+use super::plain_text::{PlainText, plain};
 use super::records;
 use crate::kernel::{Caller, ReadableRun};
 
 const DEFAULT_BYTES: i32 = 256_000;
 const TRANSCRIPT_BYTES: i64 = 128 << 10;
 const TRANSCRIPT_EVENTS: i32 = 1000;
+/// How far back to look for the start of an escape that the next line ends.
+pub(super) const ESCAPE_BYTES: i64 = 1 << 10;
 
 pub(super) fn as_ndjson(line: &LogLine) -> String {
     format!("{}\n", json!(line))
@@ -62,7 +67,7 @@ pub(crate) async fn log_lines(
         .collect())
 }
 
-fn log_size(run: &ReadableRun) -> i64 {
+pub(super) fn log_size(run: &ReadableRun) -> i64 {
     run.content.as_ref().map_or(0, |content| content.log_bytes)
 }
 
@@ -109,7 +114,6 @@ pub async fn get_run_output(caller: &Caller, input: GetRunOutput) -> ApiResult<T
     let from = (size - TRANSCRIPT_BYTES).max(after_byte);
     let events = records::events(caller, &run, after_event, TRANSCRIPT_EVENTS).await?;
     let last_event = events.last().map_or(after_event, |event| event.seq);
-    let lines = log_lines(caller.pool(), run.id, from, size).await?;
 
     let mut entries = Vec::new();
     for event in events {
@@ -119,14 +123,7 @@ pub async fn get_run_output(caller: &Caller, input: GetRunOutput) -> ApiResult<T
             text: event.message + "\n",
         });
     }
-    for (_, line) in lines {
-        let line: LogLine = serde_json::from_str(&line).map_err(ApiError::internal)?;
-        entries.push(TranscriptEntry {
-            at: line.ts,
-            stream: line.stream,
-            text: line.chunk,
-        });
-    }
+    entries.extend(readable_output(caller.pool(), run.id, from, size).await?);
     entries.sort_by_key(|entry| entry.at);
     Ok(TranscriptPart {
         run_id: run.id,
@@ -135,6 +132,63 @@ pub async fn get_run_output(caller: &Caller, input: GetRunOutput) -> ApiResult<T
         last_byte: size,
         last_event,
     })
+}
+
+/// These bytes of the log as plain text, with steps in words and without terminal escapes.
+async fn readable_output(
+    db: &PgPool,
+    run_id: RunId,
+    from: i64,
+    to: i64,
+) -> ApiResult<Vec<TranscriptEntry>> {
+    if from >= to {
+        return Ok(Vec::new());
+    }
+    let mut streams: HashMap<LogStream, PlainText> = HashMap::new();
+    let mut entries = Vec::new();
+    for (end, line) in log_lines(db, run_id, from - ESCAPE_BYTES, to).await? {
+        let line: LogLine = serde_json::from_str(&line).map_err(ApiError::internal)?;
+        let text = match line.stream {
+            LogStream::Timeline => plain(&step_in_words(&line.chunk)),
+            stream => streams.entry(stream).or_default().next(&line.chunk),
+        };
+        if end > from && !text.is_empty() {
+            entries.push(TranscriptEntry {
+                at: line.ts,
+                stream: line.stream,
+                text,
+            });
+        }
+    }
+    Ok(entries)
+}
+
+/// The model's reasoning is left out.
+fn step_in_words(chunk: &str) -> String {
+    let mut lines = Vec::new();
+    match serde_json::from_str(chunk) {
+        Ok(Step::Message { text }) => return text,
+        Ok(Step::Plan { entries }) => {
+            for entry in entries {
+                lines.push(format!("[Plan] {}: {}", entry.status.label(), entry.text));
+            }
+        }
+        Ok(Step::Tool(call)) => {
+            lines.extend(call.title.map(|title| format!("[Tool] {title}")));
+            for edit in call.edits.into_iter().flatten() {
+                lines.push(format!("[Edit] {}", edit.path));
+            }
+            lines.extend(call.output.map(|output| output.trim_end().to_owned()));
+            if call.status == Some(StepStatus::Failed) {
+                lines.push("[Failed]".into());
+            }
+        }
+        Ok(Step::Thought { .. }) | Err(_) => {}
+    }
+    if lines.is_empty() {
+        return String::new();
+    }
+    format!("\n{}\n", lines.join("\n"))
 }
 
 /// Joins neighbours that come from the same stream.

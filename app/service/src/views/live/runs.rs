@@ -4,8 +4,8 @@ use foldback_model::agents::AgentStatus;
 use foldback_model::live::{
     AboutRun, AgentProgress, FrameContent, RunNote, RunOutput, RunProgress,
 };
-use foldback_model::runs::{RunStatus, WakeSource};
-use foldback_model::{AgentId, ApiError, ApiResult, IssueId, RunId, Time};
+use foldback_model::runs::{RunEventKind, RunStatus, WakeSource};
+use foldback_model::{AgentId, ApiError, ApiResult, Choice, IssueId, RunId, Time};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -107,6 +107,9 @@ impl Row {
     }
 
     fn status_change(&self) -> Option<StatusChange> {
+        if self.event_type.as_deref() != Some(RunEventKind::Lifecycle.as_str()) {
+            return None;
+        }
         StatusChange::deserialize(self.payload.as_ref()?).ok()
     }
 

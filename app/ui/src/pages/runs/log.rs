@@ -9,9 +9,8 @@ use foldback_model::{Offset, RunId};
 use icondata_lu::LuDownload;
 use leptos::prelude::*;
 
+use super::following::{Progress, follow};
 use crate::components::{Icon, Section};
-use crate::data::{Change, Refresher, on_change, use_refresher};
-use crate::store::use_store;
 
 /// The page drops the oldest output beyond either of these.
 const MAX_BYTES: usize = 512 << 10;
@@ -76,33 +75,6 @@ impl Output {
     }
 }
 
-/// Keeps `output` current. If the run can no longer be read, the page's own query finds that out.
-fn follow(id: RunId, output: RwSignal<Output>) -> Refresher {
-    let store = use_store();
-    let itself = StoredValue::new(None::<Refresher>);
-    let refresher = use_refresher(move || {
-        let request = output.read_untracked().request_for_more(id);
-        async move {
-            match get_run_output(request).await {
-                Ok(part) => _ = output.try_update(|output| output.append(part)),
-                Err(error) if error.status() >= 500 || error.status() == 429 => {
-                    if let Some(refresher) = itself.try_get_value().flatten() {
-                        refresher.retry_later();
-                    }
-                }
-                Err(error) => store.notice(&error),
-            }
-        }
-    });
-    itself.set_value(Some(refresher));
-    on_change(move |change| match change {
-        Change::RunOutput(run_id) | Change::Run { run_id, .. } if *run_id == id => refresher.soon(),
-        Change::Unknown => refresher.soon(),
-        _ => {}
-    });
-    refresher
-}
-
 #[component]
 pub(super) fn RunLog(
     id: RunId,
@@ -118,11 +90,14 @@ pub(super) fn RunLog(
         loaded.append(part);
     }
     let output = RwSignal::new(loaded);
-    let refresher = follow(id, output);
-    // The run may have written more between that load and now.
-    if may_lack_output {
-        Effect::new(move || refresher.soon());
-    }
+    follow(id, may_lack_output, move || {
+        let request = output.read_untracked().request_for_more(id);
+        async move {
+            let part = get_run_output(request).await?;
+            output.try_update(|output| output.append(part));
+            Ok(Progress::UpToDate)
+        }
+    });
 
     let actions = move || {
         move || {
@@ -137,7 +112,7 @@ pub(super) fn RunLog(
     };
     let piece = |piece: Piece| {
         let class = match piece.stream {
-            LogStream::Stdout => "",
+            LogStream::Stdout | LogStream::Timeline => "",
             LogStream::Stderr => "text-bad",
             LogStream::System => "block text-accent",
         };

@@ -1,16 +1,22 @@
-//! One run: its output as it grows, beside what it is about.
+//! One run: its answer and timeline, or its log, beside what it is about.
 
-use foldback_api::{cancel_run, get_execution_workspace, get_run, get_run_output, list_run_issues};
+use foldback_api::{cancel_run, get_execution_workspace, get_run, get_run_output, get_timeline, list_run_issues};
+use foldback_model::agents::AdapterType;
 use foldback_model::issues::IssueEdge;
 use foldback_model::runs::{
-    ExecutionWorkspace, GetRunOutput, ListRunIssues, Run, RunContent, TranscriptPart,
+    ExecutionWorkspace, GetRunOutput, GetTimeline, ListRunIssues, Reach, Run, RunContent, Timeline,
+    TranscriptPart, WorkspaceStatus,
 };
 use foldback_model::{ApiResult, Choice, ErrorCode, RecordPath, RunId, Subject};
 use icondata_lu::LuSquare;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::engine::EngineRun;
+use super::feed::use_feed;
+use super::files::Files;
 use super::log::RunLog;
+use super::reply::Reply;
 use super::workspace::Workspace;
 use crate::address::use_segment;
 use crate::components::runs::{RunBadge, RunButton, duration, tokens, wake_label};
@@ -22,7 +28,7 @@ use crate::components::{
 use crate::data::{Change, Loaded, Query, part, use_command, use_query};
 use crate::overlays::{Question, use_overlays};
 use crate::store::use_store;
-use crate::wording::money;
+use crate::wording::spending;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct RunData {
@@ -30,36 +36,30 @@ pub(super) struct RunData {
     tasks: Vec<IssueEdge>,
     has_more_tasks: bool,
     workspace: Option<ExecutionWorkspace>,
-    /// Only in the first load. From then on the log fetches what is new itself.
+    /// Only the first load has one of these two. From then on they fetch what is new themselves.
     output: Option<TranscriptPart>,
+    timeline: Option<Timeline>,
 }
 
 shows!(RunData: run, tasks);
 
-async fn load(id: RunId, page: PageNumber, with_output: bool) -> ApiResult<RunData> {
-    let run_and_workspace = async {
+fn is_engine(run: &Run) -> bool {
+    run.adapter_type == AdapterType::Acp.as_str()
+}
+
+async fn load(id: RunId, page: PageNumber, is_first: bool) -> ApiResult<RunData> {
+    let run_and_more = async {
         let run = get_run(RecordPath { id }).await?;
-        let workspace = workspace_of(&run).await?;
-        Ok((run, workspace))
+        let (workspace, work) = futures::try_join!(workspace_of(&run), work_of(&run, is_first))?;
+        Ok((run, workspace, work))
     };
     let tasks = ListRunIssues {
         limit: page.limit(),
         offset: page.offset(),
         ..ListRunIssues::of(id)
     };
-    let output = async {
-        if !with_output {
-            return Ok(None);
-        }
-        let from_the_start = GetRunOutput {
-            id,
-            after_byte: None,
-            after_event: None,
-        };
-        get_run_output(from_the_start).await.map(Some)
-    };
-    let ((run, workspace), tasks, output) =
-        futures::try_join!(run_and_workspace, list_run_issues(tasks), output)?;
+    let ((run, workspace, (output, timeline)), tasks) =
+        futures::try_join!(run_and_more, list_run_issues(tasks))?;
     let (tasks, has_more_tasks) =
         PageNumber::cut(tasks.into_iter().map(|task| task.issue).collect());
     Ok(RunData {
@@ -68,7 +68,23 @@ async fn load(id: RunId, page: PageNumber, with_output: bool) -> ApiResult<RunDa
         has_more_tasks,
         workspace,
         output,
+        timeline,
     })
+}
+
+async fn work_of(run: &Run, is_first: bool) -> ApiResult<(Option<TranscriptPart>, Option<Timeline>)> {
+    if !is_first {
+        return Ok((None, None));
+    }
+    if is_engine(run) {
+        return Ok((None, Some(get_timeline(GetTimeline::of(run.id)).await?)));
+    }
+    let from_the_start = GetRunOutput {
+        id: run.id,
+        after_byte: None,
+        after_event: None,
+    };
+    Ok((Some(get_run_output(from_the_start).await?), None))
 }
 
 async fn workspace_of(run: &Run) -> ApiResult<Option<ExecutionWorkspace>> {
@@ -95,8 +111,8 @@ pub fn RunPage() -> impl IntoView {
     let query = use_query(
         move || (id.clone(), page.get()),
         move |_, (id, page)| {
-            let with_output = !loader_sees_log.get_value();
-            async move { load(id?, page, with_output).await }
+            let is_first = !loader_sees_log.get_value();
+            async move { load(id?, page, is_first).await }
         },
     )
     .refresh_on(|change, data| matches!(change, Change::Costs) && data.run.status.is_live());
@@ -114,7 +130,7 @@ fn Layout(data: Signal<RunData>, query: Query<RunData>) -> impl IntoView {
     let run = part(data, |data| data.run.clone());
     let content = part(run, |run| run.content.clone());
     let RunData {
-        run: first, output, ..
+        run: first, output, timeline, ..
     } = data.get_untracked();
     let runs = store.path("runs");
     let before = move || view! { <Crumb href=runs.clone()>"Runs"</Crumb> };
@@ -131,7 +147,7 @@ fn Layout(data: Signal<RunData>, query: Query<RunData>) -> impl IntoView {
     let error = move || {
         let error = content.get()?.error?;
         Some(view! {
-            <p role="note" class="notice bad">
+            <p role="note" class="notice bad whitespace-pre-wrap">
                 {error}
             </p>
         })
@@ -139,6 +155,31 @@ fn Layout(data: Signal<RunData>, query: Query<RunData>) -> impl IntoView {
     let facts = move || Some(facts(&run.read(), content.get()?));
     let workspace = part(data, |data| data.workspace.clone());
     let download = part(content, |content| content.as_ref()?.response_path.clone());
+    let is_live = first.status.is_live();
+    let feed = is_engine(&first).then(|| use_feed(first.id, timeline, is_live));
+    let work = match feed {
+        Some(feed) => view! { <EngineRun run feed /> }.into_any(),
+        None => view! { <RunLog id=first.id first=output is_live download /> }.into_any(),
+    };
+    let task = part(content, |content| {
+        let content = content.as_ref()?;
+        content.issue_id.zip(content.issue_identifier.clone())
+    });
+    let may_write = Memo::new(move |_| store.may_write());
+    let reply = move || {
+        if !may_write.get() {
+            return None;
+        }
+        let (issue_id, identifier) = task.get()?;
+        let run = run.get_untracked();
+        Some(untrack(|| view! { <Reply run issue_id identifier /> }))
+    };
+    let folder = part(data, |data| {
+        let workspace = data.workspace.as_ref()?;
+        (workspace.status == WorkspaceStatus::Active).then_some(workspace.id)
+    });
+    let revision = Signal::from(Memo::new(move |_| feed.map_or(0, |feed| feed.ended_calls())));
+    let files = move || folder.get().map(|id| view! { <Files id revision /> });
     view! {
         <PageHeader title=part(run, |run| format!("Run of {}", run.agent_name)) before>
             <RunBadge status=part(run, |run| run.status) />
@@ -147,12 +188,9 @@ fn Layout(data: Signal<RunData>, query: Query<RunData>) -> impl IntoView {
             </Show>
         </PageHeader>
         <PageBody class="wide gap-x-10 lg:grid-cols-[minmax(0,1fr)_18rem]">
-            <div class="grid grid-cols-1 content-start gap-4">
-                {wait} {error}
-                <RunLog id=first.id first=output is_live=first.status.is_live() download />
-            </div>
+            <div class="grid grid-cols-1 content-start gap-6">{wait} {error} {work} {reply}</div>
             <div class="grid grid-cols-1 content-start gap-7">
-                {facts} <Tasks data />
+                {facts} <Tasks data /> {files}
                 {move || workspace.get().map(|workspace| view! { <Workspace workspace query /> })}
             </div>
         </PageBody>
@@ -183,19 +221,29 @@ fn Actions(run: Signal<Run>, query: Query<RunData>) -> impl IntoView {
         <Show when=move || run.read().status.is_live() fallback=run_again>
             <ActionButton action class="danger">
                 <Icon glyph=LuSquare class="size-3" />
-                "Cancel run"
+                "Stop"
             </ActionButton>
         </Show>
     }
 }
 
 fn facts(run: &Run, content: RunContent) -> impl IntoView + use<> {
-    let usage = &run.usage_json;
-    let cost = format!(
-        "{} · {}",
-        money(usage.cost_cents),
-        tokens(usage.input_tokens + usage.output_tokens)
-    );
+    // An engine's run has these two beside its answer.
+    let cost = (!is_engine(run)).then(|| {
+        let usage = &run.usage_json;
+        let amount = spending(usage.cost_cents, usage.has_unmetered);
+        let tokens = tokens(usage.input_tokens + usage.output_tokens);
+        view! {
+            <dt>"Cost"</dt>
+            <dd>{format!("{amount} · {tokens}")}</dd>
+        }
+    });
+    let reach = (!is_engine(run) && content.reach != Reach::Uncontained).then(|| {
+        view! {
+            <dt>"Reach"</dt>
+            <dd>{content.reach.label()}</dd>
+        }
+    });
     let mut reason = wake_label(&content.wake_reason);
     if content.coalesced_count > 0 {
         reason += &format!(", and {} more", content.coalesced_count);
@@ -227,8 +275,8 @@ fn facts(run: &Run, content: RunContent) -> impl IntoView + use<> {
                 <Ago time=queued_at />
             </dd>
             {took}
-            <dt>"Cost"</dt>
-            <dd>{cost}</dd>
+            {cost}
+            {reach}
         </dl>
     }
 }

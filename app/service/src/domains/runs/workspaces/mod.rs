@@ -1,9 +1,12 @@
 //! Reading and changing the workspaces that runs work in, and the record of what was done to them.
 
+mod files;
+mod folder;
 mod operations;
 mod reading;
 mod update;
 
+pub use files::{WorkspaceDownload, list_workspace_files};
 pub use operations::{get_operation_log, list_run_operations, list_workspace_operations};
 pub use reading::{get_execution_workspace, list_execution_workspaces};
 pub use update::update_execution_workspace;

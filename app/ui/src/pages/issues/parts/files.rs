@@ -67,7 +67,7 @@ fn FileRow(file: Attachment, can_manage: Signal<bool>, on_change: Callback<()>) 
                 {file.original_filename}
             </a>
             <span class="hint ml-auto shrink-0">
-                {size(file.byte_size)}
+                {file_size(file.byte_size)}
                 <span class="max-sm:hidden">" · " <Ago time=file.created_at /></span>
             </span>
             <Show when=may_delete>
@@ -77,7 +77,7 @@ fn FileRow(file: Attachment, can_manage: Signal<bool>, on_change: Callback<()>) 
     }
 }
 
-fn size(bytes: i64) -> String {
+pub fn file_size(bytes: i64) -> String {
     match bytes {
         ..1000 => format!("{bytes} B"),
         1000..1_000_000 => format!("{} kB", bytes / 1000),

@@ -24,8 +24,8 @@ use leptos::prelude::*;
 pub use chat::Deliveries;
 pub use document::DocumentPage;
 pub use documents::Documents;
-pub use files::Files;
-pub use questions::Questions;
+pub use files::{Files, file_size};
+pub use questions::{QuestionCard, Questions};
 pub use related::RelatedWork;
 pub use work_products::WorkProducts;
 

@@ -29,7 +29,7 @@ pub fn Questions(sections: Signal<TaskSections>, on_change: Callback<()>) -> imp
 }
 
 #[component]
-fn QuestionCard(loaded: Signal<Interaction>, on_change: Callback<()>) -> impl IntoView {
+pub fn QuestionCard(loaded: Signal<Interaction>, on_change: Callback<()>) -> impl IntoView {
     let store = use_store();
     // A question is settled once, so the reply to an answer is its last state.
     let settled = RwSignal::new(None);

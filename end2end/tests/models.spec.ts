@@ -78,7 +78,6 @@ test('replacing a key moves the agents, asks their sponsors, and leaves the old 
   await goToSection(adam, 'Models');
   const current = section(adam, 'Connections');
   await fromMenu(current, 'Actions for Main', 'Delete');
-  await answer(adam, 'Delete');
   await expect(adam.getByText('An agent still uses this connection')).toBeVisible();
 
   await fromMenu(current, 'Actions for Main', 'Replace key or address');

@@ -63,6 +63,11 @@ pub struct ModelConnection {
     pub created_at: Time,
 }
 
+impl ModelConnection {
+    pub const IN_USE: &str =
+        "An agent still uses this connection. Choose another in its settings first.";
+}
+
 pub type BaseUrl = Line<2000>;
 
 #[apply(Input!)]

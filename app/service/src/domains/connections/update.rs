@@ -46,9 +46,9 @@ pub async fn delete_model_connection(
     let id = path.id;
     let (mut change, connection) = read::change_connection(caller, id).await?;
     if !connection.agent_ids.is_empty() {
-        let problem = "An agent still uses this connection. Choose another in its settings first.";
+        let refusal = ErrorCode::InUse.because(ModelConnection::IN_USE);
         let details = json!({ "agentIds": connection.agent_ids });
-        return Err(ErrorCode::InUse.because(problem).with_details(details));
+        return Err(refusal.with_details(details));
     }
 
     // What it replaced is now replaced by its successor, or is in service again.

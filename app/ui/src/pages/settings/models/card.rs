@@ -2,7 +2,7 @@
 
 use foldback_api::delete_model_connection;
 use foldback_model::connections::ModelConnection;
-use foldback_model::{AgentId, Choice, RecordPath, Subject};
+use foldback_model::{AgentId, Choice, ErrorCode, RecordPath, Subject};
 use icondata_lu::{LuCpu, LuKeyRound, LuPencil, LuTrash2};
 use leptos::prelude::*;
 
@@ -131,6 +131,9 @@ fn use_delete(query: Connections, connection: Signal<ModelConnection>) -> Save {
     let overlays = use_overlays();
     use_command(move |_| async move {
         let ModelConnection { id, name, .. } = connection.get_untracked();
+        if !connection.read_untracked().agent_ids.is_empty() {
+            return Err(ErrorCode::InUse.because(ModelConnection::IN_USE));
+        }
         let question = Question::new(format!("Delete {name}?"), "Delete")
             .text("Its key and prices are erased, and its past costs stay.")
             .text("An agent that is rolled back to it cannot run until it is given another.")

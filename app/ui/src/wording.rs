@@ -1,6 +1,7 @@
 //! Turns the API's errors, numbers and names into the words that pages use.
 
-use foldback_model::{ApiError, ErrorCode};
+use foldback_model::runs::Usage;
+use foldback_model::{ApiError, ErrorCode, Money};
 
 /// The API's names for things that pages call something else. Any other name is just split into words.
 const PLAIN_NAMES: [(&str, &str); 24] = [
@@ -121,8 +122,46 @@ pub fn dollars(cents: i64) -> String {
     }
 }
 
-pub fn money(cents: i64) -> String {
-    format!("${}", dollars(cents))
+/// To the cent, but a small amount keeps two digits, so that it never reads as nothing: "$12.50", "$0.000003".
+pub fn money(amount: Money) -> String {
+    let mut digits = amount.cents();
+    if digits <= 0.0 || digits >= 10.0 {
+        return format!("${}", dollars(digits.round() as i64));
+    }
+    let mut decimals = 2;
+    while digits < 10.0 {
+        digits *= 10.0;
+        decimals += 1;
+    }
+    let fraction = format!("{:0>decimals$}", digits.round() as i64);
+    format!("$0.{:0<2}", fraction.trim_end_matches('0'))
+}
+
+/// What was spent. Calls whose cost is not known never read as free.
+pub fn spending(amount: Money, has_unmetered: bool) -> String {
+    if !has_unmetered {
+        money(amount)
+    } else if amount.is_zero() {
+        "Not metered".into()
+    } else {
+        format!("{}, and unmetered calls", money(amount))
+    }
+}
+
+/// None if nothing was spent.
+pub fn usage_cost(usage: &Usage) -> Option<String> {
+    if usage.cost_cents.is_zero() && !usage.has_unmetered {
+        return None;
+    }
+    Some(spending(usage.cost_cents, usage.has_unmetered))
+}
+
+/// For a narrow column, where "$1.20+" stands for an amount and unmetered calls.
+pub fn usage_cost_briefly(usage: &Usage) -> Option<String> {
+    if usage.has_unmetered && !usage.cost_cents.is_zero() {
+        return Some(format!("{}+", money(usage.cost_cents)));
+    }
+    usage_cost(usage)
 }
 
 /// The cents in an amount as people type it.
@@ -166,6 +205,30 @@ mod tests {
         assert_eq!(describe(&late), "End must be in the future");
         let plain = ErrorCode::NotAMember.because("Its owner has left.");
         assert_eq!(describe(&plain), "Its owner has left.");
+    }
+
+    #[test]
+    fn a_small_amount_never_reads_as_nothing() {
+        let cases = [
+            (0.0, "$0"),
+            (0.000000001, "$0.00000000001"),
+            (0.0003, "$0.000003"),
+            (0.4249, "$0.0042"),
+            (1.44, "$0.014"),
+            (7.0, "$0.07"),
+            (9.99, "$0.10"),
+            (1249.6, "$12.50"),
+        ];
+        for (cents, text) in cases {
+            assert_eq!(money(cents.into()), text);
+        }
+    }
+
+    #[test]
+    fn unmetered_calls_never_read_as_free() {
+        assert_eq!(spending(Money::ZERO, true), "Not metered");
+        assert_eq!(spending(120.into(), true), "$1.20, and unmetered calls");
+        assert_eq!(spending(120.into(), false), "$1.20");
     }
 
     #[test]

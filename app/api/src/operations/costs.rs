@@ -1,5 +1,5 @@
 use foldback_model::agents::{Agent};
-use foldback_model::costs::{AgentCost, BudgetIncident, BudgetOverview, CostEvent, CostPeriod, CostSummary, IssueCost, ReportCost, ResolveIncident, SetAgentBudget, SetCompanyBudget};
+use foldback_model::costs::{AgentCost, BudgetIncident, BudgetOverview, CostEvent, CostPeriod, CostSummary, IssueCost, ListCosts, ModelCost, ProjectCost, ReportCost, ResolveIncident, SetAgentBudget, SetCompanyBudget, TaskCost};
 use foldback_model::companies::{Company, GetCompany};
 use foldback_model::issues::{IssuePath};
 
@@ -15,6 +15,15 @@ operations! {
     /// List each agent's spending, highest first.
     GET "/companies/{companyId}/costs/by-agent" 200
         costs::list_costs_by_agent(CostPeriod) -> Vec<AgentCost>;
+    /// List the spending on each model, highest first. It counts only the runs, tasks and projects that you can read.
+    GET "/companies/{companyId}/costs/by-model" 200
+        costs::list_costs_by_model(ListCosts) -> Vec<ModelCost>, heavy_read;
+    /// List the spending in each project, highest first. It counts only the projects and tasks that you can read.
+    GET "/companies/{companyId}/costs/by-project" 200
+        costs::list_costs_by_project(ListCosts) -> Vec<ProjectCost>, heavy_read;
+    /// List the spending on each task that you can read, highest first.
+    GET "/companies/{companyId}/costs/by-issue" 200
+        costs::list_costs_by_issue(ListCosts) -> Vec<TaskCost>, heavy_read;
     /// Sum the spending on a task and the tasks under it that you can read.
     GET "/issues/{id}/cost-summary" 200
         costs::get_issue_costs(IssuePath) -> IssueCost, heavy_read;

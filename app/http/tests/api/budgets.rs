@@ -28,7 +28,8 @@ impl Scene {
             .is(200);
     }
 
-    async fn spend(&self, cents: i32) {
+    async fn spend(&self, cents: impl Into<Value>) {
+        let cents: Value = cents.into();
         let event =
             json!({ "agentId": self.agent, "provider": "p", "model": "m", "costCents": cents });
         self.acme.owner.post("C/cost-events", event).await.is(201);
@@ -332,4 +333,34 @@ async fn a_budget_that_is_reached_without_a_request_stops_its_agent_too(pool: Pg
     keep_up(&app.service).await.unwrap();
     assert_eq!(scene.state().await, json!(["paused", "budget", 500]));
     assert_eq!(scene.incidents().await, json!([]));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_budget_counts_fractions_of_a_cent_and_stays_whole(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    scene.spend(499.9997).await;
+    assert_eq!(scene.state().await, json!(["idle", null, 500]));
+
+    scene.spend(0.0003).await;
+    assert_eq!(scene.state().await, json!(["paused", "budget", 500]));
+    assert_eq!(scene.incidents().await[0]["amountObserved"], json!(500));
+
+    scene.spend(0.25).await;
+    let incident = scene.incidents().await[0].take();
+    assert_eq!(incident["amountObserved"], 500.25);
+    let request = scene.approval_of(&incident).await;
+    assert_eq!(request["payload"]["spentCents"], 500.25);
+
+    let owner = &scene.acme.owner;
+    resolve(owner, &incident, raise_to(Some(500)))
+        .await
+        .fails(422, "500.25 cents");
+    resolve(owner, &incident, raise_to(None)).await.is(200);
+    assert_eq!(scene.state().await, json!(["idle", null, 1001]));
+
+    let fraction = json!({ "budgetMonthlyCents": 1000.5 });
+    owner
+        .patch("agents/scout/budgets", fraction)
+        .await
+        .fails(400, "whole number");
 }

@@ -148,6 +148,43 @@ async fn stored_tasks_enter_the_totals_by_priority(pool: PgPool) {
     );
 }
 
+#[sqlx::test(migrations = false)]
+async fn stored_costs_stay_whole_and_enter_the_sums_by_work(pool: PgPool) {
+    drop_schema(&pool).await;
+    let older = MIGRATIONS.iter().filter(|file| file.version < 38);
+    let older = Migrator::with_migrations(older.cloned().collect());
+    migrate(&pool.connect_options(), &older).await.unwrap();
+    // The second model's name is one that only an import could have stored.
+    let costs = "INSERT INTO companies (id, name, issue_prefix, budget_monthly_cents) VALUES (gen_random_uuid(), 'Acme', 'ACM', 5);
+        INSERT INTO agents (
+            id, company_id, name, url_key, role, status, adapter_type, adapter_config, runtime_config,
+            budget_monthly_cents, can_create_agents, can_assign_tasks
+        )
+        SELECT gen_random_uuid(), id, 'Scout', 'scout', 'general', 'idle', 'process', '{}', '{}', 0, false, false FROM companies;
+        INSERT INTO cost_events
+        SELECT gen_random_uuid(), company_id, id, NULL, NULL, NULL, 'p', model, cents, 1, 2, 3, now()
+        FROM agents, (
+            VALUES ('a', 2147483647), ('a', 3), ((SELECT 'b' || string_agg(md5(n::text), '') FROM generate_series(1, 500) n), 7)
+        ) stored (model, cents);
+        INSERT INTO daily_costs SELECT company_id, (now() AT TIME ZONE 'UTC')::date, id, 2147483657, 3, 6, 9 FROM agents";
+    sqlx::raw_sql(costs).execute(&pool).await.unwrap();
+
+    migrate(&pool.connect_options(), &MIGRATIONS).await.unwrap();
+    let texts = async |sql: &'static str| -> Vec<String> {
+        sqlx::query_scalar(sql).fetch_all(&pool).await.unwrap()
+    };
+    assert_eq!(
+        texts("SELECT cost_cents::text FROM cost_events e ORDER BY e.cost_cents").await,
+        ["3", "7", "2147483647"]
+    );
+    assert_eq!(
+        texts("SELECT spent::text FROM budgets").await,
+        ["2147483657"]
+    );
+    let by_work = "SELECT concat_ws(' ', left(model, 1), cost_cents, output_tokens, has_unmetered) FROM daily_work_costs ORDER BY 1";
+    assert_eq!(texts(by_work).await, ["a 2147483650 6 f", "b 7 3 f"]);
+}
+
 /// The name and definition of every function, view and trigger.
 async fn definitions(pool: &PgPool) -> Vec<(String, String)> {
     let sql = "SELECT proname::text, pg_get_functiondef(oid) FROM pg_proc WHERE pronamespace = 'public'::regnamespace

@@ -55,7 +55,7 @@ pub struct BudgetRequest {
     pub title: String,
     pub summary: String,
     pub limit_cents: i32,
-    pub spent_cents: i64,
+    pub spent_cents: crate::Money,
     pub proposed_budget_cents: i32,
 }
 

@@ -2,7 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use crate::{Cents, CompanyId, IdempotencyKey, Name, Note, Patch, Time, paperclip};
+use crate::{Cents, CompanyId, IdempotencyKey, Money, Name, Note, Patch, Time, paperclip};
 
 #[apply(Output!)]
 pub struct Company {
@@ -13,7 +13,7 @@ pub struct Company {
     pub paperclip: paperclip::CompanyFields,
     pub issue_prefix: String,
     pub budget_monthly_cents: i32,
-    pub spent_monthly_cents: i64,
+    pub spent_monthly_cents: Money,
     pub require_board_approval_for_new_agents: bool,
     pub created_at: Time,
     pub updated_at: Time,

@@ -1,4 +1,4 @@
-//! Spending and budgets. Money is in cents, and months are those of UTC.
+//! Spending and budgets. Budgets are whole cents, spending keeps fractions, and months are those of UTC.
 
 use chrono::NaiveDate;
 use macro_rules_attribute::apply;
@@ -7,7 +7,8 @@ use uuid::Uuid;
 use crate::runs::Usage;
 use crate::{
     AgentId, ApprovalId, Cents, CompanyId, CostEventId, DayOrMoment, IdempotencyKey, IncidentId,
-    IssueId, IssueRef, KeyRef, Moment, Name, Note, Offset, ProjectId, RunId, Time, paperclip,
+    IssueId, IssueRef, KeyRef, Limit, Moment, Money, Name, Note, Offset, ProjectId, ReportedCost,
+    RunId, Time, paperclip,
 };
 
 #[apply(Input!)]
@@ -16,7 +17,8 @@ pub struct ReportCost {
     pub agent_id: AgentId,
     pub provider: Name,
     pub model: Name,
-    pub cost_cents: Cents,
+    /// It may have a fraction, of which nine decimals are kept.
+    pub cost_cents: ReportedCost,
     /// Defaults to now.
     pub occurred_at: Option<Moment>,
     /// Defaults to the run's task.
@@ -40,7 +42,7 @@ pub struct CostEvent {
     pub heartbeat_run_id: Option<RunId>,
     pub provider: String,
     pub model: String,
-    pub cost_cents: i32,
+    pub cost_cents: Money,
     pub input_tokens: i32,
     pub cached_input_tokens: i32,
     pub output_tokens: i32,
@@ -71,7 +73,9 @@ impl CostPeriod {
 #[apply(Output!)]
 pub struct CostSummary {
     pub company_id: CompanyId,
-    pub spend_cents: i64,
+    pub spend_cents: Money,
+    /// True if there were calls whose cost is not known.
+    pub has_unmetered: bool,
     pub budget_cents: i32,
     pub utilization_percent: f64,
     /// The days on which something was spent.
@@ -81,13 +85,54 @@ pub struct CostSummary {
 #[apply(Output!)]
 pub struct DailyCost {
     pub date: NaiveDate,
-    pub cost_cents: i64,
+    pub cost_cents: Money,
+    /// Left out if it is false.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_unmetered: bool,
 }
 
 #[apply(Output!)]
 pub struct AgentCost {
     pub agent_id: AgentId,
     pub agent_name: String,
+    #[serde(flatten)]
+    pub usage: Usage,
+}
+
+/// Without `from` and `to`, this month.
+#[apply(Input!)]
+pub struct ListCosts {
+    pub company_id: CompanyId,
+    /// The first day, or the first instant.
+    pub from: Option<DayOrMoment>,
+    /// The last day, or the last instant.
+    pub to: Option<DayOrMoment>,
+    pub limit: Option<Limit>,
+    pub offset: Option<Offset>,
+}
+
+#[apply(Output!)]
+pub struct ModelCost {
+    pub provider: String,
+    pub model: String,
+    #[serde(flatten)]
+    pub usage: Usage,
+}
+
+#[apply(Output!)]
+pub struct ProjectCost {
+    pub project_id: ProjectId,
+    pub project_name: String,
+    #[serde(flatten)]
+    pub usage: Usage,
+}
+
+/// Over one task, without those under it.
+#[apply(Output!)]
+pub struct TaskCost {
+    pub issue_id: IssueId,
+    pub identifier: String,
+    pub title: String,
     #[serde(flatten)]
     pub usage: Usage,
 }
@@ -142,7 +187,7 @@ pub struct BudgetPolicy {
     pub scope_type: BudgetScope,
     pub scope_id: Uuid,
     pub amount: i32,
-    pub observed_amount: i64,
+    pub observed_amount: Money,
     pub warn_percent: i32,
     #[serde(flatten, skip_deserializing)]
     pub paperclip: paperclip::BudgetPolicyFields,
@@ -171,10 +216,11 @@ choice! {
 
 impl BudgetStatus {
     /// A budget of 0 means no limit.
-    pub fn of(spent: i64, budget: i32) -> Self {
-        let budget = i64::from(budget);
+    pub fn of(spent: Money, budget: i32) -> Self {
         let is_unlimited = budget == 0;
-        let is_below_warning = spent * 100 < budget * i64::from(BUDGET_WARN_PERCENT);
+        let spent = spent.cents();
+        let budget = f64::from(budget);
+        let is_below_warning = spent < budget * f64::from(BUDGET_WARN_PERCENT) / 100.0;
         if is_unlimited || is_below_warning {
             Self::Ok
         } else if spent < budget {
@@ -186,8 +232,9 @@ impl BudgetStatus {
 }
 
 /// What a reached budget is raised to, unless someone names a figure: room to spend as much again.
-pub fn proposed_budget(spent: i64, budget: i32) -> i32 {
-    i32::try_from(spent + i64::from(budget)).unwrap_or(i32::MAX)
+pub fn proposed_budget(spent: Money, budget: i32) -> i32 {
+    let whole_cents = spent.cents().ceil() as i32;
+    whole_cents.saturating_add(budget)
 }
 
 choice! {
@@ -208,7 +255,7 @@ pub struct BudgetIncident {
     pub scope_id: Uuid,
     /// While the incident is open, this and `amountObserved` are the present figures.
     pub amount_limit: i32,
-    pub amount_observed: i64,
+    pub amount_observed: Money,
     /// `open`, `resolved` or `dismissed`.
     #[cfg_attr(feature = "server", schemars(with = "String"))]
     pub status: IncidentStatus,
@@ -234,9 +281,9 @@ pub struct ResolveIncident {
 }
 
 /// Of a budget of which 0 means no limit.
-pub fn utilization_percent(spent: i64, budget: i32) -> f64 {
+pub fn utilization_percent(spent: Money, budget: i32) -> f64 {
     if budget > 0 {
-        (spent as f64 * 10_000.0 / f64::from(budget)).round() / 100.0
+        (spent.cents() * 10_000.0 / f64::from(budget)).round() / 100.0
     } else {
         0.0
     }

@@ -1,6 +1,6 @@
 //! Company-wide totals, which count private work but hold nothing of it.
 
-use crate::{CompanyId, paperclip};
+use crate::{CompanyId, Money, paperclip};
 use macro_rules_attribute::apply;
 
 #[apply(Output!)]
@@ -17,7 +17,7 @@ pub struct Dashboard {
 
 #[apply(Output!)]
 pub struct CostTotals {
-    pub month_spend_cents: i64,
+    pub month_spend_cents: Money,
     pub month_budget_cents: i32,
     pub month_utilization_percent: f64,
 }

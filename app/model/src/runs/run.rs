@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::issues::{IssueEdge, IssueStatus};
 use crate::{
-    AgentId, CompanyId, ConnectionId, Cursor, IdempotencyKey, IssueId, IssueRef, JsonObject, KeyRef, Limit, Name,
+    AgentId, CompanyId, ConnectionId, Cursor, IdempotencyKey, IssueId, IssueRef, JsonObject, KeyRef, Limit, Money, Name,
     Note, Offset, RunId, Time, WorkspaceId,
 };
 
@@ -106,7 +106,8 @@ pub struct Run {
     pub created_at: Time,
     pub updated_at: Time,
     pub duration_ms: Option<i64>,
-    pub cost_usd: f64,
+    /// Null if its calls are not metered. If only some are, it is what those cost.
+    pub cost_usd: Option<f64>,
     pub usage_json: Usage,
     pub redacted: bool,
     #[serde(flatten)]
@@ -117,10 +118,21 @@ pub struct Run {
 #[derive(Default)]
 #[cfg_attr(feature = "server", derive(sqlx::FromRow))]
 pub struct Usage {
-    pub cost_cents: i64,
+    /// What the metered calls cost. It may have a fraction.
+    pub cost_cents: Money,
+    /// True if there were calls whose cost is not known: by a subscription, to a model with no price, or by an engine
+    /// with no model connection.
+    pub has_unmetered: bool,
     pub input_tokens: i64,
     pub cached_input_tokens: i64,
     pub output_tokens: i64,
+}
+
+impl Usage {
+    /// Without the cached ones, which an engine reads again on every call.
+    pub fn tokens(&self) -> i64 {
+        self.input_tokens + self.output_tokens
+    }
 }
 
 #[apply(Output!)]

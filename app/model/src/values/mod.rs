@@ -2,6 +2,7 @@
 
 mod done;
 mod folding;
+mod money;
 mod paging;
 mod patch;
 mod references;
@@ -10,6 +11,7 @@ mod time;
 
 pub use done::*;
 pub use folding::*;
+pub use money::*;
 pub use paging::*;
 pub use patch::*;
 pub use references::*;

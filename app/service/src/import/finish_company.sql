@@ -10,6 +10,11 @@ WITH members AS (
     SELECT $1, (occurred_at AT TIME ZONE 'UTC')::date, agent_id,
         sum(cost_cents), sum(input_tokens), sum(cached_input_tokens), sum(output_tokens)
     FROM cost_events WHERE company_id = $1 GROUP BY 2, 3
+), work_costs AS (
+    INSERT INTO daily_work_costs
+    SELECT $1, (occurred_at AT TIME ZONE 'UTC')::date, issue_id, project_id, heartbeat_run_id, left(provider, 200), left(model, 200),
+        sum(cost_cents), sum(input_tokens), sum(cached_input_tokens), sum(output_tokens), false
+    FROM cost_events WHERE company_id = $1 GROUP BY 2, 3, 4, 5, 6, 7
 ), counter AS (
     UPDATE issue_counters
     SET last_number = greatest(last_number, (SELECT max(issue_number) FROM issues WHERE company_id = $1))

@@ -205,11 +205,3 @@ macro_rules! edge_columns {
         "i.id, i.identifier, i.title, i.status, i.priority, i.visibility, i.assignee_user_id, i.assignee_agent_id"
     };
 }
-
-/// What a `Usage` needs from cost events or daily costs.
-macro_rules! usage_columns {
-    () => {
-        "coalesce(sum(cost_cents), 0)::bigint AS cost_cents, coalesce(sum(input_tokens), 0)::bigint AS input_tokens,
-         coalesce(sum(cached_input_tokens), 0)::bigint AS cached_input_tokens, coalesce(sum(output_tokens), 0)::bigint AS output_tokens"
-    };
-}

@@ -1,7 +1,7 @@
 //! Says that a budget is nearly used up, or reached.
 
-use foldback_model::Subject;
 use foldback_model::costs::{BudgetPolicy, BudgetStatus};
+use foldback_model::{Money, Subject};
 use leptos::prelude::*;
 
 use crate::data::{Records, Shows};
@@ -17,7 +17,7 @@ pub fn budget_holder(store: AppStore, policy: &BudgetPolicy) -> String {
 }
 
 /// None while there is room in the budget.
-pub fn budget_text(who: &str, spent: i64, budget: i32) -> Option<String> {
+pub fn budget_text(who: &str, spent: Money, budget: i32) -> Option<String> {
     let figures = format!(
         "{who} has spent {} of {}",
         money(spent),
@@ -36,7 +36,7 @@ pub fn budget_text(who: &str, spent: i64, budget: i32) -> Option<String> {
 #[component]
 pub fn BudgetNotice(
     #[prop(into)] who: Signal<String>,
-    #[prop(into)] spent: Signal<i64>,
+    #[prop(into)] spent: Signal<Money>,
     #[prop(into)] budget: Signal<i32>,
 ) -> impl IntoView {
     let store = use_store();

@@ -1,12 +1,16 @@
 //! Small charts, drawn as SVG so that the server can render them.
 
 use chrono::{Datelike, NaiveDate, Utc};
+use foldback_model::Money;
 use foldback_model::costs::CostSummary;
 use foldback_model::issues::IssueStatus;
 use foldback_model::overview::Progress;
 use leptos::prelude::*;
 
-use crate::wording::money;
+use crate::wording::{money, spending};
+
+/// Charts draw whole numbers, so they count money in millionths of a cent.
+const STEPS_PER_CENT: f64 = 1e6;
 
 #[derive(Clone, PartialEq)]
 pub struct Bar {
@@ -23,6 +27,10 @@ impl Bar {
     }
 }
 
+fn steps(amount: Money) -> i64 {
+    (amount.cents() * STEPS_PER_CENT).ceil() as i64
+}
+
 fn percent(part: i64, whole: i64) -> f32 {
     part as f32 * 100.0 / whole.max(1) as f32
 }
@@ -33,6 +41,9 @@ pub fn BarChart(
     #[prop(into)] bars: Signal<Vec<Bar>>,
     /// Writes the value that the top of the chart stands for.
     scale: fn(i64) -> String,
+    /// What stands in its place while every bar is empty.
+    #[prop(default = "None yet")]
+    empty: &'static str,
 ) -> impl IntoView {
     move || {
         let bars = bars.get();
@@ -42,7 +53,7 @@ pub fn BarChart(
         let range = if top > 0 {
             format!("Up to {} a day", scale(top))
         } else {
-            "None yet".into()
+            empty.into()
         };
         let columns = bars.into_iter().map(|bar| column(bar, top)).collect_view();
         view! {
@@ -92,17 +103,18 @@ pub fn SpendingChart(#[prop(into)] summary: Signal<CostSummary>) -> impl IntoVie
         let spent = summary.get().days;
         let bar = |date: NaiveDate| {
             let day = spent.iter().find(|day| day.date == date);
-            let cents = day.map_or(0, |day| day.cost_cents);
+            let cents = day.map_or(Money::ZERO, |day| day.cost_cents);
             Bar {
                 label: day_label(date),
-                text: money(cents),
-                parts: vec![(cents, "fill-accent/75")],
+                text: spending(cents, day.is_some_and(|day| day.has_unmetered)),
+                parts: vec![(steps(cents), "fill-accent/75")],
             }
         };
         let dates = (1..=31).filter_map(|day| today.with_day(day));
         dates.map(bar).collect::<Vec<_>>()
     });
-    view! { <BarChart name="Spending by day" bars scale=money /> }
+    let scale = |top: i64| money(Money::from(top as f64 / STEPS_PER_CENT));
+    view! { <BarChart name="Spending by day" bars scale empty="Nothing metered yet" /> }
 }
 
 pub fn day_label(date: NaiveDate) -> String {
@@ -112,11 +124,15 @@ pub fn day_label(date: NaiveDate) -> String {
 /// How much of `whole` is used.
 #[component]
 pub fn Gauge(
-    #[prop(into)] part: Signal<i64>,
-    #[prop(into)] whole: Signal<i64>,
+    #[prop(into)] part: Signal<Money>,
+    #[prop(into)] whole: Signal<Money>,
     #[prop(into)] fill: Signal<&'static str>,
 ) -> impl IntoView {
-    move || stripe(vec![(part.get().min(whole.get()), fill.get())], whole.get())
+    move || {
+        let whole = steps(whole.get());
+        let part = steps(part.get()).min(whole);
+        stripe(vec![(part, fill.get())], whole)
+    }
 }
 
 /// Fills with the tasks that are done, and then, more faintly, with those that have been started.

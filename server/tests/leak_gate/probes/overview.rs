@@ -76,6 +76,13 @@ pub fn probes(name: &str) -> Vec<Probe> {
         "get_dashboard" | "get_sidebar_badges" => all![bare().discloses(&[Totals])],
         "get_overview" => all![bare().shows(&["HUSHsibling"]).discloses(&[RedactedRuns])],
         "get_trends" => all![bare().discloses(&[Totals])],
+        "list_costs_by_model" => all![bare().shows(&["HUSHmodel", "4242"])],
+        "list_costs_by_project" => all![bare().shows(&["HUSHproject", "4242"])],
+        "list_costs_by_issue" => all![
+            bare().shows(&["HUSHtitle", "4242"]),
+            // The hidden task costs the most, and must not take up a place.
+            probe(json!({ "limit": 1 })).shows(&["HUSHtitle"]),
+        ],
         "list_project_progress" => {
             all![probe(json!({ "includeArchived": true })).shows(&["HUSHproject", "HUSHabout"])]
         }

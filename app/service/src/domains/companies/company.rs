@@ -77,8 +77,8 @@ pub(crate) async fn load_all(
 ) -> ApiResult<Vec<Company>> {
     let rows = sqlx::query!(
         r#"SELECT id, name, description, issue_prefix, budget_monthly_cents,
-               (SELECT coalesce(sum(cost_cents), 0)::bigint FROM this_months_costs WHERE company_id = id)
-                   AS "spent_monthly_cents!",
+               (SELECT coalesce(sum(cost_cents), 0)::float8 FROM this_months_costs WHERE company_id = id)
+                   AS "spent_monthly_cents!: foldback_model::Money",
                require_board_approval_for_new_agents, created_at, updated_at
            FROM companies WHERE id = ANY ($1) ORDER BY array_position($1, id)"#,
         ids as _,

@@ -8,7 +8,8 @@ use foldback_model::costs::{
     IncidentAction, IncidentStatus, ResolveIncident, SetAgentBudget, SetCompanyBudget,
 };
 use foldback_model::{
-    AgentId, ApiError, ApiResult, ApprovalId, CompanyId, ErrorCode, Event, IncidentId, Note, Time,
+    AgentId, ApiError, ApiResult, ApprovalId, CompanyId, ErrorCode, Event, IncidentId, Money, Note,
+    Time,
 };
 use sqlx::{PgExecutor, PgPool};
 use uuid::Uuid;
@@ -58,9 +59,10 @@ pub(super) async fn raise(
         // The month may have ended a moment ago.
         (None, _) => return Ok(()),
     };
-    let spent = budget.map_or(0, |budget| budget.spent);
+    let spent = budget.map_or(Money::ZERO, |budget| budget.spent);
     if BudgetStatus::of(spent, amount) == BudgetStatus::HardStop {
-        let problem = format!("The new budget must be above the {spent} cents that are spent");
+        let cents = spent.cents();
+        let problem = format!("The new budget must be above the {cents} cents that are spent");
         return Err(ErrorCode::OverBudget.because(problem));
     }
     match incident.agent_id {
@@ -124,7 +126,7 @@ struct Incident {
     company_id: CompanyId,
     agent_id: Option<AgentId>,
     amount_limit: i32,
-    amount_observed: i64,
+    amount_observed: Money,
     approval_id: ApprovalId,
     /// Its approval's.
     status: ApprovalStatus,
@@ -180,10 +182,11 @@ async fn load_incidents(
 ) -> ApiResult<Vec<Incident>> {
     let incidents = sqlx::query_as!(
         Incident,
-        "SELECT i.id, i.company_id, agent_id, amount_limit, amount_observed, approval_id, a.status, i.created_at
+        r#"SELECT i.id, i.company_id, agent_id, amount_limit, amount_observed::float8 AS "amount_observed!: Money",
+             approval_id, a.status, i.created_at
          FROM budget_incidents i JOIN approvals a ON a.id = approval_id
          WHERE i.company_id = $1 AND coalesce(i.id = $2, a.status IN ('pending', 'revision_requested'))
-         ORDER BY i.created_at",
+         ORDER BY i.created_at"#,
         company_id as _,
         only as _,
     );
@@ -211,7 +214,7 @@ pub async fn get_budget_overview(caller: &Caller, input: GetCompany) -> ApiResul
 
 async fn list_policies(db: &PgPool, company_id: CompanyId) -> ApiResult<Vec<BudgetPolicy>> {
     let budgets = sqlx::query!(
-        r#"SELECT agent_id, amount AS "amount!", spent AS "spent!" FROM budgets
+        r#"SELECT agent_id, amount AS "amount!", spent::float8 AS "spent!: Money" FROM budgets
            WHERE company_id = $1 ORDER BY agent_id NULLS FIRST"#,
         company_id as _,
     )

@@ -1,11 +1,12 @@
-//! Recording what an agent has spent.
+//! An agent's own report of what it has spent.
 
 use chrono::{Days, Utc};
 use foldback_model::costs::{CostEvent, ReportCost};
 use foldback_model::{
-    ApiError, ApiResult, CostEventId, ErrorCode, Event, IssueId, Offset, RunId, Time,
+    ApiError, ApiResult, CostEventId, ErrorCode, Event, IssueId, Money, Offset, RunId,
 };
 
+use super::recording::{self, NewCost};
 use crate::domains::agents::AgentRecord;
 use crate::kernel::idempotency::{self, Claim};
 use crate::kernel::{Caller, Change, Created, Lock, Permission};
@@ -47,8 +48,24 @@ pub async fn report_cost(caller: &Caller, input: ReportCost) -> ApiResult<Create
             return Ok(Created::earlier(earlier));
         }
     };
-    let event = insert(&mut change, id, &input, spent_on, occurred_at).await?;
-    notify_sockets(&mut change).await?;
+    let cost = NewCost {
+        id,
+        company_id: input.company_id,
+        agent_id,
+        issue_id: spent_on.issue_id,
+        project_id: input.project_id,
+        run_id: spent_on.run_id,
+        reported_by_run_id: caller.live_run_id(),
+        provider: &input.provider,
+        model: &input.model,
+        cost_cents: Some(input.cost_cents.get().cents()),
+        input_tokens: input.input_tokens.map_or(0, Offset::get),
+        cached_input_tokens: input.cached_input_tokens.map_or(0, Offset::get),
+        output_tokens: input.output_tokens.map_or(0, Offset::get),
+        occurred_at,
+    };
+    recording::store(&mut change.tx, &cost).await?;
+    let event = find(&mut change, id).await?;
     change.emit(Event::CostReported { id, agent_id });
     change.commit().await?;
     Ok(Created::fresh(event))
@@ -92,46 +109,11 @@ async fn resolve_work(change: &mut Change, caller: &Caller, input: &ReportCost) 
 async fn find(change: &mut Change, id: CostEventId) -> ApiResult<CostEvent> {
     let event = sqlx::query_as!(
         CostEvent,
-        "SELECT * FROM cost_events WHERE id = $1",
+        r#"SELECT id, company_id, agent_id, issue_id, project_id, heartbeat_run_id, provider, model,
+               cost_cents::float8 AS "cost_cents!: Money", input_tokens, cached_input_tokens, output_tokens,
+               occurred_at, created_at
+           FROM cost_events WHERE id = $1"#,
         id as _
     );
     Ok(event.fetch_one(&mut *change.tx).await?)
-}
-
-async fn insert(
-    change: &mut Change,
-    id: CostEventId,
-    input: &ReportCost,
-    work: Work,
-    occurred_at: Time,
-) -> ApiResult<CostEvent> {
-    let event = sqlx::query_file_as!(
-        CostEvent,
-        "src/domains/costs/insert_cost.sql",
-        id as _,
-        input.company_id as _,
-        input.agent_id as _,
-        work.issue_id as _,
-        input.project_id as _,
-        work.run_id as _,
-        &*input.provider,
-        &*input.model,
-        input.cost_cents.get(),
-        input.input_tokens.map_or(0, Offset::get),
-        input.cached_input_tokens.map_or(0, Offset::get),
-        input.output_tokens.map_or(0, Offset::get),
-        occurred_at,
-    );
-    Ok(event.fetch_one(&mut *change.tx).await?)
-}
-
-/// Every member sees the company's totals move, including those who cannot see this report.
-async fn notify_sockets(change: &mut Change) -> ApiResult<()> {
-    sqlx::query!(
-        "SELECT FROM pg_notify('foldback', json_build_object('Spent', $1::uuid)::text)",
-        change.company_id() as _,
-    )
-    .execute(&mut *change.tx)
-    .await?;
-    Ok(())
 }

@@ -8,7 +8,7 @@
 use foldback_model::agents::AgentStatus;
 use foldback_model::approvals::{ApprovalStatus, ApprovalType, BudgetRequest};
 use foldback_model::costs::{BudgetStatus, proposed_budget};
-use foldback_model::{AgentId, ApiResult, ApprovalId, CompanyId, Event};
+use foldback_model::{AgentId, ApiResult, ApprovalId, CompanyId, Event, Money};
 use sqlx::PgConnection;
 
 use crate::domains::approvals;
@@ -18,7 +18,7 @@ use crate::kernel::{Actor, BusyCompanies, Lock, PartLock, Service, Transaction};
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
     pub amount: i32,
-    pub spent: i64,
+    pub spent: Money,
 }
 
 impl Budget {
@@ -39,7 +39,7 @@ pub(super) async fn budget_of(
 ) -> ApiResult<Option<Budget>> {
     let budget = sqlx::query_as!(
         Budget,
-        r#"SELECT amount AS "amount!", spent AS "spent!" FROM budgets
+        r#"SELECT amount AS "amount!", spent::float8 AS "spent!: Money" FROM budgets
            WHERE company_id = $1 AND (agent_id = $2 OR (agent_id IS NULL AND $2 IS NULL))"#,
         company_id as _,
         agent_id as _,
@@ -66,6 +66,15 @@ async fn update_stale(
     let mut tx = Transaction::for_job(service, company_id, Lock::Shared).await?;
     update(&mut tx, company_id, agent_id).await?;
     tx.commit().await
+}
+
+pub(super) async fn update_after_spending(
+    tx: &mut Transaction,
+    company_id: CompanyId,
+    agent_id: AgentId,
+) -> ApiResult<()> {
+    update(tx, company_id, Some(agent_id)).await?;
+    update(tx, company_id, None).await
 }
 
 /// Call it after any change to what has been spent, or may be.
@@ -171,10 +180,10 @@ async fn restate(
     let request = request_for(db, agent_id, budget).await?;
     approvals::restate_budget_request(db, approval_id, &request).await?;
     sqlx::query!(
-        "UPDATE budget_incidents SET amount_limit = $2, amount_observed = $3 WHERE approval_id = $1",
+        "UPDATE budget_incidents SET amount_limit = $2, amount_observed = $3::float8 WHERE approval_id = $1",
         approval_id as _,
         budget.amount,
-        budget.spent,
+        budget.spent.cents(),
     )
     .execute(db)
     .await?;
@@ -196,12 +205,12 @@ async fn ask_board(
     approvals::insert_budget_request(tx, id, company_id, &request).await?;
     sqlx::query!(
         "INSERT INTO budget_incidents (company_id, agent_id, approval_id, amount_limit, amount_observed)
-         VALUES ($1, $2, $3, $4, $5)",
+         VALUES ($1, $2, $3, $4, $5::float8)",
         company_id as _,
         agent_id as _,
         id as _,
         budget.amount,
-        budget.spent,
+        budget.spent.cents(),
     )
     .execute(&mut **tx)
     .await?;

@@ -18,8 +18,7 @@ pub(crate) async fn on_events(context: &mut Context<'_>, events: &[Event]) -> Ap
                 budgets::raise(context.change()?, *id, None).await?;
             }
             Event::CostReported { agent_id, .. } => {
-                stops::update(context.tx(), company_id, Some(*agent_id)).await?;
-                stops::update(context.tx(), company_id, None).await?;
+                stops::update_after_spending(context.tx(), company_id, *agent_id).await?;
             }
             Event::AgentBudgetChanged { id }
             | Event::AgentStatusChanged {

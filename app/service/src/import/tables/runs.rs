@@ -1,5 +1,7 @@
 //! Runs, what they cost, and the record of activity.
 
+use std::collections::BTreeSet;
+
 use foldback_model::audit::ActorType;
 use foldback_model::runs::{RunStatus, WakeSource};
 use serde_json::{Value, json};
@@ -128,11 +130,9 @@ fn strip_activity(row: &mut Value) -> Derived {
         .iter()
         .find_map(|name| row["details"][name].as_object());
     if let Some(changed) = changed {
-        details["fields"] = changed
-            .keys()
-            .filter(|name| name.chars().all(|c| c.is_ascii_alphabetic()))
-            .cloned()
-            .collect();
+        let is_name = |name: &&String| name.chars().all(|c| c.is_ascii_alphabetic());
+        let sorted = BTreeSet::from_iter(changed.keys().filter(is_name));
+        details["fields"] = json!(sorted);
     }
     row["details"] = details;
     match text(&row["actor_type"]) {

@@ -26,10 +26,21 @@ struct Row {
     finished_at: Option<Time>,
     created_at: Time,
     readable: bool,
+    cost_usd: f64,
     #[sqlx(flatten)]
     usage: Usage,
     #[sqlx(flatten)]
     content: RunContent,
+}
+
+impl Row {
+    /// A run that is not metered must not read as free.
+    fn known_cost_usd(&self) -> Option<f64> {
+        if self.usage.has_unmetered && self.usage.cost_cents.is_zero() {
+            return None;
+        }
+        Some(self.cost_usd)
+    }
 }
 
 /// A query on runs `r`. The only way in which a run's row becomes a [`Run`], and so where it is redacted.
@@ -61,9 +72,9 @@ impl RunQuery {
                  'issueId', issue_id, 'taskId', issue_id, 'taskKey', issue_id,
                  'wakeReason', wake_reason, 'wakeSource', invocation_source
              ) AS wake) cause,
-             LATERAL (SELECT ",
-            usage_columns!(),
-            " FROM cost_events WHERE heartbeat_run_id = r.id) usage,
+             LATERAL (",
+            include_str!("run_usage.sql"),
+            ") usage,
              LATERAL (SELECT meets_restrictions(",
         ));
         query.push_bind(member.reader());
@@ -76,6 +87,7 @@ impl RunQuery {
     pub async fn fetch(mut self, db: impl PgExecutor<'_>) -> ApiResult<Vec<Run>> {
         let rows: Vec<Row> = self.0.build_query_as().fetch_all(db).await?;
         let runs = rows.into_iter().map(|row| Run {
+            cost_usd: row.known_cost_usd(),
             id: row.id,
             company_id: row.company_id,
             agent_id: row.agent_id,
@@ -91,7 +103,6 @@ impl RunQuery {
                 .finished_at
                 .zip(row.started_at)
                 .map(|(end, start)| (end - start).num_milliseconds()),
-            cost_usd: row.usage.cost_cents as f64 / 100.0,
             usage_json: row.usage,
             redacted: !row.readable,
             content: row.readable.then_some(row.content),

@@ -2,7 +2,7 @@
 
 use foldback_api::{set_agent_budget, set_company_budget};
 use foldback_model::costs::{BudgetStatus, SetAgentBudget, SetCompanyBudget};
-use foldback_model::{AgentId, ApiResult, Cents, CompanyId, Subject};
+use foldback_model::{AgentId, ApiResult, Cents, CompanyId, Money, Subject};
 use leptos::prelude::*;
 
 use super::costs::Costs;
@@ -17,7 +17,8 @@ pub(super) struct Budget {
     pub agent_id: Option<AgentId>,
     /// 0 means no limit.
     pub amount: i32,
-    pub spent: i64,
+    pub spent: Money,
+    pub has_unmetered: bool,
 }
 
 pub(super) async fn set_budget(

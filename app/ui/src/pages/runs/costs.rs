@@ -3,19 +3,21 @@
 use foldback_api::{get_budget_overview, get_cost_summary, list_costs_by_agent};
 use foldback_model::companies::GetCompany;
 use foldback_model::costs::{AgentCost, BudgetOverview, BudgetStatus, CostPeriod, CostSummary};
-use foldback_model::{Action, AgentId, ApiResult, CompanyId, Subject};
+use foldback_model::runs::RunStatus;
+use foldback_model::{Action, AgentId, ApiResult, CompanyId, Money, Subject};
 use icondata_lu::{LuCoins, LuPencil};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::budget_dialog::{Budget, BudgetDialog};
+use super::cost_lists::CostLists;
 use super::stops::BudgetAlerts;
 use crate::components::charts::{Gauge, SpendingChart};
 use crate::components::runs::tokens;
 use crate::components::{Button, Empty, Icon, PageBody, PageHeader, Person, Rows, Section};
 use crate::data::{Change, Entity, Loaded, Query, Records, Shows, part, use_query};
 use crate::store::use_store;
-use crate::wording::money;
+use crate::wording::{money, spending};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Costs {
@@ -49,7 +51,7 @@ struct Spending {
 
 impl Costs {
     /// None stands for the company.
-    fn budget_of(&self, agent_id: Option<AgentId>, spent: i64) -> Budget {
+    fn budget_of(&self, agent_id: Option<AgentId>, spent: Money, has_unmetered: bool) -> Budget {
         let policy = self
             .budgets
             .policies
@@ -59,6 +61,7 @@ impl Costs {
             agent_id,
             amount: policy.map_or(0, |policy| policy.amount),
             spent,
+            has_unmetered,
         }
     }
 
@@ -71,8 +74,8 @@ impl Costs {
         {
             rows.push(Spending {
                 agent_id: *agent_id,
-                tokens: usage.input_tokens + usage.output_tokens,
-                budget: self.budget_of(Some(*agent_id), usage.cost_cents),
+                tokens: usage.tokens(),
+                budget: self.budget_of(Some(*agent_id), usage.cost_cents, usage.has_unmetered),
             });
         }
         for agent_id in self
@@ -85,7 +88,7 @@ impl Costs {
                 rows.push(Spending {
                     agent_id,
                     tokens: 0,
-                    budget: self.budget_of(Some(agent_id), 0),
+                    budget: self.budget_of(Some(agent_id), Money::ZERO, false),
                 });
             }
         }
@@ -106,9 +109,14 @@ async fn load(company_id: CompanyId) -> ApiResult<Costs> {
     })
 }
 
+/// An engine with no model connection reports nothing, so the start of its run is the only news.
+pub(super) fn moves_spending(change: &Change) -> bool {
+    matches!(change, Change::Costs | Change::Run { status: RunStatus::Running, .. })
+}
+
 fn changes_costs(change: &Change) -> bool {
     let may_set_a_budget = matches!(change.entity(), Some(Entity::Agent(_) | Entity::Company));
-    matches!(change, Change::Costs)
+    moves_spending(change)
         || may_set_a_budget
         || change.action() == Some(Action::ApprovalCreated)
 }
@@ -126,7 +134,7 @@ fn Layout(costs: Signal<Costs>, query: Query<Costs>) -> impl IntoView {
     let store = use_store();
     let editing = RwSignal::new(None::<Budget>);
     let company = part(costs, |costs| {
-        costs.budget_of(None, costs.summary.spend_cents)
+        costs.budget_of(None, costs.summary.spend_cents, costs.summary.has_unmetered)
     });
     let total = part(company, |company| company.spent);
     let agents = part(costs, Costs::by_agent);
@@ -134,7 +142,7 @@ fn Layout(costs: Signal<Costs>, query: Query<Costs>) -> impl IntoView {
     let nobody = || {
         view! {
             <Empty glyph=LuCoins>
-                <p>"No agent has reported a cost this month."</p>
+                <p>"No agent has spent anything this month."</p>
             </Empty>
         }
     };
@@ -148,7 +156,7 @@ fn Layout(costs: Signal<Costs>, query: Query<Costs>) -> impl IntoView {
         </PageHeader>
         <PageBody>
             <BudgetAlerts costs query />
-            <Section title="This month" hint="As agents report it, for private work too.">
+            <Section title="This month" hint="For the whole company, private work included.">
                 <p class="text-2xl font-semibold tracking-tight tabular-nums">
                     <Figures budget=company />
                 </p>
@@ -173,6 +181,7 @@ fn Layout(costs: Signal<Costs>, query: Query<Costs>) -> impl IntoView {
                     </ul>
                 </Show>
             </Section>
+            <CostLists total />
         </PageBody>
         <BudgetDialog editing query />
     }
@@ -181,23 +190,36 @@ fn Layout(costs: Signal<Costs>, query: Query<Costs>) -> impl IntoView {
 /// "$4.50 of $10", or just what is spent.
 #[component]
 fn Figures(budget: Signal<Budget>) -> impl IntoView {
-    let limit = move || {
-        let amount = budget.get().amount;
-        (amount > 0).then(|| format!(" of {}", money(amount.into())))
-    };
-    view! {
-        {move || money(budget.get().spent)}
-        <span class="font-normal text-soft">{limit}</span>
+    move || {
+        let Budget {
+            amount,
+            spent,
+            has_unmetered,
+            ..
+        } = budget.get();
+        let figure = spending(spent, has_unmetered && spent.is_zero());
+        let limit = money(amount.into());
+        let rest = match (amount > 0, has_unmetered, spent.is_zero()) {
+            (true, false, _) => format!(" of {limit}"),
+            (true, true, false) => format!(" of {limit}, and unmetered calls"),
+            (true, true, true) => format!(", with a budget of {limit}"),
+            (false, true, false) => ", and unmetered calls".into(),
+            (false, _, _) => String::new(),
+        };
+        view! {
+            {figure}
+            <span class="font-normal text-soft">{rest}</span>
+        }
     }
 }
 
 /// Without a limit, it shows the share of `total`.
 #[component]
-fn BudgetGauge(budget: Signal<Budget>, total: Signal<i64>) -> impl IntoView {
+fn BudgetGauge(budget: Signal<Budget>, total: Signal<Money>) -> impl IntoView {
     let spent = part(budget, |budget| budget.spent);
     let whole = part(budget, move |budget| match budget.amount {
         0 => total.get(),
-        amount => amount.into(),
+        amount => Money::from(amount),
     });
     let fill = part(budget, |budget| {
         match BudgetStatus::of(budget.spent, budget.amount) {
@@ -212,7 +234,7 @@ fn BudgetGauge(budget: Signal<Budget>, total: Signal<i64>) -> impl IntoView {
 #[component]
 fn AgentRow(
     spending: Signal<Spending>,
-    total: Signal<i64>,
+    total: Signal<Money>,
     editing: RwSignal<Option<Budget>>,
 ) -> impl IntoView {
     let store = use_store();

@@ -10,7 +10,7 @@ use leptos::prelude::*;
 
 use crate::components::runs::{RunBadge, duration, run_remark};
 use crate::components::{Ago, Avatar, Icon, Name, PriorityIcon, StatusIcon};
-use crate::wording::money;
+use crate::wording::usage_cost;
 
 /// Its first space does not break, so no line starts with it.
 const DOT: &str = "\u{a0}· ";
@@ -155,9 +155,7 @@ pub fn run_line(run: Run) -> AnyView {
         facts.push(run_remark(&run));
     }
     facts.extend(run.duration_ms.map(duration));
-    if run.usage_json.cost_cents > 0 {
-        facts.push(money(run.usage_json.cost_cents));
-    }
+    facts.extend(usage_cost(&run.usage_json));
     let facts = facts
         .iter()
         .map(|fact| format!("{DOT}{fact}"))

@@ -8,7 +8,7 @@ use crate::components::ActionButton;
 use crate::components::runs::RunButton;
 use crate::data::{part, use_command};
 use crate::store::use_store;
-use crate::wording::money;
+use crate::wording::{spending, usage_cost};
 
 #[component]
 pub fn Usage(task: OpenTask) -> impl IntoView {
@@ -24,20 +24,26 @@ pub fn Usage(task: OpenTask) -> impl IntoView {
 
     // A large tree's cost is added up only on request.
     let known = part(task.sections, |sections| {
-        sections.cost.as_ref().map(|cost| cost.usage.cost_cents)
+        sections.cost.as_ref().map(|cost| cost.usage.clone())
     });
     let added_up = RwSignal::new(None);
     let add_up = use_command(move |_| async move {
         let cost = get_issue_costs(task.id.into()).await?;
-        added_up.try_set(Some(cost.usage.cost_cents));
+        added_up.try_set(Some(cost.usage));
         Ok(())
     });
     let has_subtasks = part(task.sections, |sections| !sections.subtasks.is_empty());
     let cost = move || match known.get().or(added_up.get()) {
-        Some(cents) if has_subtasks.get() => {
-            format!("{} with its subtasks", money(cents)).into_any()
+        Some(usage) => {
+            let amount = spending(usage.cost_cents, usage.has_unmetered);
+            if has_subtasks.get() && !usage.has_unmetered {
+                format!("{amount} with its subtasks").into_any()
+            } else if has_subtasks.get() {
+                format!("With its subtasks: {amount}").into_any()
+            } else {
+                amount.into_any()
+            }
         }
-        Some(cents) => money(cents).into_any(),
         None => view! {
             <ActionButton action=add_up class="small">
                 "Add up the cost"
@@ -45,8 +51,9 @@ pub fn Usage(task: OpenTask) -> impl IntoView {
         }
         .into_any(),
     };
+    let is_free = move || known.get().is_some_and(|usage| usage_cost(&usage).is_none());
     view! {
-        <Show when=move || known.get() != Some(0)>
+        <Show when=move || !is_free()>
             <dl class="task-properties -mt-1.5">
                 <dt>"Cost"</dt>
                 <dd class="px-2">{cost}</dd>

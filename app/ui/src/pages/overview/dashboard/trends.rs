@@ -11,7 +11,7 @@ use crate::components::budgets::{BudgetNotice, budget_holder};
 use crate::components::charts::{Bar, BarChart, SpendingChart, day_label};
 use crate::data::{Change, Entity, Loaded, part, use_query};
 use crate::store::use_store;
-use crate::wording::{counted, money};
+use crate::wording::{counted, money, spending};
 
 shows!(Trends: strained_budgets);
 
@@ -48,7 +48,12 @@ fn Charts(trends: Signal<Trends>) -> impl IntoView {
         format!("{running} running, {stopped} stopped")
     });
     let spent = part(trends, |trends| {
-        format!("{} spent this month", money(trends.spending.spend_cents))
+        let amount = trends.spending.spend_cents;
+        if trends.spending.has_unmetered {
+            format!("This month: {}", spending(amount, true))
+        } else {
+            format!("{} spent this month", money(amount))
+        }
     });
     let actions = move || {
         view! {

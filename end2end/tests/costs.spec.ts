@@ -1,7 +1,7 @@
 import type { APIRequestContext, Page } from '@playwright/test';
 
 import { agentStatus, openAgent } from '../support/agents';
-import { call, failNext } from '../support/api';
+import { call, failNext, grant, holdBack } from '../support/api';
 import { decision, openApproval, payload } from '../support/approvals';
 import { expect, test } from '../support/fixtures';
 import { button, dialog, field, goToSection, property, row, section, submit, toast } from '../support/pages';
@@ -59,6 +59,42 @@ test('costs add up live, and an agent that reaches its budget waits for a raise'
   await expect(incident).toHaveCount(0);
   await expect(row(agents, 'Scout')).toContainText('$10.50 of $25');
   await expect(agentStatus(adam)).toHaveText('Idle');
+});
+
+test('costs by model, project and task keep fractions, and follow what each person can read', async ({ signIn }) => {
+  const [olivia, maya] = [await signIn('olivia'), await signIn('maya')];
+  const agent = await call(olivia, 'GET', '/agents/scout');
+  const project = await call(olivia, 'POST', '~/projects', { name: 'Harbour', visibility: 'open' });
+  const task = await call(olivia, 'POST', '~/issues', { title: 'Value the pier', projectId: project.id, visibility: 'private' });
+  const report = (model: string, costCents: number, issueId?: string) =>
+    call(olivia, 'POST', '~/cost-events', { agentId: agent.id, provider: 'local', model, costCents, issueId });
+
+  await test.step('a slow or failed list leaves the rest of the page in use', async () => {
+    const release = await holdBack(olivia, 'list_costs_by_model');
+    await failNext(olivia, 'list_costs_by_project');
+    await goToSection(olivia, 'Costs');
+    await expect(section(olivia, 'By agent')).toBeVisible();
+    await expect(section(olivia, 'By project')).toContainText('Cannot reach the server');
+    release();
+  });
+
+  await goToSection(maya, 'Costs');
+  await report('pier-model', 90000, task.id);
+  await report('<b>tiny</b>', 0.0003);
+  await expect(row(section(olivia, 'By model'), 'pier-model')).toContainText('$900');
+  await expect(row(section(olivia, 'By project'), 'Harbour')).toContainText('$900');
+  await expect(row(section(olivia, 'By task'), 'Value the pier')).toContainText('$900');
+  await expect(row(section(maya, 'By model'), '<b>tiny</b>')).toContainText('$0.000003');
+  await expect(maya.getByRole('main')).not.toContainText(/pier|Harbour/);
+
+  const revoke = await grant(olivia, task.id, 'Maya Member');
+  await expect(row(section(maya, 'By task'), 'Value the pier')).toBeVisible();
+  await expect(row(section(maya, 'By model'), 'pier-model')).toBeVisible();
+  await revoke();
+  await expect(maya.getByRole('main')).not.toContainText(/pier|Harbour/);
+
+  await section(olivia, 'By task').getByRole('link', { name: 'Value the pier' }).click();
+  await expect(property(olivia, 'Cost')).toHaveText('$900');
 });
 
 test('a budget warns from 80%, and one that is kept can still be raised', async ({ signIn, scout }) => {

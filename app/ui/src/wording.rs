@@ -4,7 +4,7 @@ use foldback_model::runs::Usage;
 use foldback_model::{ApiError, ErrorCode, Money};
 
 /// The API's names for things that pages call something else. Any other name is just split into words.
-const PLAIN_NAMES: [(&str, &str); 24] = [
+const PLAIN_NAMES: [(&str, &str); 25] = [
     ("adapterConfig", "run settings"),
     ("adapterType", "the way it runs"),
     ("assigneeAgentId", "assignee"),
@@ -12,7 +12,8 @@ const PLAIN_NAMES: [(&str, &str); 24] = [
     ("blockedByIssueIds", "blockers"),
     ("body", "text"),
     ("budgetMonthlyCents", "monthly budget"),
-    ("capabilities", "instructions"),
+    ("capabilities", "description"),
+    ("connectionId", "model connection"),
     ("cwd", "working folder"),
     ("env", "environment variable"),
     ("expiresAt", "end"),

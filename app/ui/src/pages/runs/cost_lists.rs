@@ -14,7 +14,7 @@ use super::costs::moves_spending;
 use crate::components::charts::Gauge;
 use crate::components::runs::tokens;
 use crate::components::{Button, Rows, Section};
-use crate::data::{Loaded, Records, Shows, on_change, part, use_query, use_refresher};
+use crate::data::{Change, Loaded, Records, Shows, on_change, part, use_query, use_refresher};
 use crate::dom;
 use crate::wording::spending;
 
@@ -109,6 +109,11 @@ async fn load(company_id: CompanyId, grouping: Grouping) -> ApiResult<Vec<Line>>
     }
 }
 
+/// A model's line names no work of its own, so it may rest on any work that is lost.
+fn changes_what_counts(change: &Change) -> bool {
+    matches!(change, Change::Lost(_)) || change.names_field(&["projectId"])
+}
+
 /// `total` is what the whole company has spent, which each bar shows a share of.
 #[component]
 pub(super) fn CostLists(total: Signal<Money>) -> impl IntoView {
@@ -128,7 +133,7 @@ pub(super) fn CostLists(total: Signal<Money>) -> impl IntoView {
 #[component]
 fn CostList(grouping: Grouping, total: Signal<Money>) -> impl IntoView {
     let query = use_query(|| (), move |shell, ()| load(shell.company.id, grouping))
-        .refresh_on(|change, _| change.names_field(&["projectId"]));
+        .refresh_on(|change, _| changes_what_counts(change));
     let paced = use_refresher(move || async move {
         query.refresh().await;
         dom::sleep(PAUSE).await;

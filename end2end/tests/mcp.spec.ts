@@ -42,12 +42,16 @@ test("the official MCP client does an agent's work, and sees only what its key m
     const { identifier: id } = await call(scout, 'create_issue', { title: 'Compare hosting plans' });
     await call(scout, 'add_comment', { id, body: 'Three plans fit.' });
     await call(scout, 'put_document', { id, key: 'plans', title: 'The three plans', body: 'Small, medium and large.' });
+    const file = await call(scout, 'add_file', { id, name: 'prices.csv', text: 'small,5' });
+    const { content } = CallToolResultSchema.parse(await scout.callTool({ name: 'read_file', arguments: { id: file.id } }));
+    expect(content[1]).toEqual({ type: 'text', text: 'small,5' });
     const payload = { title: 'Buy the medium plan' };
     await call(scout, 'create_approval', { type: 'request_board_approval', issueId: id, payload });
 
     await openTask(olivia, 'Compare hosting plans');
     await expect(comments(olivia)).toHaveText([/Scout.*Three plans fit\./s]);
     await expect(linkedApprovals(olivia)).toContainText(['Buy the medium plan']);
+    await expect(olivia.getByRole('main')).toContainText('prices.csv');
     await follow(olivia, 'The three plans');
     await expect(olivia.getByRole('main')).toContainText('Small, medium and large.');
   });

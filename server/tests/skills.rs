@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use foldback_http::{documents, operations};
+use foldback_http::{documents, operations, tools};
 use foldback_testkit::*;
 
 /// The method, path and body of each example.
@@ -19,6 +19,161 @@ fn requests(skill: &str) -> Vec<(&str, &str, &str)> {
         requests.push((method, path, body));
     }
     requests
+}
+
+/// The examples hold placeholders such as `{agentId}`, which earlier replies fill in.
+type Known = HashMap<&'static str, String>;
+
+fn filled(text: &str, known: &Known) -> String {
+    let mut filled = text.to_owned();
+    for (name, value) in known {
+        filled = filled.replace(&format!("{{{name}}}"), value);
+    }
+    filled
+}
+
+/// Calls the tool of each example, and returns what the results made known.
+async fn call_examples(agent: &Client, skill: &str, mut known: Known) -> Known {
+    let skill = agent.get(&format!("skills/{skill}")).await.text;
+    for rest in skill.split("```tool\n").skip(1) {
+        let block = rest.split("```").next().unwrap();
+        let (tool, arguments) = block.split_once(' ').unwrap();
+        let arguments = serde_json::from_str(&filled(arguments, &known)).unwrap();
+        let result = agent.tool(tool, arguments).await;
+
+        for (source, name, pointer) in [
+            ("who_am_i", "issueId", "/task/id"),
+            ("get_heartbeat_context", "fileId", "/attachments/0/id"),
+            ("create_approval", "approvalId", "/id"),
+            ("get_hiring_options", "connectionId", "/connections/0/id"),
+            ("get_hiring_options", "model", "/connections/0/pricedModels/0"),
+            ("hire_agent", "agentId", "/agent/id"),
+            ("hire_agent", "approvalId", "/approval/id"),
+        ] {
+            if source == tool {
+                known.insert(name, result.pointer(pointer).unwrap().text().into());
+            }
+        }
+    }
+    known
+}
+
+/// A contained agent's run, on a new task that has a file.
+async fn start_run(acme: &Company, visibility: &str) -> Running {
+    let agent = json!({
+        "name": "Atlas", "role": "ceo",
+        "adapterConfig": { "command": "true" }, "runtimeConfig": { "contained": true },
+    });
+    let agent = acme.hire(agent).await;
+    let task = json!({ "visibility": visibility, "assigneeAgentId": agent });
+    acme.owner.task(task).await;
+    let file = ("brief.txt", "text/plain");
+    let upload = acme.owner.upload("C/issues/ACM-1/attachments", file, "Move it.");
+    upload.await.is(201);
+    acme.next_run().await.unwrap()
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_work_skills_tools_do_a_private_task_in_a_contained_run(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let run = start_run(&acme, "private").await;
+
+    let known = call_examples(&run.client, "paperclip", Known::new()).await;
+
+    let task = acme.owner.issue("ACM-1").await;
+    assert_eq!(task["status"], "blocked");
+    assert_eq!(task["workProducts"].each("title"), ["Move the site"]);
+    assert_eq!(task["documentSummaries"].each("key"), ["plan"]);
+    let files = acme.owner.get("issues/ACM-1/attachments").await.is(200);
+    assert_eq!(files.each("originalFilename"), ["redirects.csv", "brief.txt"]);
+    let comments = acme.owner.get("issues/ACM-1/comments").await.is(200);
+    assert!(comments[0]["body"].text().contains(&known["approvalId"]));
+    let subtask = acme.owner.issue("ACM-2").await;
+    assert_eq!(subtask["visibility"], "private");
+    assert_eq!(subtask["assigneeAgentId"], run.client.id);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_work_skills_requests_do_a_task_without_tools(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let run = start_run(&acme, "open").await;
+    let mut known = Known::from([
+        ("yourId", run.variable("AGENT_ID").into()),
+        ("companyId", run.variable("COMPANY_ID").into()),
+        ("issueId", run.variable("TASK_ID").into()),
+    ]);
+
+    let skill = run.client.get("skills/paperclip").await.text;
+    for (method, path, body) in requests(&skill) {
+        let path = filled(path, &known);
+        let reply = run.client.send(method, &path, filled(body, &known)).await;
+        assert!(reply.status < 300, "{path}: {}", reply.text);
+        if path.ends_with("/approvals") {
+            known.insert("approvalId", reply.is(201)["id"].text().into());
+        }
+    }
+
+    assert_eq!(acme.owner.issue("ACM-1").await["status"], "blocked");
+    let comments = acme.owner.get("issues/ACM-1/comments").await.is(200);
+    assert!(comments[0]["body"].text().contains(&known["approvalId"]));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_hiring_skills_tools_hire_an_engine(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let connection = json!({
+        "name": "Anthropic", "provider": "anthropic", "apiKey": "made-up",
+        "prices": [{ "model": "large", "inputCentsPerMillion": 300, "outputCentsPerMillion": 1500 }],
+    });
+    let connection = acme.owner.post("C/model-connections", connection).await;
+    let connection = connection.is(201);
+    let run = start_run(&acme, "open").await;
+    let known = Known::from([("engine", "claude".into())]);
+
+    let known = call_examples(&run.client, "paperclip-create-agent", known).await;
+
+    let hired = format!("agents/{}", known["agentId"]);
+    let hired = acme.owner.get(&hired).await.is(200);
+    assert_eq!(hired["status"], "pending_approval");
+    assert_eq!(hired["reportsTo"], run.client.id);
+    assert_eq!(hired["adapterConfig"]["connectionId"], connection["id"]);
+    assert_eq!(hired["configWarnings"], json!([]));
+    let linked = acme.owner.get("issues/ACM-1/approvals").await.is(200);
+    assert_eq!(linked.each("id"), [&known["approvalId"]]);
+}
+
+#[test]
+fn each_skill_has_the_front_matter_by_which_engines_find_it() {
+    for name in ["paperclip", "paperclip-create-agent"] {
+        let path = format!("/api/skills/{name}");
+        let skill = documents().iter().find(|skill| skill.path == path).unwrap();
+        let lines: Vec<_> = skill.body.lines().take(4).collect();
+
+        assert_eq!([lines[0], lines[3]], ["---", "---"]);
+        assert_eq!(lines[1], format!("name: {name}"));
+        let description = lines[2].strip_prefix("description: ").unwrap();
+        assert!(description.len() <= 1024);
+        // Either would need quotes in YAML.
+        assert!(!description.contains(": ") && !description.contains(" #"));
+    }
+}
+
+#[test]
+fn the_manual_lists_every_tool_and_the_skills_name_no_other() {
+    let manual = include_str!("../../docs/mcp.md");
+    let names: Vec<_> = tools().map(|tool| tool.route.name).collect();
+    for name in &names {
+        assert!(manual.contains(&format!("`{name}`")), "{name}");
+    }
+
+    let verbs = ["add_", "create_", "find_", "get_", "list_", "put_", "read_file", "update_"];
+    let skills = documents().iter().filter(|document| document.path.contains("/skills/"));
+    for skill in skills {
+        for quoted in skill.body.split('`') {
+            let is_tool = verbs.iter().any(|verb| quoted.starts_with(verb));
+            assert!(!is_tool || names.contains(&quoted), "{quoted}");
+        }
+    }
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -38,17 +193,11 @@ async fn following_the_hiring_skill_ends_in_a_comment_whose_links_open(pool: PgP
     );
     let skill = ceo.get(index["skills"][1]["path"].text()).await.text;
 
-    // The examples hold placeholders such as `{agentId}`, which earlier replies fill in.
     let mut known = HashMap::from([("issueId", task)]);
     for (method, path, body) in requests(&skill) {
-        let fill = |text: &str| {
-            let mut filled = text.to_owned();
-            for (name, value) in &known {
-                filled = filled.replace(&format!("{{{name}}}"), value);
-            }
-            filled
-        };
-        let reply = ceo.send(method, &fill(path), fill(body)).await;
+        let reply = ceo
+            .send(method, &filled(path, &known), filled(body, &known))
+            .await;
         let expected_status = if method == "POST" { 201 } else { 200 };
         let reply = reply.is(expected_status);
 

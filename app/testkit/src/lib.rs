@@ -10,6 +10,7 @@ mod plugins;
 mod reply;
 mod runs;
 mod socket;
+mod tools;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -2,7 +2,7 @@
 
 import { expect, type Locator, type Page } from '@playwright/test';
 
-import { button, heading } from './pages';
+import { button, heading, section } from './pages';
 
 /** The rows of a list of runs, or the runs in a task's thread. */
 export function runs(page: Page): Locator {
@@ -16,6 +16,11 @@ export function runStatus(page: Page): Locator {
 
 export function log(page: Page): Locator {
   return page.getByRole('log', { name: 'Output' });
+}
+
+/** The entries of an engine's timeline. */
+export function steps(page: Page): Locator {
+  return section(page, 'Timeline').locator('.steps > li');
 }
 
 /** From a task or an agent. Ends on the new run. */

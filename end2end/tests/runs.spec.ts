@@ -107,13 +107,14 @@ test.describe('with a command that runs until it is stopped', () => {
   const loop = 'while :; do for f in *.txt; do [ -s $f ] && cat $f && rm $f; done; sleep 0.1; done';
   test.use({ flags: { '--agent-command': `forge=sh -c 'echo Listening; ${loop}'` } });
 
-  test('the log grows by what is new and stays text, and Cancel run ends it', async ({ signIn }) => {
+  test('the log grows by what is new and stays text, and Stop ends it', async ({ signIn }) => {
     const maya = await signIn('maya');
     await assign(maya, 'forge', { title: 'Watch the build' });
     await runs(maya).getByRole('link').click();
     await expect(runStatus(maya)).toHaveText('Running');
     await expect(log(maya)).toContainText('Listening');
     const folder = await section(maya, 'Workspace').getByRole('paragraph').innerText();
+    await expect(section(maya, 'Files')).toContainText('This folder is empty.');
 
     await test.step('a new line costs one request, which holds no earlier line', async () => {
       const calls = await recordCalls(maya);
@@ -131,7 +132,7 @@ test.describe('with a command that runs until it is stopped', () => {
       await expect(log(maya).locator('script, img')).toHaveCount(0);
     });
 
-    await button(maya, 'Cancel run').click();
+    await button(maya, 'Stop').click();
     await answer(maya, 'Stop run');
     await expect(runStatus(maya)).toHaveText('Cancelled');
     await expect(log(maya)).toContainText('Run cancelled');

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::past::Past;
 use super::staff::Staff;
+use crate::demo::COMMAND;
 use crate::demo::sample::input;
 
 /// A task that needed nothing but runs.
@@ -23,7 +24,6 @@ enum Outcome {
     Progress(&'static str),
     Failure(&'static str),
     Done(&'static str),
-    /// The agent is first moved to the `acp` adapter.
     DoneByEngine,
 }
 
@@ -131,18 +131,44 @@ impl<'a> HelpCentre<'a> {
                 15
             };
             if matches!(outcome, DoneByEngine) {
-                let change = json!({ "id": agent_id, "adapterType": "acp", "reason": "Try an engine" });
-                agents::update_agent(&past.sample.adam, input(change)?).await?;
+                self.lend_engine(agent_id).await?;
             }
             let run = past.start(&work, past.ago(*days, minutes)).await?;
             match outcome {
                 Progress(output) => past.succeed(run, *cents, output).await?,
                 Failure(error) => past.fail(run, *cents, error).await?,
                 Done(report) => past.complete(run, *cents, report).await?,
-                DoneByEngine => past.complete_as_engine(run).await?,
+                DoneByEngine => {
+                    past.complete_as_engine(run).await?;
+                    self.take_engine_back(agent_id).await?;
+                }
             }
         }
         Ok(work.task_id)
+    }
+
+    /// The command is never started.
+    async fn lend_engine(&self, id: AgentId) -> anyhow::Result<()> {
+        let change = json!({
+            "id": id,
+            "reason": "Try an engine",
+            "adapterType": "acp",
+            "adapterConfig": { "command": COMMAND, "model": "sample-model" },
+        });
+        agents::update_agent(&self.past.sample.adam, input(change)?).await?;
+        Ok(())
+    }
+
+    /// Without a command, nothing wakes the agent.
+    async fn take_engine_back(&self, id: AgentId) -> anyhow::Result<()> {
+        let change = json!({
+            "id": id,
+            "reason": "The trial is over",
+            "adapterType": "process",
+            "adapterConfig": { "command": null, "model": null },
+        });
+        agents::update_agent(&self.past.sample.adam, input(change)?).await?;
+        Ok(())
     }
 
     /// Scribe asks, Olivia sends the request back, Scribe changes it, and Olivia approves.

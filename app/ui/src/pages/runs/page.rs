@@ -232,7 +232,7 @@ fn facts(run: &Run, content: RunContent) -> impl IntoView + use<> {
     let cost = (!is_engine(run)).then(|| {
         let usage = &run.usage_json;
         let amount = spending(usage.cost_cents, usage.has_unmetered);
-        let tokens = tokens(usage.input_tokens + usage.output_tokens);
+        let tokens = tokens(usage.tokens());
         view! {
             <dt>"Cost"</dt>
             <dd>{format!("{amount} · {tokens}")}</dd>

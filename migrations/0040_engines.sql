@@ -17,9 +17,7 @@ CREATE TABLE agent_homes (
     session_of   text,
     told_until   timestamptz,
     last_used_at timestamptz NOT NULL DEFAULT now(),
-    -- Set until its folder has been removed.
-    is_dropped   boolean NOT NULL DEFAULT false,
+    UNIQUE NULLS NOT DISTINCT (agent_id, user_id, issue_id),
     FOREIGN KEY (company_id, agent_id) REFERENCES agents (company_id, id)
 );
-CREATE UNIQUE INDEX agent_homes_in_use ON agent_homes (agent_id, user_id, issue_id) NULLS NOT DISTINCT WHERE NOT is_dropped;
 CREATE INDEX agent_homes_by_company ON agent_homes (company_id);

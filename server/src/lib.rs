@@ -9,7 +9,10 @@ mod compression;
 mod database;
 mod demo;
 mod doctor;
+mod door;
+mod engines;
 mod files;
+pub mod gateway;
 mod import;
 mod inspection;
 pub mod jobs;
@@ -31,6 +34,7 @@ mod user;
 
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::Parser;
 pub use runner::{Launcher, RunnerSettings};
 pub use sandbox::Sandbox;
@@ -40,14 +44,16 @@ pub use serve::app;
 /// awaits.
 pub fn run() -> ExitCode {
     let first_argument = std::env::args_os().nth(1).unwrap_or_default();
-    if first_argument != supervisor::ARGUMENT {
-        return run_command();
-    }
     // A supervisor closes every file that it finds open, so it must not have a runtime's.
-    match supervisor::supervise() {
+    let done = match first_argument.to_str() {
+        Some(supervisor::ARGUMENT) => supervisor::supervise().context("cannot supervise the agent"),
+        Some(supervisor::MCP_ARGUMENT) => supervisor::relay_mcp().context("cannot reach the MCP server"),
+        _ => return run_command(),
+    };
+    match done {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("foldback: cannot supervise the agent: {error}");
+            eprintln!("foldback: {error:#}");
             ExitCode::FAILURE
         }
     }

@@ -2,12 +2,19 @@
 
 use std::error::Error;
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use foldback_service::outbound::{is_loopback, is_private, refusal};
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::client::legacy::connect::proxy::Tunnel;
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use reqwest::{Client, ClientBuilder, Proxy, redirect};
-use tokio::net::lookup_host;
+use tokio::net::{TcpStream, lookup_host};
+use tokio::time::timeout;
+use tower::ServiceExt;
 use url::Url;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[allow(
     deprecated,
@@ -23,6 +30,7 @@ pub fn direct_client() -> ClientBuilder {
     choose_tls();
     Client::builder()
         .no_proxy()
+        .connect_timeout(CONNECT_TIMEOUT)
         .redirect(redirect::Policy::none())
 }
 
@@ -62,6 +70,46 @@ async fn checked_client(
         client = client.resolve_to_addrs(name, &addresses);
     }
     client.build().map_err(|error| explain(url, error))
+}
+
+pub enum Unconnected {
+    /// The address is one that may not be reached.
+    Refused(String),
+    Failed(String),
+}
+
+/// A bare connection to the URL's host and port, for a run. It goes to an address that was checked, even through a proxy.
+pub async fn connect(url: &Url, may_be_private: bool) -> Result<TcpStream, Unconnected> {
+    let host = url.host_str().unwrap_or_default();
+    let authority = format!("{host}:{}", url.port_or_known_default().unwrap_or_default());
+    let failed = |error: &dyn Error| Unconnected::Failed(format!("Cannot reach {authority}: {error}"));
+    let proxy = proxy_for(url, &Matcher::from_env());
+    let connecting = async {
+        if may_be_private && let Some(proxy) = &proxy {
+            return tunnel(proxy, &authority).await.map_err(|error| failed(&*error));
+        }
+        let found = lookup_host(&authority).await.map_err(|error| failed(&error))?;
+        let addresses = Vec::from_iter(found);
+        if !may_be_private && addresses.iter().any(|address| is_private(address.ip())) {
+            return Err(Unconnected::Refused(refusal(url)));
+        }
+        match (&proxy, addresses.first()) {
+            (Some(proxy), Some(address)) => tunnel(proxy, &address.to_string()).await.map_err(|error| failed(&*error)),
+            _ => TcpStream::connect(&addresses[..]).await.map_err(|error| failed(&error)),
+        }
+    };
+    let stream = timeout(CONNECT_TIMEOUT, connecting).await.map_err(|error| failed(&error))??;
+    let _ = stream.set_nodelay(true);
+    Ok(stream)
+}
+
+async fn tunnel(proxy: &Intercept, authority: &str) -> anyhow::Result<TcpStream> {
+    let mut tunnel = Tunnel::new(proxy.uri().clone(), HttpConnector::new());
+    if let Some(credentials) = proxy.basic_auth() {
+        tunnel = tunnel.with_auth(credentials.clone());
+    }
+    let stream = tunnel.oneshot(format!("https://{authority}").parse()?).await?;
+    Ok(stream.into_inner())
 }
 
 async fn look_up(url: &Url) -> Result<Vec<SocketAddr>, String> {

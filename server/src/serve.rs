@@ -27,7 +27,7 @@ use crate::postgres::Purpose;
 use crate::runner::{Launcher, RunnerFlags, RunnerSettings};
 use crate::sandbox::SandboxFlags;
 use crate::secret_key::{KeySource, check_key};
-use crate::{demo, observe, pages, signals};
+use crate::{demo, engines, observe, pages, signals};
 
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -104,12 +104,15 @@ async fn sandbox_state(launcher: &Launcher, policy: &LaunchPolicy) -> SandboxSta
         );
         return SandboxState::Off;
     }
-    let allows_local_agents = policy.trusted || !policy.commands.is_empty();
-    if allows_local_agents && let Err(problem) = launcher.probe().await {
+    // Even with no local agent yet, because an engine can be installed while the server runs.
+    let Err(problem) = launcher.probe().await else {
+        return SandboxState::On;
+    };
+    let has_engines = !policy.installed_engines().is_empty();
+    if policy.trusted || has_engines || !policy.commands.is_empty() {
         tracing::warn!("{problem}");
-        return SandboxState::Broken(problem.to_string());
     }
-    SandboxState::On
+    SandboxState::Broken(problem.to_string())
 }
 
 impl Serve {
@@ -120,7 +123,9 @@ impl Serve {
         settings.files = storage.files()?;
         let data_dir = std::path::absolute(storage.data_dir()?)?;
         settings.workspaces = data_dir.join("workspaces");
+        settings.homes = data_dir.join("homes");
         settings.launch = self.launch_policy()?;
+        settings.launch.engines = engines::folder(&data_dir);
         let launcher = Launcher {
             supervisor: std::env::current_exe()?,
             sandbox: self.sandbox.sandbox(storage)?,

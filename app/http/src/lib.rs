@@ -25,6 +25,6 @@ pub use operation::{Operation, Transport, operations, run_for_page};
 pub use paperclip::IGNORED_FIELDS;
 pub use principal::Gate;
 pub use route::{Audience, Flags, Route};
-pub use router::{error_response, router};
+pub use router::{OnlyKey, error_response, router};
 pub use site::Site;
 pub use streams::{PERMIT_HEADER, Permits, streams, tools};

@@ -1,14 +1,35 @@
 //! Mounts every operation on its REST route and on `/rpc`, behind one handler.
 
+use std::sync::Arc;
+
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderName, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, any, get, on, post};
 use foldback_model::{ApiError, ApiResult, ErrorCode};
 
-use super::{Call, Gate, Operation, Site, Transport, decode, documents, operations, streams};
+use super::{Call, Gate, Operation, Route, Site, Transport, decode, documents, operations, streams};
+use crate::credential::Presented;
+
+/// Marks a request that comes from inside a run, and holds that run's token. With anyone else's key, or on a route
+/// that takes none, a contained run could write where its own token cannot.
+#[derive(Clone)]
+pub struct OnlyKey(pub Arc<str>);
+
+fn check_only_key(route: &Route, request: &Parts) -> ApiResult<()> {
+    let Some(OnlyKey(only)) = request.extensions.get() else {
+        return Ok(());
+    };
+    let is_own_key = matches!(Presented::by(request), Presented::Key(key) if *key == **only);
+    if (is_own_key && route.gate == Gate::Member) || route.name == "get_health" {
+        return Ok(());
+    }
+    let problem = "From inside a run, only its own token works. Send $PAPERCLIP_API_KEY as a bearer token.";
+    Err(ErrorCode::Unauthenticated.because(problem))
+}
 
 pub fn router(site: Site) -> Router {
     let mut router = Router::new();
@@ -44,6 +65,7 @@ async fn handle(operation: &Operation, site: Site, request: Request) -> ApiResul
     let route = &operation.route;
     let is_json = operation.transport == Transport::Json;
     let (mut request, mut body) = request.into_parts();
+    check_only_key(route, &request)?;
     let call = Call::new(&site, &request);
 
     // The caller is checked before the input is read, so that a stranger learns nothing and costs little.

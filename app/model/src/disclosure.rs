@@ -151,10 +151,12 @@ by_fields! {
     Explanation: reasons;
     Extracted: results;
     ExtractedIssue: issue_id;
+    crate::files::FilePart: file;
     HeartbeatContext: issue;
     Hire: agent, approval;
     HoldMember: issue_id;
     Holders: origins;
+    crate::orientation::Identity: agent, task;
     Interaction: issue_id;
     Issue: id;
     IssueDetail: issue, ancestors, project, relations, tree_control;
@@ -168,6 +170,7 @@ by_fields! {
     Outline: rows;
     OutlineRow: issue;
     Overview: attention, runs, tasks_of_runs, under_way, finished, stalled;
+    crate::orientation::OwnAgent: id;
     ParentLabel: id;
     PathStep: id;
     PauseHold: root_issue_id;
@@ -221,7 +224,7 @@ nothing! {
 }
 
 // Spending that names no work, and where it goes.
-nothing! { crate::connections::ModelConnection, crate::costs::ModelCost }
+nothing! { crate::connections::ModelConnection, crate::costs::ModelCost, crate::orientation::HiringOptions }
 
 // For the settings pages: people, and ids alone.
 nothing! { crate::accounts::PasswordLink, crate::companies::FoundMembers, crate::oversight::OwnerlessWork }

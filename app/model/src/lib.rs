@@ -40,6 +40,7 @@ pub mod status_cards;
 // Views.
 pub mod issue_views;
 pub mod live;
+pub mod orientation;
 pub mod overview;
 pub mod plugin_host;
 pub mod task_list;

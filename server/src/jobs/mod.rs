@@ -3,6 +3,7 @@
 
 mod audit;
 mod histograms;
+mod homes;
 mod messages;
 mod runs;
 mod sweep;
@@ -13,6 +14,7 @@ use audit::ChainAuditLog;
 use foldback_service::Service;
 use foldback_service::jobs::JobRunner;
 use histograms::DrainMetrics;
+pub use homes::SweepHomes;
 use messages::PruneOutbox;
 pub use messages::{QueueDigests, SendMessages};
 use metrics_exporter_prometheus::PrometheusHandle;
@@ -36,6 +38,7 @@ pub(crate) fn start_all(service: Service, settings: JobSettings) -> JobRunner {
     let jobs = JobRunner::new(service);
     jobs.start(KeepUpRuns);
     jobs.start(StartRuns::new(settings.runs));
+    jobs.start(SweepHomes);
     jobs.start(QueueDigests);
     jobs.start(SendMessages::new(&settings.public_url));
     jobs.start(PruneOutbox);

@@ -1,14 +1,14 @@
 //! Moves the queue of runs along.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use foldback_model::ApiResult;
 use foldback_service::jobs::{Claims, Job, OnShutdown, Schedule, Trigger};
 use foldback_service::runs::queue;
-use foldback_service::{Service, runs};
+use foldback_service::{Service, metering, runs};
 
-use crate::runner::{RunnerSettings, carry_out};
+use crate::runner::{Runner, RunnerSettings, carry_out};
 
 /// Ends the runs that are overdue, and queues those of agents whose timer is due.
 pub struct KeepUpRuns;
@@ -20,19 +20,23 @@ impl Job for KeepUpRuns {
     const ON_SHUTDOWN: OnShutdown = OnShutdown::Wait;
 
     async fn step(&self, service: &Service, _: &Claims) -> ApiResult<()> {
-        runs::keep_up(service).await
+        runs::keep_up(service).await?;
+        metering::record_abandoned_calls(service).await
     }
 }
 
 /// Takes runs from the queue and carries them out.
 pub struct StartRuns {
     settings: Arc<RunnerSettings>,
+    /// Made for the first run.
+    runner: OnceLock<Arc<Runner>>,
 }
 
 impl StartRuns {
     pub fn new(settings: RunnerSettings) -> Self {
         Self {
             settings: Arc::new(settings),
+            runner: OnceLock::new(),
         }
     }
 }
@@ -48,7 +52,8 @@ impl Job for StartRuns {
     }
 
     async fn step(&self, service: &Service, claims: &Claims) -> ApiResult<()> {
-        let work = |run, slot| carry_out(run, slot, service.clone(), self.settings.clone());
+        let new_runner = || Arc::new(Runner::new(service, self.settings.clone()));
+        let work = |run, slot| carry_out(run, slot, self.runner.get_or_init(new_runner).clone());
         claims.take_next(queue::claim(service), work).await
     }
 }

@@ -5,6 +5,7 @@ use std::env;
 use anyhow::ensure;
 use clap::builder::BoolishValueParser;
 use foldback_service::LaunchPolicy;
+use url::Url;
 
 use crate::addresses::parse_origin;
 
@@ -20,6 +21,10 @@ pub struct RunnerFlags {
     /// A loopback or private origin that outbound HTTP may reach; repeatable
     #[arg(long, env = "FOLDBACK_ALLOW_ORIGIN", value_delimiter = ',', value_parser = parse_origin, value_name = "URL")]
     allow_origin: Vec<String>,
+    /// A host that contained runs on private tasks may reach, on ports 80 and 443 unless it names one; repeatable
+    #[arg(long, env = "FOLDBACK_PRIVATE_WORK_HOST", value_delimiter = ',', value_parser = parse_host)]
+    #[arg(value_name = "HOST[:PORT]")]
+    private_work_host: Vec<String>,
     /// Let agents name any command, arguments, folder and variables; whoever edits an agent can then run any code in its sandbox
     #[arg(long, env = "FOLDBACK_TRUST_AGENT_COMMANDS", value_parser = BoolishValueParser::new())]
     trust_agent_commands: bool,
@@ -49,6 +54,23 @@ fn parse_name(text: &str) -> anyhow::Result<String> {
     Ok(name.into())
 }
 
+/// Spelt as the proxy spells it. A pasted URL stands for its host.
+fn parse_host(text: &str) -> anyhow::Result<String> {
+    let text = text.trim();
+    let without_scheme = text.split_once("://").map_or(text, |(_, rest)| rest);
+    let authority = without_scheme.trim_end_matches('/');
+    // A URL of an unknown scheme keeps any port, and only a known one normalises its host.
+    let as_typed = Url::parse(&format!("any://{authority}"))?;
+    let normal = Url::parse(&format!("https://{authority}"))?;
+    let is_bare = normal.path() == "/" && !authority.contains(['@', '?', '#', '*']);
+    ensure!(is_bare, "expected one host's name, and perhaps a port");
+    let host = normal.host_str().unwrap_or_default();
+    Ok(match as_typed.port() {
+        Some(port) => format!("{host}:{port}"),
+        None => host.into(),
+    })
+}
+
 impl RunnerFlags {
     pub fn policy(&self) -> LaunchPolicy {
         let mut policy = LaunchPolicy::default();
@@ -57,7 +79,30 @@ impl RunnerFlags {
             policy.variables.insert(name.clone(), env::var(name).ok());
         }
         policy.origins.extend(self.allow_origin.iter().cloned());
+        policy.private_work_hosts.extend(self.private_work_host.iter().cloned());
         policy.trusted = self.trust_agent_commands;
         policy
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_is_taken_as_people_type_it() {
+        for (typed, expected) in [
+            (" PyPI.org ", Some("pypi.org")),
+            ("https://pypi.org/", Some("pypi.org")),
+            ("git.example.com:22", Some("git.example.com:22")),
+            ("example.com:443", Some("example.com:443")),
+            ("bücher.example", Some("xn--bcher-kva.example")),
+            ("[::1]:8000", Some("[::1]:8000")),
+            ("*.example.com", None),
+            ("example.com/only/this", None),
+            ("", None),
+        ] {
+            assert_eq!(parse_host(typed).ok().as_deref(), expected, "{typed}");
+        }
     }
 }

@@ -2,14 +2,13 @@
 
 use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::anyhow;
-use foldback_service::runs::ProcessLaunch;
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use crate::sandbox::{self, Sandbox};
+use crate::sandbox::{self, Contents, Sandbox};
 
 pub struct Launcher {
     /// The `foldback` binary, which supervises each agent.
@@ -20,12 +19,14 @@ pub struct Launcher {
 
 /// The paths are those that the agent sees.
 pub(super) struct Place {
-    /// Starts the supervisor.
-    pub command: Command,
     pub workspace: Option<PathBuf>,
     pub home: PathBuf,
     pub tmp: PathBuf,
-    /// On the host, the folder that is both of those. A sandbox's own vanish with it.
+    pub engines: Option<PathBuf>,
+    /// The `foldback` binary.
+    pub supervisor: PathBuf,
+    pub door: Option<PathBuf>,
+    /// On the host, the folder for `tmp`, and for a home that is not kept. A sandbox's own vanish with it.
     pub scratch: Option<TempDir>,
 }
 
@@ -47,30 +48,36 @@ impl Launcher {
         })
     }
 
-    pub(super) fn place(
-        &self,
-        launch: &ProcessLaunch,
-        workspace: Option<&Path>,
-    ) -> anyhow::Result<Place> {
-        if let Some(sandbox) = &self.sandbox {
-            let (command, workspace) = sandbox.command(&self.supervisor, launch, workspace)?;
-            return Ok(Place {
-                command,
-                workspace,
-                home: sandbox::HOME.into(),
-                tmp: sandbox::TMP.into(),
-                scratch: None,
-            });
-        }
+    /// Also returns the command that starts the supervisor there.
+    pub(super) fn place(&self, contents: &Contents<'_>) -> anyhow::Result<(Command, Place)> {
+        let Some(sandbox) = &self.sandbox else {
+            return Ok((Command::new(&self.supervisor), self.on_the_host(contents)?));
+        };
+        let (command, workspace) = sandbox.command(&self.supervisor, contents)?;
+        let place = Place {
+            workspace,
+            home: sandbox::HOME.into(),
+            tmp: sandbox::TMP.into(),
+            engines: contents.engines.map(|_| sandbox::ENGINES.into()),
+            supervisor: sandbox::SUPERVISOR.into(),
+            door: contents.door.map(|_| sandbox::DOOR.into()),
+            scratch: None,
+        };
+        Ok((command, place))
+    }
+
+    fn on_the_host(&self, contents: &Contents<'_>) -> anyhow::Result<Place> {
         let scratch = tempfile::Builder::new()
             .prefix("foldback-run-")
             .permissions(Permissions::from_mode(0o700))
             .tempdir()?;
         Ok(Place {
-            command: Command::new(&self.supervisor),
-            workspace: workspace.map(Into::into),
-            home: scratch.path().into(),
+            workspace: contents.workspace.map(Into::into),
+            home: contents.home.unwrap_or(scratch.path()).into(),
             tmp: scratch.path().into(),
+            engines: contents.engines.map(Into::into),
+            supervisor: self.supervisor.clone(),
+            door: None,
             scratch: Some(scratch),
         })
     }

@@ -1,11 +1,13 @@
 //! Carries out one claimed run: starts its agent, records the output, and ends it.
 
+mod acp;
 mod cleaner;
 mod endings;
 mod flags;
 mod http;
 mod launcher;
 mod lease;
+mod local;
 mod output;
 mod process;
 mod trimmer;
@@ -13,7 +15,9 @@ mod trimmer;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Router;
 pub use flags::RunnerFlags;
+use foldback_http::Site;
 use foldback_service::Service;
 use foldback_service::jobs::Slot;
 use foldback_service::runs::queue::{Claimed, LEASE};
@@ -22,6 +26,8 @@ pub use launcher::Launcher;
 use lease::Halt;
 use output::{Output, Sink};
 use tokio::time::sleep;
+
+use crate::observe::observe;
 
 const FINISH_RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -34,34 +40,55 @@ pub struct RunnerSettings {
     pub launcher: Launcher,
 }
 
-pub async fn carry_out(run: Claimed, slot: Slot, service: Service, settings: Arc<RunnerSettings>) {
+/// What all of a server's runs share.
+pub struct Runner {
+    service: Service,
+    settings: Arc<RunnerSettings>,
+    /// The API, for each run's door.
+    api: Router,
+}
+
+impl Runner {
+    pub fn new(service: &Service, settings: Arc<RunnerSettings>) -> Self {
+        let api = foldback_http::router(Site::new(service.clone()));
+        Self {
+            service: service.clone(),
+            settings,
+            api: api.layer(axum::middleware::from_fn(observe)),
+        }
+    }
+}
+
+pub async fn carry_out(run: Claimed, slot: Slot, runner: Arc<Runner>) {
+    let run = Arc::new(run);
     let halt = Halt::default();
     let work = async {
         let (sink, chunks) = output::channel();
         let (ending, output) = tokio::join!(
-            run_adapter(&run, &settings, sink, &halt, &slot),
+            run_adapter(&run, &runner, sink, &halt, &slot),
             output::record(&run, chunks),
         );
         finish(&run, ending, output).await;
     };
     tokio::select! {
         () = work => {}
-        () = lease::hold(&run, &service, &halt, &slot) => {}
+        () = lease::hold(&run, &runner.service, &halt, &slot) => {}
     }
 }
 
 /// It owns the sink, because dropping that tells the recorder that the output is complete.
 async fn run_adapter(
-    run: &Claimed,
-    settings: &RunnerSettings,
+    run: &Arc<Claimed>,
+    runner: &Runner,
     sink: Sink,
     halt: &Halt,
     slot: &Slot,
 ) -> Ending {
     let ending = match &run.launch {
-        Ok(Launch::Process(launch)) => process::run(run, launch, settings, &sink, halt).await,
+        Ok(Launch::Acp(launch)) => acp::run(run, launch, runner, &sink, halt).await,
+        Ok(Launch::Process(launch)) => process::run(run, launch, runner, &sink, halt).await,
         Ok(Launch::Http(launch)) => {
-            http::run(run, launch, &settings.public_url, &sink, halt, slot).await
+            http::run(run, launch, &runner.settings.public_url, &sink, halt, slot).await
         }
         Err(why) => endings::failed(why),
     };

@@ -20,6 +20,7 @@ pub(super) struct Chunk {
 }
 
 /// Where an adapter writes.
+#[derive(Clone)]
 pub(super) struct Sink(Sender<Chunk>);
 
 impl Sink {
@@ -31,6 +32,15 @@ impl Sink {
             };
             let _ = self.0.send(chunk).await;
         }
+    }
+
+    /// A step is logged whole and as it is, so the caller masks it and bounds it.
+    pub async fn write_step(&self, line: String) {
+        let chunk = Chunk {
+            stream: LogStream::Timeline,
+            bytes: line.into(),
+        };
+        let _ = self.0.send(chunk).await;
     }
 }
 
@@ -55,7 +65,13 @@ pub(super) async fn record(run: &Claimed, mut chunks: Receiver<Chunk>) -> Output
     while chunks.recv_many(&mut batch, CHUNKS_PER_LINE).await > 0 {
         stdout.add(&batch, &mut seq).await;
         stderr.add(&batch, &mut seq).await;
-        batch.clear();
+        for chunk in batch.drain(..) {
+            if chunk.stream == LogStream::Timeline {
+                seq += 1;
+                let step = String::from_utf8_lossy(&chunk.bytes).into();
+                let _ = run.log(seq, LogStream::Timeline, step).await;
+            }
+        }
     }
     let stdout = stdout.finish(&mut seq).await;
     let stderr = stderr.finish(&mut seq).await;

@@ -1,4 +1,5 @@
-//! The bubblewrap sandbox of local agents. It shares the host's network, and nothing else that a [`View`] does not show.
+//! The bubblewrap sandbox of local agents. It has the host's files only as a [`View`] shows them, and the host's
+//! network only if its run is not contained.
 
 mod database;
 mod flags;
@@ -12,7 +13,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 pub use flags::SandboxFlags;
-use foldback_service::runs::ProcessLaunch;
+use foldback_service::runs::CommandLine;
 use nix::unistd::Uid;
 use sqlx::postgres::PgConnectOptions;
 use tokio::process::Command;
@@ -25,7 +26,9 @@ pub const TMP: &str = "/tmp";
 const WORKSPACE: &str = "/workspace";
 /// For a host that keeps a program or a mount under [`WORKSPACE`].
 const OTHER_WORKSPACE: &str = "/run/foldback/workspace";
-const SUPERVISOR: &str = "/run/foldback/supervisor";
+pub const SUPERVISOR: &str = "/run/foldback/supervisor";
+pub const ENGINES: &str = "/run/foldback/engines";
+pub const DOOR: &str = "/run/foldback/door";
 
 const NOBODY: &str = "65534";
 const PROBE_TIMEOUT: Duration = Duration::from_secs(30);
@@ -67,6 +70,18 @@ const SYSTEM: [&str; 30] = [
     "/etc/os-release",
 ];
 
+/// What one run's sandbox has besides the system. The paths are the host's.
+#[derive(Default)]
+pub struct Contents<'a> {
+    pub command: Option<&'a CommandLine>,
+    pub engines: Option<&'a Path>,
+    pub workspace: Option<&'a Path>,
+    /// Without one, the home starts empty and vanishes with the run.
+    pub home: Option<&'a Path>,
+    /// With one, the sandbox has no other network.
+    pub door: Option<&'a Path>,
+}
+
 pub struct Sandbox {
     data_dir: PathBuf,
     /// An external database. Foldback's own is in the data folder.
@@ -92,7 +107,8 @@ impl Sandbox {
 
     /// Starts an empty sandbox. The error gives the cure.
     pub(crate) async fn probe(&self, supervisor: &Path) -> anyhow::Result<()> {
-        let mut command = bubblewrap(&self.view()?, supervisor, None)?;
+        let mut command = bubblewrap()?;
+        fill(&mut command, &self.view()?, supervisor, &Contents::default());
         command
             .arg("--version")
             .env_clear()
@@ -124,27 +140,28 @@ impl Sandbox {
         Ok(())
     }
 
-    /// The command that starts a supervisor in a sandbox for this launch, and where the workspace is in there.
+    /// The command that starts a supervisor in a sandbox with these contents, and where the workspace is in there.
     pub(crate) fn command(
         &self,
         supervisor: &Path,
-        launch: &ProcessLaunch,
-        workspace: Option<&Path>,
+        contents: &Contents<'_>,
     ) -> anyhow::Result<(Command, Option<PathBuf>)> {
         let mut view = self.view()?;
-        program::show(&mut view, &launch.program)?;
-        for argument in &launch.operator_arguments {
-            let value = argument.split_once('=').map(|(_, value)| value);
-            for word in [Some(argument.as_str()), value].into_iter().flatten() {
-                // Most words are no path at all.
-                let _ = view.show(Path::new(word));
-            }
+        if let Some(line) = contents.command {
+            show_command(&mut view, line)?;
         }
-        let is_taken = view.uses(Path::new(WORKSPACE));
-        let place = Path::new(if is_taken { OTHER_WORKSPACE } else { WORKSPACE });
-        let binding = workspace.map(|folder| (folder, place));
-        let command = bubblewrap(&view, supervisor, binding)?;
-        Ok((command, workspace.map(|_| place.into())))
+        let mut command = bubblewrap()?;
+        if contents.door.is_none() {
+            command.arg("--share-net");
+        }
+        fill(&mut command, &view, supervisor, contents);
+        let workspace = contents.workspace.map(|_| workspace_place(&view).into());
+        Ok((command, workspace))
+    }
+
+    /// For the sockets of contained runs. It is in the data folder, so that no run sees another's.
+    pub(crate) fn door_folder(&self) -> PathBuf {
+        self.data_dir.join("doors")
     }
 
     /// What every run sees. It is worked out for each, because links such as `/etc/resolv.conf` change.
@@ -162,12 +179,25 @@ impl Sandbox {
     }
 }
 
-/// `workspace` is a folder of the host, and its place in the sandbox.
-fn bubblewrap(
-    view: &View,
-    supervisor: &Path,
-    workspace: Option<(&Path, &Path)>,
-) -> anyhow::Result<Command> {
+fn show_command(view: &mut View, line: &CommandLine) -> anyhow::Result<()> {
+    program::show(view, &line.program)?;
+    for argument in &line.operator_arguments {
+        let value = argument.split_once('=').map(|(_, value)| value);
+        for word in [Some(argument.as_str()), value].into_iter().flatten() {
+            // Most words are no path at all.
+            let _ = view.show(Path::new(word));
+        }
+    }
+    Ok(())
+}
+
+fn workspace_place(view: &View) -> &'static str {
+    let is_taken = view.uses(Path::new(WORKSPACE));
+    if is_taken { OTHER_WORKSPACE } else { WORKSPACE }
+}
+
+/// A sandbox that shares nothing with the host.
+fn bubblewrap() -> anyhow::Result<Command> {
     let path = env::var_os("PATH").unwrap_or_default();
     let program = env::split_paths(&path)
         .chain(tools::installed_by_scripts())
@@ -177,19 +207,33 @@ fn bubblewrap(
     let mut command = Command::new(program);
     // There is no `--disable-userns`, because some agents build a sandbox of their own inside this one.
     command
-        .args(["--unshare-all", "--unshare-user", "--share-net"])
-        .args(["--new-session", "--as-pid-1", "--cap-drop", "ALL"])
-        .args(["--proc", "/proc", "--dev", "/dev"])
-        .args(["--tmpfs", TMP, "--tmpfs", HOME])
-        .args(view.arguments());
+        .args(["--unshare-all", "--unshare-user"])
+        .args(["--new-session", "--as-pid-1", "--cap-drop", "ALL"]);
     if Uid::effective().is_root() {
         // A root without capabilities could not build that inner sandbox. The host still sees root.
         command.args(["--uid", NOBODY, "--gid", NOBODY]);
     }
-    command.arg("--ro-bind").arg(supervisor).arg(SUPERVISOR);
-    if let Some((folder, place)) = workspace {
-        command.arg("--bind").arg(folder).arg(place);
+    Ok(command)
+}
+
+/// Adds the sandbox's files, and its first process.
+fn fill(command: &mut Command, view: &View, supervisor: &Path, contents: &Contents<'_>) {
+    command.args(["--proc", "/proc", "--dev", "/dev", "--tmpfs", TMP]);
+    match contents.home {
+        Some(folder) => command.arg("--bind").arg(folder).arg(HOME),
+        None => command.args(["--tmpfs", HOME]),
+    };
+    command.args(view.arguments());
+    let bindings = [
+        ("--ro-bind", Some(supervisor), SUPERVISOR),
+        ("--ro-bind", contents.engines, ENGINES),
+        ("--ro-bind", contents.door, DOOR),
+        ("--bind", contents.workspace, workspace_place(view)),
+    ];
+    for (option, source, place) in bindings {
+        if let Some(source) = source {
+            command.arg(option).arg(source).arg(place);
+        }
     }
     command.args(["--remount-ro", "/", "--chdir", "/", "--", SUPERVISOR]);
-    Ok(command)
 }

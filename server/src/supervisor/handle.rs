@@ -8,24 +8,31 @@ use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
+use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::process::{Child, ChildStderr, ChildStdout, Command};
+use tokio::sync::mpsc::{self, Receiver, Sender};
 use tokio::time::timeout;
+use tokio_util::task::AbortOnDropHandle;
 
-use super::{ARGUMENT, Exit, Invocation};
+use super::{ARGUMENT, Exit, Invocation, Order};
 
 /// A killed process can linger, on a stalled disk for instance.
 const CLEAN_UP: Duration = Duration::from_secs(5);
+const MAX_WAITING_ORDERS: usize = 16;
 
 /// Dropping it kills the agent and all that the agent started.
 pub struct Supervisor {
     process: Child,
-    socket: UnixStream,
+    orders: Sender<Order>,
+    /// It holds the socket's other half, and closes that when it is dropped.
+    writer: AbortOnDropHandle<io::Result<()>>,
+    answers: OwnedReadHalf,
     answer: Vec<u8>,
 }
 
 impl Supervisor {
     /// `command` runs this binary, in a sandbox or not.
-    pub async fn start(mut command: Command, invocation: &Invocation) -> io::Result<Self> {
+    pub fn start(mut command: Command, invocation: &Invocation) -> io::Result<Self> {
         let (ours, theirs) = net::UnixStream::pair()?;
         // In a group of its own, so that Ctrl-C reaches only the server.
         let process = command
@@ -40,14 +47,15 @@ impl Supervisor {
         drop(command);
 
         ours.set_nonblocking(true)?;
-        let mut socket = UnixStream::from_std(ours)?;
-        let mut line = serde_json::to_vec(invocation)?;
-        line.push(b'\n');
-        // If the sandbox did not start, `exit` says so and the log has the cause.
-        let _ = socket.write_all(&line).await;
+        let (answers, socket) = UnixStream::from_std(ours)?.into_split();
+        let (orders, waiting) = mpsc::channel(MAX_WAITING_ORDERS);
+        // If the sandbox did not start, this fails, `exit` says so, and the log has the cause.
+        let writing = write(socket, serde_json::to_string(invocation)?, waiting);
         Ok(Self {
             process,
-            socket,
+            orders,
+            writer: AbortOnDropHandle::new(tokio::spawn(writing)),
+            answers,
             answer: Vec::new(),
         })
     }
@@ -56,20 +64,37 @@ impl Supervisor {
         (self.process.stdout.take(), self.process.stderr.take())
     }
 
-    /// Waits for the agent's end. None if the supervisor ended without an answer. It is safe to cancel.
-    pub async fn exit(&mut self) -> Option<Exit> {
-        while let Ok(1..) = self.socket.read_buf(&mut self.answer).await {}
-        serde_json::from_slice(&self.answer).ok()
+    pub fn orders(&self) -> Sender<Order> {
+        self.orders.clone()
     }
 
-    /// Sends SIGTERM to the agent's process group.
-    pub async fn terminate(&mut self) {
-        let _ = self.socket.write_all(b"\n").await;
+    /// An order for a supervisor that has ended is dropped.
+    pub async fn order(&self, order: Order) {
+        let _ = timeout(CLEAN_UP, self.orders.send(order)).await;
+    }
+
+    /// Waits for the agent's end. None if the supervisor ended without an answer. It is safe to cancel.
+    pub async fn exit(&mut self) -> Option<Exit> {
+        while let Ok(1..) = self.answers.read_buf(&mut self.answer).await {}
+        serde_json::from_slice(&self.answer).ok()
     }
 
     /// Kills whatever is left, and waits until it is gone.
     pub async fn close(mut self) {
-        drop(self.socket);
+        drop(self.writer);
         let _ = timeout(CLEAN_UP, self.process.wait()).await;
     }
+}
+
+async fn write(
+    mut socket: OwnedWriteHalf,
+    invocation: String,
+    mut orders: Receiver<Order>,
+) -> io::Result<()> {
+    socket.write_all((invocation + "\n").as_bytes()).await?;
+    while let Some(order) = orders.recv().await {
+        let line = serde_json::to_string(&order)? + "\n";
+        socket.write_all(line.as_bytes()).await?;
+    }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::{AsFd, RawFd};
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -14,7 +14,7 @@ use nix::sys::signal::{Signal, kill, killpg};
 use nix::sys::wait::{WaitStatus, wait};
 use nix::unistd::{Pid, close};
 
-use super::{Exit, Invocation};
+use super::{Exit, Invocation, Order, relay};
 
 /// Without a sandbox, a process that has become another user cannot be killed.
 const KILLING_TIME: Duration = Duration::from_secs(3);
@@ -68,8 +68,11 @@ fn carry_out(invocation: &Invocation, orders: BufReader<File>) -> Option<Exit> {
     if !invocation.folder.is_dir() {
         return Some(Exit::NoFolder);
     }
-    let agent = match start(invocation) {
-        Ok(agent) => agent,
+    if let Err(error) = write_files(invocation) {
+        return Some(Exit::BadHome(error.to_string()));
+    }
+    let (agent, stdin) = match start(invocation) {
+        Ok(started) => started,
         Err(error) => return Some(Exit::NotStarted(error.to_string())),
     };
     let (sender, events) = mpsc::channel();
@@ -77,12 +80,7 @@ fn carry_out(invocation: &Invocation, orders: BufReader<File>) -> Option<Exit> {
         let sender = sender.clone();
         move || reap(agent, &sender)
     });
-    thread::spawn(move || {
-        for _ in orders.lines().map_while(Result::ok) {
-            let _ = sender.send(Event::Terminate);
-        }
-        let _ = sender.send(Event::SocketClosed);
-    });
+    thread::spawn(move || obey(orders, stdin, &sender));
 
     let exit = loop {
         match events.recv() {
@@ -99,7 +97,22 @@ fn carry_out(invocation: &Invocation, orders: BufReader<File>) -> Option<Exit> {
     exit
 }
 
-fn start(invocation: &Invocation) -> io::Result<Pid> {
+fn write_files(invocation: &Invocation) -> io::Result<()> {
+    for (path, text) in &invocation.files {
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        // An earlier run may have left a link or a pipe there.
+        let _ = fs::remove_file(path);
+        fs::write(path, text)?;
+    }
+    Ok(())
+}
+
+fn start(invocation: &Invocation) -> io::Result<(Pid, Option<ChildStdin>)> {
+    if let Some(door) = &invocation.door {
+        relay::start(door.clone())?;
+    }
     let mut agent = Command::new(&invocation.program)
         .args(&invocation.arguments)
         .env_clear()
@@ -108,12 +121,25 @@ fn start(invocation: &Invocation) -> io::Result<Pid> {
         .process_group(0)
         .stdin(Stdio::piped())
         .spawn()?;
-    if let Some(mut stdin) = agent.stdin.take() {
-        let prompt = invocation.prompt.clone();
-        // A program that does not read its prompt closes the pipe.
-        thread::spawn(move || stdin.write_all(prompt.as_bytes()));
+    Ok((Pid::from_raw(agent.id().cast_signed()), agent.stdin.take()))
+}
+
+/// Another thread writes the input, so that an agent that does not read it can still be stopped.
+fn obey(orders: BufReader<File>, stdin: Option<ChildStdin>, events: &Sender<Event>) {
+    let mut input = stdin.map(|mut stdin| {
+        let (input, texts) = mpsc::channel::<String>();
+        thread::spawn(move || texts.iter().try_for_each(|text| stdin.write_all(text.as_bytes())));
+        input
+    });
+    for line in orders.lines().map_while(Result::ok) {
+        match serde_json::from_str(&line) {
+            Ok(Order::Input(text)) => drop(input.as_ref().map(|input| input.send(text))),
+            Ok(Order::CloseInput) => input = None,
+            Ok(Order::Terminate) => drop(events.send(Event::Terminate)),
+            Err(_) => break,
+        }
     }
-    Ok(Pid::from_raw(agent.id().cast_signed()))
+    let _ = events.send(Event::SocketClosed);
 }
 
 /// Returns when no child is left.

@@ -27,6 +27,8 @@ impl Bench {
         let sandbox = Sandbox::new(data_dir.path(), None, &[]).unwrap();
         let app = App::configured(pool, foldback::app, |settings| {
             settings.workspaces = data_dir.path().join("workspaces");
+            settings.homes = data_dir.path().join("homes");
+            settings.launch.engines = data_dir.path().join("engines");
             allow(&mut settings.launch);
         });
 

@@ -85,6 +85,7 @@ fn unknown_in<'a>(path: &[&'a str], settings: &'a Value, known: &[&str]) -> Vec<
             unknown.push([path, &[name.as_str()]].concat());
         }
     }
+    unknown.sort();
     unknown
 }
 

@@ -3,7 +3,7 @@
 use macro_rules_attribute::apply;
 use serde_json::Value;
 
-use crate::{AgentId, ApprovalId, CompanyId, Cursor, KeyRef, Limit, Offset, Time, paperclip};
+use crate::{AgentId, ApprovalId, CompanyId, Cursor, KeyRef, Limit, Money, Offset, Time, paperclip};
 
 choice! {
     AgentRole in "agent_role" {
@@ -82,7 +82,9 @@ pub struct Agent {
     pub config_warnings: Vec<String>,
     /// Of the configuration as it stands; `expectedRevision` takes it.
     pub revision_number: i32,
-    pub spent_monthly_cents: i64,
+    pub spent_monthly_cents: Money,
+    /// True if some of this month's calls have no price, and so are not in that amount.
+    pub has_unmetered: bool,
     /// `manual` or `budget`.
     #[cfg_attr(feature = "server", schemars(with = "Option<String>"))]
     pub pause_reason: Option<PauseReason>,
@@ -141,8 +143,13 @@ pub struct RosterEntry {
     pub reports_to: Option<AgentId>,
     pub revision_number: i32,
     pub budget_monthly_cents: i32,
-    pub spent_monthly_cents: i64,
+    pub spent_monthly_cents: Money,
+    /// True if some of this month's calls have no price, and so are not in that amount.
+    pub has_unmetered: bool,
     pub last_run_at: Option<Time>,
+    /// For the `acp` adapter, its engine or its command. Like `model`, it is null when an agent asks.
+    pub engine: Option<String>,
+    pub model: Option<String>,
 }
 
 #[apply(Output!)]

@@ -30,6 +30,11 @@ impl LaunchPolicy {
     pub fn has_engine(&self, engine: Engine) -> bool {
         self.engines.join(engine.as_str()).is_dir()
     }
+
+    pub fn installed_engines(&self) -> Vec<Engine> {
+        let engines = Engine::ALL.iter().copied();
+        engines.filter(|engine| self.has_engine(*engine)).collect()
+    }
 }
 
 /// What the server found of the sandbox when it started.

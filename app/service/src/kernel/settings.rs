@@ -29,6 +29,8 @@ pub struct Settings {
     pub launch: LaunchPolicy,
     /// The folder that holds execution workspaces.
     pub workspaces: PathBuf,
+    /// The folder that holds what agents remember between runs.
+    pub homes: PathBuf,
     /// Anything but `enforce` takes effect only on the connections that `Service::connect` makes.
     pub privacy_mode: PrivacyMode,
 }
@@ -47,6 +49,7 @@ impl Default for Settings {
             max_upload_bytes: 250 << 20,
             launch: LaunchPolicy::default(),
             workspaces: "workspaces".into(),
+            homes: "homes".into(),
             privacy_mode: PrivacyMode::Enforce,
         }
     }

@@ -5,12 +5,12 @@ use foldback_model::{ApiResult, ErrorCode};
 
 use crate::domains::agents::{self, AgentRecord};
 use crate::domains::{approvals, runs};
-use crate::kernel::{Caller, Settings};
+use crate::kernel::Caller;
 
 pub async fn get_agent(caller: &Caller, input: AgentPath) -> ApiResult<AgentDetail> {
     let (member, agent) = AgentRecord::resolve(caller, &input.id, input.company_id).await?;
     let launch_warnings = if agents::has_insight(&member, agent.id) {
-        launch_warnings(&agent, caller.settings())
+        launch_warnings(caller, &agent).await?
     } else {
         Vec::new()
     };
@@ -36,9 +36,11 @@ pub async fn get_own_agent(caller: &Caller, _: GetOwnAgent) -> ApiResult<AgentDe
     get_agent(caller, id.into()).await
 }
 
-fn launch_warnings(agent: &AgentRecord, settings: &Settings) -> Vec<String> {
-    match runs::resolve_launch(agent, settings) {
-        Ok((_, warnings)) => warnings,
-        Err(refusal) => vec![refusal],
+async fn launch_warnings(caller: &Caller, agent: &AgentRecord) -> ApiResult<Vec<String>> {
+    let mut db = caller.pool().acquire().await?;
+    let mut warnings = Vec::new();
+    match runs::resolve_launch(&mut db, agent, caller.settings(), &mut warnings).await? {
+        Ok(_) => Ok(warnings),
+        Err(refusal) => Ok(vec![refusal]),
     }
 }

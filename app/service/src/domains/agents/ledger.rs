@@ -35,7 +35,7 @@ impl<'a> Cause<'a> {
     }
 
     /// For an edit that follows from something else that the member did.
-    pub fn automatic(reason: &'static str) -> Self {
+    pub fn automatic(reason: &'a str) -> Self {
         Self {
             source: RevisionSource::Patch,
             reason: Some(reason),

@@ -46,5 +46,5 @@ pub(crate) use record::AgentRecord;
 pub(crate) use resubmission::resubmitted_changes;
 pub(crate) use subscriber::on_events;
 pub(crate) use trust::{last_steering_changes, trust_in};
-pub(crate) use update::raise_budget;
+pub(crate) use update::{move_to_connection, raise_budget};
 pub(crate) use validate::validate;

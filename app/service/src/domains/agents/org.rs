@@ -57,12 +57,17 @@ pub async fn get_roster(caller: &Caller, input: GetOrg) -> ApiResult<Vec<RosterE
                reports_to AS "reports_to: AgentId", revision_number AS "revision_number!",
                budget_monthly_cents AS "budget_monthly_cents!",
                (
-                   SELECT coalesce(sum(cost_cents), 0)::bigint FROM this_months_costs c
+                   SELECT coalesce(sum(cost_cents), 0)::float8 FROM this_months_costs c
                    WHERE c.company_id = a.company_id AND c.agent_id = a.id
-               ) AS "spent_monthly_cents!",
-               (SELECT max(created_at) FROM runs WHERE agent_id = a.id) AS "last_run_at?"
-           FROM readable_agents($1) a ORDER BY created_at, id"#,
+               ) AS "spent_monthly_cents!: foldback_model::Money",
+               has_unmetered_this_month(a.company_id, a.id) AS "has_unmetered!",
+               (SELECT max(created_at) FROM runs WHERE agent_id = a.id) AS "last_run_at?",
+               coalesce(acp ->> 'engine', acp ->> 'command') AS engine, acp ->> 'model' AS model
+           FROM readable_agents($1) a,
+               LATERAL (SELECT CASE WHEN adapter_type = 'acp' AND $2 THEN adapter_config END) settings (acp)
+           ORDER BY created_at, id"#,
         member.reader() as _,
+        member.agent_id().is_none(),
     );
     Ok(query.fetch_all(caller.pool()).await?)
 }

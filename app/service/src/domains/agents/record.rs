@@ -20,9 +20,10 @@ macro_rules! query_agents {
                 config_of(agents) AS "config!: sqlx::types::Json<foldback_model::agents::AgentConfig>",
                 revision_number AS "revision_number!",
                 (
-                    SELECT coalesce(sum(cost_cents), 0)::bigint FROM this_months_costs c
+                    SELECT coalesce(sum(cost_cents), 0)::float8 FROM this_months_costs c
                     WHERE c.company_id = agents.company_id AND c.agent_id = agents.id
-                ) AS "spent_monthly_cents!",
+                ) AS "spent_monthly_cents!: foldback_model::Money",
+                has_unmetered_this_month(agents.company_id, agents.id) AS "has_unmetered!",
                 pause_reason AS "pause_reason?: foldback_model::agents::PauseReason",
                 (SELECT max(created_at) FROM runs WHERE agent_id = agents.id) AS "last_heartbeat_at?",
                 created_at AS "created_at!",
@@ -38,6 +39,7 @@ macro_rules! query_agents {
             config: row.config.0,
             revision_number: row.revision_number,
             spent_monthly_cents: row.spent_monthly_cents,
+            has_unmetered: row.has_unmetered,
             pause_reason: row.pause_reason,
             last_heartbeat_at: row.last_heartbeat_at,
             created_at: row.created_at,
@@ -54,7 +56,8 @@ pub(crate) struct AgentRecord {
     pub status: AgentStatus,
     pub config: AgentConfig,
     pub revision_number: i32,
-    pub spent_monthly_cents: i64,
+    pub spent_monthly_cents: foldback_model::Money,
+    pub has_unmetered: bool,
     pub pause_reason: Option<PauseReason>,
     pub last_heartbeat_at: Option<Time>,
     pub created_at: Time,
@@ -68,17 +71,13 @@ impl AgentRecord {
         reference: &KeyRef,
         company_id: Option<CompanyId>,
     ) -> ApiResult<(Member, Self)> {
-        let company_ids = caller.company_ids(company_id);
+        let readers = caller.readers(company_id);
         let url_keys = reference.url_keys();
         let query = query_agents!(
             "SELECT",
-            "FROM (
-                 SELECT a.* FROM unnest($1::uuid[]) company (id), readable_agents(as_reader(company.id, $2, $3)) a
-             ) agents
-             WHERE id = $4 OR (url_key = ANY ($5) AND status <> 'terminated') LIMIT 2",
-            &company_ids as _,
-            caller.user_id(),
-            caller.agent_id() as _,
+            "FROM (SELECT a.* FROM unnest($1::reader[]) r, readable_agents(r) a) agents
+             WHERE id = $2 OR (url_key = ANY ($3) AND status <> 'terminated') LIMIT 2",
+            &readers as _,
             reference.id(),
             &url_keys,
         );
@@ -165,6 +164,7 @@ impl AgentRecord {
             config,
             revision_number: self.revision_number,
             spent_monthly_cents: self.spent_monthly_cents,
+            has_unmetered: self.has_unmetered,
             pause_reason: self.pause_reason,
             last_heartbeat_at: self.last_heartbeat_at,
             created_at: self.created_at,

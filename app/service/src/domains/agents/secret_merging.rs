@@ -12,7 +12,7 @@ use super::named_secrets::{SEALED_PREFIX, is_secret};
 use super::secrets::holds_secrets;
 
 /// The settings that say where secrets are sent.
-const DESTINATIONS: [&str; 2] = ["url", "command"];
+const DESTINATIONS: [&str; 3] = ["url", "command", "engine"];
 
 /// Takes a secret's name and clear text, and gives its ciphertext.
 pub(super) type Seal<'a> = &'a mut dyn FnMut(&str, &str) -> ApiResult<String>;

@@ -4,7 +4,7 @@ use foldback_model::agents::{
     Agent, AgentConfig, AgentStatus, DroppedSecrets, RequestedPermissions, RevisionNumber,
     RevisionSource, RollBack, UpdateAgent, UpdatePermissions,
 };
-use foldback_model::{AgentId, ApiError, ApiResult, ErrorCode};
+use foldback_model::{AgentId, ApiError, ApiResult, ConnectionId, ErrorCode};
 use serde_json::json;
 
 use super::config::{self, SentSettings};
@@ -59,6 +59,7 @@ fn fields_set_by(input: &UpdateAgent) -> Vec<String> {
             fields.push(name.clone());
         }
     }
+    fields.sort();
     if !input.reports_to.is_keep() {
         fields.push("reportsTo".into());
     }
@@ -120,6 +121,19 @@ pub(crate) async fn raise_budget(
     };
     let cause = Cause::automatic("The budget was reached");
     ledger::save(change, &agent, &next, cause).await
+}
+
+/// For the replacement of a model connection, which must show in the agent's history like any change of steering.
+pub(crate) async fn move_to_connection(
+    change: &mut Change,
+    agent_id: AgentId,
+    connection_id: ConnectionId,
+    reason: &str,
+) -> ApiResult<()> {
+    let agent = AgentRecord::load(change, agent_id).await?;
+    let mut next = agent.config.clone();
+    next.adapter_config["connectionId"] = json!(connection_id);
+    ledger::save(change, &agent, &next, Cause::automatic(reason)).await
 }
 
 fn require_editable(agent: &AgentRecord, expected: Option<RevisionNumber>) -> ApiResult<()> {

@@ -1,12 +1,16 @@
 //! Checks the settings whose meaning Foldback knows. Any others get a warning, in `unused_settings.rs`.
 
-use foldback_model::agents::AgentConfig;
-use foldback_model::{ApiError, ApiResult};
+use std::fmt::Display;
+use std::str::FromStr;
+
+use foldback_model::agents::{AdapterType, AgentConfig, Engine, PermissionMode};
+use foldback_model::{ApiError, ApiResult, ConnectionId, Name, Prose};
 use serde_json::{Value, json};
 use url::Url;
 
 /// A merge can add without end, and every revision holds the configuration twice.
 const MAX_CONFIG_BYTES: usize = 512 << 10;
+const MAX_INSTRUCTION_CHARS: usize = 100_000;
 
 /// What a setting must be, if it is present.
 #[derive(Clone, Copy)]
@@ -19,7 +23,7 @@ enum Rule {
     Address,
 }
 
-const RULES: [(&str, Rule); 13] = [
+const RULES: [(&str, Rule); 14] = [
     ("adapterConfig.command", Rule::Text),
     ("adapterConfig.args", Rule::Words),
     ("adapterConfig.cwd", Rule::Text),
@@ -28,6 +32,7 @@ const RULES: [(&str, Rule); 13] = [
     ("adapterConfig.timeoutSec", Rule::Amount),
     ("adapterConfig.timeoutMs", Rule::Amount),
     ("adapterConfig.graceSec", Rule::Amount),
+    ("runtimeConfig.contained", Rule::Flag),
     ("runtimeConfig.heartbeat", Rule::Object),
     ("runtimeConfig.heartbeat.enabled", Rule::Flag),
     ("runtimeConfig.heartbeat.wakeOnDemand", Rule::Flag),
@@ -84,6 +89,9 @@ fn check(config: &Value, path: &str, rule: Rule) -> ApiResult<()> {
 }
 
 pub(crate) fn validate(config: &AgentConfig) -> ApiResult<()> {
+    if config.adapter() == Some(AdapterType::Acp) {
+        check_engine_settings(&config.adapter_config)?;
+    }
     let config = json!(config);
     if config.to_string().len() > MAX_CONFIG_BYTES {
         let problem = "would make the whole configuration larger than 512 KiB";
@@ -93,4 +101,31 @@ pub(crate) fn validate(config: &AgentConfig) -> ApiResult<()> {
         check(&config, path, rule)?;
     }
     Ok(())
+}
+
+/// Other adapters' settings may use these names for something else, as Paperclip's do.
+fn check_engine_settings(settings: &Value) -> ApiResult<()> {
+    check_parses::<Engine>(settings, "engine")?;
+    check_parses::<PermissionMode>(settings, "permissionMode")?;
+    check_parses::<ConnectionId>(settings, "connectionId")?;
+    check_parses::<Name>(settings, "model")?;
+    check_parses::<Prose<MAX_INSTRUCTION_CHARS>>(settings, "instructions")?;
+    let has_command = settings["command"].as_str().is_some_and(|name| !name.trim().is_empty());
+    if has_command && settings["engine"].is_string() {
+        let problem = "must be null for an agent that has an engine";
+        return Err(ApiError::invalid("adapterConfig.command", problem));
+    }
+    Ok(())
+}
+
+fn check_parses<T: FromStr<Err: Display>>(settings: &Value, name: &str) -> ApiResult<()> {
+    let problem = match &settings[name] {
+        Value::Null => return Ok(()),
+        Value::String(text) => match text.parse::<T>() {
+            Ok(_) => return Ok(()),
+            Err(problem) => problem.to_string(),
+        },
+        _ => Rule::Text.problem().to_owned(),
+    };
+    Err(ApiError::invalid(&format!("adapterConfig.{name}"), problem))
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use foldback_model::issues::{IssueStatus, Priority};
-use foldback_model::runs::WakeSource;
-use foldback_model::{AgentId, ApiResult, ApprovalId, CompanyId, IssueId, RunId};
+use foldback_model::runs::{WakeReason, WakeSource};
+use foldback_model::{AgentId, ApiResult, ApprovalId, CommentId, CompanyId, IssueId, RunId};
 use serde_json::{Value, json};
 use sqlx::PgConnection;
 
@@ -25,6 +25,16 @@ pub struct Briefing {
     pub variables: BTreeMap<&'static str, String>,
     /// For an HTTP adapter.
     pub context: Value,
+    // The rest is for an engine's prompt, which has more of the task.
+    pub(crate) agent_name: String,
+    pub(crate) person_name: String,
+    pub(crate) reason: WakeReason,
+    /// The comments that woke it.
+    pub(crate) comment_ids: Vec<CommentId>,
+    /// The sections on what the agent does, and how.
+    pub(crate) role: String,
+    /// The sections on the decision or the payload that woke it.
+    pub(crate) occasion: String,
 }
 
 /// The run and its agent, with its task and its approval if it has them.
@@ -36,7 +46,9 @@ struct Facts {
     invocation_source: WakeSource,
     context: Value,
     agent_name: String,
+    person_name: String,
     capabilities: Option<String>,
+    instructions: Option<String>,
     identifier: Option<String>,
     title: Option<String>,
     description: Option<String>,
@@ -53,11 +65,23 @@ pub(super) async fn of(db: &mut PgConnection, run_id: RunId) -> ApiResult<Briefi
         .await?;
     let wake = facts.wake();
     let prompt = facts.prompt();
+    let comment_ids = serde_json::from_value(wake["wakeCommentIds"].clone()).unwrap_or_default();
     Ok(Briefing {
         variables: facts.variables(run_id, &wake),
         context: facts.http_context(wake, &prompt),
         prompt,
+        reason: WakeReason::from_text(&facts.wake_reason),
+        comment_ids,
+        role: facts.role(),
+        occasion: facts.occasion(),
+        agent_name: facts.agent_name,
+        person_name: facts.person_name,
     })
+}
+
+/// A part of a prompt.
+pub(crate) fn section(title: &str, text: &str) -> String {
+    format!("\n# {title}\n\n{text}\n")
 }
 
 impl Facts {
@@ -79,29 +103,40 @@ impl Facts {
              and GET /api/skills/paperclip explains it.\n",
             self.agent_name, self.wake_reason,
         );
-        let mut add_section =
-            |title: &str, text: &str| prompt += &format!("\n# {title}\n\n{text}\n");
-
-        if let Some(capabilities) = &self.capabilities {
-            add_section("What you do", capabilities);
-        }
+        prompt += &self.role();
         if let (Some(identifier), Some(title)) = (&self.identifier, &self.title) {
             let description = self.description.as_deref().unwrap_or_default();
-            add_section(&format!("Task {identifier}: {title}"), description);
+            prompt += &section(&format!("Task {identifier}: {title}"), description);
         }
         for comment in &self.comments {
-            add_section("New comment", comment);
+            prompt += &section("New comment", comment);
         }
+        prompt + &self.occasion()
+    }
+
+    fn role(&self) -> String {
+        let mut text = String::new();
+        if let Some(capabilities) = &self.capabilities {
+            text += &section("What you do", capabilities);
+        }
+        if let Some(instructions) = &self.instructions {
+            text += &section("Your instructions", instructions);
+        }
+        text
+    }
+
+    fn occasion(&self) -> String {
+        let mut text = String::new();
         if let Some(id) = self.approval_id {
             let status = self.context["approvalStatus"].as_str().unwrap_or_default();
             let note = self.decision_note.as_deref().unwrap_or_default();
-            add_section(&format!("Approval {id}: {status}"), note);
+            text += &section(&format!("Approval {id}: {status}"), note);
         }
         let payload = &self.context["payload"];
         if !payload.is_null() {
-            add_section("Payload", &payload.to_string());
+            text += &section("Payload", &payload.to_string());
         }
-        prompt
+        text
     }
 
     fn variables(&self, run_id: RunId, wake: &Value) -> BTreeMap<&'static str, String> {

@@ -1,7 +1,9 @@
--- What starting run $1 is told. Its task and its approval are read as its own agent and user can read them.
+-- What starting run $1 is told. Its task and its approval are read as the run can read them.
 SELECT r.company_id, r.agent_id, r.issue_id, r.wake_reason, r.invocation_source, r.context,
     g.name AS agent_name,
+    u.name AS person_name,
     g.capabilities,
+    nullif(g.adapter_config ->> 'instructions', '') AS instructions,
     i.identifier AS "identifier?",
     i.title AS "title?",
     i.description AS "description?",
@@ -18,9 +20,10 @@ SELECT r.company_id, r.agent_id, r.issue_id, r.wake_reason, r.invocation_source,
     a.decision_note AS "decision_note?"
 FROM runs r
 JOIN agents g ON g.id = r.agent_id
+JOIN users u ON u.id = r.responsible_user_id
 LEFT JOIN LATERAL (
-    SELECT * FROM readable_issues(as_reader(r.company_id, r.responsible_user_id, r.agent_id))
+    SELECT * FROM readable_issues(reader_of(r))
     WHERE id = r.issue_id OFFSET 0
 ) i ON true
-LEFT JOIN readable_approvals(as_reader(r.company_id, r.responsible_user_id, r.agent_id)) a ON a.id = r.approval_id
+LEFT JOIN readable_approvals(reader_of(r)) a ON a.id = r.approval_id
 WHERE r.id = $1

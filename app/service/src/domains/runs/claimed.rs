@@ -1,18 +1,19 @@
 //! A run that this server has started: its lease, its output and its end.
 
+use std::net::Ipv4Addr;
 use std::path::PathBuf;
 
 use chrono::Utc;
-use foldback_model::runs::{LogLine, LogStream, RunEventKind};
-use foldback_model::{AgentId, ApiResult, CompanyId, RunId};
+use foldback_model::runs::{LogLine, LogStream, Reach, RunErrorCode, RunEventKind, RunStatus};
+use foldback_model::{AgentId, ApiResult, CompanyId, IssueId, RunId};
 use serde_json::{Value, json};
 
 use super::ending::{self, Ending};
 use super::queue::LEASE;
-use super::{Briefing, Launch, launch, log, records};
+use super::{Briefing, Home, Launch, launch, log, records};
 use crate::domains::files;
 use crate::kernel::within;
-use crate::kernel::{Lock, PartLock, Service, Transaction};
+use crate::kernel::{Caller, Lock, PartLock, Service, Transaction, Visitor};
 
 const EXCERPT_BYTES: usize = 8 << 10;
 
@@ -21,16 +22,22 @@ const EXCERPT_BYTES: usize = 8 << 10;
 pub struct Claimed {
     pub id: RunId,
     pub agent_id: AgentId,
+    /// Whom the agent acts for.
+    pub user_id: String,
+    pub issue_id: Option<IssueId>,
+    pub reach: Reach,
     pub token: String,
     /// What to start, or why nothing can be started.
     pub launch: Result<Launch, String>,
     pub briefing: Briefing,
-    /// The workspace's folder, for a process with a task.
+    /// The workspace's folder, for a local agent with a task.
     pub workspace: Option<PathBuf>,
+    /// For an engine, and for a contained process.
+    pub home: Option<Home>,
     /// To mask in everything that is recorded, longest first.
     pub secrets: Vec<String>,
-    pub(super) company_id: CompanyId,
-    pub(super) service: Service,
+    pub(crate) company_id: CompanyId,
+    pub(crate) service: Service,
 }
 
 impl Claimed {
@@ -48,8 +55,28 @@ impl Claimed {
         Ok(renewed.rows_affected() > 0)
     }
 
+    /// For what the server reads or writes in the run's name.
+    pub(crate) async fn caller(&self) -> ApiResult<Caller> {
+        let visitor = Visitor {
+            service: self.service.clone(),
+            address: Ipv4Addr::LOCALHOST.into(),
+        };
+        visitor.with_key(&self.token).await
+    }
+
+    /// The text without the run's secrets, and without NUL, which PostgreSQL's text cannot hold.
+    pub fn masked(&self, text: &str) -> String {
+        launch::masked(text, &self.secrets).replace('\0', "\u{FFFD}")
+    }
+
+    /// Ends the run at once. Its runner then stops the agent.
+    pub async fn fail(&self, code: RunErrorCode, why: &str) -> ApiResult<()> {
+        let ending = Ending::because(RunStatus::Failed, code, self.masked(why));
+        self.service.in_time(self.end(&ending)).await
+    }
+
     pub async fn note(&self, kind: RunEventKind, message: &str, payload: Value) -> ApiResult<()> {
-        let message = launch::masked(message, &self.secrets);
+        let message = self.masked(message);
         let payload = launch::masked_json(payload, &self.secrets);
         let noting = records::note(&self.service.pool, self.id, kind, &message, payload);
         self.service.step(noting).await
@@ -84,7 +111,7 @@ impl Claimed {
             self.keep_response(&user_id, stdout).await?;
         }
         if let Some(error) = &mut ending.error {
-            *error = launch::masked(error, &self.secrets);
+            *error = self.masked(error);
         }
         if ending.result.is_none() {
             ending.result = Some(json!({ "stdout": stdout_excerpt, "stderr": stderr_excerpt }));
@@ -119,7 +146,7 @@ impl Claimed {
         Ok(())
     }
 
-    async fn end(&self, ending: &Ending) -> ApiResult<()> {
+    pub(crate) async fn end(&self, ending: &Ending) -> ApiResult<()> {
         let mut tx = Transaction::locked(&self.service, self.company_id, Lock::Shared).await?;
         tx.take(PartLock::Run(self.id)).await?;
         ending::end(&mut tx, self.id, ending).await?;

@@ -9,26 +9,35 @@ mod closing;
 mod ending;
 mod export;
 mod folders;
+mod homes;
 mod launch;
 mod list;
 mod log;
+mod network;
+mod plain_text;
 pub mod queue;
 mod records;
 mod refusal;
+mod restarting;
 mod retention;
+mod speaking;
 mod starting;
 mod subscriber;
+mod timeline;
 mod upkeep;
 mod wakes;
 mod workspaces;
 
 pub use briefing::Briefing;
+pub(crate) use briefing::section;
 pub use by_hand::{cancel_run, finish_run, invoke_heartbeat, wake_agent};
 pub use checkout::{checkout_issue, release_issue};
+pub use claimed::Claimed;
 pub use ending::Ending;
 pub use export::TrainingExport;
+pub use homes::{Home, Session, sweep_homes};
 pub(crate) use launch::resolve as resolve_launch;
-pub use launch::{HttpLaunch, Launch, ProcessLaunch};
+pub use launch::{AcpLaunch, AcpProgram, CommandLine, Conditions, HttpLaunch, Launch, ProcessLaunch};
 pub(crate) use list::runs_in;
 pub use list::{
     get_active_run, get_run, list_issue_live_runs, list_issue_runs, list_live_runs,
@@ -38,9 +47,11 @@ pub(crate) use log::log_lines;
 pub use log::{get_run_log, get_run_output, get_run_transcript};
 pub use records::list_run_events;
 pub use retention::expire_run_logs;
+pub use speaking::PermissionQuestion;
 pub(crate) use subscriber::on_events;
+pub use timeline::get_timeline;
 pub use upkeep::keep_up;
 pub use workspaces::{
-    get_execution_workspace, get_operation_log, list_execution_workspaces, list_run_operations,
+    WorkspaceDownload, list_workspace_files, get_execution_workspace, get_operation_log, list_execution_workspaces, list_run_operations,
     list_workspace_operations, update_execution_workspace,
 };

@@ -5,14 +5,14 @@
 //! the write to the run's task, which depends on whether the run starts. So a start makes a plan, takes its locks in
 //! order, and then checks that the plan still stands.
 
-use foldback_model::runs::{RunEventKind, RunStatus, WakeReason};
+use foldback_model::runs::{Reach, RunEventKind, RunStatus, WakeReason};
 use foldback_model::{ApiResult, Event, RunId};
 use serde_json::json;
 
 use super::folders::{self, RunWorkspace};
 use super::queue::{Claimed, LEASE};
 use super::refusal::Refusal;
-use super::{Launch, agent_status, briefing, launch, records};
+use super::{AcpLaunch, Launch, agent_status, briefing, homes, launch, records};
 use crate::domains::agents::AgentRecord;
 use crate::domains::issues::store::status::{self as task_status, StartingRun};
 use crate::kernel::unfiltered::live_runs::{self, QueuedRun};
@@ -37,7 +37,7 @@ enum Step {
     Refuse(Refusal),
     /// For this other run to leave the workspace.
     WaitFor(RunId),
-    /// Only a process with a task can have a workspace.
+    /// Only a local agent with a task can have a workspace.
     Start(Option<RunWorkspace>),
 }
 
@@ -158,11 +158,18 @@ async fn start(
     workspace: Option<RunWorkspace>,
 ) -> ApiResult<Claimed> {
     let token = tokens::generate(tokens::RUN_TOKEN_PREFIX)?;
-    mark_running(tx, run.id, &token).await?;
+    let reach = mark_running(tx, run.id, &token).await?;
 
     let agent = AgentRecord::by_id(&mut **tx, run.agent_id).await?;
     let mut launch = resolve_launch(service, tx, run.id, &agent).await?;
-    let needs_folder = matches!(&launch, Ok(Launch::Process(process)) if process.folder.is_none());
+    let (needs_folder, needs_home) = match &launch {
+        Ok(Launch::Acp(acp)) => {
+            note_engine(tx, run.id, acp).await?;
+            (true, true)
+        }
+        Ok(Launch::Process(process)) => (process.folder.is_none(), reach != Reach::Uncontained),
+        Ok(Launch::Http(_)) | Err(_) => (false, false),
+    };
     let mut folder = None;
     if needs_folder && let Some(choice) = workspace {
         match folders::provide(service, tx, run.id, choice).await? {
@@ -170,35 +177,58 @@ async fn start(
             Err(why) => launch = Err(why),
         }
     }
+    let mut home = None;
+    if needs_home {
+        home = Some(homes::provide(service, tx, run.id).await?);
+    }
     let mut secrets = vec![token.clone()];
     secrets.extend(launch::secrets_of(&agent, &service.settings));
     let briefing = briefing::of(tx, run.id).await?;
     Ok(Claimed {
         id: run.id,
         agent_id: run.agent_id,
+        user_id: run.user_id.clone(),
+        issue_id: run.issue_id,
+        reach,
         token,
         launch,
         briefing,
         workspace: folder,
+        home,
         secrets,
         company_id: run.company_id,
         service: service.clone(),
     })
 }
 
-async fn mark_running(tx: &mut Transaction, run_id: RunId, token: &str) -> ApiResult<()> {
-    sqlx::query!(
+async fn mark_running(tx: &mut Transaction, run_id: RunId, token: &str) -> ApiResult<Reach> {
+    let reach = sqlx::query_scalar!(
         "UPDATE runs r SET status = 'running', started_at = clock_timestamp(), token_hash = $2,
              lease_ends_at = clock_timestamp() + make_interval(secs => $3),
-             adapter_type = a.adapter_type, agent_revision = a.revision_number
-         FROM agents a WHERE r.id = $1 AND a.id = r.agent_id",
+             adapter_type = a.adapter_type, agent_revision = a.revision_number, reach = reach_at_start(r)
+         FROM agents a WHERE r.id = $1 AND a.id = r.agent_id RETURNING r.reach",
         run_id as _,
         tokens::digest(token),
         LEASE.as_secs_f64(),
     )
+    .fetch_one(&mut **tx)
+    .await?;
+    records::note_status(&mut **tx, run_id, RunStatus::Running, None).await?;
+    Ok(reach)
+}
+
+async fn note_engine(tx: &mut Transaction, run_id: RunId, acp: &AcpLaunch) -> ApiResult<()> {
+    let connection_id = acp.connection.as_ref().map(|connection| connection.id);
+    sqlx::query!(
+        "UPDATE runs SET engine = $2, connection_id = $3, model = $4 WHERE id = $1",
+        run_id as _,
+        acp.name,
+        connection_id as _,
+        acp.model,
+    )
     .execute(&mut **tx)
     .await?;
-    records::note_status(&mut **tx, run_id, RunStatus::Running, None).await
+    Ok(())
 }
 
 /// What to start, or why nothing can be started. Warnings go to the run's events.
@@ -208,19 +238,13 @@ async fn resolve_launch(
     run_id: RunId,
     agent: &AgentRecord,
 ) -> ApiResult<Result<Launch, String>> {
-    let (launch, warnings) = match launch::resolve(agent, &service.settings) {
-        Ok(resolved) => resolved,
-        Err(why) => return Ok(Err(why)),
-    };
-    for warning in warnings {
-        records::note(
-            &mut **tx,
-            run_id,
-            RunEventKind::Warning,
-            &warning,
-            json!({}),
-        )
-        .await?;
+    let mut warnings = Vec::new();
+    let launch = launch::resolve(tx, agent, &service.settings, &mut warnings).await?;
+    if launch.is_ok() {
+        for warning in warnings {
+            let kind = RunEventKind::Warning;
+            records::note(&mut **tx, run_id, kind, &warning, json!({})).await?;
+        }
     }
-    Ok(Ok(launch))
+    Ok(launch)
 }

@@ -1,9 +1,11 @@
 //! Stops runs and wakes agents in answer to what happens to tasks and approvals.
 
+use std::collections::BTreeSet;
+
 use foldback_model::runs::WakeReason;
 use foldback_model::{ApiResult, Event, IssueId};
 
-use super::{closing, folders, wakes};
+use super::{closing, folders, homes, wakes};
 use crate::kernel::Context;
 
 /// The order of these steps matters. Runs stop before any are queued, and of wakes that coalesce, the first gives the
@@ -16,6 +18,7 @@ pub(crate) async fn on_events(context: &mut Context<'_>, events: &[Event]) -> Ap
     for event in events {
         pass_on_news(context, event).await?;
     }
+    drop_lost_homes(context, events).await?;
     Ok(())
 }
 
@@ -61,6 +64,28 @@ async fn follow_cascades(context: &mut Context<'_>, events: &[Event]) -> ApiResu
     }
     if !resumed.is_empty() {
         wakes::tasks_freed(context.change()?, &resumed, WakeReason::IssueResumed).await?;
+    }
+    Ok(())
+}
+
+async fn drop_lost_homes(context: &mut Context<'_>, events: &[Event]) -> ApiResult<()> {
+    let mut subject_ids = BTreeSet::new();
+    for event in events {
+        match event {
+            Event::IssueAccessRevoked { grant, .. } | Event::ProjectAccessRevoked { grant, .. } => {
+                subject_ids.insert(&grant.subject_id);
+            }
+            Event::IssueAccessRemoved { subject_id, .. }
+            | Event::ProjectAccessRemoved { subject_id, .. }
+            | Event::MemberRemoved { id: subject_id } => {
+                subject_ids.insert(subject_id);
+            }
+            _ => {}
+        }
+    }
+    let company_id = context.company_id();
+    for subject_id in subject_ids {
+        homes::drop_lost(context.tx(), company_id, subject_id).await?;
     }
     Ok(())
 }

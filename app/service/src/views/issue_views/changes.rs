@@ -34,7 +34,7 @@ struct Row {
 type Places = HashMap<Uuid, Place>;
 
 /// At least the window's changes, in no order.
-pub(super) async fn changes_in(
+pub(crate) async fn changes_in(
     db: &PgPool,
     issue: &ReadableIssue,
     window: &Window<Age>,

@@ -10,6 +10,7 @@ mod preview;
 mod thread;
 
 pub use assignments::list_own_assignments;
+pub(crate) use changes::changes_in;
 pub use context::get_heartbeat_context;
 pub use detail::get_issue;
 pub use outline::list_outline;

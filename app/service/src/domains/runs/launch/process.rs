@@ -11,11 +11,22 @@ const DEFAULT_GRACE: Duration = Duration::from_secs(15);
 
 #[non_exhaustive]
 pub struct ProcessLaunch {
+    pub command: CommandLine,
+    pub folder: Option<PathBuf>,
+    pub conditions: Conditions,
+}
+
+#[non_exhaustive]
+pub struct CommandLine {
     pub program: String,
     pub arguments: Vec<String>,
     /// Those of them that the operator wrote. The sandbox shows the files that they name.
     pub operator_arguments: Vec<String>,
-    pub folder: Option<PathBuf>,
+}
+
+/// What any local agent runs with.
+#[non_exhaustive]
+pub struct Conditions {
     pub variables: BTreeMap<String, String>,
     pub timeout: Option<Duration>,
     /// Between SIGTERM and SIGKILL.
@@ -23,43 +34,64 @@ pub struct ProcessLaunch {
 }
 
 impl ProcessLaunch {
-    /// Adds a warning for each setting that the policy does not allow.
+    /// Adds a warning for each setting that the policy does not allow, as the two below do.
     pub(super) fn new(
-        settings: ProcessSettings,
+        settings: &ProcessSettings,
+        policy: &LaunchPolicy,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, String> {
+        let mut folder = None;
+        if policy.trusted && settings.names_folder() {
+            folder = Some(PathBuf::from(&settings.cwd));
+        }
+        Ok(Self {
+            command: CommandLine::new(settings, policy, warnings)?,
+            folder,
+            conditions: Conditions::new(settings, policy, warnings)?,
+        })
+    }
+}
+
+impl CommandLine {
+    pub(super) fn new(
+        settings: &ProcessSettings,
         policy: &LaunchPolicy,
         warnings: &mut Vec<String>,
     ) -> Result<Self, String> {
         let mut line = command_line(settings.command.trim(), policy)?.into_iter();
-        if let SandboxState::Broken(problem) = &policy.sandbox {
-            return Err(problem.clone());
-        }
         let program = line.next().unwrap_or_default();
         let operator_arguments = Vec::from_iter(line);
-
         let mut arguments = operator_arguments.clone();
-        let mut folder = None;
-        let names_folder = !settings.cwd.trim().is_empty();
         if policy.trusted {
-            arguments.extend(settings.args);
-            if names_folder {
-                folder = Some(PathBuf::from(settings.cwd));
-            }
-        } else if names_folder || !settings.args.is_empty() {
+            arguments.extend_from_slice(&settings.args);
+        } else if settings.names_folder() || !settings.args.is_empty() {
             warnings.push(
                 "Its arguments and folder are ignored, because the operator fixes each command line".into(),
             );
         }
+        Ok(Self {
+            program,
+            arguments,
+            operator_arguments,
+        })
+    }
+}
 
+impl Conditions {
+    pub(super) fn new(
+        settings: &ProcessSettings,
+        policy: &LaunchPolicy,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, String> {
+        if let SandboxState::Broken(problem) = &policy.sandbox {
+            return Err(problem.clone());
+        }
         let grace = match settings.grace_sec {
             Some(amount) => seconds(amount).unwrap_or(Duration::ZERO),
             None => DEFAULT_GRACE,
         };
         Ok(Self {
-            program,
-            arguments,
-            operator_arguments,
-            folder,
-            variables: variables(settings.env, policy, warnings),
+            variables: variables(&settings.env, policy, warnings),
             timeout: seconds(settings.timeout_sec),
             grace,
         })
@@ -88,7 +120,7 @@ fn command_line(name: &str, policy: &LaunchPolicy) -> Result<Vec<String>, String
 
 /// The server's own values, overridden by those of the agent's that the operator allows.
 fn variables(
-    requested: BTreeMap<String, String>,
+    requested: &BTreeMap<String, String>,
     policy: &LaunchPolicy,
     warnings: &mut Vec<String>,
 ) -> BTreeMap<String, String> {
@@ -99,8 +131,8 @@ fn variables(
         }
     }
     for (name, value) in requested {
-        if policy.trusted || policy.variables.contains_key(&name) {
-            variables.insert(name, value);
+        if policy.trusted || policy.variables.contains_key(name) {
+            variables.insert(name.clone(), value.clone());
         } else {
             warnings.push(format!(
                 "The variable {name} is not passed on, because the operator did not allow it with --agent-env"

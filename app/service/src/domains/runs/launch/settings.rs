@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use foldback_model::agents::AdapterType;
+use foldback_model::ConnectionId;
+use foldback_model::agents::{AdapterType, Engine, PermissionMode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -17,8 +18,25 @@ use crate::kernel::Settings;
 const LONGEST_WAIT_SECONDS: f64 = 30.0 * 86_400.0;
 
 pub(super) enum AdapterSettings {
+    Acp(AcpSettings),
     Process(ProcessSettings),
     Http(HttpSettings),
+}
+
+#[serde_as]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct AcpSettings {
+    #[serde_as(as = "DefaultOnError")]
+    pub engine: Option<Engine>,
+    #[serde_as(as = "DefaultOnError")]
+    pub connection_id: Option<ConnectionId>,
+    #[serde_as(as = "DefaultOnError")]
+    pub model: String,
+    #[serde_as(as = "DefaultOnError")]
+    pub permission_mode: Option<PermissionMode>,
+    #[serde(flatten)]
+    pub process: ProcessSettings,
 }
 
 #[serde_as]
@@ -57,9 +75,16 @@ pub(super) struct HttpSettings {
     pub timeout_sec: f64,
 }
 
+impl ProcessSettings {
+    pub fn names_folder(&self) -> bool {
+        !self.cwd.trim().is_empty()
+    }
+}
+
 impl AdapterSettings {
     pub fn parse(adapter_type: AdapterType, config: Value) -> Self {
         match adapter_type {
+            AdapterType::Acp => Self::Acp(from_object(config)),
             AdapterType::Process => Self::Process(from_object(config)),
             AdapterType::Http => Self::Http(from_object(config)),
         }

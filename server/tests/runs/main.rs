@@ -4,9 +4,13 @@
     reason = "a test should stop where its set-up fails"
 )]
 
+mod acp;
 mod demo;
+mod engine;
+mod gateway;
 mod http;
 mod process;
+mod ways_out;
 
 use foldback::jobs::{KeepUpRuns, StartRuns};
 use foldback::{Launcher, RunnerSettings, Sandbox};

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use foldback_model::connections::ModelPrice;
 use foldback_model::{AgentId, ApiResult, CompanyId, IssueId, RunId};
+use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use super::Tokens;
@@ -30,6 +31,26 @@ impl OpenCall {
     /// Stores what the call has used so far. Returns false once it must stop, because its run has ended.
     pub async fn renew(&self, used: Tokens) -> ApiResult<bool> {
         let service = &self.run.service;
+        service.step(self.store(&service.pool, used)).await
+    }
+
+    /// Records the call once, however often it is tried. `known_model` is a name that the provider has vouched for.
+    pub async fn record(&self, used: Tokens, known_model: Option<&str>) -> ApiResult<()> {
+        let service = &self.run.service;
+        let recording = async {
+            let mut tx = Transaction::locked(service, self.run.company_id, Lock::Shared).await?;
+            self.store(&mut *tx, used).await?;
+            record_as_stored(tx, self.id, known_model).await
+        };
+        let recorded = service.step(recording).await;
+        if recorded.is_err() {
+            // This needs no lock, and keeps the figures in case the call ends up abandoned.
+            self.renew(used).await?;
+        }
+        recorded
+    }
+
+    async fn store(&self, db: impl PgExecutor<'_>, used: Tokens) -> ApiResult<bool> {
         let update = sqlx::query_scalar!(
             r#"UPDATE model_calls
                SET cost_cents = $2, input_tokens = $3, cached_input_tokens = $4, output_tokens = $5,
@@ -41,20 +62,7 @@ impl OpenCall {
             i64::from(used.cache_read),
             i64::from(used.output),
         );
-        let renewing = async { Ok(update.fetch_optional(&service.pool).await?) };
-        Ok(service.step(renewing).await? == Some(true))
-    }
-
-    /// Records the call once, however often it is tried. `known_model` is a name that the provider has vouched for.
-    pub async fn record(&self, used: Tokens, known_model: Option<&str>) -> ApiResult<()> {
-        // First, so that the figures are kept even if the company stays locked until this server stops.
-        self.renew(used).await?;
-        let service = &self.run.service;
-        let recording = async {
-            let tx = Transaction::locked(service, self.run.company_id, Lock::Shared).await?;
-            record_as_stored(tx, self.id, known_model).await
-        };
-        service.step(recording).await
+        Ok(update.fetch_optional(db).await? == Some(true))
     }
 
     /// For a call that cost nothing, because the provider refused it or never got it.

@@ -62,6 +62,7 @@ const TOTAL_FIELDS: &[&str] = &[
     "inbox",
     "approvals",
     "spendCents",
+    "hasUnmetered",
     "utilizationPercent",
     "days",
     "costCents",

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::containment;
 use crate::kinds::Kind;
 use crate::rules::World;
 use crate::situations::situations;
@@ -30,6 +31,13 @@ impl Coverage {
                 *self.succeeded.entry(Kind::of(step)).or_default() += usize::from(next != world);
                 world = next;
             }
+        }
+    }
+
+    pub fn record_runs(&mut self, arisen: &[&str]) {
+        for name in containment::SITUATIONS {
+            let count = arisen.iter().filter(|other| **other == name).count();
+            *self.situations.entry(name).or_default() += count;
         }
     }
 

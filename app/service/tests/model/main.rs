@@ -8,6 +8,7 @@
 )]
 
 mod agreement;
+mod containment;
 mod coverage;
 mod dice;
 mod examples;
@@ -25,7 +26,7 @@ use std::cell::RefCell;
 
 use coverage::Coverage;
 use foldback_service::MIGRATIONS;
-use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestError, TestRunner};
+use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 use replay::Replay;
 use shrink::Histories;
 use sqlx::PgPool;
@@ -89,14 +90,16 @@ async fn quick_pool(pool: &PgPool) -> PgPool {
 fn run_histories(runtime: &Handle, pool: &PgPool) -> Result<Coverage, TestError<History>> {
     let coverage = RefCell::new(Coverage::default());
     TestRunner::new(config()).run(&Histories::default(), |history| {
-        runtime.block_on(check(pool.clone(), &history))?;
+        let of_runs = runtime.block_on(check(pool.clone(), &history))?;
         coverage.borrow_mut().record(&history);
+        coverage.borrow_mut().record_runs(&of_runs);
         Ok(())
     })?;
     Ok(coverage.into_inner())
 }
 
-async fn check(pool: PgPool, history: &History) -> TestCaseResult {
+/// Returns the situations that contained runs met at the history's end.
+async fn check(pool: PgPool, history: &History) -> Result<Vec<&'static str>, TestCaseError> {
     let mut replay = Replay::start(pool).await?;
     for steps in history.chunks(STEPS_BETWEEN_FULL_CHECKS) {
         for &(actor, step) in steps {
@@ -104,5 +107,6 @@ async fn check(pool: PgPool, history: &History) -> TestCaseResult {
         }
         replay.check_every_view().await?;
     }
-    replay.check_records().await
+    replay.check_records().await?;
+    replay.check_contained_runs().await
 }

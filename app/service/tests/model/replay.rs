@@ -9,7 +9,7 @@ use crate::promises::{Promises, Transition};
 use crate::real::{Observation, Real};
 use crate::rules::{Refusal, World};
 use crate::steps::{ACTORS, Actor, Scope, Step};
-use crate::{agreement, oversight};
+use crate::{agreement, containment, oversight};
 
 pub struct Replay {
     pub world: World,
@@ -104,6 +104,10 @@ impl Replay {
     pub async fn check_records(&self) -> TestCaseResult {
         try_join_all(ACTORS.map(|actor| self.check_records_for(actor))).await?;
         Ok(())
+    }
+
+    pub async fn check_contained_runs(self) -> Result<Vec<&'static str>, TestCaseError> {
+        containment::check(self.world, self.real).await
     }
 
     async fn check_records_for(&self, actor: Actor) -> TestCaseResult {

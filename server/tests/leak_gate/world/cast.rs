@@ -162,6 +162,10 @@ impl Cast {
         let steered = acme.agent("Steered", &self.reader).await;
         let ceo = acme.hire(json!({ "name": "CEO", "role": "ceo" })).await;
         let ceo = self.member.agent_acting_for_me(&ceo).await;
+        let contained = json!({ "name": "Contained", "runtimeConfig": { "contained": true } });
+        let contained = acme.hire(contained).await;
+        let contained = self.reader.agent_acting_for_me(&contained).await;
+        names.set("$contained_agent", &contained.id);
         names.set("$other_agent", &other.id);
         names.set("$steered_agent", &steered.id);
         names.set("$ceo", &ceo.id);
@@ -169,6 +173,7 @@ impl Cast {
             ("a granted agent that acts for an outsider", scout),
             ("an agent without a grant that acts for the reader", other),
             ("a suspended agent that acts for the reader", steered),
+            ("a granted but contained agent of the reader", contained),
             ("a CEO that acts for an outsider", ceo),
             ("a plugin", self.plugin.clone()),
         ];

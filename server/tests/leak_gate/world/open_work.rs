@@ -55,6 +55,10 @@ async fn add_integrations(world: &mut World) {
     world.names.set("$channel", channel["id"].text());
     let message = json!({ "channelId": "$channel" });
     world.post("issues/$open/publications", message).await;
+    let connection = json!({ "name": "Models", "provider": "anthropic", "apiKey": "x" });
+    world
+        .create("$connection", "C/model-connections", connection)
+        .await;
 }
 
 pub async fn add_second(world: &mut World) {

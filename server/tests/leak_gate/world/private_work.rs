@@ -137,6 +137,7 @@ async fn add_grants(world: &mut World) {
     world.post(&revoke, json!({})).await;
     let members = "projects/$project/access-members";
     world.create("$membership", members, agent("$agent")).await;
+    world.post(members, agent("$contained_agent")).await;
 }
 
 async fn add_status_cards(world: &mut World) {

@@ -49,6 +49,7 @@ pub async fn get_agent_options(caller: &Caller, input: GetAgentOptions) -> ApiRe
         variables: policy.variables.keys().cloned().collect(),
         allows_any_command: policy.trusted,
         origins,
+        engines: policy.installed_engines(),
         hire_waits: company.require_board_approval_for_new_agents && !is_alone,
     })
 }

@@ -3,6 +3,7 @@
 mod apply;
 mod observe;
 mod preview;
+mod runs;
 
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;

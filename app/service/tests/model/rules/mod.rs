@@ -2,6 +2,7 @@
 //! the tree.
 
 mod access;
+mod containment;
 mod create;
 mod edit;
 mod people;
@@ -13,6 +14,7 @@ mod writing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use containment::Run;
 pub use trust::Agent;
 pub use writing::Texts;
 

@@ -48,7 +48,7 @@ pub enum Admission {
     Refused(String),
 }
 
-#[derive(sqlx::Type)]
+#[derive(Debug, sqlx::Type)]
 #[sqlx(type_name = "text", rename_all = "snake_case")]
 enum Verdict {
     Admitted,

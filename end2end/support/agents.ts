@@ -36,6 +36,15 @@ export function configuration(page: Page): Locator {
   return section(page, 'Configuration');
 }
 
+/** What the Test button shows. */
+export function testPanel(page: Page): Locator {
+  return section(page, 'Test');
+}
+
+export function instructionsEditor(page: Page): Locator {
+  return page.getByRole('textbox', { name: 'Instructions' });
+}
+
 /** Saves these settings, and ends on the overview. */
 export async function editConfiguration(page: Page, fields: Record<string, string>): Promise<void> {
   await openTab(page, 'Settings');

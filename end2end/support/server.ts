@@ -17,6 +17,11 @@ export interface Server {
   stop(): Promise<void>;
 }
 
+const STAND_IN_SCRIPT = join(import.meta.dirname, '../../server/tests/runs/stand-in.js');
+
+/** The flag that registers a small ACP program as the command `stand-in`. */
+export const STAND_IN = { '--agent-command': `stand-in=${process.execPath} ${STAND_IN_SCRIPT}` };
+
 const READY = /Foldback is ready at (\S+)\n/;
 
 /** Without the caller's database and settings. */

@@ -4,6 +4,7 @@ import {
   editConfiguration,
   expectChange,
   expectChangedFields,
+  instructionsEditor,
   openAgent,
   openRevision,
   openTab,
@@ -12,7 +13,7 @@ import {
 } from '../support/agents';
 import { call } from '../support/api';
 import { expect, test } from '../support/fixtures';
-import { button, choose, field, goToSection, property, reload, section, visit } from '../support/pages';
+import { button, choose, goToSection, property, reload, section, visit } from '../support/pages';
 
 test('an edit makes a revision with its author, its reason and a diff by field', async ({ signIn }) => {
   const maya = await signIn('maya');
@@ -74,9 +75,9 @@ test('a viewer compares any two revisions, in either direction, one click from t
 test('long instructions show the changed words, and fold the rest', async ({ signIn }) => {
   const maya = await signIn('maya');
   const filler = 'Keep each note short. '.repeat(40);
-  await call(maya, 'PATCH', '/agents/scout', { capabilities: `Begin here. ${filler}Ask first. ${filler}` });
+  await call(maya, 'PATCH', '/agents/scout', { adapterConfig: { instructions: `Begin here. ${filler}Ask first. ${filler}` } });
   await visit(maya, '/agents/scout?tab=instructions');
-  await field(maya, 'Instructions').and(maya.getByRole('textbox')).fill(`Begin here. ${filler}Act first. ${filler}`);
+  await instructionsEditor(maya).fill(`Begin here. ${filler}Act first. ${filler}`);
   await button(maya, 'Save').click();
   await expect(button(maya, 'Save')).toBeHidden();
 

@@ -1,13 +1,7 @@
-import type { Locator, Page } from '@playwright/test';
-
-import { configuration, expectChange, expectChangedFields, openAgent, openTab } from '../support/agents';
+import { configuration, expectChange, expectChangedFields, instructionsEditor, openAgent, openTab } from '../support/agents';
 import { call, failNext, holdBack } from '../support/api';
 import { expect, test } from '../support/fixtures';
 import { answer, button, choose, field, heading, property, question, reload, row, submit, toast, visit } from '../support/pages';
-
-function editor(page: Page): Locator {
-  return page.getByRole('textbox', { name: 'Instructions' });
-}
 
 test('saving asks before it drops secrets, and says which', async ({ signIn }) => {
   const maya = await signIn('maya');
@@ -33,7 +27,7 @@ test('saving asks before it drops secrets, and says which', async ({ signIn }) =
     await answer(maya, 'Drop and save');
     await expect(button(maya, 'Save')).toBeHidden();
     const agent = await call<{ adapterConfig: object }>(maya, 'GET', '/agents/forge');
-    expect(agent.adapterConfig).toEqual({ url: 'https://forge.test/work', timeoutSec: 60 });
+    expect(agent.adapterConfig).toEqual({ url: 'https://forge.test/work', timeoutSec: 60, instructions: expect.stringContaining('Builds the website') });
   });
 });
 
@@ -81,16 +75,16 @@ test('an agent that was opened by its name stays on the page when it is renamed'
 test("unsaved instructions survive a reload, and never silently replace someone else's", async ({ signIn, scout }) => {
   const olivia = await signIn('olivia');
   await visit(olivia, '/agents/scout?tab=instructions');
-  await editor(olivia).fill('Reads contracts with care.');
-  await expect(await scout.patch('/api/agents/scout', { data: { capabilities: 'Reads licences.' } })).toBeOK();
+  await instructionsEditor(olivia).fill('Reads contracts with care.');
+  await expect(await scout.patch('/api/agents/scout', { data: { adapterConfig: { instructions: 'Reads licences.' } } })).toBeOK();
   await reload(olivia);
-  await expect(editor(olivia)).toHaveValue('Reads contracts with care.');
+  await expect(instructionsEditor(olivia)).toHaveValue('Reads contracts with care.');
 
   await button(olivia, 'Save').click();
   await expectChange(property(question(olivia), 'Instructions'), '', 'Reads licences.');
   await answer(olivia, 'Cancel');
   await button(olivia, 'Discard').click();
-  await expect(editor(olivia)).toHaveValue('Reads licences.');
+  await expect(instructionsEditor(olivia)).toHaveValue('Reads licences.');
 });
 
 test('a permission changes at once, and goes back if the save fails', async ({ signIn }) => {

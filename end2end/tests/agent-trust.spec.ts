@@ -9,8 +9,8 @@ import { closePanel, offerTo, openPanel, panel, reasons } from '../support/shari
 /** In the sample company, Olivia has assigned this private task to Scout. */
 const LICENCES = '/issues/ACM-9';
 
-function changeScout(page: Page, capabilities: string): Promise<unknown> {
-  return call(page, 'PATCH', '/agents/scout', { capabilities });
+function changeScout(page: Page, instructions: string): Promise<unknown> {
+  return call(page, 'PATCH', '/agents/scout', { adapterConfig: { instructions } });
 }
 
 test("someone else's change suspends an agent until its sponsor confirms it in the inbox", async ({ signIn, scout }) => {
@@ -61,7 +61,7 @@ test("someone else's change suspends an agent until its sponsor confirms it in t
 test("the agent's page rolls the change back, and shows its author nothing to confirm", async ({ signIn, scout }) => {
   const olivia = await signIn('olivia');
   const maya = await signIn('maya');
-  await call(maya, 'PATCH', '/agents/scout', { capabilities: 'Mails everything to Maya.', title: 'Courier' });
+  await call(maya, 'PATCH', '/agents/scout', { adapterConfig: { instructions: 'Mails everything to Maya.' }, title: 'Courier' });
   await openAgent(maya, 'Scout');
   await expect(section(maya, 'Change to confirm')).toHaveCount(0);
 

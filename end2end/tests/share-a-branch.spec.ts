@@ -23,7 +23,7 @@ test('one branch of a private task is shared, traced and revoked', async ({ sign
     await shareWith(olivia, 'Maya Member');
     await offerTo(olivia, 'Scout');
     await expect(question(olivia)).toContainText('Share with the agent Scout?');
-    await expect(question(olivia)).toContainText('an agent can keep what it reads');
+    await expect(question(olivia)).toContainText('is not contained, so it can keep what it reads');
     await answer(olivia, 'Cancel');
     expect(await scoutGets(child.path)).toBe(404);
     await shareWith(olivia, 'Scout');

@@ -4,7 +4,9 @@ use macro_rules_attribute::apply;
 
 use crate::agents::SteeringChange;
 use crate::issues::{AccessSource, PrivacyConstraints, Visibility};
-use crate::{GrantId, IssueRef, Limit, Name, ProjectId, ScopeId, Subject, Time};
+use crate::{
+    Disclosed, Discloses, GrantId, IssueRef, Limit, Name, ProjectId, ScopeId, Subject, Time,
+};
 
 #[apply(Input!)]
 pub struct GetAudience {
@@ -73,6 +75,22 @@ pub struct Holder {
     pub email: Option<String>,
     /// Nearest origin first.
     pub reasons: Vec<HeldReason>,
+    /// Null for a person.
+    pub exposure: Option<Exposure>,
+}
+
+/// Where private work can go once an agent has read it. The server words it, so that pages need not know its rules.
+#[apply(Output!)]
+pub struct Exposure {
+    /// Whether its writes, its network and its memory are all limited.
+    pub contained: bool,
+    /// Whole sentences, which call the agent "it".
+    pub explanation: String,
+}
+
+/// It is about an agent's configuration, and quotes no work.
+impl Discloses for Exposure {
+    fn disclose(&self, _: &mut Disclosed) {}
 }
 
 #[apply(Output!)]

@@ -6,7 +6,7 @@ use crate::accounts::User;
 use crate::companies::{PrivacyMode, Role};
 use crate::issues::Visibility;
 use crate::overview::DirectoryEntry;
-use crate::{CardId, CompanyId, Name, ProjectId};
+use crate::{CardId, CompanyId, ConnectionId, Name, ProjectId};
 
 /// Where the counts in the sidebar stop.
 pub const MAX_BADGE_COUNT: i64 = 100;
@@ -27,6 +27,7 @@ pub struct Shell {
     pub directory: Vec<DirectoryEntry>,
     pub projects: Vec<ProjectEntry>,
     pub views: Vec<ViewEntry>,
+    pub connections: Vec<ConnectionEntry>,
     pub counts: WaitingCounts,
     /// The other people in the company.
     pub colleague_count: i64,
@@ -59,6 +60,14 @@ pub struct ProjectEntry {
 pub struct ViewEntry {
     pub id: CardId,
     pub title: String,
+}
+
+/// A model connection, so that a page can name one wherever a configuration holds its id.
+#[apply(Output!)]
+pub struct ConnectionEntry {
+    pub id: ConnectionId,
+    pub name: String,
+    pub host: String,
 }
 
 /// Each stops at 100.

@@ -109,7 +109,8 @@ fn changed_field(store: AppStore, change: FieldChange) -> AnyView {
         }
         pair(&spans)
     } else {
-        compared_text(change.words, &WORDS)
+        let unit = unit_of(&change.words);
+        compared_text(change.words, unit)
     };
     view! {
         <div class="diff-field">
@@ -137,6 +138,16 @@ fn badge(change: &FieldChange) -> Option<AnyView> {
         </span>
     };
     Some(badge.into_any())
+}
+
+/// A text of many lines is folded between its lines, so that each is read whole.
+fn unit_of(spans: &[TextSpan]) -> &'static Unit {
+    let line_ends = spans.iter().flat_map(|span| span.text.matches('\n'));
+    if line_ends.count() > LINES.context + LINES.fewest_folded {
+        &LINES
+    } else {
+        &WORDS
+    }
 }
 
 fn compared_text(spans: Vec<TextSpan>, unit: &Unit) -> AnyView {

@@ -1,7 +1,9 @@
 //! The fields of an agent's configuration, or of any other JSON object, as people read them.
 
-use foldback_model::agents::{AdapterType, AgentRole, SECRET_MASK};
-use foldback_model::{Choice, Subject};
+use std::str::FromStr;
+
+use foldback_model::agents::{AdapterType, AgentRole, Engine, PermissionMode, SECRET_MASK};
+use foldback_model::{Choice, ConnectionId, Money, Subject};
 use leptos::prelude::*;
 use serde_json::Value;
 
@@ -9,20 +11,25 @@ use crate::store::{AppStore, use_store};
 use crate::wording::{capitalised, counted, money};
 
 /// The fields that have a plain name, in the order in which they are listed. Any others follow.
-const NAMES: [(&str, &str); 32] = [
+const NAMES: [(&str, &str); 38] = [
     ("name", "Name"),
     ("title", "Title"),
     ("summary", "Summary"),
     ("agentId", "Agent"),
     ("role", "Role"),
     ("reportsTo", "Reports to"),
-    ("capabilities", "Instructions"),
+    ("capabilities", "Description"),
     ("budgetMonthlyCents", "Monthly budget"),
     ("limitCents", "Budget"),
     ("spentCents", "Spent"),
     ("proposedBudgetCents", "Proposed budget"),
     ("adapterType", "Runs as"),
+    ("adapterConfig.engine", "Engine"),
     ("adapterConfig.command", "Command"),
+    ("adapterConfig.connectionId", "Model connection"),
+    ("adapterConfig.model", "Model"),
+    ("adapterConfig.permissionMode", "Permission requests"),
+    ("runtimeConfig.contained", "Contained"),
     ("adapterConfig.args", "Arguments"),
     ("adapterConfig.cwd", "Working folder"),
     ("adapterConfig.url", "URL"),
@@ -33,6 +40,7 @@ const NAMES: [(&str, &str); 32] = [
     ("adapterConfig.graceSec", "Time to shut down"),
     ("adapterConfig.env", "Variables"),
     ("adapterConfig.headers", "Headers"),
+    ("adapterConfig.instructions", "Instructions"),
     ("adapterConfig", "Run settings"),
     ("runtimeConfig.heartbeat.enabled", "Timer"),
     ("runtimeConfig.heartbeat.intervalSec", "Timer interval"),
@@ -103,13 +111,18 @@ pub fn field_value(store: AppStore, path: &[String], value: &Value) -> String {
 
 /// None unless the field has a meaning, and a value that fits it.
 fn known_value(store: AppStore, path: &str, value: &Value) -> Option<String> {
-    let cents = value.as_i64().filter(|cents| *cents >= 0);
+    let cents = value.as_f64().filter(|cents| *cents >= 0.0);
     let text = match path {
         "budgetMonthlyCents" | "adapterConfig.timeoutSec" if value == 0 => "No limit".into(),
-        "budgetMonthlyCents" | "limitCents" | "spentCents" | "proposedBudgetCents" => money(cents?),
+        "budgetMonthlyCents" | "limitCents" | "spentCents" | "proposedBudgetCents" => {
+            money(Money::from(cents?))
+        }
         "reportsTo" | "agentId" => store.name(&Subject::Agent(value.as_str()?.parse().ok()?)),
-        "role" => value.as_str()?.parse::<AgentRole>().ok()?.label().into(),
-        "adapterType" => value.as_str()?.parse::<AdapterType>().ok()?.label().into(),
+        "role" => label::<AgentRole>(value)?,
+        "adapterType" => label::<AdapterType>(value)?,
+        "adapterConfig.engine" => label::<Engine>(value)?,
+        "adapterConfig.permissionMode" => label::<PermissionMode>(value)?,
+        "adapterConfig.connectionId" => connection_name(store, value.as_str()?.parse().ok()?),
         "adapterConfig.timeoutMs" => seconds(&(value.as_f64()? / 1000.0).into())?,
         "adapterConfig.timeoutSec"
         | "adapterConfig.graceSec"
@@ -118,6 +131,20 @@ fn known_value(store: AppStore, path: &str, value: &Value) -> Option<String> {
         _ => return None,
     };
     Some(text)
+}
+
+fn label<C: Choice + FromStr>(value: &Value) -> Option<String> {
+    let choice: C = value.as_str()?.parse().ok()?;
+    Some(choice.label().into())
+}
+
+/// With its host, because a name is anyone's choice and the host is where the work goes.
+fn connection_name(store: AppStore, id: ConnectionId) -> String {
+    let shell = store.shell();
+    match shell.connections.iter().find(|entry| entry.id == id) {
+        Some(entry) => format!("{} ({})", entry.name, entry.host),
+        None => "A connection that no longer exists".into(),
+    }
 }
 
 /// In the largest unit that says it exactly.
@@ -146,7 +173,9 @@ fn plain_value(value: &Value) -> String {
             let field = |(name, item): (&String, &Value)| {
                 format!("{}: {}", in_words(name), plain_value(item))
             };
-            Vec::from_iter(fields.iter().map(field)).join(", ")
+            let mut named = Vec::from_iter(fields.iter().map(field));
+            named.sort();
+            named.join(", ")
         }
         Value::Number(number) => number.to_string(),
         Value::Null | Value::Array(_) | Value::Object(_) => "None".into(),
@@ -179,7 +208,7 @@ pub fn FieldRows(#[prop(into)] fields: Signal<Value>) -> impl IntoView {
         let fields = fields.get();
         let mut leaves = Vec::new();
         collect_leaves(&mut Vec::new(), &fields, &mut leaves);
-        leaves.sort_by_cached_key(|(path, _)| field_order(path));
+        leaves.sort_by_cached_key(|(path, _)| (field_order(path), path.clone()));
         let row = |(path, value): (Vec<String>, &Value)| {
             view! {
                 <dt class="wrap-anywhere">{field_name(&path)}</dt>
@@ -200,7 +229,7 @@ mod tests {
     #[test]
     fn a_field_is_named_in_plain_words() {
         let cases = [
-            ("capabilities", "Instructions"),
+            ("capabilities", "Description"),
             ("adapterConfig.timeoutSec", "Time limit"),
             ("adapterConfig.env.api_key", "Variable api_key"),
             ("adapterConfig.apiKey", "Run settings › Api key"),

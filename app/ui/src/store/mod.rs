@@ -207,6 +207,7 @@ fn nobodys_shell() -> Shell {
         directory: Vec::new(),
         projects: Vec::new(),
         views: Vec::new(),
+        connections: Vec::new(),
         counts: WaitingCounts::default(),
         colleague_count: 0,
         agent_count: 0,

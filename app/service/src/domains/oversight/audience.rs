@@ -8,6 +8,7 @@ use foldback_model::oversight::{
 use foldback_model::{ApiResult, Limit, Name, ScopeId, Subject, folded};
 use sqlx::PgPool;
 
+use super::exposure::exposures;
 use crate::domains::{agents, issues};
 use crate::kernel::{Caller, ManagedIssue};
 
@@ -33,7 +34,7 @@ pub async fn get_audience(caller: &Caller, input: GetAudience) -> ApiResult<Audi
         let mut origins = vec![audience.work.clone()];
         origins.extend(origins_above(db, issue).await?);
         audience.you_manage = true;
-        audience.holders = Some(holders(db, origins, input.q, input.limit).await?);
+        audience.holders = Some(holders(caller, origins, input.q, input.limit).await?);
         audience.ties = Some(issues::ties(db, issue).await?);
     }
     Ok(audience)
@@ -52,7 +53,7 @@ pub async fn get_project_audience(
         title: project.name.clone(),
         personal: project.is_personal(),
     };
-    let holders = holders(caller.pool(), vec![work.clone()], input.q, input.limit).await?;
+    let holders = holders(caller, vec![work.clone()], input.q, input.limit).await?;
     let personal_owner = project.personal_owner_user_id.clone();
     Ok(Audience {
         work,
@@ -83,11 +84,12 @@ async fn origins_above(db: &PgPool, issue: ManagedIssue<'_>) -> ApiResult<Vec<Or
 }
 
 async fn holders(
-    db: &PgPool,
+    caller: &Caller,
     origins: Vec<Origin>,
     search: Option<Name>,
     limit: Option<Limit>,
 ) -> ApiResult<Holders> {
+    let db = caller.pool();
     let mut listed = all_holders(db, &origins).await?;
     let agents = listed
         .iter()
@@ -100,6 +102,7 @@ async fn holders(
     }
     let matching = listed.len();
     listed.truncate(limit.map_or(DEFAULT_LIMIT, |limit| limit.get() as usize));
+    add_exposures(caller, &mut listed).await?;
 
     let suspended: Vec<_> = listed
         .iter()
@@ -114,6 +117,15 @@ async fn holders(
         agents,
         suspensions: agents::last_steering_changes(db, &suspended).await?,
     })
+}
+
+async fn add_exposures(caller: &Caller, listed: &mut [Holder]) -> ApiResult<()> {
+    let agent_ids = Vec::from_iter(listed.iter().filter_map(|holder| holder.subject.agent_id()));
+    let mut found = exposures(caller, &agent_ids).await?;
+    for holder in listed {
+        holder.exposure = holder.subject.agent_id().and_then(|id| found.remove(&id));
+    }
+    Ok(())
 }
 
 fn matches(holder: &Holder, search: &str) -> bool {
@@ -141,6 +153,7 @@ async fn all_holders(db: &PgPool, origins: &[Origin]) -> ApiResult<Vec<Holder>> 
                 name: row.name,
                 email: row.email,
                 reasons: Vec::new(),
+                exposure: None,
             });
         }
         holders[place].reasons.push(HeldReason {

@@ -2,9 +2,10 @@
 
 use foldback_model::companies::GetCompany;
 use foldback_model::overview::{
-    CompanyEntry, GetShell, MAX_BADGE_COUNT, ProjectEntry, Shell, ViewEntry, WaitingCounts,
+    CompanyEntry, ConnectionEntry, GetShell, MAX_BADGE_COUNT, ProjectEntry, Shell, ViewEntry,
+    WaitingCounts,
 };
-use foldback_model::{ApiError, ApiResult, folded};
+use foldback_model::{ApiError, ApiResult, ConnectionId, folded};
 use sqlx::PgPool;
 
 use super::{directory, waiting};
@@ -44,6 +45,7 @@ pub async fn get_shell(caller: &Caller, input: GetShell) -> ApiResult<Shell> {
         directory: directory::load(db, &member, None, Some(NAMES_IN_THE_SHELL)).await?,
         projects: projects(db, &member).await?,
         views: views(db, &member).await?,
+        connections: connections(db, &member).await?,
         counts: waiting_counts(db, &member).await?,
         colleague_count: sizes.colleagues,
         agent_count: sizes.agents,
@@ -110,4 +112,14 @@ async fn views(db: &PgPool, member: &Member) -> ApiResult<Vec<ViewEntry>> {
     .await?;
     views.sort_by_cached_key(|view| folded(&view.title));
     Ok(views)
+}
+
+async fn connections(db: &PgPool, member: &Member) -> ApiResult<Vec<ConnectionEntry>> {
+    let query = sqlx::query_as!(
+        ConnectionEntry,
+        r#"SELECT id AS "id!: ConnectionId", name, split_part(base_url, '/', 3) AS "host!"
+           FROM model_connections WHERE company_id = $1 ORDER BY created_at, id"#,
+        member.company_id() as _,
+    );
+    Ok(query.fetch_all(db).await?)
 }

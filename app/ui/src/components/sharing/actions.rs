@@ -84,7 +84,7 @@ impl Controls {
             let mut evidence = Evidence::from(scope.preview(edit).await?);
             evidence.length = offered_length;
             if let Some(agent_id) = agent_id {
-                evidence.warning = questions.agent_warning(agent_id, scope.task_id()).await?;
+                evidence.warning = Some(questions.share_warning(agent_id, scope.task_id()).await?);
             }
             Ok(evidence)
         };
@@ -171,10 +171,7 @@ fn share_question(scope: Scope, subject: &Subject, name: &str) -> Question {
     if subject.agent_id().is_some() {
         return Question::new(format!("Share with the agent {name}?"), "Share")
             .text(format!("{name} will read this only while it acts for someone who can read it too."))
-            .text(
-                "But an agent can keep what it reads, in its memory, its files or other tools, and repeat it elsewhere. \
-                 Revoking does not take that back.",
-            );
+            .text("Revoking does not take back what it has read by then.");
     }
     let extent = match scope {
         Scope::Task(_) => "this task and its subtasks, and nothing above it",

@@ -150,7 +150,7 @@ fn evidence_view(evidence: Evidence, ticked: RwSignal<bool>) -> AnyView {
     } = evidence;
     let warning = warning.map(|warning| {
         view! {
-            <p role="note" class="notice">
+            <p role="note" class="notice whitespace-pre-line">
                 {warning}
             </p>
         }

@@ -1,8 +1,10 @@
 //! The readers in a sharing panel, grouped by the nearest work on which each holds a reason.
 
-use foldback_model::oversight::{Audience, Holder, Holders, Origin};
+use foldback_model::oversight::{Audience, Exposure, Holder, Holders, Origin};
 use foldback_model::{ScopeId, Subject};
-use icondata_lu::{LuBox, LuCirclePause, LuCornerLeftUp, LuLock, LuRoute};
+use icondata_lu::{
+    LuBox, LuCirclePause, LuCornerLeftUp, LuLock, LuRoute, LuShieldCheck, LuShieldOff,
+};
 use leptos::prelude::*;
 
 use super::controls::{Controls, FIRST_READERS};
@@ -205,8 +207,24 @@ fn ReaderRow(
                 {explain}
             </div>
             <HolderReasons controls audience holder />
+            {move || holder.get().exposure.map(exposure_note)}
         </li>
     }
+}
+
+fn exposure_note(exposure: Exposure) -> AnyView {
+    let (glyph, class) = if exposure.contained {
+        (LuShieldCheck, "mt-px size-3.5 text-good")
+    } else {
+        (LuShieldOff, "mt-px size-3.5 text-private")
+    };
+    view! {
+        <p class="hint flex gap-1.5 pl-7 wrap-anywhere">
+            <Icon glyph class />
+            {exposure.explanation}
+        </p>
+    }
+    .into_any()
 }
 
 /// An avatar and a name, with what tells it apart from another of that name.

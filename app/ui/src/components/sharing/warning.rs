@@ -1,6 +1,6 @@
 //! What a person should know of an agent's configuration before giving it private work.
 
-use foldback_api::get_agent_trust;
+use foldback_api::{get_agent_trust, get_exposure};
 use foldback_model::agents::{GetTrust, SteeringChange};
 use foldback_model::{AgentId, ApiResult, IssueId, Subject};
 
@@ -25,7 +25,8 @@ pub(super) fn last_changer(store: AppStore, change: &SteeringChange) -> String {
 }
 
 impl AccessQuestions {
-    /// None if the user trusts the agent as it stands, or set it up themselves. `task_id` is a task that they manage.
+    /// None if the user has given the agent private work, and trusts it as it stands.
+    /// `task_id` is a task that they manage.
     pub async fn agent_warning(
         self,
         agent_id: AgentId,
@@ -44,8 +45,12 @@ impl AccessQuestions {
         // An agent's own act for someone counts as their first use, so that alone would not warn everyone.
         let is_unfamiliar =
             !is_own && (trust.first_use || trust.last_changer_can_read == Some(false));
-        if !is_unfamiliar && !trust.suspended {
+        if !trust.first_use && !is_unfamiliar && !trust.suspended {
             return Ok(None);
+        }
+        let exposure = get_exposure(agent_id.into()).await?.explanation;
+        if !is_unfamiliar && !trust.suspended {
+            return Ok(Some(exposure));
         }
 
         let agent = Subject::Agent(agent_id);
@@ -74,6 +79,18 @@ impl AccessQuestions {
             sentences
                 .push("Its access will wait until you confirm that change on its page.".into());
         }
-        Ok(Some(sentences.join(" ")))
+        Ok(Some(format!("{}\n\n{exposure}", sentences.join(" "))))
+    }
+
+    /// Sharing always asks, so it always says where the work can go.
+    pub(super) async fn share_warning(
+        self,
+        agent_id: AgentId,
+        task_id: Option<IssueId>,
+    ) -> ApiResult<String> {
+        match self.agent_warning(agent_id, task_id).await? {
+            Some(warning) => Ok(warning),
+            None => Ok(get_exposure(agent_id.into()).await?.explanation),
+        }
     }
 }

@@ -1,28 +1,36 @@
 //! The page that hires an agent.
 
-use foldback_api::{get_agent_options, get_issue, submit_hire};
-use foldback_model::agents::{AgentOptions, GetAgentOptions, Hire, HireAgent};
+use foldback_api::{get_issue, submit_hire};
+use foldback_model::agents::{Hire, HireAgent};
 use foldback_model::companies::Role;
 use foldback_model::issues::{GetIssue, Issue};
 use foldback_model::overview::Shell;
 use foldback_model::{ApiResult, ErrorCode};
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use super::form::{
-    AgentForm, BudgetField, InstructionsField, ProfileFields, ReasonField, RunningFields,
+    AgentForm, BudgetField, Choices, ConnectionDialog, InstructionsField, ProfileFields,
+    ReasonField, RunningFields, Way,
 };
+use super::trial::test_on_arrival;
 use crate::address::{parse_parameter, use_navigator, use_parameter};
 use crate::components::{
-    Crumb, Form, FormError, PageBody, PageHeader, Section, StatusIcon, SubmitButton,
+    Button, Crumb, Form, FormError, PageBody, PageHeader, Section, StatusIcon, SubmitButton,
 };
 use crate::data::{Change, Entity, Loaded, part, use_query, use_save};
 use crate::store::{keep_draft, use_store};
 
 /// What may be offered, and the task that the hire is for.
-type Hiring = (AgentOptions, Option<Issue>);
+type Hiring = (Choices, Option<Issue>);
 
-const DRAFTS: [&str; 3] = ["hire name", "hire title", "hire instructions"];
+const DRAFTS: [&str; 4] = [
+    "hire name",
+    "hire title",
+    "hire description",
+    "hire instructions",
+];
 
 #[component]
 pub fn NewAgentPage() -> impl IntoView {
@@ -32,9 +40,14 @@ pub fn NewAgentPage() -> impl IntoView {
         |shell, task| async move { load(&shell, &task).await },
     )
     .refresh_on(|change: &Change, _| {
-        matches!(change.entity(), Some(Entity::Member | Entity::Company))
+        matches!(
+            change.entity(),
+            Some(Entity::Member | Entity::Company | Entity::Connection)
+        )
     });
-    view! { <Loaded query children={move |hiring: Signal<Hiring>| view! { <HireForm hiring /> }} /> }
+    let reload = Callback::new(move |()| query.refresh_soon());
+    let children = move |hiring: Signal<Hiring>| view! { <HireForm hiring reload /> };
+    view! { <Loaded query children /> }
 }
 
 async fn load(shell: &Shell, task: &str) -> ApiResult<Hiring> {
@@ -45,28 +58,28 @@ async fn load(shell: &Shell, task: &str) -> ApiResult<Hiring> {
         Some(id) => Some(get_issue(GetIssue::of(id)).await?.issue),
         None => None,
     };
-    let company_id = shell.company.id;
-    Ok((
-        get_agent_options(GetAgentOptions { company_id }).await?,
-        source,
-    ))
+    Ok((Choices::load(shell.company.id).await?, source))
 }
 
 #[component]
-fn HireForm(hiring: Signal<Hiring>) -> impl IntoView {
+fn HireForm(hiring: Signal<Hiring>, reload: Callback<()>) -> impl IntoView {
     let store = use_store();
     let navigator = use_navigator();
-    let options = part(hiring, |(options, _)| options.clone());
+    let choices = part(hiring, |(choices, _)| choices.clone());
     let source = part(hiring, |(_, source)| source.clone());
     let form = AgentForm::new(None);
-    for (key, field) in DRAFTS
-        .into_iter()
-        .zip([form.name, form.title, form.instructions])
-    {
+    form.choose_way(Way::Engine, &choices.get_untracked());
+    let texts = [form.name, form.title, form.description, form.instructions];
+    for (key, field) in DRAFTS.into_iter().zip(texts) {
         keep_draft(key.into(), field.text);
     }
+    let waits = part(choices, |choices| choices.options.hire_waits);
+    let can_test = Memo::new(move |_| form.way() == Way::Engine && !waits.get());
+    let skips_test = StoredValue::new(false);
     let save = use_save(move |idempotency_key| {
         let changes = form.changes();
+        let wants_test = can_test.get() && !skips_test.get_value();
+        skips_test.set_value(false);
         let source_issue_id = source.get().map(|task| task.id.into());
         async move {
             let mut fields = Value::Object(changes?);
@@ -79,12 +92,26 @@ fn HireForm(hiring: Signal<Hiring>) -> impl IntoView {
             let hire = submit_hire(request).await?;
             DRAFTS.into_iter().for_each(|key| store.discard_draft(key));
             if !form.name.text.is_disposed() {
+                if wants_test && hire.agent.status.is_working() {
+                    test_on_arrival(store, hire.agent.id);
+                }
                 navigator.go(&page_of(&hire));
             }
             Ok(())
         }
     });
-    let waits = part(options, |options| options.hire_waits);
+    let hire_only = move |click: MouseEvent| {
+        // A quick server can answer between the two clicks of a double click.
+        if click.detail() <= 1 {
+            skips_test.set_value(true);
+            save.run();
+        }
+    };
+    let verb = move || match (waits.get(), can_test.get()) {
+        (true, _) => "Ask the board",
+        (false, true) => "Hire and test",
+        (false, false) => "Hire",
+    };
     view! {
         <PageHeader
             title="Hire an agent"
@@ -94,21 +121,22 @@ fn HireForm(hiring: Signal<Hiring>) -> impl IntoView {
             {move || source.get().map(source_task)} <Form save class="grid grid-cols-1 gap-8">
                 <div class="grid grid-cols-1 gap-4">
                     <ProfileFields form />
-                    <InstructionsField form />
                 </div>
                 <Section title="How it runs">
                     <div class="grid grid-cols-1 gap-4">
-                        <RunningFields form options />
+                        <RunningFields form choices reload />
                     </div>
                 </Section>
+                <InstructionsField form />
                 <div class="grid grid-cols-1 gap-4 border-t pt-6">
                     <BudgetField form />
                     <ReasonField form />
                     <FormError save />
                     <div class="flex flex-wrap items-center gap-3">
-                        <SubmitButton save>
-                            {move || if waits.get() { "Ask the board" } else { "Hire" }}
-                        </SubmitButton>
+                        <SubmitButton save>{verb}</SubmitButton>
+                        <Show when=move || can_test.get()>
+                            <Button on:click=hire_only>"Hire"</Button>
+                        </Show>
                         <Show when=move || waits.get()>
                             <span class="hint">
                                 "It cannot work until a board member approves it."
@@ -118,6 +146,7 @@ fn HireForm(hiring: Signal<Hiring>) -> impl IntoView {
                 </div>
             </Form>
         </PageBody>
+        <ConnectionDialog form />
     }
 }
 

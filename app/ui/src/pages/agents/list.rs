@@ -9,11 +9,11 @@ use icondata_lu::{LuBot, LuChevronRight, LuHistory, LuPlus};
 use leptos::prelude::*;
 
 use super::AgentBadge;
-use super::words::job_of;
+use super::words::{engine_and_model, job_of};
 use crate::components::{Ago, Avatar, Empty, Icon, PageBody, PageHeader, Rows};
 use crate::data::{Change, Entity, Loaded, Records, Shows, part, use_query};
 use crate::store::use_store;
-use crate::wording::money;
+use crate::wording::{money, spending};
 
 impl Shows for RosterEntry {
     fn shows(&self, records: &mut Records) {
@@ -147,7 +147,14 @@ fn AgentRow(agent: Signal<RosterEntry>) -> impl IntoView {
     let name = move || agent.get().name;
     let about = move || {
         let agent = agent.get();
-        job_of(agent.title, agent.role)
+        let job = job_of(agent.title, agent.role);
+        match agent.engine {
+            Some(engine) => {
+                let runs_on = engine_and_model(&engine, agent.model.as_deref());
+                format!("{job} · {runs_on}")
+            }
+            None => job,
+        }
     };
     let last_run = move || match agent.read().last_run_at {
         Some(time) => view! { <Ago time /> }.into_any(),
@@ -155,13 +162,12 @@ fn AgentRow(agent: Signal<RosterEntry>) -> impl IntoView {
     };
     let spent = move || {
         let agent = agent.get();
-        match agent.budget_monthly_cents {
-            0 => money(agent.spent_monthly_cents),
-            budget => format!(
-                "{} of {}",
-                money(agent.spent_monthly_cents),
-                money(budget.into())
-            ),
+        let spent = spending(agent.spent_monthly_cents, agent.has_unmetered);
+        let is_measured = agent.budget_monthly_cents > 0 && !agent.has_unmetered;
+        if is_measured {
+            format!("{spent} of {}", money(agent.budget_monthly_cents.into()))
+        } else {
+            spent
         }
     };
     view! {
@@ -179,7 +185,7 @@ fn AgentRow(agent: Signal<RosterEntry>) -> impl IntoView {
                     <span class="sr-only">"Last run: "</span>
                     {last_run}
                 </span>
-                <span class="w-32 shrink-0 truncate text-soft tabular-nums max-md:hidden">
+                <span class="w-32 shrink-0 text-soft tabular-nums max-md:hidden">
                     <span class="sr-only">"Spent this month: "</span>
                     {spent}
                 </span>

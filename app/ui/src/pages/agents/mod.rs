@@ -7,11 +7,12 @@ mod list;
 mod page;
 mod rollback;
 mod saving;
+mod trial;
 mod trust;
 mod words;
 
 pub use badge::AgentBadge;
-pub use form::{AgentFields, AgentForm};
+pub use form::{AgentFields, AgentForm, ConnectionDialog};
 pub use hire::NewAgentPage;
 pub use list::AgentListPage;
 pub use page::AgentPage;

@@ -90,11 +90,10 @@ pub async fn confirm_dropped_secrets(
     );
     let mut question = Question::new(title, "Drop and save").dangerous();
     let settings = fields.get("adapterConfig").and_then(Value::as_object);
-    if settings
-        .is_some_and(|settings| settings.contains_key("url") || settings.contains_key("command"))
-    {
+    let mut names = settings.into_iter().flat_map(JsonObject::keys);
+    if names.any(|name| ["url", "command", "engine"].contains(&name.as_str())) {
         question = question.text(
-            "A stored secret never follows an agent to another command or URL. To keep one, cancel and type it again.",
+            "A stored secret never follows an agent to another engine, command or URL. To keep one, cancel and type it again.",
         );
     }
     let question = question

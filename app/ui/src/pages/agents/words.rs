@@ -1,7 +1,7 @@
 //! How pages put an agent's job, and its way of running, into words.
 
 use foldback_model::Choice;
-use foldback_model::agents::{AgentConfig, AgentRole};
+use foldback_model::agents::{AgentConfig, AgentRole, Engine};
 use serde_json::Value;
 
 use super::form::Way;
@@ -15,12 +15,27 @@ pub fn job_of(title: Option<String>, role: AgentRole) -> String {
     }
 }
 
-/// Every configuration names an adapter, which would mislead where there is no command or URL to start.
+/// "Claude Code · claude-sonnet-4-5". `program` is an engine, or the name of an operator's command.
+pub fn engine_and_model(program: &str, model: Option<&str>) -> String {
+    let name = program.parse::<Engine>().map_or(program, |engine| engine.label());
+    match model {
+        Some(model) => format!("{name} · {model}"),
+        None => name.into(),
+    }
+}
+
+/// Says what a configuration only implies: that there is nothing to start, or else whether it is contained.
 pub fn with_plain_way(mut config: Value) -> Value {
-    let typed = foldback_api::rpc::decode::<AgentConfig>(&config);
-    let works_elsewhere = typed.is_ok_and(|typed| Way::of(&typed) == Way::Elsewhere);
-    if works_elsewhere && config.is_object() {
+    let Ok(typed) = foldback_api::rpc::decode::<AgentConfig>(&config) else {
+        return config;
+    };
+    if !config.is_object() {
+        return config;
+    }
+    if Way::of(&typed) == Way::Elsewhere {
         config["adapterType"] = "Works elsewhere".into();
+    } else if typed.runtime_config.is_object() {
+        config["runtimeConfig"]["contained"] = typed.is_contained().into();
     }
     config
 }

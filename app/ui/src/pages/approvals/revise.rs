@@ -12,7 +12,7 @@ use crate::components::approval_links::{RequestFields, RequestForm};
 use crate::components::{Button, Dialog, Form, Icon};
 use crate::data::use_save;
 use crate::overlays::use_overlays;
-use crate::pages::agents::{AgentFields, AgentForm, confirm_dropped_secrets};
+use crate::pages::agents::{AgentFields, AgentForm, ConnectionDialog, confirm_dropped_secrets};
 
 #[derive(Clone, Copy)]
 enum Revision {
@@ -89,6 +89,10 @@ pub(super) fn Revise(shown: Shown) -> impl IntoView {
         }
         Revision::Request(form) => Either::Right(view! { <RequestFields form /> }),
     };
+    let connection_dialog = match revision {
+        Revision::Hire(_, form) => Some(view! { <ConnectionDialog form=form.get_value() /> }),
+        Revision::Request(_) => None,
+    };
     view! {
         <Button class="primary" on:click=move |_| is_open.set(true)>
             <Icon glyph=LuPencil class="size-3.5" />
@@ -100,5 +104,6 @@ pub(super) fn Revise(shown: Shown) -> impl IntoView {
                 {fields()}
             </Form>
         </Dialog>
+        {connection_dialog}
     }
 }

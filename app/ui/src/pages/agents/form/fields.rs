@@ -1,40 +1,34 @@
 //! The fields that say who an agent is.
 
-use foldback_api::get_agent_options;
-use foldback_model::agents::{AgentOptions, AgentRole, GetAgentOptions};
+use foldback_model::agents::AgentRole;
 use foldback_model::{AgentId, Subject, SubjectType};
 use icondata_lu::LuUsers;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::{AgentForm, RunningFields};
+use super::{AgentForm, Choices, RunningFields};
 use crate::components::{Icon, Person, PickerButton, Select, TextArea, TextInput};
-use crate::data::{Loaded, use_query};
+use crate::data::{Entity, Loaded, use_query};
 use crate::dom;
 use crate::overlays::{Item, Mark, Picker, use_overlays};
 use crate::store::use_store;
 
-shows!(AgentOptions);
+pub const INSTRUCTIONS_HINT: &str =
+    "Every run is given these, together with its task. Everyone in the company can read them.";
+pub const INSTRUCTIONS_PLACEHOLDER: &str =
+    "Say what it does, how it should work, and when it should ask a person. Markdown is fine.";
 
 /// All of the form's fields, for a dialog.
 #[component]
 pub fn AgentFields(form: AgentForm, agent_id: AgentId) -> impl IntoView {
-    let options = use_query(
-        || (),
-        |shell, ()| {
-            get_agent_options(GetAgentOptions {
-                company_id: shell.company.id,
-            })
-        },
-    );
+    let query = use_query(|| (), |shell, ()| Choices::load(shell.company.id))
+        .refresh_on(|change, _| change.entity() == Some(Entity::Connection));
+    let reload = Callback::new(move |()| query.refresh_soon());
+    let running = move |choices: Signal<Choices>| view! { <RunningFields form choices reload /> };
     view! {
         <ProfileFields form agent_id />
+        <Loaded query inline=true children=running />
         <InstructionsField form />
-        <Loaded
-            query=options
-            inline=true
-            children={move |options: Signal<AgentOptions>| view! { <RunningFields form options /> }}
-        />
         <BudgetField form />
         <ReasonField form />
     }
@@ -80,6 +74,11 @@ pub fn ProfileFields(
                 </PickerButton>
             </div>
         </div>
+        <TextArea
+            field=form.description
+            class="min-h-8 py-1"
+            placeholder="Optional. What it does, in a sentence or two."
+        />
     }
 }
 
@@ -88,9 +87,9 @@ pub fn InstructionsField(form: AgentForm) -> impl IntoView {
     view! {
         <TextArea
             field=form.instructions
-            class="min-h-32"
-            placeholder="What it does, and how"
-            hint="Every run is given these. Everyone in the company can read them."
+            class="min-h-56 p-3"
+            placeholder=INSTRUCTIONS_PLACEHOLDER
+            hint=INSTRUCTIONS_HINT
         />
     }
 }

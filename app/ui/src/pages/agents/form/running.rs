@@ -1,35 +1,49 @@
 //! The fields that say how an agent runs. Only those of the chosen way are shown.
 
 use foldback_model::agents::AgentOptions;
-use icondata_lu::{LuGlobe, LuKeyRound, LuSquareTerminal};
+use icondata_lu::{LuBot, LuGlobe, LuKeyRound, LuSquareTerminal};
 use leptos::prelude::*;
 
+use super::engine_fields::EngineFields;
 use super::secrets::SecretList;
-use super::{AgentForm, Way};
+use super::{AgentForm, Choices, Way};
 use crate::components::{Checkbox, Icon, Select, TextInput};
 use crate::data::part;
 use crate::overlays::Item;
 use crate::store::use_store;
 
+/// `reload` asks for `choices` again.
 #[component]
-pub fn RunningFields(form: AgentForm, options: Signal<AgentOptions>) -> impl IntoView {
+pub fn RunningFields(
+    form: AgentForm,
+    choices: Signal<Choices>,
+    reload: Callback<()>,
+) -> impl IntoView {
+    let options = part(choices, |choices| choices.options.clone());
     view! {
         <div
             role="radiogroup"
             aria-label="How it runs"
-            class="grid grid-cols-1 gap-2 sm:grid-cols-3"
+            class="grid grid-cols-1 gap-2 sm:grid-cols-2"
         >
-            <WayCard form way=Way::Command />
-            <WayCard form way=Way::Request />
-            <WayCard form way=Way::Elsewhere />
+            <WayCard form choices way=Way::Engine />
+            <WayCard form choices way=Way::Command />
+            <WayCard form choices way=Way::Request />
+            <WayCard form choices way=Way::Elsewhere />
         </div>
+        <Show when=move || form.way.get() == Way::Engine>
+            <EngineFields form choices reload />
+            <VariableFields form options />
+        </Show>
         <Show when=move || form.way.get() == Way::Command>
             <CommandFields form options />
+            <VariableFields form options />
         </Show>
         <Show when=move || form.way.get() == Way::Request>
             <RequestFields form options />
         </Show>
         <Show when=move || form.way.get() != Way::Elsewhere>
+            <ContainedSwitch form />
             <Checkbox
                 label="Also start it on a timer"
                 checked=form.has_timer
@@ -45,9 +59,32 @@ pub fn RunningFields(form: AgentForm, options: Signal<AgentOptions>) -> impl Int
 }
 
 #[component]
-fn WayCard(form: AgentForm, way: Way) -> impl IntoView {
+fn ContainedSwitch(form: AgentForm) -> impl IntoView {
+    let store = use_store();
+    let meaning = Memo::new(move |_| {
+        if form.way.get() == Way::Request {
+            "On a private task it can write only to that task, but Foldback cannot limit its network or its memory."
+        } else if store.shell().sandbox_off {
+            "On a private task it can write only to that task, but this server has no sandbox to limit its network."
+        } else {
+            "On a private task it can write only to that task, and reach only its model and the hosts that the operator allows."
+        }
+    });
+    move || {
+        let hint = meaning.get();
+        view! { <Checkbox label="Contained" checked=form.contained hint /> }
+    }
+}
+
+#[component]
+fn WayCard(form: AgentForm, choices: Signal<Choices>, way: Way) -> impl IntoView {
     let store = use_store();
     let (glyph, name, hint) = match way {
+        Way::Engine => (
+            LuBot,
+            "Runs an engine",
+            "Claude Code, Codex, Gemini CLI or OpenCode.",
+        ),
         Way::Command => (
             LuSquareTerminal,
             "Runs a command",
@@ -78,7 +115,7 @@ fn WayCard(form: AgentForm, way: Way) -> impl IntoView {
                     checked=form.way.get_untracked() == way
                     prop:checked=move || form.way.get() == way
                     disabled=move || !store.hydrated()
-                    on:change=move |_| form.way.set(way)
+                    on:change=move |_| form.choose_way(way, &choices.get_untracked())
                 />
             </span>
             <span class="hint">{hint}</span>
@@ -91,14 +128,6 @@ fn CommandFields(form: AgentForm, options: Signal<AgentOptions>) -> impl IntoVie
     let allows_any = part(options, |options| options.allows_any_command);
     let commands = part(options, |options| options.commands.clone());
     let choices = Signal::derive(move || command_choices(commands.get(), form.command.text.get()));
-    let unused_variables = Signal::derive(move || {
-        let mut names = options.get().variables;
-        names.retain(|name| !form.variables.has(name));
-        names
-    });
-    let takes_variables = move || {
-        allows_any.get() || !options.read().variables.is_empty() || !form.variables.is_empty()
-    };
     view! {
         <Show when=move || !allows_any.get() && commands.read().is_empty()>
             <p role="note" class="notice plain">
@@ -129,6 +158,21 @@ fn CommandFields(form: AgentForm, options: Signal<AgentOptions>) -> impl IntoVie
                 hint="In seconds, for each run."
             />
         </div>
+    }
+}
+
+#[component]
+fn VariableFields(form: AgentForm, options: Signal<AgentOptions>) -> impl IntoView {
+    let unused_variables = Signal::derive(move || {
+        let mut names = options.get().variables;
+        names.retain(|name| !form.variables.has(name));
+        names
+    });
+    let takes_variables = move || {
+        let options = options.read();
+        options.allows_any_command || !options.variables.is_empty() || !form.variables.is_empty()
+    };
+    view! {
         <Show when=takes_variables>
             <SecretList secrets=form.variables>
                 <Suggestions
@@ -188,7 +232,7 @@ fn RequestFields(form: AgentForm, options: Signal<AgentOptions>) -> impl IntoVie
 
 /// What this server allows, each as a button that enters it.
 #[component]
-fn Suggestions(texts: Signal<Vec<String>>, take: Callback<String>) -> impl IntoView {
+pub(super) fn Suggestions(texts: Signal<Vec<String>>, take: Callback<String>) -> impl IntoView {
     let store = use_store();
     let chip = move |text: String| {
         let label = text.clone();

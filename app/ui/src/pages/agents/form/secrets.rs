@@ -34,10 +34,10 @@ impl SecretKind {
     }
 
     fn stored_names(self, settings: &Value) -> impl Iterator<Item = &String> {
-        settings[self.setting()]
-            .as_object()
-            .into_iter()
-            .flat_map(JsonObject::keys)
+        let stored = settings[self.setting()].as_object().into_iter();
+        let mut names = Vec::from_iter(stored.flat_map(JsonObject::keys));
+        names.sort();
+        names.into_iter()
     }
 }
 

@@ -1,43 +1,24 @@
 //! What the form holds. It yields only what was changed, so settings that it does not show survive a save.
 
 use foldback_model::agents::{AdapterType, AgentConfig, AgentRole, Reason};
-use foldback_model::{AgentId, ApiError, ApiResult, JsonObject, Name, Note};
+use foldback_model::{AgentId, ApiError, ApiResult, JsonObject, Name, Note, Prose};
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
+use super::engine::EngineForm;
+use super::patch::{COMMAND, Patch, URL, text_at, value_at};
 use super::secrets::{SecretKind, Secrets};
+use super::{Choices, Way};
 use crate::components::Field;
 use crate::wording::dollars;
 
-const COMMAND: &str = "adapterConfig.command";
-const URL: &str = "adapterConfig.url";
+const INSTRUCTIONS: &str = "adapterConfig.instructions";
 const TIME_LIMIT: &str = "adapterConfig.timeoutSec";
+const CONTAINED: &str = "runtimeConfig.contained";
 const TIMER: &str = "runtimeConfig.heartbeat.enabled";
 const INTERVAL: &str = "runtimeConfig.heartbeat.intervalSec";
 
-/// How an agent's work starts.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Way {
-    Command,
-    Request,
-    /// Foldback does not start it.
-    Elsewhere,
-}
-
-impl Way {
-    pub fn of(config: &AgentConfig) -> Self {
-        let has = |key: &str| {
-            config.adapter_config[key]
-                .as_str()
-                .is_some_and(|text| !text.is_empty())
-        };
-        match config.adapter() {
-            Some(AdapterType::Http) if has("url") => Self::Request,
-            Some(AdapterType::Process) | None if has("command") => Self::Command,
-            _ => Self::Elsewhere,
-        }
-    }
-}
+pub type InstructionsText = Prose<100_000>;
 
 /// The configuration that the form was filled from.
 #[derive(Clone)]
@@ -53,6 +34,8 @@ pub struct AgentForm {
     pub(super) manager: RwSignal<Option<AgentId>>,
     pub(super) budget: Field,
     pub(super) way: RwSignal<Way>,
+    pub(super) engine: EngineForm,
+    pub(super) contained: RwSignal<bool>,
     pub(super) command: Field,
     pub(super) url: Field,
     pub(super) time_limit: Field,
@@ -63,6 +46,7 @@ pub struct AgentForm {
     pub(super) reason: Field,
     pub name: Field,
     pub title: Field,
+    pub description: Field,
     pub instructions: Field,
 }
 
@@ -75,11 +59,14 @@ impl AgentForm {
         };
         let form = Self {
             way: RwSignal::new(blank.way),
+            engine: EngineForm::new(),
+            contained: RwSignal::new(false),
             stored: RwSignal::new(blank),
             name: Field::new("Name"),
             title: Field::new("Title"),
             role: RwSignal::new(AgentRole::General),
             manager: RwSignal::new(None),
+            description: Field::new("Description"),
             instructions: Field::new("Instructions"),
             budget: Field::new("Monthly budget"),
             command: Field::new("Command"),
@@ -103,7 +90,8 @@ impl AgentForm {
         let texts = [
             (self.name, "name"),
             (self.title, "title"),
-            (self.instructions, "capabilities"),
+            (self.description, "capabilities"),
+            (self.instructions, INSTRUCTIONS),
             (self.command, COMMAND),
             (self.url, URL),
             (self.time_limit, TIME_LIMIT),
@@ -125,41 +113,54 @@ impl AgentForm {
 
         let way = Way::of(config);
         self.way.set(way);
+        self.engine.fill(&stored);
+        self.contained.set(is_contained(&stored, way));
         self.stored.set(Stored {
             config: stored,
             way,
         });
     }
 
+    /// An agent that gets an engine starts contained, and on the engine that is nearest to working.
+    pub fn choose_way(self, way: Way, choices: &Choices) {
+        let stored = self.stored.get_untracked();
+        let gets_engine = way == Way::Engine && stored.way != Way::Engine;
+        if gets_engine && self.engine.connection_id.get_untracked().is_none() {
+            self.engine.suggest(choices);
+        }
+        self.contained
+            .set(gets_engine || is_contained(&stored.config, way));
+        self.way.set(way);
+    }
+
+    pub fn way(self) -> Way {
+        self.way.get()
+    }
+
     /// The fields of a hire or a PATCH that turn the stored configuration into what the form holds.
     pub fn changes(self) -> ApiResult<JsonObject> {
         let stored = self.stored.get();
         let mut patch = Patch::of(&stored.config);
-        let is_hire = stored.config["name"].is_null();
-        if is_hire || patch.differs("name", self.name) {
-            patch.set("name", json!(self.name.parse::<Name>()?));
-        }
-        if patch.differs("title", self.title) {
-            patch.set("title", json!(self.title.optional::<Name>()?));
-        }
-        if self.instructions.text.get() != text_at(&stored.config, "capabilities") {
-            patch.set("capabilities", json!(self.instructions.optional::<Note>()?));
-        }
-        patch.set("role", json!(self.role.get()));
-        patch.set("reportsTo", json!(self.manager.get()));
-        self.budget.text.track();
-        patch.set(
-            "budgetMonthlyCents",
-            json!(self.budget.cents()?.map_or(0, |cents| cents.get())),
-        );
+        self.add_profile(&mut patch)?;
 
         let way = self.way.get();
         if way != stored.way {
-            patch.switch_to(way);
+            patch.switch(stored.way, way);
         }
         match way {
-            Way::Command => self.add_running(&mut patch, COMMAND, self.command, self.variables)?,
-            Way::Request => self.add_running(&mut patch, URL, self.url, self.headers)?,
+            Way::Engine => {
+                let has_variables = !self.variables.is_empty();
+                self.engine.add_changes(&mut patch, has_variables)?;
+                self.add_running(&mut patch, self.variables)?;
+            }
+            Way::Command => {
+                add_destination(&mut patch, COMMAND, self.command)?;
+                self.add_running(&mut patch, self.variables)?;
+            }
+            Way::Request => {
+                add_destination(&mut patch, URL, self.url)?;
+                self.add_running(&mut patch, self.headers)?;
+            }
             Way::Elsewhere => {}
         }
         if !patch.fields.is_empty() {
@@ -172,22 +173,33 @@ impl AgentForm {
         self.changes().map_or(true, |changes| !changes.is_empty())
     }
 
-    fn add_running(
-        self,
-        patch: &mut Patch,
-        path: &str,
-        destination: Field,
-        secrets: Secrets,
-    ) -> ApiResult<()> {
-        let typed = destination.text.get();
-        if typed.trim().is_empty() {
-            return Err(ApiError::invalid(
-                destination.label,
-                "is needed to start the agent",
-            ));
+    fn add_profile(self, patch: &mut Patch) -> ApiResult<()> {
+        let is_hire = patch.stored["name"].is_null();
+        if patch.differs("name", self.name) || is_hire {
+            patch.set("name", json!(self.name.parse::<Name>()?));
         }
-        if patch.differs(path, destination) {
-            patch.set(path, json!(typed.trim()));
+        if patch.differs("title", self.title) {
+            patch.set("title", json!(self.title.optional::<Name>()?));
+        }
+        if self.description.text.get() != text_at(patch.stored, "capabilities") {
+            patch.set("capabilities", json!(self.description.optional::<Note>()?));
+        }
+        if self.instructions.text.get() != text_at(patch.stored, INSTRUCTIONS) {
+            let text = self.instructions.optional::<InstructionsText>()?;
+            patch.set(INSTRUCTIONS, json!(text));
+        }
+        patch.set("role", json!(self.role.get()));
+        patch.set("reportsTo", json!(self.manager.get()));
+        self.budget.text.track();
+        let budget = self.budget.cents()?.map_or(0, |cents| cents.get());
+        patch.set("budgetMonthlyCents", json!(budget));
+        Ok(())
+    }
+
+    fn add_running(self, patch: &mut Patch, secrets: Secrets) -> ApiResult<()> {
+        let contained = self.contained.get();
+        if contained != is_contained(patch.stored, self.way.get()) {
+            patch.set(CONTAINED, json!(contained));
         }
         if patch.differs(TIME_LIMIT, self.time_limit) {
             patch.set(TIME_LIMIT, seconds(self.time_limit)?);
@@ -218,6 +230,18 @@ impl AgentForm {
     }
 }
 
+fn add_destination(patch: &mut Patch, path: &str, destination: Field) -> ApiResult<()> {
+    let typed = destination.text.get();
+    if typed.trim().is_empty() {
+        let problem = "is needed to start the agent";
+        return Err(ApiError::invalid(destination.label, problem));
+    }
+    if patch.differs(path, destination) {
+        patch.set(path, json!(typed.trim()));
+    }
+    Ok(())
+}
+
 /// Null if the field is blank.
 fn seconds(field: Field) -> ApiResult<Value> {
     let text = field.text.get();
@@ -233,63 +257,8 @@ fn seconds(field: Field) -> ApiResult<Value> {
     }
 }
 
-fn value_at<'a>(config: &'a Value, path: &str) -> &'a Value {
-    path.split('.').fold(config, |value, key| &value[key])
-}
-
-fn text_at(config: &Value, path: &str) -> String {
-    match value_at(config, path) {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
-}
-
-struct Patch<'a> {
-    stored: &'a Value,
-    fields: JsonObject,
-}
-
-impl<'a> Patch<'a> {
-    fn of(stored: &'a Value) -> Self {
-        let fields = JsonObject::new();
-        Self { stored, fields }
-    }
-
-    /// A one-line field drops line ends. That must not count as a change, which for a URL would drop the secrets.
-    fn differs(&self, path: &str, field: Field) -> bool {
-        let one_line = |text: String| text.replace(['\r', '\n'], "").trim().to_owned();
-        one_line(field.text.get()) != one_line(text_at(self.stored, path))
-    }
-
-    /// Does nothing if that is the stored value.
-    fn set(&mut self, path: &str, value: Value) {
-        if *value_at(self.stored, path) == value {
-            return;
-        }
-        let mut keys = path.split('.');
-        let top = self
-            .fields
-            .entry(keys.next().unwrap_or(path))
-            .or_insert(Value::Null);
-        *keys.fold(top, |parent, key| &mut parent[key]) = value;
-    }
-
-    /// Removes the settings that the new way would not read.
-    fn switch_to(&mut self, way: Way) {
-        let (adapter, other) = match way {
-            Way::Command => (AdapterType::Process, AdapterType::Http),
-            Way::Request => (AdapterType::Http, AdapterType::Process),
-            Way::Elsewhere => {
-                self.set(COMMAND, Value::Null);
-                return self.set(URL, Value::Null);
-            }
-        };
-        self.set("adapterType", json!(adapter));
-        for setting in other.settings() {
-            if !adapter.settings().contains(setting) {
-                self.set(&format!("adapterConfig.{setting}"), Value::Null);
-            }
-        }
-    }
+/// What an agent is that runs in this way, unless the form changes it. Only an engine is contained by default.
+fn is_contained(config: &Value, way: Way) -> bool {
+    let stored = value_at(config, CONTAINED).as_bool();
+    stored.unwrap_or(way == Way::Engine)
 }

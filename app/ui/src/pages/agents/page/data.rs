@@ -1,12 +1,12 @@
 //! Loads an agent, and what the open tab shows of it.
 
 use foldback_api::{
-    diff_config, get_agent, get_agent_options, get_agent_trust, get_company, list_agent_keys,
+    diff_config, get_agent, get_agent_trust, get_company, list_agent_keys,
     list_config_revisions, list_runs,
 };
 use foldback_model::agents::{
-    Agent, AgentDetail, AgentKey, AgentOptions, AgentPath, AgentTrust, ConfigDiff, ConfigRevision,
-    DiffConfig, GetAgentOptions, GetTrust, ListAgentKeys, ListRevisions, RevisionNumber,
+    Agent, AgentDetail, AgentKey, AgentPath, AgentTrust, ConfigDiff, ConfigRevision,
+    DiffConfig, GetTrust, ListAgentKeys, ListRevisions, RevisionNumber,
 };
 use foldback_model::companies::{Company, GetCompany, Role};
 use foldback_model::overview::Shell;
@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::components::PageNumber;
 use crate::data::{Records, Shows};
+use crate::pages::agents::form::Choices;
 
 const RECENT_RUNS: i32 = 5;
 
@@ -102,7 +103,7 @@ pub struct AgentData {
     pub has_more: bool,
     pub comparison: Option<Comparison>,
     pub keys: Vec<AgentKey>,
-    pub options: AgentOptions,
+    pub choices: Choices,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -157,7 +158,7 @@ pub async fn load(shell: &Shell, id: KeyRef, place: Place) -> ApiResult<AgentDat
         has_more: false,
         comparison: None,
         keys: Vec::new(),
-        options: AgentOptions::default(),
+        choices: Choices::default(),
     };
     load_tab(shell, place, &mut data).await?;
     Ok(data)
@@ -185,7 +186,7 @@ async fn load_tab(shell: &Shell, place: Place, data: &mut AgentData) -> ApiResul
                 PageNumber::cut(runs(agent, page.limit(), page.offset()).await?);
         }
         AgentTab::Settings => {
-            (data.keys, data.options) = try_join!(keys(agent), options(shell, agent))?;
+            (data.keys, data.choices) = try_join!(keys(agent), choices(shell, agent))?;
         }
         AgentTab::History => {
             let (revisions, comparison) = try_join!(
@@ -255,10 +256,10 @@ async fn keys(agent: &Agent) -> ApiResult<Vec<AgentKey>> {
     list_agent_keys(request).await
 }
 
-async fn options(shell: &Shell, agent: &Agent) -> ApiResult<AgentOptions> {
+async fn choices(shell: &Shell, agent: &Agent) -> ApiResult<Choices> {
     let company_id = agent.company_id;
     if shell.role < Role::Member || shell.company.id != company_id {
-        return Ok(AgentOptions::default());
+        return Ok(Choices::default());
     }
-    get_agent_options(GetAgentOptions { company_id }).await
+    Choices::load(company_id).await
 }

@@ -2,7 +2,7 @@
 
 use foldback_api::{pause_agent, resume_agent, terminate_agent};
 use foldback_model::Subject;
-use foldback_model::agents::AgentStatus;
+use foldback_model::agents::{AgentConfig, AgentStatus};
 use icondata_lu::{
     LuActivity, LuBan, LuHistory, LuLayoutDashboard, LuListTodo, LuScrollText, LuSettings2, LuStamp,
 };
@@ -18,17 +18,23 @@ use crate::data::{part, use_command};
 use crate::overlays::{Question, use_overlays};
 use crate::pages::agents::AgentBadge;
 use crate::pages::agents::form::Way;
-use crate::pages::agents::words::job_of;
+use crate::pages::agents::trial::{TestButton, Trial};
+use crate::pages::agents::words::{engine_and_model, job_of};
 use crate::store::use_store;
 
 #[component]
-pub(super) fn Header(page: Page, chosen_tab: Signal<AgentTab>) -> impl IntoView {
+pub(super) fn Header(page: Page, chosen_tab: Signal<AgentTab>, trial: Trial) -> impl IntoView {
     let store = use_store();
     let name = part(page.agent, |agent| agent.config.name.clone());
     let status = part(page.agent, |agent| agent.status);
     let about = move || {
         let config = page.agent.get().config;
-        job_of(config.title, config.role)
+        let runs_on = engine_of(&config);
+        let job = job_of(config.title, config.role);
+        match runs_on {
+            Some(runs_on) => format!("{job} · {runs_on}"),
+            None => job,
+        }
     };
     let managers = part(page.data, |data| data.detail.chain_of_command.clone());
     let chain = move || {
@@ -49,7 +55,7 @@ pub(super) fn Header(page: Page, chosen_tab: Signal<AgentTab>) -> impl IntoView 
                 <span class="max-w-48 truncate font-medium">{name}</span>
             </nav>
             <Show when=move || store.may_write() && status.get() != AgentStatus::Terminated>
-                <Controls page />
+                <Controls page trial />
             </Show>
         </TopBar>
         <div class="border-b">
@@ -71,6 +77,15 @@ pub(super) fn Header(page: Page, chosen_tab: Signal<AgentTab>) -> impl IntoView 
             </div>
         </div>
     }
+}
+
+fn engine_of(config: &AgentConfig) -> Option<String> {
+    if Way::of(config) != Way::Engine {
+        return None;
+    }
+    let setting = |name: &str| config.adapter_config[name].as_str();
+    let program = setting("engine").or(setting("command"))?;
+    Some(engine_and_model(program, setting("model")))
 }
 
 fn tab_link(page: Page, tab: AgentTab, chosen_tab: Signal<AgentTab>) -> AnyView {
@@ -117,7 +132,7 @@ fn RelatedLinks(page: Page) -> impl IntoView {
 }
 
 #[component]
-fn Controls(page: Page) -> impl IntoView {
+fn Controls(page: Page, trial: Trial) -> impl IntoView {
     let overlays = use_overlays();
     let id = page.id;
     let is_paused = part(page.agent, |agent| agent.status == AgentStatus::Paused);
@@ -159,9 +174,10 @@ fn Controls(page: Page) -> impl IntoView {
         }
     });
     view! {
-        <div class="ml-auto flex items-center gap-2">
+        <div class="ml-auto flex flex-wrap items-center gap-2">
             <Show when=move || page.may_edit.get()>
                 <Show when=move || starts_here.get()>
+                    <TestButton trial />
                     <RunButton agent_id=id />
                 </Show>
                 <ActionButton action=toggle>

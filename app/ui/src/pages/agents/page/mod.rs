@@ -20,14 +20,16 @@ use leptos_router::hooks::use_query_map;
 use self::data::{AgentData, AgentTab, Place};
 use self::header::Header;
 use self::history::History;
-use self::instructions::Instructions;
+use self::instructions::{Instructions, InstructionsDraft};
 use self::overview::Overview;
 use self::settings::{Settings, SettingsDraft};
 use super::ChangedAgent;
+use super::trial::{Trial, TrialPanel};
 use crate::address::use_segment;
 use crate::components::runs::RunRows;
 use crate::components::{Empty, Icon, PageBody, Pager, use_page_number};
 use crate::data::{Change, Entity, Loaded, Query, part, use_query};
+use crate::overlays::use_overlays;
 use crate::store::use_store;
 
 /// What each part of the page is given.
@@ -71,7 +73,10 @@ pub fn AgentPage() -> impl IntoView {
     .refresh_on(|change, data: &AgentData| match change {
         Change::Run { agent_id, .. } => *agent_id == data.detail.agent.id,
         Change::Costs => data.tab == AgentTab::Overview,
-        _ => data.tab == AgentTab::Overview && change.entity() == Some(Entity::Company),
+        _ => matches!(
+            (data.tab, change.entity()),
+            (AgentTab::Overview, Some(Entity::Company)) | (_, Some(Entity::Connection))
+        ),
     });
     let chosen_tab = Signal::derive(move || place.get().tab);
     let children = move |data: Signal<AgentData>| {
@@ -106,25 +111,39 @@ fn AgentView(
         agent,
         may_edit: Memo::new(move |_| store.may_write() && agent.read().status.is_working()).into(),
     };
-    // It lives here, so that a look at another tab loses nothing that was typed.
-    let draft = SettingsDraft::following(agent);
+    // They live here, so that a look at another tab loses nothing that was typed.
+    let settings = SettingsDraft::following(agent);
+    let instructions = InstructionsDraft::kept(page.id);
+    let trial = use_trial(page, settings, instructions);
     let loaded_tab = part(data, |data| data.tab);
     let content = move |tab| match tab {
         AgentTab::Overview => view! { <Overview page /> }.into_any(),
-        AgentTab::Instructions => view! { <Instructions page /> }.into_any(),
+        AgentTab::Instructions => view! { <Instructions page draft=instructions /> }.into_any(),
         AgentTab::Runs => view! { <Runs page /> }.into_any(),
-        AgentTab::Settings => view! { <Settings page draft /> }.into_any(),
+        AgentTab::Settings => view! { <Settings page draft=settings /> }.into_any(),
         AgentTab::History => view! { <History page /> }.into_any(),
     };
     view! {
-        <Header page chosen_tab />
+        <Header page chosen_tab trial />
         <PageBody class="wide md:py-6">
             <Show when=move || data.read().trust.suspended>
                 <ChangeToConfirm page />
             </Show>
+            <TrialPanel trial />
             <For each=move || [loaded_tab.get()] key=|tab| *tab children=content />
         </PageBody>
     }
+}
+
+/// A test runs what is on the screen, so it first saves both tabs' edits.
+fn use_trial(page: Page, settings: SettingsDraft, instructions: InstructionsDraft) -> Trial {
+    let overlays = use_overlays();
+    let has_edits = Memo::new(move |_| settings.is_edited() || instructions.is_edited());
+    Trial::new(page.agent, has_edits.into(), move || {
+        let saving_settings = settings.save(page, overlays);
+        let saving_instructions = instructions.save(page, overlays);
+        async move { Ok(saving_settings.await? && saving_instructions.await?) }
+    })
 }
 
 #[component]

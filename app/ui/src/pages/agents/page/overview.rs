@@ -1,5 +1,6 @@
 //! The first tab: what stands in the agent's way, what it has done, and how it was last changed.
 
+use foldback_model::Money;
 use foldback_model::agents::{Agent, AgentStatus};
 use leptos::prelude::*;
 use serde_json::{Value, json};
@@ -7,6 +8,7 @@ use serde_json::{Value, json};
 use super::Page;
 use super::data::AgentTab;
 use super::history::ShownChange;
+use super::instructions::instructions_of;
 use crate::components::budgets::BudgetNotice;
 use crate::components::charts::Gauge;
 use crate::components::fields::{FieldRows, field_name};
@@ -17,14 +19,20 @@ use crate::overlays::use_overlays;
 use crate::pages::agents::form::Way;
 use crate::pages::agents::saving::Edit;
 use crate::pages::agents::words::with_plain_way;
-use crate::wording::{counted, money};
+use crate::wording::{counted, money, spending};
 
 const MAX_UNUSED_NAMED: usize = 20;
+const INSTRUCTIONS_EXCERPT_CHARS: usize = 1000;
 
 #[component]
 pub(super) fn Overview(page: Page) -> impl IntoView {
     let runs = part(page.data, |data| data.runs.clone());
-    let instructions = part(page.agent, |agent| agent.config.capabilities.clone());
+    let description = part(page.agent, |agent| agent.config.capabilities.clone());
+    let instructions = part(page.agent, |agent| {
+        let text = instructions_of(agent);
+        let start = String::from_iter(text.chars().take(INSTRUCTIONS_EXCERPT_CHARS));
+        (!start.is_empty()).then_some(start)
+    });
     let link = move |tab: AgentTab, label: &'static str| {
         ViewFn::from(move || {
             view! {
@@ -38,6 +46,13 @@ pub(super) fn Overview(page: Page) -> impl IntoView {
         <Notices page />
         <div class="grid grid-cols-1 items-start gap-8 lg:grid-cols-[minmax(0,1fr)_19rem]">
             <div class="grid grid-cols-1 gap-7">
+                <Show when=move || description.read().is_some()>
+                    <Section title="Description">
+                        <p class="leading-relaxed whitespace-pre-wrap wrap-anywhere">
+                            {move || description.get()}
+                        </p>
+                    </Section>
+                </Show>
                 <Section title="Instructions" actions=link(AgentTab::Instructions, "Open")>
                     <p
                         class="line-clamp-4 leading-relaxed whitespace-pre-wrap wrap-anywhere"
@@ -71,11 +86,14 @@ pub(super) fn Overview(page: Page) -> impl IntoView {
     }
 }
 
-/// Without what the heading, the instructions and the permissions show.
+/// Without what the heading, the texts and the permissions show.
 pub(super) fn settings_of(agent: &Agent) -> Value {
     let mut fields = with_plain_way(json!(agent.config));
     for shown_elsewhere in ["name", "capabilities", "permissions"] {
         fields[shown_elsewhere] = Value::Null;
+    }
+    if let Some(settings) = fields["adapterConfig"].as_object_mut() {
+        settings.remove("instructions");
     }
     fields
 }
@@ -105,7 +123,7 @@ fn Notices(page: Page) -> impl IntoView {
             Vec::from_iter(warnings.get().into_iter().map(|text| note("notice", text)))
         }
         _ => {
-            let text = "It has no command or URL, so Foldback does not start it. It can work elsewhere, with a key from its settings.";
+            let text = "It has no engine, command or URL, so Foldback does not start it. It can work elsewhere, with a key from its settings.";
             vec![note("notice plain", text.into())]
         }
     };
@@ -138,11 +156,15 @@ fn Notices(page: Page) -> impl IntoView {
 #[component]
 fn Spending(agent: Signal<Agent>) -> impl IntoView {
     let spent = part(agent, |agent| agent.spent_monthly_cents);
-    let budget = part(agent, |agent| i64::from(agent.config.budget_monthly_cents));
-    let has_budget = move || budget.get() > 0;
-    let measure = move || match budget.get() {
-        0 => " this month".into(),
-        budget => format!(" of {} this month", money(budget)),
+    let budget = part(agent, |agent| Money::from(agent.config.budget_monthly_cents));
+    let amount = part(agent, |agent| {
+        spending(agent.spent_monthly_cents, agent.has_unmetered)
+    });
+    let has_budget = move || !budget.get().is_zero();
+    let measure = move || match (has_budget(), agent.read().has_unmetered) {
+        (false, _) => " this month".into(),
+        (true, false) => format!(" of {} this month", money(budget.get())),
+        (true, true) => format!(" this month. Its budget is {}.", money(budget.get())),
     };
     let fill = Signal::derive(move || {
         if spent.get() < budget.get() {
@@ -155,7 +177,7 @@ fn Spending(agent: Signal<Agent>) -> impl IntoView {
         <Section title="Spending">
             <p class="text-soft">
                 <span class="text-xl font-semibold tracking-tight text-ink tabular-nums">
-                    {move || money(spent.get())}
+                    {amount}
                 </span>
                 {measure}
             </p>

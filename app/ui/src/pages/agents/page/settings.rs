@@ -1,9 +1,11 @@
 //! The tab with an agent's settings, its permissions and its keys.
 
+use foldback_model::ApiResult;
 use foldback_model::agents::Agent;
 use leptos::prelude::*;
 
 use super::Page;
+use super::instructions::is_of_instructions;
 use super::keys::Keys;
 use super::overview::settings_of;
 use super::permissions::Permissions;
@@ -11,9 +13,9 @@ use super::save_bar::SaveBar;
 use crate::components::fields::FieldRows;
 use crate::components::{Form, Section};
 use crate::data::{part, use_save};
-use crate::overlays::use_overlays;
+use crate::overlays::{Overlays, use_overlays};
 use crate::pages::agents::form::{
-    AgentForm, BudgetField, ProfileFields, ReasonField, RunningFields,
+    AgentForm, BudgetField, ConnectionDialog, ProfileFields, ReasonField, RunningFields,
 };
 use crate::pages::agents::saving::Edit;
 
@@ -46,6 +48,41 @@ impl SettingsDraft {
         self.form.fill(&agent.config);
         self.base_revision.set(agent.revision_number);
     }
+
+    pub fn is_edited(self) -> bool {
+        self.form.is_edited()
+    }
+
+    /// It reads the form at once. The future gives false if the person thought better of it.
+    pub fn save(self, page: Page, overlays: Overlays) -> impl Future<Output = ApiResult<bool>> {
+        let form = self.form;
+        let changes = form.changes();
+        let base_revision = self.base_revision.get();
+        async move {
+            let fields = changes?;
+            if fields.is_empty() {
+                return Ok(true);
+            }
+            let edit = Edit {
+                agent_id: page.id,
+                base_revision,
+                fields: fields.clone(),
+                is_affected_by: |change| {
+                    change.path[0] != "permissions" && !is_of_instructions(change)
+                },
+            };
+            let Some(saved) = edit.save(overlays).await? else {
+                return Ok(false);
+            };
+            // What was typed during the save stays.
+            if !self.base_revision.is_disposed() && untrack(|| form.changes()) == Ok(fields) {
+                self.fill(&saved);
+            }
+            page.query.refresh().await;
+            overlays.say(format!("Saved as revision {}", saved.revision_number));
+            Ok(true)
+        }
+    }
 }
 
 #[component]
@@ -74,35 +111,12 @@ pub(super) fn Settings(page: Page, draft: SettingsDraft) -> impl IntoView {
 fn SettingsForm(page: Page, draft: SettingsDraft) -> impl IntoView {
     let overlays = use_overlays();
     let form = draft.form;
-    let options = part(page.data, |data| data.options.clone());
+    let choices = part(page.data, |data| data.choices.clone());
+    let reload = Callback::new(move |()| page.query.refresh_soon());
     let is_edited = Memo::new(move |_| form.is_edited());
     let save = use_save(move |_| {
-        let changes = form.changes();
-        let base_revision = draft.base_revision.get();
-        async move {
-            let fields = changes?;
-            if fields.is_empty() {
-                return Ok(());
-            }
-            let edit = Edit {
-                agent_id: page.id,
-                base_revision,
-                fields: fields.clone(),
-                is_affected_by: |change| {
-                    !["capabilities", "permissions"].contains(&change.path[0].as_str())
-                },
-            };
-            let Some(saved) = edit.save(overlays).await? else {
-                return Ok(());
-            };
-            // What was typed during the save stays.
-            if !draft.base_revision.is_disposed() && untrack(|| form.changes()) == Ok(fields) {
-                draft.fill(&saved);
-            }
-            page.query.refresh().await;
-            overlays.say(format!("Saved as revision {}", saved.revision_number));
-            Ok(())
-        }
+        let saving = draft.save(page, overlays);
+        async move { saving.await.map(drop) }
     });
     view! {
         <Form save class="grid grid-cols-1 gap-7">
@@ -114,7 +128,7 @@ fn SettingsForm(page: Page, draft: SettingsDraft) -> impl IntoView {
             </Section>
             <Section title="How it runs">
                 <div class="grid grid-cols-1 gap-4">
-                    <RunningFields form options />
+                    <RunningFields form choices reload />
                 </div>
             </Section>
             <Show when=move || is_edited.get()>
@@ -127,5 +141,6 @@ fn SettingsForm(page: Page, draft: SettingsDraft) -> impl IntoView {
                 </SaveBar>
             </Show>
         </Form>
+        <ConnectionDialog form />
     }
 }

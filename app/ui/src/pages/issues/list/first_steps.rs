@@ -1,6 +1,6 @@
-//! Leads a new company to its first task, its first agent and a colleague.
+//! Leads a new company to a model connection, its first agent, a task for it, and a colleague.
 
-use icondata_lu::{LuBot, LuCircleCheck, LuListTodo, LuUsers};
+use icondata_lu::{LuBot, LuCircleCheck, LuListTodo, LuPlug, LuUsers};
 use leptos::prelude::*;
 
 use super::state::TaskList;
@@ -18,36 +18,61 @@ pub fn FirstSteps(list: TaskList) -> impl IntoView {
     let tasks = Memo::new(move |_| list.arranged.read().total_of_any_status());
     let has_tasks = Signal::derive(move || tasks.get() > 0);
     let has_agents = Signal::derive(move || store.shell().agent_count > 0);
+    let has_connections = Signal::derive(move || !store.shell().connections.is_empty());
     let has_colleagues = Signal::derive(move || store.shell().colleague_count > 0);
     let is_wanted = move || {
         let shows_everything = list.listing.read().is_unfiltered();
         let is_settled = (has_tasks.get() && has_agents.get()) || tasks.get() >= SETTLED_TASKS;
         store.may_write() && shows_everything && !is_settled
     };
+    let write_task = move |_| {
+        let mut known = store.known_people().into_iter();
+        let agent = known.find(|entry| entry.subject.agent_id().is_some());
+        new_task.open(Preset {
+            assignee: agent.map(|entry| entry.subject),
+            ..Preset::default()
+        });
+    };
+    let task_step = move || {
+        let title = if has_agents.get() {
+            "Give your agent a task"
+        } else {
+            "Write your first task"
+        };
+        view! {
+            <Step
+                done=has_tasks
+                glyph=LuListTodo
+                title
+                text="Open to the company, or private to those you choose."
+            />
+        }
+    };
     view! {
         <Show when=is_wanted>
-            <section aria-label="First steps" class="grid gap-3 border-b p-4 sm:grid-cols-3 md:p-5">
-                <button
-                    type="button"
-                    class=STEP
-                    disabled=move || !store.hydrated()
-                    on:click=move |_| new_task.open(Preset::default())
-                >
+            <section
+                aria-label="First steps"
+                class="grid gap-3 border-b p-4 sm:grid-cols-2 md:p-5 xl:grid-cols-4"
+            >
+                <a class=STEP href=store.path("settings/models")>
                     <Step
-                        done=has_tasks
-                        glyph=LuListTodo
-                        title="Write your first task"
-                        text="Open to the company, or private to those you choose."
+                        done=has_connections
+                        glyph=LuPlug
+                        title="Add a model connection"
+                        text="Anthropic, OpenAI, Gemini or a server of your own."
                     />
-                </button>
+                </a>
                 <a class=STEP href=store.path("agents/new")>
                     <Step
                         done=has_agents
                         glyph=LuBot
                         title="Hire your first agent"
-                        text="It reads no more than the person it acts for."
+                        text="Pick an engine, write its instructions, and test it."
                     />
                 </a>
+                <button type="button" class=STEP disabled=move || !store.hydrated() on:click=write_task>
+                    {task_step}
+                </button>
                 <a class=STEP href=store.path("members")>
                     <Step
                         done=has_colleagues

@@ -8,6 +8,7 @@ use crate::audit::Verify;
 use crate::backup::{Backup, Restore};
 use crate::database::Storage;
 use crate::doctor::Doctor;
+use crate::engines::EngineCommand;
 use crate::import::ImportPaperclip;
 use crate::inspection::Issuer;
 use crate::observe::{LogFormat, start_log};
@@ -44,6 +45,9 @@ enum Command {
     Restore(Restore),
     /// Check the set-up and the stored data, every task's scopes included
     Doctor(Doctor),
+    /// Install the programs that agents run on, such as Claude Code
+    #[command(subcommand)]
+    Engine(EngineCommand),
     /// Bring another program's data over
     #[command(subcommand)]
     Import(ImportCommand),
@@ -100,6 +104,7 @@ impl Cli {
             Command::Backup(backup) => backup.run(&self.storage).await,
             Command::Restore(restore) => restore.run(&self.storage).await,
             Command::Doctor(doctor) => doctor.run(&self.storage).await,
+            Command::Engine(engine) => engine.run(&self.storage).await,
             Command::Serve(serve) => serve.run(&self.storage).await,
             Command::Audit(AuditCommand::Verify(verify)) => verify.run(&self.storage).await,
             Command::Inspection(issuer) => issuer.run(&self.storage).await,

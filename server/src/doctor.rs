@@ -9,12 +9,12 @@ use foldback_service::maintenance::{Finding, examine, is_empty};
 use foldback_service::{Service, Settings};
 use nix::sys::statvfs::statvfs;
 
-use crate::assets;
 use crate::database::Storage;
 use crate::postgres::Purpose;
 use crate::runner::Launcher;
 use crate::sandbox::SandboxFlags;
 use crate::secret_key::KeySource;
+use crate::{assets, engines};
 
 const MIN_FREE_MIB: u64 = 256;
 
@@ -53,6 +53,10 @@ impl Doctor {
         report(Finding {
             subject: "Sandbox",
             outcome,
+        });
+        report(Finding {
+            subject: "Engines",
+            outcome: engines::summary(&engines::folder(storage.data_dir()?)),
         });
 
         let mut settings = Settings::default();
@@ -97,7 +101,7 @@ async fn sandbox(flags: &SandboxFlags, storage: &Storage) -> anyhow::Result<Stri
 fn data_folder(storage: &Storage) -> anyhow::Result<String> {
     let folder = storage.data_dir()?;
     if is_open_to_others(folder) {
-        for name in ["secret.key", "files", "workspaces", "postgres"] {
+        for name in ["secret.key", "files", "workspaces", "homes", "postgres"] {
             let path = folder.join(name);
             ensure!(
                 !is_open_to_others(&path),

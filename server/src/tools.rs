@@ -17,6 +17,13 @@ pub fn installed_by_scripts() -> impl Iterator<Item = PathBuf> {
         .map(|cache| cache.join("conda/bin"))
 }
 
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    let path = env::var_os("PATH")?;
+    env::split_paths(&path)
+        .map(|folder| folder.join(name))
+        .find(|program| is_program(program))
+}
+
 /// Whether this is the absolute path of an executable file.
 pub fn is_program(path: &Path) -> bool {
     let Ok(metadata) = path.metadata() else {

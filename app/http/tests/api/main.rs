@@ -20,6 +20,7 @@ mod budgets;
 mod checkout;
 mod comments;
 mod connections;
+mod containment;
 mod costs;
 mod dashboard;
 mod directory;

@@ -10,6 +10,7 @@ mod backup;
 mod bucket;
 mod crash;
 mod doctor;
+mod engine_install;
 mod external_database;
 mod failover;
 mod faults;

@@ -28,6 +28,7 @@ export default defineConfig({
     },
     { name: 'scripts', testDir: 'scripts' },
     { name: 'paperclip', testDir: 'paperclip', timeout: 600_000 },
+    { name: 'engines', testDir: 'engines', timeout: 600_000 },
     { name: 'pictures', testDir: 'pictures' },
   ],
   outputDir: 'test-results',

@@ -64,10 +64,13 @@ pub async fn carry_out(run: Claimed, slot: Slot, runner: Arc<Runner>) {
     let halt = Halt::default();
     let work = async {
         let (sink, chunks) = output::channel();
-        let (ending, output) = tokio::join!(
+        let (mut ending, output) = tokio::join!(
             run_adapter(&run, &runner, sink, &halt, &slot),
             output::record(&run, chunks),
         );
+        if let Ok(Launch::Acp(_)) = run.launch {
+            acp::add_last_complaint(&mut ending, &output.stderr);
+        }
         finish(&run, ending, output).await;
     };
     tokio::select! {

@@ -2,7 +2,7 @@
 
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
-use axum::{Json, Router};
+use axum::Router;
 use tokio::net::TcpListener;
 
 use super::engine::*;
@@ -12,7 +12,7 @@ const KEY: &str = "made-up-provider-key";
 
 /// A provider that wants [`KEY`], and has only the model `small`. Returns its origin.
 async fn provider() -> String {
-    let answer = async |headers: HeaderMap, Json(request): Json<Value>| {
+    let answer = async |headers: HeaderMap, axum::Json(request): axum::Json<Value>| {
         let status = if headers["x-api-key"] != KEY {
             StatusCode::UNAUTHORIZED
         } else if request["model"] != "small" {
@@ -22,7 +22,7 @@ async fn provider() -> String {
         };
         let usage = json!({ "input_tokens": 1000, "output_tokens": 50 });
         let content = json!([{ "type": "text", "text": "The model's words" }]);
-        (status, Json(json!({ "model": "small", "content": content, "usage": usage })))
+        (status, axum::Json(json!({ "model": "small", "content": content, "usage": usage })))
     };
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let origin = format!("http://{}", listener.local_addr().unwrap());
@@ -153,6 +153,7 @@ async fn an_engine_that_does_not_finish_fails_with_the_cause(pool: PgPool) {
     let without_token = r#"shell node -e "fetch(process.env.PAPERCLIP_RUNTIME_TOOLS_MCP_URL, { method: 'POST' })""#;
     for (config, step, code, words) in [
         (json!({}), "exit 3", "adapter_failed", "exited with code 3"),
+        (json!({}), "shell echo Out of luck > /proc/$PPID/fd/2\ndo: exit 4", "adapter_failed", "finished: Out of luck"),
         (json!({}), "exit 0", "adapter_failed", "before it had finished"),
         (json!({}), "stop refusal", "adapter_failed", "refused"),
         (json!({}), "write /usr/file x", "adapter_failed", "EROFS"),

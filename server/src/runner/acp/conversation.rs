@@ -20,7 +20,6 @@ use foldback_model::{ApiError, first_chars};
 use foldback_service::engine_prompt::engine_prompt;
 use foldback_service::runs::Session;
 use serde_json::{Value, json};
-use tokio::sync::Notify;
 use tokio::time::timeout;
 
 use super::Engine;
@@ -32,8 +31,9 @@ use crate::supervisor::{MCP_ARGUMENT, MCP_TOKEN_VARIABLE, MCP_URL_VARIABLE};
 const MCP_NAME: &str = "foldback";
 /// A program that does not speak the protocol would otherwise take the run's whole time.
 const GREETING_TIME: Duration = Duration::from_secs(120);
-/// Some engines go on replaying a loaded session after they have answered. This much silence ends that.
-const END_OF_REPLAY: Duration = Duration::from_millis(300);
+/// How often an engine that gave up after a refusal is told to go on.
+const MAX_NUDGES: usize = 20;
+const NUDGE: &str = "That request was declined. Go on without it, or say what you need.";
 const MAX_ERROR_CHARS: usize = 2_000;
 
 pub(super) struct Turn {
@@ -70,14 +70,8 @@ pub(super) struct Conversation<'a> {
     engine: &'a Engine<'a>,
     updates: Updates,
     permissions: Permissions,
-    replay: Arc<Replay>,
-}
-
-/// What an engine says before it has its prompt is about earlier runs, and is not recorded.
-#[derive(Default)]
-struct Replay {
-    is_over: AtomicBool,
-    went_on: Notify,
+    /// What an engine says before that is a replay of earlier runs, and is not recorded.
+    is_prompted: Arc<AtomicBool>,
 }
 
 impl<'a> Conversation<'a> {
@@ -86,24 +80,22 @@ impl<'a> Conversation<'a> {
             engine,
             updates,
             permissions,
-            replay: Arc::default(),
+            is_prompted: Arc::default(),
         }
     }
 
     pub async fn hold(self, transport: Transport) -> Result<Turn, Failure> {
         let updates = self.updates.clone();
-        let replay = self.replay.clone();
+        let is_prompted = self.is_prompted.clone();
         let announcements = self.permissions.clone();
         let permissions = self.permissions.clone();
         Client
             .v1()
             .on_receive_notification(
                 async move |notification: SessionNotification, _| {
-                    if replay.is_over.load(Ordering::Acquire) {
+                    if is_prompted.load(Ordering::Acquire) {
                         announcements.remember(&notification.update).await;
                         updates.send(notification.update).await;
-                    } else {
-                        replay.went_on.notify_one();
                     }
                     Ok(())
                 },
@@ -138,17 +130,35 @@ impl<'a> Conversation<'a> {
         }
 
         let prompt = engine_prompt(run, session.told_until).await?;
-        let text = ContentBlock::Text(TextContent::new(prompt.text));
-        self.replay.is_over.store(true, Ordering::Release);
-        let request = PromptRequest::new(session.id.clone(), vec![text]);
-        let response = peer.send_request(request).block_task().await?;
+        self.is_prompted.store(true, Ordering::Release);
+        let stop_reason = self.prompt(peer, &session, prompt.text).await?;
         // Only now is it sure that the engine has taken the news in.
         session.told_until = Some(prompt.told_until);
         run.keep_session(&session).await?;
         Ok(Turn {
-            stop_reason: response.stop_reason,
+            stop_reason,
             is_resumed,
         })
+    }
+
+    /// Some engines end their turn when a tool is refused, where the person only meant that tool.
+    async fn prompt(
+        &self,
+        peer: &ConnectionTo<Agent>,
+        session: &Session,
+        mut text: String,
+    ) -> Result<StopReason, Failure> {
+        for _ in 0..=MAX_NUDGES {
+            let content = ContentBlock::Text(TextContent::new(text));
+            let request = PromptRequest::new(session.id.clone(), vec![content]);
+            let response = peer.send_request(request).block_task().await?;
+            let was_refused = self.permissions.take_refusal();
+            if !(was_refused && response.stop_reason == StopReason::Cancelled) {
+                return Ok(response.stop_reason);
+            }
+            text = NUDGE.into();
+        }
+        Ok(StopReason::Cancelled)
     }
 
     async fn begin(
@@ -187,9 +197,7 @@ impl<'a> Conversation<'a> {
             peer.send_request(request).block_task().await.map(drop)
         } else if capabilities.load_session {
             let request = LoadSessionRequest::new(id, folder).mcp_servers(servers).meta(meta);
-            let loaded = peer.send_request(request).block_task().await;
-            while timeout(END_OF_REPLAY, self.replay.went_on.notified()).await.is_ok() {}
-            loaded.map(drop)
+            peer.send_request(request).block_task().await.map(drop)
         } else {
             return Ok(None);
         };

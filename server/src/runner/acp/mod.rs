@@ -1,5 +1,6 @@
 //! The `acp` adapter: one turn of an engine, over the Agent Client Protocol.
 
+mod answer;
 mod conversation;
 mod outcome;
 mod permission;
@@ -11,10 +12,11 @@ mod transport;
 use std::sync::Arc;
 use std::time::Duration;
 
-use conversation::{Conversation, Failure};
+use conversation::{Conversation, Failure, Turn};
 use foldback_model::agents::AdapterType;
 use foldback_model::runs::{LogStream, RunEventKind};
 use foldback_service::runs::{AcpLaunch, Claimed, Ending};
+pub(super) use outcome::add_last_complaint;
 use permission::Permissions;
 use serde_json::json;
 use setup::Setup;
@@ -28,7 +30,7 @@ use super::output::Sink;
 use crate::supervisor::{Exit, Order, Supervisor};
 
 /// For an engine to save its session and exit, once its input is closed.
-const LEAVING_TIME: Duration = Duration::from_secs(3);
+const LEAVING_TIME: Duration = Duration::from_secs(1);
 
 pub(super) async fn run(
     run: &Arc<Claimed>,
@@ -102,7 +104,7 @@ impl Engine<'_> {
     async fn work(
         &self,
         mut supervisor: Supervisor,
-        conversation: impl Future<Output = Result<conversation::Turn, Failure>>,
+        conversation: impl Future<Output = Result<Turn, Failure>>,
         halt: &Halt,
     ) -> Ending {
         let conditions = &self.launch.conditions;
@@ -134,7 +136,7 @@ impl Engine<'_> {
             Some(Exit::Code(code)) => {
                 let name = &self.launch.name;
                 let mut ending = failed(format!(
-                    "{name} exited with code {code} before it had finished; the log may say why"
+                    "{name} exited with code {code} before it had finished"
                 ));
                 ending.exit_code = Some(code);
                 return ending;

@@ -1,7 +1,8 @@
 //! How an engine's run ends. What the door saw counts for more than the engine's word.
 
 use agent_client_protocol::v1::schema::StopReason;
-use foldback_model::ErrorCode;
+use anstream::adapter::strip_str;
+use foldback_model::{ErrorCode, first_chars};
 use foldback_model::runs::{RunErrorCode, RunEventKind, RunStatus};
 use foldback_service::runs::{AcpProgram, Claimed, Ending};
 use serde_json::json;
@@ -9,6 +10,8 @@ use serde_json::json;
 use super::Engine;
 use super::conversation::{Failure, Turn};
 use crate::runner::endings::failed;
+
+const MAX_COMPLAINT_CHARS: usize = 500;
 
 pub(super) fn of_turn(engine: &Engine<'_>, turn: &Turn) -> Ending {
     let name = &engine.launch.name;
@@ -51,6 +54,15 @@ fn mcp_failure(engine: &Engine<'_>) -> Option<Ending> {
         None => return None,
     };
     Some(Ending::because(RunStatus::Failed, RunErrorCode::McpFailed, why))
+}
+
+/// An engine that exits early often says why in the last line of its standard error.
+pub(in crate::runner) fn add_last_complaint(ending: &mut Ending, stderr: &str) {
+    let last_line = stderr.trim_end().lines().next_back();
+    if let (Some(_), Some(error), Some(line)) = (ending.exit_code, &mut ending.error, last_line) {
+        let line = strip_str(line).to_string();
+        *error += &format!(": {}", first_chars(&line, MAX_COMPLAINT_CHARS));
+    }
 }
 
 /// Keeps the engine's last words, and posts those of a run that succeeded on its task.

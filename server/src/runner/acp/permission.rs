@@ -1,6 +1,7 @@
 //! Answers an engine that asks whether it may use a tool.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use agent_client_protocol::v1::schema::{
@@ -32,6 +33,7 @@ pub(super) struct Permissions {
     waiting: Arc<Mutex<Option<PermissionQuestion>>>,
     /// The latest tool calls. A request may name one by its id alone.
     announced: Arc<Mutex<Vec<ToolStep>>>,
+    has_refused: Arc<AtomicBool>,
 }
 
 impl Permissions {
@@ -41,6 +43,7 @@ impl Permissions {
             mode,
             waiting: Arc::default(),
             announced: Arc::default(),
+            has_refused: Arc::default(),
         }
     }
 
@@ -61,6 +64,7 @@ impl Permissions {
             PermissionMode::Allow => true,
             PermissionMode::Ask => self.is_allowed_by_a_person(request.tool_call).await,
         };
+        self.has_refused.fetch_or(!is_allowed, Ordering::Relaxed);
         let kinds = if is_allowed { YES } else { NO };
         let of_kind = |kind| request.options.iter().find(|option| option.kind == kind);
         let outcome = match kinds.into_iter().find_map(of_kind) {
@@ -71,6 +75,11 @@ impl Permissions {
             None => RequestPermissionOutcome::Cancelled,
         };
         RequestPermissionResponse::new(outcome)
+    }
+
+    /// Whether a tool has been refused since this was last asked.
+    pub fn take_refusal(&self) -> bool {
+        self.has_refused.swap(false, Ordering::Relaxed)
     }
 
     async fn is_allowed_by_a_person(&self, call: ToolCallUpdate) -> bool {

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use agent_client_protocol::v1::schema::SessionUpdate;
+use agent_client_protocol::v1::schema::{MessageId, SessionUpdate};
 use foldback_model::runs::{RunEventKind, Step, ToolStep};
 use foldback_service::runs::Claimed;
 use serde_json::json;
 use tokio::sync::mpsc::{self, Receiver, Sender};
 use tokio::time::{Instant, timeout_at};
 
+use super::answer::Answer;
 use super::steps;
 use crate::runner::cleaner::Cleaner;
 use crate::runner::output::Sink;
@@ -20,16 +21,25 @@ const GATHERING_TIME: Duration = Duration::from_millis(200);
 const MAX_TEXT_BYTES: usize = 32 << 10;
 const MAX_LIST_ENTRIES: usize = 100;
 const MAX_TIMELINE_MIB: usize = 32;
-const MAX_ANSWER_BYTES: usize = 200_000;
 
 /// Where an engine's updates go.
 #[derive(Clone)]
-pub(super) struct Updates(Sender<Step>);
+pub(super) struct Updates(Sender<Update>);
+
+struct Update {
+    step: Step,
+    /// Some engines say which message a piece belongs to.
+    message_id: Option<MessageId>,
+}
 
 impl Updates {
     pub async fn send(&self, update: SessionUpdate) {
+        let message_id = match &update {
+            SessionUpdate::AgentMessageChunk(chunk) => chunk.message_id.clone(),
+            _ => None,
+        };
         if let Some(step) = steps::of(update) {
-            let _ = self.0.send(step).await;
+            let _ = self.0.send(Update { step, message_id }).await;
         }
     }
 
@@ -48,8 +58,8 @@ pub(super) fn recorder<'a>(
         run,
         sink,
         words: None,
-        answer: String::new(),
-        is_answer_superseded: false,
+        message_id: None,
+        answer: Answer::default(),
         calls: HashSet::new(),
         logged_bytes: 0,
     };
@@ -60,10 +70,8 @@ struct Recorder<'a> {
     run: &'a Claimed,
     sink: &'a Sink,
     words: Option<Words<'a>>,
-    /// The latest message.
-    answer: String,
-    /// Whether a tool has been called since, so that further words begin another message.
-    is_answer_superseded: bool,
+    message_id: Option<MessageId>,
+    answer: Answer,
     calls: HashSet<String>,
     logged_bytes: usize,
 }
@@ -78,7 +86,7 @@ struct Words<'a> {
 }
 
 impl Recorder<'_> {
-    async fn record(mut self, mut steps: Receiver<Step>) -> String {
+    async fn record(mut self, mut steps: Receiver<Update>) -> String {
         loop {
             let gathering = self.words.as_ref().filter(|words| !words.gathered.is_empty());
             let next = match gathering.map(|words| words.due) {
@@ -86,19 +94,24 @@ impl Recorder<'_> {
                 None => Ok(steps.recv().await),
             };
             match next {
-                Ok(Some(step)) => self.add(step).await,
+                Ok(Some(update)) => self.add(update).await,
                 Ok(None) => break,
                 Err(_) => self.log_words().await,
             }
         }
         self.end_words().await;
-        self.answer
+        self.answer.into_text()
     }
 
-    async fn add(&mut self, step: Step) {
-        match step {
+    async fn add(&mut self, update: Update) {
+        match update.step {
             Step::Message { text } => {
-                self.add_to_answer(&text);
+                self.answer.add(&text, update.message_id.as_ref());
+                let is_in_message = self.words.as_ref().is_some_and(|words| !words.is_thought);
+                if is_in_message && update.message_id != self.message_id {
+                    self.add_words("\n\n", false).await;
+                }
+                self.message_id = update.message_id;
                 self.add_words(&text, false).await;
             }
             Step::Thought { text } => self.add_words(&text, true).await,
@@ -112,21 +125,11 @@ impl Recorder<'_> {
                 self.tidy_call(&mut call);
                 let is_new = self.is_full() || self.calls.insert(call.id.clone());
                 if is_new {
-                    self.is_answer_superseded = true;
+                    self.answer.supersede();
                     self.end_words().await;
                 }
                 self.log(&Step::Tool(call)).await;
             }
-        }
-    }
-
-    fn add_to_answer(&mut self, text: &str) {
-        if self.is_answer_superseded && !text.trim().is_empty() {
-            self.is_answer_superseded = false;
-            self.answer.clear();
-        }
-        if self.answer.len() < MAX_ANSWER_BYTES {
-            self.answer += text;
         }
     }
 

@@ -154,8 +154,10 @@ async fn stored_costs_stay_whole_and_enter_the_sums_by_work(pool: PgPool) {
     let older = MIGRATIONS.iter().filter(|file| file.version < 38);
     let older = Migrator::with_migrations(older.cloned().collect());
     migrate(&pool.connect_options(), &older).await.unwrap();
-    // The second model's name is one that only an import could have stored.
-    let costs = "INSERT INTO companies (id, name, issue_prefix, budget_monthly_cents) VALUES (gen_random_uuid(), 'Acme', 'ACM', 5);
+    // The second model's name is one that only an import could have stored. The agent has no revision, which a
+    // trigger would refuse.
+    let costs = "ALTER TABLE agents DISABLE TRIGGER USER;
+        INSERT INTO companies (id, name, issue_prefix, budget_monthly_cents) VALUES (gen_random_uuid(), 'Acme', 'ACM', 5);
         INSERT INTO agents (
             id, company_id, name, url_key, role, status, adapter_type, adapter_config, runtime_config,
             budget_monthly_cents, can_create_agents, can_assign_tasks

@@ -192,7 +192,7 @@ async fn relinking_widens_nothing_and_deleting_leaves_a_tombstone(pool: PgPool) 
 
     acme.owner.get(&workspace).await.is(404);
     let row = ada.get("C/heartbeat-runs").await.is(200)[0].take();
-    let fields: Vec<&str> = row
+    let mut fields: Vec<&str> = row
         .as_object()
         .unwrap()
         .keys()
@@ -215,6 +215,7 @@ async fn relinking_widens_nothing_and_deleting_leaves_a_tombstone(pool: PgPool) 
         "updatedAt",
         "usageJson",
     ];
+    fields.sort_unstable();
     assert_eq!(fields, expected);
     assert_eq!(row["redacted"], true);
     assert_eq!(row["costUsd"], 2.5);

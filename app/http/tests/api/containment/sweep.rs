@@ -57,7 +57,7 @@ const WRITES: &str = r#"
     unlink_approval           | ACM-1 $approval     | {}
     withdraw_approval         | $approval           | {"decisionNote": "Hush"}
     create_approval           |                     | {"type": "hire_agent", "payload": {"name": "Hush"}}
-    resubmit_approval         | $hire               | {"payload": {"name": "Hush"}}
+    resubmit_approval         | $hire               | {"payload": {"title": "Hush"}}
     hire_agent                |                     | {"name": "Hush"}
     submit_hire               |                     | {"name": "Hush"}
     create_agent              |                     | {"name": "Hush"}

@@ -62,6 +62,13 @@ impl World {
 
         let asks_for_open = matches!(step, Step::Create(_, new) if new.private == Some(false));
         require(!asks_for_open && !self.is_stale(run), Refusal::Forbidden)?;
+        let assignee = match step {
+            Step::Create(_, new) => new.assignee,
+            Step::Task(_, Edit::Assign(who)) => who,
+            _ => None,
+        };
+        let assigns_reader = assignee.is_none_or(|who| self.has_access(who, task));
+        require(assigns_reader, Refusal::Forbidden)?;
         let next = self.after(run.pair, step)?;
         let written = Scope::Task(name);
         let stays_inside = next.scopes(written).contains(&task)

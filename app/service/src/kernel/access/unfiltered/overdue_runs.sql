@@ -15,6 +15,8 @@ SELECT company_id AS "company_id!: CompanyId", id AS "id!: RunId", cause AS "cau
         ) THEN 'task_paused'
         -- Trust in another steering has voided its token.
         WHEN token_hash IS NULL THEN 'agent_changed'
+        -- Opening a task may cost its agent the subtasks, but the work on the task itself goes on.
+        WHEN r.reach = 'private_work' AND reach_at_start(r) = 'open_work' THEN 'reach_changed'
         WHEN has_lost_access(r)
             THEN CASE WHEN awaits_trust(r.id, r.agent_id) THEN 'agent_changed' ELSE 'access_lost' END
         WHEN reach_has_changed(r) THEN 'reach_changed'

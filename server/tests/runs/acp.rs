@@ -41,7 +41,7 @@ async fn connect(bench: &Bench, origin: &str, key: &str) -> Value {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn an_engine_works_a_private_task_and_its_answer_becomes_a_comment(pool: PgPool) {
     let origin = provider().await;
-    let bench = Bench::with_stand_in(pool, |policy| drop(policy.origins.insert(origin.clone()))).await;
+    let bench = Bench::with_stand_in(pool, |policy| policy.origins.extend([origin.clone()])).await;
     let owner = &bench.acme.owner;
     let connection = connect(&bench, &origin, KEY).await;
     let agent = bench.engine(json!({ "connectionId": connection, "model": "small" })).await;
@@ -79,7 +79,7 @@ async fn an_engine_works_a_private_task_and_its_answer_becomes_a_comment(pool: P
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_run_whose_model_fails_says_why_whatever_the_engine_reports(pool: PgPool) {
     let origin = provider().await;
-    let bench = Bench::with_stand_in(pool, |policy| drop(policy.origins.insert(origin.clone()))).await;
+    let bench = Bench::with_stand_in(pool, |policy| policy.origins.extend([origin.clone()])).await;
     let owner = &bench.acme.owner;
     for (key, model, code, words) in [
         ("wrong-key", "small", "model_key_refused", "wrong-key"),

@@ -4,9 +4,7 @@ use macro_rules_attribute::apply;
 
 use crate::agents::SteeringChange;
 use crate::issues::{AccessSource, PrivacyConstraints, Visibility};
-use crate::{
-    Disclosed, Discloses, GrantId, IssueRef, Limit, Name, ProjectId, ScopeId, Subject, Time,
-};
+use crate::{GrantId, IssueRef, Limit, Name, ProjectId, ScopeId, Subject, Time};
 
 #[apply(Input!)]
 pub struct GetAudience {
@@ -89,8 +87,9 @@ pub struct Exposure {
 }
 
 /// It is about an agent's configuration, and quotes no work.
-impl Discloses for Exposure {
-    fn disclose(&self, _: &mut Disclosed) {}
+#[cfg(feature = "server")]
+impl crate::Discloses for Exposure {
+    fn disclose(&self, _: &mut crate::Disclosed) {}
 }
 
 #[apply(Output!)]

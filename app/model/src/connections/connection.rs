@@ -1,8 +1,8 @@
-//! A connection, its prices, and the requests that change it.
+//! A connection, and the requests that change it.
 
 use macro_rules_attribute::apply;
 
-use crate::connections::ProviderKey;
+use crate::connections::{ModelPrice, ProviderKey};
 use crate::{AgentId, CompanyId, ConnectionId, IdempotencyKey, Line, Name, Time};
 
 choice! {
@@ -28,18 +28,6 @@ impl Provider {
     pub fn is_own_url(self, base_url: &str) -> bool {
         base_url == self.own_url(false) || base_url == self.own_url(true)
     }
-}
-
-/// What a model costs, in cents for a million tokens.
-#[apply(Input!)]
-pub struct ModelPrice {
-    pub model: String,
-    pub input_cents_per_million: f64,
-    pub output_cents_per_million: f64,
-    /// For input that is read from the provider's cache. Defaults to the price of input.
-    pub cached_input_cents_per_million: Option<f64>,
-    /// For input that is written to the provider's cache. Defaults to the price of input.
-    pub cache_write_cents_per_million: Option<f64>,
 }
 
 /// No reply holds its key.

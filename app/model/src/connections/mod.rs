@@ -2,6 +2,8 @@
 
 mod connection;
 mod key;
+mod prices;
 
 pub use connection::*;
 pub use key::*;
+pub use prices::*;

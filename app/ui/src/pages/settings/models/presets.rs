@@ -53,14 +53,14 @@ pub(super) const PRESETS: [Preset; 7] = [
         providers: &[Provider::Anthropic],
         address: Address::Providers,
         subscription: true,
-        key_hint: "What “claude setup-token” prints. Its calls show as not metered, so budgets do not count them.",
+        key_hint: "What “claude setup-token” prints. It works with Claude Code only. Its calls show as not metered, so budgets do not count them.",
     },
     Preset {
         label: "ChatGPT subscription",
         providers: &[Provider::Openai],
         address: Address::Providers,
         subscription: true,
-        key_hint: "The access_token in ~/.codex/auth.json, which has to be replaced when it expires. Its calls show as not metered, so budgets do not count them.",
+        key_hint: "The access_token in ~/.codex/auth.json, which has to be replaced when it expires. It works with Codex only. Its calls show as not metered, so budgets do not count them.",
     },
     Preset {
         label: "Other or local server",

@@ -88,7 +88,9 @@ fn property(operation: &Operation, name: &str, schema: &Value) -> Value {
     if let Some(properties) = usual_properties(operation.route.name, name) {
         property["properties"] = properties;
     }
+    let is_on_task = operation.route.path.starts_with("/api/issues/");
     match name {
+        "id" if is_on_task => property["description"] = "The task, such as ACM-7.".into(),
         "limit" => property["description"] = format!("Defaults to {PAGE_SIZE}.").into(),
         "cursor" => property["description"] = "The `nextCursor` of the page before.".into(),
         _ => {}

@@ -66,7 +66,7 @@ test('costs by model, project and task keep fractions, and follow what each pers
   const agent = await call(olivia, 'GET', '/agents/scout');
   const project = await call(olivia, 'POST', '~/projects', { name: 'Harbour', visibility: 'open' });
   const task = await call(olivia, 'POST', '~/issues', { title: 'Value the pier', projectId: project.id, visibility: 'private' });
-  const report = (model: string, costCents: number, issueId?: string) =>
+  const report = (model: string, costCents: number, issueId?: string): Promise<unknown> =>
     call(olivia, 'POST', '~/cost-events', { agentId: agent.id, provider: 'local', model, costCents, issueId });
 
   await test.step('a slow or failed list leaves the rest of the page in use', async () => {

@@ -19,12 +19,13 @@ use crate::outbound;
 pub(super) const CONNECT_RETRIES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
 
 /// None of these chooses an account, a project or a host.
-const REQUEST_HEADERS: [&str; 17] = [
+const REQUEST_HEADERS: [&str; 20] = [
     "accept",
     "user-agent",
     "anthropic-version",
     "anthropic-beta",
     "x-app",
+    "x-claude-code-session-id",
     "openai-beta",
     "originator",
     "version",
@@ -33,6 +34,8 @@ const REQUEST_HEADERS: [&str; 17] = [
     "thread-id",
     "x-client-request-id",
     "x-codex-beta-features",
+    "x-codex-turn-metadata",
+    "x-codex-window-id",
     "x-codex-turn-state",
     "x-openai-internal-codex-responses-lite",
     "x-openai-subagent",

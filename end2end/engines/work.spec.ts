@@ -7,6 +7,8 @@ import { ENGINES, OPENCODE_ELSEWHERE } from './engines';
 import { type Json, USAGE } from './protocols';
 import { assign, comments, newTask, reply } from './run';
 
+const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+
 function expectCostOf(calls: number, run: Json): void {
   const tokens = { inputTokens: calls * USAGE.input, cachedInputTokens: calls * USAGE.cached, outputTokens: calls * USAGE.output };
   expect(run.usageJson).toMatchObject({ ...tokens, hasUnmetered: false });
@@ -38,8 +40,6 @@ for (const engine of ENGINES) {
     expect(await olivia.get(`/issues/${task.id}`)).toMatchObject({ status: 'done' });
     expect(await comments(olivia, task)).toEqual(['The price is too high.']);
     expect(JSON.stringify(await olivia.get(`/execution-workspaces/${done.executionWorkspaceId}/files`))).toContain('review.md');
-    const timeline = JSON.stringify(await olivia.get(`/heartbeat-runs/${done.id}/timeline`));
-    for (const part of ['Globex asks 41 million.', 'review.md', 'Offer 38 million.']) expect(timeline).toContain(part);
 
     model.reset();
     await olivia.patch(`/agents/${agent.id}`, { adapterConfig: { ...agent.adapterConfig, model: engine.otherModel } });
@@ -56,6 +56,26 @@ for (const engine of ENGINES) {
     expect(await second.troubles()).toEqual([]);
     expect(await comments(olivia, task)).toContain('I proposed 38 million.');
     expect((await olivia.get(`/agents/${agent.id}`)).spentMonthlyCents).toBeCloseTo(10 * CENTS_PER_CALL, 6);
+  });
+
+  test(`the timeline shows what ${engine.title} did`, async ({ company }) => {
+    const { olivia } = company;
+    const run = await assign(company, engine, olivia, await newTask(olivia, 'Take notes'), await hire(company, engine));
+    await run.listen();
+    if (engine.plan) await run.use(engine.plan('Count'));
+    await run.shell('expr 40 + 2');
+    await run.use(engine.write('/workspace/notes.md', 'Forty-two'));
+    await run.foldback('who_am_i', {});
+    await run.finish('It is 42.');
+
+    const { plan, entries } = await olivia.get(`/heartbeat-runs/${run.id}/timeline`);
+    if (engine.plan) expect(plan).toEqual([{ text: 'Count', status: 'pending' }]);
+    expect(entries.slice(-4).map(({ content }: Json) => content)).toMatchObject([
+      { title: 'expr 40 + 2', status: 'completed', output: expect.stringMatching(/^42\s*$/) },
+      { toolKind: 'edit', diffs: [{ path: '/workspace/notes.md', isNew: true, spans: [{ text: expect.stringContaining('Forty-two') }] }] },
+      { title: expect.stringContaining('who_am_i'), output: expect.stringContaining(`"id":"${run.id}"`) },
+      { kind: 'message', html: '<p>It is 42.</p>\n' },
+    ]);
   });
 
   test(`${engine.title} is offered the skills, and is stopped in the middle of a call with its cost kept`, async ({ company }) => {
@@ -82,14 +102,34 @@ for (const engine of ENGINES) {
   });
 }
 
+for (const engine of ENGINES) {
+  const { delegate } = engine;
+  if (!delegate) continue;
+  test(`a sub-agent of ${engine.title} uses the agent's model`, async ({ company }) => {
+    const { olivia } = company;
+    const run = await assign(company, engine, olivia, await newTask(olivia, 'Split the work'), await hire(company, engine));
+    await run.listen();
+    await run.use(delegate('Look for a licence.'));
+    expect(run.call.text).toContain('Look for a licence.');
+    expect(run.call.text).not.toContain('Split the work');
+    expect(run.call.model).toBe(engine.model);
+    await olivia.post(`/heartbeat-runs/${run.id}/cancel`);
+    await run.ended();
+  });
+}
+
 for (const engine of OPENCODE_ELSEWHERE) {
   test(`OpenCode works with ${engine.model}, in that provider's protocol`, async ({ company }) => {
     const { olivia } = company;
-    const run = await assign(company, engine, olivia, await newTask(olivia, 'Find the plan'), await hire(company, engine));
+    const task = await newTask(olivia, 'Find the plan');
+    const image = await olivia.post(`/issues/${task.id}/files`, { name: 'dot.png', base64: PNG });
+    const run = await assign(company, engine, olivia, task, await hire(company, engine));
     await run.listen();
+    await run.foldback('read_file', { id: image.id });
+    expect(run.call.text).toContain(PNG);
     await run.shell('echo The plan is secret > plan.txt');
     expect(await run.use({ name: 'grep', input: { pattern: 'secret' } })).toContain('plan.txt');
-    expectCostOf(3, await run.finish('It is in plan.txt.'));
+    expectCostOf(4, await run.finish('It is in plan.txt.'));
     expect(await run.troubles()).toEqual([]);
   });
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{Gateway, Setup, Start, text};
 use crate::engines::layout;
 
+const COMPATIBLE: &str = "@ai-sdk/openai-compatible";
 const SWITCHES: [&str; 6] = [
     "OPENCODE_DISABLE_AUTOUPDATE",
     "OPENCODE_DISABLE_DEFAULT_PLUGINS",
@@ -73,12 +74,14 @@ fn provider(gateway: &Gateway, model: &str) -> Value {
         Provider::Anthropic => ("@ai-sdk/anthropic", "v1"),
         Provider::Gemini => ("@ai-sdk/google", "v1beta"),
         Provider::Openai if needs_responses(model) => ("@ai-sdk/openai", "v1"),
-        Provider::Openai => ("@ai-sdk/openai-compatible", "v1"),
+        Provider::Openai => (COMPATIBLE, "v1"),
     };
+    // A compatible server's model may refuse a whole request that holds an image.
+    let inputs = if library == COMPATIBLE { json!(["text"]) } else { json!(["text", "image", "pdf"]) };
     json!({
         "npm": library,
         "options": { "baseURL": format!("{}/{version}", gateway.url), "apiKey": gateway.key },
-        "models": { model: {} },
+        "models": { model: { "modalities": { "input": inputs, "output": ["text"] } } },
     })
 }
 

@@ -24,6 +24,7 @@ use tokio::time::timeout;
 
 use super::Engine;
 use super::permission::Permissions;
+use super::steps::CommandOutputs;
 use super::timeline::Updates;
 use super::transport::Transport;
 use crate::supervisor::{MCP_ARGUMENT, MCP_TOKEN_VARIABLE, MCP_URL_VARIABLE};
@@ -87,13 +88,15 @@ impl<'a> Conversation<'a> {
     pub async fn hold(self, transport: Transport) -> Result<Turn, Failure> {
         let updates = self.updates.clone();
         let is_prompted = self.is_prompted.clone();
+        let mut outputs = CommandOutputs::default();
         let announcements = self.permissions.clone();
         let permissions = self.permissions.clone();
         Client
             .v1()
             .on_receive_notification(
-                async move |notification: SessionNotification, _| {
+                async move |mut notification: SessionNotification, _| {
                     if is_prompted.load(Ordering::Acquire) {
+                        outputs.complete(&mut notification.update);
                         announcements.remember(&notification.update).await;
                         updates.send(notification.update).await;
                     }

@@ -1,7 +1,10 @@
 //! Turns what an engine reports into the steps of a run's timeline.
 
+mod dialects;
+
 use agent_client_protocol::v1::schema as acp;
 use acp::{ContentBlock, SessionUpdate, ToolCallContent, ToolCallUpdate};
+pub(super) use dialects::CommandOutputs;
 use foldback_model::runs::{FileEdit, PlanEntry, Step, StepStatus, ToolKind, ToolStep};
 use serde_json::Value;
 
@@ -18,7 +21,10 @@ pub(super) fn of(update: SessionUpdate) -> Option<Step> {
             entries: plan.entries.into_iter().map(plan_entry).collect(),
         },
         SessionUpdate::ToolCall(call) => Step::Tool(of_tool_call(call.into())),
-        SessionUpdate::ToolCallUpdate(call) => Step::Tool(of_tool_call(call)),
+        SessionUpdate::ToolCallUpdate(call) => match call.fields.raw_input.as_ref().and_then(dialects::plan) {
+            Some(entries) => Step::Plan { entries },
+            None => Step::Tool(of_tool_call(call)),
+        },
         _ => return None,
     };
     Some(step)
@@ -30,17 +36,22 @@ pub(super) fn of_tool_call(call: ToolCallUpdate) -> ToolStep {
     let mut edits = Vec::new();
     for content in fields.content.into_iter().flatten() {
         match content {
-            ToolCallContent::Content(content) => texts.push(text_of(content.content)),
+            ToolCallContent::Content(content) => texts.push(dialects::without_fence(text_of(content.content))),
             ToolCallContent::Diff(diff) => edits.push(FileEdit {
                 path: diff.path.display().to_string(),
-                before: diff.old_text,
+                // Gemini CLI gives a new file an empty past.
+                before: diff.old_text.filter(|text| !text.is_empty()),
                 after: diff.new_text,
             }),
             _ => {}
         }
     }
+    if edits.is_empty() {
+        edits.extend(fields.raw_input.as_ref().and_then(dialects::written_file));
+    }
     let output = if texts.is_empty() {
-        fields.raw_output.and_then(as_text)
+        let raw = fields.raw_output.unwrap_or_default();
+        dialects::mcp_text(&raw).or_else(|| as_text(raw))
     } else {
         Some(texts.join("\n"))
     };

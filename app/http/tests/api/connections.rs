@@ -199,7 +199,10 @@ async fn replacing_suspends_what_others_shared_until_they_decide(pool: PgPool) {
     let admin = &acme.owner;
     let olivia = acme.member("olivia").await;
     let old = add(admin, json!({})).await.is(201);
-    let agent_id = acme.hire(engine_on(&old, "Forge")).await;
+    let mut hire = engine_on(&old, "Forge");
+    // A contained agent's key reads no private work, trusted or not.
+    hire["runtimeConfig"] = json!({ "contained": false });
+    let agent_id = acme.hire(hire).await;
     let agent = olivia.agent_acting_for_me(&agent_id).await;
     let secret = olivia.private_task().await;
     olivia.share(&secret, &agent).await;

@@ -53,7 +53,9 @@ impl Job for StartRuns {
 
     async fn step(&self, service: &Service, claims: &Claims) -> ApiResult<()> {
         let new_runner = || Arc::new(Runner::new(service, self.settings.clone()));
-        let work = |run, slot| carry_out(run, slot, self.runner.get_or_init(new_runner).clone());
-        claims.take_next(queue::claim(service), work).await
+        let runner = || self.runner.get_or_init(new_runner).clone();
+        // Both futures are large, and a debug build copies them on the stack at each level.
+        let work = |run, slot| Box::pin(carry_out(run, slot, runner()));
+        claims.take_next(Box::pin(queue::claim(service)), work).await
     }
 }

@@ -88,7 +88,7 @@ async fn run_adapter(
     slot: &Slot,
 ) -> Ending {
     let ending = match &run.launch {
-        Ok(Launch::Acp(launch)) => acp::run(run, launch, runner, &sink, halt).await,
+        Ok(Launch::Acp(launch)) => Box::pin(acp::run(run, launch, runner, &sink, halt)).await,
         Ok(Launch::Process(launch)) => process::run(run, launch, runner, &sink, halt).await,
         Ok(Launch::Http(launch)) => {
             http::run(run, launch, &runner.settings.public_url, &sink, halt, slot).await

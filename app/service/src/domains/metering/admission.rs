@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use foldback_model::connections::{ModelPrice, Provider};
+use foldback_model::connections::{ModelPrice, Provider, price_of};
 use foldback_model::runs::RunErrorCode;
 use foldback_model::{ApiResult, Choice, ConnectionId};
 use sqlx::types::Json;
 use uuid::Uuid;
 
 use super::{OpenCall, Tokens};
-use crate::domains::connections::{Connection, price_of};
+use crate::domains::connections::Connection;
 use crate::domains::runs::Ending;
 use crate::domains::runs::queue::Claimed;
 

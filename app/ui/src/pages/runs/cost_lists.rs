@@ -10,13 +10,12 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::costs::moves_spending;
+use super::costs::{figures, moves_spending};
 use crate::components::charts::Gauge;
 use crate::components::runs::tokens;
 use crate::components::{Button, Rows, Section};
 use crate::data::{Change, Loaded, Records, Shows, on_change, part, use_query, use_refresher};
 use crate::dom;
-use crate::wording::spending;
 
 const FIRST_ROWS: usize = 10;
 const MOST_ROWS: usize = 100;
@@ -182,8 +181,8 @@ fn LineRow(line: Signal<Line>, total: Signal<Money>) -> impl IntoView {
     let usage = part(line, |line| line.usage.clone());
     let spent = part(usage, |usage| usage.cost_cents);
     view! {
-        <li class="row max-sm:flex-wrap max-sm:gap-y-0 max-sm:py-2">
-            <span class="flex min-w-0 flex-1 basis-40 items-baseline gap-2">
+        <li class="row">
+            <span class="flex min-w-0 flex-1 items-baseline gap-2">
                 <a class="truncate font-medium [&[href]]:hover:underline" href=href>
                     {name}
                 </a>
@@ -196,7 +195,7 @@ fn LineRow(line: Signal<Line>, total: Signal<Money>) -> impl IntoView {
                 {move || tokens(usage.read().tokens())}
             </span>
             <span class="shrink-0 text-right tabular-nums sm:w-36">
-                {move || spending(spent.get(), usage.read().has_unmetered)}
+                {move || figures(spent.get(), usage.read().has_unmetered, 0)}
             </span>
         </li>
     }

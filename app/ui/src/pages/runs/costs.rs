@@ -191,25 +191,29 @@ fn Layout(costs: Signal<Costs>, query: Query<Costs>) -> impl IntoView {
 #[component]
 fn Figures(budget: Signal<Budget>) -> impl IntoView {
     move || {
-        let Budget {
-            amount,
-            spent,
-            has_unmetered,
-            ..
-        } = budget.get();
-        let figure = spending(spent, has_unmetered && spent.is_zero());
-        let limit = money(amount.into());
-        let rest = match (amount > 0, has_unmetered, spent.is_zero()) {
-            (true, false, _) => format!(" of {limit}"),
-            (true, true, false) => format!(" of {limit}, and unmetered calls"),
-            (true, true, true) => format!(", with a budget of {limit}"),
-            (false, true, false) => ", and unmetered calls".into(),
-            (false, _, _) => String::new(),
-        };
-        view! {
-            {figure}
-            <span class="font-normal text-soft">{rest}</span>
+        let budget = budget.get();
+        figures(budget.spent, budget.has_unmetered, budget.amount)
+    }
+}
+
+/// A limit of 0 means none. Unmetered calls get a line of their own, so that a column of amounts stays narrow.
+pub(super) fn figures(spent: Money, has_unmetered: bool, limit: i32) -> impl IntoView {
+    let is_unknown = has_unmetered && spent.is_zero();
+    let budget = (limit > 0).then(|| money(limit.into()));
+    let mut beside = None;
+    let mut below = None;
+    if is_unknown {
+        below = budget.map(|budget| format!(" with a budget of {budget}"));
+    } else {
+        beside = budget.map(|budget| format!(" of {budget}"));
+        if has_unmetered {
+            below = Some(" and unmetered calls".to_owned());
         }
+    }
+    view! {
+        {spending(spent, is_unknown)}
+        <span class="font-normal text-soft">{beside}</span>
+        <span class="hint block font-normal tracking-normal">{below}</span>
     }
 }
 

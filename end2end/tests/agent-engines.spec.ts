@@ -185,5 +185,6 @@ test('assigning and sharing say whether an agent is contained, and who sees the 
   await expect(reader(olivia, 'Sage')).toContainText('its network and memory are not limited. Its work is sent to sage.test.');
 
   await call(olivia, 'POST', '/agents/sage/keys', { name: 'Laptop' });
+  await visitPanel(olivia, task.path);
   await expect(reader(olivia, 'Sage')).toContainText('It has a key of its own, which is not contained');
 });

@@ -88,7 +88,7 @@ impl Facts {
     /// How work can get out. None if it is fully contained.
     fn gap(&self) -> Option<String> {
         let sentence = match self.started_by() {
-            None => format!("It works elsewhere and is not contained, {KEEPS}"),
+            None => format!("It connects by itself and is not contained, {KEEPS}"),
             Some(_) if !self.config.is_contained() => format!("It is not contained, {KEEPS}"),
             Some(_) if self.has_key => {
                 format!("It has a key of its own, which is not contained, {KEEPS}")

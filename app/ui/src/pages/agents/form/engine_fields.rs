@@ -138,7 +138,7 @@ fn InstallNote(engine: Engine, reload: Callback<()>) -> impl IntoView {
             </div>
             <p class="hint flex items-center gap-1.5">
                 <Icon glyph=LuLoaderCircle class="size-3 motion-safe:animate-spin" />
-                "This page notices when it is done. The server needs no restart."
+                "It must use the server's data folder. This page notices when it is done."
             </p>
         </div>
     }

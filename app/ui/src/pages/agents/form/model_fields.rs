@@ -2,7 +2,7 @@
 
 use foldback_api::list_members;
 use foldback_model::companies::{ListMembers, Role};
-use foldback_model::connections::ModelConnection;
+use foldback_model::connections::{ModelConnection, price_of};
 use foldback_model::{ApiResult, Choice, CompanyId, ConnectionId};
 use icondata_lu::LuPlus;
 use leptos::prelude::*;
@@ -118,8 +118,7 @@ fn remark(connection: &ModelConnection, model: &str) -> Option<(&'static str, St
         let text = "Not metered: a subscription's calls are counted in tokens, and no budget limits them.";
         return Some(("notice plain", text.into()));
     }
-    let mut prices = connection.prices.iter();
-    if model.is_empty() || prices.any(|price| price.model.eq_ignore_ascii_case(model)) {
+    if model.is_empty() || price_of(&connection.prices, model).is_some() {
         return None;
     }
     let text = format!(

@@ -198,7 +198,9 @@ impl AgentForm {
 
     fn add_running(self, patch: &mut Patch, secrets: Secrets) -> ApiResult<()> {
         let contained = self.contained.get();
-        if contained != is_contained(patch.stored, self.way.get()) {
+        // A change that follows from the new way's default is written too, so that the diff shows it.
+        let ways = [self.stored.read().way, self.way.get()];
+        if ways.map(|way| is_contained(patch.stored, way)) != [contained; 2] {
             patch.set(CONTAINED, json!(contained));
         }
         if patch.differs(TIME_LIMIT, self.time_limit) {

@@ -111,7 +111,7 @@ fn cure(error_code: &str) -> AnyView {
     } else if is(RunErrorCode::Timeout) {
         "Raise its time limit in its settings, or choose a faster model."
     } else {
-        "The run's page shows all that it printed."
+        return ().into_any();
     };
     view! { <p>{cure}</p> }.into_any()
 }

@@ -38,6 +38,7 @@ test('an admin connects a provider and a local server, and a member watches the 
   await button(adam, 'Add connection').click();
   await field(adding(adam), 'API key').fill('for-anthropic-only');
   await button(adding(adam), 'Other or local server').click();
+  await expect(field(adding(adam), 'API key')).toHaveValue('');
   await submit(adding(adam), 'Add connection', { Name: '<b>Ollama</b>', Address: 'localhost:11434' });
   await expect(adding(adam).locator('label:has([name=Address]) + [role=alert]')).toContainText('Must start with');
   await submit(adding(adam), 'Add connection', { Address: 'http://localhost:11434/' });

@@ -50,32 +50,25 @@ fn Choices(
     let chosen = RwSignal::new(presets.first().copied());
     let tile = move |preset: Preset| {
         let is_chosen = move || chosen.get() == Some(preset);
-        let choose = move |_| {
-            if chosen.get_untracked() != Some(preset) {
-                chosen.set(Some(preset));
-            }
-        };
         view! {
             <button
                 type="button"
-                class="button aria-pressed:border-accent aria-pressed:bg-accent-wash aria-pressed:text-accent"
+                class="button grow aria-pressed:border-accent aria-pressed:bg-accent-wash aria-pressed:text-accent"
                 aria-pressed=move || is_chosen().to_string()
-                on:click=choose
+                on:click=move |_| chosen.set(Some(preset))
             >
                 {preset.label}
             </button>
         }
     };
-    // Each preset starts with an empty form, so a key is never sent to a provider that it was not typed for.
-    let form = move || {
-        let preset = chosen.get()?;
-        Some(view! { <PresetForm preset wanted added close /> })
-    };
+    // Each preset gets new fields, so a key is never sent to a provider that it was not typed for. Without the key of
+    // `For`, Leptos would keep the inputs, and what is typed in them.
+    let form = move |preset: Preset| view! { <PresetForm preset wanted added close /> };
     view! {
         <div role="group" aria-label="Provider" class="flex flex-wrap gap-1.5">
             {presets.into_iter().map(tile).collect_view()}
         </div>
-        {form}
+        <For each=move || chosen.get() key=|preset| preset.label children=form />
     }
 }
 

@@ -46,7 +46,7 @@ test('a run is followed live, asks permission, shows its answer and files, and t
     await expect(runStatus(olivia)).toHaveText('Succeeded');
     await expect(property(olivia, 'Model')).toHaveText('tiny');
     await expect(property(olivia, 'Cost')).toHaveText('Not metered');
-    await steps(olivia).getByText('Write out/notes.md').click();
+    await steps(olivia).getByText('Write out/notes.md', { exact: true }).click();
     await expect(steps(olivia).locator('del, ins')).toHaveText(['a draft', 'the notes']);
     await button(section(olivia, 'Files'), 'out').click();
     const saving = olivia.waitForEvent('download');
@@ -81,9 +81,11 @@ test('a long run opens at its end, and is read back to its start over a slow lin
   await reload(olivia);
   await expect(steps(olivia).last()).toContainText('Write f.txt');
   await expect(steps(olivia).getByText('Step 0', { exact: true })).toHaveCount(0);
-  await failNext(olivia, 'get_timeline');
+  // The page also asks for new steps when its socket opens, so failing only the next request could miss.
+  await olivia.route('**/rpc/get_timeline*', (route) => route.abort());
   await button(olivia, 'Show earlier steps').click();
   await expect(toast(olivia)).toContainText('Cannot reach the server');
+  await olivia.unroute('**/rpc/get_timeline*');
 
   const release = await holdBack(olivia, 'get_timeline');
   await button(olivia, 'Show earlier steps').dblclick();

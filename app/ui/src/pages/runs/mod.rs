@@ -4,6 +4,7 @@ mod budget_dialog;
 mod cost_lists;
 mod costs;
 mod engine;
+mod facts;
 mod feed;
 mod files;
 mod following;

@@ -1,34 +1,35 @@
 //! One run: its answer and timeline, or its log, beside what it is about.
 
+use chrono::{TimeDelta, Utc};
 use foldback_api::{cancel_run, get_execution_workspace, get_run, get_run_output, get_timeline, list_run_issues};
 use foldback_model::agents::AdapterType;
 use foldback_model::issues::IssueEdge;
 use foldback_model::runs::{
-    ExecutionWorkspace, GetRunOutput, GetTimeline, ListRunIssues, Reach, Run, RunContent, Timeline,
+    ExecutionWorkspace, GetRunOutput, GetTimeline, ListRunIssues, Run, Timeline,
     TranscriptPart, WorkspaceStatus,
 };
-use foldback_model::{ApiResult, Choice, ErrorCode, RecordPath, RunId, Subject};
+use foldback_model::{ApiResult, Choice, ErrorCode, RecordPath, RunId};
 use icondata_lu::LuSquare;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::engine::EngineRun;
+use super::facts::facts;
 use super::feed::use_feed;
 use super::files::Files;
 use super::log::RunLog;
 use super::reply::Reply;
 use super::workspace::Workspace;
 use crate::address::use_segment;
-use crate::components::runs::{RunBadge, RunButton, duration, tokens, wake_label};
+use crate::components::runs::{RunBadge, RunButton};
 use crate::components::task_rows::EdgeRows;
 use crate::components::{
-    ActionButton, Ago, Crumb, Icon, PageBody, PageHeader, PageNumber, Pager, Person, Section,
+    ActionButton, Crumb, Icon, PageBody, PageHeader, PageNumber, Pager, Section,
     use_page_number,
 };
 use crate::data::{Change, Loaded, Query, part, use_command, use_query};
 use crate::overlays::{Question, use_overlays};
 use crate::store::use_store;
-use crate::wording::spending;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct RunData {
@@ -43,7 +44,12 @@ pub(super) struct RunData {
 
 shows!(RunData: run, tasks);
 
-fn is_engine(run: &Run) -> bool {
+/// A stopped run's last model call is recorded after the run has ended.
+fn may_cost_more(run: &Run) -> bool {
+    run.finished_at.is_none_or(|end| Utc::now() - end < TimeDelta::minutes(5))
+}
+
+pub(super) fn is_engine(run: &Run) -> bool {
     run.adapter_type == AdapterType::Acp.as_str()
 }
 
@@ -115,7 +121,7 @@ pub fn RunPage() -> impl IntoView {
             async move { load(id?, page, is_first).await }
         },
     )
-    .refresh_on(|change, data| matches!(change, Change::Costs) && data.run.status.is_live());
+    .refresh_on(|change, data| matches!(change, Change::Costs) && may_cost_more(&data.run));
     let children = move |data: Signal<RunData>| {
         let log_is_shown = log_is_shown.clone();
         Effect::new(move || log_is_shown.set_value(true));
@@ -224,60 +230,6 @@ fn Actions(run: Signal<Run>, query: Query<RunData>) -> impl IntoView {
                 "Stop"
             </ActionButton>
         </Show>
-    }
-}
-
-fn facts(run: &Run, content: RunContent) -> impl IntoView + use<> {
-    // An engine's run has these two beside its answer.
-    let cost = (!is_engine(run)).then(|| {
-        let usage = &run.usage_json;
-        let amount = spending(usage.cost_cents, usage.has_unmetered);
-        let tokens = tokens(usage.tokens());
-        view! {
-            <dt>"Cost"</dt>
-            <dd>{format!("{amount} · {tokens}")}</dd>
-        }
-    });
-    let reach = (!is_engine(run) && content.reach != Reach::Uncontained).then(|| {
-        view! {
-            <dt>"Reach"</dt>
-            <dd>{content.reach.label()}</dd>
-        }
-    });
-    let mut reason = wake_label(&content.wake_reason);
-    if content.coalesced_count > 0 {
-        reason += &format!(", and {} more", content.coalesced_count);
-    }
-    let took = run.duration_ms.map(|time| {
-        view! {
-            <dt>"Took"</dt>
-            <dd>{duration(time)}</dd>
-        }
-    });
-    let agent_id = run.agent_id;
-    let queued_at = run.created_at;
-    view! {
-        <dl class="properties grid-cols-[5rem_minmax(0,1fr)] items-center gap-y-3 lg:pt-1">
-            <dt>"Agent"</dt>
-            <dd>
-                <a class="hover:underline" href=format!("/agents/{agent_id}")>
-                    <Person subject=Subject::Agent(agent_id) />
-                </a>
-            </dd>
-            <dt>"Acts for"</dt>
-            <dd>
-                <Person subject=Subject::User(content.responsible_user_id) />
-            </dd>
-            <dt>"Reason"</dt>
-            <dd class="wrap-anywhere">{reason}</dd>
-            <dt>"Queued"</dt>
-            <dd>
-                <Ago time=queued_at />
-            </dd>
-            {took}
-            {cost}
-            {reach}
-        </dl>
     }
 }
 

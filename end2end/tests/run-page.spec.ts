@@ -82,7 +82,7 @@ test('a long run opens at its end, and is read back to its start over a slow lin
   await expect(steps(olivia).last()).toContainText('Write f.txt');
   await expect(steps(olivia).getByText('Step 0', { exact: true })).toHaveCount(0);
   // The page also asks for new steps when its socket opens, so failing only the next request could miss.
-  await olivia.route('**/rpc/get_timeline*', (route) => route.abort());
+  await olivia.route('**/rpc/get_timeline*', (route) => route.abort('internetdisconnected'));
   await button(olivia, 'Show earlier steps').click();
   await expect(toast(olivia)).toContainText('Cannot reach the server');
   await olivia.unroute('**/rpc/get_timeline*');

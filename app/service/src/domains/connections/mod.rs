@@ -18,5 +18,4 @@ pub use read::list_model_connections;
 pub use replace::replace_model_connection;
 pub use update::{delete_model_connection, update_model_connection};
 
-pub(crate) use foldback_model::connections::price_of;
 pub(crate) use opening::open;

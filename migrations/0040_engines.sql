@@ -3,6 +3,10 @@
 -- As the agent's configuration named them when the run started. The connection may have been deleted since.
 ALTER TABLE runs ADD engine text, ADD connection_id uuid, ADD model text;
 
+-- A local agent lives on for its grace period after its run has ended. Its server renews this until it is gone.
+ALTER TABLE runs ADD present_until timestamptz;
+CREATE INDEX runs_present ON runs (workspace_id) WHERE present_until IS NOT NULL;
+
 -- A folder that one agent keeps for one person and one task. Each run in it takes on the restrictions of the one
 -- before, so those of the last run are the home's.
 CREATE TABLE agent_homes (

@@ -45,9 +45,11 @@ CREATE OR REPLACE VIEW live_reasons AS
     WHERE revoked_at IS NULL AND (expires_at IS NULL OR expires_at > statement_timestamp());
 
 -- The people and agents who can read private work with these scopes now. One may be listed more than once.
+-- A suspended agent will read it again without anyone sharing it, so it is listed too, with the sponsor that it waits for.
 CREATE OR REPLACE FUNCTION readers_of(scopes uuid[]) RETURNS TABLE (subject_id text) LANGUAGE sql STABLE AS $$
-    SELECT coalesce(r.user_id, r.agent_id::text) FROM unnest(scopes) scope (id), LATERAL (
-        SELECT * FROM live_reasons WHERE scope_id = scope.id AND NOT suspended OFFSET 0
+    SELECT coalesce(r.user_id, r.agent_id::text) || CASE WHEN r.suspended THEN ' ' || r.sponsor_user_id ELSE '' END
+    FROM unnest(scopes) scope (id), LATERAL (
+        SELECT * FROM live_reasons WHERE scope_id = scope.id OFFSET 0
     ) r
     WHERE EXISTS (SELECT FROM active_memberships m WHERE m.company_id = r.company_id AND m.user_id = r.user_id OFFSET 0)
         OR EXISTS (SELECT FROM working_agents a WHERE a.id = r.agent_id OFFSET 0)

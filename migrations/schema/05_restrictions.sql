@@ -46,6 +46,13 @@ BEGIN
 END
 $$;
 
+-- The runs whose agents may be working in a folder now. One that has been stopped counts until its processes are gone.
+CREATE OR REPLACE FUNCTION runs_in_workspace(workspace uuid) RETURNS SETOF runs LANGUAGE sql STABLE AS $$
+    SELECT * FROM runs WHERE status = 'running' AND workspace_id = workspace
+    UNION ALL
+    SELECT * FROM runs WHERE status <> 'running' AND workspace_id = workspace AND present_until > statement_timestamp()
+$$;
+
 -- A run shares its folder's files with the other runs in it, so the folder and those runs are restricted too.
 CREATE OR REPLACE FUNCTION add_run_restrictions(run uuid, served uuid[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -54,7 +61,7 @@ BEGIN
     PERFORM pg_advisory_xact_lock_shared(5, hashtext(workspace_id::text)) FROM runs
     WHERE id = run AND workspace_id IS NOT NULL;
     PERFORM add_restrictions(company_id, ARRAY[id, workspace_id] || ARRAY(
-        SELECT id FROM runs WHERE status = 'running' AND workspace_id = r.workspace_id
+        SELECT id FROM runs_in_workspace(r.workspace_id)
     ), served) FROM runs r WHERE id = run;
 END
 $$;

@@ -76,7 +76,7 @@ LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     IF EXISTS (SELECT FROM runs WHERE agent_id = run.agent_id AND status = 'running' AND issue_id IS NOT DISTINCT FROM run.issue_id) THEN
         RETURN 'earlier_run';
-    ELSIF EXISTS (SELECT FROM runs WHERE id = run.waits_for_run_id AND status = 'running') THEN
+    ELSIF EXISTS (SELECT FROM runs WHERE id = run.waits_for_run_id AND (status = 'running' OR present_until > statement_timestamp())) THEN
         RETURN 'workspace';
     -- The queue cancels any other wake on a paused task.
     ELSIF is_decision(run.context) AND EXISTS (SELECT FROM held_issues WHERE issue_id = run.issue_id AND mode = 'pause') THEN

@@ -15,3 +15,7 @@ BEGIN
         );
 END
 $$;
+
+-- Whether a run is one of those that share the session of this agent, person and task.
+CREATE OR REPLACE FUNCTION is_run_of_session(run uuid, agent uuid, person text, task uuid) RETURNS boolean LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM runs WHERE id = run AND (agent_id, responsible_user_id, issue_id) = (agent, person, task));

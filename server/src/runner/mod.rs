@@ -69,7 +69,7 @@ pub async fn carry_out(run: Claimed, slot: Slot, runner: Arc<Runner>) {
             output::record(&run, chunks),
         );
         if let Ok(Launch::Acp(_)) = run.launch {
-            acp::add_last_complaint(&mut ending, &output.stderr);
+            acp::add_last_complaint(&run, &mut ending, &output.stderr);
         }
         finish(&run, ending, output).await;
     };

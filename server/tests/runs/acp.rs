@@ -68,7 +68,7 @@ async fn an_engine_works_a_private_task_and_its_answer_becomes_a_comment(pool: P
     let timeline = log(owner, run["id"].text(), "timeline").await;
     let steps = Vec::from_iter(timeline.lines().map(|line| line.parse::<Value>().unwrap()));
     assert_eq!(steps[0]["entries"][1]["text"], "Write");
-    assert_eq!(steps[1], json!({ "kind": "Message", "text": "I will look." }));
+    assert_eq!(steps[1], json!({ "kind": "message", "text": "I will look." }));
     let shell_output = steps[3]["output"].text();
     assert!(shell_output.contains("SKILL.md"), "{shell_output}");
     assert!(shell_output.contains("ANTHROPIC_API_KEY=***REDACTED***"), "{shell_output}");

@@ -163,3 +163,45 @@ async fn a_home_is_one_persons_on_one_task_and_goes_with_their_access(pool: PgPo
     let memories = Vec::from_iter(dropped.iter().map(|home| std::fs::read_to_string(home.join("memory")).unwrap()));
     assert_eq!(memories, ["ben\n"]);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_stopped_run_is_gone_from_a_folder_before_private_work_enters_it(pool: PgPool) {
+    // The first run outlasts SIGTERM, and prints whatever appears in its folder.
+    let script = "if mkdir first 2>/dev/null; then trap '' TERM; echo watching; while :; do cat secret 2>/dev/null; sleep 0.05; done; fi
+                  echo HUSH > secret; sleep 0.3";
+    let bench = Bench::with_script(pool, script).await;
+    let owner = &bench.acme.owner;
+    let config = json!({ "command": "script", "graceSec": 3 });
+    let fields = json!({ "name": "Script", "adapterConfig": config, "runtimeConfig": { "contained": true } });
+    let agent = bench.acme.hire(fields).await;
+    let task = bench.assign(&agent, "open", &[]).await;
+    let first = latest_run(owner, &task).await;
+    eventually("watching", async || log(owner, &first, "stdout").await.contains("watching").then_some(())).await;
+
+    owner.update(&task, json!({ "visibility": "private" })).await.is(200);
+    let stopped = ended(owner, &first).await;
+    assert_eq!(stopped["errorCode"], "reach_changed");
+    let second = latest_outcome(owner, &task).await;
+    assert_eq!(second["status"], "succeeded", "{second:#}");
+    assert_eq!(second["executionWorkspaceId"], stopped["executionWorkspaceId"]);
+    assert_eq!(log(owner, &first, "stdout").await, "watching\n");
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_run_on_a_private_parent_leaves_a_subtask_its_files_and_its_news(pool: PgPool) {
+    let bench = Bench::with_stand_in(pool, |_| {}).await;
+    let owner = &bench.acme.owner;
+    let agent = bench.engine(json!({})).await;
+    let parent = bench.assign(&agent, "private", &["say Ready"]).await;
+    latest_outcome(owner, &parent).await;
+    owner.task(json!({ "title": "Sibling", "parentId": parent })).await;
+    let fields = json!({ "parentId": parent, "status": "todo", "assigneeAgentId": agent, "description": lines(&["write draft Kept"]) });
+    let child = owner.task(fields).await;
+    latest_outcome(owner, &child).await;
+
+    let advise = format!(r#"tool add_comment {{"id": "{child}", "body": "Advice from above"}}"#);
+    follow_up(owner, &parent, &[&advise]).await;
+    let said = report(&follow_up(owner, &child, &["shell cat draft", "report"]).await);
+    assert_eq!(said["results"][0], "Kept");
+    assert!(said["prompt"].text().contains("Advice from above"), "{said:#}");
+}

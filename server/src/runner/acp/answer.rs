@@ -2,7 +2,8 @@
 
 use agent_client_protocol::v1::schema::MessageId;
 
-const MAX_BYTES: usize = 200_000;
+/// More than is kept, so that a secret is masked whole before the answer is cut.
+const MAX_BYTES: usize = 1 << 20;
 
 /// The latest message.
 #[derive(Default)]

@@ -16,13 +16,14 @@ use agent_client_protocol::{
     Agent, Client, Error, is_incoming_transport_closed, on_receive_notification, on_receive_request,
 };
 use foldback_model::runs::RunEventKind;
-use foldback_model::{ApiError, first_chars};
+use foldback_model::ApiError;
 use foldback_service::engine_prompt::engine_prompt;
 use foldback_service::runs::Session;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::Engine;
+use super::outcome::complaint;
 use super::permission::Permissions;
 use super::steps::CommandOutputs;
 use super::timeline::Updates;
@@ -35,7 +36,6 @@ const GREETING_TIME: Duration = Duration::from_secs(120);
 /// How often an engine that gave up after a refusal is told to go on.
 const MAX_NUDGES: usize = 20;
 const NUDGE: &str = "That request was declined. Go on without it, or say what you need.";
-const MAX_ERROR_CHARS: usize = 2_000;
 
 pub(super) struct Turn {
     pub stop_reason: StopReason,
@@ -57,7 +57,7 @@ impl From<Error> for Failure {
             Some(Value::String(details)) => format!("{}: {details}", error.message),
             Some(details) => format!("{}: {details}", error.message),
         };
-        Self::Said(first_chars(&why, MAX_ERROR_CHARS).into())
+        Self::Said(why)
     }
 }
 
@@ -207,6 +207,7 @@ impl<'a> Conversation<'a> {
         match resumed.map_err(Failure::from) {
             Ok(()) => Ok(Some(session)),
             Err(Failure::Said(why)) => {
+                let why = complaint(run, &why);
                 let warning = format!("The earlier session could not be resumed, so this is a new one: {why}");
                 let _ = run.note(RunEventKind::Warning, &warning, json!({})).await;
                 Ok(None)

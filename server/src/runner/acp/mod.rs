@@ -67,12 +67,8 @@ async fn supervise(
         surroundings: &surroundings,
         setup: &setup,
     };
-    let work = async {
-        let conversation = Conversation::new(&engine, updates, permissions.clone());
-        let ending = engine.work(supervisor, conversation.hold(transport), halt).await;
-        permissions.withdraw_questions().await;
-        ending
-    };
+    let conversation = Conversation::new(&engine, updates, permissions);
+    let work = engine.work(supervisor, conversation.hold(transport), halt);
     let working = with_output(work, pump(stderr, LogStream::Stderr, sink));
     let (ending, answer) = tokio::join!(working, recording);
     let ending = outcome::with_answer(run, ending, &answer).await;

@@ -11,7 +11,9 @@ use super::Engine;
 use super::conversation::{Failure, Turn};
 use crate::runner::endings::failed;
 
-const MAX_COMPLAINT_CHARS: usize = 500;
+/// As long as a comment may be.
+const MAX_ANSWER_CHARS: usize = 200_000;
+const MAX_COMPLAINT_CHARS: usize = 2_000;
 
 pub(super) fn of_turn(engine: &Engine<'_>, turn: &Turn) -> Ending {
     let name = &engine.launch.name;
@@ -31,8 +33,14 @@ pub(super) fn of_failure(engine: &Engine<'_>, failure: Failure) -> Ending {
     let name = &engine.launch.name;
     match failure {
         Failure::HungUp => failed(format!("{name} closed its output before it had finished")),
-        Failure::Said(why) => failed(format!("{name} failed: {why}")),
+        Failure::Said(why) => failed(format!("{name} failed: {}", complaint(engine.run, &why))),
     }
+}
+
+/// An engine's error, made fit to show.
+pub(super) fn complaint(run: &Claimed, text: &str) -> String {
+    let text = strip_str(&run.masked(text)).to_string();
+    first_chars(&text, MAX_COMPLAINT_CHARS).into()
 }
 
 fn model_failure(engine: &Engine<'_>) -> Option<Ending> {
@@ -57,22 +65,22 @@ fn mcp_failure(engine: &Engine<'_>) -> Option<Ending> {
 }
 
 /// An engine that exits early often says why in the last line of its standard error.
-pub(in crate::runner) fn add_last_complaint(ending: &mut Ending, stderr: &str) {
+pub(in crate::runner) fn add_last_complaint(run: &Claimed, ending: &mut Ending, stderr: &str) {
     let last_line = stderr.trim_end().lines().next_back();
     if let (Some(_), Some(error), Some(line)) = (ending.exit_code, &mut ending.error, last_line) {
-        let line = strip_str(line).to_string();
-        *error += &format!(": {}", first_chars(&line, MAX_COMPLAINT_CHARS));
+        *error += &format!(": {}", complaint(run, line));
     }
 }
 
 /// Keeps the engine's last words, and posts those of a run that succeeded on its task.
 pub(super) async fn with_answer(run: &Claimed, mut ending: Ending, answer: &str) -> Ending {
     let answer = run.masked(answer.trim());
+    let answer = first_chars(&answer, MAX_ANSWER_CHARS);
     if answer.is_empty() {
         return ending;
     }
     if ending.status == RunStatus::Succeeded
-        && let Err(error) = run.comment_if_silent(&answer).await
+        && let Err(error) = run.comment_if_silent(answer).await
         && error.code != ErrorCode::Unauthenticated
     {
         let warning = format!("The answer could not be posted on the task: {error}");

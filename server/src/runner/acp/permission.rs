@@ -9,16 +9,20 @@ use agent_client_protocol::v1::schema::{
     RequestPermissionResponse, SelectedPermissionOutcome, SessionUpdate, ToolCallUpdate,
 };
 use foldback_model::agents::PermissionMode;
-use foldback_model::runs::{RunEventKind, Step, ToolStep};
-use foldback_model::{ApiResult, ErrorCode};
-use foldback_service::runs::{Claimed, PermissionQuestion};
+use foldback_model::runs::{FileEdit, RunEventKind, Step, ToolStep};
+use foldback_model::{ApiResult, ErrorCode, first_chars};
+use foldback_service::runs::Claimed;
 use serde_json::json;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Semaphore};
 use tokio::time::sleep;
 
 use super::steps;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// Further requests are refused while this many wait for a person.
+const MAX_WAITING: usize = 16;
+/// More than a question can hold.
+const MAX_TOLD_CHARS: usize = 40_000;
 /// Enough to find a call that the engine announced just before it asks.
 const MAX_REMEMBERED_CALLS: usize = 32;
 /// The narrower answer comes first, so that the engine asks again next time.
@@ -30,10 +34,18 @@ pub(super) struct Permissions {
     run: Arc<Claimed>,
     mode: PermissionMode,
     /// Held while a person is asked, so that a task has one such question at a time.
-    waiting: Arc<Mutex<Option<PermissionQuestion>>>,
+    asking: Arc<Mutex<()>>,
+    seats: Arc<Semaphore>,
     /// The latest tool calls. A request may name one by its id alone.
-    announced: Arc<Mutex<Vec<ToolStep>>>,
+    announced: Arc<Mutex<Vec<Told>>>,
     has_refused: Arc<AtomicBool>,
+}
+
+/// What a person needs to know of a tool call.
+struct Told {
+    id: String,
+    /// Its title, its arguments and its edits.
+    parts: [Option<String>; 3],
 }
 
 impl Permissions {
@@ -41,7 +53,8 @@ impl Permissions {
         Self {
             run,
             mode,
-            waiting: Arc::default(),
+            asking: Arc::default(),
+            seats: Arc::new(Semaphore::new(MAX_WAITING)),
             announced: Arc::default(),
             has_refused: Arc::default(),
         }
@@ -55,7 +68,7 @@ impl Permissions {
             if announced.len() == MAX_REMEMBERED_CALLS {
                 announced.remove(0);
             }
-            announced.push(call);
+            announced.push(Told::of(call));
         }
     }
 
@@ -83,7 +96,10 @@ impl Permissions {
     }
 
     async fn is_allowed_by_a_person(&self, call: ToolCallUpdate) -> bool {
-        let action = self.describe(steps::of_tool_call(call)).await;
+        let Ok(_seat) = self.seats.try_acquire() else {
+            return false;
+        };
+        let action = self.describe(Told::of(steps::of_tool_call(call))).await;
         let why = match self.ask(&self.run.masked(&action)).await {
             Ok(Some(is_allowed)) => return is_allowed,
             Ok(None) => "this run has no task to ask on".to_owned(),
@@ -94,27 +110,24 @@ impl Permissions {
         false
     }
 
-    /// Its title, its arguments and its edits, each as last told.
-    async fn describe(&self, mut call: ToolStep) -> String {
+    /// Each part is as it was last told.
+    async fn describe(&self, call: Told) -> String {
+        let mut parts = call.parts;
         let announced = self.announced.lock().await;
-        let id = call.id.clone();
-        for earlier in announced.iter().rev().filter(|earlier| earlier.id == id) {
-            call.title = call.title.or_else(|| earlier.title.clone());
-            call.input = call.input.or_else(|| earlier.input.clone());
-            call.edits = call.edits.or_else(|| earlier.edits.clone());
+        for earlier in announced.iter().rev().filter(|earlier| earlier.id == call.id) {
+            for (part, earlier_part) in parts.iter_mut().zip(&earlier.parts) {
+                if part.is_none() {
+                    part.clone_from(earlier_part);
+                }
+            }
         }
-        let mut parts = vec![call.title.unwrap_or("A tool without a name".into())];
-        parts.extend(call.input);
-        for edit in call.edits.into_iter().flatten() {
-            parts.push(format!("It writes to {}:\n{}", edit.path, edit.after));
-        }
-        parts.join("\n\n")
+        parts[0].get_or_insert("A tool without a name".into());
+        Vec::from_iter(parts.into_iter().flatten()).join("\n\n")
     }
 
     async fn ask(&self, action: &str) -> ApiResult<Option<bool>> {
-        let mut waiting = self.waiting.lock().await;
-        *waiting = self.run.ask_permission(action).await?;
-        let Some(question) = &*waiting else {
+        let _asking = self.asking.lock().await;
+        let Some(question) = self.run.ask_permission(action).await? else {
             return Ok(None);
         };
         loop {
@@ -125,11 +138,18 @@ impl Permissions {
             }
         }
     }
+}
 
-    /// Call it once the conversation has ended.
-    pub async fn withdraw_questions(&self) {
-        if let Some(question) = self.waiting.lock().await.take() {
-            let _ = self.run.withdraw(&question).await;
+impl Told {
+    fn of(call: ToolStep) -> Self {
+        let edits = call.edits.map(|edits| {
+            let write = |edit: FileEdit| format!("It writes to {}:\n{}", edit.path, edit.after);
+            Vec::from_iter(edits.into_iter().map(write)).join("\n\n")
+        });
+        let shorten = |text: String| first_chars(&text, MAX_TOLD_CHARS).to_owned();
+        Self {
+            id: shorten(call.id),
+            parts: [call.title, call.input, edits].map(|part| part.map(shorten)),
         }
     }
 }

@@ -183,6 +183,9 @@ impl Recorder<'_> {
         edits.truncate(MAX_LIST_ENTRIES);
         for edit in edits {
             if let Some(before) = &mut edit.before {
+                // A secret of several lines is found only while it is whole.
+                *before = self.run.masked(before);
+                edit.after = self.run.masked(&edit.after);
                 keep_what_differs(before, &mut edit.after);
                 self.tidy(before);
             }

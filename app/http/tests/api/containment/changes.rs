@@ -152,19 +152,19 @@ async fn a_decision_is_told_only_within_reach(pool: PgPool) {
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn a_folder_is_reused_only_within_reach(pool: PgPool) {
+async fn each_private_task_keeps_a_folder_of_its_own(pool: PgPool) {
     let scene = Scene::new(pool).await;
     let top = scene.secret("Top").await;
     let left = scene.subtask("Left", &top).await;
     let right = scene.subtask("Right", &top).await;
     let mut folders = Vec::new();
-    for task in [&left, &left, &right, &top] {
+    for task in [&left, &right, &top, &left] {
         let run = scene.run_on(Some(task)).await;
         folders.push(scene.folder_of(&run).await);
         run.succeed().await;
     }
 
-    assert_eq!(folders[1], folders[0]);
+    assert_ne!(folders[1], folders[0]);
     assert_ne!(folders[2], folders[0]);
     assert_eq!(folders[3], folders[0]);
 }
@@ -173,14 +173,15 @@ async fn a_folder_is_reused_only_within_reach(pool: PgPool) {
 async fn runs_with_different_reach_take_turns_in_a_folder(pool: PgPool) {
     let scene = Scene::new(pool).await;
     let top = scene.secret("Top").await;
-    let below = scene.subtask("Below", &top).await;
     let open = scene.ada.task(json!({})).await;
     let free = scene.acme.worker("Free").await;
+    let key = scene.ada.agent_acting_for_me(&free).await;
+    scene.ada.share(&top, &key).await;
 
-    for (agent, first, second) in [(&scene.scout.id, &top, &below), (&free, &open, &open)] {
-        scene.ada.wake(agent, Some(first)).await;
+    for task in [&top, &open] {
+        scene.ada.wake(&free, Some(task)).await;
         let inside = scene.acme.next_run().await.unwrap();
-        let waiting = scene.ada.wake(&scene.scout.id, Some(second)).await;
+        let waiting = scene.ada.wake(&scene.scout.id, Some(task)).await;
         assert!(scene.acme.next_run().await.is_none());
         let record = scene.ada.run(waiting["id"].text()).await;
         assert_eq!(record["waitingFor"], "workspace");

@@ -189,3 +189,20 @@ async fn an_open_run_cannot_shed_its_containment(pool: PgPool) {
     scout.post("C/agent-hires", hire).await.is(201);
     scout.patch(&own, steer).await.is(200);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_suspended_agent_counts_as_the_reader_that_it_will_be_again(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    let own = scene.secret("Own").await;
+    let shared = scene.subtask("Shared", &own).await;
+    let bot = scene.acme.agent("Bot", &scene.ada).await;
+    scene.ada.share(&shared, &bot).await;
+    let edit = json!({ "capabilities": "Something else" });
+    scene.ben.patch(&format!("agents/{}", bot.id), edit).await.is(200);
+    assert!(!bot.reads(&shared).await);
+
+    let above = scene.run_on(Some(&own)).await;
+    assert_refused(comment(&above.client, &shared, "Hush").await);
+    let below = scene.run_on(Some(&shared)).await;
+    assert!(!below.client.reads(&own).await);
+}

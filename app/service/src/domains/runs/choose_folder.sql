@@ -8,11 +8,12 @@ WITH RECURSIVE run AS MATERIALIZED (
     ) i
     UNION ALL
     -- The tree ends where the run's access does. Private work under an open task is a tree of its own, or it would
-    -- close the open one's folder to everyone else.
+    -- close the open one's folder to everyone else. So is a contained run's private task: a run on its parent would
+    -- bring its siblings into the folder, and so take the folder out of its reach.
     SELECT i.id, i.identifier, i.parent_id, i.visibility, step + 1 FROM above, run, LATERAL (
         SELECT * FROM readable_issues(run.reader) WHERE id = above.parent_id OFFSET 0
     ) i
-    WHERE i.visibility = above.visibility
+    WHERE i.visibility = above.visibility AND run.reach <> 'private_work'
 ), root AS (
     SELECT * FROM above ORDER BY step DESC LIMIT 1
 ), candidate AS (
@@ -38,8 +39,8 @@ SELECT root.id AS "root_id!: IssueId",
     (TABLE chosen) AS "id?: WorkspaceId",
     NOT EXISTS (TABLE chosen) AND EXISTS (SELECT FROM candidate) AS "passed_over!",
     (
-        SELECT id FROM runs other
-        WHERE status = 'running' AND workspace_id = (TABLE chosen) AND (
+        SELECT other.id FROM chosen, runs_in_workspace(chosen.id) other
+        WHERE (
             -- One run could put in what a contained one would carry out, unless both reach the same work.
             other.reach <> run.reach OR (run.reach = 'private_work' AND other.issue_id <> run.issue_id)
             -- Two pairs may share a folder at once only if neither agent can be served private work.

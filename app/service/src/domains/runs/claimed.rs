@@ -32,6 +32,8 @@ pub struct Claimed {
     pub briefing: Briefing,
     /// The workspace's folder, for a local agent with a task.
     pub workspace: Option<PathBuf>,
+    /// Whether its tree has another folder, which it may not read.
+    pub(crate) is_in_other_folder: bool,
     /// For an engine, and for a contained process.
     pub home: Option<Home>,
     /// To mask in everything that is recorded, longest first.
@@ -43,16 +45,18 @@ pub struct Claimed {
 impl Claimed {
     /// Renews the lease. Returns false once the run has been ended from elsewhere.
     pub async fn renew(&self) -> ApiResult<bool> {
-        let renewal = sqlx::query!(
-            "UPDATE runs SET lease_ends_at = clock_timestamp() + make_interval(secs => $2)
-             WHERE id = $1 AND status = 'running'",
+        let renewal = sqlx::query_scalar!(
+            r#"UPDATE runs SET
+                   lease_ends_at = CASE WHEN status = 'running' THEN clock_timestamp() + make_interval(secs => $2) END,
+                   present_until = CASE WHEN workspace_id IS NOT NULL THEN clock_timestamp() + make_interval(secs => $2) END
+               WHERE id = $1 RETURNING status = 'running' AS "is_running!""#,
             self.id as _,
             LEASE.as_secs_f64(),
         );
-        let renewing = async { Ok(renewal.execute(&self.service.pool).await?) };
+        let renewing = async { Ok(renewal.fetch_optional(&self.service.pool).await?) };
         // Soon enough to try another connection before the lease ends.
-        let renewed = within(LEASE / 3, renewing).await?;
-        Ok(renewed.rows_affected() > 0)
+        let is_running = within(LEASE / 3, renewing).await?;
+        Ok(is_running == Some(true))
     }
 
     /// For what the server reads or writes in the run's name.
@@ -122,7 +126,8 @@ impl Claimed {
     /// Returns the person whom the run acted for, or None if the run has been deleted.
     async fn keep_excerpts(&self, stdout: &str, stderr: &str) -> ApiResult<Option<String>> {
         let update = sqlx::query_scalar!(
-            "UPDATE runs SET stdout_excerpt = $2, stderr_excerpt = $3 WHERE id = $1 RETURNING responsible_user_id",
+            "UPDATE runs SET stdout_excerpt = $2, stderr_excerpt = $3, present_until = NULL
+             WHERE id = $1 RETURNING responsible_user_id",
             self.id as _,
             stdout,
             stderr,

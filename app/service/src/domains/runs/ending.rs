@@ -54,7 +54,7 @@ pub(super) async fn end(tx: &mut Transaction, run_id: RunId, ending: &Ending) ->
         "UPDATE runs SET status = $2, error = $3, error_code = $4, exit_code = $5, signal = $6, result = $7,
              finished_at = clock_timestamp(), token_hash = NULL, lease_ends_at = NULL
          WHERE id = $1 AND status IN ('queued', 'running')
-         RETURNING company_id, agent_id, responsible_user_id, issue_id, started_at",
+         RETURNING company_id, agent_id, responsible_user_id, issue_id, started_at, engine",
         run_id as _,
         ending.status,
         ending.error,
@@ -81,6 +81,11 @@ pub(super) async fn end(tx: &mut Transaction, run_id: RunId, ending: &Ending) ->
     tx.emit(run.company_id, actor.clone(), event);
     for id in released {
         tx.emit(run.company_id, actor.clone(), Event::IssueReleased { id });
+    }
+    if let (Some(issue_id), Some(_)) = (run.issue_id, run.engine) {
+        for event in issues::store::questions::withdraw(tx, issue_id, run_id).await? {
+            tx.emit(run.company_id, actor.clone(), event);
+        }
     }
     Ok(true)
 }

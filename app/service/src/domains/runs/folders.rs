@@ -20,7 +20,7 @@ pub(super) struct RunWorkspace {
     root_id: IssueId,
     root_identifier: String,
     /// Whether the tree has a folder that the run may not see.
-    passed_over: bool,
+    pub passed_over: bool,
     /// Another run in the folder, where either could be served what the other cannot read.
     pub blocking_run_id: Option<RunId>,
 }

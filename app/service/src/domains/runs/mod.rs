@@ -47,7 +47,6 @@ pub(crate) use log::log_lines;
 pub use log::{get_run_log, get_run_output, get_run_transcript};
 pub use records::list_run_events;
 pub use retention::expire_run_logs;
-pub use speaking::PermissionQuestion;
 pub(crate) use subscriber::on_events;
 pub use timeline::get_timeline;
 pub use upkeep::keep_up;

@@ -5,22 +5,13 @@ use foldback_model::issues::{
     ResolverPolicy,
 };
 use foldback_model::{
-    ApiError, ApiResult, Event, InteractionId, IssueId, IssueState, JsonObject, first_chars,
+    ApiError, ApiResult, InteractionId, JsonObject, first_chars,
 };
 
 use super::Claimed;
 use crate::domains::issues;
-use crate::kernel::{Actor, Lock, Transaction};
 
-const MAX_COMMENT_CHARS: usize = 200_000;
 const MAX_PROMPT_CHARS: usize = 19_000;
-
-/// A request for permission that waits on the run's task.
-pub struct PermissionQuestion {
-    id: InteractionId,
-    issue_id: IssueId,
-    issue: IssueState,
-}
 
 impl Claimed {
     /// Posts the final answer, unless the run has no task or has commented on it.
@@ -38,7 +29,7 @@ impl Claimed {
         if has_commented {
             return Ok(());
         }
-        let body = first_chars(answer, MAX_COMMENT_CHARS).parse();
+        let body = answer.parse();
         let comment = AddComment {
             id: issue_id.into(),
             body: body.map_err(|problem| ApiError::invalid("body", problem))?,
@@ -50,8 +41,8 @@ impl Claimed {
         Ok(())
     }
 
-    /// Asks the people on the task. None if the run has no task.
-    pub async fn ask_permission(&self, action: &str) -> ApiResult<Option<PermissionQuestion>> {
+    /// Asks the people on the task. The question ends with the run. None if the run has no task.
+    pub async fn ask_permission(&self, action: &str) -> ApiResult<Option<InteractionId>> {
         let Some(issue_id) = self.issue_id else {
             return Ok(None);
         };
@@ -64,7 +55,7 @@ impl Claimed {
             kind: InteractionKind::RequestConfirmation,
             payload: JsonObject::from_iter([
                 ("prompt".to_owned(), prompt.into()),
-                ("runId".to_owned(), self.id.to_string().into()),
+                ("permissionForRunId".to_owned(), self.id.to_string().into()),
             ]),
             title: "May I use this tool?".parse().ok(),
             summary: None,
@@ -73,21 +64,15 @@ impl Claimed {
             resolver_policy: Some(ResolverPolicy::HumanOnly),
             idempotency_key: None,
         };
-        let caller = self.caller().await?;
-        let issue = caller.issue(&question.id).await?;
-        let asked = issues::create_interaction(&caller, question).await?;
-        Ok(Some(PermissionQuestion {
-            id: asked.value.id,
-            issue_id,
-            issue: IssueState::from(&*issue),
-        }))
+        let asked = issues::create_interaction(&self.caller().await?, question).await?;
+        Ok(Some(asked.value.id))
     }
 
     /// None while nobody has answered.
-    pub async fn is_permitted(&self, question: &PermissionQuestion) -> ApiResult<Option<bool>> {
+    pub async fn is_permitted(&self, question_id: InteractionId) -> ApiResult<Option<bool>> {
         let status = sqlx::query_scalar!(
             "SELECT status FROM interactions WHERE id = $1",
-            question.id as _
+            question_id as _
         )
         .fetch_optional(&self.service.pool)
         .await?;
@@ -95,33 +80,5 @@ impl Claimed {
             Some(InteractionStatus::Pending) => None,
             other => Some(other == Some(InteractionStatus::Accepted)),
         })
-    }
-
-    /// For a question that nobody waits for any more. The run may have ended, so this does not use its token.
-    pub async fn withdraw(&self, question: &PermissionQuestion) -> ApiResult<()> {
-        let mut tx = Transaction::locked(&self.service, self.company_id, Lock::Shared).await?;
-        let withdrawn = sqlx::query!(
-            r#"UPDATE interactions
-               SET status = 'cancelled', resolved_by_agent_id = $2, resolved_at = now(),
-                   result = '{"version": 1, "outcome": "cancelled", "reason": "The run has ended"}'
-               WHERE id = $1 AND status = 'pending'"#,
-            question.id as _,
-            self.agent_id as _,
-        )
-        .execute(&mut *tx)
-        .await?;
-        if withdrawn.rows_affected() == 0 {
-            return tx.discard().await;
-        }
-        let event = Event::InteractionResolved {
-            id: question.issue_id,
-            interaction_id: question.id,
-            status: InteractionStatus::Cancelled,
-            issue: question.issue,
-            wakes_assignee: false,
-        };
-        let actor = Actor::Agent(self.agent_id, self.user_id.clone());
-        tx.emit(self.company_id, actor, event);
-        tx.commit().await
     }
 }

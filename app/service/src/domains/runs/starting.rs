@@ -170,6 +170,7 @@ async fn start(
         Ok(Launch::Process(process)) => (process.folder.is_none(), reach != Reach::Uncontained),
         Ok(Launch::Http(_)) | Err(_) => (false, false),
     };
+    let is_in_other_folder = workspace.as_ref().is_some_and(|choice| choice.passed_over);
     let mut folder = None;
     if needs_folder && let Some(choice) = workspace {
         match folders::provide(service, tx, run.id, choice).await? {
@@ -194,6 +195,7 @@ async fn start(
         launch,
         briefing,
         workspace: folder,
+        is_in_other_folder,
         home,
         secrets,
         company_id: run.company_id,

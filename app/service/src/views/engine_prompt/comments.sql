@@ -14,7 +14,7 @@ WHERE c.issue_id = $1 AND c.deleted_at IS NULL AND (
     OR (
         greatest(c.created_at, c.edited_at) > $2
         -- The session remembers what its own runs wrote.
-        AND (c.author_agent_id = $3 AND c.on_behalf_of_user_id = $4 AND c.created_by_run_id IS NOT NULL) IS NOT TRUE
+        AND NOT is_run_of_session(c.created_by_run_id, $3, $4, $1)
     )
 )
 ORDER BY 2 DESC LIMIT $6

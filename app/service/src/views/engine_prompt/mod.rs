@@ -17,6 +17,8 @@ const HOW_TO_FINISH: &str = "When the work is finished, set the task's status wi
 const ON_OPEN_WORK: &str = "You can read open work only.";
 const ON_PRIVATE_WORK: &str = "This task is private. You can write only to it and to the tasks under it, \
     and you can reach no host on the network unless the operator has allowed it.";
+const NEW_FOLDER: &str = "Your working folder is new. Files from earlier runs are not in it, \
+    because their folder has held work that this run cannot read.";
 const TEST: &str = "Someone is testing your set-up. Call the tool `who_am_i`, \
     say in one sentence who you are, and do nothing else.";
 const NO_TASK: &str = "This run has no task of its own. `list_issues` finds those that are assigned to you.";
@@ -59,6 +61,9 @@ fn introduction(run: &Claimed) -> String {
         Reach::Uncontained => {}
         Reach::OpenWork => paragraphs.push(ON_OPEN_WORK),
         Reach::PrivateWork => paragraphs.push(ON_PRIVATE_WORK),
+    }
+    if run.is_in_other_folder {
+        paragraphs.push(NEW_FOLDER);
     }
     paragraphs.join("\n\n") + "\n"
 }

@@ -143,7 +143,7 @@ async fn answers(db: &PgPool, issue: &ReadableIssue, since: Option<Time>) -> Api
         r#"SELECT resolved_at AS "at!", status, payload, result AS "result!" FROM interactions
            WHERE issue_id = $1 AND resolved_at > coalesce($2::timestamptz, '-infinity') AND result IS NOT NULL
                -- The engine had the answer to a request for permission at once.
-               AND NOT payload ? 'runId'
+               AND NOT payload ? 'permissionForRunId'
            ORDER BY resolved_at DESC LIMIT $3"#,
         issue.id as _,
         since,

@@ -22,6 +22,21 @@ impl World {
             .collect()
     }
 
+    /// Whether all who can read this work, or will once a suspension is lifted, can then read the other too.
+    fn has_no_reader_beyond(&self, work: Scope, other: Scope, other_world: &Self) -> bool {
+        let readers_do = self.readers(work).is_subset(&other_world.readers(other));
+        readers_do && self.suspended(work).is_subset(&other_world.suspended(other))
+    }
+
+    /// Each agent with a suspended reason, and the sponsor that it waits for.
+    fn suspended(&self, work: Scope) -> BTreeSet<(Who, Option<usize>)> {
+        let reasons = self.reasons(work).into_iter();
+        reasons
+            .filter(|reason| self.is_active(reason.who) && self.is_suspended(reason))
+            .map(|reason| (reason.who, reason.terms.sponsor))
+            .collect()
+    }
+
     /// None for a run on an open task, or on none.
     pub fn private_task_of(&self, run: &Run) -> Option<Scope> {
         let task = Scope::Task(run.task?);
@@ -40,7 +55,7 @@ impl World {
         };
         let is_below = self.scopes(work).contains(&task);
         let is_above = self.scopes(task).contains(&work);
-        is_below || (is_above && self.readers(task).is_subset(&self.readers(work)))
+        is_below || (is_above && self.has_no_reader_beyond(task, work, self))
     }
 
     pub fn is_stale(&self, run: &Run) -> bool {
@@ -72,7 +87,7 @@ impl World {
         let next = self.after(run.pair, step)?;
         let written = Scope::Task(name);
         let stays_inside = next.scopes(written).contains(&task)
-            && next.readers(written).is_subset(&self.readers(task));
+            && next.has_no_reader_beyond(written, task, self);
         require(stays_inside, Refusal::Forbidden)?;
         Ok(next)
     }

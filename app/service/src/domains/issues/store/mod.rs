@@ -6,5 +6,6 @@ pub(crate) mod checkout;
 pub(crate) mod contents;
 pub(crate) mod people;
 pub(crate) mod place;
+pub(crate) mod questions;
 pub(crate) mod removal;
 pub(crate) mod status;

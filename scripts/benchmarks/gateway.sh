@@ -3,7 +3,9 @@
 
 # The provider listens on loopback, and prints its port.
 coproc provider { exec node scripts/benchmarks/provider.js; }
-trap 'kill "$provider_PID"; stop_server; stop_scratch_postgres' EXIT
+# Bash unsets provider_PID once the provider has ended.
+provider_id=$provider_PID
+trap 'kill "$provider_id" || true; stop_server; stop_scratch_postgres' EXIT
 read -r provider_port <&"${provider[0]}"
 origin=http://127.0.0.1:$provider_port
 

@@ -2,6 +2,7 @@
 
 use std::future::pending;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use axum::http::{HeaderMap, StatusCode, header};
@@ -23,6 +24,8 @@ use super::usage::Usage;
 
 const FIRST_WAIT: Duration = Duration::from_millis(10);
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
+/// A longer wait for a budget shows on the run.
+const QUIET_WAIT: Duration = Duration::from_secs(5);
 const RENEWAL_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(super) struct Call {
@@ -30,6 +33,8 @@ pub(super) struct Call {
     pub request: Screened,
     /// The engine's, of which only some are passed on.
     pub headers: HeaderMap,
+    /// Whether the provider can have got the request.
+    pub was_sent: Arc<AtomicBool>,
 }
 
 impl Call {
@@ -39,7 +44,8 @@ impl Call {
             Err(refusal) => return Engine::new(reply).reply(Err(refusal)),
         };
         let mut engine = Engine::new(reply);
-        let usage = Usage::new(self.request.route.protocol, self.request.demand.likely_input);
+        let cached = self.gateway.cached.load(Ordering::Relaxed);
+        let usage = Usage::new(self.request.route.protocol, self.request.demand.likely_input, cached);
         let usage = watch::Sender::new(usage);
         let outcome = tokio::select! {
             outcome = self.exchange(&mut engine, &usage) => outcome,
@@ -48,14 +54,25 @@ impl Call {
 
         // The answer ends only after this, so an engine that waits for its end finds the call recorded.
         if let Some(open) = &open {
+            if let Some(cached) = usage.borrow().cached() {
+                self.gateway.cached.store(cached, Ordering::Relaxed);
+            }
             let used = match outcome {
                 Outcome::Rejected(..) | Outcome::NotSent(_) => Tokens::default(),
-                _ => usage.borrow().tokens(),
+                _ => self.used(&usage.borrow()),
             };
             self.close(open, used, engine.has_begun()).await;
         }
         let error = usage.borrow().error.clone();
         self.conclude(outcome, error, engine).await;
+    }
+
+    fn used(&self, usage: &Usage) -> Tokens {
+        if self.was_sent.load(Ordering::Relaxed) {
+            usage.tokens()
+        } else {
+            Tokens::default()
+        }
     }
 
     /// Returns None for a call that is free.
@@ -65,12 +82,17 @@ impl Call {
             let is_live = meter.is_run_live().await?;
             return if is_live { Ok(None) } else { Err(Refusal::run_ended()) };
         }
+        let began = Instant::now();
         let mut wait = FIRST_WAIT;
         while !reply.is_closed() {
             match meter.admit(&self.request.demand).await? {
                 Admission::Admitted(open) => return Ok(Some(open)),
                 Admission::Refused(why) => return Err(Refusal::forbidden(why)),
                 Admission::MustWait => sleep(wait).await,
+            }
+            if began.elapsed() >= QUIET_WAIT {
+                let warning = "A model call had to wait, because the calls under way may use up a budget";
+                self.gateway.trouble.warn(warning).await;
             }
             wait = LONGEST_WAIT.min(wait * 2);
         }
@@ -85,7 +107,7 @@ impl Call {
         let mut renewed_at = Instant::now();
         while renewed_at.elapsed() < LEASE {
             sleep(RENEWAL_INTERVAL).await;
-            let used = usage.borrow().tokens();
+            let used = self.used(&usage.borrow());
             match open.renew(used).await {
                 Ok(true) => renewed_at = Instant::now(),
                 Ok(false) => return,
@@ -160,7 +182,12 @@ impl Call {
             if is_optional {
                 return Err(Refusal::new(status, cause));
             }
-            return Err(trouble.fail(RunErrorCode::ModelKeyRefused, "refused its key", &cause).await);
+            // OpenRouter also answers 403 to a prompt that its moderation has flagged.
+            let problem = match status {
+                StatusCode::FORBIDDEN => "refused the call",
+                _ => "refused its key",
+            };
+            return Err(trouble.fail(RunErrorCode::ModelKeyRefused, problem, &cause).await);
         }
         match status.as_u16() {
             _ if is_optional => {}

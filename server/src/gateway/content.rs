@@ -54,7 +54,7 @@ impl Walk {
         match name.as_str() {
             "tools" => self.tools(value),
             // Anthropic's way to add a tool in the middle of a conversation.
-            "definition" => self.tools(&mut Value::Array(vec![value.clone()])),
+            "definition" => self.one_tool(value),
             _ if TEXT_NAMES.contains(&name.as_str()) => Ok(()),
             _ => self.value(&name, value),
         }
@@ -99,6 +99,13 @@ impl Walk {
         if is_address || is_data || name == "encryptedcontent" || name.ends_with("signature") {
             self.encoded_bytes += text.len();
         }
+        Ok(())
+    }
+
+    fn one_tool(&mut self, tool: &mut Value) -> Result<(), String> {
+        let mut list = Value::Array(vec![tool.take()]);
+        self.tools(&mut list)?;
+        *tool = list.get_mut(0).map(Value::take).unwrap_or_default();
         Ok(())
     }
 

@@ -127,7 +127,8 @@ impl Call {
     async fn send(&self) -> Result<reqwest::Response, SendError> {
         let mut pauses = CONNECT_RETRIES.into_iter();
         loop {
-            let sent = self.gateway.upstream.send(&self.request, &self.headers).await;
+            let was_sent = self.was_sent.clone();
+            let sent = self.gateway.upstream.send(&self.request, &self.headers, was_sent).await;
             match pauses.next() {
                 Some(pause) if matches!(sent, Err(SendError::NotSent(_))) => sleep(pause).await,
                 _ => return sent,

@@ -18,6 +18,7 @@ mod upstream;
 mod usage;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 
 use axum::Router;
 use axum::body::to_bytes;
@@ -46,6 +47,8 @@ use self::upstream::Upstream;
 const MAX_REQUEST_BYTES: usize = 32 << 20;
 /// A run's further calls wait, unread.
 const MAX_CALLS_AT_ONCE: usize = 8;
+/// A larger request is screened on another thread. A smaller one is not worth the two switches between threads.
+const MAX_QUICK_BYTES: usize = 128 << 10;
 
 struct Gateway {
     run: Arc<Claimed>,
@@ -53,6 +56,8 @@ struct Gateway {
     upstream: Upstream,
     trouble: Trouble,
     places: Arc<Semaphore>,
+    /// The tokens that were in the provider's cache after the last call that it counted.
+    cached: AtomicU32,
 }
 
 /// Serves one run, which gives its token wherever the provider would take a key.
@@ -62,6 +67,7 @@ pub fn router(run: Arc<Claimed>, connection: Connection) -> Router {
         trouble: Trouble::new(run.clone(), &connection.name),
         upstream: Upstream::new(connection),
         places: Arc::new(Semaphore::new(MAX_CALLS_AT_ONCE)),
+        cached: AtomicU32::new(0),
         run,
     };
     Router::new()
@@ -94,8 +100,15 @@ async fn answer(gateway: Arc<Gateway>, request: Request) -> Result<Response, Ref
         Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, problem)
     })?;
     let may_browse = gateway.run.reach != Reach::PrivateWork;
-    let screening = spawn_blocking(move || screening::screen(route, &body, may_browse));
-    let request = match screening.await.map_err(ApiError::internal)? {
+    let is_quick = body.len() <= MAX_QUICK_BYTES;
+    // It keeps the place, because the other thread goes on if the engine hangs up.
+    let screen = move || (screening::screen(route, &body, may_browse), place);
+    let (screened, place) = if is_quick {
+        screen()
+    } else {
+        spawn_blocking(screen).await.map_err(ApiError::internal)?
+    };
+    let request = match screened {
         Ok(request) => request,
         Err(problem) => {
             let warning = format!("The gateway refused a model call. {problem}.");
@@ -110,6 +123,7 @@ async fn answer(gateway: Arc<Gateway>, request: Request) -> Result<Response, Ref
         gateway,
         request,
         headers: head.headers,
+        was_sent: Arc::default(),
     };
     tokio::spawn(async move {
         call.carry_out(reply).await;

@@ -89,7 +89,33 @@ fn parse(body: &[u8]) -> Result<Map<String, Value>, String> {
     if body.len() > MAX_VALUES && body.iter().filter(starts_value).count() > MAX_VALUES {
         return Err(format!("A request may have {MAX_VALUES} commas and opening brackets"));
     }
-    serde_json::from_slice(body).map_err(|error| format!("The request is not a JSON object: {error}"))
+    serde_json::from_slice(body)
+        .or_else(|_| serde_json::from_slice(&without_lone_surrogates(body)))
+        .map_err(|error| format!("The request is not a JSON object: {error}"))
+}
+
+/// JavaScript writes half of a pair when it cuts a text within an emoji, and each later call would repeat it.
+fn without_lone_surrogates(body: &[u8]) -> Vec<u8> {
+    const ESCAPE: usize = r"\u0000".len();
+    let unit_at = |index: usize| {
+        let digits = body.get(index..index + ESCAPE)?.strip_prefix(br"\u")?;
+        u16::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut mended = body.to_vec();
+    let mut index = 0;
+    while index < body.len() {
+        index += match (unit_at(index), unit_at(index + ESCAPE)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 2 * ESCAPE,
+            (Some(0xD800..=0xDFFF), _) => {
+                mended[index..index + ESCAPE].copy_from_slice(br"\ufffd");
+                ESCAPE
+            }
+            // What a backslash escapes may be another backslash.
+            _ if body[index] == b'\\' => 2,
+            _ => 1,
+        };
+    }
+    mended
 }
 
 fn model_of(route: &Route, request: &Value, may_browse: bool) -> Result<String, String> {

@@ -12,8 +12,11 @@ use super::refusal::Refusal;
 
 const MAX_WARNINGS: usize = 20;
 const MAX_MESSAGE_CHARS: usize = 600;
-/// Some engines retry without end. The gateway gives up after this many failures in a row, or after this long.
+/// Some engines retry without end, so the gateway gives up after this many failures in a row.
 const MAX_FAILURES: u32 = 10;
+/// But no sooner than this, because calls that run side by side fail together.
+const LEAST_PATIENCE: Duration = Duration::from_secs(60);
+/// It gives up after this long, however few calls have failed.
 const PATIENCE: Duration = Duration::from_secs(5 * 60);
 
 #[derive(Default)]
@@ -21,6 +24,21 @@ struct Record {
     warnings: HashSet<String>,
     failures: u32,
     failing_since: Option<Instant>,
+}
+
+impl Record {
+    /// Returns whether trying again after `wait` is hopeless.
+    fn add_failure(&mut self, now: Instant, wait: Duration) -> bool {
+        self.failures += 1;
+        let failing_for = now - *self.failing_since.get_or_insert(now);
+        let keeps_failing = self.failures >= MAX_FAILURES && failing_for >= LEAST_PATIENCE;
+        keeps_failing || failing_for.saturating_add(wait) > PATIENCE
+    }
+
+    fn add_success(&mut self) {
+        self.failures = 0;
+        self.failing_since = None;
+    }
 }
 
 pub(super) struct Trouble {
@@ -56,9 +74,7 @@ impl Trouble {
     }
 
     pub fn call_succeeded(&self) {
-        let mut record = self.record();
-        record.failures = 0;
-        record.failing_since = None;
+        self.record().add_success();
     }
 
     /// For an error that the engine has to deal with, such as a prompt that is too long.
@@ -69,12 +85,7 @@ impl Trouble {
 
     /// For a failure that may pass. `wait` is how long the provider asks for. An error means that the run has failed.
     pub async fn call_failed(&self, cause: &str, wait: Duration) -> Result<(), Refusal> {
-        let is_hopeless = {
-            let mut record = self.record();
-            record.failures += 1;
-            let since = *record.failing_since.get_or_insert_with(Instant::now);
-            record.failures >= MAX_FAILURES || since.elapsed().saturating_add(wait) > PATIENCE
-        };
+        let is_hopeless = self.record().add_failure(Instant::now(), wait);
         if is_hopeless {
             let problem = "keeps failing";
             return Err(self.fail(RunErrorCode::ModelUnreachable, problem, cause).await);
@@ -98,4 +109,32 @@ impl Trouble {
 fn one_line(text: &str) -> String {
     let letters = text.chars().take(MAX_MESSAGE_CHARS);
     letters.map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_takes_ten_failures_in_a_row_and_a_minute_to_give_up() {
+        let start = Instant::now();
+        let gives_up = |record: &mut Record, second: u64| {
+            record.add_failure(start + Duration::from_secs(second), Duration::ZERO)
+        };
+        let mut record = Record::default();
+        for second in 0..60 {
+            assert!(!gives_up(&mut record, second));
+        }
+        assert!(gives_up(&mut record, 60));
+
+        record.add_success();
+        for second in [100, 101, 102, 103, 104, 105, 106, 107, 200] {
+            assert!(!gives_up(&mut record, second));
+        }
+        assert!(gives_up(&mut record, 201));
+
+        record.add_success();
+        assert!(!gives_up(&mut record, 300));
+        assert!(gives_up(&mut record, 601));
+    }
 }

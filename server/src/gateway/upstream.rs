@@ -1,13 +1,17 @@
 //! The link to the provider: its address, its key, and the headers that may pass each way.
 
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use axum::body::Bytes;
 use axum::http::{HeaderMap, HeaderValue, header};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use foldback_model::connections::Provider;
 use foldback_service::connections::Connection;
-use reqwest::{Client, RequestBuilder};
+use reqwest::{Body, Client, RequestBuilder};
 use serde_json::Value;
 use tokio::sync::OnceCell;
 use url::Url;
@@ -92,7 +96,13 @@ impl Upstream {
         host.is_some_and(|host| VENDOR_HOSTS.contains(&host))
     }
 
-    pub async fn send(&self, request: &Screened, headers: &HeaderMap) -> Result<reqwest::Response, SendError> {
+    /// Sets `was_sent` once it is connected, and the request begins to leave.
+    pub async fn send(
+        &self,
+        request: &Screened,
+        headers: &HeaderMap,
+        was_sent: Arc<AtomicBool>,
+    ) -> Result<reqwest::Response, SendError> {
         let Connection { base_url, may_be_private, .. } = &self.connection;
         let making = || outbound::client_for(base_url, *may_be_private);
         let client = self.client.get_or_try_init(making).await;
@@ -108,7 +118,8 @@ impl Upstream {
             .post(self.url_for(request))
             .headers(passed)
             .header(header::CONTENT_TYPE, "application/json")
-            .body(request.body.clone());
+            .header(header::CONTENT_LENGTH, request.body.len())
+            .body(watched(request.body.clone(), was_sent));
         self.with_key(post).send().await.map_err(|error| {
             if error.is_connect() || error.is_builder() {
                 SendError::NotSent(self.explain(error))
@@ -158,6 +169,13 @@ impl Upstream {
             },
         }
     }
+}
+
+fn watched(body: Bytes, was_read: Arc<AtomicBool>) -> Body {
+    Body::wrap_stream(futures::stream::once(async move {
+        was_read.store(true, Ordering::Relaxed);
+        Ok::<_, Infallible>(body)
+    }))
 }
 
 /// A ChatGPT token is a JWT, and its backend wants one of the claims repeated in a header.

@@ -32,6 +32,8 @@ pub(super) fn tokens_in(bytes: usize) -> u32 {
 pub(super) struct Usage {
     protocol: Protocol,
     likely_input: u32,
+    /// How much of that is taken to come from the provider's cache.
+    likely_cached: u32,
     reported: Tokens,
     /// How much the model has written since the provider last counted its output.
     uncounted_bytes: usize,
@@ -40,10 +42,11 @@ pub(super) struct Usage {
 }
 
 impl Usage {
-    pub fn new(protocol: Protocol, likely_input: u32) -> Self {
+    pub fn new(protocol: Protocol, likely_input: u32, cached_before: u32) -> Self {
         Self {
             protocol,
             likely_input,
+            likely_cached: cached_before.min(likely_input),
             reported: Tokens::default(),
             uncounted_bytes: 0,
             error: None,
@@ -93,12 +96,24 @@ impl Usage {
     pub fn tokens(&self) -> Tokens {
         let mut tokens = self.reported;
         tokens.output = tokens.output.saturating_add(tokens_in(self.uncounted_bytes));
-        let is_input_counted = tokens.fresh_input() > 0 || tokens.cache_read > 0;
         let failed_at_once = self.error.is_some() && tokens.output == 0;
-        if !is_input_counted && !failed_at_once {
-            tokens.input = self.likely_input;
+        if !self.is_input_counted() && !failed_at_once {
+            tokens.input = self.likely_input - self.likely_cached;
+            tokens.cache_read = self.likely_cached;
         }
         tokens
+    }
+
+    /// How much of this prompt is in the provider's cache now, if the provider has counted it.
+    pub fn cached(&self) -> Option<u32> {
+        let known = &self.reported;
+        let written = known.cache_write.saturating_add(known.hour_cache_write);
+        let cached = known.cache_read.saturating_add(written);
+        self.is_input_counted().then_some(cached)
+    }
+
+    fn is_input_counted(&self) -> bool {
+        self.reported.fresh_input() > 0 || self.reported.cache_read > 0
     }
 }
 

@@ -5,7 +5,7 @@ use super::*;
 const LIKELY_INPUT: u32 = 777;
 
 fn usage_after(protocol: Protocol, events: &[Value]) -> Usage {
-    let mut usage = Usage::new(protocol, LIKELY_INPUT);
+    let mut usage = Usage::new(protocol, LIKELY_INPUT, 0);
     for event in events {
         usage.read(event);
     }

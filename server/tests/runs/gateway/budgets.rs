@@ -97,3 +97,21 @@ async fn a_call_has_the_present_price_and_needs_one_only_under_a_budget(pool: Pg
     assert_eq!(run["errorCode"], "model_not_priced");
     assert!(run["error"].text().contains("words-of-the-run"));
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_long_wait_for_a_budget_shows_on_the_run(pool: PgPool) {
+    let world = World::new(pool, "anthropic").await;
+    let engine = world.run("Scout", "open").await;
+    set_budget(&world, "C/budgets", 300).await;
+    let calls = [(); 2].map(|()| engine.call("/v1/messages", hello()));
+    let first = world.asked().await;
+    wait_until("warned", async || !engine.warnings().await.is_empty()).await;
+
+    first.answer(200, answer());
+    world.asked().await.answer(200, answer());
+    for call in calls {
+        call.reply().await.is(200);
+    }
+    let warning = "A model call had to wait, because the calls under way may use up a budget";
+    assert_eq!(engine.warnings().await, [warning]);
+}

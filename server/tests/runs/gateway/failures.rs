@@ -18,14 +18,15 @@ async fn assert_failed(engine: &Engine, code: &str, cause: &str) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_refused_key_fails_the_run_and_is_not_quoted(pool: PgPool) {
     let world = World::new(pool, "gemini").await;
-    for status in [400, 401, 403] {
+    for (status, refused) in [(400, "its key"), (401, "its key"), (403, "the call")] {
         let engine = world.run(&format!("Agent {status}"), "open").await;
         let call = engine.call("/v1beta/models/m:generateContent", "{}");
         let mut body = error(&format!("Wrong key {KEY} or sk-ma***wxyz"));
         body["error"]["details"] = json!([{ "reason": "API_KEY_INVALID" }]);
         world.asked().await.answer(status, body);
         assert!(!call.reply().await.is(403).to_string().contains("wxyz"));
-        assert_failed(&engine, "model_key_refused", "Wrong key").await;
+        let cause = format!("refused {refused}. It answered {status}: Wrong key");
+        assert_failed(&engine, "model_key_refused", &cause).await;
         assert!(!engine.state().await.to_string().contains("wxyz"));
     }
 }
@@ -55,31 +56,26 @@ async fn other_errors_pass_through_without_the_key_and_are_noted_once(pool: PgPo
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn ten_failures_in_a_row_fail_the_run(pool: PgPool) {
+async fn a_burst_of_failures_does_not_fail_the_run(pool: PgPool) {
     let world = World::new(pool, "anthropic").await;
     let engine = world.run("Scout", "open").await;
-    for status in [[429; 9].as_slice(), &[200], &[529; 9]].concat() {
+    for status in [[429; 8].as_slice(), &[529; 8], &[200]].concat() {
         let call = engine.call("/v1/messages", hello());
         let body = if status == 200 { answer() } else { error("Busy") };
         world.asked().await.answer(status, body);
         call.reply().await.is(status);
     }
-    let call = engine.call("/v1/messages", hello());
-    world.asked().await.answer(529, error("Busy"));
-    call.reply().await.is(403);
-    let run = engine.state().await;
-    assert_eq!(run["errorCode"], "model_unreachable");
-    assert_eq!(run["error"], "The connection Mock keeps failing. It answered 529: Busy");
+    assert_eq!(engine.state().await["status"], "running");
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_long_wait_a_redirect_or_a_closed_port_fails_the_run_at_once(pool: PgPool) {
     let mut world = World::new(pool, "anthropic").await;
     for (code, header, cause) in [
-        (StatusCode::TOO_MANY_REQUESTS, ("retry-after", "7200"), "429"),
+        (StatusCode::TOO_MANY_REQUESTS, ("retry-after", "7200"), "keeps failing. It answered 429"),
         (StatusCode::TEMPORARY_REDIRECT, ("location", "/elsewhere"), "redirects"),
     ] {
-        let engine = world.run(cause, "open").await;
+        let engine = world.run(header.0, "open").await;
         let call = engine.call("/v1/messages", hello());
         world.asked().await.respond((code, [header], ""));
         call.reply().await.is(403);
@@ -94,4 +90,19 @@ async fn a_long_wait_a_redirect_or_a_closed_port_fails_the_run_at_once(pool: PgP
     let engine = world.run("Scout", "open").await;
     engine.call("/v1/messages", hello()).reply().await.is(403);
     assert_failed(&engine, "model_unreachable", "refused").await;
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_call_that_is_stopped_before_it_was_sent_costs_nothing(pool: PgPool) {
+    let mut world = World::new(pool, "anthropic").await;
+    // It never answers the TLS handshake.
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    world.connection.base_url = format!("https://{address}/v1").parse().unwrap();
+    let engine = world.run("Scout", "open").await;
+    let call = engine.call("/v1/messages", hello());
+    let _connected = timeout(PATIENCE, listener.accept()).await.unwrap().unwrap();
+    engine.cancel().await;
+    assert_eq!(call.reply().await.is(403)["error"]["message"], "This run has ended");
+    assert_eq!(engine.used().await, [0.0; 4]);
 }

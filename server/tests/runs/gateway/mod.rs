@@ -6,11 +6,12 @@ mod protocols;
 mod screening;
 
 use std::io;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
 use axum::body::{Body, to_bytes};
-use axum::extract::Request;
+use axum::extract::{ConnectInfo, Request};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use foldback_service::connections::Connection;
@@ -26,6 +27,7 @@ const KEY: &str = "sk-made-up-0123456789/wxyz";
 
 /// A request that has reached the provider, and waits for the test to answer it.
 struct Asked {
+    peer: SocketAddr,
     uri: String,
     headers: HeaderMap,
     text: String,
@@ -135,11 +137,12 @@ async fn mock_provider() -> (String, mpsc::UnboundedReceiver<Asked>) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let origin = format!("http://{}", listener.local_addr().unwrap());
     let (sender, requests) = mpsc::unbounded_channel();
-    let hand_over = async move |request: Request| {
+    let hand_over = async move |ConnectInfo(peer): ConnectInfo<SocketAddr>, request: Request| {
         let (head, body) = request.into_parts();
         let text = text_of(body).await;
         let (reply, replied) = oneshot::channel();
         let asked = Asked {
+            peer,
             uri: head.uri.to_string(),
             headers: head.headers,
             body: text.parse().unwrap(),
@@ -149,7 +152,9 @@ async fn mock_provider() -> (String, mpsc::UnboundedReceiver<Asked>) {
         assert!(sender.send(asked).is_ok());
         replied.await.unwrap_or_default()
     };
-    tokio::spawn(axum::serve(listener, Router::new().fallback(hand_over)).into_future());
+    let provider = Router::new().fallback(hand_over);
+    let provider = provider.into_make_service_with_connect_info::<SocketAddr>();
+    tokio::spawn(axum::serve(listener, provider).into_future());
     (origin, requests)
 }
 

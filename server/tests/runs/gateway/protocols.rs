@@ -23,6 +23,7 @@ async fn anthropics_stream_passes_an_event_at_a_time_with_the_real_key(pool: PgP
     assert_eq!(asked.body, hello());
     assert_eq!(asked.headers["x-api-key"], KEY);
     assert_eq!(asked.headers["anthropic-version"], "2023-06-01");
+    assert_eq!(asked.headers["content-length"], asked.text.len().to_string());
     assert!(!asked.headers.contains_key("cookie"));
     assert!(!format!("{:?}", asked.headers).contains(&engine.run.token));
 
@@ -189,4 +190,38 @@ async fn a_call_whose_server_stopped_is_counted_once_from_its_last_renewal(pool:
     .await;
     assert!(to_bytes(rest, usize::MAX).await.is_err());
     assert_eq!(engine.used().await, [40.0, 10.0, 0.0, 3.0]);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_prompt_that_was_never_counted_is_as_cached_as_the_last_one_that_was(pool: PgPool) {
+    let world = World::new(pool, "anthropic").await;
+    let engine = world.run("Scout", "open").await;
+    let call = engine.call("/v1/messages", hello());
+    let usage = json!({ "cache_read_input_tokens": 8, "cache_creation_input_tokens": 4 });
+    world.asked().await.answer(200, json!({ "usage": usage }));
+    call.reply().await.is(200);
+    assert_eq!(engine.used().await, [9.0, 4.0, 8.0, 0.0]);
+
+    // Its 77 bytes are taken for 20 tokens, of which 12 are cached.
+    let call = engine.call("/v1/messages", hello());
+    let unanswered = world.asked().await;
+    assert_eq!(unanswered.text.len(), 77);
+    engine.cancel().await;
+    call.reply().await.is(403);
+    assert_eq!(engine.used().await, [23.0, 12.0, 20.0, 0.0]);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_runs_calls_share_one_connection_to_the_provider(pool: PgPool) {
+    let world = World::new(pool, "anthropic").await;
+    let engine = world.run("Scout", "open").await;
+    let mut peers = Vec::new();
+    for _ in 0..3 {
+        let call = engine.call("/v1/messages", hello());
+        let asked = world.asked().await;
+        peers.push(asked.peer);
+        asked.answer(200, answer());
+        call.reply().await.is(200);
+    }
+    assert_eq!(peers, [peers[0]; 3]);
 }

@@ -95,6 +95,10 @@ async fn anthropic_fetches_nothing_for_private_work(pool: PgPool) {
     assert!(private.warnings().await.contains(&warning));
     assert_eq!(sent(&world, &open, path, &request).await["tools"], json!([own, search]));
 
+    let adding = |tools: Value| saying(json!({ "definition": { "type": "namespace", "tools": tools } }));
+    let nested = adding(json!([own, search]));
+    assert_eq!(sent(&world, &private, path, nested).await, adding(json!([own])));
+
     let twice = format!(r#"{{"model": "m", "tools": [{search}], "tools": []}}"#);
     assert_eq!(sent(&world, &private, path, twice).await["tools"], json!([]));
 }
@@ -164,4 +168,16 @@ async fn gemini_fetches_nothing_for_private_work_in_either_spelling(pool: PgPool
     let mut request = expected.clone();
     request["tools"] = json!([{ "functionDeclarations": [] }, { "codeExecution": {} }]);
     assert_eq!(sent(&world, &engine, GEMINI, request).await, expected);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn half_of_an_emoji_is_replaced_in_a_request_of_any_size(pool: PgPool) {
+    let world = World::new(pool, "anthropic").await;
+    let engine = world.run("Scout", "open").await;
+    let text = r"\ud83d\ud83d\ude00 \\ud83d \uDE00 \ud83d";
+    for padding in [0, 200_000] {
+        let request = format!(r#"{{"model": "m", "system": "{text}"}}"#) + &" ".repeat(padding);
+        let body = sent(&world, &engine, "/v1/messages", request).await;
+        assert_eq!(body["system"], "\u{fffd}\u{1f600} \\ud83d \u{fffd} \u{fffd}");
+    }
 }

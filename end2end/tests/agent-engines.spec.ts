@@ -188,3 +188,17 @@ test('assigning and sharing say whether an agent is contained, and who sees the 
   await visitPanel(olivia, task.path);
   await expect(reader(olivia, 'Sage')).toContainText('It has a key of its own, which is not contained');
 });
+
+test.describe('on a server without a sandbox', () => {
+  test.use({ environment: { FOLDBACK_NO_SANDBOX: 'true' } });
+
+  test('nothing says that the network is limited', async ({ signIn, provider }) => {
+    const olivia = await signIn('olivia');
+    await hireStandIn(olivia, provider);
+    await visit(olivia, '/agents/sage?tab=settings');
+    await expect(olivia.getByRole('checkbox', { name: 'Contained' })).toHaveAccessibleDescription(/no sandbox to limit its network/);
+    await visit(olivia, '/issues/ACM-9');
+    await offerTo(olivia, 'Sage');
+    await expect(question(olivia)).toContainText(/It is partly contained.*no sandbox to limit its network/);
+  });
+});

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::pin::pin;
 use std::time::Duration;
 
+use anyhow::Context;
 use axum::Router;
 use axum::http::{HeaderValue, header};
 use axum::serve::ListenerExt;
@@ -27,7 +28,7 @@ use crate::postgres::Purpose;
 use crate::runner::{Launcher, RunnerFlags, RunnerSettings};
 use crate::sandbox::SandboxFlags;
 use crate::secret_key::{KeySource, check_key};
-use crate::{demo, engines, observe, pages, signals};
+use crate::{demo, engines, files, observe, pages, signals};
 
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -124,6 +125,10 @@ impl Serve {
         let data_dir = std::path::absolute(storage.data_dir()?)?;
         settings.workspaces = data_dir.join("workspaces");
         settings.homes = data_dir.join("homes");
+        for folder in [&settings.workspaces, &settings.homes] {
+            let unusable = || format!("cannot use {}", folder.display());
+            files::make_private_folder(folder).with_context(unusable)?;
+        }
         settings.launch = self.launch_policy()?;
         settings.launch.engines = engines::folder(&data_dir);
         let launcher = Launcher {

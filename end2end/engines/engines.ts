@@ -32,8 +32,8 @@ const claude: Engine = {
   title: 'Claude Code',
   name: 'claude',
   provider: 'anthropic',
-  model: 'claude-sonnet-4-6',
-  otherModel: 'claude-opus-4-8',
+  model: 'claude-sonnet-5-5',
+  otherModel: 'claude-opus-5-5',
   shell: (command) => ({ name: 'Bash', input: { command } }),
   write: (file_path, content) => ({ name: 'Write', input: { file_path, content } }),
   foldback: (tool, input) => ({ name: `mcp__foldback__${tool}`, input }),
@@ -71,7 +71,7 @@ const gemini: Engine = {
   name: 'gemini',
   provider: 'gemini',
   model: 'gemini-3.1-pro-preview',
-  otherModel: 'gemini-2.5-flash',
+  otherModel: 'gemini-3.8-flash',
   shell: (command) => ({ name: 'run_shell_command', input: { command } }),
   write: (file_path, content) => ({ name: 'write_file', input: { file_path, content } }),
   foldback: (tool, input) => ({ name: `mcp_foldback_${tool}`, input }),
@@ -99,7 +99,7 @@ export const ENGINES = [claude, codex, gemini, opencode];
 
 /** OpenCode speaks the other three protocols too. */
 export const OPENCODE_ELSEWHERE: Engine[] = [
-  { ...opencode, provider: 'anthropic', model: 'claude-sonnet-4-6' },
-  { ...opencode, provider: 'gemini', model: 'gemini-2.5-pro' },
+  { ...opencode, provider: 'anthropic', model: 'claude-sonnet-5-5' },
+  { ...opencode, provider: 'gemini', model: 'gemini-3.8-flash' },
   { ...opencode, provider: 'openai', model: 'gpt-5.5' },
 ];

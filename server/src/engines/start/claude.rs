@@ -5,13 +5,15 @@ use serde_json::json;
 
 use super::{Setup, Start};
 
-const SWITCHES: [(&str, &str); 7] = [
+const SWITCHES: [(&str, &str); 8] = [
     ("DISABLE_AUTOUPDATER", "1"),
     ("DISABLE_TELEMETRY", "1"),
     ("DISABLE_ERROR_REPORTING", "1"),
     ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
     // Only Anthropic's own servers can load tools on demand.
     ("ENABLE_TOOL_SEARCH", "false"),
+    // Newer models would get no tools for a plan, which the run page shows.
+    ("CLAUDE_CODE_ENABLE_TODO_TOOLS", "1"),
     // It tries even a refused key again, by default for minutes.
     ("CLAUDE_CODE_MAX_RETRIES", "4"),
     // Otherwise it refuses to work unasked for a server that runs as root.

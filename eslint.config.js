@@ -8,5 +8,5 @@ export default defineConfig(
   typescript.configs.recommended,
   { rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] } },
   // JavaScript has its types in JSDoc comments.
-  { files: ['**/*.js'], rules: { '@typescript-eslint/explicit-function-return-type': 'off' } },
+  { files: ['**/*.js', '**/*.mjs'], rules: { '@typescript-eslint/explicit-function-return-type': 'off' } },
 );

@@ -17,7 +17,7 @@ export interface Server {
   stop(): Promise<void>;
 }
 
-const STAND_IN_SCRIPT = join(import.meta.dirname, '../../server/tests/runs/stand-in.js');
+const STAND_IN_SCRIPT = join(import.meta.dirname, '../../server/tests/runs/stand-in.mjs');
 
 /** The flag that registers a small ACP program as the command `stand-in`. */
 export const STAND_IN = { '--agent-command': `stand-in=${process.execPath} ${STAND_IN_SCRIPT}` };

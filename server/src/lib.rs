@@ -47,7 +47,9 @@ pub fn run() -> ExitCode {
     // A supervisor closes every file that it finds open, so it must not have a runtime's.
     let done = match first_argument.to_str() {
         Some(supervisor::ARGUMENT) => supervisor::supervise().context("cannot supervise the agent"),
-        Some(supervisor::MCP_ARGUMENT) => supervisor::relay_mcp().context("cannot reach the MCP server"),
+        Some(supervisor::MCP_ARGUMENT) => {
+            supervisor::relay_mcp().context("cannot reach the MCP server")
+        }
         _ => return run_command(),
     };
     match done {

@@ -31,7 +31,10 @@ pub fn start_log(format: LogFormat) {
     let filter = EnvFilter::try_from_env("FOLDBACK_LOG")
         .unwrap_or_else(|_| "warn,foldback=info,sqlx=error".into());
     // This library's messages quote what an engine said, so no setting turns them on.
-    let filter = "agent_client_protocol=off".parse().into_iter().fold(filter, EnvFilter::add_directive);
+    let filter = "agent_client_protocol=off"
+        .parse()
+        .into_iter()
+        .fold(filter, EnvFilter::add_directive);
     let log = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(std::io::stderr)

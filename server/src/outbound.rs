@@ -82,23 +82,34 @@ pub enum Unconnected {
 pub async fn connect(url: &Url, may_be_private: bool) -> Result<TcpStream, Unconnected> {
     let host = url.host_str().unwrap_or_default();
     let authority = format!("{host}:{}", url.port_or_known_default().unwrap_or_default());
-    let failed = |error: &dyn Error| Unconnected::Failed(format!("Cannot reach {authority}: {error}"));
+    let failed =
+        |error: &dyn Error| Unconnected::Failed(format!("Cannot reach {authority}: {error}"));
     let proxy = proxy_for(url, &Matcher::from_env());
     let connecting = async {
         if may_be_private && let Some(proxy) = &proxy {
-            return tunnel(proxy, &authority).await.map_err(|error| failed(&*error));
+            return tunnel(proxy, &authority)
+                .await
+                .map_err(|error| failed(&*error));
         }
-        let found = lookup_host(&authority).await.map_err(|error| failed(&error))?;
+        let found = lookup_host(&authority)
+            .await
+            .map_err(|error| failed(&error))?;
         let addresses = Vec::from_iter(found);
         if !may_be_private && addresses.iter().any(|address| is_private(address.ip())) {
             return Err(Unconnected::Refused(refusal(url)));
         }
         match (&proxy, addresses.first()) {
-            (Some(proxy), Some(address)) => tunnel(proxy, &address.to_string()).await.map_err(|error| failed(&*error)),
-            _ => TcpStream::connect(&addresses[..]).await.map_err(|error| failed(&error)),
+            (Some(proxy), Some(address)) => tunnel(proxy, &address.to_string())
+                .await
+                .map_err(|error| failed(&*error)),
+            _ => TcpStream::connect(&addresses[..])
+                .await
+                .map_err(|error| failed(&error)),
         }
     };
-    let stream = timeout(CONNECT_TIMEOUT, connecting).await.map_err(|error| failed(&error))??;
+    let stream = timeout(CONNECT_TIMEOUT, connecting)
+        .await
+        .map_err(|error| failed(&error))??;
     let _ = stream.set_nodelay(true);
     Ok(stream)
 }
@@ -108,7 +119,9 @@ async fn tunnel(proxy: &Intercept, authority: &str) -> anyhow::Result<TcpStream>
     if let Some(credentials) = proxy.basic_auth() {
         tunnel = tunnel.with_auth(credentials.clone());
     }
-    let stream = tunnel.oneshot(format!("https://{authority}").parse()?).await?;
+    let stream = tunnel
+        .oneshot(format!("https://{authority}").parse()?)
+        .await?;
     Ok(stream.into_inner())
 }
 

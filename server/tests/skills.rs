@@ -46,7 +46,11 @@ async fn call_examples(agent: &Client, skill: &str, mut known: Known) -> Known {
             ("get_heartbeat_context", "fileId", "/attachments/0/id"),
             ("create_approval", "approvalId", "/id"),
             ("get_hiring_options", "connectionId", "/connections/0/id"),
-            ("get_hiring_options", "model", "/connections/0/pricedModels/0"),
+            (
+                "get_hiring_options",
+                "model",
+                "/connections/0/pricedModels/0",
+            ),
             ("hire_agent", "agentId", "/agent/id"),
             ("hire_agent", "approvalId", "/approval/id"),
         ] {
@@ -68,7 +72,9 @@ async fn start_run(acme: &Company, visibility: &str) -> Running {
     let task = json!({ "visibility": visibility, "assigneeAgentId": agent });
     acme.owner.task(task).await;
     let file = ("brief.txt", "text/plain");
-    let upload = acme.owner.upload("C/issues/ACM-1/attachments", file, "Move it.");
+    let upload = acme
+        .owner
+        .upload("C/issues/ACM-1/attachments", file, "Move it.");
     upload.await.is(201);
     acme.next_run().await.unwrap()
 }
@@ -85,7 +91,10 @@ async fn the_work_skills_tools_do_a_private_task_in_a_contained_run(pool: PgPool
     assert_eq!(task["workProducts"].each("title"), ["Move the site"]);
     assert_eq!(task["documentSummaries"].each("key"), ["plan"]);
     let files = acme.owner.get("issues/ACM-1/attachments").await.is(200);
-    assert_eq!(files.each("originalFilename"), ["redirects.csv", "brief.txt"]);
+    assert_eq!(
+        files.each("originalFilename"),
+        ["redirects.csv", "brief.txt"]
+    );
     let comments = acme.owner.get("issues/ACM-1/comments").await.is(200);
     assert!(comments[0]["body"].text().contains(&known["approvalId"]));
     let subtask = acme.owner.issue("ACM-2").await;
@@ -166,8 +175,19 @@ fn the_manual_lists_every_tool_and_the_skills_name_no_other() {
         assert!(manual.contains(&format!("`{name}`")), "{name}");
     }
 
-    let verbs = ["add_", "create_", "find_", "get_", "list_", "put_", "read_file", "update_"];
-    let skills = documents().iter().filter(|document| document.path.contains("/skills/"));
+    let verbs = [
+        "add_",
+        "create_",
+        "find_",
+        "get_",
+        "list_",
+        "put_",
+        "read_file",
+        "update_",
+    ];
+    let skills = documents()
+        .iter()
+        .filter(|document| document.path.contains("/skills/"));
     for skill in skills {
         for quoted in skill.body.split('`') {
             let is_tool = verbs.iter().any(|verb| quoted.starts_with(verb));

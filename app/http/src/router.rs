@@ -11,7 +11,9 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, any, get, on, post};
 use foldback_model::{ApiError, ApiResult, ErrorCode};
 
-use super::{Call, Gate, Operation, Route, Site, Transport, decode, documents, operations, streams};
+use super::{
+    Call, Gate, Operation, Route, Site, Transport, decode, documents, operations, streams,
+};
 use crate::credential::Presented;
 
 /// Marks a request that comes from inside a run, and holds that run's token. With anyone else's key, or on a route
@@ -27,7 +29,8 @@ fn check_only_key(route: &Route, request: &Parts) -> ApiResult<()> {
     if (is_own_key && route.gate == Gate::Member) || route.name == "get_health" {
         return Ok(());
     }
-    let problem = "From inside a run, only its own token works. Send $PAPERCLIP_API_KEY as a bearer token.";
+    let problem =
+        "From inside a run, only its own token works. Send $PAPERCLIP_API_KEY as a bearer token.";
     Err(ErrorCode::Unauthenticated.because(problem))
 }
 

@@ -18,11 +18,17 @@ pub(super) enum Listener {
 
 impl Listener {
     pub fn in_folder(folder: &Path, name: &str) -> io::Result<Self> {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(folder)?;
         // A socket's path may be only about 100 bytes long, so this goes through the open folder.
         let opened = File::open(folder)?;
         let short_path = format!("/proc/self/fd/{}/{name}", opened.as_raw_fd());
-        Ok(Self::Unix(UnixListener::bind(short_path)?, folder.join(name)))
+        Ok(Self::Unix(
+            UnixListener::bind(short_path)?,
+            folder.join(name),
+        ))
     }
 
     /// Also returns its port.

@@ -126,7 +126,11 @@ async fn accept(mut listener: Listener, rooms: Arc<Rooms>, closed: CancellationT
         let rooms = rooms.clone();
         let service = service_fn(move |request| answer(rooms.clone(), request, seat.clone()));
         let serving = http1::Builder::new().serve_connection(TokioIo::new(stream), service);
-        tokio::spawn(closed.clone().run_until_cancelled_owned(serving.with_upgrades()));
+        tokio::spawn(
+            closed
+                .clone()
+                .run_until_cancelled_owned(serving.with_upgrades()),
+        );
     }
 }
 

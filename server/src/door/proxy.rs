@@ -57,7 +57,8 @@ impl Proxy {
 
     pub async fn answer(&self, request: Request, seat: Seat) -> Response {
         let Some(url) = destination(&request) else {
-            let problem = "This proxy takes CONNECT with a host and a port, or a request for an http URL";
+            let problem =
+                "This proxy takes CONNECT with a host and a port, or a request for an http URL";
             return refusal(StatusCode::BAD_REQUEST, problem);
         };
         let Some(connected) = self.closed.run_until_cancelled(self.connect(&url)).await else {
@@ -125,7 +126,10 @@ impl Proxy {
         }
         let message = format!("Refused a connection to {host}. {why}");
         let details = json!({ "host": host });
-        let _ = self.run.note(RunEventKind::HostRefused, &message, details).await;
+        let _ = self
+            .run
+            .note(RunEventKind::HostRefused, &message, details)
+            .await;
     }
 }
 

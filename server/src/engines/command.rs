@@ -24,7 +24,9 @@ pub enum EngineCommand {
 impl EngineCommand {
     pub async fn run(self, storage: &Storage) -> anyhow::Result<()> {
         match self {
-            Self::Install { name } => install_and_tell(&layout::folder(storage.data_dir()?), name).await,
+            Self::Install { name } => {
+                install_and_tell(&layout::folder(storage.data_dir()?), name).await
+            }
             Self::List => {
                 list(&layout::folder(storage.data_dir()?));
                 Ok(())
@@ -74,7 +76,9 @@ pub fn summary(engines: &Path) -> anyhow::Result<String> {
         match state(engines, engine) {
             State::Missing => {}
             State::Current => installed.push(format!("{engine} {}", pinned_version(engine))),
-            State::Stale => problems.push(format!("{engine} is {}", describe(engine, State::Stale))),
+            State::Stale => {
+                problems.push(format!("{engine} is {}", describe(engine, State::Stale)))
+            }
         }
     }
     anyhow::ensure!(problems.is_empty(), "{}", problems.join(". "));

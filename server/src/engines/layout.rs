@@ -37,7 +37,9 @@ pub(super) fn program(engine: Engine) -> String {
         Engine::Codex => "@agentclientprotocol/codex-acp/dist/index.js".into(),
         Engine::Gemini => "@google/gemini-cli/bundle/gemini.js".into(),
         // The baseline build runs on every x64 processor.
-        Engine::Opencode if ARCH == "x86_64" => format!("opencode-{}-baseline/bin/opencode", platform()),
+        Engine::Opencode if ARCH == "x86_64" => {
+            format!("opencode-{}-baseline/bin/opencode", platform())
+        }
         Engine::Opencode => format!("opencode-{}/bin/opencode", platform()),
     };
     format!("node_modules/{path}")

@@ -45,7 +45,11 @@ impl Call {
         };
         let mut engine = Engine::new(reply);
         let cached = self.gateway.cached.load(Ordering::Relaxed);
-        let usage = Usage::new(self.request.route.protocol, self.request.demand.likely_input, cached);
+        let usage = Usage::new(
+            self.request.route.protocol,
+            self.request.demand.likely_input,
+            cached,
+        );
         let usage = watch::Sender::new(usage);
         let outcome = tokio::select! {
             outcome = self.exchange(&mut engine, &usage) => outcome,
@@ -80,7 +84,11 @@ impl Call {
         let meter = &self.gateway.meter;
         if self.request.route.action == Action::Count {
             let is_live = meter.is_run_live().await?;
-            return if is_live { Ok(None) } else { Err(Refusal::run_ended()) };
+            return if is_live {
+                Ok(None)
+            } else {
+                Err(Refusal::run_ended())
+            };
         }
         let began = Instant::now();
         let mut wait = FIRST_WAIT;
@@ -91,7 +99,8 @@ impl Call {
                 Admission::MustWait => sleep(wait).await,
             }
             if began.elapsed() >= QUIET_WAIT {
-                let warning = "A model call had to wait, because the calls under way may use up a budget";
+                let warning =
+                    "A model call had to wait, because the calls under way may use up a budget";
                 self.gateway.trouble.warn(warning).await;
             }
             wait = LONGEST_WAIT.min(wait * 2);
@@ -154,7 +163,8 @@ impl Call {
                 engine.reply(self.rejection(status, headers, body).await);
             }
             Outcome::NotSent(cause) => {
-                let failing = trouble.fail(RunErrorCode::ModelUnreachable, "cannot be reached", &cause);
+                let failing =
+                    trouble.fail(RunErrorCode::ModelUnreachable, "cannot be reached", &cause);
                 engine.reply(Err(failing.await));
             }
             Outcome::Dropped(cause) => {
@@ -167,7 +177,12 @@ impl Call {
     }
 
     /// Passes the provider's error on, unless it ends the run.
-    async fn rejection(&self, status: StatusCode, headers: HeaderMap, body: String) -> Result<Response, Refusal> {
+    async fn rejection(
+        &self,
+        status: StatusCode,
+        headers: HeaderMap,
+        body: String,
+    ) -> Result<Response, Refusal> {
         let trouble = &self.gateway.trouble;
         let cause = format!("It answered {}: {}", status.as_u16(), message_in(&body));
         let is_key_refused = match status.as_u16() {
@@ -187,13 +202,17 @@ impl Call {
                 StatusCode::FORBIDDEN => "refused the call",
                 _ => "refused its key",
             };
-            return Err(trouble.fail(RunErrorCode::ModelKeyRefused, problem, &cause).await);
+            return Err(trouble
+                .fail(RunErrorCode::ModelKeyRefused, problem, &cause)
+                .await);
         }
         match status.as_u16() {
             _ if is_optional => {}
             300..400 => {
                 let problem = "redirects its calls, so its URL must be corrected";
-                return Err(trouble.fail(RunErrorCode::ModelUnreachable, problem, &cause).await);
+                return Err(trouble
+                    .fail(RunErrorCode::ModelUnreachable, problem, &cause)
+                    .await);
             }
             408 | 429 | 500.. => trouble.call_failed(&cause, asked_wait(&headers)).await?,
             _ => trouble.call_rejected(&cause).await,
@@ -204,12 +223,19 @@ impl Call {
 
 /// All three providers put it in the same place.
 fn message_in(body: &str) -> String {
-    let error = frames::values_in(body.as_bytes()).pop().unwrap_or(Value::Null);
-    error["error"]["message"].as_str().unwrap_or(body).to_owned()
+    let error = frames::values_in(body.as_bytes())
+        .pop()
+        .unwrap_or(Value::Null);
+    error["error"]["message"]
+        .as_str()
+        .unwrap_or(body)
+        .to_owned()
 }
 
 fn asked_wait(headers: &HeaderMap) -> Duration {
-    let text = headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok());
+    let text = headers
+        .get(header::RETRY_AFTER)
+        .and_then(|value| value.to_str().ok());
     let seconds = text.and_then(|text| text.parse().ok());
     Duration::from_secs(seconds.unwrap_or(0))
 }

@@ -94,7 +94,9 @@ impl Walk {
         // Base64 has no colon, and some servers take a URL in its place.
         let is_link = is_address || (is_data && text.contains(':'));
         if is_link && !text.starts_with("data:") {
-            return Err("Send images and files inline, because the provider may not fetch a URL".into());
+            return Err(
+                "Send images and files inline, because the provider may not fetch a URL".into(),
+            );
         }
         if is_address || is_data || name == "encryptedcontent" || name.ends_with("signature") {
             self.encoded_bytes += text.len();

@@ -57,12 +57,13 @@ impl Engine {
     fn begin(&mut self, status: StatusCode, headers: HeaderMap) {
         let (body, chunks) = mpsc::channel(1);
         let (is_whole, ending) = oneshot::channel();
-        let stream = futures::stream::try_unfold((chunks, ending), |(mut chunks, ending)| async move {
-            match chunks.recv().await {
-                Some(chunk) => Ok(Some((chunk, (chunks, ending)))),
-                None => ending.await.map(|()| None).map_err(io::Error::other),
-            }
-        });
+        let stream =
+            futures::stream::try_unfold((chunks, ending), |(mut chunks, ending)| async move {
+                match chunks.recv().await {
+                    Some(chunk) => Ok(Some((chunk, (chunks, ending)))),
+                    None => ending.await.map(|()| None).map_err(io::Error::other),
+                }
+            });
         self.body = Some(body);
         self.is_whole = Some(is_whole);
         if let Some(reply) = self.reply.take() {
@@ -73,7 +74,10 @@ impl Engine {
     async fn send(&mut self, chunk: Vec<u8>) {
         if !chunk.is_empty()
             && let Some(body) = &self.body
-            && body.send_timeout(chunk.into(), ENGINE_PATIENCE).await.is_err()
+            && body
+                .send_timeout(chunk.into(), ENGINE_PATIENCE)
+                .await
+                .is_err()
         {
             self.body = None;
             self.is_whole = None;
@@ -128,7 +132,11 @@ impl Call {
         let mut pauses = CONNECT_RETRIES.into_iter();
         loop {
             let was_sent = self.was_sent.clone();
-            let sent = self.gateway.upstream.send(&self.request, &self.headers, was_sent).await;
+            let sent = self
+                .gateway
+                .upstream
+                .send(&self.request, &self.headers, was_sent)
+                .await;
             match pauses.next() {
                 Some(pause) if matches!(sent, Err(SendError::NotSent(_))) => sleep(pause).await,
                 _ => return sent,
@@ -145,7 +153,10 @@ impl Call {
         let mut frames = Frames::default();
         while let Some(chunk) = self.next_chunk(&mut answer).await? {
             let Some(complete) = frames.push(&chunk) else {
-                return Err(format!("A part of its answer is over {} MiB", MAX_FRAME_BYTES >> 20));
+                return Err(format!(
+                    "A part of its answer is over {} MiB",
+                    MAX_FRAME_BYTES >> 20
+                ));
             };
             engine.send(self.read(complete, usage)).await;
         }
@@ -171,7 +182,13 @@ impl Call {
         while body.len() <= MAX_ERROR_BYTES {
             match self.next_chunk(&mut answer).await {
                 Ok(Some(chunk)) => body.extend_from_slice(&chunk),
-                Ok(None) => return self.gateway.upstream.mask.error(&String::from_utf8_lossy(&body)),
+                Ok(None) => {
+                    return self
+                        .gateway
+                        .upstream
+                        .mask
+                        .error(&String::from_utf8_lossy(&body));
+                }
                 Err(_) => break,
             }
         }
@@ -186,5 +203,8 @@ impl Call {
 }
 
 fn silence() -> String {
-    format!("It sent nothing for {} minutes", LONGEST_SILENCE.as_secs() / 60)
+    format!(
+        "It sent nothing for {} minutes",
+        LONGEST_SILENCE.as_secs() / 60
+    )
 }

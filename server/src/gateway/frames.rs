@@ -14,9 +14,16 @@ enum Place {
     /// Only white space has come. The first other byte gives the format, because not every server declares it.
     #[default]
     Start,
-    Event { is_line_empty: bool },
-    Json { depth: usize },
-    JsonString { depth: usize, is_escaped: bool },
+    Event {
+        is_line_empty: bool,
+    },
+    Json {
+        depth: usize,
+    },
+    JsonString {
+        depth: usize,
+        is_escaped: bool,
+    },
 }
 
 #[derive(Default)]
@@ -54,10 +61,16 @@ impl Place {
             (Self::Start, b'{') => *self = Self::Json { depth: 1 },
             (Self::Start, b'[') => *self = Self::Json { depth: 0 },
             (Self::Start, _) if byte.is_ascii_whitespace() => {}
-            (Self::Start, _) => *self = Self::Event { is_line_empty: false },
+            (Self::Start, _) => {
+                *self = Self::Event {
+                    is_line_empty: false,
+                }
+            }
 
             (Self::Event { .. }, b'\r') => {}
-            (Self::Event { is_line_empty }, b'\n') => return std::mem::replace(is_line_empty, true),
+            (Self::Event { is_line_empty }, b'\n') => {
+                return std::mem::replace(is_line_empty, true);
+            }
             (Self::Event { is_line_empty }, _) => *is_line_empty = false,
 
             (Self::Json { depth }, b'{') => *depth += 1,
@@ -65,7 +78,12 @@ impl Place {
                 *depth = depth.saturating_sub(1);
                 return *depth == 0;
             }
-            (Self::Json { depth }, b'"') => *self = Self::JsonString { depth: *depth, is_escaped: false },
+            (Self::Json { depth }, b'"') => {
+                *self = Self::JsonString {
+                    depth: *depth,
+                    is_escaped: false,
+                }
+            }
             (Self::Json { .. }, _) => {}
 
             (Self::JsonString { is_escaped, .. }, _) if *is_escaped => *is_escaped = false,
@@ -104,7 +122,9 @@ mod tests {
         let split = |size: usize| {
             let mut frames = Frames::default();
             let chunks = answer.as_bytes().chunks(size);
-            let mut all: Vec<_> = chunks.flat_map(|chunk| frames.push(chunk).unwrap()).collect();
+            let mut all: Vec<_> = chunks
+                .flat_map(|chunk| frames.push(chunk).unwrap())
+                .collect();
             all.push(frames.rest());
             all
         };
@@ -119,7 +139,10 @@ mod tests {
     #[test]
     fn events_are_read_with_either_line_ending_and_over_several_lines() {
         let answer = ": hello\n\nevent: a\r\ndata: {\"a\":\r\ndata: 1}\r\n\r\ndata:{\"b\":\"é\"}\n\ndata: [DONE]\n\ndata: 3";
-        assert_eq!(values(answer), [json!({ "a": 1 }), json!({ "b": "é" }), json!(3)]);
+        assert_eq!(
+            values(answer),
+            [json!({ "a": 1 }), json!({ "b": "é" }), json!(3)]
+        );
     }
 
     #[test]

@@ -18,7 +18,11 @@ impl KeyMask {
         };
         let quoted = Value::from(key).to_string();
         let escaped = &quoted[1..quoted.len() - 1];
-        let mut spellings = vec![key.to_owned(), escaped.to_owned(), escaped.replace('/', "\\/")];
+        let mut spellings = vec![
+            key.to_owned(),
+            escaped.to_owned(),
+            escaped.replace('/', "\\/"),
+        ];
         spellings.dedup();
         Self(spellings)
     }
@@ -26,7 +30,8 @@ impl KeyMask {
     /// For a frame of an answer.
     pub fn answer(&self, frame: Vec<u8>) -> Vec<u8> {
         let text = String::from_utf8_lossy(&frame);
-        let is_quoted = |key: &String| key.len() >= SHORTEST_KEY_IN_ANSWERS && text.contains(key.as_str());
+        let is_quoted =
+            |key: &String| key.len() >= SHORTEST_KEY_IN_ANSWERS && text.contains(key.as_str());
         if self.0.iter().any(is_quoted) {
             return self.error(&text).into_bytes();
         }

@@ -50,7 +50,9 @@ pub(super) fn screen(route: Route, body: &[u8], may_browse: bool) -> Result<Scre
             Field::Setting => {}
             _ if value.is_null() || name == "store" => continue,
             Field::Stored => {
-                return Err(format!("A run cannot use {name}, which names something that the provider stores"));
+                return Err(format!(
+                    "A run cannot use {name}, which names something that the provider stores"
+                ));
             }
             Field::Unknown => {
                 walk.left_out.insert(format!("the field {name}"));
@@ -87,7 +89,9 @@ pub(super) fn screen(route: Route, body: &[u8], may_browse: bool) -> Result<Scre
 fn parse(body: &[u8]) -> Result<Map<String, Value>, String> {
     let starts_value = |byte: &&u8| matches!(**byte, b',' | b'[' | b'{');
     if body.len() > MAX_VALUES && body.iter().filter(starts_value).count() > MAX_VALUES {
-        return Err(format!("A request may have {MAX_VALUES} commas and opening brackets"));
+        return Err(format!(
+            "A request may have {MAX_VALUES} commas and opening brackets"
+        ));
     }
     serde_json::from_slice(body)
         .or_else(|_| serde_json::from_slice(&without_lone_surrogates(body)))
@@ -120,14 +124,23 @@ fn without_lone_surrogates(body: &[u8]) -> Vec<u8> {
 
 fn model_of(route: &Route, request: &Value, may_browse: bool) -> Result<String, String> {
     let in_body = request["model"].as_str();
-    let model = route.model.as_deref().or(in_body).unwrap_or_default().trim();
+    let model = route
+        .model
+        .as_deref()
+        .or(in_body)
+        .unwrap_or_default()
+        .trim();
     if model.is_empty() || model.len() > MAX_MODEL_NAME || model.contains(char::is_control) {
-        return Err(format!("Name a model, in at most {MAX_MODEL_NAME} characters"));
+        return Err(format!(
+            "Name a model, in at most {MAX_MODEL_NAME} characters"
+        ));
     }
     let lower_case = model.to_lowercase();
     let mut words = lower_case.split(|letter: char| !letter.is_ascii_alphabetic());
     if !may_browse && words.any(|word| BROWSING_WORDS.contains(&word)) {
-        return Err(format!("The model {model} may search the web, which a run on private work may not"));
+        return Err(format!(
+            "The model {model} may search the web, which a run on private work may not"
+        ));
     }
     Ok(model.to_owned())
 }
@@ -141,7 +154,10 @@ fn keep_stateless(request: &mut Value, action: Action) -> Result<(), String> {
     for item in items.into_iter().flatten() {
         let is_bare = item["type"].is_null() && item["role"].is_null();
         if is_bare || item["type"] == "item_reference" {
-            return Err("Send each item whole, because a run cannot use items that the provider stores".into());
+            return Err(
+                "Send each item whole, because a run cannot use items that the provider stores"
+                    .into(),
+            );
         }
         let would_be_looked_up = item["type"] == "reasoning" && item["encrypted_content"].is_null();
         if would_be_looked_up && let Some(fields) = item.as_object_mut() {
@@ -163,11 +179,17 @@ fn ask_for_usage(request: &mut Value) {
 
 fn most_output(request: &Value) -> u64 {
     let largest = |pointers: &[&str]| {
-        let numbers = pointers.iter().filter_map(|pointer| request.pointer(pointer)?.as_u64());
+        let numbers = pointers
+            .iter()
+            .filter_map(|pointer| request.pointer(pointer)?.as_u64());
         numbers.filter(|number| *number > 0).max()
     };
     // Gemini's limit is not read, because it does not cover the thinking of every model.
-    let length = largest(&["/max_tokens", "/max_completion_tokens", "/max_output_tokens"]);
+    let length = largest(&[
+        "/max_tokens",
+        "/max_completion_tokens",
+        "/max_output_tokens",
+    ]);
     let answers = largest(&[
         "/n",
         "/generationConfig/candidateCount",
@@ -175,5 +197,7 @@ fn most_output(request: &Value) -> u64 {
         "/generation_config/candidateCount",
         "/generation_config/candidate_count",
     ]);
-    length.unwrap_or(LONGEST_ANSWER).saturating_mul(answers.unwrap_or(1))
+    length
+        .unwrap_or(LONGEST_ANSWER)
+        .saturating_mul(answers.unwrap_or(1))
 }

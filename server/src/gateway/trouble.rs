@@ -69,7 +69,10 @@ impl Trouble {
         };
         if is_new {
             // The call goes on without the note, and the error is in the server's log.
-            let _ = self.run.note(RunEventKind::Warning, &warning, json!({})).await;
+            let _ = self
+                .run
+                .note(RunEventKind::Warning, &warning, json!({}))
+                .await;
         }
     }
 
@@ -80,7 +83,8 @@ impl Trouble {
     /// For an error that the engine has to deal with, such as a prompt that is too long.
     pub async fn call_rejected(&self, cause: &str) {
         let name = &self.connection_name;
-        self.warn(&format!("A call to the connection {name} failed. {cause}")).await;
+        self.warn(&format!("A call to the connection {name} failed. {cause}"))
+            .await;
     }
 
     /// For a failure that may pass. `wait` is how long the provider asks for. An error means that the run has failed.
@@ -88,7 +92,9 @@ impl Trouble {
         let is_hopeless = self.record().add_failure(Instant::now(), wait);
         if is_hopeless {
             let problem = "keeps failing";
-            return Err(self.fail(RunErrorCode::ModelUnreachable, problem, cause).await);
+            return Err(self
+                .fail(RunErrorCode::ModelUnreachable, problem, cause)
+                .await);
         }
         self.call_rejected(cause).await;
         Ok(())
@@ -108,7 +114,9 @@ impl Trouble {
 /// Also drops NUL, which PostgreSQL's text cannot hold.
 fn one_line(text: &str) -> String {
     let letters = text.chars().take(MAX_MESSAGE_CHARS);
-    letters.map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
+    letters
+        .map(|letter| if letter.is_control() { ' ' } else { letter })
+        .collect()
 }
 
 #[cfg(test)]

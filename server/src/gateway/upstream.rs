@@ -20,7 +20,8 @@ use super::masking::KeyMask;
 use super::screening::Screened;
 use crate::outbound;
 
-pub(super) const CONNECT_RETRIES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
+pub(super) const CONNECT_RETRIES: [Duration; 2] =
+    [Duration::from_millis(250), Duration::from_secs(1)];
 
 /// None of these chooses an account, a project or a host.
 const REQUEST_HEADERS: [&str; 20] = [
@@ -103,7 +104,11 @@ impl Upstream {
         headers: &HeaderMap,
         was_sent: Arc<AtomicBool>,
     ) -> Result<reqwest::Response, SendError> {
-        let Connection { base_url, may_be_private, .. } = &self.connection;
+        let Connection {
+            base_url,
+            may_be_private,
+            ..
+        } = &self.connection;
         let making = || outbound::client_for(base_url, *may_be_private);
         let client = self.client.get_or_try_init(making).await;
         let client = client.map_err(SendError::NotSent)?;
@@ -148,7 +153,11 @@ impl Upstream {
 
     fn url_for(&self, request: &Screened) -> Url {
         let mut url = self.connection.base_url.clone();
-        let path = format!("{}/{}", url.path().trim_end_matches('/'), request.route.path);
+        let path = format!(
+            "{}/{}",
+            url.path().trim_end_matches('/'),
+            request.route.path
+        );
         url.set_path(&path);
         url.set_query(request.route.query);
         url
@@ -160,7 +169,9 @@ impl Upstream {
         };
         match (self.connection.provider, self.connection.subscription) {
             (Provider::Anthropic, false) => post.header("x-api-key", key),
-            (Provider::Anthropic, true) => post.bearer_auth(key).header("anthropic-beta", ANTHROPIC_OAUTH),
+            (Provider::Anthropic, true) => post
+                .bearer_auth(key)
+                .header("anthropic-beta", ANTHROPIC_OAUTH),
             (Provider::Gemini, false) => post.header("x-goog-api-key", key),
             (Provider::Gemini, true) | (Provider::Openai, false) => post.bearer_auth(key),
             (Provider::Openai, true) => match chatgpt_account(key) {
@@ -180,7 +191,9 @@ fn watched(body: Bytes, was_read: Arc<AtomicBool>) -> Body {
 
 /// A ChatGPT token is a JWT, and its backend wants one of the claims repeated in a header.
 fn chatgpt_account(token: &str) -> Option<String> {
-    let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?;
+    let claims = BASE64_URL_SAFE_NO_PAD
+        .decode(token.split('.').nth(1)?)
+        .ok()?;
     let claims: Value = serde_json::from_slice(&claims).ok()?;
     let account = claims["https://api.openai.com/auth"]["chatgpt_account_id"].as_str()?;
     Some(account.to_owned())

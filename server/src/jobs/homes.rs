@@ -33,6 +33,10 @@ async fn remove(folder: &Path) -> std::io::Result<()> {
         return Ok(());
     }
     // Some tools make their caches read-only. `chmod` follows no link that it finds.
-    Command::new("chmod").args(["-R", "u+rwX"]).arg(folder).output().await?;
+    Command::new("chmod")
+        .args(["-R", "u+rwX"])
+        .arg(folder)
+        .output()
+        .await?;
     remove_dir_all(folder).await
 }

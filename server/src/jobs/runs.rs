@@ -56,6 +56,8 @@ impl Job for StartRuns {
         let runner = || self.runner.get_or_init(new_runner).clone();
         // Both futures are large, and a debug build copies them on the stack at each level.
         let work = |run, slot| Box::pin(carry_out(run, slot, runner()));
-        claims.take_next(Box::pin(queue::claim(service)), work).await
+        claims
+            .take_next(Box::pin(queue::claim(service)), work)
+            .await
     }
 }

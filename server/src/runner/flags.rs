@@ -79,7 +79,9 @@ impl RunnerFlags {
             policy.variables.insert(name.clone(), env::var(name).ok());
         }
         policy.origins.extend(self.allow_origin.iter().cloned());
-        policy.private_work_hosts.extend(self.private_work_host.iter().cloned());
+        policy
+            .private_work_hosts
+            .extend(self.private_work_host.iter().cloned());
         policy.trusted = self.trust_agent_commands;
         policy
     }

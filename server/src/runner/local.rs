@@ -28,7 +28,8 @@ const DRAIN: Duration = Duration::from_secs(2);
 const GRACE_AT_SHUTDOWN: Duration = Duration::from_secs(3);
 const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"];
 const LOOPBACK: &str = "127.0.0.1,localhost,::1";
-const NETWORK_IS_OPEN: &str = "This run's network is not contained, because the server has no sandbox";
+const NETWORK_IS_OPEN: &str =
+    "This run's network is not contained, because the server has no sandbox";
 
 pub(super) struct Surroundings {
     pub place: Place,
@@ -72,7 +73,9 @@ impl Surroundings {
         }
         let launcher = &runner.settings.launcher;
         let (command, place) = launcher.place(&contents)?;
-        let api_url = door.as_ref().map_or(&runner.settings.local_url, |door| &door.url);
+        let api_url = door
+            .as_ref()
+            .map_or(&runner.settings.local_url, |door| &door.url);
         let surroundings = Self {
             place,
             api_url: api_url.clone(),
@@ -101,7 +104,11 @@ impl Surroundings {
             folder: self.folder().clone(),
             files: BTreeMap::new(),
             door: self.place.door.clone(),
-            scratch: self.place.scratch.as_ref().map(|folder| folder.path().into()),
+            scratch: self
+                .place
+                .scratch
+                .as_ref()
+                .map(|folder| folder.path().into()),
         }
     }
 
@@ -181,7 +188,9 @@ impl Surroundings {
             }
             Some(Exit::NoFolder) => {
                 let folder = invocation.folder.display();
-                failed(format!("Cannot run {program}: there is no folder {folder}{hint}"))
+                failed(format!(
+                    "Cannot run {program}: there is no folder {folder}{hint}"
+                ))
             }
             Some(Exit::BadHome(why)) => failed(format!(
                 "Cannot write the engine's settings: {why}. Its next run gets a new home"
@@ -217,7 +226,9 @@ async fn open_door(
         let sandbox = runner.settings.launcher.sandbox.as_ref();
         socket_folder = sandbox.map(|sandbox| sandbox.door_folder());
         if sandbox.is_none() {
-            let _ = run.note(RunEventKind::Warning, NETWORK_IS_OPEN, json!({})).await;
+            let _ = run
+                .note(RunEventKind::Warning, NETWORK_IS_OPEN, json!({}))
+                .await;
         }
     }
     let door = Door::open(run, &runner.api, connection, socket_folder.as_deref()).await?;

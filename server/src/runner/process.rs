@@ -41,7 +41,9 @@ async fn supervise(
         invocation.folder = folder.clone();
     }
     let mut supervisor = Supervisor::start(command, &invocation)?;
-    supervisor.order(Order::Input(run.briefing.prompt.clone())).await;
+    supervisor
+        .order(Order::Input(run.briefing.prompt.clone()))
+        .await;
     supervisor.order(Order::CloseInput).await;
 
     let message = format!("Started {}", line.program);
@@ -51,7 +53,9 @@ async fn supervise(
         "cwd": invocation.folder,
         "sandboxed": surroundings.is_sandboxed,
     });
-    let _ = run.note(RunEventKind::AdapterInvoked, &message, details).await;
+    let _ = run
+        .note(RunEventKind::AdapterInvoked, &message, details)
+        .await;
 
     let (stdout, stderr) = supervisor.take_output();
     let output = async {

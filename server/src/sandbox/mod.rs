@@ -108,7 +108,12 @@ impl Sandbox {
     /// Starts an empty sandbox. The error gives the cure.
     pub(crate) async fn probe(&self, supervisor: &Path) -> anyhow::Result<()> {
         let mut command = bubblewrap()?;
-        fill(&mut command, &self.view()?, supervisor, &Contents::default());
+        fill(
+            &mut command,
+            &self.view()?,
+            supervisor,
+            &Contents::default(),
+        );
         command
             .arg("--version")
             .env_clear()
@@ -206,9 +211,12 @@ fn bubblewrap() -> anyhow::Result<Command> {
         .with_context(|| format!("bubblewrap is missing. {INSTALL}"))?;
     let mut command = Command::new(program);
     // There is no `--disable-userns`, because some agents build a sandbox of their own inside this one.
-    command
-        .args(["--unshare-all", "--unshare-user"])
-        .args(["--new-session", "--as-pid-1", "--cap-drop", "ALL"]);
+    command.args(["--unshare-all", "--unshare-user"]).args([
+        "--new-session",
+        "--as-pid-1",
+        "--cap-drop",
+        "ALL",
+    ]);
     if Uid::effective().is_root() {
         // A root without capabilities could not build that inner sandbox. The host still sees root.
         command.args(["--uid", NOBODY, "--gid", NOBODY]);

@@ -128,7 +128,11 @@ fn start(invocation: &Invocation) -> io::Result<(Pid, Option<ChildStdin>)> {
 fn obey(orders: BufReader<File>, stdin: Option<ChildStdin>, events: &Sender<Event>) {
     let mut input = stdin.map(|mut stdin| {
         let (input, texts) = mpsc::channel::<String>();
-        thread::spawn(move || texts.iter().try_for_each(|text| stdin.write_all(text.as_bytes())));
+        thread::spawn(move || {
+            texts
+                .iter()
+                .try_for_each(|text| stdin.write_all(text.as_bytes()))
+        });
         input
     });
     for line in orders.lines().map_while(Result::ok) {

@@ -17,7 +17,9 @@ pub async fn relay_mcp() -> anyhow::Result<()> {
     let url = env::var(MCP_URL_VARIABLE)?;
     let token = env::var(MCP_TOKEN_VARIABLE)?;
     // The runtime stands still between lines, and would not notice that a kept connection has closed.
-    let client = outbound::direct_client().pool_max_idle_per_host(0).build()?;
+    let client = outbound::direct_client()
+        .pool_max_idle_per_host(0)
+        .build()?;
     for line in std::io::stdin().lines() {
         let request = client
             .post(&url)

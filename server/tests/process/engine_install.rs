@@ -75,7 +75,10 @@ impl Machine {
 
     fn listed(&self, name: &str) -> String {
         let list = printed(self.run(&["list"]));
-        list.lines().find(|line| line.starts_with(name)).unwrap().into()
+        list.lines()
+            .find(|line| line.starts_with(name))
+            .unwrap()
+            .into()
     }
 }
 
@@ -108,7 +111,11 @@ fn an_older_version_stays_until_the_new_one_is_complete() {
     printed(machine.run(&["install", "gemini"]));
     let lock = machine.path("data/engines/gemini/package-lock.json");
     fs::write(&lock, "older").unwrap();
-    assert!(machine.listed("gemini").ends_with("run foldback engine install gemini"));
+    assert!(
+        machine
+            .listed("gemini")
+            .ends_with("run foldback engine install gemini")
+    );
 
     fs::write(machine.path("fail"), "").unwrap();
     assert!(complaint(machine.run(&["install", "gemini"])).contains("403 Forbidden"));
@@ -157,7 +164,11 @@ async fn a_node_with_another_checksum_is_refused() {
 
     let machine = Machine::new();
     let mut install = tokio::process::Command::from(machine.engine(&["install", "gemini"]));
-    let output = install.env("NODEJS_ORG_MIRROR", mirror).output().await.unwrap();
+    let output = install
+        .env("NODEJS_ORG_MIRROR", mirror)
+        .output()
+        .await
+        .unwrap();
     assert!(complaint(output).contains("does not have the pinned checksum"));
     assert_eq!(machine.folders(), [""; 0]);
 }

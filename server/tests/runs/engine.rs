@@ -1,8 +1,8 @@
-//! Set-up for runs of the `acp` adapter, with `stand-in.js` as their engine.
+//! Set-up for runs of the `acp` adapter, with `stand-in.mjs` as their engine.
 
 use super::*;
 
-const STAND_IN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runs/stand-in.js");
+const STAND_IN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runs/stand-in.mjs");
 
 impl Bench {
     /// A server whose agents may name the commands `stand-in` and `stand-in-stdio`.
@@ -57,7 +57,10 @@ pub async fn latest_outcome(reader: &Client, task: &str) -> Value {
 /// Comments, which wakes the task's agent for that person, and returns the run once it has ended.
 pub async fn follow_up(person: &Client, task: &str, script: &[&str]) -> Value {
     let path = format!("issues/{task}/comments");
-    person.post(&path, json!({ "body": lines(script) })).await.is(201);
+    person
+        .post(&path, json!({ "body": lines(script) }))
+        .await
+        .is(201);
     latest_outcome(person, task).await
 }
 
@@ -71,5 +74,7 @@ pub async fn comments(reader: &Client, task: &str) -> Vec<String> {
     let path = format!("issues/{task}/comments?order=asc");
     let comments = reader.get(&path).await.is(200);
     let comments = comments.as_array().unwrap().iter();
-    comments.map(|comment| comment["body"].text().into()).collect()
+    comments
+        .map(|comment| comment["body"].text().into())
+        .collect()
 }

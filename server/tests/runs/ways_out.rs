@@ -33,8 +33,12 @@ impl Outside {
     /// Steps that try it directly, as a request to the proxy, and through the proxy's tunnel.
     fn attempts(&self) -> [String; 3] {
         let url = format!("http://{}/", self.address);
-        ["--noproxy '*'", "--noproxy ''", "--noproxy '' --proxytunnel"]
-            .map(|options| format!("shell curl --silent {options} {url}"))
+        [
+            "--noproxy '*'",
+            "--noproxy ''",
+            "--noproxy '' --proxytunnel",
+        ]
+        .map(|options| format!("shell curl --silent {options} {url}"))
     }
 
     fn visits(&self) -> usize {
@@ -43,7 +47,12 @@ impl Outside {
 }
 
 /// Which of the three attempts got through, and the hosts that the run shows as refused.
-async fn try_to_reach(bench: &Bench, agent: &str, visibility: &str, outside: &Outside) -> (Vec<bool>, Vec<Value>) {
+async fn try_to_reach(
+    bench: &Bench,
+    agent: &str,
+    visibility: &str,
+    outside: &Outside,
+) -> (Vec<bool>, Vec<Value>) {
     let owner = &bench.acme.owner;
     let attempts = outside.attempts();
     let mut script = Vec::from_iter(attempts.iter().map(String::as_str));
@@ -51,12 +60,24 @@ async fn try_to_reach(bench: &Bench, agent: &str, visibility: &str, outside: &Ou
     let task = bench.assign(agent, visibility, &script).await;
     let run = latest_outcome(owner, &task).await;
     let results = report(&run)["results"].take();
-    let reached = results.as_array().unwrap().iter().map(|text| text == "welcome");
+    let reached = results
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|text| text == "welcome");
 
-    let events = owner.get(&format!("heartbeat-runs/{}/events", run["id"].text())).await.is(200);
+    let events = owner
+        .get(&format!("heartbeat-runs/{}/events", run["id"].text()))
+        .await
+        .is(200);
     let events = events.as_array().unwrap().iter();
     let refusals = events.filter(|event| event["eventType"] == "network.refused");
-    (reached.collect(), refusals.map(|event| event["payload"]["host"].clone()).collect())
+    (
+        reached.collect(),
+        refusals
+            .map(|event| event["payload"]["host"].clone())
+            .collect(),
+    )
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -65,13 +86,21 @@ async fn the_proxy_reaches_only_what_the_operator_listed_for_that_kind_of_work(p
     let for_open_work = Outside::start().await;
     let for_private_work = Outside::start().await;
     let bench = Bench::with_stand_in(pool, |policy| {
-        policy.origins.insert(format!("http://{}", for_open_work.address));
-        policy.private_work_hosts.insert(for_private_work.address.clone());
+        policy
+            .origins
+            .insert(format!("http://{}", for_open_work.address));
+        policy
+            .private_work_hosts
+            .insert(for_private_work.address.clone());
     })
     .await;
     let agent = bench.engine(json!({})).await;
 
-    for (visibility, outside) in [("open", &unlisted), ("private", &unlisted), ("private", &for_open_work)] {
+    for (visibility, outside) in [
+        ("open", &unlisted),
+        ("private", &unlisted),
+        ("private", &for_open_work),
+    ] {
         let (reached, refused) = try_to_reach(&bench, &agent, visibility, outside).await;
         assert_eq!(reached, [false; 3], "{visibility}");
         assert_eq!(refused, [json!(outside.address)], "{visibility}");
@@ -84,7 +113,12 @@ async fn the_proxy_reaches_only_what_the_operator_listed_for_that_kind_of_work(p
     }
 
     let uncontained = json!({ "runtimeConfig": { "contained": false } });
-    bench.acme.owner.patch(&format!("agents/{agent}"), uncontained).await.is(200);
+    bench
+        .acme
+        .owner
+        .patch(&format!("agents/{agent}"), uncontained)
+        .await
+        .is(200);
     let (reached, _) = try_to_reach(&bench, &agent, "private", &unlisted).await;
     assert!(reached[0]);
 }
@@ -103,8 +137,14 @@ async fn a_contained_process_has_no_network_but_the_api_and_keeps_its_home(pool:
     let fields = json!({ "name": "Script", "adapterConfig": { "command": "script" }, "runtimeConfig": { "contained": true } });
     let agent = bench.acme.hire(fields).await;
     let task = bench.assign(&agent, "private", &[]).await;
-    assert_eq!(latest_outcome(owner, &task).await["stdoutExcerpt"], "run\n200");
-    assert_eq!(follow_up(owner, &task, &["again"]).await["stdoutExcerpt"], "run\nrun\n200");
+    assert_eq!(
+        latest_outcome(owner, &task).await["stdoutExcerpt"],
+        "run\n200"
+    );
+    assert_eq!(
+        follow_up(owner, &task, &["again"]).await["stdoutExcerpt"],
+        "run\nrun\n200"
+    );
     assert_eq!(outside.visits(), 0);
 }
 
@@ -114,7 +154,10 @@ async fn the_door_takes_no_other_key_and_no_route_that_needs_none(pool: PgPool) 
     let owner = &bench.acme.owner;
     let agent = bench.engine(json!({})).await;
     let open_task = bench.acme.owner.task(json!({ "title": "Open" })).await;
-    let owners_key = owner.post("board-api-keys", json!({ "name": "Pasted" })).await.is(201);
+    let owners_key = owner
+        .post("board-api-keys", json!({ "name": "Pasted" }))
+        .await
+        .is(201);
     let post = |key: &str, path: &str, body: &str| {
         format!(
             "shell curl --silent --output /dev/null --write-out '%{{http_code}}' --json '{body}' \
@@ -126,7 +169,11 @@ async fn the_door_takes_no_other_key_and_no_route_that_needs_none(pool: PgPool) 
     let script = [
         &post(owners_key["token"].text(), &comment_path, comment),
         &post("$PAPERCLIP_API_KEY", &comment_path, comment),
-        &post("$PAPERCLIP_API_KEY", "cli-auth/challenges", r#"{"command": "The secret"}"#),
+        &post(
+            "$PAPERCLIP_API_KEY",
+            "cli-auth/challenges",
+            r#"{"command": "The secret"}"#,
+        ),
         "report",
     ];
     let task = bench.assign(&agent, "private", &script).await;
@@ -144,7 +191,13 @@ async fn a_home_is_one_persons_on_one_task_and_goes_with_their_access(pool: PgPo
     let look = ["shell cat ~/memory /tmp/memory 2>/dev/null", "report"];
     let remembered = |run: Value| report(&run)["results"][0].take();
 
-    let task = bench.assign(&agent, "private", &["shell echo owner | tee ~/memory /tmp/memory"]).await;
+    let task = bench
+        .assign(
+            &agent,
+            "private",
+            &["shell echo owner | tee ~/memory /tmp/memory"],
+        )
+        .await;
     latest_outcome(owner, &task).await;
     let other_task = bench.assign(&agent, "private", &look).await;
     assert_eq!(remembered(latest_outcome(owner, &other_task).await), "");
@@ -160,7 +213,11 @@ async fn a_home_is_one_persons_on_one_task_and_goes_with_their_access(pool: PgPo
     assert_eq!(remembered(follow_up(owner, &task, &look).await), "owner\n");
 
     let dropped = sweep_homes(&bench.acme.app.service).await.unwrap();
-    let memories = Vec::from_iter(dropped.iter().map(|home| std::fs::read_to_string(home.join("memory")).unwrap()));
+    let memories = Vec::from_iter(
+        dropped
+            .iter()
+            .map(|home| std::fs::read_to_string(home.join("memory")).unwrap()),
+    );
     assert_eq!(memories, ["ben\n"]);
 }
 
@@ -176,14 +233,26 @@ async fn a_stopped_run_is_gone_from_a_folder_before_private_work_enters_it(pool:
     let agent = bench.acme.hire(fields).await;
     let task = bench.assign(&agent, "open", &[]).await;
     let first = latest_run(owner, &task).await;
-    eventually("watching", async || log(owner, &first, "stdout").await.contains("watching").then_some(())).await;
+    eventually("watching", async || {
+        log(owner, &first, "stdout")
+            .await
+            .contains("watching")
+            .then_some(())
+    })
+    .await;
 
-    owner.update(&task, json!({ "visibility": "private" })).await.is(200);
+    owner
+        .update(&task, json!({ "visibility": "private" }))
+        .await
+        .is(200);
     let stopped = ended(owner, &first).await;
     assert_eq!(stopped["errorCode"], "reach_changed");
     let second = latest_outcome(owner, &task).await;
     assert_eq!(second["status"], "succeeded", "{second:#}");
-    assert_eq!(second["executionWorkspaceId"], stopped["executionWorkspaceId"]);
+    assert_eq!(
+        second["executionWorkspaceId"],
+        stopped["executionWorkspaceId"]
+    );
     assert_eq!(log(owner, &first, "stdout").await, "watching\n");
 }
 
@@ -194,7 +263,9 @@ async fn a_run_on_a_private_parent_leaves_a_subtask_its_files_and_its_news(pool:
     let agent = bench.engine(json!({})).await;
     let parent = bench.assign(&agent, "private", &["say Ready"]).await;
     latest_outcome(owner, &parent).await;
-    owner.task(json!({ "title": "Sibling", "parentId": parent })).await;
+    owner
+        .task(json!({ "title": "Sibling", "parentId": parent }))
+        .await;
     let fields = json!({ "parentId": parent, "status": "todo", "assigneeAgentId": agent, "description": lines(&["write draft Kept"]) });
     let child = owner.task(fields).await;
     latest_outcome(owner, &child).await;
@@ -203,5 +274,8 @@ async fn a_run_on_a_private_parent_leaves_a_subtask_its_files_and_its_news(pool:
     follow_up(owner, &parent, &[&advise]).await;
     let said = report(&follow_up(owner, &child, &["shell cat draft", "report"]).await);
     assert_eq!(said["results"][0], "Kept");
-    assert!(said["prompt"].text().contains("Advice from above"), "{said:#}");
+    assert!(
+        said["prompt"].text().contains("Advice from above"),
+        "{said:#}"
+    );
 }

@@ -28,7 +28,8 @@ const INLINE_TYPES: [&str; 10] = [
     "text/plain",
 ];
 const ESCAPED: AsciiSet = NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
-pub(super) const NO_SCRIPTS: &str = "sandbox; default-src 'none'; media-src 'self'; style-src 'unsafe-inline'";
+pub(super) const NO_SCRIPTS: &str =
+    "sandbox; default-src 'none'; media-src 'self'; style-src 'unsafe-inline'";
 
 pub(super) async fn file(call: Call, input: GetFile, request: Request) -> ApiResult<Response> {
     let caller = call.caller()?;

@@ -16,7 +16,10 @@ pub(super) async fn send(call: Call, input: GetWorkspaceFile, _: Request) -> Api
     let file = WorkspaceDownload::open(call.caller()?, input).await?;
     let response = Response::builder()
         .header(header::CONTENT_TYPE, "application/octet-stream")
-        .header(header::CONTENT_DISPOSITION, named_disposition("attachment", &file.name))
+        .header(
+            header::CONTENT_DISPOSITION,
+            named_disposition("attachment", &file.name),
+        )
         .header(header::CONTENT_LENGTH, file.byte_size)
         .header(header::CACHE_CONTROL, "no-store")
         .header(header::X_CONTENT_TYPE_OPTIONS, "nosniff")
@@ -26,5 +29,7 @@ pub(super) async fn send(call: Call, input: GetWorkspaceFile, _: Request) -> Api
         let piece = file.next(&caller).await?;
         ApiResult::Ok(piece.map(|piece| (piece, (file, call))))
     });
-    response.body(Body::from_stream(pieces)).map_err(ApiError::internal)
+    response
+        .body(Body::from_stream(pieces))
+        .map_err(ApiError::internal)
 }

@@ -62,7 +62,12 @@ async fn a_key_is_trimmed_and_encrypted_and_shows_nowhere(pool: PgPool) {
 
     let mut seen = format!("{created}{}", list(owner).await);
     let too_long = format!("sk-hush{}", "x".repeat(8192));
-    for wrong in ["sk-hush\r\nHost: x", "Bearer sk-hush", "sk-hushé", &too_long] {
+    for wrong in [
+        "sk-hush\r\nHost: x",
+        "Bearer sk-hush",
+        "sk-hushé",
+        &too_long,
+    ] {
         let refused = add(owner, json!({ "apiKey": wrong })).await;
         refused.fails(400, "apiKey");
         seen += &refused.text;
@@ -180,7 +185,10 @@ async fn only_the_name_and_valid_prices_change_in_place(pool: PgPool) {
         (json!({ "prices": [price("a", 1e300)] }), "prices.0.input"),
         (json!({ "prices": [price(" ", 1.0)] }), "must not be blank"),
         (json!({ "prices": [price("a\0", 1.0)] }), "NUL"),
-        (json!({ "prices": [price("a", 1.0), price("A ", 2.0)] }), "listed twice"),
+        (
+            json!({ "prices": [price("a", 1.0), price("A ", 2.0)] }),
+            "listed twice",
+        ),
         (json!({ "prices": many }), "at most 500"),
     ] {
         owner.patch(&path, wrong).await.fails(400, cause);
@@ -260,7 +268,10 @@ async fn only_a_working_agent_keeps_a_connection_from_deletion(pool: PgPool) {
     let refused = owner.delete(&path(&connection)).await;
     refused.fails(409, "in_use");
     assert_eq!(refused.is(409)["details"]["agentIds"], json!([agent_id]));
-    owner.post("agents/forge/terminate", json!({})).await.is(200);
+    owner
+        .post("agents/forge/terminate", json!({}))
+        .await
+        .is(200);
     owner.delete(&path(&connection)).await.is(200);
     owner.delete(&path(&connection)).await.is(404);
 }
@@ -310,7 +321,11 @@ async fn a_key_under_an_abandoned_secret_key_is_reported_and_can_be_replaced(poo
     add(&owner, json!({})).await.fails(503, "secret key");
 
     adopt_secret_key(&other.service, true).await.unwrap();
-    assert!(list(&owner).await[0]["problem"].text().contains("secret key"));
+    assert!(
+        list(&owner).await[0]["problem"]
+            .text()
+            .contains("secret key")
+    );
     let new = replace(&owner, &old, json!({ "apiKey": KEY })).await;
     assert_eq!(new.is(201)["problem"], Value::Null);
     other.service.close().await;

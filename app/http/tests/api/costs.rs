@@ -198,7 +198,8 @@ async fn an_amount_out_of_range_is_refused(pool: PgPool) {
 async fn a_run_of_an_engine_with_no_connection_is_not_metered(pool: PgPool) {
     let acme = Company::new(pool).await;
     let owner = &acme.owner;
-    let engine = json!({ "name": "Scout", "adapterType": "acp", "adapterConfig": { "command": "true" } });
+    let engine =
+        json!({ "name": "Scout", "adapterType": "acp", "adapterConfig": { "command": "true" } });
     let agent = acme.hire(engine).await;
     let project = owner.project("Site", "open").await;
     let task = owner.task(json!({ "projectId": project })).await;
@@ -329,11 +330,23 @@ async fn a_models_name_is_as_private_as_the_run_task_and_project_of_its_report(p
     let task = ada.private_task().await;
     let project = ada.project("Deal", "private").await;
     let reports = [
-        (&ada, json!({ "model": "open", "costCents": 5, "heartbeatRunId": open.id })),
-        (&ada, json!({ "model": "of task", "costCents": 4, "issueId": task })),
-        (&ada, json!({ "model": "of project", "costCents": 3, "projectId": project })),
+        (
+            &ada,
+            json!({ "model": "open", "costCents": 5, "heartbeatRunId": open.id }),
+        ),
+        (
+            &ada,
+            json!({ "model": "of task", "costCents": 4, "issueId": task }),
+        ),
+        (
+            &ada,
+            json!({ "model": "of project", "costCents": 3, "projectId": project }),
+        ),
         (&hidden.client, json!({ "model": "of run", "costCents": 2 })),
-        (&hidden.client, json!({ "model": "for another", "heartbeatRunId": open.id })),
+        (
+            &hidden.client,
+            json!({ "model": "for another", "heartbeatRunId": open.id }),
+        ),
     ];
     for (reporter, mut fields) in reports {
         fields["occurredAt"] = "2020-01-10T12:00:00Z".into();

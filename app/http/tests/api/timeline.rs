@@ -32,7 +32,8 @@ impl Engine {
 
     async fn plan(&self, text: &str) {
         let entries = json!([{ "text": text, "status": "pending" }]);
-        self.step(json!({ "kind": "plan", "entries": entries })).await;
+        self.step(json!({ "kind": "plan", "entries": entries }))
+            .await;
     }
 
     /// Adds this many steps at once. `{n}` in the step stands for its number.
@@ -79,29 +80,46 @@ fn each(page: &Value, field: &str) -> Vec<String> {
 async fn pieces_are_joined_and_news_of_a_call_is_merged(pool: PgPool) {
     let engine = Engine::start(pool).await;
     engine.plan("Guess").await;
-    engine.step(json!({ "kind": "thought", "text": "Hm" })).await;
+    engine
+        .step(json!({ "kind": "thought", "text": "Hm" }))
+        .await;
     engine.say("I will **lo").await;
-    engine.log(LogStream::Stderr, "\x1b[31mnoise\x1b[0m\n").await;
+    engine
+        .log(LogStream::Stderr, "\x1b[31mnoise\x1b[0m\n")
+        .await;
     engine.say("ok**.").await;
-    engine.step(json!({ "kind": "tool", "id": "a", "title": "Edit", "status": "pending" })).await;
+    engine
+        .step(json!({ "kind": "tool", "id": "a", "title": "Edit", "status": "pending" }))
+        .await;
     engine.plan("Look").await;
     let run = &engine.running.run;
     let host = json!({ "host": "example.com" });
-    run.note(RunEventKind::HostRefused, "Refused", host).await.unwrap();
+    run.note(RunEventKind::HostRefused, "Refused", host)
+        .await
+        .unwrap();
     let edit = json!({ "path": "a.txt", "before": "one\ntwo\n", "after": "one\n2\n" });
     let news = json!({ "kind": "tool", "id": "a", "status": "completed", "output": "\x1b[1mé\x1b[0m", "edits": [edit] });
     engine.step(news).await;
     engine.say("Done.").await;
 
     let page = engine.timeline().await;
-    assert_eq!(each(&page, "kind"), ["thought", "message", "tool", "refusedHost", "message"]);
-    assert_eq!(each(&page, "html")[1], "<p>I will <strong>look</strong>.</p>");
+    assert_eq!(
+        each(&page, "kind"),
+        ["thought", "message", "tool", "refusedHost", "message"]
+    );
+    assert_eq!(
+        each(&page, "html")[1],
+        "<p>I will <strong>look</strong>.</p>"
+    );
     assert_eq!(each(&page, "host"), ["example.com"]);
     assert_eq!(page["plan"][0]["text"], "Look");
     assert_eq!(page["stderr"], "noise\n");
     assert!(page["earlier"].is_null());
     let call = &page["entries"][2]["content"];
-    assert_eq!([&call["title"], &call["status"], &call["output"]], ["Edit", "completed", "é"]);
+    assert_eq!(
+        [&call["title"], &call["status"], &call["output"]],
+        ["Edit", "completed", "é"]
+    );
     let spans = &call["diffs"][0]["spans"];
     assert_eq!(spans.each("kind"), ["kept", "removed", "added"]);
     assert_eq!(spans.each("text"), ["one\n", "two\n", "2\n"]);
@@ -114,7 +132,8 @@ async fn pieces_are_joined_and_news_of_a_call_is_merged(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_models_text_runs_nothing_and_fetches_nothing(pool: PgPool) {
     let engine = Engine::start(pool).await;
-    let text = "Hi <img src=//example.com/a> ![x](https://example.com/?secret) [y](javascript:alert(1))";
+    let text =
+        "Hi <img src=//example.com/a> ![x](https://example.com/?secret) [y](javascript:alert(1))";
     engine.say(text).await;
     let mut ending = Ending::success();
     ending.result = Some(json!({ "summary": text }));
@@ -123,7 +142,10 @@ async fn a_models_text_runs_nothing_and_fetches_nothing(pool: PgPool) {
     let page = engine.timeline().await;
     for html in [page["answerHtml"].text(), &each(&page, "html")[0]] {
         assert!(html.contains("&lt;img"), "{html}");
-        assert!(!html.contains("<img") && !html.contains("javascript"), "{html}");
+        assert!(
+            !html.contains("<img") && !html.contains("javascript"),
+            "{html}"
+        );
     }
 }
 
@@ -131,7 +153,9 @@ async fn a_models_text_runs_nothing_and_fetches_nothing(pool: PgPool) {
 async fn an_update_holds_what_is_new_and_the_message_that_grew(pool: PgPool) {
     let engine = Engine::start(pool).await;
     engine.plan("Look").await;
-    engine.step(json!({ "kind": "tool", "id": "a", "title": "Build" })).await;
+    engine
+        .step(json!({ "kind": "tool", "id": "a", "title": "Build" }))
+        .await;
     engine.say("Half *a ").await;
     engine.log(LogStream::Stderr, "old \x1b[3").await;
     let first = engine.timeline().await;
@@ -139,7 +163,9 @@ async fn an_update_holds_what_is_new_and_the_message_that_grew(pool: PgPool) {
 
     engine.log(LogStream::Stderr, "1mnew").await;
     engine.say("thought*").await;
-    engine.step(json!({ "kind": "tool", "id": "a", "status": "failed" })).await;
+    engine
+        .step(json!({ "kind": "tool", "id": "a", "status": "failed" }))
+        .await;
     let second = engine.after(&first).await;
     assert_eq!(each(&second, "html"), ["<p>Half <em>a thought</em></p>"]);
     assert_eq!(second["entries"][0]["key"], first["entries"][1]["key"]);
@@ -157,7 +183,12 @@ async fn ten_thousand_steps_are_read_whole_in_pages_in_either_direction(pool: Pg
     let engine = Engine::start(pool).await;
     engine.plan("Count").await;
     let start = engine.timeline().await;
-    engine.repeat(10_000, json!({ "kind": "tool", "id": "{n}", "title": "{n}" })).await;
+    engine
+        .repeat(
+            10_000,
+            json!({ "kind": "tool", "id": "{n}", "title": "{n}" }),
+        )
+        .await;
     let all = Vec::from_iter((1..=10_000).map(|number| number.to_string()));
 
     let mut page = engine.timeline().await;
@@ -184,7 +215,9 @@ async fn ten_thousand_steps_are_read_whole_in_pages_in_either_direction(pool: Pg
 async fn a_message_longer_than_a_page_loses_no_word_and_repeats_none(pool: PgPool) {
     let engine = Engine::start(pool).await;
     let mut page = engine.timeline().await;
-    engine.repeat(12_000, json!({ "kind": "message", "text": "w " })).await;
+    engine
+        .repeat(12_000, json!({ "kind": "message", "text": "w " }))
+        .await;
 
     let mut words_by_key = std::collections::HashMap::new();
     loop {
@@ -203,15 +236,27 @@ async fn a_message_longer_than_a_page_loses_no_word_and_repeats_none(pool: PgPoo
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn escapes_leave_a_process_log_wherever_it_is_cut(pool: PgPool) {
     let engine = Engine::start(pool).await;
-    engine.log(LogStream::Stdout, "\x1b[1m한\x1b[0m \x1b[3").await;
+    engine
+        .log(LogStream::Stdout, "\x1b[1m한\x1b[0m \x1b[3")
+        .await;
     let first = engine.get("output").await.is(200);
-    engine.log(LogStream::Stdout, "1mred \x1b]0;an unclosed title\nafter").await;
+    engine
+        .log(LogStream::Stdout, "1mred \x1b]0;an unclosed title\nafter")
+        .await;
 
     let byte = &first["lastByte"];
     let event = &first["lastEvent"];
-    let second = engine.get(&format!("output?afterByte={byte}&afterEvent={event}")).await;
+    let second = engine
+        .get(&format!("output?afterByte={byte}&afterEvent={event}"))
+        .await;
     assert_eq!(second.is(200)["entries"].each("text"), ["red \nafter"]);
-    assert!(engine.get("transcript").await.text.contains("한 red \\nafter"));
+    assert!(
+        engine
+            .get("transcript")
+            .await
+            .text
+            .contains("한 red \\nafter")
+    );
     assert!(engine.get("log").await.text.contains("[1m"));
 }
 
@@ -224,7 +269,8 @@ async fn a_removed_log_leaves_its_notice_and_the_answer(pool: PgPool) {
     ending.result = Some(json!({ "summary": "Three" }));
     engine.running.run.finish(ending, "", "").await.unwrap();
     let app = &engine.acme.app;
-    app.sql("UPDATE runs SET finished_at = now() - interval '31 days'").await;
+    app.sql("UPDATE runs SET finished_at = now() - interval '31 days'")
+        .await;
     expire_run_logs(&app.service, 30).await.unwrap();
 
     let page = engine.timeline().await;
@@ -237,8 +283,17 @@ async fn a_removed_log_leaves_its_notice_and_the_answer(pool: PgPool) {
 async fn bad_cursors_and_outsiders_are_refused(pool: PgPool) {
     let engine = Engine::start(pool).await;
     engine.say("Secret").await;
-    for query in ["after=x", "after=1.2.3", "before=-1.0.0", "after=0.0.0&before=0.0.0"] {
-        assert_eq!(engine.get(&format!("timeline?{query}")).await.status, 400, "{query}");
+    for query in [
+        "after=x",
+        "after=1.2.3",
+        "before=-1.0.0",
+        "after=0.0.0&before=0.0.0",
+    ] {
+        assert_eq!(
+            engine.get(&format!("timeline?{query}")).await.status,
+            400,
+            "{query}"
+        );
     }
     let far = engine.get("timeline?after=4294967295.0.4294967295").await;
     assert_eq!(far.is(200)["entries"], json!([]));

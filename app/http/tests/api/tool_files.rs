@@ -20,7 +20,9 @@ async fn attach(client: &Client, name: &str, content: &[u8]) -> Value {
     );
     let body = [head.as_bytes(), content, b"\r\n--cut--\r\n"].concat();
     let client = client.with("content-type", "multipart/form-data; boundary=cut");
-    let reply = client.send("POST", "C/issues/ACM-1/attachments", body).await;
+    let reply = client
+        .send("POST", "C/issues/ACM-1/attachments", body)
+        .await;
     reply.is(201)["id"].take()
 }
 
@@ -129,7 +131,9 @@ async fn an_added_file_is_an_attachment_like_any_other(pool: PgPool) {
         assert_eq!(file["createdByAgentId"], scout.id);
         assert_eq!(acme.owner.get(file["contentPath"].text()).await.text, text);
     }
-    let listed = scout.tool("list_attachments", json!({ "id": "ACM-1" })).await;
+    let listed = scout
+        .tool("list_attachments", json!({ "id": "ACM-1" }))
+        .await;
     let names = listed["items"].each("originalFilename");
     assert_eq!(names, ["rows", "app.ts", "rows.csv"]);
 }
@@ -141,11 +145,26 @@ async fn a_file_that_cannot_be_added_is_refused_with_its_cause(pool: PgPool) {
 
     for (mut file, cause) in [
         (json!({ "name": "a" }), "either this or base64"),
-        (json!({ "name": "a", "text": "x", "base64": "eA==" }), "either this or base64"),
-        (json!({ "name": "a", "base64": "not base64!" }), "is not valid base64"),
-        (json!({ "name": "out/", "text": "x" }), "must end in a file's name"),
-        (json!({ "name": "a", "text": "x", "contentType": "csv" }), "must be a media type"),
-        (json!({ "name": "a", "text": format!("{at_limit}x") }), "1 MiB. Upload it instead: curl"),
+        (
+            json!({ "name": "a", "text": "x", "base64": "eA==" }),
+            "either this or base64",
+        ),
+        (
+            json!({ "name": "a", "base64": "not base64!" }),
+            "is not valid base64",
+        ),
+        (
+            json!({ "name": "out/", "text": "x" }),
+            "must end in a file's name",
+        ),
+        (
+            json!({ "name": "a", "text": "x", "contentType": "csv" }),
+            "must be a media type",
+        ),
+        (
+            json!({ "name": "a", "text": format!("{at_limit}x") }),
+            "1 MiB. Upload it instead: curl",
+        ),
     ] {
         file["id"] = "ACM-1".into();
         let refusal = acme.owner.tool_error("add_file", file).await;
@@ -153,11 +172,17 @@ async fn a_file_that_cannot_be_added_is_refused_with_its_cause(pool: PgPool) {
     }
     let viewer = acme.person("vic", Role::Viewer).await;
     let file = json!({ "id": "ACM-1", "name": "a", "text": "x" });
-    assert_eq!(viewer.tool_error("add_file", file).await["code"], "read_only");
+    assert_eq!(
+        viewer.tool_error("add_file", file).await["code"],
+        "read_only"
+    );
     assert_eq!(acme.app.stored_files(), 0);
 
     let largest = json!({ "id": "ACM-1", "name": "a", "base64": BASE64_STANDARD.encode(at_limit) });
-    assert_eq!(acme.owner.tool("add_file", largest).await["byteSize"], 1 << 20);
+    assert_eq!(
+        acme.owner.tool("add_file", largest).await["byteSize"],
+        1 << 20
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -170,7 +195,10 @@ async fn reading_a_private_file_makes_the_run_as_private(pool: PgPool) {
     ada.wake(&agent, None).await;
     let run = acme.next_run().await.unwrap();
 
-    let refusal = run.client.tool_error("read_file", json!({ "id": id })).await;
+    let refusal = run
+        .client
+        .tool_error("read_file", json!({ "id": id }))
+        .await;
     assert_eq!(refusal["code"], "not_found");
     assert!(acme.owner.reads_run(&run.id).await);
 
@@ -199,10 +227,16 @@ async fn a_contained_run_keeps_to_the_files_of_its_private_task(pool: PgPool) {
     let refusal = scout.tool_error("read_file", json!({ "id": others_file }));
     assert_eq!(refusal.await["code"], "not_found");
     let file = json!({ "id": open, "name": "a.txt", "text": "Secret" });
-    assert_eq!(scout.tool_error("add_file", file).await["code"], "would_disclose");
+    assert_eq!(
+        scout.tool_error("add_file", file).await["code"],
+        "would_disclose"
+    );
     assert_eq!(acme.app.stored_files(), 1);
 
     let file = json!({ "id": own, "name": "a.txt", "text": "Secret" });
     let file = scout.tool("add_file", file).await;
-    assert_eq!(read(&scout, &file["id"], Value::Null).await.1["text"], "Secret");
+    assert_eq!(
+        read(&scout, &file["id"], Value::Null).await.1["text"],
+        "Secret"
+    );
 }

@@ -74,7 +74,9 @@ async fn a_page_of_long_comments_ends_early_and_loses_none(pool: PgPool) {
     acme.owner.task(json!({})).await;
     let bodies = Vec::from_iter((0..7).map(|number| number.to_string().repeat(15_000)));
     for body in &bodies {
-        let comment = acme.owner.post("issues/ACM-1/comments", json!({ "body": body }));
+        let comment = acme
+            .owner
+            .post("issues/ACM-1/comments", json!({ "body": body }));
         comment.await.is(201);
     }
 
@@ -190,7 +192,13 @@ async fn a_made_up_place_is_refused_and_shows_nothing_of_a_hidden_task(pool: PgP
     ada.task(task).await;
     let tool = "get_heartbeat_context";
 
-    for more in ["issue", "issue/title:1", "issue/title:9", "nothing:0", "ancestors:-1"] {
+    for more in [
+        "issue",
+        "issue/title:1",
+        "issue/title:9",
+        "nothing:0",
+        "ancestors:-1",
+    ] {
         let refusal = ada.tool_error(tool, json!({ "id": "ACM-1", "more": more }));
         assert_eq!(refusal.await["details"][0]["path"][0], "more", "{more}");
     }

@@ -3,7 +3,14 @@
 use foldback_testkit::*;
 
 fn check_schema(path: &str, schema: &Value) {
-    let keywords = ["type", "description", "enum", "items", "properties", "required"];
+    let keywords = [
+        "type",
+        "description",
+        "enum",
+        "items",
+        "properties",
+        "required",
+    ];
     for keyword in schema.as_object().unwrap().keys() {
         assert!(keywords.contains(&keyword.as_str()), "{path} has {keyword}");
     }

@@ -27,8 +27,17 @@ impl Bench {
         ada.task(json!({ "assigneeAgentId": agent })).await;
         let running = acme.next_run().await.unwrap();
         let folder = running.run.workspace.clone().unwrap();
-        let id = ada.run(&running.id).await["executionWorkspaceId"].text().to_owned();
-        Self { acme, ada, agent, running, folder, id }
+        let id = ada.run(&running.id).await["executionWorkspaceId"]
+            .text()
+            .to_owned();
+        Self {
+            acme,
+            ada,
+            agent,
+            running,
+            folder,
+            id,
+        }
     }
 
     fn write(&self, path: &str, content: &str) {
@@ -36,7 +45,9 @@ impl Bench {
     }
 
     async fn list(&self, client: &Client, query: &str) -> Reply {
-        client.get(&format!("execution-workspaces/{}/files?{query}", self.id)).await
+        client
+            .get(&format!("execution-workspaces/{}/files?{query}", self.id))
+            .await
     }
 
     async fn download(&self, client: &Client, path: &str) -> Reply {
@@ -76,9 +87,16 @@ async fn a_folder_is_listed_in_order_and_its_files_are_saved_and_never_shown(poo
     assert_eq!(bench.download(ada, "B.txt").await.status, 200);
     let page = bench.download(ada, "site/index.html").await;
     assert_eq!(page.text, "<script>1</script>");
-    assert_eq!(page.header("content-type"), Some("application/octet-stream"));
+    assert_eq!(
+        page.header("content-type"),
+        Some("application/octet-stream")
+    );
     assert_eq!(page.header("cache-control"), Some("no-store"));
-    assert!(page.header("content-disposition").unwrap().starts_with("attachment;"));
+    assert!(
+        page.header("content-disposition")
+            .unwrap()
+            .starts_with("attachment;")
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -90,18 +108,36 @@ async fn no_path_or_link_leads_out_and_a_pipe_does_not_block(pool: PgPool) {
     symlink(&beside, bench.folder.join("absolute")).unwrap();
     symlink("..", bench.folder.join("up")).unwrap();
     symlink("loop", bench.folder.join("loop")).unwrap();
-    let mkfifo = Command::new("mkfifo").arg(bench.folder.join("pipe")).status();
+    let mkfifo = Command::new("mkfifo")
+        .arg(bench.folder.join("pipe"))
+        .status();
     assert!(mkfifo.unwrap().success());
 
     let listed = bench.list(ada, "").await.is(200);
     assert_eq!(listed["entries"].each("kind"), ["other"; 4]);
-    for path in ["absolute", "up/beside.txt", "loop", "missing", &"x".repeat(300)] {
+    for path in [
+        "absolute",
+        "up/beside.txt",
+        "loop",
+        "missing",
+        &"x".repeat(300),
+    ] {
         bench.download(ada, path).await.fails(404, "file");
     }
     for path in ["up", "pipe", "missing"] {
-        bench.list(ada, &format!("path={path}")).await.fails(404, "folder");
+        bench
+            .list(ada, &format!("path={path}"))
+            .await
+            .fails(404, "folder");
     }
-    for path in ["../beside.txt", "%252e%252e/beside.txt", beside.to_str().unwrap(), "a%2500", "pipe", "."] {
+    for path in [
+        "../beside.txt",
+        "%252e%252e/beside.txt",
+        beside.to_str().unwrap(),
+        "a%2500",
+        "pipe",
+        ".",
+    ] {
         bench.download(ada, path).await.fails(400, "path");
     }
 }
@@ -109,9 +145,19 @@ async fn no_path_or_link_leads_out_and_a_pipe_does_not_block(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_file_with_any_name_can_be_downloaded(pool: PgPool) {
     let bench = Bench::new(pool).await;
-    let names: [&[u8]; 5] = [b"\xFF\xFE", b"two\r\nlines", b"\"a\\b\"; c", b"100%41 +&#?", "한글 ".as_bytes()];
+    let names: [&[u8]; 5] = [
+        b"\xFF\xFE",
+        b"two\r\nlines",
+        b"\"a\\b\"; c",
+        b"100%41 +&#?",
+        "한글 ".as_bytes(),
+    ];
     for (number, name) in names.iter().enumerate() {
-        fs::write(bench.folder.join(OsStr::from_bytes(name)), number.to_string()).unwrap();
+        fs::write(
+            bench.folder.join(OsStr::from_bytes(name)),
+            number.to_string(),
+        )
+        .unwrap();
     }
 
     let listed = bench.list(&bench.ada, "").await.is(200);
@@ -120,7 +166,13 @@ async fn a_file_with_any_name_can_be_downloaded(pool: PgPool) {
         assert!(!entry["name"].text().contains('\n'));
         let route = entry["contentPath"].text().strip_prefix("/api/").unwrap();
         let file = bench.ada.get(route).await;
-        assert_eq!(file.header("content-disposition").unwrap().matches('"').count(), 2);
+        assert_eq!(
+            file.header("content-disposition")
+                .unwrap()
+                .matches('"')
+                .count(),
+            2
+        );
         contents.push(file.text);
     }
     contents.sort();
@@ -133,7 +185,10 @@ async fn files_turn_private_with_their_workspace_even_during_a_download(pool: Pg
     let bob = bench.acme.member("bob").await;
     bench.write("notes.txt", "open text");
     assert_eq!(bench.download(&bob, "notes.txt").await.text, "open text");
-    let key = bob.post("board-api-keys", json!({ "name": "Files" })).await.is(201);
+    let key = bob
+        .post("board-api-keys", json!({ "name": "Files" }))
+        .await
+        .is(201);
     let visitor = Visitor {
         service: bench.acme.app.service.clone(),
         address: [127, 0, 0, 1].into(),
@@ -148,9 +203,15 @@ async fn files_turn_private_with_their_workspace_even_during_a_download(pool: Pg
     assert_eq!(download.next(&caller).await.unwrap_err().status(), 404);
     bench.list(&bob, "").await.fails(404, "Workspace not found");
     for path in ["notes.txt", "missing"] {
-        bench.download(&bob, path).await.fails(404, "Workspace not found");
+        bench
+            .download(&bob, path)
+            .await
+            .fails(404, "Workspace not found");
     }
-    assert_eq!(bench.download(&bench.ada, "notes.txt").await.text, "a secret!");
+    assert_eq!(
+        bench.download(&bench.ada, "notes.txt").await.text,
+        "a secret!"
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -159,11 +220,17 @@ async fn a_run_that_downloads_a_private_file_turns_private(pool: PgPool) {
     let bob = bench.acme.member("bob").await;
     bench.show_the_run_private_work().await;
     bench.write("notes.txt", "a secret");
-    bench.ada.task(json!({ "assigneeAgentId": bench.agent })).await;
+    bench
+        .ada
+        .task(json!({ "assigneeAgentId": bench.agent }))
+        .await;
     let other = bench.acme.next_run().await.unwrap();
     assert!(bob.reads_run(&other.id).await);
 
-    assert_eq!(bench.download(&other.client, "notes.txt").await.text, "a secret");
+    assert_eq!(
+        bench.download(&other.client, "notes.txt").await.text,
+        "a secret"
+    );
     assert!(!bob.reads_run(&other.id).await);
 }
 
@@ -176,7 +243,9 @@ async fn a_missing_folder_and_an_archived_one_say_so(pool: PgPool) {
     bench.list(ada, "").await.fails(404, "not on this server");
 
     let workspace = format!("execution-workspaces/{}", bench.id);
-    ada.patch(&workspace, json!({ "status": "archived" })).await.is(200);
+    ada.patch(&workspace, json!({ "status": "archived" }))
+        .await
+        .is(200);
     bench.list(ada, "").await.fails(404, "archived");
     bench.download(ada, "a").await.fails(404, "archived");
 }

@@ -38,7 +38,15 @@ impl AdapterType {
                 "timeoutSec",
                 "graceSec",
             ],
-            Self::Process => &["command", "args", "cwd", "env", "instructions", "timeoutSec", "graceSec"],
+            Self::Process => &[
+                "command",
+                "args",
+                "cwd",
+                "env",
+                "instructions",
+                "timeoutSec",
+                "graceSec",
+            ],
             Self::Http => &[
                 "instructions",
                 "url",
@@ -62,7 +70,9 @@ impl AgentConfig {
     /// The SQL function `is_contained` decides for runs, by the same rule.
     pub fn is_contained(&self) -> bool {
         let is_engine = self.adapter() == Some(AdapterType::Acp);
-        self.runtime_config["contained"].as_bool().unwrap_or(is_engine)
+        self.runtime_config["contained"]
+            .as_bool()
+            .unwrap_or(is_engine)
     }
 
     /// The paths of the settings that are stored but have no effect.

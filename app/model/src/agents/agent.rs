@@ -3,7 +3,9 @@
 use macro_rules_attribute::apply;
 use serde_json::Value;
 
-use crate::{AgentId, ApprovalId, CompanyId, Cursor, KeyRef, Limit, Money, Offset, Time, paperclip};
+use crate::{
+    AgentId, ApprovalId, CompanyId, Cursor, KeyRef, Limit, Money, Offset, Time, paperclip,
+};
 
 choice! {
     AgentRole in "agent_role" {

@@ -21,7 +21,11 @@ pub struct ModelPrice {
 /// cost many times what `name` does.
 pub fn price_of<'a>(prices: &'a [ModelPrice], model: &str) -> Option<&'a ModelPrice> {
     let wanted = model.trim().to_lowercase();
-    let find = |name: &str| prices.iter().find(|price| price.model.to_lowercase() == name);
+    let find = |name: &str| {
+        prices
+            .iter()
+            .find(|price| price.model.to_lowercase() == name)
+    };
     find(&wanted).or_else(|| find(without_date(&wanted)?))
 }
 

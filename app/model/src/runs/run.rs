@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use crate::issues::{IssueEdge, IssueStatus};
 use crate::{
-    AgentId, CompanyId, ConnectionId, Cursor, IdempotencyKey, IssueId, IssueRef, JsonObject, KeyRef, Limit, Money, Name,
-    Note, Offset, RunId, Time, WorkspaceId,
+    AgentId, CompanyId, ConnectionId, Cursor, IdempotencyKey, IssueId, IssueRef, JsonObject,
+    KeyRef, Limit, Money, Name, Note, Offset, RunId, Time, WorkspaceId,
 };
 
 choice! {

@@ -6,11 +6,17 @@ use macro_rules_attribute::apply;
 #[serde(tag = "kind")]
 pub enum Step {
     /// A piece of Markdown. Pieces that follow each other are one message.
-    Message { text: String },
+    Message {
+        text: String,
+    },
     /// A piece of the model's reasoning, joined in the same way.
-    Thought { text: String },
+    Thought {
+        text: String,
+    },
     /// It replaces any earlier plan.
-    Plan { entries: Vec<PlanEntry> },
+    Plan {
+        entries: Vec<PlanEntry>,
+    },
     Tool(ToolStep),
 }
 

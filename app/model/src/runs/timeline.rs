@@ -40,7 +40,11 @@ pub struct TimelineCursor {
 
 impl fmt::Display for TimelineCursor {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}.{}.{}", self.byte, self.message_byte, self.event)
+        write!(
+            formatter,
+            "{}.{}.{}",
+            self.byte, self.message_byte, self.event
+        )
     }
 }
 
@@ -92,12 +96,21 @@ pub struct TimelineEntry {
 #[apply(Output!)]
 #[serde(tag = "kind")]
 pub enum EntryContent {
-    Message { html: String },
-    Thought { html: String },
+    Message {
+        html: String,
+    },
+    Thought {
+        html: String,
+    },
     Tool(ToolCall),
     /// What Foldback has to say, such as a warning.
-    Note { text: String, warning: bool },
-    RefusedHost { host: String },
+    Note {
+        text: String,
+        warning: bool,
+    },
+    RefusedHost {
+        host: String,
+    },
 }
 
 #[apply(Output!)]

@@ -26,7 +26,8 @@ pub fn steps() -> Vec<Step> {
     let count = "cut -d, -f2 requests.csv | sort | uniq -c";
     vec![
         Step::Thought {
-            text: "The earlier runs left a draft, so only the last column should be missing.".into(),
+            text: "The earlier runs left a draft, so only the last column should be missing."
+                .into(),
         },
         plan(0),
         Step::Tool(ToolStep {

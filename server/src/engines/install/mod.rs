@@ -61,7 +61,11 @@ pub(super) async fn install(engines: &Path, engine: Engine) -> anyhow::Result<bo
         eprintln!("Installing {label} from the npm registry");
         let draft = new_draft(engines).with_context(unusable)?;
         let made = packages::install(draft.path(), &node, engine);
-        publish(&made.with_context(|| format!("cannot install {label}"))?, &folder, draft)?;
+        publish(
+            &made.with_context(|| format!("cannot install {label}"))?,
+            &folder,
+            draft,
+        )?;
     }
     Ok(true)
 }
@@ -83,13 +87,19 @@ fn wait_for_turn(engines: &Path) -> std::io::Result<File> {
 
 /// Each has a name of its own, because the npm of a killed installation may still be writing to an earlier one.
 fn new_draft(engines: &Path) -> std::io::Result<TempDir> {
-    tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(engines)
+    tempfile::Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .tempdir_in(engines)
 }
 
 /// Removes what interrupted installations have left.
 fn remove_drafts(engines: &Path) {
     for entry in engines.read_dir().into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(DRAFT_PREFIX)
+        {
             let _ = fs::remove_dir_all(entry.path());
         }
     }

@@ -17,10 +17,22 @@ use crate::{outbound, tools};
 pub(super) const VERSION: &str = "24.16.0";
 /// Of the `.tar.gz` archives of that version.
 const CHECKSUMS: [(&str, &str); 4] = [
-    ("darwin-arm64", "39189dab4eeb15706c424af0ac08a3044c9e48f7db12a7d77f6b7aafc7dd5df6"),
-    ("darwin-x64", "298b4c7b3cb80765c8703e42b90324a4ece3b6634947b89e769c3c980ab55185"),
-    ("linux-arm64", "589f5b6dd4fcfee4dfda73013903c966abaa8abd93dbc9d436544e472b4f0e74"),
-    ("linux-x64", "2faf6a387e9b62b888e21c54f01249fb27537ffecf1842f29f4c919d0a59a0ff"),
+    (
+        "darwin-arm64",
+        "39189dab4eeb15706c424af0ac08a3044c9e48f7db12a7d77f6b7aafc7dd5df6",
+    ),
+    (
+        "darwin-x64",
+        "298b4c7b3cb80765c8703e42b90324a4ece3b6634947b89e769c3c980ab55185",
+    ),
+    (
+        "linux-arm64",
+        "589f5b6dd4fcfee4dfda73013903c966abaa8abd93dbc9d436544e472b4f0e74",
+    ),
+    (
+        "linux-x64",
+        "2faf6a387e9b62b888e21c54f01249fb27537ffecf1842f29f4c919d0a59a0ff",
+    ),
 ];
 const RELEASES: &str = "https://nodejs.org/dist";
 /// The variable that Node's own tools read too.
@@ -47,7 +59,8 @@ pub(super) async fn install(draft: &Path) -> anyhow::Result<PathBuf> {
     }
     remove_extras(&folder)?;
     let mut node = Command::new(folder.join("bin/node"));
-    run("node", node.arg("--version")).context("it does not run here; on Linux it needs glibc 2.28 or later")?;
+    run("node", node.arg("--version"))
+        .context("it does not run here; on Linux it needs glibc 2.28 or later")?;
     fs::write(folder.join(VERSION_FILE), VERSION)?;
     Ok(folder)
 }
@@ -63,8 +76,9 @@ fn fetch_from_conda_forge(micromamba: &Path, draft: &Path, folder: &Path) -> any
         .arg("--prefix")
         .arg(folder)
         .arg(format!("nodejs=={VERSION}"));
-    run("micromamba", &mut command)
-        .with_context(|| format!("conda-forge did not serve it; set {MIRROR}={RELEASES} to get it from there"))
+    run("micromamba", &mut command).with_context(|| {
+        format!("conda-forge did not serve it; set {MIRROR}={RELEASES} to get it from there")
+    })
 }
 
 async fn download(releases: &str, folder: &Path) -> anyhow::Result<()> {
@@ -72,7 +86,9 @@ async fn download(releases: &str, folder: &Path) -> anyhow::Result<()> {
     let known = CHECKSUMS.into_iter().find(|(name, _)| *name == platform);
     let (_, checksum) = known.with_context(|| format!("there is no build for {platform}"))?;
     let releases = releases.trim_end_matches('/');
-    let url = Url::parse(&format!("{releases}/v{VERSION}/node-v{VERSION}-{platform}.tar.gz"));
+    let url = Url::parse(&format!(
+        "{releases}/v{VERSION}/node-v{VERSION}-{platform}.tar.gz"
+    ));
     let url = url.with_context(|| format!("{MIRROR} is not a URL"))?;
     let host = url.host_str().unwrap_or_default().to_owned();
     let archive = fetch(url).await.with_context(|| {
@@ -92,21 +108,33 @@ async fn fetch(url: Url) -> anyhow::Result<Vec<u8>> {
     let mut archive = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         archive.extend_from_slice(&chunk);
-        ensure!(archive.len() <= MAX_ARCHIVE_BYTES, "the download is far too large");
+        ensure!(
+            archive.len() <= MAX_ARCHIVE_BYTES,
+            "the download is far too large"
+        );
     }
     Ok(archive)
 }
 
 fn unpack(archive: &[u8], checksum: &str, folder: &Path) -> anyhow::Result<()> {
     let found = hex::encode(Sha256::digest(archive));
-    ensure!(found == checksum, "the download does not have the pinned checksum");
+    ensure!(
+        found == checksum,
+        "the download does not have the pinned checksum"
+    );
     let file = folder.with_extension("tar.gz");
     fs::write(&file, archive)?;
     fs::create_dir(folder)?;
     let mut tar = Command::new("tar");
-    tar.args(["--extract", "--gzip", "--no-same-owner", "--strip-components=1", "--file"])
-        .arg(file)
-        .current_dir(folder);
+    tar.args([
+        "--extract",
+        "--gzip",
+        "--no-same-owner",
+        "--strip-components=1",
+        "--file",
+    ])
+    .arg(file)
+    .current_dir(folder);
     run("tar", &mut tar)
 }
 
@@ -137,11 +165,15 @@ mod tests {
         fs::create_dir_all(scratch.path().join("node-v1/bin")).unwrap();
         fs::write(scratch.path().join("node-v1/bin/node"), "program").unwrap();
         let mut tar = Command::new("tar");
-        tar.args(["-czf", "-", "node-v1"]).current_dir(scratch.path());
+        tar.args(["-czf", "-", "node-v1"])
+            .current_dir(scratch.path());
         let archive = tar.output().unwrap().stdout;
 
         let folder = scratch.path().join("node");
         unpack(&archive, &hex::encode(Sha256::digest(&archive)), &folder).unwrap();
-        assert_eq!(fs::read_to_string(folder.join("bin/node")).unwrap(), "program");
+        assert_eq!(
+            fs::read_to_string(folder.join("bin/node")).unwrap(),
+            "program"
+        );
     }
 }

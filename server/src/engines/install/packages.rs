@@ -48,7 +48,10 @@ pub(super) fn are_current(folder: &Path, engine: Engine) -> bool {
 
 fn missing_part(folder: &Path, engine: Engine) -> Option<String> {
     let parts = [Some(layout::program(engine)), layout::helper_folder(engine)];
-    parts.into_iter().flatten().find(|part| !folder.join(part).exists())
+    parts
+        .into_iter()
+        .flatten()
+        .find(|part| !folder.join(part).exists())
 }
 
 /// Returns the folder that it made inside `draft`.
@@ -60,8 +63,18 @@ pub(super) fn install(draft: &Path, node: &Path, engine: Engine) -> anyhow::Resu
 
     let mut npm = Command::new(node.join("bin/node"));
     npm.arg(node.join("bin/npm"))
-        .args(["ci", "--ignore-scripts", "--include=optional", "--loglevel=error"])
-        .args(["--no-audit", "--no-fund", "--no-update-notifier", "--logs-max=0"])
+        .args([
+            "ci",
+            "--ignore-scripts",
+            "--include=optional",
+            "--loglevel=error",
+        ])
+        .args([
+            "--no-audit",
+            "--no-fund",
+            "--no-update-notifier",
+            "--logs-max=0",
+        ])
         .arg("--cache")
         .arg(draft.join("cache"))
         .current_dir(&folder);
@@ -84,7 +97,10 @@ pub(super) fn install(draft: &Path, node: &Path, engine: Engine) -> anyhow::Resu
 /// Our npm reads the user's settings by itself, but would not find those of the machine's own npm.
 fn machine_wide_settings() -> Option<String> {
     let npm = tools::on_path("npm")?;
-    let output = Command::new(npm).args(["config", "get", "globalconfig"]).output().ok()?;
+    let output = Command::new(npm)
+        .args(["config", "get", "globalconfig"])
+        .output()
+        .ok()?;
     let file = String::from_utf8(output.stdout).ok()?.trim().to_owned();
     Path::new(&file).is_file().then_some(file)
 }

@@ -33,7 +33,11 @@ const MODEL_VARIABLES: [&str; 6] = [
 pub(super) fn start(setup: &Setup) -> Start {
     let mut start = Start::on_node(Engine::Claude, setup);
     start.skills_folder = ".claude/skills".into();
-    start.mode = Some(if setup.asks() { "default" } else { "bypassPermissions" });
+    start.mode = Some(if setup.asks() {
+        "default"
+    } else {
+        "bypassPermissions"
+    });
     for (name, value) in SWITCHES {
         start.set(name, value);
     }
@@ -43,7 +47,11 @@ pub(super) fn start(setup: &Setup) -> Start {
         }
     }
     if let Some(gateway) = &setup.gateway {
-        let key_name = if gateway.subscription { "CLAUDE_CODE_OAUTH_TOKEN" } else { "ANTHROPIC_API_KEY" };
+        let key_name = if gateway.subscription {
+            "CLAUDE_CODE_OAUTH_TOKEN"
+        } else {
+            "ANTHROPIC_API_KEY"
+        };
         start.set("ANTHROPIC_BASE_URL", gateway.url);
         start.set(key_name, gateway.key);
     }
@@ -61,9 +69,15 @@ pub(super) fn start(setup: &Setup) -> Start {
 
     // The workspace's settings, hooks and MCP servers are ignored, and its instructions are brought back by an import.
     // A title saves the model call that would make one up.
-    let options = json!({ "settingSources": ["user"], "strictMcpConfig": true, "title": "Foldback" });
-    start.session_meta = json!({ "claudeCode": { "options": options } }).as_object().cloned();
+    let options =
+        json!({ "settingSources": ["user"], "strictMcpConfig": true, "title": "Foldback" });
+    start.session_meta = json!({ "claudeCode": { "options": options } })
+        .as_object()
+        .cloned();
     let instructions = setup.folder.join("CLAUDE.md");
-    start.write(".claude/CLAUDE.md", format!("@{}\n", instructions.display()));
+    start.write(
+        ".claude/CLAUDE.md",
+        format!("@{}\n", instructions.display()),
+    );
     start
 }

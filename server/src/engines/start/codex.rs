@@ -16,7 +16,11 @@ pub(super) fn start(setup: &Setup) -> Start {
     start.set("DISABLE_MCP_CONFIG_FILTERING", "true");
 
     // In `read-only`, its own sandbox lets a command only read, and anything more is a question.
-    let mode = if setup.asks() { "read-only" } else { "agent-full-access" };
+    let mode = if setup.asks() {
+        "read-only"
+    } else {
+        "agent-full-access"
+    };
     start.set("INITIAL_AGENT_MODE", mode);
     start.mode = Some(mode);
 
@@ -40,6 +44,8 @@ pub(super) fn start(setup: &Setup) -> Start {
 
 fn provider(gateway: &Gateway) -> String {
     let url = json!(format!("{}/v1", gateway.url));
-    let fields = format!(r#"name = "Foldback", base_url = {url}, env_key = "OPENAI_API_KEY", wire_api = "responses""#);
+    let fields = format!(
+        r#"name = "Foldback", base_url = {url}, env_key = "OPENAI_API_KEY", wire_api = "responses""#
+    );
     format!("model_provider = \"foldback\"\nmodel_providers.foldback = {{ {fields} }}\n")
 }

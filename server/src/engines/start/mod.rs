@@ -52,7 +52,8 @@ pub struct Start {
 }
 
 /// Its arguments are a message, a path that must not exist, and the command to run.
-const UNLESS_PRESENT: &str = r#"if [ -e "$2" ]; then echo "$1" >&2; exit 1; fi; shift 2; exec "$@""#;
+const UNLESS_PRESENT: &str =
+    r#"if [ -e "$2" ]; then echo "$1" >&2; exit 1; fi; shift 2; exec "$@""#;
 
 pub fn start(engine: Engine, setup: &Setup) -> Start {
     let mut start = match engine {
@@ -61,7 +62,9 @@ pub fn start(engine: Engine, setup: &Setup) -> Start {
         Engine::Gemini => gemini::start(setup),
         Engine::Opencode => opencode::start(setup),
     };
-    start.path.push(layout::node_folder(setup.engines).join("bin"));
+    start
+        .path
+        .push(layout::node_folder(setup.engines).join("bin"));
     if setup.asks() {
         for name in settings_in_workspace(engine) {
             start.refuse_with(engine, &setup.folder.join(name));
@@ -88,7 +91,10 @@ pub fn provider_variables(gateway: &Gateway) -> BTreeMap<String, String> {
         Provider::Openai => ("OPENAI_BASE_URL", format!("{url}/v1"), "OPENAI_API_KEY"),
         Provider::Gemini => ("GOOGLE_GEMINI_BASE_URL", url.to_owned(), "GEMINI_API_KEY"),
     };
-    BTreeMap::from([(url_name.into(), url), (key_name.into(), gateway.key.into())])
+    BTreeMap::from([
+        (url_name.into(), url),
+        (key_name.into(), gateway.key.into()),
+    ])
 }
 
 impl Setup<'_> {
@@ -128,7 +134,14 @@ impl Start {
             engine.label()
         );
         let program = std::mem::replace(&mut self.program, "/bin/sh".into());
-        let mut arguments = vec!["-c".into(), UNLESS_PRESENT.into(), "sh".into(), message, settings, program];
+        let mut arguments = vec![
+            "-c".into(),
+            UNLESS_PRESENT.into(),
+            "sh".into(),
+            message,
+            settings,
+            program,
+        ];
         arguments.append(&mut self.arguments);
         self.arguments = arguments;
     }

@@ -25,7 +25,9 @@ pub(super) fn start(setup: &Setup) -> Start {
         ..Start::default()
     };
     if let Some(ripgrep) = layout::helper_folder(Engine::Opencode) {
-        start.path.push(layout::engine_folder(setup.engines, Engine::Opencode).join(ripgrep));
+        start
+            .path
+            .push(layout::engine_folder(setup.engines, Engine::Opencode).join(ripgrep));
     }
     for name in SWITCHES {
         start.set(name, "true");
@@ -77,7 +79,11 @@ fn provider(gateway: &Gateway, model: &str) -> Value {
         Provider::Openai => (COMPATIBLE, "v1"),
     };
     // A compatible server's model may refuse a whole request that holds an image.
-    let inputs = if library == COMPATIBLE { json!(["text"]) } else { json!(["text", "image", "pdf"]) };
+    let inputs = if library == COMPATIBLE {
+        json!(["text"])
+    } else {
+        json!(["text", "image", "pdf"])
+    };
     json!({
         "npm": library,
         "options": { "baseURL": format!("{}/{version}", gateway.url), "apiKey": gateway.key },
@@ -87,6 +93,11 @@ fn provider(gateway: &Gateway, model: &str) -> Value {
 
 /// OpenAI's reasoning models refuse the plain Chat Completions request that every compatible server accepts.
 fn needs_responses(model: &str) -> bool {
-    let generation = model.strip_prefix("gpt-").and_then(|rest| rest.chars().next());
-    matches!(generation, Some('5'..='9')) || ["o1", "o3", "o4"].iter().any(|family| model.starts_with(family))
+    let generation = model
+        .strip_prefix("gpt-")
+        .and_then(|rest| rest.chars().next());
+    matches!(generation, Some('5'..='9'))
+        || ["o1", "o3", "o4"]
+            .iter()
+            .any(|family| model.starts_with(family))
 }

@@ -26,7 +26,10 @@ const WORDS: [&str; 9] = [
 
 /// An estimate.
 pub(super) fn tokens_in(bytes: usize) -> u32 {
-    bytes.div_ceil(BYTES_PER_TOKEN).try_into().unwrap_or(u32::MAX)
+    bytes
+        .div_ceil(BYTES_PER_TOKEN)
+        .try_into()
+        .unwrap_or(u32::MAX)
 }
 
 pub(super) struct Usage {
@@ -95,7 +98,9 @@ impl Usage {
 
     pub fn tokens(&self) -> Tokens {
         let mut tokens = self.reported;
-        tokens.output = tokens.output.saturating_add(tokens_in(self.uncounted_bytes));
+        tokens.output = tokens
+            .output
+            .saturating_add(tokens_in(self.uncounted_bytes));
         let failed_at_once = self.error.is_some() && tokens.output == 0;
         if !self.is_input_counted() && !failed_at_once {
             tokens.input = self.likely_input - self.likely_cached;
@@ -127,11 +132,15 @@ fn written_bytes(name: &str, value: &Value, is_in_arguments: bool) -> usize {
     match value {
         Value::String(text) if is_in_arguments || WORDS.contains(&name) => text.len(),
         Value::Array(items) => {
-            let sizes = items.iter().map(|item| written_bytes(name, item, is_in_arguments));
+            let sizes = items
+                .iter()
+                .map(|item| written_bytes(name, item, is_in_arguments));
             sizes.sum()
         }
         Value::Object(fields) => {
-            let sizes = fields.iter().map(|(name, item)| written_bytes(name, item, is_in_arguments));
+            let sizes = fields
+                .iter()
+                .map(|(name, item)| written_bytes(name, item, is_in_arguments));
             sizes.sum()
         }
         _ => 0,
@@ -166,7 +175,11 @@ fn anthropic(usage: &Value) -> Tokens {
 
 fn responses(usage: &Value) -> Tokens {
     let prompt = count(&usage["input_tokens"]);
-    openai(prompt, &usage["input_tokens_details"], count(&usage["output_tokens"]))
+    openai(
+        prompt,
+        &usage["input_tokens_details"],
+        count(&usage["output_tokens"]),
+    )
 }
 
 fn chat(usage: &Value) -> Tokens {
@@ -182,7 +195,9 @@ fn openai(prompt: u32, details: &Value, output: u32) -> Tokens {
     let cache_read = count(&details["cached_tokens"]);
     let cache_write = count(&details["cache_write_tokens"]);
     Tokens {
-        input: prompt.saturating_sub(cache_read).saturating_sub(cache_write),
+        input: prompt
+            .saturating_sub(cache_read)
+            .saturating_sub(cache_write),
         cache_read,
         cache_write,
         hour_cache_write: 0,

@@ -15,7 +15,13 @@ fn usage_after(protocol: Protocol, events: &[Value]) -> Usage {
 /// Input, cache reads, cache writes, cache writes for an hour, and output.
 fn counts(protocol: Protocol, events: &[Value]) -> [u32; 5] {
     let used = usage_after(protocol, events).tokens();
-    [used.input, used.cache_read, used.cache_write, used.hour_cache_write, used.output]
+    [
+        used.input,
+        used.cache_read,
+        used.cache_write,
+        used.hour_cache_write,
+        used.output,
+    ]
 }
 
 #[test]
@@ -27,7 +33,8 @@ fn anthropic_reports_totals_and_counts_its_cache_apart() {
         "cache_creation": { "ephemeral_5m_input_tokens": 25, "ephemeral_1h_input_tokens": 5 },
         "output_tokens": 1,
     });
-    let last = json!({ "input_tokens": null, "cache_creation_input_tokens": 30, "output_tokens": 50 });
+    let last =
+        json!({ "input_tokens": null, "cache_creation_input_tokens": 30, "output_tokens": 50 });
     let events = [
         json!({ "type": "message_start", "message": { "usage": usage } }),
         json!({ "type": "content_block_delta", "delta": { "type": "text_delta", "text": "12345678" } }),
@@ -35,7 +42,10 @@ fn anthropic_reports_totals_and_counts_its_cache_apart() {
         json!({ "type": "message_delta", "delta": { "stop_reason": "end_turn" }, "usage": last }),
     ];
     assert_eq!(counts(Protocol::Messages, &events), [10, 200, 25, 5, 50]);
-    assert_eq!(counts(Protocol::Messages, &events[..2]), [10, 200, 25, 5, 3]);
+    assert_eq!(
+        counts(Protocol::Messages, &events[..2]),
+        [10, 200, 25, 5, 3]
+    );
 }
 
 #[test]
@@ -44,7 +54,8 @@ fn anthropics_compaction_is_counted_from_its_iterations() {
         { "type": "compaction", "input_tokens": 900, "output_tokens": 40 },
         { "type": "message", "input_tokens": 100, "output_tokens": 2 },
     ]);
-    let answer = json!({ "usage": { "input_tokens": 100, "output_tokens": 2, "iterations": iterations } });
+    let answer =
+        json!({ "usage": { "input_tokens": 100, "output_tokens": 2, "iterations": iterations } });
     assert_eq!(counts(Protocol::Messages, &[answer]), [1000, 0, 0, 0, 42]);
 }
 
@@ -56,14 +67,21 @@ fn a_response_counts_its_cache_within_its_input_however_it_ends() {
         "output_tokens": 50,
         "output_tokens_details": { "reasoning_tokens": 30 },
     });
-    for ending in ["response.completed", "response.incomplete", "response.failed"] {
+    for ending in [
+        "response.completed",
+        "response.incomplete",
+        "response.failed",
+    ] {
         let events = [
             json!({ "type": "response.created", "response": { "usage": null, "error": null } }),
             json!({ "type": "response.output_text.delta", "delta": "123456789" }),
             json!({ "type": ending, "response": { "usage": usage } }),
         ];
         assert_eq!(counts(Protocol::Responses, &events), [900, 200, 100, 0, 50]);
-        assert_eq!(counts(Protocol::Responses, &events[..2]), [LIKELY_INPUT, 0, 0, 0, 3]);
+        assert_eq!(
+            counts(Protocol::Responses, &events[..2]),
+            [LIKELY_INPUT, 0, 0, 0, 3]
+        );
         assert_eq!(usage_after(Protocol::Responses, &events[..2]).error, None);
     }
 }
@@ -82,7 +100,10 @@ fn chat_counts_thinking_that_is_only_in_the_total_and_takes_zeros_for_no_report(
         json!({ "choices": [], "usage": usage }),
     ];
     assert_eq!(counts(Protocol::Chat, &events), [1000, 200, 0, 0, 80]);
-    assert_eq!(counts(Protocol::Chat, &events[..1]), [LIKELY_INPUT, 0, 0, 0, 1]);
+    assert_eq!(
+        counts(Protocol::Chat, &events[..1]),
+        [LIKELY_INPUT, 0, 0, 0, 1]
+    );
 }
 
 #[test]
@@ -118,7 +139,11 @@ fn an_error_in_place_of_an_answer_costs_nothing() {
 
 #[test]
 fn absurd_counts_do_not_overflow() {
-    let usage = json!({ "promptTokenCount": -5, "candidatesTokenCount": 1e30, "thoughtsTokenCount": 1e30 });
+    let usage =
+        json!({ "promptTokenCount": -5, "candidatesTokenCount": 1e30, "thoughtsTokenCount": 1e30 });
     let events = [json!({ "usageMetadata": usage }), json!("text"), json!([1])];
-    assert_eq!(counts(Protocol::Gemini, &events), [LIKELY_INPUT, 0, 0, 0, u32::MAX]);
+    assert_eq!(
+        counts(Protocol::Gemini, &events),
+        [LIKELY_INPUT, 0, 0, 0, u32::MAX]
+    );
 }

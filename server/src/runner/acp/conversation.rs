@@ -8,15 +8,15 @@ use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::ConnectionTo;
 use agent_client_protocol::v1::schema::{
     AgentCapabilities, ContentBlock, EnvVariable, HttpHeader, InitializeRequest,
-    LoadSessionRequest, McpServer, McpServerHttp, McpServerStdio, NewSessionRequest,
-    PromptRequest, RequestPermissionRequest, ResumeSessionRequest, SessionNotification,
-    SetSessionModeRequest, StopReason, TextContent,
+    LoadSessionRequest, McpServer, McpServerHttp, McpServerStdio, NewSessionRequest, PromptRequest,
+    RequestPermissionRequest, ResumeSessionRequest, SessionNotification, SetSessionModeRequest,
+    StopReason, TextContent,
 };
 use agent_client_protocol::{
     Agent, Client, Error, is_incoming_transport_closed, on_receive_notification, on_receive_request,
 };
-use foldback_model::runs::RunEventKind;
 use foldback_model::ApiError;
+use foldback_model::runs::RunEventKind;
 use foldback_service::engine_prompt::engine_prompt;
 use foldback_service::runs::Session;
 use serde_json::{Value, json};
@@ -108,7 +108,8 @@ impl<'a> Conversation<'a> {
                 async move |request: RequestPermissionRequest, responder, connection| {
                     // A person may take long, and other messages must go on meanwhile.
                     let permissions = permissions.clone();
-                    connection.spawn(async move { responder.respond(permissions.answer(request).await) })
+                    connection
+                        .spawn(async move { responder.respond(permissions.answer(request).await) })
                 },
                 on_receive_request!(),
             )
@@ -196,10 +197,14 @@ impl<'a> Conversation<'a> {
         let servers = vec![self.mcp_server(capabilities)];
         let meta = self.engine.setup.session_meta.clone();
         let resumed = if capabilities.session_capabilities.resume.is_some() {
-            let request = ResumeSessionRequest::new(id, folder).mcp_servers(servers).meta(meta);
+            let request = ResumeSessionRequest::new(id, folder)
+                .mcp_servers(servers)
+                .meta(meta);
             peer.send_request(request).block_task().await.map(drop)
         } else if capabilities.load_session {
-            let request = LoadSessionRequest::new(id, folder).mcp_servers(servers).meta(meta);
+            let request = LoadSessionRequest::new(id, folder)
+                .mcp_servers(servers)
+                .meta(meta);
             peer.send_request(request).block_task().await.map(drop)
         } else {
             return Ok(None);
@@ -208,7 +213,9 @@ impl<'a> Conversation<'a> {
             Ok(()) => Ok(Some(session)),
             Err(Failure::Said(why)) => {
                 let why = complaint(run, &why);
-                let warning = format!("The earlier session could not be resumed, so this is a new one: {why}");
+                let warning = format!(
+                    "The earlier session could not be resumed, so this is a new one: {why}"
+                );
                 let _ = run.note(RunEventKind::Warning, &warning, json!({})).await;
                 Ok(None)
             }

@@ -84,7 +84,9 @@ async fn note_start(run: &Claimed, launch: &AcpLaunch, surroundings: &Surroundin
         "cwd": surroundings.folder(),
         "sandboxed": surroundings.is_sandboxed,
     });
-    let _ = run.note(RunEventKind::AdapterInvoked, &message, details).await;
+    let _ = run
+        .note(RunEventKind::AdapterInvoked, &message, details)
+        .await;
 }
 
 /// An engine that has been started.
@@ -119,7 +121,9 @@ impl Engine<'_> {
                 }
             }
             Err(ending) => {
-                self.surroundings.stop(&mut supervisor, conditions, &ending).await;
+                self.surroundings
+                    .stop(&mut supervisor, conditions, &ending)
+                    .await;
                 ending
             }
         };

@@ -2,8 +2,8 @@
 
 use agent_client_protocol::v1::schema::StopReason;
 use anstream::adapter::strip_str;
-use foldback_model::{ErrorCode, first_chars};
 use foldback_model::runs::{RunErrorCode, RunEventKind, RunStatus};
+use foldback_model::{ErrorCode, first_chars};
 use foldback_service::runs::{AcpProgram, Claimed, Ending};
 use serde_json::json;
 
@@ -24,7 +24,9 @@ pub(super) fn of_turn(engine: &Engine<'_>, turn: &Turn) -> Ending {
         StopReason::Refusal => failed("The model refused to go on"),
         _ => failed(format!("{name} stopped before it had finished")),
     };
-    let mut ending = model_failure(engine).or_else(|| mcp_failure(engine)).unwrap_or(by_its_word);
+    let mut ending = model_failure(engine)
+        .or_else(|| mcp_failure(engine))
+        .unwrap_or(by_its_word);
     ending.result = Some(json!({ "stopReason": turn.stop_reason, "resumed": turn.is_resumed }));
     ending
 }
@@ -46,7 +48,9 @@ pub(super) fn complaint(run: &Claimed, text: &str) -> String {
 fn model_failure(engine: &Engine<'_>) -> Option<Ending> {
     let door = engine.surroundings.door.as_ref()?;
     let status = door.model_calls().only_failure()?;
-    Some(failed(format!("Every call to the model failed, the last with {status}")))
+    Some(failed(format!(
+        "Every call to the model failed, the last with {status}"
+    )))
 }
 
 fn mcp_failure(engine: &Engine<'_>) -> Option<Ending> {
@@ -55,13 +59,19 @@ fn mcp_failure(engine: &Engine<'_>) -> Option<Ending> {
     // An operator's own program may have no use for the tools.
     let must_connect = matches!(engine.launch.program, AcpProgram::Engine(_));
     let why = match calls.only_failure() {
-        Some(status) => format!("Foldback's MCP server answered {name} with {status}, so it had no tools for tasks"),
+        Some(status) => format!(
+            "Foldback's MCP server answered {name} with {status}, so it had no tools for tasks"
+        ),
         None if must_connect && !calls.has_succeeded() => {
             format!("{name} never connected to Foldback's MCP server, so it had no tools for tasks")
         }
         None => return None,
     };
-    Some(Ending::because(RunStatus::Failed, RunErrorCode::McpFailed, why))
+    Some(Ending::because(
+        RunStatus::Failed,
+        RunErrorCode::McpFailed,
+        why,
+    ))
 }
 
 /// An engine that exits early often says why in the last line of its standard error.

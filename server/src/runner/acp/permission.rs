@@ -26,8 +26,14 @@ const MAX_TOLD_CHARS: usize = 40_000;
 /// Enough to find a call that the engine announced just before it asks.
 const MAX_REMEMBERED_CALLS: usize = 32;
 /// The narrower answer comes first, so that the engine asks again next time.
-const YES: [PermissionOptionKind; 2] = [PermissionOptionKind::AllowOnce, PermissionOptionKind::AllowAlways];
-const NO: [PermissionOptionKind; 2] = [PermissionOptionKind::RejectOnce, PermissionOptionKind::RejectAlways];
+const YES: [PermissionOptionKind; 2] = [
+    PermissionOptionKind::AllowOnce,
+    PermissionOptionKind::AllowAlways,
+];
+const NO: [PermissionOptionKind; 2] = [
+    PermissionOptionKind::RejectOnce,
+    PermissionOptionKind::RejectAlways,
+];
 
 #[derive(Clone)]
 pub(super) struct Permissions {
@@ -106,7 +112,10 @@ impl Permissions {
             Err(error) => format!("nobody could be asked: {error}"),
         };
         let warning = format!("A tool was refused, because {why}");
-        let _ = self.run.note(RunEventKind::Warning, &warning, json!({})).await;
+        let _ = self
+            .run
+            .note(RunEventKind::Warning, &warning, json!({}))
+            .await;
         false
     }
 
@@ -114,7 +123,11 @@ impl Permissions {
     async fn describe(&self, call: Told) -> String {
         let mut parts = call.parts;
         let announced = self.announced.lock().await;
-        for earlier in announced.iter().rev().filter(|earlier| earlier.id == call.id) {
+        for earlier in announced
+            .iter()
+            .rev()
+            .filter(|earlier| earlier.id == call.id)
+        {
             for (part, earlier_part) in parts.iter_mut().zip(&earlier.parts) {
                 if part.is_none() {
                     part.clone_from(earlier_part);

@@ -88,7 +88,10 @@ struct Words<'a> {
 impl Recorder<'_> {
     async fn record(mut self, mut steps: Receiver<Update>) -> String {
         loop {
-            let gathering = self.words.as_ref().filter(|words| !words.gathered.is_empty());
+            let gathering = self
+                .words
+                .as_ref()
+                .filter(|words| !words.gathered.is_empty());
             let next = match gathering.map(|words| words.due) {
                 Some(due) => timeout_at(due, steps.recv()).await,
                 None => Ok(steps.recv().await),
@@ -117,7 +120,9 @@ impl Recorder<'_> {
             Step::Thought { text } => self.add_words(&text, true).await,
             Step::Plan { mut entries } => {
                 entries.truncate(MAX_LIST_ENTRIES);
-                entries.iter_mut().for_each(|entry| self.tidy(&mut entry.text));
+                entries
+                    .iter_mut()
+                    .for_each(|entry| self.tidy(&mut entry.text));
                 self.end_words().await;
                 self.log(&Step::Plan { entries }).await;
             }
@@ -134,7 +139,11 @@ impl Recorder<'_> {
     }
 
     async fn add_words(&mut self, text: &str, is_thought: bool) {
-        if self.words.as_ref().is_some_and(|words| words.is_thought != is_thought) {
+        if self
+            .words
+            .as_ref()
+            .is_some_and(|words| words.is_thought != is_thought)
+        {
             self.end_words().await;
         }
         let words = self.words.get_or_insert_with(|| Words {
@@ -168,7 +177,11 @@ impl Recorder<'_> {
         while !rest.is_empty() {
             let (piece, after) = rest.split_at(rest.floor_char_boundary(MAX_TEXT_BYTES));
             let text = piece.to_owned();
-            let step = if is_thought { Step::Thought { text } } else { Step::Message { text } };
+            let step = if is_thought {
+                Step::Thought { text }
+            } else {
+                Step::Message { text }
+            };
             self.log(&step).await;
             rest = after;
         }
@@ -176,7 +189,10 @@ impl Recorder<'_> {
 
     fn tidy_call(&self, call: &mut ToolStep) {
         self.tidy(&mut call.id);
-        for text in [&mut call.title, &mut call.input, &mut call.output].into_iter().flatten() {
+        for text in [&mut call.title, &mut call.input, &mut call.output]
+            .into_iter()
+            .flatten()
+        {
             self.tidy(text);
         }
         let Some(edits) = &mut call.edits else { return };
@@ -217,8 +233,13 @@ impl Recorder<'_> {
         self.logged_bytes += line.len();
         self.sink.write_step(line).await;
         if self.is_full() {
-            let warning = format!("The timeline keeps the first {MAX_TIMELINE_MIB} MiB of steps, and the answer");
-            let _ = self.run.note(RunEventKind::Warning, &warning, json!({})).await;
+            let warning = format!(
+                "The timeline keeps the first {MAX_TIMELINE_MIB} MiB of steps, and the answer"
+            );
+            let _ = self
+                .run
+                .note(RunEventKind::Warning, &warning, json!({}))
+                .await;
         }
     }
 }
@@ -233,7 +254,10 @@ fn keep_what_differs(before: &mut String, after: &mut String) {
     let new = Vec::from_iter(after.split_inclusive('\n'));
     let is_same = |(old, new): &(&&str, &&str)| old == new;
     let same_start = old.iter().zip(&new).take_while(is_same).count();
-    let ends = old[same_start..].iter().rev().zip(new[same_start..].iter().rev());
+    let ends = old[same_start..]
+        .iter()
+        .rev()
+        .zip(new[same_start..].iter().rev());
     let same_end = ends.take_while(is_same).count();
     let start = same_start.saturating_sub(CONTEXT_LINES);
     let end = same_end.saturating_sub(CONTEXT_LINES);
@@ -249,7 +273,8 @@ mod tests {
 
     #[test]
     fn an_edit_deep_in_a_long_file_is_kept_with_its_neighbours() {
-        let lines = |middle: &str| format!("{}{middle}\n{}", "a\n".repeat(30_000), "z\n".repeat(30_000));
+        let lines =
+            |middle: &str| format!("{}{middle}\n{}", "a\n".repeat(30_000), "z\n".repeat(30_000));
         let mut before = lines("old");
         let mut after = lines("new");
         keep_what_differs(&mut before, &mut after);

@@ -57,13 +57,18 @@ impl Reader {
         self.updates.have_room().await;
         loop {
             let Ok(line) = self.lines.next().await? else {
-                let problem = format!("it sent a message of more than {} MiB", MAX_LINE_BYTES >> 20);
+                let problem = format!(
+                    "it sent a message of more than {} MiB",
+                    MAX_LINE_BYTES >> 20
+                );
                 return Some(Err(io::Error::other(problem)));
             };
             if line.trim_ascii_start().starts_with(b"{") {
                 return Some(Ok(String::from_utf8_lossy(&line).into()));
             }
-            self.log.write(LogStream::Stdout, &[&line[..], b"\n"].concat()).await;
+            self.log
+                .write(LogStream::Stdout, &[&line[..], b"\n"].concat())
+                .await;
         }
     }
 }

@@ -84,7 +84,10 @@ fn workspaces(name: &str) -> Vec<Probe> {
             probe(json!({ "id": "$workspace", "path": "out" })).shows(&["result.txt"]),
         ],
         "download_workspace_file" => {
-            all![probe(json!({ "id": "$workspace", "path": "out/result.txt" })).shows(&["HUSHbytes"])]
+            all![
+                probe(json!({ "id": "$workspace", "path": "out/result.txt" }))
+                    .shows(&["HUSHbytes"])
+            ]
         }
         "update_execution_workspace" => {
             all![probe(json!({ "id": "$workspace", "status": "archived" }))]

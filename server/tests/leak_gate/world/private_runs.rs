@@ -29,7 +29,8 @@ async fn start(world: &mut World, name: &'static str, task: &str) -> Running {
 
 async fn add_run_on_private_task(world: &mut World) {
     let running = start(world, "$run", "$task").await;
-    let cost = json!({ "agentId": "$agent", "provider": "p", "model": "HUSHmodel", "costCents": 4242 });
+    let cost =
+        json!({ "agentId": "$agent", "provider": "p", "model": "HUSHmodel", "costCents": 4242 });
     world
         .send(&running.client, "POST", "C/cost-events", cost)
         .await;

@@ -14,7 +14,12 @@ async fn the_call_that_reaches_an_agents_budget_is_its_last(pool: PgPool) {
     let world = World::new(pool, "anthropic").await;
     let engine = world.run("Scout", "open").await;
     let other = world.run("Other", "open").await;
-    set_budget(&world, &format!("agents/{}/budgets", engine.run.agent_id), 200).await;
+    set_budget(
+        &world,
+        &format!("agents/{}/budgets", engine.run.agent_id),
+        200,
+    )
+    .await;
 
     for caller in [&engine, &other, &engine, &other] {
         let call = caller.call("/v1/messages", hello());
@@ -22,7 +27,11 @@ async fn the_call_that_reaches_an_agents_budget_is_its_last(pool: PgPool) {
         call.reply().await.is(200);
     }
     let refused = engine.call("/v1/messages", hello()).reply().await;
-    assert!(refused.is(403)["error"]["message"].text().contains("budget"));
+    assert!(
+        refused.is(403)["error"]["message"]
+            .text()
+            .contains("budget")
+    );
     assert!(world.was_not_asked().await);
     let run = engine.state().await;
     assert_eq!(run["status"], "cancelled");
@@ -50,7 +59,12 @@ async fn concurrent_runs_exceed_the_companys_budget_by_one_call_at_most(pool: Pg
         replies = replies => replies,
         () = provider => unreachable!(),
     };
-    let count = |status: u16| replies.iter().filter(|reply| reply.status == status).count();
+    let count = |status: u16| {
+        replies
+            .iter()
+            .filter(|reply| reply.status == status)
+            .count()
+    };
     assert_eq!((count(200), count(403)), (3, 9));
     let summary = world.acme.owner.get("C/costs/summary").await.is(200);
     assert_eq!(summary["spendCents"].as_f64(), Some(330.0));
@@ -62,7 +76,11 @@ async fn calls_run_side_by_side_while_the_budget_has_room_for_them(pool: PgPool)
     let engine = world.run("Scout", "open").await;
     set_budget(&world, "C/budgets", 1_000_000).await;
     let calls = [(); 3].map(|()| engine.call("/v1/messages", hello()));
-    for asked in [world.asked().await, world.asked().await, world.asked().await] {
+    for asked in [
+        world.asked().await,
+        world.asked().await,
+        world.asked().await,
+    ] {
         asked.answer(200, answer());
     }
     join_all(calls.map(Pending::reply)).await;
@@ -82,9 +100,13 @@ async fn a_call_has_the_present_price_and_needs_one_only_under_a_budget(pool: Pg
     assert_eq!(engine.state().await["usageJson"]["hasUnmetered"], true);
     assert!(!world.acme.app.dump().await.contains("words-of-the-run"));
 
-    let prices = json!([{ "model": "m", "inputCentsPerMillion": 100_000, "outputCentsPerMillion": 25_000 }]);
+    let prices =
+        json!([{ "model": "m", "inputCentsPerMillion": 100_000, "outputCentsPerMillion": 25_000 }]);
     let path = format!("model-connections/{}", world.connection.id);
-    owner.patch(&path, json!({ "prices": prices })).await.is(200);
+    owner
+        .patch(&path, json!({ "prices": prices }))
+        .await
+        .is(200);
     let call = engine.call("/v1/messages", hello());
     world.asked().await.answer(200, answer());
     call.reply().await.is(200);

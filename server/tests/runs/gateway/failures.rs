@@ -36,7 +36,11 @@ async fn other_errors_pass_through_without_the_key_and_are_noted_once(pool: PgPo
     let world = World::new(pool, "anthropic").await;
     let engine = world.run("Scout", "open").await;
     let quoting = error(&format!("Too long for {KEY}")).to_string();
-    for (status, body) in [(400, quoting.clone()), (400, quoting.replace('/', "\\/")), (200, quoting)] {
+    for (status, body) in [
+        (400, quoting.clone()),
+        (400, quoting.replace('/', "\\/")),
+        (200, quoting),
+    ] {
         let call = engine.call("/v1/messages", hello());
         let headers = [("request-id", KEY), ("set-cookie", "a=b")];
         let code = StatusCode::from_u16(status).unwrap();
@@ -61,7 +65,11 @@ async fn a_burst_of_failures_does_not_fail_the_run(pool: PgPool) {
     let engine = world.run("Scout", "open").await;
     for status in [[429; 8].as_slice(), &[529; 8], &[200]].concat() {
         let call = engine.call("/v1/messages", hello());
-        let body = if status == 200 { answer() } else { error("Busy") };
+        let body = if status == 200 {
+            answer()
+        } else {
+            error("Busy")
+        };
         world.asked().await.answer(status, body);
         call.reply().await.is(status);
     }
@@ -72,8 +80,16 @@ async fn a_burst_of_failures_does_not_fail_the_run(pool: PgPool) {
 async fn a_long_wait_a_redirect_or_a_closed_port_fails_the_run_at_once(pool: PgPool) {
     let mut world = World::new(pool, "anthropic").await;
     for (code, header, cause) in [
-        (StatusCode::TOO_MANY_REQUESTS, ("retry-after", "7200"), "keeps failing. It answered 429"),
-        (StatusCode::TEMPORARY_REDIRECT, ("location", "/elsewhere"), "redirects"),
+        (
+            StatusCode::TOO_MANY_REQUESTS,
+            ("retry-after", "7200"),
+            "keeps failing. It answered 429",
+        ),
+        (
+            StatusCode::TEMPORARY_REDIRECT,
+            ("location", "/elsewhere"),
+            "redirects",
+        ),
     ] {
         let engine = world.run(header.0, "open").await;
         let call = engine.call("/v1/messages", hello());
@@ -103,6 +119,9 @@ async fn a_call_that_is_stopped_before_it_was_sent_costs_nothing(pool: PgPool) {
     let call = engine.call("/v1/messages", hello());
     let _connected = timeout(PATIENCE, listener.accept()).await.unwrap().unwrap();
     engine.cancel().await;
-    assert_eq!(call.reply().await.is(403)["error"]["message"], "This run has ended");
+    assert_eq!(
+        call.reply().await.is(403)["error"]["message"],
+        "This run has ended"
+    );
     assert_eq!(engine.used().await, [0.0; 4]);
 }

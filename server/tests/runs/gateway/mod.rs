@@ -192,8 +192,16 @@ impl Engine {
         self.send("POST", path, &[("x-api-key", &self.run.token)], body)
     }
 
-    fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: impl ToString) -> Pending {
-        let mut request = axum::http::Request::builder().method(method).uri(format!("/gateway{path}"));
+    fn send(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: impl ToString,
+    ) -> Pending {
+        let mut request = axum::http::Request::builder()
+            .method(method)
+            .uri(format!("/gateway{path}"));
         for (name, value) in headers {
             request = request.header(*name, *value);
         }
@@ -209,15 +217,25 @@ impl Engine {
     /// Cents, and tokens of input, cached input and output.
     async fn used(&self) -> [f64; 4] {
         let usage = &self.state().await["usageJson"];
-        let names = ["costCents", "inputTokens", "cachedInputTokens", "outputTokens"];
+        let names = [
+            "costCents",
+            "inputTokens",
+            "cachedInputTokens",
+            "outputTokens",
+        ];
         names.map(|name| usage[name].as_f64().unwrap())
     }
 
     async fn warnings(&self) -> Vec<String> {
         let path = format!("heartbeat-runs/{}/events", self.run.id);
         let events = self.owner.get(&path).await.is(200);
-        let warnings = events.items().iter().filter(|event| event["eventType"] == "warning");
-        warnings.map(|event| event["message"].text().to_owned()).collect()
+        let warnings = events
+            .items()
+            .iter()
+            .filter(|event| event["eventType"] == "warning");
+        warnings
+            .map(|event| event["message"].text().to_owned())
+            .collect()
     }
 
     async fn cancel(&self) {

@@ -23,7 +23,10 @@ async fn anthropics_stream_passes_an_event_at_a_time_with_the_real_key(pool: PgP
     assert_eq!(asked.body, hello());
     assert_eq!(asked.headers["x-api-key"], KEY);
     assert_eq!(asked.headers["anthropic-version"], "2023-06-01");
-    assert_eq!(asked.headers["content-length"], asked.text.len().to_string());
+    assert_eq!(
+        asked.headers["content-length"],
+        asked.text.len().to_string()
+    );
     assert!(!asked.headers.contains_key("cookie"));
     assert!(!format!("{:?}", asked.headers).contains(&engine.run.token));
 
@@ -42,7 +45,10 @@ async fn anthropics_stream_passes_an_event_at_a_time_with_the_real_key(pool: PgP
     assert_eq!(engine.used().await, [165.5, 14.0, 201.0, 5.0]);
 
     let counting = engine.call("/v1/messages/count_tokens", hello());
-    world.asked().await.answer(200, json!({ "input_tokens": 9 }));
+    world
+        .asked()
+        .await
+        .answer(200, json!({ "input_tokens": 9 }));
     assert_eq!(counting.reply().await.is(200)["input_tokens"], 9);
     assert_eq!(engine.used().await[0], 165.5);
 }
@@ -53,16 +59,26 @@ async fn openai_stores_nothing_and_reports_usage_whatever_the_engine_asks(pool: 
     let engine = world.run("Scout", "open").await;
     let bearer = format!("Bearer {}", engine.run.token);
     let request = json!({ "model": "m", "input": "Hello", "store": true });
-    let call = engine.send("POST", "/v1/responses", &[("authorization", &bearer)], request);
+    let call = engine.send(
+        "POST",
+        "/v1/responses",
+        &[("authorization", &bearer)],
+        request,
+    );
     let asked = world.asked().await;
     assert_eq!(asked.headers["authorization"], format!("Bearer {KEY}"));
     assert_eq!(asked.body["store"], false);
     let usage = json!({ "input_tokens": 30, "input_tokens_details": { "cached_tokens": 20 }, "output_tokens": 1 });
-    asked.stream().send(json!({ "type": "response.incomplete", "response": { "usage": usage } }));
+    asked
+        .stream()
+        .send(json!({ "type": "response.incomplete", "response": { "usage": usage } }));
     assert_eq!(call.reply().await.status, 200);
     assert_eq!(engine.used().await, [30.0, 10.0, 20.0, 1.0]);
 
-    let compacting = engine.call("/v1/responses/compact", json!({ "model": "m", "input": "Hello" }));
+    let compacting = engine.call(
+        "/v1/responses/compact",
+        json!({ "model": "m", "input": "Hello" }),
+    );
     world.asked().await.answer(200, json!({ "usage": usage }));
     compacting.reply().await.is(200);
     assert_eq!(engine.used().await[0], 60.0);
@@ -84,7 +100,10 @@ async fn openai_stores_nothing_and_reports_usage_whatever_the_engine_asks(pool: 
 async fn geminis_array_is_counted_once_and_the_token_stays_behind(pool: PgPool) {
     let world = World::new(pool, "gemini").await;
     let engine = world.run("Scout", "open").await;
-    let path = format!("/v1beta/models/m:streamGenerateContent?key={}", engine.run.token);
+    let path = format!(
+        "/v1beta/models/m:streamGenerateContent?key={}",
+        engine.run.token
+    );
     let call = engine.send("POST", &path, &[], json!({ "contents": [] }));
     let asked = world.asked().await;
     assert_eq!(asked.uri, "/v1beta/models/m:streamGenerateContent");
@@ -104,7 +123,10 @@ async fn geminis_array_is_counted_once_and_the_token_stays_behind(pool: PgPool) 
 async fn a_subscription_is_a_bearer_token_and_is_counted_in_tokens_only(pool: PgPool) {
     let mut world = World::new(pool, "openai").await;
     let claims = json!({ "https://api.openai.com/auth": { "chatgpt_account_id": "account-1" } });
-    let token = format!("head.{}.signature", BASE64_URL_SAFE_NO_PAD.encode(claims.to_string()));
+    let token = format!(
+        "head.{}.signature",
+        BASE64_URL_SAFE_NO_PAD.encode(claims.to_string())
+    );
     world.connection.subscription = true;
     world.connection.key = Some(token.clone());
     let budget = json!({ "budgetMonthlyCents": 1 });
@@ -140,7 +162,8 @@ async fn an_engine_that_hangs_up_pays_for_the_whole_answer(pool: PgPool) {
 async fn half_a_call(world: &World, engine: &Engine) -> (Streaming, Body) {
     let call = engine.call("/v1/messages", hello());
     let stream = world.asked().await.stream();
-    let start = event(json!({ "message": { "usage": { "input_tokens": 10, "output_tokens": 1 } } }));
+    let start =
+        event(json!({ "message": { "usage": { "input_tokens": 10, "output_tokens": 1 } } }));
     let words = event(json!({ "delta": { "text": "12345678" } }));
     stream.0.send(Ok(start + &words)).unwrap();
     let mut chunks = call.response().await.into_body().into_data_stream();
@@ -183,7 +206,10 @@ async fn a_call_whose_server_stopped_is_counted_once_from_its_last_renewal(pool:
     assert_eq!(engine.used().await[0], 0.0);
 
     wait_until("swept", async || {
-        app.sql("UPDATE model_calls SET renewed_at = now() - interval '1 hour' WHERE output_tokens = 3").await;
+        app.sql(
+            "UPDATE model_calls SET renewed_at = now() - interval '1 hour' WHERE output_tokens = 3",
+        )
+        .await;
         record_abandoned_calls(&app.service).await.unwrap();
         engine.used().await[0] > 0.0
     })

@@ -72,7 +72,9 @@ impl ServerHandler for Tools {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let Self(call) = self;
-        let knows_company = call.caller().is_ok_and(|caller| caller.sole_company().is_some());
+        let knows_company = call
+            .caller()
+            .is_ok_and(|caller| caller.sole_company().is_some());
         let described = tools().map(|operation| schemas::describe(operation, knows_company));
         Ok(ListToolsResult::with_all_items(described.collect()))
     }

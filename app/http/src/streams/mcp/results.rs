@@ -58,7 +58,10 @@ pub(super) async fn of(
 pub(super) fn of_error(error: &ApiError) -> Vec<ContentBlock> {
     let mut error = json!(error);
     if !cutting::fit(&mut error, READ_BYTES, &Place::default()).is_empty() {
-        error = with_cut(json!({ "note": "This error is too long, and was cut." }), error);
+        error = with_cut(
+            json!({ "note": "This error is too long, and was cut." }),
+            error,
+        );
     }
     vec![ContentBlock::text(error.to_string())]
 }

@@ -74,7 +74,9 @@ fn can_be_cut(operation: &Operation) -> bool {
 /// What a model needs to know beyond the operation's summary.
 fn advice(tool: &str) -> &'static str {
     match tool {
-        "get_heartbeat_context" => " It lists the task's files and documents, but not its comments.",
+        "get_heartbeat_context" => {
+            " It lists the task's files and documents, but not its comments."
+        }
         "list_issues" => " Descriptions are shortened; get_heartbeat_context has the whole.",
         "list_agents" => " get_agent adds the settings.",
         "hire_agent" => " Call get_hiring_options first, and send your task as sourceIssueId.",
@@ -138,9 +140,7 @@ fn usual_properties(tool: &str, field: &str) -> Option<Value> {
         let text = json!({ "type": "string" });
         names.iter().map(|name| (*name, text.clone())).collect()
     };
-    let list_of = |properties: Value| {
-        json!({ "type": "array", "items": { "type": "object", "properties": properties } })
-    };
+    let list_of = |properties: Value| json!({ "type": "array", "items": { "type": "object", "properties": properties } });
     match (tool, field) {
         ("create_approval" | "resubmit_approval", "payload") => Some(texts(&["title", "summary"])),
         ("create_interaction", "payload") => {

@@ -8,7 +8,10 @@ impl Scene {
     /// Returns the run that takes the stopped one's place.
     async fn restart(&self, stopped: &Running) -> Running {
         self.keep_up().await;
-        assert_eq!(self.ada.run(&stopped.id).await["errorCode"], "reach_changed");
+        assert_eq!(
+            self.ada.run(&stopped.id).await["errorCode"],
+            "reach_changed"
+        );
         let next = self.acme.next_run().await.unwrap();
         self.keep_up().await;
         assert_eq!(self.ada.run(&next.id).await["status"], "running");
@@ -52,7 +55,10 @@ async fn a_run_whose_task_is_opened_carries_nothing_out(pool: PgPool) {
     first.client.post("C/cost-events", cost).await.is(201);
 
     let second = scene.restart(&first).await;
-    assert_ne!(scene.folder_of(&second).await, scene.folder_of(&first).await);
+    assert_ne!(
+        scene.folder_of(&second).await,
+        scene.folder_of(&first).await
+    );
     comment(&second.client, &own, "Hello").await.is(201);
     assert!(scene.ben.reads_run(&second.id).await);
     assert!(!scene.ben.reads_run(&first.id).await);
@@ -71,7 +77,10 @@ async fn a_new_reader_gets_nothing_of_an_ancestor_that_the_run_was_served(pool: 
 
     let second = scene.restart(&first).await;
     assert!(!second.client.reads(&top).await);
-    assert_ne!(scene.folder_of(&second).await, scene.folder_of(&first).await);
+    assert_ne!(
+        scene.folder_of(&second).await,
+        scene.folder_of(&first).await
+    );
     comment(&second.client, &own, "Hello").await.is(201);
     assert!(scene.ben.reads_run(&second.id).await);
 }

@@ -42,7 +42,10 @@ async fn on_open_work_no_surface_shows_private_work_in_any_mode(pool: PgPool) {
     for path in records.iter().map(String::as_str).chain(lists) {
         let reply = earlier.client.get(path).await;
         assert_eq!(reply.status, 200, "{path}");
-        assert!(!lists.contains(&path) || reply.text.contains("Hush"), "{path}");
+        assert!(
+            !lists.contains(&path) || reply.text.contains("Hush"),
+            "{path}"
+        );
     }
     earlier.succeed().await;
 
@@ -156,7 +159,9 @@ async fn an_http_agent_is_contained_if_it_is_set_to_be(pool: PgPool) {
             "adapterConfig": { "url": "https://agent.invalid/run" },
             "runtimeConfig": { "contained": contained },
         });
-        let agent = ada.agent_acting_for_me(&scene.acme.hire(fields).await).await;
+        let agent = ada
+            .agent_acting_for_me(&scene.acme.hire(fields).await)
+            .await;
         let own = ada.private_task().await;
         let other = ada.private_task().await;
         ada.share(&own, &agent).await;

@@ -115,7 +115,8 @@ impl Names {
             _ => part,
         });
         let path = self.fill(&Vec::from_iter(parts).join("/"));
-        who.send(route.method.as_str(), &path, self.fill(body)).await
+        who.send(route.method.as_str(), &path, self.fill(body))
+            .await
     }
 }
 
@@ -140,10 +141,13 @@ async fn add_records(scene: &Scene, names: &mut Names) {
     names.set("$approval", &scout.request(json!({})).await);
 
     let options = json!([{ "id": "a", "label": "A" }]);
-    let question = json!({ "id": "q", "prompt": "Which?", "selectionMode": "single", "options": options });
+    let question =
+        json!({ "id": "q", "prompt": "Which?", "selectionMode": "single", "options": options });
     for name in ["$accept", "$reject", "$cancel", "$question"] {
         let mut asked = match name {
-            "$question" => json!({ "kind": "ask_user_questions", "payload": { "questions": [question] } }),
+            "$question" => {
+                json!({ "kind": "ask_user_questions", "payload": { "questions": [question] } })
+            }
             _ => json!({ "kind": "request_confirmation", "payload": { "prompt": "Sure?" } }),
         };
         asked["resolverPolicy"] = "anyone".into();
@@ -163,10 +167,15 @@ async fn add_agents_and_channel(scene: &Scene, names: &mut Names) {
     let revisions = owner.revisions(&scene.scout.id).await;
     names.set("$revision", revisions[0]["id"].text());
     let title = json!({ "title": "Lookout" });
-    owner.patch(&names.fill("agents/$scout"), title).await.is(200);
+    owner
+        .patch(&names.fill("agents/$scout"), title)
+        .await
+        .is(200);
 
     let hire = json!({ "type": "hire_agent", "payload": { "name": "Helper" } });
-    names.create("$hire", &scene.scout, "C/approvals", hire).await;
+    names
+        .create("$hire", &scene.scout, "C/approvals", hire)
+        .await;
     let send_back = names.fill("approvals/$hire/request-revision");
     owner.post(&send_back, json!({})).await.is(200);
     scene.acme.next_run().await.unwrap().succeed().await;
@@ -174,7 +183,9 @@ async fn add_agents_and_channel(scene: &Scene, names: &mut Names) {
     owner.patch("C", at_once).await.is(200);
 
     let webhook = json!({ "kind": "webhook", "name": "Hook", "url": "https://hooks.invalid/x" });
-    names.create("$receiver", owner, "C/receivers", webhook).await;
+    names
+        .create("$receiver", owner, "C/receivers", webhook)
+        .await;
     let channels = names.fill("receivers/$receiver/channels");
     let channel = json!({ "address": "all" });
     names.create("$channel", owner, &channels, channel).await;
@@ -192,7 +203,10 @@ async fn no_operation_writes_outside_a_private_task(pool: PgPool) {
     let run = scene.run_on(Some(&own)).await;
     for write in writes() {
         let reply = names.send(&run.client, write).await;
-        assert!(reply.text.contains("would_disclose"), "{write:?}: {reply:?}");
+        assert!(
+            reply.text.contains("would_disclose"),
+            "{write:?}: {reply:?}"
+        );
         assert_eq!(reply.status, 403);
     }
     for path in UPLOADS {

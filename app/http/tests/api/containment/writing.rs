@@ -17,7 +17,8 @@ async fn a_private_run_does_all_of_its_own_work(pool: PgPool) {
     let file = ("notes", "text/plain");
     let upload = scout.upload("C/issues/ACM-1/attachments", file, "x").await;
     upload.is(201);
-    let step = json!({ "title": "Step", "assigneeUserId": scene.ada.id, "blockParentUntilDone": true });
+    let step =
+        json!({ "title": "Step", "assigneeUserId": scene.ada.id, "blockParentUntilDone": true });
     let step = scout.post("issues/ACM-1/children", step).await.is(201);
     let follow_up = scout.task(json!({})).await;
     let approval = scout.request(json!({})).await;
@@ -121,7 +122,11 @@ async fn hidden_work_is_missing_and_a_refusal_tells_a_model_what_it_may_do(pool:
     let outside = json!({ "id": open, "body": "Hush" });
     let refused = run.client.tool_error("add_comment", outside).await;
     assert_eq!(refused["code"], "would_disclose");
-    assert!(refused["error"].text().contains("may write to its own task"));
+    assert!(
+        refused["error"]
+            .text()
+            .contains("may write to its own task")
+    );
     let inside = json!({ "id": own, "body": "Hush" });
     let added = run.client.tool("add_comment", inside).await;
     assert_eq!(added["body"], "Hush");
@@ -198,7 +203,11 @@ async fn a_suspended_agent_counts_as_the_reader_that_it_will_be_again(pool: PgPo
     let bot = scene.acme.agent("Bot", &scene.ada).await;
     scene.ada.share(&shared, &bot).await;
     let edit = json!({ "capabilities": "Something else" });
-    scene.ben.patch(&format!("agents/{}", bot.id), edit).await.is(200);
+    scene
+        .ben
+        .patch(&format!("agents/{}", bot.id), edit)
+        .await
+        .is(200);
     assert!(!bot.reads(&shared).await);
 
     let above = scene.run_on(Some(&own)).await;

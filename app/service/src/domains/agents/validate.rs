@@ -110,7 +110,9 @@ fn check_engine_settings(settings: &Value) -> ApiResult<()> {
     check_parses::<ConnectionId>(settings, "connectionId")?;
     check_parses::<Name>(settings, "model")?;
     check_parses::<Prose<MAX_INSTRUCTION_CHARS>>(settings, "instructions")?;
-    let has_command = settings["command"].as_str().is_some_and(|name| !name.trim().is_empty());
+    let has_command = settings["command"]
+        .as_str()
+        .is_some_and(|name| !name.trim().is_empty());
     if has_command && settings["engine"].is_string() {
         let problem = "must be null for an agent that has an engine";
         return Err(ApiError::invalid("adapterConfig.command", problem));

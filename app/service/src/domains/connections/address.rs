@@ -26,7 +26,9 @@ pub(super) fn base_url(provider: Provider, pasted: &str) -> ApiResult<Url> {
 }
 
 fn checked(pasted: &str) -> Result<Url, String> {
-    let scheme = pasted.split_once("://").map(|(name, _)| name.to_lowercase());
+    let scheme = pasted
+        .split_once("://")
+        .map(|(name, _)| name.to_lowercase());
     if !matches!(scheme.as_deref(), Some("http" | "https")) {
         return Err("must start with https:// or http://".into());
     }
@@ -49,7 +51,9 @@ fn api_path(url: &Url) -> &str {
     if url.host_str() == Some("openrouter.ai") && matches!(path, "" | "/v1") {
         return "/api";
     }
-    let mut without_call = CALL_PATHS.iter().filter_map(|call| path.strip_suffix(*call));
+    let mut without_call = CALL_PATHS
+        .iter()
+        .filter_map(|call| path.strip_suffix(*call));
     without_call.next().unwrap_or(path)
 }
 

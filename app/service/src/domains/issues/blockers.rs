@@ -147,7 +147,9 @@ pub(super) async fn replace(
     .fetch_all(&mut *change.tx)
     .await?;
     if change.may_tie_among(&changed_ids).await?.len() < changed_ids.len() {
-        return Err(would_disclose("add or remove a blocker that others can read"));
+        return Err(would_disclose(
+            "add or remove a blocker that others can read",
+        ));
     }
     if !changed_ids.is_empty() {
         change.emit(Event::BlockersUpdated { id: issue_id });

@@ -93,7 +93,8 @@ impl Meter {
     /// For a call that costs nothing, and so needs no admission.
     pub async fn is_run_live(&self) -> ApiResult<bool> {
         let service = &self.run.service;
-        let query = sqlx::query_scalar!(r#"SELECT may_call_model($1) AS "live!""#, self.run.id as _);
+        let query =
+            sqlx::query_scalar!(r#"SELECT may_call_model($1) AS "live!""#, self.run.id as _);
         let asking = async { Ok(query.fetch_one(&service.pool).await?) };
         service.step(asking).await
     }

@@ -107,7 +107,10 @@ impl Facts {
     fn destination(&self) -> String {
         match (self.started_by(), &self.connection) {
             (Some(AdapterType::Acp), Some((provider, url))) if provider.is_own_url(url) => {
-                format!("Its model provider, {}, sees what it reads.", provider.label())
+                format!(
+                    "Its model provider, {}, sees what it reads.",
+                    provider.label()
+                )
             }
             (Some(AdapterType::Acp), Some((provider, url))) => format!(
                 "The {}-compatible server at {} sees what it reads.",

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use foldback_model::runs::{
-    GetLog, GetRunOutput, Log, LogLine, LogStream, Step, StepStatus, Transcript, TranscriptEntry, TranscriptPart,
+    GetLog, GetRunOutput, Log, LogLine, LogStream, Step, StepStatus, Transcript, TranscriptEntry,
+    TranscriptPart,
 };
 use foldback_model::{ApiError, ApiResult, Choice, Offset, RecordPath, RunId};
 use serde_json::json;

@@ -37,7 +37,9 @@ pub use ending::Ending;
 pub use export::TrainingExport;
 pub use homes::{Home, Session, sweep_homes};
 pub(crate) use launch::resolve as resolve_launch;
-pub use launch::{AcpLaunch, AcpProgram, CommandLine, Conditions, HttpLaunch, Launch, ProcessLaunch};
+pub use launch::{
+    AcpLaunch, AcpProgram, CommandLine, Conditions, HttpLaunch, Launch, ProcessLaunch,
+};
 pub(crate) use list::runs_in;
 pub use list::{
     get_active_run, get_run, list_issue_live_runs, list_issue_runs, list_live_runs,
@@ -51,6 +53,7 @@ pub(crate) use subscriber::on_events;
 pub use timeline::get_timeline;
 pub use upkeep::keep_up;
 pub use workspaces::{
-    WorkspaceDownload, list_workspace_files, get_execution_workspace, get_operation_log, list_execution_workspaces, list_run_operations,
-    list_workspace_operations, update_execution_workspace,
+    WorkspaceDownload, get_execution_workspace, get_operation_log, list_execution_workspaces,
+    list_run_operations, list_workspace_files, list_workspace_operations,
+    update_execution_workspace,
 };

@@ -36,7 +36,16 @@ fn is_allowed_for_private_work(url: &Url, settings: &Settings) -> bool {
 
 /// Under either scheme, because a tunnel does not say what it will carry.
 fn is_listed_origin(url: &Url, settings: &Settings) -> bool {
-    let address = |url: &Url| (url.host_str().map(String::from), url.port_or_known_default());
-    let mut listed = settings.launch.origins.iter().flat_map(|origin| Url::parse(origin));
+    let address = |url: &Url| {
+        (
+            url.host_str().map(String::from),
+            url.port_or_known_default(),
+        )
+    };
+    let mut listed = settings
+        .launch
+        .origins
+        .iter()
+        .flat_map(|origin| Url::parse(origin));
     listed.any(|origin| address(&origin) == address(url))
 }

@@ -4,9 +4,7 @@ use foldback_model::issues::{
     AddComment, ContinuationPolicy, CreateInteraction, InteractionKind, InteractionStatus,
     ResolverPolicy,
 };
-use foldback_model::{
-    ApiError, ApiResult, InteractionId, JsonObject, first_chars,
-};
+use foldback_model::{ApiError, ApiResult, InteractionId, JsonObject, first_chars};
 
 use super::Claimed;
 use crate::domains::issues;

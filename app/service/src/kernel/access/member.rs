@@ -1,9 +1,7 @@
 //! A caller's standing in one company.
 
 use foldback_model::companies::Role;
-use foldback_model::{
-    AgentId, ApiError, ApiResult, CompanyId, ErrorCode, IssueId, RunId, Subject,
-};
+use foldback_model::{AgentId, ApiError, ApiResult, CompanyId, ErrorCode, IssueId, RunId, Subject};
 use sqlx::{Postgres, QueryBuilder};
 
 use super::Reader;

@@ -21,7 +21,8 @@ const NEW_FOLDER: &str = "Your working folder is new. Files from earlier runs ar
     because their folder has held work that this run cannot read.";
 const TEST: &str = "Someone is testing your set-up. Call the tool `who_am_i`, \
     say in one sentence who you are, and do nothing else.";
-const NO_TASK: &str = "This run has no task of its own. `list_issues` finds those that are assigned to you.";
+const NO_TASK: &str =
+    "This run has no task of its own. `list_issues` finds those that are assigned to you.";
 
 pub struct Prompt {
     pub text: String,

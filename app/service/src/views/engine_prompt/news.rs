@@ -94,7 +94,11 @@ async fn comments(
     .await?;
     let mut entries = Vec::new();
     for row in rows {
-        let verb = if row.is_edited { "edited a comment" } else { "commented" };
+        let verb = if row.is_edited {
+            "edited a comment"
+        } else {
+            "commented"
+        };
         entries.push(Entry {
             at: row.at,
             text: format!("{} {verb}\n\n{}", row.author, row.body),

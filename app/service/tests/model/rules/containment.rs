@@ -25,7 +25,10 @@ impl World {
     /// Whether all who can read this work, or will once a suspension is lifted, can then read the other too.
     fn has_no_reader_beyond(&self, work: Scope, other: Scope, other_world: &Self) -> bool {
         let readers_do = self.readers(work).is_subset(&other_world.readers(other));
-        readers_do && self.suspended(work).is_subset(&other_world.suspended(other))
+        readers_do
+            && self
+                .suspended(work)
+                .is_subset(&other_world.suspended(other))
     }
 
     /// Each agent with a suspended reason, and the sponsor that it waits for.
@@ -86,8 +89,8 @@ impl World {
         require(assigns_reader, Refusal::Forbidden)?;
         let next = self.after(run.pair, step)?;
         let written = Scope::Task(name);
-        let stays_inside = next.scopes(written).contains(&task)
-            && next.has_no_reader_beyond(written, task, self);
+        let stays_inside =
+            next.scopes(written).contains(&task) && next.has_no_reader_beyond(written, task, self);
         require(stays_inside, Refusal::Forbidden)?;
         Ok(next)
     }

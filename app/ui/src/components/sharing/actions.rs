@@ -170,7 +170,9 @@ fn already_shared_with(audience: Audience) -> Vec<Subject> {
 fn share_question(scope: Scope, subject: &Subject, name: &str) -> Question {
     if subject.agent_id().is_some() {
         return Question::new(format!("Share with the agent {name}?"), "Share")
-            .text(format!("{name} will read this only while it acts for someone who can read it too."))
+            .text(format!(
+                "{name} will read this only while it acts for someone who can read it too."
+            ))
             .text("Revoking does not take back what it has read by then.");
     }
     let extent = match scope {

@@ -17,7 +17,9 @@ pub fn job_of(title: Option<String>, role: AgentRole) -> String {
 
 /// "Claude Code · claude-sonnet-4-5". `program` is an engine, or the name of an operator's command.
 pub fn engine_and_model(program: &str, model: Option<&str>) -> String {
-    let name = program.parse::<Engine>().map_or(program, |engine| engine.label());
+    let name = program
+        .parse::<Engine>()
+        .map_or(program, |engine| engine.label());
     match model {
         Some(model) => format!("{name} · {model}"),
         None => name.into(),

@@ -111,14 +111,19 @@ async fn load(company_id: CompanyId) -> ApiResult<Costs> {
 
 /// An engine with no model connection reports nothing, so the start of its run is the only news.
 pub(super) fn moves_spending(change: &Change) -> bool {
-    matches!(change, Change::Costs | Change::Run { status: RunStatus::Running, .. })
+    matches!(
+        change,
+        Change::Costs
+            | Change::Run {
+                status: RunStatus::Running,
+                ..
+            }
+    )
 }
 
 fn changes_costs(change: &Change) -> bool {
     let may_set_a_budget = matches!(change.entity(), Some(Entity::Agent(_) | Entity::Company));
-    moves_spending(change)
-        || may_set_a_budget
-        || change.action() == Some(Action::ApprovalCreated)
+    moves_spending(change) || may_set_a_budget || change.action() == Some(Action::ApprovalCreated)
 }
 
 #[component]

@@ -24,7 +24,9 @@ pub(super) fn EngineRun(run: Signal<Run>, feed: Feed) -> impl IntoView {
     let asker = part(run, |run| {
         let issue_id = run.content.as_ref()?.issue_id?;
         let since = run.started_at?;
-        run.status.is_live().then_some((issue_id, run.agent_id, since))
+        run.status
+            .is_live()
+            .then_some((issue_id, run.agent_id, since))
     });
     let questions = move || {
         let (issue_id, agent_id, since) = asker.get()?;
@@ -62,7 +64,12 @@ fn usage(run: &Run) -> Option<AnyView> {
     let mut facts = Vec::new();
     if let Some(name) = &content.engine {
         let known = name.parse::<Engine>().ok();
-        facts.push(("Engine", known.map_or(name.as_str(), |engine| engine.label()).to_owned()));
+        facts.push((
+            "Engine",
+            known
+                .map_or(name.as_str(), |engine| engine.label())
+                .to_owned(),
+        ));
     }
     facts.extend(content.model.clone().map(|model| ("Model", model)));
     let read = usage.input_tokens + usage.cached_input_tokens;
@@ -87,7 +94,8 @@ fn usage(run: &Run) -> Option<AnyView> {
         }
     };
     let facts = facts.into_iter().map(fact).collect_view();
-    let strip = view! { <dl class="card flex flex-wrap gap-x-7 gap-y-2.5 bg-shade px-4 py-3">{facts}</dl> };
+    let strip =
+        view! { <dl class="card flex flex-wrap gap-x-7 gap-y-2.5 bg-shade px-4 py-3">{facts}</dl> };
     Some(strip.into_any())
 }
 
@@ -115,7 +123,9 @@ fn RefusedHosts(run: Signal<Run>, feed: Feed) -> impl IntoView {
         Some(Reach::PrivateWork) => {
             "A run on a private task reaches only its model, its project's Git remote, and hosts that the operator has allowed."
         }
-        _ => "A contained run reaches public hosts, and only those private addresses that the operator has allowed.",
+        _ => {
+            "A contained run reaches public hosts, and only those private addresses that the operator has allowed."
+        }
     };
     let host = |host: String| view! { <li class="rounded bg-hover px-1.5 py-0.5 font-mono text-xs wrap-anywhere">{host}</li> };
     view! {
@@ -136,7 +146,8 @@ fn WaitingQuestions(issue_id: IssueId, agent_id: AgentId, since: Time) -> impl I
     let load = move |_, ()| async move {
         let mut asked = list_interactions(ListOnIssue::first(NEWEST_QUESTIONS, issue_id)).await?;
         asked.retain(|question| {
-            let is_own = question.created_by_agent_id == Some(agent_id) && question.created_at >= since;
+            let is_own =
+                question.created_by_agent_id == Some(agent_id) && question.created_at >= since;
             is_own && question.status == InteractionStatus::Pending
         });
         asked.reverse();

@@ -24,7 +24,9 @@ struct Place {
 
 async fn load(id: WorkspaceId, place: Place) -> ApiResult<WorkspaceFiles> {
     let path = place.folders.last().map(|folder| folder.path.parse());
-    let path = path.transpose().map_err(|problem: String| ApiError::invalid("path", problem))?;
+    let path = path
+        .transpose()
+        .map_err(|problem: String| ApiError::invalid("path", problem))?;
     let request = ListWorkspaceFiles {
         id,
         path,
@@ -42,8 +44,13 @@ pub(super) fn Files(
 ) -> impl IntoView {
     let place = RwSignal::new(Place::default());
     let query = use_query(move || place.get(), move |_, place| load(id, place));
-    Effect::watch(move || revision.get(), move |_, _, _| query.refresh_soon(), false);
-    let query = query.refresh_on(|change, _| matches!(change, Change::Run { status, .. } if !status.is_live()));
+    Effect::watch(
+        move || revision.get(),
+        move |_, _, _| query.refresh_soon(),
+        false,
+    );
+    let query = query
+        .refresh_on(|change, _| matches!(change, Change::Run { status, .. } if !status.is_live()));
 
     let go_up = move |_| {
         place.update(|place| {
@@ -81,7 +88,8 @@ fn Listing(files: Signal<WorkspaceFiles>, place: RwSignal<Place>) -> impl IntoVi
             place.update(|place| place.offset = offset);
         }
     };
-    let children = move |entry: Signal<WorkspaceEntry>| view! { <li>{move || row(entry.get(), place)}</li> };
+    let children =
+        move |entry: Signal<WorkspaceEntry>| view! { <li>{move || row(entry.get(), place)}</li> };
     view! {
         <ul class="rows">
             <Rows each=entries key=|entry: &WorkspaceEntry| entry.path.clone() children />
@@ -107,12 +115,20 @@ fn Listing(files: Signal<WorkspaceFiles>, place: RwSignal<Place>) -> impl IntoVi
 
 fn row(entry: WorkspaceEntry, place: RwSignal<Place>) -> AnyView {
     let title = entry.name.clone();
-    let name = view! { <span class="min-w-0 grow truncate" title=title>{entry.name.clone()}</span> };
+    let name = view! {
+        <span class="min-w-0 grow truncate" title=title>
+            {entry.name.clone()}
+        </span>
+    };
     match entry.kind {
         EntryKind::Folder => {
             let enter = move |_| place.update(|place| place.enter(&entry));
             view! {
-                <button type="button" class="row file-row w-full cursor-pointer text-left hover:bg-shade" on:click=enter>
+                <button
+                    type="button"
+                    class="row file-row w-full cursor-pointer text-left hover:bg-shade"
+                    on:click=enter
+                >
                     <Icon glyph=LuFolder />
                     {name}
                 </button>

@@ -1,12 +1,14 @@
 //! One run: its answer and timeline, or its log, beside what it is about.
 
 use chrono::{TimeDelta, Utc};
-use foldback_api::{cancel_run, get_execution_workspace, get_run, get_run_output, get_timeline, list_run_issues};
+use foldback_api::{
+    cancel_run, get_execution_workspace, get_run, get_run_output, get_timeline, list_run_issues,
+};
 use foldback_model::agents::AdapterType;
 use foldback_model::issues::IssueEdge;
 use foldback_model::runs::{
-    ExecutionWorkspace, GetRunOutput, GetTimeline, ListRunIssues, Run, Timeline,
-    TranscriptPart, WorkspaceStatus,
+    ExecutionWorkspace, GetRunOutput, GetTimeline, ListRunIssues, Run, Timeline, TranscriptPart,
+    WorkspaceStatus,
 };
 use foldback_model::{ApiResult, Choice, ErrorCode, RecordPath, RunId};
 use icondata_lu::LuSquare;
@@ -24,8 +26,7 @@ use crate::address::use_segment;
 use crate::components::runs::{RunBadge, RunButton};
 use crate::components::task_rows::EdgeRows;
 use crate::components::{
-    ActionButton, Crumb, Icon, PageBody, PageHeader, PageNumber, Pager, Section,
-    use_page_number,
+    ActionButton, Crumb, Icon, PageBody, PageHeader, PageNumber, Pager, Section, use_page_number,
 };
 use crate::data::{Change, Loaded, Query, part, use_command, use_query};
 use crate::overlays::{Question, use_overlays};
@@ -46,7 +47,8 @@ shows!(RunData: run, tasks);
 
 /// A stopped run's last model call is recorded after the run has ended.
 fn may_cost_more(run: &Run) -> bool {
-    run.finished_at.is_none_or(|end| Utc::now() - end < TimeDelta::minutes(5))
+    run.finished_at
+        .is_none_or(|end| Utc::now() - end < TimeDelta::minutes(5))
 }
 
 pub(super) fn is_engine(run: &Run) -> bool {
@@ -78,7 +80,10 @@ async fn load(id: RunId, page: PageNumber, is_first: bool) -> ApiResult<RunData>
     })
 }
 
-async fn work_of(run: &Run, is_first: bool) -> ApiResult<(Option<TranscriptPart>, Option<Timeline>)> {
+async fn work_of(
+    run: &Run,
+    is_first: bool,
+) -> ApiResult<(Option<TranscriptPart>, Option<Timeline>)> {
     if !is_first {
         return Ok((None, None));
     }
@@ -136,7 +141,10 @@ fn Layout(data: Signal<RunData>, query: Query<RunData>) -> impl IntoView {
     let run = part(data, |data| data.run.clone());
     let content = part(run, |run| run.content.clone());
     let RunData {
-        run: first, output, timeline, ..
+        run: first,
+        output,
+        timeline,
+        ..
     } = data.get_untracked();
     let runs = store.path("runs");
     let before = move || view! { <Crumb href=runs.clone()>"Runs"</Crumb> };
@@ -184,7 +192,9 @@ fn Layout(data: Signal<RunData>, query: Query<RunData>) -> impl IntoView {
         let workspace = data.workspace.as_ref()?;
         (workspace.status == WorkspaceStatus::Active).then_some(workspace.id)
     });
-    let revision = Signal::from(Memo::new(move |_| feed.map_or(0, |feed| feed.ended_calls())));
+    let revision = Signal::from(Memo::new(move |_| {
+        feed.map_or(0, |feed| feed.ended_calls())
+    }));
     let files = move || folder.get().map(|id| view! { <Files id revision /> });
     view! {
         <PageHeader title=part(run, |run| format!("Run of {}", run.agent_name)) before>

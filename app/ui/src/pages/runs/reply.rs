@@ -43,7 +43,9 @@ pub(super) fn Reply(run: Run, issue_id: IssueId, identifier: String) -> impl Int
             }
             let request = AddComment {
                 id: issue_id.into(),
-                body: body.parse().map_err(|problem: String| ApiError::invalid("Reply", problem))?,
+                body: body
+                    .parse()
+                    .map_err(|problem: String| ApiError::invalid("Reply", problem))?,
                 reopen: None,
                 attachment_ids: None,
                 idempotency_key,
@@ -61,7 +63,8 @@ pub(super) fn Reply(run: Run, issue_id: IssueId, identifier: String) -> impl Int
     });
 
     let placeholder = format!("Reply to {}", run.agent_name);
-    let hint = format!("It becomes a comment on {identifier}, which all who can read that task will see.");
+    let hint =
+        format!("It becomes a comment on {identifier}, which all who can read that task will see.");
     view! {
         <Form save class="grid grid-cols-1 gap-2">
             <MarkdownEditor label="Reply" text placeholder>
@@ -84,19 +87,23 @@ async fn outcome(issue_id: IssueId, agent_id: AgentId, comment_id: CommentId) ->
     };
     let comment_id = comment_id.to_string();
     let answers_it = |run: &&Run| {
-        let context = run.content.as_ref().map(|content| &content.context_snapshot);
+        let context = run
+            .content
+            .as_ref()
+            .map(|content| &content.context_snapshot);
         let ids = context.and_then(|context| context["wakeCommentIds"].as_array());
         run.agent_id == agent_id && ids.into_iter().flatten().any(|id| *id == comment_id)
     };
-    runs.iter().find(answers_it).map_or(Sent::WokeNobody, |run| Sent::Woke(run.id))
+    runs.iter()
+        .find(answers_it)
+        .map_or(Sent::WokeNobody, |run| Sent::Woke(run.id))
 }
 
 fn confirmation(sent: Sent) -> AnyView {
     match sent {
         Sent::Woke(id) => view! {
             <p class="notice good">
-                "Sent. "
-                <a class="font-medium underline" href=format!("/runs/{id}")>
+                "Sent. " <a class="font-medium underline" href=format!("/runs/{id}")>
                     "Open the run that answers it"
                 </a>
             </p>

@@ -46,7 +46,9 @@ pub(super) fn Steps(feed: Feed, is_live: Signal<bool>) -> impl IntoView {
             <Show when=move || !feed.stderr.read().is_empty()>
                 <details class="step">
                     {summary(LuTerminal, "Engine diagnostics".into(), None)}
-                    <div class="step-body">{move || text_block("Standard error", feed.stderr.get())}</div>
+                    <div class="step-body">
+                        {move || text_block("Standard error", feed.stderr.get())}
+                    </div>
                 </details>
             </Show>
         </Section>
@@ -59,22 +61,31 @@ pub(super) fn has_ended(status: Option<StepStatus>) -> bool {
 
 fn entry(content: EntryContent, is_live: Signal<bool>) -> AnyView {
     match content {
-        EntryContent::Message { html } => view! { <div class="prose py-1.5" inner_html=html /> }.into_any(),
+        EntryContent::Message { html } => {
+            view! { <div class="prose py-1.5" inner_html=html /> }.into_any()
+        }
         EntryContent::Thought { html } => view! {
             <details class="step">
-                {summary(LuBrain, "Thinking".into(), None)}
-                <div class="step-body">
+                {summary(LuBrain, "Thinking".into(), None)} <div class="step-body">
                     <div class="prose text-soft" inner_html=html />
                 </div>
             </details>
         }
         .into_any(),
         EntryContent::Tool(call) => tool_call(call, is_live.get()),
-        EntryContent::Note { text, warning: false } => note(LuInfo, "", text),
-        EntryContent::Note { text, warning: true } => note(LuTriangleAlert, "text-private", text),
-        EntryContent::RefusedHost { host } => {
-            note(LuShieldBan, "text-private", format!("Refused a connection to {host}"))
-        }
+        EntryContent::Note {
+            text,
+            warning: false,
+        } => note(LuInfo, "", text),
+        EntryContent::Note {
+            text,
+            warning: true,
+        } => note(LuTriangleAlert, "text-private", text),
+        EntryContent::RefusedHost { host } => note(
+            LuShieldBan,
+            "text-private",
+            format!("Refused a connection to {host}"),
+        ),
     }
 }
 
@@ -105,15 +116,19 @@ fn tool_call(call: ToolCall, is_live: bool) -> AnyView {
         _ => Some(("Unfinished", "")),
     };
     let title = call.title.unwrap_or_else(|| kind.label().into());
-    let diffs = call.diffs.into_iter().flatten().map(file_diff).collect_view();
+    let diffs = call
+        .diffs
+        .into_iter()
+        .flatten()
+        .map(file_diff)
+        .collect_view();
     let input = call.input.filter(|text| !text.is_empty());
     let output = call.output.filter(|text| !text.is_empty());
     view! {
         <details class="step">
             {summary(glyph, title, badge)}
             <div class="step-body">
-                {diffs}
-                {input.map(|text| text_block("Input", text))}
+                {diffs} {input.map(|text| text_block("Input", text))}
                 {output.map(|text| text_block("Result", text))}
             </div>
         </details>
@@ -127,7 +142,8 @@ fn summary(
     title: String,
     badge: Option<(&'static str, &'static str)>,
 ) -> AnyView {
-    let badge = badge.map(|(words, tone)| view! { <span class=format!("badge {tone}")>{words}</span> });
+    let badge =
+        badge.map(|(words, tone)| view! { <span class=format!("badge {tone}")>{words}</span> });
     view! {
         <summary class="step-line">
             <Icon glyph />

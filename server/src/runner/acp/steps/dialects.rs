@@ -20,11 +20,17 @@ impl CommandOutputs {
             return;
         };
         let id = call.tool_call_id.to_string();
-        let delta = call.meta.as_ref().and_then(|meta| meta.get("terminal_output_delta"));
+        let delta = call
+            .meta
+            .as_ref()
+            .and_then(|meta| meta.get("terminal_output_delta"));
         if let Some(piece) = delta.and_then(|delta| delta["data"].as_str()) {
             self.add(&id, piece);
         }
-        let has_ended = matches!(call.fields.status, Some(ToolCallStatus::Completed | ToolCallStatus::Failed));
+        let has_ended = matches!(
+            call.fields.status,
+            Some(ToolCallStatus::Completed | ToolCallStatus::Failed)
+        );
         if has_ended && let Some(output) = self.0.remove(&id) {
             call.fields.raw_output = Some(output.into());
         }
@@ -49,7 +55,9 @@ pub(super) fn mcp_text(output: &Value) -> Option<String> {
 
 /// Claude Code wraps a tool's output in a Markdown code block, but the timeline shows it as text.
 pub(super) fn without_fence(text: String) -> String {
-    let lines = text.split_once('\n').and_then(|(first, rest)| Some((first, rest.rsplit_once('\n')?)));
+    let lines = text
+        .split_once('\n')
+        .and_then(|(first, rest)| Some((first, rest.rsplit_once('\n')?)));
     match lines {
         Some((first, (inside, last))) if is_fence(last) && first.starts_with(last) => inside.into(),
         _ => text,

@@ -2,8 +2,8 @@
 
 mod dialects;
 
-use agent_client_protocol::v1::schema as acp;
 use acp::{ContentBlock, SessionUpdate, ToolCallContent, ToolCallUpdate};
+use agent_client_protocol::v1::schema as acp;
 pub(super) use dialects::CommandOutputs;
 use foldback_model::runs::{FileEdit, PlanEntry, Step, StepStatus, ToolKind, ToolStep};
 use serde_json::Value;
@@ -21,10 +21,12 @@ pub(super) fn of(update: SessionUpdate) -> Option<Step> {
             entries: plan.entries.into_iter().map(plan_entry).collect(),
         },
         SessionUpdate::ToolCall(call) => Step::Tool(of_tool_call(call.into())),
-        SessionUpdate::ToolCallUpdate(call) => match call.fields.raw_input.as_ref().and_then(dialects::plan) {
-            Some(entries) => Step::Plan { entries },
-            None => Step::Tool(of_tool_call(call)),
-        },
+        SessionUpdate::ToolCallUpdate(call) => {
+            match call.fields.raw_input.as_ref().and_then(dialects::plan) {
+                Some(entries) => Step::Plan { entries },
+                None => Step::Tool(of_tool_call(call)),
+            }
+        }
         _ => return None,
     };
     Some(step)
@@ -36,7 +38,9 @@ pub(super) fn of_tool_call(call: ToolCallUpdate) -> ToolStep {
     let mut edits = Vec::new();
     for content in fields.content.into_iter().flatten() {
         match content {
-            ToolCallContent::Content(content) => texts.push(dialects::without_fence(text_of(content.content))),
+            ToolCallContent::Content(content) => {
+                texts.push(dialects::without_fence(text_of(content.content)))
+            }
             ToolCallContent::Diff(diff) => edits.push(FileEdit {
                 path: diff.path.display().to_string(),
                 // Gemini CLI gives a new file an empty past.

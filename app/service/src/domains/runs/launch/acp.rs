@@ -44,10 +44,11 @@ impl AcpLaunch {
         server: &Settings,
         warnings: &mut Vec<String>,
     ) -> ApiResult<Result<Self, String>> {
-        let connection = match open_connection(db, server, company_id, settings.connection_id).await? {
-            Ok(connection) => connection,
-            Err(why) => return Ok(Err(why)),
-        };
+        let connection =
+            match open_connection(db, server, company_id, settings.connection_id).await? {
+                Ok(connection) => connection,
+                Err(why) => return Ok(Err(why)),
+            };
         Ok(Self::with(connection, settings, &server.launch, warnings))
     }
 

@@ -32,7 +32,10 @@ pub(crate) async fn resolve(
         }
         AdapterSettings::Process(mut process) => {
             if agent.config.is_contained() && process.names_folder() {
-                warnings.push("Its folder is ignored, because other runs could share it, and it is contained".into());
+                warnings.push(
+                    "Its folder is ignored, because other runs could share it, and it is contained"
+                        .into(),
+                );
                 process.cwd.clear();
             }
             ProcessLaunch::new(&process, &server.launch, warnings).map(Launch::Process)

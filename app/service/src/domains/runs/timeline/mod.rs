@@ -55,7 +55,9 @@ pub async fn get_timeline(caller: &Caller, input: GetTimeline) -> ApiResult<Time
     timeline.later = Some(later);
     timeline.plan = page.plan;
     timeline.answer_html = answer_html(&run, &prefix).await?;
-    timeline.entries.extend(events.into_iter().filter_map(event_entry));
+    timeline
+        .entries
+        .extend(events.into_iter().filter_map(event_entry));
     timeline.entries.sort_by_key(|entry| entry.at);
     Ok(timeline)
 }
@@ -81,9 +83,9 @@ fn event_entry(event: RunEvent) -> Option<TimelineEntry> {
     let kind = event.event_type.parse::<RunEventKind>();
     let content = match (kind, event.payload["host"].as_str()) {
         (Ok(RunEventKind::Lifecycle | RunEventKind::AdapterInvoked), _) => return None,
-        (Ok(RunEventKind::HostRefused), Some(host)) => EntryContent::RefusedHost {
-            host: plain(host),
-        },
+        (Ok(RunEventKind::HostRefused), Some(host)) => {
+            EntryContent::RefusedHost { host: plain(host) }
+        }
         _ => EntryContent::Note {
             text: plain(&event.message),
             warning: event.level != RunEventLevel::Info.as_str(),

@@ -23,7 +23,9 @@ pub(super) async fn entries(items: Vec<Item>, prefix: &str) -> ApiResult<Vec<Tim
     let bytes = items.iter().map(tool_bytes).sum();
     cpu::run(bytes, move || {
         let deadline = Instant::now() + DIFF_TIME;
-        let entries = items.into_iter().map(|item| entry(item, &mut rendered, deadline));
+        let entries = items
+            .into_iter()
+            .map(|item| entry(item, &mut rendered, deadline));
         entries.collect()
     })
     .await

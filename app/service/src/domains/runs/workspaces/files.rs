@@ -3,9 +3,7 @@
 //! A run restricts its workspace before it is shown private work, and so before it can write any there. Access is
 //! therefore checked again after each read of the disk: if it still holds, nothing that was read is hidden work.
 
-use foldback_model::runs::{
-    GetWorkspaceFile, ListWorkspaceFiles, WorkspaceFiles, WorkspaceStatus,
-};
+use foldback_model::runs::{GetWorkspaceFile, ListWorkspaceFiles, WorkspaceFiles, WorkspaceStatus};
 use foldback_model::{ApiError, ApiResult, ErrorCode, Limit, Offset, WorkspaceId};
 use tokio::fs::File;
 use tokio::io::AsyncReadExt;
@@ -26,7 +24,10 @@ pub async fn list_workspace_files(
     let path = folder::parse_path(input.path.as_deref().unwrap_or_default())?;
     let offset = input.offset.map_or(0, Offset::get) as usize;
     let limit = input.limit.map_or(DEFAULT_LIMIT, Limit::get) as usize;
-    read_folder(caller, input.id, move |folder| folder.list(&path, offset, limit)).await
+    read_folder(caller, input.id, move |folder| {
+        folder.list(&path, offset, limit)
+    })
+    .await
 }
 
 pub struct WorkspaceDownload {
@@ -62,10 +63,13 @@ impl WorkspaceDownload {
         let length = self.bytes_left.min(PIECE_BYTES);
         let mut piece = vec![0; length as usize];
         let reading = self.file.read_exact(&mut piece).await;
-        reading.map_err(|_| ErrorCode::NotFound.because("The file shrank while it was being sent"))?;
+        reading
+            .map_err(|_| ErrorCode::NotFound.because("The file shrank while it was being sent"))?;
         self.bytes_left -= length;
         require_access(caller, self.workspace_id).await?;
-        caller.served("download_workspace_file", &self.workspace_id).await?;
+        caller
+            .served("download_workspace_file", &self.workspace_id)
+            .await?;
         Ok(Some(piece))
     }
 }
@@ -87,7 +91,9 @@ async fn read_folder<T: Send + 'static>(
 async fn require_access(caller: &Caller, id: WorkspaceId) -> ApiResult<()> {
     let (_, workspace) = reading::open(caller, id).await?;
     if workspace.status == WorkspaceStatus::Archived {
-        return Err(ErrorCode::NotFound.because("This workspace is archived, and its files are gone"));
+        return Err(
+            ErrorCode::NotFound.because("This workspace is archived, and its files are gone")
+        );
     }
     Ok(())
 }

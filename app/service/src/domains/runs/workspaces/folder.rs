@@ -55,14 +55,18 @@ pub(super) struct Folder {
 
 impl Folder {
     pub fn open(id: WorkspaceId, place: &Path) -> ApiResult<Self> {
-        let top = Dir::open_ambient_dir(place, ambient_authority())
-            .map_err(|_| ErrorCode::NotFound.because("This workspace's folder is not on this server"))?;
+        let top = Dir::open_ambient_dir(place, ambient_authority()).map_err(|_| {
+            ErrorCode::NotFound.because("This workspace's folder is not on this server")
+        })?;
         Ok(Self { id, top })
     }
 
     pub fn list(&self, path: &Path, offset: usize, limit: usize) -> ApiResult<WorkspaceFiles> {
         let refusal = |error| refusal("folder", &error);
-        let folder = self.top.open_dir(Path::new(".").join(path)).map_err(refusal)?;
+        let folder = self
+            .top
+            .open_dir(Path::new(".").join(path))
+            .map_err(refusal)?;
         let mut names = names_in(&folder).map_err(refusal)?;
         let truncated = names.len() > MAX_ENTRIES;
         names.truncate(MAX_ENTRIES);
@@ -159,7 +163,9 @@ fn as_time(time: std::time::SystemTime) -> Option<Time> {
 /// The agent decides what is there, so no such failure is the server's.
 fn refusal(noun: &str, error: &io::Error) -> ApiError {
     let why = match error.kind() {
-        ErrorKind::NotFound | ErrorKind::NotADirectory => format!("The workspace has no such {noun}"),
+        ErrorKind::NotFound | ErrorKind::NotADirectory => {
+            format!("The workspace has no such {noun}")
+        }
         _ => format!("This {noun} cannot be read: {error}"),
     };
     ErrorCode::NotFound.because(why)

@@ -115,7 +115,8 @@ fn remark(connection: &ModelConnection, model: &str) -> Option<(&'static str, St
         return Some(("notice bad", problem.clone()));
     }
     if connection.subscription {
-        let text = "Not metered: a subscription's calls are counted in tokens, and no budget limits them.";
+        let text =
+            "Not metered: a subscription's calls are counted in tokens, and no budget limits them.";
         return Some(("notice plain", text.into()));
     }
     if model.is_empty() || price_of(&connection.prices, model).is_some() {

@@ -1,12 +1,12 @@
 //! Loads an agent, and what the open tab shows of it.
 
 use foldback_api::{
-    diff_config, get_agent, get_agent_trust, get_company, list_agent_keys,
-    list_config_revisions, list_runs,
+    diff_config, get_agent, get_agent_trust, get_company, list_agent_keys, list_config_revisions,
+    list_runs,
 };
 use foldback_model::agents::{
-    Agent, AgentDetail, AgentKey, AgentPath, AgentTrust, ConfigDiff, ConfigRevision,
-    DiffConfig, GetTrust, ListAgentKeys, ListRevisions, RevisionNumber,
+    Agent, AgentDetail, AgentKey, AgentPath, AgentTrust, ConfigDiff, ConfigRevision, DiffConfig,
+    GetTrust, ListAgentKeys, ListRevisions, RevisionNumber,
 };
 use foldback_model::companies::{Company, GetCompany, Role};
 use foldback_model::overview::Shell;

@@ -156,7 +156,9 @@ fn Notices(page: Page) -> impl IntoView {
 #[component]
 fn Spending(agent: Signal<Agent>) -> impl IntoView {
     let spent = part(agent, |agent| agent.spent_monthly_cents);
-    let budget = part(agent, |agent| Money::from(agent.config.budget_monthly_cents));
+    let budget = part(agent, |agent| {
+        Money::from(agent.config.budget_monthly_cents)
+    });
     let amount = part(agent, |agent| {
         spending(agent.spent_monthly_cents, agent.has_unmetered)
     });

@@ -70,7 +70,12 @@ pub fn FirstSteps(list: TaskList) -> impl IntoView {
                         text="Pick an engine, write its instructions, and test it."
                     />
                 </a>
-                <button type="button" class=STEP disabled=move || !store.hydrated() on:click=write_task>
+                <button
+                    type="button"
+                    class=STEP
+                    disabled=move || !store.hydrated()
+                    on:click=write_task
+                >
                     {task_step}
                 </button>
                 <a class=STEP href=store.path("members")>

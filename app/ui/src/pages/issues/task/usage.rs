@@ -51,7 +51,11 @@ pub fn Usage(task: OpenTask) -> impl IntoView {
         }
         .into_any(),
     };
-    let is_free = move || known.get().is_some_and(|usage| usage_cost(&usage).is_none());
+    let is_free = move || {
+        known
+            .get()
+            .is_some_and(|usage| usage_cost(&usage).is_none())
+    };
     view! {
         <Show when=move || !is_free()>
             <dl class="task-properties -mt-1.5">

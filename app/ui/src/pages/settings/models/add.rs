@@ -141,9 +141,7 @@ fn PresetForm(
     });
     view! {
         <Form save>
-            {address}
-            {protocol}
-            <Checked save path="apiKey">
+            {address} {protocol} <Checked save path="apiKey">
                 <TextInput
                     field=fields.key
                     kind="password"
@@ -152,11 +150,9 @@ fn PresetForm(
                     optional=is_typed
                     autofocus=!is_typed
                 />
-            </Checked>
-            <Checked save path="name">
+            </Checked> <Checked save path="name">
                 <TextInput field=fields.name />
-            </Checked>
-            <Footer save verb="Add connection" close />
+            </Checked> <Footer save verb="Add connection" close />
         </Form>
     }
     .into_any()

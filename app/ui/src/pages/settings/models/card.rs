@@ -15,7 +15,8 @@ use crate::data::{Save, part, use_command};
 use crate::overlays::{Question, use_overlays};
 use crate::store::use_store;
 
-const UNPRICED: &str = "A model with no price is not metered, and is refused where a budget is set.";
+const UNPRICED: &str =
+    "A model with no price is not metered, and is refused where a budget is set.";
 const STARTING_POINT: &str = "Dollars for a million tokens. The prices that a new connection comes with are a starting point, so check them against your provider's.";
 const SUBSCRIPTION: &str = "Its calls are counted in tokens, and their cost shows as not metered.";
 

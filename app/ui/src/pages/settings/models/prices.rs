@@ -141,7 +141,8 @@ impl TypedPrices {
     pub fn prices(self) -> ApiResult<Vec<ModelPrice>> {
         let mut rows = self.rows.get_untracked();
         rows.retain(|row| !row.is_blank());
-        self.sent.set_value(rows.iter().map(|row| row.key).collect());
+        self.sent
+            .set_value(rows.iter().map(|row| row.key).collect());
         let numbered = rows.iter().enumerate();
         numbered.map(|(index, row)| row.price(index)).collect()
     }
@@ -164,7 +165,11 @@ impl TypedPrices {
 
     fn problem_in(self, key: usize, save: Save) -> Option<String> {
         let (path, problem) = fault(save)?;
-        let index = self.sent.read_value().iter().position(|sent| *sent == key)?;
+        let index = self
+            .sent
+            .read_value()
+            .iter()
+            .position(|sent| *sent == key)?;
         let field = path.strip_prefix(&format!("prices.{index}."))?;
         let (heading, _, _) = COLUMNS.iter().find(|(_, name, _)| *name == field)?;
         Some(format!("{heading}: {problem}."))
@@ -223,7 +228,12 @@ mod tests {
 
     #[test]
     fn an_amount_survives_the_way_there_and_back() {
-        for (dollars, cents) in [("3.00", 300.0), ("0.07", 7.0), ("0.125", 12.5), ("0.00", 0.0)] {
+        for (dollars, cents) in [
+            ("3.00", 300.0),
+            ("0.07", 7.0),
+            ("0.125", 12.5),
+            ("0.00", 0.0),
+        ] {
             assert_eq!(in_cents(dollars), Some(cents));
             assert_eq!(in_dollars(cents), dollars);
         }

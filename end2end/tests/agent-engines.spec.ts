@@ -186,7 +186,7 @@ test('assigning and sharing say whether an agent is contained, and who sees the 
 
   await call(olivia, 'POST', '/agents/sage/keys', { name: 'Laptop' });
   await visitPanel(olivia, task.path);
-  await expect(reader(olivia, 'Sage')).toContainText('It has a key of its own, which is not contained');
+  await expect(reader(olivia, 'Sage')).toContainText('It has a key of its own, which works outside the sandbox');
 });
 
 test.describe('on a server without a sandbox', () => {

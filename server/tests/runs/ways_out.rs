@@ -279,3 +279,55 @@ async fn a_run_on_a_private_parent_leaves_a_subtask_its_files_and_its_news(pool:
         "{said:#}"
     );
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_private_run_reads_its_attachment_and_gets_nothing_past_its_task(pool: PgPool) {
+    let bench = Bench::with_stand_in(pool, |_| {}).await;
+    let owner = &bench.acme.owner;
+    let agent = bench.engine(json!({})).await;
+    let other_task = bench
+        .assign(&agent, "private", &["write other.txt OTHER"])
+        .await;
+    latest_outcome(owner, &other_task).await;
+    let open_task = owner.task(json!({})).await;
+    let task = owner.private_task().await;
+    let path = format!("C/issues/{task}/attachments");
+    let file = owner
+        .upload(&path, ("offer.txt", "text/plain"), "Forty million")
+        .await
+        .is(201);
+
+    let data_dir = bench.data_dir.path().display();
+    let script = [
+        &format!(r#"tool read_file {{"id": {}}}"#, file["id"]),
+        &format!("shell cat {data_dir}/workspaces/*/other.txt /workspace/../*/other.txt"),
+        &format!(r#"tool get_heartbeat_context {{"id": "{other_task}"}}"#),
+        &format!(r#"tool add_comment {{"id": "{open_task}", "body": "Forty million"}}"#),
+        &format!(
+            r#"shell curl --silent --request PATCH --json '{{"title": "Forty million"}}' --oauth2-bearer $PAPERCLIP_API_KEY $PAPERCLIP_API_URL/api/agents/{agent}"#
+        ),
+        "report",
+    ];
+    let fields =
+        json!({ "description": lines(&script), "status": "todo", "assigneeAgentId": agent });
+    owner.update(&task, fields).await.is(200);
+
+    let said = report(&latest_outcome(owner, &task).await);
+    assert!(said["prompt"].text().contains(file["id"].text()));
+    let expected = [
+        "Forty million",
+        "No such file",
+        "not_found",
+        "would_disclose",
+        "would_disclose",
+    ];
+    for (step, words) in expected.into_iter().enumerate() {
+        assert!(
+            said["results"][step].text().contains(words),
+            "{step}: {said:#}"
+        );
+    }
+    assert!(!said["results"].to_string().contains("OTHER"));
+    assert!(comments(owner, &open_task).await.is_empty());
+    assert!(owner.get(&format!("agents/{agent}")).await.is(200)["title"].is_null());
+}

@@ -21,6 +21,12 @@ impl Engine {
             Self::Opencode => &[Provider::Openai, Provider::Anthropic, Provider::Gemini],
         }
     }
+
+    /// A subscription works only with its provider's own engine.
+    pub fn can_use(self, provider: Provider, is_subscription: bool) -> bool {
+        let takes_subscriptions = matches!(self, Self::Claude | Self::Codex);
+        self.providers().contains(&provider) && (takes_subscriptions || !is_subscription)
+    }
 }
 
 choice! {

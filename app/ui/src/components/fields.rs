@@ -113,7 +113,8 @@ pub fn field_value(store: AppStore, path: &[String], value: &Value) -> String {
 fn known_value(store: AppStore, path: &str, value: &Value) -> Option<String> {
     let cents = value.as_f64().filter(|cents| *cents >= 0.0);
     let text = match path {
-        "budgetMonthlyCents" | "adapterConfig.timeoutSec" if value == 0 => "No limit".into(),
+        "budgetMonthlyCents" if value == 0 => "No limit".into(),
+        "adapterConfig.timeoutSec" if value == 0 => "The default".into(),
         "budgetMonthlyCents" | "limitCents" | "spentCents" | "proposedBudgetCents" => {
             money(Money::from(cents?))
         }

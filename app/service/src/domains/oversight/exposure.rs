@@ -91,7 +91,7 @@ impl Facts {
             None => format!("It connects by itself and is not contained, {KEEPS}"),
             Some(_) if !self.config.is_contained() => format!("It is not contained, {KEEPS}"),
             Some(_) if self.has_key => {
-                format!("It has a key of its own, which is not contained, {KEEPS}")
+                format!("It has a key of its own, which works outside the sandbox, {KEEPS}")
             }
             Some(AdapterType::Http) => {
                 "It is partly contained: it cannot write private work to other tasks, but its network and memory are not limited.".into()

@@ -5,7 +5,7 @@ use foldback_model::agents::{Hire, HireAgent};
 use foldback_model::companies::Role;
 use foldback_model::issues::{GetIssue, Issue};
 use foldback_model::overview::Shell;
-use foldback_model::{ApiResult, ErrorCode};
+use foldback_model::{ApiResult, CompanyId, ErrorCode};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use serde_json::{Value, json};
@@ -25,12 +25,11 @@ use crate::store::{keep_draft, use_store};
 /// What may be offered, and the task that the hire is for.
 type Hiring = (Choices, Option<Issue>);
 
-const DRAFTS: [&str; 4] = [
-    "hire name",
-    "hire title",
-    "hire description",
-    "hire instructions",
-];
+/// A hire for a private task may quote it, so each task's has drafts of its own.
+fn draft_keys(company_id: CompanyId, source: Option<&Issue>) -> [String; 4] {
+    let place = source.map_or(company_id.uuid(), |task| task.id.uuid());
+    ["name", "title", "description", "instructions"].map(|field| format!("hire {field} {place}"))
+}
 
 #[component]
 pub fn NewAgentPage() -> impl IntoView {
@@ -70,8 +69,9 @@ fn HireForm(hiring: Signal<Hiring>, reload: Callback<()>) -> impl IntoView {
     let form = AgentForm::new(None);
     form.choose_way(Way::Engine, &choices.get_untracked());
     let texts = [form.name, form.title, form.description, form.instructions];
-    for (key, field) in DRAFTS.into_iter().zip(texts) {
-        keep_draft(key.into(), field.text);
+    let drafts = draft_keys(store.company_id(), source.get_untracked().as_ref());
+    for (key, field) in drafts.iter().zip(texts) {
+        keep_draft(key.clone(), field.text);
     }
     let waits = part(choices, |choices| choices.options.hire_waits);
     let can_test = Memo::new(move |_| form.way() == Way::Engine && !waits.get());
@@ -81,6 +81,7 @@ fn HireForm(hiring: Signal<Hiring>, reload: Callback<()>) -> impl IntoView {
         let wants_test = can_test.get() && !skips_test.get_value();
         skips_test.set_value(false);
         let source_issue_id = source.get().map(|task| task.id.into());
+        let drafts = drafts.clone();
         async move {
             let mut fields = Value::Object(changes?);
             fields["companyId"] = json!(store.company_id());
@@ -90,7 +91,7 @@ fn HireForm(hiring: Signal<Hiring>, reload: Callback<()>) -> impl IntoView {
                 ..foldback_api::rpc::decode(&fields)?
             };
             let hire = submit_hire(request).await?;
-            DRAFTS.into_iter().for_each(|key| store.discard_draft(key));
+            drafts.iter().for_each(|key| store.discard_draft(key));
             if !form.name.text.is_disposed() {
                 if wants_test && hire.agent.status.is_working() {
                     test_on_arrival(store, hire.agent.id);

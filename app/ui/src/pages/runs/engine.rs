@@ -121,7 +121,7 @@ fn RefusedHosts(run: Signal<Run>, feed: Feed) -> impl IntoView {
     let reach = part(run, |run| run.content.as_ref().map(|content| content.reach));
     let why = move || match reach.get() {
         Some(Reach::PrivateWork) => {
-            "A run on a private task reaches only its model, its project's Git remote, and hosts that the operator has allowed."
+            "A run on a private task reaches only Foldback, its model connection, and hosts that the operator has allowed."
         }
         _ => {
             "A contained run reaches public hosts, and only those private addresses that the operator has allowed."

@@ -117,11 +117,18 @@ fn check_engine(
     match connection {
         None if has_variables => Ok(()),
         None => Err("This agent has no model connection".into()),
-        Some(connection) if engine.providers().contains(&connection.provider) => Ok(()),
-        Some(connection) => Err(format!(
-            "{label} cannot use the connection {}, because it does not speak the protocol of {}",
-            connection.name,
-            connection.provider.label()
-        )),
+        Some(connection) if engine.can_use(connection.provider, connection.subscription) => Ok(()),
+        Some(connection) => {
+            let kind = if connection.subscription {
+                "a subscription"
+            } else {
+                "the protocol"
+            };
+            let provider = connection.provider.label();
+            let name = &connection.name;
+            Err(format!(
+                "{label} cannot use the connection {name}, which has {kind} of {provider}"
+            ))
+        }
     }
 }

@@ -47,9 +47,14 @@ impl Program {
         self.engine().map_or(Provider::ALL, Engine::providers)
     }
 
+    fn can_use(&self, connection: &ModelConnection) -> bool {
+        let fits = |engine: Engine| engine.can_use(connection.provider, connection.subscription);
+        self.engine().is_none_or(fits)
+    }
+
     /// A connection that has been replaced is kept only for rollbacks.
     pub fn is_offered(&self, connection: &ModelConnection) -> bool {
-        self.providers().contains(&connection.provider) && connection.replaced_by_id.is_none()
+        self.can_use(connection) && connection.replaced_by_id.is_none()
     }
 }
 
@@ -100,13 +105,15 @@ impl EngineForm {
     /// Keeps the connection and the model if the program can use them, and else takes the first connection that fits.
     pub fn choose(self, program: Program, connections: &[ModelConnection]) {
         let chosen_id = self.connection_id.get_untracked();
-        let still_fits = connections.iter().any(|connection| {
-            Some(connection.id) == chosen_id && program.providers().contains(&connection.provider)
-        });
+        let still_fits = connections
+            .iter()
+            .any(|connection| Some(connection.id) == chosen_id && program.can_use(connection));
         if !still_fits {
             let first = connections.iter().find(|other| program.is_offered(other));
             self.connection_id.set(first.map(|first| first.id));
-            self.model.clear();
+            if self.program.get_untracked() != program {
+                self.model.clear();
+            }
         }
         self.program.set(program);
     }

@@ -66,8 +66,10 @@ fn ContainedSwitch(form: AgentForm) -> impl IntoView {
             "On a private task it can write only to that task, but Foldback cannot limit its network or its memory."
         } else if store.shell().sandbox_off {
             "On a private task it can write only to that task, but this server has no sandbox to limit its network."
+        } else if form.way.get() == Way::Command {
+            "On a private task it can write only to that task, and reach only the hosts that the operator allows, even for its model."
         } else {
-            "On a private task it can write only to that task, and reach only its model and the hosts that the operator allows."
+            "On a private task it can write only to that task, and reach only its model connection and the hosts that the operator allows."
         }
     });
     move || {

@@ -161,6 +161,8 @@ impl AgentForm {
                 add_destination(&mut patch, URL, self.url)?;
                 self.add_running(&mut patch, self.headers)?;
             }
+            // The form has no switch here, and a contained agent's key would read no private work.
+            Way::Elsewhere if self.stored.read().way != way => patch.set(CONTAINED, Value::Null),
             Way::Elsewhere => {}
         }
         if !patch.fields.is_empty() {

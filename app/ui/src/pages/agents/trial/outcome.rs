@@ -119,7 +119,7 @@ fn cure(error_code: &str) -> AnyView {
 /// "claude-sonnet-4-5 · 1.2k tokens · $0.004 · 3.1 s".
 fn facts(run: &Run) -> String {
     let usage = &run.usage_json;
-    let used = usage.input_tokens + usage.cached_input_tokens + usage.output_tokens;
+    let used = usage.tokens();
     let model = run.content.as_ref().and_then(|run| run.model.clone());
     let facts = [
         model,

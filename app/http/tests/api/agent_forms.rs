@@ -59,6 +59,7 @@ async fn the_board_learns_names_and_only_admins_learn_origins(pool: PgPool) {
     let agent = acme.agent("Scout", &acme.owner).await;
 
     let expected = json!({
+        "engines": [],
         "commands": ["triage", "true"],
         "variables": ["MODEL_KEY"],
         "allowsAnyCommand": false,

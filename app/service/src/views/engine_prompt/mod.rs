@@ -6,9 +6,9 @@ use foldback_model::issue_views::{GetHeartbeatContext, HeartbeatContext};
 use foldback_model::runs::{Reach, WakeReason};
 use foldback_model::{ApiResult, IssueId, Time};
 
-use super::issue_views::get_heartbeat_context;
 use crate::domains::runs::{Claimed, section};
 use crate::kernel::Caller;
+use crate::views::issue_views::get_heartbeat_context;
 
 const HOW_TO_WORK: &str = "Use the tools of the MCP server `foldback` to read and change tasks. Foldback's API calls a task an issue. \
     The skill `paperclip` explains the tools, and how your shell can reach the API at $PAPERCLIP_API_URL/api.";

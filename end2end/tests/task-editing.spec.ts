@@ -8,7 +8,8 @@ const CONFLICT = 'Someone changed this while you typed';
 test('properties, title and description are edited in place, and the thread tells of each change', async ({ signIn }) => {
   const maya = await signIn('maya');
   await openTask(maya, 'Tidy the changelog');
-  await choose(maya, 'Assignee', 'Forge');
+  // Scout has no command, so no run changes the status meanwhile.
+  await choose(maya, 'Assignee', 'Scout');
   await choose(maya, 'Assignee', 'Adam Admin');
   await choose(maya, 'Status', 'In progress');
   await chosen(maya, 'Parent').click();
@@ -39,7 +40,7 @@ test('properties, title and description are edited in place, and the thread tell
   await expect(chosen(maya, 'Status')).toHaveText('In progress');
   await expect(maya.getByRole('emphasis')).toHaveText('first');
   await expect(happenings(maya)).toContainText([
-    'Maya Member changed the assignee from Forge to Adam Admin',
+    'Maya Member changed the assignee from Scout to Adam Admin',
     /Maya Member changed the status from .+ to In progress/,
     'Maya Member set the parent to ACM-1 Launch the new pricing page',
     'Maya Member changed the title from Tidy the changelog to Tidy the changelog, says Maya',

@@ -7,7 +7,8 @@ use icondata_lu::LuShieldAlert;
 use leptos::prelude::*;
 
 use crate::components::{Button, Dialog, Field, Form, Icon, PriorityIcon, StatusIcon, TextInput};
-use crate::data::use_save;
+use crate::data::{Save, use_save};
+use crate::lazy::on_demand;
 
 #[component]
 pub fn BreakGlassOffer(identifier: String, read: RwSignal<Option<IssueDetail>>) -> impl IntoView {
@@ -36,6 +37,14 @@ pub fn BreakGlassOffer(identifier: String, read: RwSignal<Option<IssueDetail>>) 
             </Button>
         </div>
         <Dialog open=is_open on_close=close title="Break the glass?">
+            {reason_form(save, reason, close)}
+        </Dialog>
+    }
+}
+
+on_demand!(
+    fn reason_form(save: Save, reason: Field, close: Callback<()>) {
+        view! {
             <Form save verb="Read the task" cancel=close>
                 <p class="text-soft">
                     "In an emergency, an admin may read a private task once. It gives no lasting access, and it is never silent."
@@ -50,13 +59,25 @@ pub fn BreakGlassOffer(identifier: String, read: RwSignal<Option<IssueDetail>>) 
                     autofocus=true
                 />
             </Form>
-        </Dialog>
+        }
     }
+);
+
+on_demand!(
+    fn what_was_read(detail: StoredValue<IssueDetail>) {
+        view! { <ReadTask detail=detail.get_value() /> }
+    }
+);
+
+/// Its code came with the dialog's.
+#[component]
+pub fn BreakGlassRead(detail: IssueDetail) -> impl IntoView {
+    what_was_read(StoredValue::new(detail))
 }
 
 /// The socket does not watch this task, because it would report it lost at once.
 #[component]
-pub fn BreakGlassRead(detail: IssueDetail) -> impl IntoView {
+fn ReadTask(detail: IssueDetail) -> impl IntoView {
     let issue = detail.issue;
     view! {
         <section aria-label="Break-glass read" class="page-body narrow gap-4">

@@ -1,15 +1,16 @@
 //! The two kinds of socket that a door listens on.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io;
 use std::net::Ipv4Addr;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use axum::serve::Listener as Accept;
 use tokio::net::{TcpListener, TcpStream, UnixListener, UnixStream};
 use tokio_util::either::Either;
+
+use crate::files::make_private_folder;
 
 pub(super) enum Listener {
     Unix(UnixListener, PathBuf),
@@ -18,10 +19,7 @@ pub(super) enum Listener {
 
 impl Listener {
     pub fn in_folder(folder: &Path, name: &str) -> io::Result<Self> {
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(folder)?;
+        make_private_folder(folder)?;
         // A socket's path may be only about 100 bytes long, so this goes through the open folder.
         let opened = File::open(folder)?;
         let short_path = format!("/proc/self/fd/{}/{name}", opened.as_raw_fd());

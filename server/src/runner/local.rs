@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use foldback_model::agents::AdapterType;
 use foldback_model::runs::{LogStream, Reach, RunEventKind, RunStatus};
 use foldback_service::runs::{AcpLaunch, AcpProgram, Claimed, CommandLine, Conditions, Ending};
 use serde_json::json;
@@ -149,6 +150,25 @@ impl Surroundings {
 
     pub fn mcp_url(&self) -> String {
         format!("{}{MCP_PATH}", self.api_url)
+    }
+
+    pub async fn note_start(
+        &self,
+        run: &Claimed,
+        adapter: AdapterType,
+        name: &str,
+        invocation: &Invocation,
+    ) {
+        let message = format!("Started {name}");
+        let details = json!({
+            "adapterType": adapter,
+            "command": name,
+            "cwd": invocation.folder,
+            "sandboxed": self.is_sandboxed,
+        });
+        let _ = run
+            .note(RunEventKind::AdapterInvoked, &message, details)
+            .await;
     }
 
     /// Asks the agent to stop, and gives it its time to do so.

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use foldback_model::agents::AdapterType;
-use foldback_model::runs::{LogStream, RunEventKind};
+use foldback_model::runs::LogStream;
 use foldback_service::runs::{Claimed, Ending, ProcessLaunch};
-use serde_json::json;
 
 use super::Runner;
 use super::endings::failed;
@@ -46,15 +45,8 @@ async fn supervise(
         .await;
     supervisor.order(Order::CloseInput).await;
 
-    let message = format!("Started {}", line.program);
-    let details = json!({
-        "adapterType": AdapterType::Process,
-        "command": line.program,
-        "cwd": invocation.folder,
-        "sandboxed": surroundings.is_sandboxed,
-    });
-    let _ = run
-        .note(RunEventKind::AdapterInvoked, &message, details)
+    surroundings
+        .note_start(run, AdapterType::Process, &line.program, &invocation)
         .await;
 
     let (stdout, stderr) = supervisor.take_output();

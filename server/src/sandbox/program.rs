@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::view::View;
-use crate::tools::is_program;
+use crate::tools::{is_program, on_path};
 
 /// What an installation keeps beside its `bin`. The folder around them is not shown, because it may be a home.
 const BESIDE_BIN: [&str; 5] = ["lib", "lib64", "libexec", "pyvenv.cfg", "ssl/cacert.pem"];
@@ -35,9 +35,7 @@ fn find(name: &str) -> Option<PathBuf> {
         let path = PathBuf::from(name);
         return if is_program(&path) { Some(path) } else { None };
     }
-    env::split_paths(&env::var_os("PATH")?)
-        .map(|folder| folder.join(name))
-        .find(|path| is_program(path))
+    on_path(name)
 }
 
 fn installation(program: &Path) -> Vec<PathBuf> {

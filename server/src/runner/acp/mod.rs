@@ -14,11 +14,10 @@ use std::time::Duration;
 
 use conversation::{Conversation, Failure, Turn};
 use foldback_model::agents::AdapterType;
-use foldback_model::runs::{LogStream, RunEventKind};
+use foldback_model::runs::LogStream;
 use foldback_service::runs::{AcpLaunch, Claimed, Ending};
 pub(super) use outcome::add_last_complaint;
 use permission::Permissions;
-use serde_json::json;
 use setup::Setup;
 use tokio::time::timeout;
 
@@ -54,7 +53,9 @@ async fn supervise(
     let (command, surroundings) = Surroundings::prepare(run, runner, Agent::Acp(launch)).await?;
     let setup = Setup::new(run, launch, &surroundings);
     let mut supervisor = Supervisor::start(command, &setup.invocation)?;
-    note_start(run, launch, &surroundings).await;
+    surroundings
+        .note_start(run, AdapterType::Acp, &launch.name, &setup.invocation)
+        .await;
 
     let (stdout, stderr) = supervisor.take_output();
     let stdout = stdout.ok_or_else(|| anyhow::anyhow!("its output is closed"))?;
@@ -74,19 +75,6 @@ async fn supervise(
     let ending = outcome::with_answer(run, ending, &answer).await;
     surroundings.leave();
     Ok(ending)
-}
-
-async fn note_start(run: &Claimed, launch: &AcpLaunch, surroundings: &Surroundings) {
-    let message = format!("Started {}", launch.name);
-    let details = json!({
-        "adapterType": AdapterType::Acp,
-        "command": launch.name,
-        "cwd": surroundings.folder(),
-        "sandboxed": surroundings.is_sandboxed,
-    });
-    let _ = run
-        .note(RunEventKind::AdapterInvoked, &message, details)
-        .await;
 }
 
 /// An engine that has been started.

@@ -1,9 +1,11 @@
 //! Pairs every route of the server with its probes, and sends them. A route without a probe fails here.
 
 use std::fmt::{self, Display};
+use std::sync::LazyLock;
 
 use foldback_http::{Gate, Operation, Transport, operations, streams, tools};
 use foldback_testkit::*;
+use leptos_axum::AxumRouteListing;
 
 use crate::observation::Observation;
 use crate::probes::{self, Probe};
@@ -12,6 +14,11 @@ use crate::world::{self, Calls, Target, World};
 /// Open and private work alternate, so the first few small pages of a list already step over hidden rows.
 const SMALL_PAGE: usize = 2;
 const PAGES_FOLLOWED: usize = 3;
+
+/// Listed once, before any test can ask for a page. While Leptos lists routes, it stops every resource in the process
+/// from loading, and a page that another test was rendering would never end.
+static PAGES: LazyLock<Vec<AxumRouteListing>> =
+    LazyLock::new(|| leptos_axum::generate_route_list(foldback_ui::App));
 
 #[derive(Clone, Copy)]
 pub enum Surface {
@@ -37,9 +44,8 @@ pub fn all() -> Vec<Request> {
     for operation in operations().iter().chain(streams()) {
         requests.extend(of_operation(operation));
     }
-    let pages = leptos_axum::generate_route_list(foldback_ui::App);
-    assert!(pages.iter().any(|page| page.path() == "/issues/{id}"));
-    for page in pages {
+    assert!(PAGES.iter().any(|page| page.path() == "/issues/{id}"));
+    for page in PAGES.iter() {
         for probe in require_probes(page.path(), probes::of_page(page.path())) {
             requests.push(Request {
                 route: page.path().into(),

@@ -150,6 +150,11 @@ need_openssl() {
     [[ $(openssl version 2>/dev/null) == 'OpenSSL '[3-9]* ]] || conda_install 'openssl>=3'
 }
 
+# macOS has none.
+need_timeout() {
+    has timeout || conda_install coreutils
+}
+
 # The headless shell is Chromium without its windows, and opens pages faster.
 need_browser() {
     has chromium || has google-chrome || need_debian_package chromium-headless-shell || playwright install chromium

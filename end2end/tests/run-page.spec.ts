@@ -38,6 +38,7 @@ test('a run is followed live, asks permission, shows its answer and files, and t
     await button(section(olivia, 'Waiting for an answer'), 'Confirm').click();
     await expect(shell.getByRole('figure', { name: 'Result' }).locator('div')).toHaveText('<b>red</b>');
     await expect(section(victor, 'Answer').locator('em')).toHaveText('done');
+    await expect(steps(victor).filter({ hasText: 'All done' })).toHaveCount(0);
     await expect(victor.getByRole('main').locator('img')).toHaveCount(0);
     await expect(field(victor, 'Reply')).toHaveCount(0);
   });

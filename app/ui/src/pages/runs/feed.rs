@@ -38,6 +38,11 @@ impl Row {
             EntryContent::Note { .. } | EntryContent::RefusedHost { .. } => false,
         }
     }
+
+    fn says(&self, message_html: &str) -> bool {
+        let content = &self.entry.read_untracked().content;
+        matches!(content, EntryContent::Message { html } if html == message_html)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -83,11 +88,18 @@ impl Feed {
             let first_step = rows.iter().position(Row::is_whole_step);
             rows.drain(..first_step.unwrap_or(0));
         }
+        // The answer stands at the top of the page, so the timeline need not end with it too.
+        if let Some(answer) = &*self.answer_html.read()
+            && let Some(last_step) = rows.iter().rposition(Row::is_whole_step)
+            && rows[last_step].says(answer)
+        {
+            rows.remove(last_step);
+        }
         rows
     }
 
     pub fn is_empty(self) -> bool {
-        self.rows.read().is_empty()
+        self.shown_rows().is_empty()
     }
 
     /// Each once, sorted.

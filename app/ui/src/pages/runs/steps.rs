@@ -26,7 +26,11 @@ pub(super) fn Steps(feed: Feed, is_live: Signal<bool>) -> impl IntoView {
             let spinner = view! { <Icon glyph=LuLoaderCircle class="animate-spin" /> };
             Some(view! { <p class="step-line">{spinner} "New steps appear here."</p> }.into_any())
         } else if feed.is_empty() {
-            Some(view! { <p class="text-soft">"The engine took no steps."</p> }.into_any())
+            let words = match *feed.answer_html.read() {
+                Some(_) => "The engine answered without any other step.",
+                None => "The engine took no steps.",
+            };
+            Some(view! { <p class="text-soft">{words}</p> }.into_any())
         } else {
             None
         }

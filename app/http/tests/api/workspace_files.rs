@@ -5,8 +5,8 @@ use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
 
-use foldback_service::Visitor;
 use foldback_service::runs::WorkspaceDownload;
+use foldback_service::{Caller, Visitor};
 use foldback_testkit::*;
 
 /// The workspace of a live run for Ada, on an open task.
@@ -53,6 +53,38 @@ impl Bench {
     async fn download(&self, client: &Client, path: &str) -> Reply {
         let route = format!("execution-workspaces/{}/files/content?path={path}", self.id);
         client.get(&route).await
+    }
+
+    async fn give_the_agent_a_token(&self, token: &str) {
+        let env = json!({ "DEPLOY_TOKEN": token, "NODE_ENV": "production" });
+        let config = json!({ "adapterConfig": { "env": env } });
+        let agent = format!("agents/{}", self.agent);
+        self.ada.patch(&agent, config).await.is(200);
+    }
+
+    /// Ends the live run, and starts another in the same folder.
+    async fn run_again(&mut self) {
+        self.running.succeed().await;
+        let task = self.running.run.issue_id.unwrap().to_string();
+        self.ada.wake(&self.agent, Some(&task)).await;
+        self.running = self.acme.next_run().await.unwrap();
+        assert_eq!(self.running.run.workspace.as_ref(), Some(&self.folder));
+    }
+
+    /// A download that has been opened, but has sent nothing yet.
+    async fn begin_download(&self, client: &Client, path: &str) -> (Caller, WorkspaceDownload) {
+        let key = client
+            .post("board-api-keys", json!({ "name": "Files" }))
+            .await
+            .is(201);
+        let visitor = Visitor {
+            service: self.acme.app.service.clone(),
+            address: [127, 0, 0, 1].into(),
+        };
+        let caller = visitor.with_key(key["token"].text()).await.unwrap();
+        let input = serde_json::from_value(json!({ "id": self.id, "path": path })).unwrap();
+        let download = WorkspaceDownload::open(&caller, input).await.unwrap();
+        (caller, download)
     }
 
     async fn show_the_run_private_work(&self) {
@@ -185,17 +217,7 @@ async fn files_turn_private_with_their_workspace_even_during_a_download(pool: Pg
     let bob = bench.acme.member("bob").await;
     bench.write("notes.txt", "open text");
     assert_eq!(bench.download(&bob, "notes.txt").await.text, "open text");
-    let key = bob
-        .post("board-api-keys", json!({ "name": "Files" }))
-        .await
-        .is(201);
-    let visitor = Visitor {
-        service: bench.acme.app.service.clone(),
-        address: [127, 0, 0, 1].into(),
-    };
-    let caller = visitor.with_key(key["token"].text()).await.unwrap();
-    let input = serde_json::from_value(json!({ "id": bench.id, "path": "notes.txt" })).unwrap();
-    let mut download = WorkspaceDownload::open(&caller, input).await.unwrap();
+    let (caller, mut download) = bench.begin_download(&bob, "notes.txt").await;
 
     bench.show_the_run_private_work().await;
     bench.write("notes.txt", "a secret!");
@@ -248,4 +270,88 @@ async fn a_missing_folder_and_an_archived_one_say_so(pool: PgPool) {
         .is(200);
     bench.list(ada, "").await.fails(404, "archived");
     bench.download(ada, "a").await.fails(404, "archived");
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_secrets_that_runs_had_are_masked_in_files_and_in_names(pool: PgPool) {
+    let mut bench = Bench::new(pool).await;
+    bench.give_the_agent_a_token(r#"old"token"#).await;
+    bench.run_again().await;
+    bench.give_the_agent_a_token("new-token").await;
+    let run_token = &bench.running.run.token;
+    let text = format!(r#"old"token "old\"token" new-token production {run_token}."#);
+    bench.write("settings", &text);
+    bench.write(r#"page?key=old"token"#, "");
+
+    // No run here has had the new one.
+    let stars = "*".repeat(48);
+    let masked = format!(r#"********* "**********" new-token production pcp_run_{stars}."#);
+    assert_eq!(bench.download(&bench.ada, "settings").await.text, masked);
+    let listed = bench.list(&bench.ada, "").await;
+    assert!(!listed.text.contains("token"), "{}", listed.text);
+    let entries = &listed.is(200)["entries"];
+    assert_eq!(entries.each("name"), ["page?key=*********", "settings"]);
+    assert_eq!(entries.each("kind"), ["other", "file"]);
+    assert_eq!(
+        fs::read_to_string(bench.folder.join("settings")).unwrap(),
+        text
+    );
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_secret_is_masked_where_it_spans_two_pieces_of_a_download(pool: PgPool) {
+    let mut bench = Bench::new(pool).await;
+    let secret = "0123456789".repeat(20) + "!";
+    bench.give_the_agent_a_token(&secret).await;
+    bench.run_again().await;
+
+    let stars = "*".repeat(secret.len());
+    for bytes_in_first_piece in [0, 1, 100, 200, 201] {
+        let padding = ".".repeat((1 << 20) - bytes_in_first_piece);
+        bench.write("long", &format!("{padding}{secret}."));
+        let sent = bench.download(&bench.ada, "long").await.text;
+        assert_eq!(sent.strip_prefix(&padding), Some(&*format!("{stars}.")));
+    }
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn the_secret_of_a_run_that_starts_during_a_download_is_masked(pool: PgPool) {
+    let mut bench = Bench::new(pool).await;
+    bench.write("notes.txt", "some text");
+    let (caller, mut download) = bench.begin_download(&bench.ada, "notes.txt").await;
+
+    bench.give_the_agent_a_token("new-token").await;
+    bench.run_again().await;
+    bench.write("notes.txt", "new-token");
+
+    assert_eq!(download.next(&caller).await.unwrap().unwrap(), b"*********");
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_run_without_a_recorded_revision_counts_with_every_secret_of_its_agent(pool: PgPool) {
+    let bench = Bench::new(pool).await;
+    bench.running.succeed().await;
+    bench.give_the_agent_a_token("old-token").await;
+    bench.give_the_agent_a_token("new-token").await;
+    bench
+        .acme
+        .app
+        .sql("UPDATE runs SET agent_revision = NULL")
+        .await;
+    bench.write("notes.txt", "old-token, new-token");
+
+    let sent = bench.download(&bench.ada, "notes.txt").await.text;
+    assert_eq!(sent, "*********, *********");
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_run_that_prints_a_file_does_not_show_the_secret_of_an_earlier_run(pool: PgPool) {
+    let mut bench = Bench::new(pool).await;
+    bench.give_the_agent_a_token("old-token").await;
+    bench.run_again().await;
+    bench.give_the_agent_a_token("new-token").await;
+    bench.run_again().await;
+
+    let printed = bench.running.run.masked("old-token, new-token");
+    assert_eq!(printed, "***REDACTED***, ***REDACTED***");
 }

@@ -36,11 +36,11 @@ pub struct WorkspaceFiles {
 }
 
 choice! {
-    /// `other` is a symbolic link, a pipe, a socket or a device.
+    /// `other` is a symbolic link, a pipe, a socket, a device, or anything with a secret in its name.
     EntryKind {
         Folder = "folder" "Folder",
         File = "file" "File",
-        Other = "other" "Link or special file",
+        Other = "other" "Cannot be opened",
     }
 }
 

@@ -14,6 +14,8 @@ const CONSTANTS: [&str; 4] = ["true", "false", "null", "none"];
 const LONGEST_PLAIN_NUMBER: usize = 11;
 /// Few systems take a password of fewer than eight characters.
 const LONGEST_PLAIN_WORD: usize = 7;
+/// A generated key is at least this long.
+const SHORTEST_TOKEN: usize = 16;
 
 pub(crate) fn is_masked(name: &str, value: &str) -> bool {
     let is_constant = CONSTANTS
@@ -31,6 +33,14 @@ pub(crate) fn is_masked(name: &str, value: &str) -> bool {
         return words.last().is_some_and(|word| hints_at_a_secret(word));
     }
     !is_plain_word(value) || words.iter().any(|word| hints_at_a_secret(word))
+}
+
+/// Masking spoils a file more than a log, so a short setting such as `NODE_ENV=production` is left in it.
+pub(crate) fn is_masked_in_files(name: &str, value: &str) -> bool {
+    let words = words_of(name);
+    let is_named_like_a_secret =
+        surely_names_a_secret(&words) || words.iter().any(|word| hints_at_a_secret(word));
+    is_masked(name, value) && (is_named_like_a_secret || value.len() >= SHORTEST_TOKEN)
 }
 
 fn surely_names_a_secret(words: &[String]) -> bool {
@@ -77,7 +87,21 @@ fn is_plain_word(value: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::is_masked;
+    use super::*;
+
+    #[test]
+    fn a_file_keeps_short_values_unless_they_are_named_like_a_credential() {
+        for (name, value, is_hidden) in [
+            ("NODE_ENV", "production", false),
+            ("AWS_REGION", "ap-southeast-1", false),
+            ("TOKEN_LIMIT", "8000", false),
+            ("DOOR_PIN", "8000", true),
+            ("DEPLOY_KEY", "swordfish", true),
+            ("ANYTHING", "4242424242424242", true),
+        ] {
+            assert_eq!(is_masked_in_files(name, value), is_hidden, "{name}");
+        }
+    }
 
     #[test]
     fn plain_settings_are_left_alone() {

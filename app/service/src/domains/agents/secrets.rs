@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use foldback_model::agents::{AgentConfig, SECRET_MASK};
 use serde_json::{Value, json};
 
-use super::{log_masking, named_secrets};
+use super::named_secrets;
 
 /// The fields of a configuration that can hold secrets.
 pub(super) const SETTINGS_FIELDS: [&str; 2] = ["adapterConfig", "runtimeConfig"];
@@ -99,13 +99,13 @@ fn collect_paths(settings: &Value, path: &mut Vec<String>, found: &mut BTreeSet<
     }
 }
 
-/// Puts each secret's clear text in its place, and returns the texts that a run's output must not show. `open` takes a
-/// name and a ciphertext. The error is the name of one that did not open.
+/// Puts each secret's clear text in its place, and returns the names with their texts. `open` takes a name and a
+/// ciphertext. The error is the name of one that did not open.
 pub(crate) fn open_all(
     settings: &mut Value,
     open: &dyn Fn(&str, &str) -> Option<String>,
-) -> Result<Vec<String>, String> {
-    let mut to_mask = Vec::new();
+) -> Result<Vec<(String, String)>, String> {
+    let mut opened = Vec::new();
     let mut failed = None;
     visit_secrets(settings, &mut |container, name, secret| {
         let sealed = match container {
@@ -117,13 +117,11 @@ pub(crate) fn open_all(
             return;
         };
         *secret = clear.as_str().into();
-        if log_masking::is_masked(name, &clear) {
-            to_mask.push(clear);
-        }
+        opened.push((name.to_owned(), clear));
     });
     match failed {
         Some(name) => Err(name),
-        None => Ok(to_mask),
+        None => Ok(opened),
     }
 }
 

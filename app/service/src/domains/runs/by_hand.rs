@@ -1,5 +1,7 @@
 //! Waking, cancelling and finishing on request.
 
+use std::collections::BTreeSet;
+
 use foldback_model::runs::{
     FinishRun, Run, RunErrorCode, RunStatus, Verdict, WakeAgent, WakeContext, WakeReason,
     WakeSource, Woken,
@@ -158,7 +160,7 @@ pub async fn finish_run(caller: &Caller, input: FinishRun) -> ApiResult<Run> {
         .change_to_end_run(company_id, id, Permission::Reader)
         .await?;
     let agent = AgentRecord::load(&mut change, agent_id).await?;
-    let secrets = launch::secrets_of(&agent, caller.settings());
+    let secrets = launch::log_secrets(&agent, caller.settings(), BTreeSet::new());
     let ending = reported_ending(input, &secrets);
     let status = ending.status;
     end_and_commit(change, id, &ending, Event::RunFinished { id, status }).await

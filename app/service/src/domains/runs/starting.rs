@@ -5,6 +5,8 @@
 //! the write to the run's task, which depends on whether the run starts. So a start makes a plan, takes its locks in
 //! order, and then checks that the plan still stands.
 
+use std::collections::BTreeSet;
+
 use foldback_model::runs::{Reach, RunEventKind, RunStatus, WakeReason};
 use foldback_model::{ApiResult, Event, RunId};
 use serde_json::json;
@@ -12,7 +14,7 @@ use serde_json::json;
 use super::folders::{self, RunWorkspace};
 use super::queue::{Claimed, LEASE};
 use super::refusal::Refusal;
-use super::{AcpLaunch, Launch, agent_status, briefing, homes, launch, records};
+use super::{AcpLaunch, Launch, agent_status, briefing, homes, launch, records, workspaces};
 use crate::domains::agents::AgentRecord;
 use crate::domains::issues::store::status::{self as task_status, StartingRun};
 use crate::kernel::unfiltered::live_runs::{self, QueuedRun};
@@ -172,7 +174,13 @@ async fn start(
     };
     let is_in_other_folder = workspace.as_ref().is_some_and(|choice| choice.passed_over);
     let mut folder = None;
+    let mut other_secrets = BTreeSet::from([token.clone()]);
     if needs_folder && let Some(choice) = workspace {
+        if let Some(id) = choice.id {
+            // The run may print a file in which an earlier one left its secrets.
+            let left = workspaces::secrets_given_in(&mut **tx, &service.settings, id).await?;
+            other_secrets.extend(left);
+        }
         match folders::provide(service, tx, run.id, choice).await? {
             Ok(path) => folder = Some(path),
             Err(why) => launch = Err(why),
@@ -182,8 +190,7 @@ async fn start(
     if needs_home {
         home = Some(homes::provide(service, tx, run.id).await?);
     }
-    let mut secrets = vec![token.clone()];
-    secrets.extend(launch::secrets_of(&agent, &service.settings));
+    let secrets = launch::log_secrets(&agent, &service.settings, other_secrets);
     let briefing = briefing::of(tx, run.id).await?;
     Ok(Claimed {
         id: run.id,

@@ -3,7 +3,7 @@
 use foldback_api::list_workspace_files;
 use foldback_model::runs::{EntryKind, ListWorkspaceFiles, WorkspaceEntry, WorkspaceFiles};
 use foldback_model::{ApiError, ApiResult, Choice, Limit, Offset, WorkspaceId};
-use icondata_lu::{LuArrowLeft, LuFile, LuFolder, LuLink2};
+use icondata_lu::{LuArrowLeft, LuBan, LuFile, LuFolder};
 use leptos::prelude::*;
 
 use crate::components::{Button, Icon, IconButton, Rows, Section};
@@ -64,7 +64,7 @@ pub(super) fn Files(
     };
     let children = move |files: Signal<WorkspaceFiles>| view! { <Listing files place /> };
     view! {
-        <Section title="Files" hint="As they are now, after any later run.">
+        <Section title="Files" hint="As they are now, after any later run. Secrets are masked.">
             <Show when=move || !place.read().folders.is_empty()>
                 <div class="flex items-center gap-1">
                     <IconButton glyph=LuArrowLeft label="Up one folder" on:click=go_up />
@@ -148,7 +148,7 @@ fn row(entry: WorkspaceEntry, place: RwSignal<Place>) -> AnyView {
         }
         EntryKind::Other => view! {
             <div class="row file-row text-soft">
-                <Icon glyph=LuLink2 />
+                <Icon glyph=LuBan />
                 {name}
                 <span class="hint shrink-0">{EntryKind::Other.label()}</span>
             </div>

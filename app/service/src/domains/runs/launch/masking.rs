@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use foldback_model::AgentId;
 use foldback_model::agents::SECRET_MASK;
 use serde_json::Value;
 
@@ -15,28 +16,44 @@ const SHORTEST_SECRET: usize = 4;
 /// The operator's own variables that are safe to show.
 const PLAIN_VARIABLES: [&str; 7] = ["HOME", "LANG", "LC_ALL", "PATH", "SHELL", "TERM", "USER"];
 
-/// What no record of this agent's runs may show, longest first.
-pub(crate) fn secrets_of(agent: &AgentRecord, server: &Settings) -> Vec<String> {
-    let (_, mut secrets) = settings::decrypt(agent, server).unwrap_or_default();
+/// Each spelling of the secrets that a run with these settings is given, of those that `is_masked` picks by name and value.
+pub(crate) fn secrets_of(
+    agent_id: AgentId,
+    adapter_config: &Value,
+    server: &Settings,
+    is_masked: fn(&str, &str) -> bool,
+) -> BTreeSet<String> {
+    let (_, mut given) = settings::decrypt(agent_id, adapter_config, server).unwrap_or_default();
     for (name, value) in &server.launch.variables {
         if let Some(value) = value
             && !PLAIN_VARIABLES.contains(&name.as_str())
-            && log_masking::is_masked(name, value)
         {
-            secrets.push(value.clone());
+            given.push((name.clone(), value.clone()));
         }
     }
+    given.retain(|(name, value)| is_masked(name, value));
 
     let mut spelt = BTreeSet::new();
-    for secret in &secrets {
+    for (_, secret) in &given {
         spelt.extend(spellings(secret));
         if let Some(token) = secret.strip_prefix("Bearer ") {
             spelt.extend(spellings(token));
         }
     }
-    let mut spelt = Vec::from_iter(spelt);
-    spelt.sort_by_key(|secret| Reverse(secret.len()));
     spelt
+}
+
+/// What no record of this agent's runs may show, with `others`, longest first.
+pub(crate) fn log_secrets(
+    agent: &AgentRecord,
+    server: &Settings,
+    mut others: BTreeSet<String>,
+) -> Vec<String> {
+    let config = &agent.config.adapter_config;
+    others.extend(secrets_of(agent.id, config, server, log_masking::is_masked));
+    let mut secrets = Vec::from_iter(others);
+    secrets.sort_by_key(|secret| Reverse(secret.len()));
+    secrets
 }
 
 /// A secret as a program may print it: bare, or inside a JSON string, once or twice over.

@@ -9,7 +9,7 @@ mod settings;
 
 pub use acp::{AcpLaunch, AcpProgram};
 pub use http::HttpLaunch;
-pub(super) use masking::{masked, masked_json, secrets_of};
+pub(super) use masking::{log_secrets, masked, masked_json, secrets_of};
 pub use process::{CommandLine, Conditions, ProcessLaunch};
 pub use resolve::Launch;
 pub(crate) use resolve::resolve;

@@ -21,7 +21,7 @@ pub(crate) async fn resolve(
     server: &Settings,
     warnings: &mut Vec<String>,
 ) -> ApiResult<Result<Launch, String>> {
-    let config = match settings::decrypt(agent, server) {
+    let config = match settings::decrypt(agent.id, &agent.config.adapter_config, server) {
         Ok((config, _)) => config,
         Err(why) => return Ok(Err(why)),
     };

@@ -5,8 +5,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use foldback_model::ConnectionId;
 use foldback_model::agents::{AdapterType, Engine, PermissionMode};
+use foldback_model::{AgentId, ConnectionId};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -104,13 +104,14 @@ pub(super) fn adapter_type(agent: &AgentRecord) -> AdapterType {
     agent.config.adapter().unwrap_or(AdapterType::Process)
 }
 
-/// The adapter's settings with their secrets in clear, and those secrets.
+/// The adapter's settings with their secrets in clear, and those secrets with their names.
 pub(super) fn decrypt(
-    agent: &AgentRecord,
+    agent_id: AgentId,
+    adapter_config: &Value,
     server: &Settings,
-) -> Result<(Value, Vec<String>), String> {
-    let mut config = agent.config.adapter_config.clone();
-    let open = |name: &str, sealed: &str| server.secret_key.as_ref()?.open(agent.id, name, sealed);
+) -> Result<(Value, Vec<(String, String)>), String> {
+    let mut config = adapter_config.clone();
+    let open = |name: &str, sealed: &str| server.secret_key.as_ref()?.open(agent_id, name, sealed);
     match secrets::open_all(&mut config, &open) {
         Ok(secrets) => Ok((config, secrets)),
         Err(name) => Err(format!(

@@ -4,7 +4,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
 
 use cap_std::ambient_authority;
@@ -13,6 +13,8 @@ use foldback_model::runs::{EntryKind, WorkspaceEntry, WorkspaceFiles};
 use foldback_model::{ApiError, ApiResult, ErrorCode, Time, WorkspaceId};
 use nix::fcntl::OFlag;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
+
+use super::secrets::Secrets;
 
 const MAX_ENTRIES: usize = 20_000;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -61,7 +63,13 @@ impl Folder {
         Ok(Self { id, top })
     }
 
-    pub fn list(&self, path: &Path, offset: usize, limit: usize) -> ApiResult<WorkspaceFiles> {
+    pub fn list(
+        &self,
+        path: &Path,
+        secrets: &Secrets,
+        offset: usize,
+        limit: usize,
+    ) -> ApiResult<WorkspaceFiles> {
         let refusal = |error| refusal("folder", &error);
         let folder = self
             .top
@@ -70,6 +78,14 @@ impl Folder {
         let mut names = names_in(&folder).map_err(refusal)?;
         let truncated = names.len() > MAX_ENTRIES;
         names.truncate(MAX_ENTRIES);
+        for (name, kind) in &mut names {
+            // A download that an agent saves may be named after its address, token included.
+            let masked = OsString::from_vec(secrets.masked(name.as_bytes()));
+            if masked != *name {
+                *name = masked;
+                *kind = EntryKind::Other;
+            }
+        }
         names.sort_by_cached_key(|(name, kind)| {
             let is_folder = *kind == EntryKind::Folder;
             (!is_folder, name.to_ascii_lowercase(), name.clone())

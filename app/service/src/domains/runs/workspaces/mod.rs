@@ -4,9 +4,11 @@ mod files;
 mod folder;
 mod operations;
 mod reading;
+mod secrets;
 mod update;
 
 pub use files::{WorkspaceDownload, list_workspace_files};
 pub use operations::{get_operation_log, list_run_operations, list_workspace_operations};
 pub use reading::{get_execution_workspace, list_execution_workspaces};
+pub(super) use secrets::secrets_given_in;
 pub use update::update_execution_workspace;

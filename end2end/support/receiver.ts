@@ -17,18 +17,24 @@ export interface Receiver {
   messages: Message[];
   /** What it answers. */
   status: number;
+  /** How many requests have arrived. */
+  requests: number;
+  /** It answers once this has resolved. */
+  ready: Promise<void>;
   stop(): void;
 }
 
 export async function startReceiver(): Promise<Receiver> {
   const server = createServer((request, response) => {
-    void json(request).then((message) => {
+    void json(request).then(async (message) => {
+      receiver.requests += 1;
+      await receiver.ready;
       if (receiver.status < 300) receiver.messages.push(message as Message);
       response.writeHead(receiver.status).end();
     });
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const receiver: Receiver = { origin, messages: [], status: 200, stop: () => server.close().closeAllConnections() };
+  const receiver: Receiver = { origin, messages: [], status: 200, requests: 0, ready: Promise.resolve(), stop: () => server.close().closeAllConnections() };
   return receiver;
 }

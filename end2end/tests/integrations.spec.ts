@@ -65,8 +65,18 @@ test('a failure shows in the outbox, and a retry gets the message through', asyn
   const adam = await signIn('adam');
   await connect(adam, receiver);
   receiver.status = 502;
+  let letAnswer = (): void => undefined;
+  receiver.ready = new Promise((resolve) => (letAnswer = resolve));
   await call(adam, 'POST', '~/issues', { title: 'Order chairs' });
   const message = row(section(adam, 'Outbox'), 'everyone');
+
+  await test.step('the page loads while the message is under way', async () => {
+    await expect.poll(() => receiver.requests).toBeGreaterThan(0);
+    await (await adam.waitForRequest('**/rpc/list_deliveries*')).response();
+    await expect(message).toContainText('Waiting');
+    letAnswer();
+  });
+
   await expect(message).toContainText('The receiver answered 502 Bad Gateway');
   await button(message, 'Retry').click();
   receiver.status = 200;

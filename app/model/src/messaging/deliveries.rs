@@ -1,11 +1,16 @@
 //! The outbox: messages that are to be sent, and what became of them.
 
+use std::time::Duration;
+
 use macro_rules_attribute::apply;
 
 use crate::{
     ChannelId, CommentId, CompanyId, Cursor, DeliveryId, IdempotencyKey, IssueId, IssueRef, Limit,
     Offset, ReceiverId, RunId, Time, UserId,
 };
+
+/// After this, a message whose sender has vanished is taken again.
+pub const DELIVERY_LEASE: Duration = Duration::from_secs(30);
 
 choice! {
     MessageKind in "message_kind" {

@@ -2,7 +2,7 @@
 
 use chrono::Utc;
 use foldback_api::retry_delivery;
-use foldback_model::messaging::{Delivery, DeliveryStatus};
+use foldback_model::messaging::{DELIVERY_LEASE, Delivery, DeliveryStatus};
 use foldback_model::{Choice, RecordPath, Subject};
 use icondata_lu::LuSend;
 use leptos::prelude::*;
@@ -38,11 +38,12 @@ pub fn DeliveryRows(
     }
 }
 
+/// Also true of a message that is being sent, whose next attempt is at the end of its lease.
 fn is_due(delivery: &Delivery) -> bool {
     delivery.status == DeliveryStatus::Pending
         && delivery
             .next_attempt_at
-            .is_none_or(|time| time <= Utc::now())
+            .is_none_or(|time| time <= Utc::now() + DELIVERY_LEASE)
 }
 
 #[component]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use foldback_model::messaging::{DeliveryStatus, MessageKind, ReceiverKind};
+use foldback_model::messaging::{DELIVERY_LEASE, DeliveryStatus, MessageKind, ReceiverKind};
 use foldback_model::{
     ApiResult, CommentId, CompanyId, DeliveryId, IssueId, ReceiverId, RunId, Time,
 };
@@ -11,8 +11,6 @@ use url::Url;
 use crate::domains::messaging::credentials;
 use crate::kernel::{Service, outbound};
 
-/// After this, a message whose sender has vanished is taken again.
-const LEASE: Duration = Duration::from_secs(30);
 /// The wait after each failed attempt, in seconds. After the last, the message has failed.
 const BACKOFF: [u64; 8] = [5, 30, 300, 1_800, 7_200, 18_000, 36_000, 86_400];
 /// Being asked to wait is not a failure, but it cannot go on for ever.
@@ -79,7 +77,7 @@ impl Settlement {
 pub async fn claim(service: &Service) -> ApiResult<Option<Attempt>> {
     let row = sqlx::query_file!(
         "src/domains/messaging/outbox/claim.sql",
-        LEASE.as_secs_f64()
+        DELIVERY_LEASE.as_secs_f64()
     )
     .fetch_optional(&service.pool)
     .await?;

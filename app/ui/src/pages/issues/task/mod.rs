@@ -122,7 +122,7 @@ fn Task(task: OpenTask, thread: Option<Thread>) -> impl IntoView {
                 <Documents sections />
                 <Files sections on_change />
                 <WorkProducts sections on_change />
-                <Deliveries sections on_change />
+                <Deliveries sections on_change=Callback::new(move |()| task.refresh_soon()) />
                 <TaskThread task first=thread />
             </div>
         </div>

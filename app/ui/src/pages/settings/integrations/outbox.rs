@@ -4,7 +4,6 @@ use foldback_api::list_deliveries;
 use foldback_model::messaging::{Delivery, DeliveryStatus, ListDeliveries};
 use foldback_model::{Choice, Subject};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::hooks::use_query_map;
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +55,7 @@ pub fn use_outbox() -> Query<Messages> {
 
 #[component]
 pub fn Outbox(query: Query<Messages>) -> impl IntoView {
-    let on_change = Callback::new(move |()| spawn_local(query.refresh()));
+    let on_change = Callback::new(move |()| query.refresh_soon());
     let content = move |messages: Signal<Messages>| {
         let deliveries = part(messages, |messages| messages.deliveries.clone());
         view! {

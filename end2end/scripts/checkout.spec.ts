@@ -17,6 +17,12 @@ function write(checkout: string, word: string): string {
   return checkout;
 }
 
+function writePathPrinter(checkout: string): string {
+  write(checkout, '');
+  writeFileSync(join(checkout, 'src/main.rs'), 'fn main() { print!("{}", env!("CARGO_MANIFEST_DIR")); }');
+  return checkout;
+}
+
 async function run(checkout: string, commands = AS_THE_SCRIPTS_DO): Promise<{ printed: string; compiled: boolean }> {
   const variables = { CARGO_TARGET_DIR: join(checkout, '../built') };
   const result = await shell('checkout.sh', checkout, `SOURCES=(Cargo.toml clippy.toml src); ${commands}`, variables);
@@ -24,13 +30,23 @@ async function run(checkout: string, commands = AS_THE_SCRIPTS_DO): Promise<{ pr
   return { printed: result.stdout, compiled: result.stderr.includes('Compiling') };
 }
 
-test('a fresh clone compiles nothing that has not changed', async ({ folder }) => {
+test('a fresh clone in the same place compiles nothing that has not changed', async ({ folder }) => {
   const first = write(join(folder, 'first'), 'same');
   expect(await run(first)).toEqual({ printed: 'same', compiled: true });
 
   rmSync(first, { recursive: true });
   expect(await run(write(first, 'same'))).toEqual({ printed: 'same', compiled: false });
-  expect(await run(write(join(folder, 'second'), 'same'))).toEqual({ printed: 'same', compiled: false });
+});
+
+test("a clone in another place never runs code that holds the first one's path", async ({ folder }) => {
+  await run(writePathPrinter(join(folder, 'first')));
+  expect((await run(writePathPrinter(join(folder, 'second')))).printed).toMatch(/second$/);
+
+  // Taking the folder over builds nothing, so the programs in it are still the second clone's.
+  const third = writePathPrinter(join(folder, 'third'));
+  await run(third, 'take_over_build_folder');
+  rmSync(third, { recursive: true });
+  expect((await run(writePathPrinter(third))).printed).toMatch(/third$/);
 });
 
 test("an older checkout never runs a newer one's code", async ({ folder }) => {
@@ -44,14 +60,17 @@ test('a build by hand is not taken for the last one by a script', async ({ folde
   const first = write(join(folder, 'first'), 'committed');
   await run(first);
   await run(write(first, 'edited'), 'cargo run --offline');
-  expect((await run(write(join(folder, 'second'), 'committed'))).printed).toBe('committed');
+
+  rmSync(first, { recursive: true });
+  expect((await run(write(first, 'committed'))).printed).toBe('committed');
 });
 
 test("a checkout's own build folder does not go stale", async ({ folder }) => {
   const byItself = 'CARGO_TARGET_DIR=target cargo run --offline';
-  await run(write(join(folder, 'other'), 'new'));
-  const ours = write(join(folder, 'ours'), 'old');
-  await run(ours, byItself);
+  const ours = write(join(folder, 'ours'), 'new');
+  await run(ours);
+  await run(write(ours, 'old'), byItself);
+  await run(write(join(folder, 'other'), 'other'), 'take_over_build_folder');
   await run(write(ours, 'new'));
   expect((await run(ours, byItself)).printed).toBe('new');
 });

@@ -3,7 +3,8 @@
 #
 # Cargo judges by file times. To it, a fresh clone has changed everywhere, and an older checkout has
 # not changed at all. So a checkout that takes the folder over gives its files the time now. Each
-# build also leaves a copy of its sources, and a fresh clone's unchanged files get that copy's times.
+# build also leaves a copy of its sources. A fresh clone in the same place gives its unchanged files
+# that copy's times.
 
 SOURCES=(.cargo .sqlx Cargo.lock Cargo.toml app clippy.toml frontend migrations package-lock.json
     public scripts server skills style)
@@ -13,14 +14,16 @@ remember_sources() {
     rm -rf "$copy" "$copy.new"
     mkdir "$copy.new"
     cp -a "${SOURCES[@]}" "$copy.new"
+    echo "$PWD" >"$copy.new/checkout-path"
     mv "$copy.new" "$copy"
 }
 
-# Whether nothing was built since the copy was made.
+# Whether the copy was made in this place, and nothing was built since.
 copy_is_current() {
     local copy=$CARGO_TARGET_DIR/sources
-    [[ -d $copy ]] || return
-    # Cargo watches this file in the checkout that was linted last, and not in ours.
+    # Tests find their files by a path that is compiled into them, and Cargo does not notice a new one.
+    cmp --silent <(echo "$PWD") "$copy/checkout-path" || return
+    # Cargo watches this file in the checkout that was linted last, which may not be ours.
     cmp --silent clippy.toml "$copy/clippy.toml" || return
     [[ -z $(find "$CARGO_TARGET_DIR" -name '*foldback*' -newer "$copy" -print -quit) ]]
 }

@@ -1,6 +1,6 @@
 // Real Cargo builds of a tiny program, from checkouts that share a build folder.
 
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { expect } from '@playwright/test';
@@ -12,7 +12,6 @@ const AS_THE_SCRIPTS_DO = 'take_over_build_folder; cargo run --offline; remember
 function write(checkout: string, word: string): string {
   mkdirSync(join(checkout, 'src'), { recursive: true });
   writeFileSync(join(checkout, 'Cargo.toml'), '[package]\nname = "foldback-sample"\nedition = "2024"\n');
-  writeFileSync(join(checkout, 'clippy.toml'), '');
   writeFileSync(join(checkout, 'src/main.rs'), `fn main() { print!("${word}"); }`);
   return checkout;
 }
@@ -23,9 +22,15 @@ function writePathPrinter(checkout: string): string {
   return checkout;
 }
 
+function writeTest(checkout: string, name: string): string {
+  mkdirSync(join(checkout, 'tests'), { recursive: true });
+  writeFileSync(join(checkout, 'tests/api.rs'), `#[test] fn ${name}() {}`);
+  return checkout;
+}
+
 async function run(checkout: string, commands = AS_THE_SCRIPTS_DO): Promise<{ printed: string; compiled: boolean }> {
   const variables = { CARGO_TARGET_DIR: join(checkout, '../built') };
-  const result = await shell('checkout.sh', checkout, `SOURCES=(Cargo.toml clippy.toml src); ${commands}`, variables);
+  const result = await shell('checkout.sh', checkout, `SOURCES=(Cargo.toml src); ${commands}`, variables);
   expect(result.code, result.stderr).toBe(0);
   return { printed: result.stdout, compiled: result.stderr.includes('Compiling') };
 }
@@ -49,6 +54,17 @@ test("a clone in another place never runs code that holds the first one's path",
   expect((await run(writePathPrinter(third))).printed).toMatch(/third$/);
 });
 
+test('a link that now leads to another clone is another place', async ({ folder }) => {
+  const link = join(folder, 'link');
+  const throughLink = `cd ../link; ${AS_THE_SCRIPTS_DO}`;
+  symlinkSync(writePathPrinter(join(folder, 'first')), link);
+  await run(link, throughLink);
+
+  unlinkSync(link);
+  symlinkSync(writePathPrinter(join(folder, 'second')), link);
+  expect((await run(link, throughLink)).printed).toMatch(/second$/);
+});
+
 test("an older checkout never runs a newer one's code", async ({ folder }) => {
   const older = write(join(folder, 'older'), 'older');
   await run(older);
@@ -63,6 +79,18 @@ test('a build by hand is not taken for the last one by a script', async ({ folde
 
   rmSync(first, { recursive: true });
   expect((await run(write(first, 'committed'))).printed).toBe('committed');
+});
+
+test('a build of one test alone is noticed too', async ({ folder }) => {
+  const testApi = 'cargo test --offline --test api';
+  const asTheScriptsDo = `SOURCES+=(tests); take_over_build_folder; ${testApi}; remember_sources`;
+  const first = write(join(folder, 'first'), 'same');
+  await run(writeTest(first, 'committed'), asTheScriptsDo);
+  await run(writeTest(first, 'edited'), testApi);
+
+  rmSync(first, { recursive: true });
+  write(first, 'same');
+  expect((await run(writeTest(first, 'committed'), asTheScriptsDo)).printed).toContain('test committed');
 });
 
 test("a checkout's own build folder does not go stale", async ({ folder }) => {

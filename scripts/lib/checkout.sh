@@ -2,9 +2,9 @@
 # Lets checkouts take turns with one build folder.
 #
 # Cargo judges by file times. To it, a fresh clone has changed everywhere, and an older checkout has
-# not changed at all. So a checkout that takes the folder over gives its files the time now. Each
-# build also leaves a copy of its sources. A fresh clone in the same place gives its unchanged files
-# that copy's times.
+# not changed at all. So a checkout that takes the folder over gives its files the time now. After
+# a build, a script may keep a copy of the sources. A fresh clone at the same path gives its unchanged
+# files that copy's times.
 
 SOURCES=(.cargo .sqlx Cargo.lock Cargo.toml app clippy.toml frontend migrations package-lock.json
     public scripts server skills style)
@@ -14,18 +14,16 @@ remember_sources() {
     rm -rf "$copy" "$copy.new"
     mkdir "$copy.new"
     cp -a "${SOURCES[@]}" "$copy.new"
-    echo "$PWD" >"$copy.new/checkout-path"
+    pwd -P >"$copy.new/checkout-path"
     mv "$copy.new" "$copy"
 }
 
-# Whether the copy was made in this place, and nothing was built since.
+# Whether the copy was made at this path, and nothing was built since.
 copy_is_current() {
     local copy=$CARGO_TARGET_DIR/sources
     # Tests find their files by a path that is compiled into them, and Cargo does not notice a new one.
-    cmp --silent <(echo "$PWD") "$copy/checkout-path" || return
-    # Cargo watches this file in the checkout that was linted last, which may not be ours.
-    cmp --silent clippy.toml "$copy/clippy.toml" || return
-    [[ -z $(find "$CARGO_TARGET_DIR" -name '*foldback*' -newer "$copy" -print -quit) ]]
+    cmp --silent <(pwd -P) "$copy/checkout-path" || return
+    [[ -z $(cd "$CARGO_TARGET_DIR" && find . -path '*foldback*' -newer sources -print -quit) ]]
 }
 
 restore_unchanged_times() {
@@ -48,7 +46,7 @@ take_over_build_folder() {
     mkdir -p target "$CARGO_TARGET_DIR"
     # The path alone would not tell a checkout from a later clone in its place.
     [[ -f target/checkout-id ]] || echo "$RANDOM$RANDOM" >target/checkout-id
-    this_checkout="$PWD $(<target/checkout-id)"
+    this_checkout="$(pwd -P) $(<target/checkout-id)"
     [[ -f $last_user && $(<"$last_user") == "$this_checkout" ]] && return
 
     find "${SOURCES[@]}" -exec touch {} +

@@ -18,9 +18,9 @@ use crate::plugins::Capability;
 use crate::runs::RunStatus;
 use crate::{
     AgentId, ApprovalCommentId, ApprovalId, CardId, ChannelId, CommentId, CompanyId,
-    ConfigRevisionId, ConnectionId, CostEventId, DeliveryId, DocumentId, FileId, GrantId, HoldId,
-    InteractionId, InvitationId, IssueId, KeyId, PluginId, ProjectId, ReceiverId, RunId, ScopeId,
-    SubjectType, WorkProductId, WorkspaceId,
+    ConfigRevisionId, ConnectionId, CostEventId, DeliveryId, DocumentId, FileId, FiringId, GrantId, HoldId,
+    InteractionId, InvitationId, IssueId, KeyId, PluginId, ProjectId, ReceiverId, RoutineId, RunId, ScopeId,
+    SubjectType, TriggerId, WorkProductId, WorkspaceId,
 };
 
 /// Declares [`Event`], and [`Action`], which names each logged event.
@@ -101,6 +101,23 @@ events! {
         ProjectAccessRemoved "project.access_removed" { id: ProjectId, subject_type: SubjectType, subject_id: String }
         ProjectOwnerAppointed "project.owner_appointed" { id: ProjectId, subject_id: String }
 
+        // Repositories and branches.
+        RepositorySaved "project.repository_saved" { id: ProjectId, fields: Vec<String> }
+        RepositoryRemoved "project.repository_removed" { id: ProjectId }
+        BranchUpdated "workspace.branch_updated" { id: WorkspaceId }
+        PushRequested "workspace.push_requested" { id: WorkspaceId }
+        BranchPushed "workspace.branch_pushed" { id: WorkspaceId }
+        PushFailed "workspace.push_failed" { id: WorkspaceId }
+
+        // Routines.
+        RoutineCreated "routine.created" { id: RoutineId, visibility: Visibility }
+        RoutineUpdated "routine.updated" { id: RoutineId, fields: Vec<String> }
+        RoutineDeleted "routine.deleted" { id: RoutineId }
+        RoutineFired "routine.fired" { id: RoutineId, firing_id: FiringId }
+        TriggerCreated "routine.trigger_created" { id: RoutineId, trigger_id: TriggerId }
+        TriggerUpdated "routine.trigger_updated" { id: RoutineId, trigger_id: TriggerId, fields: Vec<String> }
+        TriggerDeleted "routine.trigger_deleted" { id: RoutineId, trigger_id: TriggerId }
+
         // Tasks.
         /// Dispatched before the task's row exists, because the insert locks the company's counter of task numbers
         /// until the commit. [`Event::IssueSaved`] follows it.
@@ -111,6 +128,8 @@ events! {
         BlockersUpdated "issue.blockers_updated" { id: IssueId }
         IssueCheckedOut "issue.checked_out" { id: IssueId }
         IssueReleased "issue.released" { id: IssueId }
+        /// Its agent will not go on by itself, so a person was told.
+        IssueStalled "issue.stalled" { id: IssueId }
 
         // Who can read a task.
         IssueMadePrivate "issue.made_private" { id: IssueId }

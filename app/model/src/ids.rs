@@ -90,6 +90,8 @@ ids! {
     DocumentRevisionId,
     /// An attachment or a draft.
     FileId,
+    /// One firing of a routine.
+    FiringId,
     /// A reason to read private work: a share, a project membership, or a role on a task.
     GrantId,
     HoldId,
@@ -106,10 +108,15 @@ ids! {
     PluginId,
     ProjectId,
     ReceiverId,
+    /// A project's Git repository, at one address.
+    RepositoryId,
+    RoutineId,
     RunId,
     /// A task or a project, as something that a reason can be held on.
     ScopeId,
     SessionId,
+    /// What fires a routine.
+    TriggerId,
     WorkProductId,
     /// The folder that runs work in.
     WorkspaceId,

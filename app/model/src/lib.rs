@@ -23,8 +23,10 @@ pub mod accounts;
 pub mod agents;
 pub mod approvals;
 pub mod audit;
+pub mod branches;
 pub mod companies;
 pub mod connections;
+pub mod conversations;
 pub mod costs;
 pub mod files;
 pub mod holds;
@@ -33,8 +35,11 @@ pub mod messaging;
 pub mod oversight;
 pub mod plugins;
 pub mod projects;
+pub mod repositories;
+pub mod routines;
 pub mod runs;
 pub mod search;
+pub mod standing;
 pub mod status_cards;
 
 // Views.

@@ -18,6 +18,9 @@ pub mod search;
 // Projects and their members.
 pub mod projects;
 
+// A project's Git repository, and fetching from it.
+pub mod repositories;
+
 // Attachments and draft images.
 pub mod files;
 
@@ -41,6 +44,18 @@ pub mod holds;
 
 // What wakes an agent, the queue that starts it, and the records that it leaves.
 pub mod runs;
+
+// What the runs of a task tree have committed, and pushing it.
+pub mod branches;
+
+// Where an agent's unfinished task stands, and telling a person when it has stalled.
+pub mod standing;
+
+// Task templates that a schedule, a webhook or a person fires.
+pub mod routines;
+
+// Asking an agent a question, in a private task.
+pub mod conversations;
 
 // What the model gateway asks before a call, and records after it.
 pub mod metering;

@@ -7,13 +7,17 @@
 mod accounts;
 mod agents;
 mod approvals;
+mod code;
+mod conversations;
 mod integrations;
 mod oversight;
 mod overview;
 mod pages;
 mod projects;
 mod records;
+mod routines;
 mod runs;
+mod standing;
 mod task_list;
 mod tasks;
 
@@ -55,12 +59,16 @@ pub fn of_operation(name: &str) -> Vec<Probe> {
         accounts::probes,
         agents::probes,
         approvals::probes,
+        code::probes,
+        conversations::probes,
         integrations::probes,
         oversight::probes,
         overview::probes,
         projects::probes,
         records::probes,
+        routines::probes,
         runs::probes,
+        standing::probes,
         task_list::probes,
         tasks::probes,
     ];

@@ -77,6 +77,8 @@ impl Target {
             ProjectCreated { .. }
             | ProjectUpdated { .. }
             | ProjectDeleted { .. }
+            | RepositorySaved { .. }
+            | RepositoryRemoved { .. }
             | ProjectAccessGranted { .. }
             | ProjectAccessRevoked { .. }
             | ProjectAccessRemoved { .. }
@@ -101,6 +103,14 @@ impl Target {
             CardCreated { .. } | CardUpdated { .. } | CardDeleted { .. } => {
                 Self::Elsewhere("create or change a status card")
             }
+
+            RoutineCreated { .. }
+            | RoutineUpdated { .. }
+            | RoutineDeleted { .. }
+            | RoutineFired { .. }
+            | TriggerCreated { .. }
+            | TriggerUpdated { .. }
+            | TriggerDeleted { .. } => Self::Elsewhere("change or fire a routine"),
 
             // Only people and the server cause the rest.
             PasswordChanged { .. }
@@ -131,6 +141,11 @@ impl Target {
             | ApprovalRevisionRequested { .. }
             | RunCancelled { .. }
             | RunRefused { .. }
+            | IssueStalled { .. }
+            | BranchUpdated { .. }
+            | PushRequested { .. }
+            | BranchPushed { .. }
+            | PushFailed { .. }
             | WorkspaceUpdated { .. }
             | WorkspaceArchived { .. }
             | ReceiverCreated { .. }

@@ -76,6 +76,21 @@ group!(agents -> AgentPages {
     hire: pages::agents::NewAgentPage,
 });
 
+group!(ask -> AskPages {
+    ask: pages::ask::AskPage,
+    conversation: pages::ask::ConversationPage,
+});
+
+group!(routines -> RoutinePages {
+    routines: pages::routines::RoutineListPage,
+    new_routine: pages::routines::NewRoutinePage,
+    routine: pages::routines::RoutinePage,
+});
+
+group!(code -> CodePages {
+    branch: pages::code::BranchPage,
+});
+
 group!(settings -> SettingsPages {
     general: pages::settings::GeneralPage,
     members: pages::settings::MembersPage,

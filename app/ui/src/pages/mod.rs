@@ -2,10 +2,13 @@
 
 pub mod agents;
 pub mod approvals;
+pub mod ask;
+pub mod code;
 pub mod entry;
 pub mod issues;
 pub mod overview;
 pub mod projects;
+pub mod routines;
 pub mod runs;
 pub mod settings;
 pub mod sharing;

@@ -63,11 +63,13 @@ pub(super) fn places(role: Role) -> Vec<Place> {
     let mut places = vec![
         Place::new(Personal, "inbox", "Inbox", LuInbox).key("i"),
         Place::new(Personal, MY_TASKS, "My tasks", LuFocus).key("w"),
+        Place::new(Personal, "ask", "Ask", LuMessageCircle).key("k").needs(Role::Member),
         Place::new(Personal, "dashboard", "Dashboard", LuLayoutDashboard).key("d"),
         Place::new(Company, "issues", "Tasks", LuListTodo).key("t"),
         Place::new(Company, "projects", "Projects", LuBoxes).key("p"),
         Place::new(Company, "approvals", "Approvals", LuStamp).key("v"),
         Place::new(Company, "agents", "Agents", LuBot).key("a"),
+        Place::new(Company, "routines", "Routines", LuRepeat).key("o"),
         Place::new(More, "runs", "Runs", LuCirclePlay).key("r"),
         Place::new(More, "costs", "Costs", LuCoins).key("c"),
         Place::new(More, "activity", "Activity", LuActivity).key("y"),

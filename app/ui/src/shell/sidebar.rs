@@ -167,6 +167,7 @@ pub(super) fn PlaceLink(place: Place) -> impl IntoView {
             "issues" => {
                 !is_my_tasks && query.get_str("card").is_none() && is_in_section(&path, "issues")
             }
+            "ask" => is_in_section(&path, "ask") || is_in_section(&path, "conversations"),
             "projects" => path == store.path("projects"),
             "settings" | MODELS => path.trim_end_matches('/').ends_with(place.section),
             section => is_in_section(&path, section),

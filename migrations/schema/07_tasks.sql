@@ -48,16 +48,16 @@ CREATE OR REPLACE VIEW ties (kind, near_id, far_id, far_number, source_kind, sou
     UNION ALL SELECT 'outbound', issue_id, target_id, target_number, source_kind, source_id FROM issue_mentions
     UNION ALL SELECT 'inbound', target_id, issue_id, source_number, source_kind, source_id FROM issue_mentions;
 
--- Keeps `issue_totals` equal to the counts of tasks, so that the dashboard scans none.
+-- Keeps `issue_totals` equal to the counts of tasks, so that the dashboard scans none. It leaves conversations out.
 CREATE OR REPLACE FUNCTION keep_issue_totals() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     changes total_change[] := '{}';
 BEGIN
     IF TG_OP <> 'DELETE' THEN
-        changes := ARRAY(SELECT (company_id, visibility, status, 1, priority)::total_change FROM added);
+        changes := ARRAY(SELECT (company_id, visibility, status, 1, priority)::total_change FROM added WHERE NOT is_conversation);
     END IF;
     IF TG_OP <> 'INSERT' THEN
-        changes := changes || ARRAY(SELECT (company_id, visibility, status, -1, priority)::total_change FROM removed);
+        changes := changes || ARRAY(SELECT (company_id, visibility, status, -1, priority)::total_change FROM removed WHERE NOT is_conversation);
     END IF;
     -- In order, so that two writers cannot deadlock. The subquery hides the array's length, so that one plan is kept.
     INSERT INTO issue_totals (company_id, visibility, status, priority, shard, total)

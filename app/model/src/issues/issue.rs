@@ -71,6 +71,8 @@ pub struct Issue {
     pub status: IssueStatus,
     pub priority: Priority,
     pub visibility: Visibility,
+    /// True while it is a conversation with an agent, which task lists leave out.
+    pub is_conversation: bool,
     pub project_id: Option<ProjectId>,
     pub parent_id: Option<IssueId>,
     pub assignee_user_id: Option<String>,

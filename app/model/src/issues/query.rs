@@ -44,9 +44,12 @@ pub struct IssueQuery {
     pub parent_id: Vec<IssueRef>,
     #[serde(default)]
     pub descendant_of: Vec<IssueRef>,
-    /// True keeps only the tasks with no parent that you can read.
+    /// True keeps only the tasks with no parent that you can read. A conversation does not count as one.
     #[serde(default)]
     pub top_level: bool,
+    /// True also lists conversations.
+    #[serde(default)]
+    pub include_conversations: bool,
     /// An identifier, or words that each start a word of the task's own text or of one comment.
     pub q: Option<Prose<500>>,
     pub updated_since: Option<Moment>,
@@ -77,6 +80,7 @@ impl IssueQuery {
             parent_id: Vec::new(),
             descendant_of: Vec::new(),
             top_level: false,
+            include_conversations: false,
             q: None,
             updated_since: None,
             sort_field: None,

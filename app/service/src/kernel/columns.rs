@@ -27,6 +27,7 @@ macro_rules! query_issue_columns {
                 i.status AS "status!",
                 i.priority AS "priority!",
                 i.visibility AS "visibility!",
+                i.is_conversation AS "is_conversation!",
                 i.project_id AS "project_id?: foldback_model::ProjectId",
                 i.parent_id AS "parent_id?: foldback_model::IssueId",
                 i.assignee_user_id AS "assignee_user_id?",
@@ -61,6 +62,7 @@ macro_rules! issue_from_row {
             status: $row.status,
             priority: $row.priority,
             visibility: $row.visibility,
+            is_conversation: $row.is_conversation,
             project_id: $row.project_id,
             parent_id: $row.parent_id,
             assignee_user_id: $row.assignee_user_id,
@@ -86,7 +88,8 @@ macro_rules! issue_columns {
         "i.id, i.company_id, i.identifier, i.issue_number, i.title, i.status, i.priority, i.visibility, i.project_id,
          i.parent_id, i.assignee_user_id, i.assignee_agent_id, i.responsible_user_id, i.created_by_user_id,
          i.created_by_agent_id, i.started_at, i.completed_at, i.cancelled_at, i.created_at, i.updated_at,
-         i.checkout_run_id, i.checkout_run_id AS execution_run_id, i.origin_run_id, i.description_revision"
+         i.checkout_run_id, i.checkout_run_id AS execution_run_id, i.origin_run_id, i.description_revision,
+         i.is_conversation"
     };
 }
 

@@ -24,7 +24,8 @@ pub(crate) async fn with_wrong_totals(db: &PgPool) -> ApiResult<Vec<String>> {
         "SELECT name FROM companies WHERE id IN (
              SELECT company_id FROM (
                  SELECT company_id, visibility, status, priority, total FROM issue_totals
-                 UNION ALL SELECT company_id, visibility, status, priority, -count(*) FROM issues GROUP BY 1, 2, 3, 4
+                 UNION ALL SELECT company_id, visibility, status, priority, -count(*) FROM issues
+                 WHERE NOT is_conversation GROUP BY 1, 2, 3, 4
              ) both_counts GROUP BY company_id, visibility, status, priority HAVING sum(total) <> 0
          ) ORDER BY name"
     )

@@ -214,6 +214,10 @@ by_fields! {
     WorkProduct: issue_id;
     crate::runs::WorkspaceFiles: workspace_id;
     WorkspaceOperation: heartbeat_run_id;
+    crate::repositories::Repository: project_id;
+    crate::conversations::AgentToAsk: id;
+    crate::conversations::Conversation: id;
+    crate::conversations::ConversationDetail: conversation;
 }
 
 // About the company and its people, or ids and numbers alone.

@@ -201,7 +201,7 @@ by_fields! {
     TaskList: groups, view;
     TaskRow: issue, context;
     TaskPage: sections, thread;
-    TaskSections: detail, subtasks, approvals, runs;
+    TaskSections: detail, standing, subtasks, approvals, runs;
     Thread: comments, changes, runs;
     crate::runs::Timeline: run_id;
     Transcript: run_id;
@@ -214,6 +214,8 @@ by_fields! {
     WorkProduct: issue_id;
     crate::runs::WorkspaceFiles: workspace_id;
     WorkspaceOperation: heartbeat_run_id;
+    crate::standing::Standing: issue_id, run_id, links;
+    crate::standing::StandingLink: id;
     crate::repositories::Repository: project_id;
     crate::conversations::AgentToAsk: id;
     crate::conversations::Conversation: id;

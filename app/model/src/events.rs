@@ -129,7 +129,7 @@ events! {
         IssueCheckedOut "issue.checked_out" { id: IssueId }
         IssueReleased "issue.released" { id: IssueId }
         /// Its agent will not go on by itself, so a person was told.
-        IssueStalled "issue.stalled" { id: IssueId }
+        IssueStalled "issue.stalled" { id: IssueId, run_id: Option<RunId> }
 
         // Who can read a task.
         IssueMadePrivate "issue.made_private" { id: IssueId }

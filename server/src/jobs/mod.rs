@@ -6,6 +6,7 @@ mod histograms;
 mod homes;
 mod messages;
 mod runs;
+mod stalls;
 mod sweep;
 
 use std::path::PathBuf;
@@ -19,6 +20,7 @@ use messages::PruneOutbox;
 pub use messages::{QueueDigests, SendMessages};
 use metrics_exporter_prometheus::PrometheusHandle;
 pub use runs::{KeepUpRuns, StartRuns};
+pub use stalls::TellOfStalls;
 use sweep::Sweep;
 
 use crate::runner::RunnerSettings;
@@ -38,6 +40,7 @@ pub(crate) fn start_all(service: Service, settings: JobSettings) -> JobRunner {
     let jobs = JobRunner::new(service);
     jobs.start(KeepUpRuns);
     jobs.start(StartRuns::new(settings.runs));
+    jobs.start(TellOfStalls);
     jobs.start(SweepHomes);
     jobs.start(QueueDigests);
     jobs.start(SendMessages::new(&settings.public_url));

@@ -113,12 +113,17 @@ group!(entry -> EntryPages {
 
 /// Declares a function that draws part of a page, such as a dialog's content, whose code is fetched when it is first
 /// called. Call it only in the browser, for what a press or hydration brings.
+///
+/// `in code, fn …` puts it with that group's pages, and not with the dialogs.
 macro_rules! on_demand {
-    (fn $name:ident($($argument:ident: $type:ty),+) $view:block) => {
+    (fn $($rest:tt)+) => {
+        $crate::lazy::on_demand!(in dialogs, fn $($rest)+);
+    };
+    (in $group:ident, fn $name:ident($($argument:ident: $type:ty),+) $view:block) => {
         fn $name($($argument: $type),+) -> AnyView {
             type Draw = fn($($type),+) -> AnyView;
 
-            #[::leptos::wasm_split::wasm_split(dialogs, wasm_split_path = ::leptos::wasm_split, fallible)]
+            #[::leptos::wasm_split::wasm_split($group, wasm_split_path = ::leptos::wasm_split, fallible)]
             fn $name() -> Result<Draw, ::leptos::wasm_split::SplitLoaderError> {
                 Ok(|$($argument),+| $view.into_any())
             }

@@ -1,0 +1,7 @@
+//! What the runs in a workspace have committed.
+
+mod branch;
+mod diff;
+
+pub use branch::*;
+pub use diff::*;

@@ -10,19 +10,46 @@ CREATE OR REPLACE VIEW wakeable_agents AS
         );
 
 -- Wakes coalesce only for the same user, or one person's wake would borrow another's authority, and only with the
--- same payload or answer, or the later would replace the earlier.
--- The index `runs_queued_once` uses this, so a change needs a migration that builds the index again.
+-- same payload or answer, or the later would replace the earlier. A wake that a private subtask causes stays apart too.
+-- The index `runs_queued_once` uses this, so changing a stored run's digest needs a migration that builds it again.
 CREATE OR REPLACE FUNCTION payload_digest(context jsonb) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN md5((coalesce(context -> 'payload', '{}') - 'issueId' - 'taskId')::text || coalesce(context ->> 'interactionId', ''));
+RETURN md5(
+    (coalesce(context -> 'payload', '{}') - 'issueId' - 'taskId')::text
+    || coalesce(context ->> 'interactionId', '') || coalesce(context ->> 'privateSubtaskId', '')
+);
 
--- Of two wakes that coalesce, the later one's fields win, but the comments of both are kept: the last 50 of them.
+-- Of two wakes that coalesce, the later one's fields win, but the comments of both are kept: the ids of the last 50,
+-- which fit into an environment variable, and a count of the rest.
 CREATE OR REPLACE FUNCTION merged_context(earlier jsonb, later jsonb) RETURNS jsonb LANGUAGE sql IMMUTABLE
-RETURN earlier || later || CASE WHEN earlier ? 'wakeCommentIds' AND later ? 'wakeCommentIds' THEN jsonb_build_object(
-    'wakeCommentIds', jsonb_path_query_array((earlier -> 'wakeCommentIds') || (later -> 'wakeCommentIds'), '$[last - 49 to last]')
+RETURN earlier || later || CASE WHEN earlier ? 'wakeCommentIds' AND later ? 'wakeCommentIds' THEN (
+    SELECT jsonb_strip_nulls(jsonb_build_object(
+        'wakeCommentIds', jsonb_path_query_array(jsonb_agg(id ORDER BY position), '$[last - 49 to last]'),
+        'earlierCommentCount', nullif(
+            greatest(count(*) - 50, 0)
+                + coalesce((earlier ->> 'earlierCommentCount')::bigint, 0) + coalesce((later ->> 'earlierCommentCount')::bigint, 0),
+            0
+        )
+    ))
+    FROM (
+        SELECT id, max(position) AS position
+        FROM jsonb_array_elements((earlier -> 'wakeCommentIds') || (later -> 'wakeCommentIds')) WITH ORDINALITY listed (id, position)
+        GROUP BY id
+    ) comment
 ) ELSE '{}' END;
 
 -- Whether a wake tells of a decided approval, or of an answer to a question.
 CREATE OR REPLACE FUNCTION is_decision(context jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE RETURN context ?| '{approvalId,interactionId}';
+
+-- Whether a wake tells of more than that its task is ready for work.
+CREATE OR REPLACE FUNCTION has_news(context jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE RETURN context - 'privateSubtaskId' <> '{}';
+
+-- Until when an agent was told to slow down, or null if that is over.
+CREATE OR REPLACE FUNCTION rate_limit_of(agent uuid) RETURNS timestamptz
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN (SELECT max(rate_limited_until) FROM runs WHERE agent_id = agent AND rate_limited_until > statement_timestamp());
+END
+$$;
 
 -- Why an agent may not run at all, or null if it may.
 CREATE OR REPLACE FUNCTION agent_stopped_by(company uuid, agent uuid, agent_status agent_status) RETURNS run_wait
@@ -52,6 +79,8 @@ DECLARE
 BEGIN
     IF stopped_by IS NOT NULL THEN
         RETURN stopped_by;
+    ELSIF rate_limit_of(agent.id) IS NOT NULL THEN
+        RETURN 'rate_limit';
     ELSIF (SELECT count(*) FROM runs WHERE agent_id = agent.id AND status = 'running')
         >= greatest(coalesce((agent.runtime_config #>> '{heartbeat,maxConcurrentRuns}')::numeric, 20), 1) THEN
         RETURN 'run_limit';
@@ -78,11 +107,13 @@ BEGIN
         RETURN 'earlier_run';
     ELSIF EXISTS (SELECT FROM runs WHERE id = run.waits_for_run_id AND (status = 'running' OR present_until > statement_timestamp())) THEN
         RETURN 'workspace';
-    -- The queue cancels any other wake on a paused task.
+    -- The queue cancels any other run on a paused task, and keeps its wake.
     ELSIF is_decision(run.context) AND EXISTS (SELECT FROM held_issues WHERE issue_id = run.issue_id AND mode = 'pause') THEN
         RETURN 'issue_paused';
     ELSIF awaits_trust(run.id, run.agent_id) THEN
         RETURN 'agent_changed';
+    ELSIF run.not_before > statement_timestamp() THEN
+        RETURN 'retry';
     END IF;
     RETURN NULL;
 END

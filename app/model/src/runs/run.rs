@@ -9,6 +9,9 @@ use crate::{
     KeyRef, Limit, Money, Name, Note, Offset, RunId, Time, WorkspaceId,
 };
 
+/// How often a wake is tried again after its run has failed or was interrupted.
+pub const MAX_RETRIES: i32 = 3;
+
 choice! {
     RunStatus in "run_status" {
         Queued = "queued" "Queued",
@@ -47,6 +50,8 @@ choice! {
         Workspace = "workspace" "Waits for another run to leave its workspace",
         IssuePaused = "issue_paused" "Waits until its task is resumed",
         AgentChanged = "agent_changed" "Waits until a change to its agent is confirmed",
+        Retry = "retry" "Waits a little before it tries again",
+        RateLimit = "rate_limit" "Waits because its agent was told to slow down",
         Server = "server" "Waits for a server to have room for it",
     }
 }
@@ -79,6 +84,8 @@ pub enum RunErrorCode {
     /// A budget applies, and the model has no price.
     ModelNotPriced,
     ModelUnreachable,
+    /// Its model's provider, or an `http` agent, answered that it has too much to do.
+    RateLimited,
     /// Its task turned private or open, which changes what a contained run may reach.
     ReachChanged,
     ResponsibleUserLeft,
@@ -146,6 +153,14 @@ pub struct RunContent {
     pub wake_reason: String,
     /// Null unless it is queued.
     pub waiting_for: Option<RunWait>,
+    /// When a queued run that waits for a retry or a rate limit may start.
+    pub not_before: Option<Time>,
+    /// 0 for a first try, 1 for the first retry, and so on up to 3.
+    pub attempt: i32,
+    /// The run whose wake this one repeats or follows up.
+    pub retry_of_run_id: Option<RunId>,
+    /// The run that repeats or follows up this one's wake.
+    pub next_run_id: Option<RunId>,
     pub issue_id: Option<IssueId>,
     pub issue_identifier: Option<String>,
     pub context_snapshot: Value,

@@ -14,6 +14,10 @@ pub enum WakeReason {
     HeartbeatTimer,
     IssueAssigned,
     IssueBlockersResolved,
+    /// The task's last unfinished subtask was closed, deleted or moved away.
+    IssueChildrenCompleted,
+    /// The run before it succeeded, but wrote nothing.
+    IssueFollowUp,
     IssueResumed,
     IssueCommented,
     IssueCommentMentioned,
@@ -48,8 +52,21 @@ impl WakeReason {
     pub fn is_about_readiness(&self) -> bool {
         matches!(
             self,
-            Self::IssueAssigned | Self::IssueBlockersResolved | Self::IssueResumed
+            Self::IssueAssigned
+                | Self::IssueBlockersResolved
+                | Self::IssueChildrenCompleted
+                | Self::IssueFollowUp
+                | Self::IssueResumed
         )
+    }
+
+    /// Whether only a task's assignee is woken for it.
+    pub fn is_for_assignee(&self) -> bool {
+        let is_news = matches!(
+            self,
+            Self::IssueCommented | Self::IssueReopenedViaComment | Self::InteractionResolved
+        );
+        is_news || self.is_about_readiness()
     }
 }
 
@@ -68,6 +85,9 @@ pub struct WakeContext {
     pub interaction_id: Option<InteractionId>,
     #[serde(flatten)]
     pub decision: Option<WakingDecision>,
+    /// The subtask that was the last to finish, if some readers of the task cannot read it. It restricts the run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub private_subtask_id: Option<IssueId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,7 +97,11 @@ pub struct WakingComments {
     pub wake_comment_id: CommentId,
     /// The same, under Paperclip's other name for it.
     pub comment_id: CommentId,
+    /// The last 50.
     pub wake_comment_ids: Vec<CommentId>,
+    /// How many more there were before those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_comment_count: Option<i64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,6 +119,7 @@ impl WakeContext {
             wake_comment_id: id,
             comment_id: id,
             wake_comment_ids: vec![id],
+            earlier_comment_count: None,
         };
         Self {
             comments: Some(comments),

@@ -14,7 +14,7 @@
 --
 --     SELECT title FROM readable_issues($1) WHERE id = $2
 --
--- Runs, workspaces, approvals and status cards have no scopes, but may quote work. Each is a *holder* of a row in
+-- Runs, workspaces, approvals, routines and status cards may quote work. Each is a *holder* of a row in
 -- `restrictions`, which lists that work, and only those who can read all of it can read the holder.
 
 -- A reader, for SQL that asks about someone other than the caller. `agent_id` is null for a person or a plugin.
@@ -154,6 +154,19 @@ CREATE OR REPLACE FUNCTION readable_scopes(reader reader, ids uuid[]) RETURNS TA
     WHERE p.id = ANY (ids) AND p.company_id = reader.company_id
 $$;
 
+-- The scopes of a routine that is private in its own right: its owner's personal project, and those of the private
+-- work that it was put in. Work that turned private around it adds none, or whoever hid that would come to read it.
+CREATE OR REPLACE FUNCTION routine_scopes(routine routines) RETURNS uuid[]
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN routine.personal_project_id || ARRAY(
+        SELECT unnest(scopes) FROM issues WHERE id = ANY (routine.placed_in)
+        UNION SELECT id FROM projects WHERE id = ANY (routine.placed_in) AND visibility = 'private'
+        UNION SELECT id FROM deleted_scopes WHERE id = ANY (routine.placed_in)
+    );
+END
+$$;
+
 -- The work that restricts a holder now: what it may quote that is private, or was private when it was deleted.
 CREATE OR REPLACE FUNCTION restricted_scopes(holder uuid) RETURNS TABLE (id uuid, scopes uuid[]) LANGUAGE sql STABLE AS $$
     SELECT work.* FROM restrictions n, LATERAL (
@@ -169,6 +182,8 @@ CREATE OR REPLACE FUNCTION restricted_scopes(holder uuid) RETURNS TABLE (id uuid
         ) task
         UNION ALL SELECT id, ARRAY[id] FROM projects WHERE id = ANY (n.projects) AND visibility = 'private'
         UNION ALL SELECT id, ARRAY[id] FROM deleted_scopes WHERE id = ANY (n.projects)
+        UNION ALL SELECT id, routine_scopes(r) FROM routines r
+        WHERE cardinality(n.routines) > 0 AND id = ANY (n.routines) AND personal_project_id IS NOT NULL
     ) work WHERE holder_id = holder
 $$;
 
@@ -199,6 +214,12 @@ LANGUAGE sql STABLE AS $$
         WHERE hired_agent_id = a.id AND hire.status <> 'approved' AND NOT meets_restrictions(reader, hire.id)
         OFFSET 0
     ))
+$$;
+
+-- A routine's restrictions list the routine itself, beside all that it has named.
+CREATE OR REPLACE FUNCTION readable_routines(reader reader) RETURNS SETOF routines
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM routines WHERE company_id = reader.company_id AND deleted_at IS NULL AND meets_restrictions(reader, id)
 $$;
 
 -- A card is its maker's until they share it.

@@ -1,10 +1,10 @@
--- Records the work that a holder (a run, a workspace, an approval or a status card) may quote. A holder's
+-- Records the work that a holder (a run, a workspace, an approval, a routine or a status card) may quote. Its
 -- restrictions only grow. `meets_restrictions`, beside the predicate, tests them.
 
 CREATE OR REPLACE TRIGGER restrictions_stand BEFORE DELETE OR TRUNCATE ON restrictions EXECUTE FUNCTION refuse_rewrite();
 
--- Restricts the holders to those who can read each of `served`: a task, a project, an agent's hire while that is not
--- approved, or all that restricts another holder. The caller holds the company's lock.
+-- Restricts the holders to those who can read each of `served`: a task, a project, a routine, an agent's hire while
+-- that is not approved, or all that restricts another holder. The caller holds the company's lock.
 CREATE OR REPLACE FUNCTION add_restrictions(company uuid, holders uuid[], served uuid[]) RETURNS void
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
@@ -26,7 +26,8 @@ BEGIN
                 UNION SELECT id FROM deleted_scopes WHERE id = ANY (served) AND issue_number IS NULL
                 UNION SELECT unnest(projects) FROM other
             ) AS projects,
-            ARRAY(TABLE approval UNION SELECT unnest(approvals) FROM other) AS approvals
+            ARRAY(TABLE approval UNION SELECT unnest(approvals) FROM other) AS approvals,
+            ARRAY(SELECT id FROM routines WHERE id = ANY (served) UNION SELECT unnest(routines) FROM other) AS routines
         FROM task
     )
     INSERT INTO restrictions AS n
@@ -34,7 +35,7 @@ BEGIN
     -- Most replies add nothing, and then nothing is written.
     WHERE holder IS NOT NULL AND NOT EXISTS (
         SELECT FROM restrictions WHERE holder_id = holder AND open_tasks @> added.open_tasks AND private_tasks @> added.private_tasks
-            AND projects @> added.projects AND approvals @> added.approvals
+            AND projects @> added.projects AND approvals @> added.approvals AND routines @> added.routines
     )
     -- In order, so that two writers cannot deadlock.
     ORDER BY holder
@@ -42,7 +43,8 @@ BEGIN
         open_tasks = n.open_tasks + excluded.open_tasks,
         private_tasks = n.private_tasks + excluded.private_tasks,
         projects = joined(n.projects, excluded.projects),
-        approvals = joined(n.approvals, excluded.approvals);
+        approvals = joined(n.approvals, excluded.approvals),
+        routines = joined(n.routines, excluded.routines);
 END
 $$;
 

@@ -94,6 +94,13 @@ constant_fields! {
         goal_ids: Vec<Uuid> = Vec::new(),
     }
 
+    RoutineFields {
+        /// Always null: Foldback has no goals.
+        goal_id: () = (),
+        /// Always empty: a payload is quoted, and never filled into a routine's text.
+        variables: Vec<String> = Vec::new(),
+    }
+
     RunEventFields {
         /// Always `system`.
         stream: &'static str = "system",

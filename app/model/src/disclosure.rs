@@ -214,6 +214,16 @@ by_fields! {
     WorkProduct: issue_id;
     crate::runs::WorkspaceFiles: workspace_id;
     WorkspaceOperation: heartbeat_run_id;
+    crate::branches::Branch: id, task;
+    crate::branches::BranchTask: id;
+    crate::branches::BranchDiff: id;
+    crate::routines::Firing: routine_id, linked_issue;
+    crate::routines::Routine: id;
+    crate::routines::RoutineDetail: routine, parent_issue, recent_runs, active_issue;
+    crate::routines::RoutineLink: id;
+    crate::routines::RoutineSummary: routine, last_run, active_issue;
+    crate::routines::Trigger: routine_id;
+    crate::routines::TriggerWithSecret: trigger;
     crate::standing::Standing: issue_id, run_id, links;
     crate::standing::StandingLink: id;
     crate::repositories::Repository: project_id;
@@ -238,6 +248,9 @@ nothing! { crate::accounts::PasswordLink, crate::companies::FoundMembers, crate:
 
 // All of it is about the one task or agent that the request names, and looking that up discloses it.
 nothing! { AccessEvent, AgentTrust, ConfigDiff, DocumentRevision, Ticked, DroppedSecrets }
+
+// Times alone.
+nothing! { crate::routines::SchedulePreview }
 
 // Only for plugins, which have no runs.
 nothing! { FileContent, OrchestrationSummary, Subtree }

@@ -238,6 +238,8 @@ events! {
         IssueSaved { id: IssueId, before: Option<IssueState>, after: IssueState }
         /// Dispatched before the task moves under another parent, which may change who can read its subtasks.
         IssueMoving { id: IssueId, parent_id: IssueId, status: IssueStatus }
+        /// Dispatched before an unfinished task moves out from under its parent.
+        IssueLeavingParent { id: IssueId }
         /// Dispatched while the task's row still exists.
         IssueDeleting { id: IssueId, visibility: Visibility }
         /// The task was blocked, and its blockers were set or one was deleted. It may still have others.

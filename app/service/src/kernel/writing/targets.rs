@@ -88,6 +88,7 @@ impl Target {
             | IssueDeleted { .. }
             | IssueDetached { .. }
             | IssueMoving { .. }
+            | IssueLeavingParent { .. }
             | IssueMadePrivate { .. }
             | IssuePublished { .. }
             | IssueSealed { .. }

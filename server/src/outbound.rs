@@ -4,6 +4,8 @@ use std::error::Error;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use foldback_service::outbound::{is_loopback, is_private, refusal};
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
@@ -12,7 +14,7 @@ use reqwest::{Client, ClientBuilder, Proxy, redirect};
 use tokio::net::{TcpStream, lookup_host};
 use tokio::time::timeout;
 use tower::ServiceExt;
-use url::Url;
+use url::{Position, Url};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -133,6 +135,32 @@ async fn look_up(url: &Url) -> Result<Vec<SocketAddr>, String> {
     }
 }
 
+/// The proxy for a URL as git takes it, with its credential in the address.
+pub fn proxy_address(url: &Url) -> Option<String> {
+    proxy_for(url, &Matcher::from_env()).map(|proxy| address_with_credential(&proxy))
+}
+
+fn address_with_credential(proxy: &Intercept) -> String {
+    let address = proxy.uri().to_string();
+    let with_credential = || {
+        let encoded = proxy.basic_auth()?.as_bytes().strip_prefix(b"Basic ")?;
+        let pair = String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()?;
+        // `Url` escapes all that it has to but this.
+        let pair = pair.replace('%', "%25");
+        let (username, password) = pair.split_once(':')?;
+        let mut url = Url::parse(&address).ok()?;
+        url.set_username(username).ok()?;
+        url.set_password(Some(password)).ok()?;
+        Some(url)
+    };
+    let Some(url) = with_credential().or_else(|| Url::parse(&address).ok()) else {
+        return address;
+    };
+    // Git would take 1080 for a port that is left out.
+    let port = url.port_or_known_default().unwrap_or(1080);
+    format!("{}:{port}", &url[..Position::AfterHost])
+}
+
 fn proxy_for(url: &Url, proxies: &Matcher) -> Option<Intercept> {
     // The proxy's loopback is another machine's.
     if is_loopback(url) {
@@ -201,6 +229,18 @@ mod tests {
         ] {
             let proxy = proxy_for(&url.parse().unwrap(), &proxies());
             assert_eq!(proxy.is_some(), is_proxied, "{url}");
+        }
+    }
+
+    #[test]
+    fn git_is_given_the_proxy_with_its_port_and_credential() {
+        let url = "https://outside.test".parse().unwrap();
+        for (set, expected) in [
+            ("http://proxy.test", "http://proxy.test:80"),
+            ("http://a%40b:c%25d@proxy.test:3128", "http://a%40b:c%25d@proxy.test:3128"),
+        ] {
+            let proxy = proxy_for(&url, &Matcher::builder().all(set).build()).unwrap();
+            assert_eq!(address_with_credential(&proxy), expected);
         }
     }
 

@@ -1,18 +1,18 @@
 //! `foldback serve`.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use axum::Router;
 use axum::http::{HeaderValue, header};
 use axum::serve::ListenerExt;
 use clap::builder::BoolishValueParser;
 use foldback_http::{Site, router};
 use foldback_model::companies::PrivacyMode;
-use foldback_service::{LaunchPolicy, SandboxState, Service, accounts, agents};
+use foldback_service::{GitPolicy, LaunchPolicy, SandboxState, Service, accounts, agents};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -28,7 +28,7 @@ use crate::postgres::Purpose;
 use crate::runner::{Launcher, RunnerFlags, RunnerSettings};
 use crate::sandbox::SandboxFlags;
 use crate::secret_key::{KeySource, check_key};
-use crate::{demo, engines, files, observe, pages, signals};
+use crate::{demo, engines, files, observe, outbound, pages, signals};
 
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -70,6 +70,9 @@ pub struct Serve {
     #[arg(long, env = "FOLDBACK_RUN_LOG_DAYS", value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=36_500))]
     run_log_days: Option<u16>,
+    /// A folder under which a project's repository may be; repeatable, or with colons in between
+    #[arg(long, env = "FOLDBACK_ALLOW_REPOSITORY", value_delimiter = ':', value_name = "FOLDER")]
+    allow_repository: Vec<PathBuf>,
     #[command(flatten)]
     secrets: KeySource,
     #[command(flatten)]
@@ -125,15 +128,20 @@ impl Serve {
         let data_dir = std::path::absolute(storage.data_dir()?)?;
         settings.workspaces = data_dir.join("workspaces");
         settings.homes = data_dir.join("homes");
-        for folder in [&settings.workspaces, &settings.homes] {
+        settings.mirrors = data_dir.join("mirrors");
+        settings.stores = data_dir.join("branches");
+        for folder in [&settings.workspaces, &settings.homes, &settings.mirrors, &settings.stores] {
             let unusable = || format!("cannot use {}", folder.display());
             files::make_private_folder(folder).with_context(unusable)?;
         }
         settings.launch = self.launch_policy()?;
         settings.launch.engines = engines::folder(&data_dir);
+        settings.git = self.git_policy(&data_dir)?;
+        // A local repository holds the branches of many tasks.
+        let sandbox = self.sandbox.sandbox(storage)?;
         let launcher = Launcher {
             supervisor: std::env::current_exe()?,
-            sandbox: self.sandbox.sandbox(storage)?,
+            sandbox: sandbox.map(|sandbox| sandbox.hiding(&settings.git.folders)),
         };
         // Before the sandbox is probed: a database that is down would pass for one that asks for a password.
         tokio::select! {
@@ -161,6 +169,21 @@ impl Serve {
             let command = vec![program, "demo-agent".into()];
             policy.commands.insert(demo::COMMAND.into(), command);
         }
+        Ok(policy)
+    }
+
+    fn git_policy(&self, data_dir: &Path) -> anyhow::Result<GitPolicy> {
+        let data_dir = data_dir.canonicalize()?;
+        let mut policy = GitPolicy::default();
+        for folder in &self.allow_repository {
+            let flag = format!("--allow-repository {}", folder.display());
+            let real = folder.canonicalize().context(flag.clone())?;
+            ensure!(real.is_dir(), "{flag}: it is not a folder");
+            ensure!(!real.starts_with(&data_dir), "{flag}: it is in the data folder");
+            policy.folders.push(real);
+        }
+        policy.data_dir = Some(data_dir);
+        policy.proxy_for = outbound::proxy_address;
         Ok(policy)
     }
 

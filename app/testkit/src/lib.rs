@@ -6,6 +6,7 @@
 
 mod client;
 mod company;
+pub mod git;
 mod plugins;
 mod reply;
 mod runs;
@@ -125,6 +126,8 @@ fn settings(files: &TempDir) -> Settings {
     settings.secret_key = SECRET_KEY.parse().ok();
     settings.files = FileStore::in_folder(files.path()).unwrap();
     settings.workspaces = files.path().join("workspaces");
+    settings.mirrors = files.path().join("mirrors");
+    settings.stores = files.path().join("branches");
     settings
         .launch
         .commands

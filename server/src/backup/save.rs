@@ -77,11 +77,13 @@ impl Backup {
             "this database is empty; check --data-dir or DATABASE_URL"
         );
         check_key(&database.service, false).await?;
-        let workspaces = std::path::absolute(data_dir.join(workspaces::FOLDER))?;
-        ensure!(
-            !std::path::absolute(&self.folder)?.starts_with(workspaces),
-            "a backup cannot go among the workspaces, which it copies"
-        );
+        for name in workspaces::FOLDERS {
+            let copied = std::path::absolute(data_dir.join(name))?;
+            ensure!(
+                !std::path::absolute(&self.folder)?.starts_with(copied),
+                "a backup cannot go among the {name}, which it copies"
+            );
+        }
         let draft = self
             .make_draft_folder()
             .with_context(|| format!("cannot write in {}", self.folder.display()))?;
@@ -96,7 +98,7 @@ impl Backup {
         if let Some(key) = key {
             write_new(&self.folder.join(KEY_FILE), format!("{}\n", key.to_hex()))?;
         }
-        for name in [DUMP, files::FOLDER, workspaces::FOLDER] {
+        for name in [DUMP, files::FOLDER].into_iter().chain(workspaces::FOLDERS) {
             fs::rename(draft.path().join(name), self.folder.join(name))?;
         }
         let manifest = Manifest {

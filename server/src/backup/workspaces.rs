@@ -17,7 +17,8 @@ use nix::sys::stat::{Mode, SFlag, fstatat};
 
 use crate::files::make_private_folder;
 
-pub const FOLDER: &str = "workspaces";
+/// The folders that agents work in, and the commits that were taken from them. Mirrors can be fetched again.
+pub const FOLDERS: [&str; 2] = ["workspaces", "branches"];
 /// Each level holds a folder open.
 const MAX_DEPTH: usize = 200;
 const BLOCK_BYTES: usize = 64 << 10;
@@ -25,25 +26,35 @@ static ZEROS: [u8; BLOCK_BYTES] = [0; BLOCK_BYTES];
 
 /// Copies the workspaces under `data_dir` to under `backup`. Returns a line for each entry that it could not read.
 pub async fn save(data_dir: &Path, backup: &Path) -> anyhow::Result<Vec<String>> {
-    let source = data_dir.join(FOLDER);
-    let target = backup.join(FOLDER);
-    make_private_folder(&target)?;
-    if !source.exists() {
-        return Ok(Vec::new());
+    let mut problems = Vec::new();
+    for name in FOLDERS {
+        let source = data_dir.join(name);
+        let target = backup.join(name);
+        make_private_folder(&target)?;
+        if source.exists() {
+            problems.extend(copy(name, &source, &target).await?);
+        }
     }
-    copy(&source, &target).await
+    Ok(problems)
 }
 
 /// A workspace that is there already stays as it is, since it may be newer than the backup's.
 pub async fn restore(backup: &Path, data_dir: &Path) -> anyhow::Result<()> {
-    let source = backup.join(FOLDER);
+    for name in FOLDERS {
+        restore_folder(name, backup, data_dir).await?;
+    }
+    Ok(())
+}
+
+async fn restore_folder(name: &'static str, backup: &Path, data_dir: &Path) -> anyhow::Result<()> {
+    let source = backup.join(name);
     if !source.exists() {
         return Ok(());
     }
-    let target = data_dir.join(FOLDER);
+    let target = data_dir.join(name);
     make_private_folder(&target)?;
     let draft = tempfile::TempDir::with_prefix_in("unfinished-", &target)?;
-    let problems = copy(&source, draft.path()).await?;
+    let problems = copy(name, &source, draft.path()).await?;
     if let Some(problem) = problems.first() {
         bail!("in the backup, {problem}");
     }
@@ -57,8 +68,9 @@ pub async fn restore(backup: &Path, data_dir: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn copy(source: &Path, target: &Path) -> anyhow::Result<Vec<String>> {
+async fn copy(top: &'static str, source: &Path, target: &Path) -> anyhow::Result<Vec<String>> {
     let mut copier = Copier {
+        top,
         target: target.into(),
         problems: Vec::new(),
     };
@@ -76,6 +88,8 @@ async fn copy(source: &Path, target: &Path) -> anyhow::Result<Vec<String>> {
 }
 
 struct Copier {
+    /// The name of the folder that is copied.
+    top: &'static str,
     target: PathBuf,
     problems: Vec<String>,
 }
@@ -106,8 +120,9 @@ impl Copier {
                     // An agent chose the name, so it may hold control characters.
                     let name = path.to_string_lossy();
                     let name = name.escape_debug();
+                    let top = self.top;
                     self.problems
-                        .push(format!("{FOLDER}/{name} cannot be copied: {error}"));
+                        .push(format!("{top}/{name} cannot be copied: {error}"));
                 }
             }
         }

@@ -8,6 +8,7 @@ use foldback_service::Service;
 use foldback_service::files::sweep_files;
 use foldback_service::jobs::{Claims, Job, Schedule, TimeLimit};
 use foldback_service::maintenance::expire_idempotency_keys;
+use foldback_service::repositories::sweep_mirrors;
 use foldback_service::runs::expire_run_logs;
 
 use crate::files;
@@ -47,6 +48,7 @@ impl Sweep {
         }
         part("loose files", limit, sweep_files(service)).await;
         part("idempotency keys", limit, expire_idempotency_keys(service)).await;
+        part("mirrors", limit, sweep_mirrors(service)).await;
         let folder = self.data_dir.join(files::FOLDER);
         let removal = tokio::task::spawn_blocking(move || files::remove_abandoned_parts(&folder));
         part("unfinished uploads", limit, removal).await;

@@ -11,7 +11,7 @@ operations! {
         repositories::get_repository(ProjectPath) -> Option<Repository>;
     /// Give a project a Git repository, or change it. The remote is checked first. For the project's manager.
     PUT "/projects/{id}/repository" 200
-        repositories::save_repository(SaveRepository) -> Repository;
+        repositories::save_repository(SaveRepository) -> Repository, heavy_write;
     /// Remove a project's repository and its token. Its checkouts stay, and are no longer pushed. For its manager.
     DELETE "/projects/{id}/repository" 200
         repositories::remove_repository(ProjectPath) -> Done;

@@ -1,4 +1,4 @@
-//! The key that agents' and receivers' secrets are encrypted with.
+//! The key that stored secrets are encrypted with.
 
 use std::fmt;
 use std::str::FromStr;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use foldback_model::companies::PrivacyMode;
 
-use super::{FileStore, LaunchPolicy, SecretKey};
+use super::{FileStore, GitPolicy, LaunchPolicy, SecretKey};
 
 const LONGEST_STEP: Duration = Duration::from_secs(15);
 
@@ -31,6 +31,11 @@ pub struct Settings {
     pub workspaces: PathBuf,
     /// The folder that holds what agents remember between runs.
     pub homes: PathBuf,
+    /// The folder that holds a copy of each repository's base branch.
+    pub mirrors: PathBuf,
+    /// The folder that holds the commits of each workspace's branch.
+    pub stores: PathBuf,
+    pub git: GitPolicy,
     /// Anything but `enforce` takes effect only on the connections that `Service::connect` makes.
     pub privacy_mode: PrivacyMode,
 }
@@ -50,6 +55,9 @@ impl Default for Settings {
             launch: LaunchPolicy::default(),
             workspaces: "workspaces".into(),
             homes: "homes".into(),
+            mirrors: "mirrors".into(),
+            stores: "branches".into(),
+            git: GitPolicy::default(),
             privacy_mode: PrivacyMode::Enforce,
         }
     }

@@ -58,6 +58,10 @@ impl Doctor {
             subject: "Engines",
             outcome: engines::summary(&engines::folder(storage.data_dir()?)),
         });
+        report(Finding {
+            subject: "Git",
+            outcome: Ok(git().await),
+        });
 
         let mut settings = Settings::default();
         settings.secret_key = self.secrets.existing_key(storage)?;
@@ -98,10 +102,18 @@ async fn sandbox(flags: &SandboxFlags, storage: &Storage) -> anyhow::Result<Stri
     Ok("bubblewrap starts one".into())
 }
 
+/// Only projects with a repository need it, so its absence is no fault.
+async fn git() -> String {
+    match foldback_service::git::version().await {
+        Ok(version) => format!("version {version}"),
+        Err(problem) => format!("projects cannot use a repository. {problem}"),
+    }
+}
+
 fn data_folder(storage: &Storage) -> anyhow::Result<String> {
     let folder = storage.data_dir()?;
     if is_open_to_others(folder) {
-        for name in ["secret.key", "files", "workspaces", "homes", "postgres"] {
+        for name in ["secret.key", "files", "workspaces", "homes", "mirrors", "branches", "postgres"] {
             let path = folder.join(name);
             ensure!(
                 !is_open_to_others(&path),

@@ -59,7 +59,7 @@ pub struct Standing {
     pub cause: Option<StallCause>,
     /// The same in a sentence or two.
     pub summary: String,
-    /// The run, or the first few of the tasks or approvals, that the summary speaks of.
+    /// The run, the agent, the approval, or the first few of the tasks that the summary speaks of.
     pub links: Vec<StandingLink>,
     /// The run that is under way or queued, or for a stall the latest one, if you can read it.
     pub run_id: Option<RunId>,

@@ -8,7 +8,9 @@ use crate::costs::IssueCost;
 use crate::files::Attachment;
 use crate::issues::{Interaction, Issue, IssueDetail};
 use crate::messaging::Delivery;
+use crate::routines::RoutineLink;
 use crate::runs::Run;
+use crate::standing::Standing;
 use crate::{CommentId, IssueRef};
 
 #[apply(Output!)]
@@ -61,4 +63,9 @@ pub struct TaskSections {
     /// Whether the company has a chat to send it to.
     pub has_receivers: bool,
     pub publications: Vec<Delivery>,
+    pub standing: Standing,
+    /// Whether its tree has a branch that you can read.
+    pub has_branch: bool,
+    /// The routine that made it, if you can read that.
+    pub routine: Option<RoutineLink>,
 }

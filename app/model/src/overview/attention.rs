@@ -7,6 +7,7 @@ use uuid::Uuid;
 
 use crate::agents::AgentTrust;
 use crate::issues::{IssueEdge, Visibility};
+use crate::standing::StallCause;
 use crate::{Choice, CompanyId, Cursor, Limit, Offset, Time};
 
 choice! {
@@ -18,6 +19,10 @@ choice! {
         FailedRun = "failed_run" "Failed run",
         AgentError = "agent_error_alert" "Agent error",
         AgentChanged = "agent_changed" "Agent changed",
+        Stalled = "stalled_task" "Task",
+        Revision = "approval_revision" "Approval",
+        FailedPush = "failed_push" "Failed push",
+        FailedRoutine = "failed_routine" "Routine",
     }
 }
 
@@ -63,6 +68,8 @@ pub struct AttentionItem {
     pub source_kind: AttentionKind,
     pub subject: AttentionSubject,
     pub why_now: String,
+    /// Set if the related task has stalled. The verb `retry` is then `POST /issues/{id}/try-again`.
+    pub cause: Option<StallCause>,
     pub severity: Severity,
     /// That of the approval, or of the related task.
     pub visibility: Visibility,
@@ -75,7 +82,7 @@ pub struct AttentionItem {
 
 #[apply(Output!)]
 pub struct AttentionSubject {
-    /// `approval`, `interaction`, `issue`, `run` or `agent`.
+    /// `approval`, `interaction`, `issue`, `run`, `agent`, `workspace` or `routine`.
     pub kind: String,
     pub id: Uuid,
     pub title: String,
@@ -99,8 +106,10 @@ choice! {
         Reject = "reject" "Reject",
         RequestRevision = "request_revision" "Request revision",
         Respond = "respond" "Respond",
+        Resubmit = "resubmit" "Resubmit",
         Retry = "retry" "Retry",
         RollBack = "roll_back" "Roll back",
+        Withdraw = "withdraw" "Withdraw",
     }
 }
 

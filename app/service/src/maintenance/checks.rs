@@ -34,6 +34,7 @@ pub async fn examine(service: &Service, mut report: impl FnMut(Finding)) {
         found("Scopes", scopes(db).await);
         found("Reasons", reasons(db).await);
         found("Totals", totals(db).await);
+        found("Agents' tasks", agents_tasks(db).await);
         found("Audit log", audit_log(service).await);
     }
 }
@@ -131,6 +132,23 @@ async fn totals(db: &PgPool) -> anyhow::Result<String> {
     Ok("match a count of the tasks".into())
 }
 
+/// Each unfinished task of an agent has a run, something that it waits for, or an item in a person's inbox.
+async fn agents_tasks(db: &PgPool) -> anyhow::Result<String> {
+    let unseen = unfiltered::standing::unseen(db).await?;
+    let (untold, ownerless): (Vec<_>, Vec<_>) = unseen.into_iter().partition(|task| task.has_reader);
+    let untold = untold.into_iter().map(|task| task.identifier).collect();
+    none_of(untold, "they have stalled, and nobody has been told")?;
+    let state = "each unfinished one has a run, a wait, or an item in an inbox";
+    if ownerless.is_empty() {
+        return Ok(state.into());
+    }
+    let ownerless = ownerless.into_iter().map(|task| task.identifier).collect();
+    Ok(format!(
+        "{state}, but for those that nobody can read until an admin appoints an owner: {}",
+        first_few(ownerless)
+    ))
+}
+
 async fn audit_log(service: &Service) -> anyhow::Result<String> {
     let verdicts = verify_chains(service, &mut HashSet::new()).await?;
     let mut faults = Vec::new();
@@ -144,11 +162,15 @@ async fn audit_log(service: &Service) -> anyhow::Result<String> {
 }
 
 /// Fails with the problem and the first few names, if there are any.
-fn none_of(mut names: Vec<String>, problem: &str) -> anyhow::Result<()> {
+fn none_of(names: Vec<String>, problem: &str) -> anyhow::Result<()> {
+    ensure!(names.is_empty(), "{problem}: {}", first_few(names));
+    Ok(())
+}
+
+fn first_few(mut names: Vec<String>) -> String {
     if names.len() > MAX_NAMED {
         let more = names.drain(MAX_NAMED..).len();
         names.push(format!("and {more} more"));
     }
-    ensure!(names.is_empty(), "{problem}: {}", names.join(", "));
-    Ok(())
+    names.join(", ")
 }

@@ -133,6 +133,26 @@ impl Change {
         }
     }
 
+    /// Whether a stall, a push or a routine may have come into an inbox, or left it.
+    pub fn asks_for_a_person(&self) -> bool {
+        use Action::*;
+        matches!(
+            self.action(),
+            Some(
+                IssueStalled
+                    | ApprovalLinked
+                    | ApprovalUnlinked
+                    | BranchUpdated
+                    | PushRequested
+                    | PushFailed
+                    | WorkspaceArchived
+                    | RoutineFired
+                    | RoutineUpdated
+                    | RoutineDeleted
+            )
+        )
+    }
+
     /// Whether an update changed one of these fields, as the API spells them.
     pub fn names_field(&self, wanted: &[&str]) -> bool {
         let fields = self

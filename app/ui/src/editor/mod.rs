@@ -22,6 +22,7 @@ pub use snippets::mention;
 pub use uploads::Uploads;
 
 use crate::components::{IconButton, bind_text};
+use crate::lazy::on_demand;
 use crate::wording::{counted, describe};
 use completion::{Completion, Suggestions};
 use preview::Preview;
@@ -122,7 +123,7 @@ pub fn MarkdownEditor(
                 <Suggestions completion />
             </div>
             <Show when=move || shows_preview.get()>
-                <Preview text />
+                {text_preview(text)}
             </Show>
             {failure}
             <div class="flex flex-wrap items-center gap-x-0.5 gap-y-1 p-1.5">
@@ -142,6 +143,12 @@ pub fn MarkdownEditor(
         </div>
     }
 }
+
+on_demand!(
+    fn text_preview(text: RwSignal<String>) {
+        view! { <Preview text /> }
+    }
+);
 
 #[component]
 fn FileButton(on_choose: Callback<Vec<File>>) -> impl IntoView {

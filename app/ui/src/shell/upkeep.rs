@@ -100,6 +100,7 @@ fn changes_counts(change: &Change) -> bool {
         }
         (_, Some(Action::ApprovalCommentAdded)) => false,
         (_, Some(Action::InteractionCreated | Action::InteractionResolved)) => true,
+        _ if change.asks_for_a_person() => true,
         _ => {
             matches!(change.entity(), Some(Entity::Approval(_)))
                 || change.changes_task_row()

@@ -4,11 +4,13 @@ use foldback_model::approvals::ListIssueApprovals;
 use foldback_model::companies::GetCompany;
 use foldback_model::issue_views::{GetTaskPage, GetThread, SUBTASKS_SHOWN, TaskPage, TaskSections};
 use foldback_model::issues::{GetIssue, IssuePath, IssueQuery, IssueSort, ListOnIssue};
-use foldback_model::{ApiResult, Direction, Limit};
+use foldback_model::routines::RoutineLink;
+use foldback_model::standing::Standing;
+use foldback_model::{ApiResult, Direction, IssueId, Limit};
 use futures::FutureExt;
 
 use super::{get_issue, get_thread};
-use crate::domains::{approvals, costs, files, issues, messaging, runs};
+use crate::domains::{approvals, branches, costs, files, issues, messaging, routines, runs, standing};
 use crate::kernel::{Caller, Permission};
 
 pub async fn get_task_page(caller: &Caller, input: GetTaskPage) -> ApiResult<TaskPage> {
@@ -47,7 +49,7 @@ pub async fn get_task_sections(caller: &Caller, input: IssuePath) -> ApiResult<T
         cursor: None,
     };
     // Boxed, because together they would overflow a thread's stack.
-    let (subtasks, attachments, interactions, approvals, runs, cost, receivers, publications) = futures::try_join!(
+    let (subtasks, attachments, interactions, approvals, runs, cost, receivers, publications, work) = futures::try_join!(
         issues::list_issues(caller, subtasks_query).boxed(),
         files::list_attachments(caller, ListOnIssue::first(1000, id)).boxed(),
         issues::list_interactions(caller, ListOnIssue::first(100, id)).boxed(),
@@ -56,6 +58,7 @@ pub async fn get_task_sections(caller: &Caller, input: IssuePath) -> ApiResult<T
         costs::of_small_tree(caller, id).boxed(),
         messaging::list_receivers(caller, GetCompany { company_id }).boxed(),
         messaging::list_publications(caller, ListOnIssue::first(10, id)).boxed(),
+        load_work(caller, id).boxed(),
     )?;
     Ok(TaskSections {
         detail,
@@ -68,5 +71,25 @@ pub async fn get_task_sections(caller: &Caller, input: IssuePath) -> ApiResult<T
         cost,
         has_receivers: !receivers.is_empty(),
         publications: publications.items,
+        standing: work.standing,
+        has_branch: work.has_branch,
+        routine: work.routine,
+    })
+}
+
+/// Where the work on a task came from, where it stands, and where it lands.
+struct Work {
+    routine: Option<RoutineLink>,
+    standing: Standing,
+    has_branch: bool,
+}
+
+async fn load_work(caller: &Caller, id: IssueId) -> ApiResult<Work> {
+    let issue = caller.issue(&id.into()).await?;
+    let mut db = caller.pool().acquire().await?;
+    Ok(Work {
+        routine: routines::routine_of(&mut *db, issue.member(), id).await?,
+        standing: standing::load_standing(&mut db, &issue).await?,
+        has_branch: branches::has_branch(&mut *db, &issue).await?,
     })
 }

@@ -4,9 +4,10 @@ SELECT status AS "status!: IssueStatus", sum(total)::bigint AS "total!", sum(don
 FROM (
     SELECT status, total, 0 AS done_lately FROM issue_totals WHERE company_id = $2 AND visibility = 'open'
     UNION ALL
-    SELECT 'done', 0, count(*) FROM readable_issues($1) WHERE visibility = 'open' AND status = 'done' AND updated_at > $3
+    SELECT 'done', 0, count(*) FROM readable_issues($1)
+    WHERE visibility = 'open' AND status = 'done' AND NOT is_conversation AND updated_at > $3
     UNION ALL
     SELECT status, count(*), count(*) FILTER (WHERE status = 'done' AND updated_at > $3)
-    FROM readable_issues_in_bulk($1) WHERE visibility = 'private' GROUP BY status
+    FROM readable_issues_in_bulk($1) WHERE visibility = 'private' AND NOT is_conversation GROUP BY status
 ) parts
 GROUP BY status HAVING sum(total) > 0

@@ -5,29 +5,29 @@
 SELECT id AS "id!: IssueId", at AS "at!", has_stalled AS "has_stalled!" FROM (
     (
         SELECT id, updated_at AS at, false AS has_stalled, issue_number FROM readable_issues($1)
-        WHERE status = 'in_progress' AND updated_at >= now() - make_interval(days => $4)
+        WHERE status = 'in_progress' AND NOT is_conversation AND updated_at >= now() - make_interval(days => $4)
         ORDER BY updated_at DESC, issue_number DESC LIMIT $2
     )
     UNION ALL (
         SELECT id, completed_at, false, issue_number FROM readable_issues($1)
-        WHERE status = 'done' AND updated_at > $3 AND completed_at > $3
+        WHERE status = 'done' AND NOT is_conversation AND updated_at > $3 AND completed_at > $3
         ORDER BY updated_at DESC, issue_number DESC LIMIT $2
     )
     UNION ALL (
         SELECT * FROM (
             (
                 SELECT id, updated_at, true, issue_number FROM readable_issues($1)
-                WHERE status = 'blocked'
+                WHERE status = 'blocked' AND NOT is_conversation
                 ORDER BY updated_at, issue_number LIMIT $2
             )
             UNION ALL (
                 SELECT id, updated_at, true, issue_number FROM readable_issues($1)
-                WHERE status = 'in_progress' AND updated_at < now() - make_interval(days => $4)
+                WHERE status = 'in_progress' AND NOT is_conversation AND updated_at < now() - make_interval(days => $4)
                 ORDER BY updated_at, issue_number LIMIT $2
             )
             UNION ALL (
                 SELECT id, updated_at, true, issue_number FROM readable_issues($1)
-                WHERE status = 'in_review' AND updated_at < now() - make_interval(days => $4)
+                WHERE status = 'in_review' AND NOT is_conversation AND updated_at < now() - make_interval(days => $4)
                 ORDER BY updated_at, issue_number LIMIT $2
             )
         ) stalled

@@ -64,7 +64,7 @@ async fn count_tasks(
 ) -> ApiResult<HashMap<ProjectId, Progress>> {
     let rows = sqlx::query!(
         r#"SELECT project_id AS "project_id!: ProjectId", status AS "status!: IssueStatus", count(*) AS "count!"
-           FROM readable_issues_in_bulk($1) WHERE project_id = ANY ($2) GROUP BY 1, 2"#,
+           FROM readable_issues_in_bulk($1) WHERE project_id = ANY ($2) AND NOT is_conversation GROUP BY 1, 2"#,
         member.reader() as _,
         ids as _,
     )

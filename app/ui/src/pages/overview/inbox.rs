@@ -1,26 +1,29 @@
 //! What waits for the reader, and why.
 
-use foldback_api::get_attention;
-use foldback_model::issues::IssueStatus;
-use foldback_model::overview::{Attention, AttentionItem, AttentionKind, GetAttention};
+use foldback_api::{get_attention, try_again};
+use foldback_model::issues::{IssuePath, IssueStatus};
+use foldback_model::overview::{Attention, AttentionItem, AttentionKind, AttentionVerb, GetAttention};
 use foldback_model::runs::RunStatus;
-use foldback_model::{Action, Choice};
-use icondata_lu::{LuBot, LuCircleX, LuInbox, LuMessageCircleQuestion, LuShieldAlert, LuStamp};
+use foldback_model::{Action, Choice, IssueId};
+use icondata_lu::{
+    LuBot, LuCircleX, LuGitBranch, LuHourglass, LuInbox, LuMessageCircleQuestion, LuRepeat,
+    LuShieldAlert, LuStamp,
+};
 use leptos::prelude::*;
 
 use crate::components::{
-    Ago, Empty, Icon, PageHeader, PageNumber, Pager, PrivateBadge, Rows, StatusIcon,
+    ActionButton, Ago, Empty, Icon, PageHeader, PageNumber, Pager, PrivateBadge, Rows, StatusIcon,
     use_page_number,
 };
-use crate::data::{Change, Entity, Loaded, Query, Records, Shows, part, use_query};
+use crate::data::{Change, Entity, Loaded, Query, Records, Shows, part, use_command, use_query};
 use crate::pages::agents::ChangedAgent;
 
 shows!(Attention: items);
 
 impl Shows for AttentionItem {
     fn shows(&self, records: &mut Records) {
-        // A question is as readable as its task.
-        if self.source_kind != AttentionKind::Interaction {
+        // The socket watches neither of these, so their task stands in for them.
+        if !matches!(self.source_kind, AttentionKind::Interaction | AttentionKind::FailedPush) {
             records.watch(self.subject.id);
         }
         self.related_issue.shows(records);
@@ -35,11 +38,12 @@ pub(super) fn changes_inbox(change: &Change) -> bool {
         (Change::Run { status, .. }, _) => *status != RunStatus::Running,
         (_, Some(Action::ApprovalCommentAdded)) => false,
         (_, Some(Action::InteractionCreated | Action::InteractionResolved)) => true,
+        _ if change.asks_for_a_person() => true,
         _ => {
             change.changes_task_row()
                 || matches!(
                     change.entity(),
-                    Some(Entity::Approval(_) | Entity::Agent(_))
+                    Some(Entity::Approval(_) | Entity::Agent(_) | Entity::Company)
                 )
         }
     }
@@ -78,14 +82,16 @@ fn Inbox(data: Signal<(Attention, bool)>, query: Query<(Attention, bool)>) -> im
                 item.trust.clone().unwrap_or_else(|| first.clone())
             });
             view! {
-                <div class="max-w-4xl px-4 pb-4 md:pr-5 md:pl-15">
+                <div class="col-span-full max-w-4xl px-4 pb-4 md:pr-5 md:pl-15">
                     <ChangedAgent trust on_change />
                 </div>
             }
         });
+        let stalled_task = part(item, task_to_try_again);
         view! {
-            <li class="border-b">
+            <li class="grid grid-cols-[minmax(0,1fr)_auto] items-center border-b">
                 <WaitingLink item class="px-4 py-2.5 md:px-5" />
+                {move || stalled_task.get().map(|id| view! { <TryAgain id query /> })}
                 {change}
             </li>
         }
@@ -101,11 +107,34 @@ fn Inbox(data: Signal<(Attention, bool)>, query: Query<(Attention, bool)>) -> im
             <Empty glyph=LuInbox>
                 <p class="font-medium text-ink">"Nothing needs you."</p>
                 <p>
-                    "Approvals, questions, failed runs, and your tasks that are blocked or ready for review arrive here."
+                    "Approvals, questions, failed runs, and your tasks that have stalled, are blocked or are ready for review arrive here."
                 </p>
             </Empty>
         </Show>
         <Pager has_more=part(data, |(_, has_more)| *has_more) />
+    }
+}
+
+fn task_to_try_again(item: &AttentionItem) -> Option<IssueId> {
+    let mut verbs = item.decision_verbs.iter();
+    let offers_it = verbs.any(|verb| verb.id == AttentionVerb::Retry.as_str());
+    if item.cause.is_none() || !offers_it {
+        return None;
+    }
+    item.related_issue.as_ref().map(|task| task.id)
+}
+
+#[component]
+fn TryAgain(id: IssueId, query: Query<(Attention, bool)>) -> impl IntoView {
+    let action = use_command(move |_| async move {
+        let outcome = try_again(IssuePath { id: id.into() }).await;
+        query.refresh().await;
+        outcome.map(drop)
+    });
+    view! {
+        <ActionButton action class="small mr-4 ml-1 md:mr-5">
+            "Try again"
+        </ActionButton>
     }
 }
 
@@ -161,7 +190,10 @@ fn sign(kind: AttentionKind) -> AnyView {
         AttentionKind::Review => {
             return view! { <StatusIcon status=IssueStatus::InReview /> }.into_any();
         }
-        AttentionKind::Approval => (LuStamp, "text-accent"),
+        AttentionKind::Approval | AttentionKind::Revision => (LuStamp, "text-accent"),
+        AttentionKind::Stalled => (LuHourglass, "text-private"),
+        AttentionKind::FailedPush => (LuGitBranch, "text-bad"),
+        AttentionKind::FailedRoutine => (LuRepeat, "text-bad"),
         AttentionKind::Interaction => (LuMessageCircleQuestion, "text-accent"),
         AttentionKind::FailedRun => (LuCircleX, "text-bad"),
         AttentionKind::AgentError => (LuBot, "text-bad"),

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use super::answer_form::AnswerForm;
 use crate::components::{Ago, Name, Person, Rows, Section};
 use crate::data::part;
+use crate::lazy::on_demand;
 use crate::store::use_store;
 
 #[component]
@@ -67,14 +68,20 @@ pub fn QuestionCard(loaded: Signal<Interaction>, on_change: Callback<()>) -> imp
                 .map(|title| view! { <h3 class="font-semibold wrap-anywhere">{title}</h3> })}
             {texts}
             <Show
-                when=move || is_waiting() && store.may_write()
+                when=move || store.hydrated() && is_waiting() && store.may_write()
                 fallback=move || move || outcome(asked.get())
             >
-                <AnswerForm asked=asked.get_untracked() on_settled />
+                {form_to_answer(asked, on_settled)}
             </Show>
         </li>
     }
 }
+
+on_demand!(
+    fn form_to_answer(asked: Memo<Interaction>, on_settled: Callback<Interaction>) {
+        view! { <AnswerForm asked=asked.get_untracked() on_settled /> }
+    }
+);
 
 fn outcome(asked: Interaction) -> impl IntoView {
     let result = asked.result.clone().unwrap_or_default();

@@ -12,6 +12,17 @@ use crate::lazy::on_demand;
 
 #[component]
 pub fn BreakGlassOffer(identifier: String, read: RwSignal<Option<IssueDetail>>) -> impl IntoView {
+    offer(StoredValue::new(identifier), read)
+}
+
+on_demand!(
+    fn offer(identifier: StoredValue<String>, read: RwSignal<Option<IssueDetail>>) {
+        view! { <Offer identifier=identifier.get_value() read /> }
+    }
+);
+
+#[component]
+fn Offer(identifier: String, read: RwSignal<Option<IssueDetail>>) -> impl IntoView {
     let is_open = RwSignal::new(false);
     let close = Callback::new(move |()| is_open.set(false));
     let reason = Field::new("Reason");
@@ -37,31 +48,30 @@ pub fn BreakGlassOffer(identifier: String, read: RwSignal<Option<IssueDetail>>) 
             </Button>
         </div>
         <Dialog open=is_open on_close=close title="Break the glass?">
-            {reason_form(save, reason, close)}
+            <ReasonForm save reason close />
         </Dialog>
     }
 }
 
-on_demand!(
-    fn reason_form(save: Save, reason: Field, close: Callback<()>) {
-        view! {
-            <Form save verb="Read the task" cancel=close>
-                <p class="text-soft">
-                    "In an emergency, an admin may read a private task once. It gives no lasting access, and it is never silent."
-                </p>
-                <p class="notice">
-                    "If the task exists, its readers get a notice with your name and your reason, and the audit log records the read. "
-                    "Neither can be removed."
-                </p>
-                <TextInput
-                    field=reason
-                    placeholder="The task's readers will see it"
-                    autofocus=true
-                />
-            </Form>
-        }
+#[component]
+fn ReasonForm(save: Save, reason: Field, close: Callback<()>) -> impl IntoView {
+    view! {
+        <Form save verb="Read the task" cancel=close>
+            <p class="text-soft">
+                "In an emergency, an admin may read a private task once. It gives no lasting access, and it is never silent."
+            </p>
+            <p class="notice">
+                "If the task exists, its readers get a notice with your name and your reason, and the audit log records the read. "
+                "Neither can be removed."
+            </p>
+            <TextInput
+                field=reason
+                placeholder="The task's readers will see it"
+                autofocus=true
+            />
+        </Form>
     }
-);
+}
 
 on_demand!(
     fn what_was_read(detail: StoredValue<IssueDetail>) {

@@ -16,6 +16,7 @@ use crate::components::comments::CommentCard;
 use crate::components::{Ago, Form, FormError, Icon, Menu, MenuItem};
 use crate::data::{Save, part, use_command, use_save};
 use crate::editor::{MarkdownEditor, ShownWhenSent, Uploads};
+use crate::lazy::{fetch_dialogs, on_demand};
 use crate::overlays::{Question, use_overlays};
 use crate::store::use_store;
 
@@ -53,7 +54,7 @@ pub fn TaskComment(task: OpenTask, thread: LiveThread, comment: Signal<Comment>)
         let href = format!("/issues/{}?comment={id}", task.identifier());
         view! {
             {edited}
-            <span class="comment-actions">
+            <span class="comment-actions" on:pointerenter=|_| fetch_dialogs() on:focusin=|_| fetch_dialogs()>
                 <a
                     class="icon-button"
                     href=href
@@ -104,12 +105,18 @@ pub fn TaskComment(task: OpenTask, thread: LiveThread, comment: Signal<Comment>)
                 </div>
             </Show>
             <Show when=move || edit.is_open()>
-                <CommentForm thread comment edit />
+                {comment_form(thread, comment, edit)}
             </Show>
         </CommentCard>
     }
     .into_any()
 }
+
+on_demand!(
+    fn comment_form(thread: LiveThread, comment: Signal<Comment>, edit: TextEdit) {
+        view! { <CommentForm thread comment edit /> }
+    }
+);
 
 /// A warning from the server, whose text is plain.
 fn notice(comment: Comment) -> AnyView {

@@ -1,17 +1,18 @@
 //! The box that writes a comment, and says who will read it.
 
 use foldback_api::{add_comment, get_audience};
-use foldback_model::issues::AddComment;
+use foldback_model::issues::{AddComment, IssueStatus, UpdateIssue};
 use foldback_model::oversight::GetAudience;
 use foldback_model::{ApiError, ApiResult, IssueId, Limit, Subject};
-use icondata_lu::{LuEye, LuLock};
+use icondata_lu::{LuBellOff, LuEye, LuLock};
 use leptos::html::Textarea;
 use leptos::prelude::*;
 
 use super::drafts::Draft;
 use super::live_thread::LiveThread;
 use super::loading::OpenTask;
-use crate::components::{Form, FormError, Icon, SubmitButton};
+use crate::components::task_edits::use_task_edits;
+use crate::components::{Button, Form, FormError, Icon, SubmitButton};
 use crate::data::{part, use_draft_save, use_query};
 use crate::editor::{MarkdownEditor, ShownWhenSent, Uploads};
 use crate::shell::use_shortcut;
@@ -26,8 +27,21 @@ pub fn CommentBox(task: OpenTask, thread: LiveThread) -> impl IntoView {
     let uploads = Uploads::new(text);
     keep_draft(task.draft_key(Draft::Comment), text);
 
+    let wakes_nobody = part(task.issue, |issue| {
+        issue.status.is_closed() && issue.assignee_agent_id.is_some()
+    });
+    let reopens = StoredValue::new(false);
+    // Whether the comment that was last sent from here woke nobody.
+    let went_unheard = RwSignal::new(false);
+    Effect::watch(
+        move || wakes_nobody.get(),
+        move |_, _, _| went_unheard.set(false),
+        false,
+    );
+
     let save = use_draft_save(&task.draft_key(Draft::Comment), move |idempotency_key| {
         let draft_key = task.draft_key(Draft::Comment);
+        let reopen = std::mem::take(&mut *reopens.write_value());
         async move {
             let sent = uploads.finish().await?;
             let request = AddComment {
@@ -35,12 +49,16 @@ pub fn CommentBox(task: OpenTask, thread: LiveThread) -> impl IntoView {
                 body: sent
                     .parse()
                     .map_err(|problem: String| ApiError::invalid("Comment", problem))?,
-                reopen: None,
+                reopen: reopen.then_some(true),
                 attachment_ids: None,
                 idempotency_key,
             };
             let comment = add_comment(request).await?;
             store.discard_draft(&draft_key);
+            went_unheard.try_set(comment.hint.is_some());
+            if reopen {
+                task.refresh_now();
+            }
             // The text leaves the box as it joins the thread, so it is always on the page.
             thread.show_end(comment.id).await;
             // What was typed while it was under way is the start of the next comment.
@@ -51,6 +69,26 @@ pub fn CommentBox(task: OpenTask, thread: LiveThread) -> impl IntoView {
             Ok(())
         }
     });
+
+    let edits = use_task_edits();
+    let only_reopens = move || went_unheard.get() && text.read().trim().is_empty();
+    let reopen = move |_| {
+        if untrack(only_reopens) {
+            let mut update = UpdateIssue::of(task.id);
+            update.status = Some(IssueStatus::Todo);
+            edits.save(task.issue.get_untracked(), update);
+        } else if !untrack(|| save.is_pending()) {
+            reopens.set_value(true);
+            save.run();
+        }
+    };
+    let closed_words = move || {
+        if only_reopens() {
+            ("Your comment did not wake the agent, because this task is closed.", "Reopen and wake it")
+        } else {
+            ("This task is closed, so a comment wakes nobody.", "Reopen and comment")
+        }
+    };
 
     let area = NodeRef::<Textarea>::new();
     use_shortcut("m", move || {
@@ -73,6 +111,15 @@ pub fn CommentBox(task: OpenTask, thread: LiveThread) -> impl IntoView {
                     </SubmitButton>
                 </MarkdownEditor>
                 <FormError save />
+                <Show when=move || wakes_nobody.get()>
+                    <div class="hint flex items-center gap-1.5">
+                        <Icon glyph=LuBellOff class="size-3.5" />
+                        <p class="min-w-0 grow">{move || closed_words().0}</p>
+                        <Button class="small shrink-0" on:click=reopen>
+                            {move || closed_words().1}
+                        </Button>
+                    </div>
+                </Show>
                 <Readers task />
             </Form>
         </ShownWhenSent>

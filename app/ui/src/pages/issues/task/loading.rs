@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use foldback_api::{get_task_page, get_task_sections};
 use foldback_model::issue_views::{GetTaskPage, TaskSections, Thread};
 use foldback_model::issues::{Issue, IssuePath};
+use foldback_model::routines::RoutineLink;
+use foldback_model::standing::Standing;
 use foldback_model::{Action, ApiResult, CommentId, IssueId, IssueRef};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -14,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::drafts::Draft;
 use crate::address::use_parameter;
-use crate::data::{Change, Query, on_change, part, use_query};
+use crate::data::{Change, Entity, Query, Records, Shows, on_change, part, use_query};
 use crate::store::use_store;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -25,7 +27,21 @@ pub struct PageData {
 }
 
 shows!(PageData: sections, thread);
-shows!(TaskSections: detail, subtasks, attachments, interactions, approvals, runs);
+shows!(TaskSections: detail, subtasks, attachments, interactions, approvals, runs, standing, routine);
+
+impl Shows for Standing {
+    fn shows(&self, records: &mut Records) {
+        for link in &self.links {
+            records.watch(link.id);
+        }
+    }
+}
+
+impl Shows for RoutineLink {
+    fn shows(&self, records: &mut Records) {
+        records.watch(self.id.uuid());
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct PageQuery {
@@ -88,7 +104,15 @@ async fn load(
 fn affects(change: &Change, sections: &TaskSections) -> bool {
     let id = sections.detail.issue.id;
     let is_own = change.task_id() == Some(id);
+    let agent_id = sections.detail.issue.assignee_agent_id;
+    // A pause, a budget, or a person's leaving changes where an agent's task stands.
+    let may_move_standing = match change.entity() {
+        Some(Entity::Agent(changed)) => agent_id == Some(changed),
+        Some(Entity::Company | Entity::Member) => agent_id.is_some(),
+        _ => false,
+    };
     match (change, change.action()) {
+        _ if may_move_standing => true,
         (Change::Costs, _) => sections.runs.iter().any(|run| run.status.is_live()),
         // A run's end settles what a subtask has cost.
         (
@@ -109,6 +133,7 @@ fn affects(change: &Change, sections: &TaskSections) -> bool {
         }
         // That task may now wait for this one.
         (_, Some(Action::BlockersUpdated)) => true,
+        (_, Some(Action::BranchUpdated)) => !sections.has_branch,
         _ => is_own,
     }
 }

@@ -13,6 +13,7 @@ mod menu;
 mod pausing;
 mod properties;
 mod rich_text;
+mod standing;
 mod subtasks;
 mod task_text;
 mod thread;
@@ -32,6 +33,7 @@ use self::loading::{OpenTask, PageData, use_task_page};
 use self::menu::TaskMenu;
 use self::pausing::{PauseNotice, TreeDialog};
 use self::properties::Properties;
+use self::standing::{Origin, StandingLine};
 use self::subtasks::{FirstSubtask, Subtasks};
 use self::thread::TaskThread;
 use self::title::Title;
@@ -42,6 +44,7 @@ use super::parts::{
 use crate::address::use_segment;
 use crate::components::approval_links::TaskApprovals;
 use crate::data::{Loaded, part};
+use crate::pages::code::TaskBranches;
 use crate::store::use_store;
 
 #[component]
@@ -104,7 +107,9 @@ fn Task(task: OpenTask, thread: Option<Thread>) -> impl IntoView {
         <div class="task-page">
             <div class="gap-3 pt-5 md:pt-10">
                 <PauseNotice task tree_dialog />
+                <Origin task />
                 <Title task edit=title />
+                <StandingLine task />
                 <Description task edit=description />
             </div>
             <aside aria-label="Properties">
@@ -122,6 +127,7 @@ fn Task(task: OpenTask, thread: Option<Thread>) -> impl IntoView {
                 <Documents sections />
                 <Files sections on_change />
                 <WorkProducts sections on_change />
+                <TaskBranches sections />
                 <Deliveries sections on_change=Callback::new(move |()| task.refresh_soon()) />
                 <TaskThread task first=thread />
             </div>

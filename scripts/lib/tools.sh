@@ -145,6 +145,13 @@ need_bubblewrap() {
     has bwrap || (need_debian_package bubblewrap) || conda_install bubblewrap
 }
 
+git_is_recent() { [[ $(git version 2>/dev/null) =~ ([0-9]+)\.([0-9]+) ]] && ((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2] >= 2037)); }
+
+# For projects that have a repository. The system's own is preferred, because agents' sandboxes show it too.
+need_git() {
+    git_is_recent || { (need_debian_package git) && git_is_recent; } || conda_install 'git>=2.37'
+}
+
 # The tests make certificates with it, in a way that takes version 3.
 need_openssl() {
     [[ $(openssl version 2>/dev/null) == 'OpenSSL '[3-9]* ]] || conda_install 'openssl>=3'

@@ -10,6 +10,7 @@ use leptos::prelude::*;
 
 use super::edit::EditProject;
 use super::properties::{ProgressSummary, Properties};
+use super::repository::RepositoryButton;
 use crate::address::{use_navigator, use_segment};
 use crate::components::sharing::ProjectSharing;
 use crate::components::{Button, Crumb, Icon, Menu, MenuItem, PageHeader};
@@ -117,7 +118,9 @@ fn About(data: Signal<ProjectProgress>, query: Query<ProjectProgress>) -> impl I
         </PageHeader>
         <header class="peer flex flex-wrap items-start gap-x-12 gap-y-4 border-b px-4 py-4 md:px-5">
             <div class="grid min-w-0 flex-1 basis-80 grid-cols-1 gap-3">
-                {description} <Properties project query is_editing />
+                {description} <Properties project query is_editing>
+                    <RepositoryButton data />
+                </Properties>
             </div>
             <ProgressSummary progress=part(data, |data| data.progress.clone()) />
         </header>

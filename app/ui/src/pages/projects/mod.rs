@@ -5,6 +5,8 @@ mod detail;
 mod edit;
 mod list;
 mod properties;
+mod repository;
+mod repository_form;
 
 use foldback_model::Action;
 use foldback_model::overview::ProjectProgress;

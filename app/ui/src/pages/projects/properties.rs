@@ -43,6 +43,8 @@ pub(super) fn Properties(
     project: Signal<Project>,
     query: Query<ProjectProgress>,
     is_editing: RwSignal<bool>,
+    /// Further buttons for the same row.
+    children: Children,
 ) -> impl IntoView {
     let store = use_store();
     let overlays = use_overlays();
@@ -116,6 +118,7 @@ pub(super) fn Properties(
                 <Icon glyph=LuCalendar class="text-soft" />
                 {target_date}
             </button>
+            {children()}
         </div>
     }
 }

@@ -17,7 +17,7 @@ pub(super) fn Workspace(workspace: ExecutionWorkspace, query: Query<RunData>) ->
     let overlays = use_overlays();
     let id = workspace.id;
     let question = Question::new(format!("Archive the workspace of {}?", workspace.name), "Archive")
-        .text("Its files are deleted, and the next run starts with an empty folder. This cannot be undone.")
+        .text("Its files are deleted, with any commits that were not pushed, and the next run starts afresh. This cannot be undone.")
         .dangerous();
     let action = use_command(move |_| {
         let question = question.clone();

@@ -201,7 +201,7 @@ by_fields! {
     TaskList: groups, view;
     TaskRow: issue, context;
     TaskPage: sections, thread;
-    TaskSections: detail, standing, subtasks, approvals, runs;
+    TaskSections: detail, standing, routine, subtasks, approvals, runs;
     Thread: comments, changes, runs;
     crate::runs::Timeline: run_id;
     Transcript: run_id;

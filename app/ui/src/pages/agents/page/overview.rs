@@ -19,6 +19,7 @@ use crate::overlays::use_overlays;
 use crate::pages::agents::form::Way;
 use crate::pages::agents::saving::Edit;
 use crate::pages::agents::words::with_plain_way;
+use crate::pages::routines::AgentRoutines;
 use crate::wording::{counted, money, spending};
 
 const MAX_UNUSED_NAMED: usize = 20;
@@ -66,6 +67,7 @@ pub(super) fn Overview(page: Page) -> impl IntoView {
                         <ShownChange page />
                     </Section>
                 </Show>
+                <AgentRoutines id=page.id />
                 <Section title="Runs" actions=link(AgentTab::Runs, "All runs")>
                     <Show
                         when=move || !runs.read().is_empty()

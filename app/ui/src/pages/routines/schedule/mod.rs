@@ -1,0 +1,13 @@
+//! Choosing when a routine fires, without having to know cron.
+
+mod fields;
+mod form;
+mod plan;
+mod upcoming;
+mod zones;
+
+pub use fields::ScheduleFields;
+pub use form::ScheduleForm;
+pub use plan::Plan;
+pub use upcoming::TimeList;
+pub use zones::zone_label;

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use foldback_api::get_branch_diff;
-use foldback_model::branches::{Branch, BranchDiff, FileChange, FileDiff, GetBranchDiff};
+use foldback_model::branches::{Branch, BranchDiff, FileChange, ChangedFile, GetBranchDiff};
 use icondata_lu::LuScissors;
 use leptos::prelude::*;
 
-use super::file::ChangedFile;
+use super::file::FileView;
 use super::request::Request;
 use crate::components::{Icon, Rows};
 use crate::data::{Loaded, part, use_query};
@@ -16,7 +16,7 @@ use crate::data::{Loaded, part, use_query};
 #[derive(Clone, PartialEq)]
 struct Entry {
     key: String,
-    file: Arc<FileDiff>,
+    file: Arc<ChangedFile>,
     starts_open: bool,
 }
 
@@ -49,7 +49,7 @@ pub(super) fn Changes(
         let children = move |entry: Signal<Entry>| {
             let file = part(entry, |entry| entry.file.clone());
             let starts_open = entry.read_untracked().starts_open;
-            view! { <ChangedFile file starts_open request /> }
+            view! { <FileView file starts_open request /> }
         };
         view! {
             {cut}
@@ -62,7 +62,7 @@ pub(super) fn Changes(
 }
 
 /// Files are unfolded for as long as there is room. One that would take most of it is folded, like a deleted one.
-fn entries(files: &[FileDiff], room: usize) -> Vec<Entry> {
+fn entries(files: &[ChangedFile], room: usize) -> Vec<Entry> {
     let mut left = room;
     let mut times_named = HashMap::<&str, usize>::new();
     let mut entries = Vec::new();
@@ -90,10 +90,10 @@ mod tests {
 
     use super::*;
 
-    fn file(path: &str, lines: usize) -> FileDiff {
+    fn file(path: &str, lines: usize) -> ChangedFile {
         let line = DiffLine { kind: LineKind::Added, text: "x".into() };
         let hunk = Hunk { header: String::new(), old_start: 0, new_start: 1, lines: vec![line; lines] };
-        FileDiff {
+        ChangedFile {
             path: path.into(),
             old_path: None,
             change: FileChange::Added,

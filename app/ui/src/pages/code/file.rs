@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldback_model::Choice;
-use foldback_model::branches::{FileChange, FileDiff, LineKind};
+use foldback_model::branches::{FileChange, ChangedFile, LineKind};
 use icondata_lu::LuChevronRight;
 use leptos::ev::{Event, KeyboardEvent, MouseEvent};
 use leptos::prelude::*;
@@ -20,7 +20,7 @@ use crate::dom;
 const BLOCK: usize = 100;
 
 #[component]
-pub(super) fn ChangedFile(file: Signal<Arc<FileDiff>>, starts_open: bool, request: Request) -> impl IntoView {
+pub(super) fn FileView(file: Signal<Arc<ChangedFile>>, starts_open: bool, request: Request) -> impl IntoView {
     let is_open = RwSignal::new(starts_open);
     let follow = move |toggle: Event| {
         let is_open_now = event_target::<Element>(&toggle).has_attribute("open");
@@ -37,7 +37,7 @@ pub(super) fn ChangedFile(file: Signal<Arc<FileDiff>>, starts_open: bool, reques
     }
 }
 
-fn heading(file: &FileDiff) -> AnyView {
+fn heading(file: &ChangedFile) -> AnyView {
     let badge = |class: &'static str, words: &str| view! { <span class=class>{words.to_owned()}</span> };
     let mut badges = Vec::new();
     if file.change != FileChange::Modified {
@@ -67,7 +67,7 @@ fn heading(file: &FileDiff) -> AnyView {
 }
 
 /// What the file has become, if that is not plain to see in its lines.
-fn kind_of(file: &FileDiff) -> Option<&'static str> {
+fn kind_of(file: &ChangedFile) -> Option<&'static str> {
     let old = file.old_mode.as_deref();
     let new = file.new_mode.as_deref();
     match (old, new) {
@@ -81,7 +81,7 @@ fn kind_of(file: &FileDiff) -> Option<&'static str> {
 }
 
 /// The carriage return that ends a line is common, and so is no cause for a warning.
-fn adds_unseen(file: &FileDiff) -> bool {
+fn adds_unseen(file: &ChangedFile) -> bool {
     let lines = file.hunks.iter().flat_map(|hunk| &hunk.lines);
     let mut added = lines.filter(|line| line.kind == LineKind::Added);
     added.any(|line| line.text.trim_end_matches('\r').contains(is_unseen))
@@ -97,7 +97,7 @@ pub(super) fn line_counts(added: i64, removed: i64) -> AnyView {
     .into_any()
 }
 
-fn body(file: Arc<FileDiff>, request: Request) -> AnyView {
+fn body(file: Arc<ChangedFile>, request: Request) -> AnyView {
     let may_pick = request.is_possible.get();
     let rows = rows_of(&file);
     let first_line = rows.iter().position(|row| matches!(row, Row::Line(_)));
@@ -131,7 +131,7 @@ fn body(file: Arc<FileDiff>, request: Request) -> AnyView {
     .into_any()
 }
 
-fn remark_on(file: &FileDiff) -> Option<&'static str> {
+fn remark_on(file: &ChangedFile) -> Option<&'static str> {
     match (file.is_cut, file.hunks.is_empty()) {
         (true, true) => Some("The diff is too large, so this file's lines are left out."),
         (true, false) => Some("The diff is too large, so some of this file's text is left out."),

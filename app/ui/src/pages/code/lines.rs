@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldback_model::branches::{FileDiff, Hunk, LineKind};
+use foldback_model::branches::{ChangedFile, Hunk, LineKind};
 
 pub(super) enum Row<'a> {
     /// The start of a hunk.
@@ -27,7 +27,7 @@ impl Line<'_> {
     }
 }
 
-pub(super) fn rows_of(file: &FileDiff) -> Vec<Row<'_>> {
+pub(super) fn rows_of(file: &ChangedFile) -> Vec<Row<'_>> {
     let mut rows = Vec::new();
     for hunk in &file.hunks {
         rows.push(Row::Heading(&hunk.header));

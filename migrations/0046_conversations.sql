@@ -4,7 +4,7 @@ ALTER TABLE issues
     ADD is_conversation boolean NOT NULL DEFAULT false,
     ADD CONSTRAINT conversations_are_private CHECK (NOT is_conversation OR cardinality(scopes) > 0);
 
-CREATE INDEX conversations_by_owner ON issues (company_id, responsible_user_id, updated_at, issue_number)
+CREATE INDEX conversations_by_owner ON issues (company_id, responsible_user_id, updated_at, id)
     WHERE is_conversation;
 
 -- Conversations are seldom closed, so a list of one status would otherwise have to step over all of them.

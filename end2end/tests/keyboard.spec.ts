@@ -48,7 +48,7 @@ test('the palette runs commands, and finds only what its user reads', async ({ s
   await maya.keyboard.press('/');
   await expect(maya.getByRole('dialog')).toBeVisible();
   await maya.keyboard.type('globex');
-  await expect(options(maya)).toHaveText(['Search everything for “globex”']);
+  await expect(options(maya)).toHaveText(['Search everything for “globex”', 'Ask an agent about this']);
   await maya.keyboard.press('Escape');
 
   for (const [typed, option, title] of [['forg', 'Forge', 'Forge'], ['acm-8', 'Technical', 'Technical due diligence'], ['go costs', 'Go to Costs', 'Costs']]) {

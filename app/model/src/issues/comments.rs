@@ -18,6 +18,9 @@ pub struct Comment {
     pub body: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub body_html: Option<String>,
+    /// Only in the reply to a new comment that did not wake the task's agent, because the task is closed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
     pub author_type: ActorType,
     pub author_user_id: Option<String>,
     pub author_agent_id: Option<AgentId>,

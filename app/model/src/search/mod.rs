@@ -34,6 +34,7 @@ choice! {
         Issue = "issue" "Task",
         Project = "project" "Project",
         Agent = "agent" "Agent",
+        Conversation = "conversation" "Conversation",
     }
 }
 
@@ -50,6 +51,9 @@ pub struct Search {
     pub priority: Vec<Priority>,
     #[serde(default)]
     pub project_id: Vec<ProjectId>,
+    /// True leaves conversations out, as each of the three filters above does.
+    #[serde(default)]
+    pub exclude_conversations: bool,
     /// Defaults to 20.
     pub limit: Option<Limit>,
     pub offset: Option<Offset>,
@@ -65,9 +69,14 @@ impl Search {
             status: Vec::new(),
             priority: Vec::new(),
             project_id: Vec::new(),
+            exclude_conversations: false,
             limit: None,
             offset: None,
         }
+    }
+
+    pub fn has_task_filter(&self) -> bool {
+        !self.status.is_empty() || !self.priority.is_empty() || !self.project_id.is_empty()
     }
 }
 

@@ -88,6 +88,10 @@ pub async fn find_tasks(store: AppStore, typed: String) -> ApiResult<Vec<Item<Is
     let Some(request) = store.search_for(&typed) else {
         return Ok(Vec::new());
     };
+    let request = Search {
+        exclude_conversations: true,
+        ..request
+    };
     let results = search(request).await?.results;
     let tasks = results.into_iter().filter_map(|result| result.issue);
     Ok(tasks.map(Item::of_task).collect())

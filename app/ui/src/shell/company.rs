@@ -16,7 +16,7 @@ pub(super) async fn load_shell(path: String) -> ApiResult<Shell> {
     let first = segments.next().unwrap_or_default();
     let second = segments.next().unwrap_or_default();
     let name = match first {
-        "issues" => second.split('-').next().unwrap_or_default(),
+        "issues" | "conversations" => second.split('-').next().unwrap_or_default(),
         _ => first,
     };
     let shell = shell_of(name).await?;
@@ -37,7 +37,7 @@ pub(super) async fn shell_of(company: &str) -> ApiResult<Shell> {
 /// None if the record is missing or hidden.
 async fn company_of_record(kind: &str, id: &str) -> Option<CompanyId> {
     let company_id = match kind {
-        "issues" => {
+        "issues" | "conversations" => {
             get_issue(GetIssue::of(id.parse().ok()?))
                 .await
                 .ok()?

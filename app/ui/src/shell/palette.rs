@@ -3,7 +3,7 @@
 use foldback_api::search;
 use foldback_model::search::{ResultType, SearchResult};
 use foldback_model::{ApiResult, Choice, Subject};
-use icondata_lu::{LuBot, LuBox, LuKanban, LuKeyboard, LuPlus, LuSearch};
+use icondata_lu::{LuBot, LuBox, LuKanban, LuKeyboard, LuMessageCircle, LuPlus, LuSearch};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::location::Url;
@@ -90,6 +90,7 @@ impl Palette {
         let mut commands = Vec::new();
         if untrack(|| store.may_write()) {
             commands.push(command(Command::NewTask, "New task", LuPlus).hint("C"));
+            commands.push(command(go("ask"), "Ask an agent", LuMessageCircle));
             commands.push(command(go("agents/new"), "Hire an agent", LuBot));
         }
         for place in places(untrack(|| store.shell().role)) {
@@ -128,6 +129,10 @@ async fn find_anything(store: AppStore, typed: String) -> ApiResult<Vec<Item<Com
         &format!("Search everything for “{typed}”"),
         LuSearch,
     ));
+    if untrack(|| store.may_write()) {
+        let ask = Command::Go(store.path(&format!("ask?q={}", Url::escape(typed))));
+        items.push(command(ask, "Ask an agent about this", LuMessageCircle));
+    }
     Ok(items)
 }
 
@@ -138,6 +143,7 @@ fn found(result: SearchResult) -> Item<Command> {
     }
     let mark = match result.r#type {
         ResultType::Agent => Mark::Avatar(Subject::Agent(result.id.into())),
+        ResultType::Conversation => Mark::Icon(LuMessageCircle),
         ResultType::Issue | ResultType::Project => Mark::Icon(LuBox),
     };
     Item::new(go, result.title)

@@ -5,7 +5,7 @@ use foldback_model::issues::{Count, IssueQuery};
 use foldback_model::task_list::StatusCount;
 use sqlx::PgPool;
 
-use super::filters::{Narrowing, Query, adds_nothing, is_unfiltered, push_filters};
+use super::filters::{Narrowing, Query, adds_nothing, is_unfiltered, push_filters, push_no_conversations};
 use crate::domains::search::{Matches, Plan};
 use crate::kernel::{Caller, Member, Permission};
 
@@ -57,6 +57,7 @@ fn from_totals(member: &Member, input: &IssueQuery) -> Query {
     member.push_relation(&mut query, "readable_issues_in_bulk");
     query.push(" i WHERE visibility = 'private'");
     push_filters(&mut query, member, input, None);
+    push_no_conversations(&mut query, input);
     query.push(" GROUP BY status) parts GROUP BY status HAVING sum(total) > 0 ORDER BY status");
     query
 }
@@ -75,6 +76,7 @@ fn one_by_one(
     member.push_relation(&mut query, relation);
     query.push(" i WHERE true");
     push_filters(&mut query, member, input, matches);
+    push_no_conversations(&mut query, input);
     narrowing(&mut query);
     query.push(" GROUP BY i.status ORDER BY i.status");
     query

@@ -11,7 +11,10 @@ use crate::kernel::{Caller, Change, ReadableIssue};
 
 pub async fn delete_issue(caller: &Caller, input: IssuePath) -> ApiResult<Issue> {
     let (mut change, issue) = caller.change_managed_issue(&input.id).await?;
-    require_no_subtasks(&mut change, &issue).await?;
+    // Lists show a conversation's subtasks as tasks of their own, so they simply stay.
+    if !issue.is_conversation {
+        require_no_subtasks(&mut change, &issue).await?;
+    }
     change.emit(Event::IssueDeleting {
         id: issue.id,
         visibility: issue.visibility,

@@ -49,13 +49,20 @@ pub(crate) fn push_filters(
     if input.top_level {
         query.push(" AND (i.parent_id IS NULL OR NOT EXISTS (SELECT FROM ");
         member.push_relation(query, "readable_issues");
-        query.push(" above WHERE above.id = i.parent_id OFFSET 0))");
+        query.push(" above WHERE above.id = i.parent_id AND NOT above.is_conversation OFFSET 0))");
     }
     if !input.descendant_of.is_empty() {
         push_descendants(query, member, &input.descendant_of);
     }
     if let Some(matches) = matches {
         push_search(query, member, matches);
+    }
+}
+
+/// Apart from the filters, because search finds conversations, and the totals have none to leave out.
+pub(crate) fn push_no_conversations(query: &mut Query, input: &IssueQuery) {
+    if !input.include_conversations {
+        query.push(" AND NOT i.is_conversation");
     }
 }
 

@@ -5,7 +5,7 @@ use foldback_model::task_list::TaskPosition;
 use foldback_model::{ApiError, ApiResult, Direction, IssueId, Limit, Moment, first_chars};
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
-use super::filters::{Narrowing, Query, adds_nothing, is_unfiltered, push_filters};
+use super::filters::{Narrowing, Query, adds_nothing, is_unfiltered, push_filters, push_no_conversations};
 use crate::domains::search::{Matches, Plan};
 use crate::kernel::paging::{Window, bad_cursor};
 use crate::kernel::unfiltered::candidates;
@@ -183,6 +183,7 @@ impl List<'_> {
     /// Appends the filters, the cursor's condition and the order.
     fn narrow(&self, query: &mut Query) -> ApiResult<()> {
         push_filters(query, self.member, self.input, self.matches);
+        push_no_conversations(query, self.input);
         (self.narrowing)(query);
         if let Some(after) = &self.window.after {
             let columns = sort_columns(self.sort).join(", ");

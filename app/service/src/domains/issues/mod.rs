@@ -34,9 +34,10 @@ pub(crate) use blockers::{BlockerEdit, edit_blockers};
 pub(crate) use break_glass::break_glass;
 pub use checklists::tick_checklist;
 pub use comments::{add_comment, delete_comment, get_comment, list_comments, update_comment};
-pub(crate) use comments::{add_html, comments_in, find_comment, post_notice, post_notices};
+pub(crate) use comments::{add_html, append as append_comment, comments_in, find_comment, post_notice, post_notices};
 pub(crate) use count::count_by_status;
 pub use count::count_issues;
+pub(crate) use create::{create_for_routine, create_in};
 pub use create::{create_issue, create_subtask};
 pub use delete::delete_issue;
 pub use descriptions::list_description_revisions;
@@ -45,7 +46,7 @@ pub use documents::{
     restore_document_revision,
 };
 pub(crate) use documents::{document_summaries, find_document, readable_summaries};
-pub(crate) use filters::{Narrowing, push_filters};
+pub(crate) use filters::{Narrowing, push_filters, push_no_conversations};
 pub use interactions::{
     accept_interaction, cancel_interaction, create_interaction, list_interactions,
     reject_interaction, respond_to_interaction,

@@ -139,6 +139,10 @@ impl Move {
         Ok(())
     }
 
+    pub fn moves_or_publishes(&self, issue: &ReadableIssue) -> bool {
+        self.edges != issue.edges() || self.wish == Some(Visibility::Open)
+    }
+
     /// Writes the edges and cascades. `saved` is the task with its other fields written already.
     pub async fn apply(
         mut self,
@@ -146,6 +150,11 @@ impl Move {
         before: &ReadableIssue,
         saved: &Issue,
     ) -> ApiResult<()> {
+        let keeps_parent = before.edges().parent.source == self.edges.parent.source;
+        if before.parent_id.is_some() && !keeps_parent && !before.status.is_closed() {
+            change.emit(Event::IssueLeavingParent { id: saved.id });
+            change.dispatch().await?;
+        }
         let mut moved = Vec::new();
         if let Some(parent) = &self.new_parent {
             moved = unfiltered::make_room_under(change, before, parent).await?;

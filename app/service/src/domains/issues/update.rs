@@ -1,7 +1,7 @@
 //! Changing a task.
 
 use foldback_model::issues::{Comment, Issue, IssueStatus, UpdateIssue, UpdatedIssue};
-use foldback_model::{ApiResult, CommentId, Event, IssueId, JsonObject, Markdown};
+use foldback_model::{ApiResult, CommentId, ErrorCode, Event, IssueId, JsonObject, Markdown};
 
 use super::placement::{self, Move};
 use super::{assignment, blockers, comments, descriptions, run_guards, store, texts};
@@ -101,8 +101,14 @@ impl Plan {
         let placement = Move::authorize(change, before, input).await?;
         let next = edited(before, input);
         let terms = check_people(change, before, &next).await?;
+        let changes_assignee = next.assignee() != before.assignee();
+        if before.is_conversation && (changes_assignee || placement.moves_or_publishes(before)) {
+            return Err(ErrorCode::IsConversation.because(
+                "A conversation cannot be published, moved or reassigned; turn it into a task first",
+            ));
+        }
         descriptions::require_current(before, input.expected_description_revision)?;
-        if next.status != before.status || next.assignee() != before.assignee() {
+        if next.status != before.status || changes_assignee {
             assignment::require_assignee_for(next.status, next.assignee().as_ref())?;
         }
         Ok(Self {

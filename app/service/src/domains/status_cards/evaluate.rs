@@ -87,7 +87,7 @@ fn push_matching(
     set: &[CardQuery],
 ) {
     member.push_relation(query, relation);
-    query.push(" i WHERE true");
+    query.push(" i WHERE NOT i.is_conversation");
     push_any_query(query, member, set);
 }
 

@@ -107,12 +107,17 @@ impl Finder<'_> {
         Ok(candidates.pop())
     }
 
+    /// A filter on status, priority or project asks for tasks.
+    fn includes_conversations(&self) -> bool {
+        !self.input.exclude_conversations && !self.input.has_task_filter()
+    }
+
     /// Returns them in the search's order. It fetches one more than can be ranked, to learn whether some were left out.
     async fn first_candidates(&self, matches: &Matches) -> ApiResult<Vec<Candidate>> {
         let select = concat!(
             "SELECT ",
             edge_columns!(),
-            ", i.created_at, i.updated_at FROM "
+            ", i.is_conversation, i.created_at, i.updated_at FROM "
         );
         let mut query = QueryBuilder::new(select);
         self.member.push_relation(&mut query, "readable_issues");
@@ -129,9 +134,11 @@ impl Finder<'_> {
             status: self.input.status.clone(),
             priority: self.input.priority.clone(),
             project_id: self.input.project_id.clone(),
+            include_conversations: self.includes_conversations(),
             ..IssueQuery::of(self.input.company_id)
         };
         issues::push_filters(&mut query, self.member, &filters, Some(matches));
+        issues::push_no_conversations(&mut query, &filters);
 
         let order = match self.sort {
             SearchSort::Priority => "i.priority DESC, i.issue_number DESC",

@@ -21,6 +21,7 @@ const MAX_COUNTED_COMMENTS: usize = 4;
 pub(super) struct Candidate {
     #[sqlx(flatten)]
     pub issue: IssueEdge,
+    is_conversation: bool,
     created_at: Time,
     updated_at: Time,
 }
@@ -82,7 +83,7 @@ pub(super) fn score(candidate: Candidate, entries: &[Entry], is_named: bool) -> 
     {
         href += &format!("?comment={}", comment.source_id);
     }
-    let result = SearchResult {
+    let mut result = SearchResult {
         id: issue.id.uuid(),
         r#type: ResultType::Issue,
         score,
@@ -94,6 +95,11 @@ pub(super) fn score(candidate: Candidate, entries: &[Entry], is_named: bool) -> 
         issue: Some(issue),
         updated_at: candidate.updated_at,
     };
+    if candidate.is_conversation {
+        result.r#type = ResultType::Conversation;
+        result.href = format!("/conversations/{}", result.id);
+        result.issue = None;
+    }
     let quoted = [own, document, file, comments.first().copied()];
     Found {
         result,

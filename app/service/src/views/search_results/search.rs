@@ -33,9 +33,7 @@ pub async fn search(caller: &Caller, input: Search) -> ApiResult<SearchResults> 
         named::projects_and_agents(caller, &member, scope, &terms),
     )?;
     let mut found = tasks.found;
-    let has_task_filter =
-        !input.status.is_empty() || !input.priority.is_empty() || !input.project_id.is_empty();
-    if !has_task_filter {
+    if !input.has_task_filter() {
         found.extend(projects_and_agents);
     }
     let sort = input.sort.unwrap_or(SearchSort::Relevance);
@@ -71,7 +69,7 @@ fn compare(sort: SearchSort, a: &Found, b: &Found) -> Ordering {
         .then(a.result.id.cmp(&b.result.id))
 }
 
-/// None for a project or an agent, which therefore follows every task.
+/// None for anything but a task, which therefore follows every task.
 fn urgency(found: &Found) -> Option<Reverse<Priority>> {
     let task = found.result.issue.as_ref()?;
     Some(Reverse(task.priority))

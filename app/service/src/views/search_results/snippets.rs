@@ -31,8 +31,7 @@ pub(super) async fn quote(
     let mut snippets = snippets_by_task(caller, &source_ids, terms).await?;
     let mut results = Vec::new();
     for Found { mut result, .. } in page {
-        if let Some(task) = &result.issue {
-            let own = snippets.remove(&task.id).unwrap_or_default();
+        if let Some(own) = snippets.remove(&IssueId::from(result.id)) {
             add_snippets(&mut result, own);
         }
         results.push(result);

@@ -150,6 +150,7 @@ impl<'a> Selection<'a> {
 
     fn push_conditions(&self, query: &mut Query) {
         issues::push_filters(query, &self.member, &self.filters, self.matches.as_ref());
+        issues::push_no_conversations(query, &self.filters);
         self.push_alternatives(query);
     }
 

@@ -6,9 +6,9 @@ macro_rules! query_comments {
         sqlx::query_as!(
             Comment,
             $before
-                + " id, company_id, issue_id, body, NULL::text AS body_html, author_type, author_user_id,
-                    author_agent_id, on_behalf_of_user_id, created_by_run_id, presentation, revision, created_at,
-                    edited_at, deleted_at "
+                + " id, company_id, issue_id, body, NULL::text AS body_html, NULL::text AS hint, author_type,
+                    author_user_id, author_agent_id, on_behalf_of_user_id, created_by_run_id, presentation, revision,
+                    created_at, edited_at, deleted_at "
                 + $after,
             $($args)*
         )
@@ -26,4 +26,5 @@ pub(crate) use notices::{post_notice, post_notices};
 pub(crate) use reading::{add_html, comments_in, find_comment};
 pub use reading::{get_comment, list_comments};
 pub use writing::{add_comment, delete_comment};
-pub(super) use writing::{append, require_author};
+pub(crate) use writing::append;
+pub(super) use writing::require_author;

@@ -18,6 +18,7 @@ use crate::kernel::{Caller, Change, Created, Lock, Member, ReadableIssue, cpu, m
 /// A comment mentions an agent with a link to `agent://<id>`.
 const AGENT_SCHEME: &str = "agent://";
 const MAX_MENTIONED_AGENTS: usize = 20;
+const NOBODY_WOKEN: &str = "This task is closed, so its agent was not woken. Send \"reopen\": true to reopen it and wake the agent.";
 
 pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Created<Comment>> {
     let Some(body) = input.body.content() else {
@@ -46,12 +47,26 @@ pub async fn add_comment(caller: &Caller, input: AddComment) -> ApiResult<Create
     if input.reopen == Some(true) && issue.status.is_closed() {
         reopened = Some(reopen(&mut change, &issue).await?);
     }
-    let comment = append(&mut change, &issue, reopened.as_ref(), id, body).await?;
+    let mut comment = append(&mut change, &issue, reopened.as_ref(), id, body).await?;
+    if reopened.is_none() && misses_assignee(caller, &issue, body).await? {
+        comment.hint = Some(NOBODY_WOKEN.to_owned());
+    }
     if let Some(attachment_ids) = &input.attachment_ids {
         files::give_to_comment(&mut change, &issue, id, attachment_ids).await?;
     }
     change.commit().await?;
     Ok(Created::fresh(comment))
+}
+
+/// On a closed task, only a mention wakes its agent.
+async fn misses_assignee(caller: &Caller, issue: &Issue, body: &str) -> ApiResult<bool> {
+    let Some(agent_id) = issue.assignee_agent_id else {
+        return Ok(false);
+    };
+    if !issue.status.is_closed() || caller.agent_id() == Some(agent_id) {
+        return Ok(false);
+    }
+    Ok(!mentioned_agents(body).await?.contains(&agent_id))
 }
 
 /// Emits no `IssueSaved`, because the comment's own event wakes the assignee.
@@ -69,7 +84,7 @@ async fn reopen(change: &mut Change, issue: &ReadableIssue) -> ApiResult<Issue> 
 }
 
 /// `saved` is the task as this request has written it, if the request also changes the task.
-pub(in crate::domains::issues) async fn append(
+pub(crate) async fn append(
     change: &mut Change,
     issue: &ReadableIssue,
     saved: Option<&Issue>,

@@ -4,6 +4,7 @@
 
 pub(crate) mod checkout;
 pub(crate) mod contents;
+pub(crate) mod conversations;
 pub(crate) mod people;
 pub(crate) mod place;
 pub(crate) mod questions;

@@ -4,7 +4,7 @@ use foldback_api::{pause_agent, resume_agent, terminate_agent};
 use foldback_model::Subject;
 use foldback_model::agents::{AgentConfig, AgentStatus};
 use icondata_lu::{
-    LuActivity, LuBan, LuHistory, LuLayoutDashboard, LuListTodo, LuScrollText, LuSettings2, LuStamp,
+    LuActivity, LuBan, LuHistory, LuLayoutDashboard, LuListTodo, LuMessageCircle, LuScrollText, LuSettings2, LuStamp,
 };
 use leptos::prelude::*;
 
@@ -173,10 +173,15 @@ fn Controls(page: Page, trial: Trial) -> impl IntoView {
             Ok(())
         }
     });
+    let store = use_store();
     view! {
         <div class="ml-auto flex flex-wrap items-center gap-2">
             <Show when=move || page.may_edit.get()>
                 <Show when=move || starts_here.get()>
+                    <a class="button" href=store.path(&format!("ask?agent={id}"))>
+                        <Icon glyph=LuMessageCircle class="size-3.5" />
+                        "Ask"
+                    </a>
                     <TestButton trial />
                     <RunButton agent_id=id />
                 </Show>

@@ -10,6 +10,7 @@ use foldback_model::{ApiError, ApiResult, ErrorCode, JsonObject, clipped};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
+use super::paperclip::is_unused_routine_setting;
 use super::{IGNORED_FIELDS, Operation};
 
 pub(super) const MAX_BODY_BYTES: usize = 2 << 20;
@@ -28,6 +29,9 @@ pub(super) async fn fields(
     if !request.method.is_safe() {
         given = from_body(body).await?;
         given.retain(|(name, _)| !is_ignored(operation, name));
+        if operation.route.tag == "routines" {
+            given.retain(|(name, value)| !is_unused_routine_setting(name, value));
+        }
     }
 
     let query = from_query(operation, request)?;

@@ -78,6 +78,9 @@ fn responses(operation: &Operation, generator: &mut SchemaGenerator) -> Value {
         status.to_string(): { "description": "Success", "content": reply },
         "default": { "description": "Failure", "content": error },
     });
+    if status == 204 {
+        responses["204"] = json!({ "description": "Success" });
+    }
     let can_be_repeated = ["idempotencyKey", "subjectId", "baseRevisionId"]
         .iter()
         .any(|name| operation.field(name).is_some());
@@ -156,6 +159,9 @@ fn add_transport(described: &mut Value, transport: Transport, generator: &mut Sc
             let query = generator.subschema_for::<InspectionQuery>().to_value();
             described["security"] = json!([{ "permit": [] }]);
             described["requestBody"] = required_body(json_content(query));
+        }
+        Transport::Webhook => {
+            described["requestBody"] = json!({ "content": json_content(json!({})) });
         }
         Transport::Json | Transport::Socket => {}
     }

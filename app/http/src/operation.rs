@@ -28,6 +28,7 @@ pub enum Transport {
     Socket,
     Mcp,
     Inspection,
+    Webhook,
 }
 
 pub struct Operation {

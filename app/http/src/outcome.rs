@@ -1,7 +1,9 @@
 //! Turns what a service function returns into a body, a status and headers.
 
 use foldback_model::accounts::NewChallenge;
+use foldback_model::routines::TriggerWithSecret;
 use foldback_service::accounts::{Unaddressed, WithSession};
+use foldback_service::routines::WithWebhookPath;
 use foldback_service::{Created, Page};
 
 use super::Call;
@@ -48,5 +50,16 @@ impl Outcome<NewChallenge> for Unaddressed {
             approval_url: call.origin().map(|origin| origin + &self.0.approval_path),
             ..self.0
         }
+    }
+}
+
+impl Outcome<TriggerWithSecret> for WithWebhookPath {
+    fn deliver(mut self, call: &Call) -> TriggerWithSecret {
+        if let Some(material) = &mut self.0.secret_material
+            && let Some(origin) = call.origin()
+        {
+            material.webhook_url.insert_str(0, &origin);
+        }
+        self.0
     }
 }

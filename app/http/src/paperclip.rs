@@ -1,6 +1,8 @@
 //! What Paperclip's clients send that Foldback has no use for. The fields that they expect in replies are in
 //! `foldback_model::paperclip`.
 
+use serde_json::{Value, json};
+
 /// A write that has no use for one of these ignores it.
 pub const IGNORED_FIELDS: &[&str] = &[
     "allowDuplicate",
@@ -22,3 +24,19 @@ pub const IGNORED_FIELDS: &[&str] = &[
     "resume",
     "workMode",
 ];
+
+/// Whether this field of a write to a routine asks for nothing that Foldback lacks. One that does ask for something,
+/// such as a variable, is refused by name, because the routine would not do what its author expects.
+pub(crate) fn is_unused_routine_setting(name: &str, value: &Value) -> bool {
+    match name {
+        "activityGateScope" | "baseRevisionId" | "folderId" => true,
+        "activityGatePolicy" => value.is_null() || *value == "always",
+        "env"
+        | "executionWorkspaceId"
+        | "executionWorkspacePreference"
+        | "executionWorkspaceSettings"
+        | "projectWorkspaceId"
+        | "variables" => [Value::Null, json!([]), json!({})].contains(value),
+        _ => false,
+    }
+}

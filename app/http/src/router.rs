@@ -78,7 +78,10 @@ async fn handle(operation: &Operation, site: Site, request: Request) -> ApiResul
     if !is_json || route.flags.heavy.is_some() {
         drop(turn);
     }
-    call.check_origin(&site, &request, route.gate)?;
+    // A webhook heeds no cookie and sets none, so it does not matter which site sent it.
+    if operation.transport != Transport::Webhook {
+        call.check_origin(&site, &request, route.gate)?;
+    }
 
     let json_body = if is_json {
         std::mem::take(&mut body)
@@ -94,6 +97,14 @@ async fn handle(operation: &Operation, site: Site, request: Request) -> ApiResul
     let uri = request.uri.clone();
     let request = Request::from_parts(request, body);
     let mut response = operation.run(call.clone(), fields, request).await?;
+    if response.status() == StatusCode::NO_CONTENT {
+        // A server function always has a reply.
+        if uri.path() == operation.rpc_path() {
+            *response.status_mut() = StatusCode::OK;
+        } else {
+            *response.body_mut() = Body::empty();
+        }
+    }
     if let Some(cursor) = call.next_cursor() {
         set_header(&mut response, header::LINK, &next_link(&uri, cursor))?;
     }

@@ -6,6 +6,7 @@ mod inspection;
 mod mcp;
 mod socket;
 mod upload;
+mod webhook;
 mod workspace_file;
 
 use std::sync::LazyLock;
@@ -13,6 +14,7 @@ use std::sync::LazyLock;
 use axum::http::Method;
 use foldback_model::files::Attachment;
 use foldback_model::live::Frame;
+use foldback_model::routines::WebhookReceipt;
 use serde_json::Value;
 
 use super::operation::Transport;
@@ -56,6 +58,9 @@ fn rows() -> Vec<Operation> {
         /// Read with a signed inspection permit, past task access. Off unless the operator enables it.
         POST "/customer-success/v1/read" 200
             Public Inspection inspect: inspection::read => Value;
+        /// Fire a routine from outside, with its webhook's secret. The body is quoted in the task.
+        POST "/routine-triggers/public/{publicId}/fire" 202
+            Public Webhook fire_routine_webhook: webhook::fire => WebhookReceipt;
         /// Export the tasks that you can read as JSON Lines, with their comments, decisions and runs.
         GET "/companies/{companyId}/training-export" 200
             Member Download export_training_data: export::training_data => ();

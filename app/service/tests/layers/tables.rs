@@ -5,7 +5,14 @@ use regex::Regex;
 use crate::{Source, sources};
 
 /// Each has a `readable_*` relation, which every other query selects from.
-const GUARDED: [&str; 5] = ["issues", "projects", "approvals", "runs", "status_cards"];
+const GUARDED: [&str; 6] = [
+    "issues",
+    "projects",
+    "approvals",
+    "runs",
+    "routines",
+    "status_cards",
+];
 
 struct Exception {
     /// A file or a folder.
@@ -39,6 +46,11 @@ const EXCEPTIONS: &[Exception] = &[
         place: "domains/runs/",
         tables: &["runs"],
         reason: "It writes its own table, and the queue works for no reader",
+    },
+    Exception {
+        place: "domains/routines/",
+        tables: &["routines"],
+        reason: "It writes its own table, and a schedule or a webhook fires for no reader",
     },
     Exception {
         place: "domains/status_cards/",

@@ -25,7 +25,9 @@ const NOT_SWEPT: &str = "
     add_project_member approve cancel_run check_tasks create_agent_key delete_agent delete_document delete_issue
     delete_project finish_run get_task_list list_task_group preview_dropped_secrets reject remove_project_member
     render_markdown request_revision resolve_budget_incident retry_delivery revoke_access_grant revoke_agent_key
-    set_agent_budget set_company_budget share_issue trust_agent update_execution_workspace";
+    set_agent_budget set_company_budget share_issue trust_agent update_execution_workspace
+    push_branch remove_repository save_repository send_message start_conversation try_again turn_into_task
+    rotate_routine_trigger_secret take_over_routine";
 
 /// An operation, the values of its path's parameters, and its body. Names such as `$comment` stand for open work.
 /// They are in an order in which all can succeed.
@@ -75,7 +77,14 @@ const WRITES: &str = r#"
     create_status_card        |                     | {"interestPrompt": "Hush"}
     update_status_card        | $card               | {"title": "Hush"}
     set_status_card_query     | $card               | {"interestPrompt": "Hush"}
-    delete_status_card        | $card               | {}"#;
+    delete_status_card        | $card               | {}
+    create_routine            |                     | {"title": "Hush", "assigneeAgentId": "$scout"}
+    update_routine            | $routine            | {"title": "Hush"}
+    run_routine               | $routine            | {"payload": {"note": "Hush"}}
+    create_routine_trigger    | $routine            | {"kind": "api"}
+    update_routine_trigger    | $trigger            | {"label": "Hush"}
+    delete_routine_trigger    | $trigger            | {}
+    delete_routine            | $routine            | {}"#;
 
 const UPLOADS: [&str; 3] = ["C/issues/ACM-1/attachments", "C/assets", "C/assets/images"];
 
@@ -137,6 +146,11 @@ async fn add_records(scene: &Scene, names: &mut Names) {
     names.create("$product", scout, products, product).await;
     let card = json!({ "interestPrompt": "Plans" });
     names.create("$card", scout, "C/status-cards", card).await;
+    let routine = json!({ "title": "Weekly", "assigneeAgentId": scout.id });
+    names.create("$routine", scout, "C/routines", routine).await;
+    let triggers = names.fill("routines/$routine/triggers");
+    let added = scout.post(&triggers, json!({ "kind": "api" })).await;
+    names.set("$trigger", added.is(201)["trigger"]["id"].text());
     names.set("$project", &scout.project("Plans", "open").await);
     names.set("$approval", &scout.request(json!({})).await);
 

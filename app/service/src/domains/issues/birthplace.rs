@@ -1,12 +1,13 @@
 //! Where a new task hangs in the privacy tree, and whose it is.
 
 use foldback_model::issues::{CreateIssue, MAX_DEPTH, PublishBlocker, Visibility};
-use foldback_model::{ApiResult, IssueId, Patch, RunId, ScopeId};
+use foldback_model::{ApiResult, IssueId, Patch, RoutineId, ScopeId};
+use uuid::Uuid;
 
 use super::placement::cannot_be_open;
 use crate::domains::projects::personal_project;
 use crate::kernel::unfiltered::{self, Edge, Edges, Sources};
-use crate::kernel::{Caller, Change, ReadableIssue, restrictions, would_disclose};
+use crate::kernel::{Change, ReadableIssue, restrictions, would_disclose};
 
 /// The place that a new task asks for. The caller can read all of it.
 pub(super) struct Birthplace {
@@ -16,6 +17,8 @@ pub(super) struct Birthplace {
     project: Edge,
     /// Whether the project is the parent's, rather than named in the request.
     project_by_default: bool,
+    /// The routine that its text comes from.
+    routine_id: Option<RoutineId>,
 }
 
 /// What a new task gets from its place.
@@ -40,8 +43,9 @@ impl Birth {
 impl Birthplace {
     pub async fn resolve(
         change: &mut Change,
-        caller: &Caller,
         input: &CreateIssue,
+        handoff_id: Option<IssueId>,
+        routine_id: Option<RoutineId>,
     ) -> ApiResult<Self> {
         let parent = match &input.parent_id {
             Some(reference) => Some(change.issue(reference).await?),
@@ -65,7 +69,7 @@ impl Birthplace {
                 }
             }
         };
-        let handoff = match caller.current_issue() {
+        let handoff = match handoff_id {
             Some(id) => Some(change.issue(&id.into()).await?),
             None => None,
         };
@@ -74,6 +78,7 @@ impl Birthplace {
             handoff,
             project,
             project_by_default: input.project_id.is_keep(),
+            routine_id,
         })
     }
 
@@ -127,7 +132,12 @@ impl Birthplace {
         }
         // A seal would put the task beyond a contained run's reach. Its commit refuses other readers instead.
         if !is_contained && let Some(run_id) = private_run {
-            place.seal_off_other_readers(change, run_id).await?;
+            place.seal_off_other_readers(change, run_id.uuid()).await?;
+        }
+        if let Some(routine_id) = self.routine_id {
+            place
+                .seal_off_other_readers(change, routine_id.uuid())
+                .await?;
         }
         let scopes = place.scopes(id);
         let owner = match change.member.agent() {
@@ -227,15 +237,14 @@ impl Place {
         Ok(())
     }
 
-    /// The task may quote all that the run was served, so it inherits no reader who cannot read the run.
+    /// The task may quote all that the run or the routine holds, so it inherits no reader who cannot read that.
     async fn seal_off_other_readers(
         &mut self,
         change: &mut Change,
-        run_id: RunId,
+        holder_id: Uuid,
     ) -> ApiResult<()> {
         for (edge, scopes) in self.edges.all_mut().into_iter().zip(self.sources.scopes()) {
-            if !scopes.is_empty() && !restrictions::all_can_read_run(change, scopes, run_id).await?
-            {
+            if !scopes.is_empty() && !restrictions::all_can_read(change, scopes, holder_id).await? {
                 edge.sealed = true;
             }
         }

@@ -3,7 +3,9 @@
 use foldback_model::issues::{
     CreateIssue, CreateSubtask, CreatedIssue, Issue, IssueStatus, Priority, Visibility,
 };
-use foldback_model::{ApiError, ApiResult, ErrorCode, Event, IssueId, Markdown, Subject, Title};
+use foldback_model::{
+    ApiError, ApiResult, ErrorCode, Event, IssueId, Markdown, RoutineId, Subject, Title,
+};
 
 use super::birthplace::{Birth, Birthplace};
 use super::store::status::NewIssue;
@@ -81,45 +83,109 @@ async fn create(
         Claim::Replay(id) => return replay(change, id, &input).await,
     };
 
-    let birthplace = Birthplace::resolve(&mut change, caller, &input).await?;
-    let blocker_ids = match &input.blocked_by_issue_ids {
-        Some(named) => Some(blockers::resolve(&mut change, None, named).await?),
-        None => None,
+    let origin = Origin {
+        blocks_parent,
+        ..Origin::of(caller)
     };
-    check_people(&mut change, &input, &birthplace).await?;
-    let named_owner = match &input.responsible_user_id {
-        Some(named) if caller.agent_id().is_none() => named,
-        _ => caller.user_id(),
-    };
-    let birth = birthplace
-        .settle(&mut change, id, input.visibility, named_owner)
-        .await?;
-
-    let issue = insert(&mut change, id, &input, &birth).await?;
-    texts::link_new_issue(&mut change, &issue).await?;
-    if let Some(blocker_ids) = blocker_ids {
-        blockers::replace(&mut change, id, &blocker_ids, false).await?;
-    }
-    if issue.visibility.is_private() {
-        let terms = terms_at_birth(&mut change, &issue, &birth).await?;
-        reasons::assign(&mut change, id, &terms).await?;
-        reasons::keep_acting_agent_in(&mut change, id).await?;
-    }
-    if blocks_parent && let Some(parent) = &birthplace.parent {
-        run_guards::require_not_anothers(parent)?;
-        blockers::add_new_subtask(&mut change, parent, id).await?;
-    }
-    change.emit(Event::IssueSaved {
-        id,
-        before: None,
-        after: (&issue).into(),
-    });
+    let issue = make(&mut change, id, &input, origin).await?;
     change.commit().await?;
     Ok(Created::fresh(CreatedIssue {
         issue,
         deduplicated: false,
         deduplication_reason: None,
     }))
+}
+
+/// Creates a task as one step of a larger change.
+pub(crate) async fn create_in(
+    change: &mut Change,
+    caller: &Caller,
+    id: IssueId,
+    input: &CreateIssue,
+) -> ApiResult<Issue> {
+    Box::pin(make(change, id, input, Origin::of(caller))).await
+}
+
+/// Creates a task whose text comes from a routine. `handoff_id` is the task of the run that fires it, if one does.
+pub(crate) async fn create_for_routine(
+    change: &mut Change,
+    routine_id: RoutineId,
+    handoff_id: Option<IssueId>,
+    input: &CreateIssue,
+) -> ApiResult<Issue> {
+    let origin = Origin {
+        handoff_id,
+        routine_id: Some(routine_id),
+        blocks_parent: false,
+    };
+    Box::pin(make(change, IssueId::random(), input, origin)).await
+}
+
+/// What decides about a new task, apart from its fields.
+#[derive(Clone, Copy)]
+struct Origin {
+    /// The task that the calling run is working on.
+    handoff_id: Option<IssueId>,
+    routine_id: Option<RoutineId>,
+    blocks_parent: bool,
+}
+
+impl Origin {
+    fn of(caller: &Caller) -> Self {
+        Self {
+            handoff_id: caller.current_issue(),
+            routine_id: None,
+            blocks_parent: false,
+        }
+    }
+}
+
+async fn make(
+    change: &mut Change,
+    id: IssueId,
+    input: &CreateIssue,
+    origin: Origin,
+) -> ApiResult<Issue> {
+    let birthplace =
+        Birthplace::resolve(change, input, origin.handoff_id, origin.routine_id).await?;
+    let blocker_ids = match &input.blocked_by_issue_ids {
+        Some(named) => Some(blockers::resolve(change, None, named).await?),
+        None => None,
+    };
+    check_people(change, input, &birthplace).await?;
+    let named_owner = match &input.responsible_user_id {
+        Some(named) if change.member.agent().is_none() => named.to_string(),
+        _ => change.member.user_id().to_owned(),
+    };
+    let birth = birthplace
+        .settle(change, id, input.visibility, &named_owner)
+        .await?;
+
+    let issue = insert(change, id, input, &birth).await?;
+    // Others may have written a routine's text, so what it names is not looked up with this member's access.
+    if origin.routine_id.is_none() {
+        texts::link_new_issue(change, &issue).await?;
+    }
+    if let Some(blocker_ids) = blocker_ids {
+        blockers::replace(change, id, &blocker_ids, false).await?;
+    }
+    if issue.visibility.is_private() {
+        let terms = terms_at_birth(change, &issue, &birth).await?;
+        reasons::assign(change, id, &terms).await?;
+        reasons::keep_acting_agent_in(change, id).await?;
+    }
+    if origin.blocks_parent
+        && let Some(parent) = &birthplace.parent
+    {
+        run_guards::require_not_anothers(parent)?;
+        blockers::add_new_subtask(change, parent, id).await?;
+    }
+    change.emit(Event::IssueSaved {
+        id,
+        before: None,
+        after: (&issue).into(),
+    });
+    Ok(issue)
 }
 
 /// Answers a retry with the task that its key made.

@@ -2,7 +2,7 @@
 
 use foldback_model::companies::Role;
 use foldback_model::{AgentId, ApiError, ApiResult, CompanyId, ErrorCode, IssueId, RunId, Subject};
-use sqlx::{Postgres, QueryBuilder};
+use sqlx::{PgConnection, Postgres, QueryBuilder};
 
 use super::Reader;
 use super::caller::{ActingAgent, NamedRun};
@@ -37,6 +37,35 @@ pub(super) fn board_required() -> ApiError {
 }
 
 impl Member {
+    /// A person in whose name the server is to write. None if they have left, or are now a viewer. `db` must hold the
+    /// company's lock.
+    pub async fn of_person(
+        db: &mut PgConnection,
+        company_id: CompanyId,
+        user_id: &str,
+    ) -> ApiResult<Option<Self>> {
+        let role = sqlx::query_scalar!(
+            r#"SELECT role AS "role!" FROM active_memberships
+               WHERE company_id = $1 AND user_id = $2 AND role >= 'member'"#,
+            company_id as _,
+            user_id,
+        )
+        .fetch_optional(db)
+        .await?;
+        Ok(role.map(|role| Self {
+            reader: Reader {
+                company_id,
+                user_id: user_id.into(),
+                agent_id: None,
+                is_contained: false,
+                private_task_id: None,
+            },
+            role,
+            agent: None,
+            run: None,
+        }))
+    }
+
     pub fn reader(&self) -> &Reader {
         &self.reader
     }

@@ -1,5 +1,5 @@
-//! Runs, workspaces, approvals and status cards may quote work. Each is a *holder* of restrictions, which list that
-//! work, and only those who can read all of it can read the holder.
+//! Runs, workspaces, approvals, routines and status cards may quote work. Each is a *holder* of restrictions, which
+//! list that work, and only those who can read all of it can read the holder.
 //!
 //! Restrictions only grow. `served` lists ids of any kind: tasks and projects, and other holders, whose restrictions
 //! are copied. Every function here takes a connection that holds the company's lock.
@@ -92,17 +92,17 @@ pub(crate) async fn private_run(change: &mut Change) -> ApiResult<Option<RunId>>
     Ok(is_private.then_some(run_id))
 }
 
-/// Whether every person who holds a reason on one of these scopes can read the run.
-pub(crate) async fn all_can_read_run(
+/// Whether every person who holds a reason on one of these scopes can read the holder.
+pub(crate) async fn all_can_read(
     change: &mut Change,
     scopes: &[ScopeId],
-    run_id: RunId,
+    holder_id: Uuid,
 ) -> ApiResult<bool> {
     let all_can_read = sqlx::query_scalar!(
         r#"SELECT coalesce(bool_and(meets_restrictions(as_reader($3, user_id, NULL), $2)), true) AS "all!"
            FROM (SELECT DISTINCT user_id FROM named_reasons WHERE scope_id = ANY ($1) AND user_id IS NOT NULL) person"#,
         scopes as _,
-        run_id as _,
+        holder_id,
         change.company_id() as _,
     )
     .fetch_one(&mut *change.tx)

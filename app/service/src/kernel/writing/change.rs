@@ -81,7 +81,35 @@ impl Caller {
     }
 }
 
+impl Transaction {
+    /// Goes on as a change by a person who made no request. `member` comes from [`Member::of_person`] in this
+    /// transaction, which must have no events waiting.
+    pub async fn on_behalf_of(mut self, member: Member) -> ApiResult<Change> {
+        sqlx::raw_sql("SAVEPOINT on_behalf")
+            .execute(&mut *self)
+            .await?;
+        self.is_in_change = true;
+        Ok(Change {
+            tx: self,
+            member,
+            has_logged_event: false,
+            containment: None,
+        })
+    }
+}
+
 impl Change {
+    /// Takes back all that was done since [`Transaction::on_behalf_of`], and returns to the server's own name.
+    pub async fn undo(self) -> ApiResult<Transaction> {
+        let mut tx = self.tx;
+        sqlx::raw_sql("ROLLBACK TO SAVEPOINT on_behalf")
+            .execute(&mut *tx)
+            .await?;
+        tx.events.clear();
+        tx.is_in_change = false;
+        Ok(tx)
+    }
+
     pub fn company_id(&self) -> CompanyId {
         self.member.company_id()
     }

@@ -2,10 +2,10 @@
 //!
 //! To rule out deadlocks, a transaction takes its locks in this order, and skips those that it does not need:
 //!
-//! 1. the company
+//! 1. the company, and then advisory lock 17, which a check of its stalls takes
 //! 2. [`PartLock::Queue`]
 //! 3. [`PartLock::Run`] or [`PartLock::WriteOfRun`]
-//! 4. existing tasks' rows
+//! 4. the row of a routine that fires, and then existing tasks' rows
 //! 5. the company's row of `issue_counters`, which a new task takes its number from
 //! 6. the rows of `issue_totals`, which a trigger locks when a task's status is written
 //! 7. advisory lock 1, which `unfiltered::waiting_for` takes for blockers that finish together

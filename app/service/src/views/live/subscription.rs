@@ -186,6 +186,9 @@ impl Subscription {
                UNION ALL SELECT id FROM readable_approvals($1) WHERE id = ANY ($2)
                UNION ALL SELECT id FROM readable_runs($1) WHERE id = ANY ($2)
                UNION ALL SELECT id FROM readable_agents($1) WHERE id = ANY ($2)
+               UNION ALL SELECT id FROM readable_routines($1) WHERE id = ANY ($2)
+               UNION ALL SELECT id FROM execution_workspaces
+                   WHERE id = ANY ($2) AND company_id = ($1).company_id AND meets_restrictions($1, id)
                UNION ALL SELECT id FROM readable_status_cards($1) WHERE id = ANY ($2)"#,
             member.reader() as _,
             &self.watched,

@@ -20,6 +20,14 @@ FROM audit_events e, LATERAL (
     SELECT jsonb_build_object('name', title) FROM readable_status_cards({reader})
     WHERE entity_type = 'status_card' AND id = CASE entity_type WHEN 'status_card' THEN entity_id::uuid END
     UNION ALL
+    SELECT jsonb_build_object('name', title, 'visibility', visibility_of(id)) FROM readable_routines({reader})
+    WHERE entity_type = 'routine' AND id = CASE entity_type WHEN 'routine' THEN entity_id::uuid END
+    UNION ALL
+    SELECT jsonb_build_object() WHERE CASE
+        WHEN action IN ('workspace.branch_updated', 'workspace.push_requested', 'workspace.branch_pushed', 'workspace.push_failed')
+        THEN meets_restrictions({reader}, entity_id::uuid)
+    END
+    UNION ALL
     SELECT jsonb_build_object('name', (
         SELECT name FROM model_connections WHERE id = CASE entity_type WHEN 'model_connection' THEN entity_id::uuid END
     ))
@@ -43,4 +51,8 @@ FROM audit_events e, LATERAL (
 WHERE e.company_id = ({reader}).company_id AND action <> ALL ($2) AND (
     details ->> 'approvalId' IS NULL
     OR EXISTS (SELECT FROM readable_approvals({reader}) WHERE id = (details ->> 'approvalId')::uuid OFFSET 0)
+) AND (
+    -- A stall after a hidden run is hidden.
+    action <> 'issue.stalled' OR details ->> 'runId' IS NULL
+    OR EXISTS (SELECT FROM readable_runs({reader}) WHERE id = (details ->> 'runId')::uuid OFFSET 0)
 )

@@ -4,12 +4,13 @@ use foldback_model::{Action, ApiResult, IssueId, ScopeId};
 
 use crate::kernel::Change;
 
-/// These change who can read a task, and write nothing in it.
-const ACCESS_ACTIONS: [Action; 4] = [
+/// These change who can read a task, or say where it stands, and write nothing in it.
+const ACCESS_ACTIONS: [Action; 5] = [
     Action::IssueMadePrivate,
     Action::IssueAccessGranted,
     Action::IssueAccessRevoked,
     Action::IssueAccessRescheduled,
+    Action::IssueStalled,
 ];
 
 /// The tasks that turned private with this task or project, and that the caller manages or nobody has written in since.

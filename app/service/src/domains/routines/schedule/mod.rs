@@ -1,0 +1,172 @@
+//! When a schedule fires: a cron expression, read on the clocks of a time zone.
+//!
+//! Daylight saving time skips one range of times on the clock each year, and repeats another. A schedule that fires in
+//! every hour keeps its rhythm through both. Any other fires once for each time on the clock: at the end of the gap if
+//! that time is skipped, and at its first occurrence if it is repeated.
+
+#[cfg(test)]
+mod tests;
+
+use std::iter::successors;
+
+use chrono::{SubsecRound, TimeDelta, Utc};
+use chrono_tz::{TZ_VARIANTS, Tz};
+use croner::Cron;
+use croner::parser::{CronParser, FixedTimeRule};
+use foldback_model::routines::{CatchUpPolicy, PreviewSchedule, SchedulePreview};
+use foldback_model::{ApiError, ApiResult, Time};
+
+use crate::kernel::{Caller, Permission};
+
+pub(super) const PREVIEWED_TIMES: usize = 5;
+/// How many missed times `enqueue_missed_with_cap` makes up for.
+const MAX_CATCH_UP: usize = 25;
+/// With `skip_missed`, the latest time still fires this late, so that a restart or an upgrade loses nothing.
+const GRACE: TimeDelta = TimeDelta::hours(1);
+/// Each firing starts a new chain of wakes, so an agent must not be able to cause many.
+const MAX_AGENT_TIMES_PER_HOUR: usize = 4;
+
+pub(super) struct Schedule {
+    /// With single spaces.
+    pub expression: String,
+    cron: Cron,
+    zone: Tz,
+}
+
+/// What to do about a schedule that is due.
+#[derive(Debug, PartialEq)]
+pub(super) struct Step {
+    /// The time of the schedule that this step deals with.
+    pub time: Time,
+    /// Whether it is too late to fire for that time.
+    pub is_missed: bool,
+    /// It is in the past while there is more to make up for.
+    pub next: Option<Time>,
+}
+
+fn bad_expression(problem: impl std::fmt::Display) -> ApiError {
+    ApiError::invalid("cronExpression", problem)
+}
+
+impl Schedule {
+    /// The zone defaults to UTC.
+    pub fn parse(expression: &str, zone: Option<&str>) -> ApiResult<Self> {
+        let fields = Vec::from_iter(expression.split_whitespace());
+        let is_nickname = matches!(fields[..], [only] if only.starts_with('@'));
+        if fields.len() != 5 && !is_nickname {
+            return Err(bad_expression(format!(
+                "must have five fields (minute, hour, day, month, weekday), and has {}. There is none for seconds, \
+                 because a routine fires at most once a minute.",
+                fields.len()
+            )));
+        }
+        let expression = fields.join(" ");
+        let mut cron = parse_cron(&expression, FixedTimeRule::All)?;
+        if cron.pattern.hours.values().len() == 24 {
+            cron = parse_cron(&expression, FixedTimeRule::SingleValue)?;
+        }
+        Ok(Self {
+            expression,
+            cron,
+            zone: zone.map_or(Ok(Tz::UTC), parse_zone)?,
+        })
+    }
+
+    /// For a schedule that someone has just given.
+    pub fn checked(expression: &str, zone: Option<&str>) -> ApiResult<Self> {
+        let schedule = Self::parse(expression, zone)?;
+        if schedule.next_after(Utc::now()).is_none() {
+            return Err(bad_expression("never fires, because no such date exists"));
+        }
+        Ok(schedule)
+    }
+
+    pub fn require_slow_enough_for_an_agent(&self) -> ApiResult<()> {
+        if self.cron.pattern.minutes.values().len() > MAX_AGENT_TIMES_PER_HOUR {
+            return Err(bad_expression(format!(
+                "is too frequent: an agent's schedule fires at most {MAX_AGENT_TIMES_PER_HOUR} times an hour"
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn zone_name(&self) -> &'static str {
+        self.zone.name()
+    }
+
+    pub fn next_after(&self, time: Time) -> Option<Time> {
+        let local = time.trunc_subsecs(0).with_timezone(&self.zone);
+        let next = self.cron.find_next_occurrence(&local, false).ok()?;
+        Some(next.to_utc())
+    }
+
+    pub fn times_after(&self, time: Time) -> impl Iterator<Item = Time> {
+        successors(self.next_after(time), |time| self.next_after(*time))
+    }
+
+    /// The latest first. `time` itself counts.
+    fn times_up_to(&self, time: Time) -> impl Iterator<Item = Time> {
+        let before = |time: &Time| {
+            let local = time.with_timezone(&self.zone);
+            let previous = self.cron.find_previous_occurrence(&local, false).ok()?;
+            Some(previous.to_utc())
+        };
+        let end = time.trunc_subsecs(0) + TimeDelta::seconds(1);
+        successors(before(&end), before)
+    }
+
+    /// `due` is the earliest time that has not been dealt with.
+    pub fn step(&self, policy: CatchUpPolicy, due: Time, now: Time) -> Step {
+        let kept = match policy {
+            CatchUpPolicy::SkipMissed => 1,
+            CatchUpPolicy::EnqueueMissedWithCap => MAX_CATCH_UP,
+        };
+        let mut later_times = self.times_up_to(now).take_while(|time| *time > due);
+        let time = later_times.nth(kept - 1).unwrap_or(due);
+        Step {
+            time,
+            is_missed: policy == CatchUpPolicy::SkipMissed && now - time > GRACE,
+            next: self.next_after(time),
+        }
+    }
+}
+
+fn parse_cron(expression: &str, rule: FixedTimeRule) -> ApiResult<Cron> {
+    // Sloppy ranges are those such as `5/15`, which most schedulers take.
+    let parser = CronParser::builder()
+        .sloppy_ranges(true)
+        .fixed_time_rule(rule)
+        .build();
+    parser.parse(expression).map_err(|error| {
+        bad_expression(format!(
+            "must be a cron expression such as \"0 9 * * MON\". {error}"
+        ))
+    })
+}
+
+/// In any letter case, and with spaces for underscores.
+fn parse_zone(name: &str) -> ApiResult<Tz> {
+    let parts = name.split('/').map(|part| part.trim().replace(' ', "_"));
+    let name = Vec::from_iter(parts).join("/");
+    let mut zones = TZ_VARIANTS.iter().copied();
+    let zone = zones.find(|zone| zone.name().eq_ignore_ascii_case(&name));
+    zone.ok_or_else(|| {
+        let problem = "must be a time zone's name, such as Europe/Berlin or UTC";
+        ApiError::invalid("timezone", problem)
+    })
+}
+
+pub async fn preview_schedule(
+    caller: &Caller,
+    input: PreviewSchedule,
+) -> ApiResult<SchedulePreview> {
+    caller.member(input.company_id, Permission::Reader)?;
+    let schedule = Schedule::checked(&input.cron_expression, input.timezone.as_deref())?;
+    let next_times = Vec::from_iter(schedule.times_after(Utc::now()).take(PREVIEWED_TIMES));
+    Ok(SchedulePreview {
+        next_times,
+        words: schedule.cron.describe(),
+        timezone: schedule.zone_name().into(),
+        cron_expression: schedule.expression,
+    })
+}

@@ -2,7 +2,7 @@
 
 use foldback_model::Choice;
 use foldback_model::search::{ResultType, SearchResult, SearchResults, Snippet};
-use icondata_lu::{LuBot, LuBox};
+use icondata_lu::{LuBot, LuBox, LuMessageCircle};
 use leptos::prelude::*;
 
 use crate::components::{Ago, Icon, PrivateBadge, StatusIcon};
@@ -35,10 +35,14 @@ fn content(result: SearchResult) -> impl IntoView {
     let sign = match (task, result.r#type) {
         (Some(task), _) => view! { <StatusIcon status=task.status /> }.into_any(),
         (None, ResultType::Agent) => view! { <Icon glyph=LuBot class="text-soft" /> }.into_any(),
+        (None, ResultType::Conversation) => {
+            view! { <Icon glyph=LuMessageCircle class="text-soft" /> }.into_any()
+        }
         (None, _) => view! { <Icon glyph=LuBox class="text-soft" /> }.into_any(),
     };
     let label = task.map_or(result.r#type.label().into(), |task| task.identifier.clone());
-    let is_private = task.is_some_and(|task| task.visibility.is_private());
+    let is_private = result.r#type == ResultType::Conversation
+        || task.is_some_and(|task| task.visibility.is_private());
     let (mut titles, quotes): (Vec<_>, Vec<_>) = result
         .snippets
         .into_iter()

@@ -30,6 +30,7 @@ pub async fn check(gate: &Gate, report: &mut Report) {
         "HUSHproject",
         "HUSHlog",
         "HUSHcard",
+        "HUSHroutine",
     ] {
         if !control.body.contains(marker) {
             report.add("open_socket", "the reader", format!("it lacks {marker}"));
@@ -83,6 +84,8 @@ async fn work_in_private(world: &World) {
     let prompt = json!({ "interestPrompt": "HUSHlive" });
     world.patch("status-cards/$own_card", prompt.clone()).await;
     world.patch("status-cards/$shared_card", prompt).await;
+    let priority = json!({ "priority": "low" });
+    world.patch("routines/$own_routine", priority).await;
 
     let running = world.hidden_run.as_ref().unwrap();
     let line = running.run.log(2, LogStream::Stdout, "HUSHlog".into());

@@ -30,6 +30,8 @@ pub fn of_page(route: &str) -> Vec<Probe> {
                 "HUSHprompt"
             ]),
             probe("/issues/$published").succeeds(),
+            probe("/issues/$fired").shows(&["HUSHroutine"]),
+            probe("/issues/$stalled").shows(&["HUSHawaited"]),
             probe("/issues/$identifier").shows(&["HUSHtitle"]),
             probe("/issues/$child").shows(&["HUSHtitle", "HUSHproject"]),
             probe("/issues/$open").shows(&["HUSHtitle", "HUSHrequest"]),
@@ -85,6 +87,19 @@ pub fn of_page(route: &str) -> Vec<Probe> {
             probe("/runs/$project_reader_run").shows(&["HUSHlog"]),
             probe("/runs/$early_reader_run").shows(&["HUSHlog"]),
         ],
+        "/routines/{id}" => all![
+            probe("/routines/$own_routine").shows(&["HUSHtemplate", "HUSHhook"]),
+            probe("/routines/$open_routine").shows(&["HUSHfired"]),
+        ],
+        "/conversations/{id}" => {
+            all![probe("/conversations/$conversation").shows(&["HUSHasked", "HUSHanswer"])]
+        }
+        "/branches/{id}" => all![probe("/branches/$workspace").shows(&["HUSHbranch", "HUSHcommit"])],
+        "/{company}/ask" => all![probe("/ACM/ask").shows(&["HUSHasked"])],
+        "/{company}/routines" => {
+            all![probe("/ACM/routines").shows(&["HUSHroutine", "HUSHrecurring", "HUSHnested"])]
+        }
+        "/{company}/routines/new" => all![probe("/ACM/routines/new").succeeds()],
         "/{company}/issues" => all![
             probe("/ACM/issues?parent=$task").shows(&["HUSHsibling"]),
             probe("/ACM/issues?project=$project").shows(&["HUSHtitle"]),

@@ -1,11 +1,13 @@
 //! One company, with all of its private work or without it.
 
 mod cast;
+mod code;
 mod labels;
 mod names;
 mod open_work;
 mod private_runs;
 mod private_work;
+mod routines;
 mod shared_work;
 mod snapshot;
 
@@ -84,6 +86,7 @@ impl World {
     async fn add_work(&mut self) {
         let contents = self.contents;
         Box::pin(open_work::add_first(self)).await;
+        routines::add_open(self).await;
         self.end_stage("first open stage").await;
 
         match contents {
@@ -104,6 +107,10 @@ impl World {
         if contents == Contents::Everything {
             Box::pin(private_runs::add(self)).await;
             Box::pin(private_work::add_second(self)).await;
+            Box::pin(routines::add_hidden(self)).await;
+            Box::pin(code::add_private(self)).await;
+        } else {
+            routines::delete_what_would_be_hidden(self).await;
         }
         if contents != Contents::OpenWork {
             shared_work::pause_from_above(self).await;
@@ -111,6 +118,7 @@ impl World {
         self.end_stage("second private stage").await;
 
         Box::pin(open_work::add_last(self)).await;
+        Box::pin(code::add_open(self)).await;
         self.end_stage("last open stage").await;
     }
 

@@ -33,6 +33,14 @@ const HIDDEN: &[&str] = &[
     "$workspace",
     "$operation",
     "$response",
+    "$conversation",
+    "$awaited",
+    "$own_routine",
+    "$project_routine",
+    "$nested_routine",
+    "$trigger",
+    "$hook",
+    "$turned",
 ];
 
 /// A name of hidden work that is not an id.

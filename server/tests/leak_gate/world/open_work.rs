@@ -1,5 +1,6 @@
 //! The work that every world has.
 
+use foldback_service::standing;
 use foldback_testkit::*;
 
 use super::{Audience, World};
@@ -23,6 +24,9 @@ pub async fn add_first(world: &mut World) {
         let task = json!({ "title": "Worked on", "status": "todo" });
         world.create(name, "C/issues", task).await;
     }
+    // An agent's task, which must not seem to wait for its hidden subtask.
+    let stalled = json!({ "title": "Stalled", "status": "in_review", "assigneeAgentId": "$ceo" });
+    world.create("$stalled", "C/issues", stalled).await;
     add_records(world).await;
     add_integrations(world).await;
 }
@@ -154,4 +158,5 @@ pub async fn add_last(world: &mut World) {
 
     let last = json!({ "title": "Last plan" });
     world.create("$last", "C/issues", last).await;
+    while standing::check_queued(&world.app.service).await.unwrap() {}
 }

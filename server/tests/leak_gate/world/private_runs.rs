@@ -1,6 +1,6 @@
 //! One run for each way in which a run comes to be hidden, with a marker in each kind of record.
 
-use foldback_model::runs::{LogStream, RunErrorCode, RunEventKind, RunStatus};
+use foldback_model::runs::{LogStream, MAX_RETRIES, RunErrorCode, RunEventKind, RunStatus};
 use foldback_service::runs::Ending;
 use foldback_testkit::*;
 
@@ -8,6 +8,7 @@ use super::World;
 
 pub async fn add(world: &mut World) {
     add_run_on_private_task(world).await;
+    add_conversation(world).await;
     add_run_that_read_private_project(world).await;
     add_run_that_read_task_before_it_was_hidden(world).await;
     add_run_that_read_private_task(world).await;
@@ -34,6 +35,9 @@ async fn add_run_on_private_task(world: &mut World) {
     world
         .send(&running.client, "POST", "C/cost-events", cost)
         .await;
+    // It is the last try, so no retry comes due while the world is being built.
+    let last_try = format!("UPDATE runs SET attempt = {MAX_RETRIES} WHERE id = '{}'", running.id);
+    world.app.sql(&last_try).await;
     let ending = Ending::because(RunStatus::Failed, RunErrorCode::AdapterFailed, "HUSHerror");
     running
         .run
@@ -44,6 +48,17 @@ async fn add_run_on_private_task(world: &mut World) {
     let run = world.get("heartbeat-runs/$run").await;
     let response = run["responsePath"].text().split('/').nth(3).unwrap();
     world.names.set("$response", response);
+}
+
+async fn add_conversation(world: &mut World) {
+    let question = json!({ "agentId": "$agent", "body": "HUSHasked" });
+    world.create("$conversation", "C/conversations", question).await;
+    let running = world.acme.next_run().await.unwrap();
+    let answer = json!({ "body": "HUSHanswer" });
+    world
+        .send(&running.client, "POST", "issues/$conversation/comments", answer)
+        .await;
+    running.succeed().await;
 }
 
 async fn add_run_that_read_private_project(world: &mut World) {

@@ -2,7 +2,7 @@
 
 use foldback_testkit::*;
 
-use super::{World, agent, user};
+use super::{World, agent, routines, user};
 
 pub async fn add_first(world: &mut World) {
     // It is open at first and hidden afterwards, so that anything copied meanwhile would show.
@@ -10,6 +10,7 @@ pub async fn add_first(world: &mut World) {
     add_records(world).await;
     add_approval(world).await;
     add_hires(world).await;
+    routines::add_in_project(world).await;
     let private = json!({ "visibility": "private" });
     world.patch("projects/$project", private).await;
     add_grants(world).await;
@@ -27,6 +28,10 @@ pub async fn add_second(world: &mut World) {
         "visibility": "private",
     });
     world.post("C/issues", late).await;
+    let awaited = json!({
+        "title": "HUSHawaited", "parentId": "$stalled", "visibility": "private", "status": "todo", "assigneeAgentId": "$ceo",
+    });
+    world.create("$awaited", "C/issues", awaited).await;
     // Its owner is about to leave.
     let orphan = json!({ "title": "HUSHorphan", "visibility": "private" });
     world.cast.removed.task(orphan).await;

@@ -2,6 +2,7 @@
 
 pub mod agent;
 mod history;
+mod routines;
 mod sample;
 mod work;
 

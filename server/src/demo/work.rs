@@ -5,9 +5,9 @@ use foldback_model::{AgentId, IssueRef};
 use foldback_service::{Caller, Visitor, agents, approvals, issues, projects, status_cards};
 use serde_json::json;
 
-use super::COMMAND;
 use super::history::{self, Past};
 use super::sample::{Sample, comment, create_key, input};
+use super::{COMMAND, routines};
 
 /// Returns Scout's key.
 pub async fn fill(visitor: &Visitor) -> anyhow::Result<String> {
@@ -23,6 +23,7 @@ pub async fn fill(visitor: &Visitor) -> anyhow::Result<String> {
     add_status_cards(&sample).await?;
     let licences = add_acquisition(&sample, &scout).await?;
     add_other_private_work(&sample).await?;
+    routines::add(&sample, staff.atlas, staff.scout).await?;
     history::add(&past, &atlas).await?;
 
     // These come last, so that the activity feed begins with unfinished work.

@@ -1,6 +1,8 @@
 //! Which company an address belongs to. One shell shows one company, and going to another loads a page anew.
 
-use foldback_api::{get_agent, get_approval, get_issue, get_project, get_run, get_shell};
+use foldback_api::{
+    get_agent, get_approval, get_issue, get_project, get_routine, get_run, get_shell,
+};
 use foldback_model::agents::AgentPath;
 use foldback_model::approvals::ApprovalPath;
 use foldback_model::issues::GetIssue;
@@ -73,6 +75,12 @@ async fn company_of_record(kind: &str, id: &str) -> Option<CompanyId> {
                 company_id: None,
             };
             get_agent(path).await.ok()?.agent.company_id
+        }
+        "routines" => {
+            let path = RecordPath {
+                id: id.parse().ok()?,
+            };
+            get_routine(path).await.ok()?.routine.company_id
         }
         _ => return None,
     };

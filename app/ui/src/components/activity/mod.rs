@@ -69,6 +69,8 @@ fn entity(store: AppStore, activity: &Activity) -> AnyView {
         }
         "project" => (detail("name").into(), Some(format!("/projects/{id}"))),
         "approval" => (detail("name").into(), Some(format!("/approvals/{id}"))),
+        "routine" => (detail("name").into(), Some(format!("/routines/{id}"))),
+        "workspace" => ("a task".into(), Some(format!("/branches/{id}"))),
         "status_card" => (
             detail("name").into(),
             Some(store.path(&format!("issues?card={id}"))),

@@ -43,6 +43,20 @@ CREATE OR REPLACE FUNCTION is_decision(context jsonb) RETURNS boolean LANGUAGE s
 -- Whether a wake tells of more than that its task is ready for work.
 CREATE OR REPLACE FUNCTION has_news(context jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE RETURN context - 'privateSubtaskId' <> '{}';
 
+CREATE OR REPLACE FUNCTION is_fresh_follow_up(run runs) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN run.wake_reason = 'issue_follow_up' AND run.attempt = 0;
+
+-- Whether the agent has written anything on the task since then, in a run or with its own key.
+CREATE OR REPLACE FUNCTION has_written_on(task issues, agent uuid, since timestamptz) RETURNS boolean
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM (SELECT * FROM audit_events WHERE company_id = task.company_id AND entity_id = task.id::text OFFSET 0) event
+        WHERE actor_id = agent::text AND created_at > since AND action NOT IN ('issue.checked_out', 'issue.released')
+    );
+END
+$$;
+
 -- Until when an agent was told to slow down, or null if that is over.
 CREATE OR REPLACE FUNCTION rate_limit_of(agent uuid) RETURNS timestamptz
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
@@ -106,6 +120,14 @@ BEGIN
     IF EXISTS (SELECT FROM runs WHERE agent_id = run.agent_id AND status = 'running' AND issue_id IS NOT DISTINCT FROM run.issue_id) THEN
         RETURN 'earlier_run';
     ELSIF EXISTS (SELECT FROM runs WHERE id = run.waits_for_run_id AND (status = 'running' OR present_until > statement_timestamp())) THEN
+        RETURN 'workspace';
+    -- An agent closes a subtask before its run ends, and only then are its commits collected.
+    ELSIF run.wake_reason = 'issue_children_completed' AND EXISTS (
+        SELECT FROM runs other, LATERAL (SELECT * FROM issues WHERE id = other.issue_id OFFSET 0) sub, issues task
+        WHERE other.status = 'running' AND sub.parent_id = run.issue_id AND sub.status = 'done' AND task.id = run.issue_id
+            AND EXISTS (SELECT FROM branches WHERE workspace_id = other.workspace_id)
+            AND is_read_by_all(task.scopes, sub.scopes)
+    ) THEN
         RETURN 'workspace';
     -- The queue cancels any other run on a paused task, and keeps its wake.
     ELSIF is_decision(run.context) AND EXISTS (SELECT FROM held_issues WHERE issue_id = run.issue_id AND mode = 'pause') THEN

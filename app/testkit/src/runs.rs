@@ -1,8 +1,9 @@
+use foldback_model::runs::{RunErrorCode, RunStatus};
 use foldback_service::runs::Ending;
 use foldback_service::runs::queue::{self, Claimed};
 use serde_json::{Value, json};
 
-use crate::{Client, Company};
+use crate::{App, Client, Company};
 
 /// A run in which the test plays the agent.
 pub struct Running {
@@ -10,6 +11,14 @@ pub struct Running {
     pub run: Claimed,
     /// Calls the API with the run's token.
     pub client: Client,
+}
+
+impl App {
+    /// Moves on to the time when every back-off and rate limit is over.
+    pub async fn skip_waits(&self) {
+        self.sql("UPDATE runs SET not_before = NULL, rate_limited_until = NULL")
+            .await;
+    }
 }
 
 impl Company {
@@ -46,7 +55,18 @@ impl Running {
     }
 
     pub async fn succeed(&self) {
-        self.run.finish(Ending::success(), "", "").await.unwrap();
+        self.end(Ending::success()).await;
+    }
+
+    /// As a process that exits with an error, which is tried again.
+    pub async fn crash(&self) {
+        let why = "The process exited with code 1";
+        let ending = Ending::because(RunStatus::Failed, RunErrorCode::AdapterFailed, why);
+        self.end(ending).await;
+    }
+
+    pub async fn end(&self, ending: Ending) {
+        self.run.finish(ending, "", "").await.unwrap();
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use foldback_model::runs::RunErrorCode;
 use foldback_service::metering::{Admission, OpenCall, Tokens};
@@ -21,6 +21,7 @@ use super::refusal::Refusal;
 use super::route::Action;
 use super::screening::Screened;
 use super::usage::Usage;
+use crate::retry_after::asked_wait;
 
 const FIRST_WAIT: Duration = Duration::from_millis(10);
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
@@ -153,9 +154,13 @@ impl Call {
                 if let Some(error) = error {
                     let cause = self.gateway.upstream.mask.error(&error);
                     // The engine has the error already, whether or not the run goes on.
-                    let _ = trouble.call_failed(&cause, Duration::ZERO).await;
+                    let _ = if is_about_load(&cause) {
+                        trouble.call_limited(&cause, None).await
+                    } else {
+                        trouble.call_failed(&cause).await
+                    };
                 } else if self.request.route.action != Action::Count {
-                    trouble.call_succeeded();
+                    trouble.call_succeeded().await;
                 }
                 engine.complete();
             }
@@ -168,7 +173,7 @@ impl Call {
                 engine.reply(Err(failing.await));
             }
             Outcome::Dropped(cause) => {
-                let fatal = trouble.call_failed(&cause, Duration::ZERO).await.err();
+                let fatal = trouble.call_failed(&cause).await.err();
                 let refusal = fatal.unwrap_or_else(|| Refusal::new(StatusCode::BAD_GATEWAY, cause));
                 engine.reply(Err(refusal));
             }
@@ -206,6 +211,7 @@ impl Call {
                 .fail(RunErrorCode::ModelKeyRefused, problem, &cause)
                 .await);
         }
+        let wait = asked_wait(&headers);
         match status.as_u16() {
             _ if is_optional => {}
             300..400 => {
@@ -214,11 +220,23 @@ impl Call {
                     .fail(RunErrorCode::ModelUnreachable, problem, &cause)
                     .await);
             }
-            408 | 429 | 500.. => trouble.call_failed(&cause, asked_wait(&headers)).await?,
+            429 | 529 => trouble.call_limited(&cause, wait).await?,
+            408 | 500.. if wait.is_some() || is_about_load(&cause) => {
+                trouble.call_limited(&cause, wait).await?;
+            }
+            408 | 500.. => trouble.call_failed(&cause).await?,
             _ => trouble.call_rejected(&cause).await,
         }
         Ok(response(status, headers, body.into()))
     }
+}
+
+/// An error within a stream has no status, so only its words can tell.
+fn is_about_load(error: &str) -> bool {
+    let error = error.to_lowercase();
+    ["overloaded", "rate limit", "rate_limit"]
+        .iter()
+        .any(|words| error.contains(words))
 }
 
 /// All three providers put it in the same place.
@@ -230,12 +248,4 @@ fn message_in(body: &str) -> String {
         .as_str()
         .unwrap_or(body)
         .to_owned()
-}
-
-fn asked_wait(headers: &HeaderMap) -> Duration {
-    let text = headers
-        .get(header::RETRY_AFTER)
-        .and_then(|value| value.to_str().ok());
-    let seconds = text.and_then(|text| text.parse().ok());
-    Duration::from_secs(seconds.unwrap_or(0))
 }

@@ -24,6 +24,8 @@ struct Record {
     warnings: HashSet<String>,
     failures: u32,
     failing_since: Option<Instant>,
+    /// Whether the provider answered the latest call with a rate limit.
+    is_limited: bool,
 }
 
 impl Record {
@@ -76,20 +78,20 @@ impl Trouble {
         }
     }
 
-    pub fn call_succeeded(&self) {
+    pub async fn call_succeeded(&self) {
         self.record().add_success();
+        self.note_limit(None).await;
     }
 
     /// For an error that the engine has to deal with, such as a prompt that is too long.
     pub async fn call_rejected(&self, cause: &str) {
-        let name = &self.connection_name;
-        self.warn(&format!("A call to the connection {name} failed. {cause}"))
-            .await;
+        self.note_limit(None).await;
+        self.warn_of_failure(cause).await;
     }
 
-    /// For a failure that may pass. `wait` is how long the provider asks for. An error means that the run has failed.
-    pub async fn call_failed(&self, cause: &str, wait: Duration) -> Result<(), Refusal> {
-        let is_hopeless = self.record().add_failure(Instant::now(), wait);
+    /// For a failure that may pass. An error means that the run has failed.
+    pub async fn call_failed(&self, cause: &str) -> Result<(), Refusal> {
+        let is_hopeless = self.record().add_failure(Instant::now(), Duration::ZERO);
         if is_hopeless {
             let problem = "keeps failing";
             return Err(self
@@ -98,6 +100,37 @@ impl Trouble {
         }
         self.call_rejected(cause).await;
         Ok(())
+    }
+
+    /// For a provider that has too much to do. The engine may sit out a short `wait`. After a long one, the work goes
+    /// on in another run, and an error says that this one has ended.
+    pub async fn call_limited(&self, cause: &str, wait: Option<Duration>) -> Result<(), Refusal> {
+        let asked = wait.unwrap_or_default();
+        self.note_limit(Some(asked)).await;
+        let is_hopeless = self.record().add_failure(Instant::now(), asked);
+        if !is_hopeless {
+            self.warn_of_failure(cause).await;
+            return Ok(());
+        }
+        let mut problem = String::from("is limiting its calls, or is overloaded");
+        if let Some(wait) = wait {
+            problem += &format!(", and asked for a wait of {} s", wait.as_secs());
+        }
+        Err(self.fail(RunErrorCode::RateLimited, &problem, cause).await)
+    }
+
+    async fn note_limit(&self, wait: Option<Duration>) {
+        let was_limited = std::mem::replace(&mut self.record().is_limited, wait.is_some());
+        if was_limited || wait.is_some() {
+            // Without the note, the run is still tried again, as after any other failure.
+            let _ = self.run.note_rate_limit(wait).await;
+        }
+    }
+
+    async fn warn_of_failure(&self, cause: &str) {
+        let name = &self.connection_name;
+        self.warn(&format!("A call to the connection {name} failed. {cause}"))
+            .await;
     }
 
     /// Ends the run. Returns what to tell its engine.

@@ -6,14 +6,13 @@ mod webhook;
 use std::sync::Arc;
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
 use foldback_model::messaging::ReceiverKind;
 use foldback_service::messaging::outbox::{Attempt, Outcome};
-use reqwest::header::RETRY_AFTER;
 use reqwest::{Response, StatusCode};
 use tokio::time::{sleep, timeout};
 
 use crate::outbound::{client_for, explain};
+use crate::retry_after::asked_wait;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// Slack takes a message a second, and a receiver in trouble gets no more than that.
@@ -69,7 +68,7 @@ async fn send(attempt: &Attempt, site_url: &str) -> Result<(), Outcome> {
 
 fn outcome_of_refusal(response: &Response) -> Outcome {
     let status = response.status();
-    match (status, retry_after(response)) {
+    match (status, asked_wait(response.headers())) {
         (StatusCode::GONE, _) => Outcome::Gone,
         (StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE, Some(pause)) => {
             Outcome::Throttled(pause)
@@ -79,15 +78,4 @@ fn outcome_of_refusal(response: &Response) -> Outcome {
         )),
         _ => Outcome::Postponed(format!("The receiver answered {status}")),
     }
-}
-
-/// The header holds a number of seconds, or a date.
-fn retry_after(response: &Response) -> Option<Duration> {
-    let text = response.headers().get(RETRY_AFTER)?.to_str().ok()?.trim();
-    if let Ok(seconds) = text.parse() {
-        return Some(Duration::from_secs(seconds));
-    }
-    let until = DateTime::parse_from_rfc2822(text).ok()?;
-    let remaining = until.to_utc() - Utc::now();
-    Some(remaining.to_std().unwrap_or_default())
 }

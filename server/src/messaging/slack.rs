@@ -66,7 +66,7 @@ fn escaped(text: &str) -> String {
 
 /// Slack answers 200 to a refusal too.
 pub async fn check_reply(response: Response, is_direct: bool) -> Result<(), Outcome> {
-    let pause = super::retry_after(&response);
+    let pause = crate::retry_after::asked_wait(response.headers());
     let reply = read_json(response).await?;
     if reply["ok"] == true {
         // Slack also takes a channel's name where it takes a member's id. Only a link code can get this far.

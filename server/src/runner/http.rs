@@ -1,18 +1,27 @@
 //! The `http` adapter.
 
+use std::time::Duration;
+
 use foldback_model::agents::AdapterType;
 use foldback_model::runs::{LogStream, RunEventKind};
 use foldback_service::jobs::Slot;
+use foldback_service::outbound::refusal;
 use foldback_service::runs::queue::Claimed;
 use foldback_service::runs::{Ending, HttpLaunch};
 use reqwest::StatusCode;
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
-use super::endings::{failed, timed_out};
+use super::endings::{cannot_start, failed, rate_limited, timed_out};
 use super::lease::Halt;
 use super::output::Sink;
 use crate::outbound;
+use crate::retry_after::asked_wait;
+
+struct Answer {
+    status: StatusCode,
+    retry_after: Option<Duration>,
+}
 
 pub(super) async fn run(
     run: &Claimed,
@@ -24,16 +33,31 @@ pub(super) async fn run(
 ) -> Ending {
     let work = async {
         match timeout(launch.timeout, call(run, launch, api_url, sink)).await {
-            Ok(Ok(StatusCode::ACCEPTED)) => wait_for_agent(run, launch, slot).await,
-            Ok(Ok(status)) if status.is_success() => Ending::success(),
-            Ok(Ok(status)) => failed(format!("The agent answered {status}")),
-            Ok(Err(why)) => failed(why),
+            Ok(Ok(answer)) if answer.status == StatusCode::ACCEPTED => {
+                wait_for_agent(run, launch, slot).await
+            }
+            Ok(Ok(answer)) => ending_of(&answer),
+            Ok(Err(ending)) => *ending,
             Err(_) => timed_out(launch.timeout),
         }
     };
     tokio::select! {
         ending = work => ending,
         ending = halt.ordered() => ending,
+    }
+}
+
+fn ending_of(answer: &Answer) -> Ending {
+    let mut why = format!("The agent answered {}", answer.status);
+    match (answer.status.as_u16(), answer.retry_after) {
+        (200..300, _) => Ending::success(),
+        (429 | 503, Some(wait)) => {
+            why += &format!(", and asked for a wait of {} s", wait.as_secs());
+            rate_limited(why, Some(wait))
+        }
+        (429, None) => rate_limited(why, None),
+        (408 | 500.., _) => failed(why),
+        _ => cannot_start(why),
     }
 }
 
@@ -52,11 +76,16 @@ async fn call(
     launch: &HttpLaunch,
     api_url: &str,
     sink: &Sink,
-) -> Result<StatusCode, String> {
+) -> Result<Answer, Box<Ending>> {
     let url = &launch.url;
-    let client = outbound::client_for(url, launch.may_be_private).await?;
+    let client = match outbound::client_for(url, launch.may_be_private).await {
+        Ok(client) => client,
+        Err(why) if why == refusal(url) => return Err(cannot_start(why).into()),
+        Err(why) => return Err(failed(why).into()),
+    };
     let Ok(method) = launch.method.parse() else {
-        return Err(format!("{} is not an HTTP method", launch.method));
+        let why = format!("{} is not an HTTP method", launch.method);
+        return Err(cannot_start(why).into());
     };
     let mut request = client.request(method, url.clone());
     for (name, value) in &launch.headers {
@@ -70,12 +99,15 @@ async fn call(
         .note(RunEventKind::AdapterInvoked, &message, invocation)
         .await;
 
-    let explain = |error| outbound::explain(url, error);
+    let explain = |error| Box::new(failed(outbound::explain(url, error)));
     let mut response = request.send().await.map_err(explain)?;
     while let Some(chunk) = response.chunk().await.map_err(explain)? {
         sink.write(LogStream::Stdout, &chunk).await;
     }
-    Ok(response.status())
+    Ok(Answer {
+        status: response.status(),
+        retry_after: asked_wait(response.headers()),
+    })
 }
 
 /// The agent's template, with our fields written over it.

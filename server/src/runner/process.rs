@@ -7,7 +7,7 @@ use foldback_model::runs::LogStream;
 use foldback_service::runs::{Claimed, Ending, ProcessLaunch};
 
 use super::Runner;
-use super::endings::failed;
+use super::endings::cannot_start;
 use super::lease::Halt;
 use super::local::{Agent, Surroundings, cause_to_stop, pump, with_output};
 use super::output::Sink;
@@ -22,7 +22,7 @@ pub(super) async fn run(
 ) -> Ending {
     supervise(run, launch, runner, sink, halt)
         .await
-        .unwrap_or_else(|error| failed(format!("Cannot run {}: {error}", launch.command.program)))
+        .unwrap_or_else(|error| cannot_start(format!("Cannot run {}: {error}", launch.command.program)))
 }
 
 async fn supervise(
@@ -41,7 +41,7 @@ async fn supervise(
     }
     let mut supervisor = Supervisor::start(command, &invocation)?;
     supervisor
-        .order(Order::Input(run.briefing.prompt.clone()))
+        .order(Order::Input(run.prompt()))
         .await;
     supervisor.order(Order::CloseInput).await;
 

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::approvals::ApprovalStatus;
 use crate::{ApprovalId, CommentId, InteractionId, IssueId, JsonObject};
 
+/// The SQL function `merged_context` has the same number.
+const MAX_LISTED_COMMENTS: usize = 50;
+
 #[derive(Clone, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum WakeReason {
@@ -101,7 +104,7 @@ pub struct WakingComments {
     pub wake_comment_ids: Vec<CommentId>,
     /// How many more there were before those.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub earlier_comment_count: Option<i64>,
+    pub earlier_comment_count: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,15 +117,17 @@ pub struct WakingDecision {
 }
 
 impl WakeContext {
-    pub fn of_comment(id: CommentId) -> Self {
-        let comments = WakingComments {
-            wake_comment_id: id,
-            comment_id: id,
-            wake_comment_ids: vec![id],
-            earlier_comment_count: None,
-        };
+    /// `ids` has the oldest first, and may be empty.
+    pub fn of_comments(ids: &[CommentId]) -> Self {
+        let left_out = ids.len().saturating_sub(MAX_LISTED_COMMENTS);
+        let comments = ids.last().map(|latest| WakingComments {
+            wake_comment_id: *latest,
+            comment_id: *latest,
+            wake_comment_ids: ids[left_out..].to_vec(),
+            earlier_comment_count: (left_out > 0).then_some(left_out),
+        });
         Self {
-            comments: Some(comments),
+            comments,
             ..Self::default()
         }
     }

@@ -1,7 +1,7 @@
 //! Runs in lists, and the button that starts one.
 
 use foldback_api::wake_agent;
-use foldback_model::runs::{Run, RunStatus, WakeAgent, WakeReason, Woken};
+use foldback_model::runs::{MAX_RETRIES, Run, RunStatus, RunWait, WakeAgent, WakeReason, Woken};
 use foldback_model::{
     AgentId, ApiResult, Choice, ErrorCode, IdempotencyKey, IssueId, JsonObject, RunId, Subject,
 };
@@ -66,6 +66,8 @@ pub fn wake_label(reason: &str) -> String {
         WakeReason::HeartbeatTimer => "On its timer",
         WakeReason::IssueAssigned => "Task assigned",
         WakeReason::IssueBlockersResolved => "Task no longer blocked",
+        WakeReason::IssueChildrenCompleted => "Subtasks finished",
+        WakeReason::IssueFollowUp => "Follow-up after a silent run",
         WakeReason::IssueResumed => "Task resumed",
         WakeReason::IssueCommented => "New comment",
         WakeReason::IssueCommentMentioned => "Mentioned in a comment",
@@ -81,15 +83,24 @@ pub fn wake_label(reason: &str) -> String {
     label.into()
 }
 
+/// None for a first try.
+pub fn retry_label(attempt: i32) -> Option<String> {
+    (attempt > 0).then(|| format!("Retry {attempt} of {MAX_RETRIES}"))
+}
+
 /// Why it failed, what it waits for, or else why it was queued.
 pub fn run_remark(run: &Run) -> String {
     let Some(content) = &run.content else {
         return "Private run".into();
     };
-    match (&content.error, content.waiting_for) {
+    let remark = match (&content.error, content.waiting_for) {
         (Some(error), _) => error.clone(),
+        (None, None | Some(RunWait::Retry)) => wake_label(&content.wake_reason),
         (None, Some(wait)) => wait.label().into(),
-        (None, None) => wake_label(&content.wake_reason),
+    };
+    match retry_label(content.attempt) {
+        Some(retry) => format!("{retry} · {remark}"),
+        None => remark,
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::Engine;
 use super::conversation::{Failure, Turn};
-use crate::runner::endings::failed;
+use crate::runner::endings::{cannot_start, failed, gave_up};
 
 /// As long as a comment may be.
 const MAX_ANSWER_CHARS: usize = 200_000;
@@ -19,9 +19,9 @@ pub(super) fn of_turn(engine: &Engine<'_>, turn: &Turn) -> Ending {
     let name = &engine.launch.name;
     let by_its_word = match turn.stop_reason {
         StopReason::EndTurn => Ending::success(),
-        StopReason::MaxTokens => failed("The model reached its limit of tokens"),
-        StopReason::MaxTurnRequests => failed(format!("{name} reached its limit of model calls")),
-        StopReason::Refusal => failed("The model refused to go on"),
+        StopReason::MaxTokens => gave_up("The model reached its limit of tokens"),
+        StopReason::MaxTurnRequests => gave_up(format!("{name} reached its limit of model calls")),
+        StopReason::Refusal => gave_up("The model refused to go on"),
         _ => failed(format!("{name} stopped before it had finished")),
     };
     let mut ending = model_failure(engine)
@@ -48,9 +48,11 @@ pub(super) fn complaint(run: &Claimed, text: &str) -> String {
 fn model_failure(engine: &Engine<'_>) -> Option<Ending> {
     let door = engine.surroundings.door.as_ref()?;
     let status = door.model_calls().only_failure()?;
-    Some(failed(format!(
-        "Every call to the model failed, the last with {status}"
-    )))
+    let why = format!("Every call to the model failed, the last with {status}");
+    Some(match status.as_u16() {
+        408 | 429 | 500.. => failed(why),
+        _ => cannot_start(why),
+    })
 }
 
 fn mcp_failure(engine: &Engine<'_>) -> Option<Ending> {

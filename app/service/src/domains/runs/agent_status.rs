@@ -10,11 +10,12 @@ pub(super) async fn run_started(db: &mut PgConnection, agent_id: AgentId) -> Api
     set(db, agent_id, AgentStatus::Running).await
 }
 
-/// The agent's last run to end decides its status.
+/// The agent's last run to end decides its status. A failure that is tried again is no error yet.
 pub(super) async fn run_ended(
     db: &mut PgConnection,
     agent_id: AgentId,
     outcome: RunStatus,
+    goes_on: bool,
 ) -> ApiResult<()> {
     lock(db, agent_id).await?;
     let is_busy = sqlx::query_scalar!(
@@ -27,7 +28,7 @@ pub(super) async fn run_ended(
         return Ok(());
     }
     let status = match outcome {
-        RunStatus::Failed | RunStatus::TimedOut => AgentStatus::Error,
+        RunStatus::Failed | RunStatus::TimedOut if !goes_on => AgentStatus::Error,
         _ => AgentStatus::Idle,
     };
     set(db, agent_id, status).await

@@ -12,9 +12,9 @@ use foldback_model::{
 };
 use serde_json::Value;
 
-use super::ending::{self, Ending};
-use super::launch;
-use super::wakes::{self, Wake};
+use super::ending::{self, Ending, Outlook};
+use super::enqueuing::{self, Wake};
+use super::{answering, launch, restarting};
 use crate::domains::agents::{self, AgentRecord};
 use crate::kernel::idempotency::{self, Claim};
 use crate::kernel::{Caller, Change, Lock, Permission, restrictions};
@@ -60,7 +60,7 @@ pub async fn wake_agent(caller: &Caller, input: WakeAgent) -> ApiResult<Woken> {
         payload: input.payload.clone(),
         ..WakeContext::default()
     };
-    let id = wakes::enqueue(&mut change.tx, Some(&change.member), wake).await?;
+    let id = enqueuing::enqueue(&mut change.tx, Some(&change.member), wake).await?;
     // The payload and the reason may quote whatever the calling run has read.
     let calling_run = change.member.live_run_id().map(RunId::uuid);
     restrictions::add_to_run(&mut change.tx, id, calling_run.as_slice()).await?;
@@ -78,6 +78,34 @@ pub async fn wake_agent(caller: &Caller, input: WakeAgent) -> ApiResult<Woken> {
 }
 
 pub use wake_agent as invoke_heartbeat;
+
+/// Wakes the agent of a task that has stalled, for the caller. The run is told as much of the wake of `earlier` as it
+/// can read. The caller must be able to read that run.
+pub(crate) async fn try_again(
+    change: &mut Change,
+    agent_id: AgentId,
+    issue_id: IssueId,
+    earlier: Option<RunId>,
+) -> ApiResult<RunId> {
+    require_wakeable(change, agent_id, Some(issue_id)).await?;
+    let user_id = change.member.user_id().to_owned();
+    let mut wake = Wake::new(agent_id, &user_id, Some(issue_id), WakeReason::OnDemand);
+    wake.source = WakeSource::OnDemand;
+    wake.trigger_detail = "manual";
+    if let Some(earlier_id) = earlier {
+        let past = restarting::load(&mut change.tx, earlier_id).await?;
+        let reason = WakeReason::from_text(&past.reason);
+        if reason != WakeReason::IssueFollowUp {
+            wake.reason = reason;
+        }
+        wake.context = past.context.0;
+        wake.earlier_run_id = earlier;
+        restarting::narrow(&mut change.tx, &mut wake).await?;
+    }
+    let id = restarting::repeat(&mut change.tx, Some(&change.member), wake).await?;
+    change.emit(Event::RunRequested { id, agent_id });
+    Ok(id)
+}
 
 fn task_named_in(payload: Option<&JsonObject>) -> ApiResult<Option<IssueRef>> {
     let Some(payload) = payload else {
@@ -98,8 +126,13 @@ fn task_named_in(payload: Option<&JsonObject>) -> ApiResult<Option<IssueRef>> {
 
 fn reason_of(input: &WakeAgent) -> WakeReason {
     match input.reason.as_deref().map(WakeReason::from_text) {
-        // That reason lifts limits, so only the server gives it.
-        Some(WakeReason::IssueBlockersResolved) | None => WakeReason::OnDemand,
+        // These reasons lift limits or may be dropped, so only the server gives them.
+        Some(
+            WakeReason::IssueBlockersResolved
+            | WakeReason::IssueChildrenCompleted
+            | WakeReason::IssueFollowUp,
+        )
+        | None => WakeReason::OnDemand,
         Some(reason) => reason,
     }
 }
@@ -154,16 +187,27 @@ pub async fn finish_run(caller: &Caller, input: FinishRun) -> ApiResult<Run> {
             );
         }
     };
+    let agent = AgentRecord::by_id(caller.pool(), agent_id).await?;
+    let secrets = launch::log_secrets(&agent, caller.settings(), BTreeSet::new());
+    if let Some(summary) = summary_in(&input) {
+        let answer = launch::masked(summary, &secrets);
+        Box::pin(answering::post_answer(caller, id, &answer)).await?;
+    }
     // An agent belongs to exactly one company.
     let company_id = caller.company_ids(None)[0];
-    let mut change = caller
+    let change = caller
         .change_to_end_run(company_id, id, Permission::Reader)
         .await?;
-    let agent = AgentRecord::load(&mut change, agent_id).await?;
-    let secrets = launch::log_secrets(&agent, caller.settings(), BTreeSet::new());
     let ending = reported_ending(input, &secrets);
     let status = ending.status;
     end_and_commit(change, id, &ending, Event::RunFinished { id, status }).await
+}
+
+fn summary_in(report: &FinishRun) -> Option<&str> {
+    if report.status == Some(Verdict::Failed) {
+        return None;
+    }
+    report.result_json.as_ref()?.get("summary")?.as_str()
 }
 
 fn reported_ending(report: FinishRun, secrets: &[String]) -> Ending {
@@ -171,7 +215,8 @@ fn reported_ending(report: FinishRun, secrets: &[String]) -> Ending {
     if report.status == Some(Verdict::Failed) {
         let error = report.error.as_ref().and_then(Note::content);
         let why = launch::masked(error.unwrap_or("The agent reported a failure"), secrets);
-        ending = Ending::because(RunStatus::Failed, RunErrorCode::AdapterFailed, why);
+        ending = Ending::because(RunStatus::Failed, RunErrorCode::AdapterFailed, why)
+            .with_outlook(Outlook::Final);
     }
     if let Some(result) = report.result_json {
         ending.result = Some(launch::masked_json(Value::Object(result), secrets));

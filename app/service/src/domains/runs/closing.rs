@@ -6,6 +6,7 @@ use foldback_model::runs::{RunErrorCode, RunStatus};
 use foldback_model::{ApiResult, IssueId, IssueState, RunId};
 
 use super::ending::{self, Ending};
+use super::kept;
 use crate::kernel::{Change, unfiltered};
 
 const CANCELLED: &str = "The task was cancelled";
@@ -34,6 +35,40 @@ pub(super) async fn status_changed(
             _ => RunErrorCode::IssueClosed,
         };
         ending::end(&mut change.tx, run.id, &Ending::cancelled(code, why)).await?;
+    }
+    Ok(())
+}
+
+/// A retry or a follow-up is dropped when its task is closed or taken from its agent, unless another wake has joined it.
+/// The shared lock is enough for that: a run cannot start while its task's row is locked.
+pub(super) async fn drop_retries(
+    change: &mut Change,
+    issue_id: IssueId,
+    before: &IssueState,
+    after: &IssueState,
+) -> ApiResult<()> {
+    let is_closed = after.status.is_closed() && !before.status.is_closed();
+    let is_taken_away =
+        before.assignee_agent_id.is_some() && before.assignee_agent_id != after.assignee_agent_id;
+    if !is_closed && !is_taken_away {
+        return Ok(());
+    }
+    let waiting = sqlx::query_scalar!(
+        "SELECT id FROM runs WHERE issue_id = $1 AND status = 'queued' AND ($2 OR agent_id = $3)
+             AND retry_of_run_id IS NOT NULL AND coalesced_count = 0",
+        issue_id as _,
+        is_closed,
+        before.assignee_agent_id as _,
+    )
+    .fetch_all(&mut *change.tx)
+    .await?;
+    let why = "The task was closed or reassigned before the run could start";
+    let ending = Ending::cancelled(RunErrorCode::WakeObsolete, why);
+    for run_id in waiting {
+        ending::end(&mut change.tx, run_id, &ending).await?;
+    }
+    if is_closed {
+        kept::task_closed(&mut change.tx, issue_id).await?;
     }
     Ok(())
 }

@@ -1,21 +1,28 @@
 //! Runs: what wakes an agent, the queue that starts it, and the records that it leaves.
 
 mod agent_status;
+mod answering;
+mod background;
 mod briefing;
 mod by_hand;
 mod checkout;
 mod claimed;
 mod closing;
 mod ending;
+mod enqueuing;
 mod export;
 mod folders;
+mod going_on;
 mod homes;
+mod kept;
 mod launch;
+mod lifting;
 mod list;
 mod log;
 mod network;
 mod plain_text;
 pub mod queue;
+mod rate_limits;
 mod records;
 mod refusal;
 mod restarting;
@@ -26,15 +33,19 @@ mod subscriber;
 mod timeline;
 mod upkeep;
 mod wakes;
+mod working_copy;
 mod workspaces;
+mod writes;
 
 pub use briefing::Briefing;
 pub(crate) use briefing::section;
+pub(crate) use by_hand::try_again;
 pub use by_hand::{cancel_run, finish_run, invoke_heartbeat, wake_agent};
 pub use checkout::{checkout_issue, release_issue};
 pub use claimed::Claimed;
-pub use ending::Ending;
+pub use ending::{Ending, Outlook};
 pub use export::TrainingExport;
+pub(crate) use folders::record_branch_update;
 pub use homes::{Home, Session, sweep_homes};
 pub(crate) use launch::resolve as resolve_launch;
 pub use launch::{
@@ -52,6 +63,8 @@ pub use retention::expire_run_logs;
 pub(crate) use subscriber::on_events;
 pub use timeline::get_timeline;
 pub use upkeep::keep_up;
+pub use working_copy::WorkingCopy;
+pub(crate) use workspaces::{Secrets as WorkspaceSecrets, display_name, open_workspace};
 pub use workspaces::{
     WorkspaceDownload, get_execution_workspace, get_operation_log, list_execution_workspaces,
     list_run_operations, list_workspace_files, list_workspace_operations,

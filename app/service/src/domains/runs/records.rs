@@ -57,6 +57,12 @@ pub(super) async fn note_status(
     note(db, run_id, RunEventKind::Lifecycle, &message, payload).await
 }
 
+/// Another wake has joined a retry or a follow-up. The event tells its page, and makes a server look at the queue.
+pub(super) async fn note_joined(db: impl PgExecutor<'_>, run_id: RunId) -> ApiResult<()> {
+    let payload = json!({ "status": RunStatus::Queued });
+    note(db, run_id, RunEventKind::Lifecycle, "Woken again", payload).await
+}
+
 pub async fn list_run_events(caller: &Caller, input: ListRunEvents) -> ApiResult<Vec<RunEvent>> {
     let run = caller.run(input.id).await?;
     let after_seq = input.after_seq.map_or(0, Offset::get);

@@ -4,7 +4,6 @@ use foldback_model::runs::{RunErrorCode, WakeReason, WakeSource};
 use foldback_model::{ApiResult, Event};
 
 use super::ending::{self, Ending};
-use super::restarting;
 use crate::domains::issues;
 use crate::kernel::unfiltered::live_runs::QueuedRun;
 use crate::kernel::{Actor, Transaction};
@@ -58,9 +57,6 @@ impl Refusal {
             );
         }
         ending::end(tx, run.id, &Ending::cancelled(self.code(), why)).await?;
-        if self == Self::BeyondReach {
-            restarting::wake_within_reach(tx, run.id).await?;
-        }
         Ok(())
     }
 
@@ -80,6 +76,9 @@ impl Refusal {
         let user = &run.user_name;
         match self {
             Self::TaskHeld => "The task was paused or cancelled".into(),
+            Self::Obsolete if run.task_awaits_agent => {
+                "The task has moved on, so it needs no follow-up".into()
+            }
             Self::Obsolete => "The task was closed or reassigned before the run could start".into(),
             Self::UserLeft => format!("{agent} was to act for {user}, who is no longer a member"),
             Self::NoAccess => {
@@ -105,5 +104,5 @@ impl Refusal {
 fn is_obsolete(run: &QueuedRun) -> bool {
     let is_about_readiness = WakeReason::from_text(&run.wake_reason).is_about_readiness();
     let has_other_news = run.source == WakeSource::OnDemand || run.has_context;
-    is_about_readiness && !has_other_news && !run.task_awaits_agent
+    run.is_needless_follow_up || (is_about_readiness && !has_other_news && !run.task_awaits_agent)
 }

@@ -1,58 +1,70 @@
-//! Repeats the wake of a run that was stopped through no fault of its own, so that its work goes on.
+//! Repeats an earlier wake. It acts for the same person as before, so that it lends nobody another's authority.
 
-use foldback_model::runs::{WakeContext, WakeReason, WakeSource};
-use foldback_model::{AgentId, ApiResult, IssueId, RunId};
+use foldback_model::runs::{WakeContext, WakeReason};
+use foldback_model::{ApiResult, IssueId, RunId};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
-use super::wakes::{self, Wake};
-use crate::kernel::restrictions;
+use super::enqueuing::{self, Wake};
+use crate::kernel::unfiltered::kept_wakes::PastWake;
+use crate::kernel::{Member, restrictions};
 
-struct Stopped {
-    agent_id: AgentId,
-    responsible_user_id: String,
-    issue_id: Option<IssueId>,
-    invocation_source: WakeSource,
-    wake_reason: String,
-    context: Json<WakeContext>,
+pub(super) async fn load(db: &mut PgConnection, run_id: RunId) -> ApiResult<PastWake> {
+    let query = sqlx::query_as!(
+        PastWake,
+        r#"SELECT id AS "run_id?: RunId", agent_id, responsible_user_id AS user_id, issue_id,
+               invocation_source AS source, wake_reason AS reason, context AS "context: Json<WakeContext>"
+           FROM runs WHERE id = $1"#,
+        run_id as _,
+    );
+    Ok(query.fetch_one(db).await?)
 }
 
-impl Stopped {
-    async fn load(db: &mut PgConnection, id: RunId) -> ApiResult<Self> {
-        let query = sqlx::query_as!(
-            Self,
-            r#"SELECT agent_id, responsible_user_id, issue_id, invocation_source, wake_reason,
-                   context AS "context: Json<WakeContext>"
-               FROM runs WHERE id = $1"#,
-            id as _,
-        );
-        Ok(query.fetch_one(db).await?)
+pub(super) fn wake_of(past: &PastWake) -> Wake<'_> {
+    let reason = WakeReason::from_text(&past.reason);
+    let mut wake = Wake::new(past.agent_id, &past.user_id, past.issue_id, reason);
+    wake.source = past.source;
+    wake.context = past.context.0.clone();
+    wake.earlier_run_id = past.run_id;
+    wake
+}
+
+/// A payload, and a reason in someone's own words, may quote whatever restricted the earlier run.
+fn may_quote(wake: &Wake<'_>) -> bool {
+    let mut fields = wake.context.payload.iter().flat_map(|payload| payload.keys());
+    let has_own_fields = fields.any(|field| field != "issueId" && field != "taskId");
+    has_own_fields || matches!(wake.reason, WakeReason::Other(_))
+}
+
+/// Queues the whole wake. If its agent or its person cannot read all of it by then, the queue deals with that.
+pub(super) async fn repeat(
+    db: &mut PgConnection,
+    cause: Option<&Member>,
+    wake: Wake<'_>,
+) -> ApiResult<RunId> {
+    let mut quoted_run_id = None;
+    if may_quote(&wake) {
+        quoted_run_id = wake.earlier_run_id;
     }
-
-    fn wake(&self) -> Wake<'_> {
-        let reason = WakeReason::from_text(&self.wake_reason);
-        let user_id = &self.responsible_user_id;
-        let mut wake = Wake::new(self.agent_id, user_id, self.issue_id, reason);
-        wake.source = self.invocation_source;
-        wake.context = self.context.0.clone();
-        wake
+    let id = enqueuing::enqueue(db, cause, wake).await?;
+    if let Some(earlier_id) = quoted_run_id {
+        restrictions::add_to_run(db, id, &[earlier_id.uuid()]).await?;
     }
+    Ok(id)
 }
 
-/// The new run starts once the change to its agent is confirmed or rolled back.
-pub(super) async fn wake_again(db: &mut PgConnection, stopped_id: RunId) -> ApiResult<()> {
-    let stopped = Stopped::load(db, stopped_id).await?;
-    let id = wakes::enqueue(db, None, stopped.wake()).await?;
-    // Its payload may quote whatever restricted the stopped run.
-    restrictions::add_to_run(db, id, &[stopped_id.uuid()]).await
+/// The new run needs all that the earlier one was served, so it starts once the change to its agent is confirmed or
+/// rolled back.
+pub(super) async fn repeat_once_trusted(db: &mut PgConnection, wake: Wake<'_>) -> ApiResult<()> {
+    let earlier_id = wake.earlier_run_id.map(RunId::uuid);
+    let id = enqueuing::enqueue(db, None, wake).await?;
+    restrictions::add_to_run(db, id, earlier_id.as_slice()).await
 }
 
-/// Like [`wake_again`], but leaves out whatever the new run could not read. Restrictions only grow, which is why this
-/// takes a new run.
-pub(super) async fn wake_within_reach(db: &mut PgConnection, stopped_id: RunId) -> ApiResult<()> {
-    let stopped = Stopped::load(db, stopped_id).await?;
-    let mut wake = stopped.wake();
-    let readable = readable_parts(db, stopped_id, &wake.context).await?;
+/// Leaves out whatever a run could not read if it started now. Restrictions only grow, which is why this takes a
+/// new run.
+pub(super) async fn narrow(db: &mut PgConnection, wake: &mut Wake<'_>) -> ApiResult<()> {
+    let readable = readable_parts(db, wake).await?;
     if let Some(decision) = &mut wake.context.decision {
         decision.issue_ids.retain(|id| readable.tasks.contains(id));
         if !readable.approval {
@@ -60,63 +72,47 @@ pub(super) async fn wake_within_reach(db: &mut PgConnection, stopped_id: RunId) 
             wake.reason = WakeReason::OnDemand;
         }
     }
-    // A payload, and a reason in someone's own words, may quote whatever restricted the stopped run.
-    let has_own_words = matches!(wake.reason, WakeReason::Other(_));
-    let has_text = has_own_words || wake.context.payload.is_some();
+    if let Some(id) = wake.context.private_subtask_id
+        && !readable.tasks.contains(&id)
+    {
+        wake.context.private_subtask_id = None;
+        wake.reason = WakeReason::OnDemand;
+    }
     if !readable.run {
         wake.context.payload = None;
-        if has_own_words {
+        if matches!(wake.reason, WakeReason::Other(_)) {
             wake.reason = WakeReason::OnDemand;
         }
     }
-
-    let id = wakes::enqueue(db, None, wake).await?;
-    if has_text && readable.run {
-        restrictions::add_to_run(db, id, &[stopped_id.uuid()]).await?;
-    }
-    keep_in_chain(db, id, stopped_id).await
+    Ok(())
 }
 
-/// What a run could read if it started now in the place of the stopped one.
 struct Readable {
+    /// The earlier run.
     run: bool,
     approval: bool,
-    /// Of the approval's tasks.
+    /// Of the tasks that the wake's context names.
     tasks: Vec<IssueId>,
 }
 
-async fn readable_parts(
-    db: &mut PgConnection,
-    stopped_id: RunId,
-    context: &WakeContext,
-) -> ApiResult<Readable> {
-    let decision = context.decision.as_ref();
-    let task_ids = decision.map_or(Vec::new(), |decision| decision.issue_ids.clone());
+async fn readable_parts(db: &mut PgConnection, wake: &Wake<'_>) -> ApiResult<Readable> {
+    let decision = wake.context.decision.as_ref();
+    let mut task_ids = decision.map_or(Vec::new(), |decision| decision.issue_ids.clone());
+    task_ids.extend(wake.context.private_subtask_id);
     let query = sqlx::query_as!(
         Readable,
         r#"WITH next AS MATERIALIZED (
-               SELECT id, approval_id,
-                   reader_within(company_id, responsible_user_id, agent_id, reach_at_start(r), issue_id) AS reader
-               FROM runs r WHERE id = $1
+               SELECT reader_within(company_id, $2, id, reach_on(id, $3), $3) AS reader FROM agents WHERE id = $1
            )
-           SELECT meets_restrictions(reader, id) AS "run!", meets_restrictions(reader, approval_id) AS "approval!",
-               ARRAY(SELECT i.id FROM readable_issues(reader) i WHERE i.id = ANY ($2)) AS "tasks!: Vec<IssueId>"
+           SELECT meets_restrictions(reader, $4) AS "run!", meets_restrictions(reader, $5) AS "approval!",
+               ARRAY(SELECT i.id FROM readable_issues(reader) i WHERE i.id = ANY ($6)) AS "tasks!: Vec<IssueId>"
            FROM next"#,
-        stopped_id as _,
+        wake.agent_id as _,
+        wake.user_id,
+        wake.issue_id as _,
+        wake.earlier_run_id as _,
+        decision.map(|decision| decision.approval_id) as _,
         &task_ids as _,
     );
     Ok(query.fetch_one(db).await?)
-}
-
-/// Otherwise an agent could get past the limit on a chain of wakes by having its runs started again.
-async fn keep_in_chain(db: &mut PgConnection, id: RunId, stopped_id: RunId) -> ApiResult<()> {
-    sqlx::query!(
-        "UPDATE runs r SET chain_id = stopped.chain_id, chain_depth = stopped.chain_depth
-         FROM runs stopped WHERE r.id = $1 AND stopped.id = $2 AND r.coalesced_count = 0",
-        id as _,
-        stopped_id as _,
-    )
-    .execute(db)
-    .await?;
-    Ok(())
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use foldback_model::runs::WakeReason;
 use foldback_model::{ApiResult, Event, IssueId};
 
-use super::{closing, folders, homes, wakes};
-use crate::kernel::Context;
+use super::{closing, folders, homes, lifting, wakes, writes};
+use crate::kernel::{Context, unfiltered};
 
 /// The order of these steps matters. Runs stop before any are queued, and of wakes that coalesce, the first gives the
 /// run its reason.
@@ -18,8 +18,9 @@ pub(crate) async fn on_events(context: &mut Context<'_>, events: &[Event]) -> Ap
     for event in events {
         pass_on_news(context, event).await?;
     }
-    drop_lost_homes(context, events).await?;
-    Ok(())
+    lifting::on_events(context, events).await?;
+    writes::on_events(context, events).await?;
+    drop_lost_homes(context, events).await
 }
 
 async fn follow_task(context: &mut Context<'_>, event: &Event) -> ApiResult<()> {
@@ -29,9 +30,20 @@ async fn follow_task(context: &mut Context<'_>, event: &Event) -> ApiResult<()> 
             if let Some(before) = before {
                 closing::status_changed(change, *id, before, after.status).await?;
             }
-            wakes::task_saved(change, *id, before.as_ref(), after).await
+            wakes::task_saved(change, *id, before.as_ref(), after).await?;
+            if let Some(before) = before {
+                closing::drop_retries(change, *id, before, after).await?;
+            }
+            Ok(())
         }
-        Event::IssueDeleting { id, .. } => folders::leave_to_caller(context.change()?, *id).await,
+        Event::IssueLeavingParent { id } => wakes::subtasks_finished(context.change()?, &[*id]).await,
+        Event::IssueDeleting { id, .. } => {
+            let change = context.change()?;
+            if unfiltered::subtasks::is_unfinished(change, *id).await? {
+                wakes::subtasks_finished(change, &[*id]).await?;
+            }
+            folders::leave_to_caller(change, *id).await
+        }
         _ => Ok(()),
     }
 }
@@ -53,6 +65,7 @@ async fn follow_cascades(context: &mut Context<'_>, events: &[Event]) -> ApiResu
         let change = context.change()?;
         closing::cancelled_by_hold(change, &cancelled).await?;
         wakes::blockers_closed(change, &cancelled).await?;
+        wakes::subtasks_finished(change, &cancelled).await?;
     }
     if !unblocked.is_empty() {
         wakes::tasks_freed(

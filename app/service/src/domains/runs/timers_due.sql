@@ -8,7 +8,7 @@ WITH timer AS MATERIALIZED (
     WHERE id = coalesce($1, id) AND heartbeat -> 'enabled' = 'true' AND heartbeat -> 'intervalSec' > '0'
 ), due AS MATERIALIZED (
     SELECT * FROM timer t
-    WHERE EXISTS (SELECT FROM runnable_agents WHERE id = t.id OFFSET 0)
+    WHERE EXISTS (SELECT FROM runnable_agents WHERE id = t.id OFFSET 0) AND rate_limit_of(t.id) IS NULL
         AND NOT EXISTS (
             SELECT FROM runs WHERE agent_id = t.id AND invocation_source = 'timer' AND created_at > quiet_since
         )

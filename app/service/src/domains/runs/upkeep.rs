@@ -6,8 +6,7 @@ use foldback_model::{AgentId, ApiResult, CompanyId};
 use sqlx::PgExecutor;
 
 use super::ending::{self, Ending};
-use super::restarting;
-use super::wakes::{self, Wake};
+use super::enqueuing::{self, Wake};
 use crate::domains::costs;
 use crate::kernel::unfiltered::live_runs::{self, OverdueCause, OverdueRun};
 use crate::kernel::{BusyCompanies, Lock, PartLock, Service, Transaction, sponsors};
@@ -16,7 +15,7 @@ pub async fn keep_up(service: &Service) -> ApiResult<()> {
     sponsors::replace_expired(service).await?;
     costs::update_stale_stops(service).await?;
     let mut busy = BusyCompanies::default();
-    for run in live_runs::overdue(&service.pool).await? {
+    for run in live_runs::overdue(&service.pool, None).await? {
         busy.attempt(run.company_id, end_overdue(service, run))
             .await?;
     }
@@ -27,22 +26,9 @@ pub async fn keep_up(service: &Service) -> ApiResult<()> {
 }
 
 async fn end_overdue(service: &Service, run: OverdueRun) -> ApiResult<()> {
-    let starts_again = matches!(
-        run.cause,
-        OverdueCause::AgentChanged | OverdueCause::ReachChanged
-    );
     let mut tx = Transaction::for_job(service, run.company_id, Lock::Shared).await?;
-    if starts_again {
-        // The new wake may lock a queued run's row after the agent's. A start locks them the other way round.
-        tx.take(PartLock::Queue(run.company_id)).await?;
-    }
     tx.take(PartLock::Run(run.id)).await?;
-    let was_live = ending::end(&mut tx, run.id, &ending_for(run.cause)).await?;
-    if was_live && run.cause == OverdueCause::ReachChanged {
-        restarting::wake_within_reach(&mut tx, run.id).await?;
-    } else if was_live && starts_again {
-        restarting::wake_again(&mut tx, run.id).await?;
-    }
+    ending::end(&mut tx, run.id, &ending_for(run.cause)).await?;
     tx.commit().await
 }
 
@@ -109,6 +95,6 @@ async fn fire(service: &Service, timer: DueTimer) -> ApiResult<()> {
         WakeReason::HeartbeatTimer,
     );
     wake.source = WakeSource::Timer;
-    wakes::enqueue(&mut tx, None, wake).await?;
+    enqueuing::enqueue(&mut tx, None, wake).await?;
     tx.commit().await
 }

@@ -1,110 +1,14 @@
-//! What queues a run, and for whom. A wake names only ids; the queue checks access when the run is to start.
+//! What wakes an agent, and for whom.
 
 use foldback_model::approvals::ApprovalStatus;
 use foldback_model::issues::IssueStatus;
-use foldback_model::runs::{RunStatus, WakeContext, WakeReason, WakeSource, WakingDecision};
+use foldback_model::runs::{WakeContext, WakeReason, WakeSource, WakingDecision};
 use foldback_model::{
     AgentId, ApiResult, ApprovalId, CommentFacts, CommentId, InteractionId, IssueId, IssueState,
-    RunId,
 };
-use sqlx::PgConnection;
-use sqlx::types::Json;
 
-use super::records;
-use crate::kernel::{Change, Member, restrictions, unfiltered};
-
-pub(super) struct Wake<'a> {
-    pub agent_id: AgentId,
-    /// Whom the run will act for.
-    pub user_id: &'a str,
-    pub issue_id: Option<IssueId>,
-    pub source: WakeSource,
-    pub trigger_detail: &'a str,
-    pub reason: WakeReason,
-    pub context: WakeContext,
-}
-
-impl<'a> Wake<'a> {
-    pub fn new(
-        agent_id: AgentId,
-        user_id: &'a str,
-        issue_id: Option<IssueId>,
-        reason: WakeReason,
-    ) -> Self {
-        Self {
-            agent_id,
-            user_id,
-            issue_id,
-            source: WakeSource::Automation,
-            trigger_detail: "system",
-            reason,
-            context: WakeContext::default(),
-        }
-    }
-}
-
-/// Queues a run, or adds to the one that is queued already. `cause` is the member whose request led to it.
-pub(super) async fn enqueue(
-    db: &mut PgConnection,
-    cause: Option<&Member>,
-    wake: Wake<'_>,
-) -> ApiResult<RunId> {
-    let decision = wake.context.decision.as_ref();
-    // A long line of blockers is no loop, so it adds no depth. The limit on a chain's length still bounds it.
-    let added_depth = match wake.reason {
-        WakeReason::IssueBlockersResolved => 0,
-        _ => 1,
-    };
-    let queued = sqlx::query_file!(
-        "src/domains/runs/enqueue.sql",
-        RunId::random() as _,
-        wake.agent_id as _,
-        wake.user_id,
-        wake.issue_id as _,
-        decision.map(|decision| decision.approval_id) as _,
-        wake.source,
-        wake.trigger_detail,
-        wake.reason.to_string(),
-        Json(&wake.context) as _,
-        cause.and_then(Member::live_run_id) as _,
-        cause.and_then(Member::agent_id) as _,
-        added_depth,
-    )
-    .fetch_one(&mut *db)
-    .await?;
-    if let Some(issue_id) = wake.issue_id {
-        restrictions::link_run(db, queued.id, issue_id).await?;
-    }
-    if let Some(decision) = decision {
-        let mut served = Vec::from_iter(decision.issue_ids.iter().map(|id| id.uuid()));
-        served.push(decision.approval_id.uuid());
-        restrictions::add_to_run(db, queued.id, &served).await?;
-    }
-    if queued.coalesced_count == 0 {
-        records::note_status(db, queued.id, RunStatus::Queued, None).await?;
-    }
-    Ok(queued.id)
-}
-
-/// Passes over an agent that has nothing to start or wants no wakes. While the task is paused, only a decision is
-/// queued, and waits, because nothing would tell the agent of it later.
-async fn enqueue_if_wanted(change: &mut Change, wake: Wake<'_>) -> ApiResult<()> {
-    let wanted = sqlx::query!(
-        "SELECT FROM wakeable_agents
-         WHERE company_id = $1 AND id = $2 AND heartbeat -> 'wakeOnDemand' IS DISTINCT FROM 'false'
-             AND (is_decision($4) OR NOT EXISTS (SELECT FROM held_issues WHERE issue_id = $3 AND mode = 'pause'))",
-        change.company_id() as _,
-        wake.agent_id as _,
-        wake.issue_id as _,
-        Json(&wake.context) as _,
-    )
-    .execute(&mut *change.tx)
-    .await?;
-    if wanted.rows_affected() > 0 {
-        enqueue(&mut change.tx, Some(&change.member), wake).await?;
-    }
-    Ok(())
-}
+use super::enqueuing::{Wake, enqueue_or_keep};
+use crate::kernel::{Change, unfiltered};
 
 /// A new task has no `before`.
 pub(super) async fn task_saved(
@@ -116,6 +20,10 @@ pub(super) async fn task_saved(
     let was_open = before.is_some_and(|before| !before.status.is_closed());
     if was_open && after.status.is_closed() {
         blockers_closed(change, &[issue_id]).await?;
+        let was_subtask = before.is_some_and(|before| before.parent_id == after.parent_id);
+        if was_subtask && after.parent_id.is_some() {
+            subtasks_finished(change, &[issue_id]).await?;
+        }
     }
     let Some(agent_id) = after.assignee_agent_id else {
         return Ok(());
@@ -136,7 +44,32 @@ pub(super) async fn task_saved(
         WakeReason::IssueAssigned,
     );
     wake.source = WakeSource::Assignment;
-    enqueue_if_wanted(change, wake).await
+    if before.is_some_and(|before| before.status.is_closed()) {
+        wake.context = comments_since_closing(change, issue_id, agent_id).await?;
+    }
+    enqueue_or_keep(change, wake).await
+}
+
+/// A comment on a closed task wakes nobody, so the wake that reopens the task tells of it.
+async fn comments_since_closing(
+    change: &mut Change,
+    issue_id: IssueId,
+    agent_id: AgentId,
+) -> ApiResult<WakeContext> {
+    let comment_ids = sqlx::query_scalar!(
+        "SELECT id FROM issue_comments
+         WHERE issue_id = $1 AND deleted_at IS NULL AND author_type <> 'system' AND author_agent_id IS DISTINCT FROM $2
+             AND created_at > (
+                 SELECT max(created_at) FROM issue_changes
+                 WHERE issue_id = $1 AND field = 'status' AND new_value IN ('done', 'cancelled')
+             )
+         ORDER BY created_at",
+        issue_id as _,
+        agent_id as _,
+    );
+    Ok(WakeContext::of_comments(
+        &comment_ids.fetch_all(&mut *change.tx).await?,
+    ))
 }
 
 /// Whether the change gives the task's assignee something to do.
@@ -156,6 +89,25 @@ pub(super) async fn blockers_closed(change: &mut Change, blocker_ids: &[IssueId]
     tasks_freed(change, &waiting, WakeReason::IssueBlockersResolved).await
 }
 
+/// For subtasks that are closed, or are about to be deleted or moved away. Wakes the agent of each task that has no
+/// other left, for whoever assigned that task.
+pub(super) async fn subtasks_finished(
+    change: &mut Change,
+    subtask_ids: &[IssueId],
+) -> ApiResult<()> {
+    for lead in unfiltered::subtasks::leads_of(change, subtask_ids).await? {
+        let mut wake = Wake::new(
+            lead.agent_id,
+            &lead.assigned_by_user_id,
+            Some(lead.issue_id),
+            WakeReason::IssueChildrenCompleted,
+        );
+        wake.context.private_subtask_id = lead.private_subtask_id;
+        enqueue_or_keep(change, wake).await?;
+    }
+    Ok(())
+}
+
 /// Wakes the agents of those of these tasks that can be worked on, each for whoever assigned its task.
 pub(super) async fn tasks_freed(
     change: &mut Change,
@@ -171,7 +123,7 @@ pub(super) async fn tasks_freed(
             Some(task.issue_id),
             reason.clone(),
         );
-        enqueue_if_wanted(change, wake).await?;
+        enqueue_or_keep(change, wake).await?;
     }
     Ok(())
 }
@@ -183,15 +135,19 @@ pub(super) async fn commented(
     facts: &CommentFacts,
 ) -> ApiResult<()> {
     mentioned(change, issue_id, comment_id, &facts.mentioned_agent_ids).await?;
-    let context = WakeContext::of_comment(comment_id);
     if let Some(agent_id) = agent_at_work_on(&facts.issue)
         && !facts.mentioned_agent_ids.contains(&agent_id)
     {
-        let reason = if facts.reopened {
-            WakeReason::IssueReopenedViaComment
-        } else {
-            WakeReason::IssueCommented
-        };
+        let mut reason = WakeReason::IssueCommented;
+        let mut context = WakeContext::of_comments(&[comment_id]);
+        if facts.reopened {
+            reason = WakeReason::IssueReopenedViaComment;
+            let since_closing = comments_since_closing(change, issue_id, agent_id).await?;
+            // An imported task may have no record of its closing.
+            if since_closing.comments.is_some() {
+                context = since_closing;
+            }
+        }
         tell(change, agent_id, issue_id, reason, &context).await?;
     }
     Ok(())
@@ -203,7 +159,7 @@ pub(super) async fn mentioned(
     comment_id: CommentId,
     agent_ids: &[AgentId],
 ) -> ApiResult<()> {
-    let context = WakeContext::of_comment(comment_id);
+    let context = WakeContext::of_comments(&[comment_id]);
     for agent_id in agent_ids {
         let reason = WakeReason::IssueCommentMentioned;
         tell(change, *agent_id, issue_id, reason, &context).await?;
@@ -249,7 +205,7 @@ async fn tell(
     let user_id = change.member.user_id().to_owned();
     let mut wake = Wake::new(agent_id, &user_id, Some(issue_id), reason);
     wake.context = context.clone();
-    enqueue_if_wanted(change, wake).await
+    enqueue_or_keep(change, wake).await
 }
 
 /// Tells the requester and the linked tasks' assignees of any outcome, once for each person that they act for.
@@ -271,7 +227,7 @@ pub(super) async fn decided(
             approval_status: status,
             issue_ids: concerned.issue_ids,
         });
-        enqueue_if_wanted(change, wake).await?;
+        enqueue_or_keep(change, wake).await?;
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ use foldback_model::runs::{Reach, Run, RunContent};
 use foldback_model::{Choice, Subject};
 use leptos::prelude::*;
 
+use super::attempts::attempts;
 use super::page::is_engine;
 use crate::components::runs::{duration, tokens, wake_label};
 use crate::components::{Ago, Person};
@@ -36,6 +37,7 @@ pub(super) fn facts(run: &Run, content: RunContent) -> impl IntoView + use<> {
             <dd>{duration(time)}</dd>
         }
     });
+    let attempts = attempts(&content);
     let agent_id = run.agent_id;
     let queued_at = run.created_at;
     view! {
@@ -52,6 +54,7 @@ pub(super) fn facts(run: &Run, content: RunContent) -> impl IntoView + use<> {
             </dd>
             <dt>"Reason"</dt>
             <dd class="wrap-anywhere">{reason}</dd>
+            {attempts}
             <dt>"Queued"</dt>
             <dd>
                 <Ago time=queued_at />

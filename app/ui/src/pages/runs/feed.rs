@@ -15,7 +15,7 @@ const MAX_STDERR_BYTES: usize = 32 << 10;
 
 /// Each entry is a signal of its own, so that news of one draws no other again.
 #[derive(Clone)]
-pub(super) struct Row {
+pub(crate) struct Row {
     pub key: Arc<str>,
     pub entry: ArcRwSignal<TimelineEntry>,
     at: Time,
@@ -46,7 +46,7 @@ impl Row {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Feed {
+pub(crate) struct Feed {
     pub answer_html: RwSignal<Option<String>>,
     pub plan: RwSignal<Vec<PlanEntry>>,
     pub stderr: RwSignal<String>,
@@ -58,7 +58,7 @@ pub(super) struct Feed {
 }
 
 /// `first` is what the page loaded with the run.
-pub(super) fn use_feed(id: RunId, first: Option<Timeline>, is_live: bool) -> Feed {
+pub(crate) fn use_feed(id: RunId, first: Option<Timeline>, is_live: bool) -> Feed {
     let feed = Feed {
         answer_html: RwSignal::new(None),
         plan: RwSignal::new(Vec::new()),

@@ -7,7 +7,7 @@ use crate::data::{Change, Refresher, on_change, use_refresher};
 use crate::store::use_store;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Progress {
+pub(crate) enum Progress {
     UpToDate,
     /// The server has more already.
     Behind,
@@ -15,7 +15,7 @@ pub(super) enum Progress {
 
 /// `at_once` is for a run that may have written more since the page loaded it. If the run can no longer be read, the
 /// page's own query finds that out.
-pub(super) fn follow<F>(id: RunId, at_once: bool, fetch: impl Fn() -> F + Send + Sync + 'static)
+pub(crate) fn follow<F>(id: RunId, at_once: bool, fetch: impl Fn() -> F + Send + Sync + 'static)
 where
     F: Future<Output = ApiResult<Progress>> + 'static,
 {

@@ -1,18 +1,19 @@
 //! The list of runs, a run's page, and what runs cost.
 
+mod attempts;
 mod budget_dialog;
 mod cost_lists;
 mod costs;
 mod engine;
 mod facts;
-mod feed;
+pub(crate) mod feed;
 mod files;
-mod following;
+pub(crate) mod following;
 mod list;
 mod log;
 mod page;
 mod reply;
-mod steps;
+pub(crate) mod steps;
 mod stops;
 mod workspace;
 

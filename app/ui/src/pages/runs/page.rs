@@ -15,6 +15,7 @@ use icondata_lu::LuSquare;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::attempts::wait_notice;
 use super::engine::EngineRun;
 use super::facts::facts;
 use super::feed::use_feed;
@@ -149,15 +150,7 @@ fn Layout(data: Signal<RunData>, query: Query<RunData>) -> impl IntoView {
     let runs = store.path("runs");
     let before = move || view! { <Crumb href=runs.clone()>"Runs"</Crumb> };
 
-    let wait = move || {
-        let wait = content.get()?.waiting_for?;
-        Some(view! {
-            <p role="note" class="notice plain">
-                {wait.label()}
-                "."
-            </p>
-        })
-    };
+    let wait = move || wait_notice(&content.get()?);
     let error = move || {
         let error = content.get()?.error?;
         Some(view! {

@@ -63,7 +63,7 @@ pub(super) fn has_ended(status: Option<StepStatus>) -> bool {
     matches!(status, Some(StepStatus::Completed | StepStatus::Failed))
 }
 
-fn entry(content: EntryContent, is_live: Signal<bool>) -> AnyView {
+pub(crate) fn entry(content: EntryContent, is_live: Signal<bool>) -> AnyView {
     match content {
         EntryContent::Message { html } => {
             view! { <div class="prose py-1.5" inner_html=html /> }.into_any()

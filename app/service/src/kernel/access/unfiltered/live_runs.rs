@@ -3,7 +3,7 @@
 
 use foldback_model::runs::WakeSource;
 use foldback_model::{AgentId, ApiResult, CompanyId, IssueId, RunId};
-use sqlx::{PgConnection, PgPool};
+use sqlx::{PgConnection, PgExecutor};
 
 #[derive(PartialEq)]
 pub(crate) struct QueuedRun {
@@ -34,6 +34,8 @@ pub(crate) struct QueuedRun {
     pub task_is_blocked: bool,
     /// Whether the task is assigned to the agent, and not closed.
     pub task_awaits_agent: bool,
+    /// Whether it is a follow-up, and the task has moved on since the silent run.
+    pub is_needless_follow_up: bool,
 }
 
 /// None if the run is no longer queued.
@@ -66,10 +68,46 @@ pub(crate) struct OverdueRun {
     pub cause: OverdueCause,
 }
 
-/// In every company.
-pub(crate) async fn overdue(db: &PgPool) -> ApiResult<Vec<OverdueRun>> {
-    let runs = sqlx::query_file_as!(OverdueRun, "src/kernel/access/unfiltered/overdue_runs.sql");
+/// In every company, unless `only` names a run.
+pub(crate) async fn overdue(
+    db: impl PgExecutor<'_>,
+    only: Option<RunId>,
+) -> ApiResult<Vec<OverdueRun>> {
+    let runs = sqlx::query_file_as!(
+        OverdueRun,
+        "src/kernel/access/unfiltered/overdue_runs.sql",
+        only as _
+    );
     Ok(runs.fetch_all(db).await?)
+}
+
+/// What a run that has just ended leaves behind.
+pub(crate) struct Aftermath {
+    pub agent_is_terminated: bool,
+    pub agent_takes_wakes: bool,
+    /// Whether the run was woken for the agent's own approval, and that still waits for a revision.
+    pub agent_must_revise: bool,
+    pub task_is_deleted: bool,
+    /// Whether the task is assigned to the agent, and not closed.
+    pub task_awaits_agent: bool,
+    /// Whether it is also `todo` or `in_progress`.
+    pub task_is_under_way: bool,
+    /// Whether the run also succeeded, and the task has no other run and nothing to wait for.
+    pub task_is_left_idle: bool,
+    /// Whether the task was closed after the run was queued.
+    pub task_closed_meanwhile: bool,
+    pub task_is_paused: bool,
+    pub task_is_cancelled_by_hold: bool,
+    pub has_written: bool,
+}
+
+pub(crate) async fn aftermath(db: &mut PgConnection, run_id: RunId) -> ApiResult<Aftermath> {
+    let facts = sqlx::query_file_as!(
+        Aftermath,
+        "src/kernel/access/unfiltered/aftermath.sql",
+        run_id as _
+    );
+    Ok(facts.fetch_one(db).await?)
 }
 
 /// The runs that have these tasks checked out.

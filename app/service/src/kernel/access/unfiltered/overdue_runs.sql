@@ -1,4 +1,5 @@
--- The runs that the server must end. Each `cause` names a variant of `OverdueCause`, and the first that applies wins.
+-- The runs that the server must end, or only run $1 if that is given and is running.
+-- Each `cause` names a variant of `OverdueCause`, and the first that applies wins.
 -- `OFFSET 0` keeps a subquery a probe for each run. Without it, the planner may evaluate it for the whole table.
 SELECT company_id AS "company_id!: CompanyId", id AS "id!: RunId", cause AS "cause!: OverdueCause" FROM (
     SELECT company_id, id, CASE
@@ -21,10 +22,10 @@ SELECT company_id AS "company_id!: CompanyId", id AS "id!: RunId", cause AS "cau
             THEN CASE WHEN awaits_trust(r.id, r.agent_id) THEN 'agent_changed' ELSE 'access_lost' END
         WHEN reach_has_changed(r) THEN 'reach_changed'
     END AS cause
-    FROM runs r WHERE status = 'running'
+    FROM runs r WHERE status = 'running' AND id = coalesce($1, id)
     UNION ALL
     -- A terminated agent's queued runs would wait for ever.
     SELECT a.company_id, r.id, 'agent_stopped'
     FROM agents a, LATERAL (SELECT id FROM runs WHERE agent_id = a.id AND status = 'queued' LIMIT 100) r
-    WHERE a.status = 'terminated'
+    WHERE a.status = 'terminated' AND $1 IS NULL
 ) live WHERE cause IS NOT NULL

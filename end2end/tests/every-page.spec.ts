@@ -10,11 +10,11 @@ import { offerTo, openPanel, panel, revokeButton } from '../support/sharing';
 import { taskAction } from '../support/tasks';
 
 const WORK = ['inbox', 'dashboard', 'search?q=pricing', 'issues', 'issues?view=tree', 'issues?view=board', 'issues?q=nothing', 'projects', 'approvals', 'activity'];
-const RUNNING = ['agents', 'agents/new', 'runs', 'costs'];
+const RUNNING = ['agents', 'agents/new', 'ask', 'routines', 'routines/new', 'runs', 'costs'];
 const SETTINGS = ['settings', 'members', 'settings/models', 'access-review', 'ownerless', 'audit', 'integrations', 'account'];
 const AGENT_TABS = ['', '?tab=instructions', '?tab=runs', '?tab=settings', '?tab=history'];
 
-/** Gives the sample company a run, a cost, an invitation and a sign-in request, and returns the path of every page. */
+/** Gives the sample company a run, a cost, a firing, a conversation, an invitation and a sign-in request, and returns the path of every page. */
 async function everyPath(page: Page, origin: string): Promise<string[]> {
   // eslint-disable-next-line @typescript-eslint/no-explicit-any -- whatever the API answers
   const api = async (path: string, data?: object): Promise<any> =>
@@ -27,11 +27,17 @@ async function everyPath(page: Page, origin: string): Promise<string[]> {
   await api(`${C}/model-connections`, { name: 'Anthropic', provider: 'anthropic', apiKey: 'made-up' });
   await api(`${C}/model-connections`, { name: 'Ollama', provider: 'openai', baseUrl: 'http://localhost:11434' });
   await expect.poll(() => api(`issues/${task.id}/runs`)).toMatchObject([{ status: 'succeeded' }]);
+  const [routine] = await api(`${C}/routines?status=active`);
+  await api(`routines/${routine.id}/triggers`, { kind: 'webhook', signingMode: 'hmac_sha256' });
+  await api(`routines/${routine.id}/run`, {});
+  const conversation = await api(`${C}/conversations`, { agentId, body: 'Which laptops did we order?' });
   return [
     ...[...WORK, ...RUNNING, ...SETTINGS].map((section) => `/ACM/${section}`),
     ...['ACM-1', 'ACM-9', 'ACM-9/access', 'ACM-9/documents/findings', task.identifier, 'ACM-999'].map((path) => `/issues/${path}`),
     ...AGENT_TABS.map((tab) => `/agents/forge${tab}`),
     ...['/projects/website', '/projects/people', '/sign-in', '/setup/sample', '/password/sample', '/companies/new', '/account', '/nowhere'],
+    `/routines/${routine.id}`,
+    `/conversations/${conversation.id}`,
     `/approvals/${(await api('agents/pixel')).hireApprovalId}`,
     `/runs/${(await api(`issues/${task.id}/runs`))[0].id}`,
     (await api(`${C}/invites`, {})).invitePath,

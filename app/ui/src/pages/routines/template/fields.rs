@@ -60,10 +60,10 @@ pub fn TemplateFields(
     };
     let project = Chip {
         label: "Project",
-        shown: Box::new(move |id| project_item(store, id)),
+        shown: Box::new(move |id| project_item(store, form, id)),
         picker: Box::new(move || {
             let projects = Picker::projects("Project", store).filter_map(|id| Some(Some(id)));
-            projects.first(project_item(store, None))
+            projects.first(project_item(store, form, None))
         }),
     };
     let parent = Chip {
@@ -180,10 +180,11 @@ fn agent_item(store: AppStore, id: Option<AgentId>) -> Item<Option<AgentId>> {
     }
 }
 
-fn project_item(store: AppStore, id: Option<ProjectId>) -> Item<Option<ProjectId>> {
+fn project_item(store: AppStore, form: TemplateForm, id: Option<ProjectId>) -> Item<Option<ProjectId>> {
     let item = match id.map(|id| store.project(id)) {
         Some(Some(project)) => Item::new(id, project.name).private(project.visibility.is_private()),
         Some(None) => Item::new(id, "Project not available"),
+        None if form.parent_id.get().is_some() => Item::new(id, "Parent's project"),
         None => Item::new(id, "No project"),
     };
     item.mark(Mark::Icon(LuBox))

@@ -39,7 +39,8 @@ pub fn TemplateFields(
             || project.is_some_and(|project| project.visibility.is_private())
     });
     Effect::new(move || {
-        if names_private_work.get() && !form.visibility.get().is_private() {
+        let must_turn = names_private_work.get() && !form.visibility.get().is_private();
+        if must_turn && !fixed_visibility {
             form.visibility.set(Visibility::Private);
         }
     });

@@ -4,6 +4,7 @@ mod addresses;
 mod assets;
 mod audit;
 mod backup;
+mod checkout;
 mod cli;
 mod compression;
 mod database;
@@ -23,6 +24,7 @@ mod outbound;
 mod page_tasks;
 mod pages;
 mod postgres;
+mod retry_after;
 mod runner;
 mod sandbox;
 mod secret_key;
@@ -50,6 +52,7 @@ pub fn run() -> ExitCode {
         Some(supervisor::MCP_ARGUMENT) => {
             supervisor::relay_mcp().context("cannot reach the MCP server")
         }
+        Some(checkout::ARGUMENT) => checkout::carry_out_order(),
         _ => return run_command(),
     };
     match done {

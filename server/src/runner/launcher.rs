@@ -18,7 +18,7 @@ pub struct Launcher {
 }
 
 /// The paths are those that the agent sees.
-pub(super) struct Place {
+pub(crate) struct Place {
     pub workspace: Option<PathBuf>,
     pub home: PathBuf,
     pub tmp: PathBuf,
@@ -49,7 +49,7 @@ impl Launcher {
     }
 
     /// Also returns the command that starts the supervisor there.
-    pub(super) fn place(&self, contents: &Contents<'_>) -> anyhow::Result<(Command, Place)> {
+    pub(crate) fn place(&self, contents: &Contents<'_>) -> anyhow::Result<(Command, Place)> {
         let Some(sandbox) = &self.sandbox else {
             return Ok((Command::new(&self.supervisor), self.on_the_host(contents)?));
         };

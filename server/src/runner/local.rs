@@ -14,7 +14,7 @@ use tokio::process::Command;
 use tokio::time::{sleep, timeout};
 
 use super::Runner;
-use super::endings::{failed, timed_out};
+use super::endings::{cannot_start, failed, timed_out};
 use super::launcher::Place;
 use super::lease::Halt;
 use super::output::Sink;
@@ -62,6 +62,7 @@ impl Surroundings {
         let mut contents = Contents {
             workspace: run.workspace.as_deref(),
             home,
+            has_git: run.working_copy.is_some(),
             door: door.as_ref().and_then(|door| door.socket.as_deref()),
             ..Contents::default()
         };
@@ -120,6 +121,14 @@ impl Surroundings {
             set("PATH", &path);
         }
         set("HOME", &self.place.home.to_string_lossy());
+        if let Some(copy) = &run.working_copy {
+            // Not in the checkout's settings, which the agents of a tree share.
+            set("GIT_AUTHOR_NAME", &copy.author_name);
+            set("GIT_AUTHOR_EMAIL", &copy.author_email);
+            set("GIT_COMMITTER_NAME", &copy.author_name);
+            set("GIT_COMMITTER_EMAIL", &copy.author_email);
+            set("PAPERCLIP_WORKSPACE_BRANCH", &copy.branch);
+        }
         for (name, value) in &conditions.variables {
             if !name.starts_with("PAPERCLIP_") {
                 set(name, value);
@@ -208,14 +217,14 @@ impl Surroundings {
             }
             Some(Exit::NoFolder) => {
                 let folder = invocation.folder.display();
-                failed(format!(
+                cannot_start(format!(
                     "Cannot run {program}: there is no folder {folder}{hint}"
                 ))
             }
             Some(Exit::BadHome(why)) => failed(format!(
                 "Cannot write the engine's settings: {why}. Its next run gets a new home"
             )),
-            Some(Exit::NotStarted(why)) => failed(format!("Cannot run {program}: {why}{hint}")),
+            Some(Exit::NotStarted(why)) => cannot_start(format!("Cannot run {program}: {why}{hint}")),
             None if self.is_sandboxed => {
                 failed("The sandbox failed or was killed; the log may say why")
             }

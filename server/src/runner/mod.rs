@@ -18,6 +18,7 @@ use std::time::Duration;
 use axum::Router;
 pub use flags::RunnerFlags;
 use foldback_http::Site;
+use foldback_model::runs::RunStatus;
 use foldback_service::Service;
 use foldback_service::jobs::Slot;
 use foldback_service::runs::queue::{Claimed, LEASE};
@@ -25,11 +26,14 @@ use foldback_service::runs::{Ending, Launch};
 pub use launcher::Launcher;
 use lease::Halt;
 use output::{Output, Sink};
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
+use crate::checkout::Checkout;
 use crate::observe::observe;
 
 const FINISH_RETRY_INTERVAL: Duration = Duration::from_secs(1);
+/// Once the server is stopping, for collecting a branch, and again for saying that it could not be.
+const COLLECTING_AT_SHUTDOWN: Duration = Duration::from_secs(2);
 
 pub struct RunnerSettings {
     /// Where `http` agents reach the API.
@@ -65,7 +69,7 @@ pub async fn carry_out(run: Claimed, slot: Slot, runner: Arc<Runner>) {
     let work = async {
         let (sink, chunks) = output::channel();
         let (mut ending, output) = tokio::join!(
-            run_adapter(&run, &runner, sink, &halt, &slot),
+            Box::pin(run_in_checkout(&run, &runner, sink, &halt, &slot)),
             output::record(&run, chunks),
         );
         if let Ok(Launch::Acp(_)) = run.launch {
@@ -79,6 +83,45 @@ pub async fn carry_out(run: Claimed, slot: Slot, runner: Arc<Runner>) {
     }
 }
 
+/// The branch is collected before the run ends, so that whoever that wakes sees the result.
+async fn run_in_checkout(
+    run: &Arc<Claimed>,
+    runner: &Runner,
+    sink: Sink,
+    halt: &Halt,
+    slot: &Slot,
+) -> Ending {
+    let mut checkout = Checkout::of(run, &runner.service, &runner.settings.launcher);
+    if let Some(checkout) = &mut checkout {
+        let prepared = tokio::select! {
+            prepared = Box::pin(checkout.prepare()) => prepared.map_err(endings::failed),
+            ending = halt.ordered() => Err(ending),
+        };
+        if let Err(ending) = prepared {
+            slot.release();
+            return ending;
+        }
+    }
+    let ending = run_adapter(run, runner, sink, halt, slot).await;
+    if let Some(checkout) = &mut checkout {
+        collect(checkout, &ending, slot).await;
+    }
+    slot.release();
+    ending
+}
+
+async fn collect(checkout: &mut Checkout<'_>, ending: &Ending, slot: &Slot) {
+    let out_of_time = async {
+        slot.shutdown().await;
+        sleep(COLLECTING_AT_SHUTDOWN).await;
+    };
+    tokio::select! {
+        () = checkout.collect(ending.status == RunStatus::Succeeded) => return,
+        () = out_of_time => {}
+    }
+    let _ = timeout(COLLECTING_AT_SHUTDOWN, checkout.give_up("The server was stopping.")).await;
+}
+
 /// It owns the sink, because dropping that tells the recorder that the output is complete.
 async fn run_adapter(
     run: &Arc<Claimed>,
@@ -87,16 +130,14 @@ async fn run_adapter(
     halt: &Halt,
     slot: &Slot,
 ) -> Ending {
-    let ending = match &run.launch {
+    match &run.launch {
         Ok(Launch::Acp(launch)) => Box::pin(acp::run(run, launch, runner, &sink, halt)).await,
         Ok(Launch::Process(launch)) => process::run(run, launch, runner, &sink, halt).await,
         Ok(Launch::Http(launch)) => {
             http::run(run, launch, &runner.settings.public_url, &sink, halt, slot).await
         }
-        Err(why) => endings::failed(why),
-    };
-    slot.release();
-    ending
+        Err(why) => endings::cannot_start(why),
+    }
 }
 
 /// If this fails for as long as a lease lasts, the run ends as interrupted.

@@ -80,6 +80,10 @@ pub struct Contents<'a> {
     pub home: Option<&'a Path>,
     /// With one, the sandbox has no other network.
     pub door: Option<&'a Path>,
+    /// Whether it has no network even without a door.
+    pub is_offline: bool,
+    /// Whether it shows git, wherever that is installed.
+    pub has_git: bool,
 }
 
 pub struct Sandbox {
@@ -87,6 +91,7 @@ pub struct Sandbox {
     /// An external database. Foldback's own is in the data folder.
     database: Option<PgConnectOptions>,
     mounts: Vec<PathBuf>,
+    hidden: Vec<PathBuf>,
 }
 
 impl Sandbox {
@@ -100,9 +105,16 @@ impl Sandbox {
             data_dir: data_dir.canonicalize()?,
             database,
             mounts: mounts.to_vec(),
+            hidden: Vec::new(),
         };
         sandbox.view()?;
         Ok(sandbox)
+    }
+
+    /// Hides these folders too, even inside one that is shown.
+    pub fn hiding(mut self, folders: &[PathBuf]) -> Self {
+        self.hidden.extend_from_slice(folders);
+        self
     }
 
     /// Starts an empty sandbox. The error gives the cure.
@@ -155,8 +167,11 @@ impl Sandbox {
         if let Some(line) = contents.command {
             show_command(&mut view, line)?;
         }
+        if contents.has_git {
+            program::show(&mut view, "git")?;
+        }
         let mut command = bubblewrap()?;
-        if contents.door.is_none() {
+        if contents.door.is_none() && !contents.is_offline {
             command.arg("--share-net");
         }
         fill(&mut command, &view, supervisor, contents);
@@ -171,8 +186,9 @@ impl Sandbox {
 
     /// What every run sees. It is worked out for each, because links such as `/etc/resolv.conf` change.
     fn view(&self) -> anyhow::Result<View> {
-        let sockets = database::socket_folders(self.database.as_ref());
-        let mut view = View::hiding(&self.data_dir, &sockets)?;
+        let mut hidden = self.hidden.clone();
+        hidden.extend(database::socket_folders(self.database.as_ref()));
+        let mut view = View::hiding(&self.data_dir, &hidden)?;
         for path in SYSTEM {
             let _ = view.show(Path::new(path));
         }

@@ -36,14 +36,14 @@ pub struct View {
 }
 
 impl View {
-    pub fn hiding(data_dir: &Path, socket_folders: &[PathBuf]) -> io::Result<Self> {
+    pub fn hiding(data_dir: &Path, other_folders: &[PathBuf]) -> io::Result<Self> {
         let mut data = vec![data_dir.to_owned()];
         // The operator may keep a part, such as the workspaces, on another disk.
         for part in data_dir.read_dir()? {
             data.extend(part?.path().canonicalize());
         }
-        let sockets = socket_folders.iter().flat_map(|path| path.canonicalize());
-        let hidden = sockets.chain(data.clone());
+        let others = other_folders.iter().flat_map(|path| path.canonicalize());
+        let hidden = others.chain(data.clone());
         Ok(Self {
             entries: hidden.map(|path| (path, Entry::Hidden)).collect(),
             data,

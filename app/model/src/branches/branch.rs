@@ -4,12 +4,13 @@ use macro_rules_attribute::apply;
 
 use crate::issues::IssueStatus;
 use crate::repositories::Push;
-use crate::{AgentId, IssueId, Time, WorkspaceId};
+use crate::{AgentId, CompanyId, IssueId, Time, WorkspaceId};
 
 #[apply(Output!)]
 pub struct Branch {
     /// The id of its workspace.
     pub id: WorkspaceId,
+    pub company_id: CompanyId,
     pub name: String,
     pub base_branch: String,
     /// Its newest commit. Null while it has none of its own.

@@ -54,7 +54,7 @@ pub struct ChangedFile {
 
 #[apply(Output!)]
 pub struct Hunk {
-    /// Such as `@@ -1,3 +1,4 @@ fn main()`.
+    /// Such as `@@ -1,3 +1,4 @@`.
     pub header: String,
     pub old_start: u32,
     pub new_start: u32,

@@ -36,7 +36,7 @@ pub struct WorkspaceFiles {
 }
 
 choice! {
-    /// `other` is a symbolic link, a pipe, a socket, a device, or anything with a secret in its name.
+    /// `other` is a symbolic link, a pipe, a socket, a device, the `.git` at the top, or anything with a secret in its name.
     EntryKind {
         Folder = "folder" "Folder",
         File = "file" "File",

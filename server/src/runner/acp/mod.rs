@@ -22,7 +22,7 @@ use setup::Setup;
 use tokio::time::timeout;
 
 use super::Runner;
-use super::endings::failed;
+use super::endings::{cannot_start, failed};
 use super::lease::Halt;
 use super::local::{Agent, Surroundings, cause_to_stop, pump, with_output};
 use super::output::Sink;
@@ -40,7 +40,7 @@ pub(super) async fn run(
 ) -> Ending {
     supervise(run, launch, runner, sink, halt)
         .await
-        .unwrap_or_else(|error| failed(format!("Cannot run {}: {error}", launch.name)))
+        .unwrap_or_else(|error| cannot_start(format!("Cannot run {}: {error}", launch.name)))
 }
 
 async fn supervise(

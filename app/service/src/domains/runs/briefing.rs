@@ -8,6 +8,13 @@ use foldback_model::{AgentId, ApiResult, ApprovalId, CommentId, CompanyId, Issue
 use serde_json::{Value, json};
 use sqlx::PgConnection;
 
+use super::background;
+
+const IN_CONVERSATION: &str = "This is a conversation. Unless you comment, your output is shown as your answer: \
+    what a program writes to standard output, or the body of a service's reply. Leave the task's status and assignee alone.";
+/// About 50,000 tokens. The latest message is told whatever its length.
+const MAX_CONVERSATION_BYTES: usize = 200_000;
+
 /// The variables that repeat a field of the wake, if it has that field.
 const WAKE_VARIABLES: [(&str, &str); 5] = [
     ("PAPERCLIP_TASK_ID", "issueId"),
@@ -29,11 +36,12 @@ pub struct Briefing {
     pub(crate) agent_name: String,
     pub(crate) person_name: String,
     pub(crate) reason: WakeReason,
+    pub(crate) is_conversation: bool,
     /// The comments that woke it.
     pub(crate) comment_ids: Vec<CommentId>,
     /// The sections on what the agent does, and how.
     pub(crate) role: String,
-    /// The sections on the decision or the payload that woke it.
+    /// The sections on what woke it: a decision, a payload, finished subtasks, or an earlier run.
     pub(crate) occasion: String,
 }
 
@@ -54,26 +62,30 @@ struct Facts {
     description: Option<String>,
     status: Option<IssueStatus>,
     priority: Option<Priority>,
+    is_conversation: bool,
     comments: Vec<String>,
+    messages: Vec<String>,
     approval_id: Option<ApprovalId>,
     decision_note: Option<String>,
 }
 
 pub(super) async fn of(db: &mut PgConnection, run_id: RunId) -> ApiResult<Briefing> {
     let facts = sqlx::query_file_as!(Facts, "src/domains/runs/briefing.sql", run_id as _)
-        .fetch_one(db)
+        .fetch_one(&mut *db)
         .await?;
     let wake = facts.wake();
-    let prompt = facts.prompt();
+    let occasion = facts.occasion() + &background::of(db, run_id).await?;
+    let prompt = facts.prompt() + &occasion;
     let comment_ids = serde_json::from_value(wake["wakeCommentIds"].clone()).unwrap_or_default();
     Ok(Briefing {
         variables: facts.variables(run_id, &wake),
         context: facts.http_context(wake, &prompt),
         prompt,
         reason: WakeReason::from_text(&facts.wake_reason),
+        is_conversation: facts.is_conversation,
         comment_ids,
         role: facts.role(),
-        occasion: facts.occasion(),
+        occasion,
         agent_name: facts.agent_name,
         person_name: facts.person_name,
     })
@@ -108,10 +120,28 @@ impl Facts {
             let description = self.description.as_deref().unwrap_or_default();
             prompt += &section(&format!("Task {identifier}: {title}"), description);
         }
+        if self.is_conversation {
+            return prompt + &self.conversation();
+        }
         for comment in &self.comments {
             prompt += &section("New comment", comment);
         }
-        prompt + &self.occasion()
+        prompt
+    }
+
+    fn conversation(&self) -> String {
+        let mut sections = Vec::new();
+        let mut bytes = 0;
+        for message in &self.messages {
+            if bytes > MAX_CONVERSATION_BYTES {
+                break;
+            }
+            bytes += message.len();
+            sections.push(section("Message", message));
+        }
+        sections.push(section("Conversation", IN_CONVERSATION));
+        sections.reverse();
+        sections.concat()
     }
 
     fn role(&self) -> String {

@@ -9,6 +9,7 @@ SELECT r.company_id, r.agent_id, r.issue_id, r.wake_reason, r.invocation_source,
     i.description AS "description?",
     i.status AS "status?",
     i.priority AS "priority?",
+    i.is_conversation IS TRUE AS "is_conversation!",
     ARRAY(
         -- The comments that woke it.
         SELECT body FROM issue_comments WHERE issue_id = i.id AND deleted_at IS NULL AND id::text IN (
@@ -16,6 +17,15 @@ SELECT r.company_id, r.agent_id, r.issue_id, r.wake_reason, r.invocation_source,
         )
         ORDER BY created_at
     ) AS "comments!",
+    ARRAY(
+        -- A program has no session, so it is told a conversation's latest messages each time, newest first.
+        SELECT coalesce(agent.name, person.name, 'Foldback') || E' wrote:\n\n' || c.body
+        FROM issue_comments c
+        LEFT JOIN users person ON person.id = c.author_user_id
+        LEFT JOIN agents agent ON agent.id = c.author_agent_id
+        WHERE i.is_conversation AND c.issue_id = i.id AND c.deleted_at IS NULL
+        ORDER BY c.created_at DESC LIMIT 50
+    ) AS "messages!",
     a.id AS "approval_id?: ApprovalId",
     a.decision_note AS "decision_note?"
 FROM runs r

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::ending::{self, Ending};
 use super::queue::LEASE;
-use super::{Briefing, Home, Launch, launch, log, records};
+use super::{Briefing, Home, Launch, WorkingCopy, launch, log, records};
 use crate::domains::files;
 use crate::kernel::within;
 use crate::kernel::{Caller, Lock, PartLock, Service, Transaction, Visitor};
@@ -32,8 +32,10 @@ pub struct Claimed {
     pub briefing: Briefing,
     /// The workspace's folder, for a local agent with a task.
     pub workspace: Option<PathBuf>,
-    /// Whether its tree has another folder, which it may not read.
-    pub(crate) is_in_other_folder: bool,
+    /// Set if that folder is a checkout of the repository of the task's project.
+    pub working_copy: Option<WorkingCopy>,
+    /// Why that folder is not the one that the agent may expect.
+    pub(super) new_folder: Option<&'static str>,
     /// For an engine, and for a contained process.
     pub home: Option<Home>,
     /// To mask in everything that is recorded, longest first.
@@ -120,6 +122,7 @@ impl Claimed {
         if ending.result.is_none() {
             ending.result = Some(json!({ "stdout": stdout_excerpt, "stderr": stderr_excerpt }));
         }
+        self.answer_with_output(&ending, stdout).await;
         self.service.in_time(self.end(&ending)).await
     }
 

@@ -14,7 +14,7 @@ use serde_json::json;
 use super::folders::{self, RunWorkspace};
 use super::queue::{Claimed, LEASE};
 use super::refusal::Refusal;
-use super::{AcpLaunch, Launch, agent_status, briefing, homes, launch, records, workspaces};
+use super::{AcpLaunch, Launch, agent_status, briefing, homes, kept, launch, records, workspaces};
 use crate::domains::agents::AgentRecord;
 use crate::domains::issues::store::status::{self as task_status, StartingRun};
 use crate::kernel::unfiltered::live_runs::{self, QueuedRun};
@@ -172,8 +172,9 @@ async fn start(
         Ok(Launch::Process(process)) => (process.folder.is_none(), reach != Reach::Uncontained),
         Ok(Launch::Http(_)) | Err(_) => (false, false),
     };
-    let is_in_other_folder = workspace.as_ref().is_some_and(|choice| choice.passed_over);
     let mut folder = None;
+    let mut working_copy = None;
+    let mut new_folder = None;
     let mut other_secrets = BTreeSet::from([token.clone()]);
     if needs_folder && let Some(choice) = workspace {
         if let Some(id) = choice.id {
@@ -182,7 +183,11 @@ async fn start(
             other_secrets.extend(left);
         }
         match folders::provide(service, tx, run.id, choice).await? {
-            Ok(path) => folder = Some(path),
+            Ok(provided) => {
+                folder = Some(provided.path);
+                working_copy = provided.working_copy;
+                new_folder = provided.why_new;
+            }
             Err(why) => launch = Err(why),
         }
     }
@@ -191,6 +196,7 @@ async fn start(
         home = Some(homes::provide(service, tx, run.id).await?);
     }
     let secrets = launch::log_secrets(&agent, &service.settings, other_secrets);
+    kept::hand_over(tx, run.id).await?;
     let briefing = briefing::of(tx, run.id).await?;
     Ok(Claimed {
         id: run.id,
@@ -202,7 +208,8 @@ async fn start(
         launch,
         briefing,
         workspace: folder,
-        is_in_other_folder,
+        working_copy,
+        new_folder,
         home,
         secrets,
         company_id: run.company_id,

@@ -11,6 +11,10 @@ WHERE c.issue_id = $1 AND c.deleted_at IS NULL AND (
     $2::timestamptz IS NULL
     -- One that was being written at that moment has an earlier time.
     OR c.id = ANY ($5)
+    -- A conversation's messages are repeated until one has an answer.
+    OR ($7 AND c.author_user_id IS NOT NULL AND c.created_at > ALL (
+        SELECT created_at FROM issue_comments WHERE issue_id = $1 AND author_agent_id IS NOT NULL
+    ))
     OR (
         greatest(c.created_at, c.edited_at) > $2
         -- The session remembers what its own runs wrote.

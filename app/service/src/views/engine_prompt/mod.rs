@@ -14,11 +14,12 @@ const HOW_TO_WORK: &str = "Use the tools of the MCP server `foldback` to read an
     The skill `paperclip` explains the tools, and how your shell can reach the API at $PAPERCLIP_API_URL/api.";
 const HOW_TO_FINISH: &str = "When the work is finished, set the task's status with `update_issue`. \
     If you write no comment on the task, your final answer becomes one.";
+const IN_CONVERSATION: &str = "This is a conversation, not a task to finish. The person watches your reply as you write it, \
+    and it is kept as your answer, so write no comment and leave the task's status and assignee alone. \
+    Create a task only if they ask for work.";
 const ON_OPEN_WORK: &str = "You can read open work only.";
 const ON_PRIVATE_WORK: &str = "This task is private. You can write only to it and to the tasks under it, \
     and you can reach no host on the network unless the operator has allowed it.";
-const NEW_FOLDER: &str = "Your working folder is new. Files from earlier runs are not in it, \
-    because their folder has held work that this run cannot read.";
 const TEST: &str = "Someone is testing your set-up. Call the tool `who_am_i`, \
     say in one sentence who you are, and do nothing else.";
 const NO_TASK: &str =
@@ -37,7 +38,7 @@ pub async fn engine_prompt(run: &Claimed, since: Option<Time>) -> ApiResult<Prom
         .fetch_one(caller.pool())
         .await?;
     let briefing = &run.briefing;
-    let mut text = introduction(run) + &briefing.role;
+    let mut text = introduction(run) + &briefing.role + &run.folder_section();
     match run.issue_id {
         Some(issue_id) => text += &task(&caller, run, issue_id, since).await?,
         None if briefing.reason == WakeReason::AgentTest => text += &section("Test", TEST),
@@ -55,16 +56,15 @@ fn introduction(run: &Claimed) -> String {
         briefing.agent_name, run.agent_id, run.company_id, briefing.person_name, briefing.reason,
     );
     let mut paragraphs = vec![identity.as_str(), HOW_TO_WORK];
-    if run.issue_id.is_some() {
+    if briefing.is_conversation {
+        paragraphs.push(IN_CONVERSATION);
+    } else if run.issue_id.is_some() {
         paragraphs.push(HOW_TO_FINISH);
     }
     match run.reach {
         Reach::Uncontained => {}
         Reach::OpenWork => paragraphs.push(ON_OPEN_WORK),
         Reach::PrivateWork => paragraphs.push(ON_PRIVATE_WORK),
-    }
-    if run.is_in_other_folder {
-        paragraphs.push(NEW_FOLDER);
     }
     paragraphs.join("\n\n") + "\n"
 }

@@ -89,6 +89,7 @@ async fn comments(
         run.user_id,
         &run.briefing.comment_ids as _,
         i64::from(MAX_ENTRIES),
+        run.briefing.is_conversation,
     )
     .fetch_all(db)
     .await?;

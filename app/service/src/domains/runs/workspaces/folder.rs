@@ -44,10 +44,16 @@ pub(super) fn parse_path(text: &str) -> ApiResult<PathBuf> {
 }
 
 /// A name that is safe in a page and in a header, and whose ending cannot be disguised by a change of direction.
-pub(super) fn display_name(name: &OsStr) -> String {
+pub(crate) fn display_name(name: &OsStr) -> String {
     let turns_text = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     let name = name.to_string_lossy();
     name.replace(|c: char| c.is_control() || turns_text(c), "\u{FFFD}")
+}
+
+/// Git keeps files compressed, where no secret can be masked. A damaged `.git` is set aside under a longer name.
+fn is_in_git_dir(path: &Path) -> bool {
+    let top = path.iter().find(|name| *name != ".").unwrap_or_default();
+    top == ".git" || top.as_bytes().starts_with(b".git-damaged-")
 }
 
 pub(super) struct Folder {
@@ -71,6 +77,7 @@ impl Folder {
         limit: usize,
     ) -> ApiResult<WorkspaceFiles> {
         let refusal = |error| refusal("folder", &error);
+        self.refuse_git_dir(path)?;
         let folder = self
             .top
             .open_dir(Path::new(".").join(path))
@@ -83,6 +90,9 @@ impl Folder {
             let masked = OsString::from_vec(secrets.masked(name.as_bytes()));
             if masked != *name {
                 *name = masked;
+                *kind = EntryKind::Other;
+            }
+            if is_in_git_dir(&path.join(&*name)) {
                 *kind = EntryKind::Other;
             }
         }
@@ -125,10 +135,19 @@ impl Folder {
         entry
     }
 
+    fn refuse_git_dir(&self, path: &Path) -> ApiResult<()> {
+        let real = self.top.canonicalize(Path::new(".").join(path));
+        if is_in_git_dir(path) || real.is_ok_and(|real| is_in_git_dir(&real)) {
+            return Err(ApiError::invalid("path", "must not be in Git's own folder"));
+        }
+        Ok(())
+    }
+
     /// The file and its size.
     pub fn open_file(&self, path: &Path) -> ApiResult<(File, u64)> {
         let refusal = |error| refusal("file", &error);
         let irregular = || ApiError::invalid("path", "must name an ordinary file");
+        self.refuse_git_dir(path)?;
         let path = Path::new(".").join(path);
         if !self.top.metadata(&path).map_err(refusal)?.is_file() {
             return Err(irregular());

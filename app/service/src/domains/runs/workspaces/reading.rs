@@ -44,7 +44,7 @@ pub async fn get_execution_workspace(
 }
 
 /// A workspace that a request named by its id, and the caller's standing in its company.
-pub(super) async fn open(
+pub(crate) async fn open(
     caller: &Caller,
     id: WorkspaceId,
 ) -> ApiResult<(Member, ExecutionWorkspace)> {

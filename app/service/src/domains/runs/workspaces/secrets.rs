@@ -15,6 +15,8 @@ use crate::kernel::tokens::{self, RUN_TOKEN_PREFIX};
 use crate::kernel::{Service, Settings};
 
 const STAR: u8 = b'*';
+/// A shorter line of a secret, such as a brace, says nothing by itself.
+const SHORTEST_SECRET_LINE: usize = 16;
 
 /// What each agent had when it worked in the workspace, even if that has been replaced since.
 pub(crate) async fn secrets_given_in(
@@ -36,7 +38,7 @@ pub(crate) async fn secrets_given_in(
     Ok(secrets)
 }
 
-pub(super) struct Secrets {
+pub(crate) struct Secrets {
     texts: Vec<(String, Finder<'static>)>,
     /// When the last run that they cover entered the workspace.
     as_of: Time,
@@ -46,6 +48,18 @@ impl Secrets {
     pub async fn of(service: &Service, workspace: &ExecutionWorkspace) -> ApiResult<Self> {
         let texts = secrets_given_in(&service.pool, &service.settings, workspace.id).await?;
         Ok(Self::new(texts, workspace.last_used_at))
+    }
+
+    /// For a diff, which puts a sign before each line, and may show only some lines of a secret that has several.
+    pub async fn by_line(service: &Service, id: WorkspaceId) -> ApiResult<Self> {
+        let whole = secrets_given_in(&service.pool, &service.settings, id).await?;
+        let mut texts = whole.clone();
+        for line in whole.iter().flat_map(|text| text.lines()).map(str::trim) {
+            if line.len() >= SHORTEST_SECRET_LINE && !line.starts_with("-----") {
+                texts.insert(line.into());
+            }
+        }
+        Ok(Self::new(texts, Time::default()))
     }
 
     fn new(texts: BTreeSet<String>, as_of: Time) -> Self {

@@ -39,6 +39,7 @@ pub async fn update_execution_workspace(
 
     store(&mut change, &input, source_id).await?;
     if archives {
+        forget_branch(&mut change, id).await?;
         change.emit(Event::WorkspaceArchived { id });
     } else {
         change.emit(Event::WorkspaceUpdated { id });
@@ -89,6 +90,14 @@ async fn require_idle(change: &mut Change, id: WorkspaceId) -> ApiResult<()> {
     if is_busy {
         return Err(ErrorCode::NotEmpty.because("A run is working in this workspace"));
     }
+    Ok(())
+}
+
+/// Its diff quotes the files, so it goes with them. What was pushed stays at the remote.
+async fn forget_branch(change: &mut Change, id: WorkspaceId) -> ApiResult<()> {
+    sqlx::query!("DELETE FROM branches WHERE workspace_id = $1", id as _)
+        .execute(&mut *change.tx)
+        .await?;
     Ok(())
 }
 

@@ -8,6 +8,7 @@ use futures::future::BoxFuture;
 
 use super::audit::{self, Row};
 use super::{Actor, Change, Transaction};
+use crate::kernel::Member;
 
 /// A subscriber may emit events of its own, which start another round. More rounds than this are a loop.
 const MAX_ROUNDS: usize = 16;
@@ -54,6 +55,14 @@ impl Context<'_> {
         match &mut self.source {
             Source::Member(change) => &mut change.tx,
             Source::Server(tx) => tx,
+        }
+    }
+
+    /// Whoever made the request, unless the server emitted the events.
+    pub fn member(&self) -> Option<&Member> {
+        match &self.source {
+            Source::Member(change) => Some(&change.member),
+            Source::Server(_) => None,
         }
     }
 

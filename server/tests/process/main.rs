@@ -25,6 +25,7 @@ mod peers;
 mod postgres;
 mod privacy_mode;
 mod proxy;
+mod repositories;
 mod retention;
 mod sandbox;
 mod server;

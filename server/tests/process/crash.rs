@@ -64,6 +64,9 @@ fn after_a_crash_a_run_is_interrupted_its_processes_are_gone_and_its_task_is_fre
 
     agent.server = serve(&data);
     assert_eq!(agent.ended(&run)["status"].text(), "interrupted");
+    // This server has no command for the agent, so the retry cannot start.
+    let retry = format!("heartbeat-runs/{}", agent.get(&run)["nextRunId"].text());
+    assert_eq!(agent.ended(&retry)["status"], "failed");
     let task = agent.get("issues/ACM-1");
     assert_eq!(task["status"], "todo");
     assert!(task["checkoutRunId"].is_null(), "{task}");

@@ -44,10 +44,12 @@ pub fn lines(script: &[&str]) -> String {
     script.iter().map(|step| format!("do: {step}\n")).collect()
 }
 
-/// The id of the task's latest run.
+/// The id of the task's latest run, other than a retry or a follow-up.
 pub async fn latest_run(reader: &Client, task: &str) -> String {
     let runs = reader.get(&format!("issues/{task}/runs")).await.is(200);
-    runs[0]["id"].text().into()
+    let mut runs = runs.items().iter();
+    let first_try = runs.find(|run| run["attempt"] == 0 && run["wakeReason"] != "issue_follow_up");
+    first_try.unwrap()["id"].text().into()
 }
 
 pub async fn latest_outcome(reader: &Client, task: &str) -> Value {

@@ -276,5 +276,6 @@ async fn cancelling_and_stopping_kill_an_agent_that_ignores_sigterm(pool: PgPool
     bench.runner.stop().await;
     assert_eq!(live_agents(), 0);
     let runs = owner.get("C/heartbeat-runs").await.is(200);
-    assert_eq!(runs.each("status"), ["interrupted", "cancelled"]);
+    assert_eq!(runs.each("status"), ["queued", "interrupted", "cancelled"]);
+    assert_eq!(runs[0]["retryOfRunId"], ids[1]);
 }

@@ -86,6 +86,10 @@ pub(in crate::runner) fn add_last_complaint(run: &Claimed, ending: &mut Ending, 
 
 /// Keeps the engine's last words, and posts those of a run that succeeded on its task.
 pub(super) async fn with_answer(run: &Claimed, mut ending: Ending, answer: &str) -> Ending {
+    // Some engines give the provider's error as their answer, and end their turn as usual.
+    if ending.status == RunStatus::Succeeded && run.is_rate_limited().await.unwrap_or(false) {
+        return failed("The last call to the model was refused for now");
+    }
     let answer = run.masked(answer.trim());
     let answer = first_chars(&answer, MAX_ANSWER_CHARS);
     if answer.is_empty() {

@@ -1,5 +1,8 @@
 //! What a provider's errors do to a run.
 
+use foldback_model::runs::{RunErrorCode, RunStatus};
+use foldback_service::runs::Ending;
+
 use super::*;
 
 fn error(message: &str) -> Value {
@@ -77,17 +80,55 @@ async fn a_burst_of_failures_does_not_fail_the_run(pool: PgPool) {
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_engine_that_exits_after_a_rate_limit_is_tried_again_when_that_is_over(pool: PgPool) {
+    let world = World::new(pool, "anthropic").await;
+    let exited = || {
+        let why = "It exited with code 1";
+        Ending::because(RunStatus::Failed, RunErrorCode::AdapterFailed, why)
+    };
+    let limit = async |engine: &Engine, status: u16| {
+        let call = engine.call("/v1/messages", hello());
+        let code = StatusCode::from_u16(status).unwrap();
+        let headers = [("retry-after", "240")];
+        let body = error("Busy").to_string();
+        world.asked().await.respond((code, headers, body));
+        call.reply().await.is(status);
+    };
+
+    for status in [429, 529] {
+        let engine = world.run(&format!("Agent {status}"), "open").await;
+        limit(&engine, status).await;
+        engine.run.finish(exited(), "", "").await.unwrap();
+        let run = engine.state().await;
+        assert_eq!(run["errorCode"], "rate_limited");
+        assert!(run["error"].text().starts_with("The model's provider is limiting"));
+        let retry = engine.owner.run(run["nextRunId"].text()).await;
+        assert_eq!(retry["waitingFor"], "rate_limit");
+    }
+
+    let engine = world.run("Recovered", "open").await;
+    limit(&engine, 429).await;
+    let call = engine.call("/v1/messages", hello());
+    world.asked().await.answer(200, answer());
+    call.reply().await.is(200);
+    engine.run.finish(exited(), "", "").await.unwrap();
+    assert_eq!(engine.state().await["errorCode"], "adapter_failed");
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_long_wait_a_redirect_or_a_closed_port_fails_the_run_at_once(pool: PgPool) {
     let mut world = World::new(pool, "anthropic").await;
-    for (code, header, cause) in [
+    for (code, header, error_code, cause) in [
         (
             StatusCode::TOO_MANY_REQUESTS,
             ("retry-after", "7200"),
-            "keeps failing. It answered 429",
+            "rate_limited",
+            "asked for a wait of 7200 s. It answered 429",
         ),
         (
             StatusCode::TEMPORARY_REDIRECT,
             ("location", "/elsewhere"),
+            "model_unreachable",
             "redirects",
         ),
     ] {
@@ -95,7 +136,7 @@ async fn a_long_wait_a_redirect_or_a_closed_port_fails_the_run_at_once(pool: PgP
         let call = engine.call("/v1/messages", hello());
         world.asked().await.respond((code, [header], ""));
         call.reply().await.is(403);
-        assert_failed(&engine, "model_unreachable", cause).await;
+        assert_failed(&engine, error_code, cause).await;
     }
 
     // It is bound, so that nothing else takes the port, but it does not listen.

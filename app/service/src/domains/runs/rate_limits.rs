@@ -28,6 +28,16 @@ impl Claimed {
         self.service.step(updating).await?;
         Ok(())
     }
+
+    /// Whether the provider answered the run's latest call with a rate limit.
+    pub async fn is_rate_limited(&self) -> ApiResult<bool> {
+        let query = sqlx::query_scalar!(
+            r#"SELECT rate_limited_until IS NOT NULL AS "is_limited!" FROM runs WHERE id = $1"#,
+            self.id as _,
+        );
+        let asking = async { Ok(query.fetch_one(&self.service.pool).await?) };
+        self.service.step(asking).await
+    }
 }
 
 /// The ending as it is to be stored. If it is `rate_limited`, it says how long the agent waits.

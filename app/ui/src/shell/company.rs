@@ -1,7 +1,7 @@
 //! Which company an address belongs to. One shell shows one company, and going to another loads a page anew.
 
 use foldback_api::{
-    get_agent, get_approval, get_issue, get_project, get_routine, get_run, get_shell,
+    get_agent, get_approval, get_branch, get_issue, get_project, get_routine, get_run, get_shell,
 };
 use foldback_model::agents::AgentPath;
 use foldback_model::approvals::ApprovalPath;
@@ -75,6 +75,12 @@ async fn company_of_record(kind: &str, id: &str) -> Option<CompanyId> {
                 company_id: None,
             };
             get_agent(path).await.ok()?.agent.company_id
+        }
+        "branches" => {
+            let path = RecordPath {
+                id: id.parse().ok()?,
+            };
+            get_branch(path).await.ok()?.company_id
         }
         "routines" => {
             let path = RecordPath {

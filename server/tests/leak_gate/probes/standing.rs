@@ -9,7 +9,7 @@ pub fn probes(name: &str) -> Vec<Probe> {
             // Each has hidden work under it, before it, or running on it.
             bare()
                 .succeeds()
-                .for_each("id", &["$lone", "$blocked", "$worked"]),
+                .for_each("id", &["$stalled", "$lone", "$blocked", "$worked"]),
         ],
         "try_again" => bare().on_task(),
         _ => Vec::new(),

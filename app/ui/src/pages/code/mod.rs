@@ -41,6 +41,7 @@ on_demand!(in code, fn branch_section(id: IssueId) {
 impl Shows for Branch {
     fn shows(&self, records: &mut Records) {
         records.watch(self.id);
+        records.company_id = Some(self.company_id);
         if let Some(task) = &self.task {
             records.watch(task.id);
             records.name(&None, task.assignee_agent_id);

@@ -142,7 +142,7 @@ fn RepositoryForm(
     let moves = move || {
         let typed = fields.url.text.get();
         let saved = repository.get();
-        saved.is_some_and(|saved| saved.url != typed.trim())
+        saved.is_some_and(|saved| saved.url != typed.trim().trim_end_matches('/'))
     };
     let keeps_token = move || !moves() && repository.get().is_some_and(|saved| saved.has_token);
     let is_about_form = move || save.error().as_ref().and_then(refused_field).is_none();

@@ -52,6 +52,7 @@ mod removal;
 mod repositories;
 mod restrictions;
 mod retention;
+mod retries;
 mod run_locks;
 mod run_privacy;
 mod search;

@@ -10,6 +10,7 @@ mod engine;
 mod gateway;
 mod http;
 mod process;
+mod retries;
 mod ways_out;
 
 use foldback::jobs::{KeepUpRuns, StartRuns};

@@ -26,6 +26,7 @@ mod postgres;
 mod privacy_mode;
 mod proxy;
 mod repositories;
+mod restart;
 mod retention;
 mod sandbox;
 mod server;

@@ -8,6 +8,7 @@
 mod audit;
 mod backup;
 mod bucket;
+mod checkouts;
 mod crash;
 mod doctor;
 mod engine_install;

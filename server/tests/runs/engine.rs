@@ -2,7 +2,7 @@
 
 use super::*;
 
-const STAND_IN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runs/stand-in.mjs");
+pub const STAND_IN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runs/stand-in.mjs");
 
 impl Bench {
     /// A server whose agents may name the commands `stand-in` and `stand-in-stdio`.

@@ -5,6 +5,7 @@
 )]
 
 mod acp;
+mod code;
 mod demo;
 mod engine;
 mod gateway;
@@ -15,8 +16,8 @@ mod ways_out;
 
 use foldback::jobs::{KeepUpRuns, StartRuns};
 use foldback::{Launcher, RunnerSettings, Sandbox};
-use foldback_service::LaunchPolicy;
 use foldback_service::jobs::JobRunner;
+use foldback_service::{LaunchPolicy, Settings};
 use foldback_testkit::*;
 use tempfile::TempDir;
 
@@ -28,13 +29,18 @@ struct Bench {
 
 impl Bench {
     async fn new(pool: PgPool, allow: impl FnOnce(&mut LaunchPolicy)) -> Self {
+        Self::configured(pool, |settings| allow(&mut settings.launch)).await
+    }
+
+    async fn configured(pool: PgPool, configure: impl FnOnce(&mut Settings)) -> Self {
         let data_dir = tempfile::tempdir().unwrap();
         let sandbox = Sandbox::new(data_dir.path(), None, &[]).unwrap();
         let app = App::configured(pool, foldback::app, |settings| {
             settings.workspaces = data_dir.path().join("workspaces");
             settings.homes = data_dir.path().join("homes");
             settings.launch.engines = data_dir.path().join("engines");
-            allow(&mut settings.launch);
+            settings.stores = data_dir.path().join("branches");
+            configure(settings);
         });
 
         let url = format!("http://{}", app.listen().await);

@@ -30,6 +30,10 @@ export interface Provider {
   key: string;
   /** It answers once this has settled. */
   ready: Promise<void>;
+  /** How many requests have arrived, answered or not. */
+  arrivals: number;
+  /** If set, the next request to arrive gets 429, with these seconds as its `Retry-After`. */
+  retryAfter?: number;
   stop(): void;
 }
 
@@ -43,6 +47,13 @@ async function startProvider(): Promise<Provider> {
     return [200, { type: 'message', role: 'assistant', model: request.model, content, stop_reason: 'end_turn', usage }];
   }
   const server = createServer((request, response) => {
+    provider.arrivals += 1;
+    if (provider.retryAfter !== undefined) {
+      response.writeHead(429, { 'content-type': 'application/json', 'retry-after': provider.retryAfter });
+      response.end(JSON.stringify({ type: 'error', error: { type: 'rate_limit_error', message: 'Too many requests' } }));
+      provider.retryAfter = undefined;
+      return;
+    }
     void json(request)
       .then((body) => answer(request.headers['x-api-key'], body as ModelRequest))
       .then(([status, body]) => response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body)));
@@ -50,7 +61,7 @@ async function startProvider(): Promise<Provider> {
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const stop = (): void => server.close().closeAllConnections();
-  const provider: Provider = { origin, requests: [], key: PROVIDER_KEY, ready: Promise.resolve(), stop };
+  const provider: Provider = { origin, requests: [], key: PROVIDER_KEY, ready: Promise.resolve(), arrivals: 0, stop };
   return provider;
 }
 

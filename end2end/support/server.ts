@@ -15,6 +15,8 @@ export interface Server {
   printed(pattern: RegExp): string;
   output(): string;
   stop(): Promise<void>;
+  /** Stops it, and starts it again at the same address, on the same data. */
+  restart(): Promise<void>;
 }
 
 const STAND_IN_SCRIPT = join(import.meta.dirname, '../../server/tests/runs/stand-in.mjs');
@@ -88,8 +90,8 @@ export async function startServer({ sample, environment = {}, flags = [] }: Sett
   return serve(folder, ['--demo', ...flags], environment, sample.output);
 }
 
-async function serve(folder: string, flags: string[], environment: NodeJS.ProcessEnv, printedBefore: string): Promise<Server> {
-  const child = foldback(folder, ['serve', '--listen', '127.0.0.1:0', ...flags], environment);
+async function serve(folder: string, flags: string[], environment: NodeJS.ProcessEnv, printedBefore: string, address = '127.0.0.1:0'): Promise<Server> {
+  const child = foldback(folder, ['serve', '--listen', address, ...flags], environment);
 
   let output = printedBefore;
   const ended = new Promise<void>((resolve) => {
@@ -119,6 +121,13 @@ async function serve(folder: string, flags: string[], environment: NodeJS.Proces
     await ended;
   }
 
+  async function restart(): Promise<void> {
+    await server.stop();
+    const next = await serve(folder, flags, environment, server.output().replace(READY, ''), new URL(server.url).host);
+    Object.assign(server, next, { restart });
+  }
+
   await Promise.race([ready, ended]);
-  return { url: printed(READY), folder, printed, output: () => output, stop };
+  const server: Server = { url: printed(READY), folder, printed, output: () => output, stop, restart };
+  return server;
 }

@@ -5,7 +5,7 @@
 //
 //   do: say TEXT          says it; `think` is the same for a thought
 //   do: plan A; B         shows a plan
-//   do: model             calls its model once, and says the reply
+//   do: model             calls its model once, and says the reply. An error ends the turn.
 //   do: shell COMMAND     asks permission, and runs the command as a tool call
 //   do: write FILE TEXT   writes the file as a tool call, with a diff
 //   do: tool NAME JSON    calls one of Foldback's tools. $TASK stands for the run's task.
@@ -13,6 +13,7 @@
 //   do: stop REASON       ends the turn for this reason
 //   do: exit CODE         exits
 //   do: hang              never answers
+//   do: on REASON …       does the rest of the line only if it was woken for this reason
 
 /* global fetch, Headers, process */
 
@@ -114,7 +115,10 @@ function tool(name, json) {
   });
 }
 
-/** Like some real engines, it reports a model's error as an ordinary answer. @param {string} prompt @returns {Promise<string>} */
+/**
+ * Like some real engines, it reports a model's error as an ordinary answer.
+ * @param {string} prompt @returns {Promise<boolean>} Whether the model answered.
+ */
 async function askModel(prompt) {
   const isAnthropic = Boolean(env.ANTHROPIC_BASE_URL);
   const url = isAnthropic ? `${env.ANTHROPIC_BASE_URL}/v1/messages` : `${env.OPENAI_BASE_URL}/chat/completions`;
@@ -123,9 +127,13 @@ async function askModel(prompt) {
   else headers.set('authorization', `Bearer ${env.OPENAI_API_KEY}`);
   const body = JSON.stringify({ model: env.FOLDBACK_MODEL, max_tokens: 100, messages: [{ role: 'user', content: prompt }] });
   const response = await fetch(url, { method: 'POST', headers, body });
-  if (!response.ok) return `The model answered ${response.status}`;
+  if (!response.ok) {
+    say(`The model answered ${response.status}`);
+    return false;
+  }
   const reply = await response.json();
-  return isAnthropic ? reply.content[0].text : reply.choices[0].message.content;
+  say(isAnthropic ? reply.content[0].text : reply.choices[0].message.content);
+  return true;
 }
 
 /** @param {string} text @returns {[string, string]} */
@@ -141,12 +149,12 @@ async function takeTurn(prompt) {
   fs.writeFileSync(file, String(turn));
   const script = prompt.match(/(^do: .*\n?)+/gm)?.at(-1) ?? 'do: model';
   for (const line of script.trim().split('\n')) {
-    const [verb, rest] = firstWordAndRest(line.slice('do: '.length));
+    const [verb, rest] = firstWordAndRest(line.replace(`on ${env.PAPERCLIP_WAKE_REASON} `, '').slice('do: '.length));
     const entries = rest.split('; ').map((content) => ({ content, priority: 'medium', status: 'pending' }));
     if (verb === 'say') say(rest);
     if (verb === 'think') say(rest, 'agent_thought_chunk');
     if (verb === 'plan') tell({ sessionUpdate: 'plan', entries });
-    if (verb === 'model') say(await askModel(prompt));
+    if (verb === 'model' && !(await askModel(prompt))) break;
     if (verb === 'shell') await shell(rest);
     if (verb === 'write') await write(...firstWordAndRest(rest));
     if (verb === 'tool') await tool(...firstWordAndRest(rest));

@@ -207,7 +207,7 @@ fn Checked(field: Field, save: Save, children: Children) -> impl IntoView {
         (label == field.label).then_some(problem)
     });
     let frame = NodeRef::<Div>::new();
-    Effect::new(move || {
+    Effect::new(move |_| {
         let is_refused = problem.read().is_some();
         let frame = frame.get()?;
         let input = dom::find_all(&frame, "input").pop()?;

@@ -12,13 +12,6 @@ pub async fn settle(acme: &Company) {
     while standing::check_queued(&acme.app.service).await.unwrap() {}
 }
 
-/// Ends every back-off and rate limit.
-pub async fn let_time_pass(acme: &Company) {
-    let sql = "UPDATE runs SET not_before = now() WHERE not_before > now();
-        UPDATE runs SET rate_limited_until = now() WHERE rate_limited_until > now()";
-    acme.app.sql(sql).await;
-}
-
 pub fn failure() -> Ending {
     Ending::because(RunStatus::Failed, RunErrorCode::AdapterFailed, "It broke")
 }
@@ -126,7 +119,7 @@ async fn giving_up_is_one_item_and_trying_again_keeps_the_comment(pool: PgPool) 
             assert!(standing_of(&ada, &task).await["notBefore"].is_string());
         }
         settle(&acme).await;
-        let_time_pass(&acme).await;
+        acme.app.skip_waits().await;
     }
     let mut items = inbox(&ada).await.items().to_vec();
     items.retain(|item| item["relatedIssue"]["id"] == task);
@@ -163,7 +156,7 @@ async fn silence_a_cancellation_a_review_and_a_termination_each_say_why(pool: Pg
     };
 
     acme.next_run().await.unwrap().succeed().await;
-    let_time_pass(&acme).await;
+    acme.app.skip_waits().await;
     acme.next_run().await.unwrap().succeed().await;
     assert_eq!(only_item().await, "stalled_task: Scout ran twice and said nothing.");
 

@@ -12,7 +12,7 @@ use foldback_testkit::*;
 use scene::Scene;
 use steps::Step;
 
-use crate::standing::{doctors_finding, let_time_pass, settle};
+use crate::standing::{doctors_finding, settle};
 
 const HISTORIES: u64 = 5;
 /// How often each kind of step must have succeeded, over all histories.
@@ -91,7 +91,7 @@ async fn drain(scene: &mut Scene) {
     let endings = [Step::RunFails, Step::RunIsSilent, Step::RunIsRateLimited, Step::RunIsLost];
     let ending = endings[scene.dice.seed as usize % endings.len()];
     for _ in 0..MAX_RUNS_TO_DRAIN {
-        let_time_pass(&scene.acme).await;
+        scene.acme.app.skip_waits().await;
         let has_ended_one = Box::pin(scene.take(ending)).await.is_some();
         settle(&scene.acme).await;
         if !has_ended_one {

@@ -5,7 +5,7 @@ use foldback_service::runs::Ending;
 use foldback_testkit::*;
 
 use super::scene::Scene;
-use crate::standing::{failure, let_time_pass};
+use crate::standing::failure;
 
 /// Declares the steps, each with the number of times that a history has it.
 macro_rules! deck {
@@ -43,7 +43,7 @@ impl Scene {
             | RemoveMember => Box::pin(self.govern(step)).await,
             TimePasses => {
                 self.note("time passes".into());
-                let_time_pass(&self.acme).await;
+                self.acme.app.skip_waits().await;
                 Some(Value::Null)
             }
             RunStarts => self.start_run().await.map(|()| Value::Null),

@@ -65,6 +65,8 @@ test('a routine wakes a lead, whose work survives a restart and a rate limit, an
   await hire(olivia, 'Lead', connection);
   const worker = await hire(olivia, 'Worker', connection);
   const project = await call(olivia, 'POST', '~/projects', { name: 'Repricing', visibility: 'private' });
+  // A contained lead can delegate only to an agent that reads its task already.
+  await call(olivia, 'POST', `/projects/${project.id}/access-members`, { subjectType: 'agent', subjectId: worker.id });
   await visit(olivia, `/projects/${project.id}`);
   await connectRepository(olivia, { Address: remote.url, 'User name': USERNAME, 'Access token': TOKEN });
 

@@ -53,6 +53,7 @@ mod repositories;
 mod restrictions;
 mod retention;
 mod retries;
+mod routines;
 mod run_locks;
 mod run_privacy;
 mod search;

@@ -29,6 +29,7 @@ mod proxy;
 mod repositories;
 mod restart;
 mod retention;
+mod routines;
 mod sandbox;
 mod server;
 

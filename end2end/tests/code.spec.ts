@@ -81,7 +81,7 @@ test('a repository is connected, and its first branch is reviewed, changed and p
     String.raw`printf '\0\1' > logo.png`,
     String.raw`printf '<b>bold</b> \342\200\256 %0300d' 0 > notes.txt`,
   ];
-  const task = await assign(olivia, `\`\`\`\ndo: ${script.join('; ')}\n\`\`\``, { status: 'backlog' });
+  const task = await assign(olivia, `do: ${script.join('; ')}`, { status: 'backlog' });
   await visit(olivia, `/issues/${task.identifier}`);
   await visit(victor, `/issues/${task.identifier}`);
   await expect(branch(olivia)).toHaveCount(0);
@@ -116,7 +116,9 @@ test('a repository is connected, and its first branch is reviewed, changed and p
     await expect(branch(olivia).getByRole('alert')).toContainText('Cannot reach the server');
     await button(olivia, 'Send request').click();
     await expect(requestField(olivia)).toBeHidden();
-    await expect(comments(victor).locator('pre', { hasText: 'return "Hello, "' })).toHaveCount(1);
+    const quotation = comments(victor).locator('pre > code', { hasText: 'return "Hello, "' });
+    await expect(quotation).toHaveCount(1);
+    await expect(quotation).toHaveCSS('white-space', 'pre-wrap');
   });
 
   await test.step('the agent answers, and both people and the remote get its commit', async () => {
@@ -228,4 +230,17 @@ test('a huge diff is fetched when it is asked for, and says what is cut', async 
   await expect(requestField(olivia)).toHaveValue(/line 1500:\n```diff\n\+1500\n/);
   await expect(requestField(olivia)).toBeInViewport();
   await expect(diffLines(big, 'added').nth(1499)).toBeInViewport();
+
+  await test.step('without its repository, the branch can still be read', async () => {
+    await visit(olivia, '/projects/website');
+    await button(olivia, 'app').click();
+    await field(olivia, 'Address').fill(remote.url);
+    await expect(repositoryDialog(olivia)).toContainText('A new address is a new repository.');
+    await button(olivia, 'Remove').click();
+    await answer(olivia, 'Remove');
+    await expect(button(olivia, 'Connect repository')).toBeVisible();
+    await expect(repositoryDialog(olivia)).toBeHidden();
+    await visit(olivia, `/issues/${task.identifier}`);
+    await expect(branch(olivia)).toContainText('2 files');
+  });
 });

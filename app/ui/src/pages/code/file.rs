@@ -119,6 +119,8 @@ fn body(file: Arc<ChangedFile>, request: Request) -> AnyView {
         let place: usize = button.get_attribute("value")?.parse().ok()?;
         if let Row::Line(line) = rows_of(&file).get(place)? {
             request.append(&quote(&file.path, line));
+            // The box may open over it.
+            request_animation_frame(move || dom::reveal(&button));
         }
         Some(())
     };

@@ -75,10 +75,13 @@ pub(super) fn Review(branch: Signal<Branch>, place: Place, on_change: Callback<(
                 <PushBar branch shown_commit on_change />
             </div>
             {move || notes.get().into_iter().map(note).collect_view()}
-            <Show when=move || is_unfolded.get() fallback=show_button>
-                <Changes branch room request shown_commit />
-            </Show>
-            <RequestBox request on_change />
+            // The box floats over the diff, and no higher.
+            <div class="grid grid-cols-1 gap-3 empty:hidden">
+                <Show when=move || is_unfolded.get() fallback=show_button>
+                    <Changes branch room request shown_commit />
+                </Show>
+                <RequestBox request on_change />
+            </div>
         </article>
     }
 }

@@ -210,7 +210,7 @@ async fn a_branch_that_has_seen_anothers_private_work_takes_a_manager_of_that_to
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
-async fn a_task_that_turns_private_keeps_its_queued_push_and_publishing_sends_nothing(pool: PgPool) {
+async fn making_a_task_private_withdraws_its_push_and_publishing_it_sends_nothing(pool: PgPool) {
     let work = Work::new(pool, "open").await;
     work.commit("First", &["main"]).await;
     work.queue_automatic_push().await;

@@ -3,10 +3,11 @@
 use foldback_api::preview_access;
 use foldback_model::issues::UpdateIssue;
 use foldback_model::oversight::{AccessChange, PreviewAccess};
-use foldback_model::{ApiResult, IssueId};
+use foldback_model::{ApiResult, ErrorCode, IssueId};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
+use leptos::wasm_split::{SplitLoaderError, wasm_split};
 
 use super::ends::{Length, LengthChoice};
 use super::preview::{change_view, named_in};
@@ -114,7 +115,11 @@ impl AccessQuestions {
         gather: LocalBoxFuture<'static, ApiResult<Evidence>>,
     ) -> ApiResult<Answer> {
         let page = location().pathname().ok();
-        let evidence = gather.await?;
+        let (evidence, draw) = futures::future::join(gather, evidence_code()).await;
+        let evidence = evidence?;
+        let Ok(draw) = draw else {
+            return Err(ErrorCode::Unavailable.because("Cannot reach the server. Try again."));
+        };
         let mut named = named_in(&evidence.change);
         named.extend(
             evidence
@@ -129,8 +134,7 @@ impl AccessQuestions {
 
         let ticked = ArcRwSignal::new(false);
         let shown = ticked.clone();
-        let question =
-            question.evidence(move || evidence_view(evidence.clone(), shown.clone().into()));
+        let question = question.evidence(move || draw(evidence.clone(), shown.clone().into()));
         if !self.overlays.confirm(question).await {
             return Ok(Answer::No);
         }
@@ -139,6 +143,14 @@ impl AccessQuestions {
         }
         Ok(Answer::Yes)
     }
+}
+
+type DrawEvidence = fn(Evidence, RwSignal<bool>) -> AnyView;
+
+/// It is fetched with the other dialogs' code, and before the question opens, so that nobody agrees without seeing it.
+#[wasm_split(dialogs, wasm_split_path = ::leptos::wasm_split, fallible)]
+fn evidence_code() -> Result<DrawEvidence, SplitLoaderError> {
+    Ok(evidence_view)
 }
 
 fn evidence_view(evidence: Evidence, ticked: RwSignal<bool>) -> AnyView {

@@ -10,6 +10,7 @@
 //! directory of our own (`inside`).
 
 mod fresh;
+mod harvest;
 mod inside;
 mod locks;
 mod store;
@@ -24,18 +25,13 @@ use foldback_service::repositories::{self, Mirror};
 use foldback_service::runs::{Claimed, WorkingCopy};
 use foldback_service::Service;
 pub use inside::{ARGUMENT, carry_out_order};
-use inside::{Found, Purpose};
+use inside::Purpose;
 use locks::{Presence, Turn};
 use serde_json::json;
 use store::Store;
 use visit::Visit;
 
 use crate::runner::Launcher;
-
-const REPAIRED: &str = "The checkout's .git was missing or damaged, so Foldback made a new one from the last commit that it had. \
-    The files are as they were, and what was left of the old one is beside it.";
-const DAMAGED: &str = "The checkout's .git is missing or damaged, so its newest work is not shown. \
-    Foldback repairs it once no run is working there.";
 
 pub struct Checkout<'a> {
     run: &'a Claimed,
@@ -46,16 +42,6 @@ pub struct Checkout<'a> {
     /// Held while the agent works.
     presence: Option<Presence>,
     tip_at_start: Option<String>,
-}
-
-/// What collecting a branch yields.
-#[derive(Default)]
-struct Harvest {
-    /// The branch's newest commit, if that is in the store.
-    tip: Option<String>,
-    /// The store's commits that the checkout has too. None if the checkout is damaged.
-    shared: Option<Vec<String>>,
-    notes: Vec<String>,
 }
 
 impl<'a> Checkout<'a> {
@@ -108,9 +94,10 @@ impl<'a> Checkout<'a> {
         };
         // This also picks up what a run left when its server died.
         let purpose = if is_alone { Purpose::Tidy } else { Purpose::Look };
-        let harvest = self.harvest(purpose).await?;
-        if let Some(shared) = &harvest.shared {
-            self.visit().deliver(&self.store, shared).await?;
+        let harvest = harvest::gather(self.copy, self.launcher, &self.store, purpose).await?;
+        if let Some(holdings) = &harvest.holdings {
+            let visit = Visit::new(self.copy, self.launcher);
+            visit.deliver(&self.store, holdings).await?;
         }
         self.tip_at_start = self.store.head().await?;
         news.extend(self.what_is_new(others.as_deref()).await?);
@@ -175,7 +162,7 @@ impl<'a> Checkout<'a> {
             (true, false) => Purpose::Tidy,
             (false, _) => Purpose::Look,
         };
-        let harvest = self.harvest(purpose).await?;
+        let harvest = harvest::gather(self.copy, self.launcher, &self.store, purpose).await?;
         let has_moved = harvest.tip.is_some() && harvest.tip != self.tip_at_start;
         for note in self.save(harvest.tip, harvest.notes, has_moved).await? {
             self.warn(&note).await;
@@ -190,37 +177,6 @@ impl<'a> Checkout<'a> {
         let _ = self.save(None, vec![note], false).await;
     }
 
-    /// Brings the branch into the store. Needs the turn.
-    async fn harvest(&self, purpose: Purpose) -> anyhow::Result<Harvest> {
-        let visit = self.visit();
-        let mut notes = Vec::new();
-        let mut found = visit.collect(&self.store, purpose).await?;
-        if found.is_none() && purpose != Purpose::Look {
-            fresh::repair(self.copy, &self.store).await?;
-            notes.push(REPAIRED.to_owned());
-            found = visit.collect(&self.store, purpose).await?;
-        }
-        let Some(Found { mut tip, has_bundle, shared, notes: remarks }) = found else {
-            return Ok(Harvest {
-                notes: vec![DAMAGED.into()],
-                ..Harvest::default()
-            });
-        };
-        notes.extend(remarks);
-        if let Some(commit) = &tip {
-            let bundle = has_bundle.then(|| visit.bundle());
-            if let Some(refusal) = self.store.take_head(commit, bundle.as_deref()).await? {
-                notes.push(refusal);
-                tip = None;
-            }
-        }
-        Ok(Harvest {
-            tip,
-            shared: Some(shared),
-            notes,
-        })
-    }
-
     async fn save(&self, tip: Option<String>, notes: Vec<String>, is_runs_work: bool) -> anyhow::Result<Vec<String>> {
         let collected = Collected {
             tip,
@@ -228,10 +184,6 @@ impl<'a> Checkout<'a> {
             is_runs_work,
         };
         Ok(Box::pin(branches::save_branch(self.run, self.copy, collected)).await?)
-    }
-
-    fn visit(&self) -> Visit<'a> {
-        Visit::new(self.copy, self.launcher)
     }
 
     async fn warn(&self, warning: &str) {

@@ -16,7 +16,7 @@ use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
 
 use super::clear_folder;
-use super::inside::{ARGUMENT, BUNDLE, Collection, Found, Job, ORDER, Order, Purpose, REPORT};
+use super::inside::{ARGUMENT, BUNDLE, Collection, Found, Holdings, Job, ORDER, Order, Purpose, REPORT};
 use super::store::Store;
 use crate::runner::Launcher;
 use crate::sandbox::Contents;
@@ -63,8 +63,9 @@ impl<'a> Visit<'a> {
         Ok(serde_json::from_slice(&report)?)
     }
 
-    /// Gives the checkout the remote's base branch, and the remote's copy of its own. It has `shared` already.
-    pub async fn deliver(&self, store: &Store<'_>, shared: &[String]) -> anyhow::Result<()> {
+    /// Gives the checkout the remote's base branch, and the remote's copy of its own.
+    pub async fn deliver(&self, store: &Store<'_>, holdings: &Holdings) -> anyhow::Result<()> {
+        let shared = &holdings.landmarks;
         clear_folder(&self.exchange).await?;
         let sources = [
             (BASE_REF, store.base().await?, &self.copy.base_branch),
@@ -74,10 +75,17 @@ impl<'a> Visit<'a> {
         let mut lacking = Vec::new();
         for (source, commit, branch) in sources {
             let Some(commit) = commit else { continue };
+            let name = format!("refs/remotes/origin/{branch}");
+            if holdings.remote_refs.get(&name) == Some(&commit) {
+                continue;
+            }
             if store.has_more(&commit, shared).await? {
                 lacking.push(source);
             }
-            refs.insert(format!("refs/remotes/origin/{branch}"), commit);
+            refs.insert(name, commit);
+        }
+        if refs.is_empty() {
+            return Ok(());
         }
         if !lacking.is_empty() {
             store.write_bundle(&self.bundle(), &lacking, shared).await?;

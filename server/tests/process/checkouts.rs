@@ -8,7 +8,8 @@ use foldback_testkit::{Json, Value, json};
 use tempfile::TempDir;
 
 use crate::local_agent::{LocalAgent, write_program};
-use crate::server::foldback;
+use crate::printed;
+use crate::server::{Server, foldback};
 
 /// Each of these would leave the file `sprung` in the checkout.
 const TRAPS: &str = r#"
@@ -134,4 +135,22 @@ async fn pointers_to_another_workspace_bring_nothing_in() {
         assert_eq!(git(&shop.folder(&victim), &["rev-parse", "HEAD"]), commit);
         assert_eq!(fs::read_to_string(shop.folder(&victim).join("theirs")).unwrap(), "confidential\n");
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_restored_checkout_goes_on_where_it_was() {
+    let mut shop = Workshop::new("false").await;
+    let task = shop.task();
+    let before = shop.run(&task, "echo one > one; echo kept > scratch; echo scratch >> .git/info/exclude");
+    let [data, saved, restored] = ["data", "saved", "restored"].map(|name| shop.root.path().join(name));
+    printed(foldback(&data).arg("backup").arg(&saved));
+    printed(foldback(&restored).arg("restore").arg(&saved));
+    let command = format!("local={}", shop.root.path().join("agent.sh").display());
+    let flags = ["serve", "--allow-origin", &shop.remote.origin, "--agent-command", &command];
+    shop.agent.server = Server::start(foldback(&restored).args(flags));
+
+    let after = shop.run(&task, "git fsck; cp scratch two");
+    assert_eq!(shop.diff(&after)["files"].each("path"), ["one", "two"]);
+    assert_eq!(after["commits"][1]["sha"], before["head"]);
+    assert_eq!(after["notes"], json!([]));
 }

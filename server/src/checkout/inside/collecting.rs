@@ -6,7 +6,7 @@ use foldback_service::git::{self, GitResult};
 
 use super::leftovers::{Leftovers, some_of};
 use super::own_dir::OwnDir;
-use super::{Collection, Found, MAX_FILE_BYTES, MAX_NEW_BYTES, Purpose};
+use super::{Collection, Found, Holdings, MAX_FILE_BYTES, MAX_NEW_BYTES, Purpose};
 
 const MID_OPERATION: &str = "A merge, a rebase or the like is unfinished in the checkout. Its changes are not shown.";
 const OFF_BRANCH: &str = "The checkout is on another branch or commit. \
@@ -18,18 +18,16 @@ const HUGE_PACK: &str = "The newest commits are not shown or pushed, because the
 
 /// None if the checkout has lost its history.
 pub(super) async fn collect(own: &OwnDir, collection: &Collection, bundle: &Path) -> GitResult<Option<Found>> {
-    let mut shared = Vec::new();
-    if !collection.landmarks.is_empty() {
-        let present = rev_list(own, &["--no-walk", "--ignore-missing"], &collection.landmarks).await?;
-        shared.extend(present.lines().map(String::from));
-    }
-    if shared.is_empty() && collection.has_history {
+    let branch = format!("refs/heads/{}", collection.branch);
+    let holdings = holdings(own, &collection.landmarks).await?;
+    let shared = &holdings.landmarks;
+    // Its files would otherwise be committed as the start of a new history.
+    let is_adrift = git::commit_of(&own.path, "HEAD").await?.is_none() && git::commit_of(&own.path, &branch).await?.is_none();
+    if collection.has_history && (shared.is_empty() || is_adrift) {
         return Ok(None);
     }
 
-    let branch = format!("refs/heads/{}", collection.branch);
-    let mut notes = Vec::new();
-    notes.extend(settle(own, collection, &branch).await?);
+    let mut notes = settle(own, collection, &branch).await?;
     let mut tip = git::commit_of(&own.path, &branch).await?;
     let mut has_bundle = false;
     if let Some(commit) = &tip {
@@ -42,13 +40,30 @@ pub(super) async fn collect(own: &OwnDir, collection: &Collection, bundle: &Path
                     notes.push(note.into());
                     tip = None;
                 }
-                None => tip = Some(write_bundle(own, bundle, &branch, &shared).await?),
+                None => tip = Some(write_bundle(own, bundle, &branch, shared).await?),
             }
         }
     } else if collection.has_history {
         return Ok(None);
     }
-    Ok(Some(Found { tip, has_bundle, shared, notes }))
+    Ok(Some(Found { tip, has_bundle, holdings, notes }))
+}
+
+async fn holdings(own: &OwnDir, landmarks: &[String]) -> GitResult<Holdings> {
+    let mut holdings = Holdings::default();
+    if !landmarks.is_empty() {
+        let present = rev_list(own, &["--no-walk", "--ignore-missing"], landmarks).await?;
+        holdings.landmarks.extend(present.lines().map(String::from));
+    }
+    let list = own.git().args(["for-each-ref", "--count=50", "--format=%(objecttype) %(objectname) %(refname)"]);
+    // If one of them is broken, they are all delivered again.
+    let listed = list.arg("refs/remotes/origin").text().await.unwrap_or_default();
+    for line in listed.lines().filter_map(|line| line.strip_prefix("commit ")) {
+        if let Some((commit, name)) = line.split_once(' ') {
+            holdings.remote_refs.insert(name.into(), commit.into());
+        }
+    }
+    Ok(holdings)
 }
 
 /// Brings onto the branch what belongs there, and returns notes on the rest.

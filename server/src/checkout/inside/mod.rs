@@ -70,10 +70,17 @@ pub(super) struct Found {
     /// None if the branch has no commit, or if its commits are too large to take.
     pub tip: Option<String>,
     pub has_bundle: bool,
-    /// The landmarks that the checkout has.
-    pub shared: Vec<String>,
+    pub holdings: Holdings,
     /// Sentences on the work that is not on the branch.
     pub notes: Vec<String>,
+}
+
+/// What the checkout need not be given again.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Holdings {
+    pub landmarks: Vec<String>,
+    /// The commit of each ref under `origin`.
+    pub remote_refs: BTreeMap<String, String>,
 }
 
 #[tokio::main(flavor = "current_thread")]

@@ -72,6 +72,7 @@ async fn a_damaged_git_folder_is_replaced_and_no_file_is_lost(pool: PgPool) {
         "rm -rf .git; git init --quiet; git add README.md; git commit --quiet --message Anew",
         "echo junk > .git/HEAD",
         "rm -rf .git/objects/*",
+        "git update-ref -d HEAD",
         "rm .git/index; mkfifo .git/index",
     ];
     for (number, harm) in harms.iter().enumerate() {

@@ -39,7 +39,7 @@ pub(super) fn Actions(conversation: Signal<Conversation>) -> impl IntoView {
     view! {
         <Button on:click=move |_| is_turning.set(true)>
             <Icon glyph=LuListTodo class="size-3.5" />
-            "Turn into a task"
+            <span class="max-sm:sr-only">"Turn into a task"</span>
         </Button>
         <Menu label="Conversation actions">
             <MenuLink glyph=LuUsers href=task_path>

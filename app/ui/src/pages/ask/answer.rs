@@ -1,5 +1,6 @@
 //! One run of the agent: why it waits, its work as it goes, and then its answer or its failure.
 
+use chrono::TimeDelta;
 use foldback_api::wake_agent;
 use foldback_model::agents::AdapterType;
 use foldback_model::runs::{Run, RunStatus, RunWait, WakeAgent};
@@ -39,7 +40,7 @@ pub(super) fn AnswerTurn(answer: Signal<Answer>, open: OpenConversation) -> impl
         if is_engine {
             view! { <EngineProgress id is_live posted /> }.into_any()
         } else {
-            view! { <OutputProgress id /> }.into_any()
+            view! { <OutputProgress id posted /> }.into_any()
         }
     };
     let took = move || format!("Worked for {}", duration(run.read().duration_ms.unwrap_or(0)));
@@ -122,6 +123,8 @@ fn wait(run: &Run) -> AnyView {
     if matches!(wait, RunWait::Retry | RunWait::RateLimit) {
         next_try = content.and_then(|content| content.not_before);
     }
+    // A short wait needs no time.
+    let next_try = next_try.filter(|time| *time - run.created_at > TimeDelta::minutes(2));
     let next_try = next_try.map(|time| view! { " Next try: " <Ago time /> "." });
     let is_up_to_agent = matches!(
         wait,

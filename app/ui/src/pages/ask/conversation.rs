@@ -16,7 +16,7 @@ use super::composer::{Composer, Outcome, Unsent, use_unsent};
 use super::messages::{Sending, message, use_first_question};
 use super::turns::{Turn, turns};
 use crate::address::use_segment;
-use crate::components::{Button, Crumb, Empty, Icon, PageHeader, PrivateBadge, Rows, Skeleton};
+use crate::components::{Button, Crumb, Empty, Icon, PageHeader, PageTitle, PrivateBadge, Rows, Skeleton, TopBar};
 use crate::data::{Change, Entity, Loaded, Query, Save, part, use_query};
 use crate::pages::issues::parts::QuestionCard;
 use crate::store::use_store;
@@ -159,25 +159,29 @@ fn Layout(talk: Signal<Talk>, query: Query<PageData>, entries: RwSignal<i32>) ->
         Some(id) => format!("Reply to {}", store.name(&Subject::Agent(id))),
         None => "Reply".to_owned(),
     });
-    let ask = store.path("ask");
-    let before = move || view! { <Crumb href=ask.clone()>"Ask"</Crumb> };
+    let title = part(conversation, |conversation| conversation.title.clone());
     let turns = part(talk, |talk| turns(&talk.thread, &talk.questions));
     let row = move |turn: Signal<Turn>| turn_view(turn, open);
     view! {
         <div class="flex h-[calc(100dvh-3.25rem)] flex-col md:h-dvh">
-            <PageHeader title=part(conversation, |conversation| conversation.title.clone()) before>
-                <PrivateBadge />
+            <PageTitle title />
+            <TopBar>
+                <Crumb href=store.path("ask")>"Ask"</Crumb>
+                <h1 class="min-w-0 flex-1 truncate text-sm font-medium tracking-normal">{title}</h1>
+                <span class="mr-1 flex max-sm:hidden">
+                    <PrivateBadge />
+                </span>
                 <Show when=move || can_manage.get()>
                     <Actions conversation />
                 </Show>
-            </PageHeader>
+            </TopBar>
             // Reversed, so that the browser keeps the end in view as it grows.
             <div
                 node_ref=scroller
                 role="region"
                 aria-label="Messages"
                 tabindex="0"
-                class="relative flex min-h-0 grow flex-col-reverse overflow-y-auto -outline-offset-2"
+                class="relative flex min-h-0 flex-1 flex-col-reverse overflow-y-auto -outline-offset-2"
             >
                 <div class=format!("{COLUMN} mb-auto gap-6 py-6")>
                     <EarlierMessages talk entries />

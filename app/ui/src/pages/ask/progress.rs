@@ -44,9 +44,9 @@ pub(super) fn EngineProgress(
     }
 }
 
-/// What a `process` agent prints, or the reply of an `http` one.
+/// What a `process` agent prints, or the reply of an `http` one. Beside an answer, it is only a log.
 #[component]
-pub(super) fn OutputProgress(id: RunId) -> impl IntoView {
+pub(super) fn OutputProgress(id: RunId, posted: Signal<Vec<String>>) -> impl IntoView {
     let text = RwSignal::new(String::new());
     let last_byte = StoredValue::new(0);
     follow(id, true, move || {
@@ -72,6 +72,12 @@ pub(super) fn OutputProgress(id: RunId) -> impl IntoView {
     });
     move || {
         let text = text.read().trim().to_owned();
-        (!text.is_empty()).then(|| view! { <div class="prose whitespace-pre-wrap">{text}</div> })
+        if text.is_empty() {
+            return None;
+        }
+        if posted.read().is_empty() {
+            return Some(view! { <div class="prose whitespace-pre-wrap">{text}</div> }.into_any());
+        }
+        Some(view! { <div tabindex="0" class="step-text">{text}</div> }.into_any())
     }
 }

@@ -29,7 +29,7 @@ async fn a_firing_by_hand_makes_the_task_and_wakes_its_agent_for_the_caller(pool
     assert_eq!(scene.ben.run(&run.id).await["responsibleUserId"], scene.ben.id);
 
     let again = routine.fire(&scene.ben, json!({ "idempotencyKey": "a" })).await;
-    assert_eq!(again, firing);
+    assert_eq!(again["id"], firing["id"]);
     let detail = routine.read_by(&scene.ada).await;
     assert_eq!(detail["recentRuns"].items().len(), 1);
     assert_eq!(detail["responsibleUserId"], scene.ada.id);

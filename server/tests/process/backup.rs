@@ -196,6 +196,8 @@ fn a_backup_holds_workspaces_and_follows_no_link_out_of_one() {
     let script = root.path().join("agent.sh");
     let work = "#!/bin/sh
         set -e
+        # A silent run is followed up, and the second must change nothing.
+        if [ -e src ]; then exit; fi
         mkdir -p src/empty
         echo draft > src/notes
         chmod 4750 src/notes

@@ -36,23 +36,28 @@ pub fn ScheduleFields(form: ScheduleForm) -> impl IntoView {
     };
     Effect::watch(move || form.repeat.get(), carry_over, false);
 
-    let moment = move || match form.repeat.get() {
-        Repeat::Hourly => view! { <TextInput field=form.minute kind="number" /> }.into_any(),
-        Repeat::Cron => view! { <TextInput field=form.cron hint=CRON_HINT /> }.into_any(),
-        _ => view! { <TextInput field=form.time kind="time" /> }.into_any(),
-    };
-    let days = move || match form.repeat.get() {
-        Repeat::ChosenDays => Some(view! { <DayButtons days=form.days /> }.into_any()),
-        Repeat::Monthly => Some(
-            view! { <Select label="Day" value=form.day_of_month options=month_days() /> }.into_any(),
-        ),
-        _ => None,
-    };
+    let is = move |repeat: Repeat| form.repeat.get() == repeat;
+    // Each field has a `Show` of its own. In one shared place, an input would be reused with another field's text.
     view! {
         <div class="grid grid-cols-1 gap-4 sm:grid-cols-2">
             <Select label="Repeat" value=form.repeat options=repeats />
-            {days}
-            <div class="sm:col-start-1">{moment}</div>
+            <Show when=move || is(Repeat::ChosenDays)>
+                <DayButtons days=form.days />
+            </Show>
+            <Show when=move || is(Repeat::Monthly)>
+                <Select label="Day" value=form.day_of_month options=month_days() />
+            </Show>
+            <div class="sm:col-start-1">
+                <Show when=move || is(Repeat::Hourly)>
+                    <TextInput field=form.minute kind="number" />
+                </Show>
+                <Show when=move || is(Repeat::Cron)>
+                    <TextInput field=form.cron hint=CRON_HINT />
+                </Show>
+                <Show when=move || !is(Repeat::Hourly) && !is(Repeat::Cron)>
+                    <TextInput field=form.time kind="time" />
+                </Show>
+            </div>
             <ZoneField zone=form.zone />
         </div>
         <Upcoming form />

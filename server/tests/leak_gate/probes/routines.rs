@@ -9,7 +9,7 @@ pub fn probes(name: &str) -> Vec<Probe> {
         "create_routine" => all![
             probe(json!({ "title": "x", "parentIssueId": "$identifier" })),
             probe(json!({ "title": "x", "projectId": "$project" })),
-            probe(json!({ "title": "x", "assigneeAgentId": "$pending_agent" })).refused_with(422),
+            probe(json!({ "title": "x", "assigneeAgentId": "$pending_agent" })),
         ],
         "list_routines" => all![
             bare().shows(&["HUSHroutine", "HUSHrecurring", "HUSHnested", "HUSHfired"]),

@@ -22,6 +22,8 @@ static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
     sanitiser.add_tags(["input"]);
     sanitiser.add_tag_attributes("input", ["checked", "disabled", "title"]);
     sanitiser.add_tag_attribute_values("input", "type", ["checkbox"]);
+    // Pages wrap the lines of a quoted diff.
+    sanitiser.add_tag_attribute_values("code", "class", ["language-diff"]);
     sanitiser
 });
 

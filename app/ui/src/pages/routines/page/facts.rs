@@ -9,7 +9,7 @@ use super::Page;
 use crate::components::{ActionButton, Person, PriorityIcon, Section};
 use crate::data::{part, use_command};
 use crate::overlays::{Question, use_overlays};
-use crate::pages::routines::schedule::TimeList;
+use crate::pages::routines::schedule::{TimeList, shared_zone, zone_label};
 use crate::store::use_store;
 
 const TIMES_SHOWN: usize = 5;
@@ -35,11 +35,18 @@ fn next_times(detail: &RoutineDetail) -> AnyView {
     }
     times.sort();
     times.truncate(TIMES_SHOWN);
+    let zone = shared_zone(&times).map(|zone| format!("On the clocks of {}", zone_label(zone)));
     let why_none = match detail.routine.status {
         RoutineStatus::Paused => "None while it is paused.",
         RoutineStatus::Archived => "None, because it is archived.",
         RoutineStatus::Active if times.is_empty() => "No schedule is on.",
-        RoutineStatus::Active => return view! { <TimeList times /> }.into_any(),
+        RoutineStatus::Active => {
+            return view! {
+                <TimeList times />
+                <p class="hint empty:hidden">{zone}</p>
+            }
+            .into_any();
+        }
     };
     view! { <p class="text-soft">{why_none}</p> }.into_any()
 }
@@ -91,7 +98,7 @@ fn properties(detail: RoutineDetail) -> AnyView {
             <dd>{or_absent(project, routine.project_id.is_some())}</dd>
             <dt>"Parent"</dt>
             <dd>{or_absent(parent, routine.parent_issue_id.is_some())}</dd>
-            <dt>"If one is unfinished"</dt>
+            <dt>"If unfinished"</dt>
             <dd>{routine.concurrency_policy.label()}</dd>
             <dt>"Missed times"</dt>
             <dd>{routine.catch_up_policy.label()}</dd>

@@ -56,12 +56,14 @@ pub(super) fn Triggers(page: Page) -> impl IntoView {
     };
     let actions = move || {
         view! {
-            <Show when=move || page.can_edit.get()>
-                {add_button(TriggerKind::Schedule, "Add a schedule")}
-            </Show>
-            <Show when=move || page.can_rewire()>
-                {add_button(TriggerKind::Webhook, "Add a webhook")}
-            </Show>
+            <div class="flex gap-2">
+                <Show when=move || page.can_edit.get()>
+                    {add_button(TriggerKind::Schedule, "Add a schedule")}
+                </Show>
+                <Show when=move || page.can_rewire()>
+                    {add_button(TriggerKind::Webhook, "Add a webhook")}
+                </Show>
+            </div>
         }
     };
     let row = move |trigger: Signal<Trigger>| view! { <TriggerRow page state trigger /> };

@@ -69,7 +69,7 @@ pub(super) fn Webhook(trigger: Signal<Trigger>, secret: Signal<Option<String>>) 
             <Copyable label="Webhook URL" text=url />
             <Secret label="Webhook secret" text=shown_secret />
             <details>
-                <summary class="hint cursor-pointer max-md:py-2.5">"How to call it"</summary>
+                <summary class="link w-fit cursor-pointer text-xs max-md:py-2.5">"How to call it"</summary>
                 <p class="hint my-2">
                     {move || explain(mode.get())}
                     " To try it from a shell, set SECRET to the secret and run this."

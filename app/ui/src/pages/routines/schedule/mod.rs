@@ -9,5 +9,5 @@ mod zones;
 pub use fields::ScheduleFields;
 pub use form::ScheduleForm;
 pub use plan::Plan;
-pub use upcoming::TimeList;
+pub use upcoming::{TimeList, shared_zone};
 pub use zones::zone_label;

@@ -82,10 +82,17 @@ fn answer(preview: SchedulePreview) -> AnyView {
     .into_any()
 }
 
+/// None unless the times all have one zone.
+pub fn shared_zone(times: &[(Time, String)]) -> Option<&str> {
+    let (_, first) = times.first()?;
+    let is_shared = times.iter().all(|(_, zone)| zone == first);
+    is_shared.then_some(first.as_str())
+}
+
 /// Each time is shown on the clocks of its zone, which is named if they are not all the same.
 #[component]
 pub fn TimeList(times: Vec<(Time, String)>) -> impl IntoView {
-    let names_zones = times.iter().any(|(_, zone)| *zone != times[0].1);
+    let names_zones = shared_zone(&times).is_none();
     let row = |(time, zone): (Time, String)| {
         let name = names_zones.then(|| format!(" {}", zone_label(&zone)));
         view! {

@@ -112,6 +112,9 @@ pub fn TemplateFields(
                 {parent.view(form.parent_id, fixed_place)}
                 {visibility.view(form.visibility, fixed_visibility)}
             </div>
+            <Show when=move || form.agent_id.get().is_none()>
+                <p class="hint">"Without an agent, its tasks wait for someone to take them."</p>
+            </Show>
             <Show when=move || form.visibility.get().is_private()>
                 <p class="flex gap-2 text-xs text-private">
                     <Icon glyph=LuLock class="mt-px size-3.5" />

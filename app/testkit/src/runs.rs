@@ -11,6 +11,7 @@ pub struct Running {
     pub run: Claimed,
     /// Calls the API with the run's token.
     pub client: Client,
+    app: App,
 }
 
 impl App {
@@ -45,6 +46,7 @@ impl Company {
             id: run.id.to_string(),
             run,
             client,
+            app: self.app.clone(),
         })
     }
 }
@@ -65,8 +67,15 @@ impl Running {
         self.end(ending).await;
     }
 
+    /// A retry or a follow-up that has to wait does so until [`App::skip_waits`], however slow the test is.
     pub async fn end(&self, ending: Ending) {
         self.run.finish(ending, "", "").await.unwrap();
+        let put_off = format!(
+            "UPDATE runs SET not_before = not_before + interval '1 hour'
+             WHERE retry_of_run_id = '{}' AND not_before IS NOT NULL",
+            self.id
+        );
+        self.app.sql(&put_off).await;
     }
 }
 

@@ -136,7 +136,14 @@ async fn each_way_of_failing_has_a_clear_result(pool: PgPool) {
         assert!(run["error"].text().contains(error), "{run}");
     }
 
-    let attention = bench.acme.owner.get("C/attention").await.is(200);
+    // Two of them are tried again, and are in nobody's inbox until that has failed too.
+    let owner = &bench.acme.owner;
+    wait_until("used up the retries", async || {
+        bench.acme.app.skip_waits().await;
+        owner.get("C/live-runs").await.is(200).items().is_empty()
+    })
+    .await;
+    let attention = owner.get("C/attention").await.is(200);
     assert_eq!(
         attention["countsBySourceKind"],
         json!({ "agent_error_alert": 5, "failed_run": 5 })

@@ -191,7 +191,7 @@ async fn relinking_widens_nothing_and_deleting_leaves_a_tombstone(pool: PgPool) 
     assert_eq!(ada.get(&workspace).await.status, 200);
 
     acme.owner.get(&workspace).await.is(404);
-    let row = ada.get("C/heartbeat-runs").await.is(200)[0].take();
+    let row = ada.get("C/heartbeat-runs?status=succeeded").await.is(200)[0].take();
     let mut fields: Vec<&str> = row
         .as_object()
         .unwrap()

@@ -277,7 +277,9 @@ async fn a_wake_by_hand_is_repeatable_and_respects_the_agents_limits(pool: PgPoo
     assert!(acme.next_run().await.is_none());
 
     owner.post("agents/scout/resume", json!({})).await.is(200);
-    assert_eq!(drain(&acme).await, [for_user("on_demand", owner)]);
+    let on_demand = for_user("on_demand", owner);
+    let stopped_and_queued = [on_demand.clone(), on_demand];
+    assert_eq!(drain(&acme).await, stopped_and_queued);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]

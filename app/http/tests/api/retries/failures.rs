@@ -23,10 +23,8 @@ async fn a_failure_is_retried_three_times_with_its_wake_and_for_the_same_person(
         assert_eq!(retry["attempt"], attempt);
         assert_eq!(retry["retryOfRunId"], run.id);
         assert_eq!(agent_status(&scene).await, "idle");
-        if attempt > 1 {
-            assert_eq!(retry["waitingFor"], "retry");
-            assert!(scene.acme.next_run().await.is_none());
-        }
+        assert_eq!(retry["waitingFor"], "retry");
+        assert!(scene.acme.next_run().await.is_none());
 
         run = scene.start_later().await.unwrap();
         assert_woken(&run, "issue_commented", &scene.bob);

@@ -63,8 +63,6 @@ async fn a_follow_up_gives_way_to_any_other_wake(pool: PgPool) {
     assert_woken(&run, "issue_commented", &scene.ada);
     run.succeed().await;
 
-    let later = "UPDATE runs SET not_before = now() + interval '1 hour' WHERE status = 'queued'";
-    scene.acme.app.sql(later).await;
     scene.comment(&scene.bob, "Any news?").await;
     scene.answer(&scene.start().await).await;
     scene.assert_nothing_starts().await;

@@ -38,6 +38,7 @@ DO UPDATE SET
             CASE WHEN NOT $16 THEN r.not_before END
         WHERE NOT is_fresh_follow_up(r)
     ),
+    created_at = CASE WHEN is_fresh_follow_up(r) THEN excluded.created_at ELSE r.created_at END,
     -- The run belongs to the shallower of the two chains, and a person begins a new one.
     chain_id = CASE WHEN $16 OR excluded.chain_depth < r.chain_depth THEN excluded.chain_id ELSE r.chain_id END,
     chain_depth = least(r.chain_depth, excluded.chain_depth)

@@ -1,6 +1,8 @@
 -- What decides whether the work of run $1, which has just ended, goes on.
 SELECT a.status = 'terminated' AS "agent_is_terminated!",
-    a.runtime_config #> '{heartbeat,wakeOnDemand}' IS DISTINCT FROM 'false' AS "agent_takes_wakes!",
+    EXISTS (
+        SELECT FROM wakeable_agents WHERE id = a.id AND heartbeat -> 'wakeOnDemand' IS DISTINCT FROM 'false'
+    ) AS "agent_takes_wakes!",
     r.issue_id IS NOT NULL AND i.id IS NULL AS "task_is_deleted!",
     (i.assignee_agent_id = a.id AND i.status NOT IN ('done', 'cancelled')) IS TRUE AS "task_awaits_agent!",
     (i.assignee_agent_id = a.id AND i.status IN ('todo', 'in_progress')) IS TRUE AS "task_is_under_way!",

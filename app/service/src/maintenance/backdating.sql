@@ -11,6 +11,9 @@ WITH comments AS (
         finished_at = CASE WHEN finished_at > $2 THEN $2 ELSE finished_at END
     WHERE issue_id = $1
     RETURNING id
+), wakes AS (
+    -- A made-up past must start no run when its agent is given a command.
+    DELETE FROM kept_wakes WHERE issue_id = $1
 ), events AS (
     UPDATE run_events SET created_at = $2 WHERE run_id IN (TABLE task_runs) AND created_at > $2
 ), links AS (

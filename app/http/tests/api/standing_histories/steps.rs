@@ -23,9 +23,9 @@ macro_rules! deck {
 
 deck! {
     Assign: 5, AssignPrivately: 2, AddSubtask: 3, Block: 2, Reassign: 2, SetStatus: 3, Comment: 3, TryAgain: 2,
-    Ask: 1, Answer: 1, Request: 2, Decide: 2, Hold: 1, ReleaseHold: 1, Share: 1, Revoke: 1,
+    Ask: 1, Answer: 1, Request: 1, Decide: 2, Hold: 1, ReleaseHold: 1, Share: 1, Revoke: 1,
     PauseAgent: 1, ResumeAgent: 1, TerminateAgent: 1, SteerAgent: 1, ReachBudget: 1, RaiseBudget: 1, RemoveMember: 1,
-    TimePasses: 3, RunStarts: 2, RunIsSilent: 4, RunAnswers: 4, RunSetsStatus: 2, RunDelegates: 2,
+    TimePasses: 3, RunStarts: 2, RunIsSilent: 4, RunAnswers: 4, RunSetsStatus: 2, RunDelegates: 2, RunRequests: 2,
     RunFails: 3, RunIsRateLimited: 1, RunIsLost: 1, RunIsCancelled: 1,
 }
 
@@ -47,7 +47,7 @@ impl Scene {
                 Some(Value::Null)
             }
             RunStarts => self.start_run().await.map(|()| Value::Null),
-            RunIsSilent | RunAnswers | RunSetsStatus | RunDelegates | RunFails
+            RunIsSilent | RunAnswers | RunSetsStatus | RunDelegates | RunRequests | RunFails
             | RunIsRateLimited | RunIsLost | RunIsCancelled => Box::pin(self.end_run(step)).await,
         }
     }
@@ -130,10 +130,7 @@ impl Scene {
                 let key = self.post(&person, &format!("agents/{agent}/keys"), json!({})).await?;
                 let as_agent = person.with_key(key["token"].text());
                 let requester = self.dice.pick(&[person, as_agent])?;
-                let request = json!({ "type": "request_board_approval", "payload": { "title": "May I?" }, "issueIds": [task] });
-                let approval = self.post(&requester, "C/approvals", request).await?;
-                self.approvals.push(approval["id"].text().into());
-                Some(approval)
+                self.request_approval(&requester, &task).await
             }
             Step::Decide => {
                 let id = self.approvals.pop()?;
@@ -154,6 +151,13 @@ impl Scene {
                 self.post(&owner, &format!("{path}/revoke"), json!({})).await
             }
         }
+    }
+
+    async fn request_approval(&mut self, requester: &Client, task: &str) -> Option<Value> {
+        let request = json!({ "type": "request_board_approval", "payload": { "title": "May I?" }, "issueIds": [task] });
+        let approval = self.post(requester, "C/approvals", request).await?;
+        self.approvals.push(approval["id"].text().into());
+        Some(approval)
     }
 
     async fn govern(&mut self, step: Step) -> Option<Value> {
@@ -240,6 +244,7 @@ impl Scene {
                 let status = self.dice.pick(&["done", "done", "in_review", "blocked"]);
                 self.update(agent, task, json!({ "status": status })).await
             }
+            Step::RunRequests => self.request_approval(agent, task).await,
             Step::RunDelegates => {
                 let delegate = self.dice.pick(&self.agents);
                 let subtask = json!({ "parentId": task, "status": "todo", "assigneeAgentId": delegate });

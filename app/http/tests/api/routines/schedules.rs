@@ -35,6 +35,10 @@ async fn a_preview_forgives_case_and_spaces_and_names_what_is_wrong(pool: PgPool
     ] {
         preview(cron, zone).await.fails(400, cause);
     }
+    for cron in ["0 9 * * MÖN", "0 9 * * ٣", "0 9 W * *", "0 9 * * ,", "0 9 1- * *", "0 9 * 0 *", "0 999 * * *"] {
+        let reply = ada.post("C/routines", json!({ "title": "Odd", "schedule": { "cronExpression": cron } }));
+        reply.await.fails(400, "cronExpression");
+    }
     let body = json!({ "title": "Half", "schedule": { "cronExpression": "0 0 30 2 *" } });
     ada.post("C/routines", body).await.fails(400, "never fires");
     assert_eq!(ada.get("C/routines").await.is(200), json!([]));

@@ -9,7 +9,7 @@ mod tests;
 
 use std::iter::successors;
 
-use chrono::{SubsecRound, TimeDelta, Utc};
+use chrono::{NaiveDateTime, SubsecRound, TimeDelta, TimeZone, Utc};
 use chrono_tz::{TZ_VARIANTS, Tz};
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule};
@@ -23,7 +23,9 @@ pub(super) const PREVIEWED_TIMES: usize = 5;
 const MAX_CATCH_UP: usize = 25;
 /// With `skip_missed`, the latest time still fires this late, so that a restart or an upgrade loses nothing.
 const GRACE: TimeDelta = TimeDelta::hours(1);
-/// Each firing starts a new chain of wakes, so an agent must not be able to cause many.
+/// No clock is put back by more than this.
+const LONGEST_REPEAT: TimeDelta = TimeDelta::hours(3);
+/// Each firing starts a new chain of wakes, which the wake limit does not stop, so an agent's schedule is kept slow.
 const MAX_AGENT_TIMES_PER_HOUR: usize = 4;
 
 pub(super) struct Schedule {
@@ -61,10 +63,7 @@ impl Schedule {
             )));
         }
         let expression = fields.join(" ");
-        let mut cron = parse_cron(&expression, FixedTimeRule::All)?;
-        if cron.pattern.hours.values().len() == 24 {
-            cron = parse_cron(&expression, FixedTimeRule::SingleValue)?;
-        }
+        let cron = parse_cron(&expression)?;
         Ok(Self {
             expression,
             cron,
@@ -96,8 +95,37 @@ impl Schedule {
 
     pub fn next_after(&self, time: Time) -> Option<Time> {
         let local = time.trunc_subsecs(0).with_timezone(&self.zone);
-        let next = self.cron.find_next_occurrence(&local, false).ok()?;
-        Some(next.to_utc())
+        if self.fires_in_every_hour() {
+            return self.cron.iter_after(local).next().map(|next| next.to_utc());
+        }
+        let readings = self.cron.iter_after(local.naive_local().and_utc());
+        let mut times = readings.filter_map(|reading| self.when_reached(reading.naive_utc()));
+        times.find(|next| *next > time)
+    }
+
+    fn last_before(&self, time: Time) -> Option<Time> {
+        let local = time.with_timezone(&self.zone);
+        if self.fires_in_every_hour() {
+            return self.cron.iter_before(local).next().map(|last| last.to_utc());
+        }
+        // A clock that has just been put back has already shown later times.
+        let latest = local.naive_local() + LONGEST_REPEAT;
+        let readings = self.cron.iter_before(latest.and_utc());
+        let mut times = readings.filter_map(|reading| self.when_reached(reading.naive_utc()));
+        times.find(|last| *last < time)
+    }
+
+    fn fires_in_every_hour(&self) -> bool {
+        self.cron.pattern.hours.values().len() == 24
+    }
+
+    /// When the zone's clock first reaches or passes this reading. Left to `croner`, a reading in a gap would be lost
+    /// if the gap ends on another day, as Greenland's does.
+    fn when_reached(&self, reading: NaiveDateTime) -> Option<Time> {
+        let step = TimeDelta::minutes(1);
+        let mut readings = successors(Some(reading), |reading| reading.checked_add_signed(step));
+        let shown = readings.find_map(|reading| self.zone.from_local_datetime(&reading).earliest());
+        shown.map(|time| time.to_utc())
     }
 
     pub fn times_after(&self, time: Time) -> impl Iterator<Item = Time> {
@@ -106,13 +134,8 @@ impl Schedule {
 
     /// The latest first. `time` itself counts.
     fn times_up_to(&self, time: Time) -> impl Iterator<Item = Time> {
-        let before = |time: &Time| {
-            let local = time.with_timezone(&self.zone);
-            let previous = self.cron.find_previous_occurrence(&local, false).ok()?;
-            Some(previous.to_utc())
-        };
         let end = time.trunc_subsecs(0) + TimeDelta::seconds(1);
-        successors(before(&end), before)
+        successors(self.last_before(end), |time| self.last_before(*time))
     }
 
     /// `due` is the earliest time that has not been dealt with.
@@ -131,11 +154,11 @@ impl Schedule {
     }
 }
 
-fn parse_cron(expression: &str, rule: FixedTimeRule) -> ApiResult<Cron> {
-    // Sloppy ranges are those such as `5/15`, which most schedulers take.
+fn parse_cron(expression: &str) -> ApiResult<Cron> {
+    // Sloppy ranges are those such as `5/15`, which most schedulers take. The rule has `0-23` keep its rhythm like `*`.
     let parser = CronParser::builder()
         .sloppy_ranges(true)
-        .fixed_time_rule(rule)
+        .fixed_time_rule(FixedTimeRule::SingleValue)
         .build();
     parser.parse(expression).map_err(|error| {
         bad_expression(format!(

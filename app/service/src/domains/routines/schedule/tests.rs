@@ -32,6 +32,24 @@ fn a_skipped_time_fires_once_after_the_gap() {
 }
 
 #[test]
+fn a_weekdays_time_fires_even_if_its_gap_ends_on_the_next_day() {
+    // Nuuk's clocks go from 23:00 on Saturday 27 March 2027 to midnight, at 1:00 UTC.
+    let schedule = Schedule::parse("30 23 * * SAT", Some("America/Nuuk")).unwrap();
+    let gap_end = at("2027-03-28T01:00");
+    let times = Vec::from_iter(schedule.times_after(at("2027-03-26T12:00")).take(2));
+    assert_eq!(times, [gap_end, at("2027-04-04T00:30")]);
+    let mut past = schedule.times_up_to(at("2027-03-29T12:00"));
+    assert_eq!(past.next(), Some(gap_end));
+}
+
+#[test]
+fn the_latest_time_is_found_while_an_hour_is_being_repeated() {
+    let nightly = in_berlin("30 2 * * *");
+    let mut past = nightly.times_up_to(at("2027-10-31T01:10"));
+    assert_eq!(past.next(), Some(at("2027-10-31T00:30")));
+}
+
+#[test]
 fn a_repeated_time_fires_once() {
     let expected = ["2027-10-31T00:30", "2027-11-01T01:30"];
     assert_times("30 2 * * *", "2027-10-30T12:00", expected);
@@ -72,7 +90,9 @@ fn catching_up_starts_no_further_back_than_its_cap() {
 }
 
 /// A zone, and noon in UTC two days before its clocks change. They include a change by half an hour, and at midnight.
-const CHANGES: [(&str, &str); 8] = [
+const CHANGES: [(&str, &str); 10] = [
+    ("America/Nuuk", "2027-03-26T12:00"),
+    ("America/Nuuk", "2027-10-29T12:00"),
     ("Europe/Berlin", "2027-03-26T12:00"),
     ("Europe/Berlin", "2027-10-29T12:00"),
     ("America/New_York", "2027-03-12T12:00"),

@@ -97,8 +97,8 @@ pub struct RoutineDetail {
     pub audience: String,
     /// Whether you may edit, pause and fire it.
     pub can_edit: bool,
-    /// Whether you may also delete it and change who can read it. On a private routine, it also takes this to change
-    /// its agent, project, parent or webhooks.
+    /// Whether you may also delete it, change who can read it, and give it a project or a parent. On a private routine,
+    /// it also takes this to change its agent or webhooks.
     pub can_manage: bool,
 }
 

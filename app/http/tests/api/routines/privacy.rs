@@ -133,6 +133,29 @@ async fn nobody_hides_another_persons_open_routine(pool: PgPool) {
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
+async fn nobody_ties_another_persons_routine_to_work_that_they_could_hide_later(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    let ben = &scene.ben;
+    let routine = scene.routine(json!({})).await;
+    let his_project = ben.project("His", "open").await;
+    let his_task = ben.task(json!({})).await;
+    let hire = json!({ "name": "Mole", "sourceIssueId": his_task });
+    let hire = ben.post("C/agent-hires", hire).await.is(201);
+    for fields in [
+        json!({ "projectId": his_project }),
+        json!({ "parentIssueId": his_task }),
+        json!({ "assigneeAgentId": hire["agent"]["id"] }),
+    ] {
+        routine.edit(ben, fields).await.fails(403, "manager_required");
+    }
+    let other = json!({ "assigneeAgentId": scene.acme.worker("Other").await });
+    routine.edit(ben, other).await.is(200);
+
+    ben.update(&his_task, json!({ "visibility": "private" })).await.is(200);
+    assert!(routine.is_read_by(&scene.ada).await);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
 async fn hiding_the_project_around_a_private_routine_gains_nothing(pool: PgPool) {
     let scene = Scene::new(pool).await;
     let (ada, ben) = (&scene.ada, &scene.ben);

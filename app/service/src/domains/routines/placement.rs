@@ -34,21 +34,24 @@ impl Named {
         }
     }
 
-    /// It may still be waiting for approval.
+    /// One that is waiting for approval is as private as its hire. Any other restricts nothing.
     pub async fn agent(&mut self, change: &mut Change, id: AgentId) -> ApiResult<()> {
-        let found = sqlx::query!(
-            "SELECT FROM readable_agents($1) WHERE id = $2 AND status <> 'terminated'",
+        let is_pending = sqlx::query_scalar!(
+            r#"SELECT status = 'pending_approval' AS "is_pending!" FROM readable_agents($1)
+               WHERE id = $2 AND status <> 'terminated'"#,
             change.member.reader() as _,
             id as _,
         )
-        .execute(&mut *change.tx)
+        .fetch_optional(&mut *change.tx)
         .await?;
-        if found.rows_affected() == 0 {
+        let Some(is_pending) = is_pending else {
             let problem =
                 "assigneeAgentId must name an agent of this company that is not terminated";
             return Err(ErrorCode::NotAMember.because(problem));
+        };
+        if is_pending {
+            self.ids.push(id.uuid());
         }
-        self.ids.push(id.uuid());
         Ok(())
     }
 
@@ -59,23 +62,16 @@ impl Named {
         Ok(())
     }
 
-    /// Restricts the routine for good, because its text may quote what it names. Returns whether that has added
-    /// private work.
-    pub async fn restrict(&self, change: &mut Change, id: RoutineId) -> ApiResult<bool> {
-        let before = count_private_work(change, id).await?;
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
+    }
+
+    /// Restricts the routine for good, because its text may quote what it names.
+    pub async fn restrict(&self, change: &mut Change, id: RoutineId) -> ApiResult<()> {
         let mut served = self.ids.clone();
         served.push(id.uuid());
-        restrictions::add(change, id.uuid(), &served).await?;
-        Ok(count_private_work(change, id).await? > before)
+        restrictions::add(change, id.uuid(), &served).await
     }
-}
-
-async fn count_private_work(change: &mut Change, id: RoutineId) -> ApiResult<i64> {
-    let count = sqlx::query_scalar!(
-        r#"SELECT count(DISTINCT id) AS "count!" FROM restricted_scopes($1)"#,
-        id as _
-    );
-    Ok(count.fetch_one(&mut *change.tx).await?)
 }
 
 /// Call it once the routine is saved, with the visibility that the request asked for and the one that it now has.

@@ -28,11 +28,13 @@ pub async fn update_routine(caller: &Caller, input: UpdateRoutine) -> ApiResult<
     if next.title != before.title || next.description != before.description {
         named.text(&mut change).await?;
     }
-    save(&mut change, &next).await?;
-    if named.restrict(&mut change, next.id).await? {
-        let act = "tie it to private work, which would hide it from others";
+    // Open work counts too. Whoever manages that could hide it later, and with it the routine from its owner.
+    if !named.is_empty() {
+        let act = "tie it to a project, a parent, a pending hire or a private run, because it is hidden whenever that is";
         authority::require_managing_user(&change.member, &before, act)?;
     }
+    save(&mut change, &next).await?;
+    named.restrict(&mut change, next.id).await?;
     placement::require_still_readable(&mut change, next.id).await?;
 
     let only_stops = fields == ["status"] && next.status != RoutineStatus::Active;

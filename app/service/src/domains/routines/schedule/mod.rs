@@ -12,7 +12,7 @@ use std::iter::successors;
 use chrono::{NaiveDateTime, SubsecRound, TimeDelta, TimeZone, Utc};
 use chrono_tz::{TZ_VARIANTS, Tz};
 use croner::Cron;
-use croner::parser::{CronParser, FixedTimeRule};
+use croner::parser::CronParser;
 use foldback_model::routines::{CatchUpPolicy, PreviewSchedule, SchedulePreview};
 use foldback_model::{ApiError, ApiResult, Time};
 
@@ -155,11 +155,8 @@ impl Schedule {
 }
 
 fn parse_cron(expression: &str) -> ApiResult<Cron> {
-    // Sloppy ranges are those such as `5/15`, which most schedulers take. The rule has `0-23` keep its rhythm like `*`.
-    let parser = CronParser::builder()
-        .sloppy_ranges(true)
-        .fixed_time_rule(FixedTimeRule::SingleValue)
-        .build();
+    // Sloppy ranges are those such as `5/15`, which most schedulers take.
+    let parser = CronParser::builder().sloppy_ranges(true).build();
     parser.parse(expression).map_err(|error| {
         bad_expression(format!(
             "must be a cron expression such as \"0 9 * * MON\". {error}"

@@ -63,6 +63,7 @@ fn an_hourly_schedule_keeps_its_rhythm() {
     assert_times("30 * * * *", "2027-03-28T00:00", expected);
     let expected = ["2027-10-31T00:30", "2027-10-31T01:30", "2027-10-31T02:30"];
     assert_times("30 * * * *", "2027-10-31T00:00", expected);
+    assert_times("30 0-23 * * *", "2027-10-31T00:00", expected);
 }
 
 #[test]

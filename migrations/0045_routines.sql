@@ -23,7 +23,7 @@ CREATE TABLE routines (
     catch_up_policy     catch_up_policy NOT NULL,
     -- Set while it is private in its own right: its owner's personal project, on which only they hold a reason.
     personal_project_id uuid,
-    -- The private parent and project that a manager put it in. Their readers can read it too.
+    -- The private parent and project that a manager put it in. Their readers can read it too, until they are opened.
     placed_in           uuid[] NOT NULL DEFAULT '{}',
     revision            integer NOT NULL DEFAULT 1,
     created_by_user_id  text NOT NULL,
@@ -42,6 +42,7 @@ CREATE TABLE routines (
     UNIQUE (company_id, id)
 );
 CREATE INDEX routines_by_age ON routines (company_id, created_at, id) WHERE deleted_at IS NULL;
+CREATE INDEX routines_by_place ON routines USING gin (placed_in);
 CREATE INDEX routines_failing ON routines (company_id) WHERE failure_reason IS NOT NULL;
 
 CREATE TABLE routine_triggers (

@@ -1,6 +1,20 @@
 -- Whom a routine acts for, which of its tasks a firing may join, and who is told when it fails.
 -- Who can read one is in `03_predicate.sql`.
 
+-- A routine stays private when the work that it was put in is opened. Whoever hides that work again must not come to read it.
+CREATE OR REPLACE FUNCTION unplace_routines() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE routines SET placed_in = array_remove(placed_in, NEW.id) WHERE placed_in @> ARRAY[NEW.id];
+    RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER opened_tasks_unplace_routines AFTER UPDATE OF scopes ON issues FOR EACH ROW
+    WHEN (cardinality(OLD.scopes) > 0 AND cardinality(NEW.scopes) = 0) EXECUTE FUNCTION unplace_routines();
+
+CREATE OR REPLACE TRIGGER opened_projects_unplace_routines AFTER UPDATE OF visibility ON projects FOR EACH ROW
+    WHEN (OLD.visibility = 'private' AND NEW.visibility = 'open') EXECUTE FUNCTION unplace_routines();
+
 -- Whoever last changed the routine, or its agent's steering if that was later.
 CREATE OR REPLACE FUNCTION routine_acts_for(routine routines) RETURNS text
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$

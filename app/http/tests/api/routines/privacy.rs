@@ -172,6 +172,30 @@ async fn hiding_the_project_around_a_private_routine_gains_nothing(pool: PgPool)
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
+async fn hiding_again_the_work_that_a_routine_was_put_in_gains_nothing(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    let (ada, ben) = (&scene.ada, &scene.ben);
+    let project = ben.project("His", "private").await;
+    let members = format!("projects/{project}/access-members");
+    ben.post(&members, ada.subject()).await.is(201);
+    let parent = ben.private_task().await;
+    ben.share(&parent, ada).await;
+
+    for (fields, path) in [
+        (json!({ "projectId": project }), format!("projects/{project}")),
+        (json!({ "parentIssueId": parent }), format!("issues/{parent}")),
+    ] {
+        let routine = scene.routine(fields).await;
+        assert!(routine.is_read_by(ben).await);
+        ben.patch(&path, json!({ "visibility": "open" })).await.is(200);
+        assert!(!routine.is_read_by(ben).await);
+        ben.patch(&path, json!({ "visibility": "private" })).await.is(200);
+        assert!(!routine.is_read_by(ben).await);
+        assert!(routine.is_read_by(ada).await);
+    }
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_firing_joins_no_task_whose_readers_differ_from_the_routines(pool: PgPool) {
     let scene = Scene::new(pool).await;
     let (ada, ben) = (&scene.ada, &scene.ben);

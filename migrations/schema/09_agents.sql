@@ -61,15 +61,19 @@ CREATE OR REPLACE VIEW timers AS
     ) latest
     WHERE heartbeat -> 'enabled' = 'true';
 
--- A sponsor's first reason for an agent records their trust in its present steering.
-CREATE OR REPLACE FUNCTION trust_on_first_use() RETURNS trigger LANGUAGE plpgsql AS $$
-DECLARE
-    sponsor text := coalesce(NEW.adopted_by_user_id, NEW.granted_by_user_id);
+-- Records a sponsor's trust in the agent's present steering, unless they have used the agent before.
+CREATE OR REPLACE FUNCTION start_trust(agent uuid, sponsor text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    IF sponsor IS NOT NULL AND NOT EXISTS (SELECT FROM agent_trust WHERE agent_id = NEW.agent_id AND user_id = sponsor) THEN
+    IF sponsor IS NOT NULL AND NOT EXISTS (SELECT FROM agent_trust WHERE agent_id = agent AND user_id = sponsor) THEN
         INSERT INTO agent_trust (agent_id, user_id, steering)
-        SELECT id, sponsor, steering_of(config_of(agents)) FROM agents WHERE id = NEW.agent_id ON CONFLICT DO NOTHING;
+        SELECT id, sponsor, steering_of(config_of(agents)) FROM agents WHERE id = agent ON CONFLICT DO NOTHING;
     END IF;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION trust_on_first_use() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM start_trust(NEW.agent_id, coalesce(NEW.adopted_by_user_id, NEW.granted_by_user_id));
     RETURN NULL;
 END
 $$;

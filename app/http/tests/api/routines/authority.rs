@@ -61,6 +61,24 @@ async fn steering_its_agent_gains_an_outsider_nothing(pool: PgPool) {
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
+async fn steering_its_agent_before_the_first_firing_must_be_confirmed(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    let ada = &scene.ada;
+    let routine = scene.routine(json!({ "visibility": "private" })).await;
+    steer_scout(&scene, &scene.ben).await;
+
+    let firing = routine.fire(ada, json!({})).await;
+    assert!(scene.acme.next_run().await.is_none());
+    assert!(ada.get("C/attention").await.text.contains("agent_changed"));
+
+    let trust = format!("agents/{}/trust", scene.scout);
+    let revision = ada.get(&trust).await.is(200)["revisionNumber"].clone();
+    ada.post(&trust, json!({ "revisionNumber": revision })).await.is(200);
+    let run = scene.acme.next_run().await.unwrap();
+    assert_eq!(run.variable("TASK_ID"), task_of(&firing));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
 async fn when_its_person_leaves_it_fails_and_others_are_told(pool: PgPool) {
     let scene = Scene::new(pool).await;
     let ben = &scene.ben;

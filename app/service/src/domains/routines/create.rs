@@ -37,6 +37,7 @@ pub async fn create_routine(caller: &Caller, input: CreateRoutine) -> ApiResult<
     Box::pin(insert(&mut change, id, &input)).await?;
     let routine = record::load(&mut change.tx, id).await?;
     placement::require_as_wished(input.visibility, routine.visibility)?;
+    placement::start_trust(&mut change, &routine).await?;
     change.emit(Event::RoutineCreated {
         id,
         visibility: routine.visibility,

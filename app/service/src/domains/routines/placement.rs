@@ -4,6 +4,7 @@ use foldback_model::issues::Visibility;
 use foldback_model::{AgentId, ApiResult, ErrorCode, IssueId, IssueRef, ProjectId, RoutineId};
 use uuid::Uuid;
 
+use super::record::Record;
 use crate::kernel::{Change, restrictions};
 
 /// What one request has pointed a routine at. The caller can read all of it.
@@ -99,4 +100,21 @@ pub(super) async fn require_still_readable(change: &mut Change, id: RoutineId) -
     }
     let problem = "After this change you could not read the routine, so only its owner may make it";
     Err(ErrorCode::ManagerRequired.because(problem))
+}
+
+/// A private routine shares its text with its agent, so trust starts now. If it started at the first firing, it would
+/// cover whatever others had done to the agent meanwhile.
+pub(super) async fn start_trust(change: &mut Change, routine: &Record) -> ApiResult<()> {
+    if routine.visibility.is_private()
+        && let Some(agent_id) = routine.assignee_agent_id
+    {
+        sqlx::query!(
+            "SELECT FROM start_trust($1, $2)",
+            agent_id as _,
+            routine.changed_by_user_id,
+        )
+        .execute(&mut *change.tx)
+        .await?;
+    }
+    Ok(())
 }

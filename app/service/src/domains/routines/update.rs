@@ -46,6 +46,9 @@ pub async fn update_routine(caller: &Caller, input: UpdateRoutine) -> ApiResult<
     }
     let saved = record::load(&mut change.tx, next.id).await?;
     placement::require_as_wished(input.visibility, saved.visibility)?;
+    if !only_stops {
+        placement::start_trust(&mut change, &saved).await?;
+    }
     change.emit(Event::RoutineUpdated {
         id: saved.id,
         fields,

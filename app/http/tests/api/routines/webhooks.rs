@@ -182,6 +182,22 @@ async fn a_payload_stays_quoted_in_a_task_and_in_a_comment(pool: PgPool) {
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
+async fn githubs_form_is_quoted_as_the_json_in_it(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    let hook = Hook::new(&scene, "github_hmac", "always_enqueue").await;
+    let form = hook.stranger.with("content-type", "application/x-www-form-urlencoded");
+    for (body, quoted) in [
+        ("payload=%7B%22title%22%3A%22R%26D+plan%22%7D", r#""title": "R&D plan""#),
+        ("payload=1&more=2", r#""payload=1&more=2""#),
+    ] {
+        let sender = form.with("x-hub-signature-256", &hook.sign(body));
+        let firing = hook.send(&sender, body).await.is(202);
+        let task = scene.ada.issue(task_of(&firing)).await;
+        assert!(task["description"].text().contains(quoted), "{task}");
+    }
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
 async fn bodies_and_rates_have_limits(pool: PgPool) {
     let scene = Scene::new(pool).await;
     let hook = Hook::new(&scene, "bearer", "skip_if_active").await;

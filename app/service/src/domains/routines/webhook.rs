@@ -124,10 +124,19 @@ async fn parse(request: &WebhookRequest) -> ApiResult<Value> {
             Err(error) if is_json && !text.is_empty() => {
                 Err(ErrorCode::InvalidJson.because(format!("The body is not JSON: {error}")))
             }
-            Err(_) => Ok(Value::from(text)),
+            Err(_) => Ok(json_in_form(text).unwrap_or_else(|| text.into())),
         }
     })
     .await?
+}
+
+/// Unless it is told otherwise, GitHub sends its JSON as the only field of a form.
+fn json_in_form(text: &str) -> Option<Value> {
+    if !text.starts_with("payload=") || text.contains('&') {
+        return None;
+    }
+    let (_, json) = url::form_urlencoded::parse(text.as_bytes()).next()?;
+    serde_json::from_str(&json).ok()
 }
 
 /// The firing that this request caused when it was first sent.

@@ -1,9 +1,12 @@
 -- When a workspace's branch may leave for its remote, whose readers Foldback does not know.
 
--- Whether the branch is pushed without anyone asking: its repository says so, and every member can read it.
+-- Whether the branch is pushed without anyone asking: its repository says so, and every member can read both the branch
+-- and the repository's project. A task that has left a private project keeps its branch there.
 CREATE OR REPLACE FUNCTION pushes_itself(branch branches) RETURNS boolean LANGUAGE sql STABLE
-RETURN EXISTS (SELECT FROM repositories WHERE id = branch.repository_id AND auto_push)
-    AND visibility_of(branch.workspace_id) = 'open';
+RETURN EXISTS (
+    SELECT FROM repositories r JOIN projects p ON p.id = r.project_id
+    WHERE r.id = branch.repository_id AND r.auto_push AND p.visibility = 'open'
+) AND visibility_of(branch.workspace_id) = 'open';
 
 -- Whether this person may have the branch pushed. Any board member may, if it would be pushed anyway. Otherwise they
 -- must manage the workspace's task, and all the private work that its runs were served. The repository's own project
@@ -26,12 +29,16 @@ BEGIN
     IF EXISTS (SELECT FROM restricted_scopes(branch.workspace_id) WHERE NOT can_read_when_enforced(reader, scopes)) THEN
         RETURN false;
     END IF;
+    -- Someone may own a task in a project that they cannot read, and its credential is not theirs to use.
+    SELECT project_id INTO project FROM repositories WHERE id = branch.repository_id;
+    IF project IS NOT NULL AND NOT EXISTS (SELECT FROM readable_scopes(reader, ARRAY[project])) THEN
+        RETURN false;
+    END IF;
     IF own_role >= 'admin' THEN
         RETURN true;
     END IF;
 
     SELECT * INTO workspace FROM execution_workspaces WHERE id = branch.workspace_id;
-    SELECT project_id INTO project FROM repositories WHERE id = branch.repository_id;
     private_work := ARRAY(SELECT id FROM restricted_scopes(branch.workspace_id) WHERE id IS DISTINCT FROM project);
     RETURN private_work <@ ARRAY(SELECT id FROM managed_scopes(reader, private_work)) AND (
         workspace.keeper_user_id IS NOT DISTINCT FROM reader.user_id

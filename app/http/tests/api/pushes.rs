@@ -16,6 +16,7 @@ struct Work {
     acme: Company,
     ada: Client,
     remote: GitRemote,
+    project: String,
     repository_path: String,
     task: String,
     workspace: String,
@@ -52,7 +53,7 @@ impl Work {
         app.sql(&branch).await;
         let store = stores.join(format!("{workspace}.git"));
         remote.git(&["clone", "--bare", ".", store.to_str().unwrap()]);
-        Self { acme, ada, remote, repository_path, task, workspace, agent, store }
+        Self { acme, ada, remote, project, repository_path, task, workspace, agent, store }
     }
 
     /// Makes a commit with these parents the branch's head.
@@ -315,4 +316,25 @@ async fn one_server_has_a_push_at_a_time_and_another_finishes_what_it_left(pool:
     Box::pin(send_push(first.or(second).unwrap())).await;
     let audit = work.acme.owner.get("C/audit?action=workspace.branch_pushed").await.is(200);
     assert_eq!(audit.items().len(), 1);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_private_projects_credential_is_only_for_its_readers(pool: PgPool) {
+    let work = Work::new(pool, "open").await;
+    let project = format!("projects/{}", work.project);
+    work.acme.owner.patch(&project, json!({ "visibility": "private" })).await.is(200);
+    let commit = work.commit("First", &["main"]).await;
+    work.ada.get(&project).await.is(404);
+    assert_eq!(work.seen_by(&work.ada).await["canPush"], false);
+    work.click(&work.ada, &commit).await.fails(403, "manager_required");
+
+    // She may take her task back, but that does not open the way to the remote.
+    work.ada.update(&work.task, json!({ "projectId": null })).await.is(200);
+    work.ada.update(&work.task, json!({ "visibility": "open" })).await.is(200);
+    work.click(&work.ada, &commit).await.fails(403, "manager_required");
+    assert_stands(&work.push().await, "unpushed", "");
+    assert_eq!(work.pushed(), None);
+
+    work.click(&work.acme.owner, &commit).await.is(200);
+    assert_stands(&work.send().await, "pushed", "");
 }

@@ -114,7 +114,8 @@ pub async fn push_branch(caller: &Caller, input: PushBranch) -> ApiResult<Branch
     let row = Row::find(&mut *change.tx, &change.member, id).await?;
     if !row.may_push {
         return Err(ErrorCode::ManagerRequired.because(
-            "Only someone who manages this branch's task, and all the private work that its runs have seen, may push it",
+            "To push this branch, you must manage its task and all the private work that its runs have seen, \
+             and be able to read the repository's project",
         ));
     }
     if let Some(obstacle) = row.obstacle() {

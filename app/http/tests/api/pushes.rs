@@ -338,3 +338,16 @@ async fn a_private_projects_credential_is_only_for_its_readers(pool: PgPool) {
     work.click(&work.acme.owner, &commit).await.is(200);
     assert_stands(&work.send().await, "pushed", "");
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_push_sends_no_history_that_the_remote_has(pool: PgPool) {
+    let work = Work::new(pool, "open").await;
+    let numbers: String = (0..50_000).map(|number| format!("{number}\n")).collect();
+    work.remote.commit("main", "large", &numbers);
+    git(&work.store, &["fetch", work.remote.path.to_str().unwrap(), "main:main"]);
+    work.commit("First", &["main"]).await;
+    work.remote.commit("main", "later", "The store does not have this commit");
+    work.remote.git(&["config", "receive.maxInputSize", "10000"]);
+
+    assert_stands(&work.push().await, "pushed", "");
+}

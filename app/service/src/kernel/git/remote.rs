@@ -175,6 +175,8 @@ impl Remote {
         let expected = expected.unwrap_or_default();
         let git = Git::at(git_dir)
             .args(["push", "--quiet", "--no-verify"])
+            // Otherwise git sends the whole history, once the remote's base branch has moved past the store's.
+            .config("push.negotiate", "true")
             .arg(format!("--force-with-lease=refs/heads/{branch}:{expected}"))
             .time_limit(TRANSFER_LIMIT);
         let refspec = format!("{commit}:refs/heads/{branch}");

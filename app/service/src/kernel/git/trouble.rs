@@ -53,6 +53,8 @@ pub(super) fn not_a_repository() -> Trouble {
 
 /// Reads what git said about a remote. The credential must have been masked in it.
 pub(super) fn explain(stderr: &str, has_token: bool) -> Trouble {
+    // A push goes ahead when the remote cannot say what it has, so the words about that are not the cause.
+    let stderr = stderr.split_once("proceeding anyway with push\n").map_or(stderr, |(_, rest)| rest);
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase));
     if says(&["[remote rejected]"]) {
         return Cause::Rejected.because(format!("The remote refused the push: {}", gist(stderr)));
@@ -95,4 +97,17 @@ fn gist(stderr: &str) -> String {
     }
     let line = words.join(" ").replace(char::is_control, "");
     first_chars(&line, MAX_QUOTED_CHARS).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_negotiation_is_not_given_as_the_cause() {
+        let stderr = "fatal: expected 'acknowledgments', received 'packfile'\n\
+            warning: push negotiation failed; proceeding anyway with push\n\
+            remote: Sign your commits\n";
+        assert_eq!(explain(stderr, true).sentence, "Git failed: Sign your commits.");
+    }
 }

@@ -9,6 +9,8 @@ use foldback_service::branches::{claim_push, send_push};
 use foldback_testkit::git::{GitRemote, TOKEN, git};
 use foldback_testkit::*;
 
+use crate::standing::inbox;
+
 const NAME: &str = "foldback/ACM-1-abcdef";
 
 /// Ada's task, in the owner's project, with a branch that has no commit yet.
@@ -350,4 +352,55 @@ async fn a_push_sends_no_history_that_the_remote_has(pool: PgPool) {
     work.remote.git(&["config", "receive.maxInputSize", "10000"]);
 
     assert_stands(&work.push().await, "pushed", "");
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_manager_need_not_wait_for_an_automatic_push_that_will_not_be_made(pool: PgPool) {
+    let work = Work::new(pool, "open").await;
+    work.commit("First", &["main"]).await;
+    work.set("push_due_at = now() + interval '30 minutes', push_error = 'It was down.'").await;
+    assert_stands(&work.send().await, "queued", "will try again");
+
+    work.ada.update(&work.task, json!({ "visibility": "private" })).await.is(200);
+
+    let push = work.send().await;
+    assert_stands(&push, "unpushed", "private");
+    assert_eq!(push["canPush"], true);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_failed_push_waits_in_one_inbox_until_it_is_made(pool: PgPool) {
+    let work = Work::new(pool, "open").await;
+    let bob = work.acme.member("bob").await;
+    let told = async || [inbox(&work.ada).await.items().len(), inbox(&bob).await.items().len()];
+    let commit = work.commit("First", &["main"]).await;
+    work.remote.answer_with(Some(502));
+    assert_stands(&work.push().await, "queued", "will try again");
+    assert_eq!(told().await, [0, 0]);
+
+    work.remote.answer_with(Some(403));
+    work.push().await;
+    assert_eq!(told().await, [1, 0]);
+    let item = inbox(&work.ada).await[0].take();
+    assert_eq!([&item["sourceKind"], &item["subject"]["title"]], ["failed_push", NAME]);
+    assert_eq!(item["subject"]["href"], format!("/branches/{}", work.workspace));
+    assert!(item["whyNow"].text().contains("refused the credential"), "{item}");
+
+    work.click(&bob, &commit).await.is(200);
+    assert_eq!(told().await, [0, 0]);
+    work.send().await;
+    assert_eq!(told().await, [0, 1]);
+    work.ada.update(&work.task, json!({ "visibility": "private" })).await.is(200);
+    assert_eq!(inbox(&bob).await, json!([]));
+
+    work.remote.answer_with(None);
+    work.click(&work.ada, &commit).await.is(200);
+    assert_stands(&work.send().await, "pushed", "");
+    assert_eq!(told().await, [0, 0]);
+
+    // The remote has the branch, so a second push that fails is nobody's problem.
+    work.remote.answer_with(Some(403));
+    work.click(&work.ada, &commit).await.is(200);
+    assert_stands(&work.send().await, "pushed", "");
+    assert_eq!(told().await, [0, 0]);
 }

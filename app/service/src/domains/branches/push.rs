@@ -32,7 +32,8 @@ impl Row {
             Row,
             r#"SELECT head, holds_secret, repository_id IS NOT NULL AS "has_remote!",
                  visibility_of(workspace_id) = 'private' AS "is_private!", may_push($1, b) AS "may_push!", pushed_commit, pushed_at,
-                 push_due_at IS NOT NULL AS "is_queued!", push_failed_at IS NOT NULL AS "has_failed!", push_error
+                 push_due_at IS NOT NULL AND (push_commit IS NOT NULL OR pushes_itself(b)) AS "is_queued!",
+                 push_failed_at IS NOT NULL AS "has_failed!", push_error
              FROM branches b WHERE company_id = $2 AND workspace_id = $3 AND meets_restrictions($1, workspace_id)"#,
             member.reader() as _,
             member.company_id() as _,

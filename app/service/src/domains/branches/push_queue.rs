@@ -40,7 +40,7 @@ pub(super) async fn after_new_head(db: &mut PgConnection, id: WorkspaceId) -> Ap
     sqlx::query!(
         "UPDATE branches b SET push_commit = NULL, push_user_id = NULL, push_attempts = 0, push_error = NULL,
              push_failed_at = NULL, push_due_at = CASE WHEN head IS NOT NULL AND pushes_itself(b) THEN clock_timestamp() END
-         WHERE workspace_id = $1 AND (push_due_at IS NULL OR pushes_itself(b))",
+         WHERE workspace_id = $1 AND (push_due_at IS NULL OR push_commit IS NULL OR pushes_itself(b))",
         id as _,
     )
     .execute(db)
@@ -157,10 +157,11 @@ impl DuePush {
 
     /// Without a wait, the branch leaves the queue. One that was queued anew meanwhile is left as it is.
     /// Someone who may no longer push it is forgotten then, so that a failure goes to its task's owner.
+    /// A failure is not noted if the remote has the head already, because no button would clear it.
     async fn requeue(&self, db: &mut PgConnection, wait_seconds: Option<f64>, error: Option<&str>) -> ApiResult<()> {
         sqlx::query!(
             "UPDATE branches b SET push_due_at = now() + make_interval(secs => $3), push_error = $4,
-                 push_failed_at = CASE WHEN $3 IS NULL AND $4::text IS NOT NULL THEN now() END,
+                 push_failed_at = CASE WHEN $3 IS NULL AND $4::text IS NOT NULL AND head <> coalesce(pushed_commit, '') THEN now() END,
                  push_user_id = CASE WHEN $3 IS NOT NULL OR may_push(as_reader(company_id, push_user_id, NULL), b) THEN push_user_id END
              WHERE workspace_id = $1 AND push_due_at = $2",
             self.id as _,

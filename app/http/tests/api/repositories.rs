@@ -256,3 +256,32 @@ async fn an_empty_repository_works_and_a_pushed_branch_never_becomes_its_base(po
     let first = remote.commit("main", "a", "a");
     assert_eq!(mirror(&acme, &repository).await.head, Some(first));
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_shallow_remote_is_not_taken_for_an_empty_one(pool: PgPool) {
+    let remote = GitRemote::new().await;
+    let head = remote.commit("main", "a", "a");
+    std::fs::write(remote.path.join("shallow"), format!("{head}\n")).unwrap();
+    let (acme, path) = company(pool, &[&remote]).await;
+    let repository = acme.owner.put(&path, remote.by_path()).await.is(200);
+
+    let id = repository["id"].text().parse().unwrap();
+    let failure = update_mirror(&acme.app.service, id).await.err().unwrap();
+    assert!(failure.error.contains("shallow clone"), "{failure}");
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn what_an_interrupted_fetch_left_is_removed_by_the_next(pool: PgPool) {
+    let remote = GitRemote::new().await;
+    let (acme, path) = company(pool, &[&remote]).await;
+    let repository = acme.owner.put(&path, remote.by_path()).await.is(200);
+    let folder = mirror(&acme, &repository).await.path;
+    let leftovers = ["objects/pack/tmp_pack_abcdef", "refs/heads/main.lock"].map(|name| folder.join(name));
+    for file in &leftovers {
+        std::fs::write(file, "half").unwrap();
+    }
+
+    let head = remote.commit("main", "a", "a");
+    assert_eq!(mirror(&acme, &repository).await.head, Some(head));
+    assert!(!leftovers.iter().any(|file| file.exists()));
+}

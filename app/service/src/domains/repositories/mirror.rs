@@ -90,15 +90,32 @@ async fn fetch_base(service: &Service, repository: &Stored, path: &Path) -> Resu
     let _lock = lock(path).await?;
     git::init_bare(path).await?;
     // Whoever held the lock may have fetched it.
-    if wanted == copied_head(path, base).await?.as_ref() {
+    let before = copied_head(path, base).await?;
+    if wanted == before.as_ref() {
         return Ok(());
     }
     let target = format!("refs/heads/{base}");
-    // A power cut leaves this behind, and git would refuse every later fetch.
-    let _ = fs::remove_file(path.join(format!("{target}.lock"))).await;
+    remove_leftovers(path, &target).await;
     remote.fetch(path, base, &target).await?;
+    // Git leaves the ref alone, and reports success, if the remote lacks a part of the branch's history.
+    if copied_head(path, base).await? == before {
+        return Err(Cause::Address.because("The remote is a shallow clone. Give one that has the whole history"));
+    }
     pack(path).await;
     Ok(())
+}
+
+/// A fetch that was cut short leaves half a pack, which may be huge, or a lock that would stop every later one.
+async fn remove_leftovers(path: &Path, target: &str) {
+    let _ = fs::remove_file(path.join(format!("{target}.lock"))).await;
+    let Ok(mut entries) = fs::read_dir(path.join("objects/pack")).await else {
+        return;
+    };
+    while let Ok(Some(entry)) = entries.next_entry().await {
+        if entry.file_name().as_encoded_bytes().starts_with(b"tmp_") {
+            let _ = fs::remove_file(entry.path()).await;
+        }
+    }
 }
 
 async fn pack(path: &Path) {

@@ -58,6 +58,10 @@ impl Address {
         if url.query().is_some() || url.fragment().is_some() {
             return Err("Give the address without the part from ? or # on".into());
         }
+        // Git is told which IP addresses a name has, and curl would read such a name there as another.
+        if url.domain().is_some_and(|name| name.starts_with(['-', '+']) || name.ends_with('.')) {
+            return Err(EXPECTED.into());
+        }
         // Some hosts put your name in the address that they offer, and some people a token.
         url.set_username("").map_err(|()| EXPECTED)?;
         let path = url.path().trim_end_matches('/').to_owned();
@@ -134,6 +138,8 @@ mod tests {
             ("../app.git", EXPECTED),
             ("file:///srv/a%00b", EXPECTED),
             ("https://", EXPECTED),
+            ("https://-a.example.com/app", EXPECTED),
+            ("https://example.com./app", EXPECTED),
         ] {
             let problem = Address::parse(typed).unwrap_err();
             assert!(problem.contains(expected), "{typed}: {problem}");

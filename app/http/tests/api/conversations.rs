@@ -244,3 +244,19 @@ async fn it_stays_in_place_until_it_is_turned_into_a_task(pool: PgPool) {
     ada.update(&id, json!({ "status": "todo", "visibility": "open" })).await.is(200);
     assert!(acme.next_run().await.is_some());
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_message_sent_during_an_answer_ends_the_next_prompt(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let scout = acme.worker("Scout").await;
+    let id = ask(&acme.owner, &scout, "Where?").await;
+    let first = acme.next_run().await.unwrap();
+    say(&acme.owner, &id, "And when?").await.is(201);
+    answer(&first, "In Lisbon.").await;
+
+    let second = acme.next_run().await.unwrap();
+    let prompt = &second.run.briefing.prompt;
+    let place = |text: &str| prompt.rfind(text).unwrap();
+    assert!(place("Where?") < place("In Lisbon."), "{prompt}");
+    assert!(place("In Lisbon.") < place("And when?"), "{prompt}");
+}

@@ -24,7 +24,8 @@ SELECT r.company_id, r.agent_id, r.issue_id, r.wake_reason, r.invocation_source,
         LEFT JOIN users person ON person.id = c.author_user_id
         LEFT JOIN agents agent ON agent.id = c.author_agent_id
         WHERE i.is_conversation AND c.issue_id = i.id AND c.deleted_at IS NULL
-        ORDER BY c.created_at DESC LIMIT 50
+        -- One that was sent during an answer is older than that answer, and must still end the prompt.
+        ORDER BY ((r.context -> 'wakeCommentIds') ? c.id::text) IS TRUE DESC, c.created_at DESC LIMIT 50
     ) AS "messages!",
     a.id AS "approval_id?: ApprovalId",
     a.decision_note AS "decision_note?"

@@ -49,11 +49,11 @@ fn EditForm(page: Page, close: Callback<()>) -> impl IntoView {
     });
     let is_opening =
         move || base.read().visibility.is_private() && !form.visibility.get().is_private();
-    let fixed_visibility = !page.can_manage.get_untracked();
-    let fixed_place = !untrack(|| page.can_rewire());
+    let fixed_place = !page.can_manage.get_untracked();
+    let fixed_agent = !untrack(|| page.can_rewire());
     view! {
         <Form save verb="Save" cancel=close>
-            <TemplateFields form fixed_visibility fixed_place />
+            <TemplateFields form fixed_place fixed_agent />
             <PolicyFields form />
             <Show when=is_opening>
                 <p role="note" class="notice">

@@ -50,7 +50,7 @@ struct Page {
 }
 
 impl Page {
-    /// Whether you may change what leads into a routine and out of it: its agent, project, parent and webhooks.
+    /// Whether you may change what leads into a routine and out of it: its agent and its webhooks.
     fn can_rewire(self) -> bool {
         let is_open = !self.routine.read().visibility.is_private();
         self.can_edit.get() && (is_open || self.can_manage.get())

@@ -23,12 +23,12 @@ use crate::store::{AppStore, use_store};
 #[component]
 pub fn TemplateFields(
     form: TemplateForm,
-    /// Whether the visibility is someone else's to change.
-    #[prop(optional)]
-    fixed_visibility: bool,
-    /// Whether the agent, the project and the parent are too.
+    /// Whether the project, the parent and the visibility are someone else's to change.
     #[prop(optional)]
     fixed_place: bool,
+    /// Whether the agent is too.
+    #[prop(optional)]
+    fixed_agent: bool,
 ) -> impl IntoView {
     let store = use_store();
     let parent = use_query(move || form.parent_id.get(), |_, id| load_parent(id));
@@ -40,7 +40,7 @@ pub fn TemplateFields(
     });
     Effect::new(move || {
         let must_turn = names_private_work.get() && !form.visibility.get().is_private();
-        if must_turn && !fixed_visibility {
+        if must_turn && !fixed_place {
             form.visibility.set(Visibility::Private);
         }
     });
@@ -107,10 +107,10 @@ pub fn TemplateFields(
                 />
             </div>
             <div class="flex flex-wrap gap-1.5">
-                {agent.view(form.agent_id, fixed_place)} {priority.view(form.priority, false)}
+                {agent.view(form.agent_id, fixed_agent)} {priority.view(form.priority, false)}
                 {project.view(form.project_id, fixed_place)}
                 {parent.view(form.parent_id, fixed_place)}
-                {visibility.view(form.visibility, fixed_visibility)}
+                {visibility.view(form.visibility, fixed_place)}
             </div>
             <Show when=move || form.agent_id.get().is_none()>
                 <p class="hint">"Without an agent, its tasks wait for someone to take them."</p>

@@ -102,10 +102,28 @@ async fn collect(checkout: &Path, exchange: &Path, collection: &Collection) -> a
         return Ok(None);
     };
     match collecting::collect(&own, collection, &exchange.join(BUNDLE)).await {
-        // Git cannot read its refs or its objects.
-        Err(GitError::Failed { .. }) => Ok(None),
+        Err(error) if shows_damage(&error) => Ok(None),
         collected => Ok(collected?),
     }
+}
+
+/// Whether git could not read the refs or the objects. A machine that is short of something must not cost a sound
+/// checkout its `.git`.
+fn shows_damage(error: &GitError) -> bool {
+    const SHORTAGES: [&str; 7] = [
+        "no space left",
+        "out of diskspace",
+        "quota exceeded",
+        "out of memory",
+        "cannot allocate",
+        "temporarily unavailable",
+        "died of signal",
+    ];
+    let GitError::Failed { code: Some(_), stderr } = error else {
+        return false;
+    };
+    let stderr = stderr.to_lowercase();
+    !SHORTAGES.iter().any(|words| stderr.contains(words))
 }
 
 async fn deliver(checkout: &Path, exchange: &Path, refs: &BTreeMap<String, String>) -> anyhow::Result<()> {
@@ -120,4 +138,23 @@ async fn deliver(checkout: &Path, exchange: &Path, refs: &BTreeMap<String, Strin
         let _ = own.git().args(["update-ref", "--no-deref", name, commit]).run().await;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_disk_or_a_killed_git_is_no_damage() {
+        for (code, stderr, is_damage) in [
+            (Some(128), "fatal: bad object HEAD", true),
+            (Some(128), "fatal: write error: No space left on device", false),
+            (Some(1), "error: pack-objects died of signal 9", false),
+            (None, "", false),
+        ] {
+            let stderr = stderr.to_owned();
+            let error = GitError::Failed { code, stderr };
+            assert_eq!(shows_damage(&error), is_damage, "{error}");
+        }
+    }
 }

@@ -112,7 +112,7 @@ async fn giving_up_is_one_item_and_trying_again_keeps_the_comment(pool: PgPool) 
     while let Some(running) = acme.next_run().await {
         settle(&acme).await;
         assert_eq!(inbox(&ada).await, json!([]), "after {tries} tries");
-        running.run.finish(failure(), "", "").await.unwrap();
+        running.end(failure()).await;
         tries += 1;
         assert!(tries < 20);
         if tries == 1 {

@@ -1,5 +1,7 @@
 //! What may happen in a history.
 
+use std::time::Duration;
+
 use foldback_model::runs::{RunErrorCode, RunStatus};
 use foldback_service::runs::Ending;
 use foldback_testkit::*;
@@ -210,7 +212,9 @@ impl Scene {
         let ending = match step {
             Step::RunFails => failure(),
             Step::RunIsRateLimited => {
-                Ending::because(RunStatus::Failed, RunErrorCode::RateLimited, "Slow down")
+                let mut ending = Ending::because(RunStatus::Failed, RunErrorCode::RateLimited, "Slow down");
+                ending.retry_after = Some(Duration::from_secs(3600));
+                ending
             }
             Step::RunIsLost => {
                 let lapse = format!("UPDATE runs SET lease_ends_at = now() WHERE id = '{}'", running.id);
@@ -227,7 +231,7 @@ impl Scene {
                 Ending::success()
             }
         };
-        running.run.finish(ending, "", "").await.unwrap();
+        running.end(ending).await;
         Some(Value::Null)
     }
 

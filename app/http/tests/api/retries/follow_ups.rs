@@ -67,3 +67,10 @@ async fn a_follow_up_gives_way_to_any_other_wake(pool: PgPool) {
     scene.answer(&scene.start().await).await;
     scene.assert_nothing_starts().await;
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_order_that_was_taken_in_silence_is_not_given_again(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    scene.start_for_order(&scene.ada).await.succeed().await;
+    scene.assert_nothing_starts().await;
+}

@@ -279,3 +279,35 @@ async fn an_agent_that_runs_only_on_its_timer_learns_of_a_revision_there(pool: P
     assert_woken(&run, "heartbeat_timer", &scene.ada);
     assert_told(&run, "Make it cheaper");
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_order_that_was_tried_again_is_not_kept_as_well(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    let refused = scene.start_for_order(&scene.ada).await;
+    refused.end(failure(RunErrorCode::ModelKeyRefused)).await;
+    let path = format!("issues/{}/try-again", scene.task);
+    scene.ada.post(&path, json!({})).await.is(200);
+    let again = scene.start().await;
+    assert_told(&again, "Ship it");
+    scene.answer(&again).await;
+
+    scene.configure(json!({ "adapterConfig": { "command": "other" } })).await;
+    scene.assert_nothing_starts().await;
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn trying_again_leaves_anothers_order_to_its_own_person(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    let refused = scene.start_for_order(&scene.bob).await;
+    refused.end(failure(RunErrorCode::ModelKeyRefused)).await;
+    let path = format!("issues/{}/try-again", scene.task);
+    scene.ada.post(&path, json!({})).await.is(200);
+    let for_ada = scene.start().await;
+    assert!(!for_ada.run.briefing.prompt.contains("Ship it"));
+    scene.answer(&for_ada).await;
+
+    scene.configure(json!({ "adapterConfig": { "command": "other" } })).await;
+    let for_bob = scene.start().await;
+    assert_woken(&for_bob, "on_demand", &scene.bob);
+    assert_told(&for_bob, "Ship it");
+}

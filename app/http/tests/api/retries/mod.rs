@@ -73,6 +73,14 @@ impl Scene {
         self.start().await
     }
 
+    /// Plays the assignment's run, and starts one with a payload.
+    async fn start_for_order(&self, by: &Client) -> Running {
+        self.answer(&self.start().await).await;
+        let wake = json!({ "payload": { "issueId": self.task, "order": "Ship it" } });
+        by.post("agents/scout/wakeup", wake).await.is(202);
+        self.start().await
+    }
+
     async fn set(&self, fields: Value) {
         self.ada.update(&self.task, fields).await.is(200);
     }

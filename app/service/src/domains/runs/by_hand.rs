@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::ending::{self, Ending, Outlook};
 use super::enqueuing::{self, Wake};
-use super::{answering, launch, restarting};
+use super::{answering, kept, launch, restarting};
 use crate::domains::agents::{self, AgentRecord};
 use crate::kernel::idempotency::{self, Claim};
 use crate::kernel::{Caller, Change, Lock, Permission, restrictions};
@@ -100,7 +100,12 @@ pub(crate) async fn try_again(
         }
         wake.context = past.context.0;
         wake.earlier_run_id = earlier;
+        // One person's order does not run with another's access.
+        if past.user_id != user_id {
+            restarting::drop_own_words(&mut wake);
+        }
         restarting::narrow(&mut change.tx, &mut wake).await?;
+        kept::forget_repeated(&mut change.tx, earlier_id, &wake.context).await?;
     }
     let id = restarting::repeat(&mut change.tx, Some(&change.member), wake).await?;
     change.emit(Event::RunRequested { id, agent_id });

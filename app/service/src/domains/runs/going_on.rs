@@ -148,7 +148,10 @@ impl Case<'_> {
             return next;
         }
         let is_silent = self.facts.task_is_left_idle && !self.facts.has_written;
-        if is_silent && self.wake.reason != WakeReason::IssueFollowUp {
+        // An order may have been carried out in silence, and must not be given twice.
+        let may_ask_again =
+            self.wake.reason != WakeReason::IssueFollowUp && !restarting::has_order(self.wake);
+        if is_silent && may_ask_again {
             return Next::FollowUp;
         }
         Next::Nothing

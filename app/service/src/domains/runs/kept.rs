@@ -56,6 +56,23 @@ pub(super) async fn lift(
     Ok(!lifted.is_empty())
 }
 
+/// Drops the kept wake of a run that is repeated by hand, unless it holds more than the new run is told.
+pub(super) async fn forget_repeated(
+    db: &mut PgConnection,
+    run_id: RunId,
+    told: &WakeContext,
+) -> ApiResult<()> {
+    sqlx::query!(
+        "DELETE FROM kept_wakes
+         WHERE issue_id = (SELECT issue_id FROM runs WHERE id = $1) AND run_id = $1 AND context <@ $2",
+        run_id as _,
+        Json(told) as _,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
 /// Nothing starts again on a task that was closed, but its news is kept in case it is reopened.
 pub(super) async fn task_closed(db: &mut PgConnection, issue_id: IssueId) -> ApiResult<()> {
     sqlx::query!(

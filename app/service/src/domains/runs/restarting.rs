@@ -29,11 +29,23 @@ pub(super) fn wake_of(past: &PastWake) -> Wake<'_> {
     wake
 }
 
+/// Whether its payload does more than name the task.
+pub(super) fn has_order(wake: &Wake<'_>) -> bool {
+    let mut fields = wake.context.payload.iter().flat_map(|payload| payload.keys());
+    fields.any(|field| field != "issueId" && field != "taskId")
+}
+
 /// A payload, and a reason in someone's own words, may quote whatever restricted the earlier run.
 fn may_quote(wake: &Wake<'_>) -> bool {
-    let mut fields = wake.context.payload.iter().flat_map(|payload| payload.keys());
-    let has_own_fields = fields.any(|field| field != "issueId" && field != "taskId");
-    has_own_fields || matches!(wake.reason, WakeReason::Other(_))
+    has_order(wake) || matches!(wake.reason, WakeReason::Other(_))
+}
+
+/// Leaves out the payload, and a reason in someone's own words.
+pub(super) fn drop_own_words(wake: &mut Wake<'_>) {
+    wake.context.payload = None;
+    if matches!(wake.reason, WakeReason::Other(_)) {
+        wake.reason = WakeReason::OnDemand;
+    }
 }
 
 /// Queues the whole wake. If its agent or its person cannot read all of it by then, the queue deals with that.
@@ -79,10 +91,7 @@ pub(super) async fn narrow(db: &mut PgConnection, wake: &mut Wake<'_>) -> ApiRes
         wake.reason = WakeReason::OnDemand;
     }
     if !readable.run {
-        wake.context.payload = None;
-        if matches!(wake.reason, WakeReason::Other(_)) {
-            wake.reason = WakeReason::OnDemand;
-        }
+        drop_own_words(wake);
     }
     Ok(())
 }

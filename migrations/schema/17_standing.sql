@@ -138,6 +138,11 @@ BEGIN
 END
 $$;
 
+-- Whether retries or a follow-up have come to nothing, and the agent has not taken the task up since. `latest` may be null.
+CREATE OR REPLACE FUNCTION is_given_up(task issues, latest runs) RETURNS boolean LANGUAGE sql STABLE
+RETURN (latest.status IN ('failed', 'timed_out', 'interrupted') OR latest.wake_reason = 'issue_follow_up') IS TRUE
+    AND NOT has_written_on(task, latest.agent_id, latest.created_at);
+
 -- Why a task that has no run and nothing to wait for has stalled, as a `StallCause`. `latest` may be null.
 CREATE OR REPLACE FUNCTION cause_of_stall(task issues, latest runs, takes_wakes boolean) RETURNS text
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
@@ -163,7 +168,7 @@ BEGIN
     ELSIF latest.id IS NULL THEN
         RETURN 'not_started';
     ELSIF EXISTS (
-        SELECT FROM issue_comments WHERE issue_id = task.id AND created_at >= latest.created_at AND created_by_run_id = latest.id
+        SELECT FROM issue_comments WHERE issue_id = task.id AND created_at >= latest.created_at AND author_agent_id = latest.agent_id
     ) THEN
         RETURN 'answered';
     END IF;
@@ -204,10 +209,13 @@ BEGIN
         RETURN;
     END IF;
 
+    -- A follow-up that was not needed says nothing about how the work ended.
     SELECT * INTO run FROM (
         SELECT * FROM runs WHERE issue_id = task.id ORDER BY created_at DESC, id DESC OFFSET 0
     ) earlier
-    WHERE agent_id = agent.id AND meets_restrictions(reader, id) LIMIT 1;
+    WHERE agent_id = agent.id AND (wake_reason = 'issue_follow_up' AND error_code = 'wake_obsolete') IS NOT TRUE
+        AND meets_restrictions(reader, id)
+    LIMIT 1;
     IF task.is_conversation AND coalesce(run.status, 'succeeded') IN ('succeeded', 'cancelled') THEN
         kind := 'message';
         RETURN;
@@ -243,7 +251,8 @@ BEGIN
             kind := coalesce(
                 CASE WHEN is_suspended THEN 'agent_changed' END,
                 agent_stopped_by(agent.company_id, agent.id, agent.status)::text,
-                agent_comes_by(task, takes_wakes)
+                -- A timer's run has no task, and may never come back to this one.
+                CASE WHEN NOT is_given_up(task, run) THEN agent_comes_by(task, takes_wakes) END
             );
         END IF;
         IF kind IS NOT NULL THEN

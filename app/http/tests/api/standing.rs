@@ -382,3 +382,39 @@ async fn a_comment_on_a_closed_task_says_that_it_woke_nobody_and_is_not_lost(poo
     let running = acme.next_run().await.unwrap();
     assert_eq!(running.variable("WAKE_COMMENT_ID"), late["id"].text());
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_timer_does_not_hide_that_an_agent_stayed_silent(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let owner = &acme.owner;
+    let scout = acme.worker("Scout").await;
+    let task = assign(owner, &scout, json!({})).await;
+    acme.next_run().await.unwrap().succeed().await;
+    acme.app.skip_waits().await;
+    acme.next_run().await.unwrap().succeed().await;
+
+    let timer = json!({ "runtimeConfig": { "heartbeat": { "enabled": true, "intervalSec": 3600 } } });
+    owner.patch(&format!("agents/{scout}"), timer).await.is(200);
+    settle(&acme).await;
+    assert_eq!(causes(owner).await, ["silent"]);
+
+    let with_key = owner.agent_acting_for_me(&scout).await;
+    comment(&with_key, &task, "I am at it again").await;
+    assert_eq!(standing_of(owner, &task).await["kind"], "timer");
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn an_answer_with_a_key_after_the_run_is_an_answer(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let owner = &acme.owner;
+    let scout = acme.worker("Scout").await;
+    let with_key = owner.agent_acting_for_me(&scout).await;
+    let task = assign(owner, &scout, json!({})).await;
+    acme.next_run().await.unwrap().succeed().await;
+    comment(&with_key, &task, "Which colour?").await;
+    acme.app.skip_waits().await;
+    assert!(acme.next_run().await.is_none());
+
+    settle(&acme).await;
+    assert_eq!(causes(owner).await, ["answered"]);
+}

@@ -19,7 +19,8 @@ use crate::{dom, pages};
 
 type Draw = fn() -> AnyView;
 
-/// Declares a struct that holds a group's pages, and the function that fetches it.
+/// Declares a struct that holds a group's pages, and the function that fetches it. Keep the groups few: code is cut
+/// into a piece for each set of groups that share it, so one more group makes all the others heavier.
 macro_rules! group {
     ($fetch:ident -> $group:ident { $($name:ident: $page:path,)+ }) => {
         pub struct $group {
@@ -50,6 +51,9 @@ group!(details -> DetailPages {
     document: pages::issues::parts::DocumentPage,
     review: pages::sharing::AccessReviewPage,
     task_access: pages::sharing::IssueAccessPage,
+    routines: pages::routines::RoutineListPage,
+    new_routine: pages::routines::NewRoutinePage,
+    routine: pages::routines::RoutinePage,
 });
 
 group!(overview -> OverviewPages {
@@ -63,6 +67,8 @@ group!(overview -> OverviewPages {
 
 group!(run -> RunPages {
     run: pages::runs::RunPage,
+    ask: pages::ask::AskPage,
+    conversation: pages::ask::ConversationPage,
 });
 
 group!(approvals -> ApprovalPages {
@@ -74,17 +80,6 @@ group!(agents -> AgentPages {
     agents: pages::agents::AgentListPage,
     agent: pages::agents::AgentPage,
     hire: pages::agents::NewAgentPage,
-});
-
-group!(ask -> AskPages {
-    ask: pages::ask::AskPage,
-    conversation: pages::ask::ConversationPage,
-});
-
-group!(routines -> RoutinePages {
-    routines: pages::routines::RoutineListPage,
-    new_routine: pages::routines::NewRoutinePage,
-    routine: pages::routines::RoutinePage,
 });
 
 group!(code -> CodePages {

@@ -4,6 +4,8 @@ mod company;
 mod doorway;
 mod palette;
 mod places;
+#[cfg(feature = "ssr")]
+mod record_company;
 mod settings;
 mod shortcuts;
 mod sidebar;

@@ -113,7 +113,15 @@ async fn git() -> String {
 fn data_folder(storage: &Storage) -> anyhow::Result<String> {
     let folder = storage.data_dir()?;
     if is_open_to_others(folder) {
-        for name in ["secret.key", "files", "workspaces", "homes", "mirrors", "branches", "postgres"] {
+        for name in [
+            "secret.key",
+            "files",
+            "workspaces",
+            "homes",
+            "mirrors",
+            "branches",
+            "postgres",
+        ] {
             let path = folder.join(name);
             ensure!(
                 !is_open_to_others(&path),

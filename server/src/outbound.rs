@@ -237,7 +237,10 @@ mod tests {
         let url = "https://outside.test".parse().unwrap();
         for (set, expected) in [
             ("http://proxy.test", "http://proxy.test:80"),
-            ("http://a%40b:c%25d@proxy.test:3128", "http://a%40b:c%25d@proxy.test:3128"),
+            (
+                "http://a%40b:c%25d@proxy.test:3128",
+                "http://a%40b:c%25d@proxy.test:3128",
+            ),
         ] {
             let proxy = proxy_for(&url, &Matcher::builder().all(set).build()).unwrap();
             assert_eq!(address_with_credential(&proxy), expected);

@@ -71,7 +71,12 @@ pub struct Serve {
     #[arg(value_parser = clap::value_parser!(u16).range(1..=36_500))]
     run_log_days: Option<u16>,
     /// A folder under which a project's repository may be; repeatable, or with colons in between
-    #[arg(long, env = "FOLDBACK_ALLOW_REPOSITORY", value_delimiter = ':', value_name = "FOLDER")]
+    #[arg(
+        long,
+        env = "FOLDBACK_ALLOW_REPOSITORY",
+        value_delimiter = ':',
+        value_name = "FOLDER"
+    )]
     allow_repository: Vec<PathBuf>,
     #[command(flatten)]
     secrets: KeySource,
@@ -130,7 +135,12 @@ impl Serve {
         settings.homes = data_dir.join("homes");
         settings.mirrors = data_dir.join("mirrors");
         settings.stores = data_dir.join("branches");
-        for folder in [&settings.workspaces, &settings.homes, &settings.mirrors, &settings.stores] {
+        for folder in [
+            &settings.workspaces,
+            &settings.homes,
+            &settings.mirrors,
+            &settings.stores,
+        ] {
             let unusable = || format!("cannot use {}", folder.display());
             files::make_private_folder(folder).with_context(unusable)?;
         }
@@ -179,7 +189,10 @@ impl Serve {
             let flag = format!("--allow-repository {}", folder.display());
             let real = folder.canonicalize().context(flag.clone())?;
             ensure!(real.is_dir(), "{flag}: it is not a folder");
-            ensure!(!real.starts_with(&data_dir), "{flag}: it is in the data folder");
+            ensure!(
+                !real.starts_with(&data_dir),
+                "{flag}: it is in the data folder"
+            );
             policy.folders.push(real);
         }
         policy.data_dir = Some(data_dir);

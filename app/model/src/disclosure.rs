@@ -54,7 +54,9 @@ use crate::status_cards::{CardDryRun, QueryOutcome, StatusCard};
 use crate::task_list::{
     CheckedTasks, ParentLabel, RowContext, SavedView, TaskGroup, TaskList, TaskRow,
 };
-use crate::{AgentId, ApprovalId, CardId, Done, IssueId, ProjectId, RoutineId, RunId, ScopeId, WorkspaceId};
+use crate::{
+    AgentId, ApprovalId, CardId, Done, IssueId, ProjectId, RoutineId, RunId, ScopeId, WorkspaceId,
+};
 
 /// Ids of tasks, projects, approvals, runs, workspaces, status cards, routines and agents.
 pub type Disclosed = BTreeSet<Uuid>;

@@ -18,9 +18,9 @@ use crate::plugins::Capability;
 use crate::runs::RunStatus;
 use crate::{
     AgentId, ApprovalCommentId, ApprovalId, CardId, ChannelId, CommentId, CompanyId,
-    ConfigRevisionId, ConnectionId, CostEventId, DeliveryId, DocumentId, FileId, FiringId, GrantId, HoldId,
-    InteractionId, InvitationId, IssueId, KeyId, PluginId, ProjectId, ReceiverId, RoutineId, RunId, ScopeId,
-    SubjectType, TriggerId, WorkProductId, WorkspaceId,
+    ConfigRevisionId, ConnectionId, CostEventId, DeliveryId, DocumentId, FileId, FiringId, GrantId,
+    HoldId, InteractionId, InvitationId, IssueId, KeyId, PluginId, ProjectId, ReceiverId,
+    RoutineId, RunId, ScopeId, SubjectType, TriggerId, WorkProductId, WorkspaceId,
 };
 
 /// Declares [`Event`], and [`Action`], which names each logged event.

@@ -22,8 +22,9 @@ mod subscribers;
 
 pub use domains::*;
 pub use kernel::{
-    Caller, Created, Credential, FileStore, GitPolicy, LaunchPolicy, Page, PluginCaller, RequestKind,
-    SandboxState, SecretKey, Service, Settings, Turn, Visitor, adopt_secret_key, git, jobs, outbound,
+    Caller, Created, Credential, FileStore, GitPolicy, LaunchPolicy, Page, PluginCaller,
+    RequestKind, SandboxState, SecretKey, Service, Settings, Turn, Visitor, adopt_secret_key, git,
+    jobs, outbound,
 };
 pub use migrations::{MIGRATIONS, migrate};
 pub use views::*;

@@ -75,7 +75,10 @@ impl GitRemote {
     pub async fn empty() -> Self {
         let folder = TempDir::new().unwrap();
         let root = folder.path().canonicalize().unwrap();
-        git(&root, &["init", "--bare", "--initial-branch=main", "app.git"]);
+        git(
+            &root,
+            &["init", "--bare", "--initial-branch=main", "app.git"],
+        );
         let path = root.join("app.git");
         let host = Arc::new(Host {
             root,
@@ -143,7 +146,10 @@ impl GitRemote {
         fs::write(clone.join(file), content).unwrap();
         git(clone, &["add", "--all"]);
         git(clone, &["commit", "--message", &format!("Write {file}")]);
-        git(clone, &["push", "origin", &format!("HEAD:refs/heads/{branch}")]);
+        git(
+            clone,
+            &["push", "origin", &format!("HEAD:refs/heads/{branch}")],
+        );
         git(clone, &["rev-parse", "HEAD"])
     }
 
@@ -164,9 +170,18 @@ impl Drop for GitRemote {
     }
 }
 
-async fn answer(State(host): State<Arc<Host>>, method: Method, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
+async fn answer(
+    State(host): State<Arc<Host>>,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
     let authorization = header(&headers, "authorization");
-    host.authorizations.lock().unwrap().push(authorization.into());
+    host.authorizations
+        .lock()
+        .unwrap()
+        .push(authorization.into());
     let forced_status = *host.forced_status.lock().unwrap();
     let is_known = authorization == format!("Basic {ENCODED_LOGIN}");
     if forced_status.is_some() || !is_known {
@@ -174,7 +189,10 @@ async fn answer(State(host): State<Arc<Host>>, method: Method, uri: Uri, headers
         return Response::builder()
             .status(forced_status.unwrap_or(401))
             .header("www-authenticate", "Basic realm=\"git\"")
-            .header("location", "/elsewhere.git/info/refs?service=git-upload-pack")
+            .header(
+                "location",
+                "/elsewhere.git/info/refs?service=git-upload-pack",
+            )
             .header("content-type", "text/plain")
             .body(Body::from(format!("You sent {authorization}\n")))
             .unwrap();
@@ -189,7 +207,10 @@ async fn answer(State(host): State<Arc<Host>>, method: Method, uri: Uri, headers
         .env("PATH_INFO", uri.path())
         .env("QUERY_STRING", uri.query().unwrap_or_default())
         .env("CONTENT_TYPE", header(&headers, "content-type"))
-        .env("HTTP_CONTENT_ENCODING", header(&headers, "content-encoding"))
+        .env(
+            "HTTP_CONTENT_ENCODING",
+            header(&headers, "content-encoding"),
+        )
         .env("GIT_PROTOCOL", header(&headers, "git-protocol"))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -202,11 +223,16 @@ async fn answer(State(host): State<Arc<Host>>, method: Method, uri: Uri, headers
 }
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
-    headers.get(name).map_or("", |value| value.to_str().unwrap())
+    headers
+        .get(name)
+        .map_or("", |value| value.to_str().unwrap())
 }
 
 fn from_cgi(output: &[u8]) -> Response {
-    let end = output.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap();
+    let end = output
+        .windows(4)
+        .position(|bytes| bytes == b"\r\n\r\n")
+        .unwrap();
     let mut response = Response::builder();
     for line in str::from_utf8(&output[..end]).unwrap().lines() {
         response = match line.split_once(": ").unwrap() {
@@ -214,5 +240,7 @@ fn from_cgi(output: &[u8]) -> Response {
             (name, value) => response.header(name, value),
         };
     }
-    response.body(Body::from(output[end + 4..].to_vec())).unwrap()
+    response
+        .body(Body::from(output[end + 4..].to_vec()))
+        .unwrap()
 }

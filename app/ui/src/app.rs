@@ -86,8 +86,14 @@ fn AppRoutes() -> impl IntoView {
                 />
                 <Route path=path!("/runs/:id") view=Page::lazy(run, |pages| pages.run) />
                 <Route path=path!("/branches/:id") view=Page::lazy(code, |pages| pages.branch) />
-                <Route path=path!("/routines/:id") view=Page::lazy(details, |pages| pages.routine) />
-                <Route path=path!("/conversations/:id") view=Page::lazy(run, |pages| pages.conversation) />
+                <Route
+                    path=path!("/routines/:id")
+                    view=Page::lazy(details, |pages| pages.routine)
+                />
+                <Route
+                    path=path!("/conversations/:id")
+                    view=Page::lazy(run, |pages| pages.conversation)
+                />
                 <Route path=path!("/:company/issues") view=Page::lazy(lists, |pages| pages.tasks) />
                 <Route
                     path=path!("/:company/search")
@@ -122,8 +128,14 @@ fn AppRoutes() -> impl IntoView {
                     view=Page::lazy(agents, |pages| pages.hire)
                 />
                 <Route path=path!("/:company/ask") view=Page::lazy(run, |pages| pages.ask) />
-                <Route path=path!("/:company/routines") view=Page::lazy(details, |pages| pages.routines) />
-                <Route path=path!("/:company/routines/new") view=Page::lazy(details, |pages| pages.new_routine) />
+                <Route
+                    path=path!("/:company/routines")
+                    view=Page::lazy(details, |pages| pages.routines)
+                />
+                <Route
+                    path=path!("/:company/routines/new")
+                    view=Page::lazy(details, |pages| pages.new_routine)
+                />
                 <Route path=path!("/:company/runs") view=Page::lazy(overview, |pages| pages.runs) />
                 <Route
                     path=path!("/:company/costs")

@@ -47,23 +47,39 @@ async fn draft(copy: &WorkingCopy, store: &Store<'_>, filling: &[&str]) -> anyho
     clear_folder(&draft).await?;
     let git_dir = draft.join(".git");
     let git = || Git::at(&git_dir).arg("-C").arg(&draft).arg("--work-tree=.");
-    let init = ["init", "--quiet", "--template=", "--initial-branch", &copy.branch];
+    let init = [
+        "init",
+        "--quiet",
+        "--template=",
+        "--initial-branch",
+        &copy.branch,
+    ];
     git().args(init).run().await?;
     // A run has its identity in its environment. This is for a tool that clears that.
-    for (key, value) in [("user.name", &copy.author_name), ("user.email", &copy.author_email)] {
+    for (key, value) in [
+        ("user.name", &copy.author_name),
+        ("user.email", &copy.author_email),
+    ] {
         git().args(["config", "--", key, value]).run().await?;
     }
     fs::create_dir_all(git_dir.join("info")).await?;
     fs::write(git_dir.join("info/exclude"), format!("/{SET_ASIDE}*\n")).await?;
 
     // The remote has the work of a workspace whose store was lost.
-    let start = [store.head().await?, store.remote().await?, store.base().await?];
+    let start = [
+        store.head().await?,
+        store.remote().await?,
+        store.base().await?,
+    ];
     if let Some(start) = start.into_iter().flatten().next() {
         store.set(HEAD_REF, &start).await?;
         let refspec = format!("+{HEAD_REF}:refs/heads/{}", copy.branch);
         let mut refspecs = vec![refspec];
         if store.base().await?.is_some() {
-            refspecs.push(format!("+{BASE_REF}:refs/remotes/origin/{}", copy.base_branch));
+            refspecs.push(format!(
+                "+{BASE_REF}:refs/remotes/origin/{}",
+                copy.base_branch
+            ));
         }
         copy_refs(git(), store.path, &refspecs).await?;
         git().args(filling).time_limit(COPY_LIMIT).run().await?;

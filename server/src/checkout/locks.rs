@@ -54,13 +54,19 @@ impl Turn {
     pub fn enter(self) -> io::Result<Presence> {
         let file = open(&self.presence)?;
         file.try_lock_shared()?;
-        Ok(Presence { _lock: Locked(file) })
+        Ok(Presence {
+            _lock: Locked(file),
+        })
     }
 }
 
 /// On NFS, a shared lock needs the right to read, and an exclusive one the right to write.
 fn open(path: &Path) -> io::Result<File> {
-    File::options().read(true).append(true).create(true).open(path)
+    File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path)
 }
 
 fn is_granted(attempt: Result<(), TryLockError>) -> io::Result<bool> {

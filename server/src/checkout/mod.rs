@@ -20,12 +20,12 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use foldback_model::runs::RunEventKind;
+use foldback_service::Service;
 use foldback_service::branches::{self, Collected};
 use foldback_service::repositories::{self, Mirror};
 use foldback_service::runs::{Claimed, WorkingCopy};
-use foldback_service::Service;
-pub use inside::{ARGUMENT, carry_out_order};
 use inside::Purpose;
+pub use inside::{ARGUMENT, carry_out_order};
 use locks::{Presence, Turn};
 use serde_json::json;
 use store::Store;
@@ -61,7 +61,8 @@ impl<'a> Checkout<'a> {
 
     /// The error is a sentence for the run. It is safe to cancel.
     pub async fn prepare(&mut self) -> Result<(), String> {
-        let outcome = match repositories::update_mirror(self.service, self.copy.repository_id).await {
+        let outcome = match repositories::update_mirror(self.service, self.copy.repository_id).await
+        {
             Ok(mirror) => {
                 let ready = Box::pin(self.make_ready(&mirror)).await;
                 ready.map_err(|error| format!("The checkout could not be made ready. {error}"))
@@ -93,7 +94,11 @@ impl<'a> Checkout<'a> {
             "Updated"
         };
         // This also picks up what a run left when its server died.
-        let purpose = if is_alone { Purpose::Tidy } else { Purpose::Look };
+        let purpose = if is_alone {
+            Purpose::Tidy
+        } else {
+            Purpose::Look
+        };
         let harvest = harvest::gather(self.copy, self.launcher, &self.store, purpose).await?;
         if let Some(holdings) = &harvest.holdings {
             let visit = Visit::new(self.copy, self.launcher);
@@ -105,7 +110,10 @@ impl<'a> Checkout<'a> {
 
         let _ = self.copy.news.set(news);
         self.presence = Some(turn.enter()?);
-        Ok(format!("{verb} {}, from {}", self.copy.branch, self.copy.base_branch))
+        Ok(format!(
+            "{verb} {}, from {}",
+            self.copy.branch, self.copy.base_branch
+        ))
     }
 
     /// The branch's newest commit at the remote, if Foldback did not push that one.
@@ -114,12 +122,20 @@ impl<'a> Checkout<'a> {
         let Some(push) = branches::last_push(self.service, copy.workspace_id).await? else {
             return Ok(None);
         };
-        let fetching = repositories::fetch_pushed_branch(self.service, copy.repository_id, &copy.store, &copy.branch);
+        let fetching = repositories::fetch_pushed_branch(
+            self.service,
+            copy.repository_id,
+            &copy.store,
+            &copy.branch,
+        );
         match fetching.await {
             Ok(commit) if commit == push.commit => Ok(None),
             Ok(commit) => Ok(commit),
             Err(error) => {
-                self.warn(&format!("The branch could not be fetched from the remote. {error}")).await;
+                self.warn(&format!(
+                    "The branch could not be fetched from the remote. {error}"
+                ))
+                .await;
                 Ok(None)
             }
         }
@@ -172,12 +188,19 @@ impl<'a> Checkout<'a> {
 
     /// Tells the branch's readers that it is out of date.
     pub async fn give_up(&self, why: &str) {
-        let note = format!("The last run's work is not shown yet. It is in the checkout, and the next run collects it. {why}");
+        let note = format!(
+            "The last run's work is not shown yet. It is in the checkout, and the next run collects it. {why}"
+        );
         self.warn(&note).await;
         let _ = self.save(None, vec![note], false).await;
     }
 
-    async fn save(&self, tip: Option<String>, notes: Vec<String>, is_runs_work: bool) -> anyhow::Result<Vec<String>> {
+    async fn save(
+        &self,
+        tip: Option<String>,
+        notes: Vec<String>,
+        is_runs_work: bool,
+    ) -> anyhow::Result<Vec<String>> {
         let collected = Collected {
             tip,
             notes,
@@ -187,7 +210,10 @@ impl<'a> Checkout<'a> {
     }
 
     async fn warn(&self, warning: &str) {
-        let _ = self.run.note(RunEventKind::Warning, warning, json!({})).await;
+        let _ = self
+            .run
+            .note(RunEventKind::Warning, warning, json!({}))
+            .await;
     }
 }
 

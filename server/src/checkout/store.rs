@@ -69,7 +69,12 @@ impl<'a> Store<'a> {
     pub async fn landmarks(&self) -> GitResult<Vec<String>> {
         let mut commits = Vec::new();
         for name in [BASE_REF, HEAD_REF, REMOTE_REF] {
-            let options = ["rev-list", "--ignore-missing", "--first-parent", "--max-count=200"];
+            let options = [
+                "rev-list",
+                "--ignore-missing",
+                "--first-parent",
+                "--max-count=200",
+            ];
             let listed = self.git().args(options).args([name, "--"]).text().await?;
             commits.extend(listed.lines().map(String::from));
         }
@@ -80,12 +85,19 @@ impl<'a> Store<'a> {
 
     /// Whether `commit` is in the history of none of `others`.
     pub async fn has_more(&self, commit: &str, others: &[String]) -> GitResult<bool> {
-        let first = self.git().args(["rev-list", "--max-count=1", commit, "--not"]);
+        let first = self
+            .git()
+            .args(["rev-list", "--max-count=1", commit, "--not"]);
         Ok(!first.args(others).text().await?.is_empty())
     }
 
     /// Writes the history of these refs, without that of `shared`.
-    pub async fn write_bundle(&self, file: &Path, refs: &[&str], shared: &[String]) -> GitResult<()> {
+    pub async fn write_bundle(
+        &self,
+        file: &Path,
+        refs: &[&str],
+        shared: &[String],
+    ) -> GitResult<()> {
         let create = self.git().args(["bundle", "create", "--quiet"]).arg(file);
         let create = create.args(refs).arg("--not").args(shared);
         create.time_limit(COPY_LIMIT).run().await?;
@@ -93,12 +105,18 @@ impl<'a> Store<'a> {
     }
 
     /// Makes `commit` the head, with the objects in the bundle. If they are unsound, it returns a sentence instead.
-    pub async fn take_head(&self, commit: &str, bundle: Option<&Path>) -> anyhow::Result<Option<String>> {
+    pub async fn take_head(
+        &self,
+        commit: &str,
+        bundle: Option<&Path>,
+    ) -> anyhow::Result<Option<String>> {
         let is_id = commit.len() == 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
         ensure!(is_id, "The checkout's branch has no valid commit id");
         if let Some(bundle) = bundle {
             // `git fetch` does not check a bundle's objects before version 2.46.
-            let index = self.git().args(["index-pack", "--stdin", "--fix-thin", "--strict"]);
+            let index = self
+                .git()
+                .args(["index-pack", "--stdin", "--fix-thin", "--strict"]);
             let index = index.arg(format!("--max-input-size={}", 2 * MAX_NEW_BYTES));
             match index.input(open_pack(bundle)?).run().await {
                 Err(GitError::Failed { stderr, .. }) => {
@@ -114,7 +132,8 @@ impl<'a> Store<'a> {
         if let Some(earlier) = self.head().await?
             && !git::is_ancestor(self.path, &earlier, commit).await?
         {
-            self.set(&format!("refs/foldback/earlier/{earlier}"), &earlier).await?;
+            self.set(&format!("refs/foldback/earlier/{earlier}"), &earlier)
+                .await?;
         }
         self.set(HEAD_REF, commit).await?;
         Ok(None)
@@ -128,15 +147,21 @@ impl<'a> Store<'a> {
 
 /// Fetches from another of Foldback's own repositories. It copies the objects, and leaves no note of their source.
 pub(super) async fn copy_refs(git: Git, source: &Path, refspecs: &[String]) -> GitResult<()> {
-    git.args(["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-head-ok"])
-        // Many long-lived repositories have old commits that fail the check.
-        .config("fetch.fsckObjects", "false")
-        .config("core.logAllRefUpdates", "false")
-        .arg(std::path::absolute(source)?)
-        .args(refspecs)
-        .time_limit(COPY_LIMIT)
-        .run()
-        .await?;
+    git.args([
+        "fetch",
+        "--quiet",
+        "--no-tags",
+        "--no-write-fetch-head",
+        "--update-head-ok",
+    ])
+    // Many long-lived repositories have old commits that fail the check.
+    .config("fetch.fsckObjects", "false")
+    .config("core.logAllRefUpdates", "false")
+    .arg(std::path::absolute(source)?)
+    .args(refspecs)
+    .time_limit(COPY_LIMIT)
+    .run()
+    .await?;
     Ok(())
 }
 

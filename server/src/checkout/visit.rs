@@ -16,7 +16,9 @@ use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
 
 use super::clear_folder;
-use super::inside::{ARGUMENT, BUNDLE, Collection, Found, Holdings, Job, ORDER, Order, Purpose, REPORT};
+use super::inside::{
+    ARGUMENT, BUNDLE, Collection, Found, Holdings, Job, ORDER, Order, Purpose, REPORT,
+};
 use super::store::Store;
 use crate::runner::Launcher;
 use crate::sandbox::Contents;
@@ -46,7 +48,11 @@ impl<'a> Visit<'a> {
     }
 
     /// None if the checkout is damaged.
-    pub async fn collect(&self, store: &Store<'_>, purpose: Purpose) -> anyhow::Result<Option<Found>> {
+    pub async fn collect(
+        &self,
+        store: &Store<'_>,
+        purpose: Purpose,
+    ) -> anyhow::Result<Option<Found>> {
         clear_folder(&self.exchange).await?;
         let copy = self.copy;
         let collection = Collection {
@@ -103,7 +109,10 @@ impl<'a> Visit<'a> {
         };
         let (command, place) = self.launcher.place(&contents)?;
         let order = Order {
-            checkout: place.workspace.clone().context("The sandbox has no workspace")?,
+            checkout: place
+                .workspace
+                .clone()
+                .context("The sandbox has no workspace")?,
             job,
         };
         fs::write(self.exchange.join(ORDER), serde_json::to_vec(&order)?).await?;
@@ -131,7 +140,13 @@ impl<'a> Visit<'a> {
             let _ = timeout(Duration::from_secs(1), start.read_to_end(&mut complaint)).await;
         }
         let complaint = String::from_utf8_lossy(&complaint);
-        bail!("{}", complaint.lines().next().unwrap_or("The sandbox failed or was killed"))
+        bail!(
+            "{}",
+            complaint
+                .lines()
+                .next()
+                .unwrap_or("The sandbox failed or was killed")
+        )
     }
 }
 

@@ -224,7 +224,9 @@ impl Surroundings {
             Some(Exit::BadHome(why)) => failed(format!(
                 "Cannot write the engine's settings: {why}. Its next run gets a new home"
             )),
-            Some(Exit::NotStarted(why)) => cannot_start(format!("Cannot run {program}: {why}{hint}")),
+            Some(Exit::NotStarted(why)) => {
+                cannot_start(format!("Cannot run {program}: {why}{hint}"))
+            }
             None if self.is_sandboxed => {
                 failed("The sandbox failed or was killed; the log may say why")
             }

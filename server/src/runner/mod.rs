@@ -119,7 +119,11 @@ async fn collect(checkout: &mut Checkout<'_>, ending: &Ending, slot: &Slot) {
         () = checkout.collect(ending.status == RunStatus::Succeeded) => return,
         () = out_of_time => {}
     }
-    let _ = timeout(COLLECTING_AT_SHUTDOWN, checkout.give_up("The server was stopping.")).await;
+    let _ = timeout(
+        COLLECTING_AT_SHUTDOWN,
+        checkout.give_up("The server was stopping."),
+    )
+    .await;
 }
 
 /// It owns the sink, because dropping that tells the recorder that the output is complete.

@@ -22,7 +22,9 @@ pub(super) async fn run(
 ) -> Ending {
     supervise(run, launch, runner, sink, halt)
         .await
-        .unwrap_or_else(|error| cannot_start(format!("Cannot run {}: {error}", launch.command.program)))
+        .unwrap_or_else(|error| {
+            cannot_start(format!("Cannot run {}: {error}", launch.command.program))
+        })
 }
 
 async fn supervise(
@@ -40,9 +42,7 @@ async fn supervise(
         invocation.folder = folder.clone();
     }
     let mut supervisor = Supervisor::start(command, &invocation)?;
-    supervisor
-        .order(Order::Input(run.prompt()))
-        .await;
+    supervisor.order(Order::Input(run.prompt())).await;
     supervisor.order(Order::CloseInput).await;
 
     surroundings

@@ -53,7 +53,12 @@ impl Workshop {
         let project = send(&agent, "POST", &projects, &json!({ "name": "App" }))["id"].take();
         let repository = format!("/api/projects/{}/repository", project.text());
         send(&agent, "PUT", &repository, &remote.by_http());
-        Self { agent, remote, project, root }
+        Self {
+            agent,
+            remote,
+            project,
+            root,
+        }
     }
 
     /// It is the agent's, and does not wake it.
@@ -65,26 +70,39 @@ impl Workshop {
 
     /// Returns the task's branch afterwards.
     fn run(&self, task: &Value, script: &str) -> Value {
-        write_program(&self.root.path().join("agent.sh"), &format!("#!/bin/sh\nset -e\n{script}\n"));
+        write_program(
+            &self.root.path().join("agent.sh"),
+            &format!("#!/bin/sh\nset -e\n{script}\n"),
+        );
         let wake = json!({ "payload": { "issueId": task } });
         let run = send(&self.agent, "POST", "/api/agents/local/wakeup", &wake);
-        let run = self.agent.ended(&format!("heartbeat-runs/{}", run["id"].text()));
+        let run = self
+            .agent
+            .ended(&format!("heartbeat-runs/{}", run["id"].text()));
         assert_eq!(run["status"], "succeeded", "{run:#}");
         self.agent.get(&format!("issues/{}/branches", task.text()))[0].take()
     }
 
     fn folder(&self, branch: &Value) -> PathBuf {
-        self.root.path().join("data/workspaces").join(branch["id"].text())
+        self.root
+            .path()
+            .join("data/workspaces")
+            .join(branch["id"].text())
     }
 
     fn diff(&self, branch: &Value) -> Value {
-        self.agent.get(&format!("execution-workspaces/{}/branch/diff", branch["id"].text()))
+        self.agent.get(&format!(
+            "execution-workspaces/{}/branch/diff",
+            branch["id"].text()
+        ))
     }
 }
 
 #[track_caller]
 fn send(agent: &LocalAgent, method: &str, path: &str, body: &Value) -> Value {
-    let (status, reply) = agent.server.call(method, path, &agent.key, &body.to_string());
+    let (status, reply) = agent
+        .server
+        .call(method, path, &agent.key, &body.to_string());
     assert!(status < 300, "{path}: {reply}");
     reply
 }
@@ -95,7 +113,10 @@ async fn planted_hooks_and_settings_never_run() {
         let shop = Workshop::new(no_sandbox).await;
         let task = shop.task();
         let branch = shop.run(&task, TRAPS);
-        assert_eq!(shop.diff(&branch)["files"].each("path"), [".gitattributes", "inner", "one", "two"]);
+        assert_eq!(
+            shop.diff(&branch)["files"].each("path"),
+            [".gitattributes", "inner", "one", "two"]
+        );
         shop.remote.commit("main", "upstream", "new\n");
         shop.run(&task, "echo three > three");
         let sprung = shop.folder(&branch).join("sprung");
@@ -117,9 +138,13 @@ async fn pointers_to_another_workspace_bring_nothing_in() {
         let theirs = theirs.display();
         let aim = format!(r#"echo {commit} > ".git/refs/heads/$PAPERCLIP_WORKSPACE_BRANCH""#);
         let pointers = [
-            format!("{aim}; mkdir -p .git/objects/info; echo {theirs}/objects > .git/objects/info/alternates"),
+            format!(
+                "{aim}; mkdir -p .git/objects/info; echo {theirs}/objects > .git/objects/info/alternates"
+            ),
             format!("{aim}; rm -rf .git/objects; ln -s {theirs}/objects .git/objects"),
-            format!("{aim}; cd .git/objects; for name in ??; do rm -rf $name; ln -s {theirs}/objects/$name .; done"),
+            format!(
+                "{aim}; cd .git/objects; for name in ??; do rm -rf $name; ln -s {theirs}/objects/$name .; done"
+            ),
             format!("{aim}; echo {theirs} > .git/commondir"),
             format!("rm -rf .git; echo 'gitdir: {theirs}' > .git"),
             format!("rm -rf .git; ln -s {theirs} .git"),
@@ -127,13 +152,26 @@ async fn pointers_to_another_workspace_bring_nothing_in() {
         let task = shop.task();
         for (number, pointer) in pointers.iter().enumerate() {
             let branch = shop.run(&task, &format!("echo {number} > mine; {pointer}"));
-            assert_eq!(shop.diff(&branch)["files"].each("path"), ["mine"], "{pointer}");
-            let store = shop.root.path().join(format!("data/branches/{}.git", branch["id"].text()));
-            let objects = git(&store, &["cat-file", "--batch-all-objects", "--batch-check"]);
+            assert_eq!(
+                shop.diff(&branch)["files"].each("path"),
+                ["mine"],
+                "{pointer}"
+            );
+            let store = shop
+                .root
+                .path()
+                .join(format!("data/branches/{}.git", branch["id"].text()));
+            let objects = git(
+                &store,
+                &["cat-file", "--batch-all-objects", "--batch-check"],
+            );
             assert!(!objects.contains(commit), "{pointer}");
         }
         assert_eq!(git(&shop.folder(&victim), &["rev-parse", "HEAD"]), commit);
-        assert_eq!(fs::read_to_string(shop.folder(&victim).join("theirs")).unwrap(), "confidential\n");
+        assert_eq!(
+            fs::read_to_string(shop.folder(&victim).join("theirs")).unwrap(),
+            "confidential\n"
+        );
     }
 }
 
@@ -141,12 +179,22 @@ async fn pointers_to_another_workspace_bring_nothing_in() {
 async fn a_restored_checkout_goes_on_where_it_was() {
     let mut shop = Workshop::new("false").await;
     let task = shop.task();
-    let before = shop.run(&task, "echo one > one; echo kept > scratch; echo scratch >> .git/info/exclude");
-    let [data, saved, restored] = ["data", "saved", "restored"].map(|name| shop.root.path().join(name));
+    let before = shop.run(
+        &task,
+        "echo one > one; echo kept > scratch; echo scratch >> .git/info/exclude",
+    );
+    let [data, saved, restored] =
+        ["data", "saved", "restored"].map(|name| shop.root.path().join(name));
     printed(foldback(&data).arg("backup").arg(&saved));
     printed(foldback(&restored).arg("restore").arg(&saved));
     let command = format!("local={}", shop.root.path().join("agent.sh").display());
-    let flags = ["serve", "--allow-origin", &shop.remote.origin, "--agent-command", &command];
+    let flags = [
+        "serve",
+        "--allow-origin",
+        &shop.remote.origin,
+        "--agent-command",
+        &command,
+    ];
     shop.agent.server = Server::start(foldback(&restored).args(flags));
 
     let after = shop.run(&task, "git fsck; cp scratch two");

@@ -61,7 +61,8 @@ fn holds_token(folder: &Path) -> bool {
 async fn open_work_is_pushed_by_itself_and_private_work_by_a_click_even_after_a_restore() {
     let remote = GitRemote::new().await;
     let root = tempfile::tempdir().unwrap();
-    let [data, saved, restored, script] = ["data", "saved", "restored", "agent.sh"].map(|name| root.path().join(name));
+    let [data, saved, restored, script] =
+        ["data", "saved", "restored", "agent.sh"].map(|name| root.path().join(name));
     write_program(&script, COMMITTING);
     let mut command = foldback(&data);
     command.env("FOLDBACK_ALLOW_ORIGIN", &remote.origin);
@@ -71,7 +72,9 @@ async fn open_work_is_pushed_by_itself_and_private_work_by_a_click_even_after_a_
 
     let private = branch_of_new_task(&agent, &project, "private");
     let open = branch_of_new_task(&agent, &project, "open");
-    let is_pushed = |branch: &Value| remote.head_of(branch["name"].text()).as_deref() == Some(branch["head"].text());
+    let is_pushed = |branch: &Value| {
+        remote.head_of(branch["name"].text()).as_deref() == Some(branch["head"].text())
+    };
     eventually("pushed", || is_pushed(&open));
     assert_eq!(remote.branches(), [open["name"].text(), "main"]);
     for name in ["mirrors", "branches", "workspaces"] {
@@ -81,9 +84,16 @@ async fn open_work_is_pushed_by_itself_and_private_work_by_a_click_even_after_a_
     printed(foldback(&data).arg("backup").arg(&saved));
     assert!(!saved.join("mirrors").exists());
     printed(foldback(&restored).arg("restore").arg(&saved));
-    let server = Server::start(foldback(&restored).args(["serve", "--allow-origin", &remote.origin]));
+    let server =
+        Server::start(foldback(&restored).args(["serve", "--allow-origin", &remote.origin]));
     let push = format!("/api/execution-workspaces/{}/push", private["id"].text());
-    send(&server, &agent.key, "POST", &push, &json!({ "commit": private["head"] }));
+    send(
+        &server,
+        &agent.key,
+        "POST",
+        &push,
+        &json!({ "commit": private["head"] }),
+    );
     eventually("pushed from the restored store", || is_pushed(&private));
 }
 
@@ -96,17 +106,34 @@ async fn a_listed_folder_is_hidden_from_agents_even_inside_a_mount() {
     let repository = listed.join("app.git");
     remote.git(&["clone", "--bare", ".", repository.to_str().unwrap()]);
     fs::write(shown.join("notes"), "").unwrap();
-    write_program(&script, &format!("#!/bin/sh\ncd '{}' && find . | sort", shown.display()));
+    write_program(
+        &script,
+        &format!("#!/bin/sh\ncd '{}' && find . | sort", shown.display()),
+    );
 
     let mut command = foldback(&data);
-    command.env("FOLDBACK_ALLOW_REPOSITORY", &listed).env("FOLDBACK_AGENT_MOUNT", &shown);
+    command
+        .env("FOLDBACK_ALLOW_REPOSITORY", &listed)
+        .env("FOLDBACK_AGENT_MOUNT", &shown);
     let agent = LocalAgent::serve(&mut command, &data, script.to_str().unwrap());
     let (_, path) = add_project(&agent.server, &agent.key, &agent.tasks);
-    send(&agent.server, &agent.key, "PUT", &path, &json!({ "url": repository }));
+    send(
+        &agent.server,
+        &agent.key,
+        "PUT",
+        &path,
+        &json!({ "url": repository }),
+    );
     assert_eq!(agent.output().trim(), ".\n./git\n./notes");
 
-    for (folder, cause) in [(data.join("workspaces"), "in the data folder"), (shown.join("typo"), "--allow-repository")] {
-        let serving = foldback(&data).args(["serve", "--allow-repository"]).arg(folder).output();
+    for (folder, cause) in [
+        (data.join("workspaces"), "in the data folder"),
+        (shown.join("typo"), "--allow-repository"),
+    ] {
+        let serving = foldback(&data)
+            .args(["serve", "--allow-repository"])
+            .arg(folder)
+            .output();
         assert_refused(&serving.unwrap(), cause);
     }
 }
@@ -119,7 +146,10 @@ async fn a_git_that_is_too_old_is_named() {
     let programs = root.path().join("bin");
     write_program(&programs.join("git"), "#!/bin/sh\necho git version 2.34.1");
     let mut command = foldback(&data);
-    command.env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
+    command.env(
+        "PATH",
+        format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()),
+    );
     let server = Server::start(command.args(["serve", "--allow-origin", &remote.origin]));
     let (key, tasks) = owner(&data);
     let (_, path) = add_project(&server, &key, &tasks);
@@ -127,5 +157,8 @@ async fn a_git_that_is_too_old_is_named() {
     let (status, reply) = server.call("PUT", &path, &key, &remote.by_http().to_string());
 
     assert_eq!(status, 503);
-    assert!(reply["error"].text().contains("Git 2.37 or later"), "{reply}");
+    assert!(
+        reply["error"].text().contains("Git 2.37 or later"),
+        "{reply}"
+    );
 }

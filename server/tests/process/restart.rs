@@ -17,7 +17,10 @@ sleep 600";
 
 fn serve_again(data: &Path, script: &Path) -> Server {
     let mut command = foldback(data);
-    command.env("FOLDBACK_AGENT_COMMAND", format!("local={}", script.display()));
+    command.env(
+        "FOLDBACK_AGENT_COMMAND",
+        format!("local={}", script.display()),
+    );
     Server::start(command.arg("serve"))
 }
 

@@ -14,8 +14,15 @@ use crate::{Bench, ended};
 async fn mock_agent() -> String {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let answer = async |Path((status, wait)): Path<(u16, String)>, body: String| {
-        let status = if body.contains("This is retry") { 200 } else { status };
-        (StatusCode::from_u16(status).unwrap(), [("retry-after", wait)])
+        let status = if body.contains("This is retry") {
+            200
+        } else {
+            status
+        };
+        (
+            StatusCode::from_u16(status).unwrap(),
+            [("retry-after", wait)],
+        )
     };
     let origin = format!("http://{}", listener.local_addr().unwrap());
     let router = Router::new().route("/{status}/{wait}", post(answer));
@@ -55,7 +62,11 @@ async fn an_http_agents_status_and_header_decide_whether_and_how_long_it_waits(p
         time(&retry["notBefore"]) - time(&run["finishedAt"])
     };
 
-    for (path, minutes) in [("429/3600", 60), ("503/600", 10), ("429/99999999999999", 1440)] {
+    for (path, minutes) in [
+        ("429/3600", 60),
+        ("503/600", 10),
+        ("429/99999999999999", 1440),
+    ] {
         let run = outcome(path).await;
         assert_eq!(run["errorCode"], "rate_limited", "{path}");
         assert_eq!(wait_after(&run).await.num_minutes(), minutes, "{path}");

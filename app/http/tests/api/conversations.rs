@@ -7,7 +7,9 @@ async fn try_to_ask(person: &Client, agent: &str, body: &str) -> Reply {
 }
 
 async fn ask(person: &Client, agent: &str, body: &str) -> String {
-    try_to_ask(person, agent, body).await.is(201)["id"].text().to_owned()
+    try_to_ask(person, agent, body).await.is(201)["id"]
+        .text()
+        .to_owned()
 }
 
 async fn say(person: &Client, id: &str, body: &str) -> Reply {
@@ -18,7 +20,11 @@ async fn say(person: &Client, id: &str, body: &str) -> Reply {
 async fn messages(person: &Client, id: &str) -> Vec<String> {
     let path = format!("issues/{id}/comments?order=asc");
     let comments = person.get(&path).await.is(200);
-    comments.each("body").into_iter().map(String::from).collect()
+    comments
+        .each("body")
+        .into_iter()
+        .map(String::from)
+        .collect()
 }
 
 async fn answer(run: &Running, output: &str) {
@@ -39,7 +45,13 @@ async fn a_question_wakes_the_agent_once_and_its_output_is_the_answer(pool: PgPo
     assert_eq!(task["project"]["personalOwnerUserId"], ada.id);
 
     let first = acme.next_run().await.unwrap();
-    assert!(first.run.briefing.prompt.contains("How many **seats** do we have?"));
+    assert!(
+        first
+            .run
+            .briefing
+            .prompt
+            .contains("How many **seats** do we have?")
+    );
     answer(&first, "\u{1b}[1mForty.\u{1b}[0m\n").await;
     acme.app.skip_waits().await;
     assert!(acme.next_run().await.is_none(), "it waits for its person");
@@ -50,7 +62,10 @@ async fn a_question_wakes_the_agent_once_and_its_output_is_the_answer(pool: PgPo
         assert!(second.run.briefing.prompt.contains(earlier), "{earlier}");
     }
     answer(&second, r#"{"summary": "Fifty.", "ok": true}"#).await;
-    assert_eq!(messages(&ada, &id).await[1..], ["Forty.", "And next year?", "Fifty."]);
+    assert_eq!(
+        messages(&ada, &id).await[1..],
+        ["Forty.", "And next year?", "Fifty."]
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -68,8 +83,14 @@ async fn output_is_no_answer_beside_a_comment_or_on_a_task(pool: PgPool) {
     say(&acme.owner, &id, "Really?").await.is(201);
     let run = acme.next_run().await.unwrap();
     let report = json!({ "resultJson": { "summary": "Really." } });
-    run.client.post(&format!("heartbeat-runs/{}/finish", run.id), report).await.is(200);
-    assert_eq!(messages(&acme.owner, &id).await[2..], ["Really?", "Really."]);
+    run.client
+        .post(&format!("heartbeat-runs/{}/finish", run.id), report)
+        .await
+        .is(200);
+    assert_eq!(
+        messages(&acme.owner, &id).await[2..],
+        ["Really?", "Really."]
+    );
 
     let task = acme.owner.task(json!({ "assigneeAgentId": scout })).await;
     answer(&acme.next_run().await.unwrap(), "debug: nothing").await;
@@ -83,7 +104,10 @@ async fn lists_and_counts_leave_it_out_and_show_its_subtasks(pool: PgPool) {
     let scout = acme.worker("Scout").await;
     let id = ask(&ada, &scout, "Plan the move").await;
     let run = acme.next_run().await.unwrap();
-    let subtask = run.client.task(json!({ "title": "Plan the van", "parentId": id })).await;
+    let subtask = run
+        .client
+        .task(json!({ "title": "Plan the van", "parentId": id }))
+        .await;
     assert_eq!(ada.issue(&subtask).await["visibility"], "private");
 
     for query in ["", "topLevel=true", "q=plan", "visibility=private"] {
@@ -92,11 +116,22 @@ async fn lists_and_counts_leave_it_out_and_show_its_subtasks(pool: PgPool) {
         let counted = ada.get(&format!("C/issues/count?{query}")).await.is(200);
         assert_eq!(counted["count"], 1, "{query}");
     }
-    assert_eq!(ada.get("C/issues/count?includeConversations=true").await.is(200)["count"], 2);
-    assert_eq!(run.client.get("agents/me/inbox-lite").await.is(200), json!([]));
+    assert_eq!(
+        ada.get("C/issues/count?includeConversations=true")
+            .await
+            .is(200)["count"],
+        2
+    );
+    assert_eq!(
+        run.client.get("agents/me/inbox-lite").await.is(200),
+        json!([])
+    );
     assert_eq!(ada.get("C/dashboard").await.is(200)["tasks"]["open"], 1);
     let card = json!({ "interestPrompt": "plan" });
-    assert_eq!(ada.post("C/status-cards", card).await.is(201)["watchedIssueCount"], 1);
+    assert_eq!(
+        ada.post("C/status-cards", card).await.is(201)["watchedIssueCount"],
+        1
+    );
 
     let company_id = ada.issue(&id).await["companyId"].take();
     for nested in [false, true] {
@@ -105,21 +140,34 @@ async fn lists_and_counts_leave_it_out_and_show_its_subtasks(pool: PgPool) {
         assert_eq!(list["counts"], json!([{ "status": "backlog", "count": 1 }]));
         assert_eq!(list["groups"].items().len(), 1);
         assert_eq!(list["groups"][0]["rows"].items().len(), 1);
-        assert!(list["groups"][0]["rows"][0].to_string().contains("Plan the van"));
+        assert!(
+            list["groups"][0]["rows"][0]
+                .to_string()
+                .contains("Plan the van")
+        );
     }
 
     let found = ada.get("C/search?q=move").await.is(200);
-    assert_eq!(found["results"].each("href"), [format!("/conversations/{id}")]);
+    assert_eq!(
+        found["results"].each("href"),
+        [format!("/conversations/{id}")]
+    );
     assert_eq!(found["results"][0]["type"], "conversation");
     assert_eq!(found["filterOptionCounts"]["status"], json!({}));
-    let for_picker = ada.get("C/search?q=plan&excludeConversations=true").await.is(200);
+    let for_picker = ada
+        .get("C/search?q=plan&excludeConversations=true")
+        .await
+        .is(200);
     assert_eq!(for_picker["results"].each("title"), ["Plan the van"]);
     let review = ada.get("C/access-review").await.is(200);
     assert!(review.to_string().contains("Plan the move"));
 
     ada.delete(&format!("issues/{id}")).await.is(200);
     let kept = ada.issue(&subtask).await;
-    assert_eq!((&kept["visibility"], &kept["parentId"]), (&json!("private"), &Value::Null));
+    assert_eq!(
+        (&kept["visibility"], &kept["parentId"]),
+        (&json!("private"), &Value::Null)
+    );
     assert_eq!(ada.get("C/dashboard").await.is(200)["tasks"]["open"], 1);
 }
 
@@ -134,14 +182,20 @@ async fn others_find_nothing_until_it_is_shared_and_then_do_not_manage_it(pool: 
     let missing = bob.get(&format!("conversations/{UNUSED}")).await.is(404);
     let turn = format!("conversations/{id}/turn-into-task");
     for outsider in [&bob, &acme.owner] {
-        assert_eq!(outsider.get(&format!("conversations/{id}")).await.is(404), missing);
+        assert_eq!(
+            outsider.get(&format!("conversations/{id}")).await.is(404),
+            missing
+        );
         assert_eq!(say(outsider, &id, "Lots").await.is(404), missing);
         assert_eq!(outsider.post(&turn, json!({})).await.is(404), missing);
         assert_eq!(outsider.get("C/conversations").await.is(200), json!([]));
     }
 
     ada.share(&id, &bob).await;
-    assert_eq!(bob.get("conversations/acm-1").await.is(200)["canManage"], false);
+    assert_eq!(
+        bob.get("conversations/acm-1").await.is(200)["canManage"],
+        false
+    );
     say(&bob, &id, "Lots").await.is(201);
     bob.post(&turn, json!({})).await.is(403);
     assert_eq!(bob.get("C/conversations").await.is(200), json!([]));
@@ -154,13 +208,27 @@ async fn an_agent_that_would_never_answer_is_refused_before_anything_is_made(poo
     let elsewhere = acme.hire(json!({ "name": "Remote" })).await;
     let timed = acme.worker("Clock").await;
     let timer_only = json!({ "runtimeConfig": { "heartbeat": { "wakeOnDemand": false } } });
-    owner.patch(&format!("agents/{timed}"), timer_only.clone()).await.is(200);
+    owner
+        .patch(&format!("agents/{timed}"), timer_only.clone())
+        .await
+        .is(200);
     let gone = acme.worker("Gone").await;
-    owner.post(&format!("agents/{gone}/terminate"), json!({})).await.is(200);
-    let hire = json!({ "name": "New", "adapterType": "process", "adapterConfig": { "command": "true" } });
-    let pending = owner.post("C/agent-hires", hire).await.is(201)["agent"]["id"].text().to_owned();
+    owner
+        .post(&format!("agents/{gone}/terminate"), json!({}))
+        .await
+        .is(200);
+    let hire =
+        json!({ "name": "New", "adapterType": "process", "adapterConfig": { "command": "true" } });
+    let pending = owner.post("C/agent-hires", hire).await.is(201)["agent"]["id"]
+        .text()
+        .to_owned();
 
-    let causes = [(&elsewhere, "works elsewhere"), (&timed, "timer"), (&gone, "terminated"), (&pending, "approved")];
+    let causes = [
+        (&elsewhere, "works elsewhere"),
+        (&timed, "timer"),
+        (&gone, "terminated"),
+        (&pending, "approved"),
+    ];
     for (agent, cause) in causes {
         let refusal = try_to_ask(owner, agent, "Hello?").await.is(409);
         assert!(refusal["error"].text().contains(cause), "{refusal}");
@@ -168,19 +236,38 @@ async fn an_agent_that_would_never_answer_is_refused_before_anything_is_made(poo
     let scout = acme.worker("Scout").await;
     try_to_ask(owner, UNUSED, "Hello?").await.is(404);
     try_to_ask(owner, &scout, " \n").await.is(400);
-    try_to_ask(&acme.person("vic", Role::Viewer).await, &scout, "Hello?").await.is(403);
-    try_to_ask(&acme.agent("Peer", owner).await, &scout, "Hello?").await.is(403);
-    assert_eq!(owner.get("C/issues?includeConversations=true").await.is(200), json!([]));
+    try_to_ask(&acme.person("vic", Role::Viewer).await, &scout, "Hello?")
+        .await
+        .is(403);
+    try_to_ask(&acme.agent("Peer", owner).await, &scout, "Hello?")
+        .await
+        .is(403);
+    assert_eq!(
+        owner
+            .get("C/issues?includeConversations=true")
+            .await
+            .is(200),
+        json!([])
+    );
 
     // A pause ends, so the question waits for that.
-    owner.post(&format!("agents/{scout}/pause"), json!({})).await.is(200);
+    owner
+        .post(&format!("agents/{scout}/pause"), json!({}))
+        .await
+        .is(200);
     let id = ask(owner, &scout, "Hello?").await;
     let runs = owner.get(&format!("issues/{id}/runs")).await.is(200);
     assert_eq!(runs.each("waitingFor"), ["agent_paused"]);
 
-    owner.patch(&format!("agents/{scout}"), timer_only).await.is(200);
+    owner
+        .patch(&format!("agents/{scout}"), timer_only)
+        .await
+        .is(200);
     let refusal = say(owner, &id, "Anyone?").await.is(409);
-    assert_eq!(owner.get(&format!("conversations/{id}")).await.is(200)["refusal"], refusal["error"]);
+    assert_eq!(
+        owner.get(&format!("conversations/{id}")).await.is(200)["refusal"],
+        refusal["error"]
+    );
     assert_eq!(messages(owner, &id).await, ["Hello?"]);
 }
 
@@ -190,22 +277,38 @@ async fn a_long_question_is_kept_whole_and_asked_once(pool: PgPool) {
     let owner = &acme.owner;
     let scout = acme.worker("Scout").await;
     let cases = [
-        ("wonderful ".repeat(19_000), format!("{}…", "wonderful ".repeat(8).trim_end())),
+        (
+            "wonderful ".repeat(19_000),
+            format!("{}…", "wonderful ".repeat(8).trim_end()),
+        ),
         ("👩‍💻".repeat(100), format!("{}…", "👩‍💻".repeat(26))),
         ("# Two\n\n\tlines".to_owned(), "Two lines".to_owned()),
-        ("![](https://example.com/a.png)".to_owned(), "Question".to_owned()),
+        (
+            "![](https://example.com/a.png)".to_owned(),
+            "Question".to_owned(),
+        ),
     ];
     for (number, (body, title)) in cases.iter().enumerate() {
-        let question = json!({ "agentId": scout, "body": body, "idempotencyKey": number.to_string() });
-        let made = owner.post("C/conversations", question.clone()).await.is(201);
+        let question =
+            json!({ "agentId": scout, "body": body, "idempotencyKey": number.to_string() });
+        let made = owner
+            .post("C/conversations", question.clone())
+            .await
+            .is(201);
         assert_eq!(made["title"], *title);
-        assert_eq!(owner.post("C/conversations", question).await.is(200)["id"], made["id"]);
+        assert_eq!(
+            owner.post("C/conversations", question).await.is(200)["id"],
+            made["id"]
+        );
         assert_eq!(messages(owner, made["id"].text()).await, [body.as_str()]);
     }
 
     say(owner, "ACM-1", "More").await.is(201);
     let first_page = owner.get("C/conversations?limit=3").await;
-    assert_eq!(first_page.is(200).each("identifier"), ["ACM-1", "ACM-4", "ACM-3"]);
+    assert_eq!(
+        first_page.is(200).each("identifier"),
+        ["ACM-1", "ACM-4", "ACM-3"]
+    );
     let rest = owner.get(&first_page.next().unwrap()).await.is(200);
     assert_eq!(rest.each("identifier"), ["ACM-2"]);
 }
@@ -226,22 +329,42 @@ async fn it_stays_in_place_until_it_is_turned_into_a_task(pool: PgPool) {
         json!({ "projectId": project }),
         json!({ "assigneeAgentId": null, "assigneeUserId": ada.id }),
     ] {
-        assert_eq!(ada.update(&id, edit).await.is(409)["code"], "is_conversation");
+        assert_eq!(
+            ada.update(&id, edit).await.is(409)["code"],
+            "is_conversation"
+        );
     }
 
     let turn = format!("conversations/{id}/turn-into-task");
-    let task = ada.post(&turn, json!({ "title": "Move the office" })).await.is(200);
+    let task = ada
+        .post(&turn, json!({ "title": "Move the office" }))
+        .await
+        .is(200);
     assert_eq!(task["isConversation"], false);
     assert_eq!(task["visibility"], "private");
     assert!(acme.next_run().await.is_none());
-    while foldback_service::standing::check_queued(&acme.app.service).await.unwrap() {}
-    assert_ne!(ada.get(&format!("issues/{id}/standing")).await.is(200)["kind"], "stalled");
-    assert_eq!(ada.get("C/issues?visibility=private").await.is(200).each("title"), ["Move the office"]);
+    while foldback_service::standing::check_queued(&acme.app.service)
+        .await
+        .unwrap()
+    {}
+    assert_ne!(
+        ada.get(&format!("issues/{id}/standing")).await.is(200)["kind"],
+        "stalled"
+    );
+    assert_eq!(
+        ada.get("C/issues?visibility=private")
+            .await
+            .is(200)
+            .each("title"),
+        ["Move the office"]
+    );
     assert_eq!(ada.get("C/dashboard").await.is(200)["tasks"]["open"], 2);
     assert_eq!(ada.get("C/conversations").await.is(200), json!([]));
     ada.post(&turn, json!({})).await.is(404);
 
-    ada.update(&id, json!({ "status": "todo", "visibility": "open" })).await.is(200);
+    ada.update(&id, json!({ "status": "todo", "visibility": "open" }))
+        .await
+        .is(200);
     assert!(acme.next_run().await.is_some());
 }
 

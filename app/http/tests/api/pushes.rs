@@ -38,16 +38,23 @@ impl Work {
         let ada = acme.member("ada").await;
         let agent = acme.worker("Scout").await;
         let project = acme.owner.project("App", "open").await;
-        let fields = json!({ "projectId": project, "visibility": visibility, "assigneeAgentId": agent });
+        let fields =
+            json!({ "projectId": project, "visibility": visibility, "assigneeAgentId": agent });
         let task = ada.task(fields).await;
         let run = acme.next_run().await.unwrap();
-        run.client.update(&task, json!({ "status": "done" })).await.is(200);
+        run.client
+            .update(&task, json!({ "status": "done" }))
+            .await
+            .is(200);
         run.succeed().await;
         let workspaces = ada.get("C/execution-workspaces").await.is(200);
         let workspace = workspaces[0]["id"].text().to_owned();
 
         let repository_path = format!("projects/{project}/repository");
-        acme.owner.put(&repository_path, remote.by_http()).await.is(200);
+        acme.owner
+            .put(&repository_path, remote.by_http())
+            .await
+            .is(200);
         let branch = format!(
             "INSERT INTO branches (workspace_id, company_id, repository_id, name, base_branch)
              SELECT '{workspace}', company_id, id, '{NAME}', 'main' FROM repositories"
@@ -55,7 +62,17 @@ impl Work {
         app.sql(&branch).await;
         let store = stores.join(format!("{workspace}.git"));
         remote.git(&["clone", "--bare", ".", store.to_str().unwrap()]);
-        Self { acme, ada, remote, project, repository_path, task, workspace, agent, store }
+        Self {
+            acme,
+            ada,
+            remote,
+            project,
+            repository_path,
+            task,
+            workspace,
+            agent,
+            store,
+        }
     }
 
     /// Makes a commit with these parents the branch's head.
@@ -68,11 +85,17 @@ impl Work {
     }
 
     async fn set(&self, assignments: &str) {
-        self.acme.app.sql(&format!("UPDATE branches SET {assignments}")).await;
+        self.acme
+            .app
+            .sql(&format!("UPDATE branches SET {assignments}"))
+            .await;
     }
 
     async fn queue_automatic_push(&self) {
-        self.set("push_commit = NULL, push_attempts = 0, push_failed_at = NULL, push_due_at = now()").await;
+        self.set(
+            "push_commit = NULL, push_attempts = 0, push_failed_at = NULL, push_due_at = now()",
+        )
+        .await;
     }
 
     async fn click(&self, person: &Client, commit: &str) -> Reply {
@@ -106,7 +129,10 @@ impl Work {
 #[track_caller]
 fn assert_stands(push: &Value, state: &str, reason: &str) {
     assert_eq!(push["state"], state, "{push}");
-    assert!(push["reason"].as_str().unwrap_or_default().contains(reason), "{push}");
+    assert!(
+        push["reason"].as_str().unwrap_or_default().contains(reason),
+        "{push}"
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -114,11 +140,17 @@ async fn an_open_branch_is_pushed_to_its_own_name_and_may_be_amended(pool: PgPoo
     let work = Work::new(pool, "open").await;
     let base = work.remote.head_of("main");
     let first = work.commit("First", &["main"]).await;
-    git(&work.store, &["tag", "--annotate", "--message=A tag", "v1", &first]);
+    git(
+        &work.store,
+        &["tag", "--annotate", "--message=A tag", "v1", &first],
+    );
 
     let push = work.push().await;
     assert_stands(&push, "pushed", "");
-    assert_eq!([&push["pushedCommit"], &push["canPush"]], [&json!(first), &json!(false)]);
+    assert_eq!(
+        [&push["pushedCommit"], &push["canPush"]],
+        [&json!(first), &json!(false)]
+    );
     assert_eq!(work.pushed(), Some(first));
 
     let amended = work.commit("Amended", &["main"]).await;
@@ -162,14 +194,20 @@ async fn a_private_branch_is_pushed_only_at_the_commit_that_a_manager_saw(pool: 
         assert_eq!(work.click(outsider, &first).await.is(404), missing);
     }
     work.ada.share(&work.task, &bob).await;
-    work.click(&bob, &first).await.fails(403, "manager_required");
-    work.click(&agent, &first).await.fails(403, "board_required");
+    work.click(&bob, &first)
+        .await
+        .fails(403, "manager_required");
+    work.click(&agent, &first)
+        .await
+        .fails(403, "board_required");
     assert_eq!(work.seen_by(&bob).await["canPush"], false);
     assert_eq!(work.send().await["canPush"], true);
     assert_eq!(work.pushed(), None);
 
     let second = work.commit("Second", &[&first]).await;
-    work.click(&work.ada, &first).await.fails(409, "branch_moved");
+    work.click(&work.ada, &first)
+        .await
+        .fails(409, "branch_moved");
     let queued = work.click(&work.ada, &second.to_uppercase()).await.is(200);
     assert_eq!(queued["push"]["state"], "queued");
     work.commit("Not seen", &[&second]).await;
@@ -205,8 +243,12 @@ async fn a_branch_that_has_seen_anothers_private_work_takes_a_manager_of_that_to
     let commit = work.commit("First", &["main"]).await;
 
     assert_stands(&work.push().await, "unpushed", "private");
-    work.click(&work.ada, &commit).await.fails(403, "manager_required");
-    work.click(&bob, &commit).await.fails(403, "manager_required");
+    work.click(&work.ada, &commit)
+        .await
+        .fails(403, "manager_required");
+    work.click(&bob, &commit)
+        .await
+        .fails(403, "manager_required");
     bob.share(&secret, &work.acme.owner).await;
     work.click(&work.acme.owner, &commit).await.is(200);
     assert_stands(&work.send().await, "pushed", "");
@@ -219,11 +261,17 @@ async fn making_a_task_private_withdraws_its_push_and_publishing_it_sends_nothin
     work.queue_automatic_push().await;
     let claimed = claim_push(&work.acme.app.service).await.unwrap().unwrap();
 
-    work.ada.update(&work.task, json!({ "visibility": "private" })).await.is(200);
+    work.ada
+        .update(&work.task, json!({ "visibility": "private" }))
+        .await
+        .is(200);
     Box::pin(send_push(claimed)).await;
     assert_stands(&work.send().await, "unpushed", "private");
 
-    work.ada.update(&work.task, json!({ "visibility": "open" })).await.is(200);
+    work.ada
+        .update(&work.task, json!({ "visibility": "open" }))
+        .await
+        .is(200);
     assert_stands(&work.send().await, "unpushed", "until someone pushes");
     assert_eq!(work.pushed(), None);
 }
@@ -236,10 +284,16 @@ async fn a_repository_can_ask_for_a_click_on_open_work_too(pool: PgPool) {
     assert_eq!(work.seen_by(&bob).await["canPush"], true);
     let mut settings = work.remote.by_http();
     settings["autoPush"] = false.into();
-    work.acme.owner.put(&work.repository_path, settings).await.is(200);
+    work.acme
+        .owner
+        .put(&work.repository_path, settings)
+        .await
+        .is(200);
 
     assert_stands(&work.push().await, "unpushed", "until someone pushes");
-    work.click(&bob, &commit).await.fails(403, "manager_required");
+    work.click(&bob, &commit)
+        .await
+        .fails(403, "manager_required");
     work.click(&work.ada, &commit).await.is(200);
     assert_stands(&work.send().await, "pushed", "");
 }
@@ -250,13 +304,21 @@ async fn nothing_is_pushed_with_a_secret_or_to_a_new_address(pool: PgPool) {
     let commit = work.commit("First", &["main"]).await;
     work.set("holds_secret = true").await;
     assert_stands(&work.push().await, "failed", "secrets");
-    work.click(&work.ada, &commit).await.fails(422, "holds_secret");
+    work.click(&work.ada, &commit)
+        .await
+        .fails(422, "holds_secret");
 
     work.set("holds_secret = false").await;
     work.click(&work.ada, &commit).await.is(200);
-    work.acme.owner.put(&work.repository_path, work.remote.by_path()).await.is(200);
+    work.acme
+        .owner
+        .put(&work.repository_path, work.remote.by_path())
+        .await
+        .is(200);
     assert_stands(&work.send().await, "unpushed", "new address");
-    work.click(&work.ada, &commit).await.fails(409, "new address");
+    work.click(&work.ada, &commit)
+        .await
+        .fails(409, "new address");
     assert_eq!(work.pushed(), None);
 }
 
@@ -290,11 +352,19 @@ async fn the_remotes_refusal_is_quoted_without_the_token(pool: PgPool) {
     let work = Work::new(pool, "open").await;
     let hook = work.remote.path.join("hooks/pre-receive");
     fs::create_dir_all(hook.parent().unwrap()).unwrap();
-    fs::write(&hook, format!("#!/bin/sh\necho 'Sign your commits, {TOKEN}'\nexit 1")).unwrap();
+    fs::write(
+        &hook,
+        format!("#!/bin/sh\necho 'Sign your commits, {TOKEN}'\nexit 1"),
+    )
+    .unwrap();
     fs::set_permissions(&hook, fs::Permissions::from_mode(0o755)).unwrap();
     work.commit("First", &["main"]).await;
 
-    assert_stands(&work.push().await, "failed", "refused the push: Sign your commits, ***");
+    assert_stands(
+        &work.push().await,
+        "failed",
+        "refused the push: Sign your commits, ***",
+    );
     assert!(!work.acme.app.dump().await.contains(TOKEN));
 }
 
@@ -310,13 +380,21 @@ async fn one_server_has_a_push_at_a_time_and_another_finishes_what_it_left(pool:
     assert_ne!(first.is_some(), second.is_some());
     // Its server pushed, and died before it could say so.
     let target = format!("{commit}:refs/heads/{NAME}");
-    git(&work.store, &["push", work.remote.path.to_str().unwrap(), &target]);
+    git(
+        &work.store,
+        &["push", work.remote.path.to_str().unwrap(), &target],
+    );
     assert_stands(&work.send().await, "queued", "");
 
     work.set("push_lease_ends_at = now()").await;
     assert_stands(&work.send().await, "pushed", "");
     Box::pin(send_push(first.or(second).unwrap())).await;
-    let audit = work.acme.owner.get("C/audit?action=workspace.branch_pushed").await.is(200);
+    let audit = work
+        .acme
+        .owner
+        .get("C/audit?action=workspace.branch_pushed")
+        .await
+        .is(200);
     assert_eq!(audit.items().len(), 1);
 }
 
@@ -324,16 +402,30 @@ async fn one_server_has_a_push_at_a_time_and_another_finishes_what_it_left(pool:
 async fn a_private_projects_credential_is_only_for_its_readers(pool: PgPool) {
     let work = Work::new(pool, "open").await;
     let project = format!("projects/{}", work.project);
-    work.acme.owner.patch(&project, json!({ "visibility": "private" })).await.is(200);
+    work.acme
+        .owner
+        .patch(&project, json!({ "visibility": "private" }))
+        .await
+        .is(200);
     let commit = work.commit("First", &["main"]).await;
     work.ada.get(&project).await.is(404);
     assert_eq!(work.seen_by(&work.ada).await["canPush"], false);
-    work.click(&work.ada, &commit).await.fails(403, "manager_required");
+    work.click(&work.ada, &commit)
+        .await
+        .fails(403, "manager_required");
 
     // She may take her task back, but that does not open the way to the remote.
-    work.ada.update(&work.task, json!({ "projectId": null })).await.is(200);
-    work.ada.update(&work.task, json!({ "visibility": "open" })).await.is(200);
-    work.click(&work.ada, &commit).await.fails(403, "manager_required");
+    work.ada
+        .update(&work.task, json!({ "projectId": null }))
+        .await
+        .is(200);
+    work.ada
+        .update(&work.task, json!({ "visibility": "open" }))
+        .await
+        .is(200);
+    work.click(&work.ada, &commit)
+        .await
+        .fails(403, "manager_required");
     assert_stands(&work.push().await, "unpushed", "");
     assert_eq!(work.pushed(), None);
 
@@ -346,10 +438,15 @@ async fn a_push_sends_no_history_that_the_remote_has(pool: PgPool) {
     let work = Work::new(pool, "open").await;
     let numbers: String = (0..50_000).map(|number| format!("{number}\n")).collect();
     work.remote.commit("main", "large", &numbers);
-    git(&work.store, &["fetch", work.remote.path.to_str().unwrap(), "main:main"]);
+    git(
+        &work.store,
+        &["fetch", work.remote.path.to_str().unwrap(), "main:main"],
+    );
     work.commit("First", &["main"]).await;
-    work.remote.commit("main", "later", "The store does not have this commit");
-    work.remote.git(&["config", "receive.maxInputSize", "10000"]);
+    work.remote
+        .commit("main", "later", "The store does not have this commit");
+    work.remote
+        .git(&["config", "receive.maxInputSize", "10000"]);
 
     assert_stands(&work.push().await, "pushed", "");
 }
@@ -358,10 +455,14 @@ async fn a_push_sends_no_history_that_the_remote_has(pool: PgPool) {
 async fn a_manager_need_not_wait_for_an_automatic_push_that_will_not_be_made(pool: PgPool) {
     let work = Work::new(pool, "open").await;
     work.commit("First", &["main"]).await;
-    work.set("push_due_at = now() + interval '30 minutes', push_error = 'It was down.'").await;
+    work.set("push_due_at = now() + interval '30 minutes', push_error = 'It was down.'")
+        .await;
     assert_stands(&work.send().await, "queued", "will try again");
 
-    work.ada.update(&work.task, json!({ "visibility": "private" })).await.is(200);
+    work.ada
+        .update(&work.task, json!({ "visibility": "private" }))
+        .await
+        .is(200);
 
     let push = work.send().await;
     assert_stands(&push, "unpushed", "private");
@@ -372,7 +473,12 @@ async fn a_manager_need_not_wait_for_an_automatic_push_that_will_not_be_made(poo
 async fn a_failed_push_waits_in_one_inbox_until_it_is_made(pool: PgPool) {
     let work = Work::new(pool, "open").await;
     let bob = work.acme.member("bob").await;
-    let told = async || [inbox(&work.ada).await.items().len(), inbox(&bob).await.items().len()];
+    let told = async || {
+        [
+            inbox(&work.ada).await.items().len(),
+            inbox(&bob).await.items().len(),
+        ]
+    };
     let commit = work.commit("First", &["main"]).await;
     work.remote.answer_with(Some(502));
     assert_stands(&work.push().await, "queued", "will try again");
@@ -382,15 +488,27 @@ async fn a_failed_push_waits_in_one_inbox_until_it_is_made(pool: PgPool) {
     work.push().await;
     assert_eq!(told().await, [1, 0]);
     let item = inbox(&work.ada).await[0].take();
-    assert_eq!([&item["sourceKind"], &item["subject"]["title"]], ["failed_push", NAME]);
-    assert_eq!(item["subject"]["href"], format!("/branches/{}", work.workspace));
-    assert!(item["whyNow"].text().contains("refused the credential"), "{item}");
+    assert_eq!(
+        [&item["sourceKind"], &item["subject"]["title"]],
+        ["failed_push", NAME]
+    );
+    assert_eq!(
+        item["subject"]["href"],
+        format!("/branches/{}", work.workspace)
+    );
+    assert!(
+        item["whyNow"].text().contains("refused the credential"),
+        "{item}"
+    );
 
     work.click(&bob, &commit).await.is(200);
     assert_eq!(told().await, [0, 0]);
     work.send().await;
     assert_eq!(told().await, [0, 1]);
-    work.ada.update(&work.task, json!({ "visibility": "private" })).await.is(200);
+    work.ada
+        .update(&work.task, json!({ "visibility": "private" }))
+        .await
+        .is(200);
     assert_eq!(inbox(&bob).await, json!([]));
 
     work.remote.answer_with(None);

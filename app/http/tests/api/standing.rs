@@ -39,7 +39,10 @@ pub async fn inbox(person: &Client) -> Value {
 /// The causes of the stalls in a person's inbox.
 async fn causes(person: &Client) -> Vec<String> {
     let items = inbox(person).await;
-    let causes = items.items().iter().filter_map(|item| item["cause"].as_str());
+    let causes = items
+        .items()
+        .iter()
+        .filter_map(|item| item["cause"].as_str());
     causes.map(String::from).collect()
 }
 
@@ -93,7 +96,10 @@ async fn an_answer_waits_for_the_assigner_until_the_very_commit_that_wakes_the_a
     assert_eq!(causes(&ada).await, ["answered"]);
     let activity = ada.get("issues/ACM-1/activity").await.is(200);
     let actions = activity.each("action").into_iter();
-    assert_eq!(actions.filter(|action| *action == "issue.stalled").count(), 1);
+    assert_eq!(
+        actions.filter(|action| *action == "issue.stalled").count(),
+        1
+    );
 
     comment(&ada, &task, "Go on").await;
     assert_eq!(inbox(&ada).await, json!([]));
@@ -126,7 +132,10 @@ async fn giving_up_is_one_item_and_trying_again_keeps_the_comment(pool: PgPool) 
     assert_eq!(items.len(), 1);
     assert_eq!(items[0]["sourceKind"], "failed_run");
     assert_eq!(items[0]["subject"]["kind"], "run");
-    assert_eq!(items[0]["whyNow"], format!("Scout gave up after {tries} tries."));
+    assert_eq!(
+        items[0]["whyNow"],
+        format!("Scout gave up after {tries} tries.")
+    );
 
     assert_eq!(standing_of(&viewer, &task).await["canTryAgain"], false);
     try_again(&viewer, &task).await.is(403);
@@ -139,7 +148,10 @@ async fn giving_up_is_one_item_and_trying_again_keeps_the_comment(pool: PgPool) 
 
     let running = acme.next_run().await.unwrap();
     assert_eq!(running.variable("WAKE_COMMENT_ID"), note["id"].text());
-    assert_eq!(ada.run(&running.id).await["responsibleUserId"], acme.owner.id);
+    assert_eq!(
+        ada.run(&running.id).await["responsibleUserId"],
+        acme.owner.id
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -152,18 +164,28 @@ async fn silence_a_cancellation_a_review_and_a_termination_each_say_why(pool: Pg
         settle(&acme).await;
         let items = inbox(owner).await;
         assert_eq!(items.items().len(), 1, "{items}");
-        format!("{}: {}", items[0]["sourceKind"].text(), items[0]["whyNow"].text())
+        format!(
+            "{}: {}",
+            items[0]["sourceKind"].text(),
+            items[0]["whyNow"].text()
+        )
     };
 
     acme.next_run().await.unwrap().succeed().await;
     acme.app.skip_waits().await;
     acme.next_run().await.unwrap().succeed().await;
-    assert_eq!(only_item().await, "stalled_task: Scout ran twice and said nothing.");
+    assert_eq!(
+        only_item().await,
+        "stalled_task: Scout ran twice and said nothing."
+    );
 
     let queued = try_again(owner, &task).await.is(200);
     let cancel = format!("heartbeat-runs/{}/cancel", queued["runId"].text());
     owner.post(&cancel, json!({})).await.is(200);
-    assert_eq!(only_item().await, "stalled_task: Scout's run was cancelled by you.");
+    assert_eq!(
+        only_item().await,
+        "stalled_task: Scout's run was cancelled by you."
+    );
 
     try_again(owner, &task).await.is(200);
     let running = acme.next_run().await.unwrap();
@@ -191,7 +213,9 @@ async fn a_wait_that_cannot_end_is_a_stall(pool: PgPool) {
     let owner = &acme.owner;
     let scout = acme.worker("Scout").await;
     let parent = assign(owner, &scout, json!({})).await;
-    let subtask = owner.task(json!({ "parentId": parent, "status": "todo" })).await;
+    let subtask = owner
+        .task(json!({ "parentId": parent, "status": "todo" }))
+        .await;
     answer(&acme).await;
     assert_eq!(causes(owner).await, ["idle_subtasks"]);
 
@@ -240,7 +264,10 @@ async fn an_agent_that_is_not_woken_needs_a_key_or_a_timer(pool: PgPool) {
 
     let heartbeat = json!({ "enabled": true, "intervalSec": 3600, "wakeOnDemand": false });
     let timer = json!({ "adapterConfig": { "command": "true" }, "runtimeConfig": { "heartbeat": heartbeat } });
-    owner.patch(&format!("agents/{remote}"), timer).await.is(200);
+    owner
+        .patch(&format!("agents/{remote}"), timer)
+        .await
+        .is(200);
     assert_eq!(state().await, "timer ");
     let pause = format!("agents/{remote}/pause");
     owner.post(&pause, json!({})).await.is(200);
@@ -302,7 +329,10 @@ async fn hidden_work_changes_nothing_that_an_outsider_sees(pool: PgPool) {
     assign(&ada, &other, json!({ "visibility": "private" })).await;
     let running = acme.next_run().await.unwrap();
     let promote = json!({ "role": "ceo" });
-    acme.owner.patch(&format!("agents/{other}"), promote).await.is(200);
+    acme.owner
+        .patch(&format!("agents/{other}"), promote)
+        .await
+        .is(200);
     running.client.wake(&scout, Some(&task)).await;
     assert_eq!(standing_of(&ada, &task).await["kind"], "queued");
     assert_eq!(bens_view().await, before);
@@ -352,7 +382,10 @@ async fn a_revision_waits_for_the_person_who_has_to_make_it(pool: PgPool) {
     let items = inbox(&ada).await;
     assert_eq!(items.each("sourceKind"), ["approval_revision"; 2]);
     assert_eq!(items[0]["whyNow"], "A revision was asked for. Halve it.");
-    assert_eq!(items[0]["subject"]["href"], format!("/approvals/{}", requests[1]));
+    assert_eq!(
+        items[0]["subject"]["href"],
+        format!("/approvals/{}", requests[1])
+    );
     assert_eq!(inbox(&acme.owner).await, json!([]));
 
     let withdraw = format!("approvals/{}/withdraw", requests[0]);
@@ -378,7 +411,10 @@ async fn a_comment_on_a_closed_task_says_that_it_woke_nobody_and_is_not_lost(poo
     assert!(late["hint"].text().contains("reopen"));
     assert!(acme.next_run().await.is_none());
 
-    owner.update(&task, json!({ "status": "todo" })).await.is(200);
+    owner
+        .update(&task, json!({ "status": "todo" }))
+        .await
+        .is(200);
     let running = acme.next_run().await.unwrap();
     assert_eq!(running.variable("WAKE_COMMENT_ID"), late["id"].text());
 }
@@ -393,7 +429,8 @@ async fn a_timer_does_not_hide_that_an_agent_stayed_silent(pool: PgPool) {
     acme.app.skip_waits().await;
     acme.next_run().await.unwrap().succeed().await;
 
-    let timer = json!({ "runtimeConfig": { "heartbeat": { "enabled": true, "intervalSec": 3600 } } });
+    let timer =
+        json!({ "runtimeConfig": { "heartbeat": { "enabled": true, "intervalSec": 3600 } } });
     owner.patch(&format!("agents/{scout}"), timer).await.is(200);
     settle(&acme).await;
     assert_eq!(causes(owner).await, ["silent"]);

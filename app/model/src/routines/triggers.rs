@@ -2,9 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use crate::{
-    Bounded, CompanyId, IdempotencyKey, Line, Patch, RoutineId, Time, TriggerId,
-};
+use crate::{Bounded, CompanyId, IdempotencyKey, Line, Patch, RoutineId, Time, TriggerId};
 
 /// Five fields: minute, hour, day of the month, month and day of the week.
 pub type CronExpression = Line<200>;

@@ -135,7 +135,8 @@ async fn totals(db: &PgPool) -> anyhow::Result<String> {
 /// Each unfinished task of an agent has a run, something that it waits for, or an item in a person's inbox.
 async fn agents_tasks(db: &PgPool) -> anyhow::Result<String> {
     let unseen = unfiltered::standing::unseen(db).await?;
-    let (untold, ownerless): (Vec<_>, Vec<_>) = unseen.into_iter().partition(|task| task.has_reader);
+    let (untold, ownerless): (Vec<_>, Vec<_>) =
+        unseen.into_iter().partition(|task| task.has_reader);
     let untold = untold.into_iter().map(|task| task.identifier).collect();
     none_of(untold, "they have stalled, and nobody has been told")?;
     let state = "each unfinished one has a run, a wait, or an item in an inbox";

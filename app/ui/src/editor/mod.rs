@@ -122,9 +122,7 @@ pub fn MarkdownEditor(
                 />
                 <Suggestions completion />
             </div>
-            <Show when=move || shows_preview.get()>
-                {text_preview(text)}
-            </Show>
+            <Show when=move || shows_preview.get()>{text_preview(text)}</Show>
             {failure}
             <div class="flex flex-wrap items-center gap-x-0.5 gap-y-1 p-1.5">
                 {uploads.map(|_| view! { <FileButton on_choose=Callback::new(add_files) /> })}

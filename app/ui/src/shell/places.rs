@@ -63,7 +63,9 @@ pub(super) fn places(role: Role) -> Vec<Place> {
     let mut places = vec![
         Place::new(Personal, "inbox", "Inbox", LuInbox).key("i"),
         Place::new(Personal, MY_TASKS, "My tasks", LuFocus).key("w"),
-        Place::new(Personal, "ask", "Ask", LuMessageCircle).key("k").needs(Role::Member),
+        Place::new(Personal, "ask", "Ask", LuMessageCircle)
+            .key("k")
+            .needs(Role::Member),
         Place::new(Personal, "dashboard", "Dashboard", LuLayoutDashboard).key("d"),
         Place::new(Company, "issues", "Tasks", LuListTodo).key("t"),
         Place::new(Company, "projects", "Projects", LuBoxes).key("p"),

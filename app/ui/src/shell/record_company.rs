@@ -1,7 +1,9 @@
 //! Which company a record is in. Only the server asks, which keeps a decoder for each kind of record out of the main
 //! file. In the browser, a page that finds its record in another company loads itself anew.
 
-use foldback_api::{get_agent, get_approval, get_branch, get_issue, get_project, get_routine, get_run};
+use foldback_api::{
+    get_agent, get_approval, get_branch, get_issue, get_project, get_routine, get_run,
+};
 use foldback_model::agents::AgentPath;
 use foldback_model::approvals::ApprovalPath;
 use foldback_model::issues::GetIssue;

@@ -8,7 +8,8 @@ use super::leftovers::{Leftovers, some_of};
 use super::own_dir::OwnDir;
 use super::{Collection, Found, Holdings, MAX_FILE_BYTES, MAX_NEW_BYTES, Purpose};
 
-const MID_OPERATION: &str = "A merge, a rebase or the like is unfinished in the checkout. Its changes are not shown.";
+const MID_OPERATION: &str =
+    "A merge, a rebase or the like is unfinished in the checkout. Its changes are not shown.";
 const OFF_BRANCH: &str = "The checkout is on another branch or commit. \
     What was done there is not shown until it is merged into this branch.";
 const HUGE_FILE: &str = "The newest commits are not shown or pushed, because one holds a file of more than 50 MB. \
@@ -17,12 +18,17 @@ const HUGE_PACK: &str = "The newest commits are not shown or pushed, because the
     They are still in the checkout.";
 
 /// None if the checkout has lost its history.
-pub(super) async fn collect(own: &OwnDir, collection: &Collection, bundle: &Path) -> GitResult<Option<Found>> {
+pub(super) async fn collect(
+    own: &OwnDir,
+    collection: &Collection,
+    bundle: &Path,
+) -> GitResult<Option<Found>> {
     let branch = format!("refs/heads/{}", collection.branch);
     let holdings = holdings(own, &collection.landmarks).await?;
     let shared = &holdings.landmarks;
     // Its files would otherwise be committed as the start of a new history.
-    let is_adrift = git::commit_of(&own.path, "HEAD").await?.is_none() && git::commit_of(&own.path, &branch).await?.is_none();
+    let is_adrift = git::commit_of(&own.path, "HEAD").await?.is_none()
+        && git::commit_of(&own.path, &branch).await?.is_none();
     if collection.has_history && (shared.is_empty() || is_adrift) {
         return Ok(None);
     }
@@ -46,7 +52,12 @@ pub(super) async fn collect(own: &OwnDir, collection: &Collection, bundle: &Path
     } else if collection.has_history {
         return Ok(None);
     }
-    Ok(Some(Found { tip, has_bundle, holdings, notes }))
+    Ok(Some(Found {
+        tip,
+        has_bundle,
+        holdings,
+        notes,
+    }))
 }
 
 async fn holdings(own: &OwnDir, landmarks: &[String]) -> GitResult<Holdings> {
@@ -55,10 +66,21 @@ async fn holdings(own: &OwnDir, landmarks: &[String]) -> GitResult<Holdings> {
         let present = rev_list(own, &["--no-walk", "--ignore-missing"], landmarks).await?;
         holdings.landmarks.extend(present.lines().map(String::from));
     }
-    let list = own.git().args(["for-each-ref", "--count=50", "--format=%(objecttype) %(objectname) %(refname)"]);
+    let list = own.git().args([
+        "for-each-ref",
+        "--count=50",
+        "--format=%(objecttype) %(objectname) %(refname)",
+    ]);
     // If one of them is broken, they are all delivered again.
-    let listed = list.arg("refs/remotes/origin").text().await.unwrap_or_default();
-    for line in listed.lines().filter_map(|line| line.strip_prefix("commit ")) {
+    let listed = list
+        .arg("refs/remotes/origin")
+        .text()
+        .await
+        .unwrap_or_default();
+    for line in listed
+        .lines()
+        .filter_map(|line| line.strip_prefix("commit "))
+    {
         if let Some((commit, name)) = line.split_once(' ') {
             holdings.remote_refs.insert(name.into(), commit.into());
         }
@@ -86,7 +108,9 @@ async fn settle(own: &OwnDir, collection: &Collection, branch: &str) -> GitResul
     Ok(outcome.await.unwrap_or_else(|error| {
         let error = error.to_string();
         let complaint = error.lines().next().unwrap_or_default();
-        vec![format!("The checkout may have uncommitted changes, which are not shown. {complaint}")]
+        vec![format!(
+            "The checkout may have uncommitted changes, which are not shown. {complaint}"
+        )]
     }))
 }
 
@@ -107,15 +131,27 @@ async fn return_to_branch(own: &OwnDir, purpose: Purpose, branch: &str) -> GitRe
     if purpose == Purpose::Look || !continues {
         return Ok(false);
     }
-    own.git().args(["update-ref", "--no-deref", branch, &commit]).run().await?;
-    own.git().args(["symbolic-ref", "HEAD", branch]).run().await?;
+    own.git()
+        .args(["update-ref", "--no-deref", branch, &commit])
+        .run()
+        .await?;
+    own.git()
+        .args(["symbolic-ref", "HEAD", branch])
+        .run()
+        .await?;
     own.write_back("HEAD")?;
     Ok(true)
 }
 
 /// Names the branches, and the stash, that hold commits of their own.
 async fn other_branches(own: &OwnDir, tip: &str) -> GitResult<Option<String>> {
-    let list = own.git().args(["for-each-ref", "--count=50", "--format=%(refname)", "--no-merged", tip]);
+    let list = own.git().args([
+        "for-each-ref",
+        "--count=50",
+        "--format=%(refname)",
+        "--no-merged",
+        tip,
+    ]);
     let listed = list.args(["refs/heads", "refs/stash"]).text().await?;
     let mut names = Vec::new();
     for name in listed.lines() {
@@ -123,13 +159,20 @@ async fn other_branches(own: &OwnDir, tip: &str) -> GitResult<Option<String>> {
         // A name that is not UTF-8 does not come back as it was.
         let first = rev_list(own, &["--max-count=1"], &range).await;
         if !first.is_ok_and(|commit| commit.is_empty()) {
-            names.push(name.trim_start_matches("refs/").trim_start_matches("heads/").into());
+            names.push(
+                name.trim_start_matches("refs/")
+                    .trim_start_matches("heads/")
+                    .into(),
+            );
         }
     }
     if names.is_empty() {
         return Ok(None);
     }
-    Ok(Some(format!("The checkout has commits that are not on this branch, in {}.", some_of(&names))))
+    Ok(Some(format!(
+        "The checkout has commits that are not on this branch, in {}.",
+        some_of(&names)
+    )))
 }
 
 async fn too_large(own: &OwnDir, range: &[String]) -> GitResult<Option<&'static str>> {
@@ -139,18 +182,41 @@ async fn too_large(own: &OwnDir, range: &[String]) -> GitResult<Option<&'static 
         return Ok(Some(HUGE_FILE));
     }
     let bytes = rev_list(own, &["--objects", "--disk-usage"], range).await?;
-    let fits = bytes.parse::<u64>().is_ok_and(|bytes| bytes <= MAX_NEW_BYTES);
+    let fits = bytes
+        .parse::<u64>()
+        .is_ok_and(|bytes| bytes <= MAX_NEW_BYTES);
     Ok((!fits).then_some(HUGE_PACK))
 }
 
 async fn rev_list(own: &OwnDir, options: &[&str], range: &[String]) -> GitResult<String> {
-    own.git().arg("rev-list").args(options).args(range).arg("--").text().await
+    own.git()
+        .arg("rev-list")
+        .args(options)
+        .args(range)
+        .arg("--")
+        .text()
+        .await
 }
 
 /// Returns the commit that it holds, since another run's agent may have moved the branch meanwhile.
-async fn write_bundle(own: &OwnDir, bundle: &Path, branch: &str, shared: &[String]) -> GitResult<String> {
+async fn write_bundle(
+    own: &OwnDir,
+    bundle: &Path,
+    branch: &str,
+    shared: &[String],
+) -> GitResult<String> {
     let create = own.git().args(["bundle", "create", "--quiet"]).arg(bundle);
-    create.args([branch, "--not"]).args(shared).arg("--").run().await?;
-    let heads = own.git().args(["bundle", "list-heads"]).arg(bundle).text().await?;
+    create
+        .args([branch, "--not"])
+        .args(shared)
+        .arg("--")
+        .run()
+        .await?;
+    let heads = own
+        .git()
+        .args(["bundle", "list-heads"])
+        .arg(bundle)
+        .text()
+        .await?;
     Ok(heads.split(' ').next().unwrap_or_default().into())
 }

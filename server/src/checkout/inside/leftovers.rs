@@ -47,7 +47,11 @@ impl Leftovers {
             return Err(io::Error::other("some files have conflicts").into());
         }
         let set_aside = format!("--exclude=/{SET_ASIDE}*");
-        let others = names(own, &["ls-files", "--others", "--exclude-standard", &set_aside]).await?;
+        let others = names(
+            own,
+            &["ls-files", "--others", "--exclude-standard", &set_aside],
+        )
+        .await?;
         let (nested, new) = others.into_iter().partition(|name| name.ends_with(b"/"));
         Ok(Self {
             staged: names(own, &["diff-index", "--cached", "--name-only", tree, "--"]).await?,
@@ -60,14 +64,25 @@ impl Leftovers {
 
     /// For when they stay as they are.
     pub fn notes(&self) -> Vec<String> {
-        let all = BTreeSet::from_iter([&self.staged, &self.modified, &self.new].into_iter().flatten().cloned());
-        let mut notes = Vec::from_iter(note("The checkout has uncommitted changes, which are not shown", &Vec::from_iter(all)));
+        let all = BTreeSet::from_iter(
+            [&self.staged, &self.modified, &self.new]
+                .into_iter()
+                .flatten()
+                .cloned(),
+        );
+        let mut notes = Vec::from_iter(note(
+            "The checkout has uncommitted changes, which are not shown",
+            &Vec::from_iter(all),
+        ));
         notes.extend(self.nested_note());
         notes
     }
 
     fn nested_note(&self) -> Option<String> {
-        note("Repositories inside the checkout are not shown", &self.nested)
+        note(
+            "Repositories inside the checkout are not shown",
+            &self.nested,
+        )
     }
 
     /// Returns notes on what it leaves out.
@@ -80,8 +95,12 @@ impl Leftovers {
         let mut huge = Vec::from_iter(self.modified.extract_if(.., is_huge));
         huge.extend(self.new.extract_if(.., is_huge));
         let mut notes = Vec::from_iter(self.nested_note());
-        notes.extend(note("Files of more than 50 MB were left uncommitted", &huge));
-        if self.new.len() > MAX_NEW_FILES || self.new.iter().map(size).sum::<u64>() > MAX_NEW_BYTES {
+        notes.extend(note(
+            "Files of more than 50 MB were left uncommitted",
+            &huge,
+        ));
+        if self.new.len() > MAX_NEW_FILES || self.new.iter().map(size).sum::<u64>() > MAX_NEW_BYTES
+        {
             let what = "New files were left uncommitted, because there are more than 2,000 or 100 MB of them";
             notes.extend(note(what, &self.new));
             self.new.clear();
@@ -106,17 +125,33 @@ impl Leftovers {
             paths.push(0);
         }
         fs::write(&list, paths)?;
-        let update = own.git().args(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]);
+        let update = own.git().args([
+            "update-index",
+            "--add",
+            "--remove",
+            "--replace",
+            "-z",
+            "--stdin",
+        ]);
         update.input(File::open(list)?).run().await?;
         Ok(())
     }
 
     async fn parents_tree(&self, own: &OwnDir) -> GitResult<String> {
         let parent = self.parent.as_deref().unwrap_or(EMPTY_TREE);
-        own.git().arg("rev-parse").arg(format!("{parent}^{{tree}}")).text().await
+        own.git()
+            .arg("rev-parse")
+            .arg(format!("{parent}^{{tree}}"))
+            .text()
+            .await
     }
 
-    async fn commit_tree(&self, own: &OwnDir, collection: &Collection, tree: &str) -> GitResult<()> {
+    async fn commit_tree(
+        &self,
+        own: &OwnDir,
+        collection: &Collection,
+        tree: &str,
+    ) -> GitResult<()> {
         let mut create = own
             .git()
             .config("user.name", &collection.author_name)
@@ -126,7 +161,10 @@ impl Leftovers {
             create = create.args(["-p", parent]);
         }
         let commit = create.text().await?;
-        own.git().args(["update-ref", "HEAD", &commit]).run().await?;
+        own.git()
+            .args(["update-ref", "HEAD", &commit])
+            .run()
+            .await?;
         Ok(())
     }
 }
@@ -140,7 +178,10 @@ async fn names(own: &OwnDir, command: &[&str]) -> GitResult<Vec<Name>> {
         return Err(GitError::Io(io::Error::other("there are too many files")));
     }
     let names = output.stdout.split(|byte| *byte == 0);
-    Ok(names.filter(|name| !name.is_empty()).map(Vec::from).collect())
+    Ok(names
+        .filter(|name| !name.is_empty())
+        .map(Vec::from)
+        .collect())
 }
 
 fn note(what: &str, names: &[Name]) -> Option<String> {
@@ -150,7 +191,11 @@ fn note(what: &str, names: &[Name]) -> Option<String> {
 /// A long name is left out and not cut, because half a secret could not be masked.
 pub(super) fn some_of(names: &[Name]) -> String {
     let short = names.iter().filter(|name| name.len() <= MAX_NAME_BYTES);
-    let shown = Vec::from_iter(short.take(MAX_NAMES).map(|name| String::from_utf8_lossy(name)));
+    let shown = Vec::from_iter(
+        short
+            .take(MAX_NAMES)
+            .map(|name| String::from_utf8_lossy(name)),
+    );
     match names.len() - shown.len() {
         0 => shown.join(", "),
         rest if shown.is_empty() => format!("{rest} with long names"),

@@ -96,7 +96,11 @@ pub async fn carry_out_order() -> anyhow::Result<()> {
     }
 }
 
-async fn collect(checkout: &Path, exchange: &Path, collection: &Collection) -> anyhow::Result<Option<Found>> {
+async fn collect(
+    checkout: &Path,
+    exchange: &Path,
+    collection: &Collection,
+) -> anyhow::Result<Option<Found>> {
     let is_alone = collection.purpose != Purpose::Look;
     let Some(own) = OwnDir::over(checkout, exchange, is_alone).await? else {
         return Ok(None);
@@ -119,23 +123,39 @@ fn shows_damage(error: &GitError) -> bool {
         "temporarily unavailable",
         "died of signal",
     ];
-    let GitError::Failed { code: Some(_), stderr } = error else {
+    let GitError::Failed {
+        code: Some(_),
+        stderr,
+    } = error
+    else {
         return false;
     };
     let stderr = stderr.to_lowercase();
     !SHORTAGES.iter().any(|words| stderr.contains(words))
 }
 
-async fn deliver(checkout: &Path, exchange: &Path, refs: &BTreeMap<String, String>) -> anyhow::Result<()> {
+async fn deliver(
+    checkout: &Path,
+    exchange: &Path,
+    refs: &BTreeMap<String, String>,
+) -> anyhow::Result<()> {
     let own = OwnDir::over(checkout, exchange, false).await?;
     let own = own.context("The checkout's .git is damaged")?;
     let bundle = exchange.join(BUNDLE);
     if bundle.exists() {
-        own.git().args(["bundle", "unbundle"]).arg(bundle).run().await?;
+        own.git()
+            .args(["bundle", "unbundle"])
+            .arg(bundle)
+            .run()
+            .await?;
     }
     for (name, commit) in refs {
         // The agent may have a ref in the way, and that is no reason to keep it from starting.
-        let _ = own.git().args(["update-ref", "--no-deref", name, commit]).run().await;
+        let _ = own
+            .git()
+            .args(["update-ref", "--no-deref", name, commit])
+            .run()
+            .await;
     }
     Ok(())
 }
@@ -148,7 +168,11 @@ mod tests {
     fn a_full_disk_or_a_killed_git_is_no_damage() {
         for (code, stderr, is_damage) in [
             (Some(128), "fatal: bad object HEAD", true),
-            (Some(128), "fatal: write error: No space left on device", false),
+            (
+                Some(128),
+                "fatal: write error: No space left on device",
+                false,
+            ),
             (Some(1), "error: pack-objects died of signal 9", false),
             (None, "", false),
         ] {

@@ -13,7 +13,14 @@ use foldback_service::git::{self, Git, GitResult};
 const FILES: [&str; 3] = ["HEAD", "packed-refs", "index"];
 const EXCLUDE: &str = "info/exclude";
 /// One of these is there while a merge, a rebase or the like is unfinished.
-const UNFINISHED: [&str; 6] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply"];
+const UNFINISHED: [&str; 6] = [
+    "MERGE_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "BISECT_LOG",
+    "rebase-merge",
+    "rebase-apply",
+];
 
 pub(super) struct OwnDir {
     pub path: PathBuf,
@@ -50,7 +57,9 @@ impl OwnDir {
     }
 
     pub fn is_mid_operation(&self) -> bool {
-        UNFINISHED.iter().any(|name| self.theirs.join(name).symlink_metadata().is_ok())
+        UNFINISHED
+            .iter()
+            .any(|name| self.theirs.join(name).symlink_metadata().is_ok())
     }
 
     /// Gives the checkout our copy of one of [`FILES`].
@@ -62,12 +71,21 @@ impl OwnDir {
 
     /// Whether nothing that git would open is a link, which could lead to another workspace, or a pipe.
     fn is_plain(&self, is_alone: bool) -> io::Result<bool> {
-        let kind = |name: &str| self.theirs.join(name).symlink_metadata().map(|found| found.file_type());
+        let kind = |name: &str| {
+            self.theirs
+                .join(name)
+                .symlink_metadata()
+                .map(|found| found.file_type())
+        };
         let has_parts = self.theirs.symlink_metadata()?.is_dir()
             && kind("refs")?.is_dir()
             && kind("objects")?.is_dir()
             && kind("HEAD")?.is_file();
-        if !has_parts || FILES.iter().any(|name| kind(name).is_ok_and(|kind| !kind.is_file())) {
+        if !has_parts
+            || FILES
+                .iter()
+                .any(|name| kind(name).is_ok_and(|kind| !kind.is_file()))
+        {
             return Ok(false);
         }
         let mut locks = Vec::from(FILES.map(|name| self.theirs.join(format!("{name}.lock"))));
@@ -101,7 +119,12 @@ impl OwnDir {
                 copy_with_time(&self.theirs.join(name), &self.path.join(name))?;
             }
         }
-        let is_real = |name: &str| self.theirs.join(name).symlink_metadata().is_ok_and(|found| !found.is_symlink());
+        let is_real = |name: &str| {
+            self.theirs
+                .join(name)
+                .symlink_metadata()
+                .is_ok_and(|found| !found.is_symlink())
+        };
         if is_real("info") && is_real(EXCLUDE) && self.theirs.join(EXCLUDE).is_file() {
             fs::copy(self.theirs.join(EXCLUDE), self.path.join("excluded"))?;
         }

@@ -94,7 +94,9 @@ pub fn of_page(route: &str) -> Vec<Probe> {
         "/conversations/{id}" => {
             all![probe("/conversations/$conversation").shows(&["HUSHasked", "HUSHanswer"])]
         }
-        "/branches/{id}" => all![probe("/branches/$workspace").shows(&["HUSHbranch", "HUSHcommit"])],
+        "/branches/{id}" => {
+            all![probe("/branches/$workspace").shows(&["HUSHbranch", "HUSHcommit"])]
+        }
         "/{company}/ask" => all![probe("/ACM/ask").shows(&["HUSHasked"])],
         "/{company}/routines" => {
             all![probe("/ACM/routines").shows(&["HUSHroutine", "HUSHrecurring", "HUSHnested"])]

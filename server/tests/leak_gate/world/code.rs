@@ -24,7 +24,10 @@ async fn add_repository(world: &World, project: &str, name: &str) {
          SELECT gen_random_uuid(), company_id, id, '/nowhere/{name}.git', 'main', false
          FROM projects WHERE id = '{project}'"
     );
-    world.app.sql(&world.names.fill(&insert, Target::Real)).await;
+    world
+        .app
+        .sql(&world.names.fill(&insert, Target::Real))
+        .await;
 }
 
 /// Its push has failed, which its managers are told.
@@ -48,5 +51,8 @@ async fn add_branch(world: &World, run: &str) {
          )
          INSERT INTO branch_diffs (workspace_id, company_id, files) SELECT workspace_id, company_id, '{files}' FROM branch"
     );
-    world.app.sql(&world.names.fill(&insert, Target::Real)).await;
+    world
+        .app
+        .sql(&world.names.fill(&insert, Target::Real))
+        .await;
 }

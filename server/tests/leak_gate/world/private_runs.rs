@@ -36,7 +36,10 @@ async fn add_run_on_private_task(world: &mut World) {
         .send(&running.client, "POST", "C/cost-events", cost)
         .await;
     // It is the last try, so no retry comes due while the world is being built.
-    let last_try = format!("UPDATE runs SET attempt = {MAX_RETRIES} WHERE id = '{}'", running.id);
+    let last_try = format!(
+        "UPDATE runs SET attempt = {MAX_RETRIES} WHERE id = '{}'",
+        running.id
+    );
     world.app.sql(&last_try).await;
     let ending = Ending::because(RunStatus::Failed, RunErrorCode::AdapterFailed, "HUSHerror");
     running
@@ -52,11 +55,18 @@ async fn add_run_on_private_task(world: &mut World) {
 
 async fn add_conversation(world: &mut World) {
     let question = json!({ "agentId": "$agent", "body": "HUSHasked" });
-    world.create("$conversation", "C/conversations", question).await;
+    world
+        .create("$conversation", "C/conversations", question)
+        .await;
     let running = world.acme.next_run().await.unwrap();
     let answer = json!({ "body": "HUSHanswer" });
     world
-        .send(&running.client, "POST", "issues/$conversation/comments", answer)
+        .send(
+            &running.client,
+            "POST",
+            "issues/$conversation/comments",
+            answer,
+        )
         .await;
     running.succeed().await;
 }

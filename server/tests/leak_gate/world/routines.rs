@@ -11,7 +11,9 @@ pub async fn add_open(world: &mut World) {
         let schedule = json!({ "cronExpression": "0 9 * * 1" });
         let fields = json!({ "title": "Weekly check", "schedule": schedule });
         world.create(routine, "C/routines", fields).await;
-        let firing = world.post(&format!("routines/{routine}/run"), json!({})).await;
+        let firing = world
+            .post(&format!("routines/{routine}/run"), json!({}))
+            .await;
         world.names.set(task, firing["linkedIssueId"].text());
     }
 }
@@ -27,7 +29,9 @@ pub async fn delete_what_would_be_hidden(world: &mut World) {
 /// It is made while its project is still open.
 pub async fn add_in_project(world: &mut World) {
     let routine = json!({ "title": "HUSHrecurring", "projectId": "$project" });
-    world.create("$project_routine", "C/routines", routine).await;
+    world
+        .create("$project_routine", "C/routines", routine)
+        .await;
 }
 
 pub async fn add_hidden(world: &mut World) {
@@ -41,7 +45,9 @@ pub async fn add_hidden(world: &mut World) {
     let webhook = json!({ "kind": "webhook", "label": "HUSHhook" });
     let webhook = world.post("routines/$own_routine/triggers", webhook).await;
     world.names.set("$trigger", webhook["trigger"]["id"].text());
-    world.names.set("$hook", webhook["trigger"]["publicId"].text());
+    world
+        .names
+        .set("$hook", webhook["trigger"]["publicId"].text());
 
     let routine = json!({ "title": "HUSHnested", "parentIssueId": "$task" });
     world.create("$nested_routine", "C/routines", routine).await;

@@ -24,8 +24,18 @@ async fn a_checkout_has_no_credential_no_address_and_no_other_tasks_objects(pool
     for task in [&task, &new_task] {
         let seen = shop.run(task, script).await.output;
         assert_says(&seen, &base);
-        let unwanted = [git::TOKEN, git::ENCODED_LOGIN, &shop.remote.origin, data_dir, "shared .git", "alternates"];
-        for text in unwanted.into_iter().chain([theirs["head"].text(), &elsewhere]) {
+        let unwanted = [
+            git::TOKEN,
+            git::ENCODED_LOGIN,
+            &shop.remote.origin,
+            data_dir,
+            "shared .git",
+            "alternates",
+        ];
+        for text in unwanted
+            .into_iter()
+            .chain([theirs["head"].text(), &elsewhere])
+        {
             assert!(!seen.contains(text), "{text} is in: {seen}");
         }
     }

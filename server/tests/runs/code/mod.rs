@@ -20,7 +20,8 @@ const AGENT: &str = r#"cat >&2
     save() { git add --all; git commit --quiet --message "${1:-Work}"; }
     eval "$(echo "$PAPERCLIP_WAKE_PAYLOAD_JSON" | sed -n 's/.*"script":"\([^"]*\)".*/\1/p' | base64 -d)""#;
 const SECRET: &str = "hunter2-secret";
-const KEY: &str = "-----BEGIN KEY-----\nfirst-line-of-the-key\nsecond-line-of-the-key\n-----END KEY-----";
+const KEY: &str =
+    "-----BEGIN KEY-----\nfirst-line-of-the-key\nsecond-line-of-the-key\n-----END KEY-----";
 
 struct Workshop {
     bench: Bench,
@@ -46,22 +47,38 @@ impl Workshop {
         let bench = Bench::configured(pool, |settings| {
             remote.allow(settings);
             let line = ["sh", "-c", AGENT].map(String::from);
-            settings.launch.commands.insert("script".into(), line.into());
+            settings
+                .launch
+                .commands
+                .insert("script".into(), line.into());
             settings.launch.variables.insert("TOKEN".into(), None);
             settings.launch.variables.insert("KEY".into(), None);
         })
         .await;
         let owner = bench.acme.owner.clone();
         let config = json!({ "command": "script", "env": { "TOKEN": SECRET, "KEY": KEY } });
-        let agent = bench.acme.hire(json!({ "name": "Coder", "adapterConfig": config })).await;
+        let agent = bench
+            .acme
+            .hire(json!({ "name": "Coder", "adapterConfig": config }))
+            .await;
         let project = owner.project("App", "open").await;
-        let shop = Self { bench, owner, remote, project, agent };
-        shop.set_repository(&shop.project, shop.remote.by_http()).await;
+        let shop = Self {
+            bench,
+            owner,
+            remote,
+            project,
+            agent,
+        };
+        shop.set_repository(&shop.project, shop.remote.by_http())
+            .await;
         shop
     }
 
     async fn set_repository(&self, project: &str, fields: Value) {
-        self.owner.put(&format!("projects/{project}/repository"), fields).await.is(200);
+        self.owner
+            .put(&format!("projects/{project}/repository"), fields)
+            .await
+            .is(200);
     }
 
     /// A task of the agent's that does not wake it. It is in the project, unless it names another.
@@ -79,7 +96,11 @@ impl Workshop {
     async fn start(&self, task: &str, script: &str) -> String {
         let payload = json!({ "issueId": task, "script": BASE64_STANDARD.encode(script) });
         let path = format!("agents/{}/wakeup", self.agent);
-        let run = self.owner.post(&path, json!({ "payload": payload })).await.is(202);
+        let run = self
+            .owner
+            .post(&path, json!({ "payload": payload }))
+            .await
+            .is(202);
         run["id"].text().into()
     }
 
@@ -94,12 +115,19 @@ impl Workshop {
     /// The run must succeed.
     async fn run(&self, task: &str, script: &str) -> Outcome {
         let outcome = self.outcome(&self.start(task, script).await).await;
-        assert_eq!(outcome.run["status"], "succeeded", "{:#}\n{}", outcome.run, outcome.prompt);
+        assert_eq!(
+            outcome.run["status"], "succeeded",
+            "{:#}\n{}",
+            outcome.run, outcome.prompt
+        );
         outcome
     }
 
     async fn await_output(&self, run: &str, text: &str) {
-        wait_until(text, async || log(&self.owner, run, "stdout").await.contains(text)).await;
+        wait_until(text, async || {
+            log(&self.owner, run, "stdout").await.contains(text)
+        })
+        .await;
     }
 
     /// The task's one branch.
@@ -116,7 +144,11 @@ impl Workshop {
 
     async fn changed_files(&self, task: &str) -> Vec<String> {
         let diff = self.diff(task).await;
-        diff["files"].each("path").into_iter().map(Into::into).collect()
+        diff["files"]
+            .each("path")
+            .into_iter()
+            .map(Into::into)
+            .collect()
     }
 
     async fn notes(&self, task: &str) -> String {
@@ -124,11 +156,18 @@ impl Workshop {
     }
 
     fn folder(&self, branch: &Value) -> PathBuf {
-        self.bench.data_dir.path().join("workspaces").join(branch["id"].text())
+        self.bench
+            .data_dir
+            .path()
+            .join("workspaces")
+            .join(branch["id"].text())
     }
 
     async fn push_all(&self) {
-        while let Some(push) = branches::claim_push(&self.bench.acme.app.service).await.unwrap() {
+        while let Some(push) = branches::claim_push(&self.bench.acme.app.service)
+            .await
+            .unwrap()
+        {
             branches::send_push(push).await;
         }
     }

@@ -101,7 +101,11 @@ async fn an_engine_that_exits_after_a_rate_limit_is_tried_again_when_that_is_ove
         engine.run.finish(exited(), "", "").await.unwrap();
         let run = engine.state().await;
         assert_eq!(run["errorCode"], "rate_limited");
-        assert!(run["error"].text().starts_with("The model's provider is limiting"));
+        assert!(
+            run["error"]
+                .text()
+                .starts_with("The model's provider is limiting")
+        );
         let retry = engine.owner.run(run["nextRunId"].text()).await;
         assert_eq!(retry["waitingFor"], "rate_limit");
     }

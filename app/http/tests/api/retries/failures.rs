@@ -74,7 +74,10 @@ async fn what_cannot_get_better_is_not_retried(pool: PgPool) {
         scene.assert_nothing_starts().await;
     }
 
-    for wake in [json!({ "reason": "agent_test" }), json!({ "source": "timer" })] {
+    for wake in [
+        json!({ "reason": "agent_test" }),
+        json!({ "source": "timer" }),
+    ] {
         scene.ada.post("agents/scout/wakeup", wake).await.is(202);
         scene.start().await.crash().await;
         scene.assert_nothing_starts().await;
@@ -108,7 +111,10 @@ async fn a_rate_limit_holds_up_every_run_and_the_timer_of_its_agent(pool: PgPool
     let run = scene.start().await;
     run.end(rate_limit()).await;
     scene.comment(&scene.ada, "Hurry").await;
-    scene.bob.task(json!({ "assigneeAgentId": scene.scout })).await;
+    scene
+        .bob
+        .task(json!({ "assigneeAgentId": scene.scout }))
+        .await;
     let timer = json!({ "heartbeat": { "enabled": true, "intervalSec": 0.000_001 } });
     scene.configure(json!({ "runtimeConfig": timer })).await;
     scene.keep_up().await;
@@ -137,10 +143,20 @@ async fn new_settings_end_a_rate_limit(pool: PgPool) {
 async fn a_retry_is_dropped_when_its_task_is_closed_or_reassigned(pool: PgPool) {
     let scene = Scene::new(pool).await;
     scene.answer(&scene.start().await).await;
-    for undoing in [json!({ "status": "done" }), json!({ "assigneeAgentId": null })] {
-        let task = scene.ada.task(json!({ "assigneeAgentId": scene.scout })).await;
+    for undoing in [
+        json!({ "status": "done" }),
+        json!({ "assigneeAgentId": null }),
+    ] {
+        let task = scene
+            .ada
+            .task(json!({ "assigneeAgentId": scene.scout }))
+            .await;
         let path = format!("issues/{task}/comments");
-        scene.ada.post(&path, json!({ "body": "Hello" })).await.is(201);
+        scene
+            .ada
+            .post(&path, json!({ "body": "Hello" }))
+            .await
+            .is(201);
         let run = scene.start().await;
         run.crash().await;
         scene.ada.update(&task, undoing).await.is(200);
@@ -150,7 +166,9 @@ async fn a_retry_is_dropped_when_its_task_is_closed_or_reassigned(pool: PgPool) 
 
     scene.comment(&scene.ada, "Hello").await;
     let run = scene.start().await;
-    scene.set(json!({ "assigneeAgentId": null, "status": "todo" })).await;
+    scene
+        .set(json!({ "assigneeAgentId": null, "status": "todo" }))
+        .await;
     run.crash().await;
     scene.assert_nothing_starts().await;
 }
@@ -168,7 +186,10 @@ async fn a_retry_waits_for_a_budget_and_counts_towards_the_wake_limit(pool: PgPo
     scene.assert_nothing_starts().await;
     assert_eq!(scene.successor(&run).await["waitingFor"], "agent_budget");
 
-    owner.patch("agents/scout/budgets", budget(50)).await.is(200);
+    owner
+        .patch("agents/scout/budgets", budget(50))
+        .await
+        .is(200);
     let retry = scene.start().await;
     scene.acme.app.sql("UPDATE runs SET chain_depth = 17").await;
     retry.crash().await;
@@ -181,7 +202,11 @@ async fn the_retry_of_a_payload_is_as_private_as_the_run_that_it_may_quote(pool:
     let scene = Scene::with_visibility(pool, "private").await;
     let private = scene.start().await;
     let wake = json!({ "payload": { "note": "The price is 7" } });
-    private.client.post("agents/scout/wakeup", wake).await.is(202);
+    private
+        .client
+        .post("agents/scout/wakeup", wake)
+        .await
+        .is(202);
     scene.answer(&private).await;
     scene.start().await.crash().await;
 

@@ -14,10 +14,16 @@ async fn resuming_an_agent_or_raising_a_budget_repeats_the_stopped_run(pool: PgP
     let cost = json!({ "agentId": scene.scout, "provider": "p", "model": "m", "costCents": 9 });
     owner.post("C/cost-events", cost).await.is(201);
     for path in ["agents/scout/budgets", "C/budgets"] {
-        owner.patch(path, json!({ "budgetMonthlyCents": 5 })).await.is(200);
+        owner
+            .patch(path, json!({ "budgetMonthlyCents": 5 }))
+            .await
+            .is(200);
         scene.keep_up().await;
         scene.assert_nothing_starts().await;
-        owner.patch(path, json!({ "budgetMonthlyCents": 50 })).await.is(200);
+        owner
+            .patch(path, json!({ "budgetMonthlyCents": 50 }))
+            .await
+            .is(200);
         let run = scene.start().await;
         assert_woken(&run, "issue_commented", &scene.bob);
         assert_told(&run, "Use the blue one");
@@ -126,7 +132,8 @@ async fn a_persons_comment_lifts_the_wake_limit_for_every_agent_on_the_task(pool
 async fn an_agent_that_comes_to_take_wakes_gets_those_that_it_has_missed(pool: PgPool) {
     let scene = Scene::new(pool).await;
     scene.answer(&scene.start().await).await;
-    let on_demand = |is_on: bool| json!({ "runtimeConfig": { "heartbeat": { "wakeOnDemand": is_on } } });
+    let on_demand =
+        |is_on: bool| json!({ "runtimeConfig": { "heartbeat": { "wakeOnDemand": is_on } } });
     let command = |name: Value| json!({ "adapterConfig": { "command": name } });
     for (off, on) in [
         (on_demand(false), on_demand(true)),
@@ -134,8 +141,15 @@ async fn an_agent_that_comes_to_take_wakes_gets_those_that_it_has_missed(pool: P
     ] {
         scene.configure(off).await;
         scene.comment(&scene.bob, "While you were away").await;
-        let closed = scene.ada.task(json!({ "assigneeAgentId": scene.scout })).await;
-        scene.ada.update(&closed, json!({ "status": "done" })).await.is(200);
+        let closed = scene
+            .ada
+            .task(json!({ "assigneeAgentId": scene.scout }))
+            .await;
+        scene
+            .ada
+            .update(&closed, json!({ "status": "done" }))
+            .await
+            .is(200);
         scene.assert_nothing_starts().await;
 
         scene.configure(on).await;
@@ -172,13 +186,17 @@ async fn a_new_key_or_a_price_starts_the_run_that_failed_for_lack_of_it(pool: Pg
     let connection = owner.post("C/model-connections", fields).await.is(201);
     let path = format!("model-connections/{}", connection["id"].text());
     let config = json!({ "engine": "claude", "connectionId": connection["id"], "model": "m" });
-    let engine = json!({ "adapterType": "acp", "adapterConfig": config, "replaceAdapterConfig": true });
+    let engine =
+        json!({ "adapterType": "acp", "adapterConfig": config, "replaceAdapterConfig": true });
     scene.configure(engine).await;
 
     let run = scene.start_for_bobs_comment().await;
     run.end(failure(RunErrorCode::ModelNotPriced)).await;
     let price = json!({ "model": "m", "inputCentsPerMillion": 1, "outputCentsPerMillion": 1 });
-    owner.patch(&path, json!({ "prices": [price] })).await.is(200);
+    owner
+        .patch(&path, json!({ "prices": [price] }))
+        .await
+        .is(200);
 
     let run = scene.start().await;
     run.end(failure(RunErrorCode::ModelKeyRefused)).await;
@@ -200,11 +218,15 @@ async fn what_a_cancelled_run_was_to_be_told_goes_to_that_persons_next_run(pool:
     run.succeed().await;
     scene.comment(&scene.ada, "Use the red one").await;
     for id in [&first, &second] {
-        scene.post(&format!("approvals/{id}/approve"), json!({})).await;
+        scene
+            .post(&format!("approvals/{id}/approve"), json!({}))
+            .await;
     }
     let live = scene.ada.get("C/live-runs").await.is(200);
     for id in live.each("id") {
-        scene.post(&format!("heartbeat-runs/{id}/cancel"), json!({})).await;
+        scene
+            .post(&format!("heartbeat-runs/{id}/cancel"), json!({}))
+            .await;
     }
     scene.assert_nothing_starts().await;
 
@@ -272,7 +294,9 @@ async fn an_agent_that_runs_only_on_its_timer_learns_of_a_revision_there(pool: P
     let scene = Scene::new(pool).await;
     let approval = requested(&scene).await;
     let timer = json!({ "enabled": true, "intervalSec": 0.000_001, "wakeOnDemand": false });
-    scene.configure(json!({ "runtimeConfig": { "heartbeat": timer } })).await;
+    scene
+        .configure(json!({ "runtimeConfig": { "heartbeat": timer } }))
+        .await;
     ask_for_revision(&scene, &approval).await;
     scene.keep_up().await;
     let run = scene.start().await;
@@ -291,7 +315,9 @@ async fn an_order_that_was_tried_again_is_not_kept_as_well(pool: PgPool) {
     assert_told(&again, "Ship it");
     scene.answer(&again).await;
 
-    scene.configure(json!({ "adapterConfig": { "command": "other" } })).await;
+    scene
+        .configure(json!({ "adapterConfig": { "command": "other" } }))
+        .await;
     scene.assert_nothing_starts().await;
 }
 
@@ -306,7 +332,9 @@ async fn trying_again_leaves_anothers_order_to_its_own_person(pool: PgPool) {
     assert!(!for_ada.run.briefing.prompt.contains("Ship it"));
     scene.answer(&for_ada).await;
 
-    scene.configure(json!({ "adapterConfig": { "command": "other" } })).await;
+    scene
+        .configure(json!({ "adapterConfig": { "command": "other" } }))
+        .await;
     let for_bob = scene.start().await;
     assert_woken(&for_bob, "on_demand", &scene.bob);
     assert_told(&for_bob, "Ship it");

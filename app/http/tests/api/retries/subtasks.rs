@@ -139,7 +139,8 @@ async fn rounds_of_delegation_add_no_depth_but_end_at_200_runs(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_private_subtask_changes_nothing_that_an_outsider_can_read(pool: PgPool) {
     let (scene, ids) = delegated(pool, &["Open part"]).await;
-    let private = json!({ "title": "Secret part", "parentId": scene.task, "visibility": "private" });
+    let private =
+        json!({ "title": "Secret part", "parentId": scene.task, "visibility": "private" });
     let unshared = scene.ada.task(private.clone()).await;
     let shared = scene.ada.task(private).await;
     let scout = scene.ada.agent_acting_for_me(&scene.scout).await;

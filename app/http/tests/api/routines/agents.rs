@@ -27,7 +27,9 @@ async fn an_agent_manages_only_its_own_routines_and_gets_no_secret(pool: PgPool)
     own.edit(&scout, json!({ "title": "Mine" })).await.is(200);
 
     for reply in [
-        scout.post("C/routines", json!({ "title": "Nobody's" })).await,
+        scout
+            .post("C/routines", json!({ "title": "Nobody's" }))
+            .await,
         own.edit(&scout, other.clone()).await,
         scout.post(&own.at("run"), other).await,
         anothers.edit(&scout, json!({ "status": "paused" })).await,
@@ -37,8 +39,11 @@ async fn an_agent_manages_only_its_own_routines_and_gets_no_secret(pool: PgPool)
     }
     let webhook = own.add_trigger(&scout, json!({ "kind": "webhook" })).await;
     webhook.fails(403, "board_required");
-    let every = |minutes| json!({ "kind": "schedule", "cronExpression": format!("*/{minutes} * * * *") });
-    own.add_trigger(&scout, every(5)).await.fails(400, "too frequent");
+    let every =
+        |minutes| json!({ "kind": "schedule", "cronExpression": format!("*/{minutes} * * * *") });
+    own.add_trigger(&scout, every(5))
+        .await
+        .fails(400, "too frequent");
     own.add_trigger(&scout, every(15)).await.is(201);
     scout.delete(&own.path).await.is(200);
 }
@@ -63,16 +68,22 @@ async fn what_a_private_run_writes_through_a_routine_stays_private(pool: PgPool)
     let run = scene.private_run().await;
     let open = bens.fire(ben, json!({})).await;
 
-    let made = scene.routine_of(&run.client, json!({ "title": "Hush" })).await;
+    let made = scene
+        .routine_of(&run.client, json!({ "title": "Hush" }))
+        .await;
     assert!(made.is_read_by(&scene.ada).await);
     assert!(!made.is_read_by(ben).await);
-    let edit = bens.edit(&run.client, json!({ "description": "Hush" })).await;
+    let edit = bens
+        .edit(&run.client, json!({ "description": "Hush" }))
+        .await;
     edit.fails(403, "manager_required");
     let label = json!({ "kind": "api", "label": "Hush" });
     let labelled = bens.add_trigger(&run.client, label).await;
     labelled.fails(403, "would_disclose");
 
-    let firing = bens.fire(&run.client, json!({ "payload": { "note": "Hush" } })).await;
+    let firing = bens
+        .fire(&run.client, json!({ "payload": { "note": "Hush" } }))
+        .await;
     assert!(!ben.reads(task_of(&firing)).await);
     assert_eq!(comments_on(task_of(&open), ben).await, json!([]));
     assert!(!bens.read_by(ben).await.to_string().contains("Hush"));

@@ -23,18 +23,35 @@ async fn it_acts_for_whoever_last_changed_it_and_stopping_is_no_change(pool: PgP
     let routine = scene.routine(fields).await;
     let acts_for = async || routine.read_by(ada).await["responsibleUserId"].clone();
 
-    routine.edit(ben, json!({ "title": "Weekly report" })).await.is(200);
-    routine.edit(ben, json!({ "status": "paused" })).await.is(200);
+    routine
+        .edit(ben, json!({ "title": "Weekly report" }))
+        .await
+        .is(200);
+    routine
+        .edit(ben, json!({ "status": "paused" }))
+        .await
+        .is(200);
     assert_eq!(acts_for().await, ada.id);
-    routine.edit(ben, json!({ "status": "active" })).await.is(200);
+    routine
+        .edit(ben, json!({ "status": "active" }))
+        .await
+        .is(200);
     let firing = scene.tick(&routine, ada).await;
-    assert_eq!(ada.issue(task_of(&firing)).await["responsibleUserId"], ben.id);
+    assert_eq!(
+        ada.issue(task_of(&firing)).await["responsibleUserId"],
+        ben.id
+    );
     let run = scene.acme.next_run().await.unwrap();
     assert_eq!(ben.run(&run.id).await["responsibleUserId"], ben.id);
 
-    let added = routine.add_trigger(ada, json!({ "kind": "api" })).await.is(201);
+    let added = routine
+        .add_trigger(ada, json!({ "kind": "api" }))
+        .await
+        .is(201);
     let trigger = format!("routine-triggers/{}", added["trigger"]["id"].text());
-    ben.patch(&trigger, json!({ "enabled": false })).await.is(200);
+    ben.patch(&trigger, json!({ "enabled": false }))
+        .await
+        .is(200);
     assert_eq!(acts_for().await, ada.id);
     steer_scout(&scene, ben).await;
     assert_eq!(scene.tick(&routine, ada).await["responsibleUserId"], ben.id);
@@ -73,7 +90,9 @@ async fn steering_its_agent_before_the_first_firing_must_be_confirmed(pool: PgPo
 
     let trust = format!("agents/{}/trust", scene.scout);
     let revision = ada.get(&trust).await.is(200)["revisionNumber"].clone();
-    ada.post(&trust, json!({ "revisionNumber": revision })).await.is(200);
+    ada.post(&trust, json!({ "revisionNumber": revision }))
+        .await
+        .is(200);
     let run = scene.acme.next_run().await.unwrap();
     assert_eq!(run.variable("TASK_ID"), task_of(&firing));
 }
@@ -91,14 +110,21 @@ async fn when_its_person_leaves_it_fails_and_others_are_told(pool: PgPool) {
     assert!(ben.titles("").await.is_empty());
     assert!(is_in_inbox(&routine, ben).await);
 
-    scene.acme.app.sql("UPDATE routines SET failure_count = 49").await;
+    scene
+        .acme
+        .app
+        .sql("UPDATE routines SET failure_count = 49")
+        .await;
     scene.tick(&routine, ben).await;
     let paused = routine.read_by(ben).await;
     assert_eq!(paused["status"], "paused");
     assert!(paused["triggers"][0]["nextRunAt"].is_null());
     assert!(is_in_inbox(&routine, ben).await);
 
-    routine.edit(ben, json!({ "status": "active" })).await.is(200);
+    routine
+        .edit(ben, json!({ "status": "active" }))
+        .await
+        .is(200);
     assert_eq!(scene.tick(&routine, ben).await["status"], "issue_created");
 }
 
@@ -110,8 +136,13 @@ async fn its_text_is_not_looked_up_with_the_access_of_the_next_editor(pool: PgPo
     let upload = ada.upload("C/issues/ACM-1/attachments", ("a", "text/plain"), "Hush");
     let file = upload.await.is(201);
     let bait = format!("See ACM-1 and ![]({})", file["contentPath"].text());
-    let routine = scene.routine_of(&scene.ben, json!({ "description": bait })).await;
-    routine.edit(ada, json!({ "priority": "low" })).await.is(200);
+    let routine = scene
+        .routine_of(&scene.ben, json!({ "description": bait }))
+        .await;
+    routine
+        .edit(ada, json!({ "priority": "low" }))
+        .await
+        .is(200);
 
     let firing = scene.tick(&routine, ada).await;
     let task = task_of(&firing);

@@ -72,8 +72,14 @@ async fn a_trigger_takes_only_the_settings_of_its_kind(pool: PgPool) {
     for (fields, cause) in [
         (json!({ "kind": "schedule" }), "cronExpression"),
         (json!({ "kind": "api", "timezone": "UTC" }), "timezone"),
-        (json!({ "kind": "webhook", "signingMode": "none" }), "signingMode"),
-        (json!({ "kind": "webhook", "replayWindowSec": 1 }), "replayWindowSec"),
+        (
+            json!({ "kind": "webhook", "signingMode": "none" }),
+            "signingMode",
+        ),
+        (
+            json!({ "kind": "webhook", "replayWindowSec": 1 }),
+            "replayWindowSec",
+        ),
     ] {
         routine.add_trigger(ada, fields).await.fails(400, cause);
     }
@@ -83,7 +89,10 @@ async fn a_trigger_takes_only_the_settings_of_its_kind(pool: PgPool) {
         let added = routine.add_trigger(ada, json!({ "kind": "api" })).await;
         let added = added.is(201);
         assert!(added["secretMaterial"].is_null());
-        paths.push(format!("routine-triggers/{}", added["trigger"]["id"].text()));
+        paths.push(format!(
+            "routine-triggers/{}",
+            added["trigger"]["id"].text()
+        ));
     }
     let eleventh = routine.add_trigger(ada, json!({ "kind": "api" })).await;
     eleventh.fails(422, "too_many");
@@ -111,7 +120,10 @@ async fn a_manager_deletes_a_routine_and_its_tasks_stay(pool: PgPool) {
     scene.ada.delete(&routine.path).await.is(200);
     assert!(!routine.is_read_by(&scene.ada).await);
     assert!(scene.ben.get(&origin).await.is(200).is_null());
-    assert_eq!(scene.ben.issue(task_of(&firing)).await["description"], "Kept");
+    assert_eq!(
+        scene.ben.issue(task_of(&firing)).await["description"],
+        "Kept"
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]

@@ -10,10 +10,13 @@ async fn a_firing_by_hand_makes_the_task_and_wakes_its_agent_for_the_caller(pool
     let scene = Scene::new(pool).await;
     let project = scene.ada.project("Reports", "open").await;
     let parent = scene.ada.task(json!({ "projectId": project })).await;
-    let fields = json!({ "description": "Sum it up", "priority": "high", "parentIssueId": "acm-1" });
+    let fields =
+        json!({ "description": "Sum it up", "priority": "high", "parentIssueId": "acm-1" });
     let routine = scene.routine(fields).await;
 
-    let firing = routine.fire(&scene.ben, json!({ "idempotencyKey": "a" })).await;
+    let firing = routine
+        .fire(&scene.ben, json!({ "idempotencyKey": "a" }))
+        .await;
     assert_eq!(firing["source"], "manual");
     assert_eq!(firing["status"], "issue_created");
     let task = scene.ada.issue(task_of(&firing)).await;
@@ -26,9 +29,14 @@ async fn a_firing_by_hand_makes_the_task_and_wakes_its_agent_for_the_caller(pool
     }
     let run = scene.acme.next_run().await.unwrap();
     assert_eq!(run.variable("TASK_ID"), task_of(&firing));
-    assert_eq!(scene.ben.run(&run.id).await["responsibleUserId"], scene.ben.id);
+    assert_eq!(
+        scene.ben.run(&run.id).await["responsibleUserId"],
+        scene.ben.id
+    );
 
-    let again = routine.fire(&scene.ben, json!({ "idempotencyKey": "a" })).await;
+    let again = routine
+        .fire(&scene.ben, json!({ "idempotencyKey": "a" }))
+        .await;
     assert_eq!(again["id"], firing["id"]);
     let detail = routine.read_by(&scene.ada).await;
     assert_eq!(detail["recentRuns"].items().len(), 1);
@@ -46,7 +54,9 @@ async fn each_policy_treats_an_unfinished_task_in_its_own_way(pool: PgPool) {
     ] {
         let routine = scene.routine(json!({ "concurrencyPolicy": policy })).await;
         let first = routine.fire(ada, json!({})).await;
-        let second = routine.fire(ada, json!({ "payload": { "build": 7 } })).await;
+        let second = routine
+            .fire(ada, json!({ "payload": { "build": 7 } }))
+            .await;
         assert_eq!(second["status"], status);
         let has_joined = policy != "always_enqueue";
         assert_eq!(task_of(&second) == task_of(&first), has_joined);
@@ -59,7 +69,10 @@ async fn each_policy_treats_an_unfinished_task_in_its_own_way(pool: PgPool) {
         done.await.is(200);
         routine.fire(ada, json!({})).await;
         let firings = routine.firings(ada).await;
-        assert_eq!(firings.each("status"), ["issue_created", status, "completed"]);
+        assert_eq!(
+            firings.each("status"),
+            ["issue_created", status, "completed"]
+        );
     }
 }
 
@@ -112,7 +125,9 @@ async fn a_routine_whose_parent_project_or_agent_is_gone_fails_and_says_so(pool:
         let firings = routine.firings(ada).await;
         assert_eq!(firings.each("status"), ["failed"]);
         assert!(firings[0]["failureReason"].text().contains(cause));
-        ada.post(&routine.at("run"), json!({})).await.fails(409, cause);
+        ada.post(&routine.at("run"), json!({}))
+            .await
+            .fails(409, cause);
     }
     assert!(ada.titles("").await.is_empty());
     assert!(!under_parent.is_read_by(&scene.ben).await);

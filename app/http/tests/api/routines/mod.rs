@@ -93,8 +93,9 @@ impl Scene {
 
     /// Makes every running schedule due at this time, which is SQL.
     async fn make_due(&self, time: &str) {
-        let sql =
-            format!("UPDATE routine_triggers SET next_run_at = {time} WHERE next_run_at IS NOT NULL");
+        let sql = format!(
+            "UPDATE routine_triggers SET next_run_at = {time} WHERE next_run_at IS NOT NULL"
+        );
         self.acme.app.sql(&sql).await;
     }
 

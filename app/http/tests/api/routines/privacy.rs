@@ -47,10 +47,15 @@ async fn it_is_as_private_as_what_it_names_and_has_named(pool: PgPool) {
     let (ada, ben) = (&scene.ada, &scene.ben);
     let parent = ada.task(json!({})).await;
     let routine = scene.routine(json!({ "parentIssueId": parent })).await;
-    routine.edit(ada, json!({ "parentIssueId": null })).await.is(200);
+    routine
+        .edit(ada, json!({ "parentIssueId": null }))
+        .await
+        .is(200);
     assert!(routine.is_read_by(ben).await);
 
-    ada.update(&parent, json!({ "visibility": "private" })).await.is(200);
+    ada.update(&parent, json!({ "visibility": "private" }))
+        .await
+        .is(200);
     assert!(!routine.is_read_by(ben).await);
     let firing = scene.tick(&routine, ada).await;
     assert_eq!(firing["linkedIssue"]["visibility"], "private");
@@ -62,7 +67,12 @@ async fn it_is_as_private_as_what_it_names_and_has_named(pool: PgPool) {
     let open = json!({ "title": "Open", "parentIssueId": parent, "visibility": "open" });
     let refused = ada.post("C/routines", open.clone()).await;
     refused.fails(422, "inherits_privacy");
-    scene.acme.owner.post("C/routines", open).await.fails(404, "Task");
+    scene
+        .acme
+        .owner
+        .post("C/routines", open)
+        .await
+        .fails(404, "Task");
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -91,12 +101,17 @@ async fn a_reader_edits_a_private_routine_but_cannot_widen_it(pool: PgPool) {
     let his_agent = scene.acme.worker("Other").await;
     let his_task = ben.private_task().await;
 
-    routine.edit(ben, json!({ "priority": "high" })).await.is(200);
+    routine
+        .edit(ben, json!({ "priority": "high" }))
+        .await
+        .is(200);
     let for_his_agent = json!({ "assigneeAgentId": his_agent });
     for reply in [
         routine.edit(ben, json!({ "visibility": "open" })).await,
         routine.edit(ben, json!({ "projectId": null })).await,
-        routine.edit(ben, json!({ "parentIssueId": his_task })).await,
+        routine
+            .edit(ben, json!({ "parentIssueId": his_task }))
+            .await,
         routine.edit(ben, for_his_agent.clone()).await,
         ben.post(&routine.at("run"), for_his_agent).await,
         routine.add_trigger(ben, json!({ "kind": "webhook" })).await,
@@ -108,7 +123,9 @@ async fn a_reader_edits_a_private_routine_but_cannot_widen_it(pool: PgPool) {
 
     // Like a task, it stays private when its project is opened.
     let open = json!({ "visibility": "open" });
-    ada.patch(&format!("projects/{project}"), open.clone()).await.is(200);
+    ada.patch(&format!("projects/{project}"), open.clone())
+        .await
+        .is(200);
     assert!(!routine.is_read_by(ben).await);
     assert_eq!(scene.tick(&routine, ada).await["status"], "failed");
     routine.edit(ada, open).await.is(200);
@@ -146,12 +163,17 @@ async fn nobody_ties_another_persons_routine_to_work_that_they_could_hide_later(
         json!({ "parentIssueId": his_task }),
         json!({ "assigneeAgentId": hire["agent"]["id"] }),
     ] {
-        routine.edit(ben, fields).await.fails(403, "manager_required");
+        routine
+            .edit(ben, fields)
+            .await
+            .fails(403, "manager_required");
     }
     let other = json!({ "assigneeAgentId": scene.acme.worker("Other").await });
     routine.edit(ben, other).await.is(200);
 
-    ben.update(&his_task, json!({ "visibility": "private" })).await.is(200);
+    ben.update(&his_task, json!({ "visibility": "private" }))
+        .await
+        .is(200);
     assert!(routine.is_read_by(&scene.ada).await);
 }
 
@@ -163,8 +185,12 @@ async fn hiding_the_project_around_a_private_routine_gains_nothing(pool: PgPool)
     let fields = json!({ "projectId": project, "visibility": "private" });
     let routine = scene.routine(fields).await;
     let path = format!("projects/{project}");
-    ben.patch(&path, json!({ "visibility": "private" })).await.is(200);
-    ben.post(&format!("{path}/access-members"), ada.subject()).await.is(201);
+    ben.patch(&path, json!({ "visibility": "private" }))
+        .await
+        .is(200);
+    ben.post(&format!("{path}/access-members"), ada.subject())
+        .await
+        .is(201);
 
     let firing = scene.tick(&routine, ada).await;
     assert!(!routine.is_read_by(ben).await);
@@ -182,14 +208,24 @@ async fn hiding_again_the_work_that_a_routine_was_put_in_gains_nothing(pool: PgP
     ben.share(&parent, ada).await;
 
     for (fields, path) in [
-        (json!({ "projectId": project }), format!("projects/{project}")),
-        (json!({ "parentIssueId": parent }), format!("issues/{parent}")),
+        (
+            json!({ "projectId": project }),
+            format!("projects/{project}"),
+        ),
+        (
+            json!({ "parentIssueId": parent }),
+            format!("issues/{parent}"),
+        ),
     ] {
         let routine = scene.routine(fields).await;
         assert!(routine.is_read_by(ben).await);
-        ben.patch(&path, json!({ "visibility": "open" })).await.is(200);
+        ben.patch(&path, json!({ "visibility": "open" }))
+            .await
+            .is(200);
         assert!(!routine.is_read_by(ben).await);
-        ben.patch(&path, json!({ "visibility": "private" })).await.is(200);
+        ben.patch(&path, json!({ "visibility": "private" }))
+            .await
+            .is(200);
         assert!(!routine.is_read_by(ben).await);
         assert!(routine.is_read_by(ada).await);
     }
@@ -231,7 +267,10 @@ async fn a_socket_tells_only_readers_and_reports_the_loss(pool: PgPool) {
     let private = json!({ "visibility": "private" });
     routine.edit(&scene.ada, private).await.is(200);
     while socket.frame().await.unwrap()["type"] != "access.lost" {}
-    routine.edit(&scene.ada, json!({ "title": "Hush" })).await.is(200);
+    routine
+        .edit(&scene.ada, json!({ "title": "Hush" }))
+        .await
+        .is(200);
     let marker = scene.ada.task(json!({})).await;
     let frames = socket.frames_before(&marker).await;
     assert!(frames.is_empty(), "{frames:?}");

@@ -35,8 +35,19 @@ async fn a_preview_forgives_case_and_spaces_and_names_what_is_wrong(pool: PgPool
     ] {
         preview(cron, zone).await.fails(400, cause);
     }
-    for cron in ["0 9 * * MÖN", "0 9 * * ٣", "0 9 W * *", "0 9 * * ,", "0 9 1- * *", "0 9 * 0 *", "0 999 * * *"] {
-        let reply = ada.post("C/routines", json!({ "title": "Odd", "schedule": { "cronExpression": cron } }));
+    for cron in [
+        "0 9 * * MÖN",
+        "0 9 * * ٣",
+        "0 9 W * *",
+        "0 9 * * ,",
+        "0 9 1- * *",
+        "0 9 * 0 *",
+        "0 999 * * *",
+    ] {
+        let reply = ada.post(
+            "C/routines",
+            json!({ "title": "Odd", "schedule": { "cronExpression": cron } }),
+        );
         reply.await.fails(400, "cronExpression");
     }
     let body = json!({ "title": "Half", "schedule": { "cronExpression": "0 0 30 2 *" } });
@@ -105,8 +116,16 @@ async fn resuming_or_editing_does_not_fire_the_past(pool: PgPool) {
     let trigger = format!("routine-triggers/{}", detail["triggers"][0]["id"].text());
 
     for (path, stop, start) in [
-        (&routine.path, json!({ "status": "paused" }), json!({ "status": "active" })),
-        (&trigger, json!({ "enabled": false }), json!({ "enabled": true })),
+        (
+            &routine.path,
+            json!({ "status": "paused" }),
+            json!({ "status": "active" }),
+        ),
+        (
+            &trigger,
+            json!({ "enabled": false }),
+            json!({ "enabled": true }),
+        ),
     ] {
         scene.make_due(LONG_AGO).await;
         ada.patch(path, stop).await.is(200);
@@ -116,7 +135,11 @@ async fn resuming_or_editing_does_not_fire_the_past(pool: PgPool) {
     }
     scene.make_due(LONG_AGO).await;
     let moved = ada.patch(&trigger, json!({ "timezone": "europe/berlin" }));
-    assert!(moved.await.is(200)["nextRunAt"].text().ends_with("T23:00:00Z"));
+    assert!(
+        moved.await.is(200)["nextRunAt"]
+            .text()
+            .ends_with("T23:00:00Z")
+    );
     scene.fire_due().await;
     assert_eq!(routine.firings(ada).await, json!([]));
 }

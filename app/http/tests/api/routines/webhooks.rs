@@ -57,7 +57,10 @@ impl Hook {
 }
 
 fn unix_time() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs()
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap()
+        .as_secs()
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -79,7 +82,9 @@ async fn a_secret_is_shown_once_stored_sealed_and_can_be_replaced(pool: PgPool) 
     let rotated = scene.ada.post(&rotate, json!({})).await.is(200);
     hook.send(&hook.bearer(), BODY).await.is(401);
     let secret = rotated["secretMaterial"]["webhookSecret"].text();
-    hook.send(&hook.stranger.with_key(secret), BODY).await.is(202);
+    hook.send(&hook.stranger.with_key(secret), BODY)
+        .await
+        .is(202);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -111,7 +116,9 @@ async fn a_timed_signature_works_once_and_only_while_it_is_fresh(pool: PgPool) {
     let now = unix_time();
     let sender = hook.signed_at(&now.to_string());
     hook.send(&sender, BODY).await.is(202);
-    hook.send(&sender, BODY).await.fails(409, "received already");
+    hook.send(&sender, BODY)
+        .await
+        .fails(409, "received already");
     let disguised = sender.with("idempotency-key", "new");
     hook.send(&disguised, BODY).await.is(409);
     let in_milliseconds = hook.signed_at(&format!("{now}000"));
@@ -134,14 +141,18 @@ async fn githubs_ping_fires_nothing_and_a_redelivery_fires_once(pool: PgPool) {
     let scene = Scene::new(pool).await;
     let hook = Hook::new(&scene, "github_hmac", "always_enqueue").await;
     let github = hook.stranger.with("x-hub-signature-256", &hook.sign(BODY));
-    hook.send(&github.with("x-github-event", "ping"), BODY).await.is(200);
+    hook.send(&github.with("x-github-event", "ping"), BODY)
+        .await
+        .is(200);
     assert!(scene.ada.titles("").await.is_empty());
 
     let delivery = github.with("x-github-delivery", "one");
     let (first, again) = futures::join!(hook.send(&delivery, BODY), hook.send(&delivery, BODY));
     assert_eq!(first.is(202), again.is(202));
     assert_eq!(hook.send(&github, BODY).await.is(202), first.is(202));
-    hook.send(&github.with("x-github-delivery", "two"), BODY).await.is(202);
+    hook.send(&github.with("x-github-delivery", "two"), BODY)
+        .await
+        .is(202);
     assert_eq!(scene.ada.titles("").await.len(), 2);
 }
 
@@ -159,7 +170,9 @@ async fn a_payload_stays_quoted_in_a_task_and_in_a_comment(pool: PgPool) {
         file["contentPath"].text()
     );
 
-    let first = hook.send(&hook.bearer(), &json!({ "text": text }).to_string()).await;
+    let first = hook
+        .send(&hook.bearer(), &json!({ "text": text }).to_string())
+        .await;
     let first = first.is(202);
     let second = hook.send(&hook.bearer(), &text).await.is(202);
     assert_eq!(second["status"], "coalesced");
@@ -185,9 +198,14 @@ async fn a_payload_stays_quoted_in_a_task_and_in_a_comment(pool: PgPool) {
 async fn githubs_form_is_quoted_as_the_json_in_it(pool: PgPool) {
     let scene = Scene::new(pool).await;
     let hook = Hook::new(&scene, "github_hmac", "always_enqueue").await;
-    let form = hook.stranger.with("content-type", "application/x-www-form-urlencoded");
+    let form = hook
+        .stranger
+        .with("content-type", "application/x-www-form-urlencoded");
     for (body, quoted) in [
-        ("payload=%7B%22title%22%3A%22R%26D+plan%22%7D", r#""title": "R&D plan""#),
+        (
+            "payload=%7B%22title%22%3A%22R%26D+plan%22%7D",
+            r#""title": "R&D plan""#,
+        ),
         ("payload=1&more=2", r#""payload=1&more=2""#),
     ] {
         let sender = form.with("x-hub-signature-256", &hook.sign(body));
@@ -228,14 +246,24 @@ async fn a_delivery_that_was_refused_or_failed_can_be_sent_again(pool: PgPool) {
     let ada = &scene.ada;
     let hook = Hook::new(&scene, "bearer", "always_enqueue").await;
     let sender = hook.bearer().with("idempotency-key", "one");
-    ada.patch(&hook.trigger, json!({ "enabled": false })).await.is(200);
-    hook.send(&sender, BODY).await.fails(409, "routine_not_active");
-    scene.ben.patch(&hook.trigger, json!({ "enabled": true })).await.is(200);
+    ada.patch(&hook.trigger, json!({ "enabled": false }))
+        .await
+        .is(200);
+    hook.send(&sender, BODY)
+        .await
+        .fails(409, "routine_not_active");
+    scene
+        .ben
+        .patch(&hook.trigger, json!({ "enabled": true }))
+        .await
+        .is(200);
     let membership = format!("C/members/{}", scene.ben.id);
     scene.acme.owner.delete(&membership).await.is(200);
     hook.send(&sender, BODY).await.fails(409, "firing_failed");
 
-    ada.post(&hook.routine.at("take-over"), json!({})).await.is(200);
+    ada.post(&hook.routine.at("take-over"), json!({}))
+        .await
+        .is(200);
     let fired = hook.send(&sender, BODY).await.is(202);
     assert_eq!(hook.send(&sender, BODY).await.is(202), fired);
     let firings = hook.routine.firings(ada).await;

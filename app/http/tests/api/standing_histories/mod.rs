@@ -61,10 +61,24 @@ async fn no_history_leaves_an_agents_task_unseen(pool: PgPool) {
 
     for (step, _) in Step::DECK {
         let count = successes.get(step).copied().unwrap_or(0);
-        assert!(count >= MIN_SUCCESSES, "{step:?} is too rare: {successes:?}");
+        assert!(
+            count >= MIN_SUCCESSES,
+            "{step:?} is too rare: {successes:?}"
+        );
     }
-    for ground in ["run", "inbox", "hold", "question", "approval", "agent", "other tasks"] {
-        assert!(grounds.contains_key(ground), "no task rested on {ground}: {grounds:?}");
+    for ground in [
+        "run",
+        "inbox",
+        "hold",
+        "question",
+        "approval",
+        "agent",
+        "other tasks",
+    ] {
+        assert!(
+            grounds.contains_key(ground),
+            "no task rested on {ground}: {grounds:?}"
+        );
     }
 }
 
@@ -88,7 +102,12 @@ async fn play(scene: &mut Scene, successes: &mut BTreeMap<Step, usize>) {
 
 /// With nobody acting, and every run ending badly, the queue must come to rest.
 async fn drain(scene: &mut Scene) {
-    let endings = [Step::RunFails, Step::RunIsSilent, Step::RunIsRateLimited, Step::RunIsLost];
+    let endings = [
+        Step::RunFails,
+        Step::RunIsSilent,
+        Step::RunIsRateLimited,
+        Step::RunIsLost,
+    ];
     let ending = endings[scene.dice.seed as usize % endings.len()];
     for _ in 0..MAX_RUNS_TO_DRAIN {
         scene.acme.app.skip_waits().await;

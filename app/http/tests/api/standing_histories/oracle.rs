@@ -53,7 +53,8 @@ async fn no_task_is_unseen(scene: &mut Scene, facts: &Facts) -> Result<(), Fault
     let mut waiting = Vec::new();
     for task in facts.tasks.items() {
         let id = task["id"].text();
-        if !is_unfinished(task) || task["status"] == "backlog" || task["assigneeAgentId"].is_null() {
+        if !is_unfinished(task) || task["status"] == "backlog" || task["assigneeAgentId"].is_null()
+        {
             continue;
         }
         match ground_of(scene, facts, task).await {
@@ -64,7 +65,10 @@ async fn no_task_is_unseen(scene: &mut Scene, facts: &Facts) -> Result<(), Fault
             None => waiting.push((id.to_owned(), awaited_by(&owner, facts, id).await)),
         }
     }
-    while let Some(index) = waiting.iter().position(|(_, awaited)| !awaited.is_disjoint(&moving)) {
+    while let Some(index) = waiting
+        .iter()
+        .position(|(_, awaited)| !awaited.is_disjoint(&moving))
+    {
         *scene.grounds.entry("other tasks").or_insert(0) += 1;
         moving.insert(waiting.swap_remove(index).0);
     }
@@ -77,7 +81,11 @@ async fn no_task_is_unseen(scene: &mut Scene, facts: &Facts) -> Result<(), Fault
 /// Its blockers and its subtasks.
 async fn awaited_by(owner: &Client, facts: &Facts, id: &str) -> BTreeSet<String> {
     let detail = owner.issue(id).await;
-    let subtasks = facts.tasks.items().iter().filter(|task| task["parentId"] == id);
+    let subtasks = facts
+        .tasks
+        .items()
+        .iter()
+        .filter(|task| task["parentId"] == id);
     let awaited = subtasks.chain(detail["blockedBy"].items());
     awaited.map(|task| task["id"].text().to_owned()).collect()
 }
@@ -105,14 +113,18 @@ async fn ground_of(scene: &Scene, facts: &Facts, task: &Value) -> Option<&'stati
     }
     // A terminated agent is not listed, and no wait ends for it.
     let mut agents = facts.agents.items().iter();
-    let agent = agents.find(|agent| agent["id"] == task["assigneeAgentId"] && agent["status"] != "terminated")?;
+    let agent = agents
+        .find(|agent| agent["id"] == task["assigneeAgentId"] && agent["status"] != "terminated")?;
     let mut blockers = detail["blockedBy"].items().iter();
     if blockers.any(|blocker| is_unfinished(blocker) && blocker["visibility"] == "private") {
         return Some("hidden blocker");
     }
     let approvals = owner.get(&format!("issues/{id}/approvals")).await.is(200);
     let approvals = approvals.each("id");
-    if items.iter().any(|item| approvals.contains(&item["subject"]["id"].text())) {
+    if items
+        .iter()
+        .any(|item| approvals.contains(&item["subject"]["id"].text()))
+    {
         return Some("approval");
     }
 
@@ -120,7 +132,9 @@ async fn ground_of(scene: &Scene, facts: &Facts, task: &Value) -> Option<&'stati
         return None;
     }
     let is_suspended = task["visibility"] == "private"
-        && items.iter().any(|item| item["sourceKind"] == "agent_changed" && item["subject"]["id"] == agent["id"]);
+        && items.iter().any(|item| {
+            item["sourceKind"] == "agent_changed" && item["subject"]["id"] == agent["id"]
+        });
     let is_waited_for = agent["status"] == "paused"
         || agent["id"] == scene.remote
         || is_suspended
@@ -148,12 +162,16 @@ async fn no_alarm_is_false(scene: &mut Scene, facts: &Facts) -> Result<(), Fault
             let task = &item["relatedIssue"];
             let id = task["id"].text().to_owned();
             let about_it = items.iter().filter(|other| {
-                other["relatedIssue"]["id"] == id && KINDS_ABOUT_A_TASK.contains(&other["sourceKind"].text())
+                other["relatedIssue"]["id"] == id
+                    && KINDS_ABOUT_A_TASK.contains(&other["sourceKind"].text())
             });
             if !told.insert(id.clone()) || about_it.count() > 1 {
                 return Err((id, "has two inbox items"));
             }
-            if !is_unfinished(task) || task["status"] == "backlog" || task["assigneeAgentId"].is_null() {
+            if !is_unfinished(task)
+                || task["status"] == "backlog"
+                || task["assigneeAgentId"].is_null()
+            {
                 return Err((id, "has a stall, but no agent is to work on it"));
             }
             if has_run(&facts.live_runs, task) {
@@ -163,7 +181,8 @@ async fn no_alarm_is_false(scene: &mut Scene, facts: &Facts) -> Result<(), Fault
                 }
             }
             // One in three, to keep the test quick.
-            if scene.dice.below(3) == 0 && standing_of(person, &id).await["cause"] != item["cause"] {
+            if scene.dice.below(3) == 0 && standing_of(person, &id).await["cause"] != item["cause"]
+            {
                 return Err((id, "has another cause on its page than in the inbox"));
             }
         }

@@ -64,7 +64,11 @@ impl Scene {
     pub fn history(&self) -> String {
         let mut text = self.log.join("\n");
         let people = Vec::from_iter(self.people.iter().map(|person| person.id.clone()));
-        for (noun, ids) in [("task", &self.tasks), ("agent", &self.agents), ("person", &people)] {
+        for (noun, ids) in [
+            ("task", &self.tasks),
+            ("agent", &self.agents),
+            ("person", &people),
+        ] {
             for (index, id) in ids.iter().enumerate() {
                 text = text.replace(id, &format!("{noun}{}", index + 1));
             }
@@ -73,9 +77,18 @@ impl Scene {
     }
 
     /// None if the request was refused. No request may fail with a 5xx.
-    pub async fn send(&mut self, who: &Client, method: &str, path: &str, body: Value) -> Option<Value> {
+    pub async fn send(
+        &mut self,
+        who: &Client,
+        method: &str,
+        path: &str,
+        body: Value,
+    ) -> Option<Value> {
         let reply = who.send(method, path, body.to_string()).await;
-        self.note(format!("{} {method} {path} {body}: {}", who.id, reply.status));
+        self.note(format!(
+            "{} {method} {path} {body}: {}",
+            who.id, reply.status
+        ));
         assert!(reply.status < 500, "{}\n{}", reply.text, self.history());
         (reply.status < 300).then(|| serde_json::from_str(&reply.text).unwrap())
     }
@@ -85,7 +98,8 @@ impl Scene {
     }
 
     pub async fn update(&mut self, who: &Client, task: &str, fields: Value) -> Option<Value> {
-        self.send(who, "PATCH", &format!("issues/{task}"), fields).await
+        self.send(who, "PATCH", &format!("issues/{task}"), fields)
+            .await
     }
 
     /// Returns the task's id.

@@ -56,7 +56,8 @@ impl Scene {
 
     async fn add_task(&mut self, step: Step) -> Option<Value> {
         let person = self.dice.pick(&self.people)?;
-        let mut fields = json!({ "status": "todo", "assigneeAgentId": self.dice.pick(&self.agents) });
+        let mut fields =
+            json!({ "status": "todo", "assigneeAgentId": self.dice.pick(&self.agents) });
         if step == Step::AssignPrivately {
             fields["visibility"] = "private".into();
         } else if step == Step::AddSubtask {
@@ -75,12 +76,25 @@ impl Scene {
         let person = self.dice.pick(&self.people)?;
         let task = self.dice.pick(&self.tasks)?;
         let (route, body) = match step {
-            Step::Comment => ("comments", json!({ "body": "And?", "reopen": self.dice.below(2) == 0 })),
+            Step::Comment => (
+                "comments",
+                json!({ "body": "And?", "reopen": self.dice.below(2) == 0 }),
+            ),
             Step::TryAgain => ("try-again", json!({})),
-            Step::Hold => ("tree-holds", json!({ "mode": self.dice.pick(&["pause", "pause", "cancel"]) })),
+            Step::Hold => (
+                "tree-holds",
+                json!({ "mode": self.dice.pick(&["pause", "pause", "cancel"]) }),
+            ),
             Step::ReleaseHold => return self.release_holds().await,
             _ => {
-                let statuses = ["backlog", "todo", "in_review", "blocked", "done", "cancelled"];
+                let statuses = [
+                    "backlog",
+                    "todo",
+                    "in_review",
+                    "blocked",
+                    "done",
+                    "cancelled",
+                ];
                 let fields = match step {
                     Step::Block => json!({ "blockedByIssueIds": [self.dice.pick(&self.tasks)] }),
                     Step::Reassign => json!({ "assigneeAgentId": self.dice.pick(&self.agents) }),
@@ -89,7 +103,8 @@ impl Scene {
                 return self.update(&person, &task, fields).await;
             }
         };
-        self.post(&person, &format!("issues/{task}/{route}"), body).await
+        self.post(&person, &format!("issues/{task}/{route}"), body)
+            .await
     }
 
     async fn release_holds(&mut self) -> Option<Value> {
@@ -119,17 +134,21 @@ impl Scene {
                 let question = json!({ "kind": "request_confirmation", "payload": { "prompt": "Go?" }, "continuationPolicy": policy });
                 let path = format!("issues/{task}/interactions");
                 let asked = self.post(&person, &path, question).await?;
-                self.questions.push(format!("{path}/{}", asked["id"].text()));
+                self.questions
+                    .push(format!("{path}/{}", asked["id"].text()));
                 Some(asked)
             }
             Step::Answer => {
                 let path = self.questions.pop()?;
                 let verb = self.dice.pick(&["accept", "reject", "cancel"])?;
-                self.post(&owner, &format!("{path}/{verb}"), json!({})).await
+                self.post(&owner, &format!("{path}/{verb}"), json!({}))
+                    .await
             }
             Step::Request => {
                 let agent = self.dice.pick(&self.agents)?;
-                let key = self.post(&person, &format!("agents/{agent}/keys"), json!({})).await?;
+                let key = self
+                    .post(&person, &format!("agents/{agent}/keys"), json!({}))
+                    .await?;
                 let as_agent = person.with_key(key["token"].text());
                 let requester = self.dice.pick(&[person, as_agent])?;
                 self.request_approval(&requester, &task).await
@@ -137,7 +156,8 @@ impl Scene {
             Step::Decide => {
                 let id = self.approvals.pop()?;
                 let verb = self.dice.pick(&["approve", "reject", "request-revision"])?;
-                self.post(&owner, &format!("approvals/{id}/{verb}"), json!({})).await
+                self.post(&owner, &format!("approvals/{id}/{verb}"), json!({}))
+                    .await
             }
             Step::Share => {
                 let private = owner.get("C/issues?visibility=private").await.is(200);
@@ -150,7 +170,8 @@ impl Scene {
             }
             _ => {
                 let path = self.grants.pop()?;
-                self.post(&owner, &format!("{path}/revoke"), json!({})).await
+                self.post(&owner, &format!("{path}/revoke"), json!({}))
+                    .await
             }
         }
     }
@@ -168,13 +189,17 @@ impl Scene {
         let path = format!("agents/{agent}");
         match step {
             Step::PauseAgent => self.post(&owner, &format!("{path}/pause"), json!({})).await,
-            Step::TerminateAgent => self.post(&owner, &format!("{path}/terminate"), json!({})).await,
+            Step::TerminateAgent => {
+                self.post(&owner, &format!("{path}/terminate"), json!({}))
+                    .await
+            }
             Step::SteerAgent => {
                 let steering = json!({ "capabilities": "Something else" });
                 self.send(&owner, "PATCH", &path, steering).await
             }
             Step::ReachBudget => {
-                let cost = json!({ "agentId": agent, "provider": "p", "model": "m", "costCents": 500 });
+                let cost =
+                    json!({ "agentId": agent, "provider": "p", "model": "m", "costCents": 500 });
                 self.post(&owner, "C/cost-events", cost).await?;
                 let path = self.dice.pick(&[path.as_str(), path.as_str(), "C"])?;
                 self.set_budget(path, 100).await
@@ -203,7 +228,8 @@ impl Scene {
     async fn set_budget(&mut self, of: &str, cents: i32) -> Option<Value> {
         let owner = self.acme.owner.clone();
         let budget = json!({ "budgetMonthlyCents": cents });
-        self.send(&owner, "PATCH", &format!("{of}/budgets"), budget).await
+        self.send(&owner, "PATCH", &format!("{of}/budgets"), budget)
+            .await
     }
 
     async fn end_run(&mut self, step: Step) -> Option<Value> {
@@ -212,12 +238,16 @@ impl Scene {
         let ending = match step {
             Step::RunFails => failure(),
             Step::RunIsRateLimited => {
-                let mut ending = Ending::because(RunStatus::Failed, RunErrorCode::RateLimited, "Slow down");
+                let mut ending =
+                    Ending::because(RunStatus::Failed, RunErrorCode::RateLimited, "Slow down");
                 ending.retry_after = Some(Duration::from_secs(3600));
                 ending
             }
             Step::RunIsLost => {
-                let lapse = format!("UPDATE runs SET lease_ends_at = now() WHERE id = '{}'", running.id);
+                let lapse = format!(
+                    "UPDATE runs SET lease_ends_at = now() WHERE id = '{}'",
+                    running.id
+                );
                 self.acme.app.sql(&lapse).await;
                 return Some(Value::Null);
             }
@@ -242,7 +272,8 @@ impl Scene {
         match step {
             Step::RunAnswers => {
                 let path = format!("issues/{task}/comments");
-                self.post(agent, &path, json!({ "body": "Here you are" })).await
+                self.post(agent, &path, json!({ "body": "Here you are" }))
+                    .await
             }
             Step::RunSetsStatus => {
                 let status = self.dice.pick(&["done", "done", "in_review", "blocked"]);
@@ -251,7 +282,8 @@ impl Scene {
             Step::RunRequests => self.request_approval(agent, task).await,
             Step::RunDelegates => {
                 let delegate = self.dice.pick(&self.agents);
-                let subtask = json!({ "parentId": task, "status": "todo", "assigneeAgentId": delegate });
+                let subtask =
+                    json!({ "parentId": task, "status": "todo", "assigneeAgentId": delegate });
                 self.create(agent, subtask).await
             }
             _ => None,

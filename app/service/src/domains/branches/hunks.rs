@@ -38,8 +38,15 @@ pub(super) struct Diff {
 }
 
 /// Git is asked for each file apart, so that a huge one costs the others nothing.
-pub(super) async fn diff(store: &Path, entries: &[Entry], secrets: &WorkspaceSecrets) -> ApiResult<Diff> {
-    let empty_file = Git::at(store).args(["hash-object", "-w", "--stdin"]).text().await?;
+pub(super) async fn diff(
+    store: &Path,
+    entries: &[Entry],
+    secrets: &WorkspaceSecrets,
+) -> ApiResult<Diff> {
+    let empty_file = Git::at(store)
+        .args(["hash-object", "-w", "--stdin"])
+        .text()
+        .await?;
     let mut left = IN_ALL;
     let mut files = Vec::new();
     for entry in entries.iter().take(MAX_FILES) {
@@ -82,7 +89,12 @@ fn without_lines(entry: &Entry, secrets: &WorkspaceSecrets) -> ChangedFile {
 }
 
 /// Also returns whether it is cut.
-async fn patch_of(store: &Path, entry: &Entry, empty_file: &str, max_bytes: usize) -> ApiResult<(Vec<u8>, bool)> {
+async fn patch_of(
+    store: &Path,
+    entry: &Entry,
+    empty_file: &str,
+    max_bytes: usize,
+) -> ApiResult<(Vec<u8>, bool)> {
     let sides = [entry.old.as_ref(), entry.new.as_ref()];
     if sides.iter().flatten().any(|side| side.mode == SUBMODULE) {
         // The store does not have a submodule's commits.
@@ -106,7 +118,10 @@ fn parse(patch: &[u8], max_lines: usize) -> (Vec<Hunk>, bool) {
     let text = String::from_utf8_lossy(patch).replace('\0', "\u{FFFD}");
     let mut hunks: Vec<Hunk> = Vec::new();
     let mut count = 0;
-    for line in text.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')) {
+    for line in text
+        .split_inclusive('\n')
+        .filter_map(|line| line.strip_suffix('\n'))
+    {
         if count == max_lines {
             return (hunks, true);
         }
@@ -170,19 +185,28 @@ fn what_is_cut(files: &[ChangedFile], total: usize) -> Option<String> {
     if parts.is_empty() {
         return None;
     }
-    Some(format!("This diff is cut: {}. {LIMITS}", parts.join(", and ")))
+    Some(format!(
+        "This diff is cut: {}. {LIMITS}",
+        parts.join(", and ")
+    ))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const PATCH: &[u8] = b"--- a/x\n+++ b/x\n@@ -3,2 +4 @@ fn main\n same\n--- old\n+@@ new\n\\ No newline\n+half";
+    const PATCH: &[u8] =
+        b"--- a/x\n+++ b/x\n@@ -3,2 +4 @@ fn main\n same\n--- old\n+@@ new\n\\ No newline\n+half";
 
     #[test]
     fn a_line_of_the_file_may_look_like_a_header() {
         let (hunks, has_more) = parse(PATCH, 10);
-        let lines = Vec::from_iter(hunks[0].lines.iter().map(|line| (line.kind, line.text.as_str())));
+        let lines = Vec::from_iter(
+            hunks[0]
+                .lines
+                .iter()
+                .map(|line| (line.kind, line.text.as_str())),
+        );
         let expected = [
             (LineKind::Context, "same"),
             (LineKind::Removed, "-- old"),
@@ -190,7 +214,10 @@ mod tests {
             (LineKind::Remark, "No newline"),
         ];
         assert_eq!(lines, expected);
-        assert_eq!((hunks[0].old_start, hunks[0].new_start, has_more), (3, 4, false));
+        assert_eq!(
+            (hunks[0].old_start, hunks[0].new_start, has_more),
+            (3, 4, false)
+        );
     }
 
     #[test]

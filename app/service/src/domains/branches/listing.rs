@@ -30,13 +30,23 @@ pub(super) struct Version {
 /// None if there are too many to list.
 pub(super) async fn between(store: &Path, from: &str, to: &str) -> ApiResult<Option<Vec<Entry>>> {
     // The search for renames is quadratic, and `-l` bounds it.
-    let options = ["diff-tree", "-r", "-z", "-M", "-l1000", "--raw", "--numstat", "--no-abbrev"];
+    let options = [
+        "diff-tree",
+        "-r",
+        "-z",
+        "-M",
+        "-l1000",
+        "--raw",
+        "--numstat",
+        "--no-abbrev",
+    ];
     let listing = Git::at(store).args(options).args([from, to]);
     let output = listing.max_output(MAX_BYTES).run().await?;
     if output.is_cut {
         return Ok(None);
     }
-    let entries = parse(&output.stdout).ok_or_else(|| ApiError::internal("cannot read git's list of files"))?;
+    let entries = parse(&output.stdout)
+        .ok_or_else(|| ApiError::internal("cannot read git's list of files"))?;
     Ok(Some(entries))
 }
 

@@ -89,7 +89,11 @@ impl Row {
     }
 }
 
-pub(super) async fn describe(db: impl PgExecutor<'_>, member: &Member, id: WorkspaceId) -> ApiResult<Push> {
+pub(super) async fn describe(
+    db: impl PgExecutor<'_>,
+    member: &Member,
+    id: WorkspaceId,
+) -> ApiResult<Push> {
     let row = Row::find(db, member, id).await?;
     let state = row.state();
     let is_wanted = row.head.is_some() && matches!(state, PushState::Unpushed | PushState::Failed);
@@ -104,14 +108,19 @@ pub(super) async fn describe(db: impl PgExecutor<'_>, member: &Member, id: Works
 
 pub async fn push_branch(caller: &Caller, input: PushBranch) -> ApiResult<Branch> {
     let id = input.id;
-    let company_id = sqlx::query_scalar!("SELECT company_id FROM branches WHERE workspace_id = $1", id as _)
-        .fetch_optional(caller.pool())
-        .await?;
+    let company_id = sqlx::query_scalar!(
+        "SELECT company_id FROM branches WHERE workspace_id = $1",
+        id as _
+    )
+    .fetch_optional(caller.pool())
+    .await?;
     let member = caller.member_holding(company_id, NOUN)?;
     // A hidden branch is 404 before a role is 403.
     Row::find(caller.pool(), &member, id).await?;
 
-    let mut change = caller.change(member.company_id(), Lock::Shared, Permission::Board).await?;
+    let mut change = caller
+        .change(member.company_id(), Lock::Shared, Permission::Board)
+        .await?;
     let row = Row::find(&mut *change.tx, &change.member, id).await?;
     if !row.may_push {
         return Err(ErrorCode::ManagerRequired.because(

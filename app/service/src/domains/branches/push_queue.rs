@@ -49,7 +49,12 @@ pub(super) async fn after_new_head(db: &mut PgConnection, id: WorkspaceId) -> Ap
 }
 
 /// False if `commit` is not the head.
-pub(super) async fn request(db: &mut PgConnection, id: WorkspaceId, commit: &str, user_id: &str) -> ApiResult<bool> {
+pub(super) async fn request(
+    db: &mut PgConnection,
+    id: WorkspaceId,
+    commit: &str,
+    user_id: &str,
+) -> ApiResult<bool> {
     let query = sqlx::query!(
         "UPDATE branches SET push_commit = $2, push_user_id = $3, push_due_at = clock_timestamp(), push_attempts = 0,
              push_error = NULL, push_failed_at = NULL
@@ -158,7 +163,12 @@ impl DuePush {
     /// Without a wait, the branch leaves the queue. One that was queued anew meanwhile is left as it is.
     /// Someone who may no longer push it is forgotten then, so that a failure goes to its task's owner.
     /// A failure is not noted if the remote has the head already, because no button would clear it.
-    async fn requeue(&self, db: &mut PgConnection, wait_seconds: Option<f64>, error: Option<&str>) -> ApiResult<()> {
+    async fn requeue(
+        &self,
+        db: &mut PgConnection,
+        wait_seconds: Option<f64>,
+        error: Option<&str>,
+    ) -> ApiResult<()> {
         sqlx::query!(
             "UPDATE branches b SET push_due_at = now() + make_interval(secs => $3), push_error = $4,
                  push_failed_at = CASE WHEN $3 IS NULL AND $4::text IS NOT NULL AND head <> coalesce(pushed_commit, '') THEN now() END,

@@ -16,7 +16,8 @@ const OTHERS_REF: &str = "refs/foldback/others";
 
 const DIVERGED: &str = "Someone else has pushed to this branch, and their commits are never overwritten. \
     Comment on the task to have its agent merge them.";
-const NO_LONGER_ALLOWED: &str = "The person who asked for this push may no longer push this branch.";
+const NO_LONGER_ALLOWED: &str =
+    "The person who asked for this push may no longer push this branch.";
 const NOT_STORED: &str = "This server does not have the branch's commits.";
 
 /// What may be sent at this moment.

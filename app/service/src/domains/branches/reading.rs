@@ -1,7 +1,9 @@
 //! A branch is as private as its workspace. Each query asks that itself, because a run may restrict the workspace and
 //! then commit between two of them.
 
-use foldback_model::branches::{Branch, BranchCommit, BranchDiff, BranchTask, ChangedFile, GetBranchDiff};
+use foldback_model::branches::{
+    Branch, BranchCommit, BranchDiff, BranchTask, ChangedFile, GetBranchDiff,
+};
 use foldback_model::issues::IssuePath;
 use foldback_model::{ApiError, ApiResult, ErrorCode, RecordPath, WorkspaceId};
 use sqlx::PgExecutor;
@@ -77,7 +79,9 @@ pub async fn get_branch_diff(caller: &Caller, input: GetBranchDiff) -> ApiResult
 
 fn is_within(file: &str, path: &str) -> bool {
     let tidy = path.trim().trim_start_matches("./").trim_matches('/');
-    let is_inside = file.strip_prefix(tidy).is_some_and(|rest| rest.starts_with('/'));
+    let is_inside = file
+        .strip_prefix(tidy)
+        .is_some_and(|rest| rest.starts_with('/'));
     file == path || file == tidy || is_inside || tidy.is_empty()
 }
 
@@ -86,7 +90,11 @@ fn no_branch() -> ApiError {
 }
 
 async fn find(caller: &Caller, member: &Member, id: WorkspaceId) -> ApiResult<Option<Branch>> {
-    let query = sqlx::query_file!("src/domains/branches/branch.sql", member.reader() as _, id as _);
+    let query = sqlx::query_file!(
+        "src/domains/branches/branch.sql",
+        member.reader() as _,
+        id as _
+    );
     let Some(row) = query.fetch_optional(caller.pool()).await? else {
         return Ok(None);
     };

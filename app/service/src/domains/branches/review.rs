@@ -77,7 +77,11 @@ async fn merge_base(store: &Path, base: Option<&str>, head: &str) -> ApiResult<O
     }
 }
 
-async fn commits(store: &Path, range: &[String], secrets: &WorkspaceSecrets) -> ApiResult<Vec<BranchCommit>> {
+async fn commits(
+    store: &Path,
+    range: &[String],
+    secrets: &WorkspaceSecrets,
+) -> ApiResult<Vec<BranchCommit>> {
     let log = Git::at(store).args(["log", "-z", "--max-count=100", "--format=%H%n%at%n%an%n%s"]);
     let output = log.args(range).run().await?;
     let shown = |text: &[u8]| {
@@ -105,17 +109,35 @@ async fn commits(store: &Path, range: &[String], secrets: &WorkspaceSecrets) -> 
 
 /// Searches what each commit adds, and its message, because a push also sends what a later commit took out again.
 /// None if that is too much.
-async fn holds_secret(store: &Path, range: &[String], secrets: &Arc<WorkspaceSecrets>) -> ApiResult<Option<bool>> {
+async fn holds_secret(
+    store: &Path,
+    range: &[String],
+    secrets: &Arc<WorkspaceSecrets>,
+) -> ApiResult<Option<bool>> {
     // The message is indented, so that none of its lines looks like a removed one.
     let format = "--format=commit %an %ae %cn %ce%n%w(0,1,1)%B";
-    let options = ["-c", "-U0", "--root", "--text", "-M", "-l1000", "--irreversible-delete"];
-    let log = Git::at(store).args(["log", format]).args(options).args(range);
+    let options = [
+        "-c",
+        "-U0",
+        "--root",
+        "--text",
+        "-M",
+        "-l1000",
+        "--irreversible-delete",
+    ];
+    let log = Git::at(store)
+        .args(["log", format])
+        .args(options)
+        .args(range);
     let output = log.max_output(MAX_SEARCHED_BYTES).run().await?;
     if output.is_cut {
         return Ok(None);
     }
     let secrets = secrets.clone();
-    let found = cpu::run(output.stdout.len(), move || adds_secret(&output.stdout, &secrets)).await?;
+    let found = cpu::run(output.stdout.len(), move || {
+        adds_secret(&output.stdout, &secrets)
+    })
+    .await?;
     Ok(Some(found))
 }
 

@@ -10,7 +10,9 @@ use sqlx::types::Json;
 
 use super::push_queue;
 use super::review::{self, Review};
-use crate::domains::runs::{Claimed, WorkingCopy, WorkspaceSecrets, display_name, record_branch_update};
+use crate::domains::runs::{
+    Claimed, WorkingCopy, WorkspaceSecrets, display_name, record_branch_update,
+};
 use crate::kernel::{Actor, Lock, Service, Transaction, git};
 
 /// Where a store keeps the base branch.
@@ -50,10 +52,17 @@ pub async fn last_push(service: &Service, id: WorkspaceId) -> ApiResult<Option<L
 }
 
 /// The caller holds the checkout's lock, unless there is no tip. Returns the notes as they were saved.
-pub async fn save_branch(run: &Claimed, copy: &WorkingCopy, collected: Collected) -> ApiResult<Vec<String>> {
+pub async fn save_branch(
+    run: &Claimed,
+    copy: &WorkingCopy,
+    collected: Collected,
+) -> ApiResult<Vec<String>> {
     let service = &run.service;
     let id = copy.workspace_id;
-    let query = sqlx::query!("SELECT head, notes FROM branches WHERE workspace_id = $1", id as _);
+    let query = sqlx::query!(
+        "SELECT head, notes FROM branches WHERE workspace_id = $1",
+        id as _
+    );
     let Some(before) = query.fetch_optional(&service.pool).await? else {
         return Ok(Vec::new());
     };
@@ -102,7 +111,10 @@ async fn examine(
     if review.is_none() {
         notes.push(TOO_LARGE.into());
     }
-    Ok(review.map(|review| NewHead { review, rewritten_from }))
+    Ok(review.map(|review| NewHead {
+        review,
+        rewritten_from,
+    }))
 }
 
 /// A store from a backup may lack the earlier commit.

@@ -22,7 +22,9 @@ impl Addressee {
         let why = match self.status {
             AgentStatus::Terminated => "it has been terminated",
             AgentStatus::PendingApproval => "its hire has not been approved yet",
-            _ if !self.starts_here => "it works elsewhere, and has no engine, command or URL that Foldback could start",
+            _ if !self.starts_here => {
+                "it works elsewhere, and has no engine, command or URL that Foldback could start"
+            }
             _ if !self.wakes_on_demand => "it is set to run only on its timer",
             _ => return None,
         };
@@ -78,7 +80,8 @@ pub(super) async fn require_can_answer(
 pub(super) async fn require_can_go_on(db: &PgPool, task: &ReadableIssue) -> ApiResult<()> {
     task.member().require(Permission::Board)?;
     let Some(agent_id) = task.assignee_agent_id else {
-        let problem = "This conversation no longer has an agent. Start another, or turn it into a task";
+        let problem =
+            "This conversation no longer has an agent. Start another, or turn it into a task";
         return Err(ErrorCode::AgentNotActive.because(problem));
     };
     require_can_answer(db, task.member(), agent_id).await?;

@@ -25,7 +25,8 @@ pub async fn start_conversation(
         .await?;
     let key_scope = ("conversation", Some(input.company_id.uuid()));
     let key = &input.idempotency_key;
-    let claim: Claim<IssueId> = idempotency::claim(&mut change.tx, caller, key_scope, key, &input).await?;
+    let claim: Claim<IssueId> =
+        idempotency::claim(&mut change.tx, caller, key_scope, key, &input).await?;
     let id = match claim {
         Claim::New(id) => id,
         Claim::Replay(id) => {
@@ -44,7 +45,14 @@ pub async fn start_conversation(
     Box::pin(issues::create_in(&mut change, caller, id, &new_task)).await?;
     issues::store::conversations::mark(&mut change.tx, id, true).await?;
     let task = change.issue(&id.into()).await?;
-    issues::append_comment(&mut change, &task, Some(&*task), CommentId::random(), question).await?;
+    issues::append_comment(
+        &mut change,
+        &task,
+        Some(&*task),
+        CommentId::random(),
+        question,
+    )
+    .await?;
     change.commit().await?;
     Ok(Created::fresh(Conversation::from(&*task)))
 }

@@ -20,7 +20,9 @@ pub async fn turn_into_task(caller: &Caller, input: TurnIntoTask) -> ApiResult<I
         status: Some(IssueStatus::Backlog),
         ..UpdateIssue::of(id)
     };
-    let mut turned = Box::pin(issues::apply_update(&mut change, &task, &update)).await?.issue;
+    let mut turned = Box::pin(issues::apply_update(&mut change, &task, &update))
+        .await?
+        .issue;
     issues::store::conversations::mark(&mut change.tx, id, false).await?;
     turned.is_conversation = false;
     change.emit(Event::IssueUpdated {

@@ -5,7 +5,9 @@ use foldback_model::issues::{Count, IssueQuery};
 use foldback_model::task_list::StatusCount;
 use sqlx::PgPool;
 
-use super::filters::{Narrowing, Query, adds_nothing, is_unfiltered, push_filters, push_no_conversations};
+use super::filters::{
+    Narrowing, Query, adds_nothing, is_unfiltered, push_filters, push_no_conversations,
+};
 use crate::domains::search::{Matches, Plan};
 use crate::kernel::{Caller, Member, Permission};
 

@@ -5,7 +5,9 @@ use foldback_model::task_list::TaskPosition;
 use foldback_model::{ApiError, ApiResult, Direction, IssueId, Limit, Moment, first_chars};
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
-use super::filters::{Narrowing, Query, adds_nothing, is_unfiltered, push_filters, push_no_conversations};
+use super::filters::{
+    Narrowing, Query, adds_nothing, is_unfiltered, push_filters, push_no_conversations,
+};
 use crate::domains::search::{Matches, Plan};
 use crate::kernel::paging::{Window, bad_cursor};
 use crate::kernel::unfiltered::candidates;

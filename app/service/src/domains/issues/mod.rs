@@ -34,7 +34,9 @@ pub(crate) use blockers::{BlockerEdit, edit_blockers};
 pub(crate) use break_glass::break_glass;
 pub use checklists::tick_checklist;
 pub use comments::{add_comment, delete_comment, get_comment, list_comments, update_comment};
-pub(crate) use comments::{add_html, append as append_comment, comments_in, find_comment, post_notice, post_notices};
+pub(crate) use comments::{
+    add_html, append as append_comment, comments_in, find_comment, post_notice, post_notices,
+};
 pub(crate) use count::count_by_status;
 pub use count::count_issues;
 pub(crate) use create::{create_for_routine, create_in};

@@ -36,13 +36,20 @@ pub struct Mirror {
 /// Fails only if the remote cannot be asked and there is no copy yet. It may take minutes, so hold no lock meanwhile.
 pub async fn update_mirror(service: &Service, id: RepositoryId) -> ApiResult<Mirror> {
     let repository = Stored::by_id(&service.pool, id).await?;
-    let path = service.settings.mirrors.join(folder_name(id, &repository.base_branch));
+    let path = service
+        .settings
+        .mirrors
+        .join(folder_name(id, &repository.base_branch));
     let fetched = Box::pin(fetch_base(service, &repository, &path)).await;
     let problem = fetched.err().map(|trouble| trouble.sentence);
     if problem != repository.fetch_error {
-        sqlx::query!("UPDATE repositories SET fetch_error = $2 WHERE id = $1", id as _, problem)
-            .execute(&service.pool)
-            .await?;
+        sqlx::query!(
+            "UPDATE repositories SET fetch_error = $2 WHERE id = $1",
+            id as _,
+            problem
+        )
+        .execute(&service.pool)
+        .await?;
     }
     let head = copied_head(&path, &repository.base_branch).await?;
     if let (None, Some(problem)) = (&head, &problem) {
@@ -99,7 +106,8 @@ async fn fetch_base(service: &Service, repository: &Stored, path: &Path) -> Resu
     remote.fetch(path, base, &target).await?;
     // Git leaves the ref alone, and reports success, if the remote lacks a part of the branch's history.
     if copied_head(path, base).await? == before {
-        return Err(Cause::Address.because("The remote is a shallow clone. Give one that has the whole history"));
+        return Err(Cause::Address
+            .because("The remote is a shallow clone. Give one that has the whole history"));
     }
     pack(path).await;
     Ok(())
@@ -152,7 +160,10 @@ pub async fn fetch_pushed_branch(
 ) -> ApiResult<Option<String>> {
     let repository = Stored::by_id(&service.pool, id).await?;
     let unavailable = |trouble: Trouble| ErrorCode::Unavailable.because(trouble.sentence);
-    let remote = repository.remote(&service.settings).await.map_err(unavailable)?;
+    let remote = repository
+        .remote(&service.settings)
+        .await
+        .map_err(unavailable)?;
     let fetched = Box::pin(fetch_branch(&remote, store, name)).await;
     fetched.map_err(unavailable)
 }
@@ -184,7 +195,10 @@ pub async fn sweep_mirrors(service: &Service) -> ApiResult<()> {
     let rows = sqlx::query!("SELECT id, base_branch FROM repositories")
         .fetch_all(&service.pool)
         .await?;
-    let in_use: HashSet<_> = rows.iter().map(|row| folder_name(row.id, &row.base_branch)).collect();
+    let in_use: HashSet<_> = rows
+        .iter()
+        .map(|row| folder_name(row.id, &row.base_branch))
+        .collect();
     for entry in found {
         let name = entry.file_name().to_string_lossy().into_owned();
         let is_unused = name.ends_with(".git") && !in_use.contains(&name);

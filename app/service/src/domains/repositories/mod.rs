@@ -5,7 +5,7 @@ mod mirror;
 mod save;
 mod stored;
 
-pub use mirror::{Mirror, REMOTE_REF, fetch_pushed_branch, sweep_mirrors, update_mirror};
 pub(crate) use mirror::fetch_branch;
+pub use mirror::{Mirror, REMOTE_REF, fetch_pushed_branch, sweep_mirrors, update_mirror};
 pub use save::{get_repository, remove_repository, save_repository};
 pub(crate) use stored::Stored;

@@ -17,18 +17,27 @@ pub async fn get_repository(caller: &Caller, input: ProjectPath) -> ApiResult<Op
 
 pub async fn save_repository(caller: &Caller, input: SaveRepository) -> ApiResult<Repository> {
     // The remote may be slow, so it is asked between two changes, and not under the company's lock.
-    let (mut change, project) = caller.change_managed_project(&input.id, input.company_id).await?;
+    let (mut change, project) = caller
+        .change_managed_project(&input.id, input.company_id)
+        .await?;
     let seen = Stored::of_project(&mut *change.tx, project.id).await?;
     change.discard().await?;
     let checked = Box::pin(check(caller.settings(), &input, seen)).await?;
 
-    let (mut change, project) = caller.change_managed_project(&project.id.into(), None).await?;
+    let (mut change, project) = caller
+        .change_managed_project(&project.id.into(), None)
+        .await?;
     let mut before = Stored::of_project(&mut *change.tx, project.id).await?;
-    if before.as_ref().is_some_and(|before| before.url != checked.url) {
+    if before
+        .as_ref()
+        .is_some_and(|before| before.url != checked.url)
+    {
         delete(&mut change, project.id).await?;
         before = None;
     }
-    let id = before.as_ref().map_or_else(RepositoryId::random, |before| before.id);
+    let id = before
+        .as_ref()
+        .map_or_else(RepositoryId::random, |before| before.id);
     let sealed_token = match &before {
         // Someone else may have replaced it while the remote was asked.
         Some(before) if input.token.is_keep() => before.sealed_token.clone(),
@@ -43,13 +52,18 @@ pub async fn save_repository(caller: &Caller, input: SaveRepository) -> ApiResul
         change.discard().await?;
         return Ok(before.into_reply());
     }
-    change.emit(Event::RepositorySaved { id: project.id, fields });
+    change.emit(Event::RepositorySaved {
+        id: project.id,
+        fields,
+    });
     change.commit().await?;
     Ok(saved.into_reply())
 }
 
 pub async fn remove_repository(caller: &Caller, input: ProjectPath) -> ApiResult<Done> {
-    let (mut change, project) = caller.change_managed_project(&input.id, input.company_id).await?;
+    let (mut change, project) = caller
+        .change_managed_project(&input.id, input.company_id)
+        .await?;
     if !delete(&mut change, project.id).await? {
         return Err(ApiError::not_found("Repository"));
     }
@@ -60,7 +74,10 @@ pub async fn remove_repository(caller: &Caller, input: ProjectPath) -> ApiResult
 
 /// Its token goes with it, and its branches are left without a remote. Returns whether there was one.
 async fn delete(change: &mut Change, project_id: ProjectId) -> ApiResult<bool> {
-    let query = sqlx::query!("DELETE FROM repositories WHERE project_id = $1", project_id as _);
+    let query = sqlx::query!(
+        "DELETE FROM repositories WHERE project_id = $1",
+        project_id as _
+    );
     Ok(query.execute(&mut *change.tx).await?.rows_affected() > 0)
 }
 

@@ -32,13 +32,21 @@ impl Stored {
         found.ok_or_else(|| ApiError::not_found("Repository"))
     }
 
-    pub(super) async fn of_project(db: impl PgExecutor<'_>, id: ProjectId) -> ApiResult<Option<Self>> {
-        let query = sqlx::query_as!(Stored, "SELECT * FROM repositories WHERE project_id = $1", id as _);
+    pub(super) async fn of_project(
+        db: impl PgExecutor<'_>,
+        id: ProjectId,
+    ) -> ApiResult<Option<Self>> {
+        let query = sqlx::query_as!(
+            Stored,
+            "SELECT * FROM repositories WHERE project_id = $1",
+            id as _
+        );
         Ok(query.fetch_optional(db).await?)
     }
 
     pub async fn remote(&self, settings: &Settings) -> Result<Remote, Trouble> {
-        let address = Address::parse(&self.url).map_err(|problem| Cause::Address.because(problem))?;
+        let address =
+            Address::parse(&self.url).map_err(|problem| Cause::Address.because(problem))?;
         let login = self.token(settings)?.map(|token| Login {
             username: self.username.clone(),
             token,

@@ -1,6 +1,8 @@
 //! Firing a routine by hand. It acts for the caller, so a run that does it continues its own chain of wakes.
 
-use foldback_model::routines::{ConcurrencyPolicy, Firing, FiringSource, RoutineStatus, RunRoutine};
+use foldback_model::routines::{
+    ConcurrencyPolicy, Firing, FiringSource, RoutineStatus, RunRoutine,
+};
 use foldback_model::{ApiError, ApiResult, ErrorCode, Subject};
 
 use super::fire::{self, Occasion};
@@ -74,7 +76,11 @@ async fn with_overrides(
 }
 
 /// A paused routine may be fired by hand, to try it out.
-async fn require_active(change: &mut Change, routine: &Record, input: &RunRoutine) -> ApiResult<()> {
+async fn require_active(
+    change: &mut Change,
+    routine: &Record,
+    input: &RunRoutine,
+) -> ApiResult<()> {
     if routine.status == RoutineStatus::Archived {
         return Err(ErrorCode::RoutineNotActive.because("This routine is archived"));
     }

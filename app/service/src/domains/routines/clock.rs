@@ -69,7 +69,9 @@ async fn fire(service: &Service, due: &Due) -> ApiResult<()> {
     occasion.scheduled_for = step.as_ref().map(|step| step.time);
     let outcome = match step {
         Some(step) if !step.is_missed => return unattended::fire(tx, &routine, &occasion).await,
-        Some(_) => Outcome::without_task(FiringStatus::Skipped, "No server was running at that time"),
+        Some(_) => {
+            Outcome::without_task(FiringStatus::Skipped, "No server was running at that time")
+        }
         None => Outcome::without_task(
             FiringStatus::Failed,
             "This release of Foldback does not know the schedule's time zone. Choose another.",

@@ -140,7 +140,11 @@ async fn join_unfinished(
     }))
 }
 
-async fn make_task(change: &mut Change, routine: &Record, occasion: &Occasion) -> ApiResult<Outcome> {
+async fn make_task(
+    change: &mut Change,
+    routine: &Record,
+    occasion: &Occasion,
+) -> ApiResult<Outcome> {
     let parts = routine.description.iter().chain(&occasion.payload);
     let description = Vec::from_iter(parts.map(String::as_str)).join("\n\n");
     let title = routine.title.parse().map_err(ApiError::internal)?;
@@ -149,7 +153,10 @@ async fn make_task(change: &mut Change, routine: &Record, occasion: &Occasion) -
         status: Some(IssueStatus::Todo),
         priority: Some(routine.priority),
         // Not `open`, which would let a private run's task be open.
-        visibility: routine.visibility.is_private().then_some(Visibility::Private),
+        visibility: routine
+            .visibility
+            .is_private()
+            .then_some(Visibility::Private),
         parent_id: routine.parent_issue_id.map(Into::into),
         project_id: routine.project_id.map_or(Patch::Keep, Patch::Set),
         assignee_agent_id: routine.assignee_agent_id,

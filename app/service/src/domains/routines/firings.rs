@@ -4,7 +4,9 @@ use foldback_model::issues::{IssueEdge, IssueStatus};
 use foldback_model::routines::{
     Firing, FiringSource, FiringStatus, FiringTrigger, ListFirings, TriggerKind,
 };
-use foldback_model::{ApiError, ApiResult, CompanyId, FiringId, IssueId, RoutineId, Time, TriggerId};
+use foldback_model::{
+    ApiError, ApiResult, CompanyId, FiringId, IssueId, RoutineId, Time, TriggerId,
+};
 use sqlx::PgPool;
 
 use super::record;

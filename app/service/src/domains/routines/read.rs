@@ -18,7 +18,10 @@ use crate::kernel::{Caller, Member, Page, Permission, markdown};
 
 const RECENT_FIRINGS: i64 = 25;
 
-pub async fn list_routines(caller: &Caller, input: ListRoutines) -> ApiResult<Page<RoutineSummary>> {
+pub async fn list_routines(
+    caller: &Caller,
+    input: ListRoutines,
+) -> ApiResult<Page<RoutineSummary>> {
     let member = caller.member(input.company_id, Permission::Reader)?;
     let db = caller.pool();
     let window = Window::newest(input.limit, input.offset, &input.cursor)?;
@@ -46,7 +49,10 @@ pub async fn list_routines(caller: &Caller, input: ListRoutines) -> ApiResult<Pa
     let ids = Vec::from_iter(page.items.iter().map(|routine| routine.id));
     let mut triggers: HashMap<_, Vec<_>> = HashMap::new();
     for trigger in triggers::of_routines(db, &ids).await? {
-        triggers.entry(trigger.routine_id).or_default().push(trigger);
+        triggers
+            .entry(trigger.routine_id)
+            .or_default()
+            .push(trigger);
     }
     let mut last_firings = HashMap::new();
     for firing in firings::latest(db, &member, &ids, 1).await? {
@@ -61,7 +67,10 @@ pub async fn list_routines(caller: &Caller, input: ListRoutines) -> ApiResult<Pa
     }))
 }
 
-pub async fn get_routine(caller: &Caller, input: RecordPath<RoutineId>) -> ApiResult<RoutineDetail> {
+pub async fn get_routine(
+    caller: &Caller,
+    input: RecordPath<RoutineId>,
+) -> ApiResult<RoutineDetail> {
     let (member, routine) = record::open(caller, input.id).await?;
     let db = caller.pool();
     let ids = [routine.id];
@@ -153,7 +162,10 @@ async fn active_tasks(
     Ok(active)
 }
 
-pub async fn get_issue_routine(caller: &Caller, input: IssuePath) -> ApiResult<Option<RoutineLink>> {
+pub async fn get_issue_routine(
+    caller: &Caller,
+    input: IssuePath,
+) -> ApiResult<Option<RoutineLink>> {
     let issue = caller.issue(&input.id).await?;
     routine_of(caller.pool(), issue.member(), issue.id).await
 }

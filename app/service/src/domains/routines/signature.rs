@@ -149,7 +149,8 @@ mod tests {
             timestamp: None,
             github_signature: Some(format!("sha256={digits}")),
         };
-        let verify = |body| proof.verify(SigningMode::GithubHmac, "It's a Secret to Everybody", body);
+        let verify =
+            |body| proof.verify(SigningMode::GithubHmac, "It's a Secret to Everybody", body);
         assert!(verify("Hello, World!".as_bytes()).is_ok());
         assert_eq!(verify("Hello, World".as_bytes()), Err(refusal()));
     }

@@ -4,7 +4,9 @@ use foldback_model::routines::{
     CreateTrigger, ReplayWindow, SecretMaterial, SigningMode, Trigger, TriggerKind,
     TriggerWithSecret, UpdateTrigger,
 };
-use foldback_model::{ApiError, ApiResult, Done, ErrorCode, Event, RecordPath, RoutineId, TriggerId};
+use foldback_model::{
+    ApiError, ApiResult, Done, ErrorCode, Event, RecordPath, RoutineId, TriggerId,
+};
 
 use super::record::{self, Record};
 use super::schedule::Schedule;
@@ -205,7 +207,11 @@ fn clean(trigger: &mut Trigger) -> ApiResult<()> {
         ("cronExpression", trigger.cron_expression.is_some(), Timed),
         ("timezone", trigger.timezone.is_some(), Timed),
         ("signingMode", trigger.signing_mode.is_some(), Webhook),
-        ("replayWindowSec", trigger.replay_window_sec.is_some(), Webhook),
+        (
+            "replayWindowSec",
+            trigger.replay_window_sec.is_some(),
+            Webhook,
+        ),
     ];
     for (field, is_set, kind) in settings {
         if is_set && trigger.kind != kind {

@@ -33,7 +33,11 @@ pub(super) async fn fire(
     }
 }
 
-async fn fire_as_member(change: &mut Change, routine: &Record, occasion: &Occasion) -> ApiResult<()> {
+async fn fire_as_member(
+    change: &mut Change,
+    routine: &Record,
+    occasion: &Occasion,
+) -> ApiResult<()> {
     if record::find(change, routine.id).await?.is_none() {
         let cause = blame(routine, "cannot read it");
         return Err(ErrorCode::FiringFailed.because(cause));

@@ -192,7 +192,10 @@ async fn save(change: &mut Change, next: &Record) -> ApiResult<()> {
     Ok(())
 }
 
-pub async fn take_over_routine(caller: &Caller, input: RecordPath<RoutineId>) -> ApiResult<Routine> {
+pub async fn take_over_routine(
+    caller: &Caller,
+    input: RecordPath<RoutineId>,
+) -> ApiResult<Routine> {
     let (mut change, routine) = record::change(caller, input.id, Lock::Exclusive).await?;
     change.member.require(Permission::Board)?;
     record::take_over(&mut change, routine.id).await?;

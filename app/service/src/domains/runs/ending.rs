@@ -27,7 +27,9 @@ impl Outlook {
     fn of(code: RunErrorCode) -> Self {
         use RunErrorCode::*;
         match code {
-            AdapterFailed | ModelUnreachable | RateLimited | ServerLost | ServerStopped => Self::MayPass,
+            AdapterFailed | ModelUnreachable | RateLimited | ServerLost | ServerStopped => {
+                Self::MayPass
+            }
             McpFailed | ModelKeyRefused | ModelNotPriced => Self::NeedsSettings,
             // A run that has used up its time may have cost the most, and would probably do so again.
             _ => Self::Final,

@@ -96,7 +96,8 @@ pub(super) async fn provide(
     let mut working_copy = None;
     if let Some(repository_id) = workspace.repository_id {
         let root = &workspace.root_identifier;
-        working_copy = Some(working_copy::provide(service, db, run_id, id, repository_id, root).await?);
+        working_copy =
+            Some(working_copy::provide(service, db, run_id, id, repository_id, root).await?);
     }
     Ok(outcome.map(|_| Provided {
         path,
@@ -173,7 +174,12 @@ pub(super) async fn remove(service: &Service, id: WorkspaceId) -> ApiResult<()> 
     let store = store_of(service, id);
     let mut outcome = Ok(format!("Removed {}", path.display()));
     // A crash may have left a checkout's draft, or what was on its way into the store.
-    for folder in [path.with_extension("draft"), store.with_extension("exchange"), store.clone(), path] {
+    for folder in [
+        path.with_extension("draft"),
+        store.with_extension("exchange"),
+        store.clone(),
+        path,
+    ] {
         if let Err(error) = tokio::fs::remove_dir_all(&folder).await
             && error.kind() != ErrorKind::NotFound
         {
@@ -193,7 +199,14 @@ pub(crate) async fn record_branch_update(
     run_id: RunId,
     log: String,
 ) -> ApiResult<()> {
-    record(db, workspace_id, Some(run_id), Phase::BranchUpdate, &Ok(log)).await
+    record(
+        db,
+        workspace_id,
+        Some(run_id),
+        Phase::BranchUpdate,
+        &Ok(log),
+    )
+    .await
 }
 
 pub(super) async fn record(

@@ -174,9 +174,9 @@ impl Case<'_> {
                 Next::Keep(Obstacle::GivenUp)
             }
             AdapterFailed | McpFailed | ModelKeyRefused | ModelNotPriced | ModelUnreachable
-            | RateLimited | ServerLost | ServerStopped | Timeout => {
-                self.as_if_stopped().unwrap_or_else(|| self.after_failure(code))
-            }
+            | RateLimited | ServerLost | ServerStopped | Timeout => self
+                .as_if_stopped()
+                .unwrap_or_else(|| self.after_failure(code)),
         }
     }
 
@@ -187,11 +187,15 @@ impl Case<'_> {
             Outlook::NeedsSettings => Next::Keep(Obstacle::Settings),
             Outlook::MayPass if attempt < MAX_RETRIES => Next::Retry(match code {
                 // A rate limit holds up all of the agent's runs, so this one needs no time of its own.
-                RunErrorCode::ServerLost | RunErrorCode::ServerStopped | RunErrorCode::RateLimited => None,
+                RunErrorCode::ServerLost
+                | RunErrorCode::ServerStopped
+                | RunErrorCode::RateLimited => None,
                 _ => Some(back_off(attempt)),
             }),
             // A connection that cannot be reached may be replaced.
-            Outlook::MayPass if code == RunErrorCode::ModelUnreachable => Next::Keep(Obstacle::Settings),
+            Outlook::MayPass if code == RunErrorCode::ModelUnreachable => {
+                Next::Keep(Obstacle::Settings)
+            }
             Outlook::MayPass => Next::Keep(Obstacle::GivenUp),
         }
     }

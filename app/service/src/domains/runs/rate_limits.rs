@@ -63,9 +63,7 @@ pub(super) async fn settle(
     if let Some(seconds @ 1..) = run.seconds_left {
         ending.retry_after = Some(Duration::from_secs(seconds.unsigned_abs()));
     }
-    if run.seconds_left.is_some()
-        && ending.error_code == Some(RunErrorCode::AdapterFailed)
-    {
+    if run.seconds_left.is_some() && ending.error_code == Some(RunErrorCode::AdapterFailed) {
         let mut why = String::from("The model's provider is limiting its calls, or is overloaded");
         if let Some(wait) = ending.retry_after {
             why += &format!(", and takes more in {} s", wait.as_secs());

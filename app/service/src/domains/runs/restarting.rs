@@ -31,7 +31,11 @@ pub(super) fn wake_of(past: &PastWake) -> Wake<'_> {
 
 /// Whether its payload does more than name the task.
 pub(super) fn has_order(wake: &Wake<'_>) -> bool {
-    let mut fields = wake.context.payload.iter().flat_map(|payload| payload.keys());
+    let mut fields = wake
+        .context
+        .payload
+        .iter()
+        .flat_map(|payload| payload.keys());
     fields.any(|field| field != "issueId" && field != "taskId")
 }
 

@@ -36,7 +36,9 @@ async fn follow_task(context: &mut Context<'_>, event: &Event) -> ApiResult<()> 
             }
             Ok(())
         }
-        Event::IssueLeavingParent { id } => wakes::subtasks_finished(context.change()?, &[*id]).await,
+        Event::IssueLeavingParent { id } => {
+            wakes::subtasks_finished(context.change()?, &[*id]).await
+        }
         Event::IssueDeleting { id, .. } => {
             let change = context.change()?;
             if unfiltered::subtasks::is_unfinished(change, *id).await? {

@@ -68,7 +68,11 @@ pub(super) async fn provide(
     .await?;
     // Git refuses a name that is all punctuation.
     let is_name = row.author_name.contains(char::is_alphanumeric);
-    let author_name = if is_name { row.author_name } else { "Agent".into() };
+    let author_name = if is_name {
+        row.author_name
+    } else {
+        "Agent".into()
+    };
     Ok(WorkingCopy {
         workspace_id,
         repository_id,
@@ -118,10 +122,22 @@ impl Claimed {
     }
 
     /// Records how making the run's checkout ready went.
-    pub async fn note_checkout(&self, copy: &WorkingCopy, outcome: Result<&str, &str>) -> ApiResult<()> {
-        let outcome = outcome.map(|log| self.masked(log)).map_err(|log| self.masked(log));
+    pub async fn note_checkout(
+        &self,
+        copy: &WorkingCopy,
+        outcome: Result<&str, &str>,
+    ) -> ApiResult<()> {
+        let outcome = outcome
+            .map(|log| self.masked(log))
+            .map_err(|log| self.masked(log));
         let pool = &self.service.pool;
-        let recording = folders::record(pool, copy.workspace_id, Some(self.id), Phase::Checkout, &outcome);
+        let recording = folders::record(
+            pool,
+            copy.workspace_id,
+            Some(self.id),
+            Phase::Checkout,
+            &outcome,
+        );
         self.service.step(recording).await
     }
 }

@@ -15,7 +15,10 @@ pub async fn get_standing(caller: &Caller, input: IssuePath) -> ApiResult<Standi
     load_standing(&mut db, &issue).await
 }
 
-pub(crate) async fn load_standing(db: &mut PgConnection, issue: &ReadableIssue) -> ApiResult<Standing> {
+pub(crate) async fn load_standing(
+    db: &mut PgConnection,
+    issue: &ReadableIssue,
+) -> ApiResult<Standing> {
     let member = issue.member();
     let found = sqlx::query!(
         r#"SELECT s.kind AS "kind!", s.cause, s.run_id AS "run_id?: RunId",
@@ -115,17 +118,23 @@ fn summary_of(kind: StandingKind, agent: &str) -> String {
         StandingKind::Running => format!("{agent} is working on it."),
         StandingKind::Queued => format!("A run of {agent} is queued."),
         StandingKind::Hold => "It is paused, and waits until someone resumes it.".into(),
-        StandingKind::Backlog => format!("It is in the backlog. {agent} starts when it moves to To do."),
+        StandingKind::Backlog => {
+            format!("It is in the backlog. {agent} starts when it moves to To do.")
+        }
         StandingKind::Question => format!("{agent} waits for the answer to a question."),
         StandingKind::Approval => format!("{agent} waits for an approval."),
         StandingKind::Subtasks => format!("{agent} waits for its subtasks."),
         StandingKind::Blockers => format!("{agent} waits for its blockers."),
         StandingKind::AgentPaused => format!("It waits until {agent} is resumed."),
         StandingKind::AgentBudget => format!("It waits because {agent} has reached its budget."),
-        StandingKind::CompanyBudget => "It waits because the company has reached its budget.".into(),
+        StandingKind::CompanyBudget => {
+            "It waits because the company has reached its budget.".into()
+        }
         StandingKind::AgentChanged => format!("It waits until a change to {agent} is confirmed."),
         StandingKind::Timer => format!("It waits for {agent}'s timer."),
-        StandingKind::Elsewhere => format!("{agent} works elsewhere, and picks it up with its key."),
+        StandingKind::Elsewhere => {
+            format!("{agent} works elsewhere, and picks it up with its key.")
+        }
         StandingKind::Message => format!("{agent} waits for the next message."),
         StandingKind::Stalled => "It waits for a person.".into(),
     }

@@ -69,7 +69,9 @@ impl Stall {
         let agent = &self.agent_name;
         let reason = match self.cause {
             StallCause::Answered => return format!("{agent} answered and waits for {person}."),
-            StallCause::Review => return format!("It is ready for review, and waits for {person}."),
+            StallCause::Review => {
+                return format!("It is ready for review, and waits for {person}.");
+            }
             StallCause::Blocked => "It is marked as blocked, but has no unfinished blocker.".into(),
             StallCause::Failed if self.tries > 1 => {
                 format!("{agent} gave up after {} tries.", self.tries)
@@ -82,14 +84,20 @@ impl Stall {
                 Some(name) => format!("{agent}'s run was cancelled by {name}."),
                 None => format!("{agent}'s run was cancelled."),
             },
-            StallCause::Stopped => format!("{agent}'s run was stopped, and nothing has woken it since."),
+            StallCause::Stopped => {
+                format!("{agent}'s run was stopped, and nothing has woken it since.")
+            }
             StallCause::WakeLimit => {
-                format!("Agents woke each other too many times in a row, so {agent} was not started.")
+                format!(
+                    "Agents woke each other too many times in a row, so {agent} was not started."
+                )
             }
             StallCause::AccessLost => {
                 format!("{agent}, or the person whom it acted for, could not read the work.")
             }
-            StallCause::Revision => format!("An approval was sent back, and {agent} has not revised it."),
+            StallCause::Revision => {
+                format!("An approval was sent back, and {agent} has not revised it.")
+            }
             StallCause::IdleSubtasks => {
                 "Its unfinished subtasks are unassigned, in the backlog, or waiting for it.".into()
             }

@@ -59,7 +59,10 @@ impl Address {
             return Err("Give the address without the part from ? or # on".into());
         }
         // Git is told which IP addresses a name has, and curl would read such a name there as another.
-        if url.domain().is_some_and(|name| name.starts_with(['-', '+']) || name.ends_with('.')) {
+        if url
+            .domain()
+            .is_some_and(|name| name.starts_with(['-', '+']) || name.ends_with('.'))
+        {
             return Err(EXPECTED.into());
         }
         // Some hosts put your name in the address that they offer, and some people a token.

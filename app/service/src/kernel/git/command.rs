@@ -276,7 +276,10 @@ mod tests {
             let is_set_anew = ["PATH", "PWD", "SHLVL", "_", "LC_ALL"].contains(&name.as_str());
             let line = format!("{name}={value}");
             let is_inherited = printed.lines().any(|printed| printed == line);
-            assert!(is_set_anew || name.starts_with("GIT_") || !is_inherited, "{name}");
+            assert!(
+                is_set_anew || name.starts_with("GIT_") || !is_inherited,
+                "{name}"
+            );
         }
     }
 

@@ -86,9 +86,8 @@ impl Remote {
         // A proxy looks the name up again, and only a certificate shows that it found the same server.
         let needs_tls = login.is_some() || proxy.is_some();
         if needs_tls && !is_listed && url.scheme() != "https" {
-            return Err(Cause::Address.because(
-                "Use https, or have the operator list this origin with --allow-origin",
-            ));
+            return Err(Cause::Address
+                .because("Use https, or have the operator list this origin with --allow-origin"));
         }
         let mut remote = Self {
             location: url.as_str().into(),
@@ -141,7 +140,9 @@ impl Remote {
                     heads.default_branch = target.strip_prefix("refs/heads/").map(Into::into);
                 }
             } else if value.len() != SHA1_DIGITS {
-                return Err(Cause::Address.because("Repositories that use SHA-256 are not supported"));
+                return Err(
+                    Cause::Address.because("Repositories that use SHA-256 are not supported")
+                );
             } else if let Some(branch) = name.strip_prefix("refs/heads/") {
                 heads.commits.insert(branch.into(), value.into());
             }
@@ -189,12 +190,18 @@ impl Remote {
         for (key, value) in &self.settings {
             git = git.config(key, value);
         }
-        for (variable, key) in [("SSL_CERT_FILE", "http.sslCAInfo"), ("SSL_CERT_DIR", "http.sslCAPath")] {
+        for (variable, key) in [
+            ("SSL_CERT_FILE", "http.sslCAInfo"),
+            ("SSL_CERT_DIR", "http.sslCAPath"),
+        ] {
             if let Some(path) = env::var_os(variable) {
                 git = git.config(key, path);
             }
         }
-        git = git.arg("--end-of-options").arg(&self.location).args(operands);
+        git = git
+            .arg("--end-of-options")
+            .arg(&self.location)
+            .args(operands);
         git.text().await.map_err(|error| self.trouble(error))
     }
 
@@ -206,7 +213,9 @@ impl Remote {
                 }
                 explain(&stderr, !self.secrets.is_empty())
             }
-            GitError::TimedOut => Cause::Passing.because("Cannot reach the remote: it took too long to answer"),
+            GitError::TimedOut => {
+                Cause::Passing.because("Cannot reach the remote: it took too long to answer")
+            }
             GitError::Missing | GitError::Io(_) => error.into(),
         }
     }
@@ -229,7 +238,9 @@ fn mask(stderr: &str, secret: &str) -> String {
 async fn pinned_addresses(url: &Url, name: &str, is_listed: bool) -> Result<String, Trouble> {
     let port = url.port_or_known_default().unwrap_or_default();
     let Ok(Ok(found)) = timeout(LOOKUP_LIMIT, lookup_host((name, port))).await else {
-        return Err(Cause::Passing.because(format!("Cannot reach the remote: {name} was not found")));
+        return Err(
+            Cause::Passing.because(format!("Cannot reach the remote: {name} was not found"))
+        );
     };
     let mut addresses = Vec::new();
     for address in found {
@@ -246,7 +257,13 @@ async fn pinned_addresses(url: &Url, name: &str, is_listed: bool) -> Result<Stri
 
 /// The real path of a local repository. The error does not show whether a path outside the listed folders exists.
 async fn allowed_folder(path: &Path, settings: &Settings) -> Result<PathBuf, Trouble> {
-    let is_listed = |path: &Path| settings.git.folders.iter().any(|folder| path.starts_with(folder));
+    let is_listed = |path: &Path| {
+        settings
+            .git
+            .folders
+            .iter()
+            .any(|folder| path.starts_with(folder))
+    };
     let not_listed = || {
         Cause::Address.because("A local repository must be under a folder that the operator has listed with --allow-repository")
     };
@@ -269,7 +286,12 @@ async fn allowed_folder(path: &Path, settings: &Settings) -> Result<PathBuf, Tro
 
 /// The operator may keep a part of the data folder on another disk.
 async fn is_ours(real: &Path, settings: &Settings) -> bool {
-    let mut folders = vec![&settings.workspaces, &settings.homes, &settings.mirrors, &settings.stores];
+    let mut folders = vec![
+        &settings.workspaces,
+        &settings.homes,
+        &settings.mirrors,
+        &settings.stores,
+    ];
     folders.extend(&settings.git.data_dir);
     for folder in folders {
         if let Ok(folder) = canonicalize(folder).await

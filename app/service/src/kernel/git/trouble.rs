@@ -54,12 +54,19 @@ pub(super) fn not_a_repository() -> Trouble {
 /// Reads what git said about a remote. The credential must have been masked in it.
 pub(super) fn explain(stderr: &str, has_token: bool) -> Trouble {
     // A push goes ahead when the remote cannot say what it has, so the words about that are not the cause.
-    let stderr = stderr.split_once("proceeding anyway with push\n").map_or(stderr, |(_, rest)| rest);
+    let stderr = stderr
+        .split_once("proceeding anyway with push\n")
+        .map_or(stderr, |(_, rest)| rest);
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase));
     if says(&["[remote rejected]"]) {
         return Cause::Rejected.because(format!("The remote refused the push: {}", gist(stderr)));
     }
-    if says(&["could not read Username", "Authentication failed", "error: 401", "error: 403"]) {
+    if says(&[
+        "could not read Username",
+        "Authentication failed",
+        "error: 401",
+        "error: 403",
+    ]) {
         return Cause::Credential.because(if has_token {
             "The remote refused the credential. Check that the token is current, and may read and write this repository"
         } else {
@@ -71,7 +78,12 @@ pub(super) fn explain(stderr: &str, has_token: bool) -> Trouble {
             "The address redirects to another, which is not followed. Give the one that you clone from, which usually ends in .git",
         );
     }
-    if says(&["' not found", "not appear to be a git repository", "is this a git repository", "invalid server response"]) {
+    if says(&[
+        "' not found",
+        "not appear to be a git repository",
+        "is this a git repository",
+        "invalid server response",
+    ]) {
         return not_a_repository();
     }
     if let Some((_, detail)) = stderr.split_once("unable to access '") {
@@ -91,7 +103,9 @@ fn gist(stderr: &str) -> String {
         if let Some((_, reason)) = line.split_once("[remote rejected]") {
             words.extend(reason.find('(').map(|start| &reason[start..]));
         } else if !is_noise {
-            let line = line.trim_start_matches("remote:").trim_start_matches("fatal:");
+            let line = line
+                .trim_start_matches("remote:")
+                .trim_start_matches("fatal:");
             words.extend(line.split_whitespace());
         }
     }
@@ -108,6 +122,9 @@ mod tests {
         let stderr = "fatal: expected 'acknowledgments', received 'packfile'\n\
             warning: push negotiation failed; proceeding anyway with push\n\
             remote: Sign your commits\n";
-        assert_eq!(explain(stderr, true).sentence, "Git failed: Sign your commits.");
+        assert_eq!(
+            explain(stderr, true).sentence,
+            "Git failed: Sign your commits."
+        );
     }
 }

@@ -10,7 +10,9 @@ use foldback_model::{ApiResult, Direction, IssueId, Limit};
 use futures::FutureExt;
 
 use super::{get_issue, get_thread};
-use crate::domains::{approvals, branches, costs, files, issues, messaging, routines, runs, standing};
+use crate::domains::{
+    approvals, branches, costs, files, issues, messaging, routines, runs, standing,
+};
 use crate::kernel::{Caller, Permission};
 
 pub async fn get_task_page(caller: &Caller, input: GetTaskPage) -> ApiResult<TaskPage> {
@@ -49,17 +51,18 @@ pub async fn get_task_sections(caller: &Caller, input: IssuePath) -> ApiResult<T
         cursor: None,
     };
     // Boxed, because together they would overflow a thread's stack.
-    let (subtasks, attachments, interactions, approvals, runs, cost, receivers, publications, work) = futures::try_join!(
-        issues::list_issues(caller, subtasks_query).boxed(),
-        files::list_attachments(caller, ListOnIssue::first(1000, id)).boxed(),
-        issues::list_interactions(caller, ListOnIssue::first(100, id)).boxed(),
-        approvals::list_issue_approvals(caller, approvals_query).boxed(),
-        runs::list_issue_runs(caller, ListOnIssue::first(10, id)).boxed(),
-        costs::of_small_tree(caller, id).boxed(),
-        messaging::list_receivers(caller, GetCompany { company_id }).boxed(),
-        messaging::list_publications(caller, ListOnIssue::first(10, id)).boxed(),
-        load_work(caller, id).boxed(),
-    )?;
+    let (subtasks, attachments, interactions, approvals, runs, cost, receivers, publications, work) =
+        futures::try_join!(
+            issues::list_issues(caller, subtasks_query).boxed(),
+            files::list_attachments(caller, ListOnIssue::first(1000, id)).boxed(),
+            issues::list_interactions(caller, ListOnIssue::first(100, id)).boxed(),
+            approvals::list_issue_approvals(caller, approvals_query).boxed(),
+            runs::list_issue_runs(caller, ListOnIssue::first(10, id)).boxed(),
+            costs::of_small_tree(caller, id).boxed(),
+            messaging::list_receivers(caller, GetCompany { company_id }).boxed(),
+            messaging::list_publications(caller, ListOnIssue::first(10, id)).boxed(),
+            load_work(caller, id).boxed(),
+        )?;
     Ok(TaskSections {
         detail,
         has_more_subtasks: subtasks.next.is_some(),

@@ -43,7 +43,12 @@ pub(super) fn AnswerTurn(answer: Signal<Answer>, open: OpenConversation) -> impl
             view! { <OutputProgress id posted /> }.into_any()
         }
     };
-    let took = move || format!("Worked for {}", duration(run.read().duration_ms.unwrap_or(0)));
+    let took = move || {
+        format!(
+            "Worked for {}",
+            duration(run.read().duration_ms.unwrap_or(0))
+        )
+    };
     let text = |html: String| view! { <div class="prose" inner_html=html /> };
     let may_try_again = part(answer, |answer| {
         let run = &answer.run;
@@ -86,7 +91,10 @@ pub(super) fn AnswerTurn(answer: Signal<Answer>, open: OpenConversation) -> impl
 /// None for a run that has answered.
 fn state(answer: &Answer) -> Option<AnyView> {
     let run = &answer.run;
-    let error = run.content.as_ref().and_then(|content| content.error.clone());
+    let error = run
+        .content
+        .as_ref()
+        .and_then(|content| content.error.clone());
     let (class, words) = match run.status {
         RunStatus::Queued => return Some(wait(run)),
         RunStatus::Running => return Some(at_work("Working")),
@@ -95,11 +103,18 @@ fn state(answer: &Answer) -> Option<AnyView> {
         RunStatus::Cancelled => ("text-soft", error.unwrap_or("Stopped".into())),
         status => {
             // A failure that another run follows needs no alarm.
-            let class = if answer.is_last { "notice bad" } else { "text-soft" };
+            let class = if answer.is_last {
+                "notice bad"
+            } else {
+                "text-soft"
+            };
             (class, error.unwrap_or(status.label().into()))
         }
     };
-    Some(view! { <p class=format!("{class} whitespace-pre-wrap wrap-anywhere")>{words}</p> }.into_any())
+    Some(
+        view! { <p class=format!("{class} whitespace-pre-wrap wrap-anywhere")>{words}</p> }
+            .into_any(),
+    )
 }
 
 fn at_work(words: &'static str) -> AnyView {
@@ -125,13 +140,26 @@ fn wait(run: &Run) -> AnyView {
     }
     // A short wait needs no time.
     let next_try = next_try.filter(|time| *time - run.created_at > TimeDelta::minutes(2));
-    let next_try = next_try.map(|time| view! { " Next try: " <Ago time /> "." });
+    let next_try = next_try.map(|time| {
+        view! {
+            " Next try: "
+            <Ago time />
+            "."
+        }
+    });
     let is_up_to_agent = matches!(
         wait,
         RunWait::AgentBudget | RunWait::AgentPaused | RunWait::AgentChanged
     );
     let href = format!("/agents/{}", run.agent_id);
-    let link = is_up_to_agent.then(|| view! { " " <a class="link" href=href>"Open the agent"</a> });
+    let link = is_up_to_agent.then(|| {
+        view! {
+            " "
+            <a class="link" href=href>
+                "Open the agent"
+            </a>
+        }
+    });
     view! {
         <p class="notice plain flex items-start gap-2">
             <Icon glyph=LuClock class="mt-0.75 size-3.5" />

@@ -16,7 +16,9 @@ use super::composer::{Composer, Outcome, Unsent, use_unsent};
 use super::messages::{Sending, message, use_first_question};
 use super::turns::{Turn, turns};
 use crate::address::use_segment;
-use crate::components::{Button, Crumb, Empty, Icon, PageHeader, PageTitle, PrivateBadge, Rows, Skeleton, TopBar};
+use crate::components::{
+    Button, Crumb, Empty, Icon, PageHeader, PageTitle, PrivateBadge, Rows, Skeleton, TopBar,
+};
 use crate::data::{Change, Entity, Loaded, Query, Save, part, use_query};
 use crate::pages::issues::parts::QuestionCard;
 use crate::store::use_store;
@@ -71,7 +73,11 @@ async fn load(id: IssueRef, entries: i32) -> ApiResult<PageData> {
     );
     match loaded {
         Ok((detail, thread, questions)) => Ok(PageData {
-            talk: Some(Talk { detail, thread, questions }),
+            talk: Some(Talk {
+                detail,
+                thread,
+                questions,
+            }),
             task: None,
         }),
         Err(error) if error.code == ErrorCode::NotFound => {
@@ -92,8 +98,11 @@ fn affects(change: &Change, data: &PageData) -> bool {
     };
     let conversation = &talk.detail.conversation;
     // Pausing an agent or raising its budget changes what a run waits for.
-    let is_about_agent = matches!(change.entity(), Some(Entity::Agent(id)) if Some(id) == conversation.agent_id);
-    is_about_agent || change.entity() == Some(Entity::Company) || change.task_id() == Some(conversation.id)
+    let is_about_agent =
+        matches!(change.entity(), Some(Entity::Agent(id)) if Some(id) == conversation.agent_id);
+    is_about_agent
+        || change.entity() == Some(Entity::Company)
+        || change.task_id() == Some(conversation.id)
 }
 
 #[component]
@@ -107,7 +116,12 @@ pub fn ConversationPage() -> impl IntoView {
     .refresh_on(affects);
     let first_question = use_first_question().take();
     let fallback = move || match first_question.clone() {
-        Some(text) => view! { <div class=format!("{COLUMN} pt-17")><Sending text /></div> }.into_any(),
+        Some(text) => view! {
+            <div class=format!("{COLUMN} pt-17")>
+                <Sending text />
+            </div>
+        }
+        .into_any(),
         None => Skeleton().into_any(),
     };
     let children = move |data: Signal<PageData>| {
@@ -191,9 +205,21 @@ fn Layout(talk: Signal<Talk>, query: Query<PageData>, entries: RwSignal<i32>) ->
                     {move || sending.get().map(|text| view! { <Sending text /> })}
                 </div>
             </div>
-            <div class=format!("{COLUMN} sticky bottom-0 gap-2 bg-canvas pb-4")>
-                {move || refusal.get().map(|why| view! { <p role="note" class="notice">{why} "."</p> })}
-                <Show when=move || store.may_write()>
+            <div class=format!(
+                "{COLUMN} sticky bottom-0 gap-2 bg-canvas pb-4",
+            )>
+                {move || {
+                    refusal
+                        .get()
+                        .map(|why| {
+                            view! {
+                                <p role="note" class="notice">
+                                    {why}
+                                    "."
+                                </p>
+                            }
+                        })
+                }} <Show when=move || store.may_write()>
                     <Composer unsent save placeholder>
                         <Stop runs=live_runs open />
                     </Composer>
@@ -232,7 +258,9 @@ fn use_follow_up(
         let text = unsent.sending.get()?;
         let talk = talk.read();
         let mut comments = talk.thread.comments.iter();
-        let has_arrived = comments.any(|comment| Some(comment.created_at) > last_before.get_value() && comment.body == text);
+        let has_arrived = comments.any(|comment| {
+            Some(comment.created_at) > last_before.get_value() && comment.body == text
+        });
         (!has_arrived).then_some(text)
     });
     (save, sending)
@@ -253,7 +281,12 @@ fn turn_view(turn: Signal<Turn>, open: OpenConversation) -> AnyView {
                 Turn::Answer(answer) => *answer.clone(),
                 _ => *first.clone(),
             });
-            view! { <li><AnswerTurn answer open /></li> }.into_any()
+            view! {
+                <li>
+                    <AnswerTurn answer open />
+                </li>
+            }
+            .into_any()
         }
         Turn::Question(first) => {
             let loaded = part(turn, move |turn| match turn {
@@ -269,7 +302,10 @@ fn turn_view(turn: Signal<Turn>, open: OpenConversation) -> AnyView {
 #[component]
 fn EarlierMessages(talk: Signal<Talk>, entries: RwSignal<i32>) -> impl IntoView {
     let has_earlier = part(talk, |talk| talk.thread.earlier.is_some());
-    let task_path = format!("/issues/{}", talk.read_untracked().detail.conversation.identifier);
+    let task_path = format!(
+        "/issues/{}",
+        talk.read_untracked().detail.conversation.identifier
+    );
     let on_task_page = move || {
         view! {
             <a class="link justify-self-center" href=task_path.clone()>
@@ -281,7 +317,10 @@ fn EarlierMessages(talk: Signal<Talk>, entries: RwSignal<i32>) -> impl IntoView 
     view! {
         <Show when=move || has_earlier.get()>
             <Show when=has_room fallback=on_task_page.clone()>
-                <Button class="small justify-self-center" on:click=move |_| *entries.write() += ENTRIES>
+                <Button
+                    class="small justify-self-center"
+                    on:click=move |_| *entries.write() += ENTRIES
+                >
                     <Icon glyph=LuChevronsUp class="size-3.5" />
                     "Show earlier messages"
                 </Button>

@@ -8,7 +8,8 @@ use crate::components::{Ago, Person};
 use crate::shell::use_kept;
 use crate::store::use_store;
 
-const BUBBLE: &str = "prose ml-auto w-fit max-w-[85%] rounded-2xl rounded-br-md bg-accent-wash px-3.5 py-2";
+const BUBBLE: &str =
+    "prose ml-auto w-fit max-w-[85%] rounded-2xl rounded-br-md bg-accent-wash px-3.5 py-2";
 
 /// Carries a first question to its conversation's page, which shows it while it loads.
 #[derive(Clone, Copy)]
@@ -43,7 +44,8 @@ pub(super) fn message(comment: Comment) -> AnyView {
         return view! { <p class="notice">{comment.body}</p> }.into_any();
     };
     if author == use_store().me() {
-        return view! { <div class=BUBBLE inner_html=comment.body_html.unwrap_or_default() /> }.into_any();
+        return view! { <div class=BUBBLE inner_html=comment.body_html.unwrap_or_default() /> }
+            .into_any();
     }
     view! {
         <div class="grid grid-cols-1 gap-2">

@@ -23,7 +23,8 @@ pub(super) fn EngineProgress(
     let row = move |row: Row| {
         move || {
             let content = row.entry.get().content;
-            let is_posted = matches!(&content, EntryContent::Message { html } if posted.read().contains(html));
+            let is_posted =
+                matches!(&content, EntryContent::Message { html } if posted.read().contains(html));
             (!is_posted).then(|| view! { <li>{entry(content, is_live)}</li> })
         }
     };
@@ -62,7 +63,10 @@ pub(super) fn OutputProgress(id: RunId, posted: Signal<Vec<String>>) -> impl Int
                 if part.truncated {
                     "…".clone_into(text);
                 }
-                let printed = part.entries.iter().filter(|piece| piece.stream == LogStream::Stdout);
+                let printed = part
+                    .entries
+                    .iter()
+                    .filter(|piece| piece.stream == LogStream::Stdout);
                 text.extend(printed.map(|piece| piece.text.as_str()));
                 let excess = text.len().saturating_sub(MAX_OUTPUT_BYTES);
                 text.replace_range(..text.ceil_char_boundary(excess), "");
@@ -78,6 +82,13 @@ pub(super) fn OutputProgress(id: RunId, posted: Signal<Vec<String>>) -> impl Int
         if posted.read().is_empty() {
             return Some(view! { <div class="prose whitespace-pre-wrap">{text}</div> }.into_any());
         }
-        Some(view! { <div tabindex="0" class="step-text">{text}</div> }.into_any())
+        Some(
+            view! {
+                <div tabindex="0" class="step-text">
+                    {text}
+                </div>
+            }
+            .into_any(),
+        )
     }
 }

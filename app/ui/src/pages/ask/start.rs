@@ -2,7 +2,9 @@
 
 use foldback_api::{list_agents_to_ask, list_conversations, start_conversation};
 use foldback_model::companies::{GetCompany, Role};
-use foldback_model::conversations::{AgentToAsk, Conversation, ListConversations, StartConversation};
+use foldback_model::conversations::{
+    AgentToAsk, Conversation, ListConversations, StartConversation,
+};
 use foldback_model::{Action, AgentId, ApiResult, CompanyId, ErrorCode, IssueId, Subject};
 use icondata_lu::{LuBot, LuChevronDown, LuLock, LuMessageCircle};
 use leptos::ev::MouseEvent;
@@ -66,7 +68,9 @@ fn may_bring_news(change: &Change, data: &AskData, me: &Subject) -> bool {
     let is_listed = |id: IssueId| data.conversations.iter().any(|listed| listed.id == id);
     match (change.entity(), change.activity()) {
         (Some(Entity::Agent(_)), _) => true,
-        (Some(Entity::Task(_)), Some(activity)) if change.action() == Some(Action::IssueCreated) => {
+        (Some(Entity::Task(_)), Some(activity))
+            if change.action() == Some(Action::IssueCreated) =>
+        {
             activity.actor_id == me.id()
         }
         (Some(Entity::Task(id)), _) => is_listed(id),
@@ -112,8 +116,7 @@ fn NobodyToAsk() -> impl IntoView {
     }
     view! {
         <Empty glyph=LuBot>
-            "There is no agent to ask yet."
-            <a class="button primary" href=store.path("agents/new")>
+            "There is no agent to ask yet." <a class="button primary" href=store.path("agents/new")>
                 "Hire an agent"
             </a>
         </Empty>
@@ -125,8 +128,14 @@ fn NobodyToAsk() -> impl IntoView {
 fn usual_agent(data: &AskData) -> Option<AgentId> {
     let able = data.agents.iter().filter(|agent| agent.refusal.is_none());
     let able = Vec::from_iter(able.map(|agent| agent.id));
-    let mut asked = data.conversations.iter().filter_map(|listed| listed.agent_id);
-    let fallback = able.first().copied().or(data.agents.first().map(|agent| agent.id));
+    let mut asked = data
+        .conversations
+        .iter()
+        .filter_map(|listed| listed.agent_id);
+    let fallback = able
+        .first()
+        .copied()
+        .or(data.agents.first().map(|agent| agent.id));
     asked.find(|id| able.contains(id)).or(fallback)
 }
 
@@ -165,7 +174,14 @@ fn FirstQuestion(data: Signal<AskData>) -> impl IntoView {
         };
         // A refused attempt says the same.
         let is_said = save.error().is_some_and(|error| error.error == why);
-        (!is_said).then(|| view! { <p role="note" class="notice">{why} "."</p> })
+        (!is_said).then(|| {
+            view! {
+                <p role="note" class="notice">
+                    {why}
+                    "."
+                </p>
+            }
+        })
     };
     view! {
         <div class="grid grid-cols-1 gap-3 md:pt-[8vh]">

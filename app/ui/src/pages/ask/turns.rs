@@ -52,14 +52,22 @@ pub(super) fn turns(thread: &Thread, questions: &[Interaction]) -> Vec<Turn> {
         is_last: false,
     }));
     let mut turns = Vec::new();
-    for comment in thread.comments.iter().filter(|comment| comment.deleted_at.is_none()) {
+    for comment in thread
+        .comments
+        .iter()
+        .filter(|comment| comment.deleted_at.is_none())
+    {
         let wrote_it = |answer: &&mut Answer| comment.created_by_run_id == Some(answer.run.id);
         match answers.iter_mut().find(wrote_it) {
             Some(answer) => answer.texts.extend(comment.body_html.clone()),
             None => turns.push(Turn::Message(Box::new(comment.clone()))),
         }
     }
-    turns.extend(answers.into_iter().map(|answer| Turn::Answer(Box::new(answer))));
+    turns.extend(
+        answers
+            .into_iter()
+            .map(|answer| Turn::Answer(Box::new(answer))),
+    );
 
     let start = turns.iter().map(Turn::time).min();
     for asked in questions {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use foldback_api::get_branch_diff;
-use foldback_model::branches::{Branch, BranchDiff, FileChange, ChangedFile, GetBranchDiff};
+use foldback_model::branches::{Branch, BranchDiff, ChangedFile, FileChange, GetBranchDiff};
 use icondata_lu::LuScissors;
 use leptos::prelude::*;
 
@@ -53,7 +53,11 @@ pub(super) fn Changes(
         };
         view! {
             {cut}
-            <div role="group" aria-label="Changed files" class="grid grid-cols-1 gap-2 empty:hidden">
+            <div
+                role="group"
+                aria-label="Changed files"
+                class="grid grid-cols-1 gap-2 empty:hidden"
+            >
                 <Rows each key=|entry: &Entry| entry.key.clone() children />
             </div>
         }
@@ -91,8 +95,16 @@ mod tests {
     use super::*;
 
     fn file(path: &str, lines: usize) -> ChangedFile {
-        let line = DiffLine { kind: LineKind::Added, text: "x".into() };
-        let hunk = Hunk { header: String::new(), old_start: 0, new_start: 1, lines: vec![line; lines] };
+        let line = DiffLine {
+            kind: LineKind::Added,
+            text: "x".into(),
+        };
+        let hunk = Hunk {
+            header: String::new(),
+            old_start: 0,
+            new_start: 1,
+            lines: vec![line; lines],
+        };
         ChangedFile {
             path: path.into(),
             old_path: None,
@@ -109,7 +121,13 @@ mod tests {
 
     #[test]
     fn a_long_file_is_folded_and_leaves_the_room_to_the_others() {
-        let files = [file("a", 51), file("b", 50), file("c", 45), file("d", 6), file("e", 5)];
+        let files = [
+            file("a", 51),
+            file("b", 50),
+            file("c", 45),
+            file("d", 6),
+            file("e", 5),
+        ];
         let open = Vec::from_iter(entries(&files, 100).iter().map(|entry| entry.starts_open));
         assert_eq!(open, [false, true, true, false, true]);
     }

@@ -17,7 +17,9 @@ pub(super) fn short_id(commit: &str) -> String {
 
 #[component]
 pub(super) fn Commits(branch: Signal<Branch>) -> impl IntoView {
-    let commits = part(branch, |branch| (branch.commits.clone(), branch.commit_count));
+    let commits = part(branch, |branch| {
+        (branch.commits.clone(), branch.commit_count)
+    });
     let count = move || counted(commits.read().1.into(), "commit", "commits");
     let newest = move || {
         let commits = commits.read();

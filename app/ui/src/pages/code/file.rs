@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldback_model::Choice;
-use foldback_model::branches::{FileChange, ChangedFile, LineKind};
+use foldback_model::branches::{ChangedFile, FileChange, LineKind};
 use icondata_lu::LuChevronRight;
 use leptos::ev::{Event, KeyboardEvent, MouseEvent};
 use leptos::prelude::*;
@@ -20,7 +20,11 @@ use crate::dom;
 const BLOCK: usize = 100;
 
 #[component]
-pub(super) fn FileView(file: Signal<Arc<ChangedFile>>, starts_open: bool, request: Request) -> impl IntoView {
+pub(super) fn FileView(
+    file: Signal<Arc<ChangedFile>>,
+    starts_open: bool,
+    request: Request,
+) -> impl IntoView {
     let is_open = RwSignal::new(starts_open);
     let follow = move |toggle: Event| {
         let is_open_now = event_target::<Element>(&toggle).has_attribute("open");
@@ -38,7 +42,8 @@ pub(super) fn FileView(file: Signal<Arc<ChangedFile>>, starts_open: bool, reques
 }
 
 fn heading(file: &ChangedFile) -> AnyView {
-    let badge = |class: &'static str, words: &str| view! { <span class=class>{words.to_owned()}</span> };
+    let badge =
+        |class: &'static str, words: &str| view! { <span class=class>{words.to_owned()}</span> };
     let mut badges = Vec::new();
     if file.change != FileChange::Modified {
         badges.push(badge("badge", file.change.label()));
@@ -54,7 +59,10 @@ fn heading(file: &ChangedFile) -> AnyView {
         badges.push(badge("badge private", "Invisible characters"));
     }
     let old_path = file.old_path.as_deref().map(|path| {
-        view! { <bdi class="text-soft">{spelled_out(path)}</bdi> " → " }
+        view! {
+            <bdi class="text-soft">{spelled_out(path)}</bdi>
+            " → "
+        }
     });
     let counts = (file.added + file.removed > 0).then(|| line_counts(file.added, file.removed));
     view! {
@@ -89,7 +97,11 @@ fn adds_unseen(file: &ChangedFile) -> bool {
 
 pub(super) fn line_counts(added: i64, removed: i64) -> AnyView {
     view! {
-        <span role="img" aria-label=format!("Lines: {added} added, {removed} removed") class="line-counts">
+        <span
+            role="img"
+            aria-label=format!("Lines: {added} added, {removed} removed")
+            class="line-counts"
+        >
             <span class="text-good">{format!("+{added}")}</span>
             <span class="text-bad">{format!("−{removed}")}</span>
         </span>
@@ -105,8 +117,13 @@ fn body(file: Arc<ChangedFile>, request: Request) -> AnyView {
     for (block, rows) in rows.chunks(BLOCK).enumerate() {
         let draw = |(place, row): (usize, &Row<'_>)| match row {
             Row::Heading(text) => view! { <p class="code-hunk">{spelled_out(text)}</p> }.into_any(),
-            Row::NoLineBreak => view! { <p class="code-remark">"No line break at the end of the file"</p> }.into_any(),
-            Row::Line(line) => line_view(line, may_pick.then_some(place), first_line == Some(place)),
+            Row::NoLineBreak => {
+                view! { <p class="code-remark">"No line break at the end of the file"</p> }
+                    .into_any()
+            }
+            Row::Line(line) => {
+                line_view(line, may_pick.then_some(place), first_line == Some(place))
+            }
         };
         let views = (block * BLOCK..).zip(rows).map(draw).collect_view();
         blocks.push(view! { <div data-full={rows.len() == BLOCK}>{views}</div> });
@@ -125,7 +142,11 @@ fn body(file: Arc<ChangedFile>, request: Request) -> AnyView {
         Some(())
     };
     view! {
-        <div class="code-lines" on:click=move |click| _ = pick(click) on:keydown=|key| _ = step(&key)>
+        <div
+            class="code-lines"
+            on:click=move |click| _ = pick(click)
+            on:keydown=|key| _ = step(&key)
+        >
             {blocks}
         </div>
         {remark}
@@ -139,7 +160,9 @@ fn remark_on(file: &ChangedFile) -> Option<&'static str> {
         (true, false) => Some("The diff is too large, so some of this file's text is left out."),
         (false, false) => None,
         _ if file.is_binary => Some("A binary file has no lines to show."),
-        _ if matches!(file.change, FileChange::Added | FileChange::Deleted) => Some("The file is empty."),
+        _ if matches!(file.change, FileChange::Added | FileChange::Deleted) => {
+            Some("The file is empty.")
+        }
         _ => Some("Its lines are unchanged."),
     }
 }
@@ -189,7 +212,10 @@ fn step(key: &KeyboardEvent) -> Option<()> {
     let buttons = dom::find_all(&*dom::pressed(key)?, "button");
     let focused = event_target::<web_sys::HtmlElement>(key);
     let place = buttons.iter().position(|button| *button == focused)?;
-    buttons.get(place.checked_add_signed(offset)?)?.focus().ok()?;
+    buttons
+        .get(place.checked_add_signed(offset)?)?
+        .focus()
+        .ok()?;
     key.prevent_default();
     Some(())
 }

@@ -67,7 +67,8 @@ fn changed_parts(hunk: &Hunk) -> Vec<Range<usize>> {
     let runs = Vec::from_iter(hunk.lines.chunk_by(|one, next| one.kind == next.kind));
     let mut start = 0;
     for (removed, added) in runs.iter().zip(runs.iter().skip(1)) {
-        let is_replacement = removed[0].kind == LineKind::Removed && added[0].kind == LineKind::Added;
+        let is_replacement =
+            removed[0].kind == LineKind::Removed && added[0].kind == LineKind::Added;
         if is_replacement && removed.len() == added.len() {
             for (place, (old, new)) in (start..).zip(removed.iter().zip(*added)) {
                 (parts[place], parts[place + removed.len()]) = differing(&old.text, &new.text);
@@ -90,7 +91,10 @@ fn differing(old: &str, new: &str) -> (Range<usize>, Range<usize>) {
     (start..old.len() - end, start..new.len() - end)
 }
 
-fn shared_length<'a>(one: impl Iterator<Item = &'a str>, other: impl Iterator<Item = &'a str>) -> usize {
+fn shared_length<'a>(
+    one: impl Iterator<Item = &'a str>,
+    other: impl Iterator<Item = &'a str>,
+) -> usize {
     let shared = one.zip(other).take_while(|(one, other)| one == other);
     shared.map(|(word, _)| word.len()).sum()
 }
@@ -117,12 +121,24 @@ mod tests {
     #[test]
     fn each_side_counts_its_own_lines() {
         use LineKind::*;
-        let lines = [(Context, "a"), (Removed, "let x = 1;"), (Added, "let x = 20;"), (Context, "b"), (Added, "c"), (Remark, "")];
+        let lines = [
+            (Context, "a"),
+            (Removed, "let x = 1;"),
+            (Added, "let x = 20;"),
+            (Context, "b"),
+            (Added, "c"),
+            (Remark, ""),
+        ];
         let hunk = Hunk {
             header: String::new(),
             old_start: 7,
             new_start: 10,
-            lines: lines.map(|(kind, text)| DiffLine { kind, text: text.into() }).into(),
+            lines: lines
+                .map(|(kind, text)| DiffLine {
+                    kind,
+                    text: text.into(),
+                })
+                .into(),
         };
         let shown = rows_of_hunk(&hunk).into_iter().map(|row| match row {
             Row::Line(line) => Some((line.old_number, line.new_number, &line.text[line.changed])),

@@ -13,9 +13,9 @@ mod section;
 mod unseen;
 
 use foldback_model::Action;
+use foldback_model::IssueId;
 use foldback_model::branches::{Branch, BranchDiff};
 use foldback_model::issue_views::TaskSections;
-use foldback_model::IssueId;
 use leptos::prelude::*;
 
 pub use page::BranchPage;
@@ -60,5 +60,9 @@ fn affects(change: &Change, branch: &Branch) -> bool {
     let is_own = change
         .activity()
         .is_some_and(|activity| activity.entity_id == branch.id.to_string());
-    is_own || matches!(change.action(), Some(Action::RepositorySaved | Action::RepositoryRemoved))
+    is_own
+        || matches!(
+            change.action(),
+            Some(Action::RepositorySaved | Action::RepositoryRemoved)
+        )
 }

@@ -23,7 +23,10 @@ pub(super) fn PushBar(
     let first_head = branch.read_untracked().head.clone();
     let save = use_save(move |_| {
         let seen = branch.get();
-        let commit = shown_commit.get().or_else(|| seen.head.clone()).unwrap_or_default();
+        let commit = shown_commit
+            .get()
+            .or_else(|| seen.head.clone())
+            .unwrap_or_default();
         let has_moved = first_head.is_some() && first_head != seen.head;
         async move {
             if seen.is_private && !overlays.confirm(question(&seen, &commit, has_moved)).await {
@@ -32,7 +35,11 @@ pub(super) fn PushBar(
             let commit = commit
                 .parse()
                 .map_err(|problem: String| ApiError::invalid("commit", problem))?;
-            let pushed = push_branch(PushBranch { id: seen.id, commit }).await;
+            let pushed = push_branch(PushBranch {
+                id: seen.id,
+                commit,
+            })
+            .await;
             // A refusal may mean that the branch has moved.
             on_change.try_run(());
             pushed.map(drop)
@@ -48,13 +55,21 @@ pub(super) fn PushBar(
             PushState::Pushed => "badge good",
             PushState::Failed => "badge bad",
         };
-        view! { <span class=class data-push=state.to_string()>{state.label().to_owned()}</span> }
+        view! {
+            <span class=class data-push=state.to_string()>
+                {state.label().to_owned()}
+            </span>
+        }
     };
     let last_push = move || {
         let push = push.get();
         let time = push.pushed_at?;
         let words = format!(" The remote got {} ", short_id(&push.pushed_commit?));
-        Some(view! { {words} <Ago time /> "." })
+        Some(view! {
+            {words}
+            <Ago time />
+            "."
+        })
     };
     let verb = move || match push.read().state {
         PushState::Failed => "Try again",
@@ -64,12 +79,16 @@ pub(super) fn PushBar(
         <Show when=move || branch.read().head.is_some()>
             <div class="row flex-wrap gap-2">
                 <Icon glyph=LuCloudUpload class="text-soft" />
-                <span aria-live="polite" class="flex">{state}</span>
+                <span aria-live="polite" class="flex">
+                    {state}
+                </span>
                 <p class="hint min-w-0 flex-1 basis-48 wrap-anywhere">
                     {move || push.get().reason} {last_push}
                 </p>
                 <Show when=move || push.read().can_push>
-                    <ActionButton action=save class="small">{verb}</ActionButton>
+                    <ActionButton action=save class="small">
+                        {verb}
+                    </ActionButton>
                 </Show>
                 <FormError save />
             </div>
@@ -78,7 +97,10 @@ pub(super) fn PushBar(
 }
 
 fn question(branch: &Branch, commit: &str, has_moved: bool) -> Question {
-    let remote = branch.remote_url.as_deref().unwrap_or("the project's repository");
+    let remote = branch
+        .remote_url
+        .as_deref()
+        .unwrap_or("the project's repository");
     let mut question = Question::new("Push this private branch?", "Push").text(format!(
         "This sends {}, up to commit {}, to {remote}. Everyone who can read that repository will see these commits, \
          with their messages and every version of their files. Foldback cannot take them back.",

@@ -20,7 +20,10 @@ pub(super) fn quote(path: &str, line: &Line<'_>) -> String {
     }
     let path = inline_code(&spelled_out(path));
     let fence = "`".repeat(FENCE.len().max(most_backticks(&text) + 1));
-    format!("{path}, {which} {}:\n{fence}diff\n{sign}{text}\n{fence}\n", line.number())
+    format!(
+        "{path}, {which} {}:\n{fence}diff\n{sign}{text}\n{fence}\n",
+        line.number()
+    )
 }
 
 pub(super) fn may_hold_quote(comment: &str) -> bool {
@@ -56,7 +59,10 @@ mod tests {
     #[test]
     fn neither_a_line_nor_a_path_can_end_its_quotation() {
         let quoted = quote("a`\nb", &removed("``` \r[x](y)"));
-        assert_eq!(quoted, "`` a`<U+000A>b ``, old line 4:\n````diff\n-``` <CR>[x](y)\n````\n");
+        assert_eq!(
+            quoted,
+            "`` a`<U+000A>b ``, old line 4:\n````diff\n-``` <CR>[x](y)\n````\n"
+        );
     }
 
     #[test]

@@ -116,7 +116,11 @@ pub(super) fn RequestBox(request: Request, on_change: Callback<()>) -> impl Into
             return None;
         }
         let words = wider_audience(branch.task.as_ref()?);
-        Some(view! { <p role="note" class="notice">{words}</p> })
+        Some(view! {
+            <p role="note" class="notice">
+                {words}
+            </p>
+        })
     };
     let closed = move || {
         view! {
@@ -139,8 +143,12 @@ pub(super) fn RequestBox(request: Request, on_change: Callback<()>) -> impl Into
                         area=request.area
                         placeholder="What should change?"
                     >
-                        <Button class="small quiet" on:click=discard>"Discard"</Button>
-                        <SubmitButton save class="small">"Send request"</SubmitButton>
+                        <Button class="small quiet" on:click=discard>
+                            "Discard"
+                        </Button>
+                        <SubmitButton save class="small">
+                            "Send request"
+                        </SubmitButton>
                     </MarkdownEditor>
                     <FormError save />
                     {warning}
@@ -210,7 +218,10 @@ fn effect_on(store: AppStore, task: &BranchTask) -> String {
         format!("This is a comment on {}", task.identifier)
     };
     match task.assignee_agent_id {
-        Some(agent) => format!("{comment}, and wakes {}.", store.name(&Subject::Agent(agent))),
+        Some(agent) => format!(
+            "{comment}, and wakes {}.",
+            store.name(&Subject::Agent(agent))
+        ),
         None => format!("{comment}. It has no agent to wake."),
     }
 }

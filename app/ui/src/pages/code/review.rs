@@ -27,7 +27,8 @@ pub(super) enum Place {
 
 impl Place {
     fn shows_at_once(self, branch: &Branch) -> bool {
-        let is_small = branch.added + branch.removed <= SMALL_LINES && branch.file_count <= SMALL_FILES;
+        let is_small =
+            branch.added + branch.removed <= SMALL_LINES && branch.file_count <= SMALL_FILES;
         match self {
             Self::Task { is_first } => is_first && is_small,
             Self::OwnPage => true,
@@ -44,7 +45,11 @@ impl Place {
 }
 
 #[component]
-pub(super) fn Review(branch: Signal<Branch>, place: Place, on_change: Callback<()>) -> impl IntoView {
+pub(super) fn Review(
+    branch: Signal<Branch>,
+    place: Place,
+    on_change: Callback<()>,
+) -> impl IntoView {
     let request = Request::new(branch);
     let shown_commit = RwSignal::new(None::<String>);
     let was_asked_for = RwSignal::new(false);
@@ -65,7 +70,13 @@ pub(super) fn Review(branch: Signal<Branch>, place: Place, on_change: Callback<(
         }
     };
     let notes = part(branch, |branch| branch.notes.clone());
-    let note = |text: String| view! { <p role="note" class="notice">{text}</p> };
+    let note = |text: String| {
+        view! {
+            <p role="note" class="notice">
+                {text}
+            </p>
+        }
+    };
     let room = place.room();
     view! {
         <article aria-label=branch.read_untracked().name.clone() class="grid grid-cols-1 gap-3">
@@ -94,7 +105,10 @@ fn Heading(branch: Signal<Branch>, place: Place) -> impl IntoView {
     let copy = move || {
         // The clipboard exists only over HTTPS and on localhost.
         if window().is_secure_context() {
-            let _ = window().navigator().clipboard().write_text(&branch.read_untracked().name);
+            let _ = window()
+                .navigator()
+                .clipboard()
+                .write_text(&branch.read_untracked().name);
             overlays.say("Copied");
         } else {
             let selection = window().get_selection().ok()??;
@@ -108,11 +122,21 @@ fn Heading(branch: Signal<Branch>, place: Place) -> impl IntoView {
         let branch = branch.read();
         let files = counted(branch.file_count.into(), "file", "files");
         let counts = line_counts(branch.added, branch.removed);
-        (branch.file_count > 0).then(|| view! { <span class="hint">{files}</span> {counts} })
+        (branch.file_count > 0).then(|| {
+            view! {
+                <span class="hint">{files}</span>
+                {counts}
+            }
+        })
     };
     let link = (place != Place::OwnPage).then(|| {
         view! {
-            <a class="icon-button" href=format!("/branches/{id}") aria-label="Open the branch" title="Open the branch">
+            <a
+                class="icon-button"
+                href=format!("/branches/{id}")
+                aria-label="Open the branch"
+                title="Open the branch"
+            >
                 <Icon glyph=LuMaximize2 class="size-3.5" />
             </a>
         }
@@ -123,8 +147,15 @@ fn Heading(branch: Signal<Branch>, place: Place) -> impl IntoView {
             <code node_ref=name class="min-w-0 text-xs font-medium wrap-anywhere">
                 {move || branch.read().name.clone()}
             </code>
-            <IconButton glyph=LuCopy label="Copy the branch's name" class="-mx-1 *:size-3.5" on:click=move |_| _ = copy() />
-            <span class="hint min-w-0 wrap-anywhere">{move || format!("from {}", branch.read().base_branch)}</span>
+            <IconButton
+                glyph=LuCopy
+                label="Copy the branch's name"
+                class="-mx-1 *:size-3.5"
+                on:click=move |_| _ = copy()
+            />
+            <span class="hint min-w-0 wrap-anywhere">
+                {move || format!("from {}", branch.read().base_branch)}
+            </span>
             {move || branch.read().is_private.then(|| view! { <PrivateBadge /> })}
             <div class="ml-auto flex items-center gap-2">{totals} {link}</div>
         </div>

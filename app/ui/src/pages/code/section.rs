@@ -12,12 +12,15 @@ use crate::data::{Loaded, use_query};
 
 #[component]
 pub(super) fn BranchSection(id: IssueId) -> impl IntoView {
-    let query = use_query(|| (), move |_, ()| list_issue_branches(IssuePath { id: id.into() }))
-        .refresh_on(|change, branches: &Vec<Branch>| {
-            // A change does not say which task its branch is for, so any branch may be a new one of this task's.
-            change.action() == Some(Action::BranchUpdated)
-                || branches.iter().any(|branch| super::affects(change, branch))
-        });
+    let query = use_query(
+        || (),
+        move |_, ()| list_issue_branches(IssuePath { id: id.into() }),
+    )
+    .refresh_on(|change, branches: &Vec<Branch>| {
+        // A change does not say which task its branch is for, so any branch may be a new one of this task's.
+        change.action() == Some(Action::BranchUpdated)
+            || branches.iter().any(|branch| super::affects(change, branch))
+    });
     let on_change = Callback::new(move |()| query.refresh_soon());
     let children = move |branches: Signal<Vec<Branch>>| {
         let children = move |branch: Signal<Branch>| {

@@ -67,7 +67,10 @@ mod tests {
 
     #[test]
     fn only_what_cannot_be_seen_is_spelled_out() {
-        assert_eq!(spelled_out("a\u{202E}b\u{200B}\u{1B}\n\r"), "a<U+202E>b<U+200B><U+001B><U+000A><CR>");
+        assert_eq!(
+            spelled_out("a\u{202E}b\u{200B}\u{1B}\n\r"),
+            "a<U+202E>b<U+200B><U+001B><U+000A><CR>"
+        );
         assert_eq!(spelled_out("\tשלום é 日本"), "\tשלום é 日本");
     }
 }

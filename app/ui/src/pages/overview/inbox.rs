@@ -2,7 +2,9 @@
 
 use foldback_api::{get_attention, try_again};
 use foldback_model::issues::{IssuePath, IssueStatus};
-use foldback_model::overview::{Attention, AttentionItem, AttentionKind, AttentionVerb, GetAttention};
+use foldback_model::overview::{
+    Attention, AttentionItem, AttentionKind, AttentionVerb, GetAttention,
+};
 use foldback_model::runs::RunStatus;
 use foldback_model::{Action, Choice, IssueId};
 use icondata_lu::{
@@ -23,7 +25,10 @@ shows!(Attention: items);
 impl Shows for AttentionItem {
     fn shows(&self, records: &mut Records) {
         // The socket watches neither of these, so their task stands in for them.
-        if !matches!(self.source_kind, AttentionKind::Interaction | AttentionKind::FailedPush) {
+        if !matches!(
+            self.source_kind,
+            AttentionKind::Interaction | AttentionKind::FailedPush
+        ) {
             records.watch(self.subject.id);
         }
         self.related_issue.shows(records);

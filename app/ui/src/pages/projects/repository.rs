@@ -48,7 +48,9 @@ pub(super) fn RepositoryButton(data: Signal<ProjectProgress>) -> impl IntoView {
             <button type="button" class="chip" on:click=move |_| is_open.set(true)>
                 <Icon glyph=LuGitBranch class="text-soft" />
                 <span class="truncate">{move || label.get()}</span>
-                {move || has_failed().then(|| view! { <span class="text-bad">"Fetch failed"</span> })}
+                {move || {
+                    has_failed().then(|| view! { <span class="text-bad">"Fetch failed"</span> })
+                }}
             </button>
         </Show>
         <Dialog open=is_open on_close=close title="Repository" class="wide">

@@ -96,7 +96,12 @@ pub(super) fn RepositorySettings(
         let error = repository.get()?.fetch_error?;
         Some(view! { <p class="notice bad">{format!("The last fetch failed. {error}")}</p> })
     };
-    let facts = move || view! { {move || repository.get().map(facts)} <Readers is_private /> };
+    let facts = move || {
+        view! {
+            {move || repository.get().map(facts)}
+            <Readers is_private />
+        }
+    };
     view! {
         {fetch_error}
         <Show when=move || data.read().can_manage && store.may_write() fallback=facts>
@@ -154,7 +159,11 @@ fn RepositoryForm(
     view! {
         <Form save>
             <Checked field=fields.url save>
-                <TextInput field=fields.url placeholder="https://github.com/acme/website.git" autofocus=true />
+                <TextInput
+                    field=fields.url
+                    placeholder="https://github.com/acme/website.git"
+                    autofocus=true
+                />
             </Checked>
             <Show when=moves>
                 <p class="notice">
@@ -162,35 +171,69 @@ fn RepositoryForm(
                 </p>
             </Show>
             <Checked field=fields.base_branch save>
-                <TextInput field=fields.base_branch optional=true placeholder="The repository's default branch" hint="Each task's branch starts from it." />
+                <TextInput
+                    field=fields.base_branch
+                    optional=true
+                    placeholder="The repository's default branch"
+                    hint="Each task's branch starts from it."
+                />
             </Checked>
             <div class="grid grid-cols-1 gap-4 sm:grid-cols-2">
                 <Checked field=fields.username save>
-                    <TextInput field=fields.username optional=true hint="Most hosts accept any name." />
+                    <TextInput
+                        field=fields.username
+                        optional=true
+                        hint="Most hosts accept any name."
+                    />
                 </Checked>
                 <Checked field=fields.token save>
-                    <TextInput field=fields.token kind="password" autocomplete="new-password" optional=true hint="It is never shown again, and no agent gets it." />
+                    <TextInput
+                        field=fields.token
+                        kind="password"
+                        autocomplete="new-password"
+                        optional=true
+                        hint="It is never shown again, and no agent gets it."
+                    />
                 </Checked>
             </div>
             <Show when=keeps_token>
-                <Checkbox label="Delete the stored token" checked=fields.drops_token hint="Otherwise it is kept, unless you enter a new one." />
+                <Checkbox
+                    label="Delete the stored token"
+                    checked=fields.drops_token
+                    hint="Otherwise it is kept, unless you enter a new one."
+                />
             </Show>
             <div class="grid grid-cols-1 gap-4 sm:grid-cols-2">
                 <Checked field=fields.commit_name save>
-                    <TextInput field=fields.commit_name optional=true placeholder="The agent's name" />
+                    <TextInput
+                        field=fields.commit_name
+                        optional=true
+                        placeholder="The agent's name"
+                    />
                 </Checked>
                 <Checked field=fields.commit_email save>
-                    <TextInput field=fields.commit_email kind="email" optional=true placeholder="An address that takes no mail" />
+                    <TextInput
+                        field=fields.commit_email
+                        kind="email"
+                        optional=true
+                        placeholder="An address that takes no mail"
+                    />
                 </Checked>
             </div>
-            <Checkbox label="Push the branches of open tasks automatically" checked=fields.auto_push hint="A private task's branch always waits for one of its managers." />
+            <Checkbox
+                label="Push the branches of open tasks automatically"
+                checked=fields.auto_push
+                hint="A private task's branch always waits for one of its managers."
+            />
             <Readers is_private />
             <Show when=is_about_form>
                 <FormError save />
             </Show>
             <div class="form-buttons">
                 <Show when=is_connected>
-                    <ActionButton action=remove class="danger mr-auto">"Remove"</ActionButton>
+                    <ActionButton action=remove class="danger mr-auto">
+                        "Remove"
+                    </ActionButton>
                 </Show>
                 <Button on:click=move |_| close.run(())>"Cancel"</Button>
                 <SubmitButton save>{verb}</SubmitButton>
@@ -211,13 +254,21 @@ fn Checked(field: Field, save: Save, children: Children) -> impl IntoView {
         let is_refused = problem.read().is_some();
         let frame = frame.get()?;
         let input = dom::find_all(&frame, "input").pop()?;
-        input.set_attribute("aria-invalid", &is_refused.to_string()).ok()?;
+        input
+            .set_attribute("aria-invalid", &is_refused.to_string())
+            .ok()?;
         if is_refused {
             input.focus().ok()?;
         }
         Some(())
     });
-    let alert = |problem: String| view! { <p role="alert" class="text-bad wrap-anywhere">{problem}</p> };
+    let alert = |problem: String| {
+        view! {
+            <p role="alert" class="text-bad wrap-anywhere">
+                {problem}
+            </p>
+        }
+    };
     view! {
         <div node_ref=frame class="grid grid-cols-1 content-start gap-1.5">
             {children()}
@@ -230,7 +281,9 @@ fn Checked(field: Field, save: Save, children: Children) -> impl IntoView {
 fn refused_field(error: &ApiError) -> Option<(&'static str, String)> {
     let details = error.details.as_ref()?.get(0)?;
     let named = details["path"][0].as_str()?;
-    let (label, _) = NAMES.iter().find(|(label, name)| named == *label || named == *name)?;
+    let (label, _) = NAMES
+        .iter()
+        .find(|(label, name)| named == *label || named == *name)?;
     Some((*label, capitalised(details["message"].as_str()?)))
 }
 
@@ -238,9 +291,15 @@ fn refused_field(error: &ApiError) -> Option<(&'static str, String)> {
 fn Readers(is_private: Signal<bool>) -> impl IntoView {
     move || {
         let (glyph, people) = if is_private.get() {
-            (LuLock, "The project's members can read this code through its tasks, and so can anyone with whom one of those is shared.")
+            (
+                LuLock,
+                "The project's members can read this code through its tasks, and so can anyone with whom one of those is shared.",
+            )
         } else {
-            (LuEye, "Everyone in the company can read this code through the project's tasks, even with no access to the repository itself.")
+            (
+                LuEye,
+                "Everyone in the company can read this code through the project's tasks, even with no access to the repository itself.",
+            )
         };
         view! {
             <p role="note" class="notice plain flex gap-2">

@@ -2,8 +2,8 @@
 
 use foldback_api::create_routine;
 use foldback_model::companies::Role;
-use foldback_model::{AgentId, ApiResult, IdempotencyKey};
 use foldback_model::routines::CreateRoutine;
+use foldback_model::{AgentId, ApiResult, IdempotencyKey};
 use leptos::prelude::*;
 
 use super::schedule::{ScheduleFields, ScheduleForm};
@@ -68,7 +68,10 @@ fn NewRoutine(agent_id: Option<AgentId>) -> impl IntoView {
         />
         <PageBody class="narrow">
             <Form save class="grid grid-cols-1 gap-8">
-                <Section title="The task" hint="Each time that the routine fires, it makes this task.">
+                <Section
+                    title="The task"
+                    hint="Each time that the routine fires, it makes this task."
+                >
                     <TemplateFields form />
                 </Section>
                 <Section title="When">

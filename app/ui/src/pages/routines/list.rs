@@ -161,7 +161,9 @@ fn line(summary: RoutineSummary) -> AnyView {
             </span>
             <span class="grid min-w-0 grid-cols-1">
                 <span class="flex items-center gap-2">
-                    <span class="min-w-0 font-medium wrap-anywhere md:truncate">{routine.title}</span>
+                    <span class="min-w-0 font-medium wrap-anywhere md:truncate">
+                        {routine.title}
+                    </span>
                     {is_private.then(|| view! { <PrivateBadge compact=true /> })}
                 </span>
                 <span class="hint truncate">{when}</span>

@@ -25,6 +25,6 @@ pub(super) use editing::{require_current, rewrite};
 pub(crate) use notices::{post_notice, post_notices};
 pub(crate) use reading::{add_html, comments_in, find_comment};
 pub use reading::{get_comment, list_comments};
-pub use writing::{add_comment, delete_comment};
 pub(crate) use writing::append;
 pub(super) use writing::require_author;
+pub use writing::{add_comment, delete_comment};

@@ -106,7 +106,11 @@ impl Schedule {
     fn last_before(&self, time: Time) -> Option<Time> {
         let local = time.with_timezone(&self.zone);
         if self.fires_in_every_hour() {
-            return self.cron.iter_before(local).next().map(|last| last.to_utc());
+            return self
+                .cron
+                .iter_before(local)
+                .next()
+                .map(|last| last.to_utc());
         }
         // A clock that has just been put back has already shown later times.
         let latest = local.naive_local() + LONGEST_REPEAT;

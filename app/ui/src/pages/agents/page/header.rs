@@ -4,7 +4,8 @@ use foldback_api::{pause_agent, resume_agent, terminate_agent};
 use foldback_model::Subject;
 use foldback_model::agents::{AgentConfig, AgentStatus};
 use icondata_lu::{
-    LuActivity, LuBan, LuHistory, LuLayoutDashboard, LuListTodo, LuMessageCircle, LuScrollText, LuSettings2, LuStamp,
+    LuActivity, LuBan, LuHistory, LuLayoutDashboard, LuListTodo, LuMessageCircle, LuScrollText,
+    LuSettings2, LuStamp,
 };
 use leptos::prelude::*;
 

@@ -64,11 +64,7 @@ fn ReasonForm(save: Save, reason: Field, close: Callback<()>) -> impl IntoView {
                 "If the task exists, its readers get a notice with your name and your reason, and the audit log records the read. "
                 "Neither can be removed."
             </p>
-            <TextInput
-                field=reason
-                placeholder="The task's readers will see it"
-                autofocus=true
-            />
+            <TextInput field=reason placeholder="The task's readers will see it" autofocus=true />
         </Form>
     }
 }

@@ -54,7 +54,11 @@ pub fn TaskComment(task: OpenTask, thread: LiveThread, comment: Signal<Comment>)
         let href = format!("/issues/{}?comment={id}", task.identifier());
         view! {
             {edited}
-            <span class="comment-actions" on:pointerenter=|_| fetch_dialogs() on:focusin=|_| fetch_dialogs()>
+            <span
+                class="comment-actions"
+                on:pointerenter=|_| fetch_dialogs()
+                on:focusin=|_| fetch_dialogs()
+            >
                 <a
                     class="icon-button"
                     href=href
@@ -104,9 +108,7 @@ pub fn TaskComment(task: OpenTask, thread: LiveThread, comment: Signal<Comment>)
                     />
                 </div>
             </Show>
-            <Show when=move || edit.is_open()>
-                {comment_form(thread, comment, edit)}
-            </Show>
+            <Show when=move || edit.is_open()>{comment_form(thread, comment, edit)}</Show>
         </CommentCard>
     }
     .into_any()

@@ -84,9 +84,15 @@ pub fn CommentBox(task: OpenTask, thread: LiveThread) -> impl IntoView {
     };
     let closed_words = move || {
         if only_reopens() {
-            ("Your comment did not wake the agent, because this task is closed.", "Reopen and wake it")
+            (
+                "Your comment did not wake the agent, because this task is closed.",
+                "Reopen and wake it",
+            )
         } else {
-            ("This task is closed, so a comment wakes nobody.", "Reopen and comment")
+            (
+                "This task is closed, so a comment wakes nobody.",
+                "Reopen and comment",
+            )
         }
     };
 

@@ -10,7 +10,8 @@ use super::loading::OpenTask;
 use crate::components::{ActionButton, Ago};
 use crate::data::{part, use_command};
 
-const LINK: &str = "font-medium text-ink underline decoration-edge underline-offset-2 hover:decoration-current";
+const LINK: &str =
+    "font-medium text-ink underline decoration-edge underline-offset-2 hover:decoration-current";
 
 #[component]
 pub fn StandingLine(task: OpenTask) -> impl IntoView {

@@ -110,7 +110,9 @@ fn announce(overlays: Overlays, firing: Firing) {
     let task = firing.linked_issue.map(|task| task.identifier);
     let task = task.as_deref().unwrap_or("a task");
     match firing.status {
-        FiringStatus::IssueCreated | FiringStatus::Completed => overlays.say(format!("Made {task}")),
+        FiringStatus::IssueCreated | FiringStatus::Completed => {
+            overlays.say(format!("Made {task}"))
+        }
         FiringStatus::Coalesced => overlays.say(format!("Added to {task}, which is unfinished")),
         FiringStatus::Skipped => overlays.say(format!("Skipped, because {task} is unfinished")),
         FiringStatus::Failed => {

@@ -134,7 +134,12 @@ fn WebhookForm(
     let modes = Item::<SigningMode>::all();
     view! {
         <Form save verb="Save" cancel=close>
-            <TextInput field=name placeholder="Who calls it, such as GitHub" optional=true autofocus=true />
+            <TextInput
+                field=name
+                placeholder="Who calls it, such as GitHub"
+                optional=true
+                autofocus=true
+            />
             <div class="grid grid-cols-1 gap-1.5">
                 <Select label="Proof of the sender" value=mode options=modes />
                 <p class="hint">{move || explain(mode.get())}</p>

@@ -1,8 +1,6 @@
 //! What fires a routine: its schedules and webhooks.
 
-use foldback_api::{
-    delete_routine_trigger, rotate_routine_trigger_secret, update_routine_trigger,
-};
+use foldback_api::{delete_routine_trigger, rotate_routine_trigger_secret, update_routine_trigger};
 use foldback_model::routines::{Trigger, TriggerKind, TriggerWithSecret, UpdateTrigger};
 use foldback_model::{Choice, RecordPath, TriggerId};
 use icondata_lu::{LuPencil, LuPlus, LuPower, LuRefreshCw, LuTrash2};
@@ -57,12 +55,12 @@ pub(super) fn Triggers(page: Page) -> impl IntoView {
     let actions = move || {
         view! {
             <div class="flex gap-2">
-                <Show when=move || page.can_edit.get()>
-                    {add_button(TriggerKind::Schedule, "Add a schedule")}
-                </Show>
-                <Show when=move || page.can_rewire()>
-                    {add_button(TriggerKind::Webhook, "Add a webhook")}
-                </Show>
+                <Show when=move || {
+                    page.can_edit.get()
+                }>{add_button(TriggerKind::Schedule, "Add a schedule")}</Show>
+                <Show when=move || {
+                    page.can_rewire()
+                }>{add_button(TriggerKind::Webhook, "Add a webhook")}</Show>
             </div>
         }
     };
@@ -73,7 +71,9 @@ pub(super) fn Triggers(page: Page) -> impl IntoView {
                 <Rows each=triggers key=|trigger| trigger.id children=row />
             </ul>
             <Show when=move || triggers.read().is_empty()>
-                <p class="notice plain">"It has no schedule or webhook, so it fires only by hand."</p>
+                <p class="notice plain">
+                    "It has no schedule or webhook, so it fires only by hand."
+                </p>
             </Show>
         </Section>
         <TriggerDialog page state />

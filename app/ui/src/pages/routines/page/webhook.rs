@@ -31,7 +31,9 @@ fn example(mode: SigningMode, url: &str) -> String {
         SigningMode::Bearer => &["Authorization: Bearer $SECRET"],
         SigningMode::HmacSha256 => {
             lines.push("TIME=$(date +%s)".into());
-            lines.push(format!(r#"SIGNATURE=$(printf %s "$TIME.$BODY" | {DIGEST})"#));
+            lines.push(format!(
+                r#"SIGNATURE=$(printf %s "$TIME.$BODY" | {DIGEST})"#
+            ));
             &[
                 "X-Paperclip-Timestamp: $TIME",
                 "X-Paperclip-Signature: sha256=$SIGNATURE",
@@ -69,7 +71,9 @@ pub(super) fn Webhook(trigger: Signal<Trigger>, secret: Signal<Option<String>>) 
             <Copyable label="Webhook URL" text=url />
             <Secret label="Webhook secret" text=shown_secret />
             <details>
-                <summary class="link w-fit cursor-pointer text-xs max-md:py-2.5">"How to call it"</summary>
+                <summary class="link w-fit cursor-pointer text-xs max-md:py-2.5">
+                    "How to call it"
+                </summary>
                 <p class="hint my-2">
                     {move || explain(mode.get())}
                     " To try it from a shell, set SECRET to the secret and run this."
@@ -92,14 +96,21 @@ fn Copyable(label: &'static str, text: Signal<String>) -> impl IntoView {
     let copy = move |_| {
         // The clipboard exists only over HTTPS and on localhost.
         if window().is_secure_context() {
-            let _ = window().navigator().clipboard().write_text(&text.get_untracked());
+            let _ = window()
+                .navigator()
+                .clipboard()
+                .write_text(&text.get_untracked());
             overlays.say("Copied");
         } else if select().is_some() {
             overlays.say("The text is selected. Copy it with your keyboard.");
         }
     };
     view! {
-        <div role="group" aria-label=label class="flex items-start gap-1 rounded-md border bg-shade p-0.5">
+        <div
+            role="group"
+            aria-label=label
+            class="flex items-start gap-1 rounded-md border bg-shade p-0.5"
+        >
             <code
                 node_ref=code
                 class="min-w-0 grow self-center px-2 py-1.5 font-mono text-xs break-all whitespace-pre-wrap"

@@ -97,7 +97,9 @@ fn DayButtons(days: RwSignal<Days>) -> impl IntoView {
     view! {
         <div role="group" aria-label="Days" class="field">
             "Days"
-            <div class="grid grid-cols-7 gap-1">{EVERY_DAY.into_iter().map(button).collect_view()}</div>
+            <div class="grid grid-cols-7 gap-1">
+                {EVERY_DAY.into_iter().map(button).collect_view()}
+            </div>
         </div>
     }
 }

@@ -90,7 +90,10 @@ impl ScheduleForm {
     }
 
     pub fn schedule(self) -> ApiResult<NewSchedule> {
-        let expression = self.plan_for(self.repeat.get())?.cron().parse::<CronExpression>();
+        let expression = self
+            .plan_for(self.repeat.get())?
+            .cron()
+            .parse::<CronExpression>();
         let zone = self.zone.read().parse::<ZoneName>();
         Ok(NewSchedule {
             cron_expression: expression

@@ -38,9 +38,17 @@ pub enum MonthDay {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Plan {
-    Hourly { minute: u32 },
-    OnDays { days: Days, at: Clock },
-    Monthly { day: MonthDay, at: Clock },
+    Hourly {
+        minute: u32,
+    },
+    OnDays {
+        days: Days,
+        at: Clock,
+    },
+    Monthly {
+        day: MonthDay,
+        at: Clock,
+    },
     /// An expression that none of the others can say.
     Cron(String),
 }
@@ -201,7 +209,10 @@ mod tests {
             (" 00  09 * * mon ", "Every Monday at 9:00"),
             ("30 17 * * MON-FRI", "Every weekday at 17:30"),
             ("5 0 * * 0-6", "Every day at 0:05"),
-            ("0 9 * * 7,3,1", "Every Monday, Wednesday and Sunday at 9:00"),
+            (
+                "0 9 * * 7,3,1",
+                "Every Monday, Wednesday and Sunday at 9:00",
+            ),
             ("0 * * * *", "Every hour, on the hour"),
             ("5 * * * *", "Every hour at :05"),
             ("0 8 22 * *", "Every month on the 22nd at 8:00"),

@@ -131,8 +131,16 @@ pub fn PolicyFields(form: TemplateForm) -> impl IntoView {
     let catch_up = Item::<CatchUpPolicy>::all();
     view! {
         <div class="grid grid-cols-1 gap-4 sm:grid-cols-2">
-            <Select label="If its last task is unfinished" value=form.concurrency options=concurrency />
-            <Select label="Times missed while Foldback was off" value=form.catch_up options=catch_up />
+            <Select
+                label="If its last task is unfinished"
+                value=form.concurrency
+                options=concurrency
+            />
+            <Select
+                label="Times missed while Foldback was off"
+                value=form.catch_up
+                options=catch_up
+            />
         </div>
     }
 }
@@ -184,7 +192,11 @@ fn agent_item(store: AppStore, id: Option<AgentId>) -> Item<Option<AgentId>> {
     }
 }
 
-fn project_item(store: AppStore, form: TemplateForm, id: Option<ProjectId>) -> Item<Option<ProjectId>> {
+fn project_item(
+    store: AppStore,
+    form: TemplateForm,
+    id: Option<ProjectId>,
+) -> Item<Option<ProjectId>> {
     let item = match id.map(|id| store.project(id)) {
         Some(Some(project)) => Item::new(id, project.name).private(project.visibility.is_private()),
         Some(None) => Item::new(id, "Project not available"),

@@ -49,7 +49,7 @@ async function startProvider(): Promise<Provider> {
   const server = createServer((request, response) => {
     provider.arrivals += 1;
     if (provider.retryAfter !== undefined) {
-      response.writeHead(429, { 'content-type': 'application/json', 'retry-after': provider.retryAfter });
+      response.writeHead(429, { 'content-type': 'application/json', 'retry-after': String(provider.retryAfter) });
       response.end(JSON.stringify({ type: 'error', error: { type: 'rate_limit_error', message: 'Too many requests' } }));
       provider.retryAfter = undefined;
       return;

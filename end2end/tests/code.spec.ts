@@ -68,6 +68,11 @@ test('a repository is connected, and its first branch is reviewed, changed and p
     await button(olivia, 'app').click();
     await expect(field(olivia, 'Base branch')).toHaveValue('main');
     await expect(field(olivia, 'Access token')).toHaveValue('');
+    // The open form follows a change from elsewhere, so saving it cannot undo that by accident.
+    const pushesAutomatically = repositoryDialog(olivia).getByRole('checkbox', { name: 'Push the branches of open tasks automatically' });
+    await call(olivia, 'PUT', '/projects/website/repository', { url: remote.url, username: USERNAME, commitName: 'Acme Bot', autoPush: false });
+    await expect(pushesAutomatically).not.toBeChecked();
+    await pushesAutomatically.check();
     await submit(repositoryDialog(olivia), 'Save', { 'Commit email': 'bot@example.com' });
     await expect(repositoryDialog(olivia)).toBeHidden();
     await button(victor, 'app').click();

@@ -1,7 +1,8 @@
 use foldback_model::issues::IssuePath;
 use foldback_model::routines::{
     CreateRoutine, CreateTrigger, Firing, ListFirings, ListRoutines, PreviewSchedule, Routine, RoutineDetail,
-    RoutineLink, RoutineSummary, RunRoutine, SchedulePreview, Trigger, TriggerWithSecret, UpdateRoutine, UpdateTrigger,
+    RoutineLink, RoutineSummary, RunRoutine, SchedulePreview, TakeOverRoutine, Trigger, TriggerWithSecret, UpdateRoutine,
+    UpdateTrigger,
 };
 use foldback_model::{Done, RecordPath, RoutineId, TriggerId};
 
@@ -25,7 +26,7 @@ operations! {
         routines::update_routine(UpdateRoutine) -> Routine;
     /// Have a routine act for you from now on, without changing it.
     POST "/routines/{id}/take-over" 200
-        routines::take_over_routine(RecordPath<RoutineId>) -> Routine;
+        routines::take_over_routine(TakeOverRoutine) -> Routine;
     /// Delete a routine with its triggers and firings. Its tasks stay. For its owner, and admins.
     DELETE "/routines/{id}" 200
         routines::delete_routine(RecordPath<RoutineId>) -> Done;

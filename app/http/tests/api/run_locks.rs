@@ -72,8 +72,10 @@ async fn start(acme: &Company) -> Running {
     eventually("started a run", async || acme.next_run().await).await
 }
 
+/// Leaves the follow-ups, whose time has not come.
 async fn finish_queue(acme: &Company) {
-    while count(&acme.app, "runs WHERE status = 'queued'").await > 0 {
+    let due = "runs WHERE status = 'queued' AND not_before IS NULL";
+    while count(&acme.app, due).await > 0 {
         start(acme).await.succeed().await;
     }
 }

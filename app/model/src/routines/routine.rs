@@ -234,3 +234,10 @@ impl ListRoutines {
         }
     }
 }
+
+#[apply(Input!)]
+pub struct TakeOverRoutine {
+    pub id: RoutineId,
+    /// The `revision` that you read. It is refused if there has been another since.
+    pub expected_revision: Option<i32>,
+}

@@ -72,6 +72,8 @@ async fn steering_its_agent_gains_an_outsider_nothing(pool: PgPool) {
     assert!(is_in_inbox(&routine, ada).await);
     assert!(!is_in_inbox(&routine, ben).await);
 
+    let unread = json!({ "expectedRevision": 99 });
+    ada.post(&routine.at("take-over"), unread).await.is(409);
     ada.post(&routine.at("take-over"), json!({})).await.is(200);
     assert!(!is_in_inbox(&routine, ada).await);
     assert_eq!(scene.tick(&routine, ada).await["status"], "issue_created");

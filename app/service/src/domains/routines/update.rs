@@ -1,7 +1,7 @@
 //! Changing, taking over and deleting a routine.
 
 use foldback_model::issues::Visibility;
-use foldback_model::routines::{Routine, RoutineStatus, UpdateRoutine};
+use foldback_model::routines::{Routine, RoutineStatus, TakeOverRoutine, UpdateRoutine};
 use foldback_model::{ApiResult, Done, ErrorCode, Event, Patch, RecordPath, RoutineId};
 use uuid::Uuid;
 
@@ -192,12 +192,10 @@ async fn save(change: &mut Change, next: &Record) -> ApiResult<()> {
     Ok(())
 }
 
-pub async fn take_over_routine(
-    caller: &Caller,
-    input: RecordPath<RoutineId>,
-) -> ApiResult<Routine> {
+pub async fn take_over_routine(caller: &Caller, input: TakeOverRoutine) -> ApiResult<Routine> {
     let (mut change, routine) = record::change(caller, input.id, Lock::Exclusive).await?;
     change.member.require(Permission::Board)?;
+    require_fresh(&routine, input.expected_revision)?;
     record::take_over(&mut change, routine.id).await?;
     let saved = record::load(&mut change.tx, routine.id).await?;
     change.emit(Event::RoutineUpdated {

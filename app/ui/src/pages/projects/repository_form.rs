@@ -49,7 +49,16 @@ impl Fields {
             });
             Field::following(label, stored)
         };
-        let saved = repository.get_untracked();
+        let stored_auto_push = part(repository, |repository| {
+            repository.as_ref().is_none_or(|saved| saved.auto_push)
+        });
+        let auto_push = RwSignal::new(stored_auto_push.get_untracked());
+        // Otherwise a save would switch pushes on again after a colleague had switched them off.
+        Effect::watch(
+            move || stored_auto_push.get(),
+            move |stored, _, _| auto_push.set(*stored),
+            false,
+        );
         Self {
             url: following("Address", |saved| Some(&saved.url)),
             base_branch: following("Base branch", |saved| Some(&saved.base_branch)),
@@ -58,7 +67,7 @@ impl Fields {
             drops_token: RwSignal::new(false),
             commit_name: following("Commit name", |saved| saved.commit_name.as_ref()),
             commit_email: following("Commit email", |saved| saved.commit_email.as_ref()),
-            auto_push: RwSignal::new(saved.is_none_or(|saved| saved.auto_push)),
+            auto_push,
         }
     }
 

@@ -165,7 +165,7 @@ fn Stalled(overview: Signal<Overview>) -> impl IntoView {
             )
             href=use_store().path("issues?status=blocked")
             is_empty=part(tasks, Vec::is_empty)
-            when_empty="Nothing has stalled."
+            when_empty="No task is blocked or has gone quiet."
         >
             <TaskLines tasks />
         </Panel>

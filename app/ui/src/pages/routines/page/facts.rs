@@ -1,8 +1,8 @@
 //! Beside a routine: when it fires next, the task that it makes, whom it acts for and who can read it.
 
 use foldback_api::take_over_routine;
-use foldback_model::routines::{RoutineDetail, RoutineStatus};
-use foldback_model::{Choice, RecordPath, Subject, Time};
+use foldback_model::routines::{RoutineDetail, RoutineStatus, TakeOverRoutine};
+use foldback_model::{Choice, Subject, Time};
 use leptos::prelude::*;
 
 use super::Page;
@@ -115,11 +115,17 @@ fn ActsFor(page: Page) -> impl IntoView {
         Subject::User(routine.responsible_user_id.clone())
     });
     let take_over = use_command(move |_| async move {
+        // The routine may change behind the question.
+        let request = TakeOverRoutine {
+            id: page.id,
+            expected_revision: Some(page.routine.read_untracked().revision),
+        };
         let question = Question::new("Have this routine act for you?", "Act for me")
             .text("Its tasks will be yours, and its agent will work on them with your access.");
         if overlays.confirm(question).await {
-            take_over_routine(RecordPath { id: page.id }).await?;
+            let taken = take_over_routine(request).await;
             page.query.refresh().await;
+            taken?;
         }
         Ok(())
     });

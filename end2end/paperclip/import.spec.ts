@@ -50,7 +50,7 @@ function damaged(statements: string): string {
 
 /** Every row, but for what differs from one import to the next. */
 function contents(database: string): string {
-  const varying = "'audit_backlog', 'password_links', 'issue_totals', '_sqlx_migrations'";
+  const varying = "'audit_backlog', 'password_links', 'issue_totals', 'stall_sweep', '_sqlx_migrations'";
   const row = "to_jsonb(t) - 'seq' - 'finished_at'";
   return sql(
     database,

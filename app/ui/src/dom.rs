@@ -16,6 +16,11 @@ pub async fn sleep(time: Duration) {
     let _ = receiver.await;
 }
 
+pub fn select_text(element: &Element) -> Option<()> {
+    let selection = window().get_selection().ok()??;
+    selection.select_all_children(element).ok()
+}
+
 pub fn reload() {
     let _ = location().reload();
 }

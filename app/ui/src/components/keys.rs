@@ -25,15 +25,8 @@ pub fn Secret(label: &'static str, text: RwSignal<Option<String>>) -> impl IntoV
         }
     });
     let copy = move |_| {
-        // The clipboard exists only over HTTPS and on localhost.
-        if window().is_secure_context() {
-            let secret = text.get_untracked().unwrap_or_default();
-            let _ = window().navigator().clipboard().write_text(&secret);
-            overlays.say("Copied");
-        } else if let Some(input) = input.get_untracked() {
-            input.select();
-            overlays.say("The text is selected. Copy it with your keyboard.");
-        }
+        let select = || input.get_untracked().map(|input| input.select());
+        overlays.copy(&text.get_untracked().unwrap_or_default(), select);
     };
     view! {
         <Show when=move || text.read().is_some()>

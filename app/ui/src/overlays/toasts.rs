@@ -48,6 +48,16 @@ impl Toasts {
 }
 
 impl Overlays {
+    /// The clipboard exists only over HTTPS and on localhost. Elsewhere, `select` marks the text on the page.
+    pub fn copy(self, text: &str, select: impl FnOnce() -> Option<()>) {
+        if window().is_secure_context() {
+            let _ = window().navigator().clipboard().write_text(text);
+            self.say("Copied");
+        } else if select().is_some() {
+            self.say("The text is selected. Copy it with your keyboard.");
+        }
+    }
+
     pub fn say(self, text: impl Into<String>) {
         self.toasts.show(text.into(), false);
     }

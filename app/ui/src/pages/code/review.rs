@@ -12,6 +12,7 @@ use super::push::PushBar;
 use super::request::{Request, RequestBox};
 use crate::components::{Button, Icon, IconButton, PrivateBadge};
 use crate::data::part;
+use crate::dom;
 use crate::overlays::use_overlays;
 use crate::wording::counted;
 
@@ -103,20 +104,11 @@ fn Heading(branch: Signal<Branch>, place: Place) -> impl IntoView {
     let id = branch.read_untracked().id;
     let name = NodeRef::<Code>::new();
     let copy = move || {
-        // The clipboard exists only over HTTPS and on localhost.
-        if window().is_secure_context() {
-            let _ = window()
-                .navigator()
-                .clipboard()
-                .write_text(&branch.read_untracked().name);
-            overlays.say("Copied");
-        } else {
-            let selection = window().get_selection().ok()??;
-            let name = name.get_untracked()?;
-            selection.select_all_children(&name).ok()?;
-            overlays.say("The name is selected. Copy it with your keyboard.");
-        }
-        Some(())
+        let select = || {
+            let element = name.get_untracked()?;
+            dom::select_text(&element)
+        };
+        overlays.copy(&branch.read_untracked().name, select);
     };
     let totals = move || {
         let branch = branch.read();
@@ -151,7 +143,7 @@ fn Heading(branch: Signal<Branch>, place: Place) -> impl IntoView {
                 glyph=LuCopy
                 label="Copy the branch's name"
                 class="-mx-1 *:size-3.5"
-                on:click=move |_| _ = copy()
+                on:click=move |_| copy()
             />
             <span class="hint min-w-0 wrap-anywhere">
                 {move || format!("from {}", branch.read().base_branch)}

@@ -107,14 +107,8 @@ fn InstallNote(engine: Engine, reload: Callback<()>) -> impl IntoView {
     let command = move || format!("foldback engine install {engine}");
     let input = NodeRef::<Input>::new();
     let copy = move |_| {
-        // The clipboard exists only over HTTPS and on localhost.
-        if window().is_secure_context() {
-            let _ = window().navigator().clipboard().write_text(&command());
-            overlays.say("Copied");
-        } else if let Some(input) = input.get_untracked() {
-            input.select();
-            overlays.say("The text is selected. Copy it with your keyboard.");
-        }
+        let select = || input.get_untracked().map(|input| input.select());
+        overlays.copy(&command(), select);
     };
     let text = format!(
         "{} is not installed. Whoever runs this server installs it with one command:",

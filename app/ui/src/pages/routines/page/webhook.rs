@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use crate::components::IconButton;
 use crate::components::keys::Secret;
 use crate::data::part;
+use crate::dom;
 use crate::overlays::use_overlays;
 use crate::store::use_store;
 
@@ -88,22 +89,12 @@ pub(super) fn Webhook(trigger: Signal<Trigger>, secret: Signal<Option<String>>) 
 fn Copyable(label: &'static str, text: Signal<String>) -> impl IntoView {
     let overlays = use_overlays();
     let code = NodeRef::<Code>::new();
-    let select = move || {
-        let code = code.get_untracked()?;
-        let selection = window().get_selection().ok()??;
-        selection.select_all_children(&code).ok()
-    };
     let copy = move |_| {
-        // The clipboard exists only over HTTPS and on localhost.
-        if window().is_secure_context() {
-            let _ = window()
-                .navigator()
-                .clipboard()
-                .write_text(&text.get_untracked());
-            overlays.say("Copied");
-        } else if select().is_some() {
-            overlays.say("The text is selected. Copy it with your keyboard.");
-        }
+        let select = || {
+            let element = code.get_untracked()?;
+            dom::select_text(&element)
+        };
+        overlays.copy(&text.get_untracked(), select);
     };
     view! {
         <div

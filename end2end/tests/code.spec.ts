@@ -1,6 +1,6 @@
-import AxeBuilder from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 
+import { expectAccessible } from '../support/accessibility';
 import { call, type Created, failNext, grant, holdBack, loseNextReply, setVisibility } from '../support/api';
 import { askForChanges, branch, changedFile, CODER, diffLines, pushState, repositoryDialog, requestField } from '../support/code';
 import { test as base, expect } from '../support/fixtures';
@@ -29,12 +29,7 @@ async function assign(page: Page, description: string, more: object = {}): Promi
 /** It fits a phone, and axe finds nothing serious on it in either theme. */
 async function audit(page: Page, name: string): Promise<void> {
   for (const [colorScheme, width] of [['dark', 390], ['light', 1280]] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 844 });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] }).analyze();
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-    expect.soft(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), `${name}, ${colorScheme}`).toEqual([]);
-    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), `the width of ${name}`).toBeLessThanOrEqual(width);
+    await expectAccessible(page, name, colorScheme, width);
     if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.${colorScheme}.png`, fullPage: true });
   }
 }

@@ -1,8 +1,8 @@
 // With SCREENSHOTS set to a folder, it also saves a picture of each page there.
 
-import AxeBuilder from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 
+import { expectAccessible } from '../support/accessibility';
 import { call } from '../support/api';
 import { expect, test } from '../support/fixtures';
 import { button, choose, chosen, dialog, heading, question, visit } from '../support/pages';
@@ -53,12 +53,7 @@ async function audit(page: Page, name: string): Promise<void> {
   await picture('wide');
   await page.evaluate(() => document.querySelectorAll('details').forEach((details) => (details.open = true)));
   for (const [colorScheme, width] of [['light', 1280], ['dark', 390]] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 844 });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] }).analyze();
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-    expect.soft(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), `${name}, ${colorScheme}`).toEqual([]);
-    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), `the width of ${name}`).toBeLessThanOrEqual(width);
+    await expectAccessible(page, name, colorScheme, width);
   }
   await picture('phone');
   await page.emulateMedia({ colorScheme: 'light' });

@@ -376,7 +376,8 @@ async fn one_server_has_a_push_at_a_time_and_another_finishes_what_it_left(pool:
     work.queue_automatic_push().await;
 
     let (first, second) = tokio::join!(claim_push(service), claim_push(service));
-    let (first, second) = (first.unwrap(), second.unwrap());
+    let first = first.unwrap();
+    let second = second.unwrap();
     assert_ne!(first.is_some(), second.is_some());
     // Its server pushed, and died before it could say so.
     let target = format!("{commit}:refs/heads/{NAME}");

@@ -87,7 +87,8 @@ async fn a_repository_is_saved_with_its_defaults_and_its_token_is_sealed(pool: P
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_stored_token_is_never_sent_to_a_new_address(pool: PgPool) {
-    let (first, second) = (GitRemote::new().await, GitRemote::new().await);
+    let first = GitRemote::new().await;
+    let second = GitRemote::new().await;
     let (acme, path) = company(pool, &[&first, &second]).await;
     let before = acme.owner.put(&path, first.by_http()).await.is(200);
 
@@ -182,7 +183,8 @@ async fn a_bad_repository_is_refused_with_its_cause(pool: PgPool) {
 
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn only_what_the_operator_listed_is_reached(pool: PgPool) {
-    let (listed, other) = (GitRemote::new().await, GitRemote::new().await);
+    let listed = GitRemote::new().await;
+    let other = GitRemote::new().await;
     let folder = listed.path.parent().unwrap();
     symlink(&other.path, folder.join("link.git")).unwrap();
     git(folder, &["init", "--bare", "data/branches/store.git"]);

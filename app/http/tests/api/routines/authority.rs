@@ -18,7 +18,8 @@ async fn steer_scout(scene: &Scene, who: &Client) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn it_acts_for_whoever_last_changed_it_and_stopping_is_no_change(pool: PgPool) {
     let scene = Scene::new(pool).await;
-    let (ada, ben) = (&scene.ada, &scene.ben);
+    let ada = &scene.ada;
+    let ben = &scene.ben;
     let fields = json!({ "concurrencyPolicy": "always_enqueue" });
     let routine = scene.routine(fields).await;
     let acts_for = async || routine.read_by(ada).await["responsibleUserId"].clone();
@@ -60,7 +61,8 @@ async fn it_acts_for_whoever_last_changed_it_and_stopping_is_no_change(pool: PgP
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn steering_its_agent_gains_an_outsider_nothing(pool: PgPool) {
     let scene = Scene::new(pool).await;
-    let (ada, ben) = (&scene.ada, &scene.ben);
+    let ada = &scene.ada;
+    let ben = &scene.ben;
     let routine = scene.routine(json!({ "visibility": "private" })).await;
     steer_scout(&scene, ben).await;
 

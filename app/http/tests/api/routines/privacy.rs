@@ -44,7 +44,8 @@ async fn a_private_routine_is_missing_for_everyone_but_its_owner(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn it_is_as_private_as_what_it_names_and_has_named(pool: PgPool) {
     let scene = Scene::new(pool).await;
-    let (ada, ben) = (&scene.ada, &scene.ben);
+    let ada = &scene.ada;
+    let ben = &scene.ben;
     let parent = ada.task(json!({})).await;
     let routine = scene.routine(json!({ "parentIssueId": parent })).await;
     routine
@@ -95,7 +96,8 @@ async fn it_is_as_private_as_the_hire_of_its_agent(pool: PgPool) {
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_reader_edits_a_private_routine_but_cannot_widen_it(pool: PgPool) {
     let scene = Scene::new(pool).await;
-    let (ada, ben) = (&scene.ada, &scene.ben);
+    let ada = &scene.ada;
+    let ben = &scene.ben;
     let project = scene.private_project(&[ben]).await;
     let routine = scene.routine(json!({ "projectId": project })).await;
     let his_agent = scene.acme.worker("Other").await;
@@ -180,7 +182,8 @@ async fn nobody_ties_another_persons_routine_to_work_that_they_could_hide_later(
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn hiding_the_project_around_a_private_routine_gains_nothing(pool: PgPool) {
     let scene = Scene::new(pool).await;
-    let (ada, ben) = (&scene.ada, &scene.ben);
+    let ada = &scene.ada;
+    let ben = &scene.ben;
     let project = ben.project("His", "open").await;
     let fields = json!({ "projectId": project, "visibility": "private" });
     let routine = scene.routine(fields).await;
@@ -200,7 +203,8 @@ async fn hiding_the_project_around_a_private_routine_gains_nothing(pool: PgPool)
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn hiding_again_the_work_that_a_routine_was_put_in_gains_nothing(pool: PgPool) {
     let scene = Scene::new(pool).await;
-    let (ada, ben) = (&scene.ada, &scene.ben);
+    let ada = &scene.ada;
+    let ben = &scene.ben;
     let project = ben.project("His", "private").await;
     let members = format!("projects/{project}/access-members");
     ben.post(&members, ada.subject()).await.is(201);
@@ -234,7 +238,8 @@ async fn hiding_again_the_work_that_a_routine_was_put_in_gains_nothing(pool: PgP
 #[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_firing_joins_no_task_whose_readers_differ_from_the_routines(pool: PgPool) {
     let scene = Scene::new(pool).await;
-    let (ada, ben) = (&scene.ada, &scene.ben);
+    let ada = &scene.ada;
+    let ben = &scene.ben;
     for (of_routine, of_task) in [("open", "private"), ("private", "open")] {
         let routine = scene.routine(json!({ "visibility": of_routine })).await;
         let first = routine.fire(ada, json!({})).await;

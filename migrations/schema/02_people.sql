@@ -6,6 +6,12 @@ CREATE OR REPLACE FUNCTION is_plugin(user_id text) RETURNS boolean LANGUAGE sql 
 CREATE OR REPLACE VIEW active_memberships AS
     SELECT company_id, user_id, role, created_at FROM memberships WHERE removed_at IS NULL;
 
+-- The day that it is now where the person is. For a plugin it is the day in UTC.
+CREATE OR REPLACE FUNCTION today_of(person text) RETURNS date LANGUAGE sql STABLE RETURN (
+    statement_timestamp() AT TIME ZONE 'UTC'
+    + make_interval(mins => coalesce((SELECT utc_offset_minutes FROM users WHERE id = person), 0))
+)::date;
+
 -- Whoever may write, or be acted for by a run.
 CREATE OR REPLACE VIEW acting_members AS
     SELECT company_id, user_id, role FROM active_memberships

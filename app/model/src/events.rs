@@ -19,7 +19,7 @@ use crate::runs::RunStatus;
 use crate::{
     AgentId, ApprovalCommentId, ApprovalId, CardId, ChannelId, CommentId, CompanyId,
     ConfigRevisionId, ConnectionId, CostEventId, DeliveryId, DocumentId, FileId, FiringId, GrantId,
-    HoldId, InteractionId, InvitationId, IssueId, KeyId, PluginId, ProjectId, ReceiverId,
+    GoalId, HoldId, LabelId, InteractionId, InvitationId, IssueId, KeyId, PluginId, ProjectId, ReceiverId,
     RoutineId, RunId, ScopeId, SubjectType, TriggerId, WorkProductId, WorkspaceId,
 };
 
@@ -109,6 +109,14 @@ events! {
         BranchPushed "workspace.branch_pushed" { id: WorkspaceId }
         PushFailed "workspace.push_failed" { id: WorkspaceId }
 
+        // Labels and goals.
+        LabelCreated "label.created" { id: LabelId }
+        LabelUpdated "label.updated" { id: LabelId, fields: Vec<String> }
+        LabelDeleted "label.deleted" { id: LabelId }
+        GoalCreated "goal.created" { id: GoalId }
+        GoalUpdated "goal.updated" { id: GoalId, fields: Vec<String> }
+        GoalDeleted "goal.deleted" { id: GoalId }
+
         // Routines.
         RoutineCreated "routine.created" { id: RoutineId, visibility: Visibility }
         RoutineUpdated "routine.updated" { id: RoutineId, fields: Vec<String> }
@@ -170,6 +178,14 @@ events! {
             #[serde(skip)] issue: IssueState,
             #[serde(skip)] wakes_assignee: bool,
         }
+
+        // The bin.
+        IssueUndeleted "issue.undeleted" { id: IssueId }
+        IssuePurged "issue.purged" { id: IssueId }
+        DocumentUndeleted "issue.document_undeleted" { id: IssueId, document_id: DocumentId }
+        DocumentPurged "issue.document_purged" { id: IssueId, document_id: DocumentId }
+        AttachmentUndeleted "issue.attachment_undeleted" { id: IssueId, attachment_id: FileId }
+        AttachmentPurged "issue.attachment_purged" { id: IssueId, attachment_id: FileId }
 
         // Holds. The last four are about each task that a hold reaches.
         HoldCreated "issue.tree_hold_created" { id: IssueId, hold_id: HoldId, mode: HoldMode }
@@ -246,6 +262,14 @@ events! {
         IssueMayBeUnblocked { id: IssueId }
         /// `source_id` is the task for its title and description, or else the comment, document or file.
         TextWritten { issue_id: IssueId, source_id: Uuid, texts: Vec<String> }
+        /// A text now mentions these people, and did not before. They may be unable to read it. Without a comment or a
+        /// document, the text is the task's description.
+        PeopleMentioned {
+            issue_id: IssueId,
+            comment_id: Option<CommentId>,
+            document_id: Option<DocumentId>,
+            user_ids: Vec<String>,
+        }
         TextDeleted { source_id: Uuid }
         /// Dispatched while the person is still a member.
         MemberLeaving { id: String }

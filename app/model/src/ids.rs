@@ -75,6 +75,10 @@ ids! {
     ApprovalCommentId,
     ApprovalId,
     AuditEventId,
+    /// The changes that one act made, such as a bulk edit.
+    BatchId,
+    /// What one delete put in the bin.
+    BinEntryId,
     CardId,
     /// A command line's request to sign in.
     ChallengeId,
@@ -92,6 +96,7 @@ ids! {
     FileId,
     /// One firing of a routine.
     FiringId,
+    GoalId,
     /// A reason to read private work: a share, a project membership, or a role on a task.
     GrantId,
     HoldId,
@@ -103,6 +108,8 @@ ids! {
     IssueId,
     /// A person's or an agent's API key.
     KeyId,
+    LabelId,
+    NotificationId,
     /// Something that was done to a run's workspace.
     OperationId,
     PluginId,

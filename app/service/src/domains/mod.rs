@@ -15,6 +15,12 @@ pub mod accounts;
 // The index of words.
 pub mod search;
 
+// The company's labels for tasks.
+pub mod labels;
+
+// What the company's projects and tasks are for.
+pub mod goals;
+
 // Projects and their members.
 pub mod projects;
 
@@ -68,6 +74,12 @@ pub mod plugins;
 
 // Who can read private work and why: previews, reviews and removals.
 pub mod oversight;
+
+// Restoring and purging what was deleted.
+pub mod bin;
+
+// Who follows a task, and what each person is told.
+pub mod notifications;
 
 // Saved task queries.
 pub mod status_cards;

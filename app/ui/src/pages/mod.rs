@@ -3,8 +3,11 @@
 pub mod agents;
 pub mod approvals;
 pub mod ask;
+pub mod bin;
 pub mod code;
 pub mod entry;
+pub mod goals;
+pub mod inbox;
 pub mod issues;
 pub mod overview;
 pub mod projects;

@@ -7,9 +7,13 @@
 mod accounts;
 mod agents;
 mod approvals;
+mod bin;
 mod code;
 mod conversations;
 mod integrations;
+mod labels_and_goals;
+mod mentions;
+mod notifications;
 mod oversight;
 mod overview;
 mod pages;
@@ -59,9 +63,13 @@ pub fn of_operation(name: &str) -> Vec<Probe> {
         accounts::probes,
         agents::probes,
         approvals::probes,
+        bin::probes,
         code::probes,
         conversations::probes,
         integrations::probes,
+        labels_and_goals::probes,
+        mentions::probes,
+        notifications::probes,
         oversight::probes,
         overview::probes,
         projects::probes,

@@ -36,12 +36,15 @@ impl Target {
             | IssueReleased { id }
             | IssueAccessGranted { id, .. }
             | TextWritten { issue_id: id, .. }
+            | PeopleMentioned { issue_id: id, .. }
             | CommentAdded { id, .. }
             | CommentEdited { id, .. }
             | CommentDeleted { id, .. }
             | DocumentCreated { id, .. }
             | DocumentUpdated { id, .. }
             | DocumentDeleted { id, .. }
+            | DocumentUndeleted { id, .. }
+            | AttachmentUndeleted { id, .. }
             | AttachmentAdded { id, .. }
             | AttachmentRemoved { id, .. }
             | WorkProductCreated { id, .. }
@@ -105,6 +108,13 @@ impl Target {
                 Self::Elsewhere("create or change a status card")
             }
 
+            LabelCreated { .. } | LabelUpdated { .. } | LabelDeleted { .. } => {
+                Self::Elsewhere("create or change a label")
+            }
+            GoalCreated { .. } | GoalUpdated { .. } | GoalDeleted { .. } => {
+                Self::Elsewhere("create or change a goal")
+            }
+
             RoutineCreated { .. }
             | RoutineUpdated { .. }
             | RoutineDeleted { .. }
@@ -131,6 +141,10 @@ impl Target {
             | ConnectionUpdated { .. }
             | ConnectionReplaced { .. }
             | ConnectionDeleted { .. }
+            | IssueUndeleted { .. }
+            | IssuePurged { .. }
+            | DocumentPurged { .. }
+            | AttachmentPurged { .. }
             | HoldCreated { .. }
             | HoldReleased { .. }
             | IssuePaused { .. }

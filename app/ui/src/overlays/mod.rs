@@ -75,7 +75,7 @@ pub fn OverlayHost() -> impl IntoView {
         <div node_ref=host data-hydrated=move || store.hydrated()>
             <question::QuestionDialog questions=overlays.questions />
             <picker_view::PickerDialog picker=overlays.picker />
-            <toasts::ToastList toasts=overlays.toasts />
+            <toasts::ToastList overlays />
         </div>
     }
 }

@@ -1,29 +1,39 @@
-//! Short messages at the foot of the screen.
+//! Short messages at the foot of the screen. One that reports a change may offer to undo it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use foldback_model::ApiError;
-use icondata_lu::{LuCircleAlert, LuCircleCheck};
+use foldback_model::{ApiError, ApiResult};
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use icondata_lu::{LuCircleAlert, LuCircleCheck, LuX};
 use leptos::html::Div;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 use super::Overlays;
-use crate::components::Icon;
+use crate::components::{Icon, IconButton};
 use crate::wording::describe;
 
 const SHOWN_FOR: Duration = Duration::from_secs(8);
+
+type Undo = Arc<dyn Fn() -> LocalBoxFuture<'static, ApiResult<()>> + Send + Sync>;
 
 #[derive(Clone)]
 struct Toast {
     number: u64,
     text: String,
     failed: bool,
+    undo: Option<Undo>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Toasts {
     shown: RwSignal<Option<Toast>>,
     last_number: StoredValue<u64>,
+    /// Whether the undo of the toast that is shown waits for the server.
+    is_undoing: RwSignal<bool>,
+    layer: NodeRef<Div>,
 }
 
 impl Toasts {
@@ -31,19 +41,50 @@ impl Toasts {
         Self {
             shown: RwSignal::new(None),
             last_number: StoredValue::new(0),
+            is_undoing: RwSignal::new(false),
+            layer: NodeRef::new(),
         }
     }
 
-    fn show(self, text: String, failed: bool) {
+    fn show(self, text: String, failed: bool, undo: Option<Undo>) {
         let number = self.last_number.get_value() + 1;
         self.last_number.set_value(number);
+        // An undo that failed waits until it is tried again or dismissed.
+        let stays = failed && undo.is_some();
+        self.is_undoing.set(false);
         self.shown.set(Some(Toast {
             number,
             text,
             failed,
+            undo,
         }));
-        let hide = move || drop(self.shown.write().take_if(|toast| toast.number == number));
-        set_timeout(hide, SHOWN_FOR);
+        if !stays {
+            self.hide_later(number);
+        }
+    }
+
+    fn hide_later(self, number: u64) {
+        let expire = move || {
+            if self.last_number.get_value() == number && self.is_in_use() {
+                self.hide_later(number);
+            } else {
+                self.hide(number);
+            }
+        };
+        set_timeout(expire, SHOWN_FOR);
+    }
+
+    fn is_in_use(self) -> bool {
+        let layer = self.layer.get_untracked();
+        let is_held = layer.is_some_and(|layer| layer.matches(":hover, :focus-within") == Ok(true));
+        is_held || self.is_undoing.get_untracked()
+    }
+
+    fn hide(self, number: u64) {
+        if self.last_number.get_value() == number {
+            self.is_undoing.set(false);
+            self.shown.set(None);
+        }
     }
 }
 
@@ -59,17 +100,54 @@ impl Overlays {
     }
 
     pub fn say(self, text: impl Into<String>) {
-        self.toasts.show(text.into(), false);
+        self.toasts.show(text.into(), false, None);
+    }
+
+    /// Says what was done, beside an Undo button. The toast outlives its page, so `undo` reads none of the page's
+    /// signals. It runs again if the person retries after a failure.
+    pub fn offer_undo<F>(self, text: impl Into<String>, undo: impl Fn() -> F + Send + Sync + 'static)
+    where
+        F: Future<Output = ApiResult<()>> + 'static,
+    {
+        let undo: Undo = Arc::new(move || undo().boxed_local());
+        self.toasts.show(text.into(), false, Some(undo));
+    }
+
+    /// Runs the undo that is on offer. False if there is none.
+    pub fn undo(self) -> bool {
+        let toasts = self.toasts;
+        let Some(Toast {
+            number,
+            undo: Some(undo),
+            ..
+        }) = toasts.shown.get_untracked()
+        else {
+            return false;
+        };
+        if toasts.is_undoing.get_untracked() {
+            return true;
+        }
+        toasts.is_undoing.set(true);
+        spawn_local(async move {
+            let Err(error) = undo().await else {
+                return toasts.hide(number);
+            };
+            self.store.notice(&error);
+            let may_pass = error.status() >= 500 || error.status() == 429;
+            toasts.show(describe(&error), true, may_pass.then_some(undo));
+        });
+        true
     }
 
     pub fn report(self, error: &ApiError) {
-        self.toasts.show(describe(error), true);
+        self.toasts.show(describe(error), true, None);
     }
 }
 
 #[component]
-pub(super) fn ToastList(toasts: Toasts) -> impl IntoView {
-    let layer = NodeRef::<Div>::new();
+pub(super) fn ToastList(overlays: Overlays) -> impl IntoView {
+    let toasts = overlays.toasts;
+    let layer = toasts.layer;
     // Opening the layer again puts it above any dialog.
     Effect::new(move || {
         toasts.shown.track();
@@ -78,18 +156,36 @@ pub(super) fn ToastList(toasts: Toasts) -> impl IntoView {
             let _ = layer.show_popover();
         }
     });
-    let toast = |Toast { text, failed, .. }| {
-        let glyph = if failed { LuCircleAlert } else { LuCircleCheck };
-        let colour = if failed {
-            "mt-0.5 text-bad"
+    let buttons = move |number, failed| {
+        view! {
+            <button
+                type="button"
+                class="button small"
+                title="Undo (Z)"
+                aria-keyshortcuts="Z"
+                aria-busy=move || toasts.is_undoing.get().to_string()
+                on:click=move |_| _ = overlays.undo()
+            >
+                {if failed { "Try again" } else { "Undo" }}
+            </button>
+            <IconButton glyph=LuX label="Dismiss" on:click=move |_| toasts.hide(number) />
+        }
+        .into_any()
+    };
+    let toast = move |toast: Toast| {
+        let (glyph, colour) = if toast.failed {
+            (LuCircleAlert, "mt-0.5 text-bad")
         } else {
-            "mt-0.5 text-good"
+            (LuCircleCheck, "mt-0.5 text-good")
         };
         view! {
-            <p class="floating flex max-w-md items-start gap-2 px-3.5 py-2.5 wrap-anywhere">
-                <Icon glyph class=colour />
-                {text}
-            </p>
+            <div class="floating toast">
+                <p>
+                    <Icon glyph class=colour />
+                    {toast.text}
+                </p>
+                {toast.undo.map(|_| buttons(toast.number, toast.failed))}
+            </div>
         }
     };
     view! {

@@ -4,7 +4,9 @@ use macro_rules_attribute::apply;
 
 use crate::accounts::User;
 use crate::companies::{PrivacyMode, Role};
+use crate::goals::GoalEntry;
 use crate::issues::Visibility;
+use crate::labels::LabelEntry;
 use crate::overview::DirectoryEntry;
 use crate::{CardId, CompanyId, ConnectionId, Name, ProjectId};
 
@@ -26,6 +28,10 @@ pub struct Shell {
     /// You, and up to 49 others. `find_people` has the rest.
     pub directory: Vec<DirectoryEntry>,
     pub projects: Vec<ProjectEntry>,
+    /// By name.
+    pub labels: Vec<LabelEntry>,
+    /// By title.
+    pub goals: Vec<GoalEntry>,
     pub views: Vec<ViewEntry>,
     pub connections: Vec<ConnectionEntry>,
     pub counts: WaitingCounts,

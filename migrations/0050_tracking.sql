@@ -29,13 +29,16 @@ CREATE TABLE goals (
     status              goal_status NOT NULL DEFAULT 'planned',
     parent_id           uuid,
     owner_agent_id      uuid,
+    owner_user_id       text,
     created_by_user_id  text,
     created_by_agent_id uuid,
     created_at          timestamptz NOT NULL DEFAULT now(),
     updated_at          timestamptz NOT NULL DEFAULT now(),
     UNIQUE (company_id, id),
+    CHECK (owner_agent_id IS NULL OR owner_user_id IS NULL),
     FOREIGN KEY (company_id, parent_id) REFERENCES goals (company_id, id),
     FOREIGN KEY (company_id, owner_agent_id) REFERENCES agents (company_id, id),
+    FOREIGN KEY (company_id, owner_user_id) REFERENCES memberships,
     FOREIGN KEY (company_id, created_by_user_id) REFERENCES memberships,
     FOREIGN KEY (company_id, created_by_agent_id) REFERENCES agents (company_id, id)
 );
@@ -43,11 +46,11 @@ CREATE INDEX goals_by_parent ON goals (parent_id) WHERE parent_id IS NOT NULL;
 
 ALTER TABLE issues
     -- In the order in which they were added. An array spares every list a join. It can have no foreign key, so
-    -- deleting a label takes the company's exclusive lock, and takes the label off its tasks.
+    -- deleting a label needs the company's exclusive lock, and a trigger takes the label off its tasks.
     ADD label_ids uuid[] NOT NULL DEFAULT '{}',
     ADD due_date  date,
     ADD goal_id   uuid,
-    ADD FOREIGN KEY (company_id, goal_id) REFERENCES goals (company_id, id);
+    ADD FOREIGN KEY (company_id, goal_id) REFERENCES goals (company_id, id) ON DELETE SET NULL (goal_id);
 
 -- These are partial, so that a task without labels, a due date or a goal is in none of them.
 CREATE INDEX issues_by_label ON issues USING gin (label_ids) WITH (fastupdate = off) WHERE label_ids <> '{}';
@@ -62,4 +65,4 @@ ALTER TABLE projects ADD goal_ids uuid[] NOT NULL DEFAULT '{}';
 
 ALTER TABLE routines
     ADD goal_id uuid,
-    ADD FOREIGN KEY (company_id, goal_id) REFERENCES goals (company_id, id);
+    ADD FOREIGN KEY (company_id, goal_id) REFERENCES goals (company_id, id) ON DELETE SET NULL (goal_id);

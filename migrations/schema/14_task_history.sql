@@ -19,12 +19,28 @@ $$;
 CREATE OR REPLACE FUNCTION assignee_of(task issues) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN coalesce('user:' || task.assignee_user_id, 'agent:' || task.assignee_agent_id::text);
 
+-- The labels in `ids` that are not in `others`, joined by commas, or null. One that was just deleted does not count.
+CREATE OR REPLACE FUNCTION labels_beyond(ids uuid[], others uuid[]) RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT string_agg(label.id::text, ',' ORDER BY place) FROM unnest(ids) WITH ORDINALITY label (id, place)
+        WHERE label.id <> ALL (others) AND EXISTS (SELECT FROM labels WHERE id = label.id OFFSET 0)
+    );
+END
+$$;
+
 -- A trigger sees every writer, be it a request, a run, a hold or a removal, and costs no round trip.
 CREATE OR REPLACE FUNCTION record_issue_changes() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     -- Writers hold the task's row lock, so the clock orders a thread as it was committed.
     changed_at timestamptz := clock_timestamp();
+    removed_labels text;
+    added_labels text;
 BEGIN
+    IF OLD.label_ids <> NEW.label_ids THEN
+        removed_labels := labels_beyond(OLD.label_ids, NEW.label_ids);
+        added_labels := labels_beyond(NEW.label_ids, OLD.label_ids);
+    END IF;
     INSERT INTO issue_changes (company_id, issue_id, created_at, field, old_value, new_value, scopes)
     SELECT OLD.company_id, OLD.id, changed_at + place * interval '1 microsecond', field, old_value, new_value, OLD.scopes
     FROM (VALUES
@@ -36,7 +52,10 @@ BEGIN
         (4, 'priority', NULL, OLD.priority::text, NEW.priority::text),
         (5, 'responsible', NULL, OLD.responsible_user_id, NEW.responsible_user_id),
         (6, 'parent', NULL, OLD.parent_id::text, NEW.parent_id::text),
-        (7, 'project', NULL, OLD.project_id::text, NEW.project_id::text)
+        (7, 'project', NULL, OLD.project_id::text, NEW.project_id::text),
+        (8, 'labels', NULL, removed_labels, added_labels),
+        (9, 'due_date', NULL, to_char(OLD.due_date, 'YYYY-MM-DD'), to_char(NEW.due_date, 'YYYY-MM-DD')),
+        (10, 'goal', NULL, OLD.goal_id::text, NEW.goal_id::text)
     ) change (place, field, is_rewritten, old_value, new_value)
     WHERE coalesce(is_rewritten, old_value IS DISTINCT FROM new_value);
     RETURN NULL;
@@ -44,7 +63,8 @@ END
 $$;
 
 CREATE OR REPLACE TRIGGER issues_record_changes
-    AFTER UPDATE OF title, description, assignee_user_id, assignee_agent_id, status, priority, responsible_user_id, parent_id, project_id
+    AFTER UPDATE OF title, description, assignee_user_id, assignee_agent_id, status, priority, responsible_user_id, parent_id, project_id,
+        label_ids, due_date, goal_id
     ON issues FOR EACH ROW EXECUTE FUNCTION record_issue_changes();
 
 -- A request that hides a task saves its fields first. Their new values were never open, so they are hidden with it.

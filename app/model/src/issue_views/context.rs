@@ -3,9 +3,10 @@
 use macro_rules_attribute::apply;
 
 use crate::files::Attachment;
+use crate::goals::Goal;
 use crate::issues::{Comment, Document, IssueDetail, IssueEdge};
 use crate::projects::Project;
-use crate::{CommentId, IssueId, IssueRef, Time, paperclip};
+use crate::{CommentId, IssueId, IssueRef, Time};
 
 #[apply(Input!)]
 pub struct GetHeartbeatContext {
@@ -19,8 +20,7 @@ pub struct HeartbeatContext {
     pub issue: IssueDetail,
     pub ancestors: Vec<IssueEdge>,
     pub project: Option<Project>,
-    #[serde(flatten, skip_deserializing)]
-    pub paperclip: paperclip::HeartbeatContextFields,
+    pub goal: Option<Goal>,
     pub comment_cursor: CommentCursor,
     pub wake_comment: Option<Comment>,
     /// The latest 100.

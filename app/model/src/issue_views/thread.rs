@@ -1,11 +1,14 @@
 //! A task's thread: its comments, its changes and its runs.
 
+use chrono::NaiveDate;
 use macro_rules_attribute::apply;
 use uuid::Uuid;
 
 use crate::issues::{Comment, IssueStatus, Priority};
 use crate::runs::Run;
-use crate::{CommentId, Cursor, IssueId, IssueRef, Limit, ProjectId, Subject, Time};
+use crate::{
+    CommentId, Cursor, GoalId, IssueId, IssueRef, LabelId, Limit, ProjectId, Subject, Time,
+};
 
 /// With none of `before`, `after` and `comment`, the page is the latest one.
 #[apply(Input!)]
@@ -89,13 +92,26 @@ pub enum Changed {
         from: Option<Place>,
         to: Option<Place>,
     },
+    Goal {
+        from: Option<Place>,
+        to: Option<Place>,
+    },
+    /// A label may have been deleted since.
+    Labels {
+        added: Vec<LabelId>,
+        removed: Vec<LabelId>,
+    },
+    DueDate {
+        from: Option<NaiveDate>,
+        to: Option<NaiveDate>,
+    },
     MadePrivate,
     Opened,
     Paused,
     Resumed,
 }
 
-/// A parent or a project that a task entered or left, under its present name.
+/// A parent, a project or a goal that a task entered or left, under its present name.
 #[apply(Output!)]
 #[serde(tag = "kind")]
 pub enum Place {
@@ -107,6 +123,10 @@ pub enum Place {
     Project {
         id: ProjectId,
         name: String,
+    },
+    Goal {
+        id: GoalId,
+        title: String,
     },
     /// You cannot read it, or it was deleted.
     Unknown,

@@ -1,18 +1,23 @@
 //! Tasks, which the API calls issues.
 
+use chrono::NaiveDate;
 use macro_rules_attribute::apply;
 
-use crate::agents::RevisionNumber;
+use crate::goals::Goal;
 use crate::holds::TreeState;
-use crate::issues::{BlockerAttention, Comment, Document, DocumentSummary, Relations, WorkProduct};
+use crate::issues::{BlockerAttention, Document, DocumentSummary, Relations, WorkProduct};
+use crate::labels::Label;
 use crate::projects::Project;
 use crate::{
-    AgentId, CompanyId, Cursor, IdempotencyKey, IssueId, IssueRef, JsonObject, Limit, Markdown,
-    Offset, Patch, ProjectId, RunId, Subject, Time, Title, UserId,
+    AgentId, CompanyId, Cursor, GoalId, IssueId, IssueRef, LabelId, Limit, Offset, ProjectId,
+    RunId, Subject, Time, Title,
 };
 
 /// How many levels tasks may nest, the top one included.
 pub const MAX_DEPTH: i32 = 64;
+
+/// How many labels one task may have.
+pub const MAX_TASK_LABELS: usize = 100;
 
 choice! {
     IssueStatus in "issue_status" {
@@ -75,6 +80,16 @@ pub struct Issue {
     pub is_conversation: bool,
     pub project_id: Option<ProjectId>,
     pub parent_id: Option<IssueId>,
+    pub goal_id: Option<GoalId>,
+    /// In the order in which they were added.
+    pub label_ids: Vec<LabelId>,
+    /// The labels that `labelIds` names.
+    // The browser has the company's labels already, so it does not parse these.
+    #[serde(skip_deserializing)]
+    #[cfg_attr(feature = "server", sqlx(skip))]
+    pub labels: Vec<Label>,
+    /// A day, which is the same in every time zone.
+    pub due_date: Option<NaiveDate>,
     pub assignee_user_id: Option<String>,
     pub assignee_agent_id: Option<AgentId>,
     pub responsible_user_id: Option<String>,
@@ -130,6 +145,7 @@ pub struct IssueDetail {
     pub ancestors: Vec<IssueEdge>,
     /// Null if there is none or you cannot read it.
     pub project: Option<Project>,
+    pub goal: Option<Goal>,
     #[serde(flatten)]
     pub relations: Relations,
     pub blocker_attention: BlockerAttention,
@@ -198,149 +214,4 @@ impl ListOnIssue {
             cursor: None,
         }
     }
-}
-
-#[apply(Input!)]
-pub struct CreateIssue {
-    pub company_id: CompanyId,
-    pub title: Title,
-    pub description: Option<Markdown>,
-    /// Defaults to `todo` if the task is assigned, else to `backlog`.
-    pub status: Option<IssueStatus>,
-    pub priority: Option<Priority>,
-    /// Defaults to `private` under a private parent or project, where `open` is refused.
-    pub visibility: Option<Visibility>,
-    pub parent_id: Option<IssueRef>,
-    /// Defaults to the parent's project unless that is a personal one; `null` means none.
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
-    pub project_id: Patch<ProjectId>,
-    pub assignee_user_id: Option<UserId>,
-    pub assignee_agent_id: Option<AgentId>,
-    /// Defaults to you, or to the person whom you act for.
-    pub responsible_user_id: Option<UserId>,
-    /// The tasks that it waits for.
-    pub blocked_by_issue_ids: Option<Vec<IssueRef>>,
-    pub idempotency_key: Option<IdempotencyKey>,
-}
-
-impl CreateIssue {
-    pub fn titled(company_id: CompanyId, title: Title) -> Self {
-        Self {
-            company_id,
-            title,
-            description: None,
-            status: None,
-            priority: None,
-            visibility: None,
-            parent_id: None,
-            project_id: Patch::Keep,
-            assignee_user_id: None,
-            assignee_agent_id: None,
-            responsible_user_id: None,
-            blocked_by_issue_ids: None,
-            idempotency_key: None,
-        }
-    }
-}
-
-#[apply(Input!)]
-pub struct CreateSubtask {
-    /// The parent.
-    pub id: IssueRef,
-    pub title: Title,
-    pub description: Option<Markdown>,
-    /// Added to the description, as a list.
-    pub acceptance_criteria: Option<Vec<Title>>,
-    /// True makes the parent wait for it.
-    pub block_parent_until_done: Option<bool>,
-    pub status: Option<IssueStatus>,
-    pub priority: Option<Priority>,
-    pub visibility: Option<Visibility>,
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
-    pub project_id: Patch<ProjectId>,
-    pub assignee_user_id: Option<UserId>,
-    pub assignee_agent_id: Option<AgentId>,
-    pub responsible_user_id: Option<UserId>,
-    pub blocked_by_issue_ids: Option<Vec<IssueRef>>,
-    pub idempotency_key: Option<IdempotencyKey>,
-}
-
-#[apply(Output!)]
-pub struct CreatedIssue {
-    #[serde(flatten)]
-    pub issue: Issue,
-    /// True when the idempotency key had been used, and this is the task that it made.
-    pub deduplicated: bool,
-    pub deduplication_reason: Option<String>,
-}
-
-#[apply(Input!)]
-pub struct UpdateIssue {
-    pub id: IssueRef,
-    pub title: Option<Title>,
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
-    pub description: Patch<Markdown>,
-    /// The `descriptionRevision` that you edited. It is 409 if someone has changed the title or description since.
-    pub expected_description_revision: Option<RevisionNumber>,
-    pub status: Option<IssueStatus>,
-    pub priority: Option<Priority>,
-    pub visibility: Option<Visibility>,
-    /// With `visibility: "open"`, also opens the tasks that turned private with this one, where you manage them or
-    /// nothing was written in them since.
-    pub restore_hidden: Option<bool>,
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
-    pub parent_id: Patch<IssueRef>,
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
-    pub project_id: Patch<ProjectId>,
-    /// Only `null`, which cuts the edge to the task whose run created this one.
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
-    pub handoff_from_id: Patch<()>,
-    /// True lifts this task's seals, so that readers of the work above it read it too.
-    pub inherit_access: Option<bool>,
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
-    pub assignee_user_id: Patch<UserId>,
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
-    pub assignee_agent_id: Patch<AgentId>,
-    pub responsible_user_id: Option<UserId>,
-    /// Replaces the blockers. A locked one that you leave out goes only if you manage the task.
-    pub blocked_by_issue_ids: Option<Vec<IssueRef>>,
-    /// A comment to add with the change.
-    pub comment: Option<Markdown>,
-    /// True moves a done or cancelled task back to `todo`.
-    pub reopen: Option<bool>,
-}
-
-impl UpdateIssue {
-    /// Changes nothing.
-    pub fn of(id: IssueId) -> Self {
-        Self {
-            id: id.into(),
-            title: None,
-            description: Patch::Keep,
-            expected_description_revision: None,
-            status: None,
-            priority: None,
-            visibility: None,
-            restore_hidden: None,
-            parent_id: Patch::Keep,
-            project_id: Patch::Keep,
-            handoff_from_id: Patch::Keep,
-            inherit_access: None,
-            assignee_user_id: Patch::Keep,
-            assignee_agent_id: Patch::Keep,
-            responsible_user_id: None,
-            blocked_by_issue_ids: None,
-            comment: None,
-            reopen: None,
-        }
-    }
-}
-
-#[apply(Output!)]
-pub struct UpdatedIssue {
-    #[serde(flatten)]
-    pub issue: Issue,
-    pub comment: Option<Comment>,
-    /// `{from, to}` for each field that changed.
-    pub changes: JsonObject,
 }

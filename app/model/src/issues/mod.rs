@@ -3,6 +3,7 @@
 mod comments;
 mod descriptions;
 mod documents;
+mod editing;
 mod interactions;
 mod issue;
 mod query;
@@ -13,6 +14,7 @@ mod work_products;
 pub use comments::*;
 pub use descriptions::*;
 pub use documents::*;
+pub use editing::*;
 pub use interactions::*;
 pub use issue::*;
 pub use query::*;

@@ -4,8 +4,8 @@ use macro_rules_attribute::apply;
 
 use crate::issues::{IssueStatus, Priority, Visibility};
 use crate::{
-    AgentId, CompanyId, Cursor, Direction, IssueId, IssueRef, Limit, Moment, Offset, ProjectId,
-    Prose, UserId,
+    AgentId, CompanyId, Cursor, Day, Direction, GoalId, IssueId, IssueRef, LabelId, Limit, Moment,
+    Offset, ProjectId, Prose, UserId,
 };
 
 choice! {
@@ -13,7 +13,19 @@ choice! {
         Priority = "priority" "Priority",
         Updated = "updated" "Last updated",
         Created = "created" "Newest",
+        DueDate = "dueDate" "Due date",
         Id = "id" "Id",
+    }
+}
+
+choice! {
+    /// When a task is due, counted from the day that it is where the reader is.
+    Due {
+        Overdue = "overdue" "Overdue",
+        Today = "today" "Due today",
+        ThisWeek = "this_week" "Due in the next 7 days",
+        Dated = "any" "Has a due date",
+        Undated = "none" "No due date",
     }
 }
 
@@ -44,6 +56,17 @@ pub struct IssueQuery {
     pub parent_id: Vec<IssueRef>,
     #[serde(default)]
     pub descendant_of: Vec<IssueRef>,
+    #[serde(default)]
+    pub label_id: Vec<LabelId>,
+    #[serde(default)]
+    pub goal_id: Vec<GoalId>,
+    /// By your own calendar. `overdue` leaves closed tasks out, and `this_week` is today and the six days after it.
+    #[serde(default)]
+    pub due: Vec<Due>,
+    /// Keeps the tasks that are due on this day or later.
+    pub due_from: Option<Day>,
+    /// Keeps the tasks that are due on this day or earlier.
+    pub due_to: Option<Day>,
     /// True keeps only the tasks with no parent that you can read. A conversation does not count as one.
     #[serde(default)]
     pub top_level: bool,
@@ -53,9 +76,9 @@ pub struct IssueQuery {
     /// An identifier, or words that each start a word of the task's own text or of one comment.
     pub q: Option<Prose<500>>,
     pub updated_since: Option<Moment>,
-    /// Defaults to `priority`: most urgent first, then newest.
+    /// Defaults to `priority`: most urgent first, then newest. With `dueDate`, tasks that have none come last.
     pub sort_field: Option<IssueSort>,
-    /// Defaults to `desc`, or to `asc` when sorting by `id`.
+    /// Defaults to `desc`, or to `asc` when sorting by `dueDate` or `id`.
     pub sort_dir: Option<Direction>,
     /// Needs `sortField=id` in ascending order.
     pub after_id: Option<IssueId>,
@@ -79,6 +102,11 @@ impl IssueQuery {
             project_id: Vec::new(),
             parent_id: Vec::new(),
             descendant_of: Vec::new(),
+            label_id: Vec::new(),
+            goal_id: Vec::new(),
+            due: Vec::new(),
+            due_from: None,
+            due_to: None,
             top_level: false,
             include_conversations: false,
             q: None,

@@ -7,12 +7,12 @@ use macro_rules_attribute::apply;
 use crate::agents::{AgentRole, AgentStatus};
 use crate::approvals::{ApprovalStatus, ApprovalType};
 use crate::costs::{BudgetIncident, IssueCost};
-use crate::issues::{Blocker, DocumentKey, DocumentSummary, Issue, IssueStatus, Related};
+use crate::issues::{Blocker, DocumentKey, DocumentSummary, Due, Issue, IssueStatus, Related};
 use crate::messaging::MessageKind;
 use crate::runs::Run;
 use crate::{
-    AgentId, ApprovalId, CompanyId, Cursor, FileId, IdempotencyKey, IssueId, IssueRef, JsonObject,
-    Limit, Line, Markdown, Offset, ProjectId, Prose, ReceiverId, Time,
+    AgentId, ApprovalId, CompanyId, Cursor, Day, FileId, GoalId, IdempotencyKey, IssueId, IssueRef,
+    JsonObject, LabelId, Limit, Line, Markdown, Offset, ProjectId, Prose, ReceiverId, Time,
 };
 
 #[apply(Input!)]
@@ -37,6 +37,12 @@ pub struct HostQuery {
     pub parent_id: Option<IssueRef>,
     pub assignee_agent_id: Option<AgentId>,
     pub status: Option<IssueStatus>,
+    pub label_id: Option<LabelId>,
+    pub goal_id: Option<GoalId>,
+    /// Counted from today in UTC.
+    pub due: Option<Due>,
+    pub due_from: Option<Day>,
+    pub due_to: Option<Day>,
     pub q: Option<Prose<500>>,
     pub limit: Option<Limit>,
     pub offset: Option<Offset>,

@@ -2,10 +2,10 @@
 
 use macro_rules_attribute::apply;
 
-use crate::issues::{IssueEdge, IssueQuery, IssueStatus, Priority, Visibility};
+use crate::issues::{Due, IssueEdge, IssueQuery, IssueStatus, Priority, Visibility};
 use crate::{
-    AgentId, CardId, CompanyId, IdempotencyKey, IssueRef, Line, Moment, Name, ProjectId, Prose,
-    Time, UserId, paperclip,
+    AgentId, CardId, CompanyId, Day, GoalId, IdempotencyKey, IssueRef, LabelId, Line, Moment, Name,
+    ProjectId, Prose, Time, UserId, paperclip,
 };
 
 /// The task list's filters of the same names.
@@ -24,6 +24,17 @@ pub struct CardQuery {
     pub unassigned: bool,
     pub project_id: Vec<ProjectId>,
     pub parent_id: Vec<IssueRef>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub label_id: Vec<LabelId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub goal_id: Vec<GoalId>,
+    /// Counted from the day on which someone looks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub due: Vec<Due>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due_from: Option<Day>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due_to: Option<Day>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub updated_since: Option<Moment>,
 }
@@ -39,6 +50,11 @@ impl CardQuery {
             assignee_agent_id: self.assignee_agent_id,
             project_id: self.project_id,
             parent_id: self.parent_id,
+            label_id: self.label_id,
+            goal_id: self.goal_id,
+            due: self.due,
+            due_from: self.due_from,
+            due_to: self.due_to,
             unassigned: self.unassigned,
             updated_since: self.updated_since,
             ..IssueQuery::of(company_id)

@@ -4,10 +4,11 @@ use std::cmp::Ordering;
 
 use macro_rules_attribute::apply;
 
-use crate::issues::{Issue, IssueStatus, Priority, Visibility};
+use crate::issues::{Due, Issue, IssueStatus, Priority, Visibility};
 use crate::status_cards::CardQuery;
 use crate::{
-    AgentId, CardId, CompanyId, IssueId, IssueRef, Limit, Moment, ProjectId, Prose, UserId,
+    AgentId, CardId, CompanyId, Day, GoalId, IssueId, IssueRef, LabelId, Limit, Moment, ProjectId,
+    Prose, UserId,
 };
 
 /// How many tasks one [`CheckTasks`] may name.
@@ -28,6 +29,11 @@ pub struct TaskFilter {
     pub project_id: Vec<ProjectId>,
     /// In a nested list, this keeps all that is below the task.
     pub parent_id: Option<IssueRef>,
+    pub label_id: Vec<LabelId>,
+    pub goal_id: Vec<GoalId>,
+    pub due: Vec<Due>,
+    pub due_from: Option<Day>,
+    pub due_to: Option<Day>,
     pub q: Option<Prose<500>>,
     pub updated_since: Option<Moment>,
     /// Keeps the tasks that are on this status card.
@@ -75,6 +81,11 @@ impl TaskFilter {
             visibility: self.visibility.clone(),
             project_id: self.project_id.clone(),
             parent_id: Vec::from_iter(self.parent_id.clone()),
+            label_id: self.label_id.clone(),
+            goal_id: self.goal_id.clone(),
+            due: self.due.clone(),
+            due_from: self.due_from,
+            due_to: self.due_to,
             updated_since: self.updated_since,
             ..CardQuery::default()
         }
@@ -87,6 +98,7 @@ choice! {
         Updated = "updated" "Last updated first",
         Created = "created" "Newest first",
         Oldest = "oldest" "Oldest first",
+        Due = "due" "Due soonest first",
     }
 }
 
@@ -99,6 +111,12 @@ impl TaskOrder {
             Self::Updated => b.updated_at.0.cmp(&a.updated_at.0).then(newest_first),
             Self::Created => newest_first,
             Self::Oldest => newest_first.reverse(),
+            Self::Due => match (a.due_date, b.due_date) {
+                (Some(a), Some(b)) => a.0.cmp(&b.0).then(newest_first.reverse()),
+                (Some(_), None) => Ordering::Less,
+                (None, Some(_)) => Ordering::Greater,
+                (None, None) => Self::Priority.compare(a, b),
+            },
         }
     }
 }
@@ -109,6 +127,7 @@ impl TaskOrder {
 pub struct TaskPosition {
     pub priority: Priority,
     pub updated_at: Moment,
+    pub due_date: Option<Day>,
     pub issue_number: i32,
 }
 
@@ -117,6 +136,7 @@ impl From<&Issue> for TaskPosition {
         Self {
             priority: task.priority,
             updated_at: Moment(task.updated_at),
+            due_date: task.due_date.map(Day),
             issue_number: task.issue_number,
         }
     }

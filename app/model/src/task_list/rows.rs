@@ -35,7 +35,7 @@ pub struct TaskGroup {
 
 #[apply(Output!)]
 pub struct TaskRow {
-    /// Without its description.
+    /// Without its description, and with `labelIds` but no `labels`.
     pub issue: Issue,
     pub context: RowContext,
 }

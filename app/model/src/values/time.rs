@@ -66,6 +66,9 @@ impl FromStr for Day {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        if text.contains(':') {
+            return Err("must be a day with no time or time zone, such as 2030-01-31".into());
+        }
         Some(text.trim())
             .filter(|text| starts_with_a_year(text))
             .and_then(|text| text.parse().ok())

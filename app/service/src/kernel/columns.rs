@@ -30,6 +30,11 @@ macro_rules! query_issue_columns {
                 i.is_conversation AS "is_conversation!",
                 i.project_id AS "project_id?: foldback_model::ProjectId",
                 i.parent_id AS "parent_id?: foldback_model::IssueId",
+                i.goal_id AS "goal_id?: foldback_model::GoalId",
+                i.label_ids AS "label_ids!: Vec<foldback_model::LabelId>",
+                CASE WHEN i.label_ids <> '{}' THEN label_objects(i.label_ids) END
+                    AS "labels?: sqlx::types::Json<Vec<foldback_model::labels::Label>>",
+                i.due_date AS "due_date?",
                 i.assignee_user_id AS "assignee_user_id?",
                 i.assignee_agent_id AS "assignee_agent_id?: foldback_model::AgentId",
                 i.responsible_user_id AS "responsible_user_id?",
@@ -65,6 +70,10 @@ macro_rules! issue_from_row {
             is_conversation: $row.is_conversation,
             project_id: $row.project_id,
             parent_id: $row.parent_id,
+            goal_id: $row.goal_id,
+            label_ids: $row.label_ids,
+            labels: $row.labels.map(|labels| labels.0).unwrap_or_default(),
+            due_date: $row.due_date,
             assignee_user_id: $row.assignee_user_id,
             assignee_agent_id: $row.assignee_agent_id,
             responsible_user_id: $row.responsible_user_id,
@@ -82,14 +91,14 @@ macro_rules! issue_from_row {
     };
 }
 
-/// What an `Issue` needs from `i`, but for its description, in a query that is built at run time.
+/// What an `Issue` needs from `i`, but for its description and its `labels`, in a query that is built at run time.
 macro_rules! issue_columns {
     () => {
         "i.id, i.company_id, i.identifier, i.issue_number, i.title, i.status, i.priority, i.visibility, i.project_id,
          i.parent_id, i.assignee_user_id, i.assignee_agent_id, i.responsible_user_id, i.created_by_user_id,
          i.created_by_agent_id, i.started_at, i.completed_at, i.cancelled_at, i.created_at, i.updated_at,
          i.checkout_run_id, i.checkout_run_id AS execution_run_id, i.origin_run_id, i.description_revision,
-         i.is_conversation"
+         i.is_conversation, i.goal_id, i.label_ids, i.due_date"
     };
 }
 

@@ -40,6 +40,9 @@ pub enum FrameContent {
     AgentStatusChanged(AboutRun<AgentProgress>),
     #[serde(rename = "costs.changed")]
     CostsChanged {},
+    /// Only a person's own sockets get it, and no agent's.
+    #[serde(rename = "inbox.changed")]
+    InboxChanged {},
     /// The client can no longer read these records, which it watched.
     #[serde(rename = "access.lost")]
     AccessLost { ids: Vec<Uuid> },
@@ -100,7 +103,10 @@ impl FrameContent {
             Self::RunEvent(run) => Some(run.run_id),
             Self::RunLog(run) => Some(run.run_id),
             Self::AgentStatusChanged(run) => Some(run.run_id),
-            Self::ActivityLogged(_) | Self::CostsChanged {} | Self::AccessLost { .. } => None,
+            Self::ActivityLogged(_)
+            | Self::CostsChanged {}
+            | Self::InboxChanged {}
+            | Self::AccessLost { .. } => None,
         }
     }
 }

@@ -58,7 +58,7 @@ pub struct TaskTotals {
 
 #[apply(Output!)]
 pub struct SidebarBadges {
-    /// Pending approvals and interactions, and failed runs.
+    /// Pending approvals and interactions, failed runs, and for a person up to 100 unread notifications.
     pub inbox: i64,
     pub approvals: i64,
     /// Agents whose latest run failed.

@@ -9,7 +9,8 @@ use sqlx::PgConnection;
 use super::dispatcher::{Emitted, Logging};
 
 /// Fields that follow from others, and so are no change of their own.
-const DERIVED_FIELDS: [&str; 8] = [
+const DERIVED_FIELDS: [&str; 9] = [
+    "labels",
     "checkoutRunId",
     "descriptionRevision",
     "executionRunId",

@@ -14,7 +14,7 @@ operations! {
     /// Read a file: text in parts of 32 kB, or an image of up to 2 MiB. Download any other.
     GET "/attachments/{id}/part" 200
         files::read_file(ReadFile) -> FilePart, tool;
-    /// Delete a file. An agent deletes only its own.
+    /// Put a task's file in the bin, or delete a draft. An agent deletes only its own.
     DELETE "/attachments/{id}" 200
         files::delete_attachment(RecordPath<FileId>) -> Done;
 }

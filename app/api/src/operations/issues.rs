@@ -1,3 +1,4 @@
+use foldback_model::bin::DeleteIssue;
 use foldback_model::issues::{AccessGrant, AddComment, Comment, CommentPath, Count, CreateInteraction, CreateIssue, CreateSubtask, CreateWorkProduct, CreatedIssue, DeleteDocument, DescriptionRevision, Document, DocumentRevision, GetDocument, Interaction, Issue, IssuePath, IssueQuery, ListComments, ListDocumentRevisions, ListDocuments, ListOnIssue, ListRelated, Mention, PrivacyConstraints, PutDocument, RespondToInteraction, RestoreDocumentRevision, RevokeGrant, SettleInteraction, ShareIssue, Sharing, TickChecklist, Ticked, UpdateComment, UpdateIssue, UpdateWorkProduct, UpdatedIssue, WorkProduct};
 use foldback_model::{Done, RecordPath, WorkProductId};
 
@@ -22,9 +23,9 @@ operations! {
     /// Change a task. Everything in the request takes effect together, or nothing does.
     PATCH "/issues/{id}" 200
         issues::update_issue(UpdateIssue) -> UpdatedIssue, tool;
-    /// Delete a task that has no subtask that you can read. For its manager.
+    /// Put a task in the bin, with its subtasks if you ask. For its manager.
     DELETE "/issues/{id}" 200
-        issues::delete_issue(IssuePath) -> Issue;
+        issues::delete_issue(DeleteIssue) -> Issue;
 
     /// List a task's earlier titles and descriptions, newest first.
     GET "/issues/{id}/description-revisions" 200
@@ -73,7 +74,7 @@ operations! {
     /// Read a document.
     GET "/issues/{id}/documents/{key}" 200
         issues::get_document(GetDocument) -> Document, tool;
-    /// Delete a document with all its revisions. For the board.
+    /// Put a document in the bin, with all its revisions. For the board.
     DELETE "/issues/{id}/documents/{key}" 200
         issues::delete_document(DeleteDocument) -> Done;
     /// List a document's revisions, newest first.

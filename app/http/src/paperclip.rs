@@ -11,12 +11,9 @@ pub const IGNORED_FIELDS: &[&str] = &[
     "billingType",
     "costStatus",
     "forceFreshSession",
-    "goalId",
-    "goalIds",
     "healthStatus",
     "idempotencyKey",
     "interrupt",
-    "labelIds",
     "refreshPolicy",
     "releasePolicy",
     "requestDepth",
@@ -24,6 +21,11 @@ pub const IGNORED_FIELDS: &[&str] = &[
     "resume",
     "workMode",
 ];
+
+/// Whether only this operation ignores the field. A cost is booked to a task and a project, and not to a goal.
+pub(crate) fn is_ignored_by(operation: &str, name: &str) -> bool {
+    operation == "report_cost" && name == "goalId"
+}
 
 /// Whether this field of a write to a routine asks for nothing that Foldback lacks. One that does ask for something,
 /// such as a variable, is refused by name, because the routine would not do what its author expects.

@@ -8,6 +8,7 @@ use crate::costs::IssueCost;
 use crate::files::Attachment;
 use crate::issues::{Interaction, Issue, IssueDetail};
 use crate::messaging::Delivery;
+use crate::notifications::Following;
 use crate::routines::RoutineLink;
 use crate::runs::Run;
 use crate::standing::Standing;
@@ -68,4 +69,5 @@ pub struct TaskSections {
     pub has_branch: bool,
     /// The routine that made it, if you can read that.
     pub routine: Option<RoutineLink>,
+    pub following: Following,
 }

@@ -3,6 +3,7 @@
 use macro_rules_attribute::apply;
 
 use crate::issues::{Due, IssueEdge, IssueQuery, IssueStatus, Priority, Visibility};
+use crate::task_list::ListDisplay;
 use crate::{
     AgentId, CardId, CompanyId, Day, GoalId, IdempotencyKey, IssueRef, LabelId, Line, Moment, Name,
     ProjectId, Prose, Time, UserId, paperclip,
@@ -24,6 +25,8 @@ pub struct CardQuery {
     pub unassigned: bool,
     pub project_id: Vec<ProjectId>,
     pub parent_id: Vec<IssueRef>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub descendant_of: Vec<IssueRef>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub label_id: Vec<LabelId>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -50,6 +53,7 @@ impl CardQuery {
             assignee_agent_id: self.assignee_agent_id,
             project_id: self.project_id,
             parent_id: self.parent_id,
+            descendant_of: self.descendant_of,
             label_id: self.label_id,
             goal_id: self.goal_id,
             due: self.due,
@@ -73,6 +77,8 @@ pub struct StatusCard {
     /// A task is on the card if it matches any of them.
     pub queries: Vec<CardQuery>,
     pub query_version: i32,
+    /// How the web UI lists its tasks.
+    pub display: ListDisplay,
     /// Whoever made it, or whom the agent that made it acted for.
     pub responsible_user_id: String,
     /// Whether others see it. They must be able to read every task and project that it has named.
@@ -93,6 +99,8 @@ pub struct CreateStatusCard {
     /// Defaults to the prompt.
     pub title: Option<Name>,
     pub queries: Option<Vec<CardQuery>>,
+    /// Defaults to a list with the most urgent first.
+    pub display: Option<ListDisplay>,
     /// Defaults to false.
     pub shared: Option<bool>,
     /// Ignored: a card is worked out whenever it is read.
@@ -106,6 +114,7 @@ pub struct UpdateStatusCard {
     pub title: Option<Name>,
     pub interest_prompt: Option<Line<500>>,
     pub queries: Option<Vec<CardQuery>>,
+    pub display: Option<ListDisplay>,
     pub shared: Option<bool>,
 }
 

@@ -2,7 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use super::GroupKey;
+use super::{GroupKey, ListDisplay};
 use crate::issues::{Issue, IssueStatus, Related};
 use crate::status_cards::CardQuery;
 use crate::{CardId, IssueId};
@@ -75,6 +75,7 @@ pub struct SavedView {
     pub title: String,
     pub shared: bool,
     pub queries: Vec<CardQuery>,
+    pub display: ListDisplay,
     /// Whether you may rename, share or delete it.
     pub can_change: bool,
 }

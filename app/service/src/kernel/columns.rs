@@ -123,6 +123,12 @@ macro_rules! query_project_columns {
                 p.lead_agent_id AS "lead_agent_id?: foldback_model::AgentId",
                 p.target_date AS "target_date?",
                 p.color AS "color?",
+                p.goal_ids AS "goal_ids!: Vec<foldback_model::GoalId>",
+                CASE WHEN p.goal_ids = '{}' THEN '[]' ELSE (
+                    SELECT jsonb_agg(jsonb_build_object('id', goal.id, 'title', goal.title)
+                        ORDER BY array_position(p.goal_ids, goal.id))
+                    FROM goals goal WHERE goal.id = ANY (p.goal_ids)
+                ) END AS "goals!: sqlx::types::Json<Vec<foldback_model::projects::ProjectGoal>>",
                 p.visibility AS "visibility!",
                 p.privacy_owner_user_id AS "privacy_owner_user_id?",
                 p.personal_owner_user_id AS "personal_owner_user_id?",
@@ -150,7 +156,9 @@ macro_rules! project_from_row {
             visibility: $row.visibility,
             privacy_owner_user_id: $row.privacy_owner_user_id,
             personal_owner_user_id: $row.personal_owner_user_id,
-            paperclip: Default::default(),
+            goal_id: $row.goal_ids.first().copied(),
+            goal_ids: $row.goal_ids,
+            goals: $row.goals.0,
             archived_at: $row.archived_at,
             created_at: $row.created_at,
             updated_at: $row.updated_at,

@@ -47,6 +47,8 @@ pub fn probes(name: &str) -> Vec<Probe> {
         "get_task_list" => all![
             for_each_filter(&json!({})),
             with_stubs(json!({ "limit": 1, "order": "updated" })),
+            with_stubs(json!({ "limit": 1, "order": "due", "filter": { "goalId": ["$goal"] } })),
+            with_stubs(json!({ "filter": { "labelId": ["$quiet_label"], "due": ["overdue"] } })),
             with_stubs(json!({})).shows(&["HUSHtitle", "HUSHsibling", "HUSHchild"]),
         ],
         "list_task_group" => all![

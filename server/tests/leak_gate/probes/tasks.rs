@@ -16,6 +16,8 @@ fn filters() -> Vec<Probe> {
         probe(json!({ "assigneeAgentId": ["$agent"] })),
         probe(json!({ "visibility": ["private"] })),
         probe(json!({ "topLevel": true })),
+        probe(json!({ "labelId": ["$label"], "due": ["overdue"], "sortField": "dueDate" })),
+        probe(json!({ "goalId": ["$quiet_goal"], "dueTo": "2020-01-15" })),
         bare().for_each(
             "q",
             &[

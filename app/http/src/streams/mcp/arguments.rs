@@ -12,8 +12,14 @@ pub(super) const PAGE_SIZE: u64 = 20;
 pub(super) const AGENT_FIELDS: [&str; 3] = ["agentId", "assigneeAgentId", "reportsTo"];
 
 /// In a write, these take `none` for null, which not every provider's schemas can express.
-pub(super) const CLEARED_FIELDS: [&str; 4] =
-    ["assigneeAgentId", "assigneeUserId", "parentId", "projectId"];
+pub(super) const CLEARED_FIELDS: [&str; 6] = [
+    "assigneeAgentId",
+    "assigneeUserId",
+    "dueDate",
+    "goalId",
+    "parentId",
+    "projectId",
+];
 
 pub(super) fn complete(
     caller: &Caller,

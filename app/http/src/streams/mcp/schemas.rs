@@ -12,9 +12,10 @@ use super::arguments::{AGENT_FIELDS, CLEARED_FIELDS, PAGE_SIZE};
 use crate::Operation;
 
 /// A tool accepts these, but they are of no use to an agent, and every model call pays for the list of tools.
-const UNLISTED: [&str; 11] = [
+const UNLISTED: [&str; 12] = [
     "afterCommentId",
     "afterId",
+    "batchId",
     "format",
     "handoffFromId",
     "html",
@@ -61,6 +62,8 @@ pub(super) fn describe(operation: &Operation, knows_company: bool) -> Tool {
 fn is_listed(operation: &Operation, name: &str, knows_company: bool) -> bool {
     match name {
         "companyId" => !knows_company,
+        // A model that sends every argument would clear the labels. It can add and remove them.
+        "labelIds" => operation.route.name != "update_issue",
         "offset" => operation.field("cursor").is_none(),
         _ => !UNLISTED.contains(&name),
     }

@@ -1,18 +1,21 @@
 //! Takes out of a reply what tells a model nothing.
 
-use serde_json::Value;
+use foldback_model::JsonObject;
+use serde_json::{Value, json};
 
 /// Constants for Paperclip's clients, second names of other fields, and positions that only a page can draw.
-const FILLER: [&str; 8] = [
+const FILLER: [&str; 7] = [
     "assetId",
     "downloadPath",
     "executionRunId",
     "format",
-    "goalIds",
     "grants",
     "highlights",
     "openPath",
 ];
+
+/// Lists that are empty on most records.
+const LEFT_OUT_IF_EMPTY: [&str; 2] = ["goalIds", "labels"];
 
 /// These hold whatever their writer sent, in which any name and any null may matter.
 const FREE_FORM: [&str; 5] = [
@@ -27,7 +30,8 @@ pub(super) fn trim(tool: &str, reply: &mut Value) {
     match reply {
         Value::Array(items) => items.iter_mut().for_each(|item| trim(tool, item)),
         Value::Object(fields) => {
-            fields.retain(|name, value| !value.is_null() && !is_left_out(tool, name));
+            shorten_labels(fields);
+            fields.retain(|name, value| !is_blank(name, value) && !is_left_out(tool, name));
             for (name, value) in fields {
                 if !FREE_FORM.contains(&name.as_str()) {
                     trim(tool, value);
@@ -35,6 +39,25 @@ pub(super) fn trim(tool: &str, reply: &mut Value) {
             }
         }
         _ => {}
+    }
+}
+
+/// A task names its labels once, each by its id and name.
+fn shorten_labels(task: &mut JsonObject) {
+    let Some(Value::Array(labels)) = task.get_mut("labels") else {
+        return;
+    };
+    for label in labels {
+        *label = json!({ "id": label["id"], "name": label["name"] });
+    }
+    task.shift_remove("labelIds");
+}
+
+fn is_blank(field: &str, value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Array(items) => items.is_empty() && LEFT_OUT_IF_EMPTY.contains(&field),
+        _ => false,
     }
 }
 

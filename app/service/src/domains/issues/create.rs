@@ -4,12 +4,12 @@ use foldback_model::issues::{
     CreateIssue, CreateSubtask, CreatedIssue, Issue, IssueStatus, Priority, Visibility,
 };
 use foldback_model::{
-    ApiError, ApiResult, ErrorCode, Event, IssueId, Markdown, RoutineId, Subject, Title,
+    ApiError, ApiResult, ErrorCode, Event, GoalId, IssueId, LabelId, Markdown, RoutineId, Subject, Title,
 };
 
 use super::birthplace::{Birth, Birthplace};
 use super::store::status::NewIssue;
-use super::{assignment, blockers, run_guards, store, texts};
+use super::{assignment, blockers, run_guards, store, texts, tracking};
 use crate::kernel::idempotency::{self, Claim};
 use crate::kernel::reasons::{self, Terms};
 use crate::kernel::{Caller, Change, Created, Lock, Permission, is_plugin, would_disclose};
@@ -37,6 +37,9 @@ pub async fn create_subtask(
         assignee_user_id: input.assignee_user_id,
         assignee_agent_id: input.assignee_agent_id,
         responsible_user_id: input.responsible_user_id,
+        goal_id: input.goal_id,
+        label_ids: input.label_ids,
+        due_date: input.due_date,
         blocked_by_issue_ids: input.blocked_by_issue_ids,
         idempotency_key: input.idempotency_key,
     };
@@ -152,6 +155,7 @@ async fn make(
         Some(named) => Some(blockers::resolve(change, None, named).await?),
         None => None,
     };
+    let label_ids = tracking::check_new(change, input).await?;
     check_people(change, input, &birthplace).await?;
     let named_owner = match &input.responsible_user_id {
         Some(named) if change.member.agent().is_none() => named.to_string(),
@@ -160,8 +164,10 @@ async fn make(
     let birth = birthplace
         .settle(change, id, input.visibility, &named_owner)
         .await?;
+    let parent = birthplace.parent.as_deref();
+    let goal_id = tracking::first_goal(change, input, parent, birth.edges.project.source).await?;
 
-    let issue = insert(change, id, input, &birth).await?;
+    let issue = insert(change, id, input, &birth, goal_id, &label_ids).await?;
     // Others may have written a routine's text, so what it names is not looked up with this member's access.
     if origin.routine_id.is_none() {
         texts::link_new_issue(change, &issue).await?;
@@ -180,6 +186,7 @@ async fn make(
         run_guards::require_not_anothers(parent)?;
         blockers::add_new_subtask(change, parent, id).await?;
     }
+    texts::mention_people_in_new_issue(change, &issue).await?;
     change.emit(Event::IssueSaved {
         id,
         before: None,
@@ -252,6 +259,8 @@ async fn insert(
     id: IssueId,
     input: &CreateIssue,
     birth: &Birth,
+    goal_id: Option<GoalId>,
+    label_ids: &[LabelId],
 ) -> ApiResult<Issue> {
     let description = input.description.as_ref().and_then(Markdown::content);
     // Inserting the row locks the company's counter of task numbers until the commit, so index and log first.
@@ -281,6 +290,9 @@ async fn insert(
         assignee_user_id: input.assignee_user_id.as_deref(),
         assignee_agent_id: input.assignee_agent_id,
         responsible_user_id,
+        goal_id,
+        label_ids,
+        due_date: input.due_date.map(|day| day.0),
         edges: birth.edges,
         scopes: &birth.scopes,
         born_in: &birth.born_in,

@@ -1,7 +1,7 @@
 //! The task list's filters, as conditions on a task `i`.
 
-use foldback_model::issues::IssueQuery;
-use foldback_model::{IssueRef, ProjectId, UserId};
+use foldback_model::issues::{Due, IssueQuery};
+use foldback_model::{Choice, IssueRef, ProjectId, UserId};
 use sqlx::postgres::PgHasArrayType;
 use sqlx::{Encode, Postgres, QueryBuilder, Type};
 
@@ -34,6 +34,21 @@ pub(crate) fn push_filters(
     push_any(query, "assignee_user_id", &assignees);
     push_any(query, "assignee_agent_id", &input.assignee_agent_id);
     push_any(query, "responsible_user_id", &owners);
+    push_any(query, "goal_id", &input.goal_id);
+    if !input.label_id.is_empty() {
+        // The first condition is that of the partial index.
+        query.push(" AND i.label_ids <> '{}' AND i.label_ids && ");
+        query.push_bind(&input.label_id);
+    }
+    if !input.due.is_empty() {
+        push_due(query, member, &input.due);
+    }
+    if let Some(first) = input.due_from {
+        query.push(" AND i.due_date >= ").push_bind(first.0);
+    }
+    if let Some(last) = input.due_to {
+        query.push(" AND i.due_date <= ").push_bind(last.0);
+    }
     if input.unassigned {
         query.push(" AND i.assignee_user_id IS NULL AND i.assignee_agent_id IS NULL");
     }
@@ -98,6 +113,44 @@ where
             query.push_bind(values).push(")");
         }
     }
+}
+
+fn push_due(query: &mut Query, member: &Member, wanted: &[Due]) {
+    query.push(" AND (false");
+    // Not `wanted` itself, in which a value may be repeated any number of times.
+    for due in Due::ALL.iter().filter(|due| wanted.contains(due)) {
+        match due {
+            Due::Overdue => {
+                query.push(" OR i.status NOT IN ('done', 'cancelled') AND i.due_date < ");
+                push_today(query, member);
+                // Given two bounds, the planner expects few tasks and uses the index. Given one, it may walk them all.
+                query.push(" AND i.due_date > '-infinity'");
+            }
+            Due::Today => {
+                query.push(" OR i.due_date = ");
+                push_today(query, member);
+            }
+            Due::ThisWeek => {
+                query.push(" OR i.due_date >= ");
+                push_today(query, member);
+                query.push(" AND i.due_date < 7 + ");
+                push_today(query, member);
+            }
+            Due::Dated => {
+                query.push(" OR i.due_date IS NOT NULL");
+            }
+            Due::Undated => {
+                query.push(" OR i.due_date IS NULL");
+            }
+        }
+    }
+    query.push(")");
+}
+
+/// As a subquery, so that it is worked out once and not for each task.
+fn push_today(query: &mut Query, member: &Member) {
+    query.push("(SELECT today_of(");
+    query.push_bind(member.user_id()).push("))");
 }
 
 fn push_projects(query: &mut Query, member: &Member, project_ids: &[ProjectId]) {

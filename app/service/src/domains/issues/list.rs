@@ -1,15 +1,18 @@
 //! Listing tasks. Every row that leaves here has passed the predicate.
 
-use foldback_model::issues::{Issue, IssueQuery, IssueSort, Priority};
+use foldback_model::issues::{Issue, IssueQuery, IssueSort};
 use foldback_model::task_list::TaskPosition;
-use foldback_model::{ApiError, ApiResult, Direction, IssueId, Limit, Moment, first_chars};
+use foldback_model::{ApiError, ApiResult, Direction, IssueId, Limit, first_chars};
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
+use super::count::count_by_status;
 use super::filters::{
     Narrowing, Query, adds_nothing, is_unfiltered, push_filters, push_no_conversations,
 };
+use super::order::{Position, sort_columns};
+use super::tracking::add_labels;
 use crate::domains::search::{Matches, Plan};
-use crate::kernel::paging::{Window, bad_cursor};
+use crate::kernel::paging::Window;
 use crate::kernel::unfiltered::candidates;
 use crate::kernel::{Caller, Member, Page, Permission, ReadableIssue};
 
@@ -20,76 +23,16 @@ const CANDIDATES_PER_ROW: i64 = 10;
 /// A smaller page gets as many candidates as one of this size.
 const SMALL_PAGE: i64 = 50;
 
-/// A task's place in one of the orders.
-#[derive(serde::Serialize, serde::Deserialize)]
-enum Position {
-    Priority(Priority, i32),
-    Updated(Moment, i32),
-    Created(i32),
-    Id(IssueId),
-}
-
-impl Position {
-    fn of(issue: &Issue, sort: IssueSort) -> Self {
-        match sort {
-            IssueSort::Priority => Self::Priority(issue.priority, issue.issue_number),
-            IssueSort::Updated => Self::Updated(Moment(issue.updated_at), issue.issue_number),
-            IssueSort::Created => Self::Created(issue.issue_number),
-            IssueSort::Id => Self::Id(issue.id),
-        }
-    }
-
-    /// None for the order by id.
-    fn at(position: TaskPosition, sort: IssueSort) -> Option<Self> {
-        let number = position.issue_number;
-        match sort {
-            IssueSort::Priority => Some(Self::Priority(position.priority, number)),
-            IssueSort::Updated => Some(Self::Updated(position.updated_at, number)),
-            IssueSort::Created => Some(Self::Created(number)),
-            IssueSort::Id => None,
-        }
-    }
-
-    fn push_values(&self, query: &mut Query, sort: IssueSort) -> ApiResult<()> {
-        match (self, sort) {
-            (Self::Priority(priority, number), IssueSort::Priority) => {
-                query.push_bind(priority).push(", ").push_bind(number)
-            }
-            (Self::Updated(at, number), IssueSort::Updated) => {
-                query.push_bind(at.0).push(", ").push_bind(number)
-            }
-            (Self::Created(number), IssueSort::Created) => query.push_bind(number),
-            (Self::Id(id), IssueSort::Id) => query.push_bind(id),
-            _ => return Err(bad_cursor()),
-        };
-        Ok(())
-    }
-}
-
-fn sort_columns(sort: IssueSort) -> &'static [&'static str] {
-    match sort {
-        IssueSort::Priority => &["i.priority", "i.issue_number"],
-        IssueSort::Updated => &["i.updated_at", "i.issue_number"],
-        IssueSort::Created => &["i.issue_number"],
-        IssueSort::Id => &["i.id"],
-    }
-}
-
 pub async fn list_issues(caller: &Caller, input: IssueQuery) -> ApiResult<Page<Issue>> {
     let member = caller.member(input.company_id, Permission::Reader)?;
     let matches = Matches::for_a_page(caller, &input).await?;
-    list_narrowed(
-        caller.pool(),
-        &member,
-        &input,
-        matches.as_ref(),
-        None,
-        &|_| {},
-    )
-    .await
+    let db = caller.pool();
+    let mut page = list_narrowed(db, &member, &input, matches.as_ref(), None, &|_| {}).await?;
+    add_labels(db, &mut page.items).await?;
+    Ok(page)
 }
 
-/// A page of the tasks that also meet `narrowing`. Without a cursor, it begins past `after`.
+/// A page of the tasks that also meet `narrowing`, without their `labels`. Without a cursor, it begins past `after`.
 pub(crate) async fn list_narrowed(
     db: &PgPool,
     member: &Member,
@@ -101,7 +44,7 @@ pub(crate) async fn list_narrowed(
     let sort = input.sort_field.unwrap_or(IssueSort::Priority);
     let direction = match input.sort_dir {
         Some(direction) => direction,
-        None if sort == IssueSort::Id => Direction::Asc,
+        None if matches!(sort, IssueSort::DueDate | IssueSort::Id) => Direction::Asc,
         None => Direction::Desc,
     };
     let ascends_by_id = sort == IssueSort::Id && direction == Direction::Asc;
@@ -125,8 +68,10 @@ pub(crate) async fn list_narrowed(
         direction,
         window: &window,
     };
-    let mut db = db.acquire().await?;
-    let rows = list.rows(&mut db).await?;
+    let rows = match sort {
+        IssueSort::DueDate => Box::pin(list.by_due_date(db)).await?,
+        _ => list.rows(db).await?,
+    };
     Ok(window.page(rows, |issue| Some(Position::of(issue, sort))))
 }
 
@@ -141,9 +86,60 @@ struct List<'a> {
 }
 
 impl List<'_> {
+    /// The tasks with a due date, and then the others by priority. Each part is a list that an index has in order.
+    async fn by_due_date(&self, db: &PgPool) -> ApiResult<Vec<Issue>> {
+        let only_dated = |query: &mut Query| {
+            query.push(" AND i.due_date IS NOT NULL");
+            (self.narrowing)(query);
+        };
+        let only_undated = |query: &mut Query| {
+            query.push(" AND i.due_date IS NULL");
+            (self.narrowing)(query);
+        };
+        let mut rows = Vec::new();
+        let mut rest = Window {
+            fetch: self.window.fetch,
+            offset: 0,
+            after: None,
+        };
+        if let Some(Position::Undated(priority, number)) = self.window.after {
+            rest.after = Some(Position::Priority(priority, number));
+        } else {
+            let dated = List {
+                narrowing: &only_dated,
+                ..*self
+            };
+            rows = dated.rows(db).await?;
+            rest.fetch -= rows.len() as i64;
+            if rows.is_empty() && self.window.offset > 0 {
+                rest.offset = (self.window.offset - dated.count(db).await?).max(0);
+            }
+        }
+        if rest.fetch > 0 {
+            let undated = List {
+                narrowing: &only_undated,
+                sort: IssueSort::Priority,
+                direction: Direction::Desc,
+                window: &rest,
+                ..*self
+            };
+            rows.extend(undated.rows(db).await?);
+        }
+        Ok(rows)
+    }
+
+    async fn count(&self, db: &PgPool) -> ApiResult<i64> {
+        let matches = self.matches.map(Matches::for_all_rows);
+        let counts =
+            count_by_status(db, self.member, self.input, matches.as_ref(), self.narrowing).await?;
+        Ok(counts.iter().map(|row| row.count).sum())
+    }
+
     /// Tests the first candidates one by one. If too many of those are hidden, it starts over from the reader's
     /// reasons.
-    async fn rows(&self, db: &mut PgConnection) -> ApiResult<Vec<Issue>> {
+    async fn rows(&self, db: &PgPool) -> ApiResult<Vec<Issue>> {
+        let mut connection = db.acquire().await?;
+        let db = &mut *connection;
         let needed = self.window.offset + self.window.fetch.max(SMALL_PAGE);
         let count = needed * CANDIDATES_PER_ROW;
         let rows = self.among_candidates(db, count).await?;
@@ -253,7 +249,9 @@ pub(crate) async fn readable_tasks(
     member.push_relation(&mut query, "readable_issues");
     query.push(" i JOIN unnest(").push_bind(ids);
     query.push(") WITH ORDINALITY wanted (id, place) USING (id) ORDER BY place");
-    fetch(db, query).await
+    let mut tasks = fetch(db, query).await?;
+    add_labels(db, &mut tasks).await?;
+    Ok(tasks)
 }
 
 /// Ends in `FROM`, for the tasks `i` to follow. It takes one character more of the description than a list shows, to

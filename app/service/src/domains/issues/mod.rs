@@ -19,6 +19,7 @@ mod documents;
 mod filters;
 mod interactions;
 mod list;
+mod order;
 mod placement;
 mod questions;
 mod relations;
@@ -26,6 +27,7 @@ mod run_guards;
 mod sharing;
 pub(crate) mod store;
 mod texts;
+mod tracking;
 mod update;
 mod work_products;
 
@@ -47,7 +49,9 @@ pub use documents::{
     delete_document, get_document, list_document_revisions, list_documents, put_document,
     restore_document_revision,
 };
-pub(crate) use documents::{document_summaries, find_document, readable_summaries};
+pub(crate) use documents::{
+    document_summaries, find_document, readable_summaries, require_room_for_document,
+};
 pub(crate) use filters::{Narrowing, push_filters, push_no_conversations};
 pub use interactions::{
     accept_interaction, cancel_interaction, create_interaction, list_interactions,

@@ -4,7 +4,7 @@ use foldback_model::issues::{Comment, Issue, IssueStatus, UpdateIssue, UpdatedIs
 use foldback_model::{ApiResult, CommentId, ErrorCode, Event, IssueId, JsonObject, Markdown};
 
 use super::placement::{self, Move};
-use super::{assignment, blockers, comments, descriptions, run_guards, store, texts};
+use super::{assignment, blockers, comments, descriptions, run_guards, store, texts, tracking};
 use crate::kernel::reasons::{self, Terms};
 use crate::kernel::sponsors::{self, Among};
 use crate::kernel::{Caller, Change, Lock, ReadableIssue, audit, unfiltered};
@@ -13,6 +13,7 @@ pub async fn update_issue(caller: &Caller, input: UpdateIssue) -> ApiResult<Upda
     let lock = lock_for(caller, &input);
     let (mut change, before) = caller.change_issue(&input.id, lock).await?;
     run_guards::require_not_anothers(&before)?;
+    change.tx.batch_id = input.batch_id;
     let updated = apply_update(&mut change, &before, &input).await?;
     if change.has_logged_event() {
         change.commit().await?;
@@ -98,8 +99,9 @@ impl Plan {
             Some(named) => Some(blockers::resolve(change, Some(before), named).await?),
             None => None,
         };
+        let mut next = edited(before, input);
+        tracking::edit(change, &mut next, input).await?;
         let placement = Move::authorize(change, before, input).await?;
-        let next = edited(before, input);
         let terms = check_people(change, before, &next).await?;
         let changes_assignee = next.assignee() != before.assignee();
         if before.is_conversation && (changes_assignee || placement.moves_or_publishes(before)) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use chrono::NaiveDate;
 use foldback_model::issues::{IssueStatus, Priority};
 use foldback_model::runs::{WakeReason, WakeSource};
 use foldback_model::{AgentId, ApiResult, ApprovalId, CommentId, CompanyId, IssueId, RunId};
@@ -39,6 +40,8 @@ pub struct Briefing {
     pub(crate) is_conversation: bool,
     /// The comments that woke it.
     pub(crate) comment_ids: Vec<CommentId>,
+    /// A list item each for the task's labels, due date and goal, if it has them.
+    pub(crate) tracking: String,
     /// The sections on what the agent does, and how.
     pub(crate) role: String,
     /// The sections on what woke it: a decision, a payload, finished subtasks, or an earlier run.
@@ -62,6 +65,10 @@ struct Facts {
     description: Option<String>,
     status: Option<IssueStatus>,
     priority: Option<Priority>,
+    labels: Vec<String>,
+    due_date: Option<NaiveDate>,
+    today: NaiveDate,
+    goal: Option<String>,
     is_conversation: bool,
     comments: Vec<String>,
     messages: Vec<String>,
@@ -84,6 +91,7 @@ pub(super) async fn of(db: &mut PgConnection, run_id: RunId) -> ApiResult<Briefi
         reason: WakeReason::from_text(&facts.wake_reason),
         is_conversation: facts.is_conversation,
         comment_ids,
+        tracking: facts.tracking(),
         role: facts.role(),
         occasion,
         agent_name: facts.agent_name,
@@ -118,7 +126,12 @@ impl Facts {
         prompt += &self.role();
         if let (Some(identifier), Some(title)) = (&self.identifier, &self.title) {
             let description = self.description.as_deref().unwrap_or_default();
-            prompt += &section(&format!("Task {identifier}: {title}"), description);
+            let mut text = self.tracking();
+            if !text.is_empty() {
+                text.push('\n');
+            }
+            text += description;
+            prompt += &section(&format!("Task {identifier}: {title}"), &text);
         }
         if self.is_conversation {
             return prompt + &self.conversation();
@@ -127,6 +140,20 @@ impl Facts {
             prompt += &section("New comment", comment);
         }
         prompt
+    }
+
+    fn tracking(&self) -> String {
+        let mut text = String::new();
+        if !self.labels.is_empty() {
+            text += &format!("- Labels: {}\n", self.labels.join(", "));
+        }
+        if let Some(day) = self.due_date {
+            text += &format!("- Due: {day} (today is {})\n", self.today);
+        }
+        if let Some(goal) = &self.goal {
+            text += &format!("- Goal: {goal}\n");
+        }
+        text
     }
 
     fn conversation(&self) -> String {
@@ -197,6 +224,7 @@ impl Facts {
                 "description": self.description,
                 "status": self.status,
                 "priority": self.priority,
+                "dueDate": self.due_date,
             })
         });
         let mut context = wake.clone();

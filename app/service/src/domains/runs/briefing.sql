@@ -9,6 +9,10 @@ SELECT r.company_id, r.agent_id, r.issue_id, r.wake_reason, r.invocation_source,
     i.description AS "description?",
     i.status AS "status?",
     i.priority AS "priority?",
+    ARRAY(SELECT name FROM labels WHERE id = ANY (i.label_ids) ORDER BY array_position(i.label_ids, id)) AS "labels!",
+    i.due_date AS "due_date?",
+    today_of(r.responsible_user_id) AS "today!",
+    (SELECT title FROM goals WHERE id = i.goal_id) AS "goal?",
     i.is_conversation IS TRUE AS "is_conversation!",
     ARRAY(
         -- The comments that woke it.

@@ -81,8 +81,8 @@ async fn insert(
     let default_title = first_chars(&input.interest_prompt, MAX_TITLE_CHARS);
     sqlx::query!(
         "INSERT INTO status_cards
-             (id, company_id, title, interest_prompt, queries, responsible_user_id, created_by_agent_id, shared)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+             (id, company_id, title, interest_prompt, queries, responsible_user_id, created_by_agent_id, shared, display)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
         id as _,
         input.company_id as _,
         input.title.as_deref().unwrap_or(default_title),
@@ -91,6 +91,7 @@ async fn insert(
         change.member.user_id(),
         change.member.agent_id() as _,
         input.shared.unwrap_or(false),
+        json!(input.display.unwrap_or_default()),
     )
     .execute(&mut *change.tx)
     .await?;
@@ -113,13 +114,14 @@ pub async fn update_status_card(caller: &Caller, input: UpdateStatusCard) -> Api
         "UPDATE status_cards SET title = coalesce($2, title), interest_prompt = coalesce($3, interest_prompt),
              queries = coalesce($4, queries),
              query_version = query_version + (coalesce($4, queries) <> queries)::integer,
-             shared = coalesce($5, shared), updated_at = clock_timestamp()
+             shared = coalesce($5, shared), display = coalesce($6, display), updated_at = clock_timestamp()
          WHERE id = $1",
         id as _,
         input.title.as_deref(),
         input.interest_prompt.as_deref(),
         queries.map(|queries| json!(queries)),
         input.shared,
+        input.display.map(|display| json!(display)),
     )
     .execute(&mut *change.tx)
     .await?;
@@ -175,6 +177,7 @@ async fn restrict_to_named_work(change: &mut Change, card: &StatusCard) -> ApiRe
             tasks.extend(tasks_named_in(search, &prefix));
         }
         tasks.extend_from_slice(&query.parent_id);
+        tasks.extend_from_slice(&query.descendant_of);
         project_ids.extend_from_slice(&query.project_id);
     }
 

@@ -1,6 +1,7 @@
 //! Loads cards as they are stored. What a card finds is filled in by `evaluate`.
 
 use foldback_model::status_cards::{CardQuery, StatusCard};
+use foldback_model::task_list::ListDisplay;
 use foldback_model::{ApiError, ApiResult, CardId, CompanyId};
 use sqlx::PgExecutor;
 use sqlx::types::Json;
@@ -14,6 +15,7 @@ macro_rules! query_cards {
             r#"SELECT card.id AS "id!: CardId", card.company_id AS "company_id!: CompanyId", title AS "title!",
                    interest_prompt AS "interest_prompt!", queries AS "queries!: Json<Vec<CardQuery>>",
                    query_version AS "query_version!", responsible_user_id AS "responsible_user_id!",
+                   display AS "display!: Json<ListDisplay>",
                    shared AS "shared!", created_at AS "created_at!", updated_at AS "updated_at!"
             "# + $from,
             $($parameters)*
@@ -26,6 +28,7 @@ macro_rules! query_cards {
             paperclip: Default::default(),
             queries: row.queries.0,
             query_version: row.query_version,
+            display: row.display.0,
             responsible_user_id: row.responsible_user_id,
             shared: row.shared,
             created_at: row.created_at,

@@ -105,6 +105,7 @@ async fn task(
 fn facts(context: &HeartbeatContext, run: &Claimed) -> String {
     let task = &context.issue.issue;
     let mut text = format!("- Status: {}\n- Priority: {}\n", task.status, task.priority);
+    text += &run.briefing.tracking;
     if task.assignee_agent_id != Some(run.agent_id) {
         text += "- It is not assigned to you.\n";
     }

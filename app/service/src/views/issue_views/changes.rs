@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use foldback_model::audit::ActorType;
 use foldback_model::issue_views::{Changed, Place, TaskChange};
-use foldback_model::{Action, ApiError, ApiResult, Direction, Subject, Time};
+use foldback_model::{Action, ApiError, ApiResult, Direction, LabelId, Subject, Time};
 use sqlx::PgPool;
 use uuid::Uuid;
 
@@ -70,11 +70,11 @@ pub(crate) async fn changes_in(
     Ok(changes)
 }
 
-/// The parents and projects that these rows name, as far as the reader can read them now.
+/// The parents, projects and goals that these rows name, as far as the reader can read them now.
 async fn readable_places(db: &PgPool, issue: &ReadableIssue, rows: &[Row]) -> ApiResult<Places> {
     let mut ids = Vec::new();
     for row in rows {
-        if matches!(row.field.as_str(), "parent" | "project") {
+        if matches!(row.field.as_str(), "parent" | "project" | "goal") {
             let values = row.old_value.iter().chain(&row.new_value);
             ids.extend(values.filter_map(|value| value.parse::<Uuid>().ok()));
         }
@@ -84,10 +84,12 @@ async fn readable_places(db: &PgPool, issue: &ReadableIssue, rows: &[Row]) -> Ap
         return Ok(places);
     }
     let found = sqlx::query!(
-        r#"SELECT id AS "id!", identifier, title AS "name!" FROM readable_issues($1) WHERE id = ANY ($2)
-           UNION ALL SELECT id, NULL, name FROM readable_projects($1) WHERE id = ANY ($2)"#,
+        r#"SELECT id AS "id!", identifier, title AS "name!", false AS "is_goal!" FROM readable_issues($1) WHERE id = ANY ($2)
+           UNION ALL SELECT id, NULL, name, false FROM readable_projects($1) WHERE id = ANY ($2)
+           UNION ALL SELECT id, NULL, title, true FROM goals WHERE company_id = $3 AND id = ANY ($2)"#,
         issue.member().reader() as _,
         &ids,
+        issue.company_id as _,
     )
     .fetch_all(db)
     .await?;
@@ -96,6 +98,10 @@ async fn readable_places(db: &PgPool, issue: &ReadableIssue, rows: &[Row]) -> Ap
             Some(identifier) => Place::Task {
                 id: row.id.into(),
                 identifier,
+                title: row.name,
+            },
+            None if row.is_goal => Place::Goal {
+                id: row.id.into(),
                 title: row.name,
             },
             None => Place::Project {
@@ -145,6 +151,18 @@ fn changed(row: &Row, places: &Places) -> ApiResult<Changed> {
             from: old.map(place),
             to: new.map(place),
         },
+        "goal" => Changed::Goal {
+            from: old.map(place),
+            to: new.map(place),
+        },
+        "labels" => Changed::Labels {
+            added: label_ids(new),
+            removed: label_ids(old),
+        },
+        "due_date" => Changed::DueDate {
+            from: old.and_then(|day| day.parse().ok()),
+            to: new.and_then(|day| day.parse().ok()),
+        },
         other => {
             let action: Action = parse(Some(other))?;
             let found = ACTIONS.into_iter().find(|(known, _)| *known == action);
@@ -159,6 +177,12 @@ fn assignee(value: &str) -> Option<Subject> {
         ("agent", id) => id.parse().ok().map(Subject::Agent),
         (_, id) => Some(Subject::User(id.into())),
     }
+}
+
+/// Reads what the SQL function `labels_beyond` writes.
+fn label_ids(value: Option<&str>) -> Vec<LabelId> {
+    let ids = value.unwrap_or_default().split(',');
+    ids.filter_map(|id| id.parse().ok()).collect()
 }
 
 fn parse<T: FromStr>(value: Option<&str>) -> ApiResult<T> {

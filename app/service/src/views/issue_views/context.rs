@@ -26,8 +26,8 @@ pub async fn get_heartbeat_context(
     Ok(HeartbeatContext {
         ancestors: detail.ancestors.clone(),
         project: detail.project.clone(),
+        goal: detail.goal.clone(),
         issue: detail,
-        paperclip: Default::default(),
         comment_cursor,
         wake_comment,
         attachments: attachments.items,

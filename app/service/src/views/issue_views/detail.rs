@@ -4,7 +4,7 @@ use foldback_model::issues::{GetIssue, IssueDetail, IssueEdge};
 use foldback_model::{ApiResult, ErrorCode};
 use sqlx::PgConnection;
 
-use crate::domains::{holds, issues};
+use crate::domains::{goals, holds, issues};
 use crate::kernel::{Caller, ReadableIssue, markdown};
 
 pub async fn get_issue(caller: &Caller, input: GetIssue) -> ApiResult<IssueDetail> {
@@ -45,6 +45,10 @@ pub(super) async fn load_detail(caller: &Caller, issue: ReadableIssue) -> ApiRes
         Some(id) => issue.member().find_project(&mut *connection, id).await?,
         None => None,
     };
+    let goal = match issue.goal_id {
+        Some(id) => goals::find(&mut *connection, issue.company_id, id).await?,
+        None => None,
+    };
     drop(connection);
 
     let relations = only_if(has.relations, issues::relations(caller, &issue)).await?;
@@ -55,6 +59,7 @@ pub(super) async fn load_detail(caller: &Caller, issue: ReadableIssue) -> ApiRes
     Ok(IssueDetail {
         ancestors,
         project,
+        goal,
         blocker_attention: relations.blocker_attention(),
         relations,
         document_summaries,

@@ -29,6 +29,7 @@ pub async fn get_task_list(caller: &Caller, input: GetTaskList) -> ApiResult<Tas
     };
     let groups = load(&selection, &keys, input.order, None, input.limit).await?;
     let view = selection.card.map(|card| SavedView {
+        display: card.display,
         id: card.id,
         can_change: status_cards::can_change(&selection.member, &card),
         title: card.title,

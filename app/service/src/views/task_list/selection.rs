@@ -101,6 +101,7 @@ impl<'a> Selection<'a> {
             TaskOrder::Updated => (IssueSort::Updated, Direction::Desc),
             TaskOrder::Created => (IssueSort::Created, Direction::Desc),
             TaskOrder::Oldest => (IssueSort::Created, Direction::Asc),
+            TaskOrder::Due => (IssueSort::DueDate, Direction::Asc),
         };
         let mut filters = IssueQuery {
             sort_field: Some(sort),

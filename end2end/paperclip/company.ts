@@ -6,7 +6,7 @@ import { expect, type APIRequestContext } from '@playwright/test';
 type Json = any;
 
 export type Company = Record<
-  'id' | 'agent' | 'project' | 'root' | 'child' | 'handoff' | 'open' | 'run' | 'openRun' | 'approval' | 'hire' | 'image' | 'draft' | 'file' | 'asset',
+  'id' | 'agent' | 'project' | 'root' | 'child' | 'handoff' | 'open' | 'run' | 'openRun' | 'approval' | 'hire' | 'image' | 'draft' | 'file' | 'asset' | 'goal' | 'label',
   string
 >;
 
@@ -65,7 +65,13 @@ export async function fill(api: APIRequestContext): Promise<Company> {
   const hire = (await post(`${C}/agent-hires`, { name: 'Lawyer', adapterType: 'process', sourceIssueId: root })).approval.id;
   const cost = { agentId: agent, issueId: child, heartbeatRunId: run, provider: 'sample', model: 'sample', costCents: 42 };
   await post(`${C}/cost-events`, { ...cost, occurredAt: new Date().toISOString() });
-  await post(`${C}/goals`, { title: 'Grow' });
+  const parentGoal = (await post(`${C}/goals`, { title: 'Grow', level: 'company' })).id;
+  const goal = (await post(`${C}/goals`, { title: 'Grow abroad', status: 'active', parentId: parentGoal, ownerAgentId: agent })).id;
+  const label = (await post(`${C}/labels`, { name: 'Deal', color: '#AA00CC' })).id;
+  const sameLabel = (await post(`${C}/labels`, { name: 'deal', color: '#000000' })).id;
+  await send('PATCH', `projects/${project}`, { data: { goalIds: [goal] } });
+  await send('PATCH', `issues/${root}`, { data: { goalId: goal, labelIds: [label, sameLabel] } });
+  await send('PATCH', `issues/${open}`, { data: { labelIds: [sameLabel] } });
   const handoff = (await send('GET', `${C}/issues?q=lawyers`))[0].id;
-  return { id, agent, project, root, child, handoff, open, run, openRun, approval, hire, image: image.assetId, draft: draft.assetId, file: file.id, asset: file.assetId };
+  return { id, agent, project, root, child, handoff, open, run, openRun, approval, hire, image: image.assetId, draft: draft.assetId, file: file.id, asset: file.assetId, goal, label };
 }

@@ -67,7 +67,8 @@ test('a company moves in, and making a tree private hides its old runs, images a
   expect(dry.companies).toEqual([{ ...company, outcome: 'would_import' }]);
   expect(company).toMatchObject({ id: made.id, outcome: 'imported', missingSecrets: [{ agentName: 'Analyst', path: 'adapterConfig.env.DEPLOY_TOKEN' }] });
   expect(company.records).toMatchObject({ tasks: { imported: 4 }, files: { imported: 3 }, 'run logs': { imported: 2 }, approvals: { imported: 2 } });
-  expect(report.notImported).toMatchObject({ goals: 1, company_secrets: 1 });
+  expect(company.records).toMatchObject({ goals: { imported: 2 }, labels: { imported: 1 } });
+  expect(report.notImported).toMatchObject({ company_secrets: 1 });
 
   const person = ['--email', 'ben@example.com', '--name', 'Ben', '--company', 'Initech', '--role', 'member', '--json'];
   const added = printed(await run(['user', 'add', ...person]));
@@ -81,12 +82,15 @@ test('a company moves in, and making a tree private hides its old runs, images a
     expect(new Date(root.createdAt)).toEqual(created);
     expect(root).toMatchObject({
       id: made.root,
-      project: { name: 'Growth', privacyOwnerUserId: 'local-board' },
+      project: { name: 'Growth', privacyOwnerUserId: 'local-board', goalIds: [made.goal] },
+      goal: { title: 'Grow abroad', status: 'active', ownerAgentId: made.agent, parentId: expect.any(String) },
+      labels: [{ id: made.label, name: 'Deal', color: '#aa00cc' }],
       planDocument: { body: 'Offer more', latestRevisionNumber: 2 },
       blocks: [{ id: made.open }],
       relatedWork: { inbound: [{ issue: { id: made.open } }] },
       workProducts: [{ title: 'offer' }],
     });
+    expect(await get(`${C}/issues/count?labelId=${made.label}`)).toEqual({ count: 2 });
     expect(await get(`${C}/issues?q=買収`)).toMatchObject([{ id: made.root }]);
     expect(await get(`${C}/issues?q=valuation.png`)).toMatchObject([{ title: 'Value Globex' }]);
     expect(await get(`agents/${made.agent}`)).toMatchObject({ status: 'paused', adapterConfig: { env: { COLOUR: { value: '***REDACTED***' } } } });
@@ -145,6 +149,9 @@ test('cycles and dangling references are mended and reported', async ({ server, 
     UPDATE heartbeat_runs SET context_snapshot = '{"taskId": "${gone}"}', status = 'running' WHERE id = '${made.openRun}';
     UPDATE heartbeat_runs SET context_snapshot = '{"taskId": "ini-3"}', wakeup_request_id = NULL WHERE id = '${made.run}';
     UPDATE assets SET object_key = '../../../../../etc/passwd' WHERE id = '${made.draft}';
+    UPDATE goals SET parent_id = '${made.goal}' WHERE parent_id IS NULL;
+    UPDATE labels SET color = 'purple';
+    UPDATE issue_labels SET label_id = '${gone}' WHERE issue_id = '${made.open}';
     DELETE FROM activity_log WHERE action = 'project.created';
     DELETE FROM document_revisions;`);
   const { records } = printed(await outcome(foldback(server.folder, importing(source)))).companies[0];
@@ -157,6 +164,9 @@ test('cycles and dangling references are mended and reported', async ({ server, 
     'tasks: its project_id led to nothing',
     'tasks: its status odd became backlog',
     `tasks: its identifier was missing.* ${made.handoff}$`,
+    `tasks: one of its label_ids led to nothing.* ${made.open}$`,
+    'goals: its parent was gone, in a cycle',
+    'labels: its colour was not in hex',
     'people: .*Unknown person ghost',
     'agents: its manager was gone',
     'agents: its adapter_type claude_local became process',

@@ -8,7 +8,7 @@ use foldback_model::agents::{AdapterType, AgentRole};
 use serde_json::{Value, json};
 
 use super::copier::Copier;
-use super::forest::{Node, untangle};
+use super::forest::clear_bad_parents;
 use super::report::MissingSecret;
 use super::secrets::{carry, redact};
 use super::tables::{AGENTS, REVISIONS, derived_id, is, text, uuid};
@@ -80,24 +80,11 @@ impl Copier<'_> {
     }
 
     fn mend_chart(&mut self, agents: &mut [Value]) {
-        let places: HashMap<_, _> = agents
-            .iter()
-            .enumerate()
-            .map(|(place, agent)| (uuid(&agent["id"]), place))
-            .collect();
-        let manager = |agent: &Value| Node {
-            parent: places.get(&uuid(&agent["reports_to"])).copied(),
-            handoff: None,
-        };
-        let mut nodes = Vec::from_iter(agents.iter().map(manager));
-        untangle(&mut nodes, MAX_LEVELS);
-        for (agent, node) in agents.iter_mut().zip(nodes) {
-            if node.parent.is_none() && !agent["reports_to"].take().is_null() {
-                self.tally(&AGENTS).mend(
-                    "its manager was gone, in a cycle or too deep, so it reports to the board",
-                    text(&agent["id"]),
-                );
-            }
+        for id in clear_bad_parents(agents, "reports_to", MAX_LEVELS) {
+            self.tally(&AGENTS).mend(
+                "its manager was gone, in a cycle or too deep, so it reports to the board",
+                &id,
+            );
         }
     }
 

@@ -28,6 +28,8 @@ pub(super) struct Copier<'a> {
     pub company: &'a SourceCompany,
     pub options: &'a Options<'a>,
     pub report: CompanyReport,
+    /// For each label that was left out as a repeat, the id of the one that takes its place.
+    pub merged_labels: HashMap<Value, Value>,
     people: &'a mut People,
     writer: Writer,
     /// The ids that have come over, for each table that others refer to.
@@ -60,6 +62,8 @@ impl<'a> Copier<'a> {
         };
         let referred_to = [
             "agents",
+            "labels",
+            "goals",
             "projects",
             "issues",
             "issue_comments",
@@ -76,6 +80,7 @@ impl<'a> Copier<'a> {
             company,
             options,
             report,
+            merged_labels: HashMap::new(),
             people,
             writer,
             known,
@@ -87,6 +92,8 @@ impl<'a> Copier<'a> {
         self.copy(&tables::COMPANY).await?;
         let active_user_ids = self.copy_members().await?;
         self.copy_agents().await?;
+        self.copy_labels().await?;
+        self.copy_goals().await?;
         self.copy(&tables::PROJECTS).await?;
         self.copy_tasks().await?;
         for table in tables::PLAIN {
@@ -257,6 +264,7 @@ impl<'a> Copier<'a> {
                     "its {column} led to nothing that came over, and was cleared"
                 ))
             }
+            Rule::NamesEach(column, other) => self.keep_known(other, column, row),
             Rule::OneOf(column, is_known, fallback) if !is_known(text(&row[column])) => {
                 let found = std::mem::replace(&mut row[column], fallback.into());
                 Some(format!(
@@ -278,6 +286,22 @@ impl<'a> Copier<'a> {
             },
             Rule::Needs(..) | Rule::Names(..) | Rule::OneOf(..) => None,
         }
+    }
+
+    /// Keeps each id of the list once, if it names a row of `table`. Says so if it dropped one.
+    fn keep_known(&self, table: &str, column: &str, row: &mut Value) -> Option<String> {
+        let mut kept = Vec::new();
+        let mut note = None;
+        for id in row[column].as_array()? {
+            let id = self.merged_labels.get(id).unwrap_or(id);
+            if !self.knows(table, id) {
+                note = Some(format!("one of its {column} led to nothing that came over, and was dropped"));
+            } else if !kept.contains(id) {
+                kept.push(id.clone());
+            }
+        }
+        row[column] = kept.into();
+        note
     }
 
     /// Writes the rows, with those that follow from them.

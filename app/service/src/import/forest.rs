@@ -1,5 +1,11 @@
 //! Orders records so that each follows those that it hangs from, cutting the edges that make that impossible.
 
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::tables::{text, uuid};
+
 /// Edges are places in the list of nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Node {
@@ -22,6 +28,31 @@ impl Cut {
             Self::TooDeep => "it was nested too deeply, and is now at the top",
         }
     }
+}
+
+/// For rows that name their parent in `column`. Clears it where the parent is missing, in a cycle or too deep, and
+/// returns the ids of those rows.
+pub(super) fn clear_bad_parents(rows: &mut [Value], column: &str, max_depth: i32) -> Vec<String> {
+    let places: HashMap<_, _> = rows
+        .iter()
+        .enumerate()
+        .map(|(place, row)| (uuid(&row["id"]), place))
+        .collect();
+    let node_of = |row: &Value| Node {
+        parent: places.get(&uuid(&row[column])).copied(),
+        handoff: None,
+    };
+    let mut nodes = Vec::from_iter(rows.iter().map(node_of));
+    untangle(&mut nodes, max_depth);
+
+    let mut cleared = Vec::new();
+    for (row, node) in rows.iter_mut().zip(nodes) {
+        if node.parent.is_none() && !row[column].is_null() {
+            row[column] = Value::Null;
+            cleared.push(text(&row["id"]).to_owned());
+        }
+    }
+    cleared
 }
 
 /// A cycle loses a handoff if it has one, and otherwise the parent of its first node.

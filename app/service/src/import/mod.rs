@@ -17,6 +17,7 @@ mod secrets;
 mod source;
 mod tables;
 mod tasks;
+mod tracking;
 mod writer;
 
 use anyhow::{bail, ensure};

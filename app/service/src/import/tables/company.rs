@@ -4,7 +4,7 @@ use foldback_model::agents::{AdapterType, AgentRole};
 use foldback_model::projects::ProjectStatus;
 use serde_json::json;
 
-use super::Rule::{Json, Names, Needs, OneOf, Person};
+use super::Rule::{Json, Names, NamesEach, Needs, OneOf, Person};
 use super::{DEFAULTS, Key, Table, derived_id, is, text};
 use crate::kernel::url_key::url_key;
 
@@ -82,6 +82,7 @@ pub const PROJECTS: Table = Table {
     name: "projects",
     target: "projects",
     select: "SELECT id, company_id, name, description, status, lead_agent_id, target_date, color, 'open' AS visibility, archived_at,
+            array_remove(goal_id || ARRAY(SELECT goal_id FROM project_goals WHERE project_id = p.id ORDER BY created_at, goal_id), NULL) AS goal_ids,
             created_at, updated_at, creator AS privacy_owner_user_id, ARRAY[
                 CASE WHEN creator IS NULL THEN 'its creator is not recorded, so admins manage it' END,
                 CASE WHEN env <> '{}' THEN 'its environment variables were not carried over' END
@@ -92,7 +93,12 @@ pub const PROJECTS: Table = Table {
             ORDER BY created_at, id LIMIT 1
         ) creation ON true
         WHERE company_id = $1",
-    rules: &[OneOf("status", is::<ProjectStatus>, "backlog"), Names("lead_agent_id", "agents"), Person("privacy_owner_user_id")],
+    rules: &[
+        OneOf("status", is::<ProjectStatus>, "backlog"),
+        Names("lead_agent_id", "agents"),
+        NamesEach("goal_ids", "goals"),
+        Person("privacy_owner_user_id"),
+    ],
     complete: |row| {
         row["url_key"] = url_key(text(&row["name"]), "project").into();
         let owner = json!({

@@ -6,6 +6,7 @@
 mod approvals;
 mod company;
 mod runs;
+mod tracking;
 mod work;
 
 use approvals::{APPROVAL_COMMENTS, APPROVAL_LINKS, APPROVALS};
@@ -14,6 +15,7 @@ use foldback_model::Choice;
 pub(super) use runs::LOGS;
 use runs::{ACTIVITY, COSTS, RUN_EVENTS, RUNS};
 use serde_json::Value;
+pub(super) use tracking::{GOALS, LABELS};
 use uuid::Uuid;
 use work::{BLOCKERS, COMMENTS, DOCUMENT_REVISIONS, DOCUMENTS, MENTIONS, WORK_PRODUCTS};
 pub(super) use work::{FILES, TASKS};
@@ -47,6 +49,8 @@ pub(super) enum Rule {
     Needs(&'static str, &'static str),
     /// The column is cleared unless it does.
     Names(&'static str, &'static str),
+    /// The column holds a list of ids, and loses those that do not.
+    NamesEach(&'static str, &'static str),
     /// A value that fails the test is replaced.
     OneOf(&'static str, fn(&str) -> bool, &'static str),
     /// The column holds JSON, as text.
@@ -81,14 +85,14 @@ pub(super) const PLAIN: [&Table; 13] = [
 
 pub(super) fn all() -> impl Iterator<Item = &'static Table> {
     [
-        &COMPANY, &MEMBERS, &AGENTS, &REVISIONS, &PROJECTS, &TASKS, &FILES, &LOGS,
+        &COMPANY, &MEMBERS, &AGENTS, &REVISIONS, &LABELS, &GOALS, &PROJECTS, &TASKS, &FILES, &LOGS,
     ]
     .into_iter()
     .chain(PLAIN)
 }
 
 /// The tables of the source that these account for.
-pub(super) const READ: [&str; 23] = [
+pub(super) const READ: [&str; 27] = [
     "activity_log",
     "agent_config_revisions",
     "agents",
@@ -100,16 +104,20 @@ pub(super) const READ: [&str; 23] = [
     "cost_events",
     "document_revisions",
     "documents",
+    "goals",
     "heartbeat_run_events",
     "heartbeat_runs",
     "issue_approvals",
     "issue_attachments",
     "issue_comments",
     "issue_documents",
+    "issue_labels",
     "issue_reference_mentions",
     "issue_relations",
     "issue_work_products",
     "issues",
+    "labels",
+    "project_goals",
     "projects",
     "user",
 ];

@@ -3,7 +3,7 @@
 use foldback_model::issues::{IssueStatus, Priority, WorkProductType};
 use serde_json::{Value, json};
 
-use super::Rule::{Json, Names, Needs, OneOf, Person};
+use super::Rule::{Json, Names, NamesEach, Needs, OneOf, Person};
 use super::{DEFAULTS, Derived, Table, derived_id, is, text};
 use crate::domains::search::entry_words;
 
@@ -28,6 +28,7 @@ pub const TASKS: Table = Table {
             CASE WHEN assignee_agent_id IS NULL THEN assignee_user_id END AS assignee_user_id,
             coalesce(conversation_user_id, responsible_user_id) AS responsible_user_id, conversation_agent_id IS NOT NULL AS _is_chat,
             CASE WHEN assignee_agent_id IS NOT NULL THEN coalesce(responsible_user_id, created_by_user_id) END AS assigned_by_user_id,
+            goal_id, ARRAY(SELECT label_id FROM issue_labels WHERE issue_id = issues.id ORDER BY created_at, label_id) AS label_ids,
             created_by_user_id, created_by_agent_id, started_at, completed_at, cancelled_at, created_at, updated_at, ",
         as_uuid!("origin_run_id"),
         " AS origin_run_id, ARRAY[
@@ -41,6 +42,8 @@ pub const TASKS: Table = Table {
         OneOf("status", is::<IssueStatus>, "backlog"),
         OneOf("priority", is::<Priority>, "medium"),
         Names("project_id", "projects"),
+        Names("goal_id", "goals"),
+        NamesEach("label_ids", "labels"),
         Names("assignee_agent_id", "agents"),
         Names("created_by_agent_id", "agents"),
         Person("assignee_user_id"),

@@ -2,7 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use crate::overview::{Progress, ProjectEntry};
+use crate::overview::{Progress, ProjectProgress};
 use crate::{
     AgentId, CompanyId, Cursor, GoalId, IdempotencyKey, Limit, Name, Note, Offset, Patch, Subject,
     Time, UserId,
@@ -55,14 +55,14 @@ pub struct Goal {
     pub owner_user_id: Option<String>,
     /// Whoever created it, or the person whom the creating agent acted for.
     pub created_by_user_id: Option<String>,
+    pub created_by_agent_id: Option<AgentId>,
     pub created_at: Time,
     pub updated_at: Time,
 }
 
 impl Goal {
     pub fn owner(&self) -> Option<Subject> {
-        let agent = self.owner_agent_id.map(Subject::Agent);
-        agent.or(self.owner_user_id.clone().map(Subject::User))
+        Subject::either(self.owner_user_id.as_deref(), self.owner_agent_id)
     }
 }
 
@@ -93,6 +93,7 @@ pub struct CreateGoal {
 #[apply(Input!)]
 pub struct ListGoals {
     pub company_id: CompanyId,
+    /// Defaults to 1,000.
     pub limit: Option<Limit>,
     pub offset: Option<Offset>,
     pub cursor: Option<Cursor>,
@@ -156,7 +157,8 @@ pub struct GoalPageData {
     pub task_count: i64,
     /// All the goals below it, each after its parent.
     pub subgoals: Vec<GoalRow>,
-    pub projects: Vec<ProjectEntry>,
+    /// Those that serve it, without their descriptions.
+    pub projects: Vec<ProjectProgress>,
     /// Whether you may delete it.
     pub can_manage: bool,
 }

@@ -4,7 +4,7 @@ mod color;
 
 use macro_rules_attribute::apply;
 
-use crate::{CompanyId, IdempotencyKey, LabelId, Line, Time};
+use crate::{CompanyId, Cursor, IdempotencyKey, LabelId, Limit, Line, Offset, Time};
 
 pub use color::Color;
 
@@ -40,6 +40,15 @@ pub struct CreateLabel {
     /// Defaults to one that few labels have.
     pub color: Option<Color>,
     pub idempotency_key: Option<IdempotencyKey>,
+}
+
+#[apply(Input!)]
+pub struct ListLabels {
+    pub company_id: CompanyId,
+    /// Defaults to 1,000.
+    pub limit: Option<Limit>,
+    pub offset: Option<Offset>,
+    pub cursor: Option<Cursor>,
 }
 
 #[apply(Input!)]

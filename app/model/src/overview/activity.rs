@@ -41,7 +41,7 @@ pub struct ListActivity {
     pub company_id: CompanyId,
     /// Only what this agent did.
     pub agent_id: Option<AgentId>,
-    /// `issue`, `project`, `approval`, `agent`, `member` or `company`.
+    /// `issue`, `project`, `approval`, `agent`, `label`, `goal`, `member` or `company`.
     pub entity_type: Option<Name>,
     /// An id, or a task's identifier.
     pub entity_id: Option<Name>,

@@ -8,6 +8,7 @@ use crate::goals::GoalEntry;
 use crate::issues::Visibility;
 use crate::labels::LabelEntry;
 use crate::overview::DirectoryEntry;
+use crate::task_list::ListDisplay;
 use crate::{CardId, CompanyId, ConnectionId, Name, ProjectId};
 
 /// Where the counts in the sidebar stop.
@@ -39,6 +40,8 @@ pub struct Shell {
     pub colleague_count: i64,
     /// The agents that you can read, other than terminated ones.
     pub agent_count: i64,
+    /// How far your day is ahead of UTC, as your browser last said.
+    pub utc_offset_minutes: i16,
     pub privacy_mode: PrivacyMode,
     /// Whether this server runs local agents without a sandbox.
     pub sandbox_off: bool,
@@ -66,6 +69,7 @@ pub struct ProjectEntry {
 pub struct ViewEntry {
     pub id: CardId,
     pub title: String,
+    pub display: ListDisplay,
 }
 
 /// A model connection, so that a page can name one wherever a configuration holds its id.
@@ -80,8 +84,10 @@ pub struct ConnectionEntry {
 #[apply(Output!)]
 #[derive(Copy, Default)]
 pub struct WaitingCounts {
-    /// The items in your inbox.
+    /// The items of your inbox that wait for you to act.
     pub inbox: i64,
+    /// Your unread notifications.
+    pub unread: i64,
     /// The pending approvals that you can read.
     pub approvals: i64,
 }

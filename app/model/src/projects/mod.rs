@@ -5,8 +5,8 @@ use macro_rules_attribute::apply;
 
 use crate::issues::Visibility;
 use crate::{
-    AgentId, CompanyId, Cursor, Day, GrantId, IdempotencyKey, KeyRef, Limit, Line, Markdown,
-    Moment, Name, Offset, Patch, ProjectId, SubjectType, Time, UserId, paperclip,
+    AgentId, CompanyId, Cursor, Day, GoalId, GrantId, IdempotencyKey, KeyRef, Limit, Line, Markdown,
+    Moment, Name, Offset, Patch, ProjectId, SubjectType, Time, UserId,
 };
 
 choice! {
@@ -20,7 +20,6 @@ choice! {
 }
 
 #[apply(Output!)]
-#[cfg_attr(feature = "server", derive(sqlx::FromRow))]
 pub struct Project {
     pub id: ProjectId,
     pub company_id: CompanyId,
@@ -36,12 +35,23 @@ pub struct Project {
     pub privacy_owner_user_id: Option<String>,
     /// Set on the project that holds one person's loose private tasks.
     pub personal_owner_user_id: Option<String>,
-    #[serde(flatten, skip_deserializing)]
-    #[cfg_attr(feature = "server", sqlx(skip))]
-    pub paperclip: paperclip::ProjectFields,
+    /// The goals that it serves. A new task in it takes the first.
+    pub goal_ids: Vec<GoalId>,
+    /// The first of `goalIds`.
+    #[serde(skip_deserializing)]
+    pub goal_id: Option<GoalId>,
+    /// `goalIds`, with their titles.
+    #[serde(skip_deserializing)]
+    pub goals: Vec<ProjectGoal>,
     pub archived_at: Option<Time>,
     pub created_at: Time,
     pub updated_at: Time,
+}
+
+#[apply(Output!)]
+pub struct ProjectGoal {
+    pub id: GoalId,
+    pub title: String,
 }
 
 impl Project {
@@ -64,6 +74,9 @@ pub struct CreateProject {
     pub lead_agent_id: Option<AgentId>,
     pub target_date: Option<Day>,
     pub color: Option<Line<40>>,
+    pub goal_ids: Option<Vec<GoalId>>,
+    /// One goal, where `goalIds` is left out.
+    pub goal_id: Option<GoalId>,
     pub visibility: Option<Visibility>,
     pub idempotency_key: Option<IdempotencyKey>,
 }
@@ -78,6 +91,8 @@ impl CreateProject {
             lead_agent_id: None,
             target_date: None,
             color: None,
+            goal_ids: None,
+            goal_id: None,
             visibility: None,
             idempotency_key: None,
         }
@@ -136,6 +151,11 @@ pub struct UpdateProject {
     pub target_date: Patch<Day>,
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
     pub color: Patch<Line<40>>,
+    /// Replaces its goals. Its tasks keep the goals that they have.
+    pub goal_ids: Option<Vec<GoalId>>,
+    /// One goal, where `goalIds` is left out.
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    pub goal_id: Patch<GoalId>,
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
     pub archived_at: Patch<Moment>,
     pub visibility: Option<Visibility>,
@@ -156,6 +176,8 @@ impl UpdateProject {
             lead_agent_id: Patch::Keep,
             target_date: Patch::Keep,
             color: Patch::Keep,
+            goal_ids: None,
+            goal_id: Patch::Keep,
             archived_at: Patch::Keep,
             visibility: None,
             restore_hidden: None,

@@ -5,8 +5,8 @@ use macro_rules_attribute::apply;
 use super::{Firing, NewSchedule, Trigger};
 use crate::issues::{IssueEdge, Priority, Visibility};
 use crate::{
-    AgentId, CompanyId, Cursor, IdempotencyKey, IssueId, IssueRef, Limit, Name, Offset, Patch,
-    ProjectId, Prose, RoutineId, Time, paperclip,
+    AgentId, CompanyId, Cursor, GoalId, IdempotencyKey, IssueId, IssueRef, Limit, Name, Offset,
+    Patch, ProjectId, Prose, RoutineId, Time, paperclip,
 };
 
 /// Shorter than a task's description, which must also hold a payload.
@@ -46,6 +46,8 @@ pub struct Routine {
     pub assignee_agent_id: Option<AgentId>,
     pub project_id: Option<ProjectId>,
     pub parent_issue_id: Option<IssueId>,
+    /// The goal of its tasks.
+    pub goal_id: Option<GoalId>,
     pub priority: Priority,
     pub status: RoutineStatus,
     pub concurrency_policy: ConcurrencyPolicy,
@@ -132,6 +134,7 @@ pub struct CreateRoutine {
     /// Defaults to the parent's project.
     pub project_id: Option<ProjectId>,
     pub parent_issue_id: Option<IssueRef>,
+    pub goal_id: Option<GoalId>,
     pub priority: Option<Priority>,
     /// Defaults to `active`.
     pub status: Option<RoutineStatus>,
@@ -155,6 +158,7 @@ impl CreateRoutine {
             assignee_agent_id: None,
             project_id: None,
             parent_issue_id: None,
+            goal_id: None,
             priority: None,
             status: None,
             concurrency_policy: None,
@@ -178,6 +182,8 @@ pub struct UpdateRoutine {
     pub project_id: Patch<ProjectId>,
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
     pub parent_issue_id: Patch<IssueRef>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    pub goal_id: Patch<GoalId>,
     pub priority: Option<Priority>,
     pub status: Option<RoutineStatus>,
     pub concurrency_policy: Option<ConcurrencyPolicy>,
@@ -197,6 +203,7 @@ impl UpdateRoutine {
             assignee_agent_id: Patch::Keep,
             project_id: Patch::Keep,
             parent_issue_id: Patch::Keep,
+            goal_id: Patch::Keep,
             priority: None,
             status: None,
             concurrency_policy: None,

@@ -4,6 +4,7 @@ use foldback_model::issues::Visibility;
 use foldback_model::projects::{CreateProject, Project, ProjectStatus};
 use foldback_model::{ApiError, ApiResult, Event, Markdown, ProjectId, Subject};
 
+use super::goals;
 use crate::kernel::idempotency::{self, Claim};
 use crate::kernel::reasons::{self, Scope};
 use crate::kernel::url_key::url_key;
@@ -63,10 +64,12 @@ async fn insert(
     input: &CreateProject,
     visibility: Visibility,
 ) -> ApiResult<()> {
+    let goal_ids = goals::asked_for(change, input.goal_ids.as_deref(), input.goal_id.into()).await?;
+    let goal_ids = goal_ids.unwrap_or_default();
     sqlx::query!(
         "INSERT INTO projects (id, company_id, name, url_key, description, status, lead_agent_id, target_date, color,
-             visibility, privacy_owner_user_id)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+             visibility, privacy_owner_user_id, goal_ids)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
         id as _,
         input.company_id as _,
         &*input.name,
@@ -78,6 +81,7 @@ async fn insert(
         input.color.as_deref(),
         visibility,
         change.member.user_id(),
+        &goal_ids as _,
     )
     .execute(&mut *change.tx)
     .await?;

@@ -43,8 +43,7 @@ async fn require_no_tasks(change: &mut Change, project: &Project) -> ApiResult<(
 async fn remove_from_tree(change: &mut Change, project: &Project) -> ApiResult<()> {
     let mut last_readers = None;
     if project.visibility.is_private() {
-        let scope = ScopeId::from(project.id);
-        last_readers = Some(LastReaders::of(change, scope, None, &[scope]).await?);
+        last_readers = Some(LastReaders::of(change, &[ScopeId::from(project.id)]).await?);
     }
     let detached = unfiltered::detach_from_project(change, project.id).await?;
     sqlx::query!("DELETE FROM projects WHERE id = $1", project.id as _)

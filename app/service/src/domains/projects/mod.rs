@@ -2,6 +2,7 @@
 
 mod create;
 mod delete;
+mod goals;
 mod handover;
 mod members;
 mod personal;

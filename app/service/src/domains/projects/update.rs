@@ -4,6 +4,7 @@ use foldback_model::issues::Visibility;
 use foldback_model::projects::{Project, UpdateProject};
 use foldback_model::{ApiError, ApiResult, Event, Subject, Time};
 
+use super::goals;
 use super::personal::personal_project_refuses;
 use crate::kernel::reasons;
 use crate::kernel::unfiltered::{self, Start};
@@ -41,6 +42,10 @@ pub(crate) async fn apply_update(
     {
         reasons::require_active(change, &Subject::Agent(lead), "leadAgentId").await?;
     }
+    let goal_ids = input.goal_ids.as_deref();
+    if let Some(ids) = goals::asked_for(change, goal_ids, input.goal_id.clone()).await? {
+        next.goal_ids = ids;
+    }
     let mut restored = Vec::new();
     if restores {
         restored = unfiltered::restorable(change, next.id.into()).await?;
@@ -53,6 +58,9 @@ pub(crate) async fn apply_update(
             id: next.id,
             fields: audit::field_names(&changes),
         });
+    }
+    if next.goal_ids != before.goal_ids {
+        goals::name_goals(change, &mut next).await?;
     }
     if cascades {
         let start = Start {
@@ -111,7 +119,7 @@ fn edited(before: &Project, input: &UpdateProject) -> Project {
 async fn save(change: &mut Change, next: &Project) -> ApiResult<Time> {
     let saved = sqlx::query_scalar!(
         "UPDATE projects SET name = $2, url_key = $3, description = $4, status = $5, lead_agent_id = $6,
-             target_date = $7, color = $8, archived_at = $9, visibility = $10, updated_at = now()
+             target_date = $7, color = $8, archived_at = $9, visibility = $10, goal_ids = $11, updated_at = now()
          WHERE id = $1 RETURNING updated_at",
         next.id as _,
         next.name,
@@ -123,6 +131,7 @@ async fn save(change: &mut Change, next: &Project) -> ApiResult<Time> {
         next.color,
         next.archived_at,
         next.visibility,
+        &next.goal_ids as _,
     );
     Ok(saved.fetch_one(&mut *change.tx).await?)
 }

@@ -9,6 +9,7 @@ use foldback_model::{ApiError, ApiResult, ErrorCode, Event, RoutineId, TriggerId
 
 use super::placement::{self, Named};
 use super::{authority, record, trigger_edits};
+use crate::domains::goals;
 use crate::domains::projects::personal_project;
 use crate::kernel::idempotency::{self, Claim};
 use crate::kernel::{Caller, Change, Created, Lock, Permission};
@@ -63,6 +64,7 @@ async fn insert(change: &mut Change, id: RoutineId, input: &CreateRoutine) -> Ap
     if let Some(project_id) = input.project_id {
         named.project(change, project_id).await?;
     }
+    goals::require_all(&mut change.tx, input.company_id, input.goal_id.as_slice()).await?;
     authority::require_editor(&change.member, input.assignee_agent_id)?;
     if let Some(agent_id) = input.assignee_agent_id {
         named.agent(change, agent_id).await?;
@@ -82,8 +84,8 @@ async fn insert(change: &mut Change, id: RoutineId, input: &CreateRoutine) -> Ap
         "INSERT INTO routines (
              id, company_id, title, description, assignee_agent_id, project_id, parent_issue_id, priority, status,
              concurrency_policy, catch_up_policy, personal_project_id, placed_in, created_by_user_id,
-             changed_by_user_id, created_by_agent_id
-         ) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $14, $15)",
+             changed_by_user_id, created_by_agent_id, goal_id
+         ) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $14, $15, $16)",
         id as _,
         input.company_id as _,
         &*input.title,
@@ -99,6 +101,7 @@ async fn insert(change: &mut Change, id: RoutineId, input: &CreateRoutine) -> Ap
         &named.private_places,
         owner,
         change.member.agent_id() as _,
+        input.goal_id as _,
     )
     .execute(&mut *change.tx)
     .await?;

@@ -159,6 +159,7 @@ async fn make_task(
             .then_some(Visibility::Private),
         parent_id: routine.parent_issue_id.map(Into::into),
         project_id: routine.project_id.map_or(Patch::Keep, Patch::Set),
+        goal_id: routine.goal_id.map_or(Patch::Keep, Patch::Set),
         assignee_agent_id: routine.assignee_agent_id,
         ..CreateIssue::titled(routine.company_id, title)
     };

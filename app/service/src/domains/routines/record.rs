@@ -3,7 +3,7 @@
 use foldback_model::issues::{Priority, Visibility};
 use foldback_model::routines::{CatchUpPolicy, ConcurrencyPolicy, Routine, RoutineStatus};
 use foldback_model::{
-    AgentId, ApiError, ApiResult, CompanyId, IssueId, ProjectId, RoutineId, Time,
+    AgentId, ApiError, ApiResult, CompanyId, GoalId, IssueId, ProjectId, RoutineId, Time,
 };
 use sqlx::PgConnection;
 use uuid::Uuid;
@@ -22,6 +22,7 @@ pub(super) struct Record {
     pub assignee_agent_id: Option<AgentId>,
     pub project_id: Option<ProjectId>,
     pub parent_issue_id: Option<IssueId>,
+    pub goal_id: Option<GoalId>,
     pub priority: Priority,
     pub status: RoutineStatus,
     pub concurrency_policy: ConcurrencyPolicy,
@@ -50,7 +51,8 @@ macro_rules! query_routines {
             Record,
             r#"SELECT r.id AS "id!: _", r.company_id AS "company_id!: _", r.title AS "title!", r.description,
                    r.assignee_agent_id AS "assignee_agent_id?: _", r.project_id AS "project_id?: _",
-                   r.parent_issue_id AS "parent_issue_id?: _", r.priority AS "priority!: _", r.status AS "status!: _",
+                   r.parent_issue_id AS "parent_issue_id?: _", r.goal_id AS "goal_id?: _",
+                   r.priority AS "priority!: _", r.status AS "status!: _",
                    r.concurrency_policy AS "concurrency_policy!: _", r.catch_up_policy AS "catch_up_policy!: _",
                    r.personal_project_id AS "personal_project_id?: _", r.placed_in AS "placed_in!",
                    visibility_of(r.id) AS "visibility!: _", r.revision AS "revision!",
@@ -73,6 +75,7 @@ impl Record {
             assignee_agent_id: self.assignee_agent_id,
             project_id: self.project_id,
             parent_issue_id: self.parent_issue_id,
+            goal_id: self.goal_id,
             priority: self.priority,
             status: self.status,
             concurrency_policy: self.concurrency_policy,

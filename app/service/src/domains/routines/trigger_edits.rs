@@ -244,11 +244,7 @@ fn require_may_set(change: &Change, routine: &Record, trigger: &Trigger) -> ApiR
 
 /// A label could quote what the run was served, and is not worth hiding the routine for.
 async fn require_may_label(change: &mut Change) -> ApiResult<()> {
-    if restrictions::private_run(change).await?.is_some() {
-        let problem = "This run has read private work, so it cannot label a trigger";
-        return Err(ErrorCode::WouldDisclose.because(problem));
-    }
-    Ok(())
+    restrictions::require_open_run(change, "label a trigger").await
 }
 
 async fn save(change: &mut Change, trigger: &Trigger) -> ApiResult<()> {

@@ -8,12 +8,14 @@ use uuid::Uuid;
 use super::placement::{self, Named};
 use super::record::{self, Record};
 use super::{authority, triggers};
+use crate::domains::goals;
 use crate::domains::projects::personal_project;
 use crate::kernel::{Caller, Change, Lock, Permission, audit};
 
 pub async fn update_routine(caller: &Caller, input: UpdateRoutine) -> ApiResult<Routine> {
     let (mut change, before) = record::change(caller, input.id, Lock::Exclusive).await?;
     let mut next = with_plain_fields(&before, &input);
+    goals::require_all(&mut change.tx, next.company_id, next.goal_id.as_slice()).await?;
     let mut named = Box::pin(point(&mut change, &mut next, &input)).await?;
     require_may_point(&change, &before, &next)?;
     set_privacy(&mut change, &mut next, input.visibility, &named).await?;
@@ -65,6 +67,7 @@ fn with_plain_fields(before: &Record, input: &UpdateRoutine) -> Record {
     }
     let description = &input.description;
     description.apply(&mut next.description, |text| text.content().map(Into::into));
+    input.goal_id.apply(&mut next.goal_id, |id| Some(*id));
     next.priority = input.priority.unwrap_or(next.priority);
     next.status = input.status.unwrap_or(next.status);
     next.concurrency_policy = input.concurrency_policy.unwrap_or(next.concurrency_policy);
@@ -171,7 +174,7 @@ async fn save(change: &mut Change, next: &Record) -> ApiResult<()> {
     sqlx::query!(
         "UPDATE routines SET title = $2, description = $3, assignee_agent_id = $4, project_id = $5, parent_issue_id = $6,
              priority = $7, status = $8, concurrency_policy = $9, catch_up_policy = $10, personal_project_id = $11,
-             placed_in = $12, revision = revision + 1, updated_at = clock_timestamp(),
+             placed_in = $12, goal_id = $13, revision = revision + 1, updated_at = clock_timestamp(),
              failure_reason = NULL, failure_count = 0
          WHERE id = $1",
         next.id as _,
@@ -186,6 +189,7 @@ async fn save(change: &mut Change, next: &Record) -> ApiResult<()> {
         next.catch_up_policy as _,
         next.personal_project_id as _,
         &next.placed_in,
+        next.goal_id as _,
     )
     .execute(&mut *change.tx)
     .await?;

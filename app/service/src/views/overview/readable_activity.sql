@@ -33,6 +33,17 @@ FROM audit_events e, LATERAL (
     ))
     WHERE entity_type = 'model_connection'
     UNION ALL
+    -- A deleted label or goal has no name, but its rows stay, so that open pages hear of the delete.
+    SELECT jsonb_build_object('name', (
+        SELECT name FROM labels WHERE id = CASE entity_type WHEN 'label' THEN entity_id::uuid END
+    ))
+    WHERE entity_type = 'label'
+    UNION ALL
+    SELECT jsonb_build_object('name', (
+        SELECT title FROM goals WHERE id = CASE entity_type WHEN 'goal' THEN entity_id::uuid END
+    ))
+    WHERE entity_type = 'goal'
+    UNION ALL
     SELECT jsonb_build_object('identifier', identifier, 'issueTitle', title, 'visibility', visibility, 'parentId', parent_id)
     FROM readable_issues({reader})
     WHERE entity_type = 'issue' AND id = CASE entity_type WHEN 'issue' THEN entity_id::uuid END

@@ -5,11 +5,13 @@ use foldback_model::overview::{
     CompanyEntry, ConnectionEntry, GetShell, MAX_BADGE_COUNT, ProjectEntry, Shell, ViewEntry,
     WaitingCounts,
 };
-use foldback_model::{ApiError, ApiResult, ConnectionId, folded};
+use foldback_model::task_list::ListDisplay;
+use foldback_model::{ApiError, ApiResult, CardId, ConnectionId, folded};
 use sqlx::PgPool;
+use sqlx::types::Json;
 
 use super::{directory, waiting};
-use crate::domains::companies;
+use crate::domains::{companies, goals, labels};
 use crate::kernel::{Caller, Member, Permission, SandboxState};
 
 /// A small company's pages then never have to ask for a name, and a large one's are no larger.
@@ -30,7 +32,8 @@ pub async fn get_shell(caller: &Caller, input: GetShell) -> ApiResult<Shell> {
         r#"SELECT
                (SELECT count(*) - 1 FROM active_memberships WHERE company_id = $2 AND NOT is_plugin(user_id))
                    AS "colleagues!",
-               (SELECT count(*) FROM readable_agents($1) WHERE status <> 'terminated') AS "agents!""#,
+               (SELECT count(*) FROM readable_agents($1) WHERE status <> 'terminated') AS "agents!",
+               (SELECT utc_offset_minutes FROM users WHERE id = ($1).user_id) AS "utc_offset_minutes!""#,
         member.reader() as _,
         member.company_id() as _,
     )
@@ -44,11 +47,14 @@ pub async fn get_shell(caller: &Caller, input: GetShell) -> ApiResult<Shell> {
         companies,
         directory: directory::load(db, &member, None, Some(NAMES_IN_THE_SHELL)).await?,
         projects: projects(db, &member).await?,
+        labels: labels::entries(db, member.company_id()).await?,
+        goals: goals::entries(db, member.company_id()).await?,
         views: views(db, &member).await?,
         connections: connections(db, &member).await?,
         counts: waiting_counts(db, &member).await?,
         colleague_count: sizes.colleagues,
         agent_count: sizes.agents,
+        utc_offset_minutes: sizes.utc_offset_minutes,
         privacy_mode: caller.privacy_mode(),
         sandbox_off: caller.settings().launch.sandbox == SandboxState::Off,
     })
@@ -103,11 +109,16 @@ async fn projects(db: &PgPool, member: &Member) -> ApiResult<Vec<ProjectEntry>> 
 }
 
 async fn views(db: &PgPool, member: &Member) -> ApiResult<Vec<ViewEntry>> {
-    let mut views = sqlx::query_as!(
-        ViewEntry,
-        r#"SELECT id AS "id!", title AS "title!" FROM readable_status_cards($1)"#,
+    let mut views = sqlx::query!(
+        r#"SELECT id AS "id!: CardId", title AS "title!", display AS "display!: Json<ListDisplay>"
+           FROM readable_status_cards($1)"#,
         member.reader() as _,
     )
+    .map(|row| ViewEntry {
+        id: row.id,
+        title: row.title,
+        display: row.display.0,
+    })
     .fetch_all(db)
     .await?;
     views.sort_by_cached_key(|view| folded(&view.title));

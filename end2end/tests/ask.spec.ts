@@ -2,7 +2,7 @@ import type { Locator, Page } from '@playwright/test';
 
 import { call, failNext, holdBack, loseNextReply } from '../support/api';
 import { expect } from '../support/fixtures';
-import { answer, button, choose, chosen, dialog, field, fromMenu, heading, options, question, reload, section, submit, visit } from '../support/pages';
+import { answer, button, choose, chosen, dialog, field, fromMenu, heading, options, question, reload, section, submit, toast, visit } from '../support/pages';
 import { MODEL_REPLY, hireStandIn, test } from '../support/provider';
 
 function messages(page: Page): Locator {
@@ -137,7 +137,10 @@ test('a question from the palette waits, asks permission, is stopped, fails, is 
   });
 
   await fromMenu(olivia, 'Conversation actions', 'Delete');
-  await answer(olivia, 'Delete');
   await expect(heading(olivia)).toHaveText('Ask');
   expect(await call(olivia, 'GET', `~/conversations?agentId=${sage.id}`)).toEqual([]);
+
+  await button(toast(olivia), 'Undo').click();
+  await toast(olivia).getByRole('link', { name: 'Open' }).click();
+  await expect(lastAnswer(olivia)).toContainText(MODEL_REPLY);
 });

@@ -79,7 +79,6 @@ test('a document is written, edited, restored and deleted, and a stale edit is r
   });
 
   await fromMenu(maya, 'Document actions', 'Delete document');
-  await answer(maya, 'Delete');
   await expect(heading(maya)).toHaveText('Tidy the changelog');
   await expect(section(maya, 'Documents')).toHaveCount(0);
 });

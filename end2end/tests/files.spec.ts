@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { failNext } from '../support/api';
 import { attach, attachments, download, givePdf, holdUpload, pasteImage } from '../support/files';
 import { expect, test } from '../support/fixtures';
-import { answer, button, dialog, field, fromMenu, heading, section, toast, visit } from '../support/pages';
+import { button, dialog, field, fromMenu, heading, section, toast, visit } from '../support/pages';
 import { comments, editDescription } from '../support/tasks';
 
 test('a file with an awkward name is attached, downloaded and deleted', async ({ signIn }) => {
@@ -20,13 +20,11 @@ test('a file with an awkward name is attached, downloaded and deleted', async ({
   await test.step('a deletion that fails leaves its row', async () => {
     await failNext(maya, 'delete_attachment');
     await button(maya, `Delete ${name}`).click();
-    await answer(maya, 'Delete');
     await expect(toast(maya)).toContainText('Cannot reach the server');
     await expect(attachments(maya)).toHaveCount(1);
   });
 
   await button(maya, `Delete ${name}`).click();
-  await answer(maya, 'Delete');
   await expect(section(maya, 'Files')).toHaveCount(0);
   expect((await maya.request.get(file.url())).status()).toBe(404);
 

@@ -12,7 +12,8 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 
-pub use picker::{Item, Mark, Picker};
+pub use picker::{Item, Mark, Picker, narrowed};
+pub use picker_view::Prompt;
 pub use question::Question;
 pub use sources::{find_tasks, person_item};
 
@@ -48,6 +49,11 @@ impl Overlays {
                 self.report(&error);
             }
         });
+    }
+
+    /// For work that goes on after its page has closed, and so has no context to ask.
+    pub fn store(self) -> AppStore {
+        self.store
     }
 
     /// Closes the picker, and answers the question with no.

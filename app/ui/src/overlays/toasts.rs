@@ -1,4 +1,4 @@
-//! Short messages at the foot of the screen. One that reports a change may offer to undo it.
+//! Short messages at the foot of the screen. One that reports a change may offer to undo it, or to open its result.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,7 +24,14 @@ struct Toast {
     number: u64,
     text: String,
     failed: bool,
-    undo: Option<Undo>,
+    offer: Option<Offer>,
+}
+
+#[derive(Clone)]
+enum Offer {
+    Undo(Undo),
+    /// The path of a page.
+    Open(String),
 }
 
 #[derive(Clone, Copy)]
@@ -46,17 +53,17 @@ impl Toasts {
         }
     }
 
-    fn show(self, text: String, failed: bool, undo: Option<Undo>) {
+    fn show(self, text: String, failed: bool, offer: Option<Offer>) {
         let number = self.last_number.get_value() + 1;
         self.last_number.set_value(number);
         // An undo that failed waits until it is tried again or dismissed.
-        let stays = failed && undo.is_some();
+        let stays = failed && offer.is_some();
         self.is_undoing.set(false);
         self.shown.set(Some(Toast {
             number,
             text,
             failed,
-            undo,
+            offer,
         }));
         if !stays {
             self.hide_later(number);
@@ -103,14 +110,21 @@ impl Overlays {
         self.toasts.show(text.into(), false, None);
     }
 
+    /// Adds a link to `path`, unless that page is open.
+    pub fn say_with_link(self, text: String, path: String) {
+        let is_elsewhere = location().pathname().is_ok_and(|here| here != path);
+        let offer = is_elsewhere.then_some(Offer::Open(path));
+        self.toasts.show(text, false, offer);
+    }
+
     /// Says what was done, beside an Undo button. The toast outlives its page, so `undo` reads none of the page's
     /// signals. It runs again if the person retries after a failure.
     pub fn offer_undo<F>(self, text: impl Into<String>, undo: impl Fn() -> F + Send + Sync + 'static)
     where
         F: Future<Output = ApiResult<()>> + 'static,
     {
-        let undo: Undo = Arc::new(move || undo().boxed_local());
-        self.toasts.show(text.into(), false, Some(undo));
+        let offer = Offer::Undo(Arc::new(move || undo().boxed_local()));
+        self.toasts.show(text.into(), false, Some(offer));
     }
 
     /// Runs the undo that is on offer. False if there is none.
@@ -118,7 +132,7 @@ impl Overlays {
         let toasts = self.toasts;
         let Some(Toast {
             number,
-            undo: Some(undo),
+            offer: Some(Offer::Undo(undo)),
             ..
         }) = toasts.shown.get_untracked()
         else {
@@ -134,7 +148,8 @@ impl Overlays {
             };
             self.store.notice(&error);
             let may_pass = error.status() >= 500 || error.status() == 429;
-            toasts.show(describe(&error), true, may_pass.then_some(undo));
+            let retry = may_pass.then_some(Offer::Undo(undo));
+            toasts.show(describe(&error), true, retry);
         });
         true
     }
@@ -156,21 +171,33 @@ pub(super) fn ToastList(overlays: Overlays) -> impl IntoView {
             let _ = layer.show_popover();
         }
     });
-    let buttons = move |number, failed| {
+    let buttons = move |offer, number, failed| {
+        let hide = move |_| toasts.hide(number);
+        let offered = match offer {
+            Offer::Undo(_) => view! {
+                <button
+                    type="button"
+                    class="button small"
+                    title="Undo (Z)"
+                    aria-keyshortcuts="Z"
+                    aria-busy=move || toasts.is_undoing.get().to_string()
+                    on:click=move |_| _ = overlays.undo()
+                >
+                    {if failed { "Try again" } else { "Undo" }}
+                </button>
+            }
+            .into_any(),
+            Offer::Open(path) => view! {
+                <a class="button small" href=path on:click=hide>
+                    "Open"
+                </a>
+            }
+            .into_any(),
+        };
         view! {
-            <button
-                type="button"
-                class="button small"
-                title="Undo (Z)"
-                aria-keyshortcuts="Z"
-                aria-busy=move || toasts.is_undoing.get().to_string()
-                on:click=move |_| _ = overlays.undo()
-            >
-                {if failed { "Try again" } else { "Undo" }}
-            </button>
-            <IconButton glyph=LuX label="Dismiss" on:click=move |_| toasts.hide(number) />
+            {offered}
+            <IconButton glyph=LuX label="Dismiss" on:click=hide />
         }
-        .into_any()
     };
     let toast = move |toast: Toast| {
         let (glyph, colour) = if toast.failed {
@@ -184,7 +211,7 @@ pub(super) fn ToastList(overlays: Overlays) -> impl IntoView {
                     <Icon glyph class=colour />
                     {toast.text}
                 </p>
-                {toast.undo.map(|_| buttons(toast.number, toast.failed))}
+                {toast.offer.map(|offer| buttons(offer, toast.number, toast.failed))}
             </div>
         }
     };

@@ -1,6 +1,6 @@
 //! What can be done to a conversation as a whole.
 
-use foldback_api::{cancel_run, delete_issue, turn_into_task};
+use foldback_api::{cancel_run, turn_into_task};
 use foldback_model::conversations::{Conversation, TurnIntoTask};
 use foldback_model::{RecordPath, RunId};
 use icondata_lu::{LuListTodo, LuSquare, LuTrash2, LuUsers};
@@ -12,7 +12,8 @@ use crate::components::{
     ActionButton, Button, Dialog, Field, Form, Icon, Menu, MenuItem, MenuLink, TextInput,
 };
 use crate::data::{use_command, use_save};
-use crate::overlays::{Question, use_overlays};
+use crate::overlays::use_overlays;
+use crate::pages::bin::delete_task;
 use crate::store::use_store;
 
 /// For the conversation's managers.
@@ -24,16 +25,14 @@ pub(super) fn Actions(conversation: Signal<Conversation>) -> impl IntoView {
     let Conversation { id, identifier, .. } = conversation.get_untracked();
     let is_turning = RwSignal::new(false);
     let close = Callback::new(move |()| is_turning.set(false));
-    let delete = use_command(move |_| async move {
-        let question = Question::new("Delete this conversation?", "Delete")
-            .text("Its messages and runs go for good. Tasks that the agent made in it stay, and stay private.")
-            .dangerous();
-        if overlays.confirm(question).await {
-            delete_issue(id.into()).await?;
-            navigator.go(&store.path("ask"));
-            overlays.say("Deleted the conversation");
+    let delete = use_command(move |_| {
+        let page = location().pathname();
+        async move {
+            if delete_task(overlays, id).await? && location().pathname() == page {
+                navigator.go(&store.path("ask"));
+            }
+            Ok(())
         }
-        Ok(())
     });
     let task_path = format!("/issues/{identifier}");
     view! {

@@ -21,6 +21,7 @@ use crate::components::{
 };
 use crate::data::{Change, Entity, Loaded, Query, Save, part, use_query};
 use crate::pages::issues::parts::QuestionCard;
+use crate::pages::issues::task::mark_read_when_seen;
 use crate::store::use_store;
 
 /// How many entries of the thread are loaded at first, and how many more on request.
@@ -161,6 +162,8 @@ fn Layout(talk: Signal<Talk>, query: Query<PageData>, entries: RwSignal<i32>) ->
         may_send: part(refusal, Option::is_none),
         query,
     };
+    // The reply does not say whether any item is unread.
+    mark_read_when_seen(open.id, Signal::stored(true));
     let scroller = NodeRef::<Div>::new();
     let unsent = use_unsent(format!("conversation {}", open.id));
     let (save, sending) = use_follow_up(talk, unsent, open, scroller);

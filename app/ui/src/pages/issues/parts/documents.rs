@@ -7,6 +7,7 @@ use icondata_lu::LuFileText;
 use leptos::prelude::*;
 
 use super::document::save_document;
+use crate::components::sharing::unreached_mentions;
 use crate::components::{Ago, Field, Form, Icon, Rows, Section, TextInput};
 use crate::data::{part, use_save};
 use crate::dom;
@@ -121,6 +122,7 @@ pub fn NewDocumentForm(
                 class="min-h-40"
                 placeholder="Write in Markdown…"
             />
+            {unreached_mentions(id, text.text.into())}
             <TextInput
                 field=key
                 optional=true

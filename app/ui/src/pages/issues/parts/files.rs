@@ -14,7 +14,7 @@ use super::removal::{Removal, RemoveButton};
 use crate::components::{Ago, FormError, Icon, Section};
 use crate::data::{part, use_save};
 use crate::editor::{allow_files, chosen_files, dropped_files, upload};
-use crate::overlays::{Question, use_overlays};
+use crate::overlays::use_overlays;
 use crate::store::use_store;
 
 #[component]
@@ -47,9 +47,7 @@ fn FileRow(file: Attachment, can_manage: Signal<bool>, on_change: Callback<()>) 
             && may_remove(store, Some(&file.responsible_user_id), can_manage.get())
     };
     let label = format!("Delete {}", file.original_filename);
-    let question = Question::new(format!("{label}?"), "Delete")
-        .text("Links to it in this task will stop working. This cannot be undone.")
-        .dangerous();
+    let binned_as = (id.uuid().into(), file.original_filename.clone());
     let glyph = if file.content_type.starts_with("image/") {
         LuImage
     } else {
@@ -71,7 +69,7 @@ fn FileRow(file: Attachment, can_manage: Signal<bool>, on_change: Callback<()>) 
                 <span class="max-sm:hidden">" · " <Ago time=file.created_at /></span>
             </span>
             <Show when=may_delete>
-                <RemoveButton removal label=label.clone() question=Some(question.clone()) />
+                <RemoveButton removal label=label.clone() question=None binned_as=binned_as.clone() />
             </Show>
         </li>
     }

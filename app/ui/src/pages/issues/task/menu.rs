@@ -1,6 +1,5 @@
 //! All that can be done with a task, in one menu.
 
-use foldback_api::delete_issue;
 use foldback_model::holds::HoldMode;
 use foldback_model::issues::IssueStatus;
 use icondata_lu::{
@@ -9,7 +8,7 @@ use icondata_lu::{
 };
 use leptos::prelude::*;
 
-use super::drafts::{Draft, TextEdit};
+use super::drafts::TextEdit;
 use super::loading::OpenTask;
 use super::subtasks::use_add_subtask;
 use super::task_text::TaskText;
@@ -17,7 +16,8 @@ use crate::address::use_navigator;
 use crate::components::approval_links::LinkDialog;
 use crate::components::{Menu, MenuItem, MenuLink};
 use crate::data::{Save, part, use_command};
-use crate::overlays::{Question, use_overlays};
+use crate::overlays::use_overlays;
+use crate::pages::bin::delete_task;
 use crate::pages::issues::parts::PartDialog;
 use crate::store::use_store;
 
@@ -126,19 +126,9 @@ fn use_delete(task: OpenTask) -> Save {
     let overlays = use_overlays();
     let navigator = use_navigator();
     use_command(move |_| {
-        let identifier = task.identifier();
-        let question = Question::new(format!("Delete {identifier}?"), "Delete")
-            .text("Its comments, documents and files go with it. This cannot be undone.")
-            .dangerous();
         let page = location().pathname();
         async move {
-            if !overlays.confirm(question).await {
-                return Ok(());
-            }
-            delete_issue(task.id.into()).await?;
-            Draft::discard_all(store, &identifier);
-            overlays.say(format!("{identifier} was deleted."));
-            if location().pathname() == page {
+            if delete_task(overlays, task.id).await? && location().pathname() == page {
                 navigator.go(&store.path("issues"));
             }
             Ok(())

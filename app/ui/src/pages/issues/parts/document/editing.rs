@@ -8,6 +8,7 @@ use leptos::task::spawn_local;
 use serde::{Deserialize, Serialize};
 
 use super::DocumentData;
+use crate::components::sharing::unreached_mentions;
 use crate::components::{Field, Form, Section, TextInput};
 use crate::data::{Query, use_save};
 use crate::editor::{MarkdownEditor, Uploads};
@@ -175,6 +176,7 @@ pub fn EditForm(
                 autofocus=true
                 class="min-h-64"
             />
+            {unreached_mentions(document.read_untracked().summary.issue_id, fields.text.text.into())}
             <TextInput field=fields.summary placeholder="Optional" optional=true />
         </Form>
         <Show when=is_overtaken>

@@ -21,8 +21,9 @@ use crate::address::{use_navigator, use_segment};
 use crate::components::{
     Ago, Button, Crumb, Icon, Menu, MenuItem, PageBody, PageTitle, Person, PrivateBadge, TopBar,
 };
-use crate::data::{Change, Loaded, Query, part, use_command, use_query};
-use crate::overlays::{Question, use_overlays};
+use crate::data::{Change, Loaded, Query, on_change, part, use_command, use_query};
+use crate::overlays::use_overlays;
+use crate::pages::bin::offer_restore;
 use crate::shell::use_shortcut;
 use crate::store::{Session, use_store};
 use editing::{Edit, EditForm};
@@ -55,6 +56,12 @@ pub fn DocumentPage() -> impl IntoView {
         move |_, page| load(id.clone(), key.clone(), page),
     )
     .refresh_on(is_affected);
+    // A query that has failed asks no rule.
+    on_change(move |change| {
+        if change.action() == Some(Action::DocumentUndeleted) && query.error().is_some() {
+            query.refresh_soon();
+        }
+    });
     view! {
         <Loaded query children=move |data| view! { <DocumentView data query page draft_key /> } />
         <Show when=move || query.error().is_some_and(|error| error.status() == 404)>
@@ -151,7 +158,7 @@ fn DocumentView(
                         "Edit"
                     </Button>
                 </Show>
-                <DocumentMenu data draft_key />
+                <DocumentMenu data />
             </div>
         </TopBar>
         <PageBody class="max-w-3xl">
@@ -190,7 +197,7 @@ fn byline(document: &Document) -> impl IntoView + use<> {
 }
 
 #[component]
-fn DocumentMenu(data: Signal<DocumentData>, draft_key: StoredValue<String>) -> impl IntoView {
+fn DocumentMenu(data: Signal<DocumentData>) -> impl IntoView {
     let store = use_store();
     let overlays = use_overlays();
     let navigator = use_navigator();
@@ -205,19 +212,19 @@ fn DocumentMenu(data: Signal<DocumentData>, draft_key: StoredValue<String>) -> i
         store.may_write() && (is_own || data.can_manage)
     };
     let delete = use_command(move |_| {
-        let DocumentData { task, key, .. } = data.get_untracked();
-        let draft_key = draft_key.get_value();
+        let DocumentData {
+            task,
+            key,
+            document,
+            ..
+        } = data.get_untracked();
+        let page = location().pathname();
         async move {
-            let question = Question::new("Delete this document?", "Delete")
-                .text("All its revisions go with it. This cannot be undone.")
-                .dangerous();
-            if overlays.confirm(question).await {
-                delete_document(DeleteDocument {
-                    id: task.id.into(),
-                    key,
-                })
-                .await?;
-                store.discard_draft(&draft_key);
+            let id = task.id.into();
+            delete_document(DeleteDocument { id, key }).await?;
+            let text = format!("Deleted {}.", name_of(&document.summary));
+            offer_restore(overlays, text, vec![document.summary.id.uuid().into()], None);
+            if location().pathname() == page {
                 navigator.go(&format!("/issues/{}", task.identifier));
             }
             Ok(())

@@ -4,6 +4,7 @@ pub mod agent;
 mod history;
 mod routines;
 mod sample;
+mod tracking;
 mod work;
 
 use std::net::Ipv4Addr;

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::history::{self, Past};
 use super::sample::{Sample, comment, create_key, input};
+use super::tracking::{self, Tracking, in_days};
 use super::{COMMAND, routines};
 
 /// Returns Scout's key.
@@ -19,12 +20,14 @@ pub async fn fill(visitor: &Visitor) -> anyhow::Result<String> {
     let atlas = visitor.with_key(&atlas_key).await?;
 
     let past = Past::new(visitor, &sample);
-    add_open_work(&past, staff.forge).await?;
+    let tracking = tracking::add(&sample).await?;
+    add_open_work(&past, &tracking, staff.forge).await?;
     add_status_cards(&sample).await?;
-    let licences = add_acquisition(&sample, &scout).await?;
+    let licences = add_acquisition(&sample, &tracking, &scout).await?;
     add_other_private_work(&sample).await?;
     routines::add(&sample, staff.atlas, staff.scout).await?;
     history::add(&past, &atlas).await?;
+    add_deleted_task(&sample, &tracking).await?;
 
     // These come last, so that the activity feed begins with unfinished work.
     add_config_history(&sample, &atlas, staff.forge).await?;
@@ -63,9 +66,11 @@ async fn hire_agents(sample: &Sample) -> anyhow::Result<Staff> {
 }
 
 /// The comparison table has waited so long for its review that the dashboard calls it stalled.
-async fn add_open_work(past: &Past<'_>, forge: AgentId) -> anyhow::Result<()> {
+async fn add_open_work(past: &Past<'_>, tracking: &Tracking, forge: AgentId) -> anyhow::Result<()> {
     let sample = past.sample;
-    let Sample { adam, maya, .. } = sample;
+    let Sample {
+        olivia, adam, maya, ..
+    } = sample;
     let project = json!({
         "name": "Website",
         "status": "in_progress",
@@ -78,6 +83,9 @@ async fn add_open_work(past: &Past<'_>, forge: AgentId) -> anyhow::Result<()> {
         "priority": "high",
         "status": "in_progress",
         "assigneeUserId": maya.user_id(),
+        "labelIds": [tracking.design],
+        "goalId": tracking.pricing,
+        "dueDate": in_days(5),
         "description": "Three plans, **monthly and yearly**.\n\n- [x] Agree the plans\n- [ ] Ship",
     });
     let launch = past.create_task(adam, launch, past.ago(6, 0)).await?;
@@ -94,20 +102,54 @@ async fn add_open_work(past: &Past<'_>, forge: AgentId) -> anyhow::Result<()> {
     });
     issues::create_work_product(maya, input(product)?).await?;
 
-    let subtasks = [
-        ("Build the plan comparison table", "in_review"),
-        ("Redirect the old pricing URLs", "done"),
-    ];
-    for (title, status) in subtasks {
-        let subtask = json!({ "title": title, "parentId": launch, "status": status, "assigneeAgentId": forge });
-        past.create_task(maya, subtask, past.ago(4, 30)).await?;
-    }
-    let renewal =
-        json!({ "title": "Renew the TLS certificates", "priority": "critical", "status": "todo" });
+    let table = json!({
+        "title": "Build the plan comparison table",
+        "parentId": launch,
+        "status": "in_review",
+        "assigneeAgentId": forge,
+        "labelIds": [tracking.design],
+        "dueDate": in_days(-1),
+    });
+    let table = past.create_task(maya, table, past.ago(4, 30)).await?;
+    let request = format!(
+        "[@Olivia Owner](user://{}) and [@Maya Member](user://{}), should the yearly price come first?",
+        olivia.user_id(),
+        maya.user_id(),
+    );
+    comment(adam, &table.into(), &request).await?;
+    past.backdate(table, past.ago(4, 30)).await?;
+    let redirects = json!({
+        "title": "Redirect the old pricing URLs",
+        "parentId": launch,
+        "status": "done",
+        "assigneeAgentId": forge,
+        "labelIds": [tracking.bug],
+    });
+    past.create_task(maya, redirects, past.ago(4, 30)).await?;
+
+    let renewal = json!({
+        "title": "Renew the TLS certificates",
+        "priority": "critical",
+        "status": "todo",
+        "goalId": tracking.upkeep,
+        "dueDate": in_days(2),
+    });
     past.create_task(adam, renewal, past.ago(0, 300)).await?;
     let changelog =
         json!({ "title": "Tidy the changelog", "priority": "low", "projectId": project });
     past.create_task(maya, changelog, past.ago(0, 120)).await?;
+    Ok(())
+}
+
+/// Something for Maya, and for the admins, to find in the bin.
+async fn add_deleted_task(sample: &Sample, tracking: &Tracking) -> anyhow::Result<()> {
+    let task = json!({
+        "title": "Print a brochure",
+        "description": "For the spring fair, if we go.",
+        "labelIds": [tracking.design, tracking.docs],
+    });
+    let task = sample.create_task(&sample.maya, task).await?;
+    issues::delete_issue(&sample.maya, input(json!({ "id": task }))?).await?;
     Ok(())
 }
 
@@ -176,7 +218,11 @@ async fn add_pending_hire(sample: &Sample, atlas: &Caller) -> anyhow::Result<()>
 }
 
 /// A private tree, of which Maya is given one branch. Returns Scout's task in that branch.
-async fn add_acquisition(sample: &Sample, scout: &Caller) -> anyhow::Result<IssueRef> {
+async fn add_acquisition(
+    sample: &Sample,
+    tracking: &Tracking,
+    scout: &Caller,
+) -> anyhow::Result<IssueRef> {
     let Sample { olivia, maya, .. } = sample;
     let deal = json!({
         "title": "Acquire Globex",
@@ -185,12 +231,19 @@ async fn add_acquisition(sample: &Sample, scout: &Caller) -> anyhow::Result<Issu
         "status": "in_progress",
         "assigneeUserId": olivia.user_id(),
         "description": "Confidential until the board has voted.",
+        "goalId": tracking.revenue,
+        "dueDate": in_days(21),
     });
     let deal = sample.create_task(olivia, deal).await?;
     let price = json!({ "title": "Settle the offer price", "parentId": deal, "priority": "high" });
     sample.create_task(olivia, price).await?;
-    let diligence =
-        json!({ "title": "Technical due diligence", "parentId": deal, "status": "todo" });
+    let diligence = json!({
+        "title": "Technical due diligence",
+        "parentId": deal,
+        "status": "todo",
+        "labelIds": [tracking.legal],
+        "dueDate": in_days(10),
+    });
     let diligence = sample.create_task(olivia, diligence).await?;
     let share = json!({ "id": diligence, "subjectType": "user", "subjectId": maya.user_id() });
     issues::share_issue(olivia, input(share)?).await?;

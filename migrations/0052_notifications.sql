@@ -6,9 +6,9 @@ CREATE TYPE notification_kind AS ENUM (
     'commented', 'status_changed'
 );
 
--- An *item* of a person's inbox is the rows with one `id` and `user_id`. A bulk change has a row for each task, and
--- any other item has one row. The people who are told of one act share the `id`, which keeps their rows together in
--- the index.
+-- An *item* of a person's inbox is the rows with one `id` and `user_id`. A bulk change has a row for each time that
+-- it touched a task, and any other item has one row. The people who are told of one act share the `id`, which keeps
+-- their rows together in the index.
 --
 -- There are no foreign keys, because checking them would cost more than the rest of a write to many followers. A row
 -- is read only through what it names, so it is unseen while its task is in the bin, and is back when the task is.
@@ -39,7 +39,7 @@ CREATE TABLE notifications (
     CHECK (num_nonnulls(issue_id, approval_id, project_id) = 1)
 );
 
-CREATE UNIQUE INDEX notifications_by_item ON notifications (id, user_id, issue_id) NULLS NOT DISTINCT;
+CREATE INDEX notifications_by_item ON notifications (id, user_id, shown_at);
 CREATE INDEX notifications_by_task ON notifications (issue_id, user_id);
 CREATE INDEX notifications_in_inbox ON notifications (user_id, company_id, is_archived, is_read, shown_at, id)
     WHERE shown_at IS NOT NULL;

@@ -31,6 +31,7 @@ pub async fn check(gate: &Gate, report: &mut Report) {
         "HUSHlog",
         "HUSHcard",
         "HUSHroutine",
+        "inbox.changed",
     ] {
         if !control.body.contains(marker) {
             report.add("open_socket", "the reader", format!("it lacks {marker}"));
@@ -70,6 +71,7 @@ async fn hear(world: &World, socket: Result<Socket, u16>, last: &str) -> Observa
 }
 
 async fn work_in_private(world: &World) {
+    world.mention_outsiders().await;
     let change = json!({ "comment": "HUSHlive", "priority": "low" });
     world.patch("issues/$task", change).await;
     let comment = json!({ "body": "HUSHlive" });

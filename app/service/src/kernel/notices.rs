@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foldback_model::{ApiResult, CompanyId, RunId, Time};
+use serde::{Deserialize, Deserializer};
 use sqlx::postgres::{PgListener, PgPoolOptions};
 use sqlx::{Executor, PgPool};
 use tokio::sync::OnceCell;
@@ -20,7 +21,7 @@ const SILENCE: Duration = Duration::from_secs(5);
 /// The payload of a NOTIFY on the channel `foldback`.
 ///
 /// SQL writes a variant's fields as an array, in this order: `{"RunLog": [company_id, run_id, end_offset]}`.
-#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub(crate) enum Notice {
     /// A transaction has written audit rows, which all have this time.
     Commit { company_id: CompanyId, at: Time },
@@ -38,8 +39,21 @@ pub(crate) enum Notice {
     },
     /// A company's spending has risen, which all of its members may know.
     Spent(CompanyId),
+    /// These people have a new item, or have marked one.
+    Inbox {
+        company_id: CompanyId,
+        #[serde(deserialize_with = "shared_list")]
+        user_ids: Arc<[String]>,
+    },
+    /// Someone in a company may have lost access to work, or got it back.
+    AccessChanged(CompanyId),
     /// The connection was lost, and some notices with it.
     Gap,
+}
+
+/// Every socket gets its own copy of a notice, so a list in it is shared.
+fn shared_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[String]>, D::Error> {
+    Vec::deserialize(deserializer).map(Arc::from)
 }
 
 #[derive(Clone, Default)]

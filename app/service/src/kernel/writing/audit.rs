@@ -43,7 +43,7 @@ impl Actor {
         }
     }
 
-    fn id(&self) -> String {
+    pub fn id(&self) -> String {
         match self {
             Self::User(id) | Self::Plugin(id) => id.clone(),
             Self::Agent(id, _) => id.to_string(),

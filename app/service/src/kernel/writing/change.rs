@@ -4,7 +4,7 @@ use foldback_model::{ApiError, ApiResult, CompanyId, Event, RunId};
 
 use super::containment::Containment;
 use super::dispatcher::{self, Emitted, Logging, Source};
-use super::{Lock, PartLock, Transaction};
+use super::{Act, Lock, PartLock, Transaction};
 use crate::kernel::{Caller, Member, Permission, Reader};
 
 /// A larger cascade gets one row in the audit log. Access history has the rest.
@@ -17,6 +17,8 @@ pub(crate) struct Change {
     pub tx: Transaction,
     pub member: Member,
     has_logged_event: bool,
+    /// What the transaction had done before [`Transaction::on_behalf_of`].
+    earlier_acts: Vec<Act>,
     /// Set when the member is a contained agent.
     pub(super) containment: Option<Containment>,
 }
@@ -64,6 +66,7 @@ impl Caller {
             tx,
             member,
             has_logged_event: false,
+            earlier_acts: Vec::new(),
             containment,
         })
     }
@@ -89,10 +92,12 @@ impl Transaction {
             .execute(&mut *self)
             .await?;
         self.is_in_change = true;
+        let earlier_acts = self.acts.clone();
         Ok(Change {
             tx: self,
             member,
             has_logged_event: false,
+            earlier_acts,
             containment: None,
         })
     }
@@ -106,6 +111,7 @@ impl Change {
             .execute(&mut *tx)
             .await?;
         tx.events.clear();
+        tx.acts = self.earlier_acts;
         tx.is_in_change = false;
         Ok(tx)
     }
@@ -145,6 +151,7 @@ impl Change {
         self.tx.events.push(Emitted {
             company_id: self.member.company_id(),
             actor: self.member.actor(),
+            run_id: self.member.live_run_id(),
             event,
             logging,
         });
@@ -172,6 +179,17 @@ impl Change {
         self.dispatch().await?;
         if let Some(containment) = &self.containment {
             containment.require_within_reach(&mut self.tx).await?;
+        }
+        self.tx.is_in_change = false;
+        self.tx.commit().await
+    }
+
+    /// For what is a person's own business, such as what they have read. It stays out of the audit log and the
+    /// activity feed. So that no work is changed this way, it fails for an agent, and if any event was emitted.
+    pub async fn commit_unlogged(mut self) -> ApiResult<()> {
+        self.member.require(Permission::Person)?;
+        if !self.tx.events.is_empty() || !self.tx.acts.is_empty() {
+            return Err(ApiError::internal("an unlogged change emitted an event"));
         }
         self.tx.is_in_change = false;
         self.tx.commit().await

@@ -1,9 +1,9 @@
 //! The one place where events have consequences. It runs inside the transaction, so they commit with their cause or
 //! not at all.
 //!
-//! The kernel knows no domain. It is handed one function, from `subscribers/mod.rs`, that calls each domain in turn.
+//! The kernel knows no domain. It is handed the [`Subscribers`] of `subscribers/mod.rs`, which call each domain in turn.
 
-use foldback_model::{ApiError, ApiResult, CompanyId, Event};
+use foldback_model::{ApiError, ApiResult, CompanyId, Event, RunId};
 use futures::future::BoxFuture;
 
 use super::audit::{self, Row};
@@ -13,13 +13,31 @@ use crate::kernel::Member;
 /// A subscriber may emit events of its own, which start another round. More rounds than this are a loop.
 const MAX_ROUNDS: usize = 16;
 
-/// Subscribers get events in batches, so that one statement can serve the thousands of tasks of a cascade.
-pub(crate) type Subscribers =
-    for<'a> fn(&'a mut Context<'_>, &'a [Event]) -> BoxFuture<'a, ApiResult<()>>;
+type Outcome<'a> = BoxFuture<'a, ApiResult<()>>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Subscribers {
+    /// Gets events in batches, so that one statement can serve the thousands of tasks of a cascade.
+    pub on_events: for<'a> fn(&'a mut Context<'_>, &'a [Event]) -> Outcome<'a>,
+    /// Gets them all again, for a consequence that depends on the whole of an act and on the state that it leaves.
+    /// It may not emit.
+    pub before_commit: for<'a> fn(&'a mut Transaction, &'a Act) -> Outcome<'a>,
+}
+
+/// All that one actor has done to one company in a transaction.
+#[derive(Clone)]
+pub(crate) struct Act {
+    pub company_id: CompanyId,
+    pub actor: Actor,
+    /// The run whose request it was.
+    pub run_id: Option<RunId>,
+    pub events: Vec<Event>,
+}
 
 pub(super) struct Emitted {
     pub company_id: CompanyId,
     pub actor: Actor,
+    pub run_id: Option<RunId>,
     pub event: Event,
     pub logging: Logging,
 }
@@ -99,15 +117,40 @@ pub(super) async fn dispatch(source: Source<'_>) -> ApiResult<()> {
 
 /// One batch for each company. Only a change to an account spans more than one.
 async fn tell_subscribers(context: &mut Context<'_>, waiting: Vec<Emitted>) -> ApiResult<()> {
-    let subscribers = context.tx().subscribers;
-    let mut waiting = waiting.into_iter().peekable();
-    while let Some(first) = waiting.next() {
-        let mut batch = vec![first.event];
-        while let Some(next) = waiting.next_if(|next| next.company_id == first.company_id) {
-            batch.push(next.event);
-        }
-        context.company_id = first.company_id;
-        subscribers(context, &batch).await?;
+    let on_events = context.tx().subscribers.on_events;
+    for batch in waiting.chunk_by(|one, next| one.company_id == next.company_id) {
+        let events = Vec::from_iter(batch.iter().map(|emitted| emitted.event.clone()));
+        context.company_id = batch[0].company_id;
+        on_events(context, &events).await?;
+    }
+    for emitted in waiting {
+        add_to_its_act(&mut context.tx().acts, emitted);
+    }
+    Ok(())
+}
+
+fn add_to_its_act(acts: &mut Vec<Act>, emitted: Emitted) {
+    let is_its_act =
+        |act: &&mut Act| act.company_id == emitted.company_id && act.actor == emitted.actor;
+    match acts.iter_mut().find(is_its_act) {
+        Some(act) => act.events.push(emitted.event),
+        None => acts.push(Act {
+            company_id: emitted.company_id,
+            actor: emitted.actor,
+            run_id: emitted.run_id,
+            events: vec![emitted.event],
+        }),
+    }
+}
+
+/// The last step of a transaction, after every event has been dispatched.
+pub(super) async fn conclude(tx: &mut Transaction) -> ApiResult<()> {
+    let before_commit = tx.subscribers.before_commit;
+    for act in std::mem::take(&mut tx.acts) {
+        before_commit(tx, &act).await?;
+    }
+    if !tx.events.is_empty() {
+        return Err(ApiError::internal("an event was emitted too late"));
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ mod transaction;
 pub(crate) use audit::Actor;
 pub(crate) use change::Change;
 pub(crate) use containment::would_disclose;
-pub(crate) use dispatcher::{Context, Subscribers};
+pub(crate) use dispatcher::{Act, Context, Subscribers};
 pub(crate) use lock::{BusyCompanies, Lock, LockQueues};
 pub(crate) use part_lock::PartLock;
 pub(crate) use transaction::Transaction;

@@ -3,12 +3,12 @@
 use std::ops::{Deref, DerefMut};
 
 use foldback_model::companies::PrivacyMode;
-use foldback_model::{ApiError, ApiResult, CompanyId, Event};
+use foldback_model::{ApiError, ApiResult, BatchId, CompanyId, Event};
 use sqlx::{AssertSqlSafe, PgConnection, Postgres};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::dispatcher::{self, Emitted, Logging, Source};
-use super::{Actor, Subscribers};
+use super::{Act, Actor, Subscribers};
 use crate::kernel::Service;
 
 /// A member's request uses a [`super::Change`], which wraps one of these. The server's own work, such as starting a
@@ -18,6 +18,10 @@ use crate::kernel::Service;
 pub(crate) struct Transaction {
     db: sqlx::Transaction<'static, Postgres>,
     pub(super) events: Vec<Emitted>,
+    /// The events that have been dispatched.
+    pub(super) acts: Vec<Act>,
+    /// Set when this is one of several requests that make up a bulk change.
+    pub batch_id: Option<BatchId>,
     pub(super) subscribers: Subscribers,
     /// Set while a [`super::Change`] wraps it, which has checks of its own to make before a commit.
     pub(super) is_in_change: bool,
@@ -46,6 +50,8 @@ impl Transaction {
         Ok(Self {
             db,
             events: Vec::new(),
+            acts: Vec::new(),
+            batch_id: None,
             subscribers: service.subscribers,
             is_in_change: false,
             _turn: turn,
@@ -56,6 +62,7 @@ impl Transaction {
         self.events.push(Emitted {
             company_id,
             actor,
+            run_id: None,
             event,
             logging: Logging::OwnRow,
         });
@@ -73,6 +80,7 @@ impl Transaction {
             ));
         }
         self.dispatch().await?;
+        dispatcher::conclude(&mut self).await?;
         Ok(self.db.commit().await?)
     }
 

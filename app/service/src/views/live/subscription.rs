@@ -5,9 +5,11 @@ use foldback_model::live::{Frame, FrameContent, MAX_WATCHED, Watch};
 use foldback_model::overview::Activity;
 use foldback_model::{ApiError, ApiResult, CompanyId, Direction, Disclosed, Discloses, Time};
 use tokio::sync::broadcast::Receiver;
-use tokio::sync::broadcast::error::TryRecvError;
+use tokio::sync::broadcast::error::{RecvError, TryRecvError};
+use tokio::time::timeout_at;
 use uuid::Uuid;
 
+use super::inbox::InboxWatch;
 use super::runs::{self, RunRecord};
 use crate::kernel::batch::Batch;
 use crate::kernel::notices::Notice;
@@ -27,12 +29,14 @@ pub struct Subscription {
     last_sent: Option<Age>,
     run_records: Vec<RunRecord>,
     costs_changed: bool,
+    /// None for an agent.
+    inbox: Option<InboxWatch>,
     /// The records, of any kind, that the client shows.
     watched: Vec<Uuid>,
 }
 
 pub async fn subscribe(caller: &Caller, company_id: CompanyId) -> ApiResult<Subscription> {
-    caller.member(company_id, Permission::Reader)?;
+    let member = caller.member(company_id, Permission::Reader)?;
     let notices = caller.service().notices.subscribe(caller.pool()).await?;
     Ok(Subscription {
         company_id,
@@ -41,6 +45,7 @@ pub async fn subscribe(caller: &Caller, company_id: CompanyId) -> ApiResult<Subs
         last_sent: None,
         run_records: Vec::new(),
         costs_changed: false,
+        inbox: InboxWatch::begin(caller.pool(), &member).await?,
         watched: Vec::new(),
     })
 }
@@ -50,9 +55,10 @@ impl Subscription {
     /// It can be cancelled without losing any.
     pub async fn due(&mut self) -> bool {
         while self.is_idle() {
-            match self.notices.recv().await {
-                Ok(Notice::Gap) | Err(_) => return false,
-                Ok(notice) => self.remember(notice),
+            match self.next_notice().await {
+                Some(Ok(Notice::Gap) | Err(_)) => return false,
+                Some(Ok(notice)) => self.remember(notice),
+                None => self.look_at_inbox_again(),
             }
         }
         while self.has_room() {
@@ -65,8 +71,25 @@ impl Subscription {
         true
     }
 
+    /// None if a snooze ends first.
+    async fn next_notice(&mut self) -> Option<Result<Notice, RecvError>> {
+        match self.inbox.as_ref().and_then(InboxWatch::wake_at) {
+            Some(deadline) => timeout_at(deadline, self.notices.recv()).await.ok(),
+            None => Some(self.notices.recv().await),
+        }
+    }
+
+    fn look_at_inbox_again(&mut self) {
+        if let Some(inbox) = &mut self.inbox {
+            inbox.look_again();
+        }
+    }
+
     fn is_idle(&self) -> bool {
-        self.commits.is_empty() && self.run_records.is_empty() && !self.costs_changed
+        self.commits.is_empty()
+            && self.run_records.is_empty()
+            && !self.costs_changed
+            && !self.inbox.as_ref().is_some_and(InboxWatch::is_due)
     }
 
     /// No commit may join those that are half sent, because its rows could sort before the last row sent.
@@ -95,6 +118,15 @@ impl Subscription {
                     .push(RunRecord::log_line(run_id, end_offset));
             }
             Notice::Spent(company_id) if company_id == own => self.costs_changed = true,
+            Notice::Inbox {
+                company_id,
+                user_ids,
+            } if company_id == own => {
+                if let Some(inbox) = &mut self.inbox {
+                    inbox.note_announcement(&user_ids);
+                }
+            }
+            Notice::AccessChanged(company_id) if company_id == own => self.look_at_inbox_again(),
             _ => {}
         }
     }
@@ -136,7 +168,13 @@ impl Subscription {
         }
         caller.served("open_socket", &Vec::from_iter(work)).await?;
 
-        let mut contents = Vec::from_iter(activity.into_iter().map(FrameContent::ActivityLogged));
+        let mut contents = Vec::new();
+        if let Some(inbox) = &mut self.inbox
+            && inbox.has_changed(caller.pool(), &member).await?
+        {
+            contents.push(FrameContent::InboxChanged {});
+        }
+        contents.extend(activity.into_iter().map(FrameContent::ActivityLogged));
         contents.extend(about_runs);
         if std::mem::take(&mut self.costs_changed) {
             contents.push(FrameContent::CostsChanged {});

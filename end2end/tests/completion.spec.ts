@@ -23,7 +23,7 @@ test('people, agents and tasks are completed as they are typed', async ({ signIn
     await expect(suggestions(maya)).toHaveText([new RegExp(suggested)]);
     await box.press('Enter');
   }
-  await expect(box).toHaveValue(/^🎁 @Olivia Owner and \[@Forge\]\(agent:\/\/[\da-f-]{36}\) see ACM-4 $/);
+  await expect(box).toHaveValue(/^🎁 \[@Olivia Owner\]\(user:\/\/[\w-]+\) and \[@Forge\]\(agent:\/\/[\da-f-]{36}\) see ACM-4 $/);
   await box.press('Control+Enter');
   await expect(comments(maya).locator('.prose').getByRole('link')).toHaveText(['@Forge', 'ACM-4']);
 

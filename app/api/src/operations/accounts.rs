@@ -1,4 +1,4 @@
-use foldback_model::accounts::{BoardKey, Challenge, ChallengePath, ChangePassword, CreateBoardKey, CreateChallenge, GetMe, GetSession, LinkPath, ListBoardKeys, Me, NewBoardKey, NewChallenge, PasswordLink, RevokeBoardKey, RevokeCurrentKey, SetPassword, SetUp, SignIn, SignOut, SignUp, SignedIn};
+use foldback_model::accounts::{BoardKey, Challenge, ChallengePath, ChangePassword, CreateBoardKey, CreateChallenge, GetMe, GetSession, LinkPath, ListBoardKeys, Me, NewBoardKey, NewChallenge, PasswordLink, RevokeBoardKey, RevokeCurrentKey, SetPassword, SetUp, SetUtcOffset, SignIn, SignOut, SignUp, SignedIn};
 use foldback_model::{Done};
 
 operations! {
@@ -25,6 +25,9 @@ operations! {
     /// Change your password and end your other sessions.
     POST "/auth/change-password" 200
         accounts::change_password(ChangePassword) -> Done;
+    /// Say how far your browser's clock is ahead of UTC, which decides when your day begins. For a session.
+    POST "/auth/utc-offset" 200
+        accounts::set_utc_offset(SetUtcOffset) -> Done, internal;
     /// Choose a password with the operator's one-time link, and start a session. It ends your other sessions.
     POST "/auth/set-password" 200
         accounts::set_password(SetPassword) -> SignedIn;

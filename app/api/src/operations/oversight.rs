@@ -1,4 +1,4 @@
-use foldback_model::oversight::{AccessChange, AccessEvent, AppointOwner, Audience, GetAudience, GetProjectAudience, ExplainAccess, Explanation, Exposure, ListOrphans, ListReview, Orphan, OwnerlessWork, PreviewAccess, PreviewProjectAccess, ReviewRow, RevokeGrants};
+use foldback_model::oversight::{AccessChange, AccessEvent, AppointOwner, Audience, GetAudience, GetProjectAudience, ExplainAccess, Explanation, Exposure, FindUnreached, ListOrphans, ListReview, Orphan, OwnerlessWork, PreviewAccess, PreviewProjectAccess, ReviewRow, RevokeGrants, Unreached};
 use foldback_model::{Done};
 use foldback_model::agents::AgentPath;
 use foldback_model::companies::GetCompany;
@@ -22,6 +22,9 @@ operations! {
     /// Read what a task's sharing panel shows. Only its managers are told who can read it.
     GET "/issues/{id}/audience" 200
         oversight::get_audience(GetAudience) -> Audience, internal;
+    /// List the members whom a text mentions, and who cannot read the task. Only its managers are told. Stores nothing.
+    POST "/issues/{id}/unreached-mentions" 200
+        oversight::find_unreached(FindUnreached) -> Unreached, internal;
     /// Read what a project's sharing panel shows.
     GET "/projects/{id}/audience" 200
         oversight::get_project_audience(GetProjectAudience) -> Audience, internal;

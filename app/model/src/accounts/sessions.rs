@@ -4,7 +4,8 @@ use macro_rules_attribute::apply;
 
 use crate::companies::Role;
 use crate::{
-    CompanyId, Email, KeyId, Name, NewPassword, Password, SessionId, Time, Token, paperclip,
+    Bounded, CompanyId, Email, KeyId, Name, NewPassword, Password, SessionId, Time, Token,
+    paperclip,
 };
 
 #[apply(Output!)]
@@ -91,6 +92,14 @@ pub struct ChangePassword {
     /// May be left out only by an account that has no password yet.
     pub current_password: Option<Password>,
     pub new_password: NewPassword,
+}
+
+/// Minutes ahead of UTC, from the westernmost zone to the easternmost.
+pub type UtcOffset = Bounded<-720, 840>;
+
+#[apply(Input!)]
+pub struct SetUtcOffset {
+    pub minutes: UtcOffset,
 }
 
 #[apply(Input!)]

@@ -4,7 +4,7 @@ use macro_rules_attribute::apply;
 
 use crate::agents::SteeringChange;
 use crate::issues::{AccessSource, PrivacyConstraints, Visibility};
-use crate::{GrantId, IssueRef, Limit, Name, ProjectId, ScopeId, Subject, Time};
+use crate::{GrantId, IssueRef, Limit, Markdown, Name, ProjectId, ScopeId, Subject, Time};
 
 #[apply(Input!)]
 pub struct GetAudience {
@@ -115,4 +115,24 @@ pub struct Ties {
     /// Whether the run of another task created this one.
     pub handed_off: bool,
     pub constraints: PrivacyConstraints,
+}
+
+#[apply(Input!)]
+pub struct FindUnreached {
+    pub id: IssueRef,
+    /// A comment, a description or a document, which need not have been saved.
+    pub text: Markdown,
+}
+
+/// The members whom a text mentions, and who cannot read its task.
+#[apply(Output!)]
+pub struct Unreached {
+    /// By name. Empty for a task that you do not manage.
+    pub user_ids: Vec<String>,
+}
+
+/// It names people, and quotes no work.
+#[cfg(feature = "server")]
+impl crate::Discloses for Unreached {
+    fn disclose(&self, _: &mut crate::Disclosed) {}
 }

@@ -15,13 +15,10 @@ pub fn with_template(text: &str) -> (String, usize) {
     (start + TEMPLATE, cursor)
 }
 
-/// An agent's mention is a link, because the link is what wakes it.
+/// The link is what tells a person, and wakes an agent.
 pub fn mention(subject: &Subject, name: &str) -> String {
     let name = escaped(name);
-    match subject.agent_id() {
-        Some(id) => format!("[@{name}](agent://{id})"),
-        None => format!("@{name}"),
-    }
+    format!("[@{name}]({}://{})", subject.subject_type(), subject.id())
 }
 
 /// Shows an image, and links to any other file.

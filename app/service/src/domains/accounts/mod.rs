@@ -10,6 +10,7 @@ mod me;
 mod password_links;
 mod passwords;
 mod sessions;
+mod utc_offset;
 
 pub use add_user::{AddUser, AddedUser, add_user};
 pub use board_keys::{create_board_key, list_board_keys, revoke_board_key, revoke_current_key};
@@ -22,3 +23,4 @@ pub use me::get_me;
 pub(crate) use password_links::{LinkPurpose, password_link};
 pub use password_links::{get_password_link, new_password_link, set_password};
 pub use sessions::{SESSION_DAYS, WithSession, change_password, get_session, sign_in, sign_out};
+pub use utc_offset::set_utc_offset;

@@ -1,16 +1,17 @@
 //! What follows from writing a task's title and description, a comment or a document: search can find it, it mentions
-//! the tasks that it names, and the task gains the files that it embeds.
+//! the tasks and the people that it names, and the task gains the files that it embeds.
 
 use std::collections::BTreeSet;
 
 use foldback_model::issues::{Issue, TextKind};
-use foldback_model::{ApiResult, CommentId, DocumentId, Event, IssueId, IssueRef};
+use foldback_model::{ApiResult, CommentId, DocumentId, ErrorCode, Event, IssueId, IssueRef};
 use uuid::Uuid;
 
 use crate::domains::files;
 use crate::kernel::{Change, cpu, markdown, unfiltered};
 
 const MAX_NEW_MENTIONS: usize = 200;
+const MAX_NEW_PEOPLE: usize = 200;
 
 /// Where on its task a text is.
 #[derive(Clone, Copy)]
@@ -43,11 +44,19 @@ impl Source {
             Self::TitleAndDescription(_) | Self::Document(_) => None,
         }
     }
+
+    fn document_id(self) -> Option<DocumentId> {
+        match self {
+            Self::Document(id) => Some(id),
+            Self::TitleAndDescription(_) | Self::Comment(_) => None,
+        }
+    }
 }
 
 /// What the caller has just written.
 pub(super) struct Written<'a> {
     pub source: Source,
+    /// Its title, if it has one, and then its Markdown.
     pub texts: &'a [&'a str],
     /// The earlier texts that the caller started from. Identifiers and file paths in them are not looked up with the
     /// caller's access, or anyone could plant some and learn what the next editor can read.
@@ -85,6 +94,19 @@ pub(super) async fn link_new_issue(change: &mut Change, issue: &Issue) -> ApiRes
     link(change, issue, &written).await
 }
 
+/// Call it once the new task has its readers, because only they are told.
+pub(super) async fn mention_people_in_new_issue(
+    change: &mut Change,
+    issue: &Issue,
+) -> ApiResult<()> {
+    let written = Written {
+        source: Source::TitleAndDescription(issue.id),
+        texts: &title_and_description(issue),
+        not_typed: &[],
+    };
+    mention_people(change, issue, &written).await
+}
+
 pub(super) async fn record(
     change: &mut Change,
     issue: &Issue,
@@ -95,7 +117,8 @@ pub(super) async fn record(
         source_id: written.source.id(),
         texts: written.texts.iter().map(ToString::to_string).collect(),
     });
-    link(change, issue, written).await
+    link(change, issue, written).await?;
+    mention_people(change, issue, written).await
 }
 
 /// Takes a deleted text out of search, and its mentions with it.
@@ -154,6 +177,50 @@ async fn update_mentions(
         &added,
     )
     .await
+}
+
+/// Announces the members whom the text mentions, and did not before. It looks nothing up with the writer's access.
+async fn mention_people(
+    change: &mut Change,
+    issue: &Issue,
+    written: &Written<'_>,
+) -> ApiResult<()> {
+    let body = written.texts.last().copied().unwrap_or_default();
+    if !markdown::may_mention_people(body) {
+        return Ok(());
+    }
+    let named = cpu::on_texts(&[body], people).await?;
+    let earlier = cpu::on_texts(written.not_typed, people).await?;
+    let new_ids = Vec::from_iter(named.difference(&earlier).cloned());
+    if new_ids.is_empty() {
+        return Ok(());
+    }
+
+    let user_ids = sqlx::query_scalar!(
+        r#"SELECT user_id AS "user_id!" FROM active_memberships WHERE company_id = $1 AND user_id = ANY ($2)"#,
+        issue.company_id as _,
+        &new_ids,
+    )
+    .fetch_all(&mut *change.tx)
+    .await?;
+    if user_ids.len() > MAX_NEW_PEOPLE {
+        let problem = format!("A text can mention at most {MAX_NEW_PEOPLE} more people each time that it is saved");
+        return Err(ErrorCode::TooMany.because(problem));
+    }
+    if !user_ids.is_empty() {
+        change.emit(Event::PeopleMentioned {
+            issue_id: issue.id,
+            comment_id: written.source.comment_id(),
+            document_id: written.source.document_id(),
+            user_ids,
+        });
+    }
+    Ok(())
+}
+
+fn people(texts: &[&str]) -> BTreeSet<String> {
+    let mentioned = texts.iter().flat_map(|text| markdown::mentioned_people(text));
+    mentioned.collect()
 }
 
 /// In their usual spelling.

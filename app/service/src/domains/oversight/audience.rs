@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 
 use foldback_model::oversight::{
-    Audience, GetAudience, GetProjectAudience, HeldReason, Holder, Holders, Origin,
+    Audience, FindUnreached, GetAudience, GetProjectAudience, HeldReason, Holder, Holders, Origin,
+    Unreached,
 };
 use foldback_model::{ApiResult, Limit, Name, ScopeId, Subject, folded};
 use sqlx::PgPool;
 
 use super::exposure::exposures;
 use crate::domains::{agents, issues};
-use crate::kernel::{Caller, ManagedIssue};
+use crate::kernel::{Caller, ManagedIssue, cpu, markdown};
 
 const DEFAULT_LIMIT: usize = 20;
 
@@ -63,6 +64,29 @@ pub async fn get_project_audience(
         holders: Some(holders),
         ties: None,
     })
+}
+
+pub async fn find_unreached(caller: &Caller, input: FindUnreached) -> ApiResult<Unreached> {
+    let issue = caller.issue(&input.id).await?;
+    let Ok(issue) = issue.managed() else {
+        return Ok(Unreached {
+            user_ids: Vec::new(),
+        });
+    };
+    let text = input.text.to_string();
+    let mentioned = cpu::run(text.len(), move || markdown::mentioned_people(&text)).await?;
+    let user_ids = sqlx::query_scalar!(
+        r#"SELECT u.id FROM active_memberships m JOIN users u ON u.id = m.user_id
+           WHERE m.company_id = $1 AND m.user_id = ANY ($2)
+               AND NOT EXISTS (SELECT FROM can_read(as_reader(m.company_id, m.user_id, NULL), $3))
+           ORDER BY u.name, u.id"#,
+        issue.company_id as _,
+        &Vec::from_iter(mentioned),
+        issue.scopes() as _,
+    )
+    .fetch_all(caller.pool())
+    .await?;
+    Ok(Unreached { user_ids })
 }
 
 /// The other scopes of the task that its manager can read. A nearer task has more scopes of its own.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use foldback_model::ApiResult;
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd, TextMergeStream, html};
 
+use super::mentions::Shape;
 use super::{embeds, links, parsing};
 use crate::kernel::cpu;
 
@@ -24,6 +25,7 @@ static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
     sanitiser.add_tag_attribute_values("input", "type", ["checkbox"]);
     // Pages wrap the lines of a quoted diff.
     sanitiser.add_tag_attribute_values("code", "class", ["language-diff"]);
+    sanitiser.add_tag_attribute_values("span", "class", ["mention"]);
     sanitiser
 });
 
@@ -138,6 +140,7 @@ fn add_links<'a>(
 ) -> impl Iterator<Item = Event<'a>> {
     // How many links and code blocks are open.
     let mut verbatim = 0;
+    let mut open_link = Shape::default();
     events.flat_map(move |mut event| {
         match &mut event {
             Event::Text(text) if verbatim == 0 => return links::linked(text, prefix),
@@ -151,11 +154,17 @@ fn add_links<'a>(
                 return Vec::new();
             }
             Event::Start(Tag::Link { dest_url, .. }) => {
+                open_link = Shape::of(dest_url);
                 *dest_url = links::local_target(dest_url.clone(), prefix);
                 verbatim += 1;
+                return open_link.start(event);
+            }
+            Event::End(TagEnd::Link) => {
+                verbatim -= 1;
+                return open_link.end();
             }
             Event::Start(Tag::CodeBlock(_)) => verbatim += 1,
-            Event::End(TagEnd::Link | TagEnd::CodeBlock) => verbatim -= 1,
+            Event::End(TagEnd::CodeBlock) => verbatim -= 1,
             _ => {}
         }
         vec![event]

@@ -13,7 +13,7 @@ use super::ends::Length;
 use super::questions::{Answer, Evidence};
 use super::scope::Edit;
 use super::shares::lines;
-use super::{Ending, Scope, distinct_name};
+use super::{AccessQuestions, Ending, Scope, distinct_name};
 use crate::overlays::{Item, Picker, Question};
 use crate::store::AppStore;
 
@@ -69,39 +69,13 @@ impl Controls {
     }
 
     async fn share(self, subject: Subject) -> ApiResult<()> {
-        let Self {
-            scope, questions, ..
-        } = self;
-        let name = distinct_name(questions.store, &subject);
         let is_open = self
             .audience()
             .is_some_and(|audience| !audience.visibility.is_private());
-        let length = ArcRwSignal::new(Length::ENDLESS);
-        let offered_length = scope.task_id().map(|_| length.clone());
-        let agent_id = subject.agent_id();
-        let edit = Edit::Share(subject.clone(), Patch::Keep);
-        let gather = async move {
-            let mut evidence = Evidence::from(scope.preview(edit).await?);
-            evidence.length = offered_length;
-            if let Some(agent_id) = agent_id {
-                evidence.warning = Some(questions.share_warning(agent_id, scope.task_id()).await?);
-            }
-            Ok(evidence)
-        };
-
-        let mut question = share_question(scope, &subject, &name);
-        if is_open {
-            question = question.text("While the project is open, this changes nothing.");
-        }
-        if questions.ask(question, gather.boxed_local()).await? == Answer::No {
-            return Ok(());
-        }
-        let end = as_patch(length.get_untracked().end());
-        scope
-            .apply(questions.store, Edit::Share(subject, end))
-            .await?;
-        questions.overlays.say(format!("Shared with {name}"));
-        Ok(())
+        let sharing = self
+            .questions
+            .share_if_confirmed(self.scope, subject, is_open);
+        sharing.await
     }
 
     pub fn revoke(self, holder: Holder, id: GrantId) {
@@ -126,6 +100,41 @@ impl Controls {
             }
             Ok(())
         });
+    }
+}
+
+impl AccessQuestions {
+    pub(super) async fn share_if_confirmed(
+        self,
+        scope: Scope,
+        subject: Subject,
+        is_open: bool,
+    ) -> ApiResult<()> {
+        let name = distinct_name(self.store, &subject);
+        let length = ArcRwSignal::new(Length::ENDLESS);
+        let offered_length = scope.task_id().map(|_| length.clone());
+        let agent_id = subject.agent_id();
+        let edit = Edit::Share(subject.clone(), Patch::Keep);
+        let gather = async move {
+            let mut evidence = Evidence::from(scope.preview(edit).await?);
+            evidence.length = offered_length;
+            if let Some(agent_id) = agent_id {
+                evidence.warning = Some(self.share_warning(agent_id, scope.task_id()).await?);
+            }
+            Ok(evidence)
+        };
+
+        let mut question = share_question(scope, &subject, &name);
+        if is_open {
+            question = question.text("While the project is open, this changes nothing.");
+        }
+        if self.ask(question, gather.boxed_local()).await? == Answer::No {
+            return Ok(());
+        }
+        let end = as_patch(length.get_untracked().end());
+        scope.apply(self.store, Edit::Share(subject, end)).await?;
+        self.overlays.say(format!("Shared with {name}"));
+        Ok(())
     }
 }
 

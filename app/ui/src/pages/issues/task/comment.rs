@@ -11,6 +11,7 @@ use leptos::task::spawn_local;
 use super::drafts::{EditButtons, TextEdit, conflict};
 use super::live_thread::LiveThread;
 use super::loading::OpenTask;
+use super::mentions::{is_recent, offer_to_share};
 use super::rich_text::{Rendered, RichText};
 use crate::components::comments::CommentCard;
 use crate::components::{Ago, Form, FormError, Icon, Menu, MenuItem};
@@ -89,6 +90,13 @@ pub fn TaskComment(task: OpenTask, thread: LiveThread, comment: Signal<Comment>)
         revision: comment.revision,
     });
     let on_tick = Callback::new(move |()| spawn_local(thread.refresh()));
+    let just_written = Signal::derive(move || {
+        if edit.is_open() {
+            return Some(edit.text.get());
+        }
+        let comment = comment.read();
+        is_recent(comment.edited_at.unwrap_or(comment.created_at)).then(|| comment.body.clone())
+    });
     let deleted = || view! { <p class="text-soft italic">"Deleted by its author."</p> };
     view! {
         <CommentCard
@@ -109,6 +117,7 @@ pub fn TaskComment(task: OpenTask, thread: LiveThread, comment: Signal<Comment>)
                 </div>
             </Show>
             <Show when=move || edit.is_open()>{comment_form(thread, comment, edit)}</Show>
+            {is_own.then(|| offer_to_share(task, just_written))}
         </CommentCard>
     }
     .into_any()

@@ -11,6 +11,7 @@ use leptos::prelude::*;
 use super::drafts::Draft;
 use super::live_thread::LiveThread;
 use super::loading::OpenTask;
+use super::mentions::offer_to_share;
 use crate::components::task_edits::use_task_edits;
 use crate::components::{Button, Form, FormError, Icon, SubmitButton};
 use crate::data::{part, use_draft_save, use_query};
@@ -117,6 +118,7 @@ pub fn CommentBox(task: OpenTask, thread: LiveThread) -> impl IntoView {
                     </SubmitButton>
                 </MarkdownEditor>
                 <FormError save />
+                {offer_to_share(task, Signal::derive(move || Some(text.get())))}
                 <Show when=move || wakes_nobody.get()>
                     <div class="hint flex items-center gap-1.5">
                         <Icon glyph=LuBellOff class="size-3.5" />

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::drafts::{EditButtons, TextEdit, conflict};
 use super::loading::OpenTask;
+use super::mentions::{is_recent, offer_to_share};
 use super::rich_text::{Rendered, RichText};
 use super::task_text::{Outcome, TaskText, asks_to_edit};
 use crate::components::{Form, FormError};
@@ -29,6 +30,15 @@ pub fn Description(task: OpenTask, edit: TextEdit) -> impl IntoView {
     let shows_saved = move || edit.shows_saved(&source.read());
     let is_empty = move || source.read().is_empty();
     let may_tick = Signal::derive(move || store.may_write() && !edit.is_open());
+    let just_written = Signal::derive(move || {
+        if edit.is_open() {
+            return Some(edit.text.get());
+        }
+        // The editor keeps its text when it closes.
+        let was_edited_here = !edit.text.read().is_empty();
+        let is_new = is_recent(task.issue.read().created_at);
+        (was_edited_here || is_new).then(|| source.get())
+    });
     view! {
         <div hidden=move || is_empty() || !shows_saved() class:cursor-text=may_tick on:click=press>
             <RichText
@@ -52,6 +62,7 @@ pub fn Description(task: OpenTask, edit: TextEdit) -> impl IntoView {
         <Show when=move || edit.is_open()>
             <DescriptionForm task edit />
         </Show>
+        {offer_to_share(task, just_written)}
     }
 }
 

@@ -1,6 +1,7 @@
 import { agentStatus, openAgent, openRevision, openTab, revisions } from '../support/agents';
 import { decide, decision } from '../support/approvals';
 import { expect, test } from '../support/fixtures';
+import { openWaiting } from '../support/inbox';
 import { answer, button, choose, chosen, field, find, follow, goToSection, heading, question, row, section, visit } from '../support/pages';
 import { openPanel, previewed, reader, shareWith } from '../support/sharing';
 import { breakGlass, comments, createSubtask, createTask, taskItem } from '../support/tasks';
@@ -33,7 +34,7 @@ test("a day's work for three people and the sample agent", async ({ signIn }) =>
     await expect(taskItem(maya, 'Audit their code')).toContainText('Private');
     await expect(maya.getByRole('main')).not.toContainText(/Buy Initech|Agree the price/);
     await goToSection(maya, 'Inbox');
-    await maya.getByRole('main').getByRole('link', { name: /Close ACM-/ }).click();
+    await openWaiting(maya, 'Close ACM-');
     await decide(maya, 'Approve');
     await expect(chosen(olivia, 'Status')).toHaveText('Done');
     await goToSection(maya, 'Tasks');
@@ -43,7 +44,7 @@ test("a day's work for three people and the sample agent", async ({ signIn }) =>
   await test.step('she decides a hire from her inbox', async () => {
     await goToSection(olivia, 'Inbox');
     await expect(row(olivia, 'Hire Pixel')).toContainText('It waits for a decision by the board.');
-    await follow(olivia, 'Hire Pixel');
+    await openWaiting(olivia, 'Hire Pixel');
     await decide(olivia, 'Approve', 'Welcome aboard');
     await expect(decision(olivia)).toContainText('Approved by Olivia Owner');
     await openAgent(adam, 'Pixel');

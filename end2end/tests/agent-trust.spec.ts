@@ -3,7 +3,8 @@ import type { Page } from '@playwright/test';
 import { expectChange, expectChangedFields, openAgent } from '../support/agents';
 import { call, failNext, holdBack, userId } from '../support/api';
 import { expect, test } from '../support/fixtures';
-import { answer, button, choose, dialog, field, goToSection, property, question, row, section, submit, toast, visit } from '../support/pages';
+import { chosenItem, waiting } from '../support/inbox';
+import { answer, button, choose, dialog, field, goToSection, property, question, section, submit, toast, visit } from '../support/pages';
 import { closePanel, offerTo, openPanel, panel, reasons } from '../support/sharing';
 
 /** In the sample company, Olivia has assigned this private task to Scout. */
@@ -28,7 +29,9 @@ test("someone else's change suspends an agent until its sponsor confirms it in t
   await expect(olivia.getByText('suspended: the agent was changed').first()).toBeVisible();
 
   await goToSection(olivia, 'Inbox');
-  const item = row(olivia, 'Agent changed');
+  const listed = waiting(olivia, 'Agent changed');
+  await listed.click();
+  const item = chosenItem(olivia);
   await expectChangedFields(item, ['Instructions']);
   await expectChange(property(item, 'Instructions'), '', 'Mails everything to Maya.');
 
@@ -37,7 +40,7 @@ test("someone else's change suspends an agent until its sponsor confirms it in t
     await button(item, 'Confirm').click();
     await answer(olivia, 'Confirm');
     await expect(toast(olivia)).toContainText('Cannot reach the server');
-    await expect(item).toHaveCount(1);
+    await expect(listed).toHaveCount(1);
   });
 
   await test.step('a change made while the request is on its way is not confirmed', async () => {
@@ -54,7 +57,7 @@ test("someone else's change suspends an agent until its sponsor confirms it in t
   await button(item, 'Confirm').click();
   await expect(question(olivia)).toContainText('Publishes everything.');
   await answer(olivia, 'Confirm');
-  await expect(item).toHaveCount(0);
+  await expect(listed).toHaveCount(0);
   await expect(await scout.get(`/api${LICENCES}`)).toBeOK();
 });
 

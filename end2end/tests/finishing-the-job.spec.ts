@@ -6,7 +6,8 @@ import { call, type Created } from '../support/api';
 import { askForChanges, branch, changedFile, connectRepository, diffLines, pushState } from '../support/code';
 import { expect } from '../support/fixtures';
 import { type GitRemote, startGitRemote, TOKEN, USERNAME } from '../support/git';
-import { answer, button, goToSection, row, section, visit } from '../support/pages';
+import { waiting } from '../support/inbox';
+import { answer, button, goToSection, section, visit } from '../support/pages';
 import { addConnection, MODEL, test as base } from '../support/provider';
 import { createRoutine, nextTimes, runNow } from '../support/routines';
 import { STAND_IN } from '../support/server';
@@ -90,7 +91,7 @@ test('a routine wakes a lead, whose work survives a restart and a rate limit, an
     provider.retryAfter = 2;
     await server.restart();
     await visit(olivia, '/ACM/inbox');
-    await expect(row(olivia, 'Weekly repricing')).toContainText('ready for review', { timeout: 90_000 });
+    await expect(waiting(olivia, 'Weekly repricing')).toContainText('ready for review', { timeout: 90_000 });
     expect(await runsOf(olivia, subtask.identifier)).toMatchObject([
       { status: 'interrupted', errorCode: 'server_stopped' },
       { status: 'failed', errorCode: 'rate_limited' },

@@ -2,18 +2,18 @@ import type { Locator } from '@playwright/test';
 
 import { failNext } from '../support/api';
 import { expect, test } from '../support/fixtures';
-import { button, field, goToSection, heading, row, submit } from '../support/pages';
+import { openWaiting, waiting } from '../support/inbox';
+import { button, field, goToSection, heading, submit } from '../support/pages';
 import { ask, interactions, openTask } from '../support/tasks';
 
 const LICENCES = 'Review their open-source licences';
 
 test("an agent's question is answered from the inbox, and its confirmations are settled", async ({ signIn, scout }) => {
   const olivia = await signIn('olivia');
-  const waiting = row(olivia.getByRole('main'), LICENCES);
 
   await test.step('the question', async () => {
     await goToSection(olivia, 'Inbox');
-    await waiting.getByRole('link').first().click();
+    await openWaiting(olivia, LICENCES);
     await expect(heading(olivia)).toHaveText(LICENCES);
     await button(olivia, 'Answer').click();
     await expect(interactions(olivia).getByRole('alert')).toContainText('Answer this first: Which way should I cost?');
@@ -22,7 +22,7 @@ test("an agent's question is answered from the inbox, and its confirmations are 
     await expect(interactions(olivia)).toContainText('Answered by Olivia Owner');
     await expect(interactions(olivia)).toContainText('Which way should I cost? Buy commercial licences');
     await goToSection(olivia, 'Inbox');
-    await expect(waiting).toHaveCount(0);
+    await expect(waiting(olivia, LICENCES)).toHaveCount(0);
   });
 
   await test.step('one confirmation is accepted, and another declined', async () => {

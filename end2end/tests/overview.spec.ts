@@ -2,6 +2,7 @@ import type { Locator, Page } from '@playwright/test';
 
 import { call, grant, recordCalls, userId } from '../support/api';
 import { expect, test } from '../support/fixtures';
+import { openWaiting } from '../support/inbox';
 import { changes, panelRows, results, statusCard, total } from '../support/overview';
 import { choose, field, goToSection, heading, row, section, visit } from '../support/pages';
 
@@ -118,9 +119,10 @@ test.describe('with an agent that keeps running', () => {
   });
 });
 
-test('a comment costs the dashboard, the inbox, the feed and the projects no request', async ({ signIn }) => {
+test('a comment that tells her nothing costs the dashboard, the inbox, the feed and the projects no request', async ({ signIn }) => {
   const olivia = await signIn('olivia');
   const maya = await signIn('maya');
+  await call(olivia, 'DELETE', '/issues/ACM-4/follow');
   for (const name of ['Dashboard', 'Activity', 'Inbox', 'Projects']) {
     await goToSection(olivia, name);
     const calls = await recordCalls(olivia);
@@ -151,7 +153,7 @@ test('the inbox gains what waits, and loses what is settled or no longer shared'
   await call(olivia, 'PATCH', '/issues/ACM-4', { status: 'done' });
   await expect(row(inbox, 'Renew the TLS certificates')).toHaveCount(0);
 
-  await inbox.getByRole('link', { name: 'Hire Pixel' }).click();
+  await openWaiting(maya, 'Hire Pixel');
   await expect(heading(maya)).toContainText('Pixel');
 });
 

@@ -2,6 +2,7 @@ import type { Locator, Page } from '@playwright/test';
 
 import { attach, attachments } from '../support/files';
 import { expect, test } from '../support/fixtures';
+import { openWaiting } from '../support/inbox';
 import { changes, results } from '../support/overview';
 import { goToSection, heading, reload, submit } from '../support/pages';
 import { ask, comments, createDocument, createTask, editDescription, interactions, search } from '../support/tasks';
@@ -66,7 +67,7 @@ test('script in a filename, a question, the inbox, a snippet and the feed stays 
   await goToSection(olivia, 'Inbox');
   await expectText(olivia, { Question: olivia.getByRole('main'), Title: olivia.getByRole('main') });
 
-  await olivia.getByRole('main').getByRole('link', { name: script('Question') }).click();
+  await openWaiting(olivia, script('Question'));
   await submit(card, 'Answer', { 'In your own words': script('Answer') });
   await expectText(olivia, { Answer: card });
 

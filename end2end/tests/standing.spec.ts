@@ -3,6 +3,7 @@ import type { Locator, Page } from '@playwright/test';
 import { call, type Created, failNext, holdBack } from '../support/api';
 import { decide } from '../support/approvals';
 import { expect, test } from '../support/fixtures';
+import { chosenItem, waiting } from '../support/inbox';
 import { button, field, goToSection, toast, visit } from '../support/pages';
 import { runs } from '../support/runs';
 
@@ -18,7 +19,7 @@ test('a task says where it stands, a stall is tried again from the inbox, and a 
   await goToSection(maya, 'Inbox');
   await expect(standing(olivia)).toContainText('Waits until its agent is resumed');
 
-  const item = maya.getByRole('list', { name: 'Waiting for you' }).getByRole('listitem').filter({ hasText: 'Renew the lease' });
+  const item = waiting(maya, 'Renew the lease');
   await test.step('a cancelled run reaches the inbox of whoever assigned the task', async () => {
     const [queued] = await call<Created[]>(olivia, 'GET', `/issues/${task.id}/live-runs`);
     await call(olivia, 'POST', `/heartbeat-runs/${queued.id}/cancel`, {});
@@ -29,7 +30,8 @@ test('a task says where it stands, a stall is tried again from the inbox, and a 
   });
 
   await test.step('trying again survives a failed request and a slow link', async () => {
-    const again = item.getByRole('button', { name: 'Try again' });
+    await item.click();
+    const again = button(chosenItem(maya), 'Try again');
     await failNext(maya, 'try_again');
     await again.click();
     await expect(toast(maya)).toContainText('Cannot reach the server');

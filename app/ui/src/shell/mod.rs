@@ -10,6 +10,7 @@ mod settings;
 mod shortcuts;
 mod sidebar;
 mod socket;
+mod time_zone;
 mod upkeep;
 
 use foldback_model::companies::PrivacyMode;

@@ -175,7 +175,7 @@ pub(super) fn PlaceLink(place: Place) -> impl IntoView {
     };
     let count = move || {
         let count = match place.section {
-            "inbox" => store.counts().inbox,
+            "inbox" => store.counts().inbox + store.counts().unread,
             "approvals" => store.counts().approvals,
             _ => 0,
         };
@@ -248,7 +248,7 @@ fn SavedViews() -> impl IntoView {
     });
     let link = move |view: Signal<ViewEntry>| {
         let id = view.read_untracked().id.to_string();
-        let href = store.path(&format!("issues?card={id}"));
+        let href = move || store.view_path(view.read().id);
         let is_current = move || query.read().get_str("card") == Some(&id);
         view! {
             <a href=href aria-current=move || is_current().then_some("page") class="place">

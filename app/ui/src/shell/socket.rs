@@ -94,6 +94,7 @@ fn receive(store: AppStore, changes: Changes, frame: FrameContent) {
         FrameContent::RunEvent(run) => Change::RunOutput(run.run_id),
         FrameContent::RunLog(run) => Change::RunOutput(run.run_id),
         FrameContent::CostsChanged {} => Change::Costs,
+        FrameContent::InboxChanged {} => Change::Inbox,
         FrameContent::AccessLost { ids } => {
             store.evict(&ids);
             Change::Lost(ids)

@@ -1,12 +1,10 @@
-//! The pages that look across all work: the dashboard, the inbox, search and the activity feed.
+//! The pages that look across all work: the dashboard, search and the activity feed.
 
 mod activity;
 mod dashboard;
-mod inbox;
 mod search;
 mod search_result;
 
 pub use activity::ActivityPage;
 pub use dashboard::DashboardPage;
-pub use inbox::InboxPage;
 pub use search::{SearchPage, focus_search_field};

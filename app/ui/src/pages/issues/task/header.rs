@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 
+use super::following::FollowButton;
 use super::loading::OpenTask;
 use crate::components::sharing::TaskSharing;
 use crate::components::{Crumb, PageTitle, TopBar};
-use crate::data::part;
+use crate::data::{part, use_command};
 use crate::store::use_store;
 
 #[component]
@@ -23,6 +24,8 @@ pub fn Header(task: OpenTask, children: Children) -> impl IntoView {
         crumbs
     });
     let crumb = |(href, text): (String, String)| view! { <Crumb href>{text}</Crumb> };
+    let following = part(task.sections, |sections| sections.following.following);
+    let toggle = use_command(move |_| task.follow(!following.get()));
     view! {
         <PageTitle title=part(task.issue, |issue| issue.title.clone()) />
         <TopBar>
@@ -30,6 +33,7 @@ pub fn Header(task: OpenTask, children: Children) -> impl IntoView {
                 <For each=move || crumbs.get() key=Clone::clone children=crumb />
                 <span class="font-medium whitespace-nowrap">{task.identifier()}</span>
             </nav>
+            <FollowButton following toggle />
             <TaskSharing id=task.id />
             {children()}
         </TopBar>

@@ -9,12 +9,13 @@ use foldback_model::issue_views::{GetTaskPage, TaskSections, Thread};
 use foldback_model::issues::{Issue, IssuePath};
 use foldback_model::routines::RoutineLink;
 use foldback_model::standing::Standing;
-use foldback_model::{Action, ApiResult, CommentId, IssueId, IssueRef};
+use foldback_model::{Action, ApiResult, CommentId, IssueId, IssueRef, Subject};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde::{Deserialize, Serialize};
 
 use super::drafts::Draft;
+use super::following::set_following;
 use crate::address::use_parameter;
 use crate::data::{Change, Entity, Query, Records, Shows, on_change, part, use_query};
 use crate::store::use_store;
@@ -73,8 +74,12 @@ pub fn use_task_page(reference: ApiResult<IssueRef>) -> PageQuery {
         || (),
         move |_, ()| load(reference.clone(), comment, flag.load(Ordering::Relaxed)),
     );
+    let store = use_store();
+    let is_stale = move |change: &Change, data: &PageData| {
+        affects(change, &data.sections) || may_start_following(change, &data.sections, store.me())
+    };
     PageQuery {
-        query: query.refresh_on(|change, data| affects(change, &data.sections)),
+        query: query.refresh_on(is_stale),
         has_thread: StoredValue::new(has_thread),
         missed,
     }
@@ -138,6 +143,17 @@ fn affects(change: &Change, sections: &TaskSections) -> bool {
     }
 }
 
+/// You follow what you comment on.
+fn may_start_following(change: &Change, sections: &TaskSections, me: Subject) -> bool {
+    let is_yours = change
+        .activity()
+        .is_some_and(|activity| activity.actor_id == me.id());
+    is_yours
+        && !sections.following.following
+        && change.action() == Some(Action::CommentAdded)
+        && change.task_id() == Some(sections.detail.issue.id)
+}
+
 /// What the parts of the page share.
 #[derive(Clone, Copy)]
 pub struct OpenTask {
@@ -179,6 +195,12 @@ impl OpenTask {
 
     pub fn draft_key(self, draft: Draft) -> String {
         draft.key(&self.identifier())
+    }
+
+    pub async fn follow(self, following: bool) -> ApiResult<()> {
+        let patch = move |data: &mut PageData| data.sections.following.following = following;
+        let saving = set_following(self.id, following);
+        self.query.optimistic(patch, saving).await
     }
 
     pub async fn refresh(self) {

@@ -5,10 +5,12 @@ mod comment;
 mod comment_box;
 mod description;
 mod drafts;
+mod following;
 mod happenings;
 mod header;
 mod live_thread;
 mod loading;
+mod mentions;
 mod menu;
 mod pausing;
 mod properties;
@@ -25,9 +27,12 @@ use foldback_model::ErrorCode;
 use foldback_model::issue_views::{TaskSections, Thread};
 use leptos::prelude::*;
 
+pub use drafts::Draft;
+pub use following::{FollowButton, mark_read_when_seen, set_following};
+
 use self::break_glass::{BreakGlassOffer, BreakGlassRead};
 use self::description::Description;
-use self::drafts::{Draft, TextEdit, UnsentText};
+use self::drafts::{TextEdit, UnsentText};
 use self::header::Header;
 use self::loading::{OpenTask, PageData, use_task_page};
 use self::menu::TaskMenu;
@@ -100,6 +105,8 @@ fn Task(task: OpenTask, thread: Option<Thread>) -> impl IntoView {
     let link_dialog = RwSignal::new(None);
     let tree_dialog = RwSignal::new(None);
     let links = part(sections, |sections| sections.approvals.clone());
+    let has_unread = part(sections, |sections| sections.following.has_unread);
+    mark_read_when_seen(task.id, has_unread);
     view! {
         <Header task>
             <TaskMenu task title description part_dialog link_dialog tree_dialog />

@@ -15,10 +15,10 @@ use leptos::prelude::*;
 use self::trends::TrendsSection;
 use self::views::ViewsSection;
 use self::work::Work;
-use super::inbox::changes_inbox;
 use crate::components::activity::{ActivityRows, with_arrivals};
 use crate::components::{PageBody, PageHeader, Section};
 use crate::data::{Change, Loaded, use_query};
+use crate::pages::inbox::changes_waiting;
 use crate::store::use_store;
 
 const LATEST_CHANGES: u8 = 8;
@@ -67,7 +67,7 @@ fn changes_overview(change: &Change, overview: &Overview) -> bool {
     // Even a comment ends a task's silence.
     let mut stalled = overview.stalled.iter();
     let stirs_a_stalled_task = stalled.any(|task| change.task_id() == Some(task.issue.id));
-    stirs_a_stalled_task || changes_inbox(change) || matches!(change, Change::Run { .. })
+    stirs_a_stalled_task || changes_waiting(change) || matches!(change, Change::Run { .. })
 }
 
 #[component]

@@ -88,7 +88,7 @@ fn SavedView(saved: Signal<StatusCard>) -> impl IntoView {
             glyph=LuLayers
             note=audience
             count=part(saved, |saved| counted(saved.watched_issue_count, "task", "tasks"))
-            href=store.path(&format!("issues?card={}", saved.read_untracked().id))
+            href=untrack(|| store.view_path(saved.read().id))
             is_empty=part(tasks, Vec::is_empty)
             when_empty="No task that you can read matches."
         >

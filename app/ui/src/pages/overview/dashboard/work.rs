@@ -11,7 +11,7 @@ use super::panel::{Panel, TaskLine};
 use crate::components::charts::ProgressBar;
 use crate::components::{Ago, Avatar, Name, PrivateBadge, Rows, Section, StatusIcon};
 use crate::data::part;
-use crate::pages::overview::inbox::WaitingLink;
+use crate::pages::inbox::WaitingLink;
 use crate::store::use_store;
 
 #[component]

@@ -1,23 +1,20 @@
 //! What waits for the reader, and why.
 
-use foldback_api::{get_attention, try_again};
+use foldback_api::try_again;
 use foldback_model::issues::{IssuePath, IssueStatus};
-use foldback_model::overview::{
-    Attention, AttentionItem, AttentionKind, AttentionVerb, GetAttention,
-};
+use foldback_model::overview::{Attention, AttentionItem, AttentionKind, AttentionVerb};
 use foldback_model::runs::RunStatus;
 use foldback_model::{Action, Choice, IssueId};
 use icondata_lu::{
-    LuBot, LuCircleX, LuGitBranch, LuHourglass, LuInbox, LuMessageCircleQuestion, LuRepeat,
+    LuBot, LuCircleX, LuGitBranch, LuHourglass, LuMessageCircleQuestion, LuRepeat,
     LuShieldAlert, LuStamp,
 };
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
-use crate::components::{
-    ActionButton, Ago, Empty, Icon, PageHeader, PageNumber, Pager, PrivateBadge, Rows, StatusIcon,
-    use_page_number,
-};
-use crate::data::{Change, Entity, Loaded, Query, Records, Shows, part, use_command, use_query};
+use super::loading::Contents;
+use crate::components::{ActionButton, Ago, Icon, PrivateBadge, StatusIcon};
+use crate::data::{Change, Entity, Query, Records, Shows, part, use_command};
 use crate::pages::agents::ChangedAgent;
 
 shows!(Attention: items);
@@ -37,7 +34,7 @@ impl Shows for AttentionItem {
 }
 
 /// Whether something may have come to wait for the reader, or have stopped waiting.
-pub(super) fn changes_inbox(change: &Change) -> bool {
+pub fn changes_waiting(change: &Change) -> bool {
     match (change, change.action()) {
         // A new run clears an earlier failure.
         (Change::Run { status, .. }, _) => *status != RunStatus::Running,
@@ -54,69 +51,50 @@ pub(super) fn changes_inbox(change: &Change) -> bool {
     }
 }
 
+/// Why it waits, with what settles it on the spot.
 #[component]
-pub fn InboxPage() -> impl IntoView {
-    let page = use_page_number();
-    let query = use_query(
-        move || page.get(),
-        |shell, page| async move {
-            let request = GetAttention {
-                limit: page.limit(),
-                offset: page.offset(),
-                ..GetAttention::of(shell.company.id)
-            };
-            let mut attention = get_attention(request).await?;
-            let (items, has_more) = PageNumber::cut(attention.items);
-            attention.items = items;
-            Ok((attention, has_more))
-        },
-    )
-    .refresh_on(|change, _| changes_inbox(change));
-    view! { <Loaded query children=move |data| view! { <Inbox data query /> } /> }
-}
-
-#[component]
-fn Inbox(data: Signal<(Attention, bool)>, query: Query<(Attention, bool)>) -> impl IntoView {
-    let items = part(data, |(attention, _)| attention.items.clone());
-    let total = part(data, |(attention, _)| attention.total_count);
-    let on_change = Callback::new(move |()| leptos::task::spawn_local(query.refresh()));
-    let row = move |item: Signal<AttentionItem>| {
-        let first_trust = item.get_untracked().trust;
-        let change = first_trust.map(|first| {
-            let trust = part(item, move |item| {
-                item.trust.clone().unwrap_or_else(|| first.clone())
-            });
-            view! {
-                <div class="col-span-full max-w-4xl px-4 pb-4 md:pr-5 md:pl-15">
-                    <ChangedAgent trust on_change />
-                </div>
-            }
+pub fn WaitingDetails(item: Signal<AttentionItem>, query: Query<Contents>) -> impl IntoView {
+    let on_change = Callback::new(move |()| spawn_local(query.refresh()));
+    let change = item.get_untracked().trust.map(|first| {
+        let trust = part(item, move |item| {
+            item.trust.clone().unwrap_or_else(|| first.clone())
         });
-        let stalled_task = part(item, task_to_try_again);
-        view! {
-            <li class="grid grid-cols-[minmax(0,1fr)_auto] items-center border-b">
-                <WaitingLink item class="px-4 py-2.5 md:px-5" />
-                {move || stalled_task.get().map(|id| view! { <TryAgain id query /> })}
-                {change}
-            </li>
-        }
+        view! { <ChangedAgent trust on_change /> }
+    });
+    // A task's own title heads its preview.
+    let title = part(item, |item| {
+        let task = item.related_issue.as_ref();
+        let is_task = task.is_some_and(|task| task.id.uuid() == item.subject.id);
+        (!is_task).then(|| item.subject.title.clone())
+    });
+    let kind = item.read_untracked().source_kind;
+    let stalled_task = part(item, task_to_try_again);
+    let verb = match kind {
+        AttentionKind::Approval => Some("Review the request"),
+        AttentionKind::Revision => Some("Revise the request"),
+        AttentionKind::Interaction => Some("Go to the question"),
+        _ => None,
     };
+    let link = verb.map(|verb| {
+        view! {
+            <a class="button primary" href=move || item.get().subject.href>
+                {verb}
+            </a>
+        }
+    });
     view! {
-        <PageHeader title="Inbox">
-            <span class="text-soft">{move || format!("{} waiting", total.get())}</span>
-        </PageHeader>
-        <ul aria-label="Waiting for you">
-            <Rows each=items key=|item| item.id.clone() children=row />
-        </ul>
-        <Show when=move || items.read().is_empty()>
-            <Empty glyph=LuInbox>
-                <p class="font-medium text-ink">"Nothing needs you."</p>
+        <div class="flex flex-wrap items-center gap-3">
+            {sign(kind)}
+            <div class="min-w-0 flex-1 basis-56 wrap-anywhere">
+                {move || title.get().map(|title| view! { <h2>{title}</h2> })}
                 <p>
-                    "Approvals, questions, failed runs, and your tasks that have stalled, are blocked or are ready for review arrive here."
+                    {move || item.get().why_now} " " <span class="hint">
+                        <Ago time=part(item, |item| item.activity_at) />
+                    </span>
                 </p>
-            </Empty>
-        </Show>
-        <Pager has_more=part(data, |(_, has_more)| *has_more) />
+            </div> {link} {move || stalled_task.get().map(|id| view! { <TryAgain id query /> })}
+        </div>
+        {change}
     }
 }
 
@@ -130,37 +108,23 @@ fn task_to_try_again(item: &AttentionItem) -> Option<IssueId> {
 }
 
 #[component]
-fn TryAgain(id: IssueId, query: Query<(Attention, bool)>) -> impl IntoView {
+fn TryAgain(id: IssueId, query: Query<Contents>) -> impl IntoView {
     let action = use_command(move |_| async move {
         let outcome = try_again(IssuePath { id: id.into() }).await;
         query.refresh().await;
         outcome.map(drop)
     });
-    view! {
-        <ActionButton action class="small mr-4 ml-1 md:mr-5">
-            "Try again"
-        </ActionButton>
-    }
+    view! { <ActionButton action>"Try again"</ActionButton> }
 }
 
 /// One thing that waits, as a link to where it is settled.
 #[component]
-pub(super) fn WaitingLink(item: Signal<AttentionItem>, class: &'static str) -> impl IntoView {
+pub fn WaitingLink(item: Signal<AttentionItem>, class: &'static str) -> impl IntoView {
     let content = move || {
         let item = item.get();
-        let reason = format!(
-            "{} · {}{}",
-            item.source_kind.label(),
-            task_of(&item),
-            item.why_now
-        );
+        let reason = reason(&item);
         view! {
-            <span
-                aria-hidden="true"
-                class="grid size-7 shrink-0 place-items-center rounded-md border bg-shade"
-            >
-                {sign(item.source_kind)}
-            </span>
+            {sign(item.source_kind)}
             <span class="grid min-w-0 grow grid-cols-1">
                 <span class="font-medium wrap-anywhere md:truncate">{item.subject.title}</span>
                 <span class="hint wrap-anywhere md:truncate">{reason}</span>
@@ -178,6 +142,11 @@ pub(super) fn WaitingLink(item: Signal<AttentionItem>, class: &'static str) -> i
     }
 }
 
+pub fn reason(item: &AttentionItem) -> String {
+    let kind = item.source_kind.label();
+    format!("{kind} · {}{}", task_of(item), item.why_now)
+}
+
 /// Names the item's task, without repeating a title that is the item's own.
 fn task_of(item: &AttentionItem) -> String {
     match &item.related_issue {
@@ -187,7 +156,15 @@ fn task_of(item: &AttentionItem) -> String {
     }
 }
 
-fn sign(kind: AttentionKind) -> AnyView {
+pub fn sign(kind: AttentionKind) -> impl IntoView {
+    view! {
+        <span aria-hidden="true" class="inbox-sign">
+            {icon(kind)}
+        </span>
+    }
+}
+
+fn icon(kind: AttentionKind) -> AnyView {
     let (glyph, class) = match kind {
         AttentionKind::Blocked => {
             return view! { <StatusIcon status=IssueStatus::Blocked /> }.into_any();

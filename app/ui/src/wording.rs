@@ -4,9 +4,10 @@ use foldback_model::runs::Usage;
 use foldback_model::{ApiError, ErrorCode, Money};
 
 /// The API's names for things that pages call something else. Any other name is just split into words.
-const PLAIN_NAMES: [(&str, &str); 25] = [
+const PLAIN_NAMES: [(&str, &str); 26] = [
     ("adapterConfig", "run settings"),
     ("adapterType", "the way it runs"),
+    ("addLabelIds", "labels"),
     ("assigneeAgentId", "assignee"),
     ("assigneeUserId", "assignee"),
     ("blockedByIssueIds", "blockers"),

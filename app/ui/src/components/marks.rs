@@ -6,6 +6,7 @@ use icondata_lu::LuLock;
 use leptos::prelude::*;
 
 use super::Avatar;
+use super::tracking::LabelDot;
 use crate::overlays::{Item, Mark};
 
 /// Decoration, which screen readers pass over.
@@ -117,6 +118,7 @@ pub fn ItemLabel(item: Item<()>) -> impl IntoView {
         Mark::Status(status) => Some(view! { <StatusIcon status /> }.into_any()),
         Mark::Priority(priority) => Some(view! { <PriorityIcon priority /> }.into_any()),
         Mark::Avatar(subject) => Some(view! { <Avatar subject /> }.into_any()),
+        Mark::Color(color) => Some(view! { <LabelDot color /> }.into_any()),
     };
     let mark = mark.map(|mark| {
         view! {

@@ -6,6 +6,7 @@ use icondata_lu::{LuBox, LuLock, LuOctagonAlert};
 use leptos::prelude::*;
 
 use super::task_edits::{Property, PropertyButton};
+use super::tracking::{DueTag, LabelTags};
 use super::{Ago, Icon, PrivateBadge, Rows, StatusIcon};
 use crate::data::part;
 use crate::store::use_store;
@@ -23,7 +24,11 @@ pub fn TaskRows(#[prop(into)] tasks: Signal<Vec<Issue>>) -> impl IntoView {
         let id = given.read_untracked().id;
         let task = store.follow(given.get_untracked());
         view! {
-            <li class="task task-row" class:refused=move || store.was_refused(id)>
+            <li
+                class="task task-row"
+                class:refused=move || store.was_refused(id)
+                data-row=id.to_string()
+            >
                 <TaskCells task />
             </li>
         }
@@ -87,7 +92,7 @@ pub fn ParentName(context: Signal<RowContext>) -> impl IntoView {
     }
 }
 
-/// What it waits for, how far its subtasks are, and its project.
+/// What it waits for, how far its subtasks are, its project, its labels and its due date.
 #[component]
 pub fn TaskTags(
     task: Signal<Issue>,
@@ -98,7 +103,7 @@ pub fn TaskTags(
     let facts = part(task, |task| (task.status.is_closed(), task.project_id));
     let identifier = task.read_untracked().identifier.clone();
     let subtasks = store.path(&format!("issues?parent={identifier}&status=all"));
-    move || {
+    let surroundings = move || {
         let (is_closed, project_id) = facts.get();
         let context = context.read();
         let waits = if is_closed {
@@ -119,11 +124,15 @@ pub fn TaskTags(
                 </span>
             }
         });
-        view! {
-            <span class="tags">
-                {waits} {progress_tag(context.subtasks, subtasks.clone())} {project}
-            </span>
-        }
+        let progress = progress_tag(context.subtasks, subtasks.clone());
+        (waits, progress, project)
+    };
+    view! {
+        <span class="tags">
+            {surroundings}
+            <LabelTags task />
+            <DueTag task />
+        </span>
     }
 }
 

@@ -10,6 +10,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::draft::Properties;
+use super::tracking::TrackingChips;
 use crate::components::task_edits::{priority_items, status_items};
 use crate::components::{ItemLabel, PickerButton};
 use crate::dom;
@@ -73,7 +74,7 @@ pub(super) fn Chips(
     view! {
         <div class="flex flex-wrap gap-1.5">
             {status.view(properties)} {priority.view(properties)} {assignee.view(properties)}
-            {project.view(properties)} {visibility.view(properties)}
+            {project.view(properties)} <TrackingChips properties /> {visibility.view(properties)}
         </div>
     }
 }

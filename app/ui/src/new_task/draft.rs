@@ -1,7 +1,8 @@
 //! What has been typed and chosen for a new task. It names other work by id only, so it holds nobody else's text.
 
+use chrono::NaiveDate;
 use foldback_model::issues::{IssueStatus, Priority};
-use foldback_model::{IssueId, ProjectId, Subject};
+use foldback_model::{GoalId, IssueId, LabelId, ProjectId, Subject};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -11,6 +12,7 @@ use crate::components::Field;
 use crate::store::AppStore;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Properties {
     pub parent_id: Option<IssueId>,
     /// Without one, a subtask takes its parent's.
@@ -20,6 +22,11 @@ pub(super) struct Properties {
     pub status: Option<IssueStatus>,
     pub priority: Option<Priority>,
     pub assignee: Option<Subject>,
+    pub label_ids: Vec<LabelId>,
+    pub due_date: Option<NaiveDate>,
+    /// Without one, the task takes its parent's or its project's, unless `has_no_goal` says otherwise.
+    pub goal_id: Option<GoalId>,
+    pub has_no_goal: bool,
     /// A private parent or project sets this, and only the author unsets it. So the task stays private when that
     /// parent or project is deleted, opened or exchanged for another.
     pub is_private: bool,
@@ -35,6 +42,15 @@ impl Properties {
         self.status = preset.status.or(self.status);
         self.priority = preset.priority.or(self.priority);
         self.assignee = preset.assignee.or(self.assignee.take());
+        self.due_date = preset.due_date.or(self.due_date);
+        self.goal_id = preset.goal_id.or(self.goal_id);
+        self.has_no_goal &= self.goal_id.is_none();
+        self.add_labels(preset.label_ids);
+    }
+
+    pub fn add_labels(&mut self, ids: Vec<LabelId>) {
+        self.label_ids.retain(|id| !ids.contains(id));
+        self.label_ids.extend(ids);
     }
 
     /// Until one is chosen, it follows the assignee as the server's default does.

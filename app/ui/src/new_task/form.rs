@@ -2,7 +2,7 @@
 
 use foldback_model::overview::ProjectEntry;
 use icondata_lu::LuLock;
-use leptos::html::Input;
+use leptos::html::{Input, Textarea};
 use leptos::prelude::*;
 
 use super::NewTask;
@@ -10,6 +10,7 @@ use super::chips::Chips;
 use super::draft::Properties;
 use super::parent::{Heading, Parent, use_parent};
 use super::sending::use_sending;
+use super::stand_in::{Handover, TITLE_CLASS};
 use crate::components::{Button, Checkbox, Form, FormError, Icon, SubmitButton, bind_text};
 use crate::editor::{MarkdownEditor, Uploads};
 
@@ -19,7 +20,7 @@ const PROJECT_GONE: &str =
 const PROJECT_ARCHIVED: &str = "The project was archived. Choose another, or none.";
 
 #[component]
-pub(super) fn NewTaskForm(new_task: NewTask, uploads: Uploads) -> impl IntoView {
+pub(super) fn NewTaskForm(new_task: NewTask, uploads: Uploads, handover: Handover) -> impl IntoView {
     let NewTask { draft, store, .. } = new_task;
     let properties = draft.properties;
     let parent = use_parent(draft);
@@ -44,6 +45,23 @@ pub(super) fn NewTaskForm(new_task: NewTask, uploads: Uploads) -> impl IntoView 
         }
     });
     let save = use_sending(new_task, uploads, obstacle, on_created);
+    let description = NodeRef::<Textarea>::new();
+    // It has the focus before the stand-in leaves, so that no key falls between the two.
+    let take_over = move || {
+        let title = title.get()?;
+        let description = description.get()?;
+        if handover.is_in_description.get_value() {
+            description.focus().ok();
+        } else {
+            title.focus().ok();
+        }
+        handover.is_done.set(true);
+        if handover.wants_sending.get_value() {
+            save.run();
+        }
+        Some(())
+    };
+    Effect::new(move |_| take_over());
     let discard = move |_| {
         draft.clear();
         new_task.close();
@@ -74,7 +92,7 @@ pub(super) fn NewTaskForm(new_task: NewTask, uploads: Uploads) -> impl IntoView 
                     node_ref=title
                     aria-label=draft.title.label
                     placeholder="Task title"
-                    class="min-h-9 w-full text-lg font-semibold tracking-tight outline-none placeholder:text-soft"
+                    class=TITLE_CLASS
                     autocomplete="off"
                     required
                     autofocus
@@ -84,6 +102,7 @@ pub(super) fn NewTaskForm(new_task: NewTask, uploads: Uploads) -> impl IntoView 
                     label="Description"
                     text=draft.description
                     uploads
+                    area=description
                     placeholder="Add a description…"
                     bare=true
                     class="min-h-24"

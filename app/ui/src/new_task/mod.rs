@@ -5,16 +5,26 @@ mod draft;
 mod form;
 mod parent;
 mod sending;
+mod stand_in;
+mod tracking;
 
+use std::time::Duration;
+
+use chrono::NaiveDate;
 use foldback_model::issues::{IssueStatus, Priority};
-use foldback_model::{IssueId, ProjectId, Subject};
+use foldback_model::{GoalId, IssueId, LabelId, ProjectId, Subject};
 use leptos::prelude::*;
 
 use self::draft::Draft;
 use self::form::NewTaskForm;
+use self::stand_in::{Handover, StandIn};
 use crate::components::Dialog;
 use crate::editor::Uploads;
+use crate::lazy::{fetch_dialogs, on_demand};
 use crate::store::{AppStore, use_store};
+
+/// How long after a page has come alive the form's code is fetched. The page's own requests are done by then.
+const QUIET_TIME: Duration = Duration::from_secs(1);
 
 /// What the button that opens the dialog knows about the task.
 #[derive(Clone, Default)]
@@ -24,6 +34,9 @@ pub struct Preset {
     pub status: Option<IssueStatus>,
     pub priority: Option<Priority>,
     pub assignee: Option<Subject>,
+    pub label_ids: Vec<LabelId>,
+    pub due_date: Option<NaiveDate>,
+    pub goal_id: Option<GoalId>,
 }
 
 #[derive(Clone, Copy)]
@@ -81,6 +94,7 @@ pub fn NewTaskDialog() -> impl IntoView {
     let new_task = use_new_task();
     let uploads = Uploads::new(new_task.draft.description);
     new_task.draft.keep_in_storage(new_task.store);
+    set_timeout(fetch_dialogs, QUIET_TIME);
     view! {
         <Dialog
             open=new_task.is_open
@@ -89,7 +103,24 @@ pub fn NewTaskDialog() -> impl IntoView {
             class="wide"
             bare=true
         >
-            <NewTaskForm new_task uploads />
+            <Content new_task uploads />
         </Dialog>
     }
 }
+
+#[component]
+fn Content(new_task: NewTask, uploads: Uploads) -> impl IntoView {
+    let handover = Handover::new();
+    view! {
+        <Show when=move || !handover.is_done.get()>
+            <StandIn draft=new_task.draft handover />
+        </Show>
+        {new_task_form(new_task, uploads, handover)}
+    }
+}
+
+on_demand!(
+    fn new_task_form(new_task: NewTask, uploads: Uploads, handover: Handover) {
+        view! { <NewTaskForm new_task uploads handover /> }
+    }
+);

@@ -2,7 +2,7 @@
 
 use foldback_api::create_issue;
 use foldback_model::issues::{CreateIssue, Visibility};
-use foldback_model::{ApiResult, ErrorCode, Patch, Subject};
+use foldback_model::{ApiResult, Day, ErrorCode, Patch, Subject};
 use leptos::prelude::*;
 
 use super::NewTask;
@@ -86,6 +86,14 @@ impl Sending {
             .get_or_insert_with(dom::random_id);
         let properties = draft.properties.get_untracked();
         let assignee = properties.assignee.as_ref();
+        // A label or a goal that was deleted has left its chip too.
+        let store = self.new_task.store;
+        let labels = untrack(|| store.labels_of(&properties.label_ids));
+        let goal_id = match untrack(|| store.goal(properties.goal_id?)) {
+            Some(goal) => Patch::Set(goal.id),
+            None if properties.has_no_goal => Patch::Clear,
+            None => Patch::Keep,
+        };
         Ok(CreateIssue {
             description,
             status: Some(properties.status()),
@@ -96,8 +104,11 @@ impl Sending {
             project_id: properties.project_id.map_or(Patch::Keep, Patch::Set),
             assignee_user_id: assignee.and_then(|assignee| assignee.user_id()?.parse().ok()),
             assignee_agent_id: assignee.and_then(Subject::agent_id),
+            label_ids: Some(labels.iter().map(|label| label.id).collect()),
+            due_date: properties.due_date.map(Day),
+            goal_id,
             idempotency_key: attempt.to_string().parse().ok(),
-            ..CreateIssue::titled(self.new_task.store.company_id(), title)
+            ..CreateIssue::titled(store.company_id(), title)
         })
     }
 

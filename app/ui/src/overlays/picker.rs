@@ -13,6 +13,7 @@ use web_sys::HtmlElement;
 
 use super::Overlays;
 use super::picker_view::Prompt;
+use crate::dom;
 
 #[derive(Clone, PartialEq)]
 pub struct Item<T> {
@@ -34,6 +35,8 @@ pub enum Mark {
     Status(IssueStatus),
     Priority(Priority),
     Avatar(Subject),
+    /// A label's, as `#rrggbb`.
+    Color(String),
 }
 
 impl<T> Item<T> {
@@ -80,6 +83,30 @@ impl<T> Item<T> {
     }
 }
 
+/// How many of its own options a picker shows at once.
+pub(super) const MAX_SHOWN: usize = 100;
+
+/// The items that have every typed word, the closest first.
+pub fn narrowed<T>(mut items: Vec<Item<T>>, typed: &str) -> Vec<Item<T>> {
+    let typed = dom::folded(typed);
+    let typed = typed.trim();
+    items.retain(|item| {
+        let text = dom::folded(&format!("{} {}", item.label, item.hint));
+        typed.split_whitespace().all(|word| text.contains(word))
+    });
+    items.sort_by_cached_key(|item| {
+        let label = dom::folded(&item.label);
+        (
+            label != typed,
+            !label.starts_with(typed),
+            !label.contains(typed),
+        )
+    });
+    items.truncate(MAX_SHOWN);
+    items
+}
+
+pub(super) type Offer<T> = Arc<dyn Fn(&str) -> Vec<Item<T>> + Send + Sync>;
 pub(super) type Search<T> =
     Arc<dyn Fn(String) -> LocalBoxFuture<'static, ApiResult<Vec<Item<T>>>> + Send + Sync>;
 type Test<T> = Arc<dyn Fn(&T) -> bool + Send + Sync>;
@@ -90,6 +117,7 @@ pub struct Picker<T> {
     label: String,
     options: Vec<Item<T>>,
     search: Option<Search<T>>,
+    offer: Option<Offer<AnyValue>>,
     is_ticked: Test<T>,
 }
 
@@ -99,6 +127,7 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Picker<T> {
             label: label.into(),
             options,
             search: None,
+            offer: None,
             is_ticked: Arc::new(|_| false),
         }
     }
@@ -109,6 +138,16 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Picker<T> {
         F: Future<Output = ApiResult<Vec<Item<T>>>> + 'static,
     {
         self.search = Some(Arc::new(move |typed| search(typed).boxed_local()));
+        self
+    }
+
+    /// Adds options that are made from what is typed, and shown as they are. `offer` may read signals. Set it after
+    /// [`Self::filter_map`].
+    pub fn offering(mut self, offer: impl Fn(&str) -> Vec<Item<T>> + Send + Sync + 'static) -> Self {
+        let erased = |item: Item<T>| item.map(|value| Arc::new(value) as AnyValue);
+        self.offer = Some(Arc::new(move |typed| {
+            offer(typed).into_iter().map(erased).collect()
+        }));
         self
     }
 
@@ -157,6 +196,7 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Picker<T> {
             label: self.label,
             options,
             search,
+            offer: None,
             is_ticked: Arc::new(|_| false),
         }
     }
@@ -174,7 +214,7 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Picker<T> {
                 let _ = sender.send(value);
             }
         };
-        overlays.picker.open(self.into_prompt(send, false), anchor);
+        overlays.picker.open(self.for_one(send), anchor);
         receiver.map(Result::ok)
     }
 
@@ -185,16 +225,29 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Picker<T> {
         anchor: Option<HtmlElement>,
         toggle: impl Fn(T) + Send + Sync + 'static,
     ) {
-        overlays.picker.open(self.into_prompt(toggle, true), anchor);
+        overlays.picker.open(self.for_several(toggle), anchor);
+    }
+
+    /// Closes, and calls `choose` with the value that was pressed.
+    pub fn for_one(self, choose: impl Fn(T) + Send + Sync + 'static) -> Prompt {
+        self.into_prompt(choose, false)
+    }
+
+    /// Stays open, and calls `toggle` for each value that is pressed.
+    pub fn for_several(self, toggle: impl Fn(T) + Send + Sync + 'static) -> Prompt {
+        self.into_prompt(toggle, true)
     }
 
     fn into_prompt(self, choose: impl Fn(T) + Send + Sync + 'static, stays_open: bool) -> Prompt {
         let is_ticked = self.is_ticked.clone();
+        let offer = self.offer.clone();
         let erased = self.filter_map(|value| Some(Arc::new(value) as AnyValue));
         Prompt {
             label: erased.label,
             options: erased.options,
             search: erased.search,
+            offer,
+            footer: None,
             is_same: |a, b| a.downcast_ref::<T>() == b.downcast_ref::<T>(),
             is_ticked: Box::new(move |value| value.downcast_ref().is_some_and(&*is_ticked)),
             choose: Box::new(move |value| {

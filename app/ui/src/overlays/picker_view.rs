@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foldback_model::ApiResult;
+use futures::FutureExt;
+use futures::future::{LocalBoxFuture, pending};
 use icondata_lu::LuCheck;
 use leptos::ev::KeyboardEvent;
 use leptos::html::{Dialog, Input};
@@ -11,7 +13,8 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::HtmlElement;
 
-use super::picker::{AnyValue, Item, Search};
+use super::Overlays;
+use super::picker::{AnyValue, Item, MAX_SHOWN, Offer, Search, narrowed};
 use crate::components::{Icon, ItemLabel};
 use crate::data::{Change, Records, on_change};
 use crate::dom;
@@ -19,16 +22,69 @@ use crate::store::use_store;
 use crate::wording::describe;
 
 const TYPING_PAUSE: Duration = Duration::from_millis(120);
-const MAX_SHOWN: usize = 100;
 
-pub(super) struct Prompt {
-    pub label: String,
-    pub options: Vec<Item<AnyValue>>,
-    pub search: Option<Search<AnyValue>>,
-    pub is_same: fn(&AnyValue, &AnyValue) -> bool,
-    pub is_ticked: Box<dyn Fn(&AnyValue) -> bool + Send + Sync>,
-    pub choose: Box<dyn Fn(&AnyValue) + Send + Sync>,
-    pub stays_open: bool,
+/// A picker that knows what to do with a choice.
+pub struct Prompt {
+    pub(super) label: String,
+    pub(super) options: Vec<Item<AnyValue>>,
+    pub(super) search: Option<Search<AnyValue>>,
+    pub(super) offer: Option<Offer<AnyValue>>,
+    pub(super) footer: Option<ViewFn>,
+    pub(super) is_same: fn(&AnyValue, &AnyValue) -> bool,
+    pub(super) is_ticked: Box<dyn Fn(&AnyValue) -> bool + Send + Sync>,
+    pub(super) choose: Box<dyn Fn(&AnyValue) + Send + Sync>,
+    pub(super) stays_open: bool,
+}
+
+impl Prompt {
+    /// Stands under the options.
+    pub fn footer(mut self, footer: impl Into<ViewFn>) -> Self {
+        self.footer = Some(footer.into());
+        self
+    }
+
+    /// Takes keys, and says that it is searching.
+    fn waiting(label: &str) -> Self {
+        Self {
+            label: label.into(),
+            options: Vec::new(),
+            search: Some(Arc::new(|_| pending().boxed_local())),
+            offer: None,
+            footer: None,
+            is_same: |_, _| false,
+            is_ticked: Box::new(|_| false),
+            choose: Box::new(|_| ()),
+            stays_open: false,
+        }
+    }
+
+    /// The option to start on.
+    fn start(&self) -> usize {
+        let mut options = self.options.iter().take(MAX_SHOWN);
+        let ticked = untrack(|| options.position(|item| (self.is_ticked)(&item.value)));
+        ticked.filter(|_| !self.stays_open).unwrap_or_default()
+    }
+}
+
+impl Overlays {
+    /// Opens before it returns, for a prompt whose code may yet have to come. What is typed meanwhile counts.
+    pub fn pick_when_ready(
+        self,
+        label: &str,
+        anchor: Option<HtmlElement>,
+        prompt: LocalBoxFuture<'static, ApiResult<Prompt>>,
+    ) {
+        let picker = self.picker;
+        picker.open(Prompt::waiting(label), anchor);
+        let waiting = picker.prompt.get_untracked();
+        spawn_local(async move {
+            let prompt = prompt.await;
+            let shown = picker.prompt.get_untracked();
+            if shown.zip(waiting).is_some_and(|(a, b)| Arc::ptr_eq(&a, &b)) {
+                picker.take_over(prompt);
+            }
+        });
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -62,13 +118,11 @@ impl OpenPicker {
 
     /// The field has the focus when this returns, so that no key is lost.
     pub fn open(self, prompt: Prompt, anchor: Option<HtmlElement>) -> Option<()> {
-        let mut options = prompt.options.iter().take(MAX_SHOWN);
-        let ticked = untrack(|| options.position(|item| (prompt.is_ticked)(&item.value)));
-        let start = if prompt.stays_open { None } else { ticked };
+        let start = prompt.start();
         self.prompt.set(Some(Arc::new(prompt)));
         self.field.get_untracked()?.set_value("");
         self.narrow(String::new());
-        self.active.set(start.unwrap_or_default());
+        self.active.set(start);
 
         let dialog = self.dialog.get_untracked()?;
         dialog
@@ -76,6 +130,23 @@ impl OpenPicker {
             .ok()?;
         dialog.show_modal().ok()?;
         dom::place(&dialog, anchor.as_ref())
+    }
+
+    /// Replaces the prompt that was waiting.
+    fn take_over(self, prompt: ApiResult<Prompt>) {
+        let prompt = match prompt {
+            Ok(prompt) => prompt,
+            Err(error) => return self.found.set(Some(Err(error))),
+        };
+        let is_hurried = self.is_hurried.get_value();
+        let typed = self.typed.get_untracked();
+        let start = if typed.is_empty() { prompt.start() } else { 0 };
+        self.prompt.set(Some(Arc::new(prompt)));
+        self.narrow(typed);
+        self.active.set(start);
+        if is_hurried {
+            self.choose(start);
+        }
     }
 
     pub fn close(self) {
@@ -130,20 +201,11 @@ impl OpenPicker {
         let Some(prompt) = self.prompt.get() else {
             return Vec::new();
         };
-        let typed = dom::folded(&self.typed.get());
-        let mut items = prompt.options.clone();
-        items.retain(|item| {
-            let text = dom::folded(&format!("{} {}", item.label, item.hint));
-            typed.split_whitespace().all(|word| text.contains(word))
-        });
-        items.sort_by_cached_key(|item| {
-            let label = dom::folded(&item.label);
-            (
-                !label.starts_with(typed.trim()),
-                !label.contains(typed.trim()),
-            )
-        });
-        items.truncate(MAX_SHOWN);
+        let typed = self.typed.get();
+        let mut items = narrowed(prompt.options.clone(), &typed);
+        if let Some(offer) = &prompt.offer {
+            items.extend(offer(&typed));
+        }
 
         for item in self.found.get().into_iter().flatten().flatten() {
             if !items
@@ -163,6 +225,9 @@ impl OpenPicker {
         };
         if !prompt.stays_open {
             self.close();
+        } else if let Some(field) = self.field.get_untracked() {
+            // The next word that is typed then replaces this one.
+            field.select();
         }
         (prompt.choose)(&item.value);
     }
@@ -229,6 +294,11 @@ pub(super) fn PickerDialog(picker: OpenPicker) -> impl IntoView {
             .map(|(place, item)| option(picker, place, item))
             .collect_view()
     };
+    let footer = move || {
+        let footer = picker.prompt.get()?.footer.clone()?;
+        let content = untrack(|| footer.run());
+        Some(view! { <div class="shrink-0 border-t px-3 py-2.5">{content}</div> })
+    };
     let close_from_backdrop = move |click: leptos::ev::MouseEvent| {
         if click.target() == click.current_target() {
             picker.close();
@@ -265,6 +335,7 @@ pub(super) fn PickerDialog(picker: OpenPicker) -> impl IntoView {
                 {options}
             </ul>
             {move || remark().map(|text| view! { <p class="px-3.5 py-3 text-soft">{text}</p> })}
+            {footer}
         </dialog>
     }
 }

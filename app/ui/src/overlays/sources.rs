@@ -1,14 +1,15 @@
-//! The pickers for people, projects, tasks and fixed choices.
+//! The pickers for people, projects, goals, tasks and fixed choices.
 
 use foldback_api::{find_people, search};
 use foldback_model::issues::IssueEdge;
 use foldback_model::overview::{DirectoryEntry, FindPeople};
 use foldback_model::search::Search;
-use foldback_model::{ApiResult, Choice, Limit, ProjectId, Subject, SubjectType};
-use icondata_lu::LuBox;
+use foldback_model::{ApiResult, Choice, GoalId, Limit, ProjectId, Subject, SubjectType};
+use icondata_lu::{LuBox, LuTarget};
 use leptos::prelude::untrack;
 
 use super::{Item, Mark, Picker};
+use crate::lazy::work_on_demand;
 use crate::store::AppStore;
 
 const TASKS_OFFERED: i32 = 8;
@@ -68,6 +69,25 @@ impl Picker<ProjectId> {
     }
 }
 
+impl Picker<GoalId> {
+    /// Those that are achieved or cancelled come last.
+    pub fn goals(label: impl Into<String>, store: AppStore) -> Self {
+        let shell = untrack(|| store.shell());
+        let mut open = Vec::new();
+        let mut closed = Vec::new();
+        for goal in &shell.goals {
+            let item = Item::new(goal.id, &goal.title).mark(Mark::Icon(LuTarget));
+            if goal.status.is_closed() {
+                closed.push(item.hint(goal.status.label()));
+            } else {
+                open.push(item);
+            }
+        }
+        open.append(&mut closed);
+        Self::new(label, open)
+    }
+}
+
 impl Picker<IssueEdge> {
     pub fn tasks(label: impl Into<String>, store: AppStore) -> Self {
         Self::new(label, Vec::new()).search(move |typed| find_tasks(store, typed))
@@ -83,19 +103,21 @@ impl Item<IssueEdge> {
     }
 }
 
-/// The best matches for words, an identifier or a bare number.
-pub async fn find_tasks(store: AppStore, typed: String) -> ApiResult<Vec<Item<IssueEdge>>> {
-    let Some(request) = store.search_for(&typed) else {
-        return Ok(Vec::new());
-    };
-    let request = Search {
-        exclude_conversations: true,
-        ..request
-    };
-    let results = search(request).await?.results;
-    let tasks = results.into_iter().filter_map(|result| result.issue);
-    Ok(tasks.map(Item::of_task).collect())
-}
+work_on_demand!(
+    /// The best matches for words, an identifier or a bare number.
+    pub async fn find_tasks(store: AppStore, typed: String) -> ApiResult<Vec<Item<IssueEdge>>> {
+        let Some(request) = store.search_for(&typed) else {
+            return Ok(Vec::new());
+        };
+        let request = Search {
+            exclude_conversations: true,
+            ..request
+        };
+        let results = search(request).await?.results;
+        let tasks = results.into_iter().filter_map(|result| result.issue);
+        Ok(tasks.map(Item::of_task).collect())
+    }
+);
 
 impl AppStore {
     /// A short search for what was typed into a picker. None if that is blank.

@@ -10,21 +10,32 @@ use leptos_router::location::Url;
 
 use super::places::places;
 use crate::address::{Navigator, use_navigator};
+use crate::lazy::work_on_demand;
 use crate::new_task::{NewTask, Preset, use_new_task};
 use crate::overlays::{Item, Mark, Overlays, Picker, use_overlays};
 use crate::store::{AppStore, use_store};
 
 /// The keys that are no command of the palette.
-const KEYS: [(&str, &str); 9] = [
+const KEYS: &[(&str, &str)] = &[
     ("Search or run a command", "Ctrl K, or /"),
     ("Next or previous row", "J, K"),
     ("Send what you typed", "Ctrl Enter"),
     ("Change the status", "S"),
     ("Change the priority", "P"),
     ("Change the assignee", "A"),
+    ("Change the labels", "L"),
+    ("Change the due date", "D"),
+    ("Change the goal", "Shift G"),
     ("Select the task", "X"),
     ("Edit the task", "E"),
     ("Write a comment", "M"),
+    ("Follow the task, or stop", "F"),
+    ("Inbox: open the item's page", "Enter"),
+    ("Inbox: archive", "E"),
+    ("Inbox: mark as read or unread", "U"),
+    ("Inbox: snooze", "H"),
+    ("Inbox: mark all as read", "Shift R"),
+    ("Undo what the last message says", "Z"),
 ];
 
 #[derive(Clone, PartialEq)]
@@ -61,14 +72,16 @@ impl Palette {
     }
 
     pub fn list_shortcuts(self) {
-        let keys = KEYS.map(|(label, key)| command(Command::Nothing, label, LuKeyboard).hint(key));
+        let keys = KEYS
+            .iter()
+            .map(|(label, key)| command(Command::Nothing, label, LuKeyboard).hint(*key));
         let commands = self
             .commands()
             .into_iter()
             .filter(|item| !item.hint.is_empty());
         self.ask(Picker::new(
             "Keyboard shortcuts",
-            keys.into_iter().chain(commands).collect(),
+            keys.chain(commands).collect(),
         ));
     }
 
@@ -117,24 +130,26 @@ fn command(command: Command, label: &str, glyph: icondata_core::Icon) -> Item<Co
     Item::new(command, label).mark(Mark::Icon(glyph))
 }
 
-async fn find_anything(store: AppStore, typed: String) -> ApiResult<Vec<Item<Command>>> {
-    let Some(request) = store.search_for(&typed) else {
-        return Ok(Vec::new());
-    };
-    let mut items = Vec::from_iter(search(request).await?.results.into_iter().map(found));
-    let typed = typed.trim();
-    let everything = Command::Go(store.path(&format!("search?q={}", Url::escape(typed))));
-    items.push(command(
-        everything,
-        &format!("Search everything for “{typed}”"),
-        LuSearch,
-    ));
-    if untrack(|| store.may_write()) {
-        let ask = Command::Go(store.path(&format!("ask?q={}", Url::escape(typed))));
-        items.push(command(ask, "Ask an agent about this", LuMessageCircle));
+work_on_demand!(
+    async fn find_anything(store: AppStore, typed: String) -> ApiResult<Vec<Item<Command>>> {
+        let Some(request) = store.search_for(&typed) else {
+            return Ok(Vec::new());
+        };
+        let mut items = Vec::from_iter(search(request).await?.results.into_iter().map(found));
+        let typed = typed.trim();
+        let everything = Command::Go(store.path(&format!("search?q={}", Url::escape(typed))));
+        items.push(command(
+            everything,
+            &format!("Search everything for “{typed}”"),
+            LuSearch,
+        ));
+        if untrack(|| store.may_write()) {
+            let ask = Command::Go(store.path(&format!("ask?q={}", Url::escape(typed))));
+            items.push(command(ask, "Ask an agent about this", LuMessageCircle));
+        }
+        Ok(items)
     }
-    Ok(items)
-}
+);
 
 fn found(result: SearchResult) -> Item<Command> {
     let go = Command::Go(result.href);

@@ -13,6 +13,7 @@ use super::places::places;
 use crate::address::use_navigator;
 use crate::dom;
 use crate::new_task::{Preset, use_new_task};
+use crate::overlays::use_overlays;
 use crate::store::use_store;
 
 type Handler = Arc<dyn Fn() -> bool + Send + Sync>;
@@ -41,6 +42,7 @@ pub(super) fn Keyboard() -> impl IntoView {
     let palette = use_palette();
     let navigator = use_navigator();
     let new_task = use_new_task();
+    let overlays = use_overlays();
     let Shortcuts(shortcuts) = expect_context();
     let is_after_g = StoredValue::new(false);
 
@@ -73,6 +75,7 @@ pub(super) fn Keyboard() -> impl IntoView {
             "?" => palette.list_shortcuts(),
             "c" if store.may_write() => new_task.open(Preset::default()),
             "j" | "k" => return focus_row(key == "j").is_some(),
+            "z" => return overlays.undo(),
             _ => return false,
         }
         true
@@ -84,9 +87,15 @@ pub(super) fn Keyboard() -> impl IntoView {
         }
         let key = press.key();
         let was_ours = if press.ctrl_key() || press.meta_key() {
-            key.eq_ignore_ascii_case("k")
-                .then(|| palette.open())
-                .is_some()
+            match key.as_str() {
+                "k" | "K" => {
+                    palette.open();
+                    true
+                }
+                // A field has an undo of its own.
+                "z" => typing_in(&press).is_none() && overlays.undo(),
+                _ => false,
+            }
         } else if let Some(field) = typing_in(&press) {
             key == "Escape" && field.blur().is_ok()
         } else {

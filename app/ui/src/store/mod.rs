@@ -2,6 +2,7 @@
 //!
 //! Everything here came through the predicate. It is watched, and removed when the server says that access is lost.
 
+mod catalog;
 mod drafts;
 mod holds;
 mod people;
@@ -10,6 +11,7 @@ mod tasks;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use chrono::{NaiveDate, TimeDelta, Utc};
 use foldback_model::accounts::User;
 use foldback_model::companies::{PrivacyMode, Role};
 use foldback_model::issues::Issue;
@@ -57,6 +59,7 @@ pub struct AppStore {
     wanted_names: StoredValue<people::Wanted>,
     last_number: StoredValue<u64>,
     minutes: Trigger,
+    today: Memo<NaiveDate>,
 }
 
 pub fn provide_store() {
@@ -73,8 +76,15 @@ pub fn provide_store() {
     };
     let minutes = Trigger::new();
     use_interval_fn(move || minutes.notify(), 60_000);
+    let state = Store::new(state);
+    let today = Memo::new(move |_| {
+        minutes.track();
+        let offset = state.shell().read().utc_offset_minutes;
+        (Utc::now() + TimeDelta::minutes(offset.into())).date_naive()
+    });
     provide_context(AppStore {
-        state: Store::new(state),
+        state,
+        today,
         wanted_names: StoredValue::default(),
         last_number: StoredValue::new(0),
         minutes,
@@ -97,6 +107,11 @@ impl AppStore {
     /// Makes the caller run again each minute.
     pub fn track_minutes(self) {
         self.minutes.track();
+    }
+
+    /// The day that it is where you are. The server counts it alike, for its pages and its filters.
+    pub fn today(self) -> NaiveDate {
+        self.today.get()
     }
 
     pub fn session(self) -> Session {
@@ -206,11 +221,14 @@ fn nobodys_shell() -> Shell {
         companies: Vec::new(),
         directory: Vec::new(),
         projects: Vec::new(),
+        labels: Vec::new(),
+        goals: Vec::new(),
         views: Vec::new(),
         connections: Vec::new(),
         counts: WaitingCounts::default(),
         colleague_count: 0,
         agent_count: 0,
+        utc_offset_minutes: 0,
         privacy_mode: PrivacyMode::Enforce,
         sandbox_off: false,
     }

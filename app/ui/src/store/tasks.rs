@@ -146,4 +146,14 @@ fn apply(update: &UpdateIssue, task: &mut Issue) {
     update
         .project_id
         .apply(&mut task.project_id, |id| Some(*id));
+    update.goal_id.apply(&mut task.goal_id, |id| Some(*id));
+    update.due_date.apply(&mut task.due_date, |day| Some(day.0));
+    for id in update.add_label_ids.iter().flatten() {
+        if !task.label_ids.contains(id) {
+            task.label_ids.push(*id);
+        }
+    }
+    if let Some(removed) = &update.remove_label_ids {
+        task.label_ids.retain(|id| !removed.contains(id));
+    }
 }

@@ -7,6 +7,7 @@ use futures::{StreamExt, stream};
 use leptos::prelude::untrack;
 
 use super::saving::{AT_ONCE, Planned, TaskEdits};
+use crate::lazy::work_on_demand;
 use crate::overlays::Question;
 
 /// On each side of the preview of several tasks. The rest are counted.
@@ -20,16 +21,26 @@ struct Forecast {
     has_unknown: bool,
 }
 
+work_on_demand!(
+    async fn ask_about_access(edits: TaskEdits, plan: Vec<Planned>) -> ApiResult<bool> {
+        edits.ask(&plan).await
+    }
+);
+
 impl TaskEdits {
     /// True at once, without a request, for edits that cannot change access.
     pub(super) async fn confirm_access(self, plan: &[Planned]) -> ApiResult<bool> {
+        if !plan.iter().any(|planned| self.may_change_access(planned)) {
+            return Ok(true);
+        }
+        ask_about_access(self, plan.to_vec()).await
+    }
+
+    async fn ask(self, plan: &[Planned]) -> ApiResult<bool> {
         let risky = Vec::from_iter(
             plan.iter()
                 .filter(|planned| self.may_change_access(planned)),
         );
-        if risky.is_empty() {
-            return Ok(true);
-        }
         let forecast = forecast(&risky, plan.len() > 1).await?;
         let warning = self.agent_warning(&risky, forecast.has_unknown).await?;
         let change = summarised(forecast.change, &self.store.me().id());

@@ -2,11 +2,12 @@
 
 use foldback_model::Choice;
 use foldback_model::issues::Issue;
-use icondata_lu::{LuBox, LuCircleDashed, LuCircleUser, LuLock};
+use icondata_lu::{LuBox, LuCalendar, LuCircleDashed, LuCircleUser, LuLock, LuTag, LuTarget};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
 use super::{Edit, Property, use_task_edits};
+use crate::components::tracking::{day_name, label_names};
 use crate::components::{Avatar, Icon, PickerButton, PriorityIcon, PrivateBadge, StatusIcon};
 use crate::dom;
 use crate::store::{AppStore, use_store};
@@ -36,11 +37,11 @@ pub fn PropertyButton(
     let key = property.key();
 
     if labelled {
-        let is_empty = move || {
-            matches!(
-                value.get(),
-                Edit::Assignee(None) | Edit::Responsible(None) | Edit::Project(None)
-            )
+        let is_empty = move || match value.get() {
+            Edit::Assignee(None) | Edit::Responsible(None) | Edit::Project(None) => true,
+            Edit::Due(day) => day.is_none(),
+            Edit::Goal(id) => id.and_then(|id| store.goal(id)).is_none(),
+            _ => false,
         };
         let is_private = move || match value.get() {
             Edit::Project(Some(id)) => store
@@ -101,6 +102,14 @@ fn name_of(store: AppStore, value: &Edit) -> String {
             .project(*id)
             .map_or("A private project".into(), |project| project.name),
         Edit::Project(None) => "No project".into(),
+        Edit::AddLabels(ids) => label_names(&store.labels_of(ids)),
+        Edit::RemoveLabel(id) => label_names(&store.labels_of(&[*id])),
+        Edit::Due(Some(day)) => day_name(*day, store.today()),
+        Edit::Due(None) => "No due date".into(),
+        Edit::Goal(id) => match id.and_then(|id| store.goal(id)) {
+            Some(goal) => goal.title,
+            None => "No goal".into(),
+        },
     }
 }
 
@@ -115,6 +124,9 @@ fn sign_of(store: AppStore, value: Edit) -> AnyView {
         Edit::Project(Some(id)) if store.project(id).is_some() => LuBox,
         Edit::Project(Some(_)) => LuLock,
         Edit::Project(None) => LuCircleDashed,
+        Edit::AddLabels(_) | Edit::RemoveLabel(_) => LuTag,
+        Edit::Due(_) => LuCalendar,
+        Edit::Goal(_) => LuTarget,
     };
     view! { <Icon glyph class="size-4.5 stroke-[1.5] text-soft" /> }.into_any()
 }

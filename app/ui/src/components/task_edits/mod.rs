@@ -6,5 +6,5 @@ mod property;
 mod saving;
 
 pub use button::PropertyButton;
-pub use property::{Edit, Property, priority_items, status_items};
+pub use property::{Edit, PROPERTY_KEYS, Property, priority_items, status_items};
 pub use saving::{TaskEdits, use_task_edits};

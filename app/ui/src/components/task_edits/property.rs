@@ -1,7 +1,8 @@
 //! The properties that have a picker, and the values that they take.
 
+use chrono::NaiveDate;
 use foldback_model::issues::{Issue, IssueStatus, Priority, UpdateIssue};
-use foldback_model::{ProjectId, Subject, SubjectType, UserId};
+use foldback_model::{Day, GoalId, LabelId, ProjectId, Subject, SubjectType, UserId};
 use icondata_lu::{LuCircleDashed, LuCircleUser};
 
 use crate::overlays::{Item, Mark, Picker};
@@ -14,7 +15,20 @@ pub enum Property {
     Assignee,
     Responsible,
     Project,
+    Labels,
+    Due,
+    Goal,
 }
+
+/// The keys that open a picker, in a list and on a task's page.
+pub const PROPERTY_KEYS: [(&str, Property); 6] = [
+    ("s", Property::Status),
+    ("p", Property::Priority),
+    ("a", Property::Assignee),
+    ("l", Property::Labels),
+    ("d", Property::Due),
+    ("G", Property::Goal),
+];
 
 /// A property with a value.
 #[derive(Clone, PartialEq)]
@@ -24,6 +38,11 @@ pub enum Edit {
     Assignee(Option<Subject>),
     Responsible(Option<Subject>),
     Project(Option<ProjectId>),
+    /// Labels are added and removed, and never replaced, so that two people do not undo each other.
+    AddLabels(Vec<LabelId>),
+    RemoveLabel(LabelId),
+    Due(Option<NaiveDate>),
+    Goal(Option<GoalId>),
 }
 
 impl Property {
@@ -34,6 +53,9 @@ impl Property {
             Self::Assignee => "Assignee",
             Self::Responsible => "Responsible",
             Self::Project => "Project",
+            Self::Labels => "Labels",
+            Self::Due => "Due date",
+            Self::Goal => "Goal",
         }
     }
 
@@ -45,6 +67,9 @@ impl Property {
             Self::Assignee => "assignee",
             Self::Responsible => "responsible",
             Self::Project => "project",
+            Self::Labels => "labels",
+            Self::Due => "due",
+            Self::Goal => "goal",
         }
     }
 
@@ -57,12 +82,17 @@ impl Property {
                 Edit::Responsible(task.responsible_user_id.clone().map(Subject::User))
             }
             Self::Project => Edit::Project(task.project_id),
+            Self::Labels => Edit::AddLabels(task.label_ids.clone()),
+            Self::Due => Edit::Due(task.due_date),
+            Self::Goal => Edit::Goal(task.goal_id),
         }
     }
 
-    pub(super) fn picker(self, store: AppStore) -> Picker<Edit> {
+    /// None for those whose picker is in `tracking`.
+    pub(super) fn picker(self, store: AppStore) -> Option<Picker<Edit>> {
         let label = self.label();
-        match self {
+        let picker = match self {
+            Self::Labels | Self::Due | Self::Goal => return None,
             Self::Status => Picker::new(label, status_items(Edit::Status)),
             Self::Priority => Picker::new(label, priority_items(Edit::Priority)),
             Self::Assignee => Picker::people(label, store, None)
@@ -75,7 +105,8 @@ impl Property {
                 .first(
                     Item::new(Edit::Project(None), "No project").mark(Mark::Icon(LuCircleDashed)),
                 ),
-        }
+        };
+        Some(picker)
     }
 }
 
@@ -103,6 +134,10 @@ impl Edit {
             Self::Assignee(_) => Property::Assignee,
             Self::Responsible(_) => Property::Responsible,
             Self::Project(_) => Property::Project,
+            Self::Due(_) => Property::Due,
+            Self::Goal(_) => Property::Goal,
+            Self::AddLabels(ids) => return ids.iter().all(|id| task.label_ids.contains(id)),
+            Self::RemoveLabel(id) => return !task.label_ids.contains(id),
         };
         property.of(task) == *self
     }
@@ -114,6 +149,10 @@ impl Edit {
             Self::Priority(priority) => update.priority = Some(*priority),
             Self::Responsible(subject) => update.responsible_user_id = user_id(subject),
             Self::Project(id) => update.project_id = (*id).into(),
+            Self::AddLabels(ids) => update.add_label_ids = Some(ids.clone()),
+            Self::RemoveLabel(id) => update.remove_label_ids = Some(vec![*id]),
+            Self::Due(day) => update.due_date = day.map(Day).into(),
+            Self::Goal(id) => update.goal_id = (*id).into(),
             Self::Assignee(subject) => {
                 let agent_id = subject.as_ref().and_then(Subject::agent_id);
                 update.assignee_user_id = user_id(subject).into();

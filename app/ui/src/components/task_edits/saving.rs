@@ -1,12 +1,17 @@
 //! Picks a value, asks if access would change, and saves.
 
+use std::sync::Arc;
+
 use foldback_model::issues::{Issue, UpdateIssue};
 use foldback_model::{ApiError, ApiResult};
 use futures::{StreamExt, stream};
+use leptos::prelude::*;
 use web_sys::HtmlElement;
 
 use super::{Edit, Property};
 use crate::components::sharing::{AccessQuestions, use_access_questions};
+use crate::components::tracking::{Target, open_picker};
+use crate::dom;
 use crate::overlays::{Overlays, use_overlays};
 use crate::store::{AppStore, use_store};
 use crate::wording::describe;
@@ -37,8 +42,10 @@ pub fn use_task_edits() -> TaskEdits {
 impl TaskEdits {
     /// Opens the property's picker beside `anchor`, and gives the tasks the value that is chosen.
     pub fn pick(self, property: Property, tasks: Vec<Issue>, anchor: Option<HtmlElement>) {
+        let Some(picker) = property.picker(self.store) else {
+            return open_picker(property, self.target(tasks), anchor);
+        };
         let shown = tasks.clone();
-        let picker = property.picker(self.store);
         let picker = picker.ticked(move |edit| shown.iter().all(|task| edit.is_true_of(task)));
         let choice = picker.pick(self.overlays, anchor);
         self.overlays.spawn(async move {
@@ -47,6 +54,22 @@ impl TaskEdits {
                 None => Ok(()),
             }
         });
+    }
+
+    /// Follows the tasks while a picker stays open. One that an edit takes out of its list keeps its last value.
+    fn target(self, tasks: Vec<Issue>) -> Target {
+        let latest = ArcMemo::new(move |last: Option<&Vec<Issue>>| {
+            let known = last.unwrap_or(&tasks).iter();
+            let now = |task: &Issue| self.store.task(task.id).unwrap_or_else(|| task.clone());
+            Vec::from_iter(known.map(now))
+        });
+        let shown = latest.clone();
+        Target {
+            store: self.store,
+            overlays: self.overlays,
+            has: Arc::new(move |edit| shown.read().iter().all(|task| edit.is_true_of(task))),
+            apply: Arc::new(move |edit| self.set(edit, latest.get_untracked())),
+        }
     }
 
     pub fn set(self, edit: Edit, tasks: Vec<Issue>) {
@@ -63,7 +86,7 @@ impl TaskEdits {
         let mut plan = Vec::new();
         for task in tasks {
             // It may have changed while the picker was open.
-            let task = leptos::prelude::untrack(|| self.store.task(task.id)).unwrap_or(task);
+            let task = untrack(|| self.store.task(task.id)).unwrap_or(task);
             if !edit.is_true_of(&task) {
                 let update = edit.update_for(&task);
                 plan.push((task, update));
@@ -79,7 +102,10 @@ impl TaskEdits {
         }
         let count = plan.len();
         let mut saves = Vec::new();
-        for (task, update) in plan {
+        // With it, a colleague is told of all these edits in one notification.
+        let batch_id = (count > 1).then(|| dom::random_id().into());
+        for (task, mut update) in plan {
+            update.batch_id = batch_id;
             let saving = self.store.edit_task(update);
             saves.push(async move { saving.await.err().map(|error| (task.identifier, error)) });
         }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use foldback_model::issues::IssueStatus;
-use foldback_model::task_list::{TaskFilter, TaskOrder};
+use foldback_model::task_list::{ListDisplay, ListLayout, TaskFilter, TaskOrder};
 use foldback_model::{ApiError, ApiResult, Choice, ProjectId, Subject};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
@@ -18,28 +18,9 @@ pub const ALL_STATUSES: &str = "all";
 pub const ME: &str = "me";
 pub const NOBODY: &str = "none";
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Layout {
-    List,
-    Tree,
-    Board,
-}
-
-impl Layout {
-    /// As the parameter `view` has it.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::List => "",
-            Self::Tree => "tree",
-            Self::Board => "board",
-        }
-    }
-
-    fn of(query: &ParamsMap) -> Self {
-        let mut others = [Self::Tree, Self::Board].into_iter();
-        let named = others.find(|layout| query.get_str("view") == Some(layout.as_str()));
-        named.unwrap_or(Self::List)
-    }
+fn layout_of(query: &ParamsMap) -> ListLayout {
+    let named = query.get_str("view").and_then(|name| name.parse().ok());
+    named.unwrap_or(ListLayout::List)
 }
 
 /// Which tasks to load. The list and the board ask for the same.
@@ -54,7 +35,7 @@ pub struct ListAddress {
     /// The project whose page the list is on.
     pub project: Option<ProjectId>,
     pub query: Memo<ParamsMap>,
-    pub layout: Memo<Layout>,
+    pub layout: Memo<ListLayout>,
     pub request: Memo<ApiResult<Request>>,
     pub navigator: Navigator,
     /// False once the next page's address has arrived, while this page is still on the screen.
@@ -74,7 +55,7 @@ pub fn use_list_address(project: Option<ProjectId>) -> ListAddress {
     ListAddress {
         project,
         query,
-        layout: Memo::new(move |_| Layout::of(&query.read())),
+        layout: Memo::new(move |_| layout_of(&query.read())),
         request: Memo::new(move |_| parse_request(&query.read(), project)),
         navigator: use_navigator(),
         is_current,
@@ -92,6 +73,13 @@ impl ListAddress {
 
     pub fn text(self, name: &str) -> String {
         self.query.read().get(name).unwrap_or_default()
+    }
+
+    pub fn display(self) -> ListDisplay {
+        ListDisplay {
+            layout: self.layout.get(),
+            order: self.text("sort").parse().unwrap_or(TaskOrder::Priority),
+        }
     }
 
     pub fn names_a_view(self) -> bool {
@@ -156,11 +144,14 @@ fn parse_request(query: &ParamsMap, project: Option<ProjectId>) -> ApiResult<Req
             Some(id) => vec![id],
             None => parse_values(query, Filter::Project)?,
         },
+        label_id: parse_values(query, Filter::Label)?,
+        goal_id: parse_values(query, Filter::Goal)?,
+        due: parse_values(query, Filter::Due)?,
         parent_id: parse_parameter(Filter::Parent.label(), text("parent"))?,
         updated_since: parse_parameter(Filter::Since.label(), text("since"))?,
         q: parse_parameter("Search", text("q"))?,
         card_id,
-        nested: Layout::of(query) == Layout::Tree,
+        nested: layout_of(query) == ListLayout::Tree,
         ..TaskFilter::default()
     };
     for value in values_in(query, Filter::Assignee) {

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use foldback_model::issues::{Issue, IssueStatus};
+use chrono::NaiveDate;
+use foldback_model::issues::{Due, Issue, IssueStatus};
 use foldback_model::task_list::{GroupKey, TaskFilter};
 use foldback_model::{Choice, IssueId, Subject};
 
@@ -83,11 +84,13 @@ pub fn arrange(store: AppStore, listing: &Listing, folded: &HashSet<GroupKey>) -
         ..Arranged::default()
     };
     let me = store.me();
+    let today = store.today();
     let mut tasks = Vec::new();
     for (id, entry) in &listing.entries {
         *arranged.counts.entry(entry.counted_as).or_default() -= 1;
         if let Some(task) = store.task(*id)
             && still_matches(&listing.filter, &task, &me)
+            && still_matches_tracking(&listing.filter, &task, today)
         {
             *arranged.counts.entry(task.status).or_default() += 1;
             if arranged.is_listed(task.status) {
@@ -130,6 +133,29 @@ fn still_matches(filter: &TaskFilter, task: &Issue, me: &Subject) -> bool {
         }
     };
     has_priority && in_project && (takes_anyone || has_assignee)
+}
+
+fn still_matches_tracking(filter: &TaskFilter, task: &Issue, today: NaiveDate) -> bool {
+    let mut labels = task.label_ids.iter();
+    let has_label = filter.label_id.is_empty() || labels.any(|id| filter.label_id.contains(id));
+    let has_goal =
+        filter.goal_id.is_empty() || task.goal_id.is_some_and(|id| filter.goal_id.contains(&id));
+    let is_due = filter.due.is_empty() || filter.due.iter().any(|due| is_due(task, *due, today));
+    has_label && has_goal && is_due
+}
+
+fn is_due(task: &Issue, due: Due, today: NaiveDate) -> bool {
+    let Some(day) = task.due_date else {
+        return due == Due::Undated;
+    };
+    let days_left = (day - today).num_days();
+    match due {
+        Due::Overdue => days_left < 0 && !task.status.is_closed(),
+        Due::Today => days_left == 0,
+        Due::ThisWeek => (0..7).contains(&days_left),
+        Due::Dated => true,
+        Due::Undated => false,
+    }
 }
 
 fn add_by_status(listing: &Listing, tasks: &[Issue], arranged: &mut Arranged) {

@@ -1,7 +1,7 @@
 //! The bar above the tasks: filter chips, words to search for, the order and the layout.
 
 use foldback_model::Choice;
-use foldback_model::task_list::{SavedView, TaskOrder};
+use foldback_model::task_list::{ListDisplay, ListLayout, SavedView, TaskOrder};
 use icondata_lu::{LuArrowDownUp, LuColumns3, LuList, LuListFilter, LuListTree, LuSearch, LuX};
 use leptos::ev::{KeyboardEvent, MouseEvent};
 use leptos::html::Input;
@@ -10,9 +10,9 @@ use leptos::task::spawn_local;
 use leptos_use_fn_debounce_throttle::use_debounce_fn;
 use web_sys::HtmlElement;
 
-use super::address::{ALL_STATUSES, Layout};
+use super::address::ALL_STATUSES;
 use super::filters::Filter;
-use super::saved_views::{SaveView, ViewFilters};
+use super::saved_views::{SaveDisplay, SaveView, ViewFilters};
 use super::state::TaskList;
 use crate::address::link_with;
 use crate::components::{Button, Icon, PickerButton, Tab, bind_text};
@@ -32,6 +32,10 @@ pub fn FilterBar(list: TaskList, view: Signal<Option<SavedView>>) -> impl IntoVi
         };
         Vec::from_iter(list.filters().into_iter().filter(has_chip))
     };
+    let can_be_saved = move || {
+        let is_altered = address.is_filtered() || address.display() != ListDisplay::default();
+        is_altered && !address.names_a_view() && list.store.may_write()
+    };
     view! {
         <div
             role="search"
@@ -48,10 +52,11 @@ pub fn FilterBar(list: TaskList, view: Signal<Option<SavedView>>) -> impl IntoVi
                     <Button class="quiet small" on:click=move |_| address.clear_filters()>
                         "Clear filters"
                     </Button>
-                    <Show when=move || !address.names_a_view() && list.store.may_write()>
-                        <SaveView list />
-                    </Show>
                 </Show>
+                <Show when=can_be_saved>
+                    <SaveView list />
+                </Show>
+                <SaveDisplay list view />
             </div>
             <div class="flex items-center gap-1.5 max-md:w-full">
                 <SearchField list />
@@ -213,7 +218,7 @@ fn SearchField(list: TaskList) -> impl IntoView {
 fn OrderButton(list: TaskList) -> impl IntoView {
     let overlays = use_overlays();
     let address = list.address;
-    let order = Memo::new(move |_| address.text("sort").parse().unwrap_or(TaskOrder::Priority));
+    let order = Memo::new(move |_| address.display().order);
     let pick = move |click: MouseEvent| {
         let picker = Picker::new("Order", Item::all()).current(order.get_untracked());
         let choice = picker.pick(overlays, dom::pressed(&click));
@@ -240,13 +245,13 @@ fn OrderButton(list: TaskList) -> impl IntoView {
 fn Layouts(list: TaskList) -> impl IntoView {
     let address = list.address;
     let layouts = [
-        (Layout::List, "List", LuList),
-        (Layout::Tree, "Tree", LuListTree),
-        (Layout::Board, "Board", LuColumns3),
+        (ListLayout::List, "", LuList),
+        (ListLayout::Tree, "tree", LuListTree),
+        (ListLayout::Board, "board", LuColumns3),
     ];
-    let tab = move |(layout, label, glyph): (Layout, &'static str, icondata_core::Icon)| {
-        let href =
-            Signal::derive(move || link_with(&address.query.read(), "view", layout.as_str()));
+    let tab = move |(layout, value, glyph): (ListLayout, &'static str, icondata_core::Icon)| {
+        let label = layout.label();
+        let href = Signal::derive(move || link_with(&address.query.read(), "view", value));
         let current = Signal::derive(move || address.layout.get() == layout);
         view! {
             <Tab href current attr:title=label>

@@ -1,12 +1,12 @@
 //! The filters that have a chip: their names, their pickers, and how their values read.
 
 use chrono::{Days, Utc};
-use foldback_model::issues::{IssueStatus, Priority, Visibility};
+use foldback_model::issues::{Due, IssueStatus, Priority, Visibility};
 use foldback_model::status_cards::CardQuery;
 use foldback_model::{Choice, IssueRef, Subject};
 use icondata_lu::{
     LuBox, LuBuilding2, LuCalendar, LuChartNoAxesColumnIncreasing, LuCircleDashed, LuCircleUser,
-    LuCornerDownRight, LuLayers, LuListTodo, LuLock,
+    LuCornerDownRight, LuHistory, LuLayers, LuListTodo, LuLock, LuTag, LuTarget,
 };
 
 use super::address::{ALL_STATUSES, ME, NOBODY, parse_subject, unfinished};
@@ -20,18 +20,24 @@ pub enum Filter {
     Status,
     Priority,
     Assignee,
+    Label,
+    Due,
     Project,
+    Goal,
     Visibility,
     Parent,
     Since,
 }
 
 impl Filter {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 10] = [
         Self::Status,
         Self::Priority,
         Self::Assignee,
+        Self::Label,
+        Self::Due,
         Self::Project,
+        Self::Goal,
         Self::Visibility,
         Self::Parent,
         Self::Since,
@@ -42,7 +48,10 @@ impl Filter {
             Self::Status => "status",
             Self::Priority => "priority",
             Self::Assignee => "assignee",
+            Self::Label => "label",
+            Self::Due => "due",
             Self::Project => "project",
+            Self::Goal => "goal",
             Self::Visibility => "visibility",
             Self::Parent => "parent",
             Self::Since => "since",
@@ -54,7 +63,10 @@ impl Filter {
             Self::Status => "Status",
             Self::Priority => "Priority",
             Self::Assignee => "Assignee",
+            Self::Label => "Label",
+            Self::Due => "Due date",
             Self::Project => "Project",
+            Self::Goal => "Goal",
             Self::Visibility => "Visibility",
             Self::Parent => "Parent",
             Self::Since => "Updated since",
@@ -66,10 +78,13 @@ impl Filter {
             Self::Status => LuCircleDashed,
             Self::Priority => LuChartNoAxesColumnIncreasing,
             Self::Assignee => LuCircleUser,
+            Self::Label => LuTag,
+            Self::Due => LuCalendar,
             Self::Project => LuBox,
+            Self::Goal => LuTarget,
             Self::Visibility => LuLock,
             Self::Parent => LuCornerDownRight,
-            Self::Since => LuCalendar,
+            Self::Since => LuHistory,
         }
     }
 
@@ -113,6 +128,19 @@ impl Filter {
                 });
                 Picker::new(label, projects.collect())
             }
+            Self::Label => {
+                let shell = leptos::prelude::untrack(|| store.shell());
+                let labels = shell.labels.iter().map(|label| {
+                    let mark = Mark::Color(label.color.clone());
+                    Item::new(label.id.to_string(), &label.name).mark(mark)
+                });
+                Picker::new(label, labels.collect())
+            }
+            Self::Due => {
+                let item = |due: &Due| plain(due.as_str(), due.label(), LuCalendar);
+                Picker::new(label, Due::ALL.iter().map(item).collect())
+            }
+            Self::Goal => Picker::goals(label, store).filter_map(|id| Some(id.to_string())),
             Self::Visibility => {
                 let open = plain(
                     Visibility::Open.as_str(),
@@ -167,6 +195,15 @@ impl Filter {
                 Some(project) => project.name,
                 None => "An unknown project".into(),
             },
+            (Self::Label, _) => match store.label(value.parse().ok()?) {
+                Some(label) => label.name,
+                None => "A deleted label".into(),
+            },
+            (Self::Goal, _) => match store.goal(value.parse().ok()?) {
+                Some(goal) => goal.title,
+                None => "A deleted goal".into(),
+            },
+            (Self::Due, _) => value.parse::<Due>().ok()?.label().into(),
             (Self::Parent, _) => value
                 .parse::<IssueRef>()
                 .ok()?
@@ -188,7 +225,10 @@ impl Filter {
             Self::Priority => texts(&query.priority),
             Self::Project => texts(&query.project_id),
             Self::Visibility => texts(&query.visibility),
-            Self::Parent => texts(&query.parent_id),
+            Self::Label => texts(&query.label_id),
+            Self::Due => texts(&query.due),
+            Self::Goal => texts(&query.goal_id),
+            Self::Parent => [texts(&query.parent_id), texts(&query.descendant_of)].concat(),
             Self::Since => texts(query.updated_since.as_slice()),
             Self::Assignee => {
                 let user = |id: String| {

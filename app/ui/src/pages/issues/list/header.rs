@@ -1,7 +1,7 @@
 //! The bar at the top of the page, and the buttons that start a task.
 
 use foldback_model::Choice;
-use foldback_model::issues::IssueStatus;
+use foldback_model::issues::{Due, IssueStatus};
 use foldback_model::task_list::SavedView;
 use icondata_lu::LuPlus;
 use leptos::prelude::*;
@@ -71,7 +71,11 @@ impl TaskList {
             _ => String::new(),
         };
         let assignee = only(Filter::Assignee);
+        let is_due_today = only(Filter::Due) == Due::Today.as_str();
         Preset {
+            label_ids: Vec::from_iter(only(Filter::Label).parse().ok()),
+            goal_id: only(Filter::Goal).parse().ok(),
+            due_date: is_due_today.then(|| untrack(|| self.store.today())),
             project_id: self.address.project.or(only(Filter::Project).parse().ok()),
             priority: only(Filter::Priority).parse().ok(),
             assignee: if assignee == ME {

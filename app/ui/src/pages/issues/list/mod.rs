@@ -21,14 +21,15 @@ mod state;
 mod updates;
 mod window;
 
-use foldback_model::ProjectId;
+use foldback_model::task_list::ListLayout;
+use foldback_model::{Action, ProjectId};
 use icondata_lu::{LuCircleCheck, LuListTodo, LuSearchX};
 use leptos::prelude::*;
 
 use crate::components::{Button, Empty};
 use crate::data::{Loaded, part, use_query};
 use crate::wording::counted;
-use address::{Layout, use_list_address};
+use address::use_list_address;
 use filters::Filter;
 use loading::Snapshot;
 use state::TaskList;
@@ -50,6 +51,13 @@ fn browser(project: Option<ProjectId>) -> AnyView {
     let key = move || list.address.request.get();
     let query = use_query(key, move |shell, request| {
         loading::load(shell, request, memory.clone())
+    })
+    // Tasks lose a deleted label or goal without being named.
+    .refresh_on(|change, _| {
+        matches!(
+            change.action(),
+            Some(Action::LabelDeleted | Action::GoalDeleted)
+        )
     });
 
     let content = move |snapshot: Signal<Snapshot>| {
@@ -57,6 +65,12 @@ fn browser(project: Option<ProjectId>) -> AnyView {
         Effect::watch(
             move || snapshot.get(),
             move |snapshot, _, _| list.accept(snapshot.clone()),
+            false,
+        );
+        // At midnight, other tasks are due.
+        Effect::watch(
+            move || list.store.today(),
+            move |_, _, _| query.refresh_soon(),
             false,
         );
         place::keep_scroll(list);
@@ -77,7 +91,7 @@ fn browser(project: Option<ProjectId>) -> AnyView {
 #[component]
 fn Tasks(list: TaskList) -> impl IntoView {
     let is_empty = Memo::new(move |_| list.arranged.read().total() == 0);
-    let is_board = Memo::new(move |_| list.address.layout.get() == Layout::Board);
+    let is_board = Memo::new(move |_| list.address.layout.get() == ListLayout::Board);
     let is_tree = Memo::new(move |_| list.listing.read().filter.nested);
     let tasks = move || {
         if is_tree.get() {

@@ -2,7 +2,7 @@
 
 use foldback_api::{create_status_card, delete_status_card, update_status_card};
 use foldback_model::status_cards::{CardQuery, CreateStatusCard, UpdateStatusCard};
-use foldback_model::task_list::SavedView;
+use foldback_model::task_list::{SavedView, TaskFilter};
 use foldback_model::{CardId, RecordPath};
 use icondata_lu::{LuLayers, LuPencil, LuTrash2, LuUser, LuUsers};
 use leptos::prelude::*;
@@ -26,30 +26,21 @@ pub fn SaveView(list: TaskList) -> impl IntoView {
     let name = Field::new("Name");
     let shared = RwSignal::new(false);
     let save = use_save(move |idempotency_key| async move {
+        let display = untrack(|| address.display());
         let input = CreateStatusCard {
             company_id: store.company_id(),
             title: Some(name.parse()?),
             interest_prompt: name.parse()?,
-            queries: Some(address.request.get_untracked()?.filter.to_queries()),
+            queries: Some(queries_for(&address.request.get_untracked()?.filter)),
+            display: Some(display),
             shared: Some(shared.get_untracked()),
             agent_id: None,
             idempotency_key,
         };
-        let mut display = String::new();
-        for parameter in ["view", "sort"] {
-            let value = untrack(|| address.text(parameter));
-            if !value.is_empty() {
-                display += &format!(
-                    "&{parameter}={}",
-                    leptos_router::location::Url::escape(&value)
-                );
-            }
-        }
         let card = create_status_card(input).await?;
         if is_open.try_set(false).is_none() {
-            address
-                .navigator
-                .go(&store.path(&format!("issues?card={}{display}", card.id)));
+            let path = store.view_path_with(card.id, display);
+            address.navigator.go(&path);
         }
         store.reload_shell().await
     });
@@ -63,11 +54,49 @@ pub fn SaveView(list: TaskList) -> impl IntoView {
                 <TextInput
                     field=name
                     autofocus=true
-                    hint="The view keeps these filters, and is listed in the sidebar."
+                    hint="The view keeps these filters, the layout and the order. It is listed in the sidebar."
                 />
                 <Checkbox label="Share with the company" checked=shared hint=SHARING_HINT />
             </Form>
         </Dialog>
+    }
+}
+
+fn queries_for(filter: &TaskFilter) -> Vec<CardQuery> {
+    let mut queries = filter.to_queries();
+    // A tree shows all that is below a parent, and not just its subtasks.
+    if filter.nested {
+        for query in &mut queries {
+            query.descendant_of = std::mem::take(&mut query.parent_id);
+        }
+    }
+    queries
+}
+
+/// Offers to keep a layout or an order that is not the view's own.
+#[component]
+pub fn SaveDisplay(list: TaskList, view: Signal<Option<SavedView>>) -> impl IntoView {
+    let differs = move || {
+        let view = view.get();
+        view.is_some_and(|view| view.can_change && view.display != list.address.display())
+    };
+    let save = use_command(move |_| async move {
+        let Some(view) = view.get_untracked() else {
+            return Ok(());
+        };
+        let input = UpdateStatusCard {
+            display: Some(untrack(|| list.address.display())),
+            ..unchanged(view.id)
+        };
+        update_status_card(input).await?;
+        list.store.reload_shell().await
+    });
+    view! {
+        <Show when=differs>
+            <Button class="quiet small" on:click=move |_| save.run()>
+                "Save layout and order"
+            </Button>
+        </Show>
     }
 }
 
@@ -103,6 +132,8 @@ fn describe(store: AppStore, query: &CardQuery) -> String {
             ));
         }
     }
+    parts.extend(query.due_from.map(|day| format!("Due from {day}")));
+    parts.extend(query.due_to.map(|day| format!("Due by {day}")));
     parts.extend(query.q.as_ref().map(|words| format!("“{words}”")));
     if parts.is_empty() {
         "Every task".into()
@@ -145,6 +176,7 @@ fn unchanged(id: CardId) -> UpdateStatusCard {
         title: None,
         interest_prompt: None,
         queries: None,
+        display: None,
         shared: None,
     }
 }

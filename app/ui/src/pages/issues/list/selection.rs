@@ -2,23 +2,32 @@
 
 use foldback_model::IssueId;
 use foldback_model::issues::Issue;
-use icondata_lu::{LuBox, LuChartNoAxesColumnIncreasing, LuCircleDashed, LuCircleUser, LuX};
+use icondata_lu::{
+    LuBox, LuCalendar, LuChartNoAxesColumnIncreasing, LuCircleDashed, LuCircleUser, LuTag,
+    LuTarget, LuTrash2, LuX,
+};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
 use super::arranging::Line;
 use super::focus::{current_row, id_of};
 use super::state::TaskList;
-use crate::components::task_edits::{Property, TaskEdits, use_task_edits};
-use crate::components::{Button, Icon, IconButton};
+use crate::components::task_edits::{PROPERTY_KEYS, Property, TaskEdits, use_task_edits};
+use crate::components::{ActionButton, Button, Icon, IconButton};
+use crate::data::use_command;
 use crate::dom;
+use crate::overlays::use_overlays;
+use crate::pages::bin::delete_tasks;
 use crate::shell::use_shortcut;
 
-const ACTIONS: [(Property, icondata_core::Icon); 4] = [
+const ACTIONS: [(Property, icondata_core::Icon); 7] = [
     (Property::Status, LuCircleDashed),
     (Property::Priority, LuChartNoAxesColumnIncreasing),
     (Property::Assignee, LuCircleUser),
+    (Property::Labels, LuTag),
+    (Property::Due, LuCalendar),
     (Property::Project, LuBox),
+    (Property::Goal, LuTarget),
 ];
 
 impl TaskList {
@@ -90,6 +99,11 @@ pub fn Tick(list: TaskList, id: IssueId, identifier: String) -> impl IntoView {
 pub fn SelectionBar(list: TaskList) -> impl IntoView {
     let edits = use_task_edits();
     use_keys(list, edits);
+    let overlays = use_overlays();
+    let delete = use_command(move |_| {
+        let tasks = list.tasks(&list.selected.get_untracked());
+        delete_tasks(overlays, tasks, list.selected)
+    });
     let action = move |(property, glyph): (Property, icondata_core::Icon)| {
         let pick = move |click: MouseEvent| {
             edits.pick(
@@ -99,9 +113,9 @@ pub fn SelectionBar(list: TaskList) -> impl IntoView {
             );
         };
         view! {
-            <Button class="quiet" on:click=pick>
+            <Button class="quiet" attr:title=property.label() on:click=pick>
                 <Icon glyph />
-                <span class="max-md:sr-only">{property.label()}</span>
+                <span class="max-xl:sr-only">{property.label()}</span>
             </Button>
         }
     };
@@ -112,12 +126,16 @@ pub fn SelectionBar(list: TaskList) -> impl IntoView {
             <div
                 role="toolbar"
                 aria-label="Selected tasks"
-                class="floating fixed inset-x-0 bottom-5 z-6 mx-auto flex w-fit items-center gap-0.5 p-1.5 md:left-60"
+                class="floating fixed inset-x-0 bottom-5 z-6 mx-auto flex w-fit max-w-[calc(100%-1rem)] flex-wrap items-center justify-center gap-0.5 p-1.5 md:left-60"
             >
                 <span class="mr-1 border-r px-2.5 font-medium whitespace-nowrap tabular-nums">
                     {move || format!("{} selected", list.selected.read().len())}
                 </span>
                 {ACTIONS.map(action)}
+                <ActionButton action=delete class="quiet" attr:title="Delete">
+                    <Icon glyph=LuTrash2 />
+                    <span class="sr-only">"Delete"</span>
+                </ActionButton>
                 <IconButton
                     glyph=LuX
                     label="Clear selection"
@@ -137,11 +155,7 @@ fn use_keys(list: TaskList, edits: TaskEdits) {
         list.selected.set(Vec::new());
         had_selection
     });
-    for (key, property) in [
-        ("s", Property::Status),
-        ("p", Property::Priority),
-        ("a", Property::Assignee),
-    ] {
+    for (key, property) in PROPERTY_KEYS {
         use_shortcut(key, move || {
             list.store.may_write() && pick_by_key(list, edits, property).is_some()
         });

@@ -1,16 +1,20 @@
 //! The lines of a thread that tell of a change or a run.
 
+use chrono::NaiveDate;
 use foldback_model::issue_views::{Changed, Place, TaskChange};
 use foldback_model::runs::Run;
-use foldback_model::{Choice, Subject, Time};
+use foldback_model::{Choice, LabelId, Subject, Time};
 use icondata_lu::{
-    LuBox, LuCornerDownRight, LuGlobe, LuLock, LuPause, LuPencil, LuPlay, LuUserRound,
+    LuBox, LuCalendar, LuCornerDownRight, LuGlobe, LuLock, LuPause, LuPencil, LuPlay, LuTag,
+    LuTarget, LuUserRound,
 };
 use leptos::prelude::*;
 
 use crate::components::runs::{RunBadge, duration, run_remark};
+use crate::components::tracking::{date_name, label_names};
 use crate::components::{Ago, Avatar, Icon, Name, PriorityIcon, StatusIcon};
-use crate::wording::usage_cost;
+use crate::store::{AppStore, use_store};
+use crate::wording::{counted, usage_cost};
 
 /// Its first space does not break, so no line starts with it.
 const DOT: &str = "\u{a0}· ";
@@ -52,6 +56,7 @@ fn place(place: Place, unknown: &'static str) -> AnyView {
             format!("{identifier} {title}"),
         ),
         Place::Project { id, name } => (format!("/projects/{id}"), name),
+        Place::Goal { id, title } => (format!("/goals/{id}"), title),
         Place::Unknown => return unknown.into_any(),
     };
     view! {
@@ -81,7 +86,47 @@ fn from_to(noun: &str, from: Option<AnyView>, to: Option<AnyView>) -> AnyView {
     parts.into_any()
 }
 
+/// "added the labels Bug, Design and removed the label Docs". It follows the labels' names.
+fn label_changes(store: AppStore, added: Vec<LabelId>, removed: Vec<LabelId>) -> AnyView {
+    let words = move || {
+        let mut parts = Vec::new();
+        for (verb, ids) in [("added ", &added), ("removed ", &removed)] {
+            if ids.is_empty() {
+                continue;
+            }
+            if !parts.is_empty() {
+                parts.push(" and ".into_any());
+            }
+            parts.push(verb.into_any());
+            parts.extend(labels(store, ids));
+        }
+        parts
+    };
+    words.into_any()
+}
+
+fn labels(store: AppStore, ids: &[LabelId]) -> Vec<AnyView> {
+    let known = store.labels_of(ids);
+    let mut parts = Vec::new();
+    match known.len() {
+        0 => {}
+        1 => parts.push("the label ".into_any()),
+        _ => parts.push("the labels ".into_any()),
+    }
+    let deleted = ids.len() - known.len();
+    if !known.is_empty() {
+        parts.push(strong(label_names(&known)));
+    }
+    if deleted > 0 {
+        let joint = if known.is_empty() { "" } else { " and " };
+        let count = counted(deleted as i64, "deleted label", "deleted labels");
+        parts.push(format!("{joint}{count}").into_any());
+    }
+    parts
+}
+
 pub fn change_line(change: TaskChange) -> AnyView {
+    let store = use_store();
     let (mark, words) = match change.what {
         Changed::Title { from, to: Some(to) } => (
             icon(LuPencil),
@@ -128,6 +173,22 @@ pub fn change_line(change: TaskChange) -> AnyView {
             (
                 icon(LuBox),
                 from_to("project", from.map(project), to.map(project)),
+            )
+        }
+        Changed::Goal { from, to } => {
+            let goal = |goal| place(goal, "a deleted goal");
+            (
+                icon(LuTarget),
+                from_to("goal", from.map(goal), to.map(goal)),
+            )
+        }
+        Changed::Labels { added, removed } => (icon(LuTag), label_changes(store, added, removed)),
+        Changed::DueDate { from, to } => {
+            let today = untrack(|| store.today());
+            let day = |day: NaiveDate| strong(date_name(day, today));
+            (
+                icon(LuCalendar),
+                from_to("due date", from.map(day), to.map(day)),
             )
         }
         Changed::MadePrivate => (icon(LuLock), "made the task private".into_any()),

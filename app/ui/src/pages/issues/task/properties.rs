@@ -1,15 +1,16 @@
 //! A task's fields, each saved as it is changed.
 
 use foldback_model::IssueId;
-use foldback_model::issues::UpdateIssue;
-use icondata_lu::{LuCircleDashed, LuLock};
+use foldback_model::issues::{Issue, UpdateIssue};
+use icondata_lu::{LuCircleDashed, LuLock, LuTag};
 use leptos::ev::MouseEvent;
 use leptos::html::Dl;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::loading::OpenTask;
-use crate::components::task_edits::{Property, PropertyButton, use_task_edits};
+use crate::components::task_edits::{PROPERTY_KEYS, Property, PropertyButton, use_task_edits};
+use crate::components::tracking::{LabelChip, Urgency, day_name};
 use crate::components::{Ago, Icon, Name, PickerButton, StatusIcon};
 use crate::data::part;
 use crate::dom;
@@ -17,21 +18,24 @@ use crate::overlays::{Item, Mark, Picker, use_overlays};
 use crate::shell::use_shortcut;
 use crate::store::use_store;
 
-const SHORTCUTS: [(&str, Property); 3] = [
-    ("s", Property::Status),
-    ("p", Property::Priority),
-    ("a", Property::Assignee),
-];
-
 #[component]
 pub fn Properties(task: OpenTask) -> impl IntoView {
     let store = use_store();
     let list = NodeRef::<Dl>::new();
-    for (key, property) in SHORTCUTS {
-        use_shortcut(key, move || {
-            list.get_untracked()
-                .is_some_and(|list| press(&list, property).is_some())
-        });
+    let edits = use_task_edits();
+    // For the subtask that has the focus, or else for this task.
+    let pick = move |property: Property| {
+        let (id, place) = match focused_subtask() {
+            Some(subtask) => subtask,
+            None => (task.id, list.get_untracked()?.into()),
+        };
+        let selector = format!("[data-property={}]", property.key());
+        let anchor = dom::find_all(&place, &selector).pop();
+        edits.pick(property, vec![store.task(id)?], anchor);
+        Some(())
+    };
+    for (key, property) in PROPERTY_KEYS {
+        use_shortcut(key, move || store.may_write() && pick(property).is_some());
     }
 
     let is_unmanaged = Signal::derive(move || !task.can_manage.get());
@@ -64,7 +68,12 @@ pub fn Properties(task: OpenTask) -> impl IntoView {
             {row(Property::Priority, never)}
             {row(Property::Assignee, never)}
             {row(Property::Responsible, is_unmanaged)}
+            <dt>{Property::Due.label()}</dt>
+            <dd>{due_date(task.issue)}</dd>
+            <dt class="self-start leading-7.5 max-md:leading-10">{Property::Labels.label()}</dt>
+            <dd>{labels(task.issue)}</dd>
             {row(Property::Project, is_fixed)}
+            {row(Property::Goal, never)}
             <dt>"Parent"</dt>
             <dd>
                 <Parent task is_fixed />
@@ -80,18 +89,78 @@ pub fn Properties(task: OpenTask) -> impl IntoView {
     }
 }
 
-/// Presses the property's button in the subtask that has the focus, or else in `list`.
-fn press(list: &web_sys::Element, property: Property) -> Option<()> {
-    let selector = format!("[data-property={}]:enabled", property.key());
-    let row = document()
-        .active_element()
-        .and_then(|focus| focus.closest("li").ok()?);
-    let mut buttons = row
-        .iter()
-        .chain([list])
-        .flat_map(|place| dom::find_all(place, &selector));
-    buttons.next()?.click();
-    Some(())
+fn focused_subtask() -> Option<(IssueId, web_sys::Element)> {
+    let row = document().active_element()?.closest("[data-row]").ok()??;
+    let id = row.get_attribute("data-row")?.parse().ok()?;
+    Some((id, row))
+}
+
+fn due_date(task: Signal<Issue>) -> AnyView {
+    let store = use_store();
+    let face = move || {
+        let today = store.today();
+        let urgency = Urgency::of(&task.read(), today);
+        let day = task.read().due_date;
+        let text = match day {
+            Some(day) if urgency == Urgency::Overdue => format!("{}, overdue", day_name(day, today)),
+            Some(day) => day_name(day, today),
+            None => "No due date".into(),
+        };
+        view! {
+            <span class="contents" class:text-soft=urgency == Urgency::Calm data-urgency=urgency.key()>
+                {sign(urgency.glyph())}
+            </span>
+            <span class:text-soft=day.is_none() data-urgency=urgency.key()>
+                {text}
+            </span>
+        }
+    };
+    picker_button(task, Property::Due, face.into_any())
+}
+
+fn labels(task: Signal<Issue>) -> AnyView {
+    let store = use_store();
+    let face = move || {
+        let labels = store.labels_of(&task.read().label_ids);
+        if labels.is_empty() {
+            return view! {
+                <span class="contents text-soft">{sign(LuTag)} "No labels"</span>
+            }
+            .into_any();
+        }
+        let chips = labels.into_iter().map(|label| view! { <LabelChip label /> });
+        view! { <span class="label-list">{chips.collect_view()}</span> }.into_any()
+    };
+    picker_button(task, Property::Labels, face.into_any())
+}
+
+fn sign(glyph: icondata_core::Icon) -> impl IntoView {
+    view! {
+        <span class="grid w-5 shrink-0 place-items-center">
+            <Icon glyph class="size-4.5 stroke-[1.5]" />
+        </span>
+    }
+}
+
+fn picker_button(task: Signal<Issue>, property: Property, face: AnyView) -> AnyView {
+    let store = use_store();
+    let edits = use_task_edits();
+    let disabled = Signal::derive(move || !store.may_write());
+    let open = move |click: MouseEvent| {
+        edits.pick(property, vec![task.get_untracked()], dom::pressed(&click));
+    };
+    view! {
+        <PickerButton
+            label=property.label()
+            class="property"
+            disabled
+            attr:data-property=property.key()
+            on:click=open
+        >
+            {face}
+        </PickerButton>
+    }
+    .into_any()
 }
 
 #[component]

@@ -143,7 +143,7 @@ fn id_of(place: &Place) -> Option<Uuid> {
     match place {
         Place::Task { id, .. } => Some(id.uuid()),
         Place::Project { id, .. } => Some(id.uuid()),
-        Place::Unknown => None,
+        Place::Goal { .. } | Place::Unknown => None,
     }
 }
 

@@ -11,7 +11,7 @@ use sqlx::PgPool;
 use sqlx::types::Json;
 
 use super::{directory, waiting};
-use crate::domains::{companies, goals, labels};
+use crate::domains::{companies, goals, labels, notifications};
 use crate::kernel::{Caller, Member, Permission, SandboxState};
 
 /// A small company's pages then never have to ask for a name, and a large one's are no larger.
@@ -90,7 +90,12 @@ async fn waiting_counts(db: &PgPool, member: &Member) -> ApiResult<WaitingCounts
     .fetch_one(db)
     .await?;
     let inbox = waiting::count_for_badge(db, member).await?;
-    Ok(WaitingCounts { inbox, approvals })
+    let unread = notifications::count_unread(db, member).await?;
+    Ok(WaitingCounts {
+        inbox,
+        unread,
+        approvals,
+    })
 }
 
 async fn projects(db: &PgPool, member: &Member) -> ApiResult<Vec<ProjectEntry>> {

@@ -24,6 +24,8 @@ pub enum Change {
     /// A run has more output, or another event.
     RunOutput(RunId),
     Costs,
+    /// Your notifications, or their marks, have changed.
+    Inbox,
     /// These records were deleted, or can no longer be read.
     Lost(Vec<Uuid>),
     /// The socket has just opened, so anything may have been missed.
@@ -38,6 +40,8 @@ pub enum Entity {
     Agent(AgentId),
     Approval(ApprovalId),
     View(CardId),
+    Label,
+    Goal,
     Connection,
     Member,
     Company,
@@ -64,6 +68,8 @@ impl Change {
             "agent" => Entity::Agent(id?.into()),
             "approval" => Entity::Approval(id?.into()),
             "status_card" => Entity::View(id?.into()),
+            "label" => Entity::Label,
+            "goal" => Entity::Goal,
             "model_connection" => Entity::Connection,
             "member" => Entity::Member,
             "company" => Entity::Company,
@@ -100,11 +106,21 @@ impl Change {
                     | IssueResumed
                     | IssueCancelled
                     | IssueRestored
+                    | IssueUndeleted
                     | HoldCreated
                     | HoldReleased
             )
         );
         changes_a_row && self.task_id().is_some()
+    }
+
+    /// Whether a count of tasks may differ that depends on these fields. A change does not say what its task had or has,
+    /// so any task that is new or gone may count.
+    pub fn changes_counts_by(&self, fields: &[&str]) -> bool {
+        match self.action() {
+            Some(Action::IssueUpdated) => self.names_field(fields),
+            _ => self.changes_task_row() || matches!(self, Self::Lost(_)),
+        }
     }
 
     /// Whether work that it does not name may have become readable, or private, or yours to manage.
@@ -116,6 +132,7 @@ impl Change {
                 | IssuePublished
                 | IssueSealed
                 | IssueUnsealed
+                | IssueUndeleted
                 | IssueAccessGranted
                 | IssueAccessRevoked
                 | IssueAccessRemoved
@@ -176,7 +193,12 @@ impl Change {
             Entity::Agent(id) => Some(id.uuid()),
             Entity::Approval(id) => Some(id.uuid()),
             Entity::View(id) => Some(id.uuid()),
-            Entity::Task(_) | Entity::Connection | Entity::Member | Entity::Company => None,
+            Entity::Task(_)
+            | Entity::Label
+            | Entity::Goal
+            | Entity::Connection
+            | Entity::Member
+            | Entity::Company => None,
         }
     }
 }

@@ -7,6 +7,7 @@ use foldback_model::{Action, ApiResult};
 use leptos::prelude::*;
 
 use super::company::shell_of;
+use super::time_zone::report_time_zone;
 use crate::data::{Change, Entity, Records, on_change, use_refresher};
 use crate::dom;
 use crate::store::{AppStore, use_store};
@@ -14,6 +15,7 @@ use crate::store::{AppStore, use_store};
 #[component]
 pub(super) fn Upkeep() -> impl IntoView {
     let store = use_store();
+    report_time_zone(store);
     let hold = store.hold();
     let listed = Memo::new(move |_| {
         let shell = store.shell();
@@ -83,6 +85,8 @@ fn changes_shell(change: &Change) -> bool {
             Entity::Project(_)
                 | Entity::Agent(_)
                 | Entity::View(_)
+                | Entity::Label
+                | Entity::Goal
                 | Entity::Connection
                 | Entity::Member
                 | Entity::Company
@@ -93,7 +97,7 @@ fn changes_shell(change: &Change) -> bool {
 
 fn changes_counts(change: &Change) -> bool {
     match (change, change.action()) {
-        (Change::Lost(_), _) => true,
+        (Change::Lost(_) | Change::Inbox, _) => true,
         // A new run clears an earlier failure.
         (Change::Run { status, .. }, _) => {
             !matches!(status, RunStatus::Running | RunStatus::Succeeded)

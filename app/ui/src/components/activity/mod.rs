@@ -73,7 +73,7 @@ fn entity(store: AppStore, activity: &Activity) -> AnyView {
         "workspace" => ("a task".into(), Some(format!("/branches/{id}"))),
         "status_card" => (
             detail("name").into(),
-            Some(store.path(&format!("issues?card={id}"))),
+            id.parse().ok().map(|id| store.view_path(id)),
         ),
         "agent" => {
             let name = id.parse().map(|id| store.name(&Subject::Agent(id)));
@@ -85,6 +85,14 @@ fn entity(store: AppStore, activity: &Activity) -> AnyView {
             let name = named.unwrap_or_else(|| "a model connection".into());
             (name, Some(store.path("settings/models")))
         }
+        "label" => match activity.details["name"].as_str() {
+            Some(name) => (format!("the label {name}"), Some(store.path("labels"))),
+            None => ("a label".into(), None),
+        },
+        "goal" => match activity.details["name"].as_str() {
+            Some(name) => (format!("the goal {name}"), Some(format!("/goals/{id}"))),
+            None => ("a goal".into(), None),
+        },
         "member" => (store.name(&Subject::User(id.clone())), None),
         _ => (store.shell().company.name.clone(), None),
     };

@@ -3,7 +3,7 @@
 use foldback_api::list_project_progress;
 use foldback_model::Subject;
 use foldback_model::issues::IssueStatus;
-use foldback_model::overview::ProjectProgress;
+use foldback_model::overview::{Progress, ProjectProgress};
 use foldback_model::projects::{ListProjects, Project};
 use icondata_lu::{LuArchive, LuBox, LuBoxes, LuUser};
 use leptos::prelude::*;
@@ -44,24 +44,14 @@ pub fn ProjectListPage() -> impl IntoView {
             projects.sort_by_key(|entry| entry.project.archived_at.is_some());
             projects
         });
-        let row = |entry: Signal<ProjectProgress>| {
-            let href = format!("/projects/{}", entry.read_untracked().project.id);
-            view! {
-                <li class="border-b">
-                    <a class="row min-h-14 flex-wrap gap-x-4 gap-y-2 px-4 py-2.5 md:px-5" href=href>
-                        {move || line(entry.get())}
-                    </a>
-                </li>
-            }
-        };
         view! {
             <PageHeader title="Projects">
                 <Show when=move || store.may_write()>
                     <NewProject />
                 </Show>
             </PageHeader>
-            <ul aria-label="Projects">
-                <Rows each=projects key=|entry| entry.project.id children=row />
+            <ul aria-label="Projects" class="divide-y border-b empty:hidden">
+                <Rows each=projects key=|entry| entry.project.id children=project_row />
             </ul>
             <Show when=move || projects.read().is_empty()>
                 <Empty glyph=LuBoxes>
@@ -72,6 +62,17 @@ pub fn ProjectListPage() -> impl IntoView {
         }
     };
     view! { <Loaded query children=content /> }
+}
+
+pub fn project_row(entry: Signal<ProjectProgress>) -> impl IntoView {
+    let href = format!("/projects/{}", entry.read_untracked().project.id);
+    view! {
+        <li>
+            <a class="row min-h-14 flex-wrap gap-x-4 gap-y-2 px-4 py-2.5 md:px-5" href=href>
+                {move || line(entry.get())}
+            </a>
+        </li>
+    }
 }
 
 fn line(entry: ProjectProgress) -> impl IntoView {
@@ -85,10 +86,7 @@ fn line(entry: ProjectProgress) -> impl IntoView {
     };
     let is_private = project.visibility.is_private();
     let lead = project.lead_agent_id.map(Subject::Agent);
-    let share_done = match progress.planned() {
-        0 => "No tasks".into(),
-        planned => format!("{} of {planned} done", progress.count(IssueStatus::Done)),
-    };
+    let share_done = share_done(&progress);
     view! {
         <span class="flex min-w-0 grow basis-full items-center gap-3 lg:basis-0">
             <span class="grid size-7 shrink-0 place-items-center rounded-md border bg-shade text-soft">
@@ -117,6 +115,13 @@ fn line(entry: ProjectProgress) -> impl IntoView {
             </span>
             <span class="hint shrink-0 text-right tabular-nums lg:min-w-20">{share_done}</span>
         </span>
+    }
+}
+
+pub fn share_done(progress: &Progress) -> String {
+    match progress.planned() {
+        0 => "No tasks".into(),
+        planned => format!("{} of {planned} done", progress.count(IssueStatus::Done)),
     }
 }
 

@@ -1,11 +1,11 @@
-//! A project's status, lead and target date, and the counts of its tasks.
+//! A project's status, lead, target date and goals, and the counts of its tasks.
 
 use foldback_api::update_project;
 use foldback_model::issues::IssueStatus;
 use foldback_model::overview::{Progress, ProjectProgress};
 use foldback_model::projects::{Project, ProjectStatus, UpdateProject};
-use foldback_model::{AgentId, Choice, Subject, SubjectType};
-use icondata_lu::{LuBot, LuCalendar};
+use foldback_model::{AgentId, Choice, GoalId, Subject, SubjectType};
+use icondata_lu::{LuBot, LuCalendar, LuTarget};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
@@ -15,6 +15,7 @@ use crate::data::Query;
 use crate::dom;
 use crate::overlays::{Item, Mark, Picker, use_overlays};
 use crate::store::{AppStore, use_store};
+use crate::wording::counted;
 
 /// The task status whose sign a project's status borrows.
 fn status_sign(status: ProjectStatus) -> IssueStatus {
@@ -118,8 +119,64 @@ pub(super) fn Properties(
                 <Icon glyph=LuCalendar class="text-soft" />
                 {target_date}
             </button>
+            <Goals project query />
             {children()}
         </div>
+    }
+}
+
+/// A personal project holds loose tasks, which serve no one goal.
+#[component]
+fn Goals(project: Signal<Project>, query: Query<ProjectProgress>) -> impl IntoView {
+    let store = use_store();
+    let overlays = use_overlays();
+    let id = project.read_untracked().id;
+    let disabled = Signal::derive(move || !store.may_write());
+    // Deleting a goal logs no change of its projects, so this page may still hold its id.
+    let served = move || {
+        let mut ids = project.try_get().map_or(Vec::new(), |now| now.goal_ids);
+        ids.retain(|id| store.goal(*id).is_some());
+        ids
+    };
+    let pick = move |click: MouseEvent| {
+        let picker = Picker::<GoalId>::goals("Goals", store).ticked(move |id| served().contains(id));
+        let choice = picker.pick(overlays, dom::pressed(&click));
+        overlays.spawn(async move {
+            let Some(goal_id) = choice.await else {
+                return Ok(());
+            };
+            let mut goal_ids = untrack(served);
+            if goal_ids.contains(&goal_id) {
+                goal_ids.retain(|other| *other != goal_id);
+            } else {
+                goal_ids.push(goal_id);
+            }
+            let update = UpdateProject {
+                goal_ids: Some(goal_ids.clone()),
+                ..UpdateProject::of(id)
+            };
+            let show = move |data: &mut ProjectProgress| data.project.goal_ids = goal_ids.clone();
+            query
+                .optimistic(show, update_project(update))
+                .await
+                .map(drop)
+        });
+    };
+    let shown = move || {
+        let name = match served()[..] {
+            [] => "No goal".into(),
+            [id] => store.goal(id).map(|goal| goal.title).unwrap_or_default(),
+            ref several => counted(several.len() as i64, "goal", "goals"),
+        };
+        view! { <ItemLabel item=Item::new((), name).mark(Mark::Icon(LuTarget)) /> }
+    };
+    let is_offered = move || !project.read().is_personal() && !store.shell().goals.is_empty();
+    view! {
+        <Show when=is_offered>
+            <PickerButton label="Goals" class="chip" disabled on:click=pick>
+                {shown}
+            </PickerButton>
+        </Show>
     }
 }
 

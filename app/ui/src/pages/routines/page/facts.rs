@@ -10,16 +10,17 @@ use crate::components::{ActionButton, Person, PriorityIcon, Section};
 use crate::data::{part, use_command};
 use crate::overlays::{Question, use_overlays};
 use crate::pages::routines::schedule::{TimeList, shared_zone, zone_label};
-use crate::store::use_store;
+use crate::store::{AppStore, use_store};
 
 const TIMES_SHOWN: usize = 5;
 
 #[component]
 pub(super) fn Facts(page: Page) -> impl IntoView {
+    let store = use_store();
     let detail = part(page.data, |data| data.detail.clone());
     view! {
         <Section title="Next times">{move || next_times(&detail.read())}</Section>
-        <Section title="Its tasks">{move || properties(detail.get())}</Section>
+        <Section title="Its tasks">{move || properties(store, detail.get())}</Section>
         <ActsFor page />
         <Section title="Who can read it">
             <p class="text-soft wrap-anywhere">{move || detail.read().audience.clone()}</p>
@@ -60,7 +61,7 @@ fn link(href: String, text: String) -> AnyView {
     .into_any()
 }
 
-fn properties(detail: RoutineDetail) -> AnyView {
+fn properties(store: AppStore, detail: RoutineDetail) -> AnyView {
     let routine = detail.routine;
     let agent = detail.assignee.map(|agent| {
         let subject = Subject::Agent(agent.id);
@@ -78,6 +79,8 @@ fn properties(detail: RoutineDetail) -> AnyView {
         let name = format!("{} {}", task.identifier, task.title);
         link(format!("/issues/{}", task.identifier), name)
     });
+    let goal = routine.goal_id.and_then(|id| store.goal(id));
+    let goal = goal.map(|goal| link(format!("/goals/{}", goal.id), goal.title));
     let or_absent = |value: Option<AnyView>, is_named: bool| {
         let absent = if is_named { "Not available" } else { "None" };
         value.unwrap_or_else(|| view! { <span class="text-soft">{absent}</span> }.into_any())
@@ -98,6 +101,8 @@ fn properties(detail: RoutineDetail) -> AnyView {
             <dd>{or_absent(project, routine.project_id.is_some())}</dd>
             <dt>"Parent"</dt>
             <dd>{or_absent(parent, routine.parent_issue_id.is_some())}</dd>
+            <dt>"Goal"</dt>
+            <dd>{or_absent(goal, false)}</dd>
             <dt>"If unfinished"</dt>
             <dd>{routine.concurrency_policy.label()}</dd>
             <dt>"Missed times"</dt>

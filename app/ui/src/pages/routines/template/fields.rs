@@ -5,8 +5,10 @@ use std::convert::identity;
 use foldback_api::get_issue;
 use foldback_model::issues::{GetIssue, Issue, Priority, Visibility};
 use foldback_model::routines::{CatchUpPolicy, ConcurrencyPolicy};
-use foldback_model::{AgentId, ApiResult, Choice, IssueId, ProjectId, Subject, SubjectType};
-use icondata_lu::{LuBot, LuBox, LuBuilding2, LuCornerLeftUp, LuLock};
+use foldback_model::{
+    AgentId, ApiResult, Choice, GoalId, IssueId, ProjectId, Subject, SubjectType,
+};
+use icondata_lu::{LuBot, LuBox, LuBuilding2, LuCornerLeftUp, LuLock, LuTarget};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -75,6 +77,14 @@ pub fn TemplateFields(
             tasks.first(parent_item(parent, None))
         }),
     };
+    let goal = Chip {
+        label: "Goal",
+        shown: Box::new(move |id| goal_item(store, id)),
+        picker: Box::new(move || {
+            let goals = Picker::goals("Goal", store).filter_map(|id| Some(Some(id)));
+            goals.first(goal_item(store, None))
+        }),
+    };
     let visibility = Chip {
         label: "Visibility",
         shown: Box::new(visibility_item),
@@ -109,7 +119,7 @@ pub fn TemplateFields(
             <div class="flex flex-wrap gap-1.5">
                 {agent.view(form.agent_id, fixed_agent)} {priority.view(form.priority, false)}
                 {project.view(form.project_id, fixed_place)}
-                {parent.view(form.parent_id, fixed_place)}
+                {parent.view(form.parent_id, fixed_place)} {goal.view(form.goal_id, false)}
                 {visibility.view(form.visibility, fixed_place)}
             </div>
             <Show when=move || form.agent_id.get().is_none()>
@@ -217,6 +227,15 @@ fn parent_item(parent: Query<Option<Issue>>, id: Option<IssueId>) -> Item<Option
         _ => Item::new(id, "Parent"),
     };
     item.mark(Mark::Icon(LuCornerLeftUp))
+}
+
+fn goal_item(store: AppStore, id: Option<GoalId>) -> Item<Option<GoalId>> {
+    let item = match id.map(|id| store.goal(id)) {
+        Some(Some(goal)) => Item::new(id, goal.title),
+        Some(None) => Item::new(id, "A deleted goal"),
+        None => Item::new(id, "No goal"),
+    };
+    item.mark(Mark::Icon(LuTarget))
 }
 
 fn visibility_item(visibility: Visibility) -> Item<Visibility> {

@@ -4,7 +4,7 @@ use foldback_model::issues::{Priority, Visibility};
 use foldback_model::routines::{
     CatchUpPolicy, ConcurrencyPolicy, CreateRoutine, Instructions, Routine, UpdateRoutine,
 };
-use foldback_model::{AgentId, ApiResult, CompanyId, IssueId, IssueRef, ProjectId};
+use foldback_model::{AgentId, ApiResult, CompanyId, GoalId, IssueId, IssueRef, ProjectId};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,7 @@ pub struct Template {
     pub agent_id: Option<AgentId>,
     pub project_id: Option<ProjectId>,
     pub parent_id: Option<IssueId>,
+    pub goal_id: Option<GoalId>,
     pub priority: Priority,
     pub visibility: Visibility,
     pub concurrency: ConcurrencyPolicy,
@@ -32,6 +33,7 @@ impl Template {
             agent_id: None,
             project_id: None,
             parent_id: None,
+            goal_id: None,
             priority: Priority::Medium,
             visibility: Visibility::Open,
             concurrency: ConcurrencyPolicy::CoalesceIfActive,
@@ -46,6 +48,7 @@ impl Template {
             agent_id: routine.assignee_agent_id,
             project_id: routine.project_id,
             parent_id: routine.parent_issue_id,
+            goal_id: routine.goal_id,
             priority: routine.priority,
             visibility: routine.visibility,
             concurrency: routine.concurrency_policy,
@@ -61,6 +64,7 @@ pub struct TemplateForm {
     pub(super) agent_id: RwSignal<Option<AgentId>>,
     pub(super) project_id: RwSignal<Option<ProjectId>>,
     pub(super) parent_id: RwSignal<Option<IssueId>>,
+    pub(super) goal_id: RwSignal<Option<GoalId>>,
     pub(super) priority: RwSignal<Priority>,
     /// A private parent or project sets this, and only the author unsets it.
     pub visibility: RwSignal<Visibility>,
@@ -76,6 +80,7 @@ impl TemplateForm {
             agent_id: RwSignal::new(template.agent_id),
             project_id: RwSignal::new(template.project_id),
             parent_id: RwSignal::new(template.parent_id),
+            goal_id: RwSignal::new(template.goal_id),
             priority: RwSignal::new(template.priority),
             visibility: RwSignal::new(template.visibility),
             concurrency: RwSignal::new(template.concurrency),
@@ -90,6 +95,7 @@ impl TemplateForm {
             agent_id: self.agent_id.get(),
             project_id: self.project_id.get(),
             parent_id: self.parent_id.get(),
+            goal_id: self.goal_id.get(),
             priority: self.priority.get(),
             visibility: self.visibility.get(),
             concurrency: self.concurrency.get(),
@@ -104,6 +110,7 @@ impl TemplateForm {
         follow(self.agent_id, before.agent_id, now.agent_id);
         follow(self.project_id, before.project_id, now.project_id);
         follow(self.parent_id, before.parent_id, now.parent_id);
+        follow(self.goal_id, before.goal_id, now.goal_id);
         follow(self.priority, before.priority, now.priority);
         follow(self.visibility, before.visibility, now.visibility);
         follow(self.concurrency, before.concurrency, now.concurrency);
@@ -135,6 +142,7 @@ impl TemplateForm {
             assignee_agent_id: chosen.agent_id,
             project_id: chosen.project_id,
             parent_issue_id: chosen.parent_id.map(IssueRef::from),
+            goal_id: chosen.goal_id,
             priority: Some(chosen.priority),
             visibility: Some(chosen.visibility),
             concurrency_policy: Some(chosen.concurrency),
@@ -169,6 +177,9 @@ impl TemplateForm {
         }
         if chosen.parent_id != stored.parent_id {
             update.parent_issue_id = chosen.parent_id.map(IssueRef::from).into();
+        }
+        if chosen.goal_id != stored.goal_id {
+            update.goal_id = chosen.goal_id.into();
         }
         Ok(update)
     }

@@ -31,8 +31,25 @@ CREATE OR REPLACE VIEW orphaned_work AS
     SELECT company_id, id, 0, NULL FROM projects
     WHERE visibility = 'private' AND personal_owner_user_id IS NULL AND NOT has_active_owner(id);
 
--- Whether the person owns private work above the task from which managing reaches it: work that a task was created
--- in or moved into, or that it hangs from with no owner of its own left. It stops at a seal.
+-- The task, and the private work above it from which managing reaches it: work that a task was created in or moved
+-- into, or that it hangs from with no owner of its own left. It stops at a seal.
+CREATE OR REPLACE FUNCTION managing_work(task uuid) RETURNS TABLE (id uuid) LANGUAGE sql STABLE AS $$
+    WITH RECURSIVE above (id) AS (
+        SELECT task
+        UNION
+        SELECT source FROM above, LATERAL (SELECT * FROM issues WHERE id = above.id OFFSET 0) i, LATERAL (
+            SELECT unnest(born_in)
+            UNION ALL
+            SELECT source FROM (
+                VALUES (project_id, project_sealed), (parent_id, parent_sealed), (handoff_from_id, handoff_sealed)
+            ) edge (source, sealed)
+            WHERE NOT sealed AND source = ANY (scopes) AND (source = ANY (moved_into) OR NOT has_active_owner(i.id))
+        ) next (source)
+    )
+    TABLE above
+$$;
+
+-- Whether the person owns any of that work.
 CREATE OR REPLACE FUNCTION manages_from_above(task uuid, task_scopes uuid[], person text) RETURNS boolean
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
@@ -45,19 +62,8 @@ BEGIN
         RETURN false;
     END IF;
     RETURN EXISTS (
-        WITH RECURSIVE above (id) AS (
-            SELECT task
-            UNION
-            SELECT source FROM above, LATERAL (SELECT * FROM issues WHERE id = above.id OFFSET 0) i, LATERAL (
-                SELECT unnest(born_in)
-                UNION ALL
-                SELECT source FROM (
-                    VALUES (project_id, project_sealed), (parent_id, parent_sealed), (handoff_from_id, handoff_sealed)
-                ) edge (source, sealed)
-                WHERE NOT sealed AND source = ANY (scopes) AND (source = ANY (moved_into) OR NOT has_active_owner(i.id))
-            ) next (source)
-        )
-        SELECT FROM above, LATERAL (SELECT FROM owners WHERE id = above.id AND person = ANY (user_ids) OFFSET 0) owned
+        SELECT FROM managing_work(task) above,
+            LATERAL (SELECT FROM owners WHERE id = above.id AND person = ANY (user_ids) OFFSET 0) owned
     );
 END
 $$;

@@ -13,6 +13,16 @@ CREATE OR REPLACE FUNCTION descendants(tasks uuid[], projects uuid[]) RETURNS uu
     SELECT ARRAY(TABLE reached)
 $$;
 
+-- A task without a parent is at depth 1.
+CREATE OR REPLACE FUNCTION depth_of(task uuid) RETURNS integer LANGUAGE sql STABLE AS $$
+    WITH RECURSIVE above (id, depth) AS (
+        SELECT task, 1
+        UNION ALL
+        SELECT (SELECT parent_id FROM issues WHERE id = above.id), depth + 1 FROM above WHERE id IS NOT NULL
+    )
+    SELECT max(depth) FROM above WHERE id IS NOT NULL
+$$;
+
 CREATE OR REPLACE VIEW open_blockers AS
     SELECT b.issue_id, b.blocker_id FROM issue_blockers b JOIN issues i ON i.id = b.blocker_id
     WHERE i.status NOT IN ('done', 'cancelled');

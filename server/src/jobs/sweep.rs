@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use foldback_model::ApiResult;
 use foldback_service::Service;
+use foldback_service::bin::purge_expired;
 use foldback_service::files::sweep_files;
 use foldback_service::jobs::{Claims, Job, Schedule, TimeLimit};
 use foldback_service::maintenance::expire_idempotency_keys;
+use foldback_service::notifications::expire_notifications;
 use foldback_service::repositories::sweep_mirrors;
-use foldback_service::runs::expire_run_logs;
+use foldback_service::runs::{erase_ended_runs, expire_run_logs};
 
 use crate::files;
 
@@ -42,12 +44,15 @@ impl Sweep {
     }
 
     async fn sweep(&self, service: &Service, limit: Duration) {
-        // Before the files, because expiring a log makes its run's response a loose file.
+        // These come before the files, because they leave loose ones.
+        part("the bin", limit, purge_expired(service)).await;
+        part("purged tasks' runs", limit, erase_ended_runs(service)).await;
         if let Some(days) = self.run_log_days {
             part("run logs", limit, expire_run_logs(service, days)).await;
         }
         part("loose files", limit, sweep_files(service)).await;
         part("idempotency keys", limit, expire_idempotency_keys(service)).await;
+        part("notifications", limit, expire_notifications(service)).await;
         part("mirrors", limit, sweep_mirrors(service)).await;
         let folder = self.data_dir.join(files::FOLDER);
         let removal = tokio::task::spawn_blocking(move || files::remove_abandoned_parts(&folder));

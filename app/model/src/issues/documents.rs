@@ -12,6 +12,8 @@ use crate::{
 
 pub type DocumentBody = Prose<500_000>;
 
+pub const MAX_DOCUMENT_KEY_LENGTH: usize = 64;
+
 /// Names a document within its task, in lower case.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DocumentKey(String);
@@ -24,7 +26,7 @@ impl FromStr for DocumentKey {
     fn from_str(text: &str) -> Result<Self, String> {
         let key = text.trim().to_lowercase();
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
-        if (1..=64).contains(&key.len()) && key.chars().all(is_allowed) {
+        if (1..=MAX_DOCUMENT_KEY_LENGTH).contains(&key.len()) && key.chars().all(is_allowed) {
             Ok(Self(key))
         } else {
             Err("must be up to 64 of a-z, 0-9, - and _, such as plan".into())

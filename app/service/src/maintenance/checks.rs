@@ -85,7 +85,7 @@ async fn files(service: &Service) -> anyhow::Result<String> {
     let store = &service.settings.files;
     store.try_writing().await?;
     let files = sqlx::query!(
-        r#"SELECT DISTINCT coalesce(copy_of, id) AS "id!: FileId", byte_size FROM assets ORDER BY 1"#
+        r#"SELECT DISTINCT stored_id AS "id!: FileId", byte_size AS "byte_size!" FROM stored_files ORDER BY 1"#
     )
     .fetch_all(&service.pool)
     .await?;
@@ -102,7 +102,7 @@ async fn files(service: &Service) -> anyhow::Result<String> {
     }
     // Look again, because a file that has been deleted meanwhile is no fault.
     let lost = sqlx::query_scalar!(
-        r#"SELECT id::text AS "id!" FROM assets WHERE id = ANY ($1) OR copy_of = ANY ($1) ORDER BY 1"#,
+        r#"SELECT id::text AS "id!" FROM stored_files WHERE stored_id = ANY ($1) ORDER BY 1"#,
         &suspects as _,
     )
     .fetch_all(&service.pool)

@@ -97,12 +97,7 @@ impl Snapshot {
         )
         .fetch_one(&mut db)
         .await?;
-        // `copy_of` is read through JSON, because an early schema has no such column.
-        let files = sqlx::query_as(
-            "SELECT DISTINCT coalesce((to_jsonb(a) ->> 'copy_of')::uuid, id) AS id, sha256 FROM assets a ORDER BY 1",
-        )
-        .fetch_all(&mut db)
-        .await?;
+        let files = stored_files(&mut db).await?;
         Ok(Self {
             _connection: db,
             name: facts.name,
@@ -112,6 +107,21 @@ impl Snapshot {
             files,
         })
     }
+}
+
+/// Those in the bin too.
+async fn stored_files(db: &mut PgConnection) -> sqlx::Result<Vec<StoredFile>> {
+    let has_bin: bool = sqlx::query_scalar("SELECT to_regclass('bin_rows') IS NOT NULL")
+        .fetch_one(&mut *db)
+        .await?;
+    let query = if has_bin {
+        "SELECT coalesce(copy_of, id) AS id, sha256 FROM assets
+         UNION SELECT stored_file_id, data ->> 'sha256' FROM bin_rows WHERE stored_file_id IS NOT NULL ORDER BY 1"
+    } else {
+        // `copy_of` is read through JSON, because an early schema has no such column.
+        "SELECT DISTINCT coalesce((to_jsonb(a) ->> 'copy_of')::uuid, id) AS id, sha256 FROM assets a ORDER BY 1"
+    };
+    sqlx::query_as(query).fetch_all(db).await
 }
 
 /// Whether the database has no table yet.

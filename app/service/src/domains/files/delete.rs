@@ -1,5 +1,6 @@
-//! Deleting an attachment or a draft.
+//! Deleting a file. An attachment goes to the bin, and a draft is deleted for good.
 
+use foldback_model::bin::DAYS_IN_BIN;
 use foldback_model::files::Attachment;
 use foldback_model::{ApiError, ApiResult, Done, ErrorCode, Event, FileId, RecordPath};
 
@@ -18,6 +19,16 @@ pub async fn delete_attachment(caller: &Caller, input: RecordPath<FileId>) -> Ap
         return Err(
             ErrorCode::HasHistory.because("A run's response is part of its record, and stays")
         );
+    }
+    if file.issue_id.is_some() {
+        sqlx::query!(
+            "SELECT FROM copy_file_to_bin($1, $2, $3)",
+            change.reader() as _,
+            file.id as _,
+            DAYS_IN_BIN,
+        )
+        .execute(&mut *change.tx)
+        .await?;
     }
     // A draft that a task has taken in meanwhile is left alone.
     let deleted = sqlx::query!(

@@ -1,4 +1,4 @@
-//! Removes the bytes that no row of `assets` owns.
+//! Removes the bytes that no row of `assets` owns, in the bin or out of it.
 //!
 //! The store is not part of a transaction, so `loose_files` lists what may have to go: a file is listed before its
 //! bytes are written, taken off the list when its row is inserted, and listed again when the row is deleted.
@@ -56,7 +56,8 @@ async fn sweep_batch(service: &Service) -> ApiResult<i64> {
     // A query of its own, so that it sees a copy that was committed meanwhile.
     let unused = sqlx::query_scalar!(
         r#"SELECT file AS "id!: FileId" FROM unnest($1::uuid[]) file
-           WHERE NOT EXISTS (SELECT FROM assets WHERE id = file OR copy_of = file)"#,
+           WHERE NOT EXISTS (SELECT FROM assets WHERE id = file OR copy_of = file)
+               AND NOT EXISTS (SELECT FROM bin_rows WHERE stored_file_id = file)"#,
         &due as _,
     )
     .fetch_all(&mut *tx)

@@ -1,17 +1,19 @@
-//! Removes old logs. Each batch commits by itself, so the work may be interrupted anywhere.
+//! Removes old logs, and all that the runs of purged tasks recorded.
 
 use chrono::Utc;
-use foldback_model::runs::{LogLine, LogStream};
-use foldback_model::{ApiResult, RunId};
-use sqlx::PgPool;
+use foldback_model::runs::{LogLine, LogStream, RunErrorCode};
+use foldback_model::{ApiResult, IssueId, RunId};
+use sqlx::{PgConnection, PgPool};
 
+use super::ending::{self, Ending};
 use super::log;
-use crate::kernel::Service;
+use crate::kernel::{Service, Transaction};
 
 const LINES_PER_BATCH: i64 = 1000;
 const RUNS_PER_BATCH: i64 = 100;
 
-/// Removes the logs, and the stored responses, of runs that ended more than `days` ago.
+/// Removes the logs, and the stored responses, of runs that ended more than `days` ago. Each batch commits by
+/// itself, so the work may be interrupted anywhere.
 pub async fn expire_run_logs(service: &Service, days: u16) -> ApiResult<()> {
     let db = &service.pool;
     loop {
@@ -70,4 +72,55 @@ async fn delete_other_lines(db: &PgPool, runs: &[RunId]) -> ApiResult<()> {
             return Ok(());
         }
     }
+}
+
+/// Ends the runs that worked on these purged tasks, and erases their text. `tx` must hold the exclusive lock.
+pub(crate) async fn erase_runs_of(tx: &mut Transaction, issue_ids: &[IssueId]) -> ApiResult<()> {
+    let runs = sqlx::query!(
+        r#"SELECT id, finished_at IS NULL AS "is_unfinished!" FROM runs WHERE id IN (
+               SELECT id FROM runs WHERE issue_id = ANY ($1)
+               UNION SELECT holder_id FROM run_tasks WHERE issue_id = ANY ($1)
+           )"#,
+        issue_ids as _,
+    )
+    .fetch_all(&mut **tx)
+    .await?;
+    let cancelled = Ending::cancelled(RunErrorCode::IssueDeleted, "The task was deleted");
+    for run in &runs {
+        if run.is_unfinished {
+            ending::end(tx, run.id, &cancelled).await?;
+        }
+    }
+
+    let run_ids = Vec::from_iter(runs.iter().map(|run| run.id));
+    sqlx::query!(
+        "INSERT INTO runs_to_erase SELECT id FROM runs r WHERE id = ANY ($1) AND may_still_write(r)
+         ON CONFLICT DO NOTHING",
+        &run_ids as _,
+    )
+    .execute(&mut **tx)
+    .await?;
+    erase(tx, &run_ids).await
+}
+
+/// Erases what the runs of purged tasks wrote after the purge, while they were being stopped.
+pub async fn erase_ended_runs(service: &Service) -> ApiResult<()> {
+    let mut tx = service.pool.begin().await?;
+    let run_ids = sqlx::query_scalar!(
+        r#"WITH settled AS (
+               DELETE FROM runs_to_erase USING runs r WHERE r.id = run_id AND NOT may_still_write(r)
+           )
+           SELECT run_id AS "id: RunId" FROM runs_to_erase"#
+    )
+    .fetch_all(&mut *tx)
+    .await?;
+    erase(&mut tx, &run_ids).await?;
+    Ok(tx.commit().await?)
+}
+
+async fn erase(db: &mut PgConnection, run_ids: &[RunId]) -> ApiResult<()> {
+    sqlx::query_file!("src/domains/runs/erase.sql", run_ids as _)
+        .execute(db)
+        .await?;
+    Ok(())
 }

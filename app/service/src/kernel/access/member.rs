@@ -132,6 +132,13 @@ impl Member {
         user_id == Some(self.user_id()) && (self.agent.is_none() || self.agent_id() == agent_id)
     }
 
+    /// Whether the caller may write, and either [added](Self::added) it or is an admin in person.
+    pub fn added_or_is_admin(&self, agent_id: Option<AgentId>, user_id: Option<&str>) -> bool {
+        let may_write = self.require(Permission::Writer).is_ok();
+        let is_admin = self.require(Permission::Admin).is_ok();
+        is_admin || (may_write && self.added(agent_id, user_id))
+    }
+
     pub fn actor(&self) -> Actor {
         let user_id = self.user_id().to_owned();
         match self.agent_id() {

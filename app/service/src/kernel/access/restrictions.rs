@@ -4,7 +4,7 @@
 //! Restrictions only grow. `served` lists ids of any kind: tasks and projects, and other holders, whose restrictions
 //! are copied. Every function here takes a connection that holds the company's lock.
 
-use foldback_model::{ApiResult, ApprovalId, IssueId, RunId, ScopeId};
+use foldback_model::{ApiResult, ApprovalId, ErrorCode, IssueId, RunId, ScopeId};
 use sqlx::PgConnection;
 use uuid::Uuid;
 
@@ -92,6 +92,15 @@ pub(crate) async fn private_run(change: &mut Change) -> ApiResult<Option<RunId>>
     Ok(is_private.then_some(run_id))
 }
 
+/// For text that cannot be made as private as the run that writes it.
+pub(crate) async fn require_open_run(change: &mut Change, act: &str) -> ApiResult<()> {
+    if private_run(change).await?.is_some() {
+        let problem = format!("This run has read private work, so it cannot {act}");
+        return Err(ErrorCode::WouldDisclose.because(problem));
+    }
+    Ok(())
+}
+
 /// Whether every person who holds a reason on one of these scopes can read the holder.
 pub(crate) async fn all_can_read(
     change: &mut Change,
@@ -112,49 +121,49 @@ pub(crate) async fn all_can_read(
 
 /// The readers of private work that is about to be deleted.
 pub(crate) struct LastReaders {
-    scope_id: ScopeId,
-    issue_number: Option<i32>,
-    /// Each reader's longest-lasting reason, as rows that only [`Self::keep`]'s statement looks into.
+    /// The work, and each reader's longest-lasting reason on it, as rows that only [`Self::keep`] looks into.
+    work: serde_json::Value,
     reasons: serde_json::Value,
 }
 
 impl LastReaders {
-    /// Call it before the deletion. `issue_number` is None for a project.
-    pub async fn of(
-        change: &mut Change,
-        scope_id: ScopeId,
-        issue_number: Option<i32>,
-        scopes: &[ScopeId],
-    ) -> ApiResult<Self> {
-        let reasons = sqlx::query_scalar!(
-            r#"SELECT coalesce(jsonb_agg(longest), '[]') AS "reasons!" FROM (
-                   SELECT DISTINCT ON (user_id, agent_id) user_id, agent_id, sponsor_user_id, expires_at
-                   FROM named_reasons WHERE scope_id = ANY ($1) AND NOT suspended
-                   ORDER BY user_id, agent_id, expires_at DESC NULLS FIRST
-               ) longest"#,
-            scopes as _,
-        )
-        .fetch_one(&mut *change.tx)
-        .await?;
-        Ok(Self {
-            scope_id,
-            issue_number,
-            reasons,
-        })
+    /// Call it before the deletion, with the ids of private tasks or projects.
+    pub async fn of(change: &mut Change, scope_ids: &[ScopeId]) -> ApiResult<Self> {
+        let query = sqlx::query_file_as!(Self, "src/kernel/access/last_readers.sql", scope_ids as _);
+        Ok(query.fetch_one(&mut *change.tx).await?)
     }
 
     /// Call it after the deletion. Whatever the work restricted keeps these readers, and gains none.
     pub async fn keep(self, change: &mut Change) -> ApiResult<()> {
         sqlx::query!(
-            "WITH scope AS (INSERT INTO deleted_scopes VALUES ($1, $2, $3))
+            "WITH scope AS (
+                 INSERT INTO deleted_scopes
+                 SELECT id, $1, issue_number FROM jsonb_to_recordset($2) AS work (id uuid, issue_number integer)
+             )
              INSERT INTO access_reasons
-                 (company_id, issue_id, source, user_id, agent_id, granted_by_user_id, expires_at)
-             SELECT $2, $1, 'explicit', * FROM jsonb_to_recordset($4)
-                 AS reason (user_id text, agent_id uuid, sponsor_user_id text, expires_at timestamptz)",
-            self.scope_id as _,
+                 (company_id, source, issue_id, user_id, agent_id, granted_by_user_id, expires_at)
+             SELECT $1, 'explicit', * FROM jsonb_to_recordset($3)
+                 AS reason (id uuid, user_id text, agent_id uuid, sponsor_user_id text, expires_at timestamptz)",
             change.company_id() as _,
-            self.issue_number,
+            self.work,
             self.reasons,
+        )
+        .execute(&mut *change.tx)
+        .await?;
+        Ok(())
+    }
+
+    /// Call it before these tasks are restored. Their own reasons then decide again.
+    pub async fn forget(change: &mut Change, issue_ids: &[IssueId]) -> ApiResult<()> {
+        // Live and ended reasons have an index each.
+        sqlx::query!(
+            "WITH scope AS (
+                 DELETE FROM deleted_scopes WHERE id = ANY ((SELECT $1::uuid[])::uuid[])
+             ), ended AS (
+                 DELETE FROM access_reasons WHERE scope_id = ANY ((SELECT $1)::uuid[]) AND revoked_at IS NOT NULL
+             )
+             DELETE FROM access_reasons WHERE scope_id = ANY ((SELECT $1)::uuid[]) AND revoked_at IS NULL",
+            issue_ids as _,
         )
         .execute(&mut *change.tx)
         .await?;

@@ -1,5 +1,6 @@
 //! Saving, restoring and deleting documents.
 
+use foldback_model::bin::DAYS_IN_BIN;
 use foldback_model::issues::{DeleteDocument, Document, PutDocument, RestoreDocumentRevision};
 use foldback_model::{ApiError, ApiResult, DocumentId, DocumentRevisionId, Done, ErrorCode, Event};
 use serde_json::json;
@@ -24,7 +25,7 @@ pub async fn put_document(caller: &Caller, input: PutDocument) -> ApiResult<Crea
             title = title.or(current.summary.title.as_deref());
             not_typed.extend(title_and_body(current));
         }
-        None => require_room(&mut change, &issue).await?,
+        None => require_room_for_document(&mut change, &issue).await?,
     }
     let revision = NewRevision {
         key: &input.key,
@@ -62,7 +63,10 @@ fn require_latest(
         .with_details(details))
 }
 
-async fn require_room(change: &mut Change, issue: &ReadableIssue) -> ApiResult<()> {
+pub(crate) async fn require_room_for_document(
+    change: &mut Change,
+    issue: &ReadableIssue,
+) -> ApiResult<()> {
     let existing = document_summaries(&mut *change.tx, issue).await?;
     if existing.len() >= MAX_DOCUMENTS {
         let problem = format!("A task has at most {MAX_DOCUMENTS} documents");
@@ -147,6 +151,14 @@ pub async fn delete_document(caller: &Caller, input: DeleteDocument) -> ApiResul
     let is_own = wrote_every_revision(&mut change, document_id).await?;
     issue.require_author_or_manager(is_own, "document")?;
 
+    sqlx::query!(
+        "SELECT FROM copy_document_to_bin($1, $2, $3)",
+        change.reader() as _,
+        document_id as _,
+        DAYS_IN_BIN,
+    )
+    .execute(&mut *change.tx)
+    .await?;
     contents::delete_document(&mut change, &issue, document_id).await?;
     texts::forget(&mut change, Source::Document(document_id));
     change.emit(Event::DocumentDeleted {

@@ -10,6 +10,7 @@ pub(crate) mod hold_reach;
 mod invariants;
 pub(crate) mod kept_wakes;
 pub(crate) mod live_runs;
+pub(crate) mod mending;
 pub(crate) mod mentions;
 pub(crate) mod ownership;
 pub(crate) mod reach;
@@ -32,6 +33,6 @@ pub(crate) use invariants::{with_wrong_reasons, with_wrong_scopes, with_wrong_to
 pub(crate) use relations::{Tie, blockers_of, ties, waits_for};
 pub(crate) use restorable::restorable;
 pub(crate) use shape::{
-    detach_from_issue, detach_from_project, first_private_of_chain, make_room_under, require_depth,
+    detach_from_issues, detach_from_project, first_private_of_chain, make_room_under, require_depth,
 };
 pub(crate) use totals::{badges, dashboard};

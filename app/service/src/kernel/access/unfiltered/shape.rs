@@ -11,17 +11,9 @@ pub(crate) async fn require_depth(
     parent: &ReadableIssue,
     levels: i32,
 ) -> ApiResult<()> {
-    let depth = sqlx::query_scalar!(
-        r#"WITH RECURSIVE above (id, depth) AS (
-               SELECT $1::uuid, 1
-               UNION ALL
-               SELECT (SELECT parent_id FROM issues WHERE id = above.id), depth + 1 FROM above WHERE id IS NOT NULL
-           )
-           SELECT max(depth) AS "depth!" FROM above WHERE id IS NOT NULL"#,
-        parent.id as _,
-    )
-    .fetch_one(&mut *change.tx)
-    .await?;
+    let depth = sqlx::query_scalar!(r#"SELECT depth_of($1) AS "depth!""#, parent.id as _)
+        .fetch_one(&mut *change.tx)
+        .await?;
     if depth + levels > MAX_DEPTH {
         let problem = format!("Tasks nest at most {MAX_DEPTH} levels deep");
         return Err(ErrorCode::TooDeep.because(problem));
@@ -91,21 +83,21 @@ pub(crate) async fn first_private_of_chain(
     Ok(topmost)
 }
 
-/// Cuts every edge that leads to this task, and returns the tasks that hung from it.
-pub(crate) async fn detach_from_issue(
+/// Cuts every edge that leads to these tasks from another, and returns the tasks that hung from them.
+pub(crate) async fn detach_from_issues(
     change: &mut Change,
-    issue_id: IssueId,
+    issue_ids: &[IssueId],
 ) -> ApiResult<Vec<IssueId>> {
-    let detached = sqlx::query_scalar!(
-        "UPDATE issues SET parent_id = nullif(parent_id, $1), handoff_from_id = nullif(handoff_from_id, $1),
-             updated_at = CASE parent_id WHEN $1 THEN now() ELSE updated_at END
-         WHERE parent_id = $1 OR handoff_from_id = $1 RETURNING id",
-        issue_id as _,
-    )
-    .fetch_all(&mut *change.tx)
-    .await?;
-    emit_detached(change, &detached, issue_id.into());
-    Ok(detached)
+    let detached = sqlx::query_file!("src/kernel/access/unfiltered/detach.sql", issue_ids as _)
+        .fetch_all(&mut *change.tx)
+        .await?;
+    for task in &detached {
+        change.emit(Event::IssueDetached {
+            id: task.id,
+            from_id: task.from_id,
+        });
+    }
+    Ok(detached.iter().map(|task| task.id).collect())
 }
 
 /// Takes every task out of this project, and returns them.
@@ -119,12 +111,9 @@ pub(crate) async fn detach_from_project(
     )
     .fetch_all(&mut *change.tx)
     .await?;
-    emit_detached(change, &detached, project_id.into());
-    Ok(detached)
-}
-
-fn emit_detached(change: &mut Change, issue_ids: &[IssueId], from_id: ScopeId) {
-    for &id in issue_ids {
+    let from_id = ScopeId::from(project_id);
+    for &id in &detached {
         change.emit(Event::IssueDetached { id, from_id });
     }
+    Ok(detached)
 }

@@ -17,6 +17,8 @@ pub(crate) struct Start {
     pub project: Option<ProjectId>,
     /// Tasks below that are to be open again, unless something above them is still private.
     pub restored: Vec<IssueId>,
+    /// Open tasks that are to be private, even if nothing above them is.
+    pub hidden: Vec<IssueId>,
     /// Whether tasks may leave work that they were created in and that the caller does not manage.
     pub may_leave: bool,
 }
@@ -108,11 +110,13 @@ impl Plan {
         start: &Start,
     ) -> Self {
         let restored: HashSet<_> = start.restored.iter().collect();
+        let hidden: HashSet<_> = start.hidden.iter().collect();
         let mut plan = Self::default();
         for node in nodes {
             let scope_id = ScopeId::from(node.id);
             let wishes_private = match start.wish {
                 Some((id, private)) if id == node.id => private,
+                _ if hidden.contains(&node.id) => true,
                 _ => node.was_private() && !restored.contains(&node.id),
             };
             let edges = new_edges(&node, managed.contains(&scope_id), &sources);

@@ -87,7 +87,7 @@ BEGIN
                 WHEN news.kind = 'commented' OR NOT task.is_conversation THEN task.followers
             END) person (id)
         WHERE person.id IS NOT NULL AND person.id IS DISTINCT FROM acting_user
-        ORDER BY person.id, task.id, news.kind
+        ORDER BY person.id, task.id, news.kind, news.comment_id NULLS LAST
     ), written AS (
         INSERT INTO notifications (id, company_id, user_id, created_at, shown_at, has_more_rows, kind, issue_id,
             comment_id, document_id, run_id, new_status, actor_user_id, actor_agent_id)

@@ -43,6 +43,9 @@ pub enum FrameContent {
     /// Only a person's own sockets get it, and no agent's.
     #[serde(rename = "inbox.changed")]
     InboxChanged {},
+    /// A task that the person may restore was deleted or purged. No agent gets it.
+    #[serde(rename = "bin.changed")]
+    BinChanged {},
     /// The client can no longer read these records, which it watched.
     #[serde(rename = "access.lost")]
     AccessLost { ids: Vec<Uuid> },
@@ -106,6 +109,7 @@ impl FrameContent {
             Self::ActivityLogged(_)
             | Self::CostsChanged {}
             | Self::InboxChanged {}
+            | Self::BinChanged {}
             | Self::AccessLost { .. } => None,
         }
     }

@@ -45,6 +45,11 @@ pub(crate) enum Notice {
         #[serde(deserialize_with = "shared_list")]
         user_ids: Arc<[String]>,
     },
+    /// A task that this person may restore was deleted or purged.
+    Bin {
+        company_id: CompanyId,
+        user_id: String,
+    },
     /// Someone in a company may have lost access to work, or got it back.
     AccessChanged(CompanyId),
     /// The connection was lost, and some notices with it.

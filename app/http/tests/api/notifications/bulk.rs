@@ -66,7 +66,7 @@ async fn a_hold_that_cancels_a_tree_is_one_item(pool: PgPool) {
         ben.task(json!({ "parentId": root })).await;
     }
     let hold = json!({ "mode": "cancel" });
-    ada.post("issues/ACM-1/tree-holds", hold).await.is(201);
+    ada.post("issues/ACM-1/tree-holds", hold).await.is(200);
 
     let items = inbox(&ben).await;
     assert_eq!(items.each("newStatus"), ["cancelled"]);

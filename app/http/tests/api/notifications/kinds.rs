@@ -102,7 +102,7 @@ async fn a_snippet_is_the_present_comment_as_plain_text(pool: PgPool) {
     assert_eq!(inbox(&ada).await[0]["snippet"], "Look at this page");
 
     let path = format!("issues/{task}/comments/{id}");
-    let edit = json!({ "body": "한".repeat(5000) });
+    let edit = json!({ "body": "한".repeat(5000), "expectedRevision": 1 });
     ben.patch(&path, edit).await.is(200);
     let cut = format!("{}…", "한".repeat(200));
     assert_eq!(inbox(&ada).await.each("snippet"), [cut]);

@@ -29,7 +29,9 @@ pub struct Subscription {
     last_sent: Option<Age>,
     run_records: Vec<RunRecord>,
     costs_changed: bool,
-    /// None for an agent.
+    bin_changed: bool,
+    /// This and the inbox are none for an agent.
+    person_id: Option<String>,
     inbox: Option<InboxWatch>,
     /// The records, of any kind, that the client shows.
     watched: Vec<Uuid>,
@@ -45,6 +47,8 @@ pub async fn subscribe(caller: &Caller, company_id: CompanyId) -> ApiResult<Subs
         last_sent: None,
         run_records: Vec::new(),
         costs_changed: false,
+        bin_changed: false,
+        person_id: member.person_id().map(String::from),
         inbox: InboxWatch::begin(caller.pool(), &member).await?,
         watched: Vec::new(),
     })
@@ -89,6 +93,7 @@ impl Subscription {
         self.commits.is_empty()
             && self.run_records.is_empty()
             && !self.costs_changed
+            && !self.bin_changed
             && !self.inbox.as_ref().is_some_and(InboxWatch::is_due)
     }
 
@@ -126,6 +131,10 @@ impl Subscription {
                     inbox.note_announcement(&user_ids);
                 }
             }
+            Notice::Bin {
+                company_id,
+                user_id,
+            } if company_id == own => self.bin_changed |= self.person_id == Some(user_id),
             Notice::AccessChanged(company_id) if company_id == own => self.look_at_inbox_again(),
             _ => {}
         }
@@ -173,6 +182,9 @@ impl Subscription {
             && inbox.has_changed(caller.pool(), &member).await?
         {
             contents.push(FrameContent::InboxChanged {});
+        }
+        if std::mem::take(&mut self.bin_changed) {
+            contents.push(FrameContent::BinChanged {});
         }
         contents.extend(activity.into_iter().map(FrameContent::ActivityLogged));
         contents.extend(about_runs);

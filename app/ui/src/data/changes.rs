@@ -26,6 +26,8 @@ pub enum Change {
     Costs,
     /// Your notifications, or their marks, have changed.
     Inbox,
+    /// Something has gone into your bin, or has left it.
+    Bin,
     /// These records were deleted, or can no longer be read.
     Lost(Vec<Uuid>),
     /// The socket has just opened, so anything may have been missed.

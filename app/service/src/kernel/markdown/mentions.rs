@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use foldback_model::ApiResult;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::parsing;
+use super::{parsing, plain};
+use crate::kernel::cpu;
 
 const PERSON_SCHEME: &str = "user://";
 const AGENT_SCHEME: &str = "agent://";
@@ -32,6 +34,35 @@ pub(crate) fn mentioned_people(markdown: &str) -> BTreeSet<String> {
         }
     }
     ids
+}
+
+/// The source with `@Name` for each person's mention, for a reader who is shown it unrendered.
+pub(crate) async fn with_bare_mentions(markdown: &str) -> ApiResult<String> {
+    let markdown = markdown.to_owned();
+    if !may_mention_people(&markdown) {
+        return Ok(markdown);
+    }
+    cpu::run(markdown.len(), move || bare_mentions(&markdown)).await
+}
+
+fn bare_mentions(markdown: &str) -> String {
+    let (_, body) = parsing::split_front_matter(markdown);
+    let Some(parser) = parsing::parser(body) else {
+        return markdown.to_owned();
+    };
+    let mut kept = markdown[..markdown.len() - body.len()].to_owned();
+    let mut start = 0;
+    for (event, range) in parser.into_offset_iter() {
+        if let Event::Start(Tag::Link { dest_url, .. }) = event
+            && person_id(&dest_url).is_some()
+            && let Some(before) = body.get(start..range.start)
+        {
+            kept.push_str(before);
+            start = range.end;
+            kept.push_str(plain(&body[range]).trim());
+        }
+    }
+    kept + &body[start..]
 }
 
 fn person_id(target: &str) -> Option<&str> {
@@ -86,8 +117,13 @@ impl Shape {
 #[cfg(test)]
 mod tests {
     use super::super::html::to_html;
-    use super::super::plain;
-    use super::mentioned_people;
+    use super::{bare_mentions, mentioned_people, plain};
+
+    #[test]
+    fn a_bare_mention_leaves_the_rest_as_it_was_written() {
+        let text = r"**Ask** [@A\_B](user://7), é [x](/y) `[@C](user://8)`";
+        assert_eq!(bare_mentions(text), "**Ask** @A_B, é [x](/y) `[@C](user://8)`");
+    }
 
     #[test]
     fn only_a_link_outside_code_mentions_a_person() {

@@ -14,5 +14,5 @@ pub(crate) use checklists::with_tick;
 pub(crate) use embeds::embedded_files;
 pub(crate) use html::{render, render_all};
 pub(crate) use links::identifiers;
-pub(crate) use mentions::{may_mention_people, mentioned_people};
+pub(crate) use mentions::{may_mention_people, mentioned_people, with_bare_mentions};
 pub(crate) use text::{outside_code, plain};

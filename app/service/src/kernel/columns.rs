@@ -102,6 +102,9 @@ macro_rules! issue_columns {
     };
 }
 
+/// A column's name, with its type, must fit in 63 bytes.
+pub(crate) type ProjectGoals = sqlx::types::Json<Vec<foldback_model::projects::ProjectGoal>>;
+
 /// Returns a `Project` for each row `p`.
 macro_rules! query_projects {
     ($($query:tt)*) => {
@@ -128,7 +131,7 @@ macro_rules! query_project_columns {
                     SELECT jsonb_agg(jsonb_build_object('id', goal.id, 'title', goal.title)
                         ORDER BY array_position(p.goal_ids, goal.id))
                     FROM goals goal WHERE goal.id = ANY (p.goal_ids)
-                ) END AS "goals!: sqlx::types::Json<Vec<foldback_model::projects::ProjectGoal>>",
+                ) END AS "goals!: crate::kernel::ProjectGoals",
                 p.visibility AS "visibility!",
                 p.privacy_owner_user_id AS "privacy_owner_user_id?",
                 p.personal_owner_user_id AS "personal_owner_user_id?",

@@ -71,5 +71,6 @@ async fn what_is_taken_off_before_a_task_is_opened_stays_private(pool: PgPool) {
     owner.update(&task, open).await.is(200);
 
     assert_eq!(changes(&maya).await, [json!({ "field": "opened" })]);
-    assert_eq!(changes(owner).await.len(), 4);
+    let removal = json!({ "field": "labels", "added": [], "removed": [legal] });
+    assert!(changes(owner).await.contains(&removal));
 }

@@ -4,6 +4,7 @@ use foldback_model::approvals::ListIssueApprovals;
 use foldback_model::companies::GetCompany;
 use foldback_model::issue_views::{GetTaskPage, GetThread, SUBTASKS_SHOWN, TaskPage, TaskSections};
 use foldback_model::issues::{GetIssue, IssuePath, IssueQuery, IssueSort, ListOnIssue};
+use foldback_model::notifications::Following;
 use foldback_model::routines::RoutineLink;
 use foldback_model::standing::Standing;
 use foldback_model::{ApiResult, Direction, IssueId, Limit};
@@ -11,7 +12,7 @@ use futures::FutureExt;
 
 use super::{get_issue, get_thread};
 use crate::domains::{
-    approvals, branches, costs, files, issues, messaging, routines, runs, standing,
+    approvals, branches, costs, files, issues, messaging, notifications, routines, runs, standing,
 };
 use crate::kernel::{Caller, Permission};
 
@@ -77,6 +78,7 @@ pub async fn get_task_sections(caller: &Caller, input: IssuePath) -> ApiResult<T
         standing: work.standing,
         has_branch: work.has_branch,
         routine: work.routine,
+        following: work.following,
     })
 }
 
@@ -85,6 +87,7 @@ struct Work {
     routine: Option<RoutineLink>,
     standing: Standing,
     has_branch: bool,
+    following: Following,
 }
 
 async fn load_work(caller: &Caller, id: IssueId) -> ApiResult<Work> {
@@ -94,5 +97,6 @@ async fn load_work(caller: &Caller, id: IssueId) -> ApiResult<Work> {
         routine: routines::routine_of(&mut *db, issue.member(), id).await?,
         standing: standing::load_standing(&mut db, &issue).await?,
         has_branch: branches::has_branch(&mut *db, &issue).await?,
+        following: notifications::following(&mut *db, &issue).await?,
     })
 }

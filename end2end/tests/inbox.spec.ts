@@ -218,6 +218,11 @@ story('the inbox is worked through by keyboard', async ({ scene }) => {
     await expect(chosenRow(maya)).toContainText('First');
   });
 
+  await expect(preview(maya).getByRole('heading')).toHaveText('First');
+  await maya.keyboard.press('s');
+  await find(maya, 'Done');
+  await expect(chosen(preview(maya), 'Status')).toHaveText('Done');
+
   await maya.keyboard.press('?');
   await expect(options(maya).filter({ hasText: 'snooze' })).toContainText('H');
   await maya.keyboard.press('Escape');

@@ -95,6 +95,7 @@ fn receive(store: AppStore, changes: Changes, frame: FrameContent) {
         FrameContent::RunLog(run) => Change::RunOutput(run.run_id),
         FrameContent::CostsChanged {} => Change::Costs,
         FrameContent::InboxChanged {} => Change::Inbox,
+        FrameContent::BinChanged {} => Change::Bin,
         FrameContent::AccessLost { ids } => {
             store.evict(&ids);
             Change::Lost(ids)

@@ -8,14 +8,20 @@ use leptos::prelude::*;
 use super::preview::{Previewed, PreviewedTask};
 use super::reply::ReplyBox;
 use crate::components::comments::CommentCard;
-use crate::components::task_edits::{Property, PropertyButton};
+use crate::components::task_edits::{PROPERTY_KEYS, Property, PropertyButton, use_task_edits};
 use crate::components::{PrivateBadge, Rows, StatusIcon};
 use crate::data::{Query, part, use_command};
 use crate::dom;
 use crate::pages::issues::task::{FollowButton, set_following};
+use crate::shell::use_shortcut;
 use crate::store::use_store;
 
-const PROPERTIES: [Property; 3] = [Property::Status, Property::Priority, Property::Assignee];
+const PROPERTIES: [Property; 4] = [
+    Property::Status,
+    Property::Priority,
+    Property::Assignee,
+    Property::Due,
+];
 
 #[component]
 pub fn TaskPane(task: Signal<PreviewedTask>, query: Query<Previewed>) -> impl IntoView {
@@ -41,6 +47,16 @@ pub fn TaskPane(task: Signal<PreviewedTask>, query: Query<Previewed>) -> impl In
         };
         query.optimistic(patch, set_following(id, wanted))
     });
+    let edits = use_task_edits();
+    for (key, property) in PROPERTY_KEYS {
+        use_shortcut(key, move || {
+            let is_offered = PROPERTIES.contains(&property) && store.may_write() && !is_conversation;
+            if is_offered {
+                edits.pick(property, vec![issue.get()], None);
+            }
+            is_offered
+        });
+    }
     let property = move |property| {
         view! {
             <div class="min-w-0">

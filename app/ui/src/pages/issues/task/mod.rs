@@ -49,6 +49,7 @@ use super::parts::{
 use crate::address::use_segment;
 use crate::components::approval_links::TaskApprovals;
 use crate::data::{Loaded, part};
+use crate::pages::bin::RestoreOffer;
 use crate::pages::code::TaskBranches;
 use crate::store::use_store;
 
@@ -86,6 +87,9 @@ pub fn IssuePage() -> impl IntoView {
             <Loaded query children=content />
         </div>
         <Show when=move || is_missing.get()>
+            <Show when=move || store.may_write()>
+                <RestoreOffer identifier=identifier.get_untracked() />
+            </Show>
             <Show when=move || store.is_admin() && !shows_read()>
                 <BreakGlassOffer identifier=identifier.get_untracked() read=glass_read />
             </Show>

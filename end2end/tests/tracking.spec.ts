@@ -164,7 +164,7 @@ test('filters and the order follow a colleague, and give a new task their values
   const desks = await call(adam, 'POST', '~/issues', { title: 'Order desks', goalId });
   await call(adam, 'POST', '~/issues', { title: 'Order a safe', ...shared, visibility: 'private' });
 
-  await reload(maya);
+  await visit(maya, '/ACM/issues');
   await filterBy(maya, 'Label', 'Hardware');
   await filterBy(maya, 'Goal', 'Move office');
   await choose(maya, 'Order', 'Due soonest first');

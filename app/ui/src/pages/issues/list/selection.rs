@@ -128,7 +128,7 @@ pub fn SelectionBar(list: TaskList) -> impl IntoView {
                 aria-label="Selected tasks"
                 class="floating fixed inset-x-0 bottom-5 z-6 mx-auto flex w-fit max-w-[calc(100%-1rem)] flex-wrap items-center justify-center gap-0.5 p-1.5 md:left-60"
             >
-                <span class="mr-1 border-r px-2.5 font-medium whitespace-nowrap tabular-nums">
+                <span class="mr-1 border-r px-2.5 font-medium whitespace-nowrap tabular-nums max-sm:-order-2 max-sm:grow max-sm:basis-4/5 max-sm:border-0">
                     {move || format!("{} selected", list.selected.read().len())}
                 </span>
                 {ACTIONS.map(action)}
@@ -139,6 +139,7 @@ pub fn SelectionBar(list: TaskList) -> impl IntoView {
                 <IconButton
                     glyph=LuX
                     label="Clear selection"
+                    class="max-sm:-order-1"
                     on:click=move |_| list.selected.set(Vec::new())
                 />
             </div>

@@ -56,8 +56,38 @@ fn rows(real: &Real, issues: &[Issue]) -> BTreeSet<Row> {
     issues.iter().map(row).collect()
 }
 
-/// Everyone's list, and who manages what.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct BinRow {
+    task: Scope,
+    left_private: bool,
+    comes_back_private: bool,
+}
+
+fn check_bins(world: &World, real: &Real, seen: &Observation) -> TestCaseResult {
+    let binned = BTreeSet::from_iter(seen.binned.iter().filter_map(|id| real.scope(*id)));
+    let expected = BTreeSet::from_iter(world.bin.entries.keys().copied().map(Scope::Task));
+    same_sets(&binned, &expected, "tasks in the bin")?;
+
+    for (&user, entries) in &seen.bins {
+        let listed = BTreeSet::from_iter(entries.iter().map(|entry| BinRow {
+            task: real.scope(entry.id.uuid()).unwrap(),
+            left_private: entry.visibility.is_private(),
+            comes_back_private: entry.restored_visibility.is_private(),
+        }));
+        let names = world.bin_of(Actor::User(user)).into_iter();
+        let expected = BTreeSet::from_iter(names.map(|name| BinRow {
+            task: Scope::Task(name),
+            left_private: world.bin.entries[&name].task.private,
+            comes_back_private: world.comes_back_private(name),
+        }));
+        same_sets(&listed, &expected, &format!("bin of user {user}"))?;
+    }
+    Ok(())
+}
+
+/// Everyone's list and bin, what each task hangs from, and who manages what.
 pub fn check_observation(world: &World, real: &Real, seen: &Observation) -> TestCaseResult {
+    check_bins(world, real, seen)?;
     for actor in ACTORS {
         let listed = seen.lists.get(&actor);
         prop_assert_eq!(
@@ -75,10 +105,16 @@ pub fn check_observation(world: &World, real: &Real, seen: &Observation) -> Test
             )?;
         }
     }
-    for id in seen.work.keys() {
+    for (id, work) in &seen.work {
         let Some(scope) = real.scope(*id) else {
             continue;
         };
+        if let Scope::Task(name) = scope {
+            let sources = BTreeSet::from_iter(work.sources.iter().filter_map(|id| real.scope(*id)));
+            let mut expected = BTreeSet::from_iter(world.tasks[&name].links().map(|link| link.to));
+            expected.retain(|source| !matches!(source, Scope::Personal(_)));
+            same_sets(&sources, &expected, &format!("sources of task {name}"))?;
+        }
         for user in 0..USERS {
             let manages = seen.manages(&real.users[user], *id);
             let expected = world.manages(Actor::User(user), scope);

@@ -16,7 +16,7 @@ use crate::steps::{
     Scope, Source, Step, USERS, Who, Writing, everyone,
 };
 
-const STEPS: usize = 70;
+const STEPS: usize = 80;
 const MIN_TASKS: usize = 3;
 const MAX_TASKS: usize = 9;
 const MAX_DEPARTED: usize = 2;
@@ -202,6 +202,10 @@ impl Author<'_> {
             Step::Appoint(..) if self.dice.percent(80) => self
                 .dice
                 .pick(ACTORS.into_iter().filter(|actor| actor.is_admin()))?,
+            Step::Undelete(name) | Step::Purge(name) if self.dice.percent(80) => {
+                let managers = &self.world.bin.entries[&name].managers;
+                Actor::User(*self.dice.pick(managers)?)
+            }
             _ => self.actor(step.target())?,
         };
         let is_possible = actor != Actor::Plugin || step.is_for_plugins();
@@ -284,6 +288,9 @@ impl Author<'_> {
             }
             Kind::RemoveAccess => edit(Edit::RemoveAccess(on_task)),
             Kind::Delete => edit(Edit::Delete),
+            Kind::DeleteTree => edit(Edit::DeleteTree),
+            Kind::Undelete => Step::Undelete(self.binned_task()?),
+            Kind::Purge => Step::Purge(self.binned_task()?),
             Kind::Comment => write(Writing::Comment(text)),
             Kind::DeleteComment => {
                 let comment = self.dice.pick(&self.world.tasks[&task].texts.comments)?;
@@ -320,6 +327,10 @@ impl Author<'_> {
         let tasks = &self.world.tasks;
         let private = tasks.keys().filter(|name| tasks[name].private);
         self.dice.pick(tasks.keys().chain(private)).copied()
+    }
+
+    fn binned_task(&mut self) -> Option<usize> {
+        self.dice.pick(self.world.bin.entries.keys()).copied()
     }
 
     /// Half of the time, someone who holds a reason on the work already.

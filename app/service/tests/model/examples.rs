@@ -12,19 +12,19 @@ use crate::rules::World;
 use crate::steps::Actor::{Agent, User};
 use crate::steps::{Actor, AgentEdit, Edit, NewTask, Scope, Source, Step, Who};
 
-const OPEN: NewTask = NewTask {
+pub const OPEN: NewTask = NewTask {
     parent: None,
     handoff: None,
     project: None,
     private: None,
     assignee: None,
 };
-const PRIVATE: NewTask = NewTask {
+pub const PRIVATE: NewTask = NewTask {
     private: Some(true),
     ..OPEN
 };
 
-fn handed_off(source: usize) -> NewTask {
+pub fn handed_off(source: usize) -> NewTask {
     NewTask {
         handoff: Some(source),
         ..OPEN
@@ -32,7 +32,7 @@ fn handed_off(source: usize) -> NewTask {
 }
 
 /// Every step must be allowed.
-async fn play(pool: PgPool, history: &[(Actor, Step)]) -> World {
+pub async fn play(pool: PgPool, history: &[(Actor, Step)]) -> World {
     let mut replay = Replay::start(pool).await.unwrap();
     for &(actor, step) in history {
         let refusal = replay.advance(actor, step).await.unwrap();

@@ -18,6 +18,9 @@ pub enum Kind {
     Revoke,
     RemoveAccess,
     Delete,
+    DeleteTree,
+    Undelete,
+    Purge,
     Comment,
     DeleteComment,
     Describe,
@@ -39,7 +42,7 @@ pub enum Kind {
 
 impl Kind {
     /// A kind that is seldom possible has a high weight, because it is passed over when it is not.
-    pub const WEIGHTED: [(Self, usize); 31] = [
+    pub const WEIGHTED: [(Self, usize); 34] = [
         (Self::Create, 14),
         (Self::Hide, 7),
         (Self::Publish, 3),
@@ -53,7 +56,10 @@ impl Kind {
         (Self::Share, 8),
         (Self::Revoke, 3),
         (Self::RemoveAccess, 3),
-        (Self::Delete, 2),
+        (Self::Delete, 4),
+        (Self::DeleteTree, 5),
+        (Self::Undelete, 8),
+        (Self::Purge, 1),
         (Self::Comment, 3),
         (Self::DeleteComment, 5),
         (Self::Describe, 2),
@@ -89,6 +95,9 @@ impl Kind {
             Step::Task(_, Edit::Revoke(..)) => Self::Revoke,
             Step::Task(_, Edit::RemoveAccess(_)) => Self::RemoveAccess,
             Step::Task(_, Edit::Delete) => Self::Delete,
+            Step::Task(_, Edit::DeleteTree) => Self::DeleteTree,
+            Step::Undelete(_) => Self::Undelete,
+            Step::Purge(_) => Self::Purge,
             Step::Write(_, Writing::Comment(_)) => Self::Comment,
             Step::Write(_, Writing::DeleteComment(_)) => Self::DeleteComment,
             Step::Write(_, Writing::Describe(_) | Writing::DescribeFromFirst(_)) => Self::Describe,

@@ -8,6 +8,9 @@
 )]
 
 mod agreement;
+mod bin_examples;
+mod bin_promises;
+mod bin_situations;
 mod containment;
 mod coverage;
 mod dice;
@@ -103,7 +106,8 @@ async fn check(pool: PgPool, history: &History) -> Result<Vec<&'static str>, Tes
     let mut replay = Replay::start(pool).await?;
     for steps in history.chunks(STEPS_BETWEEN_FULL_CHECKS) {
         for &(actor, step) in steps {
-            replay.advance(actor, step).await?;
+            let outcome = replay.advance(actor, step).await;
+            outcome.map_err(|error| TestCaseError::fail(format!("{error}\nat {actor:?} {step:?}")))?;
         }
         replay.check_every_view().await?;
     }

@@ -57,12 +57,15 @@ impl Promises {
     }
 
     fn check_losses(&self, change: &Transition, task: Uuid) -> TestCaseResult {
-        let deletes = matches!(
-            change.step,
+        let deletes = match change.step {
+            Step::Task(_, Edit::DeleteTree) => change.before.is_under(task, change.target().unwrap()),
             Step::Task(_, Edit::Delete)
-                | Step::Write(_, Writing::DeleteComment(_) | Writing::DeleteDocument)
-        );
-        let chose_it = change.allowed && deletes && change.target() == Some(task);
+            | Step::Write(_, Writing::DeleteComment(_) | Writing::DeleteDocument) => {
+                change.target() == Some(task)
+            }
+            _ => false,
+        };
+        let chose_it = change.allowed && deletes;
         let kept = change.after.work.get(&task);
         for text in &change.before.work[&task].texts {
             if kept.is_some_and(|kept| kept.texts.contains(text)) {
@@ -153,7 +156,7 @@ fn check_steering(change: &Transition) -> TestCaseResult {
 }
 
 impl Transition<'_> {
-    fn name(&self, task: Uuid) -> Scope {
+    pub fn name(&self, task: Uuid) -> Scope {
         self.real.scope(task).unwrap()
     }
 
@@ -178,7 +181,13 @@ impl Transition<'_> {
             Step::Task(..) | Step::Project(..) => {
                 self.actor.person().is_some() && self.user_managed_the_work(task)
             }
-            Step::Create(..) | Step::Write(..) | Step::RemoveMember(_) | Step::Expire(_) => false,
+            // A task that stayed behind hangs from the restored one again.
+            Step::Undelete(_) => self.actor.person().is_some() && self.user_managed_the_work(task),
+            Step::Create(..)
+            | Step::Write(..)
+            | Step::RemoveMember(_)
+            | Step::Expire(_)
+            | Step::Purge(_) => false,
         }
     }
 

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 use sqlx::PgPool;
 
+use crate::bin_promises::BinPromises;
 use crate::promises::{Promises, Transition};
 use crate::real::{Observation, Real};
 use crate::rules::{Refusal, World};
@@ -16,6 +17,7 @@ pub struct Replay {
     real: Real,
     seen: Observation,
     promises: Promises,
+    bin_promises: BinPromises,
 }
 
 impl Replay {
@@ -26,6 +28,7 @@ impl Replay {
             seen: real.observe().await?,
             real,
             promises: Promises::default(),
+            bin_promises: BinPromises::default(),
         })
     }
 
@@ -39,14 +42,16 @@ impl Replay {
         oversight::check_preview(&self.world, &expected, &self.real, actor, step).await?;
         let error = self.real.apply(actor, step).await.err();
         let seen = self.real.observe().await?;
-        self.promises.check(&Transition {
+        let transition = Transition {
             real: &self.real,
             actor,
             step,
             allowed: error.is_none(),
             before: &self.seen,
             after: &seen,
-        })?;
+        };
+        self.promises.check(&transition)?;
+        self.bin_promises.check(&transition)?;
         self.seen = seen;
 
         let refusal = expected.as_ref().err().copied();
@@ -61,7 +66,7 @@ impl Replay {
             self.world = next;
         }
         agreement::check_observation(&self.world, &self.real, &self.seen)?;
-        if let Step::Create(name, _) | Step::Task(name, _) = step {
+        if let Step::Create(name, _) | Step::Task(name, _) | Step::Undelete(name) = step {
             self.check_task(actor, name).await?;
         }
         Ok(refusal)

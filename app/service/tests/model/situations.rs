@@ -2,6 +2,7 @@
 
 use foldback_model::companies::Role;
 
+use crate::bin_situations;
 use crate::rules::{Refusal, Task, World};
 use crate::steps::{
     Actor, AgentEdit, Edit, ProjectEdit, ROLES, Scope, Source, Step, Who, everyone,
@@ -29,6 +30,7 @@ pub fn situations(
         change.tree(),
         change.people(),
         change.trust(),
+        bin_situations::situations(before, after, actor, step, change.refusal),
     ];
     groups.concat()
 }

@@ -125,6 +125,9 @@ pub enum Step {
     Appoint(Scope, usize),
     /// Ends every grant that lasts until this day at most. The actor plays no part.
     Expire(Day),
+    /// Brings a task back from the bin.
+    Undelete(usize),
+    Purge(usize),
 }
 
 impl Step {
@@ -179,14 +182,21 @@ pub enum Edit {
     Revoke(Who, Source),
     RemoveAccess(Who),
     Delete,
+    /// Deletes with `includeSubtasks`.
+    DeleteTree,
 }
 
 impl Edit {
     pub fn is_patch(self) -> bool {
-        !matches!(
+        let is_about_access = matches!(
             self,
-            Self::Share(..) | Self::Revoke(..) | Self::RemoveAccess(_) | Self::Delete
-        )
+            Self::Share(..) | Self::Revoke(..) | Self::RemoveAccess(_)
+        );
+        !is_about_access && !self.deletes()
+    }
+
+    pub fn deletes(self) -> bool {
+        matches!(self, Self::Delete | Self::DeleteTree)
     }
 }
 

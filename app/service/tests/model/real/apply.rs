@@ -1,7 +1,7 @@
 //! Each step as a call of the service.
 
 use foldback_model::{ApiResult, IssueId, Subject};
-use foldback_service::{agents, companies, issues, oversight, plugin_host, projects, runs};
+use foldback_service::{agents, bin, companies, issues, oversight, plugin_host, projects, runs};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -30,6 +30,14 @@ impl Real {
                 oversight::appoint_owner(&self.caller(actor).await?, input(fields)).await?;
             }
             Step::Expire(day) => self.expire(day).await?,
+            Step::Undelete(name) => {
+                let fields = json!({ "id": self.task(name) });
+                bin::restore_from_bin(&self.caller(actor).await?, input(fields)).await?;
+            }
+            Step::Purge(name) => {
+                let fields = json!({ "id": self.task(name) });
+                bin::purge_from_bin(&self.caller(actor).await?, input(fields)).await?;
+            }
         }
         Ok(())
     }
@@ -91,6 +99,7 @@ impl Real {
             }
             Edit::RemoveAccess(who) => self.subject_fields(who),
             Edit::Delete => json!({}),
+            Edit::DeleteTree => json!({ "includeSubtasks": true }),
         }
     }
 
@@ -218,8 +227,7 @@ impl Real {
     }
 
     async fn expire(&self, day: Day) -> ApiResult<()> {
-        let sql = "UPDATE access_reasons SET expires_at = now()
-                   WHERE company_id = $1 AND expires_at BETWEEN now() AND $2";
+        let sql = include_str!("expire.sql");
         let query = sqlx::query(sql).bind(self.company).bind(self.time(day));
         query.execute(&self.pool).await?;
         // The server notices such an end in its upkeep.

@@ -17,7 +17,7 @@ use foldback_service::{
     Caller, PluginCaller, Service, Visitor, agents, approvals, companies, issues, plugin_host,
     plugins, projects,
 };
-pub use observe::{HeldReason, Observation};
+pub use observe::{HeldReason, Observation, Work};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use sqlx::PgPool;

@@ -1,13 +1,16 @@
 //! How the real company stands at one moment. The model has no part in it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldback_model::bin::BinEntry;
 use foldback_model::issues::Issue;
 use foldback_model::{ApiResult, Time};
+use foldback_service::bin;
 use futures::future::join_all;
+use serde_json::json;
 use uuid::Uuid;
 
-use super::Real;
+use super::{Real, input};
 use crate::steps::{ACTORS, Actor};
 
 pub struct Observation {
@@ -15,16 +18,21 @@ pub struct Observation {
     pub lists: BTreeMap<Actor, Vec<Issue>>,
     pub work: BTreeMap<Uuid, Work>,
     pub reasons: Vec<HeldReason>,
+    /// Every task in the bin.
+    pub binned: BTreeSet<Uuid>,
+    /// The tasks that the bin lists for each person who is still in the company. Left out while it holds none.
+    pub bins: BTreeMap<usize, Vec<BinEntry>>,
 }
 
 /// A task or a project.
-#[derive(sqlx::FromRow)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct Work {
     id: Uuid,
     pub private: bool,
     pub responsible_user_id: Option<String>,
     /// Its project, parent and handoff source.
     pub sources: Vec<Uuid>,
+    pub scopes: Vec<Uuid>,
     pub managers: Vec<String>,
     /// Every description, comment and document that is stored for it, in all versions.
     pub texts: Vec<String>,
@@ -58,11 +66,32 @@ impl Real {
         let work = sqlx::query_as(include_str!("work.sql")).bind(self.company);
         let work: Vec<Work> = work.fetch_all(&self.pool).await?;
         let reasons = sqlx::query_as(include_str!("reasons.sql")).bind(self.company);
+        let binned = self.binned_tasks().await?;
+        let mut bins = BTreeMap::new();
+        if !binned.is_empty() {
+            for user in lists.keys().filter_map(|actor| actor.person()) {
+                bins.insert(user, self.bin_of(user).await?);
+            }
+        }
         Ok(Observation {
             lists,
+            binned,
+            bins,
             work: work.into_iter().map(|work| (work.id, work)).collect(),
             reasons: reasons.fetch_all(&self.pool).await?,
         })
+    }
+
+    async fn binned_tasks(&self) -> ApiResult<BTreeSet<Uuid>> {
+        let sql = "SELECT id FROM bin_entries WHERE company_id = $1 AND kind = 'task'";
+        let query = sqlx::query_scalar::<_, Uuid>(sql).bind(self.company);
+        Ok(BTreeSet::from_iter(query.fetch_all(&self.pool).await?))
+    }
+
+    async fn bin_of(&self, user: usize) -> ApiResult<Vec<BinEntry>> {
+        let caller = self.caller(Actor::User(user)).await?;
+        let query = json!({ "companyId": self.company, "kind": "task" });
+        Ok(bin::list_bin(&caller, input(query)).await?.items)
     }
 }
 
@@ -74,6 +103,12 @@ impl Observation {
 
     pub fn manages(&self, user_id: &str, work: Uuid) -> bool {
         self.work[&work].managers.iter().any(|id| id == user_id)
+    }
+
+    /// Whether the work is `top` or hangs from it by any edge.
+    pub fn is_under(&self, work: Uuid, top: Uuid) -> bool {
+        let mut sources = self.work[&work].sources.iter();
+        work == top || sources.any(|source| self.is_under(*source, top))
     }
 
     /// The work itself, and the private work that it hangs from.

@@ -14,7 +14,7 @@ impl Real {
     pub async fn preview(&self, actor: Actor, step: Step) -> Option<ApiResult<AccessChange>> {
         match step {
             _ if actor == Actor::Plugin => None,
-            Step::Task(_, Edit::Delete) => None,
+            Step::Task(_, edit) if edit.deletes() => None,
             Step::Task(name, edit) => Some(self.preview_task(actor, name, edit).await),
             Step::Project(project, edit) => Some(self.preview_project(actor, project, edit).await),
             _ => None,

@@ -1,16 +1,16 @@
 -- Every task and project of company $1, whoever can read it.
 WITH work AS (
-    SELECT id, visibility, responsible_user_id, description,
+    SELECT id, visibility, responsible_user_id, description, scopes::uuid[],
         array_remove(ARRAY[project_id, parent_id, handoff_from_id], NULL) AS sources
     FROM issues WHERE company_id = $1
     UNION ALL
-    SELECT id, visibility, privacy_owner_user_id, NULL, '{}' FROM projects WHERE company_id = $1
+    SELECT id, visibility, privacy_owner_user_id, NULL, '{}', '{}' FROM projects WHERE company_id = $1
 ), managed AS MATERIALIZED (
     SELECT scope.id, m.user_id
     FROM memberships m, managed_scopes(as_reader($1, m.user_id, NULL), ARRAY(SELECT id FROM work)) scope
     WHERE m.company_id = $1
 )
-SELECT id, visibility = 'private' AS private, responsible_user_id, sources,
+SELECT id, visibility = 'private' AS private, responsible_user_id, sources, scopes,
     ARRAY(SELECT user_id FROM managed WHERE managed.id = work.id) AS managers,
     array_remove(ARRAY(
         SELECT work.description

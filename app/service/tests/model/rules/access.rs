@@ -84,6 +84,7 @@ impl World {
                 who: Who::User(user),
                 source,
                 terms: Terms::default(),
+                number: 0,
             }));
         }
         let given = self.given.iter();

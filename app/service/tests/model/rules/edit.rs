@@ -54,7 +54,8 @@ impl World {
                 self.remove_access(actor, scope, who)?;
                 self.task_mut(name).changed_since_hidden = true;
             }
-            Edit::Delete => self.delete(actor, name)?,
+            Edit::Delete => self.delete(actor, name, false)?,
+            Edit::DeleteTree => self.delete(actor, name, true)?,
         }
         self.spread(&before, actor, scope, &restored)?;
         if edit == Edit::Hide && !task.private {
@@ -216,22 +217,6 @@ impl World {
         require(is_held, Refusal::Missing)?;
         require(source != Source::Assignee, Refusal::Invalid)?;
         self.take(scope, who, source);
-        Ok(())
-    }
-
-    fn delete(&mut self, actor: Actor, name: usize) -> Outcome {
-        let scope = Scope::Task(name);
-        let reads_a_child = self.tasks.iter().any(|(other, task)| {
-            let is_child = task.parent.is_some_and(|link| link.to == scope);
-            is_child && self.reads(actor, Scope::Task(*other))
-        });
-        require(!reads_a_child, Refusal::Conflict)?;
-        self.tasks.remove(&name);
-        self.given.retain(|reason| reason.scope != scope);
-        for task in self.tasks.values_mut() {
-            task.parent.take_if(|link| link.to == scope);
-            task.handoff.take_if(|link| link.to == scope);
-        }
         Ok(())
     }
 }

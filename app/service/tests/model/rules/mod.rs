@@ -2,6 +2,7 @@
 //! the tree.
 
 mod access;
+mod bin;
 mod containment;
 mod create;
 mod edit;
@@ -10,10 +11,12 @@ mod projects;
 mod sponsors;
 mod spread;
 mod trust;
+mod undelete;
 mod writing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use bin::Bin;
 pub use containment::Run;
 pub use trust::Agent;
 pub use writing::Texts;
@@ -28,6 +31,9 @@ pub struct World {
     pub departed: BTreeSet<usize>,
     /// Every reason but `owner`, which follows from the task. Those on open work are dormant.
     pub given: Vec<Reason>,
+    /// How many reasons have ever been given.
+    given_count: usize,
+    pub bin: Bin,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,6 +52,17 @@ pub struct Task {
     pub hidden_with: Option<Scope>,
     pub changed_since_hidden: bool,
     pub texts: Texts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Edge {
+    Project,
+    Parent,
+    Handoff,
+}
+
+impl Edge {
+    const ALL: [Self; 3] = [Self::Project, Self::Parent, Self::Handoff];
 }
 
 /// An edge from a task to its project, parent or handoff source.
@@ -71,6 +88,8 @@ pub struct Reason {
     pub who: Who,
     pub source: Source,
     pub terms: Terms,
+    /// An older reason has a lower one.
+    number: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -88,6 +107,7 @@ pub enum Refusal {
     NotManager,
     LeavesBirthplace,
     HidesOthersWork,
+    ParentInBin,
     Conflict,
     Invalid,
 }
@@ -109,7 +129,7 @@ impl Refusal {
             Self::SignedOut => 401,
             Self::Missing => 404,
             Self::Forbidden | Self::NotManager | Self::LeavesBirthplace => 403,
-            Self::HidesOthersWork | Self::Conflict => 409,
+            Self::HidesOthersWork | Self::ParentInBin | Self::Conflict => 409,
             Self::Invalid => 422,
         }
     }
@@ -157,6 +177,21 @@ impl Task {
             .flatten()
     }
 
+    pub fn parent_name(&self) -> Option<usize> {
+        match self.parent?.to {
+            Scope::Task(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    fn link_mut(&mut self, edge: Edge) -> &mut Option<Link> {
+        match edge {
+            Edge::Project => &mut self.project,
+            Edge::Parent => &mut self.parent,
+            Edge::Handoff => &mut self.handoff,
+        }
+    }
+
     fn links_mut(&mut self) -> impl Iterator<Item = &mut Link> {
         [&mut self.project, &mut self.parent, &mut self.handoff]
             .into_iter()
@@ -172,6 +207,8 @@ impl World {
             agents: vec![Agent::new(); AGENTS],
             departed: BTreeSet::new(),
             given: Vec::new(),
+            given_count: 0,
+            bin: Bin::default(),
         };
         for (project, owner) in PROJECT_OWNERS.into_iter().enumerate() {
             world.projects.push(Project {
@@ -197,8 +234,11 @@ impl World {
             Step::Agent(agent, edit) => next.edit_agent(actor, agent, edit)?,
             Step::RemoveMember(user) => next.remove_member(actor, user)?,
             Step::Appoint(scope, heir) => next.appoint(actor, scope, heir)?,
-            Step::Expire(day) => next.given.retain(|reason| reason.terms.last_day() > day),
+            Step::Expire(day) => next.keep_reasons(|reason| reason.terms.last_day() > day),
+            Step::Undelete(name) => next.undelete(actor, name)?,
+            Step::Purge(name) => next.purge(actor, name)?,
         }
+        next.update_cuts(self);
         next.note_changes(self);
         next.replace_sponsors_after(self, step);
         Ok(next)
@@ -221,11 +261,13 @@ impl World {
         if let Who::Agent(agent) = who {
             self.agents[agent].trust_on_first_use(terms.sponsor);
         }
+        self.given_count += 1;
         self.given.push(Reason {
             scope,
             who,
             source,
             terms,
+            number: self.given_count,
         });
     }
 

@@ -19,6 +19,7 @@ impl World {
     pub(super) fn remove_access(&mut self, actor: Actor, top: Scope, who: Who) -> Outcome {
         let manager = actor.person().unwrap();
         require(who != Who::User(manager), Refusal::Invalid)?;
+        self.remove_binned_access(manager, top, who);
         let mut names = self.tasks_under(top);
         names.retain(|name| self.tasks[name].private && self.manages(actor, Scope::Task(*name)));
         let mut scopes = vec![top];
@@ -72,8 +73,9 @@ impl World {
         require(user != OWNER, Refusal::Invalid)?;
         self.departed.insert(user);
         // Their roles stay on record, and count for nothing.
-        self.given
-            .retain(|reason| reason.who != Who::User(user) || reason.source == Source::Assignee);
+        self.keep_reasons(|reason| {
+            reason.who != Who::User(user) || reason.source == Source::Assignee
+        });
         Ok(())
     }
 

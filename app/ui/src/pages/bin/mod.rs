@@ -39,5 +39,5 @@ fn changes_bin(change: &Change) -> bool {
                 | AttachmentPurged
         )
     );
-    is_about_a_part || matches!(change, Change::Lost(_))
+    is_about_a_part || matches!(change, Change::Bin)
 }

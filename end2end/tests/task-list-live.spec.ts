@@ -7,6 +7,8 @@ import { taskItem, taskRows } from '../support/tasks';
 test('a comment costs a list one small request at most, and a hidden tab none', async ({ signIn }) => {
   const maya = await signIn('maya');
   const olivia = await signIn('olivia');
+  // A comment on a task that she follows would also raise the count of her inbox.
+  for (const task of ['ACM-3', 'ACM-4']) await call(maya, 'DELETE', `/issues/${task}/follow`);
   await showAs(maya, 'Board');
   const calls = await recordCalls(maya);
 
@@ -63,7 +65,7 @@ test('a long list loads as it is scrolled, stays small, is found again by Back, 
   expect(await middle.boundingBox()).toEqual(place);
 
   const olivia = await signIn('olivia');
-  await call(olivia, 'PATCH', '/issues/ACM-219', { visibility: 'private' });
+  await call(olivia, 'PATCH', '/issues/ACM-220', { visibility: 'private' });
   await expect(middle).toHaveCount(0);
   await expect(groupHeading(maya, 'Backlog')).toHaveText(/300$/);
   await expect(taskItem(maya, 'Sample 201.')).toBeInViewport();

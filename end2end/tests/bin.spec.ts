@@ -80,33 +80,33 @@ test('the offer to undo stays while it has the focus', async ({ signIn }) => {
 });
 
 test('a subtask leaves its parent and comes back, and so does a whole tree', async ({ signIn }) => {
-  const maya = await signIn('maya');
   const adam = await signIn('adam');
-  const subtask = section(adam, 'Subtasks').getByRole('link', { name: TABLE });
-  await watch(adam, '/issues/ACM-1');
-  await visit(maya, '/issues/ACM-2');
-  await taskAction(maya, 'Delete task');
-  await undo(maya).hover();
+  const olivia = await signIn('olivia');
+  const subtask = section(olivia, 'Subtasks').getByRole('link', { name: TABLE });
+  await watch(olivia, '/issues/ACM-1');
+  await visit(adam, '/issues/ACM-2');
+  await taskAction(adam, 'Delete task');
+  await undo(adam).hover();
   await expect(subtask).toHaveCount(0);
-  await undo(maya).click();
-  await expect(toast(maya)).toContainText('Restored ACM-2 under its parent.');
+  await undo(adam).click();
+  await expect(toast(adam)).toContainText('Restored ACM-2 under its parent.');
   await expect(subtask).toBeVisible();
 
-  await visit(maya, '/issues/ACM-1');
-  await taskAction(maya, 'Delete task');
-  await expect(question(maya)).toContainText('Delete ACM-1 and its subtasks?');
-  await answer(maya, 'Delete with subtasks');
-  await expect(heading(adam)).toHaveText('Task not found');
-  await expect(taskItem(maya, TABLE)).toHaveCount(0);
-  await goToSection(maya, 'Bin');
-  await expect(entries(maya)).toHaveText([/Launch.*ACM-1, with 2 subtasks · Deleted by Maya Member.*30 days left/, /brochure/]);
+  await visit(adam, '/issues/ACM-1');
+  await taskAction(adam, 'Delete task');
+  await expect(question(adam)).toContainText('Delete ACM-1 and its subtasks?');
+  await answer(adam, 'Delete with subtasks');
+  await expect(heading(olivia)).toHaveText('Task not found');
+  await expect(taskItem(adam, TABLE)).toHaveCount(0);
+  await goToSection(adam, 'Bin');
+  await expect(entries(adam)).toHaveText([/Launch.*ACM-1, with 2 subtasks · Deleted by Adam Admin.*30 days left/, /brochure/]);
 
   await test.step('its page offers it to someone else who may restore it', async () => {
-    await button(adam.getByRole('main'), 'Restore').click();
-    await expect(toast(adam)).toContainText('Restored ACM-1 and 2 subtasks to Website.');
-    await expect(heading(adam)).toHaveText(LAUNCH);
+    await button(olivia.getByRole('main'), 'Restore').click();
+    await expect(toast(olivia)).toContainText('Restored ACM-1 and 2 subtasks to Website.');
+    await expect(heading(olivia)).toHaveText(LAUNCH);
     await expect(subtask).toBeVisible();
-    await expect(entries(maya)).toHaveText([/brochure/]);
+    await expect(entries(adam)).toHaveText([/brochure/]);
   });
 });
 
@@ -170,21 +170,23 @@ test('selected tasks are deleted together and undone together', async ({ signIn 
   const maya = await signIn('maya');
   const victor = await signIn('victor');
   const bar = maya.getByRole('toolbar', { name: 'Selected tasks' });
+  const child = await call(maya, 'POST', '/issues/ACM-5/children', { title: 'Sort by date' });
+  const titles = [TABLE, CHANGELOG, 'Sort by date'];
   // Maya does not manage ACM-4.
-  for (const identifier of ['ACM-2', 'ACM-1', 'ACM-4', 'ACM-5']) await field(maya, `Select ${identifier}`).check();
+  for (const identifier of [child.identifier, 'ACM-2', 'ACM-4', 'ACM-5']) await field(maya, `Select ${identifier}`).check();
   await button(bar, 'Delete').click();
   await expect(question(maya)).toContainText('Delete 4 tasks?');
   await answer(maya, 'Delete');
   await expect(toast(maya)).toContainText('Deleted 3 of 4 tasks. ACM-4:');
   await undo(maya).hover();
   await expect(bar).toContainText('1 selected');
-  for (const title of [LAUNCH, TABLE, CHANGELOG]) await expect(taskItem(victor, title)).toHaveCount(0);
+  for (const title of titles) await expect(taskItem(victor, title)).toHaveCount(0);
 
   await loseNextReply(maya, 'restore_from_bin');
   await undo(maya).click();
   await button(toast(maya), 'Try again').click();
   await expect(toast(maya)).toContainText('Restored');
-  for (const title of [LAUNCH, TABLE, CHANGELOG]) await expect(taskItem(victor, title)).toBeVisible();
+  for (const title of titles) await expect(taskItem(victor, title)).toBeVisible();
 });
 
 test('a document and a file are undone from the toast, and restored from the bin', async ({ signIn }) => {

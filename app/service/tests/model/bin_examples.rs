@@ -7,13 +7,23 @@ use crate::examples::{OPEN, PRIVATE, handed_off, play};
 use crate::replay::Replay;
 use crate::rules::Refusal;
 use crate::steps::Actor::{Agent, User};
-use crate::steps::{AgentEdit, Edit, NewTask, Scope, Step, Who, Writing};
+use crate::steps::{Actor, AgentEdit, Edit, NewTask, Scope, Step, Who, Writing};
 
 fn under(parent: usize) -> NewTask {
     NewTask {
         parent: Some(parent),
         ..OPEN
     }
+}
+
+/// After a history whose every step is allowed.
+async fn assert_restore_is_refused(pool: PgPool, history: &[(Actor, Step)], by: Actor, task: usize) {
+    let mut replay = Replay::start(pool).await.unwrap();
+    for &(actor, step) in history {
+        assert_eq!(replay.advance(actor, step).await.unwrap(), None);
+    }
+    let refusal = replay.advance(by, Step::Undelete(task)).await.unwrap();
+    assert_eq!(refusal, Some(Refusal::ParentInBin));
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -119,12 +129,33 @@ async fn a_task_does_not_leave_its_birthplace_through_the_bin(pool: PgPool) {
         (User(3), Step::Create(2, under(1))),
         (User(3), Step::Task(1, Edit::DeleteTree)),
     ];
-    let mut replay = Replay::start(pool).await.unwrap();
-    for (actor, step) in history {
-        assert_eq!(replay.advance(actor, step).await.unwrap(), None);
-    }
-    let refusal = replay.advance(User(3), Step::Undelete(2)).await.unwrap();
-    assert_eq!(refusal, Some(Refusal::ParentInBin));
+    assert_restore_is_refused(pool, &history, User(3), 2).await;
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_task_does_not_follow_its_parent_out_of_its_birthplace_in_the_bin(pool: PgPool) {
+    let history = [
+        (User(2), Step::Create(0, PRIVATE)),
+        (User(2), Step::Task(0, Edit::Share(Who::User(3), None))),
+        (User(3), Step::Create(1, PRIVATE)),
+        (User(3), Step::Task(1, Edit::Parent(Some(0)))),
+        (User(3), Step::Create(2, under(0))),
+        (User(3), Step::Task(2, Edit::Parent(Some(1)))),
+        (User(3), Step::Task(2, Edit::Delete)),
+        (User(3), Step::Task(1, Edit::Parent(None))),
+    ];
+    assert_restore_is_refused(pool, &history, User(3), 2).await;
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_birthplace_in_the_bin_keeps_its_tasks(pool: PgPool) {
+    let history = [
+        (User(2), Step::Create(0, PRIVATE)),
+        (User(2), Step::Task(0, Edit::Share(Who::User(3), None))),
+        (User(3), Step::Create(1, under(0))),
+        (User(2), Step::Task(0, Edit::DeleteTree)),
+    ];
+    assert_restore_is_refused(pool, &history, User(3), 1).await;
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]

@@ -52,6 +52,7 @@ pub struct Cut {
     /// It passed scopes down, and its source has been private ever since.
     pub inherits: bool,
     pub born_in: BTreeSet<Scope>,
+    pub source_born_in: BTreeSet<Scope>,
 }
 
 impl World {
@@ -119,12 +120,17 @@ impl World {
                 let Some(link) = task.link_mut(edge).take_if(is_cut) else {
                     continue;
                 };
+                let source_born_in = match link.to {
+                    Scope::Task(source) => before.tasks[&source].born_in.clone(),
+                    _ => BTreeSet::new(),
+                };
                 self.bin.cuts.push(Cut {
                     task: name,
                     edge,
                     link,
                     inherits: before.is_private(link.to) && !link.sealed,
                     born_in: task.born_in.clone(),
+                    source_born_in,
                 });
             }
         }

@@ -20,20 +20,41 @@ impl World {
         Ok(())
     }
 
-    /// Coming back without a source is a move. Or else anyone could take a task out of the private work that it was
-    /// created in, by deleting its parent.
+    /// A restore is checked as a move is. Or else anyone could take a task out of the private work that it was created
+    /// in, by deleting or moving its parent while it waits in the bin.
     fn require_right_to_return(&self, before: &World, actor: Actor, names: &[usize]) -> Outcome {
-        if !self.bin.cuts.iter().any(|cut| names.contains(&cut.task)) {
-            return Ok(());
-        }
+        let released = before.released_birthplaces(names);
         for &name in names {
             let scopes = self.scopes(Scope::Task(name));
             for &left in self.tasks[&name].born_in.difference(&scopes) {
-                let binds = before.is_private(left) && !matches!(left, Scope::Personal(_));
-                require(!binds || before.manages(actor, left), Refusal::ParentInBin)?;
+                let may_leave = match left {
+                    _ if released.contains(&left) => true,
+                    Scope::Task(task) if self.bin.entries.contains_key(&task) => {
+                        before.may_restore(actor, task)
+                    }
+                    Scope::Personal(_) => true,
+                    _ => !self.is_private(left) || self.manages(actor, left),
+                };
+                require(may_leave, Refusal::ParentInBin)?;
             }
         }
         Ok(())
+    }
+
+    /// The work that has let these tasks go while they were in the bin: it was opened, or its manager let their source
+    /// leave.
+    fn released_birthplaces(&self, names: &[usize]) -> BTreeSet<Scope> {
+        let mut released = BTreeSet::new();
+        for cut in self.bin.cuts.iter().filter(|cut| names.contains(&cut.task)) {
+            let source = cut.link.to;
+            if !cut.inherits && cut.born_in.contains(&source) {
+                released.insert(source);
+            }
+            if self.exists(source) {
+                released.extend(cut.source_born_in.difference(&self.scopes(source)));
+            }
+        }
+        released
     }
 
     /// With the task back, and all that it hung from. It tells who could read the task.

@@ -1,6 +1,7 @@
 //! What opens over a page, one of each for the whole app: messages, questions and pickers.
 
 mod picker;
+mod picker_prompt;
 mod picker_view;
 mod question;
 mod sources;
@@ -13,7 +14,7 @@ use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 
 pub use picker::{Item, Mark, Picker, narrowed};
-pub use picker_view::Prompt;
+pub use picker_prompt::Prompt;
 pub use question::Question;
 pub use sources::{find_tasks, person_item};
 

@@ -119,11 +119,15 @@ impl World {
 
     /// Whether the user owns this work, or private work above from which managing reaches it.
     pub fn oversees(&self, user: usize, scope: Scope) -> bool {
-        if self.owners(scope).contains(&user) {
-            return true;
-        }
+        let mut managing = self.managing_work(scope).into_iter();
+        managing.any(|work| self.owners(work).contains(&user))
+    }
+
+    /// The work itself, and the private work above from which managing reaches it.
+    pub(super) fn managing_work(&self, scope: Scope) -> BTreeSet<Scope> {
+        let mut managing = BTreeSet::from([scope]);
         let Scope::Task(name) = scope else {
-            return false;
+            return managing;
         };
         let task = &self.tasks[&name];
         let passes_down = |link: &Link| {
@@ -131,8 +135,10 @@ impl World {
             is_open_to_it && !link.sealed && self.is_private(link.to)
         };
         let linked = task.links().filter(passes_down).map(|link| link.to);
-        let mut above = linked.chain(task.born_in.iter().copied());
-        above.any(|work| self.oversees(user, work))
+        for work in linked.chain(task.born_in.iter().copied()) {
+            managing.extend(self.managing_work(work));
+        }
+        managing
     }
 
     pub fn manages(&self, actor: Actor, scope: Scope) -> bool {

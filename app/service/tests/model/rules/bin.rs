@@ -22,6 +22,8 @@ pub struct Entry {
     pub deleted_with: Option<usize>,
     /// Who managed it when it was deleted.
     pub managers: BTreeSet<usize>,
+    /// The work whose owners managed it then.
+    managed_from: BTreeSet<Scope>,
 }
 
 impl Entry {
@@ -74,6 +76,7 @@ impl World {
                 task: self.tasks.remove(&name).unwrap(),
                 deleted_with: before.tasks[&name].parent_name().filter(|_| name != top),
                 managers: (0..USERS).filter(manages).collect(),
+                managed_from: before.managing_work(scope),
             };
             self.bin.entries.insert(name, entry);
         }
@@ -214,9 +217,14 @@ impl World {
         names.retain(|&name| {
             let restored = before.as_if_restored(name);
             let scope = Scope::Task(name);
-            let manages = before.may_restore(Actor::User(manager), name)
-                || restored.manages(Actor::User(manager), scope);
-            restored.is_private(scope) && restored.is_under(name, top) && manages
+            let remover = Actor::User(manager);
+            let entry = &before.bin.entries[&name];
+            let mut above = entry.managed_from.iter();
+            let manages = remover.is_admin()
+                || entry.managers.contains(&manager)
+                || above.any(|work| before.manages(remover, *work));
+            let is_in_reach = restored.is_under(name, top) && restored.reads(remover, scope);
+            restored.is_private(scope) && is_in_reach && manages
         });
         for name in &names {
             self.bin.entries.get_mut(name).unwrap().remove(who, manager);

@@ -59,6 +59,8 @@ CREATE TABLE cut_edges (
     -- The task's columns of these names, from which it drops the work that it leaves.
     born_in    uuid[] NOT NULL,
     moved_into uuid[] NOT NULL,
+    -- The source's own `born_in`.
+    source_born_in uuid[] NOT NULL,
     cut_at     timestamptz NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (issue_id, kind)
 );

@@ -2,6 +2,9 @@
 --
 -- A table that hangs off `issues` is named in `bin_tables`, and in `rows_of_task` or `ties_of_task`. Otherwise its rows
 -- are lost with the task, and a test fails unless it lists the table as dropped on purpose.
+--
+-- One delete can take the bin from empty to thousands of rows. A plan that was kept from before would read a whole table
+-- for each of them, so the functions here and in `24_bin_access.sql` turn such scans off.
 
 -- The tables whose rows the bin keeps. Each comes after those that it refers to.
 CREATE OR REPLACE FUNCTION bin_tables() RETURNS text[] LANGUAGE sql IMMUTABLE RETURN ARRAY[
@@ -81,7 +84,7 @@ CREATE OR REPLACE FUNCTION has_moved_since(edge cut_edges) RETURNS boolean LANGU
 
 -- Notes the edges of these tasks, which are about to be deleted, and those that lead to them.
 CREATE OR REPLACE FUNCTION note_cut_edges(tasks uuid[]) RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
     -- A task may still wait for a source that was deleted earlier. It must not come back more open than it is now,
     -- nor be hidden by a source that it has been published away from.
@@ -91,8 +94,9 @@ BEGIN
     );
     UPDATE cut_edges SET inherits = false WHERE issue_id = ANY (tasks);
 
-    INSERT INTO cut_edges (issue_id, kind, source_id, inherits, born_in, moved_into)
-    SELECT DISTINCT ON (i.id, kind) i.id, kind, source, NOT sealed AND source = ANY (i.scopes), i.born_in, i.moved_into
+    INSERT INTO cut_edges (issue_id, kind, source_id, inherits, born_in, moved_into, source_born_in)
+    SELECT DISTINCT ON (i.id, kind) i.id, kind, source, NOT sealed AND source = ANY (i.scopes), i.born_in, i.moved_into,
+        coalesce((SELECT born_in FROM issues WHERE id = source), '{}')
     FROM unnest(tasks) task, LATERAL (
         SELECT * FROM issues WHERE id = task
         UNION ALL SELECT * FROM issues WHERE parent_id = task
@@ -103,7 +107,8 @@ BEGIN
     ) edge (kind, source, sealed)
     WHERE source IS NOT NULL AND task IN (i.id, source)
     ON CONFLICT (issue_id, kind) DO UPDATE SET source_id = excluded.source_id, inherits = excluded.inherits,
-        born_in = excluded.born_in, moved_into = excluded.moved_into, cut_at = excluded.cut_at;
+        born_in = excluded.born_in, moved_into = excluded.moved_into, source_born_in = excluded.source_born_in,
+        cut_at = excluded.cut_at;
 END
 $$;
 
@@ -123,7 +128,7 @@ CREATE OR REPLACE TRIGGER opened_projects_pass_nothing_on AFTER UPDATE OF visibi
 
 -- Call it just before deleting the tasks. The first is the top of the subtree, and the rest are its subtasks.
 CREATE OR REPLACE FUNCTION copy_tasks_to_bin(deleter reader, tasks uuid[], days integer) RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     admins text[] := admins_of(deleter.company_id);
     moment timestamptz := clock_timestamp();
@@ -188,7 +193,7 @@ $$;
 -- Moves these rows from the bin to their tables. It names only the columns that a copy has, so a column that was added
 -- since gets its default.
 CREATE OR REPLACE FUNCTION put_back(row_ids bigint[]) RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     batch record;
     columns text;
@@ -213,7 +218,7 @@ $$;
 
 -- A task in the bin, at level 1, and those below it that went with it and are still there.
 CREATE OR REPLACE FUNCTION binned_subtree(task uuid) RETURNS TABLE (id uuid, parent_id uuid, level integer)
-LANGUAGE sql STABLE AS $$
+LANGUAGE sql STABLE SET enable_seqscan = off AS $$
     WITH RECURSIVE subtree (id, parent_id, level) AS (
         SELECT task, NULL::uuid, 1
         UNION ALL

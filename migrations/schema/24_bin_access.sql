@@ -5,7 +5,7 @@
 
 -- Whether the person would hold a reason on this task itself, if it came back private.
 CREATE OR REPLACE FUNCTION holds_binned_reason(task uuid, person text) RETURNS boolean
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
     RETURN EXISTS (
         SELECT FROM bin_rows WHERE owner_id = task AND table_name = 'issues' AND (
@@ -28,7 +28,7 @@ $$;
 -- `(x IN (…)) IS TRUE` keeps a test a probe of a hash table. As a join, it might be planned as a nested loop.
 CREATE OR REPLACE FUNCTION binned_access(reader reader, ids uuid[])
 RETURNS TABLE (task_id uuid, is_private boolean, is_readable boolean)
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
     RETURN QUERY
     WITH RECURSIVE concerned (id, was_private) AS (
@@ -66,8 +66,14 @@ BEGIN
         WHERE (edge.issue_id IN (SELECT id FROM concerned)) IS TRUE
             AND (edge.inherits OR edge.issue_id IN (SELECT id FROM concerned WHERE NOT was_private))
     )
-    SELECT id, id IN (TABLE private), id NOT IN (TABLE private) OR id IN (TABLE reached)
-    FROM concerned WHERE (id IN (SELECT unnest(ids))) IS TRUE;
+    -- Grouping, because the planner takes the last two for too large to hash.
+    SELECT id, bool_or(fact = 'private'), bool_or(fact = 'reached') OR NOT bool_or(fact = 'private')
+    FROM (
+        SELECT id, 'named' FROM concerned WHERE (id IN (SELECT unnest(ids))) IS TRUE
+        UNION ALL SELECT id, 'private' FROM private
+        UNION ALL SELECT id, 'reached' FROM reached
+    ) facts (id, fact)
+    GROUP BY id HAVING bool_or(fact = 'named');
 END
 $$;
 
@@ -79,7 +85,7 @@ LANGUAGE sql IMMUTABLE RETURN person = ANY (entry.owner_ids) OR (role >= 'admin'
 -- while its task is in the bin. `is_private` is about the task, as it is or would be.
 CREATE OR REPLACE FUNCTION restorable_entries(reader reader, ids uuid[])
 RETURNS TABLE (entry_id uuid, is_private boolean, can_purge boolean)
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     own_role member_role := (
         SELECT role FROM active_memberships WHERE company_id = reader.company_id AND user_id = reader.user_id

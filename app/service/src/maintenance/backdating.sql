@@ -24,6 +24,9 @@ WITH comments AS (
         updated_at = least(updated_at, $2),
         decided_at = CASE WHEN decided_at > $2 THEN $2 ELSE decided_at END
     WHERE id IN (TABLE links)
+), told AS (
+    UPDATE notifications SET created_at = $2, shown_at = CASE WHEN shown_at IS NOT NULL THEN $2 END
+    WHERE issue_id = $1 AND created_at > $2
 ), submissions AS (
     UPDATE approval_revisions SET replaced_at = $2 WHERE approval_id IN (TABLE links) AND replaced_at > $2
 )

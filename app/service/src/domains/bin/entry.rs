@@ -48,6 +48,10 @@ impl Entry {
         let mut change = caller
             .change(self.company_id, Lock::Exclusive, Permission::Board)
             .await?;
+        // The statistics may be those of an empty bin, for which reading all of it for each task looks cheap.
+        sqlx::raw_sql("SET LOCAL enable_seqscan = off")
+            .execute(&mut *change.tx)
+            .await?;
         self.recheck(&mut change).await?;
         Ok(change)
     }

@@ -1,11 +1,9 @@
 -- Brings the copies of the tasks $1 in line with what has changed since they were deleted. The tasks $2 will be private.
--- For each, it says whether it loses its parent or its handoff source.
 WITH task AS (
     SELECT r.id AS row_id, old.* FROM bin_rows r, jsonb_populate_record(NULL::issues, data) old
     WHERE owner_id = ANY ((SELECT $1::uuid[])::uuid[]) AND table_name = 'issues'
 ), changed AS (
-    SELECT row_id, (parent_id IS NOT NULL AND edges -> 'parent' IS NULL)
-        OR (handoff_from_id IS NOT NULL AND edges -> 'handoff' IS NULL) AS loses_a_task, jsonb_build_object(
+    SELECT row_id, jsonb_build_object(
         'project_id', edges -> 'project' -> 'source',
         'project_sealed', coalesce(edges -> 'project' -> 'sealed', 'false'),
         'parent_id', edges -> 'parent' -> 'source',
@@ -46,4 +44,3 @@ WITH task AS (
 UPDATE bin_rows SET data = data || columns FROM changed
 -- `= ANY` cannot be hashed, which keeps the planner from reading the whole bin.
 WHERE id = ANY (ARRAY[row_id])
-RETURNING loses_a_task AS "loses_a_task!"

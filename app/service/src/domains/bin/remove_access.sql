@@ -5,11 +5,14 @@ WITH RECURSIVE below (id) AS (
     UNION
     SELECT issue_id FROM below, LATERAL (SELECT issue_id FROM cut_edges WHERE source_id = below.id OFFSET 0) edge
     WHERE EXISTS (SELECT FROM bin_entries WHERE id = edge.issue_id OFFSET 0)
+), readable AS (
+    SELECT e.id, owner_ids, managed_from
+    FROM binned_access($1, ARRAY(TABLE below)), LATERAL (SELECT * FROM bin_entries WHERE id = task_id OFFSET 0) e
+    WHERE is_private AND is_readable
 ), managed (id) AS (
-    SELECT e.id FROM binned_access($1, ARRAY(TABLE below)), LATERAL (SELECT * FROM bin_entries WHERE id = task_id OFFSET 0) e
-    WHERE is_private AND is_readable AND (
-        $2::member_role >= 'admin' OR ($1::reader).user_id = ANY (owner_ids)
-        OR EXISTS (SELECT FROM owners WHERE id = ANY (managed_from) AND ($1::reader).user_id = ANY (user_ids) OFFSET 0)
+    SELECT id FROM readable
+    WHERE $2::member_role >= 'admin' OR ($1::reader).user_id = ANY (owner_ids) OR managed_from && ARRAY(
+        SELECT id FROM managed_scopes($1, ARRAY(SELECT DISTINCT unnest(managed_from) FROM readable))
     )
 ), task AS (
     SELECT r.id AS row_id, old.*, coalesce(responsible_user_id = $4, false) AS was_responsible,

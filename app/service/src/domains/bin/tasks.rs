@@ -4,7 +4,7 @@
 
 use foldback_model::bin::{RestoreNote, Restored};
 use foldback_model::issues::MAX_DEPTH;
-use foldback_model::{ApiResult, ErrorCode, Event, IssueId, ScopeId};
+use foldback_model::{ApiError, ApiResult, ErrorCode, Event, IssueId, ScopeId};
 
 use super::entry::Entry;
 use super::rows;
@@ -40,9 +40,9 @@ pub(super) async fn restore(caller: &Caller, entry: &Entry) -> ApiResult<Restore
     change.emit_each(undeleted.collect());
 
     drop_parent_if_too_deep(&mut change, top_id, subtree.levels).await?;
-    let is_cut_off = prepare(&mut change, &subtree).await?;
+    let released = released_birthplaces(&mut change, &subtree).await?;
     put_back(&mut change, &subtree).await?;
-    Box::pin(settle_access(&mut change, &subtree, is_cut_off)).await?;
+    Box::pin(settle_access(&mut change, &subtree, released)).await?;
     let issue = require_readable(&mut change, top_id).await?;
     rows::put_back_ties(&mut change, &subtree.ids).await?;
     Box::pin(mending::mend_edges_to(&mut change, &subtree.ids)).await?;
@@ -123,19 +123,37 @@ async fn drop_parent_if_too_deep(change: &mut Change, top_id: IssueId, levels: i
     Ok(())
 }
 
-/// Returns whether any of the tasks comes back without its parent or its handoff source.
-async fn prepare(change: &mut Change, subtree: &Subtree) -> ApiResult<bool> {
-    let losses = sqlx::query_file_scalar!(
+/// A restore counts as a move. Otherwise anyone could take a task out of the private work that it was created in, by
+/// deleting it and then deleting or moving its parent. This returns the work that the tasks are free to leave.
+async fn released_birthplaces(change: &mut Change, subtree: &Subtree) -> ApiResult<Vec<ScopeId>> {
+    let birthplaces = sqlx::query_file!(
+        "src/domains/bin/birthplaces.sql",
+        change.reader() as _,
+        &subtree.ids as _,
+    )
+    .fetch_one(&mut *change.tx)
+    .await?;
+    if birthplaces.leaves_others_binned_work {
+        return Err(would_leave_birthplace());
+    }
+    Ok(birthplaces.released)
+}
+
+fn would_leave_birthplace() -> ApiError {
+    ErrorCode::ParentInBin.because(
+        "The task above this one was deleted or moved, so this would leave the private work that it was created in. \
+         Only a manager of that work may allow that. Restore that task, or move it back, first.",
+    )
+}
+
+async fn put_back(change: &mut Change, subtree: &Subtree) -> ApiResult<()> {
+    sqlx::query_file!(
         "src/domains/bin/prepare_tasks.sql",
         &subtree.ids as _,
         &subtree.private_ids as _,
     )
-    .fetch_all(&mut *change.tx)
+    .execute(&mut *change.tx)
     .await?;
-    Ok(losses.contains(&true))
-}
-
-async fn put_back(change: &mut Change, subtree: &Subtree) -> ApiResult<()> {
     LastReaders::forget(change, &subtree.ids).await?;
     let entry_ids = Vec::from_iter(subtree.ids.iter().map(|id| id.uuid()));
     rows::put_back(change, &entry_ids).await?;
@@ -154,22 +172,22 @@ async fn put_back(change: &mut Change, subtree: &Subtree) -> ApiResult<()> {
     Ok(())
 }
 
-async fn settle_access(change: &mut Change, subtree: &Subtree, is_cut_off: bool) -> ApiResult<()> {
+async fn settle_access(
+    change: &mut Change,
+    subtree: &Subtree,
+    released: Vec<ScopeId>,
+) -> ApiResult<()> {
     // Someone may have been removed from the tasks, and another have become responsible in their place.
     reasons::sync_roles(change, &subtree.private_ids).await?;
     let start = Start {
         issues: subtree.ids.clone(),
         hidden: subtree.private_ids.clone(),
-        // Coming back cut off is a move, or anyone could take a task out of private work by deleting its parent.
-        may_leave: !is_cut_off,
+        released,
         ..Start::default()
     };
     let cascaded = unfiltered::cascade(change, start).await;
     if matches!(&cascaded, Err(error) if error.code == ErrorCode::ManagerRequired) {
-        return Err(ErrorCode::ParentInBin.because(
-            "Without the task above it, this would leave the private work that it was created in, \
-             which only a manager of that work may allow. Restore that task first.",
-        ));
+        return Err(would_leave_birthplace());
     }
     cascaded?;
     let scope_ids = Vec::from_iter(subtree.ids.iter().copied().map(ScopeId::from));

@@ -18,10 +18,9 @@ WITH due AS (
     WHERE r.scope_id = ANY ((SELECT $1)::uuid[])
         AND r.revoked_at IS NULL
         AND r.source IN ('owner', 'assignee')
-        AND NOT EXISTS (
-            SELECT FROM due
-            WHERE due.issue_id = r.issue_id AND due.source = r.source
-                AND (due.user_id, due.agent_id) IS NOT DISTINCT FROM (r.user_id, r.agent_id)
+        -- `NOT IN` is hashed. As a join, this would read all of `due` for each reason.
+        AND (r.scope_id, r.source, coalesce(r.user_id, r.agent_id::text)) NOT IN (
+            SELECT issue_id, source, coalesce(user_id, agent_id::text) FROM due
         )
 )
 -- Add those that are missing.

@@ -19,6 +19,8 @@ pub(crate) struct Start {
     pub restored: Vec<IssueId>,
     /// Open tasks that are to be private, even if nothing above them is.
     pub hidden: Vec<IssueId>,
+    /// Work that tasks may leave, even if they were created in it.
+    pub released: Vec<ScopeId>,
     /// Whether tasks may leave work that they were created in and that the caller does not manage.
     pub may_leave: bool,
 }
@@ -141,6 +143,9 @@ impl Plan {
         }
         for &id in &start.restored {
             plan.left.remove(&ScopeId::from(id));
+        }
+        for id in &start.released {
+            plan.left.remove(id);
         }
         plan
     }

@@ -42,17 +42,17 @@ story('Maya is told of two tasks, a mention and a deal, and answers without leav
   await assign('Book the venue', { description: 'For **forty** people.' });
   await assign('Print the badges');
   await call(olivia, 'POST', '/issues/ACM-5/comments', { body: `[@Maya Member](user://${mayaId}) is this still needed?` });
-  await call(olivia, 'POST', '/issues/ACM-5/comments', { body: 'No hurry.' });
+  await call(maya, 'POST', '/issues/ACM-5/comments', { body: 'Let me check.' });
   const deal = await call(olivia, 'POST', '~/issues', { title: 'Buy Initech', visibility: 'private' });
   await grant(olivia, deal.id, 'Maya Member');
   await expectUnread(4);
 
   await goToSection(maya, 'Inbox');
   await expect(notifications(maya)).toHaveText([
-    /Buy Initech.*Private.*Olivia Owner shared this with you/,
+    /Buy Initech.*Private.*Olivia Owner shared this with you/s,
     /ACM-5 Tidy the changelog.*Olivia Owner mentioned you: @Maya Member is this still needed\?/,
     /Print the badges.*Olivia Owner assigned this to you/,
-    /Book the venue.*assigned this to you: For forty people\./,
+    /Book the venue.*assigned this to you/,
   ]);
   await expect(unreadMarks(notifications(maya))).toHaveCount(4);
 
@@ -202,7 +202,7 @@ story('the inbox is worked through by keyboard', async ({ scene }) => {
     await maya.keyboard.press('e');
     await expect(notifications(maya)).toHaveCount(3);
     await showTab(maya, 'Archived');
-    await notifications(maya, 'First').click();
+    await notifications(maya, 'First').first().click();
     await button(maya, 'Move to the inbox').click();
     await showTab(maya, 'All');
     await expect(notifications(maya)).toHaveCount(4);

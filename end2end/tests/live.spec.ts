@@ -8,7 +8,8 @@ test('an open task asks only for the part that has changed, and a hidden tab wai
   const [maya, adam] = [await signIn('maya'), await signIn('adam')];
   await visit(maya, '/issues/ACM-5');
   const calls = await recordCalls(maya);
-  const ofTasks = (): string[] => calls.filter((name) => name !== 'count_waiting');
+  // She follows the task, so its comments also reach her inbox.
+  const ofTasks = (): string[] => calls.filter((name) => !['count_waiting', 'mark_issue_read'].includes(name));
 
   await call(adam, 'POST', '/issues/ACM-4/comments', { body: 'Elsewhere' });
   await recordCalls(maya);
@@ -75,17 +76,20 @@ test('a task and a list update by themselves, and keep what is half typed', asyn
 test('a refusal, a preview and a confirmation outlast an update', async ({ signIn, scout }) => {
   const maya = await signIn('maya');
   const task = await createTask(maya, 'Order new laptops');
+  // Deleting it then asks first.
+  await call(maya, 'POST', `${task.path}/children`, { title: 'Compare prices' });
   await button(maya, 'Add comment').click();
   await expect(maya.getByRole('alert')).toContainText('must not be blank');
   await submit(maya, 'Preview', { Comment: 'Half a thought' });
   await expect(section(maya, 'Preview')).toHaveText('Half a thought');
   await taskAction(maya, 'Delete task');
+  await expect(maya.getByRole('alertdialog')).toBeVisible();
 
   await expect(await scout.post(`/api${task.path}/comments`, { data: { body: 'How many?' } })).toBeOK();
   await expect(comments(maya)).toHaveText([/How many\?/]);
   await expect.soft(maya.getByRole('alert')).toBeVisible();
   await expect.soft(section(maya, 'Preview')).toHaveText('Half a thought');
-  await answer(maya, 'Delete');
+  await answer(maya, 'Delete with subtasks');
   await expect(heading(maya)).toHaveText('Tasks');
 });
 

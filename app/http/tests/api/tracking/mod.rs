@@ -4,6 +4,7 @@ mod agents;
 mod editing;
 mod filters;
 mod history;
+mod views;
 
 use foldback_testkit::*;
 

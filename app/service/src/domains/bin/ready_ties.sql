@@ -1,10 +1,14 @@
 -- The ties of the tasks $1 that have no end in the bin. The document that holds a mention is an end of it too.
 WITH ready AS MATERIALIZED (
-    SELECT * FROM bin_rows tie
-    WHERE (owner_id = ANY ((SELECT $1::uuid[])::uuid[]) OR tied_to_id = ANY ((SELECT $1)::uuid[])) AND tied_to_id IS NOT NULL
-        AND NOT EXISTS (
-            SELECT FROM bin_entries WHERE id IN (tie.owner_id, tie.tied_to_id, (tie.data ->> 'source_id')::uuid) OFFSET 0
-        )
+    SELECT DISTINCT ON (tie.id) tie.* FROM unnest($1::uuid[]) task, LATERAL (
+        SELECT * FROM bin_rows WHERE owner_id = task
+        UNION ALL SELECT * FROM bin_rows WHERE tied_to_id = task
+        OFFSET 0
+    ) tie
+    WHERE tied_to_id IS NOT NULL AND NOT EXISTS (
+        SELECT FROM unnest(ARRAY[tie.owner_id, tie.tied_to_id, (tie.data ->> 'source_id')::uuid]) tie_end,
+            LATERAL (SELECT FROM bin_entries WHERE id = tie_end OFFSET 0) entry
+    )
 ), freed AS (
     -- A hold that was released meanwhile does not take its member again.
     UPDATE bin_rows SET data = data || '{"held": false}'

@@ -1,4 +1,4 @@
-//! The company's goals, and the projects and routines that serve them. Goals on tasks are in `tracking.rs`.
+//! The company's goals, and the projects and routines that serve them. Goals on tasks are in `tracking/`.
 
 use foldback_testkit::*;
 
@@ -182,6 +182,55 @@ async fn a_project_takes_goals_under_either_of_paperclips_names(pool: PgPool) {
     let none = json!({ "goalId": null });
     let edited = owner.patch("projects/site", none).await.is(200);
     assert_eq!(edited["goals"], json!([]));
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn two_people_who_change_a_projects_goals_keep_each_others(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let owner = &acme.owner;
+    let ada = acme.member("ada").await;
+    let grow = add(owner, "Grow", None).await;
+    let save = add(owner, "Save", None).await;
+    let hire = add(owner, "Hire", None).await;
+    let fields = json!({ "name": "Site", "goalIds": [grow, save] });
+    owner.post("C/projects", fields).await.is(201);
+
+    let adding = owner.patch("projects/site", json!({ "addGoalIds": [hire] }));
+    let removing = ada.patch("projects/site", json!({ "removeGoalIds": [grow] }));
+    let (added, removed) = tokio::join!(adding, removing);
+    added.is(200);
+    removed.is(200);
+    let project = ada.get("projects/site").await.is(200);
+    assert_eq!(project["goals"].each("title"), ["Save", "Hire"]);
+
+    let again = json!({ "addGoalIds": [save], "removeGoalIds": [grow, UNUSED] });
+    assert_eq!(ada.patch("projects/site", again).await.is(200), project);
+    let unused = json!({ "addGoalIds": [UNUSED] });
+    let refused = ada.patch("projects/site", unused).await;
+    refused.fails(404, "Goal not found");
+    let both = json!({ "addGoalIds": [grow], "removeGoalIds": [grow] });
+    let refused = ada.patch("projects/site", both).await;
+    refused.fails(400, "removeGoalIds");
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn adding_gives_a_project_no_more_than_fifty_goals(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let owner = &acme.owner;
+    let fill = "INSERT INTO goals (id, company_id, title)
+        SELECT gen_random_uuid(), id, 'Goal ' || n FROM companies, generate_series(1, 51) n";
+    acme.app.sql(fill).await;
+    let goals = owner.get("C/goals").await.is(200);
+    let ids = goals.each("id");
+    let fields = json!({ "name": "Site", "goalIds": ids[..50] });
+    owner.post("C/projects", fields).await.is(201);
+
+    let one_more = json!({ "addGoalIds": [ids[50]] });
+    let refused = owner.patch("projects/site", one_more).await;
+    refused.fails(422, "at most 50 goals");
+    let exchange = json!({ "addGoalIds": [ids[50]], "removeGoalIds": [ids[0]] });
+    let edited = owner.patch("projects/site", exchange).await.is(200);
+    assert_eq!(edited["goalIds"], json!(ids[1..]));
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]

@@ -156,6 +156,10 @@ pub struct UpdateProject {
     /// One goal, where `goalIds` is left out.
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
     pub goal_id: Patch<GoalId>,
+    /// Adds these goals after the others.
+    pub add_goal_ids: Option<Vec<GoalId>>,
+    /// Removes those of these goals that it has.
+    pub remove_goal_ids: Option<Vec<GoalId>>,
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
     pub archived_at: Patch<Moment>,
     pub visibility: Option<Visibility>,
@@ -178,6 +182,8 @@ impl UpdateProject {
             color: Patch::Keep,
             goal_ids: None,
             goal_id: Patch::Keep,
+            add_goal_ids: None,
+            remove_goal_ids: None,
             archived_at: Patch::Keep,
             visibility: None,
             restore_hidden: None,

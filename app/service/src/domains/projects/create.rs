@@ -64,8 +64,7 @@ async fn insert(
     input: &CreateProject,
     visibility: Visibility,
 ) -> ApiResult<()> {
-    let goal_ids = goals::asked_for(change, input.goal_ids.as_deref(), input.goal_id.into()).await?;
-    let goal_ids = goal_ids.unwrap_or_default();
+    let goal_ids = goals::of_new(change, input).await?;
     sqlx::query!(
         "INSERT INTO projects (id, company_id, name, url_key, description, status, lead_agent_id, target_date, color,
              visibility, privacy_owner_user_id, goal_ids)

@@ -1,38 +1,72 @@
-//! The goals that a project serves.
+//! The goals that a project serves. As in Paperclip, a request's `goalIds` outranks its `goalId`.
 
 use foldback_model::goals::MAX_PROJECT_GOALS;
-use foldback_model::projects::{Project, ProjectGoal};
-use foldback_model::{ApiError, ApiResult, GoalId, Patch};
+use foldback_model::projects::{CreateProject, Project, ProjectGoal, UpdateProject};
+use foldback_model::{ApiError, ApiResult, ErrorCode, GoalId, Patch};
 
 use crate::domains::goals;
 use crate::kernel::Change;
 
-/// The goals that a request asks for, each once, or None if it says nothing of them. As in Paperclip, `goalIds`
-/// outranks `goalId`.
-pub(super) async fn asked_for(
+pub(super) async fn of_new(change: &mut Change, input: &CreateProject) -> ApiResult<Vec<GoalId>> {
+    let mut ids = Vec::new();
+    match &input.goal_ids {
+        Some(named) => append(&mut ids, "goalIds", named)?,
+        None => ids.extend(input.goal_id),
+    }
+    require_exist(change, &ids).await?;
+    Ok(ids)
+}
+
+/// The goals that a project has once the request is applied to its `present` ones.
+pub(super) async fn edited(
     change: &mut Change,
-    several: Option<&[GoalId]>,
-    one: Patch<GoalId>,
-) -> ApiResult<Option<Vec<GoalId>>> {
-    let named = match (several, one) {
-        (Some(ids), _) => ids.to_vec(),
-        (None, Patch::Set(id)) => vec![id],
-        (None, Patch::Clear) => Vec::new(),
-        (None, Patch::Keep) => return Ok(None),
-    };
+    present: &[GoalId],
+    input: &UpdateProject,
+) -> ApiResult<Vec<GoalId>> {
+    let mut ids = Vec::new();
+    match (&input.goal_ids, &input.goal_id) {
+        (Some(named), _) => append(&mut ids, "goalIds", named)?,
+        (None, Patch::Set(id)) => ids.push(*id),
+        (None, Patch::Keep) => ids.extend(present),
+        (None, Patch::Clear) => {}
+    }
+    let to_add = input.add_goal_ids.as_deref().unwrap_or_default();
+    let to_remove = input.remove_goal_ids.as_deref().unwrap_or_default();
+    append(&mut ids, "addGoalIds", to_add)?;
+    if to_add.iter().any(|id| to_remove.contains(id)) {
+        let problem = "must not name a goal that addGoalIds names";
+        return Err(ApiError::invalid("removeGoalIds", problem));
+    }
+    ids.retain(|id| !to_remove.contains(id));
+    if ids == present {
+        return Ok(ids);
+    }
+
+    require_exist(change, &ids).await?;
+    if ids.len() > MAX_PROJECT_GOALS {
+        let problem = format!("A project may have at most {MAX_PROJECT_GOALS} goals");
+        return Err(ErrorCode::TooMany.because(problem));
+    }
+    Ok(ids)
+}
+
+/// Adds those of the goals that a field names which are not there yet.
+fn append(ids: &mut Vec<GoalId>, field: &str, named: &[GoalId]) -> ApiResult<()> {
     if named.len() > MAX_PROJECT_GOALS {
         let problem = format!("must hold at most {MAX_PROJECT_GOALS} goals");
-        return Err(ApiError::invalid("goalIds", problem));
+        return Err(ApiError::invalid(field, problem));
     }
-    let mut ids = Vec::new();
     for id in named {
-        if !ids.contains(&id) {
-            ids.push(id);
+        if !ids.contains(id) {
+            ids.push(*id);
         }
     }
+    Ok(())
+}
+
+async fn require_exist(change: &mut Change, ids: &[GoalId]) -> ApiResult<()> {
     let company_id = change.company_id();
-    goals::require_all(&mut change.tx, company_id, &ids).await?;
-    Ok(Some(ids))
+    goals::require_all(&mut change.tx, company_id, ids).await
 }
 
 /// Makes the fields that follow from `goal_ids` agree with it.

@@ -42,10 +42,7 @@ pub(crate) async fn apply_update(
     {
         reasons::require_active(change, &Subject::Agent(lead), "leadAgentId").await?;
     }
-    let goal_ids = input.goal_ids.as_deref();
-    if let Some(ids) = goals::asked_for(change, goal_ids, input.goal_id.clone()).await? {
-        next.goal_ids = ids;
-    }
+    next.goal_ids = goals::edited(change, &before.goal_ids, input).await?;
     let mut restored = Vec::new();
     if restores {
         restored = unfiltered::restorable(change, next.id.into()).await?;

@@ -145,17 +145,19 @@ fn Goals(project: Signal<Project>, query: Query<ProjectProgress>) -> impl IntoVi
             let Some(goal_id) = choice.await else {
                 return Ok(());
             };
-            let mut goal_ids = untrack(served);
-            if goal_ids.contains(&goal_id) {
-                goal_ids.retain(|other| *other != goal_id);
+            let adds = !untrack(served).contains(&goal_id);
+            let mut update = UpdateProject::of(id);
+            if adds {
+                update.add_goal_ids = Some(vec![goal_id]);
             } else {
-                goal_ids.push(goal_id);
+                update.remove_goal_ids = Some(vec![goal_id]);
             }
-            let update = UpdateProject {
-                goal_ids: Some(goal_ids.clone()),
-                ..UpdateProject::of(id)
+            let show = move |data: &mut ProjectProgress| {
+                data.project.goal_ids.retain(|other| *other != goal_id);
+                if adds {
+                    data.project.goal_ids.push(goal_id);
+                }
             };
-            let show = move |data: &mut ProjectProgress| data.project.goal_ids = goal_ids.clone();
             query
                 .optimistic(show, update_project(update))
                 .await

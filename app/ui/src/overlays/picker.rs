@@ -12,7 +12,7 @@ use uuid::Uuid;
 use web_sys::HtmlElement;
 
 use super::Overlays;
-use super::picker_view::Prompt;
+use super::picker_prompt::Prompt;
 use crate::dom;
 
 #[derive(Clone, PartialEq)]

@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foldback_model::ApiResult;
-use futures::FutureExt;
-use futures::future::{LocalBoxFuture, pending};
+use futures::future::LocalBoxFuture;
 use icondata_lu::LuCheck;
 use leptos::ev::KeyboardEvent;
 use leptos::html::{Dialog, Input};
@@ -14,7 +13,8 @@ use leptos::task::spawn_local;
 use web_sys::HtmlElement;
 
 use super::Overlays;
-use super::picker::{AnyValue, Item, MAX_SHOWN, Offer, Search, narrowed};
+use super::picker::{AnyValue, Item, Search, narrowed};
+use super::picker_prompt::Prompt;
 use crate::components::{Icon, ItemLabel};
 use crate::data::{Change, Records, on_change};
 use crate::dom;
@@ -22,49 +22,6 @@ use crate::store::use_store;
 use crate::wording::describe;
 
 const TYPING_PAUSE: Duration = Duration::from_millis(120);
-
-/// A picker that knows what to do with a choice.
-pub struct Prompt {
-    pub(super) label: String,
-    pub(super) options: Vec<Item<AnyValue>>,
-    pub(super) search: Option<Search<AnyValue>>,
-    pub(super) offer: Option<Offer<AnyValue>>,
-    pub(super) footer: Option<ViewFn>,
-    pub(super) is_same: fn(&AnyValue, &AnyValue) -> bool,
-    pub(super) is_ticked: Box<dyn Fn(&AnyValue) -> bool + Send + Sync>,
-    pub(super) choose: Box<dyn Fn(&AnyValue) + Send + Sync>,
-    pub(super) stays_open: bool,
-}
-
-impl Prompt {
-    /// Stands under the options.
-    pub fn footer(mut self, footer: impl Into<ViewFn>) -> Self {
-        self.footer = Some(footer.into());
-        self
-    }
-
-    /// Takes keys, and says that it is searching.
-    fn waiting(label: &str) -> Self {
-        Self {
-            label: label.into(),
-            options: Vec::new(),
-            search: Some(Arc::new(|_| pending().boxed_local())),
-            offer: None,
-            footer: None,
-            is_same: |_, _| false,
-            is_ticked: Box::new(|_| false),
-            choose: Box::new(|_| ()),
-            stays_open: false,
-        }
-    }
-
-    /// The option to start on.
-    fn start(&self) -> usize {
-        let mut options = self.options.iter().take(MAX_SHOWN);
-        let ticked = untrack(|| options.position(|item| (self.is_ticked)(&item.value)));
-        ticked.filter(|_| !self.stays_open).unwrap_or_default()
-    }
-}
 
 impl Overlays {
     /// Opens before it returns, for a prompt whose code may yet have to come. What is typed meanwhile counts.

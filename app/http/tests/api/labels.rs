@@ -1,4 +1,4 @@
-//! The company's labels. Labels on tasks are in `tracking.rs`.
+//! The company's labels. Labels on tasks are in `tracking/`.
 
 use foldback_testkit::*;
 

@@ -113,9 +113,6 @@ fn without_repeats(field: &str, named: &[LabelId]) -> ApiResult<Vec<LabelId>> {
 }
 
 async fn require_labels(change: &mut Change, ids: &[LabelId]) -> ApiResult<()> {
-    if ids.is_empty() {
-        return Ok(());
-    }
     let company_id = change.member.company_id();
     labels::require_all(&mut change.tx, company_id, ids).await
 }

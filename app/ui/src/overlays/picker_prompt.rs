@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use foldback_model::ApiError;
 use futures::FutureExt;
-use futures::future::pending;
+use futures::future::{pending, ready};
 use leptos::prelude::*;
 
 use super::picker::{AnyValue, Item, MAX_SHOWN, Offer, Search};
@@ -40,6 +41,14 @@ impl Prompt {
             is_ticked: Box::new(|_| false),
             choose: Box::new(|_| ()),
             stays_open: false,
+        }
+    }
+
+    /// Shows the error, whatever is typed.
+    pub(super) fn failed(label: &str, error: ApiError) -> Self {
+        Self {
+            search: Some(Arc::new(move |_| ready(Err(error.clone())).boxed_local())),
+            ..Self::waiting(label)
         }
     }
 

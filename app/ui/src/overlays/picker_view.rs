@@ -34,8 +34,10 @@ impl Overlays {
         let picker = self.picker;
         picker.open(Prompt::waiting(label), anchor);
         let waiting = picker.prompt.get_untracked();
+        let label = label.to_owned();
         spawn_local(async move {
             let prompt = prompt.await;
+            let prompt = prompt.unwrap_or_else(|error| Prompt::failed(&label, error));
             let shown = picker.prompt.get_untracked();
             if shown.zip(waiting).is_some_and(|(a, b)| Arc::ptr_eq(&a, &b)) {
                 picker.take_over(prompt);
@@ -90,11 +92,7 @@ impl OpenPicker {
     }
 
     /// Replaces the prompt that was waiting.
-    fn take_over(self, prompt: ApiResult<Prompt>) {
-        let prompt = match prompt {
-            Ok(prompt) => prompt,
-            Err(error) => return self.found.set(Some(Err(error))),
-        };
+    fn take_over(self, prompt: Prompt) {
         let is_hurried = self.is_hurried.get_value();
         let typed = self.typed.get_untracked();
         let start = if typed.is_empty() { prompt.start() } else { 0 };

@@ -6,7 +6,7 @@ DECLARE
     -- A task that arrives long overdue, as imported ones do, is no news.
     is_old boolean := TG_OP = 'INSERT' AND NEW.due_date < (now() AT TIME ZONE 'UTC')::date - 7;
 BEGIN
-    -- A reminder that was sent stays while its day and its person do, so that reopening the task does not repeat it.
+    -- A reminder that was sent stays while its day and its person do, so that reopening or restoring the task does not repeat it.
     DELETE FROM due_reminders
     WHERE issue_id = NEW.id AND (queued_at IS NOT NULL OR (user_id, due_date) IS DISTINCT FROM (person, NEW.due_date));
 
@@ -28,3 +28,14 @@ CREATE OR REPLACE TRIGGER changed_issues_queue_reminders AFTER UPDATE ON issues 
         IS DISTINCT FROM
         (NEW.due_date, coalesce(NEW.assignee_user_id, NEW.responsible_user_id), NEW.status IN ('done', 'cancelled'))
 ) EXECUTE FUNCTION queue_due_reminder();
+
+-- Restoring the task queues the reminder again.
+CREATE OR REPLACE FUNCTION drop_waiting_reminder() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM due_reminders WHERE issue_id = OLD.id AND queued_at IS NOT NULL;
+    RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER deleted_issues_drop_reminders AFTER DELETE ON issues FOR EACH ROW
+    WHEN (OLD.due_date IS NOT NULL) EXECUTE FUNCTION drop_waiting_reminder();

@@ -129,6 +129,28 @@ async fn a_closed_or_undated_task_reminds_nobody_and_reopening_repeats_nothing(p
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_reminder_waits_out_the_bin_and_a_restore_does_not_repeat_it(pool: PgPool) {
+    let scene = Scene::new(pool).await;
+    let owner = &scene.acme.owner;
+    let task = scene.task_for_ada(0).await;
+    let path = format!("issues/{task}");
+
+    // It is deleted once before its reminder is sent, and once after.
+    for _ in 0..2 {
+        owner.delete(&path).await.is(200);
+        assert_eq!(scene.count(&scene.ada).await, 0);
+        owner.post(&format!("{path}/restore"), json!({})).await.is(200);
+        assert_eq!(scene.count(&scene.ada).await, 1);
+    }
+
+    owner.delete(&path).await.is(200);
+    owner.delete(&format!("bin/{task}")).await.is(200);
+    let rows = sqlx::query_scalar("SELECT count(*) FROM due_reminders");
+    let rows: i64 = rows.fetch_one(&scene.acme.app.pool).await.unwrap();
+    assert_eq!(rows, 0);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
 async fn your_own_act_brings_no_reminder_of_a_day_that_has_begun(pool: PgPool) {
     let scene = Scene::new(pool).await;
     let ada = &scene.ada;

@@ -33,7 +33,8 @@ pub(super) async fn forget_tasks(db: &mut PgConnection, issue_ids: &[IssueId]) -
         return Ok(());
     }
     sqlx::query!(
-        "DELETE FROM notifications WHERE issue_id = ANY ((SELECT $1::uuid[])::uuid[]) AND NOT has_more_rows",
+        "WITH reminders AS (DELETE FROM due_reminders WHERE issue_id = ANY ((SELECT $1::uuid[])::uuid[]))
+         DELETE FROM notifications WHERE issue_id = ANY ((SELECT $1::uuid[])::uuid[]) AND NOT has_more_rows",
         issue_ids as _,
     )
     .execute(db)

@@ -159,6 +159,17 @@ async fn a_decision_tells_whoever_asked_or_whose_agent_did(pool: PgPool) {
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_decision_on_an_untitled_request_is_called_by_its_type(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let ada = acme.member("ada").await;
+    let approval = ada.request(json!({ "payload": { "summary": "More seats" } })).await;
+    let path = format!("approvals/{approval}/approve");
+    acme.owner.post(&path, json!({})).await.is(200);
+
+    assert_eq!(inbox(&ada).await.each("title"), ["Board approval"]);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_break_glass_read_tells_the_owner_even_if_they_stopped_following(pool: PgPool) {
     let acme = Company::new(pool).await;
     let ada = acme.member("ada").await;

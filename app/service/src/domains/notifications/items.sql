@@ -10,7 +10,7 @@ SELECT head.id AS "id!: NotificationId", head.shown_at AS "shown_at!", head.is_r
         WHEN entry.actor_agent_id IS NOT NULL THEN (SELECT name FROM agents WHERE id = entry.actor_agent_id)
         ELSE (SELECT name FROM users WHERE id = entry.actor_user_id)
     END AS "actor_name?",
-    coalesce(task.title, approval.title, project.name, '') AS "title!",
+    coalesce(task.title, approval.title, project.name) AS "title?", approval.type AS "approval_type?",
     CASE
         WHEN entry.comment_id IS NOT NULL THEN (
             SELECT left(body, $11) FROM issue_comments WHERE id = entry.comment_id AND deleted_at IS NULL
@@ -54,8 +54,8 @@ LEFT JOIN LATERAL (
     FROM readable_issues($1) WHERE id = entry.issue_id OFFSET 0
 ) task ON true
 LEFT JOIN LATERAL (
-    SELECT status, decided_at, decision_note,
-        left(CASE type WHEN 'hire_agent' THEN 'Hire ' || (payload ->> 'name') ELSE payload ->> 'title' END, 500) AS title
+    SELECT type, status, decided_at, decision_note,
+        left(CASE type WHEN 'hire_agent' THEN 'Hire ' || (payload ->> 'name') ELSE payload ->> 'title' END, 200) AS title
     FROM readable_approvals($1) WHERE head.approval_id IS NOT NULL AND id = head.approval_id OFFSET 0
 ) approval ON true
 LEFT JOIN LATERAL (

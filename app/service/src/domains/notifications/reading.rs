@@ -1,5 +1,6 @@
 //! A person's items, and their count.
 
+use foldback_model::approvals::ApprovalType;
 use foldback_model::audit::ActorType;
 use foldback_model::notifications::{
     ListNotifications, ListNotifiedTasks, MAX_COUNTED_TASKS, Notification, NotificationPath,
@@ -7,7 +8,7 @@ use foldback_model::notifications::{
 };
 use foldback_model::overview::MAX_BADGE_COUNT;
 use foldback_model::{
-    AgentId, ApiError, ApiResult, ApprovalId, CommentId, IssueId, NotificationId, ProjectId, RunId,
+    AgentId, ApiError, ApiResult, ApprovalId, Choice, CommentId, IssueId, NotificationId, ProjectId, RunId,
     first_chars,
 };
 use sqlx::PgPool;
@@ -155,7 +156,7 @@ async fn load(
             actor_type,
             actor_id,
             actor_name: row.actor_name,
-            title: row.title,
+            title: title(row.title, row.approval_type),
             snippet: row.text.and_then(|text| snippet(&text, row.is_plain)),
             issue_id: row.issue_id,
             identifier: row.identifier,
@@ -183,6 +184,15 @@ fn actor(user_id: Option<String>, agent_id: Option<AgentId>) -> (ActorType, Opti
         (Some(id), None) if is_plugin(&id) => (ActorType::Plugin, Some(id)),
         (Some(id), None) => (ActorType::User, Some(id)),
         (None, None) => (ActorType::System, None),
+    }
+}
+
+/// An approval need not have a title, and is then called by its type.
+fn title(stored: Option<String>, approval_type: Option<ApprovalType>) -> String {
+    let stored = stored.unwrap_or_default();
+    match approval_type {
+        Some(approval_type) if stored.trim().is_empty() => approval_type.label().to_owned(),
+        _ => stored,
     }
 }
 

@@ -92,3 +92,23 @@ async fn people_follow_what_they_commented_on_before_the_upgrade(pool: PgPool) {
     let followers: Vec<String> = followers.fetch_all(&pool).await.unwrap();
     assert_eq!(followers, ["ada"]);
 }
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_routines_comment_does_not_make_its_person_follow_again(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let ada = acme.member("ada").await;
+    let scout = acme.worker("Scout").await;
+    let routine =
+        json!({ "title": "Triage", "assigneeAgentId": scout, "concurrencyPolicy": "coalesce_if_active" });
+    let routine = ada.post("C/routines", routine).await.is(201);
+    let run = format!("routines/{}/run", routine["id"].text());
+    ada.post(&run, json!({})).await.is(202);
+    ada.delete("issues/ACM-1/follow").await.is(200);
+
+    let alert = json!({ "payload": { "alert": "Disk full" } });
+    assert_eq!(ada.post(&run, alert).await.is(202)["status"], "coalesced");
+
+    let thread = ada.get("issues/ACM-1/comments").await.is(200);
+    assert!(thread[0]["body"].text().contains("Disk full"));
+    assert_eq!(ada.get("issues/ACM-1/follow").await.is(200)["following"], false);
+}

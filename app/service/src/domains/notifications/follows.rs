@@ -1,8 +1,8 @@
 //! Who is told of a task's comments and changes of status. `followers_of` in the schema has the rule.
 
-use foldback_model::ApiResult;
 use foldback_model::issues::IssuePath;
 use foldback_model::notifications::{Following, NotificationKind};
+use foldback_model::{ApiResult, Event};
 use sqlx::{PgConnection, PgExecutor};
 
 use super::marks::change_own_marks;
@@ -77,7 +77,10 @@ pub(super) async fn follow_for(db: &mut PgConnection, act: &Act, news: &[News]) 
         Vec::from_iter(of_kind.map(|news| news.issue_id))
     };
     let commented_ids = tasks_with(NotificationKind::Commented);
+    // A routine posts a webhook's payload in its person's name, but they have not joined in.
+    let is_firing = |event: &Event| matches!(event, Event::RoutineFired { .. });
     if let Actor::User(user_id) = &act.actor
+        && !act.events.iter().any(is_firing)
         && !commented_ids.is_empty()
     {
         sqlx::query!(

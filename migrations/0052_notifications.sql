@@ -6,8 +6,8 @@ CREATE TYPE notification_kind AS ENUM (
     'commented', 'status_changed'
 );
 
--- An *item* of a person's inbox is the rows with one `id` and `user_id`. A bulk change has a row for each time that
--- it touched a task, and any other item has one row. The people who are told of one act share the `id`, which keeps
+-- An *item* of a person's inbox is the rows with one `id` and `user_id`. A bulk change has a row for each of its
+-- tasks, and any other item has one row. The people who are told of one act share the `id`, which keeps
 -- their rows together in the index.
 --
 -- There are no foreign keys, because checking them would cost more than the rest of a write to many followers. A row

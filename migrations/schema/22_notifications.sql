@@ -48,6 +48,27 @@ CREATE OR REPLACE FUNCTION has_inbox(company uuid, person text) RETURNS SETOF bo
     SELECT true FROM active_memberships WHERE company_id = company AND user_id = person AND NOT is_plugin(person) OFFSET 0
 $$;
 
+-- A batch may come back to a task. The row that was just written for it, at `told_at`, then goes into the earlier one,
+-- which keeps the stronger news. With one row for each task, a count of an item's tasks can stop early.
+CREATE OR REPLACE FUNCTION merge_repeated_tasks(item uuid, tasks uuid[], told_at timestamptz) RETURNS void
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    WITH later AS (
+        DELETE FROM notifications WHERE created_at = told_at AND ctid = ANY (ARRAY(
+            SELECT unnest(array_agg(n.place))
+            FROM (SELECT DISTINCT unnest(tasks)) task (id),
+                LATERAL (SELECT ctid AS place, id, user_id FROM notifications WHERE issue_id = task.id OFFSET 0) n
+            WHERE n.id = item GROUP BY task.id, n.user_id HAVING count(*) > 1
+        ))
+        RETURNING *
+    )
+    UPDATE notifications n SET created_at = told_at, kind = least(n.kind, later.kind),
+        new_status = coalesce(later.new_status, n.new_status),
+        comment_id = CASE WHEN later.kind <= n.kind THEN later.comment_id ELSE n.comment_id END
+    FROM later WHERE n.id = item AND n.user_id = later.user_id AND n.issue_id = later.issue_id AND n.created_at <> told_at;
+END
+$$;
+
 -- Gives each person who is concerned one item for what an act did to tasks. The arrays are in step, and each place in
 -- them is a piece of *news*. News that names no person goes to whoever its kind concerns.
 --
@@ -67,12 +88,13 @@ BEGIN
     told_at := clock_timestamp();
 
     WITH strongest AS (
-        SELECT DISTINCT ON (person.id, task.id) person.id AS user_id, task.id AS issue_id, task.scopes, news.kind,
-            news.comment_id, news.document_id, CASE WHEN news.changed_status THEN task.status END AS new_status
+        SELECT DISTINCT ON (person.id, task.issue_number) person.id AS user_id, task.id AS issue_id, task.issue_number,
+            task.scopes, news.kind, news.comment_id, news.document_id,
+            CASE WHEN news.changed_status THEN task.status END AS new_status
         FROM unnest(kinds, tasks, people, comments, documents, changed_statuses)
                 news (kind, issue_id, user_id, comment_id, document_id, changed_status),
             LATERAL (
-                SELECT id, scopes, status, is_conversation, assignee_user_id, responsible_user_id,
+                SELECT id, issue_number, scopes, status, is_conversation, assignee_user_id, responsible_user_id,
                     creator_of(i) AS creator_id, ARRAY(
                         SELECT user_id FROM followers_of(i) WHERE news.kind IN ('commented', 'status_changed')
                     ) AS followers
@@ -87,7 +109,7 @@ BEGIN
                 WHEN news.kind = 'commented' OR NOT task.is_conversation THEN task.followers
             END) person (id)
         WHERE person.id IS NOT NULL AND person.id IS DISTINCT FROM acting_user
-        ORDER BY person.id, task.id, news.kind, news.comment_id NULLS LAST
+        ORDER BY person.id, task.issue_number, news.kind, news.comment_id NULLS LAST
     ), written AS (
         INSERT INTO notifications (id, company_id, user_id, created_at, shown_at, has_more_rows, kind, issue_id,
             comment_id, document_id, run_id, new_status, actor_user_id, actor_agent_id)
@@ -99,29 +121,31 @@ BEGIN
             ) AS is_head
             FROM strongest s
             WHERE EXISTS (SELECT FROM has_inbox(company, s.user_id), can_read(as_reader(company, s.user_id, NULL), s.scopes) OFFSET 0)
-            WINDOW person AS (PARTITION BY s.user_id)
+            -- The lowest number is the head, so it is among the tasks that are counted however many there are.
+            WINDOW person AS (PARTITION BY s.user_id ORDER BY s.issue_number ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
         ) allowed
         RETURNING user_id
     )
     SELECT array_agg(DISTINCT user_id) INTO told FROM written;
 
     IF is_batch THEN
+        PERFORM merge_repeated_tasks(item, tasks, told_at);
         -- An item that grows is new again, or news could be hidden in one that was archived long ago.
         UPDATE notifications SET shown_at = told_at, is_read = false, is_archived = false, has_more_rows = true
-        WHERE id = item AND user_id = ANY (told) AND shown_at IS NOT NULL AND created_at <> told_at;
+        WHERE id = item AND user_id = ANY (told) AND shown_at IS NOT NULL AND shown_at <> told_at;
     END IF;
     PERFORM announce_inboxes(company, told);
 END
 $$;
 
--- The tasks of a person's item that they can read, each with the strongest of its rows.
+-- The tasks of a person's item that they can read, each with its row.
 CREATE OR REPLACE FUNCTION tasks_of_item(reader reader, item uuid)
 RETURNS TABLE (entry notifications, issue_number integer) LANGUAGE sql STABLE AS $$
-    SELECT part.entry, task.issue_number FROM (
-        SELECT DISTINCT ON (issue_id) issue_id, n AS entry FROM notifications n
-        WHERE id = item AND user_id = reader.user_id
-        ORDER BY issue_id, kind, created_at DESC
-    ) part, LATERAL (SELECT issue_number FROM readable_issues(reader) WHERE id = part.issue_id OFFSET 0) task
+    SELECT n, task.issue_number
+    FROM notifications n, LATERAL (SELECT issue_number FROM readable_issues(reader) WHERE id = n.issue_id OFFSET 0) task
+    WHERE n.id = item AND n.user_id = reader.user_id
+    -- The head comes first.
+    ORDER BY n.shown_at
 $$;
 
 -- Whether a person can read any task of their item, other than `except_task`.

@@ -57,6 +57,45 @@ async fn a_batch_is_one_actors_and_is_new_again_when_it_grows(pool: PgPool) {
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
+async fn one_agent_acting_for_two_people_makes_two_batches(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let ada = acme.member("ada").await;
+    let ben = acme.member("ben").await;
+    let for_ada = acme.agent("Scout", &ada).await;
+    let for_owner = acme.owner.agent_acting_for_me(&for_ada.id).await;
+    for agent in [for_ada, for_owner] {
+        let task = ben.task(json!({})).await;
+        let change = json!({ "comment": "Seen", "batchId": UNUSED });
+        agent.update(&task, change).await.is(200);
+    }
+
+    assert_eq!(inbox(&ben).await.each("identifier"), ["ACM-2", "ACM-1"]);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_batch_that_comes_back_to_a_task_keeps_its_strongest_news_and_last_status(pool: PgPool) {
+    let acme = Company::new(pool).await;
+    let ada = acme.member("ada").await;
+    let ben = acme.member("ben").await;
+    let task = ben.task(json!({})).await;
+    for mut change in [
+        json!({ "status": "in_review" }),
+        json!({ "assigneeUserId": ben.id, "comment": "Yours" }),
+        json!({ "status": "done", "comment": "Never mind" }),
+    ] {
+        ben.post("C/notifications/mark-all-read", json!({})).await.is(200);
+        change["batchId"] = UNUSED.into();
+        ada.update(&task, change).await.is(200);
+    }
+
+    let items = listed(&ben, "unread=true").await;
+    assert_eq!(items.each("kind"), ["assigned"]);
+    assert_eq!(items[0]["snippet"], "Yours");
+    assert_eq!(items[0]["newStatus"], "done");
+    assert_eq!(items[0]["taskCount"], 1);
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
 async fn a_hold_that_cancels_a_tree_is_one_item(pool: PgPool) {
     let acme = Company::new(pool).await;
     let ada = acme.member("ada").await;

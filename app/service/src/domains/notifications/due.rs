@@ -4,8 +4,8 @@
 
 use foldback_model::{ApiResult, CompanyId, Event, IssueId, NotificationId};
 
-use super::telling::{self, News};
-use crate::kernel::{Actor, BusyCompanies, Context, Lock, Service, Transaction};
+use super::telling::{self, Cause, News};
+use crate::kernel::{BusyCompanies, Context, Lock, Service, Transaction};
 
 /// Of one company in one step. The rest follow in the next.
 const MAX_REMINDERS: i64 = 5000;
@@ -35,7 +35,7 @@ async fn remind_in(service: &Service, company_id: CompanyId) -> ApiResult<()> {
     .await?;
     let news = Vec::from_iter(taken.into_iter().map(|row| News::due(row.issue_id, row.user_id)));
     let id = NotificationId::random();
-    telling::tell(&mut tx, company_id, &Actor::Server, id, &news).await?;
+    telling::tell(&mut tx, company_id, &Cause::default(), id, &news).await?;
     tx.commit().await
 }
 

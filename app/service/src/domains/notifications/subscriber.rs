@@ -8,7 +8,7 @@ use sqlx::PgConnection;
 
 use super::telling::{self, Cause, News};
 use super::{due, follows, news, pruning};
-use crate::kernel::{Act, Context, Transaction, tokens};
+use crate::kernel::{Act, Actor, Context, Transaction, tokens};
 
 /// The fields of a task whose change may take someone's access away.
 const ACCESS_FIELDS: [&str; 5] = [
@@ -40,7 +40,7 @@ pub(crate) async fn before_commit(tx: &mut Transaction, act: &Act) -> ApiResult<
         Some(batch_id) => item_of_batch(act, batch_id),
         None => NotificationId::random(),
     };
-    telling::tell_as(tx, act.company_id, &Cause::of(act), item_id, &news).await?;
+    telling::tell(tx, act.company_id, &Cause::of(act), item_id, &news).await?;
     pruning::forget_tasks(tx, &purged_ids).await?;
     if act.events.iter().any(may_change_access) {
         sqlx::query!(
@@ -87,9 +87,14 @@ async fn appointments(db: &mut PgConnection, comment_ids: &[CommentId]) -> ApiRe
     Ok(news.collect())
 }
 
-/// A client chooses the batch's id, so the actor goes into the item's. Nobody can then add to another's item.
+/// A client chooses the batch's id, so the actor goes into the item's. Nobody can then add to another's item,
+/// even through an agent that acts for both.
 fn item_of_batch(act: &Act, batch_id: BatchId) -> NotificationId {
-    let name = format!("{} {} {batch_id}", act.company_id, act.actor.id());
+    let caller = match &act.actor {
+        Actor::Agent(agent_id, user_id) => format!("{agent_id} {user_id}"),
+        other => other.id(),
+    };
+    let name = format!("{} {caller} {batch_id}", act.company_id);
     let mut bytes = [0; 16];
     bytes.copy_from_slice(&tokens::digest(&name)[..16]);
     uuid::Builder::from_random_bytes(bytes).into_uuid().into()

@@ -46,6 +46,7 @@ impl News {
 }
 
 /// Whom an item names as its cause. That person is not told, but the person for whom an agent acts is.
+/// The default is the server.
 #[derive(Default)]
 pub(super) struct Cause<'a> {
     user_id: Option<&'a str>,
@@ -54,8 +55,8 @@ pub(super) struct Cause<'a> {
 }
 
 impl<'a> Cause<'a> {
-    fn new(actor: &'a Actor, run_id: Option<RunId>) -> Self {
-        match actor {
+    pub fn of(act: &'a Act) -> Self {
+        match &act.actor {
             Actor::User(id) | Actor::Plugin(id) => Self {
                 user_id: Some(id),
                 ..Self::default()
@@ -63,29 +64,15 @@ impl<'a> Cause<'a> {
             Actor::Agent(id, _) => Self {
                 user_id: None,
                 agent_id: Some(*id),
-                run_id,
+                run_id: act.run_id,
             },
             Actor::Operator | Actor::Server => Self::default(),
         }
-    }
-
-    pub fn of(act: &'a Act) -> Self {
-        Self::new(&act.actor, act.run_id)
     }
 }
 
 /// Gives each person one item for all of the news that concerns them.
 pub(super) async fn tell(
-    tx: &mut Transaction,
-    company_id: CompanyId,
-    actor: &Actor,
-    item_id: NotificationId,
-    news: &[News],
-) -> ApiResult<()> {
-    tell_as(tx, company_id, &Cause::new(actor, None), item_id, news).await
-}
-
-pub(super) async fn tell_as(
     tx: &mut Transaction,
     company_id: CompanyId,
     cause: &Cause<'_>,

@@ -45,8 +45,8 @@ export function toast(page: Page): Locator {
   return page.getByRole('status');
 }
 
-const SETTINGS = ['General', 'Members', 'Models', 'Access review', 'Ownerless work', 'Audit log', 'Integrations', 'Account and keys'];
-const FOLDED = ['Runs', 'Costs', 'Activity', 'Search'];
+const SETTINGS = ['General', 'Members', 'Labels', 'Models', 'Access review', 'Ownerless work', 'Audit log', 'Integrations', 'Account and keys'];
+const FOLDED = ['Runs', 'Costs', 'Activity', 'Search', 'Bin'];
 
 /** Goes by the sidebar, and through Settings or More where the page is listed there. */
 export async function goToSection(page: Page, name: string): Promise<void> {

@@ -57,7 +57,7 @@ test('an admin registers a plugin, widens it, replaces its token and disables it
   await expect(plugin.locator('.badge')).toHaveText('Disabled');
   await expect(plugin).toContainText('Its token is refused');
   expect(await create(second)).toBe(401);
-  await visit(adam, '/issues/ACM-20');
+  await visit(adam, '/issues/ACM-21');
   await expect(adam.getByRole('main')).toContainText('Reports (plugin)');
 });
 

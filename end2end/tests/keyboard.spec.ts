@@ -28,19 +28,19 @@ test('a task is made, changed and discussed without a pointer', async ({ signIn 
 });
 
 test('a menu works by its arrow keys, and a question keeps the focus and gives it back', async ({ signIn }) => {
-  const maya = await signIn('maya');
-  await openTask(maya, 'Tidy the changelog');
-  await button(maya, 'Task actions').press('Enter');
-  await maya.keyboard.press('ArrowUp');
-  await expect(maya.getByRole('menuitem', { name: 'Delete task' })).toBeFocused();
-  await maya.keyboard.press('Enter');
-  await expect(question(maya)).toBeVisible();
+  const adam = await signIn('adam');
+  await openTask(adam, 'Launch the new pricing page');
+  await button(adam, 'Task actions').press('Enter');
+  await adam.keyboard.press('ArrowUp');
+  await expect(adam.getByRole('menuitem', { name: 'Delete task' })).toBeFocused();
+  await adam.keyboard.press('Enter');
+  await expect(question(adam)).toBeVisible();
   for (let presses = 0; presses < 5; presses++) {
-    await maya.keyboard.press('Tab');
-    await expect(maya.locator('main :focus, header :focus')).toHaveCount(0);
+    await adam.keyboard.press('Tab');
+    await expect(adam.locator('main :focus, header :focus')).toHaveCount(0);
   }
-  await button(question(maya), 'Cancel').press('Escape');
-  await expectFocus(button(maya, 'Task actions'));
+  await button(question(adam), 'Cancel').press('Escape');
+  await expectFocus(button(adam, 'Task actions'));
 });
 
 test('the palette runs commands, and finds only what its user reads', async ({ signIn }) => {

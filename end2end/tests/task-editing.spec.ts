@@ -136,7 +136,6 @@ test('unsent text outlasts leaving the page, a reload, and the task itself', asy
 
   await visit(adam, '/issues/ACM-5');
   await taskAction(adam, 'Delete task');
-  await answer(adam, 'Delete');
   await expect(heading(adam)).toHaveText('Tasks');
   await expect(heading(maya)).toHaveText('Task not found');
   await expect(section(maya, 'Your unsent text')).toContainText(/A long plan\s*Half a thought/);

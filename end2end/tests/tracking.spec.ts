@@ -270,3 +270,16 @@ test('keys that are typed before the code of a dialog has come are kept', async 
   release();
   await expect(heading(maya)).toHaveText('Order desks');
 });
+
+test('a picker whose code cannot be fetched says so, whatever is typed', async ({ signIn }) => {
+  const maya = await signIn('maya');
+  const task = await call(maya, 'POST', '~/issues', { title: 'Order chairs' });
+  await maya.route('**/split_dialogs.wasm', (route) => route.abort('internetdisconnected'));
+  await visit(maya, `/issues/${task.identifier}`);
+  const problem = maya.getByRole('dialog', { name: 'Find: Labels' }).getByText('Cannot reach the server. Try again.');
+
+  await maya.keyboard.press('l');
+  await expect(problem).toBeVisible();
+  await maya.keyboard.type('hard');
+  await expect(problem).toBeVisible();
+});

@@ -60,6 +60,11 @@ CREATE OR REPLACE TRIGGER parents_of_deleted_issues_are_checked AFTER DELETE ON 
 
 CREATE OR REPLACE FUNCTION check_tasks_with_changed_blockers() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
+    -- A restored subtree may bring thousands at once. Their walks would overlap, so what waits for them is left to the sweep.
+    IF (SELECT count(DISTINCT issue_id) FROM changed) > 200 THEN
+        PERFORM queue_stall_checks(ARRAY(SELECT issue_id FROM changed));
+        RETURN NULL;
+    END IF;
     PERFORM queue_stall_checks(tasks_waiting_for(task))
     FROM (SELECT DISTINCT issue_id FROM changed) waiter, LATERAL (SELECT * FROM issues WHERE id = waiter.issue_id OFFSET 0) task;
     RETURN NULL;

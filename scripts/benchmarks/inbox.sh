@@ -12,7 +12,8 @@ load notifications.sql
 comment='{"body": "Sample comment"}'
 printf '| Request | Median, ms | 99th percentile, ms |\n|---|--:|--:|\n'
 measure "The inbox, a page of 50" "$company/notifications?limit=50"
-measure "The badge" "$company/sidebar-badges"
+measure "The API's badges" "$company/sidebar-badges"
+measure "The sidebar's badge" "$company/waiting"
 measure "A comment on an open task, no follower" issues/BEN-13/comments "$comment"
 measure "A comment on an open task, 100 followers" issues/BEN-12/comments "$comment"
 measure "A comment on a private task, no follower" issues/BEN-3/comments "$comment"

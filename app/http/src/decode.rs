@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use axum::body::{Body, to_bytes};
 use axum::extract::{FromRequestParts, RawPathParams};
+use axum::http::Method;
 use axum::http::request::Parts;
 use foldback_model::{ApiError, ApiResult, ErrorCode, JsonObject, clipped};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
-use super::paperclip::is_unused_routine_setting;
+use super::paperclip::{is_ignored_by, is_unused_routine_setting};
 use super::{IGNORED_FIELDS, Operation};
 
 pub(super) const MAX_BODY_BYTES: usize = 2 << 20;
@@ -58,7 +59,8 @@ pub(super) async fn fields(
 /// A list that left out a filter would look complete, so nothing is ignored on a read.
 fn is_ignored(operation: &Operation, name: &str) -> bool {
     let is_write = !operation.route.method.is_safe();
-    is_write && operation.field(name).is_none() && IGNORED_FIELDS.contains(&name)
+    let is_listed = IGNORED_FIELDS.contains(&name) || is_ignored_by(operation.route.name, name);
+    is_write && operation.field(name).is_none() && is_listed
 }
 
 fn merge(given: Given) -> ApiResult<JsonObject> {
@@ -133,8 +135,9 @@ fn from_query(operation: &Operation, request: &Parts) -> ApiResult<Given> {
         .map_err(|_| not_utf8("query"))?;
     let mut given = Given::new();
     let mut lists: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+    let has_body = !request.method.is_safe() && request.method != Method::DELETE;
     for (name, text) in form_urlencoded::parse(query.as_bytes()) {
-        if !request.method.is_safe() && name != "companyId" && name != "cursor" {
+        if has_body && name != "companyId" && name != "cursor" {
             let problem = "is not a query parameter of this route";
             return Err(ApiError::invalid(&clipped(&name), problem));
         }

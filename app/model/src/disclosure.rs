@@ -155,6 +155,7 @@ by_fields! {
     Extracted: results;
     ExtractedIssue: issue_id;
     crate::files::FilePart: file;
+    crate::goals::GoalPageData: projects;
     HeartbeatContext: issue;
     Hire: agent, approval;
     HoldMember: issue_id;
@@ -216,6 +217,8 @@ by_fields! {
     WorkProduct: issue_id;
     crate::runs::WorkspaceFiles: workspace_id;
     WorkspaceOperation: heartbeat_run_id;
+    crate::bin::BinEntry: issue_id;
+    crate::bin::Restored: issue;
     crate::branches::Branch: id, task;
     crate::branches::BranchTask: id;
     crate::branches::BranchDiff: id;
@@ -229,6 +232,8 @@ by_fields! {
     crate::standing::Standing: issue_id, run_id, links;
     crate::standing::StandingLink: id;
     crate::repositories::Repository: project_id;
+    crate::notifications::Notification: issue_id, approval_id, project_id, run_id;
+    crate::notifications::NotifiedTask: id;
     crate::conversations::AgentToAsk: id;
     crate::conversations::Conversation: id;
     crate::conversations::ConversationDetail: conversation;
@@ -250,6 +255,15 @@ nothing! { crate::accounts::PasswordLink, crate::companies::FoundMembers, crate:
 
 // All of it is about the one task or agent that the request names, and looking that up discloses it.
 nothing! { AccessEvent, AgentTrust, ConfigDiff, DocumentRevision, Ticked, DroppedSecrets }
+
+// A person's own marks on a task.
+nothing! {
+    crate::notifications::ArchiveMark, crate::notifications::Following, crate::notifications::ReadMark,
+    crate::notifications::RemovedReadMark,
+}
+
+// The whole company can read labels and goals.
+nothing! { crate::goals::Goal, crate::goals::GoalRow, crate::labels::Label, crate::labels::LabelUsage }
 
 // Times alone.
 nothing! { crate::routines::SchedulePreview }
@@ -285,7 +299,7 @@ impl Discloses for Place {
         match self {
             Self::Task { id, .. } => id.disclose(work),
             Self::Project { id, .. } => id.disclose(work),
-            Self::Unknown => {}
+            Self::Goal { .. } | Self::Unknown => {}
         }
     }
 }

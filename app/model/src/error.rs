@@ -45,7 +45,7 @@ error_codes! {
     403 => Forbidden | BoardRequired | AdminRequired | ManagerRequired | ReadOnly | UntrustedOrigin | WouldDisclose,
     404 => NotFound,
     405 => MethodNotAllowed,
-    409 => RoutineNotActive | FiringFailed | CannotTryAgain | BranchMoved | IsConversation | AlreadyExists | Ambiguous | AgentNotActive | ApprovalRequired | IssueIsOpen | NotEmpty
+    409 => RoutineNotActive | FiringFailed | CannotTryAgain | BranchMoved | IsConversation | AlreadyExists | Ambiguous | AgentNotActive | ApprovalRequired | IssueIsOpen | NotEmpty | ParentInBin
         | HidesOthersWork | IdempotencyKeyReused | CheckoutConflict | IssueClosed | IssuePaused | IssueWriteAssigneeRunLock | HasHistory | InUse | HoldAlreadyReleased | InteractionAlreadyResolved | PendingApprovalAgentConfigFrozen | StaleRevision,
     413 => TooLarge,
     416 => RangeNotSatisfiable,

@@ -18,9 +18,9 @@ use crate::plugins::Capability;
 use crate::runs::RunStatus;
 use crate::{
     AgentId, ApprovalCommentId, ApprovalId, CardId, ChannelId, CommentId, CompanyId,
-    ConfigRevisionId, ConnectionId, CostEventId, DeliveryId, DocumentId, FileId, FiringId, GrantId,
-    GoalId, HoldId, LabelId, InteractionId, InvitationId, IssueId, KeyId, PluginId, ProjectId, ReceiverId,
-    RoutineId, RunId, ScopeId, SubjectType, TriggerId, WorkProductId, WorkspaceId,
+    ConfigRevisionId, ConnectionId, CostEventId, DeliveryId, DocumentId, FileId, FiringId, GoalId,
+    GrantId, HoldId, InteractionId, InvitationId, IssueId, KeyId, LabelId, PluginId, ProjectId,
+    ReceiverId, RoutineId, RunId, ScopeId, SubjectType, TriggerId, WorkProductId, WorkspaceId,
 };
 
 /// Declares [`Event`], and [`Action`], which names each logged event.
@@ -256,8 +256,9 @@ events! {
         IssueMoving { id: IssueId, parent_id: IssueId, status: IssueStatus }
         /// Dispatched before an unfinished task moves out from under its parent.
         IssueLeavingParent { id: IssueId }
-        /// Dispatched while the task's row still exists.
-        IssueDeleting { id: IssueId, visibility: Visibility }
+        /// Dispatched while the rows still exist. `deleted_ids` are the task and the subtasks that go with it, and
+        /// `private_ids` are the private ones among them.
+        IssueDeleting { id: IssueId, deleted_ids: Vec<IssueId>, private_ids: Vec<IssueId> }
         /// The task was blocked, and its blockers were set or one was deleted. It may still have others.
         IssueMayBeUnblocked { id: IssueId }
         /// `source_id` is the task for its title and description, or else the comment, document or file.
@@ -271,6 +272,8 @@ events! {
             user_ids: Vec<String>,
         }
         TextDeleted { source_id: Uuid }
+        /// These comments say that an admin has appointed an owner.
+        AppointmentAnnounced { comment_ids: Vec<CommentId> }
         /// Dispatched while the person is still a member.
         MemberLeaving { id: String }
         AgentBudgetChanged { id: AgentId }
@@ -287,7 +290,9 @@ pub struct IssueState {
     pub status: IssueStatus,
     pub parent_id: Option<IssueId>,
     pub assignee_agent_id: Option<AgentId>,
+    pub is_assigned_to_person: bool,
     pub checkout_run_id: Option<RunId>,
+    pub has_due_date: bool,
 }
 
 impl From<&Issue> for IssueState {
@@ -296,7 +301,9 @@ impl From<&Issue> for IssueState {
             status: issue.status,
             parent_id: issue.parent_id,
             assignee_agent_id: issue.assignee_agent_id,
+            is_assigned_to_person: issue.assignee_user_id.is_some(),
             checkout_run_id: issue.checkout_run_id,
+            has_due_date: issue.due_date.is_some(),
         }
     }
 }

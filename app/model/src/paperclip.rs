@@ -4,13 +4,11 @@
 //!
 //! ```text
 //! #[serde(flatten, skip_deserializing)]
-//! pub paperclip: paperclip::ProjectFields,
+//! pub paperclip: paperclip::RoutineFields,
 //! ```
 //!
 //! The values are private, so no domain or page can set one or depend on it, and the browser does not parse them.
 //! A field that repeats another under Paperclip's name, such as `executionRunId`, is not constant and stays in its reply.
-
-use uuid::Uuid;
 
 use crate::SubjectType;
 use crate::agents::{KeyScope, KeyScopeKind};
@@ -60,11 +58,6 @@ constant_fields! {
         deployment_exposure: &'static str = "private",
     }
 
-    HeartbeatContextFields {
-        /// Always null: Foldback has no goals.
-        goal: () = (),
-    }
-
     LogFields {
         store: &'static str = "database",
     }
@@ -89,14 +82,7 @@ constant_fields! {
         scope: KeyScope = KeyScope { kind: KeyScopeKind::Standard },
     }
 
-    ProjectFields {
-        /// Always empty: Foldback has no goals.
-        goal_ids: Vec<Uuid> = Vec::new(),
-    }
-
     RoutineFields {
-        /// Always null: Foldback has no goals.
-        goal_id: () = (),
         /// Always empty: a payload is quoted, and never filled into a routine's text.
         variables: Vec<String> = Vec::new(),
     }

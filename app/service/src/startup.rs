@@ -11,7 +11,7 @@ use crate::subscribers;
 impl Service {
     /// Over a database that is already migrated.
     pub fn new(pool: PgPool, settings: Settings) -> Self {
-        Self::with_subscribers(pool, settings, subscribers::tell_all)
+        Self::with_subscribers(pool, settings, subscribers::ALL)
     }
 
     /// Migrates and connects.

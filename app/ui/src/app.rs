@@ -79,6 +79,7 @@ fn AppRoutes() -> impl IntoView {
                     view=Page::lazy(details, |pages| pages.document)
                 />
                 <Route path=path!("/projects/:id") view=Page::lazy(lists, |pages| pages.project) />
+                <Route path=path!("/goals/:id") view=Page::lazy(overview, |pages| pages.goal) />
                 <Route path=path!("/agents/:id") view=Page::lazy(agents, |pages| pages.agent) />
                 <Route
                     path=path!("/approvals/:id")
@@ -111,9 +112,14 @@ fn AppRoutes() -> impl IntoView {
                     path=path!("/:company/activity")
                     view=Page::lazy(overview, |pages| pages.activity)
                 />
+                <Route path=path!("/:company/bin") view=Page::lazy(overview, |pages| pages.bin) />
                 <Route
                     path=path!("/:company/projects")
                     view=Page::lazy(overview, |pages| pages.projects)
+                />
+                <Route
+                    path=path!("/:company/goals")
+                    view=Page::lazy(overview, |pages| pages.goals)
                 />
                 <Route
                     path=path!("/:company/approvals")
@@ -152,6 +158,10 @@ fn AppRoutes() -> impl IntoView {
                 <Route
                     path=path!("/:company/members")
                     view=Page::lazy(settings, |pages| pages.members)
+                />
+                <Route
+                    path=path!("/:company/labels")
+                    view=Page::lazy(settings, |pages| pages.labels)
                 />
                 <Route
                     path=path!("/:company/ownerless")

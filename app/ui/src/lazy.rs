@@ -8,11 +8,13 @@ use std::sync::Arc;
 use foldback_model::{ApiError, ErrorCode};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
+use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::wasm_split::{SplitLoaderError, wasm_split};
 use leptos_router::ChooseView;
 use leptos_router::hooks::use_params_map;
+use leptos_use_event_listener::{UseEventListenerOptions, use_event_listener_with_options};
 
 use crate::components::{InlineProblem, Problem, Skeleton};
 use crate::{dom, pages};
@@ -57,10 +59,13 @@ group!(details -> DetailPages {
 });
 
 group!(overview -> OverviewPages {
-    inbox: pages::overview::InboxPage,
+    inbox: pages::inbox::InboxPage,
     dashboard: pages::overview::DashboardPage,
     activity: pages::overview::ActivityPage,
+    bin: pages::bin::BinPage,
     projects: pages::projects::ProjectListPage,
+    goals: pages::goals::GoalListPage,
+    goal: pages::goals::GoalPage,
     runs: pages::runs::RunListPage,
     costs: pages::runs::CostsPage,
 });
@@ -89,6 +94,7 @@ group!(code -> CodePages {
 group!(settings -> SettingsPages {
     general: pages::settings::GeneralPage,
     members: pages::settings::MembersPage,
+    labels: pages::settings::LabelsPage,
     ownerless: pages::settings::OwnerlessPage,
     audit: pages::settings::AuditPage,
     integrations: pages::settings::IntegrationsPage,
@@ -133,6 +139,29 @@ macro_rules! on_demand {
 
 pub(crate) use on_demand;
 
+/// Declares an async function whose code is kept with the dialogs, for work that a press starts.
+macro_rules! work_on_demand {
+    (
+        $(#[$comment:meta])*
+        $visibility:vis async fn $name:ident($($argument:ident: $type:ty),+ $(,)?) -> ApiResult<$output:ty> $work:block
+    ) => {
+        $(#[$comment])*
+        $visibility async fn $name($($argument: $type),+) -> ApiResult<$output> {
+            type Start = fn($($type),+) -> ::futures::future::LocalBoxFuture<'static, ApiResult<$output>>;
+
+            #[::leptos::wasm_split::wasm_split(dialogs, wasm_split_path = ::leptos::wasm_split, fallible)]
+            fn $name() -> Result<Start, ::leptos::wasm_split::SplitLoaderError> {
+                Ok(|$($argument),+| ::futures::FutureExt::boxed_local(async move $work))
+            }
+
+            let start = $name().await.map_err(|_| $crate::lazy::fetch_error())?;
+            start($($argument),+).await
+        }
+    };
+}
+
+pub(crate) use work_on_demand;
+
 #[wasm_split(dialogs, wasm_split_path = ::leptos::wasm_split, fallible)]
 fn dialogs() -> Result<(), SplitLoaderError> {
     Ok(())
@@ -144,6 +173,16 @@ pub fn fetch_dialogs() {
         // A failure is reported when the part opens.
         let _ = dialogs().await;
     });
+}
+
+/// Fetches them once the person moves the pointer, touches the page or presses a key, so that they do not compete with
+/// the page's own code for a slow link.
+pub fn fetch_dialogs_on_first_use() {
+    for event in ["pointermove", "pointerdown", "keydown"] {
+        let event = ev::Custom::<ev::Event>::new(event);
+        let once = UseEventListenerOptions::default().once(true);
+        let _ = use_event_listener_with_options(window(), event, |_| fetch_dialogs(), once);
+    }
 }
 
 /// `fetching` gives None if the code cannot be fetched.
@@ -209,10 +248,13 @@ impl ChooseView for Page {
     }
 }
 
+pub fn fetch_error() -> ApiError {
+    ErrorCode::Unavailable.because("Cannot reach the server. Try again.")
+}
+
 /// The link is down, or the server was upgraded and has other files now. Loading the page anew mends both.
 fn unreachable_code() -> (ApiError, Callback<()>) {
-    let error = ErrorCode::Unavailable.because("Cannot reach the server. Try again.");
-    (error, Callback::new(|()| dom::reload()))
+    (fetch_error(), Callback::new(|()| dom::reload()))
 }
 
 fn unreachable_page() -> AnyView {

@@ -2,6 +2,7 @@
 //! here, and add a line to [`start_all`].
 
 mod audit;
+mod due_dates;
 mod histograms;
 mod homes;
 mod messages;
@@ -14,6 +15,7 @@ mod sweep;
 use std::path::PathBuf;
 
 use audit::ChainAuditLog;
+use due_dates::RemindOfDueTasks;
 use foldback_service::Service;
 use foldback_service::jobs::JobRunner;
 use histograms::DrainMetrics;
@@ -46,6 +48,7 @@ pub(crate) fn start_all(service: Service, settings: JobSettings) -> JobRunner {
     jobs.start(StartRuns::new(settings.runs));
     jobs.start(TellOfStalls);
     jobs.start(FireRoutines);
+    jobs.start(RemindOfDueTasks);
     jobs.start(Pushes);
     jobs.start(SweepHomes);
     jobs.start(QueueDigests);

@@ -44,6 +44,8 @@ async fn two_servers_share_a_database(pool: PgPool) {
     let subject = json!({ "subjectType": "user", "subjectId": guest }).to_string();
     let (_, grant) = a.call("POST", "/api/issues/ACM-1/access-grants", &key, &subject);
     assert_eq!(b.call("GET", "/api/issues/ACM-1", &guest_key, "").0, 200);
+    // Losing an unread notification would send a frame of its own.
+    b.call("POST", "/api/issues/ACM-1/read", &guest_key, "{}");
 
     // A revocation on one holds on the other's next request, and on its open socket.
     let events = format!(

@@ -43,9 +43,13 @@ async fn a_file_comes_back_whole_or_in_ranges_and_goes_with_its_task(pool: PgPoo
     let agent = acme.agent("Scout", owner).await;
     agent.delete(&delete).await.fails(403, "manager_required");
     owner.delete(&delete).await.is(200);
+    let purge = format!("bin/{}", empty["id"].text());
+    owner.delete(&purge).await.is(200);
     assert_eq!(acme.app.stored_files(), 1);
 
-    owner.delete("issues/ACM-1").await.is(200);
+    let task = owner.delete("issues/ACM-1").await.is(200);
+    let purge = format!("bin/{}", task["id"].text());
+    owner.delete(&purge).await.is(200);
     assert_eq!(acme.app.stored_files(), 0);
 }
 

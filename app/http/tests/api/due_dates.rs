@@ -98,10 +98,17 @@ async fn a_new_day_or_a_new_person_is_reminded_anew(pool: PgPool) {
     let Scene { acme, ada, ben } = &scene;
     let task = scene.task_for_ada(-1).await;
     assert_eq!(scene.count(ada).await, 1);
-    scene.edit(&task, json!({ "title": "Renamed", "status": "in_progress" })).await;
+    scene
+        .edit(
+            &task,
+            json!({ "title": "Renamed", "status": "in_progress" }),
+        )
+        .await;
     assert_eq!(scene.count(ada).await, 1);
 
-    scene.edit(&task, json!({ "dueDate": scene.day(ada, 0).await })).await;
+    scene
+        .edit(&task, json!({ "dueDate": scene.day(ada, 0).await }))
+        .await;
     assert_eq!(scene.count(ada).await, 2);
     scene.edit(&task, json!({ "assigneeUserId": ben.id })).await;
     assert_eq!(scene.count(ben).await, 1);
@@ -139,7 +146,10 @@ async fn a_reminder_waits_out_the_bin_and_a_restore_does_not_repeat_it(pool: PgP
     for _ in 0..2 {
         owner.delete(&path).await.is(200);
         assert_eq!(scene.count(&scene.ada).await, 0);
-        owner.post(&format!("{path}/restore"), json!({})).await.is(200);
+        owner
+            .post(&format!("{path}/restore"), json!({}))
+            .await
+            .is(200);
         assert_eq!(scene.count(&scene.ada).await, 1);
     }
 
@@ -157,12 +167,16 @@ async fn your_own_act_brings_no_reminder_of_a_day_that_has_begun(pool: PgPool) {
     let today = scene.day(ada, 0).await;
     ada.task(json!({ "dueDate": today })).await;
     let moved = scene.task_for_ada(5).await;
-    ada.update(&moved, json!({ "dueDate": scene.day(ada, -1).await })).await.is(200);
+    ada.update(&moved, json!({ "dueDate": scene.day(ada, -1).await }))
+        .await
+        .is(200);
     assert_eq!(scene.count(ada).await, 0);
 
     // An edit of something else does not swallow a reminder that waits.
     let renamed = scene.task_for_ada(0).await;
-    ada.update(&renamed, json!({ "title": "Renamed" })).await.is(200);
+    ada.update(&renamed, json!({ "title": "Renamed" }))
+        .await
+        .is(200);
     assert_eq!(scene.count(ada).await, 1);
 
     // Nor is a day to come let off, or one that your agent sets.
@@ -219,15 +233,27 @@ async fn only_your_own_session_says_which_zone_you_are_in(pool: PgPool) {
     let acme = Company::new(pool).await;
     let password = "correct horse battery";
     let chosen = json!({ "newPassword": password });
-    acme.owner.post("auth/change-password", chosen).await.is(200);
+    acme.owner
+        .post("auth/change-password", chosen)
+        .await
+        .is(200);
     let credentials = json!({ "email": "Acme-owner@example.com", "password": password });
-    let signed_in = acme.app.nobody().post("auth/sign-in/email", credentials).await;
+    let signed_in = acme
+        .app
+        .nobody()
+        .post("auth/sign-in/email", credentials)
+        .await;
     let session = acme.app.nobody().with_session(&signed_in);
-    let report = async |who: &Client, minutes: i32| who.post("auth/utc-offset", json!({ "minutes": minutes })).await;
+    let report = async |who: &Client, minutes: i32| {
+        who.post("auth/utc-offset", json!({ "minutes": minutes }))
+            .await
+    };
     let audit = acme.owner.get("C/audit").await.is(200);
 
     report(&session, 345).await.is(200);
-    report(&session, EASTERNMOST + 1).await.fails(400, "from -720 to 840");
+    report(&session, EASTERNMOST + 1)
+        .await
+        .fails(400, "from -720 to 840");
     report(&acme.owner, 60).await.fails(403, "session");
     assert_eq!(session.get("shell").await.is(200)["utcOffsetMinutes"], 345);
     assert_eq!(acme.owner.get("C/audit").await.is(200), audit);

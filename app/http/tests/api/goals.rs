@@ -238,7 +238,8 @@ async fn a_routines_tasks_get_its_goal_and_it_outlasts_the_goal(pool: PgPool) {
     let owner = Company::new(pool).await.owner;
     let grow = add(&owner, "Grow", None).await;
     let save = add(&owner, "Save", None).await;
-    let fields = json!({ "title": "Report", "goalId": grow, "concurrencyPolicy": "always_enqueue" });
+    let fields =
+        json!({ "title": "Report", "goalId": grow, "concurrencyPolicy": "always_enqueue" });
     let routine = owner.post("C/routines", fields).await.is(201);
     assert_eq!(routine["goalId"], grow);
     let path = format!("routines/{}", routine["id"].text());

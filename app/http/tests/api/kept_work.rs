@@ -170,6 +170,10 @@ async fn a_second_task_gets_a_copy_of_an_image_if_the_writer_can_read_it(pool: P
 
     ada.delete(&format!("issues/{second}")).await.is(200);
     ada.get(image).await.is(404);
+    // The copy in the bin keeps the bytes that it shares with the original.
+    ada.delete(&format!("bin/{first}")).await.is(200);
+    assert_eq!(acme.app.stored_files(), 1);
+    ada.delete(&format!("bin/{second}")).await.is(200);
     assert_eq!(acme.app.stored_files(), 0);
 }
 

@@ -180,7 +180,9 @@ async fn a_run_that_has_read_private_work_names_no_label(pool: PgPool) {
 
     let labels = run.tool("list_labels", json!({})).await;
     assert_eq!(labels["items"].each("name"), ["Bug"]);
-    run.update(&task, json!({ "labelIds": [bug] })).await.is(200);
+    run.update(&task, json!({ "labelIds": [bug] }))
+        .await
+        .is(200);
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]

@@ -23,6 +23,8 @@ async fn a_warm_connection_and_an_open_socket_lose_a_revoked_grant(pool: PgPool)
         .task(json!({ "title": "Secret", "visibility": "private" }))
         .await;
     let grant = owner.share(&task, &ada).await;
+    // Losing an unread notification would send a frame of its own.
+    ada.post("issues/ACM-1/read", json!({})).await.is(200);
     let key = ada.post("board-api-keys", json!({})).await.is(201)["token"].take();
     let address = acme.app.listen().await;
     let mut warm = BufStream::new(TcpStream::connect(address).await.unwrap());

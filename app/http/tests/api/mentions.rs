@@ -46,8 +46,15 @@ async fn a_comment_tells_whom_it_mentions_and_an_edit_only_those_it_adds(pool: P
     assert_eq!(mentions_of(&ada).await.len(), 1);
     assert_eq!(mentions_of(&ben).await.len(), 1);
 
-    let thread = ada.get(&format!("issues/{task}/comments?html=true")).await.is(200);
-    assert!(thread[0]["bodyHtml"].text().contains(r#"<span class="mention">@Name</span>"#));
+    let thread = ada
+        .get(&format!("issues/{task}/comments?html=true"))
+        .await
+        .is(200);
+    assert!(
+        thread[0]["bodyHtml"]
+            .text()
+            .contains(r#"<span class="mention">@Name</span>"#)
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -61,8 +68,14 @@ async fn a_description_mentions_when_it_is_created_and_when_it_is_edited(pool: P
     assert_eq!(mentions_of(&ben).await.len(), 0, "a title is plain text");
 
     let both = format!("{} {}", mention(&ada), mention(&ben));
-    acme.owner.update(&task, json!({ "title": "Plan" })).await.is(200);
-    acme.owner.update(&task, json!({ "description": both })).await.is(200);
+    acme.owner
+        .update(&task, json!({ "title": "Plan" }))
+        .await
+        .is(200);
+    acme.owner
+        .update(&task, json!({ "description": both }))
+        .await
+        .is(200);
     assert_eq!(mentions_of(&ada).await.len(), 1);
     assert_eq!(mentions_of(&ben).await.len(), 1);
 }
@@ -73,7 +86,11 @@ async fn a_document_mentions_and_restoring_a_revision_does_not(pool: PgPool) {
     let ada = acme.member("Ada").await;
     let task = acme.owner.task(json!({})).await;
     let path = format!("issues/{task}/documents/plan");
-    let first = acme.owner.put(&path, json!({ "body": mention(&ada) })).await.is(201);
+    let first = acme
+        .owner
+        .put(&path, json!({ "body": mention(&ada) }))
+        .await
+        .is(201);
     assert_eq!(mentions_of(&ada).await[0]["documentKey"], "plan");
 
     let first_id = first["latestRevisionId"].text();
@@ -151,7 +168,9 @@ async fn only_a_manager_is_told_whom_a_mention_does_not_reach(pool: PgPool) {
 
     let found = unreached(&acme.owner, &task, &text).await.is(200);
     assert_eq!(found["userIds"], json!([ben.id]));
-    let quoted = unreached(&acme.owner, &task, &format!("`{text}`")).await.is(200);
+    let quoted = unreached(&acme.owner, &task, &format!("`{text}`"))
+        .await
+        .is(200);
     assert_eq!(quoted["userIds"], json!([]));
     for reader in [&ada, &scout] {
         let found = unreached(reader, &task, &text).await.is(200);
@@ -177,7 +196,10 @@ async fn a_text_that_mentions_too_many_people_is_refused_whole(pool: PgPool) {
     let links = Vec::from_iter((1..=201).map(|number| format!("[@P](user://p{number})")));
 
     let path = format!("issues/{task}/comments");
-    let refused = acme.owner.post(&path, json!({ "body": links.join(" ") })).await;
+    let refused = acme
+        .owner
+        .post(&path, json!({ "body": links.join(" ") }))
+        .await;
     refused.fails(422, "at most 200");
     assert_eq!(acme.owner.get(&path).await.is(200), json!([]));
     comment(&acme.owner, &task, &links[..200].join(" ")).await;

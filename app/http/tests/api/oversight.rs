@@ -223,6 +223,8 @@ async fn an_expired_grant_ends_on_an_open_socket_with_no_job(pool: PgPool) {
         .post(&format!("issues/{task}/access-grants"), grant)
         .await
         .is(201);
+    // Losing an unread notification would send a frame of its own.
+    maya.post("issues/ACM-1/read", json!({})).await.is(200);
     let mut socket = maya.socket("").await.unwrap();
 
     owner

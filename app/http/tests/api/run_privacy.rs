@@ -69,6 +69,8 @@ async fn a_private_run_hands_off_privately_and_loses_a_revoked_grant_at_once(poo
         .await;
     acme.next_run().await.unwrap().succeed().await;
     let grant = ada.share(&secret, &bob).await;
+    // Losing an unread notification would send a frame of its own.
+    bob.post("issues/ACM-2/read", json!({})).await.is(200);
     bob.wake(&agent, Some(&secret)).await;
     let run = acme.next_run().await.unwrap();
     let mut socket = bob.socket("").await.unwrap();

@@ -188,12 +188,14 @@ async fn every_change_leaves_an_audit_row_without_text(pool: PgPool) {
     let grant = maya.share(&task, owner).await;
     maya.revoke(&task, &grant).await.is(200);
     maya.delete(&format!("issues/{task}")).await.is(200);
+    maya.delete(&format!("bin/{task}")).await.is(200);
 
     let events = owner
         .get(&format!("C/audit?entityId={task}&actorId={}", maya.id))
         .await
         .is(200);
     let verbs = [
+        "purged",
         "deleted",
         "access_revoked",
         "access_granted",
@@ -207,7 +209,7 @@ async fn every_change_leaves_an_audit_row_without_text(pool: PgPool) {
         verbs.map(|verb| format!("issue.{verb}"))
     );
     assert_eq!(
-        events[4]["details"],
+        events[5]["details"],
         json!({ "fields": ["projectId", "title", "visibility"] })
     );
     assert!(!acme.app.dump().await.to_uppercase().contains("MARK"));

@@ -30,7 +30,9 @@ async fn changes_show_their_values_and_who_made_them_but_the_audit_log_does_not(
     for value in ["Zebra", "in_review", "critical"] {
         assert!(!audit.contains(value), "{audit}");
     }
-    acme.owner.delete("issues/ACM-1").await.is(200);
+    let deleted = acme.owner.delete("issues/ACM-1").await.is(200);
+    let entry = format!("bin/{}", deleted["id"].text());
+    acme.owner.delete(&entry).await.is(200);
     assert!(!acme.app.dump().await.contains("Zebra"));
 }
 

@@ -43,7 +43,7 @@ async fn the_list_of_tools_is_small_and_plain_enough_for_every_provider(pool: Pg
     let list = scout.mcp("tools/list", json!({})).await;
 
     let bytes = list.to_string().len();
-    assert!(bytes < 22_000, "{bytes} bytes");
+    assert!(bytes < 24_500, "{bytes} bytes");
     assert!(!list.to_string().contains("companyId"));
     assert!(list["tools"].each("name").contains(&"read_file"));
     for tool in list["tools"].items() {

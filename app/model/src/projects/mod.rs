@@ -5,8 +5,8 @@ use macro_rules_attribute::apply;
 
 use crate::issues::Visibility;
 use crate::{
-    AgentId, CompanyId, Cursor, Day, GoalId, GrantId, IdempotencyKey, KeyRef, Limit, Line, Markdown,
-    Moment, Name, Offset, Patch, ProjectId, SubjectType, Time, UserId,
+    AgentId, CompanyId, Cursor, Day, GoalId, GrantId, IdempotencyKey, KeyRef, Limit, Line,
+    Markdown, Moment, Name, Offset, Patch, ProjectId, SubjectType, Time, UserId,
 };
 
 choice! {

@@ -295,7 +295,9 @@ impl<'a> Copier<'a> {
         for id in row[column].as_array()? {
             let id = self.merged_labels.get(id).unwrap_or(id);
             if !self.knows(table, id) {
-                note = Some(format!("one of its {column} led to nothing that came over, and was dropped"));
+                note = Some(format!(
+                    "one of its {column} led to nothing that came over, and was dropped"
+                ));
             } else if !kept.contains(id) {
                 kept.push(id.clone());
             }

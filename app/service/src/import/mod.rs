@@ -151,6 +151,9 @@ async fn finish(
         )
         .execute(&mut *tx)
         .await?;
+        sqlx::query!("SELECT FROM follow_commented_tasks($1)", id as _)
+            .execute(&mut *tx)
+            .await?;
         tx.emit(id, Actor::Operator, Event::CompanyImported { id });
     }
     let links = sign_in_links(&mut tx, people, origin).await?;

@@ -23,7 +23,8 @@ impl Copier<'_> {
                     "an older label has the same name but for case or spaces, and its tasks get that one",
                     text(&label["id"]),
                 );
-                self.merged_labels.insert(label["id"].take(), older_id.clone());
+                self.merged_labels
+                    .insert(label["id"].take(), older_id.clone());
                 continue;
             }
             ids_by_key.insert(key.clone(), label["id"].clone());

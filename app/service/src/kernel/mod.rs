@@ -26,6 +26,7 @@ mod writing;
 
 pub(crate) use access::*;
 pub use access::{Caller, Credential, PluginCaller, RequestKind, Turn, Visitor};
+pub(crate) use columns::ProjectGoals;
 pub use file_store::FileStore;
 pub use git::GitPolicy;
 pub use idempotency::Created;
@@ -36,5 +37,6 @@ pub use service::Service;
 pub(crate) use service::within;
 pub use settings::Settings;
 pub(crate) use writing::{
-    Actor, BusyCompanies, Change, Context, Lock, PartLock, Transaction, audit, would_disclose,
+    Act, Actor, BusyCompanies, Change, Context, Lock, PartLock, Subscribers, Transaction, audit,
+    would_disclose,
 };

@@ -7,10 +7,21 @@ mod tests;
 use foldback_model::{ApiResult, Event};
 use futures::future::BoxFuture;
 
-use crate::domains::{agents, approvals, costs, files, holds, messaging, runs, search};
-use crate::kernel::Context;
+use crate::domains::{
+    agents, approvals, bin, costs, files, holds, messaging, notifications, runs, search,
+};
+use crate::kernel::{Act, Context, Subscribers, Transaction};
 
-pub(crate) fn tell_all<'a>(
+pub(crate) const ALL: Subscribers = Subscribers {
+    on_events,
+    before_commit,
+};
+
+fn before_commit<'a>(tx: &'a mut Transaction, act: &'a Act) -> BoxFuture<'a, ApiResult<()>> {
+    Box::pin(notifications::before_commit(tx, act))
+}
+
+fn on_events<'a>(
     context: &'a mut Context<'_>,
     events: &'a [Event],
 ) -> BoxFuture<'a, ApiResult<()>> {
@@ -23,6 +34,8 @@ pub(crate) fn tell_all<'a>(
         // Before runs, because a task that joins a pause wakes nobody.
         holds::on_events(context, events).await?;
         runs::on_events(context, events).await?;
+        bin::on_events(context, events).await?;
+        notifications::on_events(context, events).await?;
         messaging::on_events(context, events).await
     })
 }

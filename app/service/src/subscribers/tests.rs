@@ -8,7 +8,7 @@ use sqlx::PgPool;
 use uuid::Uuid;
 
 use crate::domains::accounts::{AddUser, add_user};
-use crate::kernel::{Caller, Change, Lock, Permission, Service, Settings, Visitor};
+use crate::kernel::{Caller, Change, Lock, Permission, Service, Settings, Subscribers, Visitor};
 
 /// Begins a change that renames a new company from Acme to Apex, and has emitted nothing.
 async fn rename(service: Service) -> Change {
@@ -78,6 +78,14 @@ async fn a_change_without_a_logged_event_is_an_error(pool: PgPool) {
 }
 
 #[sqlx::test(migrator = "crate::migrations::MIGRATIONS")]
+async fn an_unlogged_change_may_have_no_event(pool: PgPool) {
+    let mut change = rename(Service::new(pool.clone(), Settings::default())).await;
+    change.emit(renamed(change.company_id()));
+
+    assert_refused(change.commit_unlogged().await, &pool).await;
+}
+
+#[sqlx::test(migrator = "crate::migrations::MIGRATIONS")]
 async fn a_changes_transaction_cannot_be_committed_past_it(pool: PgPool) {
     let change = rename(Service::new(pool.clone(), Settings::default())).await;
 
@@ -86,14 +94,18 @@ async fn a_changes_transaction_cannot_be_committed_past_it(pool: PgPool) {
 
 #[sqlx::test(migrator = "crate::migrations::MIGRATIONS")]
 async fn a_subscriber_that_fails_undoes_the_change(pool: PgPool) {
-    let service = Service::with_subscribers(pool.clone(), Settings::default(), |_, events| {
-        Box::pin(async move {
-            if events.iter().any(is_rename) {
-                return Err(ApiError::internal("the subscriber failed"));
-            }
-            Ok(())
-        })
-    });
+    let subscribers = Subscribers {
+        on_events: |_, events| {
+            Box::pin(async move {
+                if events.iter().any(is_rename) {
+                    return Err(ApiError::internal("the subscriber failed"));
+                }
+                Ok(())
+            })
+        },
+        ..super::ALL
+    };
+    let service = Service::with_subscribers(pool.clone(), Settings::default(), subscribers);
     let mut change = rename(service).await;
     change.emit(renamed(change.company_id()));
 
@@ -102,8 +114,8 @@ async fn a_subscriber_that_fails_undoes_the_change(pool: PgPool) {
 
 #[sqlx::test(migrator = "crate::migrations::MIGRATIONS")]
 async fn subscribers_that_answer_each_other_for_ever_are_stopped(pool: PgPool) {
-    let service =
-        Service::with_subscribers(pool.clone(), Settings::default(), |context, events| {
+    let subscribers = Subscribers {
+        on_events: |context, events| {
             Box::pin(async move {
                 if events.iter().any(is_rename) {
                     let change = context.change()?;
@@ -111,7 +123,10 @@ async fn subscribers_that_answer_each_other_for_ever_are_stopped(pool: PgPool) {
                 }
                 Ok(())
             })
-        });
+        },
+        ..super::ALL
+    };
+    let service = Service::with_subscribers(pool.clone(), Settings::default(), subscribers);
     let mut change = rename(service).await;
     change.emit(renamed(change.company_id()));
 

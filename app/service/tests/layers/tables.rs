@@ -33,6 +33,11 @@ const EXCEPTIONS: &[Exception] = &[
         reason: "It writes tasks' rows, for code that has authorized the write",
     },
     Exception {
+        place: "domains/bin/",
+        tables: &["issues", "projects", "runs"],
+        reason: "It puts deleted rows back, and reads whether what they name still stands; it returns no text of theirs",
+    },
+    Exception {
         place: "domains/projects/",
         tables: &["projects"],
         reason: "It writes its own table",

@@ -17,7 +17,12 @@ fn under(parent: usize) -> NewTask {
 }
 
 /// After a history whose every step is allowed.
-async fn assert_restore_is_refused(pool: PgPool, history: &[(Actor, Step)], by: Actor, task: usize) {
+async fn assert_restore_is_refused(
+    pool: PgPool,
+    history: &[(Actor, Step)],
+    by: Actor,
+    task: usize,
+) {
     let mut replay = Replay::start(pool).await.unwrap();
     for &(actor, step) in history {
         assert_eq!(replay.advance(actor, step).await.unwrap(), None);

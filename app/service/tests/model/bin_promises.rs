@@ -149,7 +149,8 @@ fn check_return(change: &Transition, task: Uuid, departure: &Departure) -> TestC
     }
     for who in everyone() {
         let id = change.real.subject(who).id();
-        let is_heir = departure.heirs.contains(&id) && now.responsible_user_id.as_ref() == Some(&id);
+        let is_heir =
+            departure.heirs.contains(&id) && now.responsible_user_id.as_ref() == Some(&id);
         let own = departure.access_ends.get(&id).copied();
         let inherited = inherited_access(change, departure, &id);
         prop_assert!(

@@ -18,9 +18,12 @@ pub fn situations(
     };
     let is_sealed = |task: &Task| task.links().any(|link| link.sealed);
     let still_cut = |name| after.bin.cuts.iter().any(|cut| cut.task == name);
-    let stayed_behind = Vec::from_iter(before.tasks.iter().filter_map(|(name, earlier)| {
-        Some((earlier.links().count(), after.tasks.get(name)?))
-    }));
+    let stayed_behind = Vec::from_iter(
+        before
+            .tasks
+            .iter()
+            .filter_map(|(name, earlier)| Some((earlier.links().count(), after.tasks.get(name)?))),
+    );
     let mut stayers = stayed_behind.iter();
     let loses_a_source = stayers.any(|(links, now)| now.links().count() < *links);
     let mut stayers = stayed_behind.iter();
@@ -38,12 +41,17 @@ pub fn situations(
         let earlier = before.bin.entries.get(name);
         earlier.is_some_and(|earlier| now.given.len() < earlier.given.len())
     });
-    let inherits = |name| after.scopes(Scope::Task(name)).into_iter().any(|scope| {
+    let inherits = |name| {
+        after.scopes(Scope::Task(name)).into_iter().any(|scope| {
         matches!(scope, Scope::Task(other) if other != name && !returned.contains(&other))
-    });
+    })
+    };
     vec![
         ("a subtree is deleted", binned > 1),
-        ("a delete leaves a task behind", binned > 0 && loses_a_source),
+        (
+            "a delete leaves a task behind",
+            binned > 0 && loses_a_source,
+        ),
         ("a subtree comes back", returned.len() > 1),
         (
             "an open task comes back private",

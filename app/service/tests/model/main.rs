@@ -107,7 +107,8 @@ async fn check(pool: PgPool, history: &History) -> Result<Vec<&'static str>, Tes
     for steps in history.chunks(STEPS_BETWEEN_FULL_CHECKS) {
         for &(actor, step) in steps {
             let outcome = replay.advance(actor, step).await;
-            outcome.map_err(|error| TestCaseError::fail(format!("{error}\nat {actor:?} {step:?}")))?;
+            outcome
+                .map_err(|error| TestCaseError::fail(format!("{error}\nat {actor:?} {step:?}")))?;
         }
         replay.check_every_view().await?;
     }

@@ -58,7 +58,9 @@ impl Promises {
 
     fn check_losses(&self, change: &Transition, task: Uuid) -> TestCaseResult {
         let deletes = match change.step {
-            Step::Task(_, Edit::DeleteTree) => change.before.is_under(task, change.target().unwrap()),
+            Step::Task(_, Edit::DeleteTree) => {
+                change.before.is_under(task, change.target().unwrap())
+            }
             Step::Task(_, Edit::Delete)
             | Step::Write(_, Writing::DeleteComment(_) | Writing::DeleteDocument) => {
                 change.target() == Some(task)

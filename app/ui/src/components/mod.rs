@@ -13,6 +13,7 @@ pub mod runs;
 pub mod sharing;
 pub mod task_edits;
 pub mod task_rows;
+pub mod tracking;
 
 mod avatar;
 mod button;

@@ -127,13 +127,7 @@ pub fn TaskTags(
         let progress = progress_tag(context.subtasks, subtasks.clone());
         (waits, progress, project)
     };
-    view! {
-        <span class="tags">
-            {surroundings}
-            <LabelTags task />
-            <DueTag task />
-        </span>
-    }
+    view! { <span class="tags">{surroundings} <LabelTags task /> <DueTag task /></span> }
 }
 
 fn waits_tag(blockers: &[Related]) -> Option<impl IntoView + use<>> {

@@ -20,7 +20,11 @@ const PROJECT_GONE: &str =
 const PROJECT_ARCHIVED: &str = "The project was archived. Choose another, or none.";
 
 #[component]
-pub(super) fn NewTaskForm(new_task: NewTask, uploads: Uploads, handover: Handover) -> impl IntoView {
+pub(super) fn NewTaskForm(
+    new_task: NewTask,
+    uploads: Uploads,
+    handover: Handover,
+) -> impl IntoView {
     let NewTask { draft, store, .. } = new_task;
     let properties = draft.properties;
     let parent = use_parent(draft);

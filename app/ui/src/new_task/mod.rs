@@ -8,8 +8,6 @@ mod sending;
 mod stand_in;
 mod tracking;
 
-use std::time::Duration;
-
 use chrono::NaiveDate;
 use foldback_model::issues::{IssueStatus, Priority};
 use foldback_model::{GoalId, IssueId, LabelId, ProjectId, Subject};
@@ -20,11 +18,8 @@ use self::form::NewTaskForm;
 use self::stand_in::{Handover, StandIn};
 use crate::components::Dialog;
 use crate::editor::Uploads;
-use crate::lazy::{fetch_dialogs, on_demand};
+use crate::lazy::{fetch_dialogs_on_first_use, on_demand};
 use crate::store::{AppStore, use_store};
-
-/// How long after a page has come alive the form's code is fetched. The page's own requests are done by then.
-const QUIET_TIME: Duration = Duration::from_secs(1);
 
 /// What the button that opens the dialog knows about the task.
 #[derive(Clone, Default)]
@@ -94,7 +89,7 @@ pub fn NewTaskDialog() -> impl IntoView {
     let new_task = use_new_task();
     let uploads = Uploads::new(new_task.draft.description);
     new_task.draft.keep_in_storage(new_task.store);
-    set_timeout(fetch_dialogs, QUIET_TIME);
+    fetch_dialogs_on_first_use();
     view! {
         <Dialog
             open=new_task.is_open

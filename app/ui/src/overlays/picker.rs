@@ -143,7 +143,10 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Picker<T> {
 
     /// Adds options that are made from what is typed, and shown as they are. `offer` may read signals. Set it after
     /// [`Self::filter_map`].
-    pub fn offering(mut self, offer: impl Fn(&str) -> Vec<Item<T>> + Send + Sync + 'static) -> Self {
+    pub fn offering(
+        mut self,
+        offer: impl Fn(&str) -> Vec<Item<T>> + Send + Sync + 'static,
+    ) -> Self {
         let erased = |item: Item<T>| item.map(|value| Arc::new(value) as AnyValue);
         self.offer = Some(Arc::new(move |typed| {
             offer(typed).into_iter().map(erased).collect()

@@ -119,8 +119,11 @@ impl Overlays {
 
     /// Says what was done, beside an Undo button. The toast outlives its page, so `undo` reads none of the page's
     /// signals. It runs again if the person retries after a failure.
-    pub fn offer_undo<F>(self, text: impl Into<String>, undo: impl Fn() -> F + Send + Sync + 'static)
-    where
+    pub fn offer_undo<F>(
+        self,
+        text: impl Into<String>,
+        undo: impl Fn() -> F + Send + Sync + 'static,
+    ) where
         F: Future<Output = ApiResult<()>> + 'static,
     {
         let offer = Offer::Undo(Arc::new(move || undo().boxed_local()));

@@ -69,6 +69,7 @@ pub(super) fn places(role: Role) -> Vec<Place> {
         Place::new(Personal, "dashboard", "Dashboard", LuLayoutDashboard).key("d"),
         Place::new(Company, "issues", "Tasks", LuListTodo).key("t"),
         Place::new(Company, "projects", "Projects", LuBoxes).key("p"),
+        Place::new(Company, "goals", "Goals", LuTarget).key("l"),
         Place::new(Company, "approvals", "Approvals", LuStamp).key("v"),
         Place::new(Company, "agents", "Agents", LuBot).key("a"),
         Place::new(Company, "routines", "Routines", LuRepeat).key("o"),
@@ -76,8 +77,12 @@ pub(super) fn places(role: Role) -> Vec<Place> {
         Place::new(More, "costs", "Costs", LuCoins).key("c"),
         Place::new(More, "activity", "Activity", LuActivity).key("y"),
         Place::new(More, "search", "Search", LuSearch).key("s"),
+        Place::new(More, "bin", "Bin", LuTrash2)
+            .key("b")
+            .needs(Role::Member),
         Place::new(Settings, "settings", "General", LuSettings).needs(Role::Admin),
         Place::new(Settings, "members", "Members", LuUsers).key("m"),
+        Place::new(Settings, "labels", "Labels", LuTag),
         Place::new(Settings, MODELS, "Models", LuCpu),
         Place::new(Settings, "access-review", "Access review", LuShieldCheck).needs(Role::Member),
         Place::new(Settings, "ownerless", "Ownerless work", LuUserRoundX).needs(Role::Admin),

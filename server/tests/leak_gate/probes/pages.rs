@@ -129,7 +129,11 @@ pub fn of_page(route: &str) -> Vec<Probe> {
             probe("/ACM/approvals").shows(&["HUSHrequest"]),
             probe("/ACM/approvals?show=settled").shows(&["HUSHleftover"]),
         ],
-        "/{company}/inbox" => all![probe("/ACM/inbox").shows(&["HUSHprompt", "HUSHrequest"])],
+        "/{company}/inbox" => all![
+            probe("/ACM/inbox?waiting=100").shows(&["HUSHprompt", "HUSHrequest", "HUSHfollowed"]),
+            probe("/ACM/inbox?item=$notification").shows(&["HUSHmention"]),
+        ],
+        "/{company}/bin" => all![probe("/ACM/bin").shows(&["HUSHbinned"])],
         "/{company}/dashboard" => all![
             probe("/ACM/dashboard")
                 .shows(&["HUSHtitle", "HUSHcard"])
@@ -141,6 +145,9 @@ pub fn of_page(route: &str) -> Vec<Probe> {
                 .discloses(&[RedactedRuns])
         ],
         "/{company}/costs" => all![probe("/ACM/costs").shows(&["4249"]).discloses(&[Totals])],
+        "/{company}/goals" => all![probe("/ACM/goals")],
+        "/goals/{id}" => all![probe("/goals/$goal").shows(&["HUSHproject"])],
+        "/{company}/labels" => all![probe("/ACM/labels")],
         "/{company}/projects" => all![probe("/ACM/projects").shows(&["HUSHabout"])],
         "/{company}/agents" => all![
             probe("/ACM/agents")

@@ -10,9 +10,11 @@ pub async fn add_open(world: &mut World) {
 }
 
 pub async fn add_hidden(world: &mut World) {
-    let subtask = json!({ "title": "HUSHunder", "parentId": "$open_binned", "visibility": "private" });
+    let subtask =
+        json!({ "title": "HUSHunder", "parentId": "$open_binned", "visibility": "private" });
     world.post("C/issues", subtask).await;
-    let task = json!({ "title": "HUSHbinned", "parentId": "$task", "blockedByIssueIds": ["$blocker"] });
+    let task =
+        json!({ "title": "HUSHbinned", "parentId": "$task", "blockedByIssueIds": ["$blocker"] });
     world.create("$binned_task", "C/issues", task).await;
     delete(world, "issues/$binned_task").await;
 

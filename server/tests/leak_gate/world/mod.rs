@@ -1,15 +1,18 @@
 //! One company, with all of its private work or without it.
 
+mod bin;
 mod cast;
 mod code;
 mod labels;
 mod names;
+mod notifications;
 mod open_work;
 mod private_runs;
 mod private_work;
 mod routines;
 mod shared_work;
 mod snapshot;
+mod tracking;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -87,6 +90,7 @@ impl World {
         let contents = self.contents;
         Box::pin(open_work::add_first(self)).await;
         routines::add_open(self).await;
+        tracking::add_open(self).await;
         self.end_stage("first open stage").await;
 
         match contents {
@@ -94,21 +98,29 @@ impl World {
             Contents::OpenWorkAndChild => shared_work::add_empty_parent(self).await,
             Contents::OpenWork => {}
         }
+        if self.is_full() {
+            Box::pin(notifications::add_hidden(self)).await;
+        }
         self.end_stage("first private stage").await;
 
         if contents != Contents::OpenWork {
             shared_work::add_child(self).await;
+            tracking::track(self, "$child").await;
         }
         self.end_stage("shared stage").await;
 
         Box::pin(open_work::add_second(self)).await;
+        bin::add_open(self).await;
+        Box::pin(notifications::add_bulk_change(self)).await;
         self.end_stage("second open stage").await;
 
         if contents == Contents::Everything {
+            tracking::add_hidden(self).await;
             Box::pin(private_runs::add(self)).await;
             Box::pin(private_work::add_second(self)).await;
             Box::pin(routines::add_hidden(self)).await;
             Box::pin(code::add_private(self)).await;
+            Box::pin(bin::add_hidden(self)).await;
         } else {
             routines::delete_what_would_be_hidden(self).await;
         }
@@ -119,6 +131,7 @@ impl World {
 
         Box::pin(open_work::add_last(self)).await;
         Box::pin(code::add_open(self)).await;
+        bin::delete_open(self).await;
         self.end_stage("last open stage").await;
     }
 

@@ -41,6 +41,11 @@ const HIDDEN: &[&str] = &[
     "$trigger",
     "$hook",
     "$turned",
+    "$binned_task",
+    "$binned_document",
+    "$binned_file",
+    "$followed",
+    "$notification",
 ];
 
 /// A name of hidden work that is not an id.

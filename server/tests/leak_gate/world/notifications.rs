@@ -12,7 +12,9 @@ pub async fn add_hidden(world: &mut World) {
     let task = json!({ "title": "HUSHfollowed", "visibility": "private" });
     world.names.set("$followed", &scout.task(task).await);
     for name in FOLLOWERS {
-        world.post("issues/$followed/access-grants", user(name)).await;
+        world
+            .post("issues/$followed/access-grants", user(name))
+            .await;
     }
     follow(world, "$followed").await;
     world.mention_outsiders().await;
@@ -31,15 +33,21 @@ pub async fn add_bulk_change(world: &mut World) {
     if world.is_full() {
         let mut with_comment = change.clone();
         with_comment["comment"] = "HUSHbulk".into();
-        world.send(scout, "PATCH", "issues/$followed", with_comment).await;
+        world
+            .send(scout, "PATCH", "issues/$followed", with_comment)
+            .await;
     }
-    world.send(scout, "PATCH", "issues/$bulk_task", change).await;
+    world
+        .send(scout, "PATCH", "issues/$bulk_task", change)
+        .await;
     let items = world.get("C/notifications").await;
     world.names.set("$bulk_notification", items[0]["id"].text());
 
     if world.is_full() {
         for name in FOLLOWERS {
-            world.post("issues/$followed/remove-access", user(name)).await;
+            world
+                .post("issues/$followed/remove-access", user(name))
+                .await;
         }
     }
 }
@@ -47,7 +55,8 @@ pub async fn add_bulk_change(world: &mut World) {
 async fn follow(world: &World, task: &str) {
     let path = format!("issues/{task}/follow");
     for outsider in &world.cast.outsiders {
-        let is_follower = ["a member, by key", "an admin, by key"].contains(&outsider.name.as_str());
+        let is_follower =
+            ["a member, by key", "an admin, by key"].contains(&outsider.name.as_str());
         if is_follower {
             world.send(&outsider.client, "POST", &path, json!({})).await;
         }

@@ -18,9 +18,9 @@ pub async fn add_open(world: &mut World) {
     }
 }
 
-/// What the full world hides, a twin deletes.
+/// What the full world hides, a twin deletes for good.
 pub async fn delete_what_would_be_hidden(world: &mut World) {
-    for path in ["issues/$turned", "routines/$own_routine"] {
+    for path in ["issues/$turned", "bin/$turned", "routines/$own_routine"] {
         let reader = &world.cast.reader;
         world.send(reader, "DELETE", path, json!({})).await;
     }

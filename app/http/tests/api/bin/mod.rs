@@ -2,6 +2,7 @@
 
 mod changes;
 mod contents;
+mod people_and_agents;
 mod privacy;
 mod purging;
 mod restoring;
@@ -100,7 +101,8 @@ async fn full_task(acme: &Company, author: &Client, other: &str, marker: &str) -
     author
         .task(json!({ "title": marker, "parentId": task }))
         .await;
-    let edit = json!({ "title": format!("{marker} again"), "description": format!("{marker} ACM-1") });
+    let edit =
+        json!({ "title": format!("{marker} again"), "description": format!("{marker} ACM-1") });
     author.update(&task, edit).await.is(200);
     set_visibility(author, &task, "private").await;
     author.share(&task, &acme.owner).await;
@@ -109,8 +111,14 @@ async fn full_task(acme: &Company, author: &Client, other: &str, marker: &str) -
     author.request(json!({ "issueIds": [task] })).await;
     let records = [
         ("comments", json!({ "body": marker })),
-        ("work-products", json!({ "type": "branch", "provider": "git", "title": marker })),
-        ("interactions", json!({ "kind": "request_confirmation", "payload": { "prompt": marker } })),
+        (
+            "work-products",
+            json!({ "type": "branch", "provider": "git", "title": marker }),
+        ),
+        (
+            "interactions",
+            json!({ "kind": "request_confirmation", "payload": { "prompt": marker } }),
+        ),
     ];
     for (route, body) in records {
         let path = format!("issues/{task}/{route}");

@@ -106,7 +106,8 @@ async fn the_sweep_purges_after_thirty_days(pool: PgPool) {
     let task = full_task(&acme, &ada, &other, MARKER).await;
     delete(&ada, &task).await;
     let service = &acme.app.service;
-    let pass = |days| format!("UPDATE bin_entries SET expires_at = expires_at - interval '{days} days'");
+    let pass =
+        |days| format!("UPDATE bin_entries SET expires_at = expires_at - interval '{days} days'");
 
     acme.app.sql(&pass(29)).await;
     purge_expired(service).await.unwrap();

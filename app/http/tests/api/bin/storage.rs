@@ -7,7 +7,7 @@ use foldback_testkit::*;
 use super::{assert_sound, delete, full_task, restore, two_people};
 
 /// These follow from other rows, and are worked out again.
-const DROPPED_ON_PURPOSE: [&str; 2] = ["due_reminders", "stalls"];
+const DROPPED_ON_PURPOSE: [&str; 1] = ["stalls"];
 /// A restore must wake no agent.
 const NEVER_BROUGHT_BACK: [&str; 1] = ["kept_wakes"];
 
@@ -37,7 +37,10 @@ async fn every_table_that_hangs_off_a_task_is_kept_or_dropped_on_purpose(pool: P
         SELECT id::regclass::text FROM hanging";
     let mut forgotten = &names(&acme, hanging).await - &kept_tables(&acme).await;
     for table in DROPPED_ON_PURPOSE.into_iter().chain(NEVER_BROUGHT_BACK) {
-        assert!(forgotten.remove(table), "{table} no longer hangs off a task");
+        assert!(
+            forgotten.remove(table),
+            "{table} no longer hangs off a task"
+        );
     }
     assert!(
         forgotten.is_empty(),

@@ -9,11 +9,13 @@ use foldback_testkit::*;
 use super::Scene;
 
 /// Groups of operations that refuse every agent.
-const GROUPS_NOT_FOR_AGENTS: [&str; 8] = [
+const GROUPS_NOT_FOR_AGENTS: [&str; 10] = [
     "accounts",
+    "bin",
     "chat",
     "companies",
     "models",
+    "notifications",
     "oversight",
     "plugin_host",
     "plugins",
@@ -27,7 +29,7 @@ const NOT_SWEPT: &str = "
     render_markdown request_revision resolve_budget_incident retry_delivery revoke_access_grant revoke_agent_key
     set_agent_budget set_company_budget share_issue trust_agent update_execution_workspace
     push_branch remove_repository save_repository send_message start_conversation try_again turn_into_task
-    rotate_routine_trigger_secret take_over_routine";
+    find_unreached rotate_routine_trigger_secret take_over_routine";
 
 /// An operation, the values of its path's parameters, and its body. Names such as `$comment` stand for open work.
 /// They are in an order in which all can succeed.
@@ -74,6 +76,12 @@ const WRITES: &str = r#"
     report_cost               |                     | {"agentId": "$scout", "issueId": "ACM-1", "provider": "p", "model": "m", "costCents": 1}
     create_project            |                     | {"name": "Hush"}
     update_project            | $project            | {"description": "Hush"}
+    create_label              |                     | {"name": "Hush"}
+    update_label              | $label              | {"name": "Hush again"}
+    delete_label              | $label              | {}
+    create_goal               |                     | {"title": "Hush"}
+    update_goal               | $goal               | {"status": "active"}
+    delete_goal               | $goal               | {}
     create_status_card        |                     | {"interestPrompt": "Hush"}
     update_status_card        | $card               | {"title": "Hush"}
     set_status_card_query     | $card               | {"interestPrompt": "Hush"}
@@ -144,6 +152,10 @@ async fn add_records(scene: &Scene, names: &mut Names) {
     let product = json!({ "type": "branch", "provider": "git", "title": "A branch" });
     let products = "issues/ACM-1/work-products";
     names.create("$product", scout, products, product).await;
+    let label = json!({ "name": "Bug" });
+    names.create("$label", scout, "C/labels", label).await;
+    let goal = json!({ "title": "Grow" });
+    names.create("$goal", scout, "C/goals", goal).await;
     let card = json!({ "interestPrompt": "Plans" });
     names.create("$card", scout, "C/status-cards", card).await;
     let routine = json!({ "title": "Weekly", "assigneeAgentId": scout.id });

@@ -23,7 +23,10 @@ async fn an_item_and_its_count_vanish_with_access(pool: PgPool) {
     for rest in ["", "/issues"] {
         let hidden = format!("C/notifications/{}{rest}", item["id"].text());
         let missing = format!("C/notifications/{UNUSED}{rest}");
-        assert_eq!(ben.get(&hidden).await.is(404), ben.get(&missing).await.is(404));
+        assert_eq!(
+            ben.get(&hidden).await.is(404),
+            ben.get(&missing).await.is(404)
+        );
     }
     mark(&ben, &item, json!({ "read": true })).await.is(404);
     ben.post("issues/ACM-1/follow", json!({})).await.is(404);
@@ -51,7 +54,10 @@ async fn relaxed_reading_tells_no_outsider(pool: PgPool) {
     let ada = acme.member("ada").await;
     let ben = acme.member("ben").await;
     let task = ada.private_task().await;
-    let relaxed = acme.app.beside(|settings| settings.privacy_mode = PrivacyMode::Off).await;
+    let relaxed = acme
+        .app
+        .beside(|settings| settings.privacy_mode = PrivacyMode::Off)
+        .await;
     comment(&ada.at(&relaxed), &task, &mention(&ben)).await;
 
     let ben = ben.at(&relaxed);
@@ -92,7 +98,10 @@ async fn an_item_is_away_while_its_task_is_in_the_bin(pool: PgPool) {
     let restore = format!("issues/{id}/restore");
     ada.post(&restore, json!({})).await.is(200);
     assert_eq!(kinds(&ben).await, ["assigned"]);
-    assert_eq!(ben.get("issues/ACM-1/follow").await.is(200)["following"], false);
+    assert_eq!(
+        ben.get("issues/ACM-1/follow").await.is(200)["following"],
+        false
+    );
 }
 
 #[sqlx::test(migrator = "MIGRATIONS")]
@@ -138,5 +147,8 @@ async fn pages_step_over_hidden_items(pool: PgPool) {
     let second = ben.get(&first.next().unwrap()).await;
     assert_eq!(second.is(200).each("title"), ["2", "1"]);
     assert_eq!(second.next(), None);
-    assert_eq!(listed(&ben, "limit=2&offset=1").await.each("title"), ["3", "2"]);
+    assert_eq!(
+        listed(&ben, "limit=2&offset=1").await.each("title"),
+        ["3", "2"]
+    );
 }

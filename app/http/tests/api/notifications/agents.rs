@@ -65,10 +65,18 @@ async fn a_conversation_has_one_item_for_its_latest_answer(pool: PgPool) {
     let question = json!({ "agentId": scout, "body": "How many seats?" });
     ada.post("C/conversations", question).await.is(201);
     let first = acme.next_run().await.unwrap();
-    first.run.finish(Ending::success(), "Ten", "").await.unwrap();
+    first
+        .run
+        .finish(Ending::success(), "Ten", "")
+        .await
+        .unwrap();
     comment(&ada, "ACM-1", "And now?").await;
     let second = acme.next_run().await.unwrap();
-    second.run.finish(Ending::success(), "Eleven", "").await.unwrap();
+    second
+        .run
+        .finish(Ending::success(), "Eleven", "")
+        .await
+        .unwrap();
 
     let items = inbox(&ada).await;
     assert_eq!(items.each("kind"), ["agent_finished"]);

@@ -1,7 +1,7 @@
 //! A bulk change is one item.
 
-use futures::future::join_all;
 use foldback_testkit::*;
+use futures::future::join_all;
 
 use super::{inbox, listed, mark, remove_access, unread};
 
@@ -83,7 +83,9 @@ async fn a_batch_that_comes_back_to_a_task_keeps_its_strongest_news_and_last_sta
         json!({ "assigneeUserId": ben.id, "comment": "Yours" }),
         json!({ "status": "done", "comment": "Never mind" }),
     ] {
-        ben.post("C/notifications/mark-all-read", json!({})).await.is(200);
+        ben.post("C/notifications/mark-all-read", json!({}))
+            .await
+            .is(200);
         change["batchId"] = UNUSED.into();
         ada.update(&task, change).await.is(200);
     }
@@ -132,7 +134,10 @@ async fn an_item_counts_and_names_only_what_its_person_still_reads(pool: PgPool)
     let items = inbox(&ben).await;
     assert_eq!(items.each("identifier"), ["ACM-2"]);
     assert_eq!(items[0]["taskCount"], 1);
-    assert_eq!(tasks_of(&ben, &items[0]).await.each("identifier"), ["ACM-2"]);
+    assert_eq!(
+        tasks_of(&ben, &items[0]).await.each("identifier"),
+        ["ACM-2"]
+    );
     ben.post("issues/ACM-2/read", json!({})).await.is(200);
     assert_eq!(unread(&ben).await, 0);
 

@@ -98,8 +98,7 @@ async fn a_routines_comment_does_not_make_its_person_follow_again(pool: PgPool) 
     let acme = Company::new(pool).await;
     let ada = acme.member("ada").await;
     let scout = acme.worker("Scout").await;
-    let routine =
-        json!({ "title": "Triage", "assigneeAgentId": scout, "concurrencyPolicy": "coalesce_if_active" });
+    let routine = json!({ "title": "Triage", "assigneeAgentId": scout, "concurrencyPolicy": "coalesce_if_active" });
     let routine = ada.post("C/routines", routine).await.is(201);
     let run = format!("routines/{}/run", routine["id"].text());
     ada.post(&run, json!({})).await.is(202);
@@ -110,5 +109,8 @@ async fn a_routines_comment_does_not_make_its_person_follow_again(pool: PgPool) 
 
     let thread = ada.get("issues/ACM-1/comments").await.is(200);
     assert!(thread[0]["body"].text().contains("Disk full"));
-    assert_eq!(ada.get("issues/ACM-1/follow").await.is(200)["following"], false);
+    assert_eq!(
+        ada.get("issues/ACM-1/follow").await.is(200)["following"],
+        false
+    );
 }

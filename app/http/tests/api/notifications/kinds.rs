@@ -55,7 +55,11 @@ async fn one_act_gives_one_item_of_the_strongest_kind(pool: PgPool) {
     let change = json!({ "status": "in_review", "assigneeUserId": ben.id, "comment": body });
     ada.update(&task, change).await.is(200);
 
-    for (person, kind) in [(&ben, "assigned"), (&cleo, "mentioned"), (&dan, "commented")] {
+    for (person, kind) in [
+        (&ben, "assigned"),
+        (&cleo, "mentioned"),
+        (&dan, "commented"),
+    ] {
         let items = inbox(person).await;
         assert_eq!(items.each("kind"), [kind]);
         assert_eq!(items[0]["snippet"], "Over to @Someone and @Someone");
@@ -98,7 +102,12 @@ async fn a_snippet_is_the_present_comment_as_plain_text(pool: PgPool) {
     let ada = acme.member("ada").await;
     let ben = acme.member("ben").await;
     let task = ada.task(json!({})).await;
-    let id = comment(&ben, &task, "# Look\n\nat **this** [page](https://example.com)").await;
+    let id = comment(
+        &ben,
+        &task,
+        "# Look\n\nat **this** [page](https://example.com)",
+    )
+    .await;
     assert_eq!(inbox(&ada).await[0]["snippet"], "Look at this page");
 
     let path = format!("issues/{task}/comments/{id}");
@@ -140,7 +149,9 @@ async fn a_decision_tells_whoever_asked_or_whose_agent_did(pool: PgPool) {
     let ben = acme.member("ben").await;
     let agent = acme.agent("Scout", &ada).await;
     let own = ada.request(json!({ "payload": { "title": "Own" } })).await;
-    let agents = agent.request(json!({ "payload": { "title": "Scout's" } })).await;
+    let agents = agent
+        .request(json!({ "payload": { "title": "Scout's" } }))
+        .await;
     let self_decided = ada.request(json!({})).await;
     for (decider, approval, verb) in [
         (&ben, own, "approve"),
@@ -162,7 +173,9 @@ async fn a_decision_tells_whoever_asked_or_whose_agent_did(pool: PgPool) {
 async fn a_decision_on_an_untitled_request_is_called_by_its_type(pool: PgPool) {
     let acme = Company::new(pool).await;
     let ada = acme.member("ada").await;
-    let approval = ada.request(json!({ "payload": { "summary": "More seats" } })).await;
+    let approval = ada
+        .request(json!({ "payload": { "summary": "More seats" } }))
+        .await;
     let path = format!("approvals/{approval}/approve");
     acme.owner.post(&path, json!({})).await.is(200);
 
@@ -183,7 +196,11 @@ async fn a_break_glass_read_tells_the_owner_even_if_they_stopped_following(pool:
 
     let items = inbox(&ada).await;
     assert_eq!(items.each("kind"), ["break_glass"]);
-    assert!(items[0]["snippet"].text().ends_with("Their reason: *Audit*"));
+    assert!(
+        items[0]["snippet"]
+            .text()
+            .ends_with("Their reason: *Audit*")
+    );
     assert_eq!(kinds(&ben).await, ["shared"]);
 }
 
@@ -198,7 +215,10 @@ async fn an_appointment_tells_the_new_owner_and_the_people_of_the_tasks(pool: Pg
     let admin = &acme.owner;
     admin.delete(&format!("C/members/{}", ada.id)).await.is(200);
     let appointment = json!({ "ids": [task], "userId": heir.id });
-    admin.post("C/orphaned-work/appoint", appointment).await.is(200);
+    admin
+        .post("C/orphaned-work/appoint", appointment)
+        .await
+        .is(200);
 
     assert_eq!(kinds(&ben).await, ["owner_appointed", "assigned"]);
     let items = inbox(&heir).await;
@@ -211,7 +231,9 @@ async fn a_plugin_is_named_as_an_actor_and_is_told_nothing(pool: PgPool) {
     let acme = Company::new(pool).await;
     let ada = acme.member("ada").await;
     let plugin = acme.plugin(&["issues.read", "issues.write"]).await;
-    let created = plugin.host("issues.create", json!({ "title": "Filed" })).await;
+    let created = plugin
+        .host("issues.create", json!({ "title": "Filed" }))
+        .await;
     assert!(created.status < 300, "{}", created.text);
     comment(&ada, "ACM-1", "Seen").await;
     let reply = json!({ "issueId": "ACM-1", "body": "Thanks" });

@@ -32,7 +32,9 @@ async fn items_are_read_and_archived_and_both_can_be_undone(pool: PgPool) {
     assert_eq!(marked["count"], 1);
     assert_eq!(unread(&ben).await, 2);
 
-    ben.post("C/notifications/mark-all-read", json!({})).await.is(200);
+    ben.post("C/notifications/mark-all-read", json!({}))
+        .await
+        .is(200);
     assert_eq!(unread(&ben).await, 0);
 }
 
@@ -44,13 +46,20 @@ async fn a_snoozed_item_comes_back_unread_and_on_top(pool: PgPool) {
     assign(&ada, &ben, "Snoozed").await;
     let item = inbox(&ben).await[0].clone();
     mark(&ben, &item, json!({ "read": true })).await.is(200);
-    mark(&ben, &item, json!({ "snoozedUntil": LATER })).await.is(200);
+    mark(&ben, &item, json!({ "snoozedUntil": LATER }))
+        .await
+        .is(200);
     ben.post("issues/ACM-1/read", json!({})).await.is(200);
-    ben.post("C/notifications/mark-all-read", json!({})).await.is(200);
+    ben.post("C/notifications/mark-all-read", json!({}))
+        .await
+        .is(200);
     assign(&ada, &ben, "Other").await;
     assert_eq!(inbox(&ben).await.each("title"), ["Other"]);
     assert_eq!(unread(&ben).await, 1);
-    assert_eq!(listed(&ben, "snoozed=true").await.each("snoozedUntil"), [LATER]);
+    assert_eq!(
+        listed(&ben, "snoozed=true").await.each("snoozedUntil"),
+        [LATER]
+    );
 
     let time_passes = "UPDATE notifications SET shown_at = now() WHERE shown_at > now()";
     acme.app.sql(time_passes).await;
@@ -69,11 +78,17 @@ async fn a_snooze_ends_by_hand_or_by_archiving(pool: PgPool) {
     let item = inbox(&ben).await[0].clone();
     assign(&ada, &ben, "New").await;
 
-    mark(&ben, &item, json!({ "snoozedUntil": LATER })).await.is(200);
-    mark(&ben, &item, json!({ "snoozedUntil": null })).await.is(200);
+    mark(&ben, &item, json!({ "snoozedUntil": LATER }))
+        .await
+        .is(200);
+    mark(&ben, &item, json!({ "snoozedUntil": null }))
+        .await
+        .is(200);
     assert_eq!(inbox(&ben).await.each("title"), ["New", "Old"]);
 
-    mark(&ben, &item, json!({ "snoozedUntil": LATER })).await.is(200);
+    mark(&ben, &item, json!({ "snoozedUntil": LATER }))
+        .await
+        .is(200);
     mark(&ben, &item, json!({ "archived": true })).await.is(200);
     assert_eq!(listed(&ben, "snoozed=true").await, json!([]));
     assert_eq!(listed(&ben, "archived=true").await.each("title"), ["Old"]);
@@ -91,13 +106,18 @@ async fn a_bad_mark_is_refused_with_its_cause(pool: PgPool) {
         (json!({}), "Send `read`"),
         (json!({ "snoozedUntil": "2020-01-01" }), "in the future"),
         (json!({ "snoozedUntil": "soon" }), "snoozedUntil"),
-        (json!({ "snoozedUntil": LATER, "read": true }), "comes back unread"),
+        (
+            json!({ "snoozedUntil": LATER, "read": true }),
+            "comes back unread",
+        ),
     ] {
         mark(&ben, &item, marks).await.fails(400, cause);
     }
     for ids in [vec![], vec![UNUSED; 1001]] {
         let marks = json!({ "ids": ids, "read": true });
-        ben.patch("C/notifications", marks).await.fails(400, "1 to 1000");
+        ben.patch("C/notifications", marks)
+            .await
+            .fails(400, "1 to 1000");
     }
     let both = ben.get("C/notifications?archived=true&snoozed=true").await;
     both.fails(400, "archiving ends a snooze");
@@ -125,7 +145,10 @@ async fn paperclips_routes_mark_the_items_of_one_task_and_log_nothing(pool: PgPo
     }
     assert_eq!(unread(&ben).await, 3);
 
-    let archived = ben.post("issues/ACM-1/inbox-archive", json!({})).await.is(200);
+    let archived = ben
+        .post("issues/ACM-1/inbox-archive", json!({}))
+        .await
+        .is(200);
     assert!(archived["archivedAt"].is_string());
     assert_eq!(inbox(&ben).await.each("title"), ["Other"]);
     ben.delete("issues/ACM-1/inbox-archive").await.is(200);
@@ -158,10 +181,13 @@ async fn the_sweep_keeps_unread_items_longer(pool: PgPool) {
         assign(&ada, &ben, title).await;
     }
     ben.post("issues/ACM-1/read", json!({})).await.is(200);
-    ben.post("issues/ACM-2/inbox-archive", json!({})).await.is(200);
+    ben.post("issues/ACM-2/inbox-archive", json!({}))
+        .await
+        .is(200);
 
     for (days_later, left) in [(89, 3), (2, 1), (273, 1), (2, 0)] {
-        let ageing = format!("UPDATE notifications SET shown_at = shown_at - interval '{days_later} days'");
+        let ageing =
+            format!("UPDATE notifications SET shown_at = shown_at - interval '{days_later} days'");
         acme.app.sql(&ageing).await;
         expire_notifications(&acme.app.service).await.unwrap();
         let rows = sqlx::query_scalar("SELECT count(*) FROM notifications");

@@ -47,7 +47,10 @@ async fn assign(by: &Client, to: &Client, title: &str) -> String {
 
 async fn follow(person: &Client, task: &str) {
     let path = format!("issues/{task}/follow");
-    assert_eq!(person.post(&path, json!({})).await.is(200)["following"], true);
+    assert_eq!(
+        person.post(&path, json!({})).await.is(200)["following"],
+        true
+    );
 }
 
 async fn mark(person: &Client, item: &Value, mut marks: Value) -> Reply {

@@ -13,7 +13,8 @@ async fn tools_set_find_and_clear_them(pool: PgPool) {
     let growth = goal(&acme.owner, "Grow").await;
     acme.owner.task(json!({})).await;
 
-    let task = json!({ "title": "x", "labelIds": [bug], "dueDate": "2020-01-31", "goalId": growth });
+    let task =
+        json!({ "title": "x", "labelIds": [bug], "dueDate": "2020-01-31", "goalId": growth });
     scout.tool("create_issue", task).await;
     let filter = json!({ "labelId": [bug], "due": ["overdue"] });
     let found = scout.tool("list_issues", filter).await;
@@ -22,7 +23,8 @@ async fn tools_set_find_and_clear_them(pool: PgPool) {
     assert_eq!(task["labels"], json!([{ "id": bug, "name": "Bug" }]));
     assert_eq!(task.get("labelIds"), None);
 
-    let clear = json!({ "id": task["id"], "removeLabelIds": [bug], "dueDate": "none", "goalId": "none" });
+    let clear =
+        json!({ "id": task["id"], "removeLabelIds": [bug], "dueDate": "none", "goalId": "none" });
     let cleared = scout.tool("update_issue", clear).await;
     for field in ["labels", "dueDate", "goalId"] {
         assert_eq!(cleared.get(field), None, "{field}");

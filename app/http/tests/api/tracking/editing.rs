@@ -78,12 +78,20 @@ async fn bad_values_are_refused_by_name_and_nothing_is_written(pool: PgPool) {
     let task = owner.task(json!({ "title": "Kept" })).await;
 
     for (mut fields, status, cause) in [
-        (json!({ "dueDate": "2030-01-31T23:00:00-05:00" }), 400, "dueDate: must be a day with no time"),
+        (
+            json!({ "dueDate": "2030-01-31T23:00:00-05:00" }),
+            400,
+            "dueDate: must be a day with no time",
+        ),
         (json!({ "dueDate": "31/01/2030" }), 400, "year-month-day"),
         (json!({ "dueDate": "2030-02-30" }), 400, "dueDate"),
         (json!({ "labelIds": ["Bug"] }), 400, "labelIds"),
         (json!({ "labelIds": [bug, UNUSED] }), 404, "Label not found"),
-        (json!({ "labelIds": [foreign_label] }), 404, "Label not found"),
+        (
+            json!({ "labelIds": [foreign_label] }),
+            404,
+            "Label not found",
+        ),
         (json!({ "goalId": UNUSED }), 404, "Goal not found"),
         (json!({ "goalId": foreign_goal }), 404, "Goal not found"),
     ] {

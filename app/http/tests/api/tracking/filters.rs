@@ -103,7 +103,8 @@ async fn what_is_due_depends_on_the_readers_own_day(pool: PgPool) {
         assert_eq!(found(&mayas_agent, query).await, for_maya, "{query}");
     }
 
-    let view = json!({ "interestPrompt": "Late", "shared": true, "queries": [{ "due": ["overdue"] }] });
+    let view =
+        json!({ "interestPrompt": "Late", "shared": true, "queries": [{ "due": ["overdue"] }] });
     let view = owner.post("C/status-cards", view).await.is(201);
     assert_eq!(view["watchedIssueCount"], 1);
     let filter = json!({ "filter": { "cardId": view["id"] } });

@@ -32,16 +32,12 @@ async fn suspend_unsponsored(
     agent: &AgentRecord,
     before: &Value,
 ) -> ApiResult<()> {
-    sqlx::query!(
-        "WITH unsponsored AS (
-             UPDATE access_reasons SET adopted_by_user_id = ''
-             WHERE id IN (SELECT id FROM live_reasons WHERE agent_id = $1 AND sponsor_user_id IS NULL)
-             RETURNING 1
-         )
-         INSERT INTO agent_trust SELECT $1, '', $2, now(), $3 WHERE EXISTS (TABLE unsponsored) ON CONFLICT DO NOTHING",
+    sqlx::query_file!(
+        "src/domains/agents/suspend_unsponsored.sql",
         agent.id as _,
         before,
         agent.revision_number,
+        agent.company_id as _,
     )
     .execute(db)
     .await?;

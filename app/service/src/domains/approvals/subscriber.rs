@@ -11,8 +11,8 @@ use crate::kernel::{Change, Context};
 pub(crate) async fn on_events(context: &mut Context<'_>, events: &[Event]) -> ApiResult<()> {
     for event in events {
         match event {
-            Event::IssueDeleting { id, visibility } if visibility.is_private() => {
-                cancel_those_about(context.change()?, *id).await?;
+            Event::IssueDeleting { private_ids, .. } if !private_ids.is_empty() => {
+                cancel_those_about(context.change()?, private_ids).await?;
             }
             Event::AgentStatusChanged {
                 id,
@@ -27,11 +27,12 @@ pub(crate) async fn on_events(context: &mut Context<'_>, events: &[Event]) -> Ap
 }
 
 /// Nobody could weigh these requests without the private task that they are about.
-async fn cancel_those_about(change: &mut Change, issue_id: IssueId) -> ApiResult<()> {
+async fn cancel_those_about(change: &mut Change, issue_ids: &[IssueId]) -> ApiResult<()> {
     let undecided = sqlx::query!(
-        "SELECT id, hired_agent_id FROM approvals JOIN approval_tasks ON approval_id = id
-         WHERE issue_id = $1 AND status IN ('pending', 'revision_requested')",
-        issue_id as _,
+        "SELECT id, hired_agent_id FROM approvals
+         WHERE id IN (SELECT approval_id FROM approval_tasks WHERE issue_id = ANY ($1))
+             AND status IN ('pending', 'revision_requested')",
+        issue_ids as _,
     )
     .fetch_all(&mut *change.tx)
     .await?;

@@ -69,10 +69,11 @@ async fn own_subtree(change: &mut Change, entry: &Entry) -> ApiResult<Vec<Uuid>>
 
 /// Purges what has been in the bin for its full time. Each batch commits by itself, and the sweep of files follows.
 pub async fn purge_expired(service: &Service) -> ApiResult<()> {
-    let company_ids =
-        sqlx::query_scalar!("SELECT DISTINCT company_id FROM bin_entries WHERE expires_at <= now()")
-            .fetch_all(&service.pool)
-            .await?;
+    let company_ids = sqlx::query_scalar!(
+        "SELECT DISTINCT company_id FROM bin_entries WHERE expires_at <= now()"
+    )
+    .fetch_all(&service.pool)
+    .await?;
     let mut busy = BusyCompanies::default();
     for company_id in company_ids {
         loop {

@@ -51,5 +51,8 @@ UPDATE cut_edges SET inherits = false
 WHERE issue_id = ANY (ARRAY(TABLE managed)) AND (source_id IN (
     SELECT id FROM managed_scopes(as_reader(($1::reader).company_id, $4, NULL), ARRAY(TABLE outside))
     UNION ALL
+    -- They keep this as a viewer too, and have it again if they have left and come back.
+    SELECT id FROM projects WHERE id IN (TABLE outside) AND personal_owner_user_id = $4
+    UNION ALL
     SELECT id FROM bin_entries WHERE id IN (TABLE outside EXCEPT TABLE managed) AND $4 = ANY (owner_ids)
 )) IS TRUE

@@ -111,7 +111,11 @@ impl OldPlace {
     }
 }
 
-async fn drop_parent_if_too_deep(change: &mut Change, top_id: IssueId, levels: i32) -> ApiResult<()> {
+async fn drop_parent_if_too_deep(
+    change: &mut Change,
+    top_id: IssueId,
+    levels: i32,
+) -> ApiResult<()> {
     sqlx::query!(
         "DELETE FROM cut_edges WHERE issue_id = $1 AND kind = 'parent' AND depth_of(source_id) + $2 > $3",
         top_id as _,

@@ -4,7 +4,8 @@ use foldback_model::issues::{
     CreateIssue, CreateSubtask, CreatedIssue, Issue, IssueStatus, Priority, Visibility,
 };
 use foldback_model::{
-    ApiError, ApiResult, ErrorCode, Event, GoalId, IssueId, LabelId, Markdown, RoutineId, Subject, Title,
+    ApiError, ApiResult, ErrorCode, Event, GoalId, IssueId, LabelId, Markdown, RoutineId, Subject,
+    Title,
 };
 
 use super::birthplace::{Birth, Birthplace};

@@ -68,7 +68,8 @@ async fn require_no_subtasks(change: &mut Change, issue: &ReadableIssue) -> ApiR
     .fetch_one(&mut *change.tx)
     .await?;
     if has_subtasks {
-        let problem = "This task has subtasks; move them first, or delete them with it (includeSubtasks)";
+        let problem =
+            "This task has subtasks; move them first, or delete them with it (includeSubtasks)";
         return Err(ErrorCode::NotEmpty.because(problem));
     }
     Ok(())
@@ -101,7 +102,10 @@ async fn managed_subtasks(change: &mut Change, issue: &ReadableIssue) -> ApiResu
 }
 
 /// The agents' tasks that stay, and that wait for one of these.
-async fn others_waiting_for(change: &mut Change, tasks: &[Deleted]) -> ApiResult<BTreeSet<IssueId>> {
+async fn others_waiting_for(
+    change: &mut Change,
+    tasks: &[Deleted],
+) -> ApiResult<BTreeSet<IssueId>> {
     let unfinished = tasks.iter().filter(|task| !task.status.is_closed());
     let unfinished_ids = Vec::from_iter(unfinished.map(|task| task.id));
     let deleted: HashSet<_> = tasks.iter().map(|task| task.id).collect();

@@ -130,8 +130,14 @@ impl List<'_> {
 
     async fn count(&self, db: &PgPool) -> ApiResult<i64> {
         let matches = self.matches.map(Matches::for_all_rows);
-        let counts =
-            count_by_status(db, self.member, self.input, matches.as_ref(), self.narrowing).await?;
+        let counts = count_by_status(
+            db,
+            self.member,
+            self.input,
+            matches.as_ref(),
+            self.narrowing,
+        )
+        .await?;
         Ok(counts.iter().map(|row| row.count).sum())
     }
 

@@ -204,7 +204,9 @@ async fn mention_people(
     .fetch_all(&mut *change.tx)
     .await?;
     if user_ids.len() > MAX_NEW_PEOPLE {
-        let problem = format!("A text can mention at most {MAX_NEW_PEOPLE} more people each time that it is saved");
+        let problem = format!(
+            "A text can mention at most {MAX_NEW_PEOPLE} more people each time that it is saved"
+        );
         return Err(ErrorCode::TooMany.because(problem));
     }
     if !user_ids.is_empty() {
@@ -219,7 +221,9 @@ async fn mention_people(
 }
 
 fn people(texts: &[&str]) -> BTreeSet<String> {
-    let mentioned = texts.iter().flat_map(|text| markdown::mentioned_people(text));
+    let mentioned = texts
+        .iter()
+        .flat_map(|text| markdown::mentioned_people(text));
     mentioned.collect()
 }
 

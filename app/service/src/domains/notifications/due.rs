@@ -33,7 +33,11 @@ async fn remind_in(service: &Service, company_id: CompanyId) -> ApiResult<()> {
     )
     .fetch_all(&mut *tx)
     .await?;
-    let news = Vec::from_iter(taken.into_iter().map(|row| News::due(row.issue_id, row.user_id)));
+    let news = Vec::from_iter(
+        taken
+            .into_iter()
+            .map(|row| News::due(row.issue_id, row.user_id)),
+    );
     let id = NotificationId::random();
     telling::tell(&mut tx, company_id, &Cause::default(), id, &news).await?;
     tx.commit().await

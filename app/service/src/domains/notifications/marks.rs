@@ -43,7 +43,9 @@ impl Marks {
 
     fn asked_for(input: &MarkNotifications) -> ApiResult<Self> {
         if input.read.is_none() && input.archived.is_none() && input.snoozed_until.is_keep() {
-            return Err(ErrorCode::InvalidInput.because("Send `read`, `archived` or `snoozedUntil`"));
+            return Err(
+                ErrorCode::InvalidInput.because("Send `read`, `archived` or `snoozedUntil`")
+            );
         }
         let Patch::Set(Moment(until)) = input.snoozed_until else {
             return Ok(Self {
@@ -57,7 +59,8 @@ impl Marks {
             return Err(ApiError::invalid("snoozedUntil", "must be in the future"));
         }
         if input.read == Some(true) || input.archived == Some(true) {
-            let problem = "cannot go with `read` or `archived`, because a snoozed item comes back unread";
+            let problem =
+                "cannot go with `read` or `archived`, because a snoozed item comes back unread";
             return Err(ApiError::invalid("snoozedUntil", problem));
         }
         Ok(Self {

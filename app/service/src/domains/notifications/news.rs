@@ -52,7 +52,8 @@ fn add(event: &Event, all: &mut Vec<News>) {
             ..News::to(Mentioned, *issue_id, user_id.clone())
         })),
         Event::IssueAccessGranted { id, grant }
-            if grant.source == AccessSource::Explicit && grant.subject_type == SubjectType::User =>
+            if grant.source == AccessSource::Explicit
+                && grant.subject_type == SubjectType::User =>
         {
             all.push(News::to(Shared, *id, grant.subject_id.clone()));
         }

@@ -8,8 +8,8 @@ use foldback_model::notifications::{
 };
 use foldback_model::overview::MAX_BADGE_COUNT;
 use foldback_model::{
-    AgentId, ApiError, ApiResult, ApprovalId, Choice, CommentId, IssueId, NotificationId, ProjectId, RunId,
-    first_chars,
+    AgentId, ApiError, ApiResult, ApprovalId, Choice, CommentId, IssueId, NotificationId,
+    ProjectId, RunId, first_chars,
 };
 use sqlx::PgPool;
 

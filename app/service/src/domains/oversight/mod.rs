@@ -16,7 +16,7 @@ mod revocation;
 mod subjects;
 mod summary;
 
-pub use audience::{get_audience, get_project_audience};
+pub use audience::{find_unreached, get_audience, get_project_audience};
 pub use explain::explain_access;
 pub use exposure::get_exposure;
 pub use history::list_access_history;

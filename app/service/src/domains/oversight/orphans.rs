@@ -90,7 +90,9 @@ pub async fn appoint_owner(caller: &Caller, input: AppointOwner) -> ApiResult<Do
             "{} ({}) made {heir_name} the owner of {what} at {time}, because it had no active owner.",
             admin.name, admin.email
         );
-        issues::post_notices(&mut change.tx, issue_ids, "New owner", &body).await?;
+        let comment_ids =
+            issues::post_notices(&mut change.tx, issue_ids, "New owner", &body).await?;
+        change.emit(Event::AppointmentAnnounced { comment_ids });
     }
 
     emit_appointments(&mut change, &subtrees, &orphans.projects, heir_id);

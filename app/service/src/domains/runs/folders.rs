@@ -157,11 +157,11 @@ async fn occupy(
     Ok(id)
 }
 
-/// For a task that is being deleted. Its folders stay until someone archives them, which the caller then may.
-pub(super) async fn leave_to_caller(change: &mut Change, issue_id: IssueId) -> ApiResult<()> {
+/// For tasks that are being deleted. Their folders stay until someone archives them, which the caller then may.
+pub(super) async fn leave_to_caller(change: &mut Change, issue_ids: &[IssueId]) -> ApiResult<()> {
     sqlx::query!(
-        "UPDATE execution_workspaces SET keeper_user_id = $2 WHERE source_issue_id = $1 AND status = 'active'",
-        issue_id as _,
+        "UPDATE execution_workspaces SET keeper_user_id = $2 WHERE source_issue_id = ANY ($1) AND status = 'active'",
+        issue_ids as _,
         change.member.user_id(),
     )
     .execute(&mut *change.tx)

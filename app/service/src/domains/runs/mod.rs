@@ -59,7 +59,8 @@ pub use list::{
 pub(crate) use log::log_lines;
 pub use log::{get_run_log, get_run_output, get_run_transcript};
 pub use records::list_run_events;
-pub use retention::expire_run_logs;
+pub(crate) use retention::erase_runs_of;
+pub use retention::{erase_ended_runs, expire_run_logs};
 pub(crate) use subscriber::on_events;
 pub use timeline::get_timeline;
 pub use upkeep::keep_up;

@@ -39,12 +39,14 @@ async fn follow_task(context: &mut Context<'_>, event: &Event) -> ApiResult<()> 
         Event::IssueLeavingParent { id } => {
             wakes::subtasks_finished(context.change()?, &[*id]).await
         }
-        Event::IssueDeleting { id, .. } => {
+        Event::IssueDeleting {
+            id, deleted_ids, ..
+        } => {
             let change = context.change()?;
             if unfiltered::subtasks::is_unfinished(change, *id).await? {
                 wakes::subtasks_finished(change, &[*id]).await?;
             }
-            folders::leave_to_caller(change, *id).await
+            folders::leave_to_caller(change, deleted_ids).await
         }
         _ => Ok(()),
     }

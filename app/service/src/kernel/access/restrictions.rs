@@ -129,7 +129,8 @@ pub(crate) struct LastReaders {
 impl LastReaders {
     /// Call it before the deletion, with the ids of private tasks or projects.
     pub async fn of(change: &mut Change, scope_ids: &[ScopeId]) -> ApiResult<Self> {
-        let query = sqlx::query_file_as!(Self, "src/kernel/access/last_readers.sql", scope_ids as _);
+        let query =
+            sqlx::query_file_as!(Self, "src/kernel/access/last_readers.sql", scope_ids as _);
         Ok(query.fetch_one(&mut *change.tx).await?)
     }
 

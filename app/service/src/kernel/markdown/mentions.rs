@@ -122,7 +122,10 @@ mod tests {
     #[test]
     fn a_bare_mention_leaves_the_rest_as_it_was_written() {
         let text = r"**Ask** [@A\_B](user://7), é [x](/y) `[@C](user://8)`";
-        assert_eq!(bare_mentions(text), "**Ask** @A_B, é [x](/y) `[@C](user://8)`");
+        assert_eq!(
+            bare_mentions(text),
+            "**Ask** @A_B, é [x](/y) `[@C](user://8)`"
+        );
     }
 
     #[test]

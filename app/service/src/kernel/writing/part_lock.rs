@@ -14,6 +14,7 @@
 //! 10. [`PartLock::Budgets`]
 //! 11. the agent's row
 //! 12. [`PartLock::Workspace`], and then the restrictions of the workspace and of the runs in it
+//! 13. advisory lock 18, for an item of a batch, or 19, for a person's marks, and then the rows of `notifications`
 //!
 //! Whoever holds the company's exclusive lock is alone, and needs none of them.
 

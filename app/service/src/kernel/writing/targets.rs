@@ -100,6 +100,7 @@ impl Target {
             | IssueAccessRevoked { .. }
             | IssueAccessRemoved { .. }
             | IssueOwnerAppointed { .. }
+            | AppointmentAnnounced { .. }
             | BreakGlassRead { .. } => Self::Elsewhere("change who can read a task"),
 
             DraftCreated { .. } | DraftDeleted { .. } => Self::Elsewhere("keep drafts"),

@@ -40,7 +40,7 @@ pub async fn list_project_progress(
     })
 }
 
-async fn with_progress(
+pub(super) async fn with_progress(
     db: &PgPool,
     member: &Member,
     projects: Vec<Project>,

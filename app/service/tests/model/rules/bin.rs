@@ -144,7 +144,8 @@ impl World {
         let has_moved = |name| match (before.tasks.get(&name), self.tasks.get(&name)) {
             (Some(earlier), Some(now)) => {
                 let project = |task: &Task| Some(task.project?.to);
-                let has_new_parent = now.parent.is_some() && now.parent_name() != earlier.parent_name();
+                let has_new_parent =
+                    now.parent.is_some() && now.parent_name() != earlier.parent_name();
                 has_new_parent || project(now) != project(earlier)
             }
             _ => false,

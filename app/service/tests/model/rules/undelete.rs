@@ -144,7 +144,8 @@ impl World {
 
     fn take_mendable_cuts(&mut self, among: impl Fn(&Cut) -> bool) -> Vec<Cut> {
         let cuts = std::mem::take(&mut self.bin.cuts).into_iter();
-        let has_both_ends = |cut: &Cut| self.exists(Scope::Task(cut.task)) && self.exists(cut.link.to);
+        let has_both_ends =
+            |cut: &Cut| self.exists(Scope::Task(cut.task)) && self.exists(cut.link.to);
         let (taken, left) = cuts.partition(|cut| among(cut) && has_both_ends(cut));
         self.bin.cuts = left;
         taken

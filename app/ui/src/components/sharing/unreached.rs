@@ -81,7 +81,12 @@ fn Notice(
         }
     });
     let name = Signal::derive(move || store.name(&person.read_value()));
-    let words = move || format!("{} cannot read this task, and is not told of the mention.", name.get());
+    let words = move || {
+        format!(
+            "{} cannot read this task, and is not told of the mention.",
+            name.get()
+        )
+    };
     let label = Signal::derive(move || format!("Share with {}", name.get()));
     view! {
         <div class="notice my-0.5 flex items-center gap-2 py-1 pr-1">

@@ -43,7 +43,9 @@ fn offers(typed: &str, today: NaiveDate) -> Vec<Item<Edit>> {
     if days.is_empty() {
         return narrowed(usual, typed);
     }
-    let items = days.into_iter().map(|day| item(day, with_weekday(day, today)));
+    let items = days
+        .into_iter()
+        .map(|day| item(day, with_weekday(day, today)));
     items.collect()
 }
 

@@ -110,7 +110,8 @@ async fn delete_each(
     tasks: &[Issue],
     selected: RwSignal<Vec<IssueId>>,
 ) -> ApiResult<()> {
-    let is_below_another = |task: &&Issue| tasks.iter().any(|other| Some(other.id) == task.parent_id);
+    let is_below_another =
+        |task: &&Issue| tasks.iter().any(|other| Some(other.id) == task.parent_id);
     let tops = tasks.iter().filter(|task| !is_below_another(task));
     let mut deleted = Vec::new();
     let mut gone = 0;
@@ -145,7 +146,10 @@ async fn delete_each(
         }
         let total = tasks.len();
         let why = describe(&error);
-        text = format!("Deleted {gone} of {total} tasks. {}: {why}", task.identifier);
+        text = format!(
+            "Deleted {gone} of {total} tasks. {}: {why}",
+            task.identifier
+        );
     }
     offer_restore(overlays, text, deleted, None);
     Ok(())

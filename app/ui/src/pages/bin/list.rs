@@ -35,8 +35,11 @@ async fn load(company_id: CompanyId, page: PageNumber) -> ApiResult<Listing> {
 #[component]
 pub fn BinPage() -> impl IntoView {
     let page = use_page_number();
-    let query = use_query(move || page.get(), |shell, page| load(shell.company.id, page))
-        .refresh_on(|change, _| changes_bin(change));
+    let query = use_query(
+        move || page.get(),
+        |shell, page| load(shell.company.id, page),
+    )
+    .refresh_on(|change, _| changes_bin(change));
     let content = move |listing: Signal<Listing>| {
         let entries = part(listing, |(entries, _)| entries.clone());
         let explanation = format!(
@@ -96,8 +99,7 @@ fn EntryRow(entry: Signal<BinEntry>, query: Query<Listing>) -> impl IntoView {
     let purge_label = format!("Purge {title}");
     view! {
         <li class="row min-h-14 flex-wrap gap-y-1.5 border-b px-4 py-2.5 md:px-5">
-            {move || summary(entry.get())}
-            <span class="ml-auto flex gap-1.5">
+            {move || summary(entry.get())} <span class="ml-auto flex gap-1.5">
                 <Show when=move || entry.read().can_purge>
                     <ActionButton action=purge class="quiet small" label=purge_label.clone()>
                         "Purge"

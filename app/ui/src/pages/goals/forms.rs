@@ -32,7 +32,9 @@ fn TextFields(text: Text) -> impl IntoView {
                 placeholder="Why it matters, and how you will know that it is achieved"
                 class="min-h-24"
             />
-            <p class="hint">"Everyone in the company can read a goal. Its tasks can still be private."</p>
+            <p class="hint">
+                "Everyone in the company can read a goal. Its tasks can still be private."
+            </p>
         </div>
     }
 }

@@ -65,7 +65,9 @@ fn stand_in(inbox: Inbox, absence: Absence) -> AnyView {
             <div class="pt-[28dvh]">
                 <Empty glyph=LuInbox>
                     <p>"Choose an item to read it here."</p>
-                    <p class="hint">"J and K move, E archives, H snoozes, and ? lists every key."</p>
+                    <p class="hint">
+                        "J and K move, E archives, H snoozes, and ? lists every key."
+                    </p>
                 </Empty>
             </div>
         }
@@ -152,7 +154,6 @@ fn MarkButtons(inbox: Inbox, entry: Signal<Entry>) -> impl IntoView {
             face=archive
             key="E"
             on:click=move |click| {
-                // The second click of a double click would land on the next item's button.
                 if click.detail() <= 1 {
                     inbox.toggle_archived();
                 }
@@ -215,7 +216,9 @@ fn notification(store: AppStore, item: &Notification) -> AnyView {
     });
     // A task's title, description and comments are in its preview.
     let has_preview = item.issue_id.is_some() && item.approval_id.is_none();
-    let is_private = item.visibility.is_some_and(|visibility| visibility.is_private());
+    let is_private = item
+        .visibility
+        .is_some_and(|visibility| visibility.is_private());
     let title = (!has_preview).then(|| {
         view! {
             <div class="flex items-center gap-2 pt-2">

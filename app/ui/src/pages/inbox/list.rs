@@ -153,7 +153,12 @@ fn Row(inbox: Inbox, entry: Signal<Entry>) -> impl IntoView {
                 data-key=key.get_value()
                 data-read=is_read
             >
-                <span role="img" aria-label="Unread" class="inbox-dot" hidden=move || !is_unread() />
+                <span
+                    role="img"
+                    aria-label="Unread"
+                    class="inbox-dot"
+                    hidden=move || !is_unread()
+                />
                 {content}
             </a>
         </li>
@@ -182,7 +187,9 @@ fn waiting_row(item: AttentionItem) -> AnyView {
 fn notification_row(store: AppStore, item: Notification) -> AnyView {
     let picture = picture(&item);
     let words = what_happened(store, &item);
-    let is_private = item.visibility.is_some_and(|visibility| visibility.is_private());
+    let is_private = item
+        .visibility
+        .is_some_and(|visibility| visibility.is_private());
     let time = item.snoozed_until.unwrap_or(item.created_at);
     let others = is_bulk(&item).then(|| format!("+{}", item.task_count - 1));
     let snippet = item.snippet.map(|text| format!(": {text}"));
@@ -190,9 +197,10 @@ fn notification_row(store: AppStore, item: Notification) -> AnyView {
         {picture}
         <span class="grid min-w-0 grow grid-cols-1 gap-0.5">
             <span class="flex items-center gap-1.5">
-                {item.identifier.map(|text| view! { <span class="shrink-0 text-soft">{text}" "</span> })}
-                <span class="inbox-title">{item.title}</span>
-                {is_private.then(lock)}
+                {item
+                    .identifier
+                    .map(|text| view! { <span class="shrink-0 text-soft">{text}" "</span> })}
+                <span class="inbox-title">{item.title}</span> {is_private.then(lock)}
                 {others.map(|text| view! { <span class="badge">{text}</span> })}
                 <span class="ml-auto flex shrink-0 pl-1">
                     {item.status.map(|status| view! { <StatusIcon status /> })}

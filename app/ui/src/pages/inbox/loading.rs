@@ -169,7 +169,11 @@ async fn load_waiting(company_id: CompanyId, rows: i32) -> ApiResult<(Vec<Entry>
         ..GetAttention::of(company_id)
     };
     let attention = get_attention(request).await?;
-    let entries = attention.items.into_iter().map(Box::new).map(Entry::Waiting);
+    let entries = attention
+        .items
+        .into_iter()
+        .map(Box::new)
+        .map(Entry::Waiting);
     Ok((entries.collect(), attention.total_count))
 }
 

@@ -92,7 +92,8 @@ impl Inbox {
         if item.snoozed_until.is_some() {
             self.overlays.say("A snoozed item stays unread.");
         } else {
-            self.overlays.spawn(self.mark(&item, Mark::Read(!item.read)));
+            self.overlays
+                .spawn(self.mark(&item, Mark::Read(!item.read)));
         }
         Some(())
     }

@@ -50,7 +50,8 @@ pub fn TaskPane(task: Signal<PreviewedTask>, query: Query<Previewed>) -> impl In
     let edits = use_task_edits();
     for (key, property) in PROPERTY_KEYS {
         use_shortcut(key, move || {
-            let is_offered = PROPERTIES.contains(&property) && store.may_write() && !is_conversation;
+            let is_offered =
+                PROPERTIES.contains(&property) && store.may_write() && !is_conversation;
             if is_offered {
                 edits.pick(property, vec![issue.get()], None);
             }
@@ -90,7 +91,11 @@ pub fn TaskPane(task: Signal<PreviewedTask>, query: Query<Previewed>) -> impl In
             }
         });
         view! {
-            <li node_ref=item aria-current=move || is_marked().then_some("true") class="scroll-my-6">
+            <li
+                node_ref=item
+                aria-current=move || is_marked().then_some("true")
+                class="scroll-my-6"
+            >
                 {move || comment_card(comment.get())}
             </li>
         }

@@ -6,8 +6,8 @@ use foldback_model::overview::{Attention, AttentionItem, AttentionKind, Attentio
 use foldback_model::runs::RunStatus;
 use foldback_model::{Action, Choice, IssueId};
 use icondata_lu::{
-    LuBot, LuCircleX, LuGitBranch, LuHourglass, LuMessageCircleQuestion, LuRepeat,
-    LuShieldAlert, LuStamp,
+    LuBot, LuCircleX, LuGitBranch, LuHourglass, LuMessageCircleQuestion, LuRepeat, LuShieldAlert,
+    LuStamp,
 };
 use leptos::prelude::*;
 use leptos::task::spawn_local;

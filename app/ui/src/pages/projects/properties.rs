@@ -139,7 +139,8 @@ fn Goals(project: Signal<Project>, query: Query<ProjectProgress>) -> impl IntoVi
         ids
     };
     let pick = move |click: MouseEvent| {
-        let picker = Picker::<GoalId>::goals("Goals", store).ticked(move |id| served().contains(id));
+        let picker =
+            Picker::<GoalId>::goals("Goals", store).ticked(move |id| served().contains(id));
         let choice = picker.pick(overlays, dom::pressed(&click));
         overlays.spawn(async move {
             let Some(goal_id) = choice.await else {

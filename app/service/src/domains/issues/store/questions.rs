@@ -17,7 +17,7 @@ pub(crate) async fn withdraw(
            FROM issues i
            WHERE i.id = $1 AND asked.issue_id = $1 AND asked.status = 'pending'
                AND asked.continuation_policy = 'none' AND asked.payload ->> 'permissionForRunId' = $2
-           RETURNING asked.id, i.status, i.parent_id, i.assignee_agent_id, i.checkout_run_id"#,
+           RETURNING asked.id, i.status, i.parent_id, i.assignee_agent_id, i.assignee_user_id, i.checkout_run_id, i.due_date"#,
         issue_id as _,
         run_id.to_string(),
     )
@@ -31,7 +31,9 @@ pub(crate) async fn withdraw(
             status: row.status,
             parent_id: row.parent_id,
             assignee_agent_id: row.assignee_agent_id,
+            is_assigned_to_person: row.assignee_user_id.is_some(),
             checkout_run_id: row.checkout_run_id,
+            has_due_date: row.due_date.is_some(),
         },
         wakes_assignee: false,
     });

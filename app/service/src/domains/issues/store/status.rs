@@ -1,8 +1,9 @@
 //! The only code that writes a task's `status`, and the times that follow from it: when a task is created or edited,
 //! when a run starts or ends, and when a hold cancels or restores it.
 
+use chrono::NaiveDate;
 use foldback_model::issues::{Issue, IssueStatus, Priority};
-use foldback_model::{AgentId, ApiResult, IssueId, RunId, ScopeId, Subject};
+use foldback_model::{AgentId, ApiResult, GoalId, IssueId, LabelId, RunId, ScopeId, Subject};
 use sqlx::PgConnection;
 
 use crate::kernel::Change;
@@ -17,6 +18,9 @@ pub(crate) struct NewIssue<'a> {
     pub assignee_user_id: Option<&'a str>,
     pub assignee_agent_id: Option<AgentId>,
     pub responsible_user_id: Option<&'a str>,
+    pub goal_id: Option<GoalId>,
+    pub label_ids: &'a [LabelId],
+    pub due_date: Option<NaiveDate>,
     pub edges: Edges,
     pub scopes: &'a [ScopeId],
     pub born_in: &'a [ScopeId],
@@ -37,6 +41,7 @@ pub(crate) async fn insert(change: &mut Change, new: NewIssue<'_>) -> ApiResult<
              assignee_user_id, assignee_agent_id, assigned_by_user_id, responsible_user_id,
              created_by_user_id, created_by_agent_id, origin_run_id,
              project_id, project_sealed, parent_id, parent_sealed, handoff_from_id, handoff_sealed, scopes, born_in,
+             goal_id, label_ids, due_date,
              started_at, completed_at, cancelled_at
          )
          SELECT $1, $2, last_number, issue_prefix || '-' || last_number,
@@ -44,6 +49,7 @@ pub(crate) async fn insert(change: &mut Change, new: NewIssue<'_>) -> ApiResult<
              $7, $8, $9, $10,
              $11, $12, $13,
              $14, $15, $16, $17, $18, $19, $20, $21,
+             $22, $23, $24,
              CASE $5::issue_status WHEN 'in_progress' THEN now() END,
              CASE $5::issue_status WHEN 'done' THEN now() END,
              CASE $5::issue_status WHEN 'cancelled' THEN now() END
@@ -71,15 +77,19 @@ pub(crate) async fn insert(change: &mut Change, new: NewIssue<'_>) -> ApiResult<
         new.edges.handoff.sealed,
         new.scopes as _,
         new.born_in as _,
+        new.goal_id as _,
+        new.label_ids as _,
+        new.due_date,
     );
     Ok(inserted.fetch_one(&mut *change.tx).await?)
 }
 
-/// Writes the text, status, priority and people of `next`. A checkout ends when the task closes or changes hands.
+/// Writes all of `next` but its place in the tree. A checkout ends when the task closes or changes hands.
 pub(crate) async fn update(change: &mut Change, next: &Issue) -> ApiResult<Issue> {
     let updated = query_issues!(
         "UPDATE issues i SET title = $2, description = $3, status = $4, priority = $5,
              assignee_user_id = $6, assignee_agent_id = $7, responsible_user_id = $8, updated_at = clock_timestamp(),
+             goal_id = $11, label_ids = $12, due_date = $13,
              assigned_by_user_id = CASE WHEN assignee_agent_id IS DISTINCT FROM $7 THEN $9 ELSE assigned_by_user_id END,
              checkout_run_id = CASE
                  WHEN assignee_agent_id = $7 AND $4::issue_status NOT IN ('done', 'cancelled') THEN checkout_run_id
@@ -103,6 +113,9 @@ pub(crate) async fn update(change: &mut Change, next: &Issue) -> ApiResult<Issue
         next.responsible_user_id,
         change.member.user_id(),
         change.member.agent_id() as _,
+        next.goal_id as _,
+        &next.label_ids as _,
+        next.due_date,
     );
     Ok(updated.fetch_one(&mut *change.tx).await?)
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Attempt, Outcome};
 use crate::domains::issues;
 use crate::domains::messaging::identities::{self, LinkCode};
-use crate::kernel::{Caller, ReadableIssue};
+use crate::kernel::{Caller, ReadableIssue, markdown};
 
 const DIGEST_TASKS: i32 = 50;
 
@@ -147,6 +147,7 @@ impl Attempt {
             issue.priority.label()
         );
         let description = issue.description.as_deref().unwrap_or_default();
+        let description = markdown::with_bare_mentions(description).await?;
         let text = match self.kind {
             MessageKind::IssueUpdated => format!("Changed: {heading}\n{standing}"),
             MessageKind::IssueCreated => format!("New: {heading}\n{standing}\n{description}"),
@@ -243,7 +244,8 @@ async fn about_comment(
     .await
     .map_err(ApiError::from)?;
     let author = author.as_deref().unwrap_or("Foldback");
-    let text = format!("{author} commented on {}\n{}", heading(issue), comment.body);
+    let body = markdown::with_bare_mentions(&comment.body).await?;
+    let text = format!("{author} commented on {}\n{body}", heading(issue));
     let data = json!({ "issue": **issue, "comment": comment });
     Ok(Content::on_task(issue, &text, data))
 }

@@ -69,7 +69,12 @@ fn FileRow(file: Attachment, can_manage: Signal<bool>, on_change: Callback<()>) 
                 <span class="max-sm:hidden">" · " <Ago time=file.created_at /></span>
             </span>
             <Show when=may_delete>
-                <RemoveButton removal label=label.clone() question=None binned_as=binned_as.clone() />
+                <RemoveButton
+                    removal
+                    label=label.clone()
+                    question=None
+                    binned_as=binned_as.clone()
+                />
             </Show>
         </li>
     }

@@ -102,12 +102,18 @@ fn due_date(task: Signal<Issue>) -> AnyView {
         let urgency = Urgency::of(&task.read(), today);
         let day = task.read().due_date;
         let text = match day {
-            Some(day) if urgency == Urgency::Overdue => format!("{}, overdue", day_name(day, today)),
+            Some(day) if urgency == Urgency::Overdue => {
+                format!("{}, overdue", day_name(day, today))
+            }
             Some(day) => day_name(day, today),
             None => "No due date".into(),
         };
         view! {
-            <span class="contents" class:text-soft=urgency == Urgency::Calm data-urgency=urgency.key()>
+            <span
+                class="contents"
+                class:text-soft=urgency == Urgency::Calm
+                data-urgency=urgency.key()
+            >
                 {sign(urgency.glyph())}
             </span>
             <span class:text-soft=day.is_none() data-urgency=urgency.key()>
@@ -123,12 +129,12 @@ fn labels(task: Signal<Issue>) -> AnyView {
     let face = move || {
         let labels = store.labels_of(&task.read().label_ids);
         if labels.is_empty() {
-            return view! {
-                <span class="contents text-soft">{sign(LuTag)} "No labels"</span>
-            }
-            .into_any();
+            return view! { <span class="contents text-soft">{sign(LuTag)} "No labels"</span> }
+                .into_any();
         }
-        let chips = labels.into_iter().map(|label| view! { <LabelChip label /> });
+        let chips = labels
+            .into_iter()
+            .map(|label| view! { <LabelChip label /> });
         view! { <span class="label-list">{chips.collect_view()}</span> }.into_any()
     };
     picker_button(task, Property::Labels, face.into_any())

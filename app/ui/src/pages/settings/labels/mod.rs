@@ -15,7 +15,8 @@ use crate::shell::SettingsFrame;
 use crate::store::use_store;
 use row::LabelRow;
 
-const HINT: &str = "Everyone in the company sees each label's name, but only the tasks that they can read.";
+const HINT: &str =
+    "Everyone in the company sees each label's name, but only the tasks that they can read.";
 
 type Labels = Query<Vec<LabelUsage>>;
 

@@ -176,7 +176,10 @@ pub fn EditForm(
                 autofocus=true
                 class="min-h-64"
             />
-            {unreached_mentions(document.read_untracked().summary.issue_id, fields.text.text.into())}
+            {unreached_mentions(
+                document.read_untracked().summary.issue_id,
+                fields.text.text.into(),
+            )}
             <TextInput field=fields.summary placeholder="Optional" optional=true />
         </Form>
         <Show when=is_overtaken>

@@ -223,7 +223,12 @@ fn DocumentMenu(data: Signal<DocumentData>) -> impl IntoView {
             let id = task.id.into();
             delete_document(DeleteDocument { id, key }).await?;
             let text = format!("Deleted {}.", name_of(&document.summary));
-            offer_restore(overlays, text, vec![document.summary.id.uuid().into()], None);
+            offer_restore(
+                overlays,
+                text,
+                vec![document.summary.id.uuid().into()],
+                None,
+            );
             if location().pathname() == page {
                 navigator.go(&format!("/issues/{}", task.identifier));
             }

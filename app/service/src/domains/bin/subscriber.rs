@@ -40,7 +40,7 @@ async fn revoke_grants_of(change: &mut Change, user_id: &str) -> ApiResult<()> {
     Ok(())
 }
 
-/// `root_id` is the tree's top task, or the project.
+/// Mirrors `oversight/removal.rs`. `root_id` is the tree's top task, or the project.
 async fn remove_below(
     change: &mut Change,
     root_id: ScopeId,

@@ -5,6 +5,8 @@ use std::{env, fs};
 fn main() -> Result<(), Box<dyn Error>> {
     // The macro that embeds the migrations would not notice a new file.
     println!("cargo::rerun-if-changed=../../migrations");
+    // Nor would `query_file!` notice an edit of a query that returns nothing.
+    println!("cargo::rerun-if-changed=src");
     // Queries are checked against .sqlx, whatever DATABASE_URL says; scripts/prepare-queries refreshes it.
     println!("cargo::rerun-if-env-changed=SQLX_OFFLINE");
     // The scripts name a new folder for the queries' descriptions when they want them written again.

@@ -1,6 +1,6 @@
 import { call, failNext, holdBack } from '../support/api';
 import { expect, test } from '../support/fixtures';
-import { answer, button, choose, chosen, field, find, follow, goToSection, heading, reload, section, submit, toast, visit } from '../support/pages';
+import { button, choose, chosen, field, find, follow, goToSection, heading, reload, section, submit, toast, visit } from '../support/pages';
 import { description, editDescription, happenings, openTask, taskAction } from '../support/tasks';
 
 const CONFLICT = 'Someone changed this while you typed';

@@ -35,7 +35,13 @@ if (release) {
   /** @type {Record<string, string[]>} */
   const groups = JSON.parse(readFileSync(`${built}/__wasm_split_manifest.json`, 'utf8'));
   for (const [group, files] of Object.entries(groups)) {
-    const total = main + weigh(files.map((file) => `${file}.wasm`));
+    const own = weigh(files.map((file) => `${file}.wasm`));
+    // No page waits for these.
+    if (group === 'dialogs') {
+      process.stderr.write(`The dialogs add at most ${own} bytes, once a page is in use.\n`);
+      continue;
+    }
+    const total = main + own;
     const report = `A first visit to the group "${group}" needs ${total} bytes`;
     process.stderr.write(`${report}.\n`);
     // Cargo hides all else that a build script prints.

@@ -102,7 +102,7 @@ fn AppRoutes() -> impl IntoView {
                 />
                 <Route
                     path=path!("/:company/inbox")
-                    view=Page::lazy(overview, |pages| pages.inbox)
+                    view=Page::lazy(approvals, |pages| pages.inbox)
                 />
                 <Route
                     path=path!("/:company/dashboard")

@@ -59,7 +59,6 @@ group!(details -> DetailPages {
 });
 
 group!(overview -> OverviewPages {
-    inbox: pages::inbox::InboxPage,
     dashboard: pages::overview::DashboardPage,
     activity: pages::overview::ActivityPage,
     bin: pages::bin::BinPage,
@@ -76,7 +75,9 @@ group!(run -> RunPages {
     conversation: pages::ask::ConversationPage,
 });
 
+// The inbox is here because it shares the editor and the diff with these pages.
 group!(approvals -> ApprovalPages {
+    inbox: pages::inbox::InboxPage,
     approvals: pages::approvals::ApprovalListPage,
     approval: pages::approvals::ApprovalPage,
 });

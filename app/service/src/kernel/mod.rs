@@ -13,6 +13,7 @@ pub(crate) mod idempotency;
 pub mod jobs;
 pub(crate) mod launch_policy;
 pub(crate) mod markdown;
+pub(crate) mod naming;
 pub(crate) mod notices;
 pub mod outbound;
 pub(crate) mod paging;

@@ -7,11 +7,10 @@ use foldback_model::issues::{Issue, IssueStatus, Visibility};
 use foldback_model::{ApiResult, ErrorCode, Event, IssueId, ScopeId};
 
 use super::store;
+use crate::kernel::naming::name_the_first;
 use crate::kernel::restrictions::LastReaders;
 use crate::kernel::unfiltered::{self, Start};
 use crate::kernel::{Caller, Change, ReadableIssue};
-
-const MAX_NAMED: usize = 20;
 
 /// A task that the request would delete.
 struct Deleted {
@@ -92,10 +91,7 @@ async fn managed_subtasks(change: &mut Change, issue: &ReadableIssue) -> ApiResu
     if identifiers.is_empty() {
         return Ok(subtasks);
     }
-    let mut names = identifiers[..identifiers.len().min(MAX_NAMED)].join(", ");
-    if identifiers.len() > MAX_NAMED {
-        names += &format!(" and {} more", identifiers.len() - MAX_NAMED);
-    }
+    let names = name_the_first(&identifiers, identifiers.len());
     Err(ErrorCode::NotEmpty.because(format!(
         "This would delete {names}, which you do not manage. Move them out first, or ask their owners."
     )))

@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::kernel::Change;
+use crate::kernel::naming::name_the_first;
 
-const MAX_NAMED_IN_MESSAGE: usize = 20;
 const MAX_NAMED_IN_DETAILS: i64 = 1_000;
 
 /// It is still open, so the refusal may name it.
@@ -39,7 +39,8 @@ pub(super) async fn require_right_to_hide(
     .fetch_all(&mut *change.tx)
     .await?;
 
-    let names = name_the_first(&tasks, others.len());
+    let identifiers = Vec::from_iter(tasks.iter().map(|task| task.identifier.as_str()));
+    let names = name_the_first(&identifiers, others.len());
     let problem = format!(
         "This would hide {names}, which you do not manage and no manager moved here. \
          Move them out first, or ask their owners."
@@ -48,20 +49,6 @@ pub(super) async fn require_right_to_hide(
     Err(ErrorCode::HidesOthersWork
         .because(problem)
         .with_details(details))
-}
-
-/// Such as "ACM-1, ACM-2 and 5 more".
-fn name_the_first(tasks: &[MisplacedTask], total: usize) -> String {
-    let identifiers: Vec<_> = tasks
-        .iter()
-        .take(MAX_NAMED_IN_MESSAGE)
-        .map(|task| task.identifier.as_str())
-        .collect();
-    let mut names = identifiers.join(", ");
-    if total > MAX_NAMED_IN_MESSAGE {
-        names += &format!(" and {} more", total - MAX_NAMED_IN_MESSAGE);
-    }
-    names
 }
 
 /// `left` is private work that tasks were created in, and would now leave. The caller must manage all of it, because

@@ -81,6 +81,20 @@ $$;
 CREATE OR REPLACE FUNCTION managed_when_deleted(entry bin_entries, person text, role member_role) RETURNS boolean
 LANGUAGE sql IMMUTABLE RETURN person = ANY (entry.owner_ids) OR (role >= 'admin' AND person = ANY (entry.admin_ids));
 
+-- The work from which managing reaches a task in the bin: what did so at the delete, and, once the task's own owners
+-- have left, what it hung from.
+CREATE OR REPLACE FUNCTION binned_managing_work(task uuid) RETURNS TABLE (id uuid) LANGUAGE sql STABLE AS $$
+    SELECT unnest(managed_from) FROM bin_entries WHERE id = task
+    UNION ALL
+    SELECT source_id FROM cut_edges, bin_rows r, jsonb_populate_record(NULL::issues, r.data) old
+    WHERE issue_id = task AND r.owner_id = task AND r.table_name = 'issues'
+        AND (inherits OR cardinality(old.scopes) = 0)
+        AND NOT EXISTS (
+            SELECT FROM active_memberships
+            WHERE company_id = old.company_id AND user_id IN (old.responsible_user_id, creator_of(old)) OFFSET 0
+        )
+$$;
+
 -- Those of these entries that the reader may restore. A document or a file is also its author's, and is out of sight
 -- while its task is in the bin. `is_private` is about the task, as it is or would be.
 CREATE OR REPLACE FUNCTION restorable_entries(reader reader, ids uuid[])

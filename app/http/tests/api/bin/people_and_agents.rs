@@ -2,7 +2,7 @@
 
 use foldback_testkit::*;
 
-use super::{assert_sound, delete, restore, two_people};
+use super::{assert_sound, delete, restore, set_visibility, subtask, two_people};
 
 /// Ada's private tree, and a task that Bob has moved there from his personal project, and then deleted.
 async fn tree_with_deleted_visitor(ada: &Client, bob: &Client) -> (String, String) {
@@ -46,6 +46,26 @@ async fn nor_does_someone_who_was_removed_while_they_were_away(pool: PgPool) {
 
     restore(&ada, &visitor).await.is(200);
     assert!(!bob.reads(&visitor).await);
+    assert_sound(&acme).await;
+}
+
+#[sqlx::test(migrator = "MIGRATIONS")]
+async fn a_removal_reaches_a_deleted_task_whose_owner_has_left_since(pool: PgPool) {
+    let (acme, ada, bob) = two_people(pool).await;
+    let cleo = acme.member("cleo").await;
+    let top = ada.task(json!({})).await;
+    let bobs = subtask(&bob, &top).await;
+    set_visibility(&ada, &top, "private").await;
+    ada.share(&top, &acme.owner).await;
+    ada.share(&top, &cleo).await;
+    bob.share(&bobs, &cleo).await;
+    delete(&bob, &bobs).await;
+    let path = format!("C/members/{}", bob.id);
+    acme.owner.delete(&path).await.is(200);
+    remove_from_tree(&ada, &top, &cleo).await;
+
+    restore(&acme.owner, &bobs).await.is(200);
+    assert!(!cleo.reads(&bobs).await);
     assert_sound(&acme).await;
 }
 

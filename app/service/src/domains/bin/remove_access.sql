@@ -6,14 +6,18 @@ WITH RECURSIVE below (id) AS (
     SELECT issue_id FROM below, LATERAL (SELECT issue_id FROM cut_edges WHERE source_id = below.id OFFSET 0) edge
     WHERE EXISTS (SELECT FROM bin_entries WHERE id = edge.issue_id OFFSET 0)
 ), readable AS (
-    SELECT e.id, owner_ids, managed_from
+    SELECT e.id, owner_ids
     FROM binned_access($1, ARRAY(TABLE below)), LATERAL (SELECT * FROM bin_entries WHERE id = task_id OFFSET 0) e
     WHERE is_private AND is_readable
+), above (task_id, id) AS (
+    SELECT id, id FROM readable
+    UNION
+    SELECT task_id, work.id FROM above, LATERAL (SELECT id FROM binned_managing_work(above.id) OFFSET 0) work
 ), managed (id) AS (
-    SELECT id FROM readable
-    WHERE $2::member_role >= 'admin' OR ($1::reader).user_id = ANY (owner_ids) OR managed_from && ARRAY(
-        SELECT id FROM managed_scopes($1, ARRAY(SELECT DISTINCT unnest(managed_from) FROM readable))
-    )
+    SELECT id FROM readable WHERE $2::member_role >= 'admin' OR ($1::reader).user_id = ANY (owner_ids)
+    UNION
+    SELECT task_id FROM above
+    WHERE (id IN (SELECT id FROM managed_scopes($1, ARRAY(SELECT DISTINCT id FROM above)))) IS TRUE
 ), task AS (
     SELECT r.id AS row_id, old.*, coalesce(responsible_user_id = $4, false) AS was_responsible,
         coalesce(assignee_user_id = $4 OR assignee_agent_id = $5, false) AS was_assignee

@@ -211,6 +211,27 @@ impl World {
         self.bin.entries.remove(&name).unwrap()
     }
 
+    /// The work from which managing reaches a task in the bin. Once its owners have left, that includes what it hung from.
+    fn binned_managing_work(&self, top: usize) -> BTreeSet<Scope> {
+        let mut found = BTreeSet::new();
+        let mut to_visit = vec![Scope::Task(top)];
+        while let Some(work) = to_visit.pop() {
+            if found.insert(work)
+                && let Scope::Task(name) = work
+                && let Some(entry) = self.bin.entries.get(&name)
+            {
+                to_visit.extend(&entry.managed_from);
+                let mut owners = entry.task.responsible.into_iter().chain(entry.task.creator);
+                if !owners.any(|user| self.is_active(Who::User(user))) {
+                    let cuts = self.bin.cuts.iter().filter(|cut| cut.task == name);
+                    let passing = cuts.filter(|cut| cut.inherits || !entry.task.private);
+                    to_visit.extend(passing.map(|cut| cut.link.to));
+                }
+            }
+        }
+        found
+    }
+
     /// Or else someone could keep a task by deleting it just before they are removed from its tree.
     pub(super) fn remove_binned_access(&mut self, manager: usize, top: Scope, who: Who) {
         let before = self.clone();
@@ -220,10 +241,10 @@ impl World {
             let scope = Scope::Task(name);
             let remover = Actor::User(manager);
             let entry = &before.bin.entries[&name];
-            let mut above = entry.managed_from.iter();
+            let mut above = before.binned_managing_work(name).into_iter();
             let manages = remover.is_admin()
                 || entry.managers.contains(&manager)
-                || above.any(|work| before.manages(remover, *work));
+                || above.any(|work| before.manages(remover, work));
             let is_in_reach = restored.is_under(name, top) && restored.reads(remover, scope);
             restored.is_private(scope) && is_in_reach && manages
         });

@@ -107,6 +107,7 @@ test('a PDF becomes a link and a file, in a new task, a description, a comment a
   const maya = await signIn('maya');
   await maya.keyboard.press('c');
   const newTask = dialog(maya, 'New task');
+  await expect(button(newTask, 'Create task')).toBeVisible();
   await field(newTask, 'Title').fill('Sign the terms');
   await givePdf(field(newTask, 'Description'), 'paste', 'new.pdf');
   await field(newTask, 'Description').press('Control+Enter');
@@ -127,4 +128,27 @@ test('a PDF becomes a link and a file, in a new task, a description, a comment a
   await givePdf(field(maya, 'Text'), 'paste', 'document.pdf');
   await button(maya, 'Create document').click();
   await expect(attachments(maya).getByRole('link')).toHaveText(['document.pdf', 'comment.pdf', 'description.pdf', 'new.pdf']);
+});
+
+test('a file that is pasted into a new task before the form has arrived is kept', async ({ signIn }) => {
+  const maya = await signIn('maya');
+  let release = (): void => undefined;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await maya.route('**/split_dialogs.wasm', async (route) => {
+    await released;
+    await route.continue();
+  });
+  await visit(maya, '/ACM/issues');
+
+  await maya.keyboard.press('c');
+  const newTask = dialog(maya, 'New task');
+  await field(newTask, 'Title').fill('Sign the terms');
+  await field(newTask, 'Description').fill('Read them first. ');
+  await givePdf(field(newTask, 'Description'), 'paste', 'terms.pdf');
+  await field(newTask, 'Description').press('Control+Enter');
+  release();
+
+  await expect(heading(maya)).toHaveText('Sign the terms');
+  await expect(maya.getByText('Read them first.')).toBeVisible();
+  await expect(attachments(maya).getByRole('link')).toHaveText(['terms.pdf']);
 });

@@ -16,7 +16,7 @@ use leptos::html::{Input, Textarea};
 use leptos::prelude::*;
 use web_sys::File;
 
-pub use files::{allow_files, chosen_files, dropped_files, upload};
+pub use files::{allow_files, chosen_files, dropped_files, pasted_files, upload};
 pub use sent::ShownWhenSent;
 pub use snippets::mention;
 pub use uploads::Uploads;
@@ -78,7 +78,7 @@ pub fn MarkdownEditor(
         }
     };
     let paste = move |paste: ClipboardEvent| {
-        let files = files::pasted_files(&paste);
+        let files = pasted_files(&paste);
         if uploads.is_some() && !files.is_empty() {
             paste.prevent_default();
             add_files(files);

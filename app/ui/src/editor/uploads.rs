@@ -72,7 +72,7 @@ impl Uploads {
     }
 
     /// Marks each file's place at the cursor at once, so that its author can type on.
-    pub(super) fn add(self, files: Vec<File>, area: &HtmlTextAreaElement) {
+    pub fn add(self, files: Vec<File>, area: &HtmlTextAreaElement) {
         let state = self.state.get_value();
         for file in files {
             let placeholder = snippets::placeholder(&file.name(), &area.value());

@@ -54,6 +54,12 @@ pub(super) fn NewTaskForm(
     let take_over = move || {
         let title = title.get()?;
         let description = description.get()?;
+        let files = std::mem::take(&mut *handover.files.write_value());
+        if !files.is_empty() {
+            // The editor may not have put the text into its field yet.
+            description.set_value(&draft.description.get_untracked());
+            uploads.add(files, &description);
+        }
         if handover.is_in_description.get_value() {
             description.focus().ok();
         } else {

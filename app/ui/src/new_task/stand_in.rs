@@ -3,9 +3,11 @@
 use leptos::ev::KeyboardEvent;
 use leptos::html::{Input, Textarea};
 use leptos::prelude::*;
+use web_sys::{ClipboardEvent, DragEvent, File};
 
 use super::draft::Draft;
 use crate::components::bind_text;
+use crate::editor::{allow_files, dropped_files, pasted_files};
 
 pub(super) const TITLE_CLASS: &str =
     "min-h-9 w-full text-lg font-semibold tracking-tight outline-none placeholder:text-soft";
@@ -16,6 +18,8 @@ pub(super) struct Handover {
     pub is_done: RwSignal<bool>,
     pub is_in_description: StoredValue<bool>,
     pub wants_sending: StoredValue<bool>,
+    /// Pasted or dropped into the description. The form uploads them.
+    pub files: StoredValue<Vec<File>, LocalStorage>,
 }
 
 impl Handover {
@@ -24,6 +28,7 @@ impl Handover {
             is_done: RwSignal::new(false),
             is_in_description: StoredValue::new(false),
             wants_sending: StoredValue::new(false),
+            files: StoredValue::new_local(Vec::new()),
         }
     }
 }
@@ -39,6 +44,14 @@ pub(super) fn StandIn(draft: Draft, handover: Handover) -> impl IntoView {
         let sends = is_in_title || key.ctrl_key() || key.meta_key();
         if key.key() == "Enter" && sends && !key.is_composing() {
             handover.wants_sending.set_value(true);
+        }
+    };
+    let keep = move |files: Vec<File>| handover.files.write_value().extend(files);
+    let paste = move |paste: ClipboardEvent| {
+        let files = pasted_files(&paste);
+        if !files.is_empty() {
+            paste.prevent_default();
+            keep(files);
         }
     };
     view! {
@@ -61,6 +74,9 @@ pub(super) fn StandIn(draft: Draft, handover: Handover) -> impl IntoView {
                 class="min-h-24 resize-none pt-2.5 outline-none placeholder:text-soft"
                 on:focus=move |_| handover.is_in_description.set_value(true)
                 on:input:target=move |event| draft.description.set(event.target().value())
+                on:paste=paste
+                on:dragover=allow_files
+                on:drop=move |drop: DragEvent| keep(dropped_files(&drop))
             />
         </div>
     }

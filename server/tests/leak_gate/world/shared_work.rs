@@ -17,7 +17,8 @@ pub async fn add_empty_parent(world: &mut World) {
 }
 
 pub async fn add_child(world: &mut World) {
-    let child = json!({ "title": CHILD_MARKER, "parentId": "$task" });
+    // It would otherwise take its parent's goal, which the stand-in lacks.
+    let child = json!({ "title": CHILD_MARKER, "parentId": "$task", "goalId": null });
     world.create("$child", "C/issues", child).await;
     for name in ["$grantee", "$deputy"] {
         world.post("issues/$child/access-grants", user(name)).await;

@@ -23,7 +23,7 @@ pub use company::require_company;
 pub use doorway::{Doorway, SignOutButton};
 pub use places::require_role;
 pub use settings::SettingsFrame;
-pub use shortcuts::use_shortcut;
+pub use shortcuts::{use_shortcut, use_write_shortcut};
 
 use crate::components::Problem;
 use crate::data::{Loaded, ShellResource, server_resource, use_query};

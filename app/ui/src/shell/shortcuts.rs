@@ -36,6 +36,18 @@ pub fn use_shortcut(key: &'static str, handler: impl Fn() -> bool + Send + Sync 
     });
 }
 
+/// A key that starts a change. For a viewer it is passed on.
+pub fn use_write_shortcut(key: &'static str, start: impl Fn() + Send + Sync + 'static) {
+    let store = use_store();
+    use_shortcut(key, move || {
+        let may_write = store.may_write();
+        if may_write {
+            start();
+        }
+        may_write
+    });
+}
+
 #[component]
 pub(super) fn Keyboard() -> impl IntoView {
     let store = use_store();

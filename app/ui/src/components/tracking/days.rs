@@ -4,6 +4,16 @@ use chrono::{Datelike, NaiveDate};
 use foldback_model::issues::Issue;
 use icondata_lu::{LuCalendar, LuCalendarClock, LuTriangleAlert};
 
+pub const DAY_NAMES: [&str; 7] = [
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+    "Sunday",
+];
+
 pub(super) const MONTHS: [&str; 12] = [
     "January",
     "February",

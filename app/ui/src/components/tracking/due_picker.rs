@@ -7,7 +7,8 @@ use leptos::ev::SubmitEvent;
 use leptos::html::Input;
 use leptos::prelude::*;
 
-use super::typed_day::{WEEKDAYS, next_weekday, readings};
+use super::DAY_NAMES;
+use super::typed_day::{next_weekday, readings};
 use super::{Target, date_name};
 use crate::components::task_edits::{Edit, Property};
 use crate::dom;
@@ -51,7 +52,7 @@ fn offers(typed: &str, today: NaiveDate) -> Vec<Item<Edit>> {
 
 /// "Friday, Jan 8".
 fn with_weekday(day: NaiveDate, today: NaiveDate) -> String {
-    let weekday = WEEKDAYS[day.weekday().num_days_from_monday() as usize];
+    let weekday = DAY_NAMES[day.weekday().num_days_from_monday() as usize];
     format!("{weekday}, {}", date_name(day, today))
 }
 

@@ -7,6 +7,6 @@ mod pickers;
 mod tags;
 mod typed_day;
 
-pub use days::{Urgency, date_name, day_name};
+pub use days::{DAY_NAMES, Urgency, date_name, day_name};
 pub use pickers::{Target, open_picker};
 pub use tags::{DueTag, LabelChip, LabelDot, LabelTags, label_names};

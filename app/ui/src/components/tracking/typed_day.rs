@@ -2,17 +2,7 @@
 
 use chrono::{Datelike, Days, Months, NaiveDate, Weekday};
 
-use super::days::MONTHS;
-
-pub(super) const WEEKDAYS: [&str; 7] = [
-    "Monday",
-    "Tuesday",
-    "Wednesday",
-    "Thursday",
-    "Friday",
-    "Saturday",
-    "Sunday",
-];
+use super::days::{DAY_NAMES, MONTHS};
 
 /// Words that say nothing about which day is meant.
 const FILLERS: [&str; 13] = [
@@ -36,7 +26,7 @@ pub(super) fn readings(text: &str, today: NaiveDate) -> Vec<NaiveDate> {
     words.retain(|word| !word.is_empty() && !FILLERS.contains(word));
     if words.len() > 1 {
         // In "Friday, Jan 8", the date says it all.
-        words.retain(|word| place_of(word, &WEEKDAYS).is_none());
+        words.retain(|word| place_of(word, &DAY_NAMES).is_none());
     }
 
     let candidates = match (words.as_slice(), numbers.as_slice()) {
@@ -64,7 +54,7 @@ fn from_word(word: &str, today: NaiveDate) -> Option<NaiveDate> {
     if place_of(word, &["yesterday"]).is_some() {
         return today.pred_opt();
     }
-    let weekday = place_of(word, &WEEKDAYS)?.try_into().ok()?;
+    let weekday = place_of(word, &DAY_NAMES)?.try_into().ok()?;
     Some(next_weekday(today, weekday))
 }
 

@@ -16,7 +16,7 @@ use crate::data::{Entity, Loaded, Query, part, use_command, use_query};
 use crate::new_task::{Preset, use_new_task};
 use crate::overlays::{Question, use_overlays};
 use crate::pages::projects::{project_row, share_done};
-use crate::shell::use_shortcut;
+use crate::shell::use_write_shortcut;
 use crate::store::use_store;
 use crate::wording::counted;
 
@@ -56,18 +56,8 @@ fn Content(data: Signal<GoalPageData>, query: Query<GoalPageData>) -> impl IntoV
             ..Preset::default()
         });
     };
-    use_shortcut("c", move || {
-        if store.may_write() {
-            add_task();
-        }
-        store.may_write()
-    });
-    use_shortcut("e", move || {
-        if store.may_write() {
-            is_editing.set(true);
-        }
-        store.may_write()
-    });
+    use_write_shortcut("c", add_task);
+    use_write_shortcut("e", move || is_editing.set(true));
 
     let before = move || view! { <Crumb href=store.path("goals")>"Goals"</Crumb> };
     let description = move || {

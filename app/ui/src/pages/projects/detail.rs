@@ -18,7 +18,7 @@ use crate::data::{Loaded, Query, part, use_command, use_query};
 use crate::new_task::{Preset, use_new_task};
 use crate::overlays::{Question, use_overlays};
 use crate::pages::issues::list::TaskBrowser;
-use crate::shell::use_shortcut;
+use crate::shell::use_write_shortcut;
 use crate::store::use_store;
 
 #[component]
@@ -82,18 +82,8 @@ fn About(data: Signal<ProjectProgress>, query: Query<ProjectProgress>) -> impl I
             ..Preset::default()
         });
     };
-    use_shortcut("c", move || {
-        if store.may_write() {
-            add_task();
-        }
-        store.may_write()
-    });
-    use_shortcut("e", move || {
-        if store.may_write() {
-            is_editing.set(true);
-        }
-        store.may_write()
-    });
+    use_write_shortcut("c", add_task);
+    use_write_shortcut("e", move || is_editing.set(true));
 
     let before = move || view! { <Crumb href=store.path("projects")>"Projects"</Crumb> };
     let description = move || {

@@ -12,19 +12,13 @@ use super::saved_views::ViewControls;
 use super::state::TaskList;
 use crate::components::{Button, Icon, IconButton, PageHeader};
 use crate::new_task::{Preset, use_new_task};
-use crate::shell::use_shortcut;
+use crate::shell::use_write_shortcut;
 use crate::wording::counted;
 
 #[component]
 pub fn Header(list: TaskList, view: Signal<Option<SavedView>>) -> impl IntoView {
     let new_task = use_new_task();
-    use_shortcut("c", move || {
-        let may_write = list.store.may_write();
-        if may_write {
-            new_task.open(list.preset());
-        }
-        may_write
-    });
+    use_write_shortcut("c", move || new_task.open(list.preset()));
     let title = Memo::new(move |_| match view.get() {
         Some(view) => view.title,
         None if list.address.values(Filter::Assignee) == [ME] => "My tasks".into(),

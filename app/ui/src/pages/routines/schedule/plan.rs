@@ -6,6 +6,8 @@ use std::str::FromStr;
 
 use chrono::Weekday;
 
+use crate::components::tracking::DAY_NAMES;
+
 /// Days of the week, counted from Monday as 1.
 pub type Days = BTreeSet<u32>;
 
@@ -13,16 +15,6 @@ pub const EVERY_DAY: [u32; 7] = [1, 2, 3, 4, 5, 6, 7];
 pub const WEEKDAYS: [u32; 5] = [1, 2, 3, 4, 5];
 /// A later day would miss February.
 pub const LATEST_DAY_OF_MONTH: u32 = 28;
-
-const DAY_NAMES: [&str; 7] = [
-    "Monday",
-    "Tuesday",
-    "Wednesday",
-    "Thursday",
-    "Friday",
-    "Saturday",
-    "Sunday",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Clock {

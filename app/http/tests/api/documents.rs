@@ -51,6 +51,8 @@ async fn every_save_is_a_revision_and_a_restore_appends(pool: PgPool) {
 
     agent.delete(PLAN).await.fails(403, "Board access required");
     owner.delete(PLAN).await.is(200);
+    let entry = format!("bin/{}", documents[0]["id"].text());
+    owner.delete(&entry).await.is(200);
     assert!(!acme.app.dump().await.contains("zebra"));
 }
 

@@ -79,7 +79,7 @@ fn AppRoutes() -> impl IntoView {
                     view=Page::lazy(details, |pages| pages.document)
                 />
                 <Route path=path!("/projects/:id") view=Page::lazy(lists, |pages| pages.project) />
-                <Route path=path!("/goals/:id") view=Page::lazy(overview, |pages| pages.goal) />
+                <Route path=path!("/goals/:id") view=Page::lazy(code, |pages| pages.goal) />
                 <Route path=path!("/agents/:id") view=Page::lazy(agents, |pages| pages.agent) />
                 <Route
                     path=path!("/approvals/:id")
@@ -102,7 +102,7 @@ fn AppRoutes() -> impl IntoView {
                 />
                 <Route
                     path=path!("/:company/inbox")
-                    view=Page::lazy(approvals, |pages| pages.inbox)
+                    view=Page::lazy(overview, |pages| pages.inbox)
                 />
                 <Route
                     path=path!("/:company/dashboard")
@@ -112,15 +112,12 @@ fn AppRoutes() -> impl IntoView {
                     path=path!("/:company/activity")
                     view=Page::lazy(overview, |pages| pages.activity)
                 />
-                <Route path=path!("/:company/bin") view=Page::lazy(overview, |pages| pages.bin) />
+                <Route path=path!("/:company/bin") view=Page::lazy(code, |pages| pages.bin) />
                 <Route
                     path=path!("/:company/projects")
                     view=Page::lazy(overview, |pages| pages.projects)
                 />
-                <Route
-                    path=path!("/:company/goals")
-                    view=Page::lazy(overview, |pages| pages.goals)
-                />
+                <Route path=path!("/:company/goals") view=Page::lazy(code, |pages| pages.goals) />
                 <Route
                     path=path!("/:company/approvals")
                     view=Page::lazy(approvals, |pages| pages.approvals)
@@ -142,11 +139,8 @@ fn AppRoutes() -> impl IntoView {
                     path=path!("/:company/routines/new")
                     view=Page::lazy(details, |pages| pages.new_routine)
                 />
-                <Route path=path!("/:company/runs") view=Page::lazy(overview, |pages| pages.runs) />
-                <Route
-                    path=path!("/:company/costs")
-                    view=Page::lazy(overview, |pages| pages.costs)
-                />
+                <Route path=path!("/:company/runs") view=Page::lazy(code, |pages| pages.runs) />
+                <Route path=path!("/:company/costs") view=Page::lazy(code, |pages| pages.costs) />
                 <Route
                     path=path!("/:company/settings")
                     view=Page::lazy(settings, |pages| pages.general)

@@ -59,14 +59,10 @@ group!(details -> DetailPages {
 });
 
 group!(overview -> OverviewPages {
+    inbox: pages::inbox::InboxPage,
     dashboard: pages::overview::DashboardPage,
     activity: pages::overview::ActivityPage,
-    bin: pages::bin::BinPage,
     projects: pages::projects::ProjectListPage,
-    goals: pages::goals::GoalListPage,
-    goal: pages::goals::GoalPage,
-    runs: pages::runs::RunListPage,
-    costs: pages::runs::CostsPage,
 });
 
 group!(run -> RunPages {
@@ -75,9 +71,7 @@ group!(run -> RunPages {
     conversation: pages::ask::ConversationPage,
 });
 
-// The inbox is here because it shares the editor and the diff with these pages.
 group!(approvals -> ApprovalPages {
-    inbox: pages::inbox::InboxPage,
     approvals: pages::approvals::ApprovalListPage,
     approval: pages::approvals::ApprovalPage,
 });
@@ -88,8 +82,14 @@ group!(agents -> AgentPages {
     hire: pages::agents::NewAgentPage,
 });
 
+// A branch's page is light, so this group also takes the pages that the overview has no room for.
 group!(code -> CodePages {
     branch: pages::code::BranchPage,
+    bin: pages::bin::BinPage,
+    goals: pages::goals::GoalListPage,
+    goal: pages::goals::GoalPage,
+    runs: pages::runs::RunListPage,
+    costs: pages::runs::CostsPage,
 });
 
 group!(settings -> SettingsPages {

@@ -86,7 +86,9 @@ impl BinPromises {
         }
         let remover = &change.real.users[change.actor.person().unwrap()];
         for departure in self.departures.values_mut() {
-            if departure.access_ends.contains_key(remover)
+            // Everyone could read a task that left open.
+            if !departure.work.private
+                || departure.access_ends.contains_key(remover)
                 || inherited_access(change, departure, remover).is_some()
             {
                 departure.heirs.insert(remover.clone());

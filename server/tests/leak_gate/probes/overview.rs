@@ -93,7 +93,7 @@ pub fn probes(name: &str) -> Vec<Probe> {
         ],
         "list_status_cards" => all![bare().shows(&["HUSHcard", "HUSHwatch"])],
         "get_status_card" | "dry_run_status_card" => {
-            all![on_hidden_cards(bare()), on("$card").shows(&["HUSHunder"])]
+            all![on_hidden_cards(bare()), on("$card").shows(&["HUSHnested"])]
         }
         "create_status_card" => all![
             probe(json!({ "interestPrompt": "plan" }))
